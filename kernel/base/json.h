@@ -1,0 +1,13 @@
+/* JSON values. The caller checks the stream for errors. */
+#ifndef BALE_BASE_JSON_H
+#define BALE_BASE_JSON_H
+
+#include <stdio.h>
+
+/* Bytes that are not UTF-8 become U+FFFD. */
+void bale_json_string(FILE *out, const char *text);
+
+/* With as few digits as read back exactly, and a decimal point in any locale. What is not finite becomes null. */
+void bale_json_number(FILE *out, double number);
+
+#endif

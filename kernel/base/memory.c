@@ -1,0 +1,40 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 * BALE_MEBIBYTE, FIRST_CAPACITY = 16 };
+
+void *bale_allocate_aligned(size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        return NULL;
+    void *block = NULL;
+    if (posix_memalign(&block, bytes >= HUGE_PAGE ? HUGE_PAGE : BALE_CACHE_LINE, BALE_MAX(bytes, 1)) != 0)
+        return NULL;
+    if (bytes >= HUGE_PAGE)
+        madvise(block, bytes, MADV_HUGEPAGE); /* only advice */
+    return block;
+}
+
+void *bale_grow(void *items, size_t count, size_t size)
+{
+    if (count == 0 && !items)
+        return reallocarray(NULL, FIRST_CAPACITY, size);
+    if (count < FIRST_CAPACITY || (count & (count - 1)) != 0)
+        return items;
+    return reallocarray(items, count, 2 * size);
+}
+
+char *bale_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return length < 0 ? NULL : text;
+}

@@ -1,0 +1,25 @@
+/* Allocation with checked sizes. Each function returns NULL on failure, and free() releases what it returns. */
+#ifndef BALE_BASE_MEMORY_H
+#define BALE_BASE_MEMORY_H
+
+#include "base/status.h"
+
+#include <stddef.h>
+
+#define BALE_COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+#define BALE_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define BALE_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define BALE_DIVIDE_UP(a, b) ((a) / (b) + ((a) % (b) != 0))
+
+enum { BALE_CACHE_LINE = 64, BALE_MEBIBYTE = 1 << 20 };
+
+/* Uninitialised and aligned to a cache line. Large blocks ask for huge pages. */
+void *bale_allocate_aligned(size_t count, size_t size);
+
+/* Returns `items` with room for one more than `count`. On failure `items` is still valid.
+ * The capacity follows from the count, so the array must only ever grow through this function. */
+void *bale_grow(void *items, size_t count, size_t size);
+
+char *bale_format(const char *format, ...) BALE_PRINTF(1);
+
+#endif

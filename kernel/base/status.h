@@ -1,0 +1,27 @@
+/* Failing with a message. */
+#ifndef BALE_BASE_STATUS_H
+#define BALE_BASE_STATUS_H
+
+#include <bale/status.h>
+
+#define BALE_PRINTF(format_index) __attribute__((format(printf, (format_index), (format_index) + 1)))
+
+enum { BALE_MESSAGE_SIZE = 2048 };
+
+/* Sets what bale_message() returns on this thread. The old message may be among the arguments. */
+void bale_set_message(const char *format, ...) BALE_PRINTF(1);
+
+/* A macro, so that static analysis sees which status comes back. */
+#define bale_fail(status, ...) (bale_set_message(__VA_ARGS__), (bale_status)(status))
+#define bale_out_of_memory() bale_fail(BALE_EMEMORY, "out of memory")
+#define bale_null_argument() bale_fail(BALE_EARGUMENT, "%s was given a null pointer", __func__)
+
+/* Returns a failure to the caller. Only for places with nothing to release. */
+#define BALE_TRY(call) \
+    do { \
+        const bale_status try_status = (call); \
+        if (try_status != BALE_OK) \
+            return try_status; \
+    } while (0)
+
+#endif

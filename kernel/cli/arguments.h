@@ -1,0 +1,27 @@
+/* The command line. */
+#ifndef BALE_CLI_ARGUMENTS_H
+#define BALE_CLI_ARGUMENTS_H
+
+#include <bale/run.h>
+#include <stdio.h>
+
+typedef enum { COMMAND_NONE = 0, COMMAND_RUN = 1, COMMAND_PLAN = 2, COMMAND_INFO = 4, COMMAND_EXPORT = 8 } cli_command;
+
+typedef struct {
+    cli_command command;
+    const char *input;
+    bale_run_options run;
+    bool no_output, quiet, json, help, version;
+    /* What `run` points to. */
+    bale_parameter *parameters;
+    const char **fields;
+} cli_arguments;
+
+/* Cuts up the strings of argv, and keeps pointers into them. Free the arguments even if this fails. */
+bale_status cli_parse(int argc, char **argv, cli_arguments *arguments);
+void cli_free(cli_arguments *arguments);
+
+/* For one command, or for all. */
+void cli_print_help(FILE *out, cli_command command);
+
+#endif

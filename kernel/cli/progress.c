@@ -1,0 +1,52 @@
+#include "cli/progress.h"
+
+#include "base/host.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define SECONDS_BETWEEN_DRAWS 0.1
+
+enum { BAR_WIDTH = 24 };
+
+cli_progress cli_progress_start(void)
+{
+    const double now = bale_now();
+    return (cli_progress){.started = now, .last_drawn = now};
+}
+
+bale_phrase cli_amount_text(double amount)
+{
+    static const char *const units[] = {"", " thousand", " million", " billion", " trillion"};
+    size_t unit = 0;
+    for (; amount >= 999.5 && unit + 1 < BALE_COUNT_OF(units); unit++)
+        amount /= 1000;
+    bale_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.3g%s", amount, units[unit]);
+    return phrase;
+}
+
+void cli_progress_update(void *context, double done, double planned)
+{
+    cli_progress *progress = context;
+    const double now = bale_now();
+    if (now - progress->last_drawn < SECONDS_BETWEEN_DRAWS || done <= 0)
+        return;
+    const double rate = done / (now - progress->started);
+    const double left = ceil((planned - done) / rate);
+    char bar[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i + 1 <= BAR_WIDTH * done / planned ? '#' : '-';
+    fprintf(stderr, "\r[%s] %3.0f%%  %s turtle-steps/s  %.0f:%02.0f:%02.0f left\033[K", bar, floor(100 * done / planned),
+            cli_amount_text(rate).text, floor(left / 3600), floor(fmod(left, 3600) / 60), fmod(left, 60));
+    progress->last_drawn = now;
+    progress->visible = true;
+}
+
+void cli_progress_erase(cli_progress *progress)
+{
+    if (progress->visible)
+        fputs("\r\033[K", stderr);
+    progress->visible = false;
+}

@@ -1,0 +1,23 @@
+/* The progress bar, on standard error. */
+#ifndef BALE_CLI_PROGRESS_H
+#define BALE_CLI_PROGRESS_H
+
+#include "base/text.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    double started, last_drawn;
+    bool visible;
+} cli_progress;
+
+cli_progress cli_progress_start(void);
+
+/* A bale_run_options.progress, whose context is a cli_progress. */
+void cli_progress_update(void *context, double done, double planned);
+void cli_progress_erase(cli_progress *progress);
+
+/* "1.2 billion" */
+bale_phrase cli_amount_text(double amount);
+
+#endif

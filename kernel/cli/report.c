@@ -1,0 +1,113 @@
+#include "cli/report.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { KEY_WIDTH = 17 };
+
+static void begin_entry(cli_report *report, const char *key)
+{
+    if (report->json)
+        printf("%s\"%s\": ", report->started ? ", " : "{", key);
+    else
+        printf("%s%-*s", report->started ? "\n" : "", KEY_WIDTH, key);
+    report->started = true;
+}
+
+static void print_text(const cli_report *report, const char *text)
+{
+    if (report->json) {
+        bale_json_string(stdout, text);
+        return;
+    }
+    for (; *text; text++) {
+        if (*text != '\n')
+            putchar((unsigned char)*text < ' ' && *text != '\t' ? '?' : *text);
+        else if (text[1])
+            printf("\n%*s", KEY_WIDTH, "");
+    }
+}
+
+static void print_number(const cli_report *report, double number)
+{
+    if (report->json || isfinite(number))
+        bale_json_number(stdout, number);
+    else
+        printf("%g", number);
+}
+
+static void print_sign(const cli_report *report, const char *in_json, const char *for_people)
+{
+    fputs(report->json ? in_json : for_people, stdout);
+}
+
+void cli_report_text(cli_report *report, const char *key, const char *text)
+{
+    begin_entry(report, key);
+    print_text(report, text);
+}
+
+void cli_report_count(cli_report *report, const char *key, uint64_t count)
+{
+    begin_entry(report, key);
+    printf("%" PRIu64, count);
+}
+
+void cli_report_number(cli_report *report, const char *key, double number)
+{
+    begin_entry(report, key);
+    print_number(report, number);
+}
+
+void cli_report_bytes(cli_report *report, const char *key, double bytes)
+{
+    begin_entry(report, key);
+    if (report->json)
+        printf("%.0f", bytes);
+    else
+        fputs(bale_bytes_text(bytes).text, stdout);
+}
+
+void cli_report_flag(cli_report *report, const char *key, bool flag)
+{
+    begin_entry(report, key);
+    print_sign(report, flag ? "true" : "false", flag ? "yes" : "no");
+}
+
+void cli_report_names(cli_report *report, const char *key, const char *const *names, size_t count)
+{
+    begin_entry(report, key);
+    print_sign(report, "[", "");
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", stdout);
+        print_text(report, names[i]);
+    }
+    print_sign(report, "]", "");
+}
+
+void cli_report_parameters(cli_report *report, const char *key, const bale_parameter *parameters, size_t count)
+{
+    begin_entry(report, key);
+    print_sign(report, "{", count ? "" : "none");
+    for (size_t i = 0; i < count; i++) {
+        const bool vector = parameters[i].width > 1;
+        print_sign(report, i ? ", " : "", i ? " " : "");
+        print_text(report, parameters[i].name);
+        print_sign(report, vector ? ": [" : ": ", "=");
+        for (int k = 0; k < parameters[i].width; k++) {
+            fputs(k ? "," : "", stdout);
+            print_number(report, parameters[i].value[k]);
+        }
+        print_sign(report, vector ? "]" : "", "");
+    }
+    print_sign(report, "}", "");
+}
+
+void cli_report_end(const cli_report *report)
+{
+    print_sign(report, "}\n", "\n");
+}

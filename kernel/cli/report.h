@@ -1,0 +1,21 @@
+/* What a command prints on standard output: one JSON object, or the same entries as lines for people. */
+#ifndef BALE_CLI_REPORT_H
+#define BALE_CLI_REPORT_H
+
+#include <bale/swarm.h>
+
+typedef struct {
+    bool json;
+    bool started;
+} cli_report;
+
+void cli_report_text(cli_report *report, const char *key, const char *text);
+void cli_report_count(cli_report *report, const char *key, uint64_t count);
+void cli_report_number(cli_report *report, const char *key, double number);
+void cli_report_bytes(cli_report *report, const char *key, double bytes);
+void cli_report_flag(cli_report *report, const char *key, bool flag);
+void cli_report_names(cli_report *report, const char *key, const char *const *names, size_t count);
+void cli_report_parameters(cli_report *report, const char *key, const bale_parameter *parameters, size_t count);
+void cli_report_end(const cli_report *report);
+
+#endif

@@ -1,0 +1,17 @@
+/* The values of options. `option` is the name to give in a message. */
+#ifndef BALE_CLI_VALUES_H
+#define BALE_CLI_VALUES_H
+
+#include <bale/swarm.h>
+
+/* In digits, or as 1e6 or 2.5e3. */
+bale_status cli_read_whole(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *whole);
+bale_status cli_read_count(const char *option, const char *text, int64_t least, int64_t most, int64_t *count);
+
+bale_status cli_read_precision(const char *text, bale_precision *precision);
+bale_status cli_read_backend(const char *text, bale_backend *backend);
+
+/* NAME=1 or NAME=1,2,3. The name stays in the text. */
+bale_status cli_read_parameter(char *text, bale_parameter *parameter);
+
+#endif

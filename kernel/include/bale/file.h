@@ -1,0 +1,34 @@
+/** Files that bale wrote. */
+#ifndef BALE_FILE_H
+#define BALE_FILE_H
+
+#include <bale/swarm.h>
+
+/** What a file holds and how it was made. It owns all that it points to. */
+typedef struct bale_file_info {
+    int64_t format_version;
+    char *program_version;
+    char *engine; /**< "simd" or "reference" */
+    char *model_name, *model_text;
+    char *fields; /**< names, joined by commas */
+    char *digest; /**< of the committed frames, as 16 hexadecimal digits */
+    bale_precision precision;
+    int64_t turtles, kept, parts, steps, every;
+    int64_t frames, planned_frames; /**< these differ if the run did not finish */
+    uint64_t seed, first_id;
+    double timestep;
+    bale_parameter *parameters;
+    size_t parameter_count;
+} bale_file_info;
+
+/** The caller frees *info. */
+BALE_API bale_status bale_file_read_info(const char *path, bale_file_info **info);
+
+/** Accepts NULL. */
+BALE_API void bale_file_free_info(bale_file_info *info);
+
+/** Writes small files that let ParaView 5.11 open `path` without a copy of its data. For a view NAME.hdf these are
+ *  NAME.hdf (the last frame), NAME.hdf.series (all frames) and the folder NAME.hdf.frames. */
+BALE_API bale_status bale_file_export_view(const char *path, const char *view_path, bool force);
+
+#endif

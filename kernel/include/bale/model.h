@@ -1,0 +1,22 @@
+/** Compiled models. One never changes, so any number of swarms and threads may share it. */
+#ifndef BALE_MODEL_H
+#define BALE_MODEL_H
+
+#include <bale/status.h>
+#include <stddef.h>
+
+typedef struct bale_model bale_model;
+
+/** Compiles a swarm model. name stands for the file in messages. The caller frees *model. */
+BALE_API bale_status bale_model_compile(const char *text, const char *name, bale_model **model);
+
+/** Reads a file and compiles it. The caller frees *model. */
+BALE_API bale_status bale_model_load(const char *path, bale_model **model);
+
+/** Frees a model, after the swarms made from it. Accepts NULL. */
+BALE_API void bale_model_free(bale_model *model);
+
+/** A warning about the model's text, or NULL past the last one. The model owns it. */
+BALE_API const char *bale_model_warning(const bale_model *model, size_t index);
+
+#endif

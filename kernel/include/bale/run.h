@@ -1,0 +1,62 @@
+/** A whole run of a model, as `bale run` and `bale plan` do it. */
+#ifndef BALE_RUN_H
+#define BALE_RUN_H
+
+#include <bale/sink.h>
+#include <bale/swarm.h>
+
+enum { BALE_MAX_FIELDS = 128 };
+
+/** Start from bale_run_defaults(): later versions may add members. */
+typedef struct bale_run_options {
+    bale_swarm_options swarm;
+    const char *const *fields; /**< stored beside position and heading */
+    size_t field_count;
+    int64_t keep;          /**< store only the first so many turtles; 0 for all */
+    int64_t parts;         /**< pieces for a parallel ParaView; 0 for one per 2^24 turtles */
+    const char *output;    /**< the file to write, or NULL for none */
+    bool force;            /**< whether an existing file may be replaced */
+    bool digest;           /**< compute the digest even with no file */
+    const bale_sink *sink; /**< also receives the frames, or NULL */
+    void *context;         /**< passed to the next two, which may be NULL and run on the calling thread */
+    void (*warn)(void *context, const char *warning);
+    void (*progress)(void *context, double turtle_steps_done, double turtle_steps_planned);
+} bale_run_options;
+
+typedef struct bale_field {
+    const char *name; /**< valid as long as the model is */
+    int width;
+} bale_field;
+
+/** What a run will do. Sizes are in bytes, and are double because a plan may ask for more than 2^64. */
+typedef struct bale_plan {
+    int64_t turtles, steps, every, frames, kept, parts;
+    double timestep;
+    uint64_t seed;
+    bale_precision precision;
+    bale_backend backend;
+    int threads;
+    size_t field_count;
+    bale_field fields[BALE_MAX_FIELDS];
+    double memory_needed, memory_free;
+    double file_size, disk_free; /**< disk_free is for the output's folder, or the current one */
+} bale_plan;
+
+typedef struct bale_result {
+    bale_plan plan;
+    uint64_t turtle_steps; /**< of live turtles */
+    uint64_t not_finite;   /**< turtles that end with a position or a frame that is NaN or infinite */
+    uint64_t digest;       /**< of the stored numbers; 0 unless a file was written or the digest was asked for */
+} bale_result;
+
+BALE_API bale_run_options bale_run_defaults(void);
+
+/** Works out a run without doing it. Succeeds even if the run would not fit. */
+BALE_API bale_status bale_run_plan(const bale_model *model, const bale_run_options *options, bale_plan *plan);
+
+/** Runs a model. result may be NULL. The output is written as NAME.partial.vtkhdf and renamed on success; after a
+ *  failure or a kill, that file holds the frames committed so far. HDF5 may not be thread-safe, so keep other threads
+ *  out of it during a run that writes. */
+BALE_API bale_status bale_run(const bale_model *model, const bale_run_options *options, bale_result *result);
+
+#endif

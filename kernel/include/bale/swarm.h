@@ -1,0 +1,63 @@
+/** A swarm: many independent turtles that each run a model's program. Use one from one thread at a time. */
+#ifndef BALE_SWARM_H
+#define BALE_SWARM_H
+
+#include <bale/backend.h>
+#include <bale/model.h>
+#include <stdint.h>
+
+typedef struct bale_swarm bale_swarm;
+
+/** Leaves a count as the model sets it. */
+#define BALE_FROM_MODEL (-1)
+
+/** A value for one of the model's `param`s. */
+typedef struct bale_parameter {
+    const char *name;
+    int width; /**< 1 for a number, 3 for a vector */
+    double value[3];
+} bale_parameter;
+
+/** Start from bale_swarm_defaults(): later versions may add members. */
+typedef struct bale_swarm_options {
+    int64_t turtles, steps, every; /**< each BALE_FROM_MODEL by default; steps and every are for bale_run */
+    bool has_seed;                 /**< whether seed replaces the model's */
+    uint64_t seed;
+    bale_precision precision;
+    const bale_parameter *parameters;
+    size_t parameter_count;
+    uint64_t first_id;   /**< ids count up from here, so that a swarm can be a slice of a larger one */
+    bool keep_travelled; /**< keep `travelled` even though the model does not read it */
+    bale_backend backend;
+    int threads; /**< 0 for OpenMP's default; with 1, OpenMP is never called */
+} bale_swarm_options;
+
+BALE_API bale_swarm_options bale_swarm_defaults(void);
+
+/** Makes the turtles and runs step 0: the `var`s and `start`. options may be NULL. The caller frees *swarm. */
+BALE_API bale_status bale_swarm_create(const bale_model *model, const bale_swarm_options *options, bale_swarm **swarm);
+
+/** Accepts NULL. */
+BALE_API void bale_swarm_free(bale_swarm *swarm);
+
+/** Runs that many more steps. How the steps are divided among calls changes no bit. */
+BALE_API bale_status bale_swarm_step(bale_swarm *swarm, int64_t steps);
+
+BALE_API size_t bale_swarm_size(const bale_swarm *swarm);
+BALE_API int64_t bale_swarm_steps_done(const bale_swarm *swarm);
+
+/** Numbers per turtle in a field, or 0 if there is no such field. The fields are every `var`, `position`, `heading`,
+ *  `left`, `up`, `quaternion` (w, x, y, z), `stopped`, `travelled` and `unwrapped`. */
+BALE_API int bale_swarm_field_width(const bale_swarm *swarm, const char *field);
+
+/** Copies a field of turtles [first, first + count) into rows[count][width]. */
+BALE_API bale_status bale_swarm_read(const bale_swarm *swarm, const char *field, size_t first, size_t count,
+                                     double *rows);
+
+/** Sets a field of turtles [first, first + count) from rows[count][width]. On failure nothing has changed.
+ *  Frames stay orthonormal: `heading` acts as `face` does, `left` and `up` roll the turtle as near to the direction
+ *  as it can get, and `quaternion` replaces the frame. A compass turtle takes only `heading` of these. */
+BALE_API bale_status bale_swarm_write(bale_swarm *swarm, const char *field, size_t first, size_t count,
+                                      const double *rows);
+
+#endif

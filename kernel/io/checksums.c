@@ -1,0 +1,99 @@
+#include "io/checksums.h"
+
+#include "base/memory.h"
+#include "simd/backend.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define ID_MULTIPLIER 0x9E3779B97F4A7C15U
+
+size_t bale_checksum_blocks(const bale_plan *plan)
+{
+    return BALE_DIVIDE_UP((size_t)plan->kept, BALE_CHECKSUM_BLOCK);
+}
+
+static size_t sum_count(const bale_checksums *checksums)
+{
+    return checksums->plan->field_count * bale_checksum_blocks(checksums->plan);
+}
+
+bale_status bale_checksums_create(bale_checksums *checksums, const bale_plan *plan, uint64_t first_id)
+{
+    *checksums = (bale_checksums){.plan = plan, .first_id = first_id};
+    checksums->sums = calloc(sum_count(checksums), sizeof *checksums->sums);
+    return checksums->sums ? BALE_OK : bale_out_of_memory();
+}
+
+void bale_checksums_free(bale_checksums *checksums)
+{
+    free(checksums->sums);
+}
+
+static inline uint64_t sum_rows(const char *rows, size_t row_bytes, size_t count, uint64_t seed)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++, seed += ID_MULTIPLIER)
+        sum += XXH3_64bits_withSeed(rows + i * row_bytes, row_bytes, seed);
+    return sum;
+}
+
+/* For a length that is known when compiling, the hash is a dozen instructions. */
+static __attribute__((flatten)) uint64_t sum_any_rows(const char *rows, size_t row_bytes, size_t count, uint64_t seed)
+{
+    switch (row_bytes) {
+    case 4: return sum_rows(rows, 4, count, seed);
+    case 8: return sum_rows(rows, 8, count, seed);
+    case 12: return sum_rows(rows, 12, count, seed);
+    case 16: return sum_rows(rows, 16, count, seed);
+    case 24: return sum_rows(rows, 24, count, seed);
+    default: return sum_rows(rows, 32, count, seed); /* a quaternion in f64, the widest */
+    }
+}
+
+static bale_status begin_frame(void *context, const bale_frame *frame)
+{
+    const bale_checksums *checksums = context;
+    (void)frame;
+    memset(checksums->sums, 0, sum_count(checksums) * sizeof *checksums->sums);
+    return BALE_OK;
+}
+
+static bale_status take(void *context, const bale_block *block)
+{
+    const bale_checksums *checksums = context;
+    const bale_plan *plan = checksums->plan;
+    const size_t end = block->first + block->count;
+    for (size_t i = 0; i < plan->field_count; i++) {
+        const bale_field field = plan->fields[i];
+        const size_t row_bytes = (size_t)field.width * bale_real_size(plan->precision);
+        const uint64_t seed = XXH3_64bits_withSeed(field.name, strlen(field.name), (uint64_t)block->frame.step);
+        for (size_t first = block->first; first < end;) {
+            const size_t count = BALE_MIN(end - first, BALE_CHECKSUM_BLOCK - first % BALE_CHECKSUM_BLOCK);
+            const char *rows = (const char *)block->rows[i] + (first - block->first) * row_bytes;
+            const uint64_t sum =
+                sum_any_rows(rows, row_bytes, count, seed + (checksums->first_id + first) * ID_MULTIPLIER);
+            uint64_t *total = &checksums->sums[i * bale_checksum_blocks(plan) + first / BALE_CHECKSUM_BLOCK];
+            __atomic_fetch_add(total, sum, __ATOMIC_RELAXED);
+            first += count;
+        }
+    }
+    return BALE_OK;
+}
+
+static bale_status end_frame(void *context, const bale_frame *frame)
+{
+    bale_checksums *checksums = context;
+    (void)frame;
+    for (size_t i = 0; i < sum_count(checksums); i++)
+        checksums->digest += checksums->sums[i];
+    return BALE_OK;
+}
+
+bale_sink bale_checksums_sink(bale_checksums *checksums)
+{
+    return (bale_sink){checksums, begin_frame, take, end_frame};
+}

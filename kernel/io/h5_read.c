@@ -1,0 +1,85 @@
+/* Reading, with every size checked first: the file may be anyone's. */
+#include "io/h5.h"
+
+#include "base/source.h"
+
+#include <stdlib.h>
+
+static bool require(bale_h5 *h5, bool condition, const char *what)
+{
+    if (!condition && h5->status == BALE_OK)
+        h5->status = bale_fail(BALE_EFILE, "cannot read %s: '%s' has the wrong type or size", h5->path, what);
+    return h5->status == BALE_OK;
+}
+
+/* An attribute of an object, or with no name, the dataset itself. */
+typedef struct {
+    hid_t id;
+    bool is_attribute;
+    size_t count;
+} holder;
+
+static holder open_holder(bale_h5 *h5, const char *object, const char *name)
+{
+    const hid_t id = bale_h5_check(h5, name ? H5Aopen_by_name(h5->file, object, name, H5P_DEFAULT, H5P_DEFAULT)
+                                            : H5Dopen2(h5->file, object, H5P_DEFAULT));
+    const hid_t space = bale_h5_check(h5, name ? H5Aget_space(id) : H5Dget_space(id));
+    const size_t count = (size_t)bale_h5_check(h5, H5Sget_simple_extent_npoints(space));
+    bale_h5_release(h5, space);
+    return (holder){id, name != NULL, count};
+}
+
+static void read_holder(bale_h5 *h5, holder from, hid_t type, void *values)
+{
+    bale_h5_check(h5, from.is_attribute ? H5Aread(from.id, type, values)
+                                        : H5Dread(from.id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+}
+
+size_t bale_h5_get(bale_h5 *h5, const char *object, const char *name, hid_t type, size_t room, void *values)
+{
+    const holder from = open_holder(h5, object, name);
+    if (require(h5, from.count >= 1 && from.count <= room, name))
+        read_holder(h5, from, type, values);
+    bale_h5_release(h5, from.id);
+    return h5->status == BALE_OK ? from.count : 0;
+}
+
+void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, void *values)
+{
+    const holder from = open_holder(h5, path, NULL);
+    if (require(h5, from.count == count, path))
+        read_holder(h5, from, type, values);
+    bale_h5_release(h5, from.id);
+}
+
+char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name)
+{
+    const holder from = open_holder(h5, object, name);
+    const hid_t type = bale_h5_check(h5, name ? H5Aget_type(from.id) : H5Dget_type(from.id));
+    const size_t length = H5Tget_size(type);
+    const bool is_text = H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0;
+    char *text = NULL;
+    if (require(h5, is_text && from.count == 1 && length <= BALE_MAX_SOURCE_BYTES, name ? name : object)) {
+        text = calloc(length + 1, 1);
+        if (text)
+            read_holder(h5, from, type, text);
+        else
+            h5->status = bale_out_of_memory();
+    }
+    bale_h5_release(h5, type);
+    bale_h5_release(h5, from.id);
+    return text;
+}
+
+bale_shape bale_h5_get_shape(bale_h5 *h5, const char *path)
+{
+    const hid_t dataset = bale_h5_check(h5, H5Dopen2(h5->file, path, H5P_DEFAULT));
+    const hid_t space = bale_h5_check(h5, H5Dget_space(dataset));
+    const hid_t rank = bale_h5_check(h5, H5Sget_simple_extent_ndims(space));
+    bale_shape shape = {0};
+    if (require(h5, rank >= 1 && rank <= 3, path))
+        shape.rank = (int)bale_h5_check(h5, H5Sget_simple_extent_dims(space, shape.size, NULL));
+    bale_h5_release(h5, space);
+    bale_h5_release(h5, dataset);
+    return shape;
+}

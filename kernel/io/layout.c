@@ -1,0 +1,142 @@
+#include "io/layout.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { RAMP_BATCH = 1 << 17 };
+
+static bale_h5_path join(const char *group, const char *name)
+{
+    bale_h5_path path;
+    snprintf(path.text, sizeof path.text, "%s/%s", group, name);
+    return path;
+}
+
+bale_h5_path bale_field_path(const char *field)
+{
+    return join("/turtles", field);
+}
+
+bale_h5_path bale_vtk_field_path(const char *field)
+{
+    return strcmp(field, "position") == 0 ? join("/VTKHDF", "Points") : join("/VTKHDF/PointData", field);
+}
+
+bale_shape bale_field_shape(const bale_plan *plan, bale_field field)
+{
+    return (bale_shape){field.width > 1 ? 3 : 2, {(hsize_t)plan->frames, (hsize_t)plan->kept, (hsize_t)field.width}};
+}
+
+bale_shape bale_flat_shape(bale_shape field_shape)
+{
+    return (bale_shape){field_shape.rank - 1, {field_shape.size[0] * field_shape.size[1], field_shape.size[2]}};
+}
+
+static bale_shape list_of(int64_t count)
+{
+    return (bale_shape){1, {(hsize_t)count}};
+}
+
+/* A list that counts up from `first` again in each part, with `extra` more entries than the part has turtles. */
+static void put_ramps(bale_h5 *h5, const char *path, hid_t type, int64_t kept, int64_t parts, int64_t first,
+                      int64_t extra)
+{
+    int64_t *batch = calloc(RAMP_BATCH, sizeof *batch);
+    if (!batch) {
+        h5->status = bale_out_of_memory();
+        return;
+    }
+    const hid_t space = bale_h5_space(h5, list_of(kept + extra * parts), NULL);
+    const hid_t dataset = bale_h5_dataset(h5, path, type, space, bale_h5_dataset_properties(h5));
+    hsize_t written = 0;
+    for (int64_t part = 0; part < parts; part++) {
+        const int64_t length = bale_part_size(kept, parts, part) + extra;
+        for (int64_t done = 0; done < length && h5->status == BALE_OK; done += RAMP_BATCH) {
+            const int64_t count = BALE_MIN(length - done, RAMP_BATCH);
+            for (int64_t i = 0; i < count; i++)
+                batch[i] = first + done + i;
+            bale_h5_write(h5, dataset, H5T_NATIVE_INT64, (bale_slab){{written}, list_of(count)}, batch);
+            written += (hsize_t)count;
+        }
+    }
+    bale_h5_release(h5, dataset);
+    free(batch);
+}
+
+static void put_zeros(bale_h5 *h5, const char *path, hid_t type, bale_shape shape)
+{
+    bale_h5_put_constant(h5, path, type, shape, &(int64_t){0});
+}
+
+/* A cell for each turtle: without them ParaView draws nothing. */
+static void put_vertices(bale_h5 *h5, const bale_plan *plan)
+{
+    int64_t *sizes = calloc((size_t)plan->parts, sizeof *sizes);
+    if (!sizes) {
+        h5->status = bale_out_of_memory();
+        return;
+    }
+    for (int64_t part = 0; part < plan->parts; part++)
+        sizes[part] = bale_part_size(plan->kept, plan->parts, part);
+    bale_h5_put_array(h5, "/VTKHDF/NumberOfPoints", H5T_NATIVE_INT64, list_of(plan->parts), sizes);
+    free(sizes);
+    bale_h5_put_group(h5, "/VTKHDF/Vertices");
+    bale_h5_put_link(h5, "/VTKHDF/Vertices/NumberOfCells", "/VTKHDF/NumberOfPoints");
+    bale_h5_put_link(h5, "/VTKHDF/Vertices/NumberOfConnectivityIds", "/VTKHDF/NumberOfPoints");
+    put_ramps(h5, "/VTKHDF/Vertices/Offsets", H5T_NATIVE_INT32, plan->kept, plan->parts, 0, 1);
+    put_ramps(h5, "/VTKHDF/Vertices/Connectivity", H5T_NATIVE_INT32, plan->kept, plan->parts, 0, 0);
+}
+
+/* The reader needs every kind of cell to be there. */
+static void put_no_cells(bale_h5 *h5, const char *group, int64_t parts)
+{
+    bale_h5_put_group(h5, group);
+    put_zeros(h5, join(group, "NumberOfCells").text, H5T_NATIVE_INT64, list_of(parts));
+    put_zeros(h5, join(group, "NumberOfConnectivityIds").text, H5T_NATIVE_INT64, list_of(parts));
+    put_zeros(h5, join(group, "Offsets").text, H5T_NATIVE_INT32, list_of(parts));
+    put_zeros(h5, join(group, "Connectivity").text, H5T_NATIVE_INT32, list_of(0));
+}
+
+/* Every frame has the same parts, cells and ids. */
+static void put_steps(bale_h5 *h5, const bale_plan *plan)
+{
+    const bale_shape per_frame = list_of(plan->frames);
+    const bale_shape per_kind_of_cell = {2, {(hsize_t)plan->frames, 4}};
+    bale_h5_put_group(h5, "/VTKHDF/Steps");
+    bale_h5_put_group(h5, "/VTKHDF/Steps/PointDataOffsets");
+    bale_h5_put_link(h5, "/VTKHDF/Steps/Values", "/turtles/time");
+    bale_h5_put_constant(h5, "/VTKHDF/Steps/NumberOfParts", H5T_NATIVE_INT64, per_frame, &plan->parts);
+    put_zeros(h5, "/VTKHDF/Steps/PartOffsets", H5T_NATIVE_INT64, per_frame);
+    put_zeros(h5, "/VTKHDF/Steps/PointDataOffsets/id", H5T_NATIVE_INT64, per_frame);
+    put_zeros(h5, "/VTKHDF/Steps/CellOffsets", H5T_NATIVE_INT64, per_kind_of_cell);
+    put_zeros(h5, "/VTKHDF/Steps/ConnectivityIdOffsets", H5T_NATIVE_INT64, per_kind_of_cell);
+}
+
+void bale_put_vtk_root(bale_h5 *h5, const char *type, int64_t major_version)
+{
+    bale_h5_put_group(h5, "/VTKHDF");
+    bale_h5_put_group(h5, "/VTKHDF/PointData");
+    bale_h5_set_text(h5, "/VTKHDF", "Type", type);
+    bale_h5_set(h5, "/VTKHDF", "Version", H5T_NATIVE_INT64, 2, (const int64_t[]){major_version, 0});
+}
+
+void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan, uint64_t first_id)
+{
+    bale_put_vtk_root(h5, "PolyData", 2);
+    for (size_t i = 0; i < plan->field_count; i++) {
+        const bale_h5_path stored = bale_field_path(plan->fields[i].name);
+        const bale_shape shape = bale_field_shape(plan, plan->fields[i]);
+        bale_h5_put_virtual(h5, bale_vtk_field_path(plan->fields[i].name).text, bale_real_type(plan->precision),
+                            bale_flat_shape(shape), &(bale_h5_source){".", stored.text, shape, {.shape = shape}});
+    }
+    put_steps(h5, plan);
+    put_no_cells(h5, "/VTKHDF/Lines", plan->parts);
+    put_no_cells(h5, "/VTKHDF/Polygons", plan->parts);
+    put_no_cells(h5, "/VTKHDF/Strips", plan->parts);
+    put_vertices(h5, plan);
+    put_ramps(h5, "/turtles/id", H5T_NATIVE_INT64, plan->kept, 1, (int64_t)first_id, 0);
+    bale_h5_put_link(h5, "/VTKHDF/PointData/id", "/turtles/id");
+}

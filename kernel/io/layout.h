@@ -1,0 +1,47 @@
+/* The parts of a swarm's file that are written once. docs/file-format.md describes the whole. */
+#ifndef BALE_IO_LAYOUT_H
+#define BALE_IO_LAYOUT_H
+
+#include "io/h5.h"
+#include "swarm/model.h"
+
+#include <bale/run.h>
+
+enum { BALE_FORMAT_VERSION = 1, BALE_MAX_PARTS = 1 << 16 };
+
+/* A path within the file. The names of stored fields are checked to fit. */
+enum { BALE_MAX_FIELD_NAME = 200 };
+typedef struct {
+    char text[BALE_MAX_FIELD_NAME + 32];
+} bale_h5_path;
+
+bale_h5_path bale_field_path(const char *field);
+bale_h5_path bale_vtk_field_path(const char *field);
+
+/* [frames, kept] for a number, and [frames, kept, width] otherwise. */
+bale_shape bale_field_shape(const bale_plan *plan, bale_field field);
+
+/* The same rows, with one frame after another: how VTK takes them. */
+bale_shape bale_flat_shape(bale_shape field_shape);
+
+static inline hid_t bale_real_type(bale_precision precision)
+{
+    return precision == BALE_F64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+}
+
+/* Any empty parts are the last. */
+static inline int64_t bale_part_size(int64_t kept, int64_t parts, int64_t part)
+{
+    return kept / parts + (part < kept % parts);
+}
+
+/* The group /VTKHDF, with its attributes, and /VTKHDF/PointData. */
+void bale_put_vtk_root(bale_h5 *h5, const char *type, int64_t major_version);
+
+/* The rest of /VTKHDF, apart from what grows. /turtles/time must exist. */
+void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan, uint64_t first_id);
+
+/* /bale, apart from the checksums and the digest. */
+void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding *binding);
+
+#endif

@@ -1,0 +1,84 @@
+#include "io/paths.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+const char *bale_name_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *bale_folder_of(const char *path)
+{
+    const size_t length = (size_t)(bale_name_of(path) - path);
+    return length ? strndup(path, length) : strdup("./");
+}
+
+bool bale_ends_with(const char *path, const char *ending)
+{
+    return strlen(path) >= strlen(ending) && strcmp(path + strlen(path) - strlen(ending), ending) == 0;
+}
+
+/* Both are absolute, and the folder ends with a slash. */
+static char *climb_and_descend(const char *folder, const char *file)
+{
+    size_t common = 0;
+    for (size_t i = 0; folder[i] && folder[i] == file[i]; i++)
+        common = folder[i] == '/' ? i + 1 : common;
+    char *path = strdup(file + common);
+    for (const char *slash = strchr(folder + common, '/'); slash && path; slash = strchr(slash + 1, '/')) {
+        char *shorter = path;
+        path = bale_format("../%s", shorter);
+        free(shorter);
+    }
+    return path;
+}
+
+char *bale_relative_path(const char *from_folder, const char *to_file)
+{
+    char *from = realpath(from_folder, NULL);
+    char *to = from ? realpath(to_file, NULL) : NULL;
+    char *folder = to ? bale_format("%s%s", from, bale_ends_with(from, "/") ? "" : "/") : NULL;
+    char *path = folder ? climb_and_descend(folder, to) : NULL;
+    free(from);
+    free(to);
+    free(folder);
+    return path;
+}
+
+bale_status bale_check_target(const char *path, const char *input, bool force)
+{
+    struct stat target;
+    struct stat source;
+    if (!*bale_name_of(path))
+        return bale_fail(BALE_EARGUMENT, "the output '%s' names no file", path);
+    if (stat(path, &target) != 0)
+        return errno == ENOENT ? BALE_OK : bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
+    if (!S_ISREG(target.st_mode))
+        return bale_fail(BALE_EFILE, "cannot write %s: it is a folder or a device", path);
+    if (stat(input, &source) == 0 && source.st_dev == target.st_dev && source.st_ino == target.st_ino)
+        return bale_fail(BALE_EFILE, "cannot write %s: it is the input", path);
+    return force ? BALE_OK : bale_fail(BALE_EFILE, "%s exists already; --force replaces it", path);
+}
+
+bale_status bale_free_disk(const char *path, double *bytes)
+{
+    char *folder = bale_folder_of(path);
+    if (!folder)
+        return bale_out_of_memory();
+    struct statvfs disk;
+    bale_status status = BALE_OK;
+    if (statvfs(folder, &disk) != 0)
+        status = bale_fail(BALE_EFILE, "cannot write in %s: %s", folder, strerror(errno));
+    else /* some network file systems report no size at all */
+        *bytes = disk.f_blocks ? (double)disk.f_bavail * (double)disk.f_frsize : (double)INT64_MAX;
+    free(folder);
+    return status;
+}

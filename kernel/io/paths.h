@@ -1,0 +1,22 @@
+/* Paths, and what stands at them. Functions that return a path allocate it, and give NULL on failure. */
+#ifndef BALE_IO_PATHS_H
+#define BALE_IO_PATHS_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+
+char *bale_folder_of(const char *path);
+const char *bale_name_of(const char *path);
+bool bale_ends_with(const char *path, const char *ending);
+
+/* How to get from a folder to a file, both of which exist. Sets errno on failure. */
+char *bale_relative_path(const char *from_folder, const char *to_file);
+
+/* Fails unless `path` is free, or is a plain file that is not `input` and `force` is set. */
+bale_status bale_check_target(const char *path, const char *input, bool force);
+
+/* Free bytes where `path` is to be written. */
+bale_status bale_free_disk(const char *path, double *bytes);
+
+#endif

@@ -1,0 +1,155 @@
+/* /bale: how a file was made. Writing and reading it stand together, so that they stay alike. */
+#include "io/checksums.h"
+#include "io/layout.h"
+
+#include "base/memory.h"
+
+#include <bale/file.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void set_count(bale_h5 *h5, const char *name, int64_t count)
+{
+    bale_h5_set(h5, "/bale", name, H5T_NATIVE_INT64, 1, &count);
+}
+
+static int64_t get_count(bale_h5 *h5, const char *name)
+{
+    int64_t count = 0;
+    bale_h5_get(h5, "/bale", name, H5T_NATIVE_INT64, 1, &count);
+    return count;
+}
+
+static void set_field_names(bale_h5 *h5, const bale_plan *plan)
+{
+    char names[BALE_MAX_FIELDS * (BALE_MAX_FIELD_NAME + 1)] = "";
+    char *end = names;
+    for (size_t i = 0; i < plan->field_count; i++)
+        end = stpcpy(stpcpy(end, i ? "," : ""), plan->fields[i].name);
+    bale_h5_set_text(h5, "/bale", "fields", names);
+}
+
+void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding *binding)
+{
+    const bale_syntax *syntax = binding->syntax;
+    bale_h5_put_group(h5, "/bale");
+    set_count(h5, "format_version", BALE_FORMAT_VERSION);
+    bale_h5_set_text(h5, "/bale", "program_version", bale_version());
+    bale_h5_set_text(h5, "/bale", "kind", "swarm");
+    bale_h5_set_text(h5, "/bale", "engine", plan->backend == BALE_BACKEND_REFERENCE ? "reference" : "simd");
+    bale_h5_set_text(h5, "/bale", "precision", bale_precision_name(plan->precision));
+    bale_h5_set_text(h5, "/bale", "model_name", syntax->source.name);
+    bale_h5_put_text(h5, "/bale/model", syntax->source.text);
+    set_field_names(h5, plan);
+    set_count(h5, "turtles", plan->turtles);
+    set_count(h5, "kept", plan->kept);
+    set_count(h5, "parts", plan->parts);
+    set_count(h5, "steps", plan->steps);
+    set_count(h5, "every", plan->every);
+    set_count(h5, "planned_frames", plan->frames);
+    set_count(h5, "first_id", (int64_t)binding->first_id);
+    set_count(h5, "checksum_block", BALE_CHECKSUM_BLOCK);
+    bale_h5_set(h5, "/bale", "seed", H5T_NATIVE_UINT64, 1, &plan->seed);
+    bale_h5_set(h5, "/bale", "timestep", H5T_NATIVE_DOUBLE, 1, &plan->timestep);
+    bale_h5_put_group(h5, "/bale/parameters");
+    for (uint32_t i = 0; i < syntax->symbol_count; i++) {
+        const bale_symbol *symbol = &syntax->symbols[i];
+        if (symbol->kind == BALE_DO_PARAM)
+            bale_h5_set(h5, "/bale/parameters", symbol->name, H5T_NATIVE_DOUBLE, (size_t)symbol->width,
+                        binding->params + symbol->slot);
+    }
+}
+
+typedef struct {
+    bale_h5 h5;
+    bale_file_info *info;
+} reader;
+
+static herr_t get_parameter(hid_t group, const char *name, const H5A_info_t *unused, void *context)
+{
+    (void)group;
+    (void)unused;
+    reader *r = context;
+    bale_file_info *info = r->info;
+    bale_parameter *parameters = bale_grow(info->parameters, info->parameter_count, sizeof *parameters);
+    info->parameters = parameters ? parameters : info->parameters;
+    char *copy = parameters ? strdup(name) : NULL;
+    if (!copy) {
+        r->h5.status = bale_out_of_memory();
+        return -1;
+    }
+    bale_parameter *parameter = &parameters[info->parameter_count++];
+    *parameter = (bale_parameter){.name = copy};
+    parameter->width = (int)bale_h5_get(&r->h5, "/bale/parameters", name, H5T_NATIVE_DOUBLE, 3, parameter->value);
+    return 0;
+}
+
+static bale_status get_provenance(reader *r)
+{
+    bale_h5 *h5 = &r->h5;
+    bale_file_info *info = r->info;
+    if (bale_h5_check(h5, H5Lexists(h5->file, "bale", H5P_DEFAULT)) == 0)
+        return bale_fail(BALE_EFILE, "%s is an HDF5 file, but not the output of a bale run", h5->path);
+    info->format_version = get_count(h5, "format_version");
+    if (h5->status == BALE_OK && info->format_version != BALE_FORMAT_VERSION)
+        return bale_fail(BALE_EFILE, "%s has format version %" PRId64 ", which needs a later bale than %s", h5->path,
+                         info->format_version, bale_version());
+    info->program_version = bale_h5_get_text(h5, "/bale", "program_version");
+    info->engine = bale_h5_get_text(h5, "/bale", "engine");
+    info->model_name = bale_h5_get_text(h5, "/bale", "model_name");
+    info->model_text = bale_h5_get_text(h5, "/bale/model", NULL);
+    info->fields = bale_h5_get_text(h5, "/bale", "fields");
+    info->digest = bale_h5_get_text(h5, "/bale", "digest");
+    char *precision = bale_h5_get_text(h5, "/bale", "precision");
+    info->precision = precision && strcmp(precision, "f64") == 0 ? BALE_F64 : BALE_F32;
+    free(precision);
+    info->turtles = get_count(h5, "turtles");
+    info->kept = get_count(h5, "kept");
+    info->parts = get_count(h5, "parts");
+    info->steps = get_count(h5, "steps");
+    info->every = get_count(h5, "every");
+    info->planned_frames = get_count(h5, "planned_frames");
+    info->first_id = (uint64_t)get_count(h5, "first_id");
+    bale_h5_get(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &info->frames);
+    bale_h5_get(h5, "/bale", "seed", H5T_NATIVE_UINT64, 1, &info->seed);
+    bale_h5_get(h5, "/bale", "timestep", H5T_NATIVE_DOUBLE, 1, &info->timestep);
+    bale_h5_check(h5, H5Aiterate_by_name(h5->file, "/bale/parameters", H5_INDEX_NAME, H5_ITER_INC, NULL, get_parameter,
+                                         r, H5P_DEFAULT));
+    return h5->status;
+}
+
+bale_status bale_file_read_info(const char *path, bale_file_info **info)
+{
+    if (!path || !info)
+        return bale_null_argument();
+    *info = NULL;
+    reader r = {.info = calloc(1, sizeof(bale_file_info))};
+    if (!r.info)
+        return bale_out_of_memory();
+    if (bale_h5_open(&r.h5, path) == BALE_OK)
+        r.h5.status = get_provenance(&r);
+    else if (strstr(bale_message(), "signature"))
+        bale_set_message("%s is not an HDF5 file", path);
+    if (bale_h5_close(&r.h5) == BALE_OK)
+        *info = r.info;
+    else
+        bale_file_free_info(r.info);
+    return r.h5.status;
+}
+
+void bale_file_free_info(bale_file_info *info)
+{
+    if (!info)
+        return;
+    for (size_t i = 0; i < info->parameter_count; i++)
+        free((void *)info->parameters[i].name);
+    free(info->parameters);
+    free(info->program_version);
+    free(info->engine);
+    free(info->model_name);
+    free(info->model_text);
+    free(info->fields);
+    free(info->digest);
+    free(info);
+}

@@ -1,0 +1,105 @@
+#include "io/series.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LARGEST_CHUNK = 16 * BALE_MEBIBYTE,
+    INDEX_GROWTH = 1 << 15 /* a generous bound on the new index nodes for one chunk */
+};
+
+static hsize_t rows_per_frame(const bale_series *series)
+{
+    return series->shape.rank > 1 ? series->shape.size[1] : 1;
+}
+
+static size_t row_bytes(const bale_series *series)
+{
+    return series->item_size * (series->shape.rank > 2 ? series->shape.size[2] : 1);
+}
+
+static size_t frame_bytes(const bale_series *series)
+{
+    return rows_per_frame(series) * row_bytes(series);
+}
+
+/* Pieces of equal size, each at most `most`, so that the last chunk is not mostly empty. */
+static hsize_t even_share(hsize_t total, hsize_t most)
+{
+    const hsize_t pieces = BALE_DIVIDE_UP(total, BALE_MAX(most, 1));
+    return BALE_DIVIDE_UP(total, pieces);
+}
+
+static bale_shape chunk_of(const bale_series *series)
+{
+    bale_shape chunk = series->shape;
+    chunk.size[0] = even_share(chunk.size[0], BALE_SERIES_GATHERS / frame_bytes(series));
+    chunk.size[1] = even_share(rows_per_frame(series), LARGEST_CHUNK / row_bytes(series));
+    return chunk;
+}
+
+size_t bale_series_growth(const bale_series *series)
+{
+    const bale_shape chunk = chunk_of(series);
+    const size_t chunks = BALE_DIVIDE_UP(rows_per_frame(series), chunk.size[1]) + (series->gathered ? 1 : 0);
+    return chunks * chunk.size[0] * chunk.size[1] * row_bytes(series) + INDEX_GROWTH;
+}
+
+void bale_series_create(bale_series *series, bale_h5 *h5, const char *path)
+{
+    const bale_shape chunk = chunk_of(series);
+    bale_shape empty = series->shape;
+    empty.size[0] = 0;
+    const hid_t properties = bale_h5_dataset_properties(h5);
+    bale_h5_check(h5, H5Pset_chunk(properties, chunk.rank, chunk.size));
+    bale_h5_check(h5, H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+    /* Chunks then lie in order, whichever thread writes first. */
+    bale_h5_check(h5, H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
+    series->dataset = bale_h5_dataset(h5, path, series->type, bale_h5_space(h5, empty, series->shape.size), properties);
+    if (frame_bytes(series) <= BALE_SERIES_GATHERS && h5->status == BALE_OK) {
+        series->gathered = bale_allocate_aligned(chunk.size[0], frame_bytes(series));
+        if (!series->gathered)
+            h5->status = bale_out_of_memory();
+    }
+}
+
+void bale_series_free(bale_series *series)
+{
+    free(series->gathered);
+}
+
+void bale_series_settle(bale_series *series, bale_h5 *h5, hsize_t frames)
+{
+    if (frames == series->frames_in_file)
+        return;
+    bale_slab slab = {.start = {series->frames_in_file}, .shape = series->shape};
+    slab.shape.size[0] = frames;
+    bale_h5_check(h5, H5Dset_extent(series->dataset, slab.shape.size));
+    if (series->gathered) {
+        slab.shape.size[0] -= series->frames_in_file;
+        bale_h5_write(h5, series->dataset, series->type, slab, series->gathered);
+    }
+    series->frames_in_file = frames;
+}
+
+void bale_series_begin_frame(bale_series *series, bale_h5 *h5, hsize_t frame)
+{
+    if (!series->gathered)
+        bale_series_settle(series, h5, frame + 1);
+    else if (frame - series->frames_in_file == chunk_of(series).size[0])
+        bale_series_settle(series, h5, frame);
+}
+
+void bale_series_put(const bale_series *series, bale_h5 *h5, hsize_t frame, hsize_t first, hsize_t count,
+                     const void *rows)
+{
+    if (series->gathered) {
+        const size_t offset = (frame - series->frames_in_file) * frame_bytes(series) + first * row_bytes(series);
+        memcpy(series->gathered + offset, rows, count * row_bytes(series));
+        return;
+    }
+    const bale_slab slab = {{frame, first}, {series->shape.rank, {1, count, series->shape.size[2]}}};
+    bale_h5_write(h5, series->dataset, series->type, slab, rows);
+}

@@ -1,0 +1,160 @@
+#include "job/plan.h"
+
+#include "base/host.h"
+#include "io/layout.h"
+#include "io/paths.h"
+#include "io/swarm_file.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+enum { DEFAULT_FIELDS = 2, TURTLES_PER_PART = 1 << 24, LARGEST_EXACT_F32 = 1 << 24 };
+
+bale_run_options bale_run_defaults(void)
+{
+    return (bale_run_options){.swarm = bale_swarm_defaults()};
+}
+
+void bale_job_warn(const bale_job *job)
+{
+    if (job->options->warn)
+        job->options->warn(job->options->context, bale_message());
+}
+
+static bale_status add_field(bale_recorder *recorder, const bale_syntax *syntax, const char *name)
+{
+    static const char *const always_stored[] = {"id", "step", "time", "position", "heading"};
+    if (!name)
+        return bale_fail(BALE_EARGUMENT, "a field has no name");
+    const bool is_var = bale_syntax_find_symbol(syntax, BALE_DO_VAR, name);
+    for (size_t i = 0; i < BALE_COUNT_OF(always_stored); i++) {
+        if (is_var && strcmp(name, always_stored[i]) == 0)
+            return bale_fail(BALE_EARGUMENT, "every file has a field '%s' of its own; rename the var to store it",
+                             name);
+        if (!is_var && strcasecmp(name, always_stored[i]) == 0)
+            return BALE_OK;
+    }
+    bale_field_source field;
+    BALE_TRY(bale_find_field(syntax, name, &field));
+    for (size_t i = 0; i < recorder->field_count; i++)
+        if (strcmp(recorder->fields[i].name, field.name) == 0)
+            return BALE_OK;
+    if (recorder->field_count == BALE_MAX_FIELDS || strlen(name) > BALE_MAX_FIELD_NAME)
+        return bale_fail(BALE_EARGUMENT, "a file holds at most %d fields, with names of at most %d characters",
+                         BALE_MAX_FIELDS, BALE_MAX_FIELD_NAME);
+    recorder->fields[recorder->field_count++] = field;
+    return BALE_OK;
+}
+
+static bale_status plan_fields(bale_job *job, const bale_syntax *syntax, bale_swarm_options *swarm_options)
+{
+    bale_recorder *recorder = &job->recorder;
+    if (job->options->field_count > 0 && !job->options->fields)
+        return bale_fail(BALE_EARGUMENT, "field_count is %zu, but there are no fields", job->options->field_count);
+    for (; recorder->field_count < DEFAULT_FIELDS; recorder->field_count++)
+        recorder->fields[recorder->field_count] = bale_default_field(recorder->field_count);
+    for (size_t i = 0; i < job->options->field_count; i++)
+        BALE_TRY(add_field(recorder, syntax, job->options->fields[i]));
+    job->plan.field_count = recorder->field_count;
+    for (size_t i = 0; i < recorder->field_count; i++) {
+        job->plan.fields[i] = (bale_field){recorder->fields[i].name, recorder->fields[i].width};
+        swarm_options->keep_travelled |= recorder->fields[i].column == BALE_COLUMN_TRAVELLED;
+    }
+    return BALE_OK;
+}
+
+static bale_status plan_counts(bale_job *job)
+{
+    const bale_run_options *options = job->options;
+    const bale_binding *binding = &job->binding;
+    bale_plan *plan = &job->plan;
+    plan->turtles = binding->turtles;
+    plan->steps = binding->steps;
+    plan->every = binding->every;
+    plan->timestep = binding->timestep;
+    plan->seed = binding->seed;
+    plan->precision = binding->precision;
+    plan->backend = binding->backend;
+    plan->threads = binding->threads;
+    if (__builtin_add_overflow(BALE_DIVIDE_UP(plan->steps, plan->every), 1, &plan->frames))
+        return bale_fail(BALE_EARGUMENT, "a run must have fewer than 2^63 frames");
+    if (options->keep < 0)
+        return bale_fail(BALE_EARGUMENT, "keep must not be negative");
+    if (options->parts < 0 || options->parts > BALE_MAX_PARTS)
+        return bale_fail(BALE_EARGUMENT, "parts must be from 1 to %d, not %" PRId64, BALE_MAX_PARTS, options->parts);
+    plan->kept = options->keep ? BALE_MIN(options->keep, plan->turtles) : plan->turtles;
+    plan->parts = options->parts ? options->parts : BALE_DIVIDE_UP(plan->kept, TURTLES_PER_PART);
+    if (bale_part_size(plan->kept, plan->parts, 0) > INT32_MAX)
+        return bale_fail(BALE_EARGUMENT, "a part must hold fewer than 2^31 turtles; ask for more parts");
+    job->recorder.kept = (size_t)plan->kept;
+    return BALE_OK;
+}
+
+static bale_status plan_room(bale_job *job)
+{
+    const char *output = job->options->output;
+    bale_plan *plan = &job->plan;
+    plan->memory_needed = bale_swarm_memory(&job->binding) + (double)bale_recorder_size(&job->recorder, &job->binding) +
+                          (output ? bale_swarm_file_memory(plan) : 0);
+    plan->memory_free = bale_free_memory();
+    plan->file_size = bale_swarm_file_size(plan, &job->binding);
+    return bale_free_disk(output ? output : "", &plan->disk_free);
+}
+
+static void warn_if_inexact(const bale_job *job, bale_word word, uint64_t largest)
+{
+    const bale_syntax *syntax = job->binding.syntax;
+    const bale_node *use = bale_syntax_find_use(syntax, word);
+    if (!use || job->plan.precision != BALE_F32 || largest <= LARGEST_EXACT_F32)
+        return;
+    bale_source_describe(&syntax->source, use->at, "warning",
+                         "'%s' reaches %" PRIu64 ", but in f32 it is exact only up to %d; use precision f64",
+                         bale_words[word].spelling, largest, LARGEST_EXACT_F32);
+    bale_job_warn(job);
+}
+
+bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run_options *options)
+{
+    *job = (bale_job){.options = options};
+    bale_swarm_options swarm_options = options->swarm;
+    BALE_TRY(plan_fields(job, &model->syntax, &swarm_options));
+    BALE_TRY(bale_bind(model, &swarm_options, &job->binding));
+    BALE_TRY(plan_counts(job));
+    BALE_TRY(plan_room(job));
+    warn_if_inexact(job, BALE_WORD_ID, job->binding.first_id + (uint64_t)job->plan.turtles - 1);
+    warn_if_inexact(job, BALE_WORD_STEP, (uint64_t)job->plan.steps);
+    return BALE_OK;
+}
+
+bale_status bale_job_check_room(const bale_job *job)
+{
+    const bale_plan *plan = &job->plan;
+    const bool too_much_memory = plan->memory_needed > plan->memory_free;
+    const bool too_much_disk = job->options->output && plan->file_size > plan->disk_free;
+    bale_set_message("%s", "");
+    if (too_much_memory)
+        bale_set_message("%" PRId64 " turtles need %s of memory, but only %s is free%s", plan->turtles,
+                         bale_bytes_text(plan->memory_needed).text, bale_bytes_text(plan->memory_free).text,
+                         too_much_disk ? ", and " : "");
+    if (too_much_disk)
+        bale_set_message("%s%" PRId64 " frames of %" PRId64 " turtles need %s of disk space, but only %s is free; "
+                         "--every and --keep store less",
+                         bale_message(), plan->frames, plan->kept, bale_bytes_text(plan->file_size).text,
+                         bale_bytes_text(plan->disk_free).text);
+    if (too_much_memory)
+        return BALE_EMEMORY;
+    return too_much_disk ? BALE_EFILE : BALE_OK;
+}
+
+bale_status bale_run_plan(const bale_model *model, const bale_run_options *options, bale_plan *plan)
+{
+    if (!model || !options || !plan)
+        return bale_null_argument();
+    bale_job job;
+    const bale_status status = bale_job_plan(&job, model, options);
+    if (status == BALE_OK)
+        *plan = job.plan;
+    bale_binding_free(&job.binding);
+    return status;
+}

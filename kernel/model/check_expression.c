@@ -1,0 +1,178 @@
+#include "model/checker.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool same_text(const bale_source *source, bale_span a, bale_span b)
+{
+    return a.length == b.length && memcmp(source->text + a.offset, source->text + b.offset, a.length) == 0;
+}
+
+bale_symbol *bale_checker_lookup(const bale_checker *checker, bale_span name)
+{
+    for (uint32_t i = checker->visible_count; i-- > 0;) {
+        bale_symbol *symbol = &checker->syntax->symbols[checker->visible[i]];
+        if (strncmp(symbol->name, checker->source->text + name.offset, name.length) == 0 && !symbol->name[name.length])
+            return symbol;
+    }
+    return NULL;
+}
+
+/* Why a name that the model declares somewhere cannot be used here, or NULL. */
+static const char *why_out_of_scope(const bale_checker *checker, bale_span name)
+{
+    for (uint32_t i = 0; i < checker->syntax->statement_count; i++) {
+        const bale_statement *declaration = &checker->syntax->statements[i];
+        if (!same_text(checker->source, declaration->at, name))
+            continue;
+        if (declaration->kind == BALE_DO_LET)
+            return "is not known here: a let lasts from its line to the end of its block";
+        if (declaration->kind == BALE_DO_VAR && !checker->per_turtle)
+            return "is a var, which a param or a setting cannot use";
+        if (declaration->kind == BALE_DO_VAR || declaration->kind == BALE_DO_PARAM)
+            return "is used before it has a value";
+    }
+    return NULL;
+}
+
+bale_status bale_checker_unknown(const bale_checker *checker, bale_span name)
+{
+    const bale_source *source = checker->source;
+    const char *reason = why_out_of_scope(checker, name);
+    if (!reason && bale_find_word(source, name, true) != BALE_WORD_COUNT)
+        reason = "is a function, and needs parentheses";
+    if (reason)
+        return bale_source_fail(source, name, "'%.*s' %s", BALE_SPAN_TEXT(source, name), reason);
+    bale_spelling spelling = bale_spelling_of(source->text + name.offset, name.length);
+    for (uint32_t i = checker->visible_count; i-- > 0;)
+        bale_spelling_offer(&spelling, checker->syntax->symbols[checker->visible[i]].name);
+    bale_offer_words(&spelling, false);
+    return bale_source_fail(source, name, "unknown name '%.*s'%s", BALE_SPAN_TEXT(source, name),
+                            bale_spelling_hint(&spelling).text);
+}
+
+bale_status bale_check_degrees(bale_checker *checker, const bale_node *value, bale_span at)
+{
+    if (value->pi_power <= 0)
+        return BALE_OK;
+    return bale_source_warn(checker->source, at,
+                            "this angle is made with pi, but angles are in degrees; degrees() converts from radians");
+}
+
+/* How many factors of pi a value carries. Counting lets x * 180 / pi pass as degrees. */
+static int pi_power(const bale_node *node, const bale_node *nodes)
+{
+    int power[BALE_MAX_ARGUMENTS] = {0};
+    for (size_t i = 0; i < bale_word_arity(node->word); i++)
+        power[i] = nodes[node->arguments[i]].pi_power;
+    switch (node->word) {
+    case BALE_WORD_PI:
+        return 1;
+    case BALE_WORD_MULTIPLY:
+        return BALE_MAX(-9, BALE_MIN(9, power[0] + power[1]));
+    case BALE_WORD_DIVIDE:
+        return BALE_MAX(-9, BALE_MIN(9, power[0] - power[1]));
+    case BALE_WORD_SELECT:
+        return BALE_MAX(power[1], power[2]);
+    case BALE_WORD_NEGATE:
+    case BALE_WORD_ABS:
+    case BALE_WORD_EXPONENTIAL:
+    case BALE_WORD_ADD:
+    case BALE_WORD_SUBTRACT:
+    case BALE_WORD_MOD:
+    case BALE_WORD_MIN:
+    case BALE_WORD_MAX:
+    case BALE_WORD_CLAMP:
+    case BALE_WORD_UNIFORM:
+    case BALE_WORD_NORMAL:
+        return BALE_MAX(power[0], BALE_MAX(power[1], power[2]));
+    default:
+        return 0;
+    }
+}
+
+/* Appends "a number, a number and a vector". */
+static void describe_types(bale_phrase *phrase, const char *before, const char *types, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *joint = i + 1 < count ? ", " : " and ";
+        const size_t length = strlen(phrase->text);
+        snprintf(phrase->text + length, sizeof phrase->text - length, "%s%s", i == 0 ? before : joint,
+                 bale_type_name(types[i] == 'v' ? BALE_VECTOR : BALE_NUMBER));
+    }
+}
+
+static bale_status wrong_types(const bale_checker *checker, const bale_node *node, const char *given)
+{
+    const size_t arity = strlen(given);
+    const char *signatures = bale_words[node->word].signatures;
+    bale_phrase takes = {""};
+    bale_phrase has = {""};
+    for (size_t at = 0; at < strlen(signatures); at += arity + strlen(":n "))
+        describe_types(&takes, at == 0 ? "" : ", or ", signatures + at, arity);
+    describe_types(&has, "", given, arity);
+    return bale_source_fail(checker->source, node->at, "'%s' takes %s, but was given %s%s",
+                            bale_words[node->word].spelling, takes.text, has.text,
+                            node->word == BALE_WORD_MULTIPLY ? "; use dot or cross" : "");
+}
+
+static bool matches(const char *signature, const char *given)
+{
+    for (; *given; given++, signature++)
+        if ((*signature == 'v') != (*given == 'v'))
+            return false;
+    return true;
+}
+
+static bale_status check_word(bale_checker *checker, bale_node *node)
+{
+    const bale_word_info *info = &bale_words[node->word];
+    if (!checker->per_turtle && (info->kind == BALE_STATE || info->kind == BALE_RANDOM))
+        return bale_source_fail(checker->source, node->at,
+                                "'%s' needs a turtle, so a param or a setting cannot use it; a var can",
+                                info->spelling);
+
+    const bale_node *nodes = checker->syntax->nodes;
+    const size_t arity = bale_word_arity(node->word);
+    char given[BALE_MAX_ARGUMENTS + 1] = "";
+    for (size_t i = 0; i < arity; i++)
+        given[i] = nodes[node->arguments[i]].width == BALE_VECTOR ? 'v' : 'n';
+    const char *signature = info->signatures;
+    while (!matches(signature, given)) {
+        signature = strchr(signature, ' ');
+        if (!signature)
+            return wrong_types(checker, node, given);
+        signature++;
+    }
+    node->width = signature[arity + 1] == 'v' ? BALE_VECTOR : BALE_NUMBER;
+    node->pi_power = pi_power(node, nodes);
+    for (size_t i = 0; i < arity; i++)
+        if (signature[i] == 'd')
+            BALE_TRY(bale_check_degrees(checker, &nodes[node->arguments[i]], node->at));
+    return BALE_OK;
+}
+
+/* The user's names come first, so that a new built-in word never changes an old model. */
+static bale_status check_name(bale_checker *checker, bale_node *node)
+{
+    const bale_symbol *symbol = bale_checker_lookup(checker, node->at);
+    if (symbol) {
+        node->symbol = (uint32_t)(symbol - checker->syntax->symbols);
+        node->width = symbol->width;
+        node->pi_power = symbol->pi_power;
+        return BALE_OK;
+    }
+    node->word = bale_find_word(checker->source, node->at, false);
+    return node->word == BALE_WORD_COUNT ? bale_checker_unknown(checker, node->at) : check_word(checker, node);
+}
+
+bale_status bale_check_expression(bale_checker *checker, bale_expression expression)
+{
+    for (uint32_t i = expression.first; i < expression.end; i++) {
+        bale_node *node = &checker->syntax->nodes[i];
+        BALE_TRY(node->word == BALE_WORD_NAME ? check_name(checker, node) : check_word(checker, node));
+    }
+    return BALE_OK;
+}

@@ -1,0 +1,146 @@
+#include "model/lexer.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
+/* What text pasted from a document has in place of - and a space. */
+#define MINUS_SIGN "\xE2\x88\x92"
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_one_of(char c, const char *set)
+{
+    return c && strchr(set, c);
+}
+
+static const char *skip_blanks(const char *text, bool in_parentheses)
+{
+    for (;;) {
+        if (*text == '#')
+            text += strcspn(text, "\n");
+        else if (starts_with(text, NO_BREAK_SPACE))
+            text += strlen(NO_BREAK_SPACE);
+        else if (is_one_of(*text, " \t\f\v") || (*text == '\n' && in_parentheses))
+            text++;
+        else
+            return text;
+    }
+}
+
+static bale_status read_number(const bale_source *source, locale_t c_locale, bale_token *token)
+{
+    const char *start = source->text + token->at.offset;
+    char *end = NULL;
+    token->kind = BALE_TOKEN_NUMBER;
+    token->number = strtod_l(start, &end, c_locale);
+    const size_t length = (size_t)(end - start);
+    token->at.length = (uint32_t)(length + strspn(end, LETTERS DIGITS "."));
+    if (token->at.length > length || strspn(start, DIGITS ".eE+-") < length)
+        return bale_source_fail(source, token->at, "'%.*s' is not a number", BALE_SPAN_TEXT(source, token->at));
+    if (isinf(token->number))
+        return bale_source_fail(source, token->at, "this number is too large");
+    return BALE_OK;
+}
+
+static bale_status read_sign(const bale_source *source, bale_token *token)
+{
+    static const char *const signs[] = {"<=", ">=", "==", "!=", "<", ">", "=", "+", "-", "*",
+                                        "/",  "^",  "(",  ")",  "{", "}", ",", ";", "."};
+    const char *text = source->text + token->at.offset;
+    token->kind = BALE_TOKEN_SIGN;
+    token->at.length = (uint32_t)bale_utf8_length(text);
+    if (starts_with(text, MINUS_SIGN)) {
+        token->sign = "-";
+        return BALE_OK;
+    }
+    for (size_t i = 0; i < BALE_COUNT_OF(signs); i++) {
+        if (starts_with(text, signs[i])) {
+            token->sign = signs[i];
+            token->at.length = (uint32_t)strlen(signs[i]);
+            return BALE_OK;
+        }
+    }
+    if (token->at.length == 0 || (unsigned char)*text < ' ')
+        return bale_source_fail(source, token->at, "unexpected byte 0x%02X", (unsigned char)*text);
+    const char *hint = "";
+    if (is_one_of(*text, "&|!"))
+        hint = "; write and, or, not";
+    else if (*text == '%')
+        hint = "; write mod(a, b)";
+    else if (is_one_of(*text, "[]"))
+        hint = "; blocks take { }, and a vector is vec(x, y, z)";
+    return bale_source_fail(source, token->at, "unexpected character '%.*s'%s", BALE_SPAN_TEXT(source, token->at),
+                            hint);
+}
+
+static bale_status read_token(const bale_source *source, locale_t c_locale, bale_token *token)
+{
+    const char *text = source->text + token->at.offset;
+    if (*text == '\0') {
+        token->kind = BALE_TOKEN_END;
+    } else if (*text == '\n') {
+        token->kind = BALE_TOKEN_NEWLINE;
+        token->at.length = 1;
+    } else if (is_one_of(*text, LETTERS)) {
+        token->kind = BALE_TOKEN_NAME;
+        token->at.length = (uint32_t)strspn(text, LETTERS DIGITS);
+    } else if (is_one_of(text[*text == '.'], DIGITS)) {
+        return read_number(source, c_locale, token);
+    } else {
+        return read_sign(source, token);
+    }
+    return BALE_OK;
+}
+
+static bale_status read_tokens(const bale_source *source, locale_t c_locale, bale_token **tokens)
+{
+    const char *text = source->text;
+    long open_parentheses = 0;
+    for (size_t count = 0;; count++) {
+        bale_token *grown = bale_grow(*tokens, count, sizeof *grown);
+        if (!grown)
+            return bale_out_of_memory();
+        *tokens = grown;
+        bale_token *token = &grown[count];
+        text = skip_blanks(text, open_parentheses > 0);
+        *token = (bale_token){.at.offset = (uint32_t)(text - source->text), .sign = ""};
+        BALE_TRY(read_token(source, c_locale, token));
+        if (token->kind == BALE_TOKEN_END)
+            return BALE_OK;
+        open_parentheses += (*token->sign == '(') - (*token->sign == ')');
+        text += token->at.length;
+    }
+}
+
+bale_status bale_tokenize(const bale_source *source, bale_token **tokens)
+{
+    *tokens = NULL;
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!c_locale)
+        return bale_out_of_memory();
+    const bale_status status = read_tokens(source, c_locale, tokens);
+    freelocale(c_locale);
+    return status;
+}
+
+bool bale_spells(const bale_source *source, bale_span at, const char *word)
+{
+    /* Not strncasecmp: in a Turkish locale, I is not the capital of i. */
+    const char *text = source->text + at.offset;
+    for (size_t i = 0; i < at.length; i++)
+        if (word[i] != (text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]))
+            return false;
+    return word[at.length] == '\0';
+}

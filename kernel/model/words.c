@@ -1,0 +1,37 @@
+#include "model/words.h"
+
+#include "model/lexer.h"
+
+#include <string.h>
+
+const bale_word_info bale_words[BALE_WORD_COUNT] = {
+#define X(NAME, spelling, kind, signatures) {spelling, BALE_##kind, signatures},
+    BALE_WORDS(X)
+#undef X
+};
+
+size_t bale_word_arity(bale_word word)
+{
+    return strcspn(bale_words[word].signatures, ":");
+}
+
+static bool is_named(bale_word word, bool as_function)
+{
+    const bale_word_kind kind = bale_words[word].kind;
+    return as_function ? kind == BALE_FUNCTION || kind == BALE_RANDOM : kind == BALE_CONSTANT || kind == BALE_STATE;
+}
+
+bale_word bale_find_word(const bale_source *source, bale_span at, bool function)
+{
+    bale_word word = 0;
+    while (word < BALE_WORD_COUNT && !(is_named(word, function) && bale_spells(source, at, bale_words[word].spelling)))
+        word++;
+    return word;
+}
+
+void bale_offer_words(bale_spelling *spelling, bool functions)
+{
+    for (bale_word word = 0; word < BALE_WORD_COUNT; word++)
+        if (is_named(word, functions))
+            bale_spelling_offer(spelling, bale_words[word].spelling);
+}

@@ -1,0 +1,148 @@
+#include "reference/draws.h"
+#include "reference/geometry.h"
+
+#include <math.h>
+
+double *bale_reference_variable(const bale_reference *reference, const bale_symbol *symbol)
+{
+    return (symbol->kind == BALE_DO_VAR ? reference->vars : reference->lets) + symbol->slot;
+}
+
+static double floored_mod(double a, double b)
+{
+    double rest = fmod(a, b);
+    if (rest != 0 && (rest < 0) != (b < 0))
+        rest += b;
+    return rest == b ? 0 : rest;
+}
+
+static double uniform(const bale_reference *reference, uint32_t site, double lo, double hi)
+{
+    const double value = lo + bale_reference_unit(reference, site) * (hi - lo);
+    /* The value may be stored in f32, and must not round to hi there. */
+    const bool reaches_hi = reference->precision == BALE_F32 ? (float)value == (float)hi : value == hi;
+    return reaches_hi ? lo : value;
+}
+
+static bale_triple random_direction(const bale_reference *reference, uint32_t site)
+{
+    const double z = uniform(reference, site, -1, 1);
+    const double longitude = uniform(reference, site + 1, 0, 360);
+    const double radius = sqrt(1 - z * z);
+    return (bale_triple){{radius * bale_scalar_cos(longitude), radius * bale_scalar_sin(longitude), z}};
+}
+
+static bool equal(const bale_triple *in, int width)
+{
+    for (int i = 0; i < width; i++)
+        if (in[0].part[i] != in[1].part[i])
+            return false;
+    return true;
+}
+
+/* The words that give a number, and those that act on each part of a vector alike. */
+static double number(const bale_reference *reference, const bale_node *node, const bale_triple *in, const double *x)
+{
+    const int first_width = reference->syntax->nodes[node->arguments[0]].width;
+    switch (node->word) {
+    case BALE_WORD_LITERAL: return node->literal;
+    case BALE_WORD_NEGATE: return -x[0];
+    case BALE_WORD_ADD: return x[0] + x[1];
+    case BALE_WORD_SUBTRACT: return x[0] - x[1];
+    case BALE_WORD_MULTIPLY: return x[0] * x[1];
+    case BALE_WORD_DIVIDE: return x[0] / x[1];
+    case BALE_WORD_POWER: return pow(x[0], x[1]);
+    case BALE_WORD_LESS: return x[0] < x[1];
+    case BALE_WORD_LESS_EQUAL: return x[0] <= x[1];
+    case BALE_WORD_GREATER: return x[0] > x[1];
+    case BALE_WORD_GREATER_EQUAL: return x[0] >= x[1];
+    case BALE_WORD_EQUAL: return equal(in, first_width);
+    case BALE_WORD_NOT_EQUAL: return !equal(in, first_width);
+    case BALE_WORD_AND: return x[0] != 0 && x[1] != 0;
+    case BALE_WORD_OR: return x[0] != 0 || x[1] != 0;
+    case BALE_WORD_NOT: return x[0] == 0;
+    case BALE_WORD_PART_X: return in[0].part[0];
+    case BALE_WORD_PART_Y: return in[0].part[1];
+    case BALE_WORD_PART_Z: return in[0].part[2];
+    case BALE_WORD_PI: return M_PI;
+    case BALE_WORD_ID: return (double)reference->id;
+    case BALE_WORD_STEP: return (double)reference->step;
+    case BALE_WORD_TIME: return (double)reference->step * reference->timestep;
+    case BALE_WORD_STOPPED: return reference->stopped;
+    case BALE_WORD_TRAVELLED: return reference->travelled;
+    case BALE_WORD_SELECT: return x[0] != 0 ? x[1] : x[2];
+    case BALE_WORD_ABS: return fabs(x[0]);
+    case BALE_WORD_SQRT: return sqrt(x[0]);
+    case BALE_WORD_EXP: return exp(x[0]);
+    case BALE_WORD_LOG: return log(x[0]);
+    case BALE_WORD_FLOOR: return floor(x[0]);
+    case BALE_WORD_MOD: return floored_mod(x[0], x[1]);
+    case BALE_WORD_MIN: return x[0] < x[1] ? x[0] : x[1];
+    case BALE_WORD_MAX: return x[0] > x[1] ? x[0] : x[1];
+    case BALE_WORD_CLAMP: {
+        const double raised = x[1] > x[0] ? x[1] : x[0];
+        return x[2] < raised ? x[2] : raised;
+    }
+    case BALE_WORD_SIN: return bale_scalar_sin(x[0]);
+    case BALE_WORD_COS: return bale_scalar_cos(x[0]);
+    case BALE_WORD_TAN: return bale_scalar_sin(x[0]) / bale_scalar_cos(x[0]);
+    case BALE_WORD_ASIN: return asin(x[0]) / M_PI * 180;
+    case BALE_WORD_ACOS: return acos(x[0]) / M_PI * 180;
+    case BALE_WORD_ATAN: return atan(x[0]) / M_PI * 180;
+    case BALE_WORD_ATAN2: return bale_scalar_atan2(x[0], x[1]);
+    case BALE_WORD_DEGREES: return x[0] / M_PI * 180;
+    case BALE_WORD_RADIANS: return x[0] / 180 * M_PI;
+    case BALE_WORD_DOT: return bale_triple_dot(in[0], in[1]);
+    case BALE_WORD_LENGTH: return bale_triple_length(in[0]);
+    case BALE_WORD_DISTANCE: return bale_triple_length(bale_triple_mix(1, in[0], -1, in[1]));
+    case BALE_WORD_UNIFORM: return uniform(reference, node->site, x[0], x[1]);
+    case BALE_WORD_NORMAL: return x[0] + x[1] * bale_reference_normal(reference, node->site);
+    case BALE_WORD_EXPONENTIAL: return x[0] * bale_reference_exponential(reference, node->site);
+    default: return NAN;
+    }
+}
+
+static bale_triple named(const bale_reference *reference, const bale_symbol *symbol)
+{
+    const double *parts =
+        symbol->kind == BALE_DO_PARAM ? reference->params + symbol->slot : bale_reference_variable(reference, symbol);
+    bale_triple result;
+    for (int i = 0; i < 3; i++)
+        result.part[i] = parts[i % symbol->width];
+    return result;
+}
+
+/* A number is kept in all three parts, so that it combines with each part of a vector. */
+static bale_triple value(const bale_reference *reference, const bale_node *node)
+{
+    bale_triple in[BALE_MAX_ARGUMENTS];
+    for (int i = 0; i < BALE_MAX_ARGUMENTS; i++)
+        in[i] = reference->results[node->arguments[i]];
+    switch (node->word) {
+    case BALE_WORD_NAME: return named(reference, &reference->syntax->symbols[node->symbol]);
+    case BALE_WORD_POS:
+    case BALE_WORD_UNWRAPPED: return reference->pose.position;
+    case BALE_WORD_HEADING: return reference->pose.heading;
+    case BALE_WORD_LEFT: return reference->pose.left;
+    case BALE_WORD_UP: return reference->pose.up;
+    case BALE_WORD_VEC: return (bale_triple){{in[0].part[0], in[1].part[0], in[2].part[0]}};
+    case BALE_WORD_CROSS: return bale_triple_cross(in[0], in[1]);
+    case BALE_WORD_NORMALIZE: return bale_triple_normalize(in[0]);
+    case BALE_WORD_RANDOM_DIRECTION: return random_direction(reference, node->site);
+    default: break;
+    }
+    bale_triple result = {{0}};
+    for (int i = 0; i < 3; i++) {
+        const double parts[] = {in[0].part[i], in[1].part[i], in[2].part[i]};
+        result.part[i] = i < node->width ? number(reference, node, in, parts) : result.part[0];
+    }
+    return result;
+}
+
+bale_triple bale_reference_evaluate(const bale_reference *reference, bale_expression expression)
+{
+    bale_triple result = {{0}};
+    for (uint32_t i = expression.first; i < expression.end; i++)
+        result = reference->results[i] = value(reference, &reference->syntax->nodes[i]);
+    return result;
+}

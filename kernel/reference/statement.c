@@ -1,0 +1,142 @@
+#include "reference/geometry.h"
+#include "simd/stream.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void run_block(bale_reference *reference, uint32_t first, uint32_t end);
+
+bale_status bale_reference_prepare(bale_reference *reference)
+{
+    const bale_syntax *syntax = reference->syntax;
+    reference->vars = calloc(syntax->var_slots + 1, sizeof *reference->vars);
+    reference->lets = calloc(syntax->let_slots + 1, sizeof *reference->lets);
+    reference->results = calloc(syntax->node_count + 1, sizeof *reference->results);
+    return reference->vars && reference->lets && reference->results ? BALE_OK : bale_out_of_memory();
+}
+
+void bale_reference_free(bale_reference *reference)
+{
+    free(reference->vars);
+    free(reference->lets);
+    free(reference->results);
+}
+
+static void repeat(bale_reference *reference, double count, uint32_t first, uint32_t end)
+{
+    const uint64_t outer_key = reference->key;
+    const uint64_t outer_index = reference->index;
+    for (uint64_t i = 0; isfinite(count) && (double)(i + 1) <= count && !reference->stopped; i++) {
+        reference->key = bale_branch_key(outer_key, outer_index);
+        reference->index = i;
+        run_block(reference, first, end);
+    }
+    reference->key = outer_key;
+    reference->index = outer_index;
+}
+
+static void turn_local(bale_reference *reference, bale_statement_kind kind, bale_triple argument, double degrees)
+{
+    bale_pose *pose = &reference->pose;
+    switch (kind) {
+    case BALE_DO_YAW: bale_pose_swing(&pose->heading, &pose->left, degrees); break;
+    case BALE_DO_PITCH: bale_pose_swing(&pose->heading, &pose->up, degrees); break;
+    case BALE_DO_ROLL: bale_pose_swing(&pose->left, &pose->up, degrees); break;
+    case BALE_DO_ROTATE: bale_pose_rotate(pose, argument, degrees); break;
+    default: bale_pose_face(pose, argument, reference->precision); break;
+    }
+}
+
+static void turn_compass(bale_pose *pose, bale_statement_kind kind, bale_triple argument, double degrees)
+{
+    bale_pose rotated = *pose;
+    switch (kind) {
+    case BALE_DO_YAW: bale_pose_compass_turn(pose, degrees, 0); break;
+    case BALE_DO_PITCH: bale_pose_compass_turn(pose, 0, degrees); break;
+    case BALE_DO_ROTATE:
+        bale_pose_rotate(&rotated, argument, degrees);
+        bale_pose_compass_face(pose, rotated.heading);
+        break;
+    default: bale_pose_compass_face(pose, argument); break;
+    }
+}
+
+static void run_statement(bale_reference *reference, uint32_t index)
+{
+    const bale_statement *statement = &reference->syntax->statements[index];
+    const bale_triple value = bale_reference_evaluate(reference, statement->arguments[0]);
+    double amount = statement->reversed ? -value.part[0] : value.part[0];
+    bale_pose *pose = &reference->pose;
+    switch (statement->kind) {
+    case BALE_DO_VAR:
+    case BALE_DO_LET:
+    case BALE_DO_ASSIGN: {
+        const bale_symbol *symbol = &reference->syntax->symbols[statement->symbol];
+        memcpy(bale_reference_variable(reference, symbol), value.part, (size_t)symbol->width * sizeof(double));
+        break;
+    }
+    case BALE_DO_START:
+    case BALE_DO_STEP: run_block(reference, index + 1, statement->end); break;
+    case BALE_DO_IF:
+        if (amount != 0)
+            run_block(reference, index + 1, statement->otherwise);
+        else
+            run_block(reference, statement->otherwise, statement->end);
+        break;
+    case BALE_DO_REPEAT: repeat(reference, amount, index + 1, statement->end); break;
+    case BALE_DO_FORWARD:
+        pose->position = bale_triple_mix(1, pose->position, amount, pose->heading);
+        reference->travelled += fabs(amount);
+        break;
+    case BALE_DO_MOVE:
+        pose->position = bale_triple_mix(1, pose->position, 1, value);
+        reference->travelled += bale_triple_length(value);
+        break;
+    case BALE_DO_GOTO: pose->position = value; break;
+    case BALE_DO_STOP: reference->stopped = true; break;
+    default:
+        if (statement->kind == BALE_DO_ROTATE)
+            amount = bale_reference_evaluate(reference, statement->arguments[1]).part[0];
+        if (reference->syntax->compass)
+            turn_compass(pose, statement->kind, value, amount);
+        else
+            turn_local(reference, statement->kind, value, amount);
+        break;
+    }
+}
+
+static void run_block(bale_reference *reference, uint32_t first, uint32_t end)
+{
+    for (uint32_t i = first; i < end && !reference->stopped; i = reference->syntax->statements[i].end)
+        run_statement(reference, i);
+}
+
+static void run_step(bale_reference *reference, int64_t step)
+{
+    reference->step = step;
+    reference->key = bale_branch_key(0, reference->seed);
+    reference->index = step == 0 ? 0 : (uint64_t)step - 1;
+    const bale_statement *statements = reference->syntax->statements;
+    for (uint32_t i = 0; i < reference->syntax->statement_count; i = statements[i].end) {
+        const bale_statement_kind kind = statements[i].kind;
+        if (step == 0 ? kind == BALE_DO_VAR || kind == BALE_DO_START : kind == BALE_DO_STEP)
+            run_statement(reference, i);
+    }
+}
+
+void bale_reference_start(bale_reference *reference)
+{
+    reference->pose = (bale_pose){.heading = {{1, 0, 0}}, .left = {{0, 1, 0}}, .up = {{0, 0, 1}}};
+    reference->stopped = false;
+    reference->travelled = 0;
+    run_step(reference, 0);
+}
+
+uint64_t bale_reference_step(bale_reference *reference, int64_t from, int64_t to)
+{
+    int64_t step = from;
+    while (step < to && !reference->stopped)
+        run_step(reference, ++step);
+    return (uint64_t)(step - from);
+}

@@ -1,0 +1,59 @@
+#include "simd/backend.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+
+static const char *const backend_names[] = {"auto", "reference", "portable", "avx2", "avx512", "neon"};
+
+const char *bale_backend_name(bale_backend backend)
+{
+    return (size_t)backend < BALE_COUNT_OF(backend_names) ? backend_names[backend] : NULL;
+}
+
+const char *bale_precision_name(bale_precision precision)
+{
+    static const char *const names[] = {"auto", "f32", "f64"};
+    return (size_t)precision < BALE_COUNT_OF(names) ? names[precision] : NULL;
+}
+
+bool bale_backend_available(bale_backend backend)
+{
+    switch (backend) {
+    case BALE_BACKEND_AUTO:
+    case BALE_BACKEND_REFERENCE:
+    case BALE_BACKEND_PORTABLE:
+#if defined(__aarch64__)
+    case BALE_BACKEND_NEON:
+#endif
+        return true;
+#if defined(__x86_64__)
+    case BALE_BACKEND_AVX2:
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    case BALE_BACKEND_AVX512:
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+#endif
+    default:
+        return false;
+    }
+}
+
+bale_status bale_backend_choose(bale_backend wanted, bale_backend *chosen)
+{
+    if (!bale_backend_name(wanted))
+        return bale_fail(BALE_EARGUMENT, "there is no back end number %d", (int)wanted);
+    char offered[64] = "reference";
+    size_t length = sizeof "reference" - 1;
+    bale_backend fastest = BALE_BACKEND_PORTABLE;
+    for (bale_backend backend = fastest; backend < BALE_COUNT_OF(backend_names); backend++) {
+        if (bale_backend_available(backend)) {
+            fastest = backend;
+            length += (size_t)snprintf(offered + length, sizeof offered - length, ", %s", backend_names[backend]);
+        }
+    }
+    if (!bale_backend_available(wanted))
+        return bale_fail(BALE_EUNSUPPORTED, "this processor cannot run the %s back end; it has %s",
+                         backend_names[wanted], offered);
+    *chosen = wanted == BALE_BACKEND_AUTO ? fastest : wanted;
+    return BALE_OK;
+}

@@ -1,0 +1,180 @@
+/* The vector type that kernels are written over, and the only header that names SIMDe.
+ *
+ * BALE_VECTOR_BITS and BALE_REAL_BITS pick the build. A vreal takes + - * / as they are, and a vbits takes & | ^.
+ * Everything here gives the same bits on every back end, NaN payloads apart. That rules out approximate reciprocals,
+ * rounding to nearest and conversions to integers, which differ between x86 and ARM. */
+#ifndef BALE_SIMD_VECTOR_H
+#define BALE_SIMD_VECTOR_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BALE_INLINE static inline __attribute__((always_inline))
+#define BALE_UNROLL _Pragma("GCC unroll 24")
+
+#if BALE_VECTOR_BITS == 512
+#include <simde/x86/avx512.h>
+#define V_PREFIXED(name) simde_mm512_##name
+#define V_TYPE(suffix) simde__m512##suffix
+#define V_WHOLE(name) simde_mm512_##name##si512
+#define V_SET1_64 simde_mm512_set1_epi64
+#elif BALE_VECTOR_BITS == 256
+#include <simde/x86/avx2.h>
+#include <simde/x86/fma.h>
+#define V_PREFIXED(name) simde_mm256_##name
+#define V_TYPE(suffix) simde__m256##suffix
+#define V_WHOLE(name) simde_mm256_##name##si256
+#define V_SET1_64 simde_mm256_set1_epi64x
+#else
+#include <simde/x86/fma.h>
+#include <simde/x86/sse4.1.h>
+#define V_PREFIXED(name) simde_mm_##name
+#define V_TYPE(suffix) simde__m128##suffix
+#define V_WHOLE(name) simde_mm_##name##si128
+#define V_SET1_64 simde_mm_set1_epi64x
+#endif
+
+typedef V_TYPE(i) vbits;
+
+#if BALE_REAL_BITS == 32
+typedef float real;
+typedef V_TYPE() vreal;
+#define V(name) V_PREFIXED(name##_ps)
+#define V_INTEGER(name) V_PREFIXED(name##_epi32)
+#define BY_PRECISION(f32, f64) f32
+#else
+typedef double real;
+typedef V_TYPE(d) vreal;
+#define V(name) V_PREFIXED(name##_pd)
+#define V_INTEGER(name) V_PREFIXED(name##_epi64)
+#define BY_PRECISION(f32, f64) f64
+#endif
+
+enum { LANES = BALE_VECTOR_BITS / BALE_REAL_BITS, ALL_LANES = (1 << LANES) - 1, FRACTION_BITS = BY_PRECISION(23, 52) };
+
+#define REAL_EPSILON BY_PRECISION(0x1p-23, 0x1p-52)
+
+/* Memory may have any alignment. */
+BALE_INLINE vreal v_load(const real *from) { return V(loadu)(from); }
+BALE_INLINE void v_store(real *to, vreal x) { V(storeu)(to, x); }
+BALE_INLINE vreal v_splat(double x) { return V(set1)((real)x); }
+BALE_INLINE vreal v_sqrt(vreal x) { return V(sqrt)(x); }
+
+BALE_INLINE vbits v_bits(vreal x) { return (vbits)x; }
+BALE_INLINE vreal v_from_bits(vbits x) { return (vreal)x; }
+BALE_INLINE vbits v_sign_bit(void) { return v_bits(v_splat(-0.0)); }
+BALE_INLINE vbits v_fraction_mask(void) { return ~v_bits(v_splat(-INFINITY)); }
+BALE_INLINE vreal v_abs(vreal x) { return v_from_bits(v_bits(x) & ~v_sign_bit()); }
+
+/* Shifts within each real's width. The count must be a constant. */
+#define v_shift_left(x, count) V_INTEGER(slli)((x), (count))
+#define v_shift_right(x, count) V_INTEGER(srli)((x), (count))
+
+/* a b + c, c - a b and a b - c, each rounded once. SIMDe's stand-ins round twice, so they are never used. */
+#if BALE_VECTOR_BITS > 128
+BALE_INLINE vreal v_fma(vreal a, vreal b, vreal c) { return V(fmadd)(a, b, c); }
+BALE_INLINE vreal v_fnma(vreal a, vreal b, vreal c) { return V(fnmadd)(a, b, c); }
+BALE_INLINE vreal v_fms(vreal a, vreal b, vreal c) { return V(fmsub)(a, b, c); }
+#else
+BALE_INLINE vreal v_fma(vreal a, vreal b, vreal c)
+{
+#if defined(BALE_BUILD_NEON)
+    return V(fmadd)(a, b, c);
+#else
+    for (int lane = 0; lane < LANES; lane++)
+        c[lane] = BY_PRECISION(fmaf, fma)(a[lane], b[lane], c[lane]);
+    return c;
+#endif
+}
+BALE_INLINE vreal v_fnma(vreal a, vreal b, vreal c) { return v_fma(-a, b, c); }
+BALE_INLINE vreal v_fms(vreal a, vreal b, vreal c) { return v_fma(a, b, -c); }
+#endif
+
+/* Comparisons are false where either side is NaN. v_lanes gives one bit per lane. */
+#if BALE_VECTOR_BITS == 512
+typedef BY_PRECISION(simde__mmask16, simde__mmask8) vmask;
+#define V_COMPARE BY_PRECISION(simde_mm512_cmp_ps_mask, simde_mm512_cmp_pd_mask)
+BALE_INLINE vreal v_select(vmask where, vreal yes, vreal no) { return V(mask_blend)(where, no, yes); }
+BALE_INLINE unsigned v_lanes(vmask mask) { return mask; }
+BALE_INLINE vreal v_floor(vreal x) { return V(roundscale)(x, SIMDE_MM_FROUND_TO_NEG_INF); }
+#else
+typedef vreal vmask;
+#define V_COMPARE V(cmp)
+BALE_INLINE vreal v_select(vmask where, vreal yes, vreal no) { return V(blendv)(no, yes, where); }
+BALE_INLINE unsigned v_lanes(vmask mask) { return (unsigned)V(movemask)(mask); }
+BALE_INLINE vreal v_floor(vreal x) { return V(floor)(x); }
+#endif
+
+#if BALE_VECTOR_BITS > 128
+BALE_INLINE vmask v_less(vreal a, vreal b) { return V_COMPARE(a, b, SIMDE_CMP_LT_OQ); }
+BALE_INLINE vmask v_less_equal(vreal a, vreal b) { return V_COMPARE(a, b, SIMDE_CMP_LE_OQ); }
+BALE_INLINE vmask v_equal(vreal a, vreal b) { return V_COMPARE(a, b, SIMDE_CMP_EQ_OQ); }
+#else
+BALE_INLINE vmask v_less(vreal a, vreal b) { return V(cmplt)(a, b); }
+BALE_INLINE vmask v_less_equal(vreal a, vreal b) { return V(cmple)(a, b); }
+BALE_INLINE vmask v_equal(vreal a, vreal b) { return V(cmpeq)(a, b); }
+#endif
+BALE_INLINE vmask v_is_zero(vreal x) { return v_equal(x, v_splat(0)); }
+BALE_INLINE vmask v_is_negative(vreal x) { return v_less(x, v_splat(0)); }
+
+/* On a tie or a NaN these give b, as x86 does. */
+#if BALE_VECTOR_BITS > 128
+BALE_INLINE vreal v_min(vreal a, vreal b) { return V(min)(a, b); }
+BALE_INLINE vreal v_max(vreal a, vreal b) { return V(max)(a, b); }
+#else
+BALE_INLINE vreal v_min(vreal a, vreal b) { return v_select(v_less(a, b), a, b); }
+BALE_INLINE vreal v_max(vreal a, vreal b) { return v_select(v_less(b, a), a, b); }
+#endif
+
+/* Adding this rounds a number under 2^(FRACTION_BITS - 1) to a whole one, and leaves that in the sum's low bits. */
+BALE_INLINE vreal v_rounder(void) { return v_splat(1.5 / REAL_EPSILON); }
+
+/* c[0] + c[1] x + c[2] x^2 ... */
+BALE_INLINE vreal v_polynomial(vreal x, const double *c, size_t count)
+{
+    vreal sum = v_splat(c[count - 1]);
+    BALE_UNROLL
+    for (size_t i = count - 1; i > 0; i--)
+        sum = v_fma(sum, x, v_splat(c[i - 1]));
+    return sum;
+}
+
+/* Operations on 64-bit lanes, whatever the precision. */
+enum { WIDE_LANES = BALE_VECTOR_BITS / 64 };
+
+BALE_INLINE vbits v_wide_load(const uint64_t *from) { return V_WHOLE(loadu_)((const void *)from); }
+BALE_INLINE vbits v_wide_splat(uint64_t x) { return V_SET1_64((int64_t)x); }
+BALE_INLINE vbits v_high_half(vbits x) { return V_PREFIXED(srli_epi64)(x, 32); }
+BALE_INLINE vbits v_multiply_low_halves(vbits a, vbits b) { return V_PREFIXED(mul_epu32)(a, b); }
+
+BALE_INLINE vbits v_xor3(vbits a, vbits b, vbits c)
+{
+#if BALE_VECTOR_BITS == 512
+    return simde_mm512_ternarylogic_epi64(a, b, c, 0x96);
+#else
+    return a ^ (b ^ c);
+#endif
+}
+
+/* 64-bit lanes made of the low halves of two. */
+BALE_INLINE vbits v_join_halves(vbits low, vbits high)
+{
+    return (low & v_wide_splat(UINT32_MAX)) | V_PREFIXED(slli_epi64)(high, 32);
+}
+
+/* 32-bit lanes: the low halves of a, then those of b. */
+BALE_INLINE vbits v_pack_low_halves(vbits a, vbits b)
+{
+#if BALE_VECTOR_BITS == 512
+    const vbits even = simde_mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    return simde_mm512_permutex2var_epi32(a, even, b);
+#elif BALE_VECTOR_BITS == 256
+    return simde_mm256_permute4x64_epi64((vbits)simde_mm256_shuffle_ps((simde__m256)a, (simde__m256)b, 0x88), 0xD8);
+#else
+    return (vbits)simde_mm_shuffle_ps((simde__m128)a, (simde__m128)b, 0x88);
+#endif
+}
+
+#endif

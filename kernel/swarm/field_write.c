@@ -1,0 +1,113 @@
+/* Sets fields for a C caller, in such a way that frames stay orthonormal. */
+#include "swarm/field.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { FRAME = 9 };
+
+static void unit_cross(const double *a, const double *b, double *result)
+{
+    double operands[] = {a[0], a[1], a[2], b[0], b[1], b[2], 0, 0, 0, 0, 0, 0};
+    bale_operation_evaluate(BALE_OP_CROSS, 6, 3, operands);
+    bale_operation_evaluate(BALE_OP_NORMALIZE, 3, 3, operands + 6);
+    memcpy(result, operands + 9, 3 * sizeof *result);
+}
+
+static void face(double *frame, const double *direction, bool compass)
+{
+    double operands[FRAME + 3 + FRAME];
+    memcpy(operands, frame, FRAME * sizeof *frame);
+    memcpy(operands + FRAME, direction, 3 * sizeof *frame);
+    bale_operation_evaluate(compass ? BALE_OP_COMPASS_FACE : BALE_OP_FACE, FRAME + 3, FRAME, operands);
+    memcpy(frame, operands + FRAME + 3, FRAME * sizeof *frame);
+}
+
+/* A direction along the heading leaves the roll as it is. */
+static void roll_toward(double *frame, const double *direction, bool is_up)
+{
+    double left[3] = {direction[0], direction[1], direction[2]};
+    double up[3];
+    if (is_up)
+        unit_cross(direction, frame, left);
+    unit_cross(frame, left, up);
+    if (up[0] == 0 && up[1] == 0 && up[2] == 0)
+        return;
+    unit_cross(up, frame, frame + 3);
+    unit_cross(frame, frame + 3, frame + 6);
+}
+
+static double largest_part(const double *row, int width)
+{
+    double largest = 0;
+    for (int k = 0; k < width; k++)
+        largest = isfinite(row[k]) ? fmax(largest, fabs(row[k])) : (double)INFINITY;
+    return largest;
+}
+
+static void set_from_quaternion(double *frame, const double *quaternion)
+{
+    const double scale = largest_part(quaternion, BALE_QUATERNION_WIDTH);
+    const double w = quaternion[0] / scale;
+    const double x = quaternion[1] / scale;
+    const double y = quaternion[2] / scale;
+    const double z = quaternion[3] / scale;
+    const double k = 2 / (w * w + x * x + y * y + z * z);
+    const double axes[FRAME] = {1 - k * (y * y + z * z), k * (x * y + w * z),     k * (x * z - w * y),
+                                k * (x * y - w * z),     1 - k * (x * x + z * z), k * (y * z + w * x),
+                                k * (x * z + w * y),     k * (y * z - w * x),     1 - k * (x * x + y * y)};
+    memcpy(frame, axes, sizeof axes);
+}
+
+static void orient(const bale_swarm *swarm, const bale_field_source *field, size_t turtle, const double *row)
+{
+    char *const *columns = swarm->columns + BALE_COLUMN_HEADING;
+    double frame[FRAME];
+    for (size_t k = 0; k < FRAME; k++)
+        frame[k] = bale_real_get(columns[k], swarm->storage, turtle);
+    if (field->width == BALE_QUATERNION_WIDTH)
+        set_from_quaternion(frame, row);
+    else if (field->column == BALE_COLUMN_HEADING)
+        face(frame, row, swarm->binding.syntax->compass);
+    else
+        roll_toward(frame, row, field->column == BALE_COLUMN_UP);
+    for (size_t k = 0; k < FRAME; k++)
+        bale_real_set(columns[k], swarm->storage, turtle, frame[k]);
+}
+
+static bale_status write_frames(const bale_swarm *swarm, const bale_field_source *field, size_t first, size_t count,
+                                const double *rows)
+{
+    const size_t width = (size_t)field->width;
+    if (swarm->binding.syntax->compass && strcmp(field->name, "heading") != 0)
+        return bale_fail(BALE_EARGUMENT, "a compass turtle has no roll, so '%s' cannot be set; set 'heading'",
+                         field->name);
+    for (size_t i = 0; i < count; i++) {
+        const double size = largest_part(rows + i * width, field->width);
+        if (size == 0 || isinf(size))
+            return bale_fail(BALE_EARGUMENT, "the %s for turtle %zu is %s", field->name, first + i,
+                             size == 0 ? "zero" : "not finite");
+    }
+    for (size_t i = 0; i < count; i++)
+        orient(swarm, field, first + i, rows + i * width);
+    return BALE_OK;
+}
+
+bale_status bale_swarm_write(bale_swarm *swarm, const char *field, size_t first, size_t count, const double *rows)
+{
+    bale_field_source source;
+    BALE_TRY(bale_field_for_caller(swarm, field, first, count, rows, &source));
+    if (source.column >= BALE_COLUMN_HEADING && source.column < BALE_POSE_COLUMNS)
+        return write_frames(swarm, &source, first, count, rows);
+    if (!swarm->columns[source.column])
+        return bale_fail(BALE_EARGUMENT, "'stopped' can be set only if the model has a stop command");
+    const size_t width = (size_t)source.width;
+    for (size_t k = 0; k < width; k++) {
+        for (size_t i = 0; i < count; i++) {
+            const double x = rows[i * width + k];
+            bale_real_set(swarm->columns[source.column + k], swarm->storage, first + i,
+                          source.column == BALE_COLUMN_STOPPED ? x != 0 : x);
+        }
+    }
+    return BALE_OK;
+}

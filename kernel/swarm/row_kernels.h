@@ -1,0 +1,16 @@
+/* Kernels that read a swarm's columns. */
+#ifndef BALE_SWARM_ROW_KERNELS_H
+#define BALE_SWARM_ROW_KERNELS_H
+
+#include "simd/backend.h"
+
+typedef struct {
+    /* Turtles [first, first + count) of one or three columns, as rows. Every NaN comes out with the same bits. */
+    void (*interleave)(char *const *columns, int width, size_t first, size_t count, void *rows);
+    /* How many of those turtles, up to a tile, have a NaN or an infinity in any of the columns. */
+    size_t (*count_not_finite)(char *const *columns, size_t width, size_t first, size_t count);
+} bale_row_kernels;
+
+BALE_DEFINE_KERNEL_LOOKUP(bale_row_kernels)
+
+#endif

@@ -1,0 +1,109 @@
+/* The instruction set. An instruction acts on a whole tile of turtles. */
+#ifndef BALE_VM_INSTRUCTION_H
+#define BALE_VM_INSTRUCTION_H
+
+#include "geom/operations.h"
+
+/* Opcodes below BALE_OPERATION_COUNT are the operations of geom/operations.h. */
+typedef enum {
+    BALE_OP_NOTHING = BALE_OPERATION_COUNT,
+    BALE_OP_CONSTANT,
+    BALE_OP_INPUT, /* number `immediate` of those bound to the program */
+    BALE_OP_ID,
+    BALE_OP_STEP,
+    BALE_OP_TIME,      /* the step times bound value `immediate` */
+    BALE_OP_ITERATION, /* of the innermost loop, from 1 */
+    BALE_OP_DRAW,      /* a `variate` from site `immediate`, scaled by two inputs that never change */
+    BALE_OP_LOAD,      /* from `column` */
+    /* From here on, instructions have effects and stay where they are. */
+    BALE_OP_STORE,  /* to `column` */
+    BALE_OP_MOTION, /* see bale_motion */
+    /* From here on, they steer. */
+    BALE_OP_IF,       /* skips to its END_IF unless some lane of the input is not zero */
+    BALE_OP_IF_EVERY, /* the same, unless the iteration is a multiple of `immediate`, a power of two */
+    BALE_OP_END_IF,
+    BALE_OP_STEPS,  /* loops over the steps that the caller asks for */
+    BALE_OP_REPEAT, /* loops as often as its input's largest lane says, or else bound value `immediate` */
+    BALE_OP_LEAVE_UNLESS,
+    BALE_OP_COUNT_LIVE, /* counts the input's lanes that are not zero, and leaves the loop if there are none */
+    BALE_OP_END_LOOP,
+    BALE_OP_RETURN
+} bale_opcode;
+
+/* The columns of a turtle's state. Vars follow, then the lets that are assigned to. */
+enum {
+    BALE_COLUMN_POSITION = 0,
+    BALE_COLUMN_HEADING = 3,
+    BALE_COLUMN_LEFT = 6,
+    BALE_COLUMN_UP = 9,
+    BALE_POSE_COLUMNS = 12,
+    BALE_COLUMN_STOPPED = BALE_POSE_COLUMNS,
+    BALE_COLUMN_TRAVELLED,
+    BALE_COLUMN_VARS
+};
+
+typedef enum { BALE_NO_TURN, BALE_YAW, BALE_PITCH, BALE_ROLL } bale_turn;
+typedef enum { BALE_NO_FORWARD, BALE_FORWARD_FIRST, BALE_FORWARD_LAST } bale_forward;
+
+/* Up to two turns about different axes and a move along the heading, in one pass over the pose. */
+typedef struct {
+    uint8_t turns[2];   /* bale_turn */
+    uint8_t forward;    /* bale_forward */
+    bool in_degrees[2]; /* whether a turn's first operand is its angle, and not its cosine and sine */
+    bool masked;
+    bool steady; /* it is all that its loop does between renormalisations, which come every `immediate` iterations */
+} bale_motion;
+
+enum { BALE_MOTION_MASK, BALE_MOTION_DISTANCE, BALE_MOTION_ANGLES, BALE_MOTION_OPERANDS = BALE_MOTION_ANGLES + 4 };
+
+/* The inputs of a draw: lo and hi; mean and standard deviation; mean. */
+typedef enum { BALE_UNIFORM, BALE_NORMAL, BALE_EXPONENTIAL, BALE_VARIATE_COUNT } bale_variate;
+
+typedef struct {
+    uint8_t opcode;
+    uint8_t input_count, output_count;
+    uint8_t variate;
+    bool shared; /* the same in every lane, so one vector of it is enough */
+    bale_motion motion;
+    uint32_t column;
+    uint32_t partner; /* the other end of an IF or a loop */
+    uint32_t loop;    /* the start of the innermost loop around this, or 0 */
+    uint64_t immediate;
+    uint32_t operands[BALE_MAX_INPUTS + BALE_MAX_OUTPUTS]; /* inputs, then outputs: values at first, then registers */
+} bale_instruction;
+
+static inline bool bale_has_effect(const bale_instruction *instruction)
+{
+    return instruction->opcode >= BALE_OP_STORE;
+}
+
+static inline bool bale_steers(const bale_instruction *instruction)
+{
+    return instruction->opcode >= BALE_OP_IF;
+}
+
+typedef struct {
+    uint32_t first, end;
+} bale_column_range;
+
+static inline bale_column_range bale_columns_written(const bale_instruction *instruction)
+{
+    if (instruction->opcode == BALE_OP_STORE)
+        return (bale_column_range){instruction->column, instruction->column + 1};
+    if (instruction->opcode == BALE_OP_MOTION)
+        return (bale_column_range){instruction->motion.forward ? BALE_COLUMN_POSITION : BALE_COLUMN_HEADING,
+                                   instruction->motion.turns[0] ? BALE_POSE_COLUMNS : BALE_COLUMN_HEADING};
+    return (bale_column_range){0, 0};
+}
+
+/* The columns that it reads or writes. */
+static inline bale_column_range bale_columns_used(const bale_instruction *instruction)
+{
+    if (instruction->opcode == BALE_OP_LOAD)
+        return (bale_column_range){instruction->column, instruction->column + 1};
+    if (instruction->opcode == BALE_OP_MOTION)
+        return (bale_column_range){0, BALE_POSE_COLUMNS};
+    return bale_columns_written(instruction);
+}
+
+#endif

@@ -1,0 +1,151 @@
+#include "vm/machine.h"
+
+#include "base/memory.h"
+#include "simd/stream.h"
+
+#include <math.h>
+
+static void convert_ids(const bale_machine *machine, void *reals)
+{
+    for (size_t i = 0; i < machine->count; i++)
+        bale_real_set(reals, machine->precision, i, (double)machine->ids[i]);
+}
+
+/* Rounded up, so that comparing it with a count that f32 holds gives the exact answer. */
+static double iteration_number(const bale_machine *machine, const bale_loop *loop)
+{
+    const double exact = (double)(loop->index + 1);
+    const float near = (float)exact;
+    return machine->precision == BALE_F32 && (double)near < exact ? (double)nextafterf(near, INFINITY) : exact;
+}
+
+/* One block serves several iterations, so most draws only move a pointer. */
+static void draw(const bale_machine *machine, const bale_instruction *instruction, const bale_loop *loop)
+{
+    const unsigned log_values_per_block = machine->precision == BALE_F32 ? 2 : 1;
+    const uint64_t block = loop->index >> log_values_per_block;
+    const uint32_t output = instruction->operands[2];
+    bale_draw_cache *cache = &machine->caches[output];
+    if (cache->block != block || cache->loop_key != loop->key || cache->visit != machine->visit) {
+        *cache = (bale_draw_cache){loop->key, block, machine->visit, cache->values};
+        const bale_draw request = {.key = bale_branch_key(loop->key, instruction->immediate),
+                                   .block = block,
+                                   .ids = machine->ids,
+                                   .first = machine->registers[instruction->operands[0]].data,
+                                   .second = machine->registers[instruction->operands[1]].data,
+                                   .values = cache->values};
+        machine->kernels->draw[instruction->variate](&request, machine->count);
+    }
+    const uint64_t place = loop->index - (block << log_values_per_block);
+    machine->registers[output].data = cache->values + place * BALE_REGISTER_STRIDE;
+}
+
+static void move(const bale_machine *machine, const bale_instruction *instruction, bale_loop *loop)
+{
+    uint64_t times = 1;
+    if (instruction->motion.steady) {
+        const uint64_t period = instruction->immediate;
+        times = BALE_MIN(loop->end - loop->index, period - (loop->index & (period - 1)));
+        loop->index += times - 1;
+    }
+    machine->kernels->move(machine->registers, instruction, machine->count, times);
+}
+
+static uint64_t repeat_count(const bale_machine *machine, const bale_instruction *instruction)
+{
+    double most = 0;
+    if (instruction->input_count == 0) {
+        most = machine->values[instruction->immediate];
+    } else {
+        const bale_column counts = machine->registers[instruction->operands[0]];
+        for (size_t i = 0; i < (counts.wrap ? machine->count : 1); i++) {
+            const double count = bale_real_get(counts.data, machine->precision, i);
+            most = count > most ? count : most;
+        }
+    }
+    return isfinite(most) && most > 0 ? (uint64_t)BALE_MIN(most, 0x1p63) : 0;
+}
+
+static size_t count_true(const bale_machine *machine, const bale_instruction *instruction, size_t enough)
+{
+    const bale_column flags = machine->registers[instruction->operands[0]];
+    return machine->kernels->count_true(flags, flags.wrap ? machine->count : 1, enough);
+}
+
+static void fill(const bale_machine *machine, const bale_instruction *instruction, double value)
+{
+    machine->kernels->fill(machine->registers[instruction->operands[0]].data, value);
+}
+
+static uint64_t run(bale_machine *machine, uint32_t entry, uint64_t from, uint64_t to)
+{
+    const bale_instruction *const code = machine->program->code;
+    bale_loop *const outside = machine->loops;
+    const bale_loop *const steps = outside + 1;
+    bale_loop *loop = outside;
+    *outside = (bale_loop){.key = bale_branch_key(0, machine->seed)};
+    machine->visit++;
+    uint64_t live = 0;
+    bool counts_live = false;
+
+    for (const bale_instruction *at = code + entry;; at++) {
+        if (at->opcode < BALE_OPERATION_COUNT) {
+            machine->operations->run[at->opcode](machine->registers, at->operands, at->shared ? 1 : machine->count);
+            continue;
+        }
+        switch (at->opcode) {
+        case BALE_OP_ID: convert_ids(machine, machine->registers[at->operands[0]].data); break;
+        case BALE_OP_STEP: fill(machine, at, (double)(steps->index + 1)); break;
+        case BALE_OP_TIME: fill(machine, at, (double)(steps->index + 1) * machine->values[at->immediate]); break;
+        case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, loop)); break;
+        case BALE_OP_DRAW: draw(machine, at, loop); break;
+        case BALE_OP_MOTION: move(machine, at, loop); break;
+        case BALE_OP_IF:
+            if (count_true(machine, at, 1) == 0)
+                at = code + at->partner;
+            break;
+        case BALE_OP_IF_EVERY:
+            if ((loop->index + 1) & (at->immediate - 1))
+                at = code + at->partner;
+            break;
+        case BALE_OP_STEPS: *++loop = (bale_loop){outside->key, from, to}; break;
+        case BALE_OP_REPEAT:
+            loop[1] = (bale_loop){bale_branch_key(loop->key, loop->index), 0, repeat_count(machine, at)};
+            if (loop[1].end > 0)
+                loop++;
+            else
+                at = code + at->partner;
+            break;
+        case BALE_OP_COUNT_LIVE:
+        case BALE_OP_LEAVE_UNLESS: {
+            const bool counting = at->opcode == BALE_OP_COUNT_LIVE;
+            const size_t found = count_true(machine, at, counting ? SIZE_MAX : 1);
+            live += counting ? found : 0;
+            counts_live |= counting;
+            if (found == 0) {
+                at = code + code[at->loop].partner;
+                loop--;
+            }
+            break;
+        }
+        case BALE_OP_END_LOOP:
+            if (++loop->index < loop->end)
+                at = code + at->partner;
+            else
+                loop--;
+            break;
+        case BALE_OP_RETURN: return counts_live ? live : machine->count * (to - from);
+        default: break;
+        }
+    }
+}
+
+void bale_machine_start(bale_machine *machine)
+{
+    run(machine, 0, 0, 0);
+}
+
+uint64_t bale_machine_step(bale_machine *machine, int64_t from, int64_t to)
+{
+    return from < to ? run(machine, machine->program->steps_entry, (uint64_t)from, (uint64_t)to) : 0;
+}

@@ -1,0 +1,34 @@
+/* From a checked model to IR. */
+#ifndef BALE_VM_LOWERING_H
+#define BALE_VM_LOWERING_H
+
+#include "model/syntax.h"
+#include "vm/builder.h"
+
+typedef struct {
+    bale_value part[3]; /* a number is in all three, so that it combines with each part of a vector */
+} bale_parts;
+
+typedef struct {
+    bale_builder builder;
+    const bale_syntax *syntax;
+    bale_parts *nodes;   /* by node */
+    bale_parts *symbols; /* by symbol, for those that need no column */
+    bale_value timestep;
+    bool stepping; /* false in step 0 */
+} bale_lowering;
+
+bale_parts bale_lower_expression(bale_lowering *lowering, bale_expression expression);
+bale_parts bale_lower_load(bale_lowering *lowering, uint32_t column, int width);
+
+static inline bool bale_has_column(const bale_symbol *symbol)
+{
+    return symbol->kind == BALE_DO_VAR || symbol->assigned;
+}
+
+static inline uint32_t bale_column_of(const bale_syntax *syntax, const bale_symbol *symbol)
+{
+    return BALE_COLUMN_VARS + (symbol->kind == BALE_DO_LET ? syntax->var_slots : 0) + symbol->slot;
+}
+
+#endif

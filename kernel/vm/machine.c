@@ -1,0 +1,69 @@
+/* A machine's memory. */
+#include "vm/machine.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_VALUES_PER_BLOCK = 4, ID_BYTES = BALE_TILE_BYTES / sizeof(float) * sizeof(uint64_t) };
+
+static size_t register_bytes(bale_register_kind kind)
+{
+    if (kind == BALE_REGISTER_DRAW)
+        return (size_t)MOST_VALUES_PER_BLOCK * BALE_REGISTER_STRIDE;
+    return kind == BALE_REGISTER_TILE ? BALE_REGISTER_STRIDE : BALE_WIDEST_VECTOR;
+}
+
+/* Whole cache lines, so that no two threads write to one. */
+static void *carve(char *memory, size_t *used, size_t bytes)
+{
+    char *piece = memory ? memory + *used : NULL;
+    *used += BALE_DIVIDE_UP(bytes, BALE_CACHE_LINE) * BALE_CACHE_LINE;
+    return piece;
+}
+
+/* Shares out the machine's memory, or only measures it if there is none. BALE_MAX_INSTRUCTIONS bounds the sum. */
+static size_t lay_out(bale_machine *machine)
+{
+    const bale_program *program = machine->program;
+    size_t used = 0;
+    machine->ids = carve(machine->memory, &used, ID_BYTES);
+    machine->registers = carve(machine->memory, &used, program->register_count * sizeof(bale_column));
+    machine->caches = carve(machine->memory, &used, program->register_count * sizeof(bale_draw_cache));
+    machine->loops = carve(machine->memory, &used, (program->loop_count + 1) * sizeof(bale_loop));
+    for (uint32_t i = 0; i < program->register_count; i++) {
+        const bale_register_kind kind = program->registers[i].kind;
+        char *data = carve(machine->memory, &used, register_bytes(kind));
+        if (!data)
+            continue;
+        machine->registers[i] = (bale_column){data, register_bytes(kind) > BALE_WIDEST_VECTOR ? SIZE_MAX : 0};
+        machine->caches[i].values = data;
+        if (kind == BALE_REGISTER_BOUND)
+            machine->kernels->fill(data, machine->values[program->registers[i].value]);
+    }
+    return used;
+}
+
+size_t bale_machine_size(const bale_program *program)
+{
+    return lay_out(&(bale_machine){.program = program});
+}
+
+bale_status bale_machine_prepare(bale_machine *machine)
+{
+    machine->operations = bale_operation_kernels_for(machine->backend, machine->precision);
+    machine->kernels = bale_tile_kernels_for(machine->backend, machine->precision);
+    const size_t size = bale_machine_size(machine->program);
+    machine->memory = bale_allocate_aligned(size, 1);
+    if (!machine->memory)
+        return bale_out_of_memory();
+    memset(machine->memory, 0, size); /* the lanes past the last turtle are computed too */
+    lay_out(machine);
+    return BALE_OK;
+}
+
+void bale_machine_free(bale_machine *machine)
+{
+    free(machine->memory);
+}

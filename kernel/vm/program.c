@@ -1,0 +1,86 @@
+#include "vm/program.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bale_status take_setup(bale_program *program, bale_ir *ir)
+{
+    for (uint32_t i = 1; i < ir->code_count; i++) {
+        bale_instruction *instruction = &ir->code[i];
+        if (instruction->output_count == 0 || ir->values[*bale_outputs(instruction)].rate > BALE_RATE_BOUND)
+            continue;
+        bale_instruction *setup = bale_grow(program->setup, program->setup_count, sizeof *setup);
+        if (!setup)
+            return bale_out_of_memory();
+        program->setup = setup;
+        setup[program->setup_count++] = *instruction;
+        instruction->opcode = BALE_OP_NOTHING;
+    }
+    bale_ir_index(ir);
+    return BALE_OK;
+}
+
+static bale_status note_step_use(bale_program *program, const bale_ir *ir)
+{
+    program->step_use = calloc(ir->column_count, sizeof *program->step_use);
+    if (!program->step_use)
+        return bale_out_of_memory();
+    for (uint32_t i = ir->code_count - 2; ir->code[i].opcode != BALE_OP_RETURN; i--) {
+        const bale_column_range used = bale_columns_used(&ir->code[i]);
+        const bale_column_range written = bale_columns_written(&ir->code[i]);
+        for (uint32_t column = used.first; column < used.end; column++) {
+            program->step_use[column].used = true;
+            program->step_use[column].written |= column >= written.first && column < written.end;
+        }
+    }
+    return BALE_OK;
+}
+
+bale_status bale_program_assemble(bale_program *program, bale_ir *ir)
+{
+    *program = (bale_program){.value_count = ir->value_count, .column_count = ir->column_count};
+    BALE_TRY(take_setup(program, ir));
+    bale_ir_prune(ir);
+    BALE_TRY(bale_ir_hoist(ir));
+    bale_ir_fuse(ir);
+    BALE_TRY(note_step_use(program, ir));
+    BALE_TRY(bale_allocate_registers(program, ir));
+
+    program->code = ir->code;
+    program->code_count = ir->code_count;
+    ir->code = NULL;
+    for (uint32_t i = 0; i < program->code_count; i++) {
+        program->loop_count += program->code[i].opcode == BALE_OP_END_LOOP;
+        if (program->code[i].opcode == BALE_OP_RETURN && !program->steps_entry)
+            program->steps_entry = i + 1;
+    }
+    return BALE_OK;
+}
+
+void bale_program_free(bale_program *program)
+{
+    free(program->setup);
+    free(program->code);
+    free(program->registers);
+    free(program->step_use);
+}
+
+void bale_program_bind(const bale_program *program, const double *inputs, double *values)
+{
+    for (uint32_t i = 0; i < program->setup_count; i++) {
+        const bale_instruction *instruction = &program->setup[i];
+        double numbers[BALE_MAX_INPUTS + BALE_MAX_OUTPUTS] = {0};
+        for (size_t k = 0; k < instruction->input_count; k++)
+            numbers[k] = values[instruction->operands[k]];
+        if (instruction->opcode == BALE_OP_CONSTANT)
+            memcpy(numbers, &instruction->immediate, sizeof *numbers);
+        else if (instruction->opcode == BALE_OP_INPUT)
+            numbers[0] = inputs[instruction->immediate];
+        else
+            bale_operation_evaluate(instruction->opcode, instruction->input_count, instruction->output_count, numbers);
+        for (size_t k = 0; k < instruction->output_count; k++)
+            values[bale_outputs(instruction)[k]] = numbers[instruction->input_count + k];
+    }
+}

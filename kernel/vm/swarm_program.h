@@ -1,0 +1,22 @@
+/* The program of a swarm model. */
+#ifndef BALE_VM_SWARM_PROGRAM_H
+#define BALE_VM_SWARM_PROGRAM_H
+
+#include "model/syntax.h"
+#include "vm/program.h"
+
+/* Each slot of a param has two inputs: whether the caller gives it, and what the caller gives. */
+enum { BALE_INPUT_GIVEN, BALE_INPUT_VALUE, BALE_INPUTS_PER_SLOT };
+
+typedef struct {
+    bale_program program;
+    bale_value settings[BALE_SETTING_COUNT]; /* no value where the model is silent */
+    bale_value *params;                      /* by slot */
+    bool keeps_travelled;
+} bale_swarm_program;
+
+/* Free the result even if this fails. */
+bale_status bale_swarm_program_compile(bale_swarm_program *result, const bale_syntax *syntax, bool keep_travelled);
+void bale_swarm_program_free(bale_swarm_program *program);
+
+#endif

@@ -1,0 +1,30 @@
+/* The kernels that only the interpreter uses. Like the operations, they work in whole vectors. */
+#ifndef BALE_VM_TILE_KERNELS_H
+#define BALE_VM_TILE_KERNELS_H
+
+#include "vm/instruction.h"
+
+/* The size of one register of a tile, and the distance between two. The gap keeps registers from lying a multiple of
+ * 4096 bytes apart, where x86 mistakes a load from one for a load of what it has just stored to another. */
+enum { BALE_TILE_BYTES = 1024, BALE_REGISTER_STRIDE = BALE_TILE_BYTES + BALE_WIDEST_VECTOR };
+
+typedef struct {
+    uint64_t key, block; /* as in simd/stream.h */
+    const uint64_t *ids;
+    const void *first, *second; /* the draw's inputs: one vector each */
+    void *values;               /* a register for each value of the block */
+} bale_draw;
+
+typedef struct {
+    /* Applies a MOTION to the pose, which is the first twelve registers. Only a steady one may run several times. */
+    void (*move)(const bale_column *registers, const bale_instruction *motion, size_t count, uint64_t times);
+    void (*draw[BALE_VARIATE_COUNT])(const bale_draw *draw, size_t count);
+    /* How many of the first `count` lanes are not zero. It may stop counting once it has `enough`. */
+    size_t (*count_true)(bale_column flags, size_t count, size_t enough);
+    /* Every lane of one vector. */
+    void (*fill)(void *vector, double value);
+} bale_tile_kernels;
+
+BALE_DEFINE_KERNEL_LOOKUP(bale_tile_kernels)
+
+#endif
