@@ -8,6 +8,9 @@
 
 enum { VALUES_PER_BLOCK = 128 / BALE_REAL_BITS };
 
+/* Vectors made side by side: a round takes longer to finish than to issue. */
+enum { RANDOM_VECTORS = HAS_NATIVE_FMA ? BY_PRECISION(2, 4) : 1 };
+
 /* One block of one stream, for any ids. */
 typedef struct {
     vbits block_low, block_high;
@@ -38,10 +41,10 @@ BALE_INLINE void v_philox_round(vbits word[4], const vbits key[2])
     word[3] = product0;
 }
 
-/* A real's width of bits for each value of the block, for LANES ids. */
-BALE_INLINE void v_random_bits(const vstream *stream, const uint64_t *ids, vbits bits[VALUES_PER_BLOCK])
+/* A real's width of bits for each value of the block, for RANDOM_VECTORS * LANES ids. */
+BALE_INLINE void v_random_bits(const vstream *stream, const uint64_t *ids, vbits bits[][VALUES_PER_BLOCK])
 {
-    enum { GROUPS = LANES / WIDE_LANES };
+    enum { GROUPS = RANDOM_VECTORS * LANES / WIDE_LANES };
     vbits word[GROUPS][4];
     BALE_UNROLL
     for (size_t group = 0; group < GROUPS; group++) {
@@ -57,9 +60,12 @@ BALE_INLINE void v_random_bits(const vstream *stream, const uint64_t *ids, vbits
             v_philox_round(word[group], stream->keys[round]);
     }
     BALE_UNROLL
-    for (size_t i = 0; i < VALUES_PER_BLOCK; i++)
-        bits[i] = BY_PRECISION(v_pack_low_halves(word[0][i], word[1][i]),
-                               v_join_halves(word[0][2 * i], word[0][2 * i + 1]));
+    for (size_t v = 0; v < RANDOM_VECTORS; v++) {
+        BALE_UNROLL
+        for (size_t i = 0; i < VALUES_PER_BLOCK; i++)
+            bits[v][i] = BY_PRECISION(v_pack_low_halves(word[2 * v][i], word[2 * v + 1][i]),
+                                      v_join_halves(word[v][2 * i], word[v][2 * i + 1]));
+    }
 }
 
 /* In [0, 1), from the low FRACTION_BITS. */

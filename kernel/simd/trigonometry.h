@@ -24,6 +24,9 @@ static const double arctangent_terms[] = {57.295779513082321, -19.09859317102714
                                           0.57781566369130126};
 #endif
 
+/* Up to here, reduction leaves an angle as it is. */
+#define SMALL_ANGLE 44.9
+
 typedef struct {
     vreal cos, sin;
 } vangle;
@@ -58,7 +61,7 @@ BALE_INLINE vangle v_any_sincos(vreal degrees)
 /* Both paths give a small angle the same bits, so a lane's result does not depend on its neighbours. */
 BALE_INLINE vangle v_sincos(vreal degrees)
 {
-    if (v_lanes(v_less(v_splat(44.9 * 44.9), degrees * degrees)))
+    if (v_lanes(v_less(v_splat(SMALL_ANGLE * SMALL_ANGLE), degrees * degrees)))
         return v_any_sincos(degrees);
     return v_small_sincos(degrees);
 }

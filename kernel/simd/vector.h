@@ -54,6 +54,13 @@ typedef V_TYPE(d) vreal;
 
 enum { LANES = BALE_VECTOR_BITS / BALE_REAL_BITS, ALL_LANES = (1 << LANES) - 1, FRACTION_BITS = BY_PRECISION(23, 52) };
 
+/* Without it, each multiply-add is a call for every lane, and no specialised loop is worth its size. */
+#if defined(BALE_BUILD_PORTABLE)
+#define HAS_NATIVE_FMA false
+#else
+#define HAS_NATIVE_FMA true
+#endif
+
 #define REAL_EPSILON BY_PRECISION(0x1p-23, 0x1p-52)
 
 /* Memory may have any alignment. */
@@ -80,7 +87,7 @@ BALE_INLINE vreal v_fms(vreal a, vreal b, vreal c) { return V(fmsub)(a, b, c); }
 #else
 BALE_INLINE vreal v_fma(vreal a, vreal b, vreal c)
 {
-#if defined(BALE_BUILD_NEON)
+#if HAS_NATIVE_FMA
     return V(fmadd)(a, b, c);
 #else
     for (int lane = 0; lane < LANES; lane++)
@@ -168,8 +175,8 @@ BALE_INLINE vbits v_join_halves(vbits low, vbits high)
 BALE_INLINE vbits v_pack_low_halves(vbits a, vbits b)
 {
 #if BALE_VECTOR_BITS == 512
-    const vbits even = simde_mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
-    return simde_mm512_permutex2var_epi32(a, even, b);
+    static const int32_t even[] = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return simde_mm512_permutex2var_epi32(a, simde_mm512_loadu_si512(even), b);
 #elif BALE_VECTOR_BITS == 256
     return simde_mm256_permute4x64_epi64((vbits)simde_mm256_shuffle_ps((simde__m256)a, (simde__m256)b, 0x88), 0xD8);
 #else

@@ -27,7 +27,7 @@ static void draw(const bale_machine *machine, const bale_instruction *instructio
     const uint32_t output = instruction->operands[2];
     bale_draw_cache *cache = &machine->caches[output];
     if (cache->block != block || cache->loop_key != loop->key || cache->visit != machine->visit) {
-        *cache = (bale_draw_cache){loop->key, block, machine->visit, cache->values};
+        *cache = (bale_draw_cache){loop->key, block, machine->visit, cache->values, cache->largest};
         const bale_draw request = {.key = bale_branch_key(loop->key, instruction->immediate),
                                    .block = block,
                                    .ids = machine->ids,
@@ -40,15 +40,26 @@ static void draw(const bale_machine *machine, const bale_instruction *instructio
     machine->registers[output].data = cache->values + place * BALE_REGISTER_STRIDE;
 }
 
+static size_t count_true(const bale_machine *machine, const bale_instruction *instruction, size_t enough)
+{
+    const bale_column flags = machine->registers[instruction->operands[0]];
+    return machine->kernels->count_true(flags, flags.wrap ? machine->count : 1, enough);
+}
+
 static void move(const bale_machine *machine, const bale_instruction *instruction, bale_loop *loop)
 {
-    uint64_t times = 1;
+    const uint32_t *angles = instruction->operands + BALE_MOTION_ANGLES;
+    bale_motion_call call = {
+        .count = machine->count,
+        .times = 1,
+        .masked = instruction->motion.masked && count_true(machine, instruction, SIZE_MAX) < machine->count,
+        .largest_angle = {machine->caches[angles[0]].largest, machine->caches[angles[2]].largest}};
     if (instruction->motion.steady) {
         const uint64_t period = instruction->immediate;
-        times = BALE_MIN(loop->end - loop->index, period - (loop->index & (period - 1)));
-        loop->index += times - 1;
+        call.times = BALE_MIN(loop->end - loop->index, period - (loop->index & (period - 1)));
+        loop->index += call.times - 1;
     }
-    machine->kernels->move(machine->registers, instruction, machine->count, times);
+    machine->kernels->move(machine->registers, instruction, &call);
 }
 
 static uint64_t repeat_count(const bale_machine *machine, const bale_instruction *instruction)
@@ -64,12 +75,6 @@ static uint64_t repeat_count(const bale_machine *machine, const bale_instruction
         }
     }
     return isfinite(most) && most > 0 ? (uint64_t)BALE_MIN(most, 0x1p63) : 0;
-}
-
-static size_t count_true(const bale_machine *machine, const bale_instruction *instruction, size_t enough)
-{
-    const bale_column flags = machine->registers[instruction->operands[0]];
-    return machine->kernels->count_true(flags, flags.wrap ? machine->count : 1, enough);
 }
 
 static void fill(const bale_machine *machine, const bale_instruction *instruction, double value)

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,7 +39,7 @@ static size_t lay_out(bale_machine *machine)
         if (!data)
             continue;
         machine->registers[i] = (bale_column){data, register_bytes(kind) > BALE_WIDEST_VECTOR ? SIZE_MAX : 0};
-        machine->caches[i].values = data;
+        machine->caches[i] = (bale_draw_cache){.values = data, .largest = INFINITY};
         if (kind == BALE_REGISTER_BOUND)
             machine->kernels->fill(data, machine->values[program->registers[i].value]);
     }
@@ -48,6 +49,18 @@ static size_t lay_out(bale_machine *machine)
 size_t bale_machine_size(const bale_program *program)
 {
     return lay_out(&(bale_machine){.program = program});
+}
+
+static void bound_uniform_draws(const bale_machine *machine)
+{
+    const bale_program *program = machine->program;
+    for (const bale_instruction *draw = program->code; draw < program->code + program->code_count; draw++) {
+        if (draw->opcode != BALE_OP_DRAW || draw->variate != BALE_UNIFORM)
+            continue;
+        const double lo = machine->values[program->registers[draw->operands[0]].value];
+        const double hi = machine->values[program->registers[draw->operands[1]].value];
+        machine->caches[draw->operands[2]].largest = fmax(fabs(lo), fabs(hi));
+    }
 }
 
 bale_status bale_machine_prepare(bale_machine *machine)
@@ -60,6 +73,7 @@ bale_status bale_machine_prepare(bale_machine *machine)
         return bale_out_of_memory();
     memset(machine->memory, 0, size); /* the lanes past the last turtle are computed too */
     lay_out(machine);
+    bound_uniform_draws(machine);
     return BALE_OK;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t loop_key, block;
     uint64_t visit; /* of a tile: another tile has other ids */
     char *values;
+    double largest; /* a bound on the size of what the register holds, or infinity */
 } bale_draw_cache;
 
 typedef struct {

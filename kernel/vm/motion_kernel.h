@@ -1,4 +1,7 @@
-/* The kernel for MOTION: the inner loop of most models. */
+/* The kernel for MOTION: the inner loop of most models.
+ *
+ * It is limited by stores and by multiply-adds about equally, so every shape of motion gets loops of its own, with no
+ * branch or spare store in them. They come from one function, inlined with constant arguments. */
 #ifndef BALE_VM_MOTION_KERNEL_H
 #define BALE_VM_MOTION_KERNEL_H
 
@@ -8,14 +11,26 @@
 enum { STRIDE = BALE_REGISTER_STRIDE / sizeof(real) };
 enum { POSITION, HEADING, LEFT, UP, POSE_VECTORS };
 
+/* What is constant in one loop. */
 typedef struct {
     bale_turn first, second;
     bale_forward forward;
+    bool first_small, second_small; /* the angle is in degrees, and needs no reduction */
+    bool masked, often;
 } motion_shape;
+
+typedef struct {
+    real *pose;
+    bale_column in[BALE_MOTION_OPERANDS];
+    size_t count;
+    uint64_t times;
+    bool small[2], masked;
+} motion_job;
 
 typedef struct {
     vangle first, second;
     vreal distance;
+    vmask idle;
 } motion_amounts;
 
 BALE_INLINE vreal load_lanes(bale_column column, size_t i)
@@ -47,7 +62,7 @@ BALE_INLINE void load_row(vreal *row, const real *part)
         row[k] = v_load(part + 3 * k * STRIDE);
 }
 
-BALE_INLINE void store_row(const vreal *row, real *part, motion_shape shape)
+BALE_INLINE void store_row(const vreal *row, real *part, motion_shape shape, vmask idle)
 {
     const bool two_turns = shape.second != BALE_NO_TURN;
     const bool turns = shape.first != BALE_NO_TURN;
@@ -56,9 +71,11 @@ BALE_INLINE void store_row(const vreal *row, real *part, motion_shape shape)
                             [LEFT] = two_turns || (turns && shape.first != BALE_PITCH),
                             [UP] = two_turns || (turns && shape.first != BALE_YAW)};
     BALE_UNROLL
-    for (size_t k = 0; k < POSE_VECTORS; k++)
+    for (size_t k = 0; k < POSE_VECTORS; k++) {
+        real *cell = part + 3 * k * STRIDE;
         if (changed[k])
-            v_store(part + 3 * k * STRIDE, row[k]);
+            v_store(cell, shape.masked ? v_select(idle, v_load(cell), row[k]) : row[k]);
+    }
 }
 
 /* A row at a time, which needs few registers. */
@@ -69,7 +86,7 @@ BALE_INLINE void move_once(real *pose, motion_shape shape, const motion_amounts 
         vreal row[POSE_VECTORS];
         load_row(row, pose + part * STRIDE);
         move_row(row, shape, amounts);
-        store_row(row, pose + part * STRIDE, shape);
+        store_row(row, pose + part * STRIDE, shape, amounts->idle);
     }
 }
 
@@ -87,81 +104,124 @@ BALE_INLINE void move_often(real *pose, motion_shape shape, const motion_amounts
     }
     BALE_UNROLL
     for (size_t part = 0; part < 3; part++)
-        store_row(rows[part], pose + part * STRIDE, shape);
+        store_row(rows[part], pose + part * STRIDE, shape, amounts->idle);
 }
 
-#define SHAPE_NUMBER(first, second, forward) (((first) * 4 + (second)) * 3 + (forward))
-#define EACH_FORWARD(X, a, b) X(a, b, BALE_NO_FORWARD) X(a, b, BALE_FORWARD_FIRST) X(a, b, BALE_FORWARD_LAST)
-#define EACH_SECOND(X, a, b, c) EACH_FORWARD(X, a, BALE_NO_TURN) EACH_FORWARD(X, a, b) EACH_FORWARD(X, a, c)
-#define EACH_SHAPE(X) \
-    X(BALE_NO_TURN, BALE_NO_TURN, BALE_FORWARD_FIRST) \
-    EACH_SECOND(X, BALE_YAW, BALE_PITCH, BALE_ROLL) \
-    EACH_SECOND(X, BALE_PITCH, BALE_YAW, BALE_ROLL) \
-    EACH_SECOND(X, BALE_ROLL, BALE_YAW, BALE_PITCH)
-
-/* Each shape gets straight code of its own. The jump goes the same way for a whole tile, so it costs next to nothing. */
-BALE_INLINE void move_vector(real *pose, int shape_number, const motion_amounts *amounts, bool often, uint64_t times)
+BALE_INLINE vangle load_angle(const bale_column *operands, bool small, size_t i)
 {
-    switch (shape_number) {
-#define X(first, second, forward) \
-    case SHAPE_NUMBER(first, second, forward): \
-        if (often) \
-            move_often(pose, (motion_shape){first, second, forward}, amounts, times); \
-        else \
-            move_once(pose, (motion_shape){first, second, forward}, amounts); \
-        break;
-        EACH_SHAPE(X)
-#undef X
-    default: __builtin_unreachable();
+    if (small)
+        return v_small_sincos(v_load((const real *)operands[0].data + i));
+    return (vangle){load_lanes(operands[0], i), load_lanes(operands[1], i)};
+}
+
+BALE_INLINE void move_tile(const motion_job *shared_job, motion_shape shape)
+{
+    const motion_job job = *shared_job; /* a copy, which no store can be thought to change */
+    for (size_t i = 0; i < job.count; i += LANES) {
+        const vmask idle = v_is_zero(job.masked ? load_lanes(job.in[BALE_MOTION_MASK], i) : v_splat(1));
+        if (shape.masked && v_lanes(idle) == ALL_LANES)
+            continue;
+        const motion_amounts amounts = {load_angle(job.in + BALE_MOTION_ANGLES, shape.first_small, i),
+                                        load_angle(job.in + BALE_MOTION_ANGLES + 2, shape.second_small, i),
+                                        load_lanes(job.in[BALE_MOTION_DISTANCE], i), idle};
+        if (shape.often)
+            move_often(job.pose + i, shape, &amounts, job.times);
+        else
+            move_once(job.pose + i, shape, &amounts);
     }
 }
 
-BALE_INLINE vangle load_angle(const bale_column *operands, bool in_degrees, size_t i)
+#if HAS_NATIVE_FMA
+BALE_INLINE void choose_loop(const motion_job *job, bale_turn first, bale_turn second, bale_forward forward)
 {
-    const vreal first = load_lanes(operands[0], i);
-    return in_degrees ? v_sincos(first) : (vangle){first, load_lanes(operands[1], i)};
+    const bool first_small = first != BALE_NO_TURN && job->small[0];
+    const bool second_small = second != BALE_NO_TURN && job->small[1];
+    if (job->times > 1)
+        move_tile(job, (motion_shape){first, second, forward, false, false, true, true});
+    else if (job->masked)
+        move_tile(job, (motion_shape){first, second, forward, false, false, true, false});
+    else if (first_small && second_small)
+        move_tile(job, (motion_shape){first, second, forward, true, true, false, false});
+    else if (first_small)
+        move_tile(job, (motion_shape){first, second, forward, true, false, false, false});
+    else if (second_small)
+        move_tile(job, (motion_shape){first, second, forward, false, true, false, false});
+    else
+        move_tile(job, (motion_shape){first, second, forward, false, false, false, false});
 }
 
-BALE_INLINE void move_tile(const bale_column *registers, const bale_instruction *instruction, size_t count, bool masked,
-                           bool often, uint64_t times)
+#define EACH_FORWARD(X, a, b) X(a, b, NO_FORWARD) X(a, b, FORWARD_FIRST) X(a, b, FORWARD_LAST)
+#define EACH_SECOND(X, a, b, c) EACH_FORWARD(X, a, NO_TURN) EACH_FORWARD(X, a, b) EACH_FORWARD(X, a, c)
+#define EACH_SHAPE(X) \
+    X(NO_TURN, NO_TURN, FORWARD_FIRST) \
+    EACH_SECOND(X, YAW, PITCH, ROLL) EACH_SECOND(X, PITCH, YAW, ROLL) EACH_SECOND(X, ROLL, YAW, PITCH)
+
+#define X(first, second, forward) \
+    static void move_##first##_##second##_##forward(const motion_job *job) \
+    { \
+        choose_loop(job, BALE_##first, BALE_##second, BALE_##forward); \
+    }
+EACH_SHAPE(X)
+#undef X
+
+#define X(first, second, forward) [BALE_##first][BALE_##second][BALE_##forward] = move_##first##_##second##_##forward,
+static void (*const movers[4][4][3])(const motion_job *) = {EACH_SHAPE(X)};
+#undef X
+
+BALE_INLINE void move_any(const motion_job *job, bale_motion motion)
+{
+    movers[motion.turns[0]][motion.turns[1]][motion.forward](job);
+}
+#else
+BALE_INLINE void move_any(const motion_job *job, bale_motion motion)
+{
+    move_tile(job, (motion_shape){motion.turns[0], motion.turns[1], motion.forward, job->small[0], job->small[1], true, true});
+}
+#endif
+
+BALE_INLINE bool all_small(const real *degrees, size_t count)
+{
+    vreal largest[2] = {v_splat(0), v_splat(0)};
+    for (size_t i = 0; i < count; i += 2 * LANES) {
+        largest[0] = v_max(v_abs(v_load(degrees + i)), largest[0]);
+        largest[1] = v_max(v_abs(v_load(degrees + i + LANES)), largest[1]);
+    }
+    return !v_lanes(v_less(v_splat(SMALL_ANGLE), v_max(largest[0], largest[1])));
+}
+
+static void work_out_angles(bale_column *operands, real *cosines, real *sines, size_t count)
+{
+    const real *degrees = operands[0].data;
+    for (size_t i = 0; i < count; i += LANES) {
+        const vangle angle = v_any_sincos(v_load(degrees + i));
+        v_store(cosines + i, angle.cos);
+        v_store(sines + i, angle.sin);
+    }
+    operands[0] = (bale_column){cosines, SIZE_MAX};
+    operands[1] = (bale_column){sines, SIZE_MAX};
+}
+
+static void move(const bale_column *registers, const bale_instruction *instruction, const bale_motion_call *call)
 {
     const bale_motion motion = instruction->motion;
-    const int shape_number = SHAPE_NUMBER(motion.turns[0], motion.turns[1], motion.forward);
-    bale_column in[BALE_MOTION_OPERANDS];
+    motion_job job;
+    job.pose = registers[0].data;
+    job.count = call->count;
+    job.times = call->times;
+    job.masked = call->masked;
     BALE_UNROLL
     for (size_t k = 0; k < BALE_MOTION_OPERANDS; k++)
-        in[k] = registers[instruction->operands[k]];
+        job.in[k] = registers[instruction->operands[k]];
 
-    real *pose = registers[0].data;
-    for (size_t i = 0; i < count; i += LANES, pose += LANES) {
-        const vmask idle = v_is_zero(masked ? load_lanes(in[BALE_MOTION_MASK], i) : v_splat(1));
-        const unsigned idle_lanes = masked ? v_lanes(idle) : 0;
-        if (idle_lanes == ALL_LANES)
-            continue;
-        const motion_amounts amounts = {load_angle(in + BALE_MOTION_ANGLES, !often && motion.in_degrees[0], i),
-                                        load_angle(in + BALE_MOTION_ANGLES + 2, !often && motion.in_degrees[1], i),
-                                        load_lanes(in[BALE_MOTION_DISTANCE], i)};
-        vreal before[BALE_POSE_COLUMNS];
-        BALE_UNROLL
-        for (size_t k = 0; k < BALE_POSE_COLUMNS; k++)
-            before[k] = v_load(pose + k * STRIDE);
-        move_vector(pose, shape_number, &amounts, often, times);
-        if (idle_lanes) {
-            BALE_UNROLL
-            for (size_t k = 0; k < BALE_POSE_COLUMNS; k++)
-                v_store(pose + k * STRIDE, v_select(idle, before[k], v_load(pose + k * STRIDE)));
-        }
+    _Alignas(BALE_WIDEST_VECTOR) real angles[2][2][STRIDE];
+    for (size_t k = 0; k < 2; k++) {
+        bale_column *operands = job.in + BALE_MOTION_ANGLES + 2 * k;
+        job.small[k] = motion.in_degrees[k] && !job.masked &&
+                       (call->largest_angle[k] <= SMALL_ANGLE || all_small(operands->data, job.count));
+        if (motion.in_degrees[k] && !job.small[k])
+            work_out_angles(operands, angles[k][0], angles[k][1], job.count);
     }
-}
-
-static void move(const bale_column *registers, const bale_instruction *instruction, size_t count, uint64_t times)
-{
-    if (times > 1)
-        move_tile(registers, instruction, count, instruction->motion.masked, true, times);
-    else if (instruction->motion.masked)
-        move_tile(registers, instruction, count, true, false, 1);
-    else
-        move_tile(registers, instruction, count, false, false, 1);
+    move_any(&job, motion);
 }
 
 #endif

@@ -3,6 +3,23 @@
 #include "simd/random.h"
 #include "vm/motion_kernel.h"
 
+BALE_INLINE void store_variates(bale_variate variate, const vbits *bits, vreal first, vreal second, real *values)
+{
+    vreal normal[2] = {0};
+    BALE_UNROLL
+    for (size_t k = 0; k < VALUES_PER_BLOCK; k++, values += STRIDE) {
+        if (variate == BALE_NORMAL && k % 2 == 0)
+            v_normal_pair(bits + k, normal);
+        if (variate == BALE_NORMAL)
+            v_store(values, normal[k % 2] * second + first);
+        else if (variate == BALE_UNIFORM)
+            v_store(values, v_uniform(v_unit(bits[k]), first, second));
+        else
+            v_store(values, first * v_exponential(bits[k]));
+    }
+}
+
+/* It may go past `count` by more than a vector, but never past the end of a tile. */
 BALE_INLINE void draw_tile(bale_variate variate, const bale_draw *draw, size_t count)
 {
     const vstream stream = v_stream(draw->key, draw->block);
@@ -10,25 +27,12 @@ BALE_INLINE void draw_tile(bale_variate variate, const bale_draw *draw, size_t c
     const vreal second = v_load(draw->second);
     const uint64_t *ids = draw->ids;
     real *values = draw->values;
-    for (size_t i = 0; i < count; i += LANES) {
-        vbits bits[VALUES_PER_BLOCK];
+    for (size_t i = 0; i < count; i += (size_t)RANDOM_VECTORS * LANES) {
+        vbits bits[RANDOM_VECTORS][VALUES_PER_BLOCK];
         v_random_bits(&stream, ids + i, bits);
         BALE_UNROLL
-        for (size_t k = 0; k < VALUES_PER_BLOCK; k += 2) {
-            vreal pair[2];
-            if (variate == BALE_NORMAL)
-                v_normal_pair(bits + k, pair);
-            BALE_UNROLL
-            for (size_t j = 0; j < 2; j++) {
-                if (variate == BALE_NORMAL)
-                    pair[j] = pair[j] * second + first;
-                else if (variate == BALE_UNIFORM)
-                    pair[j] = v_uniform(v_unit(bits[k + j]), first, second);
-                else
-                    pair[j] = first * v_exponential(bits[k + j]);
-                v_store(values + (k + j) * STRIDE + i, pair[j]);
-            }
-        }
+        for (size_t v = 0; v < RANDOM_VECTORS; v++)
+            store_variates(variate, bits[v], first, second, values + i + v * LANES);
     }
 }
 

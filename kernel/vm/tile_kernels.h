@@ -15,9 +15,17 @@ typedef struct {
     void *values;               /* a register for each value of the block */
 } bale_draw;
 
+/* What only the running machine knows of a MOTION. */
 typedef struct {
-    /* Applies a MOTION to the pose, which is the first twelve registers. Only a steady one may run several times. */
-    void (*move)(const bale_column *registers, const bale_instruction *motion, size_t count, uint64_t times);
+    size_t count;
+    uint64_t times;          /* more than 1 only if it is steady */
+    bool masked;             /* whether its mask leaves out any turtle */
+    double largest_angle[2]; /* a bound on the size of each angle that is in degrees, or infinity */
+} bale_motion_call;
+
+typedef struct {
+    /* Applies a MOTION to the pose, which is the first twelve registers. */
+    void (*move)(const bale_column *registers, const bale_instruction *motion, const bale_motion_call *call);
     void (*draw[BALE_VARIATE_COUNT])(const bale_draw *draw, size_t count);
     /* How many of the first `count` lanes are not zero. It may stop counting once it has `enough`. */
     size_t (*count_true)(bale_column flags, size_t count, size_t enough);
