@@ -62,10 +62,7 @@ void bale_source_free(bale_source *source)
     free(source->text);
 }
 
-static const char *next_character(const char *text)
-{
-    return text + BALE_MAX(bale_utf8_length(text), 1);
-}
+static const char *next_character(const char *text) { return text + BALE_MAX(bale_utf8_length(text), 1); }
 
 typedef struct {
     char line[8 * QUOTED_EACH_SIDE + 1], caret[2 * QUOTED_EACH_SIDE + 2];

@@ -29,7 +29,8 @@ void bale_source_free(bale_source *source);
 void bale_source_describe(const bale_source *source, bale_span at, const char *severity, const char *format, ...)
     BALE_PRINTF(4);
 
-#define bale_source_fail(source, at, ...) (bale_source_describe((source), (at), "error", __VA_ARGS__), (bale_status)BALE_EMODEL)
+#define bale_source_fail(source, at, ...) \
+    (bale_source_describe((source), (at), "error", __VA_ARGS__), (bale_status)BALE_EMODEL)
 
 /* Keeps a warning, unless there are too many already. */
 bale_status bale_source_warn(bale_source *source, bale_span at, const char *text);

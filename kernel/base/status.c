@@ -16,12 +16,6 @@ void bale_set_message(const char *format, ...)
     memcpy(message, text, strlen(text) + 1);
 }
 
-const char *bale_message(void)
-{
-    return message;
-}
+const char *bale_message(void) { return message; }
 
-const char *bale_version(void)
-{
-    return BALE_VERSION;
-}
+const char *bale_version(void) { return BALE_VERSION; }

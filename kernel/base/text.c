@@ -37,10 +37,7 @@ size_t bale_utf8_length(const char *text)
     return code < least[length] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
 }
 
-static int same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
+static int same_letter(char a, char b) { return tolower((unsigned char)a) == tolower((unsigned char)b); }
 
 /* Insertions, deletions, changes and swaps of neighbours. Case is free. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)

@@ -43,7 +43,8 @@ static const struct {
     unsigned commands;
     const char *help;
 } options[OPTION_COUNT] = {
-    [OPTION_OUTPUT] = {"output", "FILE", 'o', WRITING_COMMANDS, "where to write (for a run: the model's name + .vtkhdf)"},
+    [OPTION_OUTPUT] = {"output", "FILE", 'o', WRITING_COMMANDS,
+                       "where to write (for a run: the model's name + .vtkhdf)"},
     [OPTION_FORCE] = {"force", NULL, 0, WRITING_COMMANDS, "replace a file that exists"},
     [OPTION_NO_OUTPUT] = {"no-output", NULL, 0, MODEL_COMMANDS, "do all the work, and store nothing"},
     [OPTION_TURTLES] = {"turtles", "N", 0, MODEL_COMMANDS, "how many turtles; counts may be written as 1e6"},
@@ -129,9 +130,7 @@ static bale_status apply(cli_arguments *arguments, option_name option, char *val
     case OPTION_BACKEND: return cli_read_backend(value, &run->swarm.backend);
     case OPTION_SET: return add_parameter(arguments, value);
     case OPTION_FIELDS: return add_fields(arguments, value);
-    case OPTION_SEED:
-        run->swarm.has_seed = true;
-        return cli_read_whole(name, value, 0, UINT64_MAX, &run->swarm.seed);
+    case OPTION_SEED: run->swarm.has_seed = true; return cli_read_whole(name, value, 0, UINT64_MAX, &run->swarm.seed);
     case OPTION_THREADS:
         BALE_TRY(cli_read_count(name, value, 1, INT32_MAX, &threads));
         run->swarm.threads = (int)threads;

@@ -38,8 +38,9 @@ void cli_progress_update(void *context, double done, double planned)
     char bar[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i + 1 <= BAR_WIDTH * done / planned ? '#' : '-';
-    fprintf(stderr, "\r[%s] %3.0f%%  %s turtle-steps/s  %.0f:%02.0f:%02.0f left\033[K", bar, floor(100 * done / planned),
-            cli_amount_text(rate).text, floor(left / 3600), floor(fmod(left, 3600) / 60), fmod(left, 60));
+    fprintf(stderr, "\r[%s] %3.0f%%  %s turtle-steps/s  %.0f:%02.0f:%02.0f left\033[K", bar,
+            floor(100 * done / planned), cli_amount_text(rate).text, floor(left / 3600), floor(fmod(left, 3600) / 60),
+            fmod(left, 60));
     progress->last_drawn = now;
     progress->visible = true;
 }

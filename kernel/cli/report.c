@@ -107,7 +107,4 @@ void cli_report_parameters(cli_report *report, const char *key, const bale_param
     print_sign(report, "}", "");
 }
 
-void cli_report_end(const cli_report *report)
-{
-    print_sign(report, "}\n", "\n");
-}
+void cli_report_end(const cli_report *report) { print_sign(report, "}\n", "\n"); }

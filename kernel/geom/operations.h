@@ -43,9 +43,9 @@
     X(NORMALIZE, normalize, 3, 3, false) \
     X(SPHERE_POINT, sphere_point, 2, 3, false) /* z, longitude in degrees */ \
     X(ORTHONORMALIZE, orthonormalize, 9, 9, false) \
-    X(ROTATE, rotate, 14, 9, false)             /* frame, unit axis, angle */ \
-    X(FACE, face, 12, 9, false)                 /* frame, direction */ \
-    X(COMPASS_YAW, compass_yaw, 11, 9, false)   /* frame, angle */ \
+    X(ROTATE, rotate, 14, 9, false)           /* frame, unit axis, angle */ \
+    X(FACE, face, 12, 9, false)               /* frame, direction */ \
+    X(COMPASS_YAW, compass_yaw, 11, 9, false) /* frame, angle */ \
     X(COMPASS_PITCH, compass_pitch, 11, 9, false) \
     X(COMPASS_FACE, compass_face, 12, 9, false)
 
@@ -53,7 +53,7 @@ typedef enum {
 #define X(NAME, ...) BALE_OP_##NAME,
     BALE_OPERATIONS(X)
 #undef X
-    BALE_OPERATION_COUNT
+        BALE_OPERATION_COUNT
 } bale_operation;
 
 enum { BALE_MAX_INPUTS = 14, BALE_MAX_OUTPUTS = 9, BALE_WIDEST_VECTOR = 64 /* bytes */ };

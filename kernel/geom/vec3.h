@@ -36,10 +36,7 @@ BALE_INLINE vec3 vec3_select(vmask where, vec3 yes, vec3 no)
     return (vec3){v_select(where, yes.x, no.x), v_select(where, yes.y, no.y), v_select(where, yes.z, no.z)};
 }
 
-BALE_INLINE vmask vec3_is_zero(vec3 a)
-{
-    return v_is_zero(v_abs(a.x) + v_abs(a.y) + v_abs(a.z));
-}
+BALE_INLINE vmask vec3_is_zero(vec3 a) { return v_is_zero(v_abs(a.x) + v_abs(a.y) + v_abs(a.z)); }
 
 /* A power of two that brings a vector to where its squares neither overflow nor vanish. */
 BALE_INLINE vreal vec3_safe_scale(vec3 a)
@@ -70,9 +67,6 @@ BALE_INLINE vec3 vec3_normalize(vec3 a)
 }
 
 /* Normalises a vector that is nearly a unit one already, by a step of Newton's method. */
-BALE_INLINE vec3 vec3_renormalize(vec3 a)
-{
-    return vec3_fma(v_fnma(v_splat(0.5), vec3_dot(a, a), v_splat(0.5)), a, a);
-}
+BALE_INLINE vec3 vec3_renormalize(vec3 a) { return vec3_fma(v_fnma(v_splat(0.5), vec3_dot(a, a), v_splat(0.5)), a, a); }
 
 #endif

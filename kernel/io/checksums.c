@@ -11,10 +11,7 @@
 
 #define ID_MULTIPLIER 0x9E3779B97F4A7C15U
 
-size_t bale_checksum_blocks(const bale_plan *plan)
-{
-    return BALE_DIVIDE_UP((size_t)plan->kept, BALE_CHECKSUM_BLOCK);
-}
+size_t bale_checksum_blocks(const bale_plan *plan) { return BALE_DIVIDE_UP((size_t)plan->kept, BALE_CHECKSUM_BLOCK); }
 
 static size_t sum_count(const bale_checksums *checksums)
 {
@@ -28,10 +25,7 @@ bale_status bale_checksums_create(bale_checksums *checksums, const bale_plan *pl
     return checksums->sums ? BALE_OK : bale_out_of_memory();
 }
 
-void bale_checksums_free(bale_checksums *checksums)
-{
-    free(checksums->sums);
-}
+void bale_checksums_free(bale_checksums *checksums) { free(checksums->sums); }
 
 static inline uint64_t sum_rows(const char *rows, size_t row_bytes, size_t count, uint64_t seed)
 {

@@ -19,10 +19,7 @@ static hid_t timeless_properties(bale_h5 *h5, hid_t class)
     return properties;
 }
 
-hid_t bale_h5_dataset_properties(bale_h5 *h5)
-{
-    return timeless_properties(h5, H5P_DATASET_CREATE);
-}
+hid_t bale_h5_dataset_properties(bale_h5 *h5) { return timeless_properties(h5, H5P_DATASET_CREATE); }
 
 hid_t bale_h5_dataset(bale_h5 *h5, const char *path, hid_t type, hid_t space, hid_t properties)
 {

@@ -15,10 +15,7 @@ static bale_h5_path join(const char *group, const char *name)
     return path;
 }
 
-bale_h5_path bale_field_path(const char *field)
-{
-    return join("/turtles", field);
-}
+bale_h5_path bale_field_path(const char *field) { return join("/turtles", field); }
 
 bale_h5_path bale_vtk_field_path(const char *field)
 {
@@ -35,10 +32,7 @@ bale_shape bale_flat_shape(bale_shape field_shape)
     return (bale_shape){field_shape.rank - 1, {field_shape.size[0] * field_shape.size[1], field_shape.size[2]}};
 }
 
-static bale_shape list_of(int64_t count)
-{
-    return (bale_shape){1, {(hsize_t)count}};
-}
+static bale_shape list_of(int64_t count) { return (bale_shape){1, {(hsize_t)count}}; }
 
 /* A list that counts up from `first` again in each part, with `extra` more entries than the part has turtles. */
 static void put_ramps(bale_h5 *h5, const char *path, hid_t type, int64_t kept, int64_t parts, int64_t first,

@@ -10,20 +10,14 @@ enum {
     INDEX_GROWTH = 1 << 15 /* a generous bound on the new index nodes for one chunk */
 };
 
-static hsize_t rows_per_frame(const bale_series *series)
-{
-    return series->shape.rank > 1 ? series->shape.size[1] : 1;
-}
+static hsize_t rows_per_frame(const bale_series *series) { return series->shape.rank > 1 ? series->shape.size[1] : 1; }
 
 static size_t row_bytes(const bale_series *series)
 {
     return series->item_size * (series->shape.rank > 2 ? series->shape.size[2] : 1);
 }
 
-static size_t frame_bytes(const bale_series *series)
-{
-    return rows_per_frame(series) * row_bytes(series);
-}
+static size_t frame_bytes(const bale_series *series) { return rows_per_frame(series) * row_bytes(series); }
 
 /* Pieces of equal size, each at most `most`, so that the last chunk is not mostly empty. */
 static hsize_t even_share(hsize_t total, hsize_t most)
@@ -65,10 +59,7 @@ void bale_series_create(bale_series *series, bale_h5 *h5, const char *path)
     }
 }
 
-void bale_series_free(bale_series *series)
-{
-    free(series->gathered);
-}
+void bale_series_free(bale_series *series) { free(series->gathered); }
 
 void bale_series_settle(bale_series *series, bale_h5 *h5, hsize_t frames)
 {

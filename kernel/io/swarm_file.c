@@ -7,8 +7,8 @@
 #include "io/series.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -188,10 +188,7 @@ static bale_status end_frame(void *context, const bale_frame *frame)
     return file->h5.status;
 }
 
-bale_sink bale_swarm_file_sink(bale_swarm_file *file)
-{
-    return (bale_sink){file, begin_frame, take, end_frame};
-}
+bale_sink bale_swarm_file_sink(bale_swarm_file *file) { return (bale_sink){file, begin_frame, take, end_frame}; }
 
 static bale_status close_file(bale_swarm_file *file, bale_status run_status)
 {

@@ -11,10 +11,7 @@
 
 enum { DEFAULT_FIELDS = 2, TURTLES_PER_PART = 1 << 24, LARGEST_EXACT_F32 = 1 << 24 };
 
-bale_run_options bale_run_defaults(void)
-{
-    return (bale_run_options){.swarm = bale_swarm_defaults()};
-}
+bale_run_options bale_run_defaults(void) { return (bale_run_options){.swarm = bale_swarm_defaults()}; }
 
 void bale_job_warn(const bale_job *job)
 {

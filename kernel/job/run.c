@@ -56,7 +56,8 @@ static void warn_if_not_finite(const run_state *run, uint64_t count, const char 
 {
     if (count == 0)
         return;
-    bale_set_message("%s: warning: %" PRIu64 " of %" PRId64 " turtles ended with %s that is not finite (NaN or infinite)",
+    bale_set_message("%s: warning: %" PRIu64 " of %" PRId64
+                     " turtles ended with %s that is not finite (NaN or infinite)",
                      run->swarm->binding.syntax->source.name, count, run->job.plan.turtles, what);
     bale_job_warn(&run->job);
 }

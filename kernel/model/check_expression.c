@@ -68,14 +68,10 @@ static int pi_power(const bale_node *node, const bale_node *nodes)
     for (size_t i = 0; i < bale_word_arity(node->word); i++)
         power[i] = nodes[node->arguments[i]].pi_power;
     switch (node->word) {
-    case BALE_WORD_PI:
-        return 1;
-    case BALE_WORD_MULTIPLY:
-        return BALE_MAX(-9, BALE_MIN(9, power[0] + power[1]));
-    case BALE_WORD_DIVIDE:
-        return BALE_MAX(-9, BALE_MIN(9, power[0] - power[1]));
-    case BALE_WORD_SELECT:
-        return BALE_MAX(power[1], power[2]);
+    case BALE_WORD_PI: return 1;
+    case BALE_WORD_MULTIPLY: return BALE_MAX(-9, BALE_MIN(9, power[0] + power[1]));
+    case BALE_WORD_DIVIDE: return BALE_MAX(-9, BALE_MIN(9, power[0] - power[1]));
+    case BALE_WORD_SELECT: return BALE_MAX(power[1], power[2]);
     case BALE_WORD_NEGATE:
     case BALE_WORD_ABS:
     case BALE_WORD_EXPONENTIAL:
@@ -86,10 +82,8 @@ static int pi_power(const bale_node *node, const bale_node *nodes)
     case BALE_WORD_MAX:
     case BALE_WORD_CLAMP:
     case BALE_WORD_UNIFORM:
-    case BALE_WORD_NORMAL:
-        return BALE_MAX(power[0], BALE_MAX(power[1], power[2]));
-    default:
-        return 0;
+    case BALE_WORD_NORMAL: return BALE_MAX(power[0], BALE_MAX(power[1], power[2]));
+    default: return 0;
     }
 }
 

@@ -101,18 +101,14 @@ static bale_status check_statement(bale_checker *checker, uint32_t index)
     switch (statement->kind) {
     case BALE_DO_PARAM:
     case BALE_DO_VAR:
-    case BALE_DO_LET:
-        return declare(checker, statement);
-    case BALE_DO_ASSIGN:
-        return check_assignment(checker, statement);
+    case BALE_DO_LET: return declare(checker, statement);
+    case BALE_DO_ASSIGN: return check_assignment(checker, statement);
     case BALE_DO_ROLL:
         if (checker->syntax->compass)
             return bale_source_fail(checker->source, statement->at,
                                     "a compass turtle cannot roll; that needs 'turns local'");
         return BALE_OK;
-    case BALE_DO_STOP:
-        checker->syntax->stops = true;
-        return BALE_OK;
+    case BALE_DO_STOP: checker->syntax->stops = true; return BALE_OK;
     default:
         BALE_TRY(check_block(checker, index + 1, statement->otherwise));
         return check_block(checker, statement->otherwise, statement->end);

@@ -15,15 +15,9 @@
 #define MINUS_SIGN "\xE2\x88\x92"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
+static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
-static bool is_one_of(char c, const char *set)
-{
-    return c && strchr(set, c);
-}
+static bool is_one_of(char c, const char *set) { return c && strchr(set, c); }
 
 static const char *skip_blanks(const char *text, bool in_parentheses)
 {

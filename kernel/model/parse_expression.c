@@ -11,21 +11,24 @@ typedef struct {
 } infix;
 
 static const infix infixes[] = {
-    {BALE_WORD_OR, OR},           {BALE_WORD_AND, AND},
-    {BALE_WORD_EQUAL, EQUALITY},  {BALE_WORD_NOT_EQUAL, EQUALITY},
-    {BALE_WORD_LESS, ORDER},      {BALE_WORD_LESS_EQUAL, ORDER},
-    {BALE_WORD_GREATER, ORDER},   {BALE_WORD_GREATER_EQUAL, ORDER},
-    {BALE_WORD_ADD, SUM},         {BALE_WORD_SUBTRACT, SUM},
-    {BALE_WORD_MULTIPLY, PRODUCT}, {BALE_WORD_DIVIDE, PRODUCT},
+    {BALE_WORD_OR, OR},
+    {BALE_WORD_AND, AND},
+    {BALE_WORD_EQUAL, EQUALITY},
+    {BALE_WORD_NOT_EQUAL, EQUALITY},
+    {BALE_WORD_LESS, ORDER},
+    {BALE_WORD_LESS_EQUAL, ORDER},
+    {BALE_WORD_GREATER, ORDER},
+    {BALE_WORD_GREATER_EQUAL, ORDER},
+    {BALE_WORD_ADD, SUM},
+    {BALE_WORD_SUBTRACT, SUM},
+    {BALE_WORD_MULTIPLY, PRODUCT},
+    {BALE_WORD_DIVIDE, PRODUCT},
     {BALE_WORD_POWER, POWER},
 };
 
 static bale_status parse_binding(bale_parser *parser, precedence least);
 
-static uint32_t last_node(const bale_parser *parser)
-{
-    return parser->syntax->node_count - 1;
-}
+static uint32_t last_node(const bale_parser *parser) { return parser->syntax->node_count - 1; }
 
 static bale_status add_node(bale_parser *parser, bale_node node)
 {

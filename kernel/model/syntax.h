@@ -109,9 +109,6 @@ const bale_node *bale_syntax_find_use(const bale_syntax *syntax, bale_word word)
 const bale_symbol *bale_syntax_find_symbol(const bale_syntax *syntax, bale_statement_kind kind, const char *name);
 void bale_syntax_offer_symbols(const bale_syntax *syntax, bale_statement_kind kind, bale_spelling *spelling);
 
-static inline const char *bale_type_name(int width)
-{
-    return width == BALE_VECTOR ? "a vector" : "a number";
-}
+static inline const char *bale_type_name(int width) { return width == BALE_VECTOR ? "a vector" : "a number"; }
 
 #endif

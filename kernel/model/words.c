@@ -10,10 +10,7 @@ const bale_word_info bale_words[BALE_WORD_COUNT] = {
 #undef X
 };
 
-size_t bale_word_arity(bale_word word)
-{
-    return strcspn(bale_words[word].signatures, ":");
-}
+size_t bale_word_arity(bale_word word) { return strcspn(bale_words[word].signatures, ":"); }
 
 static bool is_named(bale_word word, bool as_function)
 {

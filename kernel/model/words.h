@@ -83,7 +83,7 @@ typedef enum {
 #define X(NAME, ...) BALE_WORD_##NAME,
     BALE_WORDS(X)
 #undef X
-    BALE_WORD_COUNT
+        BALE_WORD_COUNT
 } bale_word;
 
 enum { BALE_MAX_ARGUMENTS = 3, BALE_SITES_PER_DRAW = 2 };

@@ -13,15 +13,9 @@ static double shifted_sine(double degrees, int quarters)
     return quadrant >= 2 ? 0 - size : 0 + size;
 }
 
-double bale_scalar_sin(double degrees)
-{
-    return shifted_sine(degrees, 0);
-}
+double bale_scalar_sin(double degrees) { return shifted_sine(degrees, 0); }
 
-double bale_scalar_cos(double degrees)
-{
-    return shifted_sine(degrees, 1);
-}
+double bale_scalar_cos(double degrees) { return shifted_sine(degrees, 1); }
 
 double bale_scalar_atan2(double y, double x)
 {
@@ -56,10 +50,7 @@ static long double long_length(bale_triple a)
     return sqrtl(sum);
 }
 
-double bale_triple_length(bale_triple a)
-{
-    return (double)long_length(a);
-}
+double bale_triple_length(bale_triple a) { return (double)long_length(a); }
 
 bale_triple bale_triple_normalize(bale_triple a)
 {
@@ -107,10 +98,7 @@ void bale_pose_face(bale_pose *pose, bale_triple direction, bale_precision preci
     bale_pose_rotate(pose, axis, bale_scalar_atan2(sine, bale_triple_dot(pose->heading, target)));
 }
 
-static double azimuth_of(const bale_pose *pose)
-{
-    return bale_scalar_atan2(-pose->left.part[0], pose->left.part[1]);
-}
+static double azimuth_of(const bale_pose *pose) { return bale_scalar_atan2(-pose->left.part[0], pose->left.part[1]); }
 
 static void set_compass(bale_pose *pose, double azimuth, double elevation)
 {

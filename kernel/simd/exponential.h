@@ -80,10 +80,7 @@ BALE_INLINE vreal v_log_special_cases(vreal x, vreal ordinary)
     return v_select(v_less(v_splat(0), x), v_select(v_equal(x, v_splat(INFINITY)), x, ordinary), not_positive);
 }
 
-BALE_INLINE vreal v_log(vreal x)
-{
-    return v_log_special_cases(x, v_log_of_split(v_split(x)));
-}
+BALE_INLINE vreal v_log(vreal x) { return v_log_special_cases(x, v_log_of_split(v_split(x))); }
 
 /* A power multiplies the logarithm's error by its exponent, so this one carries a tail. */
 BALE_INLINE vpair v_long_log(vreal x)
@@ -134,10 +131,7 @@ BALE_INLINE vreal v_long_exp(vpair x)
     return near_one * v_two_to_the(half) * v_two_to_the(k - half);
 }
 
-BALE_INLINE vreal v_exp(vreal x)
-{
-    return v_long_exp((vpair){x, v_splat(0)});
-}
+BALE_INLINE vreal v_exp(vreal x) { return v_long_exp((vpair){x, v_splat(0)}); }
 
 /* Accurate enough that a result which a real can hold, such as 10^3, is exact. */
 BALE_INLINE vreal v_pow(vreal x, vreal y)

@@ -20,6 +20,12 @@
 #define V_TYPE(suffix) simde__m512##suffix
 #define V_WHOLE(name) simde_mm512_##name##si512
 #define V_SET1_64 simde_mm512_set1_epi64
+/* For the instructions that SIMDe 0.7.2 lacks. */
+#if defined(SIMDE_X86_AVX512F_NATIVE)
+#define V_RECENT(name) _mm512_##name
+#else
+#define V_RECENT(name) simde_mm512_##name
+#endif
 #elif BALE_VECTOR_BITS == 256
 #include <simde/x86/avx2.h>
 #include <simde/x86/fma.h>
@@ -105,7 +111,11 @@ typedef BY_PRECISION(simde__mmask16, simde__mmask8) vmask;
 #define V_COMPARE BY_PRECISION(simde_mm512_cmp_ps_mask, simde_mm512_cmp_pd_mask)
 BALE_INLINE vreal v_select(vmask where, vreal yes, vreal no) { return V(mask_blend)(where, no, yes); }
 BALE_INLINE unsigned v_lanes(vmask mask) { return mask; }
-BALE_INLINE vreal v_floor(vreal x) { return V(roundscale)(x, SIMDE_MM_FROUND_TO_NEG_INF); }
+BALE_INLINE vreal v_floor(vreal x)
+{
+    return BY_PRECISION(V_RECENT(roundscale_ps)(x, SIMDE_MM_FROUND_TO_NEG_INF),
+                        V_RECENT(roundscale_pd)(x, SIMDE_MM_FROUND_TO_NEG_INF));
+}
 #else
 typedef vreal vmask;
 #define V_COMPARE V(cmp)
@@ -159,7 +169,7 @@ BALE_INLINE vbits v_multiply_low_halves(vbits a, vbits b) { return V_PREFIXED(mu
 BALE_INLINE vbits v_xor3(vbits a, vbits b, vbits c)
 {
 #if BALE_VECTOR_BITS == 512
-    return simde_mm512_ternarylogic_epi64(a, b, c, 0x96);
+    return V_RECENT(ternarylogic_epi64)(a, b, c, 0x96);
 #else
     return a ^ (b ^ c);
 #endif

@@ -15,10 +15,7 @@ static const bale_field_source built_in[] = {
     {"unwrapped", 3, BALE_COLUMN_POSITION},
 };
 
-bale_field_source bale_default_field(size_t index)
-{
-    return built_in[index];
-}
+bale_field_source bale_default_field(size_t index) { return built_in[index]; }
 
 bale_status bale_find_field(const bale_syntax *syntax, const char *name, bale_field_source *field)
 {

@@ -4,10 +4,7 @@
 #include "simd/vector.h"
 #include "vm/tile_kernels.h"
 
-BALE_INLINE real canonical(real x)
-{
-    return isnan(x) ? (real)NAN : x;
-}
+BALE_INLINE real canonical(real x) { return isnan(x) ? (real)NAN : x; }
 
 static void interleave(char *const *columns, int width, size_t first, size_t count, void *rows)
 {

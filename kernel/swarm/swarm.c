@@ -147,12 +147,6 @@ bale_status bale_swarm_step(bale_swarm *swarm, int64_t steps)
     return bale_sweep_run(swarm, &(bale_sweep){.to = swarm->step + steps});
 }
 
-size_t bale_swarm_size(const bale_swarm *swarm)
-{
-    return swarm ? swarm->size : 0;
-}
+size_t bale_swarm_size(const bale_swarm *swarm) { return swarm ? swarm->size : 0; }
 
-int64_t bale_swarm_steps_done(const bale_swarm *swarm)
-{
-    return swarm ? swarm->step : 0;
-}
+int64_t bale_swarm_steps_done(const bale_swarm *swarm) { return swarm ? swarm->step : 0; }

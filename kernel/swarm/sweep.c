@@ -5,10 +5,10 @@
 #include <stdio.h>
 
 enum {
-    BLOCKS_PER_THREAD = 8,                /* at least, so that threads finish together */
-    LARGEST_BLOCK = 1 << 16,              /* turtles: enough for efficient writes */
-    BUFFER_BUDGET = 128 * BALE_MEBIBYTE,  /* for all threads */
-    STEPS_PER_REPORT = 1 << 14,           /* a tile with further to go reports progress on the way */
+    BLOCKS_PER_THREAD = 8,               /* at least, so that threads finish together */
+    LARGEST_BLOCK = 1 << 16,             /* turtles: enough for efficient writes */
+    BUFFER_BUDGET = 128 * BALE_MEBIBYTE, /* for all threads */
+    STEPS_PER_REPORT = 1 << 14,          /* a tile with further to go reports progress on the way */
     TURTLE_STEPS_PER_REPORT = 1 << 20
 };
 

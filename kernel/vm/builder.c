@@ -236,9 +236,10 @@ void bale_build_forward(bale_builder *builder, bale_value distance, bale_value m
 
 void bale_build_control(bale_builder *builder, bale_opcode opcode, bale_value input, uint64_t immediate)
 {
-    const uint32_t index = append(
-        builder, &(bale_instruction){
-                     .opcode = (uint8_t)opcode, .input_count = input != 0, .immediate = immediate, .operands = {input}});
+    const uint32_t index =
+        append(builder,
+               &(bale_instruction){
+                   .opcode = (uint8_t)opcode, .input_count = input != 0, .immediate = immediate, .operands = {input}});
     if (!index)
         return;
     switch (opcode) {

@@ -72,15 +72,9 @@ typedef struct {
     uint32_t operands[BALE_MAX_INPUTS + BALE_MAX_OUTPUTS]; /* inputs, then outputs: values at first, then registers */
 } bale_instruction;
 
-static inline bool bale_has_effect(const bale_instruction *instruction)
-{
-    return instruction->opcode >= BALE_OP_STORE;
-}
+static inline bool bale_has_effect(const bale_instruction *instruction) { return instruction->opcode >= BALE_OP_STORE; }
 
-static inline bool bale_steers(const bale_instruction *instruction)
-{
-    return instruction->opcode >= BALE_OP_IF;
-}
+static inline bool bale_steers(const bale_instruction *instruction) { return instruction->opcode >= BALE_OP_IF; }
 
 typedef struct {
     uint32_t first, end;

@@ -49,11 +49,11 @@ static size_t count_true(const bale_machine *machine, const bale_instruction *in
 static void move(const bale_machine *machine, const bale_instruction *instruction, bale_loop *loop)
 {
     const uint32_t *angles = instruction->operands + BALE_MOTION_ANGLES;
-    bale_motion_call call = {
-        .count = machine->count,
-        .times = 1,
-        .masked = instruction->motion.masked && count_true(machine, instruction, SIZE_MAX) < machine->count,
-        .largest_angle = {machine->caches[angles[0]].largest, machine->caches[angles[2]].largest}};
+    bale_motion_call call = {.count = machine->count,
+                             .times = 1,
+                             .masked = instruction->motion.masked &&
+                                       count_true(machine, instruction, SIZE_MAX) < machine->count,
+                             .largest_angle = {machine->caches[angles[0]].largest, machine->caches[angles[2]].largest}};
     if (instruction->motion.steady) {
         const uint64_t period = instruction->immediate;
         call.times = BALE_MIN(loop->end - loop->index, period - (loop->index & (period - 1)));
@@ -145,10 +145,7 @@ static uint64_t run(bale_machine *machine, uint32_t entry, uint64_t from, uint64
     }
 }
 
-void bale_machine_start(bale_machine *machine)
-{
-    run(machine, 0, 0, 0);
-}
+void bale_machine_start(bale_machine *machine) { run(machine, 0, 0, 0); }
 
 uint64_t bale_machine_step(bale_machine *machine, int64_t from, int64_t to)
 {

@@ -2,10 +2,7 @@
 
 #include <math.h>
 
-static bale_parts spread(bale_value number)
-{
-    return (bale_parts){{number, number, number}};
-}
+static bale_parts spread(bale_value number) { return (bale_parts){{number, number, number}}; }
 
 bale_parts bale_lower_load(bale_lowering *lowering, uint32_t column, int width)
 {

@@ -125,7 +125,8 @@ static void lower_rotate(swarm_lowering *s, bale_parts axis, bale_value degrees)
 static void add_to(swarm_lowering *s, uint32_t column, bale_value amount)
 {
     const bale_value mask = active(s);
-    bale_build_store(s->builder, column, bale_build(s->builder, ADD, bale_build_load(s->builder, column), amount), mask);
+    bale_build_store(s->builder, column, bale_build(s->builder, ADD, bale_build_load(s->builder, column), amount),
+                     mask);
 }
 
 static void lower_forward(swarm_lowering *s, bale_value distance)
@@ -270,7 +271,8 @@ static void lower_each(swarm_lowering *s, bale_statement_kind kind, bale_stateme
 static void lower_start(swarm_lowering *s)
 {
     for (uint32_t column = 0; column < BALE_COLUMN_VARS; column++) {
-        const bool one = column == BALE_COLUMN_HEADING || column == BALE_COLUMN_LEFT + 1 || column == BALE_COLUMN_UP + 2;
+        const bool one =
+            column == BALE_COLUMN_HEADING || column == BALE_COLUMN_LEFT + 1 || column == BALE_COLUMN_UP + 2;
         bale_build_store(s->builder, column, bale_build_constant(s->builder, one), 0);
     }
     lower_each(s, BALE_DO_VAR, BALE_DO_START);

@@ -46,10 +46,7 @@ static size_t lay_out(bale_machine *machine)
     return used;
 }
 
-size_t bale_machine_size(const bale_program *program)
-{
-    return lay_out(&(bale_machine){.program = program});
-}
+size_t bale_machine_size(const bale_program *program) { return lay_out(&(bale_machine){.program = program}); }
 
 static void bound_uniform_draws(const bale_machine *machine)
 {
@@ -77,7 +74,4 @@ bale_status bale_machine_prepare(bale_machine *machine)
     return BALE_OK;
 }
 
-void bale_machine_free(bale_machine *machine)
-{
-    free(machine->memory);
-}
+void bale_machine_free(bale_machine *machine) { free(machine->memory); }

@@ -38,10 +38,7 @@ typedef struct {
     uint64_t visit;
 } bale_machine;
 
-static inline size_t bale_tile_lanes(bale_precision precision)
-{
-    return BALE_TILE_BYTES / bale_real_size(precision);
-}
+static inline size_t bale_tile_lanes(bale_precision precision) { return BALE_TILE_BYTES / bale_real_size(precision); }
 
 /* Bytes that a machine allocates. */
 size_t bale_machine_size(const bale_program *program);

@@ -175,7 +175,8 @@ BALE_INLINE void move_any(const motion_job *job, bale_motion motion)
 #else
 BALE_INLINE void move_any(const motion_job *job, bale_motion motion)
 {
-    move_tile(job, (motion_shape){motion.turns[0], motion.turns[1], motion.forward, job->small[0], job->small[1], true, true});
+    move_tile(job, (motion_shape){motion.turns[0], motion.turns[1], motion.forward, job->small[0], job->small[1], true,
+                                  true});
 }
 #endif
 

@@ -21,9 +21,9 @@ typedef struct {
 } bale_column_use;
 
 typedef struct {
-    bale_instruction *setup;  /* computes the constant and bound values; its operands are values */
-    bale_instruction *code;   /* step 0, a RETURN, the later steps, a RETURN; its operands are registers */
-    bale_register *registers; /* the columns come first */
+    bale_instruction *setup;   /* computes the constant and bound values; its operands are values */
+    bale_instruction *code;    /* step 0, a RETURN, the later steps, a RETURN; its operands are registers */
+    bale_register *registers;  /* the columns come first */
     bale_column_use *step_use; /* by column */
     uint32_t setup_count, code_count, register_count, value_count, column_count;
     uint32_t steps_entry;

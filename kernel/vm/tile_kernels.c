@@ -50,10 +50,7 @@ static size_t count_true(bale_column flags, size_t count, size_t enough)
     return total;
 }
 
-static void fill(void *vector, double value)
-{
-    v_store(vector, v_splat(value));
-}
+static void fill(void *vector, double value) { v_store(vector, v_splat(value)); }
 
 const bale_tile_kernels BALE_BUILD_NAME(bale_tile_kernels) = {
     .move = move,

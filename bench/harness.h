@@ -1,0 +1,27 @@
+/* Google Benchmark, for C. */
+#ifndef BALE_BENCH_HARNESS_H
+#define BALE_BENCH_HARNESS_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    /* Does the work once, and returns how many items that was, or 0 if it failed and said why. */
+    double (*run)(const void *context);
+    /* Untimed, after each run. May be NULL. */
+    void (*tidy)(void);
+    const void *context;
+} bench_work;
+
+/* Adds JOB/VARIANT. A job's first variant is its baseline, and the others report their rate as a `ratio` to it. */
+void bench_add(const char *job, const char *variant, bench_work work);
+
+/* Returns an exit status. */
+int bench_run_all(int argc, char **argv);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

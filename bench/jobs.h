@@ -1,0 +1,13 @@
+/* The benchmarks. */
+#ifndef BALE_BENCH_JOBS_H
+#define BALE_BENCH_JOBS_H
+
+void add_swarm_jobs(void);
+void add_output_job(void);
+
+/* The models of the same names, as a competent programmer would write them in plain C. */
+void plain_walk(int turtles, int steps);
+void plain_helix(int turtles, int steps);
+void plain_tumble(int turtles, int steps);
+
+#endif

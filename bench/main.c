@@ -1,0 +1,9 @@
+#include "harness.h"
+#include "jobs.h"
+
+int main(int argc, char **argv)
+{
+    add_swarm_jobs();
+    add_output_job();
+    return bench_run_all(argc, argv);
+}

@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# What the scripts share. They source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# shellcheck disable=SC2034 # used by the scripts
+build_packages=(gcc libc6-dev make cmake libsimde-dev libhdf5-dev libxxhash-dev)
+
+# Installs the Debian packages that are missing. Without root, it says which they are and fails.
+# On other systems it does nothing, and CMake names whatever it cannot find.
+need_packages() {
+    command -v dpkg-query >/dev/null || return 0
+    local package missing=()
+    for package; do
+        [[ $(dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    if ((EUID != 0)); then
+        echo "Some packages are missing. Install them, then try again:" >&2
+        echo "    sudo apt-get update && sudo apt-get install ${missing[*]}" >&2
+        return 1
+    fi
+    echo "Installing ${missing[*]}" >&2
+    quietly apt-get update &&
+        DEBIAN_FRONTEND=noninteractive quietly apt-get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) && return 0
+    echo "$output" >&2
+    return 1
+}
+
+# build_in FOLDER [CMAKE OPTION...]
+build_in() {
+    local folder=$root/$1
+    [[ -f $folder/CMakeCache.txt ]] || echo "Building in $1, which takes about a minute" >&2
+    quietly cmake -S "$root" -B "$folder" "${@:2}" && quietly cmake --build "$folder" --parallel "$(nproc)"
+}

@@ -1,0 +1,36 @@
+include_directories(${PROJECT_SOURCE_DIR}/kernel)
+add_compile_options(-ffp-contract=off)
+
+add_library(random_model STATIC random_model.c)
+target_link_libraries(random_model PRIVATE bale)
+
+# Needs no test library, so that it can be built for another processor and run under emulation.
+add_executable(engine_digest engine_digest.c)
+target_link_libraries(engine_digest PRIVATE random_model bale m)
+if(BALE_ENGINE_ONLY)
+  return()
+endif()
+
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+add_library(test_support STATIC support.c)
+target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(test_support PUBLIC random_model bale ${CMOCKA_LIBRARY} m)
+
+foreach(name agreement api diagnostics geometry language math optimizer random run)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()
+
+# The manual's C example is built from the manual itself.
+set(manual ${PROJECT_SOURCE_DIR}/docs/c-api.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} text)
+string(REGEX MATCH "```c\n([^`]*)```" unused "${text}")
+file(GENERATE OUTPUT manual_example.c CONTENT "${CMAKE_MATCH_1}")
+add_executable(manual_example ${CMAKE_CURRENT_BINARY_DIR}/manual_example.c)
+target_link_libraries(manual_example PRIVATE bale)
+add_test(NAME manual_example COMMAND manual_example)
+set_tests_properties(manual_example PROPERTIES PASS_REGULAR_EXPRESSION "^turtle 2 is at \\(6, 6, 0\\)\n$")

@@ -1,0 +1,60 @@
+/* Prints, for each back end that runs here, one hash of what many random models compute in both precisions. */
+#include "random_model.h"
+
+#include "simd/stream.h"
+
+#include <bale/swarm.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MODELS = 150, TURTLES = 70, STEPS = 70 };
+
+static bool add_fields(const bale_swarm *swarm, uint64_t *hash)
+{
+    for (const char *const *field = random_model_fields; *field; field++) {
+        double rows[3 * TURTLES] = {0};
+        if (bale_swarm_read(swarm, *field, 0, TURTLES, rows) != BALE_OK)
+            return false;
+        for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+            uint64_t bits = 0;
+            memcpy(&bits, &rows[i], sizeof bits);
+            *hash = bale_branch_key(*hash, bits);
+        }
+    }
+    return true;
+}
+
+static bool add_model(uint64_t seed, bale_backend backend, uint64_t *hash)
+{
+    bale_swarm_options options = bale_swarm_defaults();
+    options.turtles = TURTLES;
+    options.backend = backend;
+    options.precision = seed % 2 ? BALE_F32 : BALE_F64;
+    options.keep_travelled = true;
+    bale_model *model = NULL;
+    bale_swarm *swarm = NULL;
+    const bool done = bale_model_compile(random_model(seed), "random", &model) == BALE_OK &&
+                      bale_swarm_create(model, &options, &swarm) == BALE_OK &&
+                      bale_swarm_step(swarm, STEPS) == BALE_OK && add_fields(swarm, hash);
+    bale_swarm_free(swarm);
+    bale_model_free(model);
+    return done;
+}
+
+int main(void)
+{
+    for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++) {
+        if (!bale_backend_available(backend))
+            continue;
+        uint64_t hash = 0;
+        for (uint64_t seed = 0; seed < MODELS; seed++) {
+            if (!add_model(seed, backend, &hash)) {
+                fprintf(stderr, "%s\n", bale_message());
+                return 1;
+            }
+        }
+        printf("%s %016" PRIx64 "\n", bale_backend_name(backend), hash);
+    }
+    return 0;
+}

@@ -1,0 +1,150 @@
+#include "random_model.h"
+
+#include "base/memory.h"
+#include "simd/stream.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const random_model_fields[] = {"position", "heading", "left",    "up",        "a", "b",
+                                           "c",        "v",       "stopped", "travelled", NULL};
+
+/* In a pattern, N is a number, V a vector, C a condition, A an angle, K a literal, S a statement, T a turn and
+ * B a block. The first `leaves` patterns of a rule do not recur. */
+typedef struct {
+    char letter;
+    size_t leaves;
+    const char *patterns[40];
+} rule;
+
+static const rule rules[] = {
+    {'N',
+     14,
+     {"K",
+      "a",
+      "b",
+      "c",
+      "p",
+      "pos.x / 9",
+      "heading.y",
+      "left.z",
+      "up.x",
+      "v.z",
+      "uniform(-1, 1)",
+      "normal(K, 0.5)",
+      "(mod(id, 7) / 5 + step / 9 - time)",
+      "(exponential(0.5) - travelled / 20)",
+      "(N + N)",
+      "(N - N)",
+      "N * N",
+      "(N * N + N)",
+      "N / (2 + abs(N))",
+      "-N",
+      "sin(A)",
+      "cos(A)",
+      "tan(40 * sin(A))",
+      "sqrt(1 + abs(N))",
+      "log(2 + (N) ^ 2)",
+      "exp(-abs(N))",
+      "(1 + abs(N)) ^ K",
+      "min(N, N)",
+      "max(N, N)",
+      "radians(atan2(N, 1 + abs(N)) + asin(0.9 * sin(A)) - acos(0.9 * cos(A)) + atan(N))",
+      "select(C, N, N)",
+      "(C)",
+      "(floor(N + K) + mod(N + K, 1.37))",
+      "dot(V, V)",
+      "(length(V) - distance(V, V))",
+      "(uniform(N, 3 + a) + normal(N, b) * exponential(c)) / 3"}},
+    {'V',
+     7,
+     {"v", "w", "heading", "left", "up", "pos / 9", "random_direction()", "vec(N, N, N)", "(V + V)", "(V - V)", "-V",
+      "(N) * V", "V / (2 + abs(N))", "cross(V, V)", "normalize(V + vec(K, K, K))", "select(C, V, V)"}},
+    {'C',
+     6,
+     {"a < K", "uniform(0, 1) < 0.4", "mod(id, 3) == 1", "step != 2", "p >= K", "id < 40", "N + K > N", "N <= K",
+      "(C and C)", "(C or C)", "(not C)"}},
+    {'A', 4, {"40 * K", "uniform(-30, 30)", "uniform(0, 360)", "20 * p", "25 * clamp(N, -9, 9)", "30 * a"}},
+    {'T', 5, {"lt A", "rt A", "ut A", "dt A", "roll A"}},
+    {'S',
+     19,
+     {"T",
+      "T; T; fd N",
+      "bk N; T; T",
+      "T; fd K; T",
+      "fd N",
+      "move V",
+      "goto pos / 2 + V",
+      "face V + vec(K, K, K)",
+      "rotate V + vec(K, K, K), A",
+      "a = clamp(N, -2, 2)",
+      "b = sin(A)",
+      "c = c / 2 + cos(A)",
+      "v = normalize(V + vec(K, K, K))",
+      "v = vec(v.y, v.z, v.x)",
+      "let t = a; a = b; b = t",
+      "let o = heading; T; v = cross(o, heading)",
+      "let m = c; repeat 2 { m = m / 2 + b; b = sin(A) }; c = m / 2",
+      "if uniform(0, 1) < 0.1 and C { stop }",
+      "repeat 3 { lt 9 * p; ut 20; fd p }",
+      "if C B",
+      "if C B else B",
+      "if C B else if C B else B",
+      "repeat 2 B",
+      "repeat mod(id, 4) B",
+      "repeat mod(step, 3) B",
+      "if C { repeat clamp(N, 0, 2) + 0.37 B }"}},
+    {'B', 3, {"{ S }", "{ S; S }", "{ S\nS\nS }"}},
+};
+
+typedef struct {
+    uint64_t seed, draws;
+    bool compass;
+    char *end;
+} generator;
+
+static char text[1 << 18];
+
+static size_t below(generator *g, size_t limit) { return bale_branch_key(g->seed, g->draws++) % limit; }
+
+static const char *choose(generator *g, const rule *r, int depth)
+{
+    size_t count = r->leaves;
+    while (depth > 0 && count < BALE_COUNT_OF(r->patterns) && r->patterns[count])
+        count++;
+    const char *pattern = r->patterns[below(g, count)];
+    return g->compass && strcmp(pattern, "roll A") == 0 ? "lt A" : pattern;
+}
+
+static void expand(generator *g, const char *pattern, int depth)
+{
+    for (; *pattern; pattern++) {
+        if (g->end + 16 > text + sizeof text)
+            abort();
+        const rule *r = rules;
+        while (r < rules + BALE_COUNT_OF(rules) && r->letter != *pattern)
+            r++;
+        if (r < rules + BALE_COUNT_OF(rules))
+            expand(g, choose(g, r, depth), depth - (*pattern != 'B' && *pattern != 'T'));
+        else if (*pattern == 'K')
+            g->end += snprintf(g->end, 16, "(%de-4)", (int)below(g, 2000) * 10 - 9997);
+        else
+            *g->end++ = *pattern;
+    }
+    *g->end = '\0';
+}
+
+const char *random_model(uint64_t seed)
+{
+    generator g = {.seed = bale_branch_key(1, seed), .compass = seed % 5 == 4, .end = text};
+    expand(&g, g.compass ? "turns compass\n" : "", 0);
+    expand(&g,
+           "timestep 0.125\nparam p = K\nparam w = vec(K, p, K)\n"
+           "var a = uniform(-1, 1)\nvar b = K\nvar c = normal(0, 0.5)\nvar v = random_direction()\n"
+           "start { face random_direction(); goto random_direction(); S }\n",
+           2);
+    expand(&g, seed % 3 ? "step { S\nS\nS }\n" : "step { S }\n", 3);
+    return text;
+}

@@ -1,0 +1,83 @@
+#include "support.h"
+
+void require_ok(bale_status status, const char *file, int line)
+{
+    if (status == BALE_OK)
+        return;
+    print_error("%s\n", bale_message());
+    _fail(file, line);
+}
+
+void require_failure(bale_status status, bale_status wanted, const char *words, const char *file, int line)
+{
+    if (status == wanted && strstr(bale_message(), words))
+        return;
+    print_error("wanted status %d and \"%s\", but got %d and \"%s\"\n", wanted, words, status, bale_message());
+    _fail(file, line);
+}
+
+bale_backend available_from(bale_backend first)
+{
+    while (bale_backend_name(first) && !bale_backend_available(first))
+        first++;
+    return bale_backend_name(first) ? first : BALE_BACKEND_AUTO;
+}
+
+bale_swarm_options options_for(bale_backend backend, bale_precision precision, int64_t turtles)
+{
+    bale_swarm_options options = bale_swarm_defaults();
+    options.backend = backend;
+    options.precision = precision;
+    options.turtles = turtles;
+    options.threads = 1;
+    return options;
+}
+
+trial trial_run(const char *text, bale_swarm_options options, int64_t steps)
+{
+    trial t = {0};
+    assert_ok(bale_model_compile(text, "test", &t.model));
+    assert_ok(bale_swarm_create(t.model, &options, &t.swarm));
+    assert_ok(bale_swarm_step(t.swarm, steps));
+    return t;
+}
+
+void trial_free(trial t)
+{
+    bale_swarm_free(t.swarm);
+    bale_model_free(t.model);
+}
+
+double *trial_read(trial t, const char *field)
+{
+    double *rows = calloc(bale_swarm_size(t.swarm), 4 * sizeof *rows);
+    if (!rows)
+        abort();
+    assert_ok(bale_swarm_read(t.swarm, field, 0, bale_swarm_size(t.swarm), rows));
+    return rows;
+}
+
+static void check_known_answer(const known_answer *answer, bale_backend backend, bale_precision precision)
+{
+    bale_swarm_options options = options_for(backend, precision, answer->turtles);
+    options.keep_travelled = strcmp(answer->field, "travelled") == 0;
+    const trial t = trial_run(answer->model, options, answer->steps);
+    double *got = trial_read(t, answer->field);
+    const double rounding = precision == BALE_F32 ? 1e-5 : 1e-12;
+    for (int64_t i = 0; i < answer->turtles * bale_swarm_field_width(t.swarm, answer->field); i++) {
+        const double wanted = answer->expected[i];
+        if (got[i] != wanted && (answer->exact || !(fabs(got[i] - wanted) <= rounding * fmax(1, fabs(wanted)))))
+            fail_msg("%s\n%s, %s: number %d of %s is %.17g, not %.17g", answer->model, bale_backend_name(backend),
+                     bale_precision_name(precision), (int)i, answer->field, got[i], wanted);
+    }
+    free(got);
+    trial_free(t);
+}
+
+void check_known_answers(const known_answer *answers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        EACH_BACKEND (backend, BALE_BACKEND_REFERENCE)
+            EACH_PRECISION (precision)
+                check_known_answer(&answers[i], backend, precision);
+}

@@ -1,0 +1,56 @@
+/* What the C tests share. */
+#ifndef BALE_TESTS_SUPPORT_H
+#define BALE_TESTS_SUPPORT_H
+
+#include "base/memory.h"
+
+#include <bale/bale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* cmocka needs these first. */
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+#define assert_ok(call) require_ok((call), __FILE__, __LINE__)
+#define assert_fails(call, status, words) require_failure((call), (status), (words), __FILE__, __LINE__)
+void require_ok(bale_status status, const char *file, int line);
+void require_failure(bale_status status, bale_status wanted, const char *words, const char *file, int line);
+
+/* Stands for the back ends that run here, from `first` on. */
+#define EACH_BACKEND(backend, first) \
+    for (bale_backend backend = available_from(first); (backend) != BALE_BACKEND_AUTO; \
+         (backend) = available_from((backend) + 1))
+#define EACH_PRECISION(precision) for (bale_precision precision = BALE_F32; (precision) <= BALE_F64; (precision)++)
+bale_backend available_from(bale_backend first);
+
+/* A swarm with its model. */
+typedef struct {
+    bale_model *model;
+    bale_swarm *swarm;
+} trial;
+
+bale_swarm_options options_for(bale_backend backend, bale_precision precision, int64_t turtles);
+trial trial_run(const char *text, bale_swarm_options options, int64_t steps);
+void trial_free(trial t);
+
+/* A field of every turtle. The caller frees it. */
+double *trial_read(trial t, const char *field);
+
+/* What a model must give after some steps: the numbers of a field, turtle after turtle. */
+typedef struct {
+    const char *model;
+    int64_t turtles, steps;
+    const char *field;
+    double expected[12];
+    bool exact;
+} known_answer;
+
+/* On every back end, the reference included, and in both precisions. */
+void check_known_answers(const known_answer *answers, size_t count);
+
+#endif

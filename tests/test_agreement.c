@@ -1,0 +1,176 @@
+/* Every back end against the reference, and against each other bit for bit. */
+#include "random_model.h"
+#include "support.h"
+
+static const char busy[] = "var a = 0; var b = uniform(1, 9); var c = 0; var v = vec(0, 0, 0)\n"
+                           "step { lt uniform(-30, 30); roll b; fd 1; c = c + normal(0, 1)\n"
+                           "  if uniform(0, 1) < 0.3 { face random_direction(); v = pos } else { ut 70 * c }\n"
+                           "  repeat mod(id, 3) { a = a + exponential(1) }\n"
+                           "  if uniform(0, 1) < 0.02 { stop } }";
+
+static trial run(const char *text, bale_backend backend, bale_precision precision, int64_t turtles, int64_t steps)
+{
+    bale_swarm_options options = options_for(backend, precision, turtles);
+    options.keep_travelled = true;
+    return trial_run(text, options, steps);
+}
+
+static size_t turtles_apart(trial a, trial b, double tolerance)
+{
+    const size_t size = bale_swarm_size(a.swarm);
+    bool apart[1024] = {false};
+    for (const char *const *field = random_model_fields; *field; field++) {
+        const size_t width = (size_t)bale_swarm_field_width(a.swarm, *field);
+        double *x = trial_read(a, *field);
+        double *y = trial_read(b, *field);
+        for (size_t i = 0; i < size * width; i++)
+            apart[i / width] |= !(fabs(x[i] - y[i]) <= tolerance * fmax(1, fabs(y[i])));
+        free(x);
+        free(y);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += apart[i];
+    return count;
+}
+
+/* `part` against the turtles of `whole` from `first` on. Frees `part`. */
+static void assert_same_bits(trial part, trial whole, size_t first, const char *text)
+{
+    for (const char *const *field = random_model_fields; *field; field++) {
+        const size_t width = (size_t)bale_swarm_field_width(part.swarm, *field);
+        double *x = trial_read(part, *field);
+        double *y = trial_read(whole, *field);
+        if (memcmp((const char *)x, (const char *)(y + first * width),
+                   bale_swarm_size(part.swarm) * width * sizeof *x) != 0)
+            fail_msg("%s differs for\n%s", *field, text);
+        free(x);
+        free(y);
+    }
+    trial_free(part);
+}
+
+static void random_models_follow_the_reference(void **state)
+{
+    (void)state;
+    enum { MODELS = 600, TURTLES = 50, STEPS = 5 };
+    size_t strays = 0;
+    for (uint64_t seed = 0; seed < MODELS; seed++) {
+        const char *text = random_model(seed);
+        EACH_PRECISION (precision) {
+            const trial reference = run(text, BALE_BACKEND_REFERENCE, precision, TURTLES, STEPS);
+            const trial fastest = run(text, BALE_BACKEND_AUTO, precision, TURTLES, STEPS);
+            const size_t apart = turtles_apart(fastest, reference, precision == BALE_F32 ? 1e-3 : 1e-8);
+            /* In f32 a few turtles take the other side of a comparison, or are flung apart by feedback. */
+            if (apart > (precision == BALE_F32 ? TURTLES / 5 : 0))
+                fail_msg("%zu turtles differ in %s for\n%s", apart, bale_precision_name(precision), text);
+            strays += apart;
+            EACH_BACKEND (backend, BALE_BACKEND_PORTABLE)
+                assert_same_bits(run(text, backend, precision, TURTLES, STEPS), fastest, 0, text);
+            trial_free(reference);
+            trial_free(fastest);
+        }
+    }
+    assert_in_range(strays, 0, MODELS * TURTLES / 500);
+}
+
+static void every_tail_length_works(void **state)
+{
+    (void)state;
+    enum { MOST = 2 * 256 + 17, STEPS = 6 };
+    EACH_PRECISION (precision) {
+        const trial reference = run(busy, BALE_BACKEND_REFERENCE, precision, MOST, STEPS);
+        const trial whole = run(busy, BALE_BACKEND_PORTABLE, precision, MOST, STEPS);
+        assert_int_equal(turtles_apart(whole, reference, precision == BALE_F32 ? 1e-4 : 1e-12), 0);
+        EACH_BACKEND (backend, BALE_BACKEND_PORTABLE)
+            for (int64_t turtles = 1; turtles <= MOST; turtles += turtles <= 256 + 17 ? 1 : 17)
+                assert_same_bits(run(busy, backend, precision, turtles, STEPS), whole, 0, busy);
+        trial_free(reference);
+        trial_free(whole);
+    }
+}
+
+/* Long enough to pass several renormalisations. */
+static void dividing_the_steps_changes_no_bit(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 150; seed++) {
+        const char *text = random_model(seed);
+        const bale_precision precision = seed % 2 ? BALE_F32 : BALE_F64;
+        const bale_backend backend = seed % 25 == 1 ? BALE_BACKEND_REFERENCE : BALE_BACKEND_AUTO;
+        const trial whole = run(text, backend, precision, 33, 300);
+        const trial pieces = run(text, backend, precision, 33, 0);
+        for (int64_t steps = 1; steps <= 24; steps++)
+            assert_ok(bale_swarm_step(pieces.swarm, steps));
+        assert_same_bits(pieces, whole, 0, text);
+        trial_free(whole);
+    }
+}
+
+static void every_shape_of_motion_agrees(void **state)
+{
+    (void)state;
+    static const char *const turns[] = {"", "lt", "ut", "roll"};
+    static const char *const angles[] = {"b", "uniform(-40, 40)", "b * step", "uniform(0, 720)"};
+    static const char *const wrappers[] = {"repeat 1", "if mod(id, 3)"};
+    for (unsigned n = 0; n < 4 * 4 * 4 * 4 * 3 * 2; n++) {
+        const unsigned first = n % 4;
+        const unsigned second = n / 4 % 4;
+        const unsigned forward = n / 256 % 3;
+        char text[400];
+        snprintf(text, sizeof text,
+                 "var a = 0; var b = id / 2; var c = 0; var v = pos\nstep { %s { %s; %s %s; %s %s; %s } }\n"
+                 "start { repeat 3 { %s; %s %s; %s %s; %s } }",
+                 wrappers[n / 768], forward == 1 ? "fd b" : "", turns[first], first ? angles[n / 16 % 4] : "",
+                 turns[second], second ? angles[n / 64 % 4] : "", forward == 2 ? "fd 2" : "",
+                 forward == 1 ? "fd b" : "", turns[first], first ? "b" : "", turns[second], second ? "7" : "",
+                 forward == 2 ? "fd 2" : "");
+        EACH_PRECISION (precision) {
+            trial sides[2];
+            for (int i = 0; i < 2; i++)
+                sides[i] = run(text, i ? BALE_BACKEND_PORTABLE : BALE_BACKEND_REFERENCE, precision, 19, 3);
+            if (turtles_apart(sides[1], sides[0], precision == BALE_F32 ? 1e-4 : 1e-12))
+                fail_msg("the reference disagrees on\n%s", text);
+            EACH_BACKEND (backend, BALE_BACKEND_PORTABLE + 1)
+                assert_same_bits(run(text, backend, precision, 19, 3), sides[1], 0, text);
+            trial_free(sides[0]);
+            trial_free(sides[1]);
+        }
+    }
+}
+
+static void threads_and_neighbours_change_no_bit(void **state)
+{
+    (void)state;
+    const uint64_t first_id = (UINT64_C(1) << 32) - 5000;
+    bale_swarm_options options = options_for(BALE_BACKEND_AUTO, BALE_F64, 20011);
+    options.keep_travelled = true;
+    options.first_id = first_id;
+    const trial whole = trial_run(busy, options, 20);
+    for (options.threads = 2; options.threads <= 7; options.threads += 5)
+        assert_same_bits(trial_run(busy, options, 20), whole, 0, busy);
+
+    options.turtles = 10;
+    options.first_id = first_id + 4995;
+    assert_same_bits(trial_run(busy, options, 20), whole, 4995, busy);
+
+    const trial slice = trial_run(busy, options, 5);
+    options.backend = BALE_BACKEND_REFERENCE;
+    const trial reference = trial_run(busy, options, 5);
+    assert_int_equal(turtles_apart(slice, reference, 1e-12), 0);
+    trial_free(slice);
+    trial_free(reference);
+    trial_free(whole);
+}
+
+int main(void)
+{
+    for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++)
+        if (!bale_backend_available(backend))
+            print_message("skipping the %s back end, which this processor lacks\n", bale_backend_name(backend));
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_models_follow_the_reference), cmocka_unit_test(every_tail_length_works),
+        cmocka_unit_test(dividing_the_steps_changes_no_bit), cmocka_unit_test(every_shape_of_motion_agrees),
+        cmocka_unit_test(threads_and_neighbours_change_no_bit)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
