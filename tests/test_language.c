@@ -114,10 +114,13 @@ static void how_the_text_was_saved_changes_nothing(void **state)
     check_known_answers(answers, BALE_COUNT_OF(answers));
 }
 
-/* scripts/test makes this locale. */
+/* scripts/test makes this locale. LOCPATH is set only here, because a library that HDF5 loads leaks if it sees it. */
 static void a_decimal_comma_locale_changes_nothing(void **state)
 {
     (void)state;
+    const char *folder = getenv("BALE_LOCALES");
+    if (folder)
+        assert_int_equal(setenv("LOCPATH", folder, true), 0);
     if (!setlocale(LC_ALL, "tr_TR.UTF-8")) {
         assert_null(getenv("CI"));
         skip();

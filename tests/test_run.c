@@ -51,7 +51,7 @@ static void a_sink_gets_each_kept_row_once(void **state)
     assert_int_equal(result.turtle_steps, 10 * TURTLES - 9);
     assert_memory_equal(c.steps, ((const int64_t[]){0, 4, 8, 10}), sizeof c.steps);
     for (int frame = 1; frame < FRAMES; frame++)
-        for (int id = 0; id < TURTLES; id++)
+        for (int64_t id = 0; id < TURTLES; id++)
             assert_int_equal((int64_t)c.x[frame][id], (id < KEPT) * id * (id == 7 ? 1 : c.steps[frame]));
 }
 

@@ -14,9 +14,9 @@ typedef struct bale_swarm_file bale_swarm_file;
 double bale_swarm_file_size(const bale_plan *plan, const bale_binding *binding);
 double bale_swarm_file_memory(const bale_plan *plan);
 
-/* The checksums' sink must see each call before the file's does. Finish *file even if this fails. */
+/* The checksums' sink must see each call before the file's does. Finish *result even if this fails. */
 bale_status bale_swarm_file_create(const bale_run_options *options, const bale_binding *binding,
-                                   const bale_checksums *checksums, bale_swarm_file **file);
+                                   const bale_checksums *checksums, bale_swarm_file **result);
 bale_sink bale_swarm_file_sink(bale_swarm_file *file);
 
 /* Commits the frames that have ended, gives the file its final name if the run succeeded, and frees it.

@@ -17,7 +17,7 @@ BALE_INLINE vreal v_mod(vreal a, vreal b)
 {
     const vreal quotient = v_floor(a / b);
     vreal rest = v_fnma(quotient, b, a);
-    const vreal nan_if_infinite = b - b;
+    const vreal nan_if_infinite = b * v_splat(0);
     const vmask exact = v_less(v_abs(quotient) + nan_if_infinite, v_splat(0.5 / REAL_EPSILON));
     if (v_lanes(exact) != ALL_LANES)
         rest = v_select(exact, rest, v_fmod_slowly(a, b));

@@ -29,7 +29,7 @@ struct bale_swarm {
 double bale_swarm_memory(const bale_binding *binding);
 
 /* Allocates a swarm whose step 0 is still to be run. The binding's arrays move into it. */
-bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **swarm);
+bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **result);
 
 /* Takes up to a tile of turtles from step `from` to step `to`, and returns their live turtle-steps.
  * From BALE_UNBORN, it makes them first. */

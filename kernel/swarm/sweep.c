@@ -61,7 +61,7 @@ static void report(thread_work *work, uint64_t turtle_steps)
     work->unreported += turtle_steps;
     if (!sweep->progress || work->unreported < TURTLE_STEPS_PER_REPORT)
         return;
-    const uint64_t done = work->shared->progress += work->unreported;
+    const uint64_t done = atomic_fetch_add(&work->shared->progress, work->unreported) + work->unreported;
     work->unreported = 0;
     if (work->thread == 0)
         sweep->progress(sweep->context, (double)done);

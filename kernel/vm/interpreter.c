@@ -82,18 +82,59 @@ static void fill(const bale_machine *machine, const bale_instruction *instructio
     machine->kernels->fill(machine->registers[instruction->operands[0]].data, value);
 }
 
-static uint64_t run(bale_machine *machine, uint32_t entry, uint64_t from, uint64_t to)
+/* Where a run has got to. */
+typedef struct {
+    bale_loop *loop; /* the innermost */
+    uint64_t from, to;
+    uint64_t dead_turtle_steps;
+} progress;
+
+/* Returns how many turtles are live for this step. If none are, the rest of the steps are skipped. */
+static size_t count_live(const bale_machine *machine, const bale_instruction *instruction, progress *p)
+{
+    const size_t live = count_true(machine, instruction, SIZE_MAX);
+    p->dead_turtle_steps += (machine->count - live) * (live ? 1 : p->loop->end - p->loop->index);
+    return live;
+}
+
+/* Returns the instruction after which to go on. */
+static const bale_instruction *steer(const bale_machine *machine, const bale_instruction *at, progress *p)
 {
     const bale_instruction *const code = machine->program->code;
-    bale_loop *const outside = machine->loops;
-    const bale_loop *const steps = outside + 1;
-    bale_loop *loop = outside;
-    *outside = (bale_loop){.key = bale_branch_key(0, machine->seed)};
-    machine->visit++;
-    uint64_t live = 0;
-    bool counts_live = false;
+    bale_loop *const loop = p->loop;
+    switch (at->opcode) {
+    case BALE_OP_IF: return count_true(machine, at, 1) ? at : code + at->partner;
+    case BALE_OP_IF_EVERY: return (loop->index + 1) & (at->immediate - 1) ? code + at->partner : at;
+    case BALE_OP_STEPS: *++p->loop = (bale_loop){loop->key, p->from, p->to}; return at;
+    case BALE_OP_REPEAT:
+        loop[1] = (bale_loop){bale_branch_key(loop->key, loop->index), 0, repeat_count(machine, at)};
+        p->loop += loop[1].end > 0;
+        return loop[1].end > 0 ? at : code + at->partner;
+    case BALE_OP_COUNT_LIVE:
+        if (count_live(machine, at, p))
+            return at;
+        break;
+    case BALE_OP_LEAVE_UNLESS:
+        if (count_true(machine, at, 1))
+            return at;
+        break;
+    case BALE_OP_END_LOOP:
+        if (++loop->index < loop->end)
+            return code + at->partner;
+        break;
+    default: return at;
+    }
+    p->loop--;
+    return code + code[at->loop].partner;
+}
 
-    for (const bale_instruction *at = code + entry;; at++) {
+static uint64_t run(bale_machine *machine, uint32_t entry, uint64_t from, uint64_t to)
+{
+    progress p = {.loop = machine->loops, .from = from, .to = to};
+    const bale_loop *const steps = p.loop + 1;
+    *p.loop = (bale_loop){.key = bale_branch_key(0, machine->seed)};
+    machine->visit++;
+    for (const bale_instruction *at = machine->program->code + entry; at->opcode != BALE_OP_RETURN; at++) {
         if (at->opcode < BALE_OPERATION_COUNT) {
             machine->operations->run[at->opcode](machine->registers, at->operands, at->shared ? 1 : machine->count);
             continue;
@@ -102,47 +143,13 @@ static uint64_t run(bale_machine *machine, uint32_t entry, uint64_t from, uint64
         case BALE_OP_ID: convert_ids(machine, machine->registers[at->operands[0]].data); break;
         case BALE_OP_STEP: fill(machine, at, (double)(steps->index + 1)); break;
         case BALE_OP_TIME: fill(machine, at, (double)(steps->index + 1) * machine->values[at->immediate]); break;
-        case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, loop)); break;
-        case BALE_OP_DRAW: draw(machine, at, loop); break;
-        case BALE_OP_MOTION: move(machine, at, loop); break;
-        case BALE_OP_IF:
-            if (count_true(machine, at, 1) == 0)
-                at = code + at->partner;
-            break;
-        case BALE_OP_IF_EVERY:
-            if ((loop->index + 1) & (at->immediate - 1))
-                at = code + at->partner;
-            break;
-        case BALE_OP_STEPS: *++loop = (bale_loop){outside->key, from, to}; break;
-        case BALE_OP_REPEAT:
-            loop[1] = (bale_loop){bale_branch_key(loop->key, loop->index), 0, repeat_count(machine, at)};
-            if (loop[1].end > 0)
-                loop++;
-            else
-                at = code + at->partner;
-            break;
-        case BALE_OP_COUNT_LIVE:
-        case BALE_OP_LEAVE_UNLESS: {
-            const bool counting = at->opcode == BALE_OP_COUNT_LIVE;
-            const size_t found = count_true(machine, at, counting ? SIZE_MAX : 1);
-            live += counting ? found : 0;
-            counts_live |= counting;
-            if (found == 0) {
-                at = code + code[at->loop].partner;
-                loop--;
-            }
-            break;
-        }
-        case BALE_OP_END_LOOP:
-            if (++loop->index < loop->end)
-                at = code + at->partner;
-            else
-                loop--;
-            break;
-        case BALE_OP_RETURN: return counts_live ? live : machine->count * (to - from);
-        default: break;
+        case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, p.loop)); break;
+        case BALE_OP_DRAW: draw(machine, at, p.loop); break;
+        case BALE_OP_MOTION: move(machine, at, p.loop); break;
+        default: at = steer(machine, at, &p); break;
         }
     }
+    return machine->count * (to - from) - p.dead_turtle_steps;
 }
 
 void bale_machine_start(bale_machine *machine) { run(machine, 0, 0, 0); }

@@ -24,9 +24,9 @@ typedef struct {
 
 static void lower_block(swarm_lowering *s, uint32_t first, uint32_t end);
 
-static bale_value both(bale_builder *b, bale_value mask, bale_value other)
+static bale_value both(bale_builder *b, bale_value first, bale_value second)
 {
-    return mask && other ? bale_build(b, AND, mask, other) : mask | other;
+    return first && second ? bale_build(b, AND, first, second) : first | second;
 }
 
 /* The lanes on which a statement acts, or no value for all. */

@@ -183,7 +183,7 @@ BALE_INLINE void move_any(const motion_job *job, bale_motion motion)
 BALE_INLINE bool all_small(const real *degrees, size_t count)
 {
     vreal largest[2] = {v_splat(0), v_splat(0)};
-    for (size_t i = 0; i < count; i += 2 * LANES) {
+    for (size_t i = 0; i < count; i += (size_t)2 * LANES) {
         largest[0] = v_max(v_abs(v_load(degrees + i)), largest[0]);
         largest[1] = v_max(v_abs(v_load(degrees + i + LANES)), largest[1]);
     }

@@ -43,7 +43,7 @@ def test_extra_fields(bale):
         assert set(file["turtles"]) == {*names, "position", "heading", "id", "step", "time"}
         got = {name: dataset[-1] for name, dataset in file["turtles"].items()}
     w, axis = got["quaternion"][:, :1], got["quaternion"][:, 1:]
-    for name, start in zip(("heading", "left", "up"), np.eye(3)):
+    for name, start in zip(("heading", "left", "up"), np.eye(3), strict=True):
         assert np.allclose(start + 2 * np.cross(axis, np.cross(axis, start) + w * start), got[name], atol=1e-5)
     moving = got["stopped"] == 0
     assert 850 < moving.sum() < 950
@@ -118,7 +118,7 @@ def test_checksums_are_as_the_manual_defines_them(bale):
     def checksum(name, step, rows, first_id):
         seed = xxh3(name.encode(), len(name), step)
         seeds = ((seed + (first_id + i) * 0x9E3779B97F4A7C15) % 2**64 for i in range(len(rows)))
-        return sum(xxh3(row.tobytes(), row.nbytes, seed) for row, seed in zip(rows, seeds)) % 2**64
+        return sum(xxh3(row.tobytes(), row.nbytes, seed) for row, seed in zip(rows, seeds, strict=True)) % 2**64
 
     for precision in ("f32", "f64"):
         options = ["--turtles", 65536 + 50, "--fields", "speed,quaternion", "--precision", precision]

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 from paraview import servermanager, simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOImage import vtkPNGReader
 
 
 def read_frame(source, time):
@@ -20,10 +21,14 @@ source = simple.OpenDataFile(sys.argv[1])
 times = list(source.TimestepValues)
 frames = [read_frame(source, time) for time in times]
 
-view = simple.CreateRenderView(ViewSize=[400, 300], OrientationAxesVisibility=0, ViewTime=times[-1])
+view = simple.CreateRenderView(ViewSize=[400, 300], OrientationAxesVisibility=0)
 simple.Show(source, view)
+view.ViewTime = times[-1]
 simple.ResetCamera(view)
 simple.SaveScreenshot(sys.argv[3], view)
-pixels = vtk_to_numpy(servermanager.Fetch(simple.OpenDataFile(sys.argv[3])).GetPointData().GetArray(0))
+picture = vtkPNGReader()
+picture.SetFileName(sys.argv[3])
+picture.Update()
+pixels = vtk_to_numpy(picture.GetOutput().GetPointData().GetScalars())
 drawn = (pixels != pixels[0]).any(axis=1).sum()
 np.savez(sys.argv[2], time=times, drawn=drawn, **{name: [frame[name] for frame in frames] for name in frames[0]})

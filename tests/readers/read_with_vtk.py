@@ -32,6 +32,6 @@ def read_frame(reader, time, pieces):
 reader = vtkHDFReader()
 reader.SetFileName(sys.argv[1])
 reader.UpdateInformation()
-times = reader.GetOutputInformation(0).Get(Pipeline.TIME_STEPS())
+times = reader.GetOutputInformation(0).Get(Pipeline.TIME_STEPS()) or [0.0]  # a single frame has no time
 frames = [read_frame(reader, time, int(sys.argv[2])) for time in times]
 np.savez(sys.argv[3], time=times, **{name: [frame[name] for frame in frames] for name in frames[0]})
