@@ -8,10 +8,13 @@ include_directories(SYSTEM ${SIMDE_INCLUDE_DIR})
 # The same bits everywhere: the compiler may neither fuse nor reorder arithmetic, whatever flags come before.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
 
+# A project that includes bale may have no build type, and unoptimised kernels are thirty times slower.
+add_compile_options($<$<CONFIG:>:-O3>)
+
 add_library(bale STATIC
   base/host.c base/json.c base/memory.c base/source.c base/status.c base/text.c
   simd/backend.c
-  model/check_expression.c model/check_swarm.c model/lexer.c model/parse_expression.c model/parse_swarm.c
+  model/check_expression.c model/check_swarm.c model/hints.c model/lexer.c model/parse_expression.c model/parse_swarm.c
   model/parser.c model/syntax.c model/words.c
   reference/draws.c reference/expression.c reference/geometry.c reference/statement.c
   vm/allocate.c vm/builder.c vm/fuse.c vm/hoist.c vm/interpreter.c vm/ir.c vm/lower_expression.c vm/lower_swarm.c

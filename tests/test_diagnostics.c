@@ -20,6 +20,12 @@ static void faults_name_their_place_and_cause(void **state)
         {"var Speed = 1\nstep { speed = 2 }", "m:2:8: error: unknown name 'speed'; did you mean 'Speed'?"},
         {"step { move haeding }", "did you mean 'heading'?"},
         {"step { foward 1 }", "m:1:8: error: unknown command 'foward'; did you mean 'forward'?"},
+        {"step { left 90 }", "the turns are lt and rt"},
+        {"step { fd 1 / steps }", "a setting cannot be read"},
+        {"var x = rand(0, 1)", "write uniform(lo, hi)"},
+        {"var x = 2 ** 3", "a ^ b"},
+        {"var a = 0\nstep { a += 1 }", "there is no '+='"},
+        {"dt 0.01", "'timestep'"},
         {"turtle 5", "did you mean 'turtles'?"},
         {"var x = unifrom(0, 1)", "unknown function 'unifrom'; did you mean 'uniform'?"},
         {"var x = random_direction", "is a function, and needs parentheses"},
@@ -96,7 +102,8 @@ static void angles_made_with_pi_draw_a_warning(void **state)
     static const struct {
         const char *text, *warning;
     } cases[] = {
-        {"step { lt pi / 2 }", "m:1:11: warning: this angle is made with pi, but angles are in degrees"},
+        {"step { lt pi / 2 }", "m:1:11: warning: this angle is made with pi or radians(), but angles are in degrees"},
+        {"step { fd sin(radians(90)) }", "degrees"},
         {"step { roll uniform(0, 2 * pi) }", "degrees"},
         {"step { rotate up, -pi }", "degrees"},
         {"step { fd sin(2 * pi * time) }", "m:1:11: warning"},

@@ -61,6 +61,7 @@ static void face_takes_the_shortest_turn(void **state)
     static const known_answer answers[] = {
         {"step { face vec(0, 0, 5) }", 1, 1, "up", {-1, 0, 0}, true},
         {"step { face vec(0, 3, 4) }", 1, 1, "left", {-0.6, 0.64, -0.48}, false},
+        {"step { face vec(0, 1e-50, 0); fd 1; face vec(0, 0, 1e50); fd 1 }", 1, 1, "position", {0, 1, 1}, true},
         {"step { face vec(-1, 0, 0) }", 1, 1, "left", {0, -1, 0}, true},
         {"start { lt 90 }\nstep { face pos }", 1, 1, "heading", {0, 1, 0}, true},
         {"step { face vec(0, 3, 4) * 10 ^ (60 * id - 30) }", 2, 1, "heading", {0, 0.6, 0.8, 0, 0.6, 0.8}, false},

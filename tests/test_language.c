@@ -56,6 +56,7 @@ static void control_acts_on_each_turtle_alone(void **state)
          true},
         {"var x = id\nstep { if x { x = 0; x = x + 5 } else { x = 1 } }", 2, 1, "x", {1, 5}, true},
         {"var x = 0\nstep { repeat id - 0.5 { repeat 3 { x = x + 1 } } }", 4, 1, "x", {0, 0, 3, 6}, true},
+        {"param p = exp(-200)\nvar x = 0\nstep { if p { x = 1 } else { x = 2 } }", 1, 1, "x", {1}, true},
         {"var n = 2\nstep { repeat n { n = n + 1 } }", 1, 2, "n", {8}, true},
         {"var x = 0\nstep { repeat 2 / id { x = x + 1 }; repeat 0 / 0 { x = 9 }; repeat 1 / 0 { x = 9 } }",
          3,

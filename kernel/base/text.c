@@ -61,7 +61,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 bale_spelling bale_spelling_of(const char *word, size_t length)
 {
     /* A candidate must come strictly nearer than this. */
-    return (bale_spelling){.word = word, .length = length, .distance = BALE_MIN(length, 2 + length / 4)};
+    return (bale_spelling){.word = word, .length = length, .distance = BALE_MIN(length, 2 + length / 5)};
 }
 
 void bale_spelling_offer(bale_spelling *spelling, const char *candidate)

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2 };
@@ -42,5 +43,7 @@ int main(int argc, char **argv)
         return EXIT_DONE;
     fprintf(stderr, "%s%s\n%s", status == BALE_EMODEL ? "" : "bale: ", bale_message(),
             understood ? "" : "Try 'bale --help'.\n");
+    if (status == BALE_EFILE)
+        _Exit(EXIT_FAILED); /* after a flush that failed, HDF5 would crash in its exit handler */
     return status == BALE_EARGUMENT ? EXIT_BAD_USAGE : EXIT_FAILED;
 }

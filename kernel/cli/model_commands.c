@@ -85,7 +85,8 @@ static bale_status run(const bale_model *model, const bale_run_options *options,
     if (!arguments->quiet)
         print_summary(&result, options->output, seconds);
     if (options->output && !bale_ends_with(options->output, ".vtkhdf") && !bale_ends_with(options->output, ".hdf"))
-        fprintf(stderr, "%s: warning: ParaView opens this file only if its name ends with .vtkhdf\n", options->output);
+        fprintf(stderr, "%s: warning: this is an HDF5 file, which ParaView opens only if its name ends with .vtkhdf\n",
+                options->output);
 
     char digest[sizeof "0123456789abcdef"];
     snprintf(digest, sizeof digest, "%016" PRIx64, result.digest);

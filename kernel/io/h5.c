@@ -73,7 +73,8 @@ bale_status bale_h5_open(bale_h5 *h5, const char *path)
     return h5->status;
 }
 
-/* HDF5 cannot close a file without flushing it, and crashes at exit if that fails. So the flush goes elsewhere. */
+/* HDF5 cannot close a file without flushing it, which would record frames that are not there. So that goes elsewhere.
+ */
 static void divert_writes(const bale_h5 *h5)
 {
     void *descriptor = NULL;

@@ -96,8 +96,8 @@ bale_status bale_partial_publish(const bale_partial *partial)
     return BALE_OK;
 }
 
-void bale_partial_discard(const bale_partial *partial)
+void bale_partial_discard(const bale_partial *partial, bool overwritten)
 {
-    if (partial->descriptor >= 0)
+    if (partial->descriptor >= 0 && (overwritten || lseek(partial->descriptor, 0, SEEK_END) == 0))
         unlink(partial->path);
 }

@@ -28,6 +28,8 @@ void bale_partial_start_sync(const bale_partial *partial);
 
 /* Syncs the file and gives it its final name. */
 bale_status bale_partial_publish(const bale_partial *partial);
-void bale_partial_discard(const bale_partial *partial);
+
+/* Removes the file, unless it still holds what an earlier run left. */
+void bale_partial_discard(const bale_partial *partial, bool overwritten);
 
 #endif

@@ -39,7 +39,8 @@ double bale_swarm_file_size(const bale_plan *plan, const bale_binding *binding)
     double per_frame = sizeof(int64_t) * (3 + (double)plan->field_count * (double)bale_checksum_blocks(plan));
     for (size_t i = 0; i < plan->field_count; i++)
         per_frame += (double)plan->kept * plan->fields[i].width * (double)bale_real_size(plan->precision);
-    const double ids_and_cells = (double)plan->kept * (sizeof(int64_t) + 2 * sizeof(int32_t));
+    const double ids_and_cells = (double)plan->kept * (sizeof(int64_t) + 2 * sizeof(int32_t)) +
+                                 (double)plan->parts * (sizeof(int64_t) + sizeof(int32_t));
     return (double)plan->frames * per_frame + ids_and_cells + (double)strlen(binding->syntax->source.text) +
            HEADER_BYTES;
 }
@@ -210,7 +211,7 @@ bale_status bale_swarm_file_finish(bale_swarm_file *file, bale_status run_status
         return run_status;
     const bale_status status = close_file(file, run_status);
     if (status != BALE_OK && file->frames_committed == 0)
-        bale_partial_discard(&file->partial);
+        bale_partial_discard(&file->partial, file->opened);
     else if (status != BALE_OK)
         bale_set_message("%s\n%s holds the first %" PRId64 " of %" PRId64 " frames", bale_message(), file->partial.path,
                          file->frames_committed, file->plan->frames);

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { VTK_VERTEX = 1 };
 
@@ -96,29 +97,61 @@ static void put_frame(const swarm_view *view, bale_h5 *h5, const char *source, i
     }
 }
 
-/* The link is relative, so that the files can move together. */
-static bale_status write_frame(const swarm_view *view, const char *path, int64_t frame)
+/* Each file is written under another name first, so that a failure leaves an older view as it was. */
+static bale_status publish(char *draft, const char *path, bale_status status)
 {
-    BALE_TRY(bale_check_target(path, view->source, true));
+    if (status == BALE_OK && rename(draft, path) != 0)
+        status = bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
+    if (status != BALE_OK && draft)
+        remove(draft);
+    free(draft);
+    return status;
+}
+
+static char *draft_of(const char *path) { return bale_format("%s.%d.partial", path, (int)getpid()); }
+
+/* The link is relative, so that the files can move together. */
+static bale_status write_frame_file(const swarm_view *view, const char *path, int64_t frame)
+{
     char *folder = bale_folder_of(path);
     char *source = folder ? bale_relative_path(folder, view->source) : NULL;
     free(folder);
     if (!source)
         return bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
     bale_h5 h5;
-    if (bale_h5_create(&h5, path) == BALE_OK) {
+    if (bale_h5_create(&h5, path) == BALE_OK)
         put_frame(view, &h5, source, frame);
-        bale_h5_check(&h5, H5Fflush(h5.file, H5F_SCOPE_LOCAL));
-    }
     free(source);
     return bale_h5_close(&h5);
+}
+
+static bale_status write_frame(const swarm_view *view, const char *path, int64_t frame)
+{
+    BALE_TRY(bale_check_target(path, view->source, true));
+    char *draft = draft_of(path);
+    return publish(draft, path, draft ? write_frame_file(view, draft, frame) : bale_out_of_memory());
+}
+
+static char *frame_path(const char *folder, int64_t frame)
+{
+    return bale_format("%s/%06" PRId64 ".hdf", folder, frame);
+}
+
+/* Those that a longer run's view left. */
+static void remove_frames_from(const char *folder, int64_t frame)
+{
+    for (bool removed = true; removed; frame++) {
+        char *path = frame_path(folder, frame);
+        removed = path && unlink(path) == 0;
+        free(path);
+    }
 }
 
 static bale_status write_series(const swarm_view *view, const char *folder, FILE *list)
 {
     fputs("{\"file-series-version\": \"1.0\", \"files\": [", list);
     for (int64_t frame = 0; frame < view->info->frames; frame++) {
-        char *path = bale_format("%s/%06" PRId64 ".hdf", folder, frame);
+        char *path = frame_path(folder, frame);
         if (!path)
             return bale_out_of_memory();
         const bale_status status = write_frame(view, path, frame);
@@ -134,6 +167,18 @@ static bale_status write_series(const swarm_view *view, const char *folder, FILE
     return BALE_OK;
 }
 
+static bale_status write_series_file(const swarm_view *view, const char *path, const char *folder)
+{
+    FILE *list = fopen(path, "we");
+    if (!list)
+        return bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
+    const bale_status status = write_series(view, folder, list);
+    const bool failed = ferror(list);
+    if ((fclose(list) != 0 || failed) && status == BALE_OK)
+        return bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
+    return status;
+}
+
 static bale_status write_view(const swarm_view *view, const char *path, const char *series, const char *folder,
                               bool force)
 {
@@ -143,14 +188,10 @@ static bale_status write_view(const swarm_view *view, const char *path, const ch
         return bale_fail(BALE_EFILE, "cannot make %s: %s%s", folder, strerror(errno),
                          errno == EEXIST ? "; --force replaces the frames in it" : "");
     BALE_TRY(write_frame(view, path, view->info->frames - 1));
-    FILE *list = fopen(series, "we");
-    if (!list)
-        return bale_fail(BALE_EFILE, "cannot write %s: %s", series, strerror(errno));
-    const bale_status status = write_series(view, folder, list);
-    const bool failed = ferror(list);
-    if ((fclose(list) != 0 || failed) && status == BALE_OK)
-        return bale_fail(BALE_EFILE, "cannot write %s: %s", series, strerror(errno));
-    return status;
+    char *draft = draft_of(series);
+    BALE_TRY(publish(draft, series, draft ? write_series_file(view, draft, folder) : bale_out_of_memory()));
+    remove_frames_from(folder, view->info->frames);
+    return BALE_OK;
 }
 
 bale_status bale_file_export_view(const char *path, const char *view_path, bool force)

@@ -36,7 +36,10 @@ static bale_status add_field(bale_recorder *recorder, const bale_syntax *syntax,
     BALE_TRY(bale_find_field(syntax, name, &field));
     for (size_t i = 0; i < recorder->field_count; i++)
         if (strcmp(recorder->fields[i].name, field.name) == 0)
-            return BALE_OK;
+            return recorder->fields[i].column == field.column
+                       ? BALE_OK
+                       : bale_fail(BALE_EARGUMENT, "a var and a built-in field are both called '%s'; rename the var",
+                                   field.name);
     if (recorder->field_count == BALE_MAX_FIELDS || strlen(name) > BALE_MAX_FIELD_NAME)
         return bale_fail(BALE_EARGUMENT, "a file holds at most %d fields, with names of at most %d characters",
                          BALE_MAX_FIELDS, BALE_MAX_FIELD_NAME);

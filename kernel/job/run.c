@@ -4,6 +4,8 @@
 #include "io/swarm_file.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -52,14 +54,29 @@ static void report_progress(void *context, double done_in_sweep)
                           turtles * (double)run->job.plan.steps);
 }
 
-static void warn_if_not_finite(const run_state *run, uint64_t count, const char *what)
+static void warn_not_finite(const run_state *run, uint64_t count, const char *what)
 {
-    if (count == 0)
-        return;
     bale_set_message("%s: warning: %" PRIu64 " of %" PRId64
                      " turtles ended with %s that is not finite (NaN or infinite)",
                      run->swarm->binding.syntax->source.name, count, run->job.plan.turtles, what);
     bale_job_warn(&run->job);
+}
+
+/* "a var, such as 'speed'," */
+static bale_phrase first_var_not_finite(const bale_swarm *swarm)
+{
+    const bale_syntax *syntax = swarm->binding.syntax;
+    bale_phrase phrase = {""};
+    for (const bale_symbol *var = syntax->symbols; var < syntax->symbols + syntax->symbol_count && !*phrase.text;
+         var++) {
+        bool finite = true;
+        for (size_t i = 0; var->kind == BALE_DO_VAR && finite && i < swarm->size * (size_t)var->width; i++)
+            finite = isfinite(bale_real_get(swarm->columns[BALE_COLUMN_VARS + var->slot + i / swarm->size],
+                                            swarm->storage, i % swarm->size));
+        if (!finite)
+            snprintf(phrase.text, sizeof phrase.text, "a var, such as '%.80s',", var->name);
+    }
+    return phrase;
 }
 
 static bale_status run_frame(run_state *run, int64_t index)
@@ -79,8 +96,10 @@ static bale_status run_frame(run_state *run, int64_t index)
     report_progress(run, 0);
     run->result.turtle_steps += sweep.turtle_steps;
     run->result.not_finite = sweep.poses_not_finite;
-    warn_if_not_finite(run, sweep.poses_not_finite, "a position or a frame");
-    warn_if_not_finite(run, sweep.vars_not_finite, "a var");
+    if (sweep.poses_not_finite)
+        warn_not_finite(run, sweep.poses_not_finite, "a position or a frame");
+    if (sweep.vars_not_finite)
+        warn_not_finite(run, sweep.vars_not_finite, first_var_not_finite(run->swarm).text);
     return BALE_OK;
 }
 

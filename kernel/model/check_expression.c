@@ -1,6 +1,7 @@
 #include "model/checker.h"
 
 #include "base/memory.h"
+#include "model/hints.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -50,7 +51,7 @@ bale_status bale_checker_unknown(const bale_checker *checker, bale_span name)
         bale_spelling_offer(&spelling, checker->syntax->symbols[checker->visible[i]].name);
     bale_offer_words(&spelling, false);
     return bale_source_fail(source, name, "unknown name '%.*s'%s", BALE_SPAN_TEXT(source, name),
-                            bale_spelling_hint(&spelling).text);
+                            bale_word_hint(source, name, BALE_AS_NAME, &spelling).text);
 }
 
 bale_status bale_check_degrees(bale_checker *checker, const bale_node *value, bale_span at)
@@ -58,7 +59,7 @@ bale_status bale_check_degrees(bale_checker *checker, const bale_node *value, ba
     if (value->pi_power <= 0)
         return BALE_OK;
     return bale_source_warn(checker->source, at,
-                            "this angle is made with pi, but angles are in degrees; degrees() converts from radians");
+                            "this angle is made with pi or radians(), but angles are in degrees; degrees() converts");
 }
 
 /* How many factors of pi a value carries. Counting lets x * 180 / pi pass as degrees. */
@@ -68,6 +69,7 @@ static int pi_power(const bale_node *node, const bale_node *nodes)
     for (size_t i = 0; i < bale_word_arity(node->word); i++)
         power[i] = nodes[node->arguments[i]].pi_power;
     switch (node->word) {
+    case BALE_WORD_RADIANS:
     case BALE_WORD_PI: return 1;
     case BALE_WORD_MULTIPLY: return BALE_MAX(-9, BALE_MIN(9, power[0] + power[1]));
     case BALE_WORD_DIVIDE: return BALE_MAX(-9, BALE_MIN(9, power[0] - power[1]));

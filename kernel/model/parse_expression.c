@@ -2,6 +2,7 @@
 #include "model/parser.h"
 
 #include "base/memory.h"
+#include "model/hints.h"
 
 typedef enum { OR = 1, AND, NOT, EQUALITY, ORDER, SUM, PRODUCT, SIGN, POWER } precedence;
 
@@ -61,7 +62,7 @@ static bale_status unknown_function(const bale_parser *parser, bale_span at)
     bale_spelling spelling = bale_spelling_of(parser->source->text + at.offset, at.length);
     bale_offer_words(&spelling, true);
     return bale_source_fail(parser->source, at, "unknown function '%.*s'%s", BALE_SPAN_TEXT(parser->source, at),
-                            bale_spelling_hint(&spelling).text);
+                            bale_word_hint(parser->source, at, BALE_AS_FUNCTION, &spelling).text);
 }
 
 static bale_status parse_call(bale_parser *parser)

@@ -2,6 +2,7 @@
 #include "model/parser.h"
 
 #include "base/memory.h"
+#include "model/hints.h"
 
 #include <string.h>
 
@@ -50,9 +51,16 @@ static bale_status unknown_keyword(const bale_parser *parser, const keyword *key
     const bale_span at = parser->token->at;
     if (parser->token->kind != BALE_TOKEN_NAME)
         return bale_parser_expected(parser, outer ? "a setting, a declaration or a block" : "a command");
+    const bale_word_use use = outer ? BALE_AS_SETTING : BALE_AS_COMMAND;
+    const char *habit = bale_habit_hint(source, at, use);
+    const char *otherwise = outer ? "" : "; is a '}' missing?";
     if (find_keyword(parser, outer ? inner_keywords : outer_keywords))
-        return bale_source_fail(source, at, "'%.*s' belongs %s", BALE_SPAN_TEXT(source, at),
-                                outer ? "inside a start or step block" : "outside any block; is a '}' missing?");
+        return bale_source_fail(source, at, "'%.*s' belongs %s%s", BALE_SPAN_TEXT(source, at),
+                                outer ? "inside a start or step block" : "outside any block",
+                                habit ? habit : otherwise);
+    if (parser->token[1].kind == BALE_TOKEN_SIGN && bale_token_is(parser, parser->token + 2, "="))
+        return bale_source_fail(source, at, "there is no '%s='; write the whole, as in a = a + 1",
+                                parser->token[1].sign);
     if (bale_token_is(parser, parser->token, "else"))
         return bale_source_fail(source, at, "this 'else' follows no 'if'");
     if (bale_token_is(parser, parser->token + 1, "."))
@@ -61,7 +69,7 @@ static bale_status unknown_keyword(const bale_parser *parser, const keyword *key
     for (; keywords->spelling; keywords++)
         bale_spelling_offer(&spelling, keywords->spelling);
     return bale_source_fail(source, at, "unknown %s '%.*s'%s", outer ? "setting or declaration" : "command",
-                            BALE_SPAN_TEXT(source, at), bale_spelling_hint(&spelling).text);
+                            BALE_SPAN_TEXT(source, at), bale_word_hint(source, at, use, &spelling).text);
 }
 
 static void skip_separators(bale_parser *parser)

@@ -37,7 +37,10 @@ bale_status bale_parser_expected(const bale_parser *parser, const char *what)
     const char *hint = "";
     if (bale_token_is(parser, token, ",") && token[1].kind == BALE_TOKEN_NUMBER &&
         token[1].at.offset == token->at.offset + 1)
-        hint = "; numbers take a decimal point, and no commas";
+        hint = "; numbers take a decimal point, and a vector is vec(x, y, z)";
+    else if (token->at.offset > 0 && bale_token_is(parser, token, "*") &&
+             parser->source->text[token->at.offset - 1] == '*')
+        hint = "; a power is a ^ b";
     else if (bale_token_is(parser, token, "/") && bale_token_is(parser, token + 1, "/"))
         hint = "; a comment starts with #";
     return bale_source_fail(parser->source, token->at, "expected %s, but found '%.*s'%s", what,

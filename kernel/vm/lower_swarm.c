@@ -103,6 +103,11 @@ static void lower_turn(swarm_lowering *s, bale_turn turn, bale_value degrees)
 static void lower_face(swarm_lowering *s, const bale_value *direction)
 {
     bale_value inputs[] = {[FRAME_COLUMNS] = direction[0], direction[1], direction[2]};
+    bool bound = true;
+    for (int i = 0; i < 3; i++)
+        bound = bound && bale_builder_type(s->builder, direction[i]).rate <= BALE_RATE_BOUND;
+    if (bound) /* it may be too long or short for f32 */
+        bale_build_apply(s->builder, BALE_OP_NORMALIZE, direction, inputs + FRAME_COLUMNS);
     change_frame(s, s->lowering.syntax->compass ? BALE_OP_COMPASS_FACE : BALE_OP_FACE, inputs);
 }
 
@@ -147,6 +152,8 @@ static void lower_move(swarm_lowering *s, bale_parts offset)
 static void lower_branch(swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end)
 {
     bale_builder *b = s->builder;
+    if (bale_builder_type(b, condition).rate <= BALE_RATE_BOUND) /* decided before it can round to 0 in f32 */
+        condition = bale_build(b, NOT_EQUAL, condition, bale_build_constant(b, 0));
     if (first == end || bale_builder_is(b, condition, 0))
         return;
     const bale_value outer = s->branch;

@@ -94,3 +94,16 @@ def test_only_force_replaces_a_file(bale):
     assert Path("walk.vtkhdf").read_text() == "an earlier result"
     bale("run", "walk.turtle", "--force")
     assert sorted(os.listdir()) == ["walk.turtle", "walk.vtkhdf"] and bale.json("info", "walk.vtkhdf")["complete"]
+
+
+def test_a_failure_at_the_first_write_harms_no_older_file(bale):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    bale("run", "walk.turtle")
+    bale("export", "walk.vtkhdf", "-o", "v.hdf")
+    Path("walk.partial.vtkhdf").write_text("the frames of a killed run")
+    before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    for command in ("run walk.turtle", "export walk.vtkhdf -o v.hdf"):
+        assert "File too large" in bale(*command.split(), "--force", status=1, preexec_fn=limit).stderr
+    assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before

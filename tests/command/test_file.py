@@ -142,7 +142,9 @@ def test_info_tells_how_to_make_the_file_again(bale):
     assert "drift=1,2,0.1 wobble=30" in bale("info", "m.vtkhdf", errors="replace").stdout
 
 
-@pytest.mark.parametrize("options", ["--turtles 2e5", "--turtles 10 --steps 9000 --every 1 --fields quaternion"])
+@pytest.mark.parametrize(
+    "options", ["--turtles 2e5", "--parts 60000", "--turtles 10 --steps 9000 --every 1 --fields quaternion"]
+)
 def test_plan_foretells_the_size(bale, options):
     plan = bale.json("plan", "walk.turtle", *options.split())
     assert os.listdir() == ["walk.turtle"] and plan["fits"]

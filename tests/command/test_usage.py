@@ -99,7 +99,7 @@ def test_warnings_outlast_quiet(bale):
     Path("m.turtle").write_text("turtles 300\nvar x = log(id - 2)\nstep { fd 1 / mod(id, 100); lt pi }")
     done = bale("run", "m.turtle", "--quiet")
     assert "3 of 300 turtles ended with a position or a frame that is not finite" in done.stderr
-    assert "3 of 300 turtles ended with a var" in done.stderr
+    assert "3 of 300 turtles ended with a var, such as 'x'," in done.stderr
     assert "m.turtle:3:32: warning" in done.stderr
     assert bale("run", "walk.turtle", "--quiet").stderr == ""
 
