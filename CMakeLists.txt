@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(bale VERSION 0.1.0 DESCRIPTION "Batch geometry for millions of independent turtles" LANGUAGES C)
 
 option(BALE_TESTS "Build the tests, which need cmocka and Random123" OFF)
-option(BALE_BENCH "Build the benchmarks, which need Google Benchmark" OFF)
+option(BALE_BENCH "Build the benchmarks, which need Google Benchmark and cglm" OFF)
 option(BALE_WERROR "Treat compiler warnings as errors" OFF)
 option(BALE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BALE_ENGINE_ONLY "Leave out files and the command, so that a cross build needs no HDF5" OFF)

@@ -3,6 +3,8 @@
 #define BALE_BENCH_JOBS_H
 
 void add_swarm_jobs(void);
+void add_kernel_jobs(void);
+void add_support_jobs(void);
 void add_output_job(void);
 
 /* The models of the same names, as a competent programmer would write them in plain C. */

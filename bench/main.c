@@ -4,6 +4,8 @@
 int main(int argc, char **argv)
 {
     add_swarm_jobs();
+    add_kernel_jobs();
+    add_support_jobs();
     add_output_job();
     return bench_run_all(argc, argv);
 }

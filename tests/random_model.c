@@ -16,7 +16,7 @@ const char *const random_model_fields[] = {"position", "heading", "left",    "up
 typedef struct {
     char letter;
     size_t leaves;
-    const char *patterns[40];
+    const char *patterns[48];
 } rule;
 
 static const rule rules[] = {
@@ -56,26 +56,54 @@ static const rule rules[] = {
       "(C)",
       "(floor(N + K) + mod(N + K, 1.37))",
       "dot(V, V)",
+      "radians(angle(V + vec(K, K, K), V + vec(K, K, K)))",
+      "signed_angle(V + vec(K, K, K), V + vec(K, K, K), V + vec(K, K, K)) / 99",
+      "triangle_area(V, V, V + vec(K, K, K))",
+      "signed_distance(ground, V)",
+      "signed_distance(plane(V, V + vec(K, K, K)), V)",
       "(length(V) - distance(V, V))",
       "(uniform(N, 3 + a) + normal(N, b) * exponential(c)) / 3"}},
     {'V',
      7,
-     {"v", "w", "heading", "left", "up", "pos / 9", "random_direction()", "vec(N, N, N)", "(V + V)", "(V - V)", "-V",
-      "(N) * V", "V / (2 + abs(N))", "cross(V, V)", "normalize(V + vec(K, K, K))", "select(C, V, V)"}},
+     {"v",
+      "w",
+      "heading",
+      "left",
+      "up",
+      "pos / 9",
+      "random_direction()",
+      "vec(N, N, N)",
+      "(V + V)",
+      "(V - V)",
+      "-V",
+      "(N) * V",
+      "V / (2 + abs(N))",
+      "cross(V, V)",
+      "direction_to(V, V + vec(K, K, K))",
+      "project(V, V + vec(K, K, K))",
+      "bounce(V, V + vec(K, K, K))",
+      "triangle_normal(V + vec(K, K, K), V, V + vec(K, K, K))",
+      "support(rock, V + vec(K, K, K))",
+      "support(box(-w - vec(2, 2, 2), vec(2, 1.5, 1)), V + vec(K, K, K))",
+      "support(sphere(V, 1 + p), V + vec(K, K, K))",
+      "normalize(V + vec(K, K, K))",
+      "select(C, V, V)"}},
     {'C',
      6,
      {"a < K", "uniform(0, 1) < 0.4", "mod(id, 3) == 1", "step != 2", "p >= K", "id < 40", "N + K > N", "N <= K",
-      "(C and C)", "(C or C)", "(not C)"}},
+      "sees(V + vec(K, K, K), 170)", "(C and C)", "(C or C)", "(not C)"}},
     {'A', 4, {"40 * K", "uniform(-30, 30)", "uniform(0, 360)", "20 * p", "25 * clamp(N, -9, 9)", "30 * a"}},
     {'T', 5, {"lt A", "rt A", "ut A", "dt A", "roll A"}},
     {'S',
-     19,
+     21,
      {"T",
       "T; T; fd N",
       "bk N; T; T",
       "T; fd K; T",
       "fd N",
       "move V",
+      "aim V + random_direction()",
+      "aim V + random_direction(), 30 + 40 * clamp(N, -2, 2)",
       "goto pos / 2 + V",
       "face V + vec(K, K, K)",
       "rotate V + vec(K, K, K), A",
@@ -142,6 +170,7 @@ const char *random_model(uint64_t seed)
     expand(&g, g.compass ? "turns compass\n" : "", 0);
     expand(&g,
            "timestep 0.125\nparam p = K\nparam w = vec(K, p, K)\n"
+           "shape ground = plane(w, vec(K, K, K))\nshape rock = hull(w, -w, vec(K, K, K), vec(K, p, K), vec(K, K, K))\n"
            "var a = uniform(-1, 1)\nvar b = K\nvar c = normal(0, 0.5)\nvar v = random_direction()\n"
            "start { face random_direction(); goto random_direction(); S }\n",
            2);

@@ -60,6 +60,10 @@ static void face_takes_the_shortest_turn(void **state)
     (void)state;
     static const known_answer answers[] = {
         {"step { face vec(0, 0, 5) }", 1, 1, "up", {-1, 0, 0}, true},
+        {"step { aim vec(-5, 0, 0) }", 1, 1, "left", {0, -1, 0}, true},
+        {"step { fd 1; aim vec(1, id, 0), 30 }", 2, 1, "heading", {1, 0, 0, ROOT3 / 2, 0.5, 0}, false},
+        {"step { aim vec(0, 0, 5), 40 }", 1, 3, "up", {-1, 0, 0}, false},
+        {"turns compass\nstep { aim vec(0, 3, 4), 80 }", 1, 2, "left", {-1, 0, 0}, false},
         {"step { face vec(0, 3, 4) }", 1, 1, "left", {-0.6, 0.64, -0.48}, false},
         {"step { face vec(0, 1e-50, 0); fd 1; face vec(0, 0, 1e50); fd 1 }", 1, 1, "position", {0, 1, 1}, true},
         {"step { face vec(-1, 0, 0) }", 1, 1, "left", {0, -1, 0}, true},
@@ -121,6 +125,7 @@ static void frames_stay_orthonormal(void **state)
         {"step { repeat 63 { repeat 63 { roll t }; lt t } }", 3},
         {"step { repeat mod(id, 99) { ut t }; if step > 1 { repeat 31 { ut t; ut t } } }", 9},
         {"step { rotate vec(1, t, 3), t }", 600},
+        {"step { aim vec(t, step, 9), t / 9; fd 1 }", 600},
         {"step { face heading + vec(t, 1, step) }", 600},
         {"turns compass\nstep { lt t; ut t }", 600},
     };

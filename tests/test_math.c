@@ -1,8 +1,7 @@
 /* The kernels' functions against long double, at the bounds that the manual gives. */
-#include "support.h"
+#include "batch_functions.h"
 
 #include "geom/operations.h"
-#include "simd/stream.h"
 
 #include <float.h>
 
@@ -100,19 +99,13 @@ static void check(const function *f, bale_precision precision, samples *in, doub
     }
 }
 
-static double between(double lo, double hi)
-{
-    static uint64_t draws;
-    return lo + (hi - lo) * (double)(bale_branch_key(7, draws++) >> 11) * 0x1p-53;
-}
-
 static void check_range(const function *f, bale_precision precision, double lo, double hi, bool powers_of_two,
                         double y_size)
 {
     static samples in;
     for (size_t i = 0; i < COUNT; i++) {
-        in.x[i] = powers_of_two ? exp2(between(lo, hi)) : between(lo, hi);
-        in.y[i] = between(-y_size, y_size);
+        in.x[i] = powers_of_two ? exp2(random_between(lo, hi)) : random_between(lo, hi);
+        in.y[i] = random_between(-y_size, y_size);
     }
     check(f, precision, &in, f->ulps);
 }

@@ -23,14 +23,7 @@ bale_status bale_source_from_text(bale_source *source, const char *name, const c
     if (!source->name || !source->text)
         return bale_out_of_memory();
 
-    char *out = source->text;
-    for (size_t i = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; i < length; i++) {
-        if (text[i] != '\r')
-            *out++ = text[i];
-        else if (i + 1 == length || text[i + 1] != '\n')
-            *out++ = '\n';
-    }
-    *out = '\0';
+    bale_plain_text(source->text, text, length);
     return BALE_OK;
 }
 

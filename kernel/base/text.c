@@ -37,6 +37,26 @@ size_t bale_utf8_length(const char *text)
     return code < least[length] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
 }
 
+void bale_plain_text(char *out, const char *text, size_t length)
+{
+    for (size_t i = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; i < length; i++) {
+        if (text[i] != '\r')
+            *out++ = text[i];
+        else if (i + 1 == length || text[i + 1] != '\n')
+            *out++ = '\n';
+    }
+    *out = '\0';
+}
+
+/* Not strncasecmp: in a Turkish locale, I is not the capital of i. */
+bool bale_same_word(const char *text, size_t length, const char *word)
+{
+    for (size_t i = 0; i < length; i++)
+        if (word[i] != (text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]))
+            return false;
+    return word[length] == '\0';
+}
+
 static int same_letter(char a, char b) { return tolower((unsigned char)a) == tolower((unsigned char)b); }
 
 /* Insertions, deletions, changes and swaps of neighbours. Case is free. */

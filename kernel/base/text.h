@@ -2,7 +2,11 @@
 #ifndef BALE_BASE_TEXT_H
 #define BALE_BASE_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
+
+/* What text pasted from a document has in place of a hyphen. */
+#define BALE_MINUS_SIGN "\xE2\x88\x92"
 
 /* Returned by value, so that it can stand in an argument list: bale_bytes_text(n).text */
 typedef struct {
@@ -14,6 +18,12 @@ bale_phrase bale_bytes_text(double bytes);
 
 /* Bytes in the UTF-8 character that starts a NUL-terminated text, or 0 if it is not valid. */
 size_t bale_utf8_length(const char *text);
+
+/* Copies text without its byte-order mark, ends every line with \n alone, and adds a NUL. It may work in place. */
+void bale_plain_text(char *out, const char *text, size_t length);
+
+/* Whether so many characters are the lower-case word, in any case and any locale. */
+bool bale_same_word(const char *text, size_t length, const char *word);
 
 /* The search for the name that a misspelling meant. Start it with bale_spelling_of, then offer every candidate. */
 typedef struct {

@@ -34,7 +34,7 @@ typedef enum {
 enum {
     MODEL_COMMANDS = COMMAND_RUN | COMMAND_PLAN,
     WRITING_COMMANDS = MODEL_COMMANDS | COMMAND_EXPORT,
-    ALL_COMMANDS = WRITING_COMMANDS | COMMAND_INFO
+    ALL_COMMANDS = WRITING_COMMANDS | COMMAND_INFO | COMMAND_ANGLES
 };
 
 static const struct {
@@ -73,6 +73,7 @@ static const struct {
     {COMMAND_PLAN, "plan", "MODEL", "show a run's counts, file size and memory, without running"},
     {COMMAND_INFO, "info", "FILE", "show what a file holds and how it was made"},
     {COMMAND_EXPORT, "export", "FILE -o VIEW.hdf", "write a view of a file for ParaView 5.11"},
+    {COMMAND_ANGLES, "angles", "POINTS.csv", "print the roll, bend and length of each link of a chain"},
 };
 
 void cli_print_help(FILE *out, cli_command command)
@@ -228,7 +229,7 @@ bale_status cli_parse(int argc, char **argv, cli_arguments *arguments)
     if (arguments->help || arguments->version)
         return BALE_OK;
     if (!arguments->command)
-        return bale_fail(BALE_EARGUMENT, "a command is missing: run, plan, info or export");
+        return bale_fail(BALE_EARGUMENT, "a command is missing: run, plan, info, export or angles");
     for (option_name i = 0; i < OPTION_COUNT; i++)
         if ((given >> i & 1) && !(options[i].commands & arguments->command))
             return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command", options[i].name);

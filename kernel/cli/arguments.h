@@ -5,7 +5,14 @@
 #include <bale/run.h>
 #include <stdio.h>
 
-typedef enum { COMMAND_NONE = 0, COMMAND_RUN = 1, COMMAND_PLAN = 2, COMMAND_INFO = 4, COMMAND_EXPORT = 8 } cli_command;
+typedef enum {
+    COMMAND_NONE = 0,
+    COMMAND_RUN = 1,
+    COMMAND_PLAN = 2,
+    COMMAND_INFO = 4,
+    COMMAND_EXPORT = 8,
+    COMMAND_ANGLES = 16
+} cli_command;
 
 typedef struct {
     cli_command command;

@@ -7,6 +7,7 @@
 /* run and plan. */
 bale_status cli_model_command(const cli_arguments *arguments);
 
+bale_status cli_angles(const cli_arguments *arguments);
 bale_status cli_info(const cli_arguments *arguments);
 bale_status cli_export(const cli_arguments *arguments);
 

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 #include "base/memory.h"
+#include "base/paths.h"
 #include "cli/report.h"
-#include "io/paths.h"
 
 #include <bale/file.h>
 #include <string.h>
@@ -36,6 +36,8 @@ bale_status cli_info(const cli_arguments *arguments)
     cli_report_text(&report, "engine", info->engine);
     cli_report_text(&report, "version", info->program_version);
     cli_report_count(&report, "format_version", (uint64_t)info->format_version);
+    if (report.json || *info->inputs)
+        cli_report_text(&report, "inputs", info->inputs);
     cli_report_text(&report, "model_name", info->model_name);
     cli_report_text(&report, "model", info->model_text);
     cli_report_end(&report);

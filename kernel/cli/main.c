@@ -18,6 +18,8 @@ static bale_status dispatch(const cli_arguments *arguments)
         BALE_TRY(cli_info(arguments));
     else if (arguments->command == COMMAND_EXPORT)
         BALE_TRY(cli_export(arguments));
+    else if (arguments->command == COMMAND_ANGLES)
+        BALE_TRY(cli_angles(arguments));
     else
         BALE_TRY(cli_model_command(arguments));
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -2,9 +2,9 @@
 
 #include "base/host.h"
 #include "base/memory.h"
+#include "base/paths.h"
 #include "cli/progress.h"
 #include "cli/report.h"
-#include "io/paths.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

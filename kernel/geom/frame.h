@@ -43,7 +43,7 @@ BALE_INLINE vec3 frame_square_to(vec3 axis, vec3 nearly)
 }
 
 /* Removes the drift of rounding. `up` leads, so that a turtle that only yaws stays exactly in its plane. */
-BALE_INLINE vframe frame_orthonormalize(vframe frame)
+BALE_INLINE vframe frame_renormalize(vframe frame)
 {
     const vec3 up = vec3_renormalize(frame.up);
     const vec3 heading = frame_square_to(up, frame.heading);
@@ -57,34 +57,90 @@ BALE_INLINE vec3 frame_rotate_vector(vec3 a, vec3 unit_axis, vangle angle)
     return vec3_fma(angle.sin, vec3_cross(unit_axis, a), vec3_fma(angle.cos, across, along));
 }
 
-/* About an axis of the world. A zero axis does nothing. */
-BALE_INLINE vframe frame_rotate(vframe frame, vec3 unit_axis, vangle angle)
+/* The rotation about an axis, as the frame that it turns the world's axes into. A zero axis gives no rotation. */
+BALE_INLINE vframe frame_from_axis_angle(vec3 axis, vangle angle)
 {
-    const vframe rotated = {frame_rotate_vector(frame.heading, unit_axis, angle),
-                            frame_rotate_vector(frame.left, unit_axis, angle),
-                            frame_rotate_vector(frame.up, unit_axis, angle)};
-    return frame_select(vec3_is_zero(unit_axis), frame, rotated);
+    const vec3 unit = vec3_normalize(axis);
+    const vframe world = {vec3_splat(1, 0, 0), vec3_splat(0, 1, 0), vec3_splat(0, 0, 1)};
+    const vframe turned = {frame_rotate_vector(world.heading, unit, angle),
+                           frame_rotate_vector(world.left, unit, angle), frame_rotate_vector(world.up, unit, angle)};
+    return frame_select(vec3_is_zero(unit), world, turned);
 }
 
-/* The shortest turn onto a direction; straight behind, a left turn. A zero direction does nothing. */
-BALE_INLINE vframe frame_face(vframe frame, vec3 direction)
+/* From the frame's own axes to the world's, and back. */
+BALE_INLINE vec3 frame_to_world(vframe frame, vec3 own)
 {
-    const vec3 target = vec3_normalize(direction);
+    return vec3_fma(own.z, frame.up, vec3_fma(own.y, frame.left, vec3_scale(own.x, frame.heading)));
+}
+
+BALE_INLINE vec3 frame_from_world(vframe frame, vec3 a)
+{
+    return (vec3){vec3_dot(a, frame.heading), vec3_dot(a, frame.left), vec3_dot(a, frame.up)};
+}
+
+/* The matrix product a b. */
+BALE_INLINE vframe frame_compose(vframe a, vframe b)
+{
+    return (vframe){frame_to_world(a, b.heading), frame_to_world(a, b.left), frame_to_world(a, b.up)};
+}
+
+/* A turn that swings the heading toward left_share left + up_share up. */
+typedef struct {
+    vreal left_share, up_share;
+    vangle angle;
+} vturn;
+
+/* Straight behind, it is a left turn. */
+BALE_INLINE vturn frame_shortest_turn(vframe frame, vec3 unit_target)
+{
     /* The cross product vanishes for a target along the heading however far the frame has drifted. */
-    const vec3 normal = vec3_cross(frame.heading, target);
+    const vec3 normal = vec3_cross(frame.heading, unit_target);
     const vreal leftward = vec3_dot(normal, frame.up);
     const vreal upward = -vec3_dot(normal, frame.left);
     const vreal sine = v_sqrt(v_fma(leftward, leftward, upward * upward));
     const vmask in_line = v_less(sine, v_splat(4 * REAL_EPSILON));
-    const vreal left_share = v_select(in_line, v_splat(1), leftward / sine);
-    const vreal up_share = v_select(in_line, v_splat(0), upward / sine);
+    return (vturn){v_select(in_line, v_splat(1), leftward / sine),
+                   v_select(in_line, v_splat(0), upward / sine),
+                   {vec3_dot(unit_target, frame.heading), sine}};
+}
 
-    /* The heading swings toward `side`, about `axis`. */
-    const vec3 side = vec3_fma(left_share, frame.left, vec3_scale(up_share, frame.up));
-    const vec3 axis = vec3_fma(left_share, frame.up, vec3_scale(-up_share, frame.left));
-    const vec3 turned_side = vec3_fma(vec3_dot(target, frame.heading), side, vec3_scale(-sine, frame.heading));
-    const vec3 up = frame_square_to(target, vec3_fma(up_share, turned_side, vec3_scale(left_share, axis)));
-    return frame_select(vec3_is_zero(target), frame, (vframe){target, vec3_cross(up, target), up});
+BALE_INLINE vec3 frame_side(vframe frame, vturn turn)
+{
+    return vec3_fma(turn.left_share, frame.left, vec3_scale(turn.up_share, frame.up));
+}
+
+/* The frame after a turn whose new heading is known. It comes out renormalised. */
+BALE_INLINE vframe frame_turned(vframe frame, vturn turn, vec3 heading)
+{
+    const vec3 axis = vec3_fma(turn.left_share, frame.up, vec3_scale(-turn.up_share, frame.left));
+    const vec3 side = vec3_fma(turn.angle.cos, frame_side(frame, turn), vec3_scale(-turn.angle.sin, frame.heading));
+    const vec3 up = frame_square_to(heading, vec3_fma(turn.up_share, side, vec3_scale(turn.left_share, axis)));
+    return (vframe){heading, vec3_cross(up, heading), up};
+}
+
+/* A zero direction does nothing. */
+BALE_INLINE vframe frame_face(vframe frame, vec3 direction)
+{
+    const vec3 target = vec3_normalize(direction);
+    return frame_select(vec3_is_zero(target), frame, frame_turned(frame, frame_shortest_turn(frame, target), target));
+}
+
+BALE_INLINE vmask frame_aim_is_idle(vec3 direction, vreal most)
+{
+    return v_less_equal(v_select(vec3_is_zero(direction), v_splat(0), most), v_splat(0));
+}
+
+/* As frame_face, by at most so many degrees. */
+BALE_INLINE vframe frame_aim(vframe frame, vec3 direction, vreal most)
+{
+    const vec3 target = vec3_normalize(direction);
+    vturn turn = frame_shortest_turn(frame, target);
+    const vmask too_far = v_less(most, v_atan2(turn.angle.sin, turn.angle.cos));
+    const vangle limit = v_sincos(v_min(most, v_splat(180)));
+    const vec3 short_of = vec3_fma(limit.cos, frame.heading, vec3_scale(limit.sin, frame_side(frame, turn)));
+    turn.angle = (vangle){v_select(too_far, limit.cos, turn.angle.cos), v_select(too_far, limit.sin, turn.angle.sin)};
+    const vframe turned = frame_turned(frame, turn, vec3_select(too_far, vec3_renormalize(short_of), target));
+    return frame_select(frame_aim_is_idle(direction, most), frame, turned);
 }
 
 /* A compass turtle's frame holds the cosines and sines of its two angles, so it needs no other state. */

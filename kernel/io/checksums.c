@@ -11,6 +11,8 @@
 
 #define ID_MULTIPLIER 0x9E3779B97F4A7C15U
 
+uint64_t bale_hash_bytes(const void *bytes, size_t count) { return XXH3_64bits(bytes, count); }
+
 size_t bale_checksum_blocks(const bale_plan *plan) { return BALE_DIVIDE_UP((size_t)plan->kept, BALE_CHECKSUM_BLOCK); }
 
 static size_t sum_count(const bale_checksums *checksums)

@@ -14,6 +14,9 @@ typedef struct {
     uint64_t digest; /* of the frames that have ended */
 } bale_checksums;
 
+/* XXH3, with no seed. */
+uint64_t bale_hash_bytes(const void *bytes, size_t count);
+
 size_t bale_checksum_blocks(const bale_plan *plan);
 
 bale_status bale_checksums_create(bale_checksums *checksums, const bale_plan *plan, uint64_t first_id);

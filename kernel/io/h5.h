@@ -22,12 +22,12 @@ typedef struct {
 typedef struct {
     int rank; /* 0 for a scalar */
     hsize_t size[3];
-} bale_shape;
+} bale_dims;
 
 /* A box within a dataset. */
 typedef struct {
     hsize_t start[3];
-    bale_shape shape;
+    bale_dims shape;
 } bale_slab;
 
 /* Close the file even if these fail. Neither takes a lock, so that a file can be read while it is written. */
@@ -41,7 +41,7 @@ hid_t bale_h5_check(bale_h5 *h5, hid_t result);
 void bale_h5_release(bale_h5 *h5, hid_t id);
 
 /* These return ids to release. `largest` may be NULL. */
-hid_t bale_h5_space(bale_h5 *h5, bale_shape shape, const hsize_t *largest);
+hid_t bale_h5_space(bale_h5 *h5, bale_dims shape, const hsize_t *largest);
 hid_t bale_h5_dataset_properties(bale_h5 *h5);
 /* Releases the space and the properties. */
 hid_t bale_h5_dataset(bale_h5 *h5, const char *path, hid_t type, hid_t space, hid_t properties);
@@ -50,19 +50,19 @@ void bale_h5_write(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, const
 
 void bale_h5_put_group(bale_h5 *h5, const char *path);
 void bale_h5_put_link(bale_h5 *h5, const char *path, const char *target);
-void bale_h5_put_array(bale_h5 *h5, const char *path, hid_t type, bale_shape shape, const void *data);
+void bale_h5_put_array(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const void *data);
 void bale_h5_put_text(bale_h5 *h5, const char *path, const char *text);
 
 /* One value throughout, which takes no room in the file. */
-void bale_h5_put_constant(bale_h5 *h5, const char *path, hid_t type, bale_shape shape, const void *value);
+void bale_h5_put_constant(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const void *value);
 
 /* A slab of another dataset, whose file may be ".". What is missing there reads as NaN. */
 typedef struct {
     const char *file, *path;
-    bale_shape shape;
+    bale_dims shape;
     bale_slab slab;
 } bale_h5_source;
-void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_shape shape, const bale_h5_source *source);
+void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source);
 
 /* Attributes. Setting one again overwrites it in place, and needs the same size. A count of 1 makes a scalar. */
 void bale_h5_set(bale_h5 *h5, const char *object, const char *name, hid_t type, size_t count, const void *values);
@@ -76,6 +76,6 @@ char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name);
 
 /* All of a dataset that has exactly `count` values. */
 void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, void *values);
-bale_shape bale_h5_get_shape(bale_h5 *h5, const char *path);
+bale_dims bale_h5_get_shape(bale_h5 *h5, const char *path);
 
 #endif

@@ -71,12 +71,12 @@ char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name)
     return text;
 }
 
-bale_shape bale_h5_get_shape(bale_h5 *h5, const char *path)
+bale_dims bale_h5_get_shape(bale_h5 *h5, const char *path)
 {
     const hid_t dataset = bale_h5_check(h5, H5Dopen2(h5->file, path, H5P_DEFAULT));
     const hid_t space = bale_h5_check(h5, H5Dget_space(dataset));
     const hid_t rank = bale_h5_check(h5, H5Sget_simple_extent_ndims(space));
-    bale_shape shape = {0};
+    bale_dims shape = {0};
     if (require(h5, rank >= 1 && rank <= 3, path))
         shape.rank = (int)bale_h5_check(h5, H5Sget_simple_extent_dims(space, shape.size, NULL));
     bale_h5_release(h5, space);

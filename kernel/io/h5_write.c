@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-hid_t bale_h5_space(bale_h5 *h5, bale_shape shape, const hsize_t *largest)
+hid_t bale_h5_space(bale_h5 *h5, bale_dims shape, const hsize_t *largest)
 {
     return bale_h5_check(h5, shape.rank ? H5Screate_simple(shape.rank, shape.size, largest) : H5Screate(H5S_SCALAR));
 }
@@ -58,7 +58,7 @@ void bale_h5_put_link(bale_h5 *h5, const char *path, const char *target)
     bale_h5_check(h5, H5Lcreate_hard(h5->file, target, h5->file, path, H5P_DEFAULT, H5P_DEFAULT));
 }
 
-void bale_h5_put_array(bale_h5 *h5, const char *path, hid_t type, bale_shape shape, const void *data)
+void bale_h5_put_array(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const void *data)
 {
     const hid_t dataset =
         bale_h5_dataset(h5, path, type, bale_h5_space(h5, shape, NULL), bale_h5_dataset_properties(h5));
@@ -66,7 +66,7 @@ void bale_h5_put_array(bale_h5 *h5, const char *path, hid_t type, bale_shape sha
     bale_h5_release(h5, dataset);
 }
 
-void bale_h5_put_constant(bale_h5 *h5, const char *path, hid_t type, bale_shape shape, const void *value)
+void bale_h5_put_constant(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const void *value)
 {
     const hid_t properties = bale_h5_dataset_properties(h5);
     bale_h5_check(h5, H5Pset_fill_value(properties, type, value));
@@ -85,7 +85,7 @@ static char *double_percent_signs(const char *text)
     return doubled;
 }
 
-void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_shape shape, const bale_h5_source *source)
+void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source)
 {
     char *file = double_percent_signs(source->file);
     if (!file) {
@@ -108,7 +108,7 @@ void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_shape s
 void bale_h5_set(bale_h5 *h5, const char *object, const char *name, hid_t type, size_t count, const void *values)
 {
     const hid_t owner = bale_h5_check(h5, H5Oopen(h5->file, object, H5P_DEFAULT));
-    const hid_t space = bale_h5_space(h5, (bale_shape){count > 1, {count}}, NULL);
+    const hid_t space = bale_h5_space(h5, (bale_dims){count > 1, {count}}, NULL);
     const bool exists = bale_h5_check(h5, H5Aexists(owner, name)) > 0;
     const hid_t attribute = bale_h5_check(h5, exists ? H5Aopen(owner, name, H5P_DEFAULT)
                                                      : H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
@@ -138,6 +138,6 @@ void bale_h5_put_text(bale_h5 *h5, const char *path, const char *text)
 {
     const hid_t type = text_type(h5, text);
     bale_h5_check(h5, H5Tset_cset(type, H5T_CSET_UTF8));
-    bale_h5_put_array(h5, path, type, (bale_shape){0}, text);
+    bale_h5_put_array(h5, path, type, (bale_dims){0}, text);
     bale_h5_release(h5, type);
 }

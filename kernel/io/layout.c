@@ -22,17 +22,17 @@ bale_h5_path bale_vtk_field_path(const char *field)
     return strcmp(field, "position") == 0 ? join("/VTKHDF", "Points") : join("/VTKHDF/PointData", field);
 }
 
-bale_shape bale_field_shape(const bale_plan *plan, bale_field field)
+bale_dims bale_field_shape(const bale_plan *plan, bale_field field)
 {
-    return (bale_shape){field.width > 1 ? 3 : 2, {(hsize_t)plan->frames, (hsize_t)plan->kept, (hsize_t)field.width}};
+    return (bale_dims){field.width > 1 ? 3 : 2, {(hsize_t)plan->frames, (hsize_t)plan->kept, (hsize_t)field.width}};
 }
 
-bale_shape bale_flat_shape(bale_shape field_shape)
+bale_dims bale_flat_shape(bale_dims field_shape)
 {
-    return (bale_shape){field_shape.rank - 1, {field_shape.size[0] * field_shape.size[1], field_shape.size[2]}};
+    return (bale_dims){field_shape.rank - 1, {field_shape.size[0] * field_shape.size[1], field_shape.size[2]}};
 }
 
-static bale_shape list_of(int64_t count) { return (bale_shape){1, {(hsize_t)count}}; }
+static bale_dims list_of(int64_t count) { return (bale_dims){1, {(hsize_t)count}}; }
 
 /* A list that counts up from `first` again in each part, with `extra` more entries than the part has turtles. */
 static void put_ramps(bale_h5 *h5, const char *path, hid_t type, int64_t kept, int64_t parts, int64_t first,
@@ -60,7 +60,7 @@ static void put_ramps(bale_h5 *h5, const char *path, hid_t type, int64_t kept, i
     free(batch);
 }
 
-static void put_zeros(bale_h5 *h5, const char *path, hid_t type, bale_shape shape)
+static void put_zeros(bale_h5 *h5, const char *path, hid_t type, bale_dims shape)
 {
     bale_h5_put_constant(h5, path, type, shape, &(int64_t){0});
 }
@@ -97,8 +97,8 @@ static void put_no_cells(bale_h5 *h5, const char *group, int64_t parts)
 /* Every frame has the same parts, cells and ids. */
 static void put_steps(bale_h5 *h5, const bale_plan *plan)
 {
-    const bale_shape per_frame = list_of(plan->frames);
-    const bale_shape per_kind_of_cell = {2, {(hsize_t)plan->frames, 4}};
+    const bale_dims per_frame = list_of(plan->frames);
+    const bale_dims per_kind_of_cell = {2, {(hsize_t)plan->frames, 4}};
     bale_h5_put_group(h5, "/VTKHDF/Steps");
     bale_h5_put_group(h5, "/VTKHDF/Steps/PointDataOffsets");
     bale_h5_put_link(h5, "/VTKHDF/Steps/Values", "/turtles/time");
@@ -122,7 +122,7 @@ void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan, uint64_t first_id)
     bale_put_vtk_root(h5, "PolyData", 2);
     for (size_t i = 0; i < plan->field_count; i++) {
         const bale_h5_path stored = bale_field_path(plan->fields[i].name);
-        const bale_shape shape = bale_field_shape(plan, plan->fields[i]);
+        const bale_dims shape = bale_field_shape(plan, plan->fields[i]);
         bale_h5_put_virtual(h5, bale_vtk_field_path(plan->fields[i].name).text, bale_real_type(plan->precision),
                             bale_flat_shape(shape), &(bale_h5_source){".", stored.text, shape, {.shape = shape}});
     }

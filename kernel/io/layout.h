@@ -19,10 +19,10 @@ bale_h5_path bale_field_path(const char *field);
 bale_h5_path bale_vtk_field_path(const char *field);
 
 /* [frames, kept] for a number, and [frames, kept, width] otherwise. */
-bale_shape bale_field_shape(const bale_plan *plan, bale_field field);
+bale_dims bale_field_shape(const bale_plan *plan, bale_field field);
 
 /* The same rows, with one frame after another: how VTK takes them. */
-bale_shape bale_flat_shape(bale_shape field_shape);
+bale_dims bale_flat_shape(bale_dims field_shape);
 
 static inline hid_t bale_real_type(bale_precision precision)
 {

@@ -1,7 +1,7 @@
 #include "io/partial.h"
 
 #include "base/memory.h"
-#include "io/paths.h"
+#include "base/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

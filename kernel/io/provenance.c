@@ -30,6 +30,24 @@ static void set_field_names(bale_h5 *h5, const bale_plan *plan)
     bale_h5_set_text(h5, "/bale", "fields", names);
 }
 
+/* The hash is of a table's numbers, so it does not depend on how the file was saved. */
+static void set_inputs(bale_h5 *h5, const bale_syntax *syntax)
+{
+    char *list = strdup("");
+    for (uint32_t i = 0; list && i < syntax->table_count; i++) {
+        const bale_points *points = &syntax->tables[i].points;
+        char *shorter = list;
+        list = bale_format("%s%016" PRIx64 " %s\n", shorter,
+                           bale_hash_bytes(points->rows, points->count * sizeof *points->rows), syntax->tables[i].name);
+        free(shorter);
+    }
+    if (list)
+        bale_h5_set_text(h5, "/bale", "inputs", list);
+    else
+        h5->status = bale_out_of_memory();
+    free(list);
+}
+
 void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
@@ -41,6 +59,7 @@ void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding 
     bale_h5_set_text(h5, "/bale", "precision", bale_precision_name(plan->precision));
     bale_h5_set_text(h5, "/bale", "model_name", syntax->source.name);
     bale_h5_put_text(h5, "/bale/model", syntax->source.text);
+    set_inputs(h5, syntax);
     set_field_names(h5, plan);
     set_count(h5, "turtles", plan->turtles);
     set_count(h5, "kept", plan->kept);
@@ -99,6 +118,7 @@ static bale_status get_provenance(reader *r)
     info->engine = bale_h5_get_text(h5, "/bale", "engine");
     info->model_name = bale_h5_get_text(h5, "/bale", "model_name");
     info->model_text = bale_h5_get_text(h5, "/bale/model", NULL);
+    info->inputs = bale_h5_get_text(h5, "/bale", "inputs");
     info->fields = bale_h5_get_text(h5, "/bale", "fields");
     info->digest = bale_h5_get_text(h5, "/bale", "digest");
     char *precision = bale_h5_get_text(h5, "/bale", "precision");
@@ -149,6 +169,7 @@ void bale_file_free_info(bale_file_info *info)
     free(info->engine);
     free(info->model_name);
     free(info->model_text);
+    free(info->inputs);
     free(info->fields);
     free(info->digest);
     free(info);

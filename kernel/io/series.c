@@ -26,9 +26,9 @@ static hsize_t even_share(hsize_t total, hsize_t most)
     return BALE_DIVIDE_UP(total, pieces);
 }
 
-static bale_shape chunk_of(const bale_series *series)
+static bale_dims chunk_of(const bale_series *series)
 {
-    bale_shape chunk = series->shape;
+    bale_dims chunk = series->shape;
     chunk.size[0] = even_share(chunk.size[0], BALE_SERIES_GATHERS / frame_bytes(series));
     chunk.size[1] = even_share(rows_per_frame(series), LARGEST_CHUNK / row_bytes(series));
     return chunk;
@@ -36,15 +36,15 @@ static bale_shape chunk_of(const bale_series *series)
 
 size_t bale_series_growth(const bale_series *series)
 {
-    const bale_shape chunk = chunk_of(series);
+    const bale_dims chunk = chunk_of(series);
     const size_t chunks = BALE_DIVIDE_UP(rows_per_frame(series), chunk.size[1]) + (series->gathered ? 1 : 0);
     return chunks * chunk.size[0] * chunk.size[1] * row_bytes(series) + INDEX_GROWTH;
 }
 
 void bale_series_create(bale_series *series, bale_h5 *h5, const char *path)
 {
-    const bale_shape chunk = chunk_of(series);
-    bale_shape empty = series->shape;
+    const bale_dims chunk = chunk_of(series);
+    bale_dims empty = series->shape;
     empty.size[0] = 0;
     const hid_t properties = bale_h5_dataset_properties(h5);
     bale_h5_check(h5, H5Pset_chunk(properties, chunk.rank, chunk.size));

@@ -7,7 +7,7 @@
 typedef struct {
     hid_t type;
     size_t item_size;
-    bale_shape shape; /* when every frame is in: [frames], [frames, rows] or [frames, rows, width] */
+    bale_dims shape; /* when every frame is in: [frames], [frames, rows] or [frames, rows, width] */
     hid_t dataset;
     hsize_t frames_in_file;
     char *gathered; /* NULL if frames are large */

@@ -50,7 +50,7 @@ double bale_swarm_file_memory(const bale_plan *plan)
     return (double)(FIRST_FIELD + plan->field_count) * BALE_SERIES_GATHERS + HDF5_MEMORY;
 }
 
-static void add_series(bale_swarm_file *file, const char *path, hid_t type, size_t item_size, bale_shape shape)
+static void add_series(bale_swarm_file *file, const char *path, hid_t type, size_t item_size, bale_dims shape)
 {
     bale_series *series = &file->series[file->series_count++];
     *series = (bale_series){.type = type, .item_size = item_size, .shape = shape};
@@ -61,7 +61,7 @@ static void add_series(bale_swarm_file *file, const char *path, hid_t type, size
 static void lay_out(bale_swarm_file *file, const bale_binding *binding)
 {
     const bale_plan *plan = file->plan;
-    const bale_shape per_frame = {1, {(hsize_t)plan->frames}};
+    const bale_dims per_frame = {1, {(hsize_t)plan->frames}};
     bale_put_provenance(&file->h5, plan, binding);
     bale_h5_put_group(&file->h5, "/turtles");
     add_series(file, "/turtles/step", H5T_NATIVE_INT64, sizeof(int64_t), per_frame);
@@ -69,7 +69,7 @@ static void lay_out(bale_swarm_file *file, const bale_binding *binding)
     bale_put_vtk_layout(&file->h5, plan, binding->first_id);
     add_series(file, "/VTKHDF/Steps/PointOffsets", H5T_NATIVE_INT64, sizeof(int64_t), per_frame);
     add_series(file, "/bale/checksums", H5T_NATIVE_UINT64, sizeof(uint64_t),
-               (bale_shape){3, {(hsize_t)plan->frames, plan->field_count, bale_checksum_blocks(plan)}});
+               (bale_dims){3, {(hsize_t)plan->frames, plan->field_count, bale_checksum_blocks(plan)}});
     for (size_t i = 0; i < plan->field_count; i++)
         add_series(file, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->precision),
                    bale_real_size(plan->precision), bale_field_shape(plan, plan->fields[i]));

@@ -1,7 +1,7 @@
 /* Views for ParaView 5.11, which reads neither PolyData nor time steps from VTKHDF. Each frame becomes a small
  * UnstructuredGrid file that points into the real one, and a .series file lists them with their times. */
+#include "base/paths.h"
 #include "io/layout.h"
-#include "io/paths.h"
 
 #include "base/json.h"
 #include "base/memory.h"
@@ -22,7 +22,7 @@ typedef struct {
     bale_file_info *info;
     size_t field_count;
     const char *names[BALE_MAX_FIELDS];
-    bale_shape shapes[BALE_MAX_FIELDS];
+    bale_dims shapes[BALE_MAX_FIELDS];
     double *times;
     int64_t *part_sizes;
     int64_t parts; /* that are not empty: ParaView 5.11 would give an empty one a cell */
@@ -35,7 +35,7 @@ static bool read_fields(swarm_view *view, bale_h5 *h5)
         const char *name = strsep(&rest, ",");
         if (view->field_count == BALE_MAX_FIELDS)
             return false;
-        const bale_shape shape = bale_h5_get_shape(h5, bale_field_path(name).text);
+        const bale_dims shape = bale_h5_get_shape(h5, bale_field_path(name).text);
         if (shape.rank < 2 || shape.size[0] < (hsize_t)info->frames || shape.size[1] != (hsize_t)info->kept)
             return false;
         view->names[view->field_count] = name;
@@ -78,11 +78,11 @@ static void put_external(bale_h5 *h5, const char *path, const char *file, const 
 static void put_frame(const swarm_view *view, bale_h5 *h5, const char *source, int64_t frame)
 {
     bale_put_vtk_root(h5, "UnstructuredGrid", 1);
-    bale_h5_put_array(h5, "/VTKHDF/NumberOfPoints", H5T_NATIVE_INT64, (bale_shape){1, {(hsize_t)view->parts}},
+    bale_h5_put_array(h5, "/VTKHDF/NumberOfPoints", H5T_NATIVE_INT64, (bale_dims){1, {(hsize_t)view->parts}},
                       view->part_sizes);
     bale_h5_put_link(h5, "/VTKHDF/NumberOfCells", "/VTKHDF/NumberOfPoints");
     bale_h5_put_link(h5, "/VTKHDF/NumberOfConnectivityIds", "/VTKHDF/NumberOfPoints");
-    bale_h5_put_constant(h5, "/VTKHDF/Types", H5T_NATIVE_UINT8, (bale_shape){1, {(hsize_t)view->info->kept}},
+    bale_h5_put_constant(h5, "/VTKHDF/Types", H5T_NATIVE_UINT8, (bale_dims){1, {(hsize_t)view->info->kept}},
                          &(uint8_t){VTK_VERTEX});
     put_external(h5, "/VTKHDF/Offsets", source, "/VTKHDF/Vertices/Offsets");
     put_external(h5, "/VTKHDF/Connectivity", source, "/VTKHDF/Vertices/Connectivity");

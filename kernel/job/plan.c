@@ -1,8 +1,8 @@
 #include "job/plan.h"
 
 #include "base/host.h"
+#include "base/paths.h"
 #include "io/layout.h"
-#include "io/paths.h"
 #include "io/swarm_file.h"
 
 #include <inttypes.h>
@@ -95,6 +95,8 @@ static bale_status plan_room(bale_job *job)
 {
     const char *output = job->options->output;
     bale_plan *plan = &job->plan;
+    for (uint32_t i = 0; output && i < job->binding.syntax->table_count; i++)
+        BALE_TRY(bale_check_target(output, job->binding.syntax->tables[i].path, true));
     plan->memory_needed = bale_swarm_memory(&job->binding) + (double)bale_recorder_size(&job->recorder, &job->binding) +
                           (output ? bale_swarm_file_memory(plan) : 0);
     plan->memory_free = bale_free_memory();

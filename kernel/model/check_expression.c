@@ -31,9 +31,11 @@ static const char *why_out_of_scope(const bale_checker *checker, bale_span name)
         if (declaration->kind == BALE_DO_LET)
             return "is not known here: a let lasts from its line to the end of its block";
         if (declaration->kind == BALE_DO_VAR && !checker->per_turtle)
-            return "is a var, which a param or a setting cannot use";
+            return "is a var, which a param, a shape or a setting cannot use";
         if (declaration->kind == BALE_DO_VAR || declaration->kind == BALE_DO_PARAM)
             return "is used before it has a value";
+        if (declaration->kind == BALE_DO_SHAPE)
+            return "is a shape, which a param or an earlier shape cannot use";
     }
     return NULL;
 }
@@ -96,12 +98,15 @@ static void describe_types(bale_phrase *phrase, const char *before, const char *
         const char *joint = i + 1 < count ? ", " : " and ";
         const size_t length = strlen(phrase->text);
         snprintf(phrase->text + length, sizeof phrase->text - length, "%s%s", i == 0 ? before : joint,
-                 bale_type_name(types[i] == 'v' ? BALE_VECTOR : BALE_NUMBER));
+                 bale_type_name(types[i]));
     }
 }
 
 static bale_status wrong_types(const bale_checker *checker, const bale_node *node, const char *given)
 {
+    if (bale_words[node->word].signatures[bale_word_arity(node->word) + 1] == 'l')
+        return bale_source_fail(checker->source, node->at, "a hull's vertex must be a vector, but this is %s",
+                                bale_type_name(*given));
     const size_t arity = strlen(given);
     const char *signatures = bale_words[node->word].signatures;
     bale_phrase takes = {""};
@@ -117,24 +122,38 @@ static bale_status wrong_types(const bale_checker *checker, const bale_node *nod
 static bool matches(const char *signature, const char *given)
 {
     for (; *given; given++, signature++)
-        if ((*signature == 'v') != (*given == 'v'))
+        if ((*signature == 'd' ? 'n' : *signature) != *given)
             return false;
     return true;
+}
+
+/* Hulls are prepared once, after the params, and only a running turtle can ask about them. */
+static bale_status check_timing(const bale_checker *checker, bale_node *node, const char *given)
+{
+    const bale_word_info *info = &bale_words[node->word];
+    if (node->word == BALE_WORD_HULL && node->varies)
+        return bale_source_fail(checker->source, node->at, "a hull's vertices may use only numbers and params");
+    if (info->kind != BALE_STATE && info->kind != BALE_RANDOM && info->kind != BALE_SENSE && *given != 'h')
+        return BALE_OK;
+    node->varies = true;
+    if (checker->per_turtle)
+        return BALE_OK;
+    return bale_source_fail(checker->source, node->at,
+                            "'%s' %sneeds a turtle, so a param, a shape or a setting cannot use it; a var can",
+                            info->spelling, *given == 'h' ? "of a hull " : "");
 }
 
 static bale_status check_word(bale_checker *checker, bale_node *node)
 {
     const bale_word_info *info = &bale_words[node->word];
-    if (!checker->per_turtle && (info->kind == BALE_STATE || info->kind == BALE_RANDOM))
-        return bale_source_fail(checker->source, node->at,
-                                "'%s' needs a turtle, so a param or a setting cannot use it; a var can",
-                                info->spelling);
-
     const bale_node *nodes = checker->syntax->nodes;
     const size_t arity = bale_word_arity(node->word);
     char given[BALE_MAX_ARGUMENTS + 1] = "";
-    for (size_t i = 0; i < arity; i++)
-        given[i] = nodes[node->arguments[i]].width == BALE_VECTOR ? 'v' : 'n';
+    for (size_t i = 0; i < arity; i++) {
+        given[i] = nodes[node->arguments[i]].type;
+        node->varies |= nodes[node->arguments[i]].varies;
+    }
+    BALE_TRY(check_timing(checker, node, given));
     const char *signature = info->signatures;
     while (!matches(signature, given)) {
         signature = strchr(signature, ' ');
@@ -142,7 +161,8 @@ static bale_status check_word(bale_checker *checker, bale_node *node)
             return wrong_types(checker, node, given);
         signature++;
     }
-    node->width = signature[arity + 1] == 'v' ? BALE_VECTOR : BALE_NUMBER;
+    node->type = signature[arity + 1];
+    node->width = node->type == 'v' ? BALE_VECTOR : BALE_NUMBER;
     node->pi_power = pi_power(node, nodes);
     for (size_t i = 0; i < arity; i++)
         if (signature[i] == 'd')
@@ -156,6 +176,8 @@ static bale_status check_name(bale_checker *checker, bale_node *node)
     const bale_symbol *symbol = bale_checker_lookup(checker, node->at);
     if (symbol) {
         node->symbol = (uint32_t)(symbol - checker->syntax->symbols);
+        node->type = checker->syntax->nodes[symbol->node].type;
+        node->varies = symbol->kind == BALE_DO_VAR || symbol->kind == BALE_DO_LET;
         node->width = symbol->width;
         node->pi_power = symbol->pi_power;
         return BALE_OK;

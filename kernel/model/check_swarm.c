@@ -36,10 +36,14 @@ static bale_status declare(bale_checker *checker, bale_statement *statement)
         return bale_out_of_memory();
 
     const bale_node *value = result_of(checker, statement->arguments[0]);
-    uint32_t *slots = slots_of(syntax, statement->kind);
+    uint32_t *slots = statement->kind == BALE_DO_SHAPE ? &(uint32_t){0} : slots_of(syntax, statement->kind);
     statement->symbol = syntax->symbol_count++;
-    symbols[statement->symbol] = (bale_symbol){
-        .name = name, .kind = statement->kind, .width = value->width, .slot = *slots, .pi_power = value->pi_power};
+    symbols[statement->symbol] = (bale_symbol){.name = name,
+                                               .kind = statement->kind,
+                                               .node = statement->arguments[0].end - 1,
+                                               .width = value->width,
+                                               .slot = *slots,
+                                               .pi_power = value->pi_power};
     *slots += (uint32_t)value->width;
     checker->visible[checker->visible_count++] = statement->symbol;
     return BALE_OK;
@@ -57,10 +61,12 @@ static bale_status check_assignment(bale_checker *checker, bale_statement *state
         return bale_checker_unknown(checker, at);
     if (symbol->kind == BALE_DO_PARAM)
         return bale_source_fail(source, at, "'%s' is a param, which cannot change; make it a var", symbol->name);
+    if (symbol->kind == BALE_DO_SHAPE)
+        return bale_source_fail(source, at, "'%s' is a shape, which cannot change", symbol->name);
     const bale_node *value = result_of(checker, statement->arguments[0]);
     if (value->width != symbol->width)
         return bale_source_fail(source, statement->arguments[0].at, "'%s' is %s, but this is %s", symbol->name,
-                                bale_type_name(symbol->width), bale_type_name(value->width));
+                                bale_type_name(checker->syntax->nodes[symbol->node].type), bale_type_name(value->type));
     symbol->assigned = true;
     symbol->pi_power = value->pi_power;
     statement->symbol = (uint32_t)(symbol - checker->syntax->symbols);
@@ -74,11 +80,15 @@ static bale_status check_arguments(bale_checker *checker, const bale_statement *
         const bale_expression argument = statement->arguments[i];
         BALE_TRY(bale_check_expression(checker, argument));
         const bale_node *value = result_of(checker, argument);
-        const int wanted = type == 'v' ? BALE_VECTOR : BALE_NUMBER;
-        if (type != '*' && value->width != wanted)
+        const bool is_shape = value->type != 'n' && value->type != 'v';
+        if (type == '*' && is_shape != (statement->kind == BALE_DO_SHAPE))
+            return bale_source_fail(checker->source, argument.at, "this is %s, %s", bale_type_name(value->type),
+                                    is_shape ? "which only 'shape' can name"
+                                             : "but a shape is a plane, a box, a sphere or a hull");
+        if (type != '*' && value->type != (type == 'v' ? 'v' : 'n'))
             return bale_source_fail(checker->source, argument.at, "'%.*s' needs %s here, but this is %s",
-                                    BALE_SPAN_TEXT(checker->source, statement->at), bale_type_name(wanted),
-                                    bale_type_name(value->width));
+                                    BALE_SPAN_TEXT(checker->source, statement->at), bale_type_name(type),
+                                    bale_type_name(value->type));
         if (type == 'd')
             BALE_TRY(bale_check_degrees(checker, value, argument.at));
     }
@@ -100,6 +110,7 @@ static bale_status check_statement(bale_checker *checker, uint32_t index)
     BALE_TRY(check_arguments(checker, statement));
     switch (statement->kind) {
     case BALE_DO_PARAM:
+    case BALE_DO_SHAPE:
     case BALE_DO_VAR:
     case BALE_DO_LET: return declare(checker, statement);
     case BALE_DO_ASSIGN: return check_assignment(checker, statement);
@@ -128,6 +139,7 @@ static bale_status check_each(bale_checker *checker, bale_statement_kind kind, b
 static bale_status check_all(bale_checker *checker)
 {
     BALE_TRY(check_each(checker, BALE_DO_PARAM, BALE_DO_PARAM));
+    BALE_TRY(check_each(checker, BALE_DO_SHAPE, BALE_DO_SHAPE));
     BALE_TRY(check_each(checker, BALE_DO_SETTING, BALE_DO_SETTING));
     checker->per_turtle = true;
     BALE_TRY(check_each(checker, BALE_DO_VAR, BALE_DO_START));

@@ -11,8 +11,7 @@
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
-/* What text pasted from a document has in place of - and a space. */
-#define MINUS_SIGN "\xE2\x88\x92"
+/* Text pasted from a document has these. */
 #define NO_BREAK_SPACE "\xC2\xA0"
 
 static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
@@ -55,7 +54,7 @@ static bale_status read_sign(const bale_source *source, bale_token *token)
     const char *text = source->text + token->at.offset;
     token->kind = BALE_TOKEN_SIGN;
     token->at.length = (uint32_t)bale_utf8_length(text);
-    if (starts_with(text, MINUS_SIGN)) {
+    if (starts_with(text, BALE_MINUS_SIGN)) {
         token->sign = "-";
         return BALE_OK;
     }
@@ -87,6 +86,11 @@ static bale_status read_token(const bale_source *source, locale_t c_locale, bale
     } else if (*text == '\n') {
         token->kind = BALE_TOKEN_NEWLINE;
         token->at.length = 1;
+    } else if (*text == '"') {
+        token->kind = BALE_TOKEN_TEXT;
+        token->at.length = 2 + (uint32_t)strcspn(text + 1, "\"\n");
+        if (text[token->at.length - 1] != '"')
+            return bale_source_fail(source, ((bale_span){token->at.offset, 1}), "this quote is never closed");
     } else if (is_one_of(*text, LETTERS)) {
         token->kind = BALE_TOKEN_NAME;
         token->at.length = (uint32_t)strspn(text, LETTERS DIGITS);
@@ -131,10 +135,5 @@ bale_status bale_tokenize(const bale_source *source, bale_token **tokens)
 
 bool bale_spells(const bale_source *source, bale_span at, const char *word)
 {
-    /* Not strncasecmp: in a Turkish locale, I is not the capital of i. */
-    const char *text = source->text + at.offset;
-    for (size_t i = 0; i < at.length; i++)
-        if (word[i] != (text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]))
-            return false;
-    return word[at.length] == '\0';
+    return bale_same_word(source->text + at.offset, at.length, word);
 }

@@ -11,7 +11,8 @@ typedef enum {
     BALE_TOKEN_NEWLINE,
     BALE_TOKEN_NUMBER,
     BALE_TOKEN_NAME,
-    BALE_TOKEN_SIGN /* an operator or punctuation */
+    BALE_TOKEN_TEXT, /* with its quotes */
+    BALE_TOKEN_SIGN  /* an operator or punctuation */
 } bale_token_kind;
 
 typedef struct {

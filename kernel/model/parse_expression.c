@@ -31,17 +31,6 @@ static bale_status parse_binding(bale_parser *parser, precedence least);
 
 static uint32_t last_node(const bale_parser *parser) { return parser->syntax->node_count - 1; }
 
-static bale_status add_node(bale_parser *parser, bale_node node)
-{
-    bale_syntax *syntax = parser->syntax;
-    bale_node *nodes = bale_grow(syntax->nodes, syntax->node_count, sizeof *nodes);
-    if (!nodes)
-        return bale_out_of_memory();
-    syntax->nodes = nodes;
-    nodes[syntax->node_count++] = node;
-    return BALE_OK;
-}
-
 static bale_status close_parenthesis(bale_parser *parser, const bale_token *open)
 {
     parser->open_parentheses--;
@@ -74,12 +63,15 @@ static bale_status parse_call(bale_parser *parser)
         call.site = parser->sites;
         parser->sites += BALE_SITES_PER_DRAW;
     }
+    if (bale_words[call.word].kind == BALE_SHAPE)
+        call.site = parser->syntax->shape_count++;
     const bale_token *open = parser->token + 1;
     parser->token += 2;
     BALE_TRY(bale_parser_descend(parser, &parser->open_parentheses));
     size_t count = 0;
-    for (bool more = !bale_token_is(parser, parser->token, ")"); more; more = bale_parser_accept(parser, ",")) {
-        BALE_TRY(parse_binding(parser, OR));
+    const bool hull = call.word == BALE_WORD_HULL;
+    for (bool more = hull || !bale_token_is(parser, parser->token, ")"); more; more = bale_parser_accept(parser, ",")) {
+        BALE_TRY(hull ? bale_parse_vertices(parser) : parse_binding(parser, OR));
         if (count < BALE_MAX_ARGUMENTS)
             call.arguments[count] = last_node(parser);
         count++;
@@ -89,7 +81,7 @@ static bale_status parse_call(bale_parser *parser)
     if (count != arity)
         return bale_source_fail(parser->source, call.at, "%s takes %zu argument%s, not %zu",
                                 bale_words[call.word].spelling, arity, arity == 1 ? "" : "s", count);
-    return add_node(parser, call);
+    return bale_parser_add(parser, call);
 }
 
 static bale_status parse_primary(bale_parser *parser)
@@ -106,7 +98,7 @@ static bale_status parse_primary(bale_parser *parser)
         return bale_parser_expected(parser, "a value");
     parser->token++;
     const bale_word word = token->kind == BALE_TOKEN_NAME ? BALE_WORD_NAME : BALE_WORD_LITERAL;
-    return add_node(parser, (bale_node){.word = word, .at = token->at, .literal = token->number});
+    return bale_parser_add(parser, (bale_node){.word = word, .at = token->at, .literal = token->number});
 }
 
 static bale_status parse_part(bale_parser *parser)
@@ -114,7 +106,7 @@ static bale_status parse_part(bale_parser *parser)
     const bale_span at = parser->token->at;
     for (bale_word part = BALE_WORD_PART_X; part <= BALE_WORD_PART_Z; part++)
         if (bale_parser_accept(parser, bale_words[part].spelling))
-            return add_node(parser, (bale_node){.word = part, .at = at, .arguments = {last_node(parser)}});
+            return bale_parser_add(parser, (bale_node){.word = part, .at = at, .arguments = {last_node(parser)}});
     return bale_parser_expected(parser, "x, y or z");
 }
 
@@ -137,7 +129,7 @@ static bale_status parse_operand(bale_parser *parser)
     if (negate || bale_parser_accept(parser, "not")) {
         BALE_TRY(parse_nested_operand(parser, negate ? SIGN : NOT));
         const bale_word word = negate ? BALE_WORD_NEGATE : BALE_WORD_NOT;
-        return add_node(parser, (bale_node){.word = word, .at = at, .arguments = {last_node(parser)}});
+        return bale_parser_add(parser, (bale_node){.word = word, .at = at, .arguments = {last_node(parser)}});
     }
     BALE_TRY(parse_primary(parser));
     while (bale_parser_accept(parser, "."))
@@ -170,7 +162,7 @@ static bale_status parse_binding(bale_parser *parser, precedence least)
         bale_parser_skip_newlines(parser);
         BALE_TRY(next->binds == POWER ? parse_nested_operand(parser, POWER) : parse_binding(parser, next->binds + 1));
         node.arguments[1] = last_node(parser);
-        BALE_TRY(add_node(parser, node));
+        BALE_TRY(bale_parser_add(parser, node));
     }
     return BALE_OK;
 }

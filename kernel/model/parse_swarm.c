@@ -14,25 +14,43 @@ typedef struct {
 } keyword;
 
 static const keyword outer_keywords[] = {
-    {"turtles", "n", BALE_DO_SETTING, false}, {"steps", "n", BALE_DO_SETTING, false},
-    {"every", "n", BALE_DO_SETTING, false},   {"timestep", "n", BALE_DO_SETTING, false},
-    {"seed", "n", BALE_DO_SETTING, false},    {"precision", "", BALE_DO_SETTING, false},
-    {"turns", "", BALE_DO_SETTING, false},    {"param", "*", BALE_DO_PARAM, false},
-    {"var", "*", BALE_DO_VAR, false},         {"start", "", BALE_DO_START, false},
-    {"step", "", BALE_DO_STEP, false},        {0},
+    {"turtles", "n", BALE_DO_SETTING, false},
+    {"steps", "n", BALE_DO_SETTING, false},
+    {"every", "n", BALE_DO_SETTING, false},
+    {"timestep", "n", BALE_DO_SETTING, false},
+    {"seed", "n", BALE_DO_SETTING, false},
+    {"precision", "", BALE_DO_SETTING, false},
+    {"turns", "", BALE_DO_SETTING, false},
+    {"param", "*", BALE_DO_PARAM, false},
+    {"shape", "*", BALE_DO_SHAPE, false},
+    {"var", "*", BALE_DO_VAR, false},
+    {"start", "", BALE_DO_START, false},
+    {"step", "", BALE_DO_STEP, false},
+    {0},
 };
 
 static const keyword inner_keywords[] = {
-    {"fd", "n", BALE_DO_FORWARD, false},    {"forward", "n", BALE_DO_FORWARD, false},
-    {"bk", "n", BALE_DO_FORWARD, true},     {"back", "n", BALE_DO_FORWARD, true},
-    {"lt", "d", BALE_DO_YAW, false},        {"yaw", "d", BALE_DO_YAW, false},
-    {"rt", "d", BALE_DO_YAW, true},         {"ut", "d", BALE_DO_PITCH, false},
-    {"pitch", "d", BALE_DO_PITCH, false},   {"dt", "d", BALE_DO_PITCH, true},
-    {"roll", "d", BALE_DO_ROLL, false},     {"rotate", "vd", BALE_DO_ROTATE, false},
-    {"move", "v", BALE_DO_MOVE, false},     {"goto", "v", BALE_DO_GOTO, false},
-    {"face", "v", BALE_DO_FACE, false},     {"stop", "", BALE_DO_STOP, false},
-    {"let", "*", BALE_DO_LET, false},       {"if", "n", BALE_DO_IF, false},
-    {"repeat", "n", BALE_DO_REPEAT, false}, {0},
+    {"fd", "n", BALE_DO_FORWARD, false},
+    {"forward", "n", BALE_DO_FORWARD, false},
+    {"bk", "n", BALE_DO_FORWARD, true},
+    {"back", "n", BALE_DO_FORWARD, true},
+    {"lt", "d", BALE_DO_YAW, false},
+    {"yaw", "d", BALE_DO_YAW, false},
+    {"rt", "d", BALE_DO_YAW, true},
+    {"ut", "d", BALE_DO_PITCH, false},
+    {"pitch", "d", BALE_DO_PITCH, false},
+    {"dt", "d", BALE_DO_PITCH, true},
+    {"roll", "d", BALE_DO_ROLL, false},
+    {"rotate", "vd", BALE_DO_ROTATE, false},
+    {"move", "v", BALE_DO_MOVE, false},
+    {"goto", "v", BALE_DO_GOTO, false},
+    {"face", "v", BALE_DO_FACE, false},
+    {"aim", "vd", BALE_DO_AIM, false},
+    {"stop", "", BALE_DO_STOP, false},
+    {"let", "*", BALE_DO_LET, false},
+    {"if", "n", BALE_DO_IF, false},
+    {"repeat", "n", BALE_DO_REPEAT, false},
+    {0},
 };
 
 static bale_status parse_statement(bale_parser *parser, const keyword *keywords);
@@ -134,6 +152,10 @@ static bale_status parse_arguments(bale_parser *parser, bale_statement *statemen
     if (*statement->signature == '*')
         BALE_TRY(parse_target(parser, statement));
     for (size_t i = 0; statement->signature[i]; i++) {
+        if (i > 0 && statement->kind == BALE_DO_AIM && !bale_token_is(parser, parser->token, ",")) {
+            statement->signature = "v";
+            break;
+        }
         if (i > 0) {
             if (!bale_parser_accept(parser, ","))
                 return bale_parser_expected(parser, "',' and another argument");

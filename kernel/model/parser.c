@@ -1,6 +1,19 @@
 #include "model/parser.h"
 
+#include "base/memory.h"
+
 #include <string.h>
+
+bale_status bale_parser_add(bale_parser *parser, bale_node node)
+{
+    bale_syntax *syntax = parser->syntax;
+    bale_node *nodes = bale_grow(syntax->nodes, syntax->node_count, sizeof *nodes);
+    if (!nodes)
+        return bale_out_of_memory();
+    syntax->nodes = nodes;
+    nodes[syntax->node_count++] = node;
+    return BALE_OK;
+}
 
 bool bale_token_is(const bale_parser *parser, const bale_token *token, const char *text)
 {

@@ -16,6 +16,9 @@ typedef struct {
 
 bale_status bale_parse_swarm(bale_parser *parser);
 bale_status bale_parse_expression(bale_parser *parser, bale_expression *expression);
+bale_status bale_parse_vertices(bale_parser *parser);
+
+bale_status bale_parser_add(bale_parser *parser, bale_node node);
 
 /* Whether a token is that sign, or that word in any case. */
 bool bale_token_is(const bale_parser *parser, const bale_token *token, const char *text);

@@ -22,6 +22,12 @@ void bale_syntax_free(bale_syntax *syntax)
 {
     for (uint32_t i = 0; i < syntax->symbol_count; i++)
         free(syntax->symbols[i].name);
+    for (uint32_t i = 0; i < syntax->table_count; i++) {
+        free(syntax->tables[i].name);
+        free(syntax->tables[i].path);
+        free(syntax->tables[i].points.rows);
+    }
+    free(syntax->tables);
     free(syntax->symbols);
     free(syntax->statements);
     free(syntax->nodes);

@@ -10,12 +10,25 @@ const bale_word_info bale_words[BALE_WORD_COUNT] = {
 #undef X
 };
 
+const char *bale_type_name(char type)
+{
+    switch (type) {
+    case 'v': return "a vector";
+    case 'p': return "a plane";
+    case 'b': return "a box";
+    case 's': return "a sphere";
+    case 'h': return "a hull";
+    case 'l': return "vertices";
+    default: return "a number";
+    }
+}
+
 size_t bale_word_arity(bale_word word) { return strcspn(bale_words[word].signatures, ":"); }
 
 static bool is_named(bale_word word, bool as_function)
 {
     const bale_word_kind kind = bale_words[word].kind;
-    return as_function ? kind == BALE_FUNCTION || kind == BALE_RANDOM : kind == BALE_CONSTANT || kind == BALE_STATE;
+    return as_function ? kind >= BALE_FUNCTION : kind == BALE_CONSTANT || kind == BALE_STATE;
 }
 
 bale_word bale_find_word(const bale_source *source, bale_span at, bool function)

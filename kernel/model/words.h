@@ -12,11 +12,14 @@ typedef enum {
     BALE_CONSTANT,
     BALE_STATE,
     BALE_FUNCTION,
-    BALE_RANDOM /* a function that draws */
+    BALE_RANDOM, /* a function that draws */
+    BALE_SENSE,  /* one that reads the turtle */
+    BALE_SHAPE   /* one that makes a shape */
 } bale_word_kind;
 
 /* X(NAME, spelling, kind, signatures). A signature is arguments:result, in which n is a number, d a number that is
- * in degrees, and v a vector. All the signatures of one word take the same number of arguments. */
+ * in degrees, v a vector, p a plane, b a box, s a sphere, h a hull and l a list of vertices. All the signatures of one
+ * word take the same number of arguments. */
 #define BALE_WORDS(X) \
     X(LITERAL, "", OPERATOR, ":n") \
     X(NAME, "", OPERATOR, ":n") /* the user's: it has its symbol's type */ \
@@ -38,6 +41,9 @@ typedef enum {
     X(PART_X, "x", OPERATOR, "v:n") \
     X(PART_Y, "y", OPERATOR, "v:n") \
     X(PART_Z, "z", OPERATOR, "v:n") \
+    X(FIRST_VERTEX, "hull", OPERATOR, "v:l") \
+    X(NEXT_VERTEX, "hull", OPERATOR, "vl:l") \
+    X(VERTEX_FILE, "hull", OPERATOR, ":l") \
     X(PI, "pi", CONSTANT, ":n") \
     X(POS, "pos", STATE, ":v") \
     X(HEADING, "heading", STATE, ":v") \
@@ -74,6 +80,20 @@ typedef enum {
     X(LENGTH, "length", FUNCTION, "v:n") \
     X(DISTANCE, "distance", FUNCTION, "vv:n") \
     X(NORMALIZE, "normalize", FUNCTION, "v:v") \
+    X(DIRECTION_TO, "direction_to", FUNCTION, "vv:v") \
+    X(ANGLE, "angle", FUNCTION, "vv:n") \
+    X(SIGNED_ANGLE, "signed_angle", FUNCTION, "vvv:n") \
+    X(PROJECT, "project", FUNCTION, "vv:v") \
+    X(BOUNCE, "bounce", FUNCTION, "vv:v") \
+    X(TRIANGLE_NORMAL, "triangle_normal", FUNCTION, "vvv:v") \
+    X(TRIANGLE_AREA, "triangle_area", FUNCTION, "vvv:n") \
+    X(SUPPORT, "support", FUNCTION, "bv:v sv:v hv:v") \
+    X(SIGNED_DISTANCE, "signed_distance", FUNCTION, "pv:n") \
+    X(SEES, "sees", SENSE, "vd:n") \
+    X(PLANE, "plane", SHAPE, "vv:p") \
+    X(BOX, "box", SHAPE, "vv:b") \
+    X(SPHERE, "sphere", SHAPE, "vn:s") \
+    X(HULL, "hull", SHAPE, "l:h") \
     X(UNIFORM, "uniform", RANDOM, "nn:n") \
     X(NORMAL, "normal", RANDOM, "nn:n") \
     X(EXPONENTIAL, "exponential", RANDOM, "n:n") \
@@ -95,6 +115,9 @@ typedef struct {
 } bale_word_info;
 
 extern const bale_word_info bale_words[BALE_WORD_COUNT];
+
+/* "a number", for a letter of a signature. */
+const char *bale_type_name(char type);
 
 size_t bale_word_arity(bale_word word);
 

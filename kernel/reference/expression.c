@@ -1,5 +1,6 @@
 #include "reference/draws.h"
 #include "reference/geometry.h"
+#include "reference/queries.h"
 
 #include <math.h>
 
@@ -118,6 +119,8 @@ static bale_triple value(const bale_reference *reference, const bale_node *node)
     bale_triple in[BALE_MAX_ARGUMENTS];
     for (int i = 0; i < BALE_MAX_ARGUMENTS; i++)
         in[i] = reference->results[node->arguments[i]];
+    if (node->type != 'n' && node->type != 'v')
+        return in[0]; /* a shape has no value: queries look at its arguments */
     switch (node->word) {
     case BALE_WORD_NAME: return named(reference, &reference->syntax->symbols[node->symbol]);
     case BALE_WORD_POS:
@@ -132,6 +135,8 @@ static bale_triple value(const bale_reference *reference, const bale_node *node)
     default: break;
     }
     bale_triple result = {{0}};
+    if (bale_reference_query(reference, node, in, &result))
+        return result;
     for (int i = 0; i < 3; i++) {
         const double parts[] = {in[0].part[i], in[1].part[i], in[2].part[i]};
         result.part[i] = i < node->width ? number(reference, node, in, parts) : result.part[0];

@@ -60,6 +60,13 @@ bale_triple bale_triple_normalize(bale_triple a)
     return a;
 }
 
+double bale_triple_angle(bale_triple a, bale_triple b)
+{
+    a = bale_triple_normalize(a);
+    b = bale_triple_normalize(b);
+    return bale_scalar_atan2(bale_triple_length(bale_triple_cross(a, b)), bale_triple_dot(a, b));
+}
+
 void bale_pose_swing(bale_triple *a, bale_triple *b, double degrees)
 {
     const double cosine = bale_scalar_cos(degrees);
@@ -84,7 +91,7 @@ void bale_pose_rotate(bale_pose *pose, bale_triple world_axis, double degrees)
     }
 }
 
-void bale_pose_face(bale_pose *pose, bale_triple direction, bale_precision precision)
+void bale_pose_face(bale_pose *pose, bale_triple direction, double most_degrees, bale_precision precision)
 {
     if (bale_triple_length(direction) == 0)
         return;
@@ -95,7 +102,7 @@ void bale_pose_face(bale_pose *pose, bale_triple direction, bale_precision preci
         axis = pose->up;
     /* Rounding tilts a short axis off the square, and a half turn about it would then miss. */
     axis = bale_triple_mix(1, axis, -bale_triple_dot(axis, pose->heading), pose->heading);
-    bale_pose_rotate(pose, axis, bale_scalar_atan2(sine, bale_triple_dot(pose->heading, target)));
+    bale_pose_rotate(pose, axis, fmin(bale_triple_angle(pose->heading, target), most_degrees < 0 ? 0 : most_degrees));
 }
 
 static double azimuth_of(const bale_pose *pose) { return bale_scalar_atan2(-pose->left.part[0], pose->left.part[1]); }

@@ -14,11 +14,12 @@ bale_triple bale_triple_cross(bale_triple a, bale_triple b);
 bale_triple bale_triple_normalize(bale_triple a);
 double bale_triple_dot(bale_triple a, bale_triple b);
 double bale_triple_length(bale_triple a);
+double bale_triple_angle(bale_triple a, bale_triple b);
 
 /* Swings axis a toward axis b. */
 void bale_pose_swing(bale_triple *a, bale_triple *b, double degrees);
 void bale_pose_rotate(bale_pose *pose, bale_triple world_axis, double degrees);
-void bale_pose_face(bale_pose *pose, bale_triple direction, bale_precision precision);
+void bale_pose_face(bale_pose *pose, bale_triple direction, double most_degrees, bale_precision precision);
 
 void bale_pose_compass_turn(bale_pose *pose, double azimuth_change, double elevation_change);
 void bale_pose_compass_face(bale_pose *pose, bale_triple direction);

@@ -13,7 +13,12 @@ bale_status bale_reference_prepare(bale_reference *reference)
     reference->vars = calloc(syntax->var_slots + 1, sizeof *reference->vars);
     reference->lets = calloc(syntax->let_slots + 1, sizeof *reference->lets);
     reference->results = calloc(syntax->node_count + 1, sizeof *reference->results);
-    return reference->vars && reference->lets && reference->results ? BALE_OK : bale_out_of_memory();
+    if (!reference->vars || !reference->lets || !reference->results)
+        return bale_out_of_memory();
+    for (uint32_t i = 0; i < syntax->statement_count; i++)
+        if (syntax->statements[i].kind == BALE_DO_SHAPE)
+            bale_reference_evaluate(reference, syntax->statements[i].arguments[0]);
+    return BALE_OK;
 }
 
 void bale_reference_free(bale_reference *reference)
@@ -36,29 +41,33 @@ static void repeat(bale_reference *reference, double count, uint32_t first, uint
     reference->index = outer_index;
 }
 
-static void turn_local(bale_reference *reference, bale_statement_kind kind, bale_triple argument, double degrees)
+static void turn_local(bale_pose *pose, bale_statement_kind kind, bale_triple argument, double degrees,
+                       bale_precision precision)
 {
-    bale_pose *pose = &reference->pose;
     switch (kind) {
     case BALE_DO_YAW: bale_pose_swing(&pose->heading, &pose->left, degrees); break;
     case BALE_DO_PITCH: bale_pose_swing(&pose->heading, &pose->up, degrees); break;
     case BALE_DO_ROLL: bale_pose_swing(&pose->left, &pose->up, degrees); break;
     case BALE_DO_ROTATE: bale_pose_rotate(pose, argument, degrees); break;
-    default: bale_pose_face(pose, argument, reference->precision); break;
+    case BALE_DO_AIM: bale_pose_face(pose, bale_triple_mix(1, argument, -1, pose->position), degrees, precision); break;
+    default: bale_pose_face(pose, argument, INFINITY, precision); break;
     }
 }
 
-static void turn_compass(bale_pose *pose, bale_statement_kind kind, bale_triple argument, double degrees)
+static void turn_compass(bale_pose *pose, bale_statement_kind kind, bale_triple argument, double degrees,
+                         bale_precision precision)
 {
-    bale_pose rotated = *pose;
+    bale_pose turned = *pose;
     switch (kind) {
     case BALE_DO_YAW: bale_pose_compass_turn(pose, degrees, 0); break;
     case BALE_DO_PITCH: bale_pose_compass_turn(pose, 0, degrees); break;
-    case BALE_DO_ROTATE:
-        bale_pose_rotate(&rotated, argument, degrees);
-        bale_pose_compass_face(pose, rotated.heading);
+    case BALE_DO_FACE: bale_pose_compass_face(pose, argument); break;
+    default:
+        turn_local(&turned, kind, argument, degrees, precision);
+        if (kind == BALE_DO_ROTATE ||
+            (!(degrees <= 0) && bale_triple_length(bale_triple_mix(1, argument, -1, pose->position)) != 0))
+            bale_pose_compass_face(pose, turned.heading);
         break;
-    default: bale_pose_compass_face(pose, argument); break;
     }
 }
 
@@ -96,12 +105,11 @@ static void run_statement(bale_reference *reference, uint32_t index)
     case BALE_DO_GOTO: pose->position = value; break;
     case BALE_DO_STOP: reference->stopped = true; break;
     default:
-        if (statement->kind == BALE_DO_ROTATE)
-            amount = bale_reference_evaluate(reference, statement->arguments[1]).part[0];
-        if (reference->syntax->compass)
-            turn_compass(pose, statement->kind, value, amount);
-        else
-            turn_local(reference, statement->kind, value, amount);
+        if (statement->signature[0] == 'v')
+            amount = statement->signature[1] ? bale_reference_evaluate(reference, statement->arguments[1]).part[0]
+                                             : INFINITY;
+        (reference->syntax->compass ? turn_compass : turn_local)(pose, statement->kind, value, amount,
+                                                                 reference->precision);
         break;
     }
 }

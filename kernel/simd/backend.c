@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-#include <stdio.h>
+#include <string.h>
 
 static const char *const backend_names[] = {"auto", "reference", "portable", "avx2", "avx512", "neon"};
 
@@ -35,22 +35,26 @@ bool bale_backend_available(bale_backend backend)
     }
 }
 
+static bale_status refuse(bale_backend lacking)
+{
+    char offered[64] = "reference";
+    char *end = offered + strlen(offered);
+    for (bale_backend backend = BALE_BACKEND_PORTABLE; backend < BALE_COUNT_OF(backend_names); backend++)
+        if (bale_backend_available(backend))
+            end = stpcpy(stpcpy(end, ", "), backend_names[backend]);
+    return bale_fail(BALE_EUNSUPPORTED, "this processor cannot run the %s back end; it has %s", backend_names[lacking],
+                     offered);
+}
+
 bale_status bale_backend_choose(bale_backend wanted, bale_backend *chosen)
 {
-    if (!bale_backend_name(wanted))
+    if ((size_t)wanted >= BALE_COUNT_OF(backend_names))
         return bale_fail(BALE_EARGUMENT, "there is no back end number %d", (int)wanted);
-    char offered[64] = "reference";
-    size_t length = sizeof "reference" - 1;
-    bale_backend fastest = BALE_BACKEND_PORTABLE;
-    for (bale_backend backend = fastest; backend < BALE_COUNT_OF(backend_names); backend++) {
-        if (bale_backend_available(backend)) {
-            fastest = backend;
-            length += (size_t)snprintf(offered + length, sizeof offered - length, ", %s", backend_names[backend]);
-        }
-    }
     if (!bale_backend_available(wanted))
-        return bale_fail(BALE_EUNSUPPORTED, "this processor cannot run the %s back end; it has %s",
-                         backend_names[wanted], offered);
+        return refuse(wanted);
+    bale_backend fastest = BALE_COUNT_OF(backend_names) - 1;
+    while (wanted == BALE_BACKEND_AUTO && !bale_backend_available(fastest))
+        fastest--;
     *chosen = wanted == BALE_BACKEND_AUTO ? fastest : wanted;
     return BALE_OK;
 }

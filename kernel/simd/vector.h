@@ -72,7 +72,8 @@ enum { LANES = BALE_VECTOR_BITS / BALE_REAL_BITS, ALL_LANES = (1 << LANES) - 1, 
 /* Memory may have any alignment. */
 BALE_INLINE vreal v_load(const real *from) { return V(loadu)(from); }
 BALE_INLINE void v_store(real *to, vreal x) { V(storeu)(to, x); }
-BALE_INLINE vreal v_splat(double x) { return V(set1)((real)x); }
+BALE_INLINE vreal v_broadcast(real x) { return V(set1)(x); }
+BALE_INLINE vreal v_splat(double x) { return v_broadcast((real)x); }
 BALE_INLINE vreal v_sqrt(vreal x) { return V(sqrt)(x); }
 
 BALE_INLINE vbits v_bits(vreal x) { return (vbits)x; }
@@ -80,6 +81,8 @@ BALE_INLINE vreal v_from_bits(vbits x) { return (vreal)x; }
 BALE_INLINE vbits v_sign_bit(void) { return v_bits(v_splat(-0.0)); }
 BALE_INLINE vbits v_fraction_mask(void) { return ~v_bits(v_splat(-INFINITY)); }
 BALE_INLINE vreal v_abs(vreal x) { return v_from_bits(v_bits(x) & ~v_sign_bit()); }
+
+BALE_INLINE vbits v_bits_subtract(vbits a, vbits b) { return V_INTEGER(sub)(a, b); }
 
 /* Shifts within each real's width. The count must be a constant. */
 #define v_shift_left(x, count) V_INTEGER(slli)((x), (count))
@@ -91,16 +94,16 @@ BALE_INLINE vreal v_fma(vreal a, vreal b, vreal c) { return V(fmadd)(a, b, c); }
 BALE_INLINE vreal v_fnma(vreal a, vreal b, vreal c) { return V(fnmadd)(a, b, c); }
 BALE_INLINE vreal v_fms(vreal a, vreal b, vreal c) { return V(fmsub)(a, b, c); }
 #else
-BALE_INLINE vreal v_fma(vreal a, vreal b, vreal c)
-{
 #if HAS_NATIVE_FMA
-    return V(fmadd)(a, b, c);
+BALE_INLINE vreal v_fma(vreal a, vreal b, vreal c) { return V(fmadd)(a, b, c); }
 #else
+static __attribute__((noinline, const, unused)) vreal v_fma(vreal a, vreal b, vreal c)
+{
     for (int lane = 0; lane < LANES; lane++)
         c[lane] = BY_PRECISION(fmaf, fma)(a[lane], b[lane], c[lane]);
     return c;
-#endif
 }
+#endif
 BALE_INLINE vreal v_fnma(vreal a, vreal b, vreal c) { return v_fma(-a, b, c); }
 BALE_INLINE vreal v_fms(vreal a, vreal b, vreal c) { return v_fma(a, b, -c); }
 #endif
@@ -133,7 +136,11 @@ BALE_INLINE vmask v_less(vreal a, vreal b) { return V(cmplt)(a, b); }
 BALE_INLINE vmask v_less_equal(vreal a, vreal b) { return V(cmple)(a, b); }
 BALE_INLINE vmask v_equal(vreal a, vreal b) { return V(cmpeq)(a, b); }
 #endif
+BALE_INLINE bool v_all(vmask mask) { return __builtin_expect(v_lanes(mask) == ALL_LANES, true); }
 BALE_INLINE vmask v_is_zero(vreal x) { return v_equal(x, v_splat(0)); }
+BALE_INLINE vmask v_is_finite(vreal x) { return v_less(v_abs(x), v_splat(INFINITY)); }
+BALE_INLINE vreal v_one_where(vmask mask) { return v_select(mask, v_splat(1), v_splat(0)); }
+BALE_INLINE vreal v_one_unless(vmask mask) { return v_select(mask, v_splat(0), v_splat(1)); }
 BALE_INLINE vmask v_is_negative(vreal x) { return v_less(x, v_splat(0)); }
 
 /* On a tie or a NaN these give b, as x86 does. */
@@ -144,6 +151,8 @@ BALE_INLINE vreal v_max(vreal a, vreal b) { return V(max)(a, b); }
 BALE_INLINE vreal v_min(vreal a, vreal b) { return v_select(v_less(a, b), a, b); }
 BALE_INLINE vreal v_max(vreal a, vreal b) { return v_select(v_less(b, a), a, b); }
 #endif
+
+BALE_INLINE vmask v_between(vreal least, vreal x, vreal most) { return v_equal(x, v_min(v_max(x, least), most)); }
 
 /* Adding this rounds a number under 2^(FRACTION_BITS - 1) to a whole one, and leaves that in the sum's low bits. */
 BALE_INLINE vreal v_rounder(void) { return v_splat(1.5 / REAL_EPSILON); }

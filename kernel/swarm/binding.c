@@ -30,7 +30,8 @@ static bale_status give_parameter(const bale_syntax *syntax, const bale_paramete
     }
     if (parameter->width != symbol->width)
         return bale_fail(BALE_EARGUMENT, "param '%s' is %s, but was given %d number%s", name,
-                         bale_type_name(symbol->width), parameter->width, parameter->width == 1 ? "" : "s");
+                         bale_type_name(syntax->nodes[symbol->node].type), parameter->width,
+                         parameter->width == 1 ? "" : "s");
     for (size_t i = 0; i < (size_t)symbol->width; i++) {
         double *slot = inputs + (symbol->slot + i) * BALE_INPUTS_PER_SLOT;
         slot[BALE_INPUT_GIVEN] = 1;
@@ -122,11 +123,15 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
                          options->parameter_count);
     BALE_TRY(bale_backend_choose(options->backend, &binding->backend));
     BALE_TRY(bind_parameters(binding, options));
-    return bind_settings(binding, options);
+    BALE_TRY(bind_settings(binding, options));
+    return bale_bind_shapes(binding);
 }
 
 void bale_binding_free(bale_binding *binding)
 {
+    for (uint32_t i = 0; binding->shapes && i < binding->syntax->shape_count; i++)
+        bale_shape_free(binding->shapes[i]);
+    free((void *)binding->shapes);
     free(binding->values);
     free(binding->params);
 }

@@ -1,5 +1,7 @@
 #include "swarm/field.h"
 
+#include "geom/call.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -38,52 +40,50 @@ bale_status bale_find_field(const bale_syntax *syntax, const char *name, bale_fi
                                         "stopped, travelled and unwrapped");
 }
 
-/* (w, x, y, z) with w >= 0. Each row below is the quaternion times four times one of its own parts, and the row with
- * the largest diagonal loses no accuracy. */
-static void quaternion_of(const bale_swarm *swarm, size_t turtle, double *quaternion)
+static void convert_rows(char *const *columns, bale_precision storage, size_t width, size_t first, size_t count,
+                         bale_precision precision, void *rows)
 {
-    double frame[9];
-    for (uint32_t i = 0; i < 9; i++)
-        frame[i] = bale_real_get(swarm->columns[BALE_COLUMN_HEADING + i], swarm->storage, turtle);
-    const double *u = frame;
-    const double *v = frame + 3;
-    const double *w = frame + 6;
-    const double rows[4][4] = {{1 + u[0] + v[1] + w[2], v[2] - w[1], w[0] - u[2], u[1] - v[0]},
-                               {v[2] - w[1], 1 + u[0] - v[1] - w[2], v[0] + u[1], w[0] + u[2]},
-                               {w[0] - u[2], v[0] + u[1], 1 - u[0] + v[1] - w[2], w[1] + v[2]},
-                               {u[1] - v[0], w[0] + u[2], w[1] + v[2], 1 - u[0] - v[1] + w[2]}};
-    size_t best = 0;
-    for (size_t i = 1; i < 4; i++)
-        best = rows[i][i] > rows[best][best] ? i : best;
-    const double *row = rows[best];
-    const double length = sqrt(row[0] * row[0] + row[1] * row[1] + row[2] * row[2] + row[3] * row[3]);
-    for (size_t i = 0; i < 4; i++)
-        quaternion[i] = row[i] / (row[0] < 0 ? -length : length);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < width; k++) {
+            const double x = bale_real_get(columns[k], storage, first + i);
+            bale_real_set(rows, precision, i * width + k, isnan(x) ? NAN : x);
+        }
+    }
+}
+
+static void read_quaternions(const bale_swarm *swarm, size_t first, size_t count, bale_precision precision, char *rows)
+{
+    enum { FRAME = 9, MOST = 256 };
+    double parts[BALE_QUATERNION_WIDTH][MOST];
+    char *const columns[] = {(char *)parts[0], (char *)parts[1], (char *)parts[2], (char *)parts[3]};
+    for (size_t done = 0; done < count; done += MOST) {
+        bale_numbers operands[FRAME + BALE_QUATERNION_WIDTH];
+        for (uint32_t k = 0; k < BALE_COUNT_OF(operands); k++) {
+            const void *column =
+                k < FRAME ? bale_swarm_cell(swarm, BALE_COLUMN_HEADING + k, first + done) : columns[k - FRAME];
+            operands[k] = swarm->storage == BALE_F32 ? bale_f32(column) : bale_f64(column);
+        }
+        /* Not bale_convert_rotations, which would refuse a frame that has become NaN. This call cannot fail. */
+        const bale_batch batch = {BALE_MIN(count - done, MOST), bale_kernel_backend(swarm), 1};
+        BALE_RUN_CALL(.batch = batch, .operands = operands, .operand_count = BALE_COUNT_OF(operands),
+                      .input_count = FRAME, .operation = BALE_OP_TO_QUATERNION);
+        convert_rows(columns, swarm->storage, BALE_QUATERNION_WIDTH, 0, batch.count, precision,
+                     rows + done * BALE_QUATERNION_WIDTH * bale_real_size(precision));
+    }
 }
 
 void bale_field_read(const bale_swarm *swarm, const bale_field_source *field, size_t first, size_t count,
                      bale_precision precision, void *rows)
 {
     char *const *columns = swarm->columns + field->column;
-    const size_t width = (size_t)field->width;
-    if (!columns[0]) {
+    if (!columns[0])
         memset(rows, 0, count * bale_real_size(precision)); /* `stopped`, in a model that never stops */
-        return;
-    }
-    if (precision == swarm->storage && width != BALE_QUATERNION_WIDTH) {
+    else if (field->width == BALE_QUATERNION_WIDTH)
+        read_quaternions(swarm, first, count, precision, rows);
+    else if (precision == swarm->storage)
         bale_row_kernels_of(swarm)->interleave(columns, field->width, first, count, rows);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        double row[BALE_QUATERNION_WIDTH];
-        if (width == BALE_QUATERNION_WIDTH)
-            quaternion_of(swarm, first + i, row);
-        for (size_t k = 0; k < width; k++) {
-            const double x =
-                width == BALE_QUATERNION_WIDTH ? row[k] : bale_real_get(columns[k], swarm->storage, first + i);
-            bale_real_set(rows, precision, i * width + k, isnan(x) ? (double)NAN : x);
-        }
-    }
+    else
+        convert_rows(columns, swarm->storage, (size_t)field->width, first, count, precision, rows);
 }
 
 bale_status bale_field_for_caller(const bale_swarm *swarm, const char *name, size_t first, size_t count,

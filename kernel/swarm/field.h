@@ -27,10 +27,14 @@ void bale_field_read(const bale_swarm *swarm, const bale_field_source *field, si
 bale_status bale_field_for_caller(const bale_swarm *swarm, const char *name, size_t first, size_t count,
                                   const double *rows, bale_field_source *field);
 
+static inline bale_backend bale_kernel_backend(const bale_swarm *swarm)
+{
+    return swarm->binding.backend == BALE_BACKEND_REFERENCE ? BALE_BACKEND_PORTABLE : swarm->binding.backend;
+}
+
 static inline const bale_row_kernels *bale_row_kernels_of(const bale_swarm *swarm)
 {
-    const bale_backend backend = swarm->binding.backend;
-    return bale_row_kernels_for(backend == BALE_BACKEND_REFERENCE ? BALE_BACKEND_PORTABLE : backend, swarm->storage);
+    return bale_row_kernels_for(bale_kernel_backend(swarm), swarm->storage);
 }
 
 #endif

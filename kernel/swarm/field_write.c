@@ -9,8 +9,8 @@ enum { FRAME = 9 };
 static void unit_cross(const double *a, const double *b, double *result)
 {
     double operands[] = {a[0], a[1], a[2], b[0], b[1], b[2], 0, 0, 0, 0, 0, 0};
-    bale_operation_evaluate(BALE_OP_CROSS, 6, 3, operands);
-    bale_operation_evaluate(BALE_OP_NORMALIZE, 3, 3, operands + 6);
+    bale_operation_evaluate(BALE_OP_CROSS, operands);
+    bale_operation_evaluate(BALE_OP_NORMALIZE, operands + 6);
     memcpy(result, operands + 9, 3 * sizeof *result);
 }
 
@@ -19,7 +19,7 @@ static void face(double *frame, const double *direction, bool compass)
     double operands[FRAME + 3 + FRAME];
     memcpy(operands, frame, FRAME * sizeof *frame);
     memcpy(operands + FRAME, direction, 3 * sizeof *frame);
-    bale_operation_evaluate(compass ? BALE_OP_COMPASS_FACE : BALE_OP_FACE, FRAME + 3, FRAME, operands);
+    bale_operation_evaluate(compass ? BALE_OP_COMPASS_FACE : BALE_OP_FACE, operands);
     memcpy(frame, operands + FRAME + 3, FRAME * sizeof *frame);
 }
 
@@ -47,16 +47,9 @@ static double largest_part(const double *row, int width)
 
 static void set_from_quaternion(double *frame, const double *quaternion)
 {
-    const double scale = largest_part(quaternion, BALE_QUATERNION_WIDTH);
-    const double w = quaternion[0] / scale;
-    const double x = quaternion[1] / scale;
-    const double y = quaternion[2] / scale;
-    const double z = quaternion[3] / scale;
-    const double k = 2 / (w * w + x * x + y * y + z * z);
-    const double axes[FRAME] = {1 - k * (y * y + z * z), k * (x * y + w * z),     k * (x * z - w * y),
-                                k * (x * y - w * z),     1 - k * (x * x + z * z), k * (y * z + w * x),
-                                k * (x * z + w * y),     k * (y * z - w * x),     1 - k * (x * x + y * y)};
-    memcpy(frame, axes, sizeof axes);
+    double operands[BALE_QUATERNION_WIDTH + FRAME] = {quaternion[0], quaternion[1], quaternion[2], quaternion[3]};
+    bale_operation_evaluate(BALE_OP_FROM_QUATERNION, operands);
+    memcpy(frame, operands + BALE_QUATERNION_WIDTH, FRAME * sizeof *frame);
 }
 
 static void orient(const bale_swarm *swarm, const bale_field_source *field, size_t turtle, const double *row)

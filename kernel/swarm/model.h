@@ -2,6 +2,7 @@
 #ifndef BALE_SWARM_MODEL_H
 #define BALE_SWARM_MODEL_H
 
+#include "geom/shape.h"
 #include "vm/swarm_program.h"
 
 #include <bale/swarm.h>
@@ -17,8 +18,9 @@ struct bale_model {
 typedef struct {
     const bale_syntax *syntax;
     const bale_swarm_program *program;
-    double *values; /* from bale_program_bind */
-    double *params; /* by slot */
+    double *values;      /* from bale_program_bind */
+    double *params;      /* by slot */
+    bale_shape **shapes; /* by site; NULL for planes, and for shapes that differ between turtles */
     int64_t turtles, steps, every;
     double timestep;
     uint64_t seed, first_id;
@@ -29,6 +31,7 @@ typedef struct {
 
 /* Free the binding even if this fails. */
 bale_status bale_bind(const bale_model *model, const bale_swarm_options *options, bale_binding *binding);
+bale_status bale_bind_shapes(bale_binding *binding);
 void bale_binding_free(bale_binding *binding);
 
 #endif

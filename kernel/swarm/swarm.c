@@ -54,6 +54,7 @@ static bale_status prepare_worker(const bale_binding *binding, bale_worker *work
     }
     worker->machine = (bale_machine){.program = &binding->program->program,
                                      .values = binding->values,
+                                     .shapes = binding->shapes,
                                      .seed = binding->seed,
                                      .backend = binding->backend,
                                      .precision = binding->precision};
@@ -100,6 +101,7 @@ bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **result)
                           .step = BALE_UNBORN,
                           .column_count = BALE_COLUMN_VARS + binding->syntax->var_slots};
     binding->values = binding->params = NULL;
+    binding->shapes = NULL;
     const bale_status status = allocate_state(swarm);
     if (status == BALE_OK)
         *result = swarm;

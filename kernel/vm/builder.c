@@ -8,15 +8,6 @@
 
 enum { BUCKETS = 1 << 14 };
 
-static const struct {
-    uint8_t inputs, outputs;
-    bool is_flag;
-} shapes[] = {
-#define X(NAME, function, inputs, outputs, is_flag) {inputs, outputs, is_flag},
-    BALE_OPERATIONS(X)
-#undef X
-};
-
 static bale_value add_value(bale_builder *builder, bale_value_type type)
 {
     bale_ir *ir = &builder->ir;
@@ -148,9 +139,9 @@ static bale_value passed_on(const bale_builder *builder, const bale_instruction 
 void bale_build_apply(bale_builder *builder, bale_operation operation, const bale_value *inputs, bale_value *outputs)
 {
     bale_instruction instruction = {.opcode = (uint8_t)operation,
-                                    .input_count = shapes[operation].inputs,
-                                    .output_count = shapes[operation].outputs};
-    bale_value_type type = {.is_flag = shapes[operation].is_flag};
+                                    .input_count = bale_operation_types[operation].inputs,
+                                    .output_count = bale_operation_types[operation].outputs};
+    bale_value_type type = {.is_flag = bale_operation_types[operation].is_flag};
     double numbers[BALE_MAX_INPUTS + BALE_MAX_OUTPUTS] = {0};
     for (size_t k = 0; k < instruction.input_count; k++) {
         const bale_value_type input = bale_builder_type(builder, inputs[k]);
@@ -159,7 +150,7 @@ void bale_build_apply(bale_builder *builder, bale_operation operation, const bal
         type.rate = BALE_MAX(type.rate, input.rate);
     }
     if (type.rate == BALE_RATE_CONSTANT) {
-        bale_operation_evaluate(operation, instruction.input_count, instruction.output_count, numbers);
+        bale_operation_evaluate(operation, numbers);
         for (size_t k = 0; k < instruction.output_count; k++)
             outputs[k] = bale_build_constant(builder, numbers[instruction.input_count + k]);
         return;
@@ -191,6 +182,16 @@ bale_value bale_build_draw(bale_builder *builder, bale_variate variate, uint32_t
     const bale_instruction draw = {
         .opcode = BALE_OP_DRAW, .input_count = 2, .variate = (uint8_t)variate, .immediate = site, .operands = {a, b}};
     return define_one(builder, draw, (bale_value_type){.rate = BALE_RATE_TURTLE});
+}
+
+void bale_build_hull_support(bale_builder *builder, uint32_t shape, const bale_value *direction, bale_value *point)
+{
+    const bale_instruction query = {.opcode = BALE_OP_HULL_SUPPORT,
+                                    .input_count = 3,
+                                    .output_count = 3,
+                                    .immediate = shape,
+                                    .operands = {direction[0], direction[1], direction[2]}};
+    define(builder, query, (bale_value_type){.rate = BALE_RATE_TURTLE}, point);
 }
 
 bale_value bale_build_load(bale_builder *builder, uint32_t column)

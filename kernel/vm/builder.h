@@ -39,6 +39,7 @@ bale_value bale_build_first(bale_builder *builder, bale_operation operation, con
 /* INPUT, ID, STEP, TIME or ITERATION. */
 bale_value bale_build_source(bale_builder *builder, bale_opcode opcode, uint64_t immediate);
 bale_value bale_build_draw(bale_builder *builder, bale_variate variate, uint32_t site, bale_value a, bale_value b);
+void bale_build_hull_support(bale_builder *builder, uint32_t shape, const bale_value *direction, bale_value *point);
 bale_value bale_build_load(bale_builder *builder, uint32_t column);
 
 /* In the lanes where `mask` is not zero, or in all if there is no mask. */

@@ -11,10 +11,11 @@ typedef enum {
     BALE_OP_INPUT, /* number `immediate` of those bound to the program */
     BALE_OP_ID,
     BALE_OP_STEP,
-    BALE_OP_TIME,      /* the step times bound value `immediate` */
-    BALE_OP_ITERATION, /* of the innermost loop, from 1 */
-    BALE_OP_DRAW,      /* a `variate` from site `immediate`, scaled by two inputs that never change */
-    BALE_OP_LOAD,      /* from `column` */
+    BALE_OP_TIME,         /* the step times bound value `immediate` */
+    BALE_OP_ITERATION,    /* of the innermost loop, from 1 */
+    BALE_OP_DRAW,         /* a `variate` from site `immediate`, scaled by two inputs that never change */
+    BALE_OP_HULL_SUPPORT, /* of shape `immediate` */
+    BALE_OP_LOAD,         /* from `column` */
     /* From here on, instructions have effects and stay where they are. */
     BALE_OP_STORE,  /* to `column` */
     BALE_OP_MOTION, /* see bale_motion */
@@ -43,12 +44,12 @@ enum {
 };
 
 typedef enum { BALE_NO_TURN, BALE_YAW, BALE_PITCH, BALE_ROLL } bale_turn;
-typedef enum { BALE_NO_FORWARD, BALE_FORWARD_FIRST, BALE_FORWARD_LAST } bale_forward;
+typedef enum { BALE_NO_FORWARD, BALE_FORWARD_FIRST, BALE_FORWARD_LAST } bale_forward_order;
 
 /* Up to two turns about different axes and a move along the heading, in one pass over the pose. */
 typedef struct {
     uint8_t turns[2];   /* bale_turn */
-    uint8_t forward;    /* bale_forward */
+    uint8_t forward;    /* bale_forward_order */
     bool in_degrees[2]; /* whether a turn's first operand is its angle, and not its cosine and sine */
     bool masked;
     bool steady; /* it is all that its loop does between renormalisations, which come every `immediate` iterations */

@@ -145,6 +145,10 @@ static uint64_t run(bale_machine *machine, uint32_t entry, uint64_t from, uint64
         case BALE_OP_TIME: fill(machine, at, (double)(steps->index + 1) * machine->values[at->immediate]); break;
         case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, p.loop)); break;
         case BALE_OP_DRAW: draw(machine, at, p.loop); break;
+        case BALE_OP_HULL_SUPPORT:
+            bale_hull_query(machine->shapes[at->immediate], machine->backend, machine->precision, machine->registers,
+                            at->operands, machine->count, NULL);
+            break;
         case BALE_OP_MOTION: move(machine, at, p.loop); break;
         default: at = steer(machine, at, &p); break;
         }

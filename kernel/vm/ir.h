@@ -9,6 +9,10 @@
 
 typedef uint32_t bale_value; /* 0 is no value */
 
+typedef struct {
+    bale_value part[3]; /* a number is in all three, so that it combines with each part of a vector */
+} bale_parts;
+
 /* How a value varies. The first two are computed once, in double, and then rounded to the run's precision. */
 typedef enum {
     BALE_RATE_CONSTANT,
@@ -41,9 +45,6 @@ void bale_ir_index(bale_ir *ir);
 
 /* For each LOAD, the next instruction that writes its column, or code_count. NULL if out of memory. */
 uint32_t *bale_ir_next_writes(const bale_ir *ir);
-
-/* An operation on single numbers, by the f64 kernel, so that every machine agrees. */
-void bale_operation_evaluate(bale_operation operation, size_t input_count, size_t output_count, double *operands);
 
 /* The passes, in order. None changes a bit of any result. */
 void bale_ir_prune(bale_ir *ir);

@@ -1,6 +1,7 @@
 #include "vm/lowering.h"
 
 #include <math.h>
+#include <string.h>
 
 static bale_parts spread(bale_value number) { return (bale_parts){{number, number, number}}; }
 
@@ -128,13 +129,54 @@ static bale_value lower_number(bale_lowering *lowering, const bale_node *node, c
     }
 }
 
-static bale_parts on_vectors(bale_builder *b, bale_operation operation, const bale_parts *in, int width)
+/* A word whose operation takes the numbers of its arguments in order, after any that are in `inputs` already. */
+static bale_parts apply(bale_lowering *lowering, bale_operation operation, const bale_node *node, size_t first_argument,
+                        bale_value *inputs, size_t count)
 {
-    const bale_value inputs[] = {in[0].part[0], in[0].part[1], in[0].part[2],
-                                 in[1].part[0], in[1].part[1], in[1].part[2]};
-    bale_parts result;
-    bale_build_apply(b, operation, inputs, result.part);
-    return width == BALE_VECTOR ? result : spread(result.part[0]);
+    for (size_t i = first_argument; i < bale_word_arity(node->word); i++)
+        for (int k = 0; k < lowering->syntax->nodes[node->arguments[i]].width; k++)
+            inputs[count++] = lowering->nodes[node->arguments[i]].part[k];
+    bale_value outputs[BALE_MAX_OUTPUTS];
+    bale_build_apply(&lowering->builder, operation, inputs, outputs);
+    return node->width == BALE_VECTOR ? (bale_parts){{outputs[0], outputs[1], outputs[2]}} : spread(outputs[0]);
+}
+
+static bale_parts lower_shape_query(bale_lowering *lowering, const bale_node *node)
+{
+    const bale_node *shape = bale_shape_of(lowering->syntax, node);
+    if (shape->word == BALE_WORD_HULL) {
+        bale_parts point;
+        bale_build_hull_support(&lowering->builder, shape->site, lowering->nodes[node->arguments[1]].part, point.part);
+        return point;
+    }
+    bale_value inputs[BALE_MAX_INPUTS];
+    memcpy(inputs, &lowering->nodes[shape->arguments[0]], sizeof(bale_parts));
+    memcpy(inputs + 3, &lowering->nodes[shape->arguments[1]], sizeof(bale_parts));
+    if (shape->word == BALE_WORD_BOX)
+        return apply(lowering, BALE_OP_BOX_SUPPORT, node, 1, inputs, 6);
+    if (shape->word == BALE_WORD_SPHERE)
+        return apply(lowering, BALE_OP_SPHERE_SUPPORT, node, 1, inputs, 4);
+    bale_value plane[BALE_MAX_INPUTS];
+    bale_build_apply(&lowering->builder, BALE_OP_PLANE_FROM_NORMAL, inputs, plane);
+    return apply(lowering, BALE_OP_SIGNED_DISTANCE, node, 1, plane, 4);
+}
+
+static bale_parts lower_sees(bale_lowering *lowering, const bale_node *node)
+{
+    bale_value inputs[BALE_MAX_INPUTS];
+    for (uint32_t column = BALE_COLUMN_POSITION; column < BALE_COLUMN_LEFT; column++)
+        inputs[column] = bale_build_load(&lowering->builder, column);
+    return apply(lowering, BALE_OP_SEES, node, 0, inputs, BALE_COLUMN_LEFT);
+}
+
+bale_parts bale_lower_direction(bale_lowering *lowering, bale_parts direction)
+{
+    for (int i = 0; i < 3; i++)
+        if (bale_builder_type(&lowering->builder, direction.part[i]).rate > BALE_RATE_BOUND)
+            return direction;
+    bale_parts unit;
+    bale_build_apply(&lowering->builder, BALE_OP_NORMALIZE, direction.part, unit.part);
+    return unit;
 }
 
 static bale_parts lower_name(bale_lowering *lowering, uint32_t index)
@@ -151,6 +193,8 @@ static bale_parts lower_node(bale_lowering *lowering, const bale_node *node)
     bale_parts in[BALE_MAX_ARGUMENTS];
     for (int i = 0; i < BALE_MAX_ARGUMENTS; i++)
         in[i] = lowering->nodes[node->arguments[i]];
+    if (node->type != 'n' && node->type != 'v')
+        return spread(bale_build_constant(b, 0)); /* a shape has no value: queries look at its arguments */
     switch (node->word) {
     case BALE_WORD_NAME: return lower_name(lowering, node->symbol);
     case BALE_WORD_POS:
@@ -165,14 +209,24 @@ static bale_parts lower_node(bale_lowering *lowering, const bale_node *node)
     case BALE_WORD_NOT_EQUAL:
         return spread(compare(b, node->word, in, lowering->syntax->nodes[node->arguments[0]].width));
     case BALE_WORD_VEC: return (bale_parts){{in[0].part[0], in[1].part[0], in[2].part[0]}};
-    case BALE_WORD_DOT: return on_vectors(b, BALE_OP_DOT, in, node->width);
-    case BALE_WORD_CROSS: return on_vectors(b, BALE_OP_CROSS, in, node->width);
-    case BALE_WORD_LENGTH: return on_vectors(b, BALE_OP_LENGTH, in, node->width);
-    case BALE_WORD_NORMALIZE: return on_vectors(b, BALE_OP_NORMALIZE, in, node->width);
-    case BALE_WORD_DISTANCE:
-        for (int i = 0; i < 3; i++)
-            in[0].part[i] = bale_build(b, SUBTRACT, in[0].part[i], in[1].part[i]);
-        return on_vectors(b, BALE_OP_LENGTH, in, node->width);
+#define SAME_NAME(NAME) \
+    case BALE_WORD_##NAME: return apply(lowering, BALE_OP_##NAME, node, 0, (bale_value[BALE_MAX_INPUTS]){0}, 0)
+        SAME_NAME(DOT);
+        SAME_NAME(CROSS);
+        SAME_NAME(LENGTH);
+        SAME_NAME(DISTANCE);
+        SAME_NAME(NORMALIZE);
+        SAME_NAME(DIRECTION_TO);
+        SAME_NAME(ANGLE);
+        SAME_NAME(SIGNED_ANGLE);
+        SAME_NAME(PROJECT);
+        SAME_NAME(BOUNCE);
+        SAME_NAME(TRIANGLE_NORMAL);
+        SAME_NAME(TRIANGLE_AREA);
+#undef SAME_NAME
+    case BALE_WORD_SUPPORT:
+    case BALE_WORD_SIGNED_DISTANCE: return lower_shape_query(lowering, node);
+    case BALE_WORD_SEES: return lower_sees(lowering, node);
     case BALE_WORD_RANDOM_DIRECTION: return random_direction(b, node->site);
     default: break;
     }

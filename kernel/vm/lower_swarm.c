@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { STEP_TURN_BUDGET = 128, TURN_BUDGET = 64, TURNS_PER_ROTATE = 3, FRAME_COLUMNS = 9 };
+enum { STEP_TURN_BUDGET = 128, TURN_BUDGET = 64, TURNS_PER_ROTATE = 4, FRAME_COLUMNS = 9 };
 
 typedef struct {
     bale_lowering lowering;
@@ -63,7 +63,7 @@ static void change_frame(swarm_lowering *s, bale_operation operation, bale_value
 
 static void renormalize(swarm_lowering *s)
 {
-    change_frame(s, BALE_OP_ORTHONORMALIZE, (bale_value[FRAME_COLUMNS]){0});
+    change_frame(s, BALE_OP_RENORMALIZE, (bale_value[FRAME_COLUMNS]){0});
     s->unsettled_turns = 0;
 }
 
@@ -100,31 +100,43 @@ static void lower_turn(swarm_lowering *s, bale_turn turn, bale_value degrees)
     bale_build_turn(s->builder, turn, degrees, active(s));
 }
 
-static void lower_face(swarm_lowering *s, const bale_value *direction)
+static void lower_face(swarm_lowering *s, bale_parts direction)
 {
-    bale_value inputs[] = {[FRAME_COLUMNS] = direction[0], direction[1], direction[2]};
-    bool bound = true;
-    for (int i = 0; i < 3; i++)
-        bound = bound && bale_builder_type(s->builder, direction[i]).rate <= BALE_RATE_BOUND;
-    if (bound) /* it may be too long or short for f32 */
-        bale_build_apply(s->builder, BALE_OP_NORMALIZE, direction, inputs + FRAME_COLUMNS);
+    direction = bale_lower_direction(&s->lowering, direction);
+    bale_value inputs[] = {[FRAME_COLUMNS] = direction.part[0], direction.part[1], direction.part[2]};
     change_frame(s, s->lowering.syntax->compass ? BALE_OP_COMPASS_FACE : BALE_OP_FACE, inputs);
+}
+
+/* `most` may be no value. */
+static void lower_aim(swarm_lowering *s, bale_parts target, bale_value most)
+{
+    bale_value *toward = target.part;
+    for (uint32_t i = 0; i < 3; i++)
+        toward[i] = bale_build(s->builder, SUBTRACT, toward[i], bale_build_load(s->builder, BALE_COLUMN_POSITION + i));
+    bale_value inputs[] = {[FRAME_COLUMNS] = toward[0], toward[1], toward[2], most};
+    if (most)
+        change_frame(s, s->lowering.syntax->compass ? BALE_OP_COMPASS_AIM : BALE_OP_AIM, inputs);
+    else
+        lower_face(s, target);
 }
 
 static void lower_rotate(swarm_lowering *s, bale_parts axis, bale_value degrees)
 {
-    bale_value inputs[FRAME_COLUMNS + 5];
-    bale_build_apply(s->builder, BALE_OP_NORMALIZE, axis.part, inputs + FRAME_COLUMNS);
-    bale_build_apply(s->builder, BALE_OP_SINCOS, &degrees, inputs + FRAME_COLUMNS + 3);
-    if (s->lowering.syntax->compass) {
-        bale_value rotated[FRAME_COLUMNS];
-        load_frame(s, inputs);
-        bale_build_apply(s->builder, BALE_OP_ROTATE, inputs, rotated);
-        lower_face(s, rotated);
-        return;
-    }
-    count_turns(s, TURNS_PER_ROTATE);
-    change_frame(s, BALE_OP_ROTATE, inputs);
+    const bool compass = s->lowering.syntax->compass;
+    if (!compass)
+        count_turns(s, TURNS_PER_ROTATE);
+    axis = bale_lower_direction(&s->lowering, axis);
+    bale_value factors[2 * FRAME_COLUMNS];
+    bale_value frame[FRAME_COLUMNS];
+    bale_build_apply(s->builder, BALE_OP_FROM_AXIS_ANGLE,
+                     (const bale_value[]){axis.part[0], axis.part[1], axis.part[2], degrees}, factors);
+    const bale_value mask = active(s);
+    load_frame(s, factors + FRAME_COLUMNS);
+    bale_build_apply(s->builder, BALE_OP_COMPOSE, factors, frame);
+    if (compass)
+        lower_face(s, (bale_parts){{frame[0], frame[1], frame[2]}});
+    else
+        store_all(s, BALE_COLUMN_HEADING, frame, FRAME_COLUMNS, mask);
 }
 
 static void add_to(swarm_lowering *s, uint32_t column, bale_value amount)
@@ -233,9 +245,11 @@ static void lower_statement(swarm_lowering *s, uint32_t index)
     bale_builder *b = s->builder;
     const bale_statement *statement = &s->lowering.syntax->statements[index];
     const bale_parts value = bale_lower_expression(&s->lowering, statement->arguments[0]);
+    const bale_value second = bale_lower_expression(&s->lowering, statement->arguments[1]).part[0];
     const bale_value amount = statement->reversed ? bale_build(b, NEGATE, value.part[0]) : value.part[0];
     switch (statement->kind) {
-    case BALE_DO_SETTING: break;
+    case BALE_DO_SETTING:
+    case BALE_DO_SHAPE: break;
     case BALE_DO_PARAM: lower_param(s, statement, value); break;
     case BALE_DO_VAR:
     case BALE_DO_LET:
@@ -251,12 +265,11 @@ static void lower_statement(swarm_lowering *s, uint32_t index)
     case BALE_DO_YAW: lower_turn(s, BALE_YAW, amount); break;
     case BALE_DO_PITCH: lower_turn(s, BALE_PITCH, amount); break;
     case BALE_DO_ROLL: lower_turn(s, BALE_ROLL, amount); break;
-    case BALE_DO_ROTATE:
-        lower_rotate(s, value, bale_lower_expression(&s->lowering, statement->arguments[1]).part[0]);
-        break;
+    case BALE_DO_ROTATE: lower_rotate(s, value, second); break;
+    case BALE_DO_AIM: lower_aim(s, value, second); break;
     case BALE_DO_MOVE: lower_move(s, value); break;
     case BALE_DO_GOTO: store_all(s, BALE_COLUMN_POSITION, value.part, 3, active(s)); break;
-    case BALE_DO_FACE: lower_face(s, value.part); break;
+    case BALE_DO_FACE: lower_face(s, value); break;
     case BALE_DO_STOP: bale_build_store(b, BALE_COLUMN_STOPPED, bale_build_constant(b, 1), s->branch); break;
     }
 }
@@ -306,6 +319,7 @@ static bale_status lower_model(swarm_lowering *s)
     if (!s->lowering.nodes || !s->lowering.symbols || !s->result->params)
         return bale_out_of_memory();
     lower_each(s, BALE_DO_PARAM, BALE_DO_PARAM);
+    lower_each(s, BALE_DO_SHAPE, BALE_DO_SHAPE);
     for (bale_setting setting = 0; setting < BALE_SETTING_COUNT; setting++)
         s->result->settings[setting] = bale_lower_expression(&s->lowering, syntax->settings[setting]).part[0];
     const bale_value timestep = s->result->settings[BALE_SETTING_TIMESTEP];
@@ -322,16 +336,16 @@ static bale_status lower_model(swarm_lowering *s)
 bale_status bale_swarm_program_compile(bale_swarm_program *result, const bale_syntax *syntax, bool keep_travelled)
 {
     *result = (bale_swarm_program){.params = calloc(syntax->param_slots + 1, sizeof(bale_value)),
+                                   .nodes = calloc(syntax->node_count + 1, sizeof(bale_parts)),
                                    .keeps_travelled = keep_travelled};
     swarm_lowering s = {.lowering = {.syntax = syntax,
-                                     .nodes = calloc(syntax->node_count + 1, sizeof(bale_parts)),
+                                     .nodes = result->nodes,
                                      .symbols = calloc(syntax->symbol_count + 1, sizeof(bale_parts))},
                         .result = result};
     s.builder = &s.lowering.builder;
     bale_builder_start(s.builder, BALE_COLUMN_VARS + syntax->var_slots + syntax->let_slots);
     const bale_status status = lower_model(&s);
     bale_builder_free(s.builder);
-    free(s.lowering.nodes);
     free(s.lowering.symbols);
     return status;
 }
@@ -340,4 +354,5 @@ void bale_swarm_program_free(bale_swarm_program *program)
 {
     bale_program_free(&program->program);
     free(program->params);
+    free(program->nodes);
 }

@@ -6,10 +6,6 @@
 #include "vm/builder.h"
 
 typedef struct {
-    bale_value part[3]; /* a number is in all three, so that it combines with each part of a vector */
-} bale_parts;
-
-typedef struct {
     bale_builder builder;
     const bale_syntax *syntax;
     bale_parts *nodes;   /* by node */
@@ -20,6 +16,9 @@ typedef struct {
 
 bale_parts bale_lower_expression(bale_lowering *lowering, bale_expression expression);
 bale_parts bale_lower_load(bale_lowering *lowering, uint32_t column, int width);
+
+/* A direction that is the same for the whole run is normalised in f64, as it may be too long or short for f32. */
+bale_parts bale_lower_direction(bale_lowering *lowering, bale_parts direction);
 
 static inline bool bale_has_column(const bale_symbol *symbol)
 {

@@ -3,6 +3,7 @@
 #ifndef BALE_VM_MACHINE_H
 #define BALE_VM_MACHINE_H
 
+#include "geom/shape.h"
 #include "vm/program.h"
 #include "vm/tile_kernels.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     /* Set by the owner. */
     const bale_program *program;
     const double *values; /* from bale_program_bind */
+    bale_shape *const *shapes;
     uint64_t seed;
     bale_backend backend;
     bale_precision precision;

@@ -14,7 +14,7 @@ enum { POSITION, HEADING, LEFT, UP, POSE_VECTORS };
 /* What is constant in one loop. */
 typedef struct {
     bale_turn first, second;
-    bale_forward forward;
+    bale_forward_order forward;
     bool first_small, second_small; /* the angle is in degrees, and needs no reduction */
     bool masked, often;
 } motion_shape;
@@ -132,7 +132,7 @@ BALE_INLINE void move_tile(const motion_job *shared_job, motion_shape shape)
 }
 
 #if HAS_NATIVE_FMA
-BALE_INLINE void choose_loop(const motion_job *job, bale_turn first, bale_turn second, bale_forward forward)
+BALE_INLINE void choose_loop(const motion_job *job, bale_turn first, bale_turn second, bale_forward_order forward)
 {
     const bool first_small = first != BALE_NO_TURN && job->small[0];
     const bool second_small = second != BALE_NO_TURN && job->small[1];

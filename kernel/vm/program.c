@@ -79,7 +79,7 @@ void bale_program_bind(const bale_program *program, const double *inputs, double
         else if (instruction->opcode == BALE_OP_INPUT)
             numbers[0] = inputs[instruction->immediate];
         else
-            bale_operation_evaluate(instruction->opcode, instruction->input_count, instruction->output_count, numbers);
+            bale_operation_evaluate(instruction->opcode, numbers);
         for (size_t k = 0; k < instruction->output_count; k++)
             values[bale_outputs(instruction)[k]] = numbers[instruction->input_count + k];
     }

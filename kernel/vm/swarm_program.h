@@ -12,6 +12,7 @@ typedef struct {
     bale_program program;
     bale_value settings[BALE_SETTING_COUNT]; /* no value where the model is silent */
     bale_value *params;                      /* by slot */
+    bale_parts *nodes;                       /* by node: where a shape finds its arguments */
     bool keeps_travelled;
 } bale_swarm_program;
 

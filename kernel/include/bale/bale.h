@@ -3,11 +3,16 @@
 #define BALE_BALE_H
 
 #include <bale/backend.h>
+#include <bale/batch.h>
 #include <bale/file.h>
+#include <bale/frames.h>
 #include <bale/model.h>
+#include <bale/planes.h>
 #include <bale/run.h>
 #include <bale/sink.h>
 #include <bale/status.h>
+#include <bale/support.h>
 #include <bale/swarm.h>
+#include <bale/vectors.h>
 
 #endif

@@ -10,6 +10,7 @@ typedef struct bale_file_info {
     char *program_version;
     char *engine; /**< "simd" or "reference" */
     char *model_name, *model_text;
+    char *inputs; /**< a line for each table that the model reads: a hash and its name */
     char *fields; /**< names, joined by commas */
     char *digest; /**< of the committed frames, as 16 hexadecimal digits */
     bale_precision precision;

@@ -1,6 +1,6 @@
 /* Paths, and what stands at them. Functions that return a path allocate it, and give NULL on failure. */
-#ifndef BALE_IO_PATHS_H
-#define BALE_IO_PATHS_H
+#ifndef BALE_BASE_PATHS_H
+#define BALE_BASE_PATHS_H
 
 #include "base/status.h"
 

@@ -1,4 +1,4 @@
-#include "io/paths.h"
+#include "base/paths.h"
 
 #include "base/memory.h"
 

@@ -1,0 +1,36 @@
+/* One line of a table: its cells, and the numbers in them. */
+#ifndef BALE_BASE_CELLS_H
+#define BALE_BASE_CELLS_H
+
+#include <locale.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* With no quotes or spaces around it. */
+typedef struct {
+    const char *text;
+    size_t length;
+} bale_cell;
+
+/* A space as the separator stands for any run of spaces and tabs. */
+typedef struct {
+    const char *rest; /* NULL after the last cell */
+    char separator;
+} bale_cells;
+
+bool bale_next_cell(bale_cells *cells, bale_cell *cell);
+
+/* Whether a cell is the name in any case, perhaps with a unit after it in brackets. */
+bool bale_cell_names(bale_cell cell, const char *name);
+
+typedef struct {
+    bool is_number;
+    char mark;           /* the decimal point or comma, or 0 */
+    bool like_thousands; /* as 1,234 is */
+    double value;
+} bale_cell_number;
+
+/* With no locale it finds no value, which is quicker. */
+bale_cell_number bale_read_cell(bale_cell cell, locale_t c_locale);
+
+#endif

@@ -1,0 +1,45 @@
+/* The operations on numbers. */
+#ifndef BALE_GEOM_NUMBER_OPERATIONS_H
+#define BALE_GEOM_NUMBER_OPERATIONS_H
+
+#include "geom/vec3.h"
+#include "simd/random.h"
+
+OPERATION(copy) { *out = *in; }
+OPERATION(negate) { *out = -*in; }
+OPERATION(abs) { *out = v_abs(*in); }
+OPERATION(sqrt) { *out = v_sqrt(*in); }
+OPERATION(floor) { *out = v_floor(*in); }
+OPERATION(exp) { *out = v_exp(*in); }
+OPERATION(log) { *out = v_log(*in); }
+OPERATION(add) { *out = in[0] + in[1]; }
+OPERATION(subtract) { *out = in[0] - in[1]; }
+OPERATION(multiply) { *out = in[0] * in[1]; }
+OPERATION(divide) { *out = in[0] / in[1]; }
+OPERATION(power) { *out = v_pow(in[0], in[1]); }
+OPERATION(mod) { *out = v_mod(in[0], in[1]); }
+OPERATION(min) { *out = v_min(in[0], in[1]); }
+OPERATION(max) { *out = v_max(in[0], in[1]); }
+OPERATION(multiply_add) { *out = in[0] * in[1] + in[2]; }
+OPERATION(uniform) { *out = v_uniform(in[0], in[1], in[2]); }
+
+OPERATION(less) { *out = v_one_where(v_less(in[0], in[1])); }
+OPERATION(less_equal) { *out = v_one_where(v_less_equal(in[0], in[1])); }
+OPERATION(equal) { *out = v_one_where(v_equal(in[0], in[1])); }
+OPERATION(not_equal) { *out = v_one_unless(v_equal(in[0], in[1])); }
+OPERATION(both) { *out = v_select(v_is_zero(in[0]), v_splat(0), v_one_unless(v_is_zero(in[1]))); }
+OPERATION(either) { *out = v_select(v_is_zero(in[0]), v_one_unless(v_is_zero(in[1])), v_splat(1)); }
+OPERATION(select) { *out = v_select(v_is_zero(in[0]), in[2], in[1]); }
+
+OPERATION(asin) { *out = v_atan2(*in, v_other_leg(*in)); }
+OPERATION(acos) { *out = v_atan2(v_other_leg(*in), *in); }
+OPERATION(atan2) { *out = v_atan2(in[0], in[1]); }
+
+OPERATION(sincos)
+{
+    const vangle angle = v_sincos(*in);
+    out[0] = angle.cos;
+    out[1] = angle.sin;
+}
+
+#endif

@@ -1,0 +1,120 @@
+#include "geom/shape.h"
+
+#include "geom/call.h"
+
+#include <math.h>
+
+/* The columns of both kinds of query. The shape's numbers are inputs that are the same in every row. */
+enum { SHAPE = 0, DIRECTION = 6, POSITION = 9, FRAME = 12, CARRIED_INPUTS = 21 };
+enum { FOUND = BALE_SCRATCH, CORNER = FOUND + 3, OWN_DIRECTION = CORNER + 1, EXTENT = OWN_DIRECTION + 3 };
+
+typedef struct {
+    const bale_shape *shape;
+    int64_t *indices;
+    bool carried;
+} query;
+
+static void find_point(bale_chunk *chunk, uint32_t direction)
+{
+    const query *q = chunk->context;
+    int64_t *indices = q->indices ? q->indices + chunk->first : NULL;
+    if (q->shape->kind == BALE_SHAPE_HULL) {
+        bale_hull_query(q->shape, chunk->backend, chunk->precision, chunk->columns,
+                        (const uint32_t[]){BALE_THREE(direction), BALE_THREE(FOUND)}, chunk->count, indices);
+        for (uint32_t k = 0; k < 3; k++)
+            chunk->columns[FOUND + k].wrap = SIZE_MAX;
+        return;
+    }
+    const bool box = q->shape->kind == BALE_SHAPE_BOX;
+    if (box)
+        BALE_APPLY(chunk, BOX_SUPPORT, BALE_THREE(SHAPE), BALE_THREE(SHAPE + 3), BALE_THREE(direction),
+                   BALE_THREE(FOUND), CORNER);
+    else
+        BALE_APPLY(chunk, SPHERE_SUPPORT, BALE_THREE(SHAPE), SHAPE + 3, BALE_THREE(direction), BALE_THREE(FOUND));
+    const bale_column corners = chunk->columns[CORNER];
+    for (size_t i = 0; indices && i < chunk->count; i++)
+        indices[i] = box ? (int64_t)bale_real_get(corners.data, chunk->precision, i & corners.wrap) : -1;
+}
+
+/* The outputs are written last, since they may be inputs too. */
+static void support(bale_chunk *chunk)
+{
+    const query *q = chunk->context;
+    const uint32_t outputs = q->carried ? CARRIED_INPUTS : POSITION;
+    uint32_t point = FOUND;
+    if (q->carried) {
+        BALE_APPLY(chunk, FROM_WORLD, BALE_NINE(FRAME), BALE_THREE(DIRECTION), BALE_THREE(OWN_DIRECTION));
+        find_point(chunk, OWN_DIRECTION);
+        point = OWN_DIRECTION;
+        BALE_APPLY(chunk, TO_WORLD, BALE_NINE(FRAME), BALE_THREE(POSITION), BALE_THREE(FOUND), BALE_THREE(point));
+    } else {
+        find_point(chunk, DIRECTION);
+    }
+    BALE_APPLY(chunk, DOT, BALE_THREE(point), BALE_THREE(DIRECTION), EXTENT);
+    for (uint32_t k = 0; k < 4; k++)
+        BALE_APPLY(chunk, COPY, k < 3 ? point + k : EXTENT, outputs + k);
+}
+
+#define SAME_THREE(numbers) bale_same((numbers)[0]), bale_same((numbers)[1]), bale_same((numbers)[2])
+#define SHAPE_NUMBERS(shape) SAME_THREE((shape)->numbers), SAME_THREE((shape)->numbers + 3)
+
+bale_status bale_support(bale_batch batch, const bale_shape *shape, bale_vectors direction, bale_supports found)
+{
+    if (!shape)
+        return bale_null_argument();
+    return BALE_RUN_CALL(BALE_CALL_WITH(SHAPE_NUMBERS(shape), BALE_XYZ(direction), BALE_XYZ(found.point), found.extent),
+                         .input_count = POSITION, .outputs_optional = true, .work = support,
+                         .context = &(query){shape, found.index, false});
+}
+
+bale_status bale_support_carried(bale_batch batch, const bale_shape *shape, bale_vectors position, bale_frames frame,
+                                 bale_vectors direction, bale_supports found)
+{
+    if (!shape)
+        return bale_null_argument();
+    return BALE_RUN_CALL(BALE_CALL_WITH(SHAPE_NUMBERS(shape), BALE_XYZ(direction), BALE_XYZ(position), BALE_AXES(frame),
+                                        BALE_XYZ(found.point), found.extent),
+                         .input_count = CARRIED_INPUTS, .outputs_optional = true, .work = support,
+                         .context = &(query){shape, found.index, true});
+}
+
+static bale_highest scan_points(bale_call_settings settings, const void *const columns[3], size_t count,
+                                const double direction[3])
+{
+    const bale_support_kernels *kernels = bale_support_kernels_for(settings.backend, settings.precision);
+    if (settings.threads == 1)
+        return kernels->scan(columns, 0, count, direction);
+    bale_highest best = {SIZE_MAX, -INFINITY};
+#pragma omp parallel for num_threads(settings.threads)
+    for (int part = 0; part < settings.threads; part++) {
+        const bale_highest own = kernels->scan(columns, bale_share_start(count, part, settings.threads),
+                                               bale_share_start(count, part + 1, settings.threads), direction);
+#pragma omp critical(bale_scan_points)
+        if (own.height > best.height || (own.height == best.height && own.row < best.row))
+            best = own;
+    }
+    return best;
+}
+
+bale_status bale_support_of_points(bale_batch batch, bale_vectors points, const double direction[3],
+                                   bale_farthest *found)
+{
+    if (!direction || !found)
+        return bale_null_argument();
+    const bale_call call = {BALE_CALL_WITH(BALE_XYZ(points)), .input_count = 3, .columns_only = true};
+    bale_call_settings settings;
+    BALE_TRY(bale_call_check(&call, &settings));
+    if (batch.count == 0)
+        return bale_fail(BALE_EARGUMENT, "%s: there are no points", __func__);
+    const void *const columns[] = {points.x.of.column, points.y.of.column, points.z.of.column};
+    const size_t row = scan_points(settings, columns, batch.count, direction).row;
+    if (row == SIZE_MAX)
+        return bale_fail(BALE_EARGUMENT, "%s: the direction is not finite, or no point is", __func__);
+
+    double operands[7] = {[3] = direction[0], direction[1], direction[2]};
+    for (size_t k = 0; k < 3; k++)
+        operands[k] = bale_numbers_get(call.operands[k], row);
+    bale_operation_evaluate(BALE_OP_DOT, operands);
+    *found = (bale_farthest){{operands[0], operands[1], operands[2]}, operands[6], (int64_t)row};
+    return BALE_OK;
+}

@@ -1,0 +1,68 @@
+/* Checks and prepares a model's shapes, once its parameters are known. */
+#include "swarm/model.h"
+
+#include <stdlib.h>
+
+static void read_value(const bale_binding *binding, uint32_t node, double value[3])
+{
+    for (int k = 0; k < 3; k++)
+        value[k] = binding->values[binding->program->nodes[node].part[k]];
+}
+
+static bale_status make_hull(const bale_binding *binding, const bale_node *hull, bale_shape **shape)
+{
+    const bale_syntax *syntax = binding->syntax;
+    const bale_node *last = &syntax->nodes[hull->arguments[0]];
+    if (last->word == BALE_WORD_VERTEX_FILE) {
+        const bale_points *points = &syntax->tables[last->site].points;
+        return bale_shape_from_rows((const double(*)[3])points->rows, points->count, shape);
+    }
+    size_t count = 0;
+    for (const bale_node *vertex = last; vertex; vertex = bale_vertex_before(syntax, vertex))
+        count++;
+    double(*rows)[3] = calloc(count, sizeof *rows);
+    if (!rows)
+        return bale_out_of_memory();
+    size_t i = count;
+    for (const bale_node *vertex = last; vertex; vertex = bale_vertex_before(syntax, vertex))
+        read_value(binding, vertex->arguments[0], rows[--i]);
+    const bale_status status = bale_shape_from_rows((const double(*)[3])rows, count, shape);
+    free(rows);
+    return status;
+}
+
+static bale_status make_shape(const bale_binding *binding, const bale_node *node, bale_shape **shape)
+{
+    if (node->word == BALE_WORD_HULL)
+        return make_hull(binding, node, shape);
+    double first[3];
+    double second[3];
+    read_value(binding, node->arguments[0], first);
+    read_value(binding, node->arguments[1], second);
+    if (node->word == BALE_WORD_BOX)
+        return bale_shape_box(first, second, shape);
+    if (node->word == BALE_WORD_SPHERE)
+        return bale_shape_sphere(first, second[0], shape);
+    double normal_and_verdict[] = {second[0], second[1], second[2], 0};
+    bale_operation_evaluate(BALE_OP_NO_DIRECTION, normal_and_verdict);
+    return normal_and_verdict[3] ? bale_fail(BALE_EARGUMENT, "a plane's normal is zero or not finite") : BALE_OK;
+}
+
+bale_status bale_bind_shapes(bale_binding *binding)
+{
+    const bale_syntax *syntax = binding->syntax;
+    binding->shapes = calloc(syntax->shape_count + 1, sizeof(bale_shape *));
+    if (!binding->shapes)
+        return bale_out_of_memory();
+    for (uint32_t i = 0; i < syntax->node_count; i++) {
+        const bale_node *node = &syntax->nodes[i];
+        const bool lowered = binding->program->nodes[i].part[0] != 0; /* not if its branch can never run */
+        if (bale_words[node->word].kind != BALE_SHAPE || node->varies || !lowered)
+            continue;
+        const bale_status status = make_shape(binding, node, &binding->shapes[node->site]);
+        if (status != BALE_OK)
+            return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, node->at, "%s", bale_message())
+                                            : status;
+    }
+    return BALE_OK;
+}

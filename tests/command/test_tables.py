@@ -1,0 +1,102 @@
+"""Tables of points, through `bale angles` and through hull("...")."""
+
+import io
+import os
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+POINTS = [(1.5, 0, 0), (0, 2.25, 0), (0, 0, -4)]
+PLAIN = "x,y,z\n1.5,0,0\n0,2.25,0\n0,0,-4\n"
+
+
+def angles(bale, text, **options):
+    Path("points.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return bale("angles", "points.csv", **options)
+
+
+def test_a_turtle_retraces_the_printed_angles(bale):
+    chain = np.cumsum(np.random.default_rng(1).integers(-1, 2, (60, 3)) * 0.1, axis=0)
+    np.savetxt("chain.txt", chain, header="x y z")
+    printed = bale("angles", "chain.txt").stdout
+    assert printed.startswith("roll,bend,length\n")
+    links = np.loadtxt(io.StringIO(printed), delimiter=",", skiprows=1).tolist()
+    assert bale.json("angles", "chain.txt")["bend"] == [link[1] for link in links]
+    moves = (f"if step == {i} {{ roll {a!r}; lt {b!r}; fd {c!r} }}" for i, (a, b, c) in enumerate(links, 1))
+    Path("m.turtle").write_text("precision f64\nsteps 59\nevery 1\nstep {\n" + "\n".join(moves) + "}")
+    bale("run", "m.turtle")
+    with h5py.File("m.vtkhdf") as file:
+        assert np.allclose(file["turtles/position"][:, 0], chain - chain[0], rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,0,0\n0,2.25,0\n0,0,-4",
+        "\ufeffX, Y, Z\r\n1.5, 0, 0\r\n\r\n0, 2.25, 0\r\n  \r\n0, 0, \u22124\r\n,,\r\n",
+        "x;y;z\r1,5;0;0\r0;2,25;0\r0;0;-4\r",
+        "sep=;\n1,5;0;0;\n0;2,25;0;\n0;0;-4;\n",
+        "Scan 7, of a rock\n\nz\ty\tx\n0\t0\t1.5\n0\t2.25\t0\n-4\t0\t0\n",
+        "Points of scan 3 from 2024\n  1.5   0  0\n 0\t2.25 0\n0 0 -4e0\n",
+        "x (mm) y (mm) z (mm)\n1,5 0 0\n0 2,25 0\n0 0 -4\n",
+        'Date,2024,12\n,name,"x [m]",y,z,note\n0,"hip, left",1.5,0,0,\n1,knee,"0",2.25,0,ok\n2,toe,0,0,-4,\n',
+        "# made by hand\npx,py,pz\n+1.5,0,0\n# a comment\n.0,2.25,0.\n0,0,-4\n",
+        '"1,5","0","0"\n"0","2,25","0"\n"0","0","-4"\n',
+        b"R\xe9sultats\nx,y,z,\n1.5,0,0\n0,2.25,0\n0,0,-4\n",
+    ],
+)
+def test_every_form_reads_alike(bale, text):
+    assert angles(bale, text).stdout == angles(bale, PLAIN).stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "no rows of numbers"),
+        ("x,y,z\n", "a header but no rows"),
+        (PLAIN.encode("utf-16"), "UTF-16"),
+        ("x,y\n1,2\n3,4\n", "row 1: the header has no column 'z'"),
+        ("id,x,y\n1,2,3\n", "row 1: the header has no column 'z'"),
+        ("x,y,z,X\n1,2,3,4\n", "row 1: two columns are called 'x'"),
+        ("1,2,3,4\n5,6,7,8\n", "row 1: there are 4 values, and no header"),
+        ("1,2\n3,4,5\n", "row 1: there are 2 values"),
+        ("x,y,z\n1,2,3\n\n4,5\n", "row 4: there are 2 values, but the table has 3 columns"),
+        ("x,y,z\n1,5,2,3\n", "decimal commas need semicolons"),
+        ("x,y,z\n1,,3\n", "row 2: y is empty"),
+        ("n/a,0,0\n1,2,3\n", "row 1: x is 'n/a'"),
+        ("x,y,z\n1,2,nan\n", "row 2: z is 'nan'"),
+        ("x,y,z\n1,2,1e999\n", "row 2: z is '1e999'"),
+        ("x;y;z\n1,5;0;0\n0;1.234;0\n", "both points (row 3) and commas (row 2)"),
+        ("x;y;z\n1.234,5;0;0\n", "row 2: x is '1.234,5'"),
+        ("x\ty\tz\n0\t0\t0\n1,234\t0\t0\n", "row 3: a comma in a number may be decimal or may mark thousands"),
+        ("1,2,3\nx,y,z\n4,5,6\n", "row 2: x is 'x'"),
+    ],
+)
+def test_a_doubtful_table_names_its_row(bale, text, words):
+    done = angles(bale, text, status=1)
+    assert words in done.stderr and "points.csv" in done.stderr and done.stdout == ""
+
+
+def test_one_point_has_no_links(bale):
+    assert angles(bale, "1 2 3").stdout == "roll,bend,length\n"
+
+
+def test_a_hulls_table_lies_beside_its_model(bale):
+    os.mkdir("models")
+    Path("models/m.turtle").write_text(
+        'turtles 3\nshape rock = hull("rock.csv")\nvar far = support(rock, vec(id == 0, id == 1, -(id == 2)))'
+    )
+    assert bale("run", "models/m.turtle", status=1).stderr.startswith("models/m.turtle:2:19: error: cannot open")
+    hashes = []
+    for text in (PLAIN.replace("2.25", "2.5"), PLAIN.replace(",", "\t"), PLAIN):
+        Path("models/rock.csv").write_text(text)
+        bale("run", "models/m.turtle", "--fields", "far", "--force")
+        hashes.append(bale.json("info", "m.vtkhdf")["inputs"])
+    assert hashes[0] != hashes[1] == hashes[2] and hashes[2].endswith(" rock.csv\n")
+    for backend in ("auto", "reference"):
+        bale("run", "models/m.turtle", "--fields", "far", "--force", "--backend", backend)
+        with h5py.File("m.vtkhdf") as file:
+            assert np.array_equal(file["turtles/far"][-1], POINTS)
+    assert "it is the input" in bale("run", "models/m.turtle", "-o", "models/rock.csv", "--force", status=1).stderr
