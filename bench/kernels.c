@@ -7,20 +7,29 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
-    IN_CACHE_BYTES = 24 << 10, /* of all the columns: they fit in any first-level cache */
-    CALLS_IN_CACHE = 1000,
+    ROWS_PER_RUN = 1 << 22,
     OUT_OF_CACHE_ROWS = 1 << 24,
     GAP = 16, /* between columns, so that they do not share cache sets */
-    MOST_VARIANTS = 64
+    MOST_VARIANTS = 80
 };
+
+typedef struct {
+    bale_batch batch;
+    bale_vectors a, b;
+    bale_frames out;
+    bale_rotations rotation;
+} arguments;
+
+typedef enum { IN_L1, IN_L2, IN_MEMORY } place;
 
 typedef struct {
     const char *name;
     size_t a_width, b_width, out_width, floats_moved;
     kernel_loop *structs, *cglm, *columns;
-    bale_status (*bale)(bale_batch batch, const kernel_data *d);
+    bale_status (*bale)(const arguments *a);
 } kernel;
 
 static bale_vectors columns_of(const float *first, size_t stride)
@@ -28,29 +37,22 @@ static bale_vectors columns_of(const float *first, size_t stride)
     return bale_vectors_f32(first, first + stride, first + 2 * stride);
 }
 
-static bale_status dot(bale_batch batch, const kernel_data *d)
-{
-    return bale_dot(batch, columns_of(d->a, d->stride), columns_of(d->b, d->stride), bale_f32(d->out));
-}
+static bale_status dot(const arguments *a) { return bale_dot(a->batch, a->a, a->b, a->out.heading.x); }
+static bale_status cross(const arguments *a) { return bale_cross(a->batch, a->a, a->b, a->out.heading); }
+static bale_status normalize(const arguments *a) { return bale_normalize(a->batch, a->a, a->out.heading); }
+static bale_status rotate(const arguments *a) { return bale_rotate(a->batch, a->out, a->rotation, BALE_OWN_AXES); }
 
-static bale_status cross(bale_batch batch, const kernel_data *d)
+static arguments arguments_for(const kernel_data *d, bale_backend backend)
 {
-    return bale_cross(batch, columns_of(d->a, d->stride), columns_of(d->b, d->stride), columns_of(d->out, d->stride));
-}
-
-static bale_status normalize(bale_batch batch, const kernel_data *d)
-{
-    return bale_normalize(batch, columns_of(d->a, d->stride), columns_of(d->out, d->stride));
-}
-
-static bale_status rotate(bale_batch batch, const kernel_data *d)
-{
-    const float(*m)[3] = d->matrix;
-    const bale_frames by = {bale_same_vector(m[0][0], m[0][1], m[0][2]), bale_same_vector(m[1][0], m[1][1], m[1][2]),
-                            bale_same_vector(m[2][0], m[2][1], m[2][2])};
-    const bale_frames frames = {columns_of(d->out, d->stride), columns_of(d->out + 3 * d->stride, d->stride),
-                                columns_of(d->out + 6 * d->stride, d->stride)};
-    return bale_rotate(batch, frames, bale_as_frame(by), BALE_OWN_AXES);
+    bale_numbers entries[9];
+    for (size_t i = 0; i < 9; i++)
+        entries[i] = bale_same(d->matrix[i % 3][i / 3]);
+    return (arguments){{d->count, backend, 1},
+                       columns_of(d->a, d->stride),
+                       columns_of(d->b, d->stride),
+                       {columns_of(d->out, d->stride), columns_of(d->out + 3 * d->stride, d->stride),
+                        columns_of(d->out + 6 * d->stride, d->stride)},
+                       bale_as_matrix(entries)};
 }
 
 static const kernel kernels[] = {
@@ -61,10 +63,12 @@ static const kernel kernels[] = {
 
 typedef struct {
     const kernel *kernel;
-    bool in_cache;
+    place place;
     kernel_loop *loop; /* or NULL for bale */
     bale_backend backend;
 } variant;
+
+static float ordinary(size_t i) { return 0.25F + (float)(i % 61) / 64; }
 
 /* One block serves every job. Its numbers are of ordinary size, and stay so. */
 static float *memory(void)
@@ -73,7 +77,7 @@ static float *memory(void)
     const size_t count = (size_t)9 * (OUT_OF_CACHE_ROWS + GAP);
     if (!block && (block = aligned_alloc(64, count * sizeof *block)))
         for (size_t i = 0; i < count; i++)
-            block[i] = 0.25F + (float)(i % 61) / 64;
+            block[i] = ordinary(i);
     if (!block)
         fputs("out of memory\n", stderr);
     return block;
@@ -85,64 +89,79 @@ static void copy_half(const kernel_data *d)
     memcpy(d->a + half, d->a, half * sizeof(float));
 }
 
+/* The columns together fill two thirds of the first-level cache, or a third of the second. */
+static size_t floats_in(place where)
+{
+    static long sizes[2]; /* asking is slow in a virtual machine */
+    if (!sizes[where])
+        sizes[where] = sysconf(where == IN_L1 ? _SC_LEVEL1_DCACHE_SIZE : _SC_LEVEL2_CACHE_SIZE);
+    const size_t known = sizes[where] > 0 ? (size_t)sizes[where] : 0;
+    return (where == IN_L1 ? 2 * (known ? known : 32 << 10) : (known ? known : 512 << 10)) / 3 / sizeof(float);
+}
+
 static void refill(void)
 {
-    for (size_t i = 0; memory() && i < IN_CACHE_BYTES; i++)
-        memory()[i] = 0.25F + (float)(i % 61) / 64;
+    float *block = memory();
+    for (size_t i = 0, count = 2 * floats_in(IN_L2); block && i < count; i++)
+        block[i] = ordinary(i);
 }
 
 static double run(const void *context)
 {
     const variant *v = context;
     const kernel *k = v->kernel;
-    const size_t fitting = IN_CACHE_BYTES / sizeof(float) / (k->a_width + k->b_width + k->out_width) / GAP * GAP;
     kernel_data d = {.a = memory(),
-                     .count = v->in_cache ? fitting : OUT_OF_CACHE_ROWS,
+                     .count = OUT_OF_CACHE_ROWS,
                      .matrix = {{0.36F, 0.48F, -0.8F}, {-0.8F, 0.6F, 0}, {0.48F, 0.64F, 0.6F}}};
     if (!d.a)
         return 0;
+    if (v->place != IN_MEMORY)
+        d.count = floats_in(v->place) / (k->a_width + k->b_width + k->out_width) / GAP * GAP;
     d.stride = d.count + GAP;
     d.b = d.a + k->a_width * d.stride;
     d.out = d.b + k->b_width * d.stride;
-    const int calls = v->in_cache ? CALLS_IN_CACHE : 1;
-    for (int call = 0; call < calls; call++) {
+    const arguments given = arguments_for(&d, v->backend);
+    size_t rows = 0;
+    for (; rows < ROWS_PER_RUN; rows += d.count) {
         if (v->loop) {
             v->loop(&d);
-        } else if (k->bale((bale_batch){d.count, v->backend, 1}, &d) != BALE_OK) {
+        } else if (k->bale(&given) != BALE_OK) {
             fprintf(stderr, "%s\n", bale_message());
             return 0;
         }
     }
-    if (v->in_cache)
-        return (double)d.count * calls;
-    return (double)d.count * (double)((v->loop == copy_half ? 9 : k->floats_moved) * sizeof(float));
+    const size_t bytes_per_row = (v->loop == copy_half ? 9 : k->floats_moved) * sizeof(float);
+    return (double)rows * (double)(v->place == IN_MEMORY ? bytes_per_row : 1);
 }
 
 static void add(const char *name, variant v)
 {
+    static const char *const places[] = {"in_l1", "in_l2", "in_memory"};
     static variant variants[MOST_VARIANTS];
     static size_t count;
     char job[64];
-    snprintf(job, sizeof job, "%s_%s", v.kernel->name, v.in_cache ? "in_cache" : "in_memory");
+    snprintf(job, sizeof job, "%s_%s", v.kernel->name, places[v.place]);
     variants[count] = v;
     bench_add(job, name, (bench_work){run, refill, &variants[count++]});
 }
 
-static void add_back_ends(const kernel *k, bool in_cache)
+static void add_job(const kernel *k, place where)
 {
+    if (where == IN_MEMORY) {
+        add("memcpy", (variant){k, where, copy_half, 0});
+    } else {
+        add("structs", (variant){k, where, k->structs, 0});
+        add("cglm", (variant){k, where, k->cglm, 0});
+        add("columns", (variant){k, where, k->columns, 0});
+    }
     for (bale_backend backend = BALE_BACKEND_PORTABLE + 1; bale_backend_name(backend); backend++)
         if (bale_backend_available(backend))
-            add(bale_backend_name(backend), (variant){k, in_cache, NULL, backend});
+            add(bale_backend_name(backend), (variant){k, where, NULL, backend});
 }
 
 void add_kernel_jobs(void)
 {
-    for (const kernel *k = kernels; k < kernels + sizeof kernels / sizeof *kernels; k++) {
-        add("structs", (variant){k, true, k->structs, 0});
-        add("cglm", (variant){k, true, k->cglm, 0});
-        add("columns", (variant){k, true, k->columns, 0});
-        add_back_ends(k, true);
-        add("memcpy", (variant){k, false, copy_half, 0});
-        add_back_ends(k, false);
-    }
+    for (const kernel *k = kernels; k < kernels + sizeof kernels / sizeof *kernels; k++)
+        for (place where = IN_L1; where <= IN_MEMORY; where++)
+            add_job(k, where);
 }

@@ -197,6 +197,30 @@ static void threads_change_no_bit(void **state)
     }
 }
 
+/* So many rows are written around the cache, where the outputs are aligned alike. */
+static void columns_beyond_the_cache_change_no_bit(void **state)
+{
+    (void)state;
+    enum { COUNT = 600011, PATTERN = 1009 };
+    const batch_function *f = batch_functions + 5;
+    EACH_PRECISION (precision) {
+        const sheet pattern = random_sheet(f, precision, PATTERN, -1, 1);
+        const sheet wanted = result_of(f, &pattern, (bale_batch){.count = PATTERN}, 0);
+        const sheet s = sheet_create(precision, COUNT, 0);
+        for (size_t i = 0; i < (size_t)6 * COUNT; i++)
+            bale_real_set(s.columns[i / COUNT], precision, i % COUNT, cell(&pattern, i / COUNT, i % COUNT % PATTERN));
+        EACH_BACKEND (backend, BALE_BACKEND_PORTABLE + 1) {
+            memset(s.columns[7], 0, COUNT * bale_real_size(precision));
+            assert_ok(f->call((bale_batch){COUNT, backend, 1}, s.operands));
+            for (size_t i = 0; i < COUNT; i++)
+                assert_true(cell(&s, 7, i) == cell(&wanted, 7, i % PATTERN));
+        }
+        sheet_free(&pattern);
+        sheet_free(&wanted);
+        sheet_free(&s);
+    }
+}
+
 static void outputs_may_be_inputs(void **state)
 {
     (void)state;
@@ -258,6 +282,7 @@ int main(void)
                                        cmocka_unit_test(directions_lose_nothing_at_any_length),
                                        cmocka_unit_test(back_end_length_and_alignment_change_no_bit),
                                        cmocka_unit_test(threads_change_no_bit),
+                                       cmocka_unit_test(columns_beyond_the_cache_change_no_bit),
                                        cmocka_unit_test(outputs_may_be_inputs),
                                        cmocka_unit_test(one_number_acts_as_a_column_of_it),
                                        cmocka_unit_test(bad_columns_are_refused_and_nothing_changes)};

@@ -66,12 +66,19 @@ typedef struct {
     size_t filled, numbers;
 } census;
 
+/* Not #N/A, which a spreadsheet writes in place of a number. */
+static bool is_comment(const char *line)
+{
+    line += strspn(line, " \t");
+    return line[0] == '#' && strchr("# \t", line[1]);
+}
+
 static census count_cells(const char *line, char separator)
 {
     census found = {0};
     bale_cells cells = {line, separator};
     bale_cell cell;
-    for (size_t i = 1; line[strspn(line, " \t")] != '#' && bale_next_cell(&cells, &cell); i++) {
+    for (size_t i = 1; !is_comment(line) && bale_next_cell(&cells, &cell); i++) {
         found.width = cell.length ? i : found.width;
         found.filled += cell.length > 0;
         found.numbers += bale_read_cell(cell, NULL).is_number;
@@ -215,7 +222,7 @@ static bale_status read_row(table *t, size_t line, size_t filled_width, double r
     const size_t most = t->header_width ? t->header_width : (size_t)t->columns[WANTED - 1] + 1;
     if (filled_width > most || width < t->row_width)
         return fail_at(
-            t, line, "there are %zu values, but the table has %zu columns%s", filled_width,
+            t, line, "its width is %zu, but the table has %zu columns%s", filled_width,
             filled_width > most ? most : t->row_width,
             filled_width > most && t->separator == ',' ? "; decimal commas need semicolons between the values" : "");
     for (size_t k = 0; k < WANTED; k++)

@@ -1,7 +1,7 @@
 /* Runs a batch function over a caller's columns.
  *
- * Kernels work in whole vectors, so the rows before an aligned start and after the last whole vector go through padded
- * copies. Everything is checked before anything is written. */
+ * Kernels work in whole vectors, so the rows before an aligned start, and after the last whole vector, are done as
+ * one more vector that overlaps the rest. Everything is checked before anything is written. */
 #ifndef BALE_GEOM_CALL_H
 #define BALE_GEOM_CALL_H
 
@@ -46,6 +46,7 @@ typedef struct {
     /* One operation from all the inputs to all the outputs, or else a function that applies several. */
     bale_operation operation;
     void (*work)(bale_chunk *chunk);
+    bool no_row_scratch; /* the function keeps in scratch only what is the same in every row */
     const void *context;
 } bale_call;
 
@@ -54,6 +55,7 @@ bale_status bale_call_run(const bale_call *call);
 /* Only checks the batch, the operands and the rows, for a function that does its own looping. */
 bale_status bale_call_check(const bale_call *call, bale_call_settings *settings);
 
+/* The outputs are all scratch, or none is. */
 void bale_chunk_apply(bale_chunk *chunk, bale_operation operation, const uint32_t *operands);
 
 /* For lists of operands, and of the indices of columns. */

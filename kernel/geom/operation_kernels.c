@@ -6,27 +6,96 @@
 #include "geom/shape_operations.h"
 #include "geom/vector_operations.h"
 
-/* With no more operands than this, masking each index would take longer than the arithmetic. */
-enum { FEW_OPERANDS = 9 };
+enum {
+    FEW_OPERANDS = 10,  /* with no more, masking each index would take longer than the arithmetic */
+    FAR_ROWS = 1 << 19, /* with as many, the columns are taken not to be in any cache */
+    FETCH_AHEAD = 1024 / sizeof(real),
+    FAR_BLOCK = 128 / sizeof(real),
+    ONE_MATRIX = 0x1FF /* a bit for each of its nine inputs */
+};
 
 typedef struct {
     void (*apply)(const vreal *in, vreal *out);
     size_t input_count, output_count;
 } operation;
 
-BALE_INLINE void map_lanes(operation op, const bale_column *inputs, real *const *outputs, size_t count, bool all_full)
+/* What is constant in one loop. */
+typedef struct {
+    bool known;      /* whether the next is, or must be read from each input's wrap */
+    unsigned shared; /* a bit for each input that is one vector */
+    bool far;        /* fetch ahead, and write around the cache */
+} loop_form;
+
+BALE_INLINE void map_lanes(operation op, const bale_column *inputs, real *const *outputs, size_t first, size_t end,
+                           loop_form form)
 {
-    for (size_t i = 0; i < count; i += LANES) {
-        vreal in[BALE_MAX_INPUTS];
+    vreal in[BALE_MAX_INPUTS];
+    BALE_UNROLL
+    for (size_t k = 0; k < op.input_count; k++)
+        in[k] = v_load(inputs[k].data);
+    for (size_t i = first; i < end; i += LANES) {
         vreal out[BALE_MAX_OUTPUTS];
         BALE_UNROLL
-        for (size_t k = 0; k < op.input_count; k++)
-            in[k] = v_load((const real *)inputs[k].data + (all_full ? i : i & inputs[k].wrap));
+        for (size_t k = 0; k < op.input_count; k++) {
+            const real *lanes = (const real *)inputs[k].data + (form.known ? i : i & inputs[k].wrap);
+            if (!(form.shared >> k & 1))
+                in[k] = form.shared ? v_in_register(v_load(lanes)) : v_load(lanes);
+            if (form.far)
+                __builtin_prefetch(lanes + FETCH_AHEAD, 0, 2);
+        }
         op.apply(in, out);
         BALE_UNROLL
         for (size_t k = 0; k < op.output_count; k++)
-            v_store(outputs[k] + i, out[k]);
+            if (form.far)
+                v_stream_store(outputs[k] + i, out[k]);
+            else
+                v_store(outputs[k] + i, out[k]);
     }
+}
+
+/* The processor fetches only so far ahead in each column, so two halves side by side go faster than one whole. */
+BALE_INLINE void map_far(operation op, const bale_column *inputs, real *const *outputs, size_t count)
+{
+    const size_t half = BALE_DIVIDE_UP(count, (size_t)2 * FAR_BLOCK) * FAR_BLOCK;
+    for (size_t turn = 0; turn < 2 * half / FAR_BLOCK; turn++) {
+        const size_t first = turn % 2 * half + turn / 2 * FAR_BLOCK;
+        map_lanes(op, inputs, outputs, first, BALE_MIN(count, first + FAR_BLOCK), (loop_form){.far = true});
+    }
+    v_finish_streaming();
+}
+
+/* An output that is also an input is in the cache by the time it is written. */
+BALE_INLINE bool can_stream(operation op, const bale_column *inputs, real *const *outputs)
+{
+    bool can = true;
+    BALE_UNROLL
+    for (size_t k = 0; k < op.output_count; k++) {
+        can &= (uintptr_t)outputs[k] % sizeof(vreal) == 0;
+        BALE_UNROLL
+        for (size_t j = 0; j < op.input_count; j++)
+            can &= outputs[k] != inputs[j].data;
+    }
+    return can;
+}
+
+BALE_INLINE bool is_in_place(const bale_column *frame, real *const *outputs)
+{
+    bool same = true;
+    BALE_UNROLL
+    for (size_t k = 0; k < 9; k++)
+        same &= frame[k].data == outputs[k];
+    return same;
+}
+
+/* One rotation for many frames. With the outputs known to be inputs, all their addresses fit in registers. */
+BALE_INLINE void map_frames_in_place(operation op, const bale_column *inputs, const bale_column *frame, size_t count,
+                                     unsigned shared)
+{
+    real *outputs[9];
+    BALE_UNROLL
+    for (size_t k = 0; k < 9; k++)
+        outputs[k] = frame[k].data;
+    map_lanes(op, inputs, outputs, 0, count, (loop_form){.known = true, .shared = shared});
 }
 
 /* Inlined with a constant operation, which leaves loops that keep everything in registers. */
@@ -34,19 +103,28 @@ BALE_INLINE void map(operation op, const bale_column *columns, const uint32_t *o
 {
     bale_column inputs[BALE_MAX_INPUTS];
     real *outputs[BALE_MAX_OUTPUTS];
-    size_t all_full = SIZE_MAX;
+    unsigned shared = 0;
     BALE_UNROLL
     for (size_t k = 0; k < op.input_count; k++) {
         inputs[k] = columns[operands[k]];
-        all_full &= inputs[k].wrap;
+        shared |= (unsigned)~inputs[k].wrap & 1U << k;
     }
     BALE_UNROLL
     for (size_t k = 0; k < op.output_count; k++)
         outputs[k] = columns[operands[op.input_count + k]].data;
-    if (HAS_NATIVE_FMA && op.input_count + op.output_count <= FEW_OPERANDS && all_full)
-        map_lanes(op, inputs, outputs, count, true);
+
+    const bool few = HAS_NATIVE_FMA && op.input_count + op.output_count <= FEW_OPERANDS;
+    const bool two_matrices = HAS_NATIVE_FMA && op.input_count == 18;
+    if (few && count >= FAR_ROWS && can_stream(op, inputs, outputs))
+        map_far(op, inputs, outputs, count);
+    else if (few && shared == 0)
+        map_lanes(op, inputs, outputs, 0, count, (loop_form){.known = true});
+    else if (two_matrices && shared == ONE_MATRIX && is_in_place(inputs + 9, outputs))
+        map_frames_in_place(op, inputs, inputs + 9, count, ONE_MATRIX);
+    else if (two_matrices && shared == ONE_MATRIX << 9 && is_in_place(inputs, outputs))
+        map_frames_in_place(op, inputs, inputs, count, ONE_MATRIX << 9);
     else
-        map_lanes(op, inputs, outputs, count, false);
+        map_lanes(op, inputs, outputs, 0, count, (loop_form){0});
 }
 
 #define X(NAME, name, inputs, outputs, is_flag) \

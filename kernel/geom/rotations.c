@@ -111,6 +111,14 @@ bale_status bale_convert_rotations(bale_batch batch, bale_rotations from, bale_r
                          .outputs_optional = true, .test = t.from->test, .work = convert, .context = &t);
 }
 
+static bool is_the_same_for_all(const bale_rotations *rotation, const form *given)
+{
+    uint32_t k = 0;
+    while (k < given->size && rotation->part[k].kind == BALE_SAME_NUMBER)
+        k++;
+    return k == given->size;
+}
+
 bale_status bale_rotate(bale_batch batch, bale_frames frame, bale_rotations rotation, bale_axes axes)
 {
     task t = {.axes = axes};
@@ -122,5 +130,7 @@ bale_status bale_rotate(bale_batch batch, bale_frames frame, bale_rotations rota
     memcpy(operands, rotation.part, sizeof rotation.part);
     memcpy(operands + t.from->size, in_and_out, sizeof in_and_out);
     return BALE_RUN_CALL(.function = __func__, .batch = batch, .operands = operands, .operand_count = t.from->size + 18,
-                         .input_count = t.from->size + 9, .test = t.from->test, .work = rotate, .context = &t);
+                         .input_count = t.from->size + 9, .test = t.from->test, .work = rotate,
+                         .no_row_scratch = rotation.form == BALE_MATRIX || is_the_same_for_all(&rotation, t.from),
+                         .context = &t);
 }

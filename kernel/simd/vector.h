@@ -76,6 +76,29 @@ BALE_INLINE vreal v_broadcast(real x) { return V(set1)(x); }
 BALE_INLINE vreal v_splat(double x) { return v_broadcast((real)x); }
 BALE_INLINE vreal v_sqrt(vreal x) { return V(sqrt)(x); }
 
+/* Keeps the compiler from loading a value again at each use. */
+BALE_INLINE vreal v_in_register(vreal x)
+{
+#if defined(SIMDE_X86_AVX512F_NATIVE)
+    __asm__("" : "+v"(x));
+#endif
+    return x;
+}
+
+/* An aligned store that need not read its cache line first. A run of them ends with v_finish_streaming. */
+BALE_INLINE void v_stream_store(real *to, vreal x)
+{
+#if defined(SIMDE_X86_AVX512F_NATIVE)
+    BY_PRECISION(_mm512_stream_ps, _mm512_stream_pd)(to, x);
+#elif BALE_VECTOR_BITS == 256
+    V(stream)(to, x);
+#else
+    v_store(to, x);
+#endif
+}
+
+BALE_INLINE void v_finish_streaming(void) { simde_mm_sfence(); }
+
 BALE_INLINE vbits v_bits(vreal x) { return (vbits)x; }
 BALE_INLINE vreal v_from_bits(vbits x) { return (vreal)x; }
 BALE_INLINE vbits v_sign_bit(void) { return v_bits(v_splat(-0.0)); }
@@ -136,7 +159,14 @@ BALE_INLINE vmask v_less(vreal a, vreal b) { return V(cmplt)(a, b); }
 BALE_INLINE vmask v_less_equal(vreal a, vreal b) { return V(cmple)(a, b); }
 BALE_INLINE vmask v_equal(vreal a, vreal b) { return V(cmpeq)(a, b); }
 #endif
+
+/* For the test before a fast path. */
+#if defined(SIMDE_X86_AVX512F_NATIVE) && BALE_REAL_BITS == 32
+BALE_INLINE bool v_all(vmask mask) { return __builtin_expect(_mm512_kortestc(mask, mask), true); }
+#else
 BALE_INLINE bool v_all(vmask mask) { return __builtin_expect(v_lanes(mask) == ALL_LANES, true); }
+#endif
+
 BALE_INLINE vmask v_is_zero(vreal x) { return v_equal(x, v_splat(0)); }
 BALE_INLINE vmask v_is_finite(vreal x) { return v_less(v_abs(x), v_splat(INFINITY)); }
 BALE_INLINE vreal v_one_where(vmask mask) { return v_select(mask, v_splat(1), v_splat(0)); }
