@@ -63,8 +63,8 @@ static const kernel kernels[] = {
 
 typedef struct {
     const kernel *kernel;
-    place place;
     kernel_loop *loop; /* or NULL for bale */
+    place place;
     bale_backend backend;
 } variant;
 
@@ -148,15 +148,15 @@ static void add(const char *name, variant v)
 static void add_job(const kernel *k, place where)
 {
     if (where == IN_MEMORY) {
-        add("memcpy", (variant){k, where, copy_half, 0});
+        add("memcpy", (variant){k, copy_half, where, 0});
     } else {
-        add("structs", (variant){k, where, k->structs, 0});
-        add("cglm", (variant){k, where, k->cglm, 0});
-        add("columns", (variant){k, where, k->columns, 0});
+        add("structs", (variant){k, k->structs, where, 0});
+        add("cglm", (variant){k, k->cglm, where, 0});
+        add("columns", (variant){k, k->columns, where, 0});
     }
     for (bale_backend backend = BALE_BACKEND_PORTABLE + 1; bale_backend_name(backend); backend++)
         if (bale_backend_available(backend))
-            add(bale_backend_name(backend), (variant){k, where, NULL, backend});
+            add(bale_backend_name(backend), (variant){k, NULL, where, backend});
 }
 
 void add_kernel_jobs(void)

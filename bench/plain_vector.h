@@ -29,12 +29,18 @@ static inline vector mix(const vector axes[3], const float by[3])
                     axes[0].z * by[0] + axes[1].z * by[1] + axes[2].z * by[2]};
 }
 
+#if defined(__clang__)
+#define NO_OVERLAP _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define NO_OVERLAP _Pragma("GCC ivdep")
+#endif
+
 /* The copy and the pragma tell the compiler that nothing overlaps, so it vectorises all that it can. */
 #define LOOP(name, ...) \
     void name(const kernel_data *data) \
     { \
         kernel_data d = *data; \
-        _Pragma("GCC ivdep") for (size_t i = 0; i < d.count; i++) { __VA_ARGS__; } \
+        NO_OVERLAP for (size_t i = 0; i < d.count; i++) { __VA_ARGS__; } \
     }
 
 #endif

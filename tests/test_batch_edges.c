@@ -109,6 +109,7 @@ static void impossible_geometry_is_refused(void **state)
     const bale_vectors y = SAME(0, 1, 0);
     reset_frame();
     assert_fails(bale_bounce(one, x, zero, OUT(0)), BALE_EARGUMENT, "bale_bounce: in row 0, the normal is zero");
+    assert_fails(bale_signed_angle(one, x, y, zero, bale_f64(out)), BALE_EARGUMENT, "the axis is zero");
     assert_fails(bale_plane_from_normal(one, x, SAME(1, NAN, 0), plane), BALE_EARGUMENT, "not finite");
     assert_fails(bale_plane_from_coefficients(one, zero, bale_same(1), plane), BALE_EARGUMENT, "the normal is zero");
     assert_fails(bale_plane_from_points(one, zero, x, SAME(5, 0, 0), plane), BALE_EARGUMENT, "on a line");

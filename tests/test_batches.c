@@ -89,7 +89,7 @@ static double worst_error(const batch_function *f, const sheet *before, const sh
         const long double scale = f->exact(in, out);
         for (size_t k = 0; k < f->output_count; k++) {
             const double got = cell(after, first_output(f) + k, i);
-            const long double error = got == out[k] ? 0 : fabsl(got - out[k]) / (scale ? scale : fabsl(out[k]));
+            const long double error = got == out[k] ? 0 : fabsl(got - out[k]) / (scale != 0 ? scale : fabsl(out[k]));
             worst = isnan(error) ? INFINITY : fmax(worst, (double)error);
         }
     }

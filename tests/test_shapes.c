@@ -102,7 +102,7 @@ static void every_search_gives_the_full_scans_answer(void **state)
 static void assert_support(const bale_shape *shape, bool carried, bale_vectors direction, const double *wanted,
                            int64_t wanted_index)
 {
-    double got[4];
+    double got[4] = {0};
     int64_t index = 99;
     const bale_supports found = {bale_vectors_f64(got, got + 1, got + 2), bale_f64(got + 3), &index};
     const bale_frames frame = {bale_same_vector(0, 1, 0), bale_same_vector(0, 0, 1), bale_same_vector(1, 0, 0)};
@@ -155,7 +155,16 @@ static void bad_shapes_are_refused(void **state)
     const double direction[] = {-2, 0, 0};
     assert_fails(bale_support_of_points((bale_batch){0}, points, direction, &found), BALE_EARGUMENT, "no points");
     assert_fails(bale_support_of_points((bale_batch){.count = 1}, points, direction, &found), BALE_EARGUMENT,
-                 "no point is");
+                 "every point has a NaN");
+    const bale_vectors floats = bale_vectors_f32((const float[]){1, 5, 3}, (const float[3]){0}, (const float[3]){0});
+    assert_fails(bale_support_of_points((bale_batch){.count = 3}, floats, with_nan, &found), BALE_EARGUMENT,
+                 "direction is not finite");
+    assert_ok(bale_support_of_points((bale_batch){.count = 3}, floats, (const double[]){1e-60, 0, 0}, &found));
+    assert_int_equal(found.index, 1);
+    assert_ok(bale_shape_sphere(low, 1e39, &shape));
+    assert_fails(bale_support((bale_batch){.count = 3}, shape, floats, (bale_supports){0}), BALE_EARGUMENT,
+                 "f32 cannot hold");
+    bale_shape_free(shape);
     assert_ok(bale_support_of_points((bale_batch){.count = 3}, points, direction, &found));
     assert_true(found.index == 2 && found.point[0] == 1 && found.extent == -2);
 }

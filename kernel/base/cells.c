@@ -1,5 +1,6 @@
 #include "base/cells.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -44,6 +45,31 @@ bool bale_cell_names(bale_cell cell, const char *name)
         return false;
     const bale_cell rest = trimmed(cell.text + length, cell.text + cell.length);
     return rest.length == 0 || *rest.text == '(' || *rest.text == '[';
+}
+
+static bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
+static bool is_letter(char c) { return is_lower((char)(c | 0x20)); }
+
+bool bale_cell_has_letter(bale_cell cell, char letter)
+{
+    for (size_t i = 0; i < cell.length; i++) {
+        const bool starts =
+            i == 0 || !is_letter(cell.text[i - 1]) || (is_lower(cell.text[i - 1]) && !is_lower(cell.text[i]));
+        const bool ends = i + 1 == cell.length || !is_letter(cell.text[i + 1]);
+        if ((cell.text[i] | 0x20) == letter && (starts || cell.length == 2) && ends)
+            return true;
+    }
+    return false;
+}
+
+bool bale_cell_stands_for_number(bale_cell cell)
+{
+    static const char *const missing[] = {"na", "n/a", "nan", "-nan", "inf", "-inf", "null", "none"};
+    for (size_t i = 0; i < BALE_COUNT_OF(missing); i++)
+        if (bale_same_word(cell.text, cell.length, missing[i]))
+            return true;
+    const size_t sign = cell.length > 1 && strchr("+-.", *cell.text);
+    return cell.length > sign && strchr("0123456789#", cell.text[sign]);
 }
 
 static size_t skip_digits(char **at)

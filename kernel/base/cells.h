@@ -23,6 +23,12 @@ bool bale_next_cell(bale_cells *cells, bale_cell *cell);
 /* Whether a cell is the name in any case, perhaps with a unit after it in brackets. */
 bool bale_cell_names(bale_cell cell, const char *name);
 
+/* Whether it has the letter as a word of its own, as pos_x, PosX, x/mm and px have x. */
+bool bale_cell_has_letter(bale_cell cell, char letter);
+
+/* Whether it is a number, a damaged one, or what programs write for a missing one. */
+bool bale_cell_stands_for_number(bale_cell cell);
+
 typedef struct {
     bool is_number;
     char mark;           /* the decimal point or comma, or 0 */

@@ -25,14 +25,15 @@ typedef struct {
     size_t line_count;
     locale_t c_locale;
     char separator;
-    size_t first_row;               /* a line */
-    size_t header_width, row_width; /* in cells; the first is 0 with no header */
+    size_t first_row;    /* a line */
+    size_t header_width; /* in cells, or 0 */
     ptrdiff_t columns[WANTED];
     /* The first line, from 1, with a decimal point, with a decimal comma, and with a comma that can only be decimal. */
     size_t point_line, comma_line, sure_comma_line;
 } table;
 
 #define fail_at(t, line, format, ...) bale_fail(BALE_EFILE, "%s, row %zu: " format, (t)->path, (line) + 1, __VA_ARGS__)
+#define NO_HEADER "there are %zu values, and no header says which are x, y and z"
 #define CELL_TEXT(cell) (int)BALE_MIN((cell).length, 60), (cell).text
 
 static bale_status read_lines(table *t)
@@ -63,7 +64,7 @@ static bale_status read_lines(table *t)
 
 typedef struct {
     size_t width; /* up to the last cell that holds anything */
-    size_t filled, numbers;
+    size_t filled, numbers, number_like, with_marks;
 } census;
 
 /* Not #N/A, which a spreadsheet writes in place of a number. */
@@ -81,7 +82,10 @@ static census count_cells(const char *line, char separator)
     for (size_t i = 1; !is_comment(line) && bale_next_cell(&cells, &cell); i++) {
         found.width = cell.length ? i : found.width;
         found.filled += cell.length > 0;
-        found.numbers += bale_read_cell(cell, NULL).is_number;
+        const bale_cell_number number = bale_read_cell(cell, NULL);
+        found.numbers += number.is_number;
+        found.number_like += number.is_number || bale_cell_stands_for_number(cell);
+        found.with_marks += number.mark != 0;
     }
     return found;
 }
@@ -106,85 +110,114 @@ static char find_separator(const table *t)
     return best;
 }
 
-/* Returns how many of the wanted names a line has, and notes their columns. NumPy starts its header with #. */
-static size_t find_names(table *t, size_t line, const char **repeated)
+/* A line, read as if it were the header. */
+typedef struct {
+    size_t line, width, named;
+    ptrdiff_t columns[WANTED];
+    const char *repeated;
+} header;
+
+/* NumPy starts its header with #. */
+static header read_header_as(const table *t, size_t line, char separator, bool loosely)
 {
-    const char *text = t->lines[line];
-    bale_cells cells = {*text == '#' ? text + 1 : text, t->separator};
+    header h = {.line = line, .columns = {NOWHERE, NOWHERE, NOWHERE}};
+    bale_cells cells = {t->lines[line] + (*t->lines[line] == '#'), separator};
     bale_cell cell;
-    size_t found = 0;
-    for (size_t k = 0; k < WANTED; k++)
-        t->columns[k] = NOWHERE;
-    for (t->header_width = 0; bale_next_cell(&cells, &cell); t->header_width++) {
+    for (size_t column = 0; bale_next_cell(&cells, &cell); column++) {
+        if (bale_read_cell(cell, NULL).is_number)
+            return (header){0};
         /* Between spaces, a unit in brackets looks like a column of its own. */
-        if (t->separator == ' ' && t->header_width > 0 && (*cell.text == '(' || *cell.text == '['))
-            t->header_width--;
-        for (size_t k = 0; k < WANTED; k++) {
-            if (!bale_cell_names(cell, names[k]))
-                continue;
-            *repeated = t->columns[k] == NOWHERE ? *repeated : names[k];
-            found += t->columns[k] == NOWHERE;
-            t->columns[k] = (ptrdiff_t)t->header_width;
-        }
+        if (separator == ' ' && column > 0 && (*cell.text == '(' || *cell.text == '['))
+            column--;
+        h.width = cell.length ? column + 1 : h.width;
+        size_t k = 0;
+        while (k < WANTED && !(loosely ? bale_cell_has_letter(cell, *names[k]) : bale_cell_names(cell, names[k])))
+            k++;
+        if (k == WANTED)
+            continue;
+        h.repeated = h.columns[k] == NOWHERE ? h.repeated : names[k];
+        h.named += h.columns[k] == NOWHERE;
+        h.columns[k] = (ptrdiff_t)column;
     }
-    return found;
+    return h;
+}
+
+/* The reading that finds the most names. A header that was typed by hand may not have the rows' separator. */
+static header read_header(const table *t, size_t line)
+{
+    const char separators[] = {t->separator, ',', ' '};
+    header best = {0};
+    for (size_t i = 0; i < 2 * sizeof separators; i++) {
+        const header h = read_header_as(t, line, separators[i / 2], i % 2);
+        best = h.named > best.named && (i < 2 || h.width == WANTED) ? h : best;
+    }
+    return best;
 }
 
 static bool could_be_row(const table *t, census found)
 {
-    if (t->separator != ' ' && found.numbers >= 1 && found.width >= WANTED)
+    if (found.width >= WANTED && (found.number_like == found.filled || (t->separator != ' ' && found.numbers >= 1)))
         return true;
     return found.numbers >= 2 && 2 * found.numbers >= found.filled;
 }
 
-/* With no names to go by, the first row must have three values and no more. */
+/* With no names to go by, each row must have three values and no more. */
 static bale_status take_columns_in_order(table *t, size_t line)
 {
     bale_cells cells = {t->lines[line], t->separator};
     bale_cell cell;
     size_t filled = 0;
-    for (ptrdiff_t column = 0; bale_next_cell(&cells, &cell); column++)
+    bool counts_up = true;
+    for (ptrdiff_t column = 0; bale_next_cell(&cells, &cell); column++) {
+        counts_up = counts_up && (cell.length == 0 || (cell.length == 1 && *cell.text == '0' + (int)filled));
         if (cell.length && filled++ < WANTED)
             t->columns[filled - 1] = column;
-    t->header_width = 0;
+    }
     t->first_row = line;
-    if (filled == WANTED)
-        return BALE_OK;
-    return fail_at(t, line, "there are %zu values, and no header says which are x, y and z", filled);
+    if (filled != WANTED)
+        return fail_at(t, line, NO_HEADER, filled);
+    if (counts_up && line + 1 < t->line_count && count_cells(t->lines[line + 1], t->separator).with_marks >= WANTED)
+        return fail_at(t, line, "%s",
+                       "0, 1, 2 may be a point or the columns' numbers; give the table a header x, y, z");
+    return BALE_OK;
 }
 
-static bale_status missing_name(table *t, size_t line)
+static bale_status take_named_columns(table *t, const header *h)
 {
-    const char *repeated = NULL;
-    find_names(t, line, &repeated);
-    size_t k = 0;
-    while (k + 1 < WANTED && t->columns[k] != NOWHERE)
-        k++;
-    return fail_at(t, line, "the header has no column '%s'", names[k]);
+    for (size_t k = 0; k < WANTED; k++)
+        if (h->columns[k] == NOWHERE)
+            return fail_at(t, h->line, "the header has no column '%s'", names[k]);
+    if (h->repeated)
+        return fail_at(t, h->line, "two columns are called '%s'", h->repeated);
+    memcpy(t->columns, h->columns, sizeof t->columns);
+    t->header_width = h->width;
+    t->first_row = h->line + 1;
+    if (t->first_row < t->line_count && count_cells(t->lines[t->first_row], t->separator).number_like == 0)
+        t->first_row++; /* units */
+    return BALE_OK;
 }
 
 static bale_status find_layout(table *t)
 {
     size_t first_row = SIZE_MAX;
-    size_t partial_header = SIZE_MAX;
+    header above = {0}; /* the last line above the rows that has any of the names */
     for (size_t line = 0; line < t->line_count; line++) {
-        const char *repeated = NULL;
-        const size_t named = find_names(t, line, &repeated);
+        const header h = read_header(t, line);
         const census found = count_cells(t->lines[line], t->separator);
-        if (named == WANTED && found.numbers == 0) {
-            t->first_row = line + 1;
-            return repeated ? fail_at(t, line, "two columns are called '%s'", repeated) : BALE_OK;
-        }
         if (first_row == SIZE_MAX && could_be_row(t, found))
             first_row = line;
-        else if (first_row == SIZE_MAX && found.filled)
-            partial_header = named >= (t->separator == ' ' ? 2 : 1) ? line : SIZE_MAX;
-        if (found.numbers >= WANTED && found.numbers == found.filled)
+        if (h.named == WANTED || (first_row == SIZE_MAX && h.named > 0 && above.named < WANTED))
+            above = h;
+        if (found.numbers >= WANTED && (found.numbers == found.filled || above.named == WANTED))
             break; /* this is surely a row, so the header is not below it */
     }
+    if (above.named == WANTED)
+        return take_named_columns(t, &above);
     if (first_row == SIZE_MAX)
         return bale_fail(BALE_EFILE, "%s has no rows of numbers", t->path);
-    return partial_header == SIZE_MAX ? take_columns_in_order(t, first_row) : missing_name(t, partial_header);
+    /* A title may mention an axis, but is seldom just as wide as the table. */
+    const bool is_header = above.width > 1 && above.width == count_cells(t->lines[first_row], t->separator).width;
+    return is_header ? take_named_columns(t, &above) : take_columns_in_order(t, first_row);
 }
 
 static bale_status read_number(table *t, size_t line, size_t k, bale_cell cell, double *value)
@@ -210,7 +243,7 @@ static bale_status read_number(table *t, size_t line, size_t k, bale_cell cell, 
 }
 
 /* A row that is wider or narrower than the rest may have its values in the wrong columns. */
-static bale_status read_row(table *t, size_t line, size_t filled_width, double row[WANTED])
+static bale_status read_row(table *t, size_t line, census counted, double row[WANTED])
 {
     bale_cells cells = {t->lines[line], t->separator};
     bale_cell cell;
@@ -220,11 +253,13 @@ static bale_status read_row(table *t, size_t line, size_t filled_width, double r
         for (size_t k = 0; k < WANTED; k++)
             found[k] = t->columns[k] == (ptrdiff_t)width ? cell : found[k];
     const size_t most = t->header_width ? t->header_width : (size_t)t->columns[WANTED - 1] + 1;
-    if (filled_width > most || width < t->row_width)
+    if (counted.width > most || width < t->header_width)
         return fail_at(
-            t, line, "its width is %zu, but the table has %zu columns%s", filled_width,
-            filled_width > most ? most : t->row_width,
-            filled_width > most && t->separator == ',' ? "; decimal commas need semicolons between the values" : "");
+            t, line, "its width is %zu, but the table has %zu columns%s", counted.width,
+            counted.width > most ? most : t->header_width,
+            counted.width > most && t->separator == ',' ? "; decimal commas need semicolons between the values" : "");
+    if (!t->header_width && counted.filled > WANTED)
+        return fail_at(t, line, NO_HEADER, counted.filled);
     for (size_t k = 0; k < WANTED; k++)
         BALE_TRY(read_number(t, line, k, found[k], &row[k]));
     return BALE_OK;
@@ -232,20 +267,15 @@ static bale_status read_row(table *t, size_t line, size_t filled_width, double r
 
 static bale_status read_rows(table *t, bale_points *points)
 {
-    if (t->header_width) {
-        const char *header = t->lines[t->first_row - 1];
-        t->row_width = t->header_width =
-            BALE_MIN(t->header_width, count_cells(header + (*header == '#'), t->separator).width);
-    }
     for (size_t line = t->first_row; line < t->line_count; line++) {
-        const size_t filled_width = count_cells(t->lines[line], t->separator).width;
-        if (filled_width == 0)
+        const census counted = count_cells(t->lines[line], t->separator);
+        if (counted.width == 0)
             continue;
         double(*rows)[3] = bale_grow(points->rows, points->count, sizeof *rows);
         if (!rows)
             return bale_out_of_memory();
         points->rows = rows;
-        BALE_TRY(read_row(t, line, filled_width, rows[points->count++]));
+        BALE_TRY(read_row(t, line, counted, rows[points->count++]));
     }
     if (t->comma_line && !t->sure_comma_line && t->separator != ';')
         return fail_at(t, t->comma_line - 1, "%s",

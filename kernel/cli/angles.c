@@ -5,6 +5,7 @@
 #include "base/table.h"
 
 #include <bale/frames.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { X, Y, Z, ROLL, BEND, LENGTH, COLUMNS };
@@ -44,9 +45,12 @@ static bale_status print_angles(const bale_points *points, bool json)
     for (size_t i = 0; i < points->count; i++)
         for (int k = X; k <= Z; k++)
             columns[k][i] = points->rows[i][k];
-    const bale_status status =
+    bale_status status =
         bale_chain_angles((bale_batch){.count = points->count}, bale_vectors_f64(columns[X], columns[Y], columns[Z]),
                           bale_f64(columns[ROLL]), bale_f64(columns[BEND]), bale_f64(columns[LENGTH]));
+    for (size_t i = 0; status == BALE_OK && i + 1 < points->count; i++)
+        if (!isfinite(columns[LENGTH][i]))
+            status = bale_fail(BALE_EFILE, "points %zu and %zu are too far apart for f64", i + 1, i + 2);
     if (status == BALE_OK)
         (json ? print_json : print_csv)(columns, points->count - 1);
     free(memory);

@@ -60,7 +60,7 @@ static void measure_bends(stretch *s, size_t count)
         vec3 normal;
         const vreal bend = vec3_angle(before, after, &normal);
         const vreal reach = vec3_largest(load(s->points, i)) / v_min(vec3_largest(before), vec3_largest(after));
-        const vreal margin = v_splat(0x1p-48) * v_min(reach + v_splat(1), v_splat(0x1p20));
+        const vreal margin = v_splat(0x1p-48) * v_min(reach + v_splat(1), v_splat(0x1p12));
         const vmask in_line = v_less_equal(vec3_largest(normal), margin);
         store(s->ups, i + 1, vec3_normalize(normal));
         v_store(s->bent + i, v_one_unless(in_line));

@@ -2,6 +2,7 @@
 
 #include "geom/call.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -18,6 +19,8 @@ static bale_status create(bale_shape contents, bale_shape **shape)
     if (!made)
         return bale_out_of_memory();
     *made = contents;
+    for (size_t i = 0; i < BALE_COUNT_OF(made->numbers); i++)
+        made->largest = fmax(made->largest, fabs(made->numbers[i]));
     *shape = made;
     return BALE_OK;
 }
@@ -60,6 +63,8 @@ bale_status bale_shape_from_rows(const double (*vertices)[3], size_t count, bale
             return bale_fail(BALE_EARGUMENT, "vertex %zu of a hull is not finite", i);
     bale_shape *made = NULL;
     BALE_TRY(create((bale_shape){.kind = BALE_SHAPE_HULL}, &made));
+    for (size_t i = 0; i < 3 * count; i++)
+        made->largest = fmax(made->largest, fabs(vertices[i / 3][i % 3]));
     const bale_status status = bale_hulls_prepare(made->hulls, vertices, count);
     if (status == BALE_OK)
         *shape = made;
@@ -85,6 +90,13 @@ bale_status bale_shape_hull(size_t count, bale_vectors vertices, bale_shape **sh
     const bale_status status = bale_shape_from_rows((const double(*)[3])rows, count, shape);
     free(rows);
     return status;
+}
+
+bale_status bale_shape_check_range(const bale_shape *shape, bale_precision precision)
+{
+    if (precision == BALE_F32 && shape->largest > FLT_MAX)
+        return bale_fail(BALE_EARGUMENT, "a shape reaches %g, which f32 cannot hold; use f64", shape->largest);
+    return BALE_OK;
 }
 
 void bale_shape_free(bale_shape *shape)

@@ -55,6 +55,14 @@ static void support(bale_chunk *chunk)
         BALE_APPLY(chunk, COPY, k < 3 ? point + k : EXTENT, outputs + k);
 }
 
+static bale_status run_query(const bale_shape *shape, const bale_call *call)
+{
+    bale_call_settings settings;
+    BALE_TRY(bale_call_check(call, &settings));
+    BALE_TRY(bale_shape_check_range(shape, settings.precision));
+    return bale_call_run(call);
+}
+
 #define SAME_THREE(numbers) bale_same((numbers)[0]), bale_same((numbers)[1]), bale_same((numbers)[2])
 #define SHAPE_NUMBERS(shape) SAME_THREE((shape)->numbers), SAME_THREE((shape)->numbers + 3)
 
@@ -62,9 +70,10 @@ bale_status bale_support(bale_batch batch, const bale_shape *shape, bale_vectors
 {
     if (!shape)
         return bale_null_argument();
-    return BALE_RUN_CALL(BALE_CALL_WITH(SHAPE_NUMBERS(shape), BALE_XYZ(direction), BALE_XYZ(found.point), found.extent),
-                         .input_count = POSITION, .outputs_optional = true, .work = support,
-                         .context = &(query){shape, found.index, false});
+    return run_query(shape, &(const bale_call){BALE_CALL_WITH(SHAPE_NUMBERS(shape), BALE_XYZ(direction),
+                                                              BALE_XYZ(found.point), found.extent),
+                                               .input_count = POSITION, .outputs_optional = true, .work = support,
+                                               .context = &(query){shape, found.index, false}});
 }
 
 bale_status bale_support_carried(bale_batch batch, const bale_shape *shape, bale_vectors position, bale_frames frame,
@@ -72,10 +81,11 @@ bale_status bale_support_carried(bale_batch batch, const bale_shape *shape, bale
 {
     if (!shape)
         return bale_null_argument();
-    return BALE_RUN_CALL(BALE_CALL_WITH(SHAPE_NUMBERS(shape), BALE_XYZ(direction), BALE_XYZ(position), BALE_AXES(frame),
-                                        BALE_XYZ(found.point), found.extent),
-                         .input_count = CARRIED_INPUTS, .outputs_optional = true, .work = support,
-                         .context = &(query){shape, found.index, true});
+    return run_query(shape,
+                     &(const bale_call){BALE_CALL_WITH(SHAPE_NUMBERS(shape), BALE_XYZ(direction), BALE_XYZ(position),
+                                                       BALE_AXES(frame), BALE_XYZ(found.point), found.extent),
+                                        .input_count = CARRIED_INPUTS, .outputs_optional = true, .work = support,
+                                        .context = &(query){shape, found.index, true}});
 }
 
 static bale_highest scan_points(bale_call_settings settings, const void *const columns[3], size_t count,
@@ -107,9 +117,15 @@ bale_status bale_support_of_points(bale_batch batch, bale_vectors points, const 
     if (batch.count == 0)
         return bale_fail(BALE_EARGUMENT, "%s: there are no points", __func__);
     const void *const columns[] = {points.x.of.column, points.y.of.column, points.z.of.column};
-    const size_t row = scan_points(settings, columns, batch.count, direction).row;
+    if (!isfinite(direction[0]) || !isfinite(direction[1]) || !isfinite(direction[2]))
+        return bale_fail(BALE_EARGUMENT, "%s: the direction is not finite", __func__);
+    int exponent = 0; /* taken out here, as the direction may be too long or short for f32 */
+    frexp(fmax(fabs(direction[0]), fmax(fabs(direction[1]), fabs(direction[2]))), &exponent);
+    const double along[] = {ldexp(direction[0], -exponent), ldexp(direction[1], -exponent),
+                            ldexp(direction[2], -exponent)};
+    const size_t row = scan_points(settings, columns, batch.count, along).row;
     if (row == SIZE_MAX)
-        return bale_fail(BALE_EARGUMENT, "%s: the direction is not finite, or no point is", __func__);
+        return bale_fail(BALE_EARGUMENT, "%s: every point has a NaN", __func__);
 
     double operands[7] = {[3] = direction[0], direction[1], direction[2]};
     for (size_t k = 0; k < 3; k++)

@@ -35,8 +35,8 @@ static void scan_for_each(const bale_hull *hull, vec3 direction, uint32_t *winne
 }
 
 typedef struct {
-    const bale_hull *hull;
     vec3 direction;
+    const bale_hull *hull;
     size_t corner[3]; /* where in a group of boxes the parts of the farthest corners lie */
     real best;
     uint32_t winner;

@@ -87,7 +87,8 @@ bale_status bale_angle(bale_batch batch, bale_vectors a, bale_vectors b, bale_nu
 
 bale_status bale_signed_angle(bale_batch batch, bale_vectors a, bale_vectors b, bale_vectors axis, bale_numbers angle)
 {
-    return BALE_RUN_CALL(BALE_CALL_OF(SIGNED_ANGLE, BALE_XYZ(a), BALE_XYZ(b), BALE_XYZ(axis), angle));
+    return BALE_RUN_CALL(BALE_CALL_OF(SIGNED_ANGLE, BALE_XYZ(a), BALE_XYZ(b), BALE_XYZ(axis), angle),
+                         .test = {BALE_OP_NO_DIRECTION, 6, "the axis is zero or not finite"});
 }
 
 bale_status bale_to_polar(bale_batch batch, bale_numbers x, bale_numbers y, bale_numbers radius, bale_numbers angle)

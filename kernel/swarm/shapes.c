@@ -45,7 +45,7 @@ static bale_status make_shape(const bale_binding *binding, const bale_node *node
         return bale_shape_sphere(first, second[0], shape);
     double normal_and_verdict[] = {second[0], second[1], second[2], 0};
     bale_operation_evaluate(BALE_OP_NO_DIRECTION, normal_and_verdict);
-    return normal_and_verdict[3] ? bale_fail(BALE_EARGUMENT, "a plane's normal is zero or not finite") : BALE_OK;
+    return normal_and_verdict[3] != 0 ? bale_fail(BALE_EARGUMENT, "a plane's normal is zero or not finite") : BALE_OK;
 }
 
 bale_status bale_bind_shapes(bale_binding *binding)
@@ -56,10 +56,13 @@ bale_status bale_bind_shapes(bale_binding *binding)
         return bale_out_of_memory();
     for (uint32_t i = 0; i < syntax->node_count; i++) {
         const bale_node *node = &syntax->nodes[i];
-        const bool lowered = binding->program->nodes[i].part[0] != 0; /* not if its branch can never run */
+        const bool lowered = binding->program->nodes[i].part[0] != 0; /* not in a branch that no params can turn on */
         if (bale_words[node->word].kind != BALE_SHAPE || node->varies || !lowered)
             continue;
-        const bale_status status = make_shape(binding, node, &binding->shapes[node->site]);
+        bale_shape **shape = &binding->shapes[node->site];
+        bale_status status = make_shape(binding, node, shape);
+        if (status == BALE_OK && *shape)
+            status = bale_shape_check_range(*shape, binding->precision);
         if (status != BALE_OK)
             return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, node->at, "%s", bale_message())
                                             : status;
