@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 project(bale VERSION 0.1.0 DESCRIPTION "Batch geometry for millions of independent turtles" LANGUAGES C)
 
 option(BALE_TESTS "Build the tests, which need cmocka and Random123" OFF)

@@ -38,7 +38,7 @@ def test_a_killed_run_keeps_its_committed_frames(bale, turtles, every):
     Path("m.turtle").write_text(f"turtles {turtles}\nevery {every}\nstep {{ lt uniform(-9, 9); fd 1 }}")
     Path("m.vtkhdf").write_text("an earlier result")
     with subprocess.Popen(
-        bale.command("run", "m.turtle", "--steps", 500 * every, "--force", "--threads", 1)
+        bale.command("run", "m.turtle", "--steps", 30_000_000 // turtles * every, "--force", "--threads", 1)
     ) as process:
         try:
             while committed_frames(bale) < 2:
