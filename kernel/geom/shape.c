@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool all_finite(const double *numbers, size_t count)
+bool bale_all_finite(const double *numbers, size_t count)
 {
     while (count > 0 && isfinite(numbers[count - 1]))
         count--;
@@ -29,7 +29,7 @@ bale_status bale_shape_box(const double low[3], const double high[3], bale_shape
 {
     if (!low || !high || !shape)
         return bale_null_argument();
-    if (!all_finite(low, 3) || !all_finite(high, 3))
+    if (!bale_all_finite(low, 3) || !bale_all_finite(high, 3))
         return bale_fail(BALE_EARGUMENT, "a box's corners must be finite");
     for (int k = 0; k < 3; k++)
         if (low[k] > high[k])
@@ -43,7 +43,7 @@ bale_status bale_shape_sphere(const double centre[3], double radius, bale_shape 
 {
     if (!centre || !shape)
         return bale_null_argument();
-    if (!all_finite(centre, 3) || !isfinite(radius) || radius < 0)
+    if (!bale_all_finite(centre, 3) || !isfinite(radius) || radius < 0)
         return bale_fail(BALE_EARGUMENT, "a sphere needs a finite centre, and a finite radius that is not negative");
     return create((bale_shape){.kind = BALE_SHAPE_SPHERE, .numbers = {centre[0], centre[1], centre[2], radius}}, shape);
 }
@@ -59,7 +59,7 @@ bale_status bale_shape_from_rows(const double (*vertices)[3], size_t count, bale
 {
     BALE_TRY(check_count(count));
     for (size_t i = 0; i < count; i++)
-        if (!all_finite(vertices[i], 3))
+        if (!bale_all_finite(vertices[i], 3))
             return bale_fail(BALE_EARGUMENT, "vertex %zu of a hull is not finite", i);
     bale_shape *made = NULL;
     BALE_TRY(create((bale_shape){.kind = BALE_SHAPE_HULL}, &made));

@@ -15,6 +15,8 @@ struct bale_shape {
     bale_hull hulls[2]; /* in f32 and in f64 */
 };
 
+bool bale_all_finite(const double *numbers, size_t count);
+
 /* bale_shape_hull, from rows. */
 bale_status bale_shape_from_rows(const double (*vertices)[3], size_t count, bale_shape **shape);
 

@@ -117,7 +117,7 @@ bale_status bale_support_of_points(bale_batch batch, bale_vectors points, const 
     if (batch.count == 0)
         return bale_fail(BALE_EARGUMENT, "%s: there are no points", __func__);
     const void *const columns[] = {points.x.of.column, points.y.of.column, points.z.of.column};
-    if (!isfinite(direction[0]) || !isfinite(direction[1]) || !isfinite(direction[2]))
+    if (!bale_all_finite(direction, 3))
         return bale_fail(BALE_EARGUMENT, "%s: the direction is not finite", __func__);
     int exponent = 0; /* taken out here, as the direction may be too long or short for f32 */
     frexp(fmax(fabs(direction[0]), fmax(fabs(direction[1]), fabs(direction[2]))), &exponent);

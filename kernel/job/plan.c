@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 enum { DEFAULT_FIELDS = 2, TURTLES_PER_PART = 1 << 24, LARGEST_EXACT_F32 = 1 << 24 };
 
@@ -29,7 +28,7 @@ static bale_status add_field(bale_recorder *recorder, const bale_syntax *syntax,
         if (is_var && strcmp(name, always_stored[i]) == 0)
             return bale_fail(BALE_EARGUMENT, "every file has a field '%s' of its own; rename the var to store it",
                              name);
-        if (!is_var && strcasecmp(name, always_stored[i]) == 0)
+        if (!is_var && bale_same_word(name, strlen(name), always_stored[i]))
             return BALE_OK;
     }
     bale_field_source field;

@@ -4,7 +4,6 @@
 #include "io/swarm_file.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -62,20 +61,25 @@ static void warn_not_finite(const run_state *run, uint64_t count, const char *wh
     bale_job_warn(&run->job);
 }
 
-/* "a var, such as 'speed'," */
+static bool is_finite_everywhere(const bale_swarm *swarm, const bale_symbol *var)
+{
+    char *const *columns = swarm->columns + BALE_COLUMN_VARS + var->slot;
+    const size_t tile = bale_tile_lanes(swarm->storage);
+    for (size_t first = 0; first < swarm->size; first += tile)
+        if (bale_row_kernels_of(swarm)->count_not_finite(columns, (size_t)var->width, first,
+                                                         BALE_MIN(swarm->size - first, tile)))
+            return false;
+    return true;
+}
+
+/* "a var, such as 'speed'," for a swarm that has one. */
 static bale_phrase first_var_not_finite(const bale_swarm *swarm)
 {
-    const bale_syntax *syntax = swarm->binding.syntax;
-    bale_phrase phrase = {""};
-    for (const bale_symbol *var = syntax->symbols; var < syntax->symbols + syntax->symbol_count && !*phrase.text;
-         var++) {
-        bool finite = true;
-        for (size_t i = 0; var->kind == BALE_DO_VAR && finite && i < swarm->size * (size_t)var->width; i++)
-            finite = isfinite(bale_real_get(swarm->columns[BALE_COLUMN_VARS + var->slot + i / swarm->size],
-                                            swarm->storage, i % swarm->size));
-        if (!finite)
-            snprintf(phrase.text, sizeof phrase.text, "a var, such as '%.80s',", var->name);
-    }
+    const bale_symbol *var = swarm->binding.syntax->symbols;
+    while (var->kind != BALE_DO_VAR || is_finite_everywhere(swarm, var))
+        var++;
+    bale_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "a var, such as '%.80s',", var->name);
     return phrase;
 }
 

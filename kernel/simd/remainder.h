@@ -19,7 +19,7 @@ BALE_INLINE vreal v_mod(vreal a, vreal b)
     vreal rest = v_fnma(quotient, b, a);
     const vreal nan_if_infinite = b * v_splat(0);
     const vmask exact = v_less(v_abs(quotient) + nan_if_infinite, v_splat(0.5 / REAL_EPSILON));
-    if (v_lanes(exact) != ALL_LANES)
+    if (!v_all(exact))
         rest = v_select(exact, rest, v_fmod_slowly(a, b));
     const vreal along_b = v_select(v_is_negative(b), -rest, rest);
     rest = v_select(v_is_negative(along_b), rest + b, rest);

@@ -168,7 +168,6 @@ BALE_INLINE bool v_all(vmask mask) { return __builtin_expect(v_lanes(mask) == AL
 #endif
 
 BALE_INLINE vmask v_is_zero(vreal x) { return v_equal(x, v_splat(0)); }
-BALE_INLINE vmask v_is_finite(vreal x) { return v_less(v_abs(x), v_splat(INFINITY)); }
 BALE_INLINE vreal v_one_where(vmask mask) { return v_select(mask, v_splat(1), v_splat(0)); }
 BALE_INLINE vreal v_one_unless(vmask mask) { return v_select(mask, v_splat(0), v_splat(1)); }
 BALE_INLINE vmask v_is_negative(vreal x) { return v_less(x, v_splat(0)); }

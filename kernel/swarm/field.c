@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 static const bale_field_source built_in[] = {
     {"position", 3, BALE_COLUMN_POSITION},
@@ -28,9 +27,10 @@ bale_status bale_find_field(const bale_syntax *syntax, const char *name, bale_fi
     }
     bale_spelling spelling = bale_spelling_of(name, strlen(name));
     bale_syntax_offer_symbols(syntax, BALE_DO_VAR, &spelling);
+    const char *full_name = bale_same_word(name, strlen(name), "pos") ? "position" : name;
     for (size_t i = 0; i < BALE_COUNT_OF(built_in); i++) {
         *field = built_in[i];
-        if (strcasecmp(strcasecmp(name, "pos") == 0 ? "position" : name, field->name) == 0)
+        if (bale_same_word(full_name, strlen(full_name), field->name))
             return BALE_OK;
         bale_spelling_offer(&spelling, field->name);
     }
