@@ -10,12 +10,15 @@ enum { STEPS = 1000, MANY_TURTLES = 1 << 16, FEW_TURTLES = 1 << 10, MOST_VARIANT
 
 typedef struct {
     const char *name, *model;
-    void (*plain)(int turtles, int steps);
+    double (*plain)(int turtles, int steps);
+    int crowd; /* times as many turtles, where they do not last */
 } job;
 
-static const job jobs[] = {{"walk", MODEL_FOLDER "/walk.turtle", plain_walk},
-                           {"helix", MODEL_FOLDER "/helix.turtle", plain_helix},
-                           {"tumble", MODEL_FOLDER "/tumble.turtle", plain_tumble}};
+static const job jobs[] = {{"walk", MODEL_FOLDER "/walk.turtle", plain_walk, 1},
+                           {"helix", MODEL_FOLDER "/helix.turtle", plain_helix, 1},
+                           {"tumble", MODEL_FOLDER "/tumble.turtle", plain_tumble, 1},
+{"box", MODEL_FOLDER "/box.turtle", plain_box, 1},
+{"slab", MODEL_FOLDER "/slab.turtle", plain_slab, 16}};
 
 typedef struct {
     const job *job;
@@ -26,8 +29,8 @@ typedef struct {
 
 static double run_plain(const void *context)
 {
-    ((const job *)context)->plain(FEW_TURTLES, STEPS);
-    return (double)FEW_TURTLES * STEPS;
+    const job *j = context;
+    return j->plain(FEW_TURTLES * j->crowd, STEPS);
 }
 
 static double run_bale(const void *context)
@@ -35,7 +38,8 @@ static double run_bale(const void *context)
     const variant *v = context;
     bale_run_options options = bale_run_defaults();
     const bool slow = v->backend == BALE_BACKEND_REFERENCE || v->backend == BALE_BACKEND_PORTABLE;
-    options.swarm.turtles = slow ? FEW_TURTLES : MANY_TURTLES;
+    options.swarm.turtles = (int64_t)(slow ? FEW_TURTLES : MANY_TURTLES) * v->job->crowd;
+    options.no_frames = true;
     options.swarm.steps = STEPS;
     options.swarm.backend = v->backend;
     options.swarm.precision = v->precision;

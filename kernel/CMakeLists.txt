@@ -12,17 +12,20 @@ add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
 add_compile_options($<$<CONFIG:>:-O3>)
 
 add_library(bale STATIC
-  base/cells.c base/host.c base/json.c base/memory.c base/paths.c base/source.c base/status.c base/table.c base/text.c
+  base/cells.c base/columns.c base/exact.c base/host.c base/json.c base/ledger.c base/memory.c base/paths.c
+  base/points.c base/sheet.c base/source.c base/status.c base/text.c
   simd/backend.c
-  model/check_expression.c model/check_swarm.c model/hints.c model/lexer.c model/parse_expression.c model/parse_hull.c
-  model/parse_swarm.c model/parser.c model/syntax.c model/words.c
-  reference/draws.c reference/expression.c reference/geometry.c reference/queries.c reference/statement.c
-  geom/call.c geom/chain.c geom/frames.c geom/hull.c geom/operations.c geom/planes.c geom/rotations.c geom/shape.c
-  geom/support.c geom/vectors.c
-  vm/allocate.c vm/builder.c vm/fuse.c vm/hoist.c vm/interpreter.c vm/ir.c vm/lower_expression.c vm/lower_swarm.c
-  vm/machine.c vm/program.c vm/prune.c
-  swarm/binding.c swarm/field.c swarm/field_write.c swarm/model.c swarm/shapes.c swarm/swarm.c
-  swarm/sweep.c swarm/tile.c)
+  model/check_expression.c model/check_statistic.c model/check_swarm.c model/hints.c model/lexer.c
+  model/parse_expression.c model/parse_hull.c model/parse_statistic.c model/parse_swarm.c model/parse_wall.c
+  model/parser.c model/syntax.c model/words.c
+  reference/draws.c reference/expression.c reference/flight.c reference/geometry.c reference/queries.c
+  reference/statement.c reference/surfaces.c
+  geom/call.c geom/chain.c geom/faces.c geom/frames.c geom/hull.c geom/operations.c geom/planes.c geom/rotations.c
+  geom/shape.c geom/support.c geom/vectors.c geom/walls.c
+  vm/allocate.c vm/builder.c vm/effects.c vm/fuse.c vm/hoist.c vm/interpreter.c vm/ir.c vm/lower_expression.c
+  vm/lower_moves.c vm/lower_swarm.c vm/lower_turns.c vm/machine.c vm/program.c vm/prune.c
+  swarm/accounts.c swarm/binding.c swarm/compact.c swarm/field.c swarm/field_write.c swarm/model.c swarm/shapes.c
+  swarm/starts.c swarm/storage.c swarm/swarm.c swarm/sweep.c swarm/tile.c)
 add_library(bale::bale ALIAS bale)
 target_compile_definitions(bale PRIVATE BALE_VERSION="${PROJECT_VERSION}")
 target_include_directories(bale PUBLIC include)
@@ -34,7 +37,7 @@ function(add_kernel_builds backend vector_bits)
   foreach(real_bits 32 64)
     set(build bale_${backend}_f${real_bits})
     add_library(${build} OBJECT geom/chain_kernels.c geom/operation_kernels.c geom/support_kernels.c
-                vm/tile_kernels.c swarm/row_kernels.c)
+                vm/flight_kernels.c vm/record_kernels.c vm/tile_kernels.c swarm/row_kernels.c)
     target_compile_definitions(${build} PRIVATE BALE_BUILD=${backend} BALE_BUILD_${BACKEND}
                                BALE_VECTOR_BITS=${vector_bits} BALE_REAL_BITS=${real_bits})
     target_compile_options(${build} PRIVATE ${ARGN})
@@ -55,21 +58,24 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 if(BALE_ENGINE_ONLY)
+  target_compile_definitions(bale PRIVATE BALE_WITHOUT_QHULL)
   return()
 endif()
 
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(QHULL_INCLUDE_DIR libqhull_r/libqhull_r.h REQUIRED)
+find_library(QHULL_LIBRARY qhull_r REQUIRED)
 target_sources(bale PRIVATE
-  io/checksums.c io/h5.c io/h5_read.c io/h5_write.c io/layout.c io/partial.c io/provenance.c io/series.c
-  io/swarm_file.c io/view.c
-  job/plan.c job/run.c)
-target_include_directories(bale SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
-target_link_libraries(bale PRIVATE ${HDF5_C_LIBRARIES} Threads::Threads)
+  io/checksums.c io/draft.c io/h5.c io/h5_read.c io/h5_write.c io/init.c io/init_columns.c io/init_frame.c io/layout.c
+  io/partial.c io/provenance.c io/series.c io/statistics.c io/statistics_csv.c io/swarm_file.c io/view.c
+  job/plan.c job/run.c job/warnings.c)
+target_include_directories(bale SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR} ${QHULL_INCLUDE_DIR})
+target_link_libraries(bale PRIVATE ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} Threads::Threads)
 
 add_executable(bale_command
-  cli/angles.c cli/arguments.c cli/file_commands.c cli/main.c cli/model_commands.c cli/progress.c cli/report.c
-  cli/values.c)
+  cli/angles.c cli/arguments.c cli/file_commands.c cli/main.c cli/means.c cli/model_commands.c cli/progress.c
+  cli/report.c cli/values.c)
 set_target_properties(bale_command PROPERTIES OUTPUT_NAME bale)
 target_link_libraries(bale_command PRIVATE bale m)

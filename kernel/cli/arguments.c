@@ -12,6 +12,8 @@ typedef enum {
     OPTION_OUTPUT,
     OPTION_FORCE,
     OPTION_NO_OUTPUT,
+    OPTION_NO_FRAMES,
+    OPTION_INIT,
     OPTION_TURTLES,
     OPTION_STEPS,
     OPTION_EVERY,
@@ -47,13 +49,15 @@ static const struct {
                        "where to write (for a run: the model's name + .vtkhdf)"},
     [OPTION_FORCE] = {"force", NULL, 0, WRITING_COMMANDS, "replace a file that exists"},
     [OPTION_NO_OUTPUT] = {"no-output", NULL, 0, MODEL_COMMANDS, "do all the work, and store nothing"},
+    [OPTION_NO_FRAMES] = {"no-frames", NULL, 0, MODEL_COMMANDS, "store only statistics, in little memory"},
+    [OPTION_INIT] = {"init", "FILE", 0, MODEL_COMMANDS, "start from CSV, HDF5 columns, or an earlier output"},
     [OPTION_TURTLES] = {"turtles", "N", 0, MODEL_COMMANDS, "how many turtles; counts may be written as 1e6"},
     [OPTION_STEPS] = {"steps", "N", 0, MODEL_COMMANDS, "how many steps"},
     [OPTION_EVERY] = {"every", "K", 0, MODEL_COMMANDS, "store a frame every K steps, and the last"},
     [OPTION_SEED] = {"seed", "S", 0, MODEL_COMMANDS, "the seed of all random draws"},
     [OPTION_PRECISION] = {"precision", "P", 0, MODEL_COMMANDS, "f32 or f64"},
     [OPTION_SET] = {"set", "NAME=VALUE", 0, MODEL_COMMANDS, "set a param; NAME=1,2,3 for a vector"},
-    [OPTION_FIELDS] = {"fields", "A,B", 0, MODEL_COMMANDS, "also store vars, left, up, quaternion, stopped, travelled"},
+    [OPTION_FIELDS] = {"fields", "A,B", 0, MODEL_COMMANDS, "also store vars, up, stopped, travelled, unwrapped, ..."},
     [OPTION_KEEP] = {"keep", "N", 0, MODEL_COMMANDS, "store only the first N turtles"},
     [OPTION_PARTS] = {"parts", "P", 0, MODEL_COMMANDS, "divide each frame for a parallel ParaView"},
     [OPTION_BACKEND] = {"backend", "NAME", 0, MODEL_COMMANDS, "auto, portable, avx2, avx512, neon or reference"},
@@ -72,7 +76,7 @@ static const struct {
     {COMMAND_RUN, "run", "MODEL", "run a model, and write a file that ParaView and h5py read"},
     {COMMAND_PLAN, "plan", "MODEL", "show a run's counts, file size and memory, without running"},
     {COMMAND_INFO, "info", "FILE", "show what a file holds and how it was made"},
-    {COMMAND_EXPORT, "export", "FILE -o VIEW.hdf", "write a view of a file for ParaView 5.11"},
+    {COMMAND_EXPORT, "export", "FILE -o OUT", "write its statistics (.csv), or a view for ParaView 5.11 (.hdf)"},
     {COMMAND_ANGLES, "angles", "POINTS.csv", "print the roll, bend and length of each link of a chain"},
 };
 
@@ -137,6 +141,8 @@ static bale_status apply(cli_arguments *arguments, option_name option, char *val
         run->swarm.threads = (int)threads;
         break;
     case OPTION_OUTPUT: run->output = value; break;
+    case OPTION_INIT: run->init = value; break;
+    case OPTION_NO_FRAMES: run->no_frames = true; break;
     case OPTION_FORCE: run->force = true; break;
     case OPTION_DIGEST: run->digest = true; break;
     case OPTION_NO_OUTPUT: arguments->no_output = true; break;

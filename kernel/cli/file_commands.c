@@ -3,19 +3,26 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "cli/report.h"
+#include "model/syntax.h"
 
 #include <bale/file.h>
 #include <string.h>
+
+/* Cuts up the list. */
+static void report_list(cli_report *report, const char *key, char *list)
+{
+    const char *names[BALE_MAX_STATISTICS];
+    size_t count = 0;
+    for (char *rest = list; rest && *rest && count < BALE_COUNT_OF(names);)
+        names[count++] = strsep(&rest, ",");
+    if (report->json || count > 0)
+        cli_report_names(report, key, names, count);
+}
 
 bale_status cli_info(const cli_arguments *arguments)
 {
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(arguments->input, &info));
-    const char *fields[BALE_MAX_FIELDS];
-    size_t field_count = 0;
-    for (char *rest = info->fields; rest && field_count < BALE_MAX_FIELDS;)
-        fields[field_count++] = strsep(&rest, ",");
-
     cli_report report = {.json = arguments->json};
     cli_report_text(&report, "file", arguments->input);
     cli_report_flag(&report, "complete", info->frames == info->planned_frames);
@@ -25,7 +32,8 @@ bale_status cli_info(const cli_arguments *arguments)
     cli_report_count(&report, "kept", (uint64_t)info->kept);
     cli_report_count(&report, "first_id", info->first_id);
     cli_report_count(&report, "parts", (uint64_t)info->parts);
-    cli_report_names(&report, "fields", fields, field_count);
+    report_list(&report, "fields", info->fields);
+    report_list(&report, "statistics", info->statistics);
     cli_report_count(&report, "steps", (uint64_t)info->steps);
     cli_report_count(&report, "every", (uint64_t)info->every);
     cli_report_number(&report, "timestep", info->timestep);
@@ -45,15 +53,27 @@ bale_status cli_info(const cli_arguments *arguments)
     return BALE_OK;
 }
 
+static void announce(void *unused, const char *path)
+{
+    (void)unused;
+    fprintf(stderr, "wrote %s\n", path);
+}
+
 bale_status cli_export(const cli_arguments *arguments)
 {
     const char *output = arguments->run.output;
-    if (!output || !bale_ends_with(output, ".hdf"))
-        return bale_fail(BALE_EARGUMENT, "export needs -o and a name that ends with .hdf, for a ParaView 5.11 view");
-    BALE_TRY(bale_file_export_view(arguments->input, output, arguments->run.force));
-    if (!arguments->quiet)
-        fprintf(stderr, "wrote %s.series (every frame) and %s (the last); they need %s\n", output, output,
-                arguments->input);
+    if (output && bale_ends_with(output, ".csv")) {
+        BALE_TRY(bale_file_export_statistics(arguments->input, output, arguments->run.force,
+                                             arguments->quiet ? NULL : announce, NULL));
+    } else if (output && bale_ends_with(output, ".hdf")) {
+        BALE_TRY(bale_file_export_view(arguments->input, output, arguments->run.force));
+        if (!arguments->quiet)
+            fprintf(stderr, "wrote %s.series (every frame) and %s (the last); they need %s\n", output, output,
+                    arguments->input);
+    } else {
+        return bale_fail(BALE_EARGUMENT, "export needs -o and a name that ends with .csv, for the statistics, or with "
+                                         ".hdf, for a ParaView 5.11 view");
+    }
     if (arguments->json) {
         cli_report report = {.json = true};
         cli_report_text(&report, "version", bale_version());

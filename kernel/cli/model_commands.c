@@ -3,8 +3,8 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/paths.h"
+#include "cli/means.h"
 #include "cli/progress.h"
-#include "cli/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -68,7 +68,10 @@ static void print_summary(const bale_result *result, const char *output, double 
             cli_amount_text((double)result->turtle_steps).text, seconds,
             cli_amount_text((double)result->turtle_steps / seconds).text, bale_backend_name(done->backend),
             bale_precision_name(done->precision), done->threads, done->threads == 1 ? "" : "s");
-    if (output)
+    if (output && done->kept == 0)
+        fprintf(stderr, "wrote %s: statistics at %" PRId64 " frame%s, %s\n", output, done->frames,
+                done->frames == 1 ? "" : "s", bale_bytes_text(done->file_size).text);
+    else if (output)
         fprintf(stderr, "wrote %s: %" PRId64 " frame%s of %" PRId64 " turtle%s, %s\n", output, done->frames,
                 done->frames == 1 ? "" : "s", done->kept, done->kept == 1 ? "" : "s",
                 bale_bytes_text(done->file_size).text);
@@ -78,13 +81,18 @@ static bale_status run(const bale_model *model, const bale_run_options *options,
 {
     cli_progress *progress = options->context;
     bale_result result;
-    const bale_status status = bale_run(model, options, &result);
+    cli_means means = {0};
+    const bale_sink sink = cli_means_sink(&means);
+    bale_run_options with_sink = *options;
+    with_sink.sink = &sink;
+    const bale_status status = bale_run(model, &with_sink, &result);
     cli_progress_erase(progress);
     BALE_TRY(status);
     const double seconds = bale_now() - progress->started;
     if (!arguments->quiet)
         print_summary(&result, options->output, seconds);
-    if (options->output && !bale_ends_with(options->output, ".vtkhdf") && !bale_ends_with(options->output, ".hdf"))
+    if (options->output && !options->no_frames && !bale_ends_with(options->output, ".vtkhdf") &&
+        !bale_ends_with(options->output, ".hdf"))
         fprintf(stderr, "%s: warning: this is an HDF5 file, which ParaView opens only if its name ends with .vtkhdf\n",
                 options->output);
 
@@ -95,11 +103,15 @@ static bale_status run(const bale_model *model, const bale_run_options *options,
         report_plan(&report, &result.plan, options, seconds);
         cli_report_count(&report, "turtle_steps", result.turtle_steps);
         cli_report_count(&report, "not_finite", result.not_finite);
+        cli_report_count(&report, "capped_moves", result.capped_moves);
+        cli_report_means(&report, "means", &means);
         if (options->digest || options->output)
             cli_report_text(&report, "digest", digest);
         cli_report_end(&report);
     } else if (options->digest) {
         puts(digest);
+    } else {
+        cli_print_means(stdout, &means);
     }
     return BALE_OK;
 }

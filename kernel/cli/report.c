@@ -9,7 +9,7 @@
 
 enum { KEY_WIDTH = 17 };
 
-static void begin_entry(cli_report *report, const char *key)
+void cli_report_key(cli_report *report, const char *key)
 {
     if (report->json)
         printf("%s\"%s\": ", report->started ? ", " : "{", key);
@@ -47,25 +47,25 @@ static void print_sign(const cli_report *report, const char *in_json, const char
 
 void cli_report_text(cli_report *report, const char *key, const char *text)
 {
-    begin_entry(report, key);
+    cli_report_key(report, key);
     print_text(report, text);
 }
 
 void cli_report_count(cli_report *report, const char *key, uint64_t count)
 {
-    begin_entry(report, key);
+    cli_report_key(report, key);
     printf("%" PRIu64, count);
 }
 
 void cli_report_number(cli_report *report, const char *key, double number)
 {
-    begin_entry(report, key);
+    cli_report_key(report, key);
     print_number(report, number);
 }
 
 void cli_report_bytes(cli_report *report, const char *key, double bytes)
 {
-    begin_entry(report, key);
+    cli_report_key(report, key);
     if (report->json)
         printf("%.0f", bytes);
     else
@@ -74,13 +74,13 @@ void cli_report_bytes(cli_report *report, const char *key, double bytes)
 
 void cli_report_flag(cli_report *report, const char *key, bool flag)
 {
-    begin_entry(report, key);
+    cli_report_key(report, key);
     print_sign(report, flag ? "true" : "false", flag ? "yes" : "no");
 }
 
 void cli_report_names(cli_report *report, const char *key, const char *const *names, size_t count)
 {
-    begin_entry(report, key);
+    cli_report_key(report, key);
     print_sign(report, "[", "");
     for (size_t i = 0; i < count; i++) {
         fputs(i ? ", " : "", stdout);
@@ -91,7 +91,7 @@ void cli_report_names(cli_report *report, const char *key, const char *const *na
 
 void cli_report_parameters(cli_report *report, const char *key, const bale_parameter *parameters, size_t count)
 {
-    begin_entry(report, key);
+    cli_report_key(report, key);
     print_sign(report, "{", count ? "" : "none");
     for (size_t i = 0; i < count; i++) {
         const bool vector = parameters[i].width > 1;

@@ -9,6 +9,9 @@ typedef struct {
     bool started;
 } cli_report;
 
+/* Starts an entry, whose value the caller prints. */
+void cli_report_key(cli_report *report, const char *key);
+
 void cli_report_text(cli_report *report, const char *key, const char *text);
 void cli_report_count(cli_report *report, const char *key, uint64_t count);
 void cli_report_number(cli_report *report, const char *key, double number);

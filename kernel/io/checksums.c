@@ -11,7 +11,10 @@
 
 #define ID_MULTIPLIER 0x9E3779B97F4A7C15U
 
-uint64_t bale_hash_bytes(const void *bytes, size_t count) { return XXH3_64bits(bytes, count); }
+uint64_t bale_hash_bytes(const void *bytes, size_t count, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(bytes, count, seed);
+}
 
 size_t bale_checksum_blocks(const bale_plan *plan) { return BALE_DIVIDE_UP((size_t)plan->kept, BALE_CHECKSUM_BLOCK); }
 
@@ -23,7 +26,7 @@ static size_t sum_count(const bale_checksums *checksums)
 bale_status bale_checksums_create(bale_checksums *checksums, const bale_plan *plan, uint64_t first_id)
 {
     *checksums = (bale_checksums){.plan = plan, .first_id = first_id};
-    checksums->sums = calloc(sum_count(checksums), sizeof *checksums->sums);
+    checksums->sums = calloc(sum_count(checksums) + 1, sizeof *checksums->sums);
     return checksums->sums ? BALE_OK : bale_out_of_memory();
 }
 
@@ -80,10 +83,20 @@ static bale_status take(void *context, const bale_block *block)
     return BALE_OK;
 }
 
+static uint64_t hash_statistic(const bale_statistic *s, int64_t step)
+{
+    const uint64_t totals[] = {s->n, s->not_finite, s->below, s->above};
+    uint64_t hash = bale_hash_bytes(s->name, strlen(s->name), (uint64_t)step);
+    hash = bale_hash_bytes(totals, sizeof totals, hash);
+    hash = bale_hash_bytes(s->counts, s->bins * sizeof *s->counts, hash);
+    return bale_hash_bytes(s->exact, s->exact_words * sizeof *s->exact, hash);
+}
+
 static bale_status end_frame(void *context, const bale_frame *frame)
 {
     bale_checksums *checksums = context;
-    (void)frame;
+    for (size_t i = 0; i < frame->statistic_count; i++)
+        checksums->digest += hash_statistic(&frame->statistics[i], frame->step);
     for (size_t i = 0; i < sum_count(checksums); i++)
         checksums->digest += checksums->sums[i];
     return BALE_OK;

@@ -1,5 +1,6 @@
 /* Checksums of stored numbers. Each row has a hash that depends on its field, step and id. A checksum is the sum of a
- * block's hashes, and the digest is the sum of them all, so no way of dividing the work can change either. */
+ * block's hashes, and the digest is the sum of them all, so no way of dividing the work can change either.
+ * The digest also has a hash of each statistic at each frame. */
 #ifndef BALE_IO_CHECKSUMS_H
 #define BALE_IO_CHECKSUMS_H
 
@@ -14,8 +15,8 @@ typedef struct {
     uint64_t digest; /* of the frames that have ended */
 } bale_checksums;
 
-/* XXH3, with no seed. */
-uint64_t bale_hash_bytes(const void *bytes, size_t count);
+/* XXH3. */
+uint64_t bale_hash_bytes(const void *bytes, size_t count, uint64_t seed);
 
 size_t bale_checksum_blocks(const bale_plan *plan);
 

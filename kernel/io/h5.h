@@ -46,6 +46,7 @@ hid_t bale_h5_dataset_properties(bale_h5 *h5);
 /* Releases the space and the properties. */
 hid_t bale_h5_dataset(bale_h5 *h5, const char *path, hid_t type, hid_t space, hid_t properties);
 
+void bale_h5_select(bale_h5 *h5, hid_t space, bale_slab slab);
 void bale_h5_write(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, const void *data);
 
 void bale_h5_put_group(bale_h5 *h5, const char *path);
@@ -76,6 +77,8 @@ char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name);
 
 /* All of a dataset that has exactly `count` values. */
 void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, void *values);
+void bale_h5_get_slab(bale_h5 *h5, const char *path, hid_t type, bale_slab slab, void *values);
+bool bale_h5_has(bale_h5 *h5, const char *path);
 bale_dims bale_h5_get_shape(bale_h5 *h5, const char *path);
 
 #endif

@@ -52,6 +52,25 @@ void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, 
     bale_h5_release(h5, from.id);
 }
 
+void bale_h5_get_slab(bale_h5 *h5, const char *path, hid_t type, bale_slab slab, void *values)
+{
+    const hid_t dataset = bale_h5_check(h5, H5Dopen2(h5->file, path, H5P_DEFAULT));
+    const hid_t in_memory = bale_h5_space(h5, slab.shape, NULL);
+    const hid_t in_file = bale_h5_check(h5, H5Dget_space(dataset));
+    if (require(h5, H5Sget_simple_extent_ndims(in_file) == slab.shape.rank, path))
+        bale_h5_select(h5, in_file, slab);
+    if (h5->status == BALE_OK)
+        bale_h5_check(h5, H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, values));
+    bale_h5_release(h5, in_file);
+    bale_h5_release(h5, in_memory);
+    bale_h5_release(h5, dataset);
+}
+
+bool bale_h5_has(bale_h5 *h5, const char *path)
+{
+    return bale_h5_check(h5, H5Lexists(h5->file, path, H5P_DEFAULT)) > 0;
+}
+
 char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name)
 {
     const holder from = open_holder(h5, object, name);

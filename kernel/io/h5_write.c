@@ -30,7 +30,7 @@ hid_t bale_h5_dataset(bale_h5 *h5, const char *path, hid_t type, hid_t space, hi
     return dataset;
 }
 
-static void select_slab(bale_h5 *h5, hid_t space, bale_slab slab)
+void bale_h5_select(bale_h5 *h5, hid_t space, bale_slab slab)
 {
     bale_h5_check(h5, H5Sselect_hyperslab(space, H5S_SELECT_SET, slab.start, NULL, slab.shape.size, NULL));
 }
@@ -39,7 +39,7 @@ void bale_h5_write(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, const
 {
     const hid_t in_memory = bale_h5_space(h5, slab.shape, NULL);
     const hid_t in_file = bale_h5_check(h5, H5Dget_space(dataset));
-    select_slab(h5, in_file, slab);
+    bale_h5_select(h5, in_file, slab);
     if (h5->status == BALE_OK)
         bale_h5_check(h5, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, data));
     bale_h5_release(h5, in_file);
@@ -96,8 +96,8 @@ void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims sh
     const hid_t space = bale_h5_space(h5, shape, NULL);
     const hid_t source_space = bale_h5_space(h5, source->shape, NULL);
     const hid_t properties = bale_h5_dataset_properties(h5);
-    select_slab(h5, space, (bale_slab){.shape = shape});
-    select_slab(h5, source_space, source->slab);
+    bale_h5_select(h5, space, (bale_slab){.shape = shape});
+    bale_h5_select(h5, source_space, source->slab);
     bale_h5_check(h5, H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &missing));
     bale_h5_check(h5, H5Pset_virtual(properties, space, file, source->path, source_space));
     bale_h5_release(h5, bale_h5_dataset(h5, path, type, space, properties));

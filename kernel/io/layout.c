@@ -15,6 +15,14 @@ static bale_h5_path join(const char *group, const char *name)
     return path;
 }
 
+bool bale_next_name(const char **rest, bale_name *name)
+{
+    const size_t length = strcspn(*rest, ",");
+    snprintf(name->text, sizeof name->text, "%.*s", (int)BALE_MIN(length, BALE_MAX_STORED_NAME), *rest);
+    *rest += length + ((*rest)[length] == ',');
+    return length > 0;
+}
+
 bale_h5_path bale_field_path(const char *field) { return join("/turtles", field); }
 
 bale_h5_path bale_vtk_field_path(const char *field)

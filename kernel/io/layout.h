@@ -9,11 +9,17 @@
 
 enum { BALE_FORMAT_VERSION = 1, BALE_MAX_PARTS = 1 << 16 };
 
-/* A path within the file. The names of stored fields are checked to fit. */
-enum { BALE_MAX_FIELD_NAME = 200 };
+/* A path within the file. The names of stored fields and statistics are checked to fit. */
 typedef struct {
-    char text[BALE_MAX_FIELD_NAME + 32];
+    char text[BALE_MAX_STORED_NAME + 32];
 } bale_h5_path;
+
+typedef struct {
+    char text[BALE_MAX_STORED_NAME + 1];
+} bale_name;
+
+/* Takes the next of some names that are joined by commas. False at the end. */
+bool bale_next_name(const char **rest, bale_name *name);
 
 bale_h5_path bale_field_path(const char *field);
 bale_h5_path bale_vtk_field_path(const char *field);

@@ -21,31 +21,63 @@ static int64_t get_count(bale_h5 *h5, const char *name)
     return count;
 }
 
-static void set_field_names(bale_h5 *h5, const bale_plan *plan)
+/* Adds to a list that starts out empty. It becomes NULL if memory runs out. */
+static void append(char **list, const char *before, const char *name, const char *after)
 {
-    char names[BALE_MAX_FIELDS * (BALE_MAX_FIELD_NAME + 1)] = "";
-    char *end = names;
-    for (size_t i = 0; i < plan->field_count; i++)
-        end = stpcpy(stpcpy(end, i ? "," : ""), plan->fields[i].name);
-    bale_h5_set_text(h5, "/bale", "fields", names);
+    char *shorter = *list;
+    *list = shorter ? bale_format("%s%s%s%s", shorter, before, name, after) : NULL;
+    free(shorter);
 }
 
-/* The hash is of a table's numbers, so it does not depend on how the file was saved. */
-static void set_inputs(bale_h5 *h5, const bale_syntax *syntax)
+static void set_list(bale_h5 *h5, const char *name, char *list)
 {
-    char *list = strdup("");
-    for (uint32_t i = 0; list && i < syntax->table_count; i++) {
-        const bale_points *points = &syntax->tables[i].points;
-        char *shorter = list;
-        list = bale_format("%s%016" PRIx64 " %s\n", shorter,
-                           bale_hash_bytes(points->rows, points->count * sizeof *points->rows), syntax->tables[i].name);
-        free(shorter);
-    }
     if (list)
-        bale_h5_set_text(h5, "/bale", "inputs", list);
+        bale_h5_set_text(h5, "/bale", name, list);
     else
         h5->status = bale_out_of_memory();
     free(list);
+}
+
+static void set_names(bale_h5 *h5, const bale_plan *plan, const bale_syntax *syntax)
+{
+    char *list = strdup("");
+    for (size_t i = 0; i < plan->field_count; i++)
+        append(&list, i ? "," : "", plan->fields[i].name, "");
+    set_list(h5, "fields", list);
+    list = strdup("");
+    for (size_t i = 0; i < syntax->statistic_count; i++)
+        append(&list, i ? "," : "", syntax->statistics[i].name, "");
+    set_list(h5, "statistics", list);
+}
+
+static void append_input(char **list, uint64_t hash, const char *name)
+{
+    char digits[sizeof "0123456789abcdef "];
+    snprintf(digits, sizeof digits, "%016" PRIx64 " ", hash);
+    append(list, digits, name, "\n");
+}
+
+/* A hash is of a table's numbers, so it does not depend on how the file was saved. */
+static void set_inputs(bale_h5 *h5, const bale_binding *binding)
+{
+    const bale_syntax *syntax = binding->syntax;
+    char *list = strdup("");
+    for (uint32_t i = 0; i < syntax->table_count; i++) {
+        const bale_points *points = &syntax->tables[i].points;
+        append_input(&list, bale_hash_bytes(points->rows, points->count * sizeof *points->rows, 0),
+                     syntax->tables[i].name);
+    }
+    const bale_table *table = binding->starts.table;
+    uint64_t hash = 0;
+    for (size_t i = 0; table && i < table->column_count; i++) {
+        uint32_t column = 0;
+        bale_find_start_column(syntax, table->columns[i].name, &column);
+        const uint64_t number = column < BALE_COLUMN_VARS ? column : 100 + column - BALE_COLUMN_VARS;
+        hash += bale_hash_bytes(table->columns[i].values, table->rows * sizeof(double), number);
+    }
+    if (table)
+        append_input(&list, hash, table->name);
+    set_list(h5, "inputs", list);
 }
 
 void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding *binding)
@@ -59,8 +91,8 @@ void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding 
     bale_h5_set_text(h5, "/bale", "precision", bale_precision_name(plan->precision));
     bale_h5_set_text(h5, "/bale", "model_name", syntax->source.name);
     bale_h5_put_text(h5, "/bale/model", syntax->source.text);
-    set_inputs(h5, syntax);
-    set_field_names(h5, plan);
+    set_inputs(h5, binding);
+    set_names(h5, plan, syntax);
     set_count(h5, "turtles", plan->turtles);
     set_count(h5, "kept", plan->kept);
     set_count(h5, "parts", plan->parts);
@@ -108,7 +140,7 @@ static bale_status get_provenance(reader *r)
 {
     bale_h5 *h5 = &r->h5;
     bale_file_info *info = r->info;
-    if (bale_h5_check(h5, H5Lexists(h5->file, "bale", H5P_DEFAULT)) == 0)
+    if (!bale_h5_has(h5, "bale") && h5->status == BALE_OK)
         return bale_fail(BALE_EFILE, "%s is an HDF5 file, but not the output of a bale run", h5->path);
     info->format_version = get_count(h5, "format_version");
     if (h5->status == BALE_OK && info->format_version != BALE_FORMAT_VERSION)
@@ -120,6 +152,7 @@ static bale_status get_provenance(reader *r)
     info->model_text = bale_h5_get_text(h5, "/bale/model", NULL);
     info->inputs = bale_h5_get_text(h5, "/bale", "inputs");
     info->fields = bale_h5_get_text(h5, "/bale", "fields");
+    info->statistics = bale_h5_get_text(h5, "/bale", "statistics");
     info->digest = bale_h5_get_text(h5, "/bale", "digest");
     char *precision = bale_h5_get_text(h5, "/bale", "precision");
     info->precision = precision && strcmp(precision, "f64") == 0 ? BALE_F64 : BALE_F32;
@@ -131,7 +164,10 @@ static bale_status get_provenance(reader *r)
     info->every = get_count(h5, "every");
     info->planned_frames = get_count(h5, "planned_frames");
     info->first_id = (uint64_t)get_count(h5, "first_id");
-    bale_h5_get(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &info->frames);
+    if (info->kept > 0)
+        bale_h5_get(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &info->frames);
+    else
+        info->frames = (int64_t)bale_h5_get_shape(h5, "/turtles/time").size[0];
     bale_h5_get(h5, "/bale", "seed", H5T_NATIVE_UINT64, 1, &info->seed);
     bale_h5_get(h5, "/bale", "timestep", H5T_NATIVE_DOUBLE, 1, &info->timestep);
     bale_h5_check(h5, H5Aiterate_by_name(h5->file, "/bale/parameters", H5_INDEX_NAME, H5_ITER_INC, NULL, get_parameter,
@@ -171,6 +207,7 @@ void bale_file_free_info(bale_file_info *info)
     free(info->model_text);
     free(info->inputs);
     free(info->fields);
+    free(info->statistics);
     free(info->digest);
     free(info);
 }

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "io/layout.h"
 #include "io/partial.h"
-#include "io/series.h"
+#include "io/statistics.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -23,8 +23,9 @@ struct bale_swarm_file {
     bale_partial partial;
     bale_h5 h5;
     bool opened;
-    bale_series series[FIRST_FIELD + BALE_MAX_FIELDS];
-    size_t series_count;
+    bale_series
+        *series; /* those named above, the fields and the statistics; with no frames, only STEP and TIME come first */
+    size_t series_count, first_statistic;
     uint64_t growth; /* the most that one frame and a commit can add to the file */
     int64_t frames_ended, frames_committed;
     uint64_t digest; /* of the frames that have ended here */
@@ -42,12 +43,13 @@ double bale_swarm_file_size(const bale_plan *plan, const bale_binding *binding)
     const double ids_and_cells = (double)plan->kept * (sizeof(int64_t) + 2 * sizeof(int32_t)) +
                                  (double)plan->parts * (sizeof(int64_t) + sizeof(int32_t));
     return (double)plan->frames * per_frame + ids_and_cells + (double)strlen(binding->syntax->source.text) +
-           HEADER_BYTES;
+           bale_statistics_size(&binding->layout, plan->frames) + HEADER_BYTES;
 }
 
-double bale_swarm_file_memory(const bale_plan *plan)
+double bale_swarm_file_memory(const bale_plan *plan, const bale_binding *binding)
 {
-    return (double)(FIRST_FIELD + plan->field_count) * BALE_SERIES_GATHERS + HDF5_MEMORY;
+    return (double)(FIRST_FIELD + plan->field_count) * BALE_SERIES_GATHERS +
+           bale_statistics_memory(&binding->layout, plan->frames) + HDF5_MEMORY;
 }
 
 static void add_series(bale_swarm_file *file, const char *path, hid_t type, size_t item_size, bale_dims shape)
@@ -55,7 +57,19 @@ static void add_series(bale_swarm_file *file, const char *path, hid_t type, size
     bale_series *series = &file->series[file->series_count++];
     *series = (bale_series){.type = type, .item_size = item_size, .shape = shape};
     bale_series_create(series, &file->h5, path);
-    file->growth += bale_series_growth(series);
+}
+
+static void lay_out_frames(bale_swarm_file *file, const bale_binding *binding)
+{
+    const bale_plan *plan = file->plan;
+    const bale_dims per_frame = {1, {(hsize_t)plan->frames}};
+    bale_put_vtk_layout(&file->h5, plan, binding->first_id);
+    add_series(file, "/VTKHDF/Steps/PointOffsets", H5T_NATIVE_INT64, sizeof(int64_t), per_frame);
+    add_series(file, "/bale/checksums", H5T_NATIVE_UINT64, sizeof(uint64_t),
+               (bale_dims){3, {(hsize_t)plan->frames, plan->field_count, bale_checksum_blocks(plan)}});
+    for (size_t i = 0; i < plan->field_count; i++)
+        add_series(file, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->precision),
+                   bale_real_size(plan->precision), bale_field_shape(plan, plan->fields[i]));
 }
 
 static void lay_out(bale_swarm_file *file, const bale_binding *binding)
@@ -66,13 +80,13 @@ static void lay_out(bale_swarm_file *file, const bale_binding *binding)
     bale_h5_put_group(&file->h5, "/turtles");
     add_series(file, "/turtles/step", H5T_NATIVE_INT64, sizeof(int64_t), per_frame);
     add_series(file, "/turtles/time", H5T_NATIVE_DOUBLE, sizeof(double), per_frame);
-    bale_put_vtk_layout(&file->h5, plan, binding->first_id);
-    add_series(file, "/VTKHDF/Steps/PointOffsets", H5T_NATIVE_INT64, sizeof(int64_t), per_frame);
-    add_series(file, "/bale/checksums", H5T_NATIVE_UINT64, sizeof(uint64_t),
-               (bale_dims){3, {(hsize_t)plan->frames, plan->field_count, bale_checksum_blocks(plan)}});
-    for (size_t i = 0; i < plan->field_count; i++)
-        add_series(file, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->precision),
-                   bale_real_size(plan->precision), bale_field_shape(plan, plan->fields[i]));
+    if (plan->kept > 0)
+        lay_out_frames(file, binding);
+    file->first_statistic = file->series_count;
+    file->series_count +=
+        bale_statistics_create(&file->h5, &binding->layout, plan->frames, file->series + file->series_count);
+    for (size_t i = 0; i < file->series_count; i++)
+        file->growth += bale_series_growth(&file->series[i]);
 }
 
 /* The data and their index reach the file before the count that tells ParaView of them. */
@@ -89,7 +103,8 @@ static bale_status commit(bale_swarm_file *file)
     char digest[sizeof "0123456789abcdef"];
     snprintf(digest, sizeof digest, "%016" PRIx64, file->digest);
     bale_series_settle(&file->series[TIME], h5, frames);
-    bale_h5_set(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &file->frames_ended);
+    if (file->plan->kept > 0)
+        bale_h5_set(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &file->frames_ended);
     bale_h5_set_text(h5, "/bale", "digest", digest);
     if (h5->status == BALE_OK && bale_h5_check(h5, H5Fflush(h5->file, H5F_SCOPE_LOCAL)) >= 0)
         file->frames_committed = file->frames_ended;
@@ -118,6 +133,10 @@ bale_status bale_swarm_file_create(const bale_run_options *options, const bale_b
         .partial = {.final_path = options->output, .input = binding->syntax->source.name, .force = options->force},
         .lock = PTHREAD_MUTEX_INITIALIZER};
     BALE_TRY(bale_partial_open(&file->partial));
+    file->series = calloc(FIRST_FIELD + BALE_MAX_FIELDS + BALE_MOST_SERIES_PER_STATISTIC * binding->layout.count,
+                          sizeof *file->series);
+    if (!file->series)
+        return bale_out_of_memory();
     bale_plan frameless = *file->plan;
     frameless.frames = 0;
     BALE_TRY(bale_partial_reserve(&file->partial, 0, (uint64_t)bale_swarm_file_size(&frameless, binding)));
@@ -179,8 +198,11 @@ static bale_status end_frame(void *context, const bale_frame *frame)
     const int64_t point_offset = frame->index * file->plan->kept;
     bale_series_put(&file->series[STEP], &file->h5, index, 0, 1, &frame->step);
     bale_series_put(&file->series[TIME], &file->h5, index, 0, 1, &frame->time);
-    bale_series_put(&file->series[POINT_OFFSET], &file->h5, index, 0, 1, &point_offset);
-    bale_series_put(&file->series[CHECKSUMS], &file->h5, index, 0, file->plan->field_count, file->checksums->sums);
+    bale_statistics_put(&file->h5, file->series + file->first_statistic, frame);
+    if (file->plan->kept > 0) {
+        bale_series_put(&file->series[POINT_OFFSET], &file->h5, index, 0, 1, &point_offset);
+        bale_series_put(&file->series[CHECKSUMS], &file->h5, index, 0, file->plan->field_count, file->checksums->sums);
+    }
     file->frames_ended = frame->index + 1;
     file->digest = file->checksums->digest;
     /* The first frame costs no steps, so its time says nothing of how long the next will take. */
@@ -218,6 +240,7 @@ bale_status bale_swarm_file_finish(bale_swarm_file *file, bale_status run_status
     bale_partial_close(&file->partial);
     for (size_t i = 0; i < file->series_count; i++)
         bale_series_free(&file->series[i]);
+    free(file->series);
     pthread_mutex_destroy(&file->lock);
     free(file);
     return status;

@@ -1,4 +1,4 @@
-/* The sink that writes a swarm's frames to a file.
+/* The sink that writes a swarm's frames and statistics to a file.
  *
  * HDF5's own records reach the disk only when they are flushed, and that happens only between frames: a commit. So a
  * file that is cut off at any other moment reads as it did at the last commit. */
@@ -12,7 +12,7 @@ typedef struct bale_swarm_file bale_swarm_file;
 
 /* Estimates, in bytes. */
 double bale_swarm_file_size(const bale_plan *plan, const bale_binding *binding);
-double bale_swarm_file_memory(const bale_plan *plan);
+double bale_swarm_file_memory(const bale_plan *plan, const bale_binding *binding);
 
 /* The checksums' sink must see each call before the file's does. Finish *result even if this fails. */
 bale_status bale_swarm_file_create(const bale_run_options *options, const bale_binding *binding,

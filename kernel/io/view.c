@@ -1,6 +1,7 @@
 /* Views for ParaView 5.11, which reads neither PolyData nor time steps from VTKHDF. Each frame becomes a small
  * UnstructuredGrid file that points into the real one, and a .series file lists them with their times. */
 #include "base/paths.h"
+#include "io/draft.h"
 #include "io/layout.h"
 
 #include "base/json.h"
@@ -19,6 +20,7 @@ enum { VTK_VERTEX = 1 };
 
 typedef struct {
     const char *source;
+    const char *folder; /* of the frames */
     bale_file_info *info;
     size_t field_count;
     const char *names[BALE_MAX_FIELDS];
@@ -48,8 +50,9 @@ static bale_status read_source(swarm_view *view)
 {
     BALE_TRY(bale_file_read_info(view->source, &view->info));
     const bale_file_info *info = view->info;
-    if (info->frames == 0)
-        return bale_fail(BALE_EFILE, "%s holds no frames", view->source);
+    if (info->frames == 0 || info->kept == 0)
+        return bale_fail(BALE_EFILE, "%s holds no frames%s", view->source,
+                         info->kept ? "" : ", only statistics; export those to a .csv");
     bale_h5 h5;
     bale_h5_open(&h5, view->source);
     const bool sound = read_fields(view, &h5) && info->kept > 0 && info->parts > 0 && info->parts <= BALE_MAX_PARTS;
@@ -97,19 +100,6 @@ static void put_frame(const swarm_view *view, bale_h5 *h5, const char *source, i
     }
 }
 
-/* Each file is written under another name first, so that a failure leaves an older view as it was. */
-static bale_status publish(char *draft, const char *path, bale_status status)
-{
-    if (status == BALE_OK && rename(draft, path) != 0)
-        status = bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
-    if (status != BALE_OK && draft)
-        remove(draft);
-    free(draft);
-    return status;
-}
-
-static char *draft_of(const char *path) { return bale_format("%s.%d.partial", path, (int)getpid()); }
-
 /* The link is relative, so that the files can move together. */
 static bale_status write_frame_file(const swarm_view *view, const char *path, int64_t frame)
 {
@@ -128,8 +118,8 @@ static bale_status write_frame_file(const swarm_view *view, const char *path, in
 static bale_status write_frame(const swarm_view *view, const char *path, int64_t frame)
 {
     BALE_TRY(bale_check_target(path, view->source, true));
-    char *draft = draft_of(path);
-    return publish(draft, path, draft ? write_frame_file(view, draft, frame) : bale_out_of_memory());
+    char *draft = bale_draft_of(path);
+    return bale_publish_draft(draft, path, draft ? write_frame_file(view, draft, frame) : bale_out_of_memory());
 }
 
 static char *frame_path(const char *folder, int64_t frame)
@@ -147,8 +137,10 @@ static void remove_frames_from(const char *folder, int64_t frame)
     }
 }
 
-static bale_status write_series(const swarm_view *view, const char *folder, FILE *list)
+static bale_status write_series(FILE *list, void *context)
 {
+    const swarm_view *view = context;
+    const char *folder = view->folder;
     fputs("{\"file-series-version\": \"1.0\", \"files\": [", list);
     for (int64_t frame = 0; frame < view->info->frames; frame++) {
         char *path = frame_path(folder, frame);
@@ -167,29 +159,16 @@ static bale_status write_series(const swarm_view *view, const char *folder, FILE
     return BALE_OK;
 }
 
-static bale_status write_series_file(const swarm_view *view, const char *path, const char *folder)
+static bale_status write_view(swarm_view *view, const char *path, const char *series, bool force)
 {
-    FILE *list = fopen(path, "we");
-    if (!list)
-        return bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
-    const bale_status status = write_series(view, folder, list);
-    const bool failed = ferror(list);
-    if ((fclose(list) != 0 || failed) && status == BALE_OK)
-        return bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
-    return status;
-}
-
-static bale_status write_view(const swarm_view *view, const char *path, const char *series, const char *folder,
-                              bool force)
-{
+    const char *folder = view->folder;
     BALE_TRY(bale_check_target(path, view->source, force));
     BALE_TRY(bale_check_target(series, view->source, force));
     if (mkdir(folder, 0777) != 0 && !(errno == EEXIST && force))
         return bale_fail(BALE_EFILE, "cannot make %s: %s%s", folder, strerror(errno),
                          errno == EEXIST ? "; --force replaces the frames in it" : "");
     BALE_TRY(write_frame(view, path, view->info->frames - 1));
-    char *draft = draft_of(series);
-    BALE_TRY(publish(draft, series, draft ? write_series_file(view, draft, folder) : bale_out_of_memory()));
+    BALE_TRY(bale_write_text(series, write_series, view));
     remove_frames_from(folder, view->info->frames);
     return BALE_OK;
 }
@@ -198,12 +177,12 @@ bale_status bale_file_export_view(const char *path, const char *view_path, bool 
 {
     if (!path || !view_path)
         return bale_null_argument();
-    swarm_view view = {.source = path};
     char *series = bale_format("%s.series", view_path);
     char *folder = bale_format("%s.frames", view_path);
+    swarm_view view = {.source = path, .folder = folder};
     bale_status status = series && folder ? read_source(&view) : bale_out_of_memory();
     if (status == BALE_OK)
-        status = write_view(&view, view_path, series, folder, force);
+        status = write_view(&view, view_path, series, force);
     bale_file_free_info(view.info);
     free(view.times);
     free(view.part_sizes);

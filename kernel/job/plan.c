@@ -8,15 +8,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DEFAULT_FIELDS = 2, TURTLES_PER_PART = 1 << 24, LARGEST_EXACT_F32 = 1 << 24 };
+enum { DEFAULT_FIELDS = 2, TURTLES_PER_PART = 1 << 24 };
 
 bale_run_options bale_run_defaults(void) { return (bale_run_options){.swarm = bale_swarm_defaults()}; }
-
-void bale_job_warn(const bale_job *job)
-{
-    if (job->options->warn)
-        job->options->warn(job->options->context, bale_message());
-}
 
 static bale_status add_field(bale_recorder *recorder, const bale_syntax *syntax, const char *name)
 {
@@ -39,9 +33,9 @@ static bale_status add_field(bale_recorder *recorder, const bale_syntax *syntax,
                        ? BALE_OK
                        : bale_fail(BALE_EARGUMENT, "a var and a built-in field are both called '%s'; rename the var",
                                    field.name);
-    if (recorder->field_count == BALE_MAX_FIELDS || strlen(name) > BALE_MAX_FIELD_NAME)
+    if (recorder->field_count == BALE_MAX_FIELDS || strlen(name) > BALE_MAX_STORED_NAME)
         return bale_fail(BALE_EARGUMENT, "a file holds at most %d fields, with names of at most %d characters",
-                         BALE_MAX_FIELDS, BALE_MAX_FIELD_NAME);
+                         BALE_MAX_FIELDS, BALE_MAX_STORED_NAME);
     recorder->fields[recorder->field_count++] = field;
     return BALE_OK;
 }
@@ -51,7 +45,10 @@ static bale_status plan_fields(bale_job *job, const bale_syntax *syntax, bale_sw
     bale_recorder *recorder = &job->recorder;
     if (job->options->field_count > 0 && !job->options->fields)
         return bale_fail(BALE_EARGUMENT, "field_count is %zu, but there are no fields", job->options->field_count);
-    for (; recorder->field_count < DEFAULT_FIELDS; recorder->field_count++)
+    if (job->options->no_frames && (job->options->field_count || job->options->keep || job->options->parts))
+        return bale_fail(BALE_EARGUMENT,
+                         "--no-frames stores no turtles, so --fields, --keep and --parts cannot go with it");
+    for (; !job->options->no_frames && recorder->field_count < DEFAULT_FIELDS; recorder->field_count++)
         recorder->fields[recorder->field_count] = bale_default_field(recorder->field_count);
     for (size_t i = 0; i < job->options->field_count; i++)
         BALE_TRY(add_field(recorder, syntax, job->options->fields[i]));
@@ -59,6 +56,7 @@ static bale_status plan_fields(bale_job *job, const bale_syntax *syntax, bale_sw
     for (size_t i = 0; i < recorder->field_count; i++) {
         job->plan.fields[i] = (bale_field){recorder->fields[i].name, recorder->fields[i].width};
         swarm_options->keep_travelled |= recorder->fields[i].column == BALE_COLUMN_TRAVELLED;
+        swarm_options->keep_unwrapped |= recorder->fields[i].column == BALE_COLUMN_WRAPS;
     }
     return BALE_OK;
 }
@@ -82,6 +80,8 @@ static bale_status plan_counts(bale_job *job)
         return bale_fail(BALE_EARGUMENT, "keep must not be negative");
     if (options->parts < 0 || options->parts > BALE_MAX_PARTS)
         return bale_fail(BALE_EARGUMENT, "parts must be from 1 to %d, not %" PRId64, BALE_MAX_PARTS, options->parts);
+    if (options->no_frames)
+        return BALE_OK;
     plan->kept = options->keep ? BALE_MIN(options->keep, plan->turtles) : plan->turtles;
     plan->parts = options->parts ? options->parts : BALE_DIVIDE_UP(plan->kept, TURTLES_PER_PART);
     if (bale_part_size(plan->kept, plan->parts, 0) > INT32_MAX)
@@ -96,36 +96,38 @@ static bale_status plan_room(bale_job *job)
     bale_plan *plan = &job->plan;
     for (uint32_t i = 0; output && i < job->binding.syntax->table_count; i++)
         BALE_TRY(bale_check_target(output, job->binding.syntax->tables[i].path, true));
-    plan->memory_needed = bale_swarm_memory(&job->binding) + (double)bale_recorder_size(&job->recorder, &job->binding) +
-                          (output ? bale_swarm_file_memory(plan) : 0);
+    if (output && job->options->init)
+        BALE_TRY(bale_check_target(output, job->options->init, true));
+    const bale_binding *binding = &job->binding;
+    bale_divide_swarm(&job->binding, bale_row_bytes(&job->recorder, binding), job->options->no_frames);
+    const double totals = job->options->no_frames ? (double)plan->frames * (double)binding->layout.words : 0;
+    plan->memory_needed = bale_swarm_memory(binding) + (double)bale_recorder_size(&job->recorder, binding) +
+                          totals * sizeof(uint64_t) + (output ? bale_swarm_file_memory(plan, binding) : 0);
     plan->memory_free = bale_free_memory();
     plan->file_size = bale_swarm_file_size(plan, &job->binding);
     return bale_free_disk(output ? output : "", &plan->disk_free);
 }
 
-static void warn_if_inexact(const bale_job *job, bale_word word, uint64_t largest)
-{
-    const bale_syntax *syntax = job->binding.syntax;
-    const bale_node *use = bale_syntax_find_use(syntax, word);
-    if (!use || job->plan.precision != BALE_F32 || largest <= LARGEST_EXACT_F32)
-        return;
-    bale_source_describe(&syntax->source, use->at, "warning",
-                         "'%s' reaches %" PRIu64 ", but in f32 it is exact only up to %d; use precision f64",
-                         bale_words[word].spelling, largest, LARGEST_EXACT_F32);
-    bale_job_warn(job);
-}
-
 bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run_options *options)
 {
-    *job = (bale_job){.options = options};
+    *job = (bale_job){.options = options, .syntax = &model->syntax};
     bale_swarm_options swarm_options = options->swarm;
     BALE_TRY(plan_fields(job, &model->syntax, &swarm_options));
+    if (options->init) {
+        BALE_TRY(bale_read_init(options->init, job->syntax, &job->init));
+        swarm_options.starts = &job->init.table;
+    }
     BALE_TRY(bale_bind(model, &swarm_options, &job->binding));
     BALE_TRY(plan_counts(job));
     BALE_TRY(plan_room(job));
-    warn_if_inexact(job, BALE_WORD_ID, job->binding.first_id + (uint64_t)job->plan.turtles - 1);
-    warn_if_inexact(job, BALE_WORD_STEP, (uint64_t)job->plan.steps);
+    bale_warn_of_plan(job);
     return BALE_OK;
+}
+
+void bale_job_free(bale_job *job)
+{
+    bale_binding_free(&job->binding);
+    bale_init_free(&job->init);
 }
 
 bale_status bale_job_check_room(const bale_job *job)
@@ -133,14 +135,22 @@ bale_status bale_job_check_room(const bale_job *job)
     const bale_plan *plan = &job->plan;
     const bool too_much_memory = plan->memory_needed > plan->memory_free;
     const bool too_much_disk = job->options->output && plan->file_size > plan->disk_free;
+    if (job->options->no_frames && (too_much_memory || too_much_disk))
+        return bale_fail(
+            too_much_memory ? BALE_EMEMORY : BALE_EFILE,
+            "%" PRId64
+            " frames of statistics need %s of %s, but only %s is free; a larger --every, or fewer bins, need less",
+            plan->frames, bale_bytes_text(too_much_memory ? plan->memory_needed : plan->file_size).text,
+            too_much_memory ? "memory" : "disk space",
+            bale_bytes_text(too_much_memory ? plan->memory_free : plan->disk_free).text);
     bale_set_message("%s", "");
     if (too_much_memory)
         bale_set_message("%" PRId64 " turtles need %s of memory, but only %s is free%s", plan->turtles,
                          bale_bytes_text(plan->memory_needed).text, bale_bytes_text(plan->memory_free).text,
-                         too_much_disk ? ", and " : "");
+                         too_much_disk ? ", and " : "; --no-frames needs little");
     if (too_much_disk)
         bale_set_message("%s%" PRId64 " frames of %" PRId64 " turtles need %s of disk space, but only %s is free; "
-                         "--every and --keep store less",
+                         "--every, --keep and --no-frames store less",
                          bale_message(), plan->frames, plan->kept, bale_bytes_text(plan->file_size).text,
                          bale_bytes_text(plan->disk_free).text);
     if (too_much_memory)
@@ -156,6 +166,6 @@ bale_status bale_run_plan(const bale_model *model, const bale_run_options *optio
     const bale_status status = bale_job_plan(&job, model, options);
     if (status == BALE_OK)
         *plan = job.plan;
-    bale_binding_free(&job.binding);
+    bale_job_free(&job);
     return status;
 }

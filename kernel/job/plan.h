@@ -2,22 +2,36 @@
 #ifndef BALE_JOB_PLAN_H
 #define BALE_JOB_PLAN_H
 
+#include "io/init.h"
 #include "swarm/sweep.h"
 
 typedef struct {
     const bale_run_options *options;
-    bale_binding binding;
+    const bale_syntax *syntax;
+    bale_init init;
+    bale_binding binding;   /* until it moves into a swarm */
     bale_recorder recorder; /* with no sink or buffers yet */
     bale_plan plan;
 } bale_job;
 
-/* Free job->binding even if this fails. */
+/* Free the job even if this fails. */
 bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run_options *options);
+void bale_job_free(bale_job *job);
 
 /* Refuses a run that would not fit in memory or on the disk. */
 bale_status bale_job_check_room(const bale_job *job);
 
-/* Passes bale_message() to the caller as a warning. */
-void bale_job_warn(const bale_job *job);
+/* What went wrong in a run that nonetheless finished. */
+typedef struct {
+    uint64_t poses_not_finite, vars_not_finite, capped_moves;
+    const char *var;                        /* one that is not finite */
+    uint64_t left_out[BALE_MAX_STATISTICS]; /* the most at any frame */
+} bale_faults;
+
+void bale_note_last_sweep(bale_faults *faults, const bale_swarm *swarm, const bale_sweep *sweep);
+void bale_note_frame(bale_faults *faults, const bale_frame *frame);
+
+void bale_warn_of_plan(const bale_job *job);
+void bale_warn_of_faults(const bale_job *job, const bale_faults *faults);
 
 #endif

@@ -1,11 +1,11 @@
-/* A swarm's run: a sweep for each frame, with the rows going to the checksums, the file and the caller. */
+/* A swarm's run: a sweep for each frame, with the results going to the checksums, the file and the caller.
+ * With no rows to store, the turtles go through all the frames a batch at a time. */
 #include "job/plan.h"
 
 #include "io/swarm_file.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     bale_job job;
@@ -14,7 +14,9 @@ typedef struct {
     bale_swarm_file *file;
     bale_sink sinks[3];
     size_t sink_count;
-    bale_result result;
+    uint64_t *totals; /* in batches, a ledger for each frame */
+    uint64_t turtle_steps;
+    bale_faults faults;
 } run_state;
 
 static bale_status checked(const run_state *run, size_t sink, bale_status status)
@@ -47,63 +49,79 @@ static void report_progress(void *context, double done_in_sweep)
 {
     const run_state *run = context;
     const bale_run_options *options = run->job.options;
-    const double turtles = (double)run->job.plan.turtles;
+    const bale_swarm *swarm = run->swarm;
+    const double steps = (double)run->job.plan.steps;
+    const double done = (double)swarm->first * steps + (double)swarm->size * (double)BALE_MAX(swarm->step, 0);
     if (options->progress)
-        options->progress(options->context, turtles * (double)BALE_MAX(run->swarm->step, 0) + done_in_sweep,
-                          turtles * (double)run->job.plan.steps);
+        options->progress(options->context, done + done_in_sweep, (double)run->job.plan.turtles * steps);
 }
 
-static void warn_not_finite(const run_state *run, uint64_t count, const char *what)
+static bale_frame frame_at(const bale_plan *plan, int64_t index)
 {
-    bale_set_message("%s: warning: %" PRIu64 " of %" PRId64
-                     " turtles ended with %s that is not finite (NaN or infinite)",
-                     run->swarm->binding.syntax->source.name, count, run->job.plan.turtles, what);
-    bale_job_warn(&run->job);
+    const int64_t step = index + 1 == plan->frames ? plan->steps : index * plan->every;
+    return (bale_frame){.index = index, .step = step, .time = (double)step * plan->timestep};
 }
 
-static bool is_finite_everywhere(const bale_swarm *swarm, const bale_symbol *var)
+/* Adds the swarm's statistics at the frame to a ledger. */
+static bale_status sweep_to(run_state *run, bale_frame frame, uint64_t *ledger)
 {
-    char *const *columns = swarm->columns + BALE_COLUMN_VARS + var->slot;
-    const size_t tile = bale_tile_lanes(swarm->storage);
-    for (size_t first = 0; first < swarm->size; first += tile)
-        if (bale_row_kernels_of(swarm)->count_not_finite(columns, (size_t)var->width, first,
-                                                         BALE_MIN(swarm->size - first, tile)))
-            return false;
-    return true;
-}
-
-/* "a var, such as 'speed'," for a swarm that has one. */
-static bale_phrase first_var_not_finite(const bale_swarm *swarm)
-{
-    const bale_symbol *var = swarm->binding.syntax->symbols;
-    while (var->kind != BALE_DO_VAR || is_finite_everywhere(swarm, var))
-        var++;
-    bale_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "a var, such as '%.80s',", var->name);
-    return phrase;
-}
-
-static bale_status run_frame(run_state *run, int64_t index)
-{
-    const bale_plan *plan = &run->job.plan;
-    const bool last = index + 1 == plan->frames;
-    const int64_t step = last ? plan->steps : index * plan->every;
-    bale_sweep sweep = {.to = step,
+    const bale_syntax *syntax = run->job.syntax;
+    bale_sweep sweep = {.to = frame.step,
                         .recorder = &run->job.recorder,
-                        .frame = {index, step, (double)step * plan->timestep},
+                        .frame = frame,
                         .progress = report_progress,
                         .context = run,
-                        .check_finite = last};
-    BALE_TRY(announce(run, &sweep.frame, false));
+                        .check_finite = frame.index + 1 == run->job.plan.frames};
+    if (syntax->statistic_count > 0)
+        sweep.measuring = bale_statistics_use(syntax, bale_word_draws) ? BALE_MEASURE_ALL : BALE_MEASURE_CHANGES;
     BALE_TRY(bale_sweep_run(run->swarm, &sweep));
-    BALE_TRY(announce(run, &sweep.frame, true));
+    bale_swarm_collect(run->swarm, ledger);
     report_progress(run, 0);
-    run->result.turtle_steps += sweep.turtle_steps;
-    run->result.not_finite = sweep.poses_not_finite;
-    if (sweep.poses_not_finite)
-        warn_not_finite(run, sweep.poses_not_finite, "a position or a frame");
-    if (sweep.vars_not_finite)
-        warn_not_finite(run, sweep.vars_not_finite, first_var_not_finite(run->swarm).text);
+    run->turtle_steps += sweep.turtle_steps;
+    bale_note_last_sweep(&run->faults, run->swarm, &sweep);
+    return BALE_OK;
+}
+
+static bale_status end_frame(run_state *run, bale_frame frame, const uint64_t *ledger)
+{
+    const bale_swarm *swarm = run->swarm;
+    bale_ledger_read(&swarm->binding.layout, ledger, swarm->statistics, swarm->bin_sums);
+    frame.statistics = swarm->statistics;
+    frame.statistic_count = swarm->binding.layout.count;
+    bale_note_frame(&run->faults, &frame);
+    return announce(run, &frame, true);
+}
+
+static bale_status run_frames(run_state *run)
+{
+    uint64_t *ledger = run->swarm->ledger;
+    for (int64_t index = 0; index < run->job.plan.frames; index++) {
+        const bale_frame frame = frame_at(&run->job.plan, index);
+        memset(ledger, 0, run->swarm->binding.layout.words * sizeof *ledger);
+        BALE_TRY(announce(run, &frame, false));
+        BALE_TRY(sweep_to(run, frame, ledger));
+        BALE_TRY(end_frame(run, frame, ledger));
+    }
+    return BALE_OK;
+}
+
+static bale_status run_batches(run_state *run)
+{
+    const bale_plan *plan = &run->job.plan;
+    const size_t words = run->swarm->binding.layout.words;
+    run->totals = calloc(words ? (size_t)plan->frames : 1, BALE_MAX(words, 1) * sizeof *run->totals);
+    if (!run->totals)
+        return bale_out_of_memory();
+    for (size_t first = 0; first < (size_t)plan->turtles; first += run->swarm->size) {
+        bale_swarm_restart(run->swarm, first);
+        for (int64_t index = 0; index < plan->frames; index++)
+            BALE_TRY(sweep_to(run, frame_at(plan, index), run->totals + (size_t)index * words));
+    }
+    for (int64_t index = 0; index < plan->frames; index++) {
+        const bale_frame frame = frame_at(plan, index);
+        BALE_TRY(announce(run, &frame, false));
+        BALE_TRY(end_frame(run, frame, run->totals + (size_t)index * words));
+    }
     return BALE_OK;
 }
 
@@ -135,8 +153,9 @@ static bale_status run_all(run_state *run, const bale_model *model, const bale_r
     BALE_TRY(bale_job_check_room(&run->job));
     BALE_TRY(bale_swarm_allocate(&run->job.binding, &run->swarm));
     BALE_TRY(connect_sinks(run));
-    for (int64_t index = 0; index < run->job.plan.frames; index++)
-        BALE_TRY(run_frame(run, index));
+    BALE_TRY(options->no_frames ? run_batches(run) : run_frames(run));
+    run->faults.capped_moves = bale_swarm_capped_moves(run->swarm);
+    bale_warn_of_faults(&run->job, &run->faults);
     return BALE_OK;
 }
 
@@ -147,14 +166,16 @@ bale_status bale_run(const bale_model *model, const bale_run_options *options, b
     run_state run = {0};
     bale_status status = run_all(&run, model, options);
     status = bale_swarm_file_finish(run.file, status);
-    if (status == BALE_OK && result) {
-        *result = run.result;
-        result->plan = run.job.plan;
-        result->digest = run.checksums.digest;
-    }
+    if (status == BALE_OK && result)
+        *result = (bale_result){.plan = run.job.plan,
+                                .turtle_steps = run.turtle_steps,
+                                .not_finite = run.faults.poses_not_finite,
+                                .capped_moves = run.faults.capped_moves,
+                                .digest = run.checksums.digest};
+    free(run.totals);
     bale_checksums_free(&run.checksums);
     free(run.job.recorder.buffers);
     bale_swarm_free(run.swarm);
-    bale_binding_free(&run.job.binding);
+    bale_job_free(&run.job);
     return status;
 }

@@ -31,7 +31,7 @@ static const char *why_out_of_scope(const bale_checker *checker, bale_span name)
         if (declaration->kind == BALE_DO_LET)
             return "is not known here: a let lasts from its line to the end of its block";
         if (declaration->kind == BALE_DO_VAR && !checker->per_turtle)
-            return "is a var, which a param, a shape or a setting cannot use";
+            return "is a var, which a param, a shape, a setting or a range of bins cannot use";
         if (declaration->kind == BALE_DO_VAR || declaration->kind == BALE_DO_PARAM)
             return "is used before it has a value";
         if (declaration->kind == BALE_DO_SHAPE)
@@ -135,11 +135,16 @@ static bale_status check_timing(const bale_checker *checker, bale_node *node, co
         return bale_source_fail(checker->source, node->at, "a hull's vertices may use only numbers and params");
     if (info->kind != BALE_STATE && info->kind != BALE_RANDOM && info->kind != BALE_SENSE && *given != 'h')
         return BALE_OK;
+    if (node->word == BALE_WORD_HIT_NORMAL && !checker->at_hit)
+        return bale_source_fail(checker->source, node->at,
+                                "'hit_normal' is known only in the block of a wall or an obstacle");
     node->varies = true;
+    node->reads_pose |= info->kind == BALE_SENSE || (info->kind == BALE_STATE && strcmp(info->signatures, ":v") == 0);
     if (checker->per_turtle)
         return BALE_OK;
     return bale_source_fail(checker->source, node->at,
-                            "'%s' %sneeds a turtle, so a param, a shape or a setting cannot use it; a var can",
+                            "'%s' %sneeds a turtle, so a param, a shape, a setting or a range of bins cannot use it; "
+                            "a var can",
                             info->spelling, *given == 'h' ? "of a hull " : "");
 }
 
@@ -152,6 +157,7 @@ static bale_status check_word(bale_checker *checker, bale_node *node)
     for (size_t i = 0; i < arity; i++) {
         given[i] = nodes[node->arguments[i]].type;
         node->varies |= nodes[node->arguments[i]].varies;
+        node->reads_pose |= nodes[node->arguments[i]].reads_pose;
     }
     BALE_TRY(check_timing(checker, node, given));
     const char *signature = info->signatures;
@@ -178,6 +184,7 @@ static bale_status check_name(bale_checker *checker, bale_node *node)
         node->symbol = (uint32_t)(symbol - checker->syntax->symbols);
         node->type = checker->syntax->nodes[symbol->node].type;
         node->varies = symbol->kind == BALE_DO_VAR || symbol->kind == BALE_DO_LET;
+        node->reads_pose = symbol->reads_pose;
         node->width = symbol->width;
         node->pi_power = symbol->pi_power;
         return BALE_OK;

@@ -5,12 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bale_status check_statement(bale_checker *checker, uint32_t index);
+#define WHAT_SHAPES_ARE "a shape is a plane, a box, a sphere, a cylinder or a hull"
 
-static const bale_node *result_of(const bale_checker *checker, bale_expression expression)
-{
-    return &checker->syntax->nodes[expression.end - 1];
-}
+static bale_status check_statement(bale_checker *checker, uint32_t index);
 
 static uint32_t *slots_of(bale_syntax *syntax, bale_statement_kind kind)
 {
@@ -35,13 +32,14 @@ static bale_status declare(bale_checker *checker, bale_statement *statement)
     if (!name)
         return bale_out_of_memory();
 
-    const bale_node *value = result_of(checker, statement->arguments[0]);
+    const bale_node *value = bale_result_of(checker->syntax, statement->arguments[0]);
     uint32_t *slots = statement->kind == BALE_DO_SHAPE ? &(uint32_t){0} : slots_of(syntax, statement->kind);
     statement->symbol = syntax->symbol_count++;
     symbols[statement->symbol] = (bale_symbol){.name = name,
                                                .kind = statement->kind,
                                                .node = statement->arguments[0].end - 1,
                                                .width = value->width,
+                                               .reads_pose = value->reads_pose,
                                                .slot = *slots,
                                                .pi_power = value->pi_power};
     *slots += (uint32_t)value->width;
@@ -63,11 +61,12 @@ static bale_status check_assignment(bale_checker *checker, bale_statement *state
         return bale_source_fail(source, at, "'%s' is a param, which cannot change; make it a var", symbol->name);
     if (symbol->kind == BALE_DO_SHAPE)
         return bale_source_fail(source, at, "'%s' is a shape, which cannot change", symbol->name);
-    const bale_node *value = result_of(checker, statement->arguments[0]);
+    const bale_node *value = bale_result_of(checker->syntax, statement->arguments[0]);
     if (value->width != symbol->width)
         return bale_source_fail(source, statement->arguments[0].at, "'%s' is %s, but this is %s", symbol->name,
                                 bale_type_name(checker->syntax->nodes[symbol->node].type), bale_type_name(value->type));
     symbol->assigned = true;
+    symbol->reads_pose |= value->reads_pose;
     symbol->pi_power = value->pi_power;
     statement->symbol = (uint32_t)(symbol - checker->syntax->symbols);
     return BALE_OK;
@@ -79,12 +78,11 @@ static bale_status check_arguments(bale_checker *checker, const bale_statement *
         const char type = statement->signature[i];
         const bale_expression argument = statement->arguments[i];
         BALE_TRY(bale_check_expression(checker, argument));
-        const bale_node *value = result_of(checker, argument);
+        const bale_node *value = bale_result_of(checker->syntax, argument);
         const bool is_shape = value->type != 'n' && value->type != 'v';
         if (type == '*' && is_shape != (statement->kind == BALE_DO_SHAPE))
             return bale_source_fail(checker->source, argument.at, "this is %s, %s", bale_type_name(value->type),
-                                    is_shape ? "which only 'shape' can name"
-                                             : "but a shape is a plane, a box, a sphere or a hull");
+                                    is_shape ? "which only 'shape' can name" : "but " WHAT_SHAPES_ARE);
         if (type != '*' && value->type != (type == 'v' ? 'v' : 'n'))
             return bale_source_fail(checker->source, argument.at, "'%.*s' needs %s here, but this is %s",
                                     BALE_SPAN_TEXT(checker->source, statement->at), bale_type_name(type),
@@ -119,6 +117,14 @@ static bale_status check_statement(bale_checker *checker, uint32_t index)
             return bale_source_fail(checker->source, statement->at,
                                     "a compass turtle cannot roll; that needs 'turns local'");
         return BALE_OK;
+    case BALE_DO_FORWARD:
+    case BALE_DO_MOVE:
+    case BALE_DO_GOTO:
+        if (checker->at_hit)
+            return bale_source_fail(checker->source, statement->at,
+                                    "a turtle cannot move during a hit; the block may set vars, turn, add or stop");
+        return BALE_OK;
+    case BALE_DO_ADD: return bale_check_add(checker, statement);
     case BALE_DO_STOP: checker->syntax->stops = true; return BALE_OK;
     default:
         BALE_TRY(check_block(checker, index + 1, statement->otherwise));
@@ -135,15 +141,56 @@ static bale_status check_each(bale_checker *checker, bale_statement_kind kind, b
     return BALE_OK;
 }
 
+static bale_status check_wall(bale_checker *checker, bale_wall_rule *wall)
+{
+    bale_syntax *syntax = checker->syntax;
+    const bale_expression shape = syntax->statements[wall->statement].arguments[0];
+    BALE_TRY(bale_check_expression(checker, shape));
+    const char type = bale_result_of(syntax, shape)->type;
+    if (type == 'n' || type == 'v')
+        return bale_source_fail(checker->source, shape.at, "this is %s, but " WHAT_SHAPES_ARE, bale_type_name(type));
+    if (wall->action == BALE_WRAP && (type != 'b' || !wall->keeps_in))
+        return bale_source_fail(checker->source, shape.at, "only a wall that is a box can wrap, and this is %s",
+                                wall->keeps_in ? bale_type_name(type) : "an obstacle");
+    for (uint32_t i = wall->statement + 1; i < syntax->statements[wall->statement].end; i++)
+        wall->turns |= bale_statement_turns(syntax->statements[i].kind);
+    syntax->stops |= wall->action == BALE_STOP;
+    syntax->wraps |= wall->action == BALE_WRAP;
+    syntax->has_hit_blocks |= wall->has_block;
+    return BALE_OK;
+}
+
+/* Only those that always run, and that set a position or a heading outright. */
+static void mark_initialisers(const bale_syntax *syntax)
+{
+    bale_statement *statements = syntax->statements;
+    for (uint32_t i = 0; i < syntax->statement_count; i = statements[i].end)
+        for (uint32_t k = i + 1; statements[i].kind == BALE_DO_START && k < statements[i].end; k = statements[k].end)
+            statements[k].initialises = (statements[k].kind == BALE_DO_GOTO || statements[k].kind == BALE_DO_FACE) &&
+                                        !bale_result_of(syntax, statements[k].arguments[0])->reads_pose;
+}
+
 /* In the order in which they run, so that each part sees just the names that have a value by then. */
 static bale_status check_all(bale_checker *checker)
 {
+    const bale_syntax *syntax = checker->syntax;
     BALE_TRY(check_each(checker, BALE_DO_PARAM, BALE_DO_PARAM));
     BALE_TRY(check_each(checker, BALE_DO_SHAPE, BALE_DO_SHAPE));
     BALE_TRY(check_each(checker, BALE_DO_SETTING, BALE_DO_SETTING));
+    for (uint32_t i = 0; i < syntax->wall_count; i++)
+        BALE_TRY(check_wall(checker, &syntax->walls[i]));
+    for (uint32_t i = 0; i < syntax->statistic_count; i++)
+        BALE_TRY(bale_check_bins(checker, &syntax->statistics[i]));
     checker->per_turtle = true;
     BALE_TRY(check_each(checker, BALE_DO_VAR, BALE_DO_START));
-    return check_each(checker, BALE_DO_STEP, BALE_DO_STEP);
+    mark_initialisers(syntax);
+    BALE_TRY(check_each(checker, BALE_DO_STEP, BALE_DO_STEP));
+    checker->at_hit = true;
+    BALE_TRY(check_each(checker, BALE_DO_WALL, BALE_DO_WALL));
+    checker->at_hit = false;
+    for (uint32_t i = 0; i < syntax->statistic_count; i++)
+        BALE_TRY(bale_check_statistic(checker, &syntax->statistics[i]));
+    return BALE_OK;
 }
 
 bale_status bale_check_swarm(bale_syntax *syntax)

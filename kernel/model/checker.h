@@ -9,11 +9,17 @@ typedef struct {
     bale_source *source;
     uint32_t *visible; /* symbols in scope, innermost last */
     uint32_t visible_count;
-    bool per_turtle; /* false in params and settings, which have no turtle to read or draw for */
+    bool per_turtle; /* false in params, settings, shapes and bins, which have no turtle to read or draw for */
+    bool at_hit;     /* in a wall's block */
 } bale_checker;
 
 bale_status bale_check_swarm(bale_syntax *syntax);
 bale_status bale_check_expression(bale_checker *checker, bale_expression expression);
+
+/* A statistic's bins are checked with the settings, and the rest of it after the steps. */
+bale_status bale_check_bins(bale_checker *checker, const bale_statistic_rule *rule);
+bale_status bale_check_statistic(bale_checker *checker, const bale_statistic_rule *rule);
+bale_status bale_check_add(bale_checker *checker, bale_statement *statement);
 
 /* The innermost symbol of that name, or NULL. */
 bale_symbol *bale_checker_lookup(const bale_checker *checker, bale_span name);

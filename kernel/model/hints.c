@@ -11,6 +11,7 @@ static const struct {
     const char *hint;
 } habits[] = {
     {BALE_AS_SETTING, {"dt"}, "; the setting for time is 'timestep'"},
+    {BALE_AS_SETTING, {"average", "avg"}, "; write 'mean'"},
     {BALE_AS_COMMAND, {"left", "right"}, "; the turns are lt and rt"},
     {BALE_AS_COMMAND, {"up", "down"}, "; the turns are ut and dt"},
     {BALE_AS_COMMAND, {"elif", "elseif"}, "; write 'else if'"},

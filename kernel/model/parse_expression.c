@@ -61,7 +61,7 @@ static bale_status parse_call(bale_parser *parser)
         return unknown_function(parser, call.at);
     if (bale_words[call.word].kind == BALE_RANDOM) {
         call.site = parser->sites;
-        parser->sites += BALE_SITES_PER_DRAW;
+        parser->sites += call.word == BALE_WORD_RANDOM_POINT ? BALE_SITES_PER_POINT : BALE_SITES_PER_DRAW;
     }
     if (bale_words[call.word].kind == BALE_SHAPE)
         call.site = parser->syntax->shape_count++;

@@ -14,43 +14,29 @@ typedef struct {
 } keyword;
 
 static const keyword outer_keywords[] = {
-    {"turtles", "n", BALE_DO_SETTING, false},
-    {"steps", "n", BALE_DO_SETTING, false},
-    {"every", "n", BALE_DO_SETTING, false},
-    {"timestep", "n", BALE_DO_SETTING, false},
-    {"seed", "n", BALE_DO_SETTING, false},
-    {"precision", "", BALE_DO_SETTING, false},
-    {"turns", "", BALE_DO_SETTING, false},
-    {"param", "*", BALE_DO_PARAM, false},
-    {"shape", "*", BALE_DO_SHAPE, false},
-    {"var", "*", BALE_DO_VAR, false},
-    {"start", "", BALE_DO_START, false},
-    {"step", "", BALE_DO_STEP, false},
-    {0},
+    {"turtles", "n", BALE_DO_SETTING, false}, {"steps", "n", BALE_DO_SETTING, false},
+    {"every", "n", BALE_DO_SETTING, false},   {"timestep", "n", BALE_DO_SETTING, false},
+    {"seed", "n", BALE_DO_SETTING, false},    {"precision", "", BALE_DO_SETTING, false},
+    {"turns", "", BALE_DO_SETTING, false},    {"param", "*", BALE_DO_PARAM, false},
+    {"shape", "*", BALE_DO_SHAPE, false},     {"var", "*", BALE_DO_VAR, false},
+    {"wall", "", BALE_DO_WALL, false},        {"obstacle", "", BALE_DO_WALL, false},
+    {"mean", "", BALE_DO_STATISTIC, false},   {"histogram", "", BALE_DO_STATISTIC, false},
+    {"tally", "", BALE_DO_STATISTIC, false},  {"start", "", BALE_DO_START, false},
+    {"step", "", BALE_DO_STEP, false},        {0},
 };
 
 static const keyword inner_keywords[] = {
-    {"fd", "n", BALE_DO_FORWARD, false},
-    {"forward", "n", BALE_DO_FORWARD, false},
-    {"bk", "n", BALE_DO_FORWARD, true},
-    {"back", "n", BALE_DO_FORWARD, true},
-    {"lt", "d", BALE_DO_YAW, false},
-    {"yaw", "d", BALE_DO_YAW, false},
-    {"rt", "d", BALE_DO_YAW, true},
-    {"ut", "d", BALE_DO_PITCH, false},
-    {"pitch", "d", BALE_DO_PITCH, false},
-    {"dt", "d", BALE_DO_PITCH, true},
-    {"roll", "d", BALE_DO_ROLL, false},
-    {"rotate", "vd", BALE_DO_ROTATE, false},
-    {"move", "v", BALE_DO_MOVE, false},
-    {"goto", "v", BALE_DO_GOTO, false},
-    {"face", "v", BALE_DO_FACE, false},
-    {"aim", "vd", BALE_DO_AIM, false},
-    {"stop", "", BALE_DO_STOP, false},
-    {"let", "*", BALE_DO_LET, false},
-    {"if", "n", BALE_DO_IF, false},
-    {"repeat", "n", BALE_DO_REPEAT, false},
-    {0},
+    {"fd", "n", BALE_DO_FORWARD, false},    {"forward", "n", BALE_DO_FORWARD, false},
+    {"bk", "n", BALE_DO_FORWARD, true},     {"back", "n", BALE_DO_FORWARD, true},
+    {"lt", "d", BALE_DO_YAW, false},        {"yaw", "d", BALE_DO_YAW, false},
+    {"rt", "d", BALE_DO_YAW, true},         {"ut", "d", BALE_DO_PITCH, false},
+    {"pitch", "d", BALE_DO_PITCH, false},   {"dt", "d", BALE_DO_PITCH, true},
+    {"roll", "d", BALE_DO_ROLL, false},     {"rotate", "vd", BALE_DO_ROTATE, false},
+    {"move", "v", BALE_DO_MOVE, false},     {"goto", "v", BALE_DO_GOTO, false},
+    {"face", "v", BALE_DO_FACE, false},     {"aim", "vd", BALE_DO_AIM, false},
+    {"add", "nn", BALE_DO_ADD, false},      {"stop", "", BALE_DO_STOP, false},
+    {"let", "*", BALE_DO_LET, false},       {"if", "n", BALE_DO_IF, false},
+    {"repeat", "n", BALE_DO_REPEAT, false}, {0},
 };
 
 static bale_status parse_statement(bale_parser *parser, const keyword *keywords);
@@ -132,8 +118,7 @@ static bale_status parse_else(bale_parser *parser)
     return BALE_OK;
 }
 
-/* NAME = */
-static bale_status parse_target(bale_parser *parser, bale_statement *statement)
+bale_status bale_parse_target(bale_parser *parser, bale_statement *statement)
 {
     const bale_token *name = parser->token;
     if (name->kind != BALE_TOKEN_NAME || bale_token_is(parser, name, "and") || bale_token_is(parser, name, "or") ||
@@ -147,20 +132,30 @@ static bale_status parse_target(bale_parser *parser, bale_statement *statement)
     return BALE_OK;
 }
 
+static bale_status parse_tally_name(bale_parser *parser, bale_statement *statement)
+{
+    if (parser->token->kind != BALE_TOKEN_NAME)
+        return bale_parser_expected(parser, "the name of a tally");
+    statement->tally = parser->token++->at;
+    return bale_parser_comma(parser, "',' and the value to add");
+}
+
 static bale_status parse_arguments(bale_parser *parser, bale_statement *statement)
 {
+    const bale_statement_kind kind = statement->kind;
+    if (kind == BALE_DO_WALL || kind == BALE_DO_STATISTIC)
+        return (kind == BALE_DO_WALL ? bale_parse_wall : bale_parse_statistic)(parser, statement);
     if (*statement->signature == '*')
-        BALE_TRY(parse_target(parser, statement));
+        BALE_TRY(bale_parse_target(parser, statement));
+    if (kind == BALE_DO_ADD)
+        BALE_TRY(parse_tally_name(parser, statement));
     for (size_t i = 0; statement->signature[i]; i++) {
-        if (i > 0 && statement->kind == BALE_DO_AIM && !bale_token_is(parser, parser->token, ",")) {
-            statement->signature = "v";
+        if (i > 0 && (kind == BALE_DO_AIM || kind == BALE_DO_ADD) && !bale_token_is(parser, parser->token, ",")) {
+            statement->signature = kind == BALE_DO_AIM ? "v" : "n";
             break;
         }
-        if (i > 0) {
-            if (!bale_parser_accept(parser, ","))
-                return bale_parser_expected(parser, "',' and another argument");
-            bale_parser_skip_newlines(parser);
-        }
+        if (i > 0)
+            BALE_TRY(bale_parser_comma(parser, "',' and another argument"));
         BALE_TRY(bale_parse_expression(parser, &statement->arguments[i]));
     }
     return BALE_OK;
@@ -227,7 +222,8 @@ static bale_status parse_statement(bale_parser *parser, const keyword *keywords)
 
     const bale_statement_kind kind = statements[index].kind;
     const bale_token *next = parser->token;
-    if (kind == BALE_DO_START || kind == BALE_DO_STEP || kind == BALE_DO_IF || kind == BALE_DO_REPEAT)
+    if (kind == BALE_DO_START || kind == BALE_DO_STEP || kind == BALE_DO_IF || kind == BALE_DO_REPEAT ||
+        (kind == BALE_DO_WALL && syntax->walls[statements[index].symbol].has_block))
         BALE_TRY(parse_block(parser));
     else if (next->kind != BALE_TOKEN_END && next->kind != BALE_TOKEN_NEWLINE && !bale_token_is(parser, next, ";") &&
              !bale_token_is(parser, next, "}"))

@@ -35,6 +35,14 @@ void bale_parser_skip_newlines(bale_parser *parser)
         parser->token++;
 }
 
+bale_status bale_parser_comma(bale_parser *parser, const char *what)
+{
+    if (!bale_parser_accept(parser, ","))
+        return bale_parser_expected(parser, what);
+    bale_parser_skip_newlines(parser);
+    return BALE_OK;
+}
+
 bale_status bale_parser_expected(const bale_parser *parser, const char *what)
 {
     const bale_token *token = parser->token;

@@ -18,6 +18,13 @@ bale_status bale_parse_swarm(bale_parser *parser);
 bale_status bale_parse_expression(bale_parser *parser, bale_expression *expression);
 bale_status bale_parse_vertices(bale_parser *parser);
 
+/* What follows a statement's first word. */
+bale_status bale_parse_wall(bale_parser *parser, bale_statement *statement);
+bale_status bale_parse_statistic(bale_parser *parser, bale_statement *statement);
+
+/* NAME = */
+bale_status bale_parse_target(bale_parser *parser, bale_statement *statement);
+
 bale_status bale_parser_add(bale_parser *parser, bale_node node);
 
 /* Whether a token is that sign, or that word in any case. */
@@ -26,6 +33,9 @@ bool bale_token_is(const bale_parser *parser, const bale_token *token, const cha
 /* Moves past the next token if it is that one. */
 bool bale_parser_accept(bale_parser *parser, const char *text);
 void bale_parser_skip_newlines(bale_parser *parser);
+
+/* Moves past a comma, or fails with what was expected. */
+bale_status bale_parser_comma(bale_parser *parser, const char *what);
 
 /* Fails with "expected WHAT, but found ..." at the next token. */
 bale_status bale_parser_expected(const bale_parser *parser, const char *what);

@@ -1,5 +1,6 @@
 #include "model/syntax.h"
 
+#include "base/memory.h"
 #include "model/checker.h"
 #include "model/parser.h"
 
@@ -27,6 +28,10 @@ void bale_syntax_free(bale_syntax *syntax)
         free(syntax->tables[i].path);
         free(syntax->tables[i].points.rows);
     }
+    for (uint32_t i = 0; i < syntax->statistic_count; i++)
+        free(syntax->statistics[i].name);
+    free(syntax->statistics);
+    free(syntax->walls);
     free(syntax->tables);
     free(syntax->symbols);
     free(syntax->statements);
@@ -55,4 +60,27 @@ void bale_syntax_offer_symbols(const bale_syntax *syntax, bale_statement_kind ki
     for (uint32_t i = 0; i < syntax->symbol_count; i++)
         if (syntax->symbols[i].kind == kind)
             bale_spelling_offer(spelling, syntax->symbols[i].name);
+}
+
+bale_statistic_rule *bale_syntax_find_statistic(const bale_syntax *syntax, bale_span name)
+{
+    for (uint32_t i = 0; i < syntax->statistic_count; i++) {
+        bale_statistic_rule *rule = &syntax->statistics[i];
+        if (rule->at.length == name.length && memcmp(rule->name, syntax->source.text + name.offset, name.length) == 0)
+            return rule;
+    }
+    return NULL;
+}
+
+bool bale_statistics_use(const bale_syntax *syntax, bool (*test)(bale_word))
+{
+    for (uint32_t i = 0; i < syntax->statistic_count; i++) {
+        const bale_statistic_rule *rule = &syntax->statistics[i];
+        const bale_expression parts[] = {rule->value, rule->weight, rule->condition};
+        for (size_t k = 0; k < BALE_COUNT_OF(parts); k++)
+            for (uint32_t node = parts[k].first; node < parts[k].end; node++)
+                if (test(syntax->nodes[node].word))
+                    return true;
+    }
+    return false;
 }

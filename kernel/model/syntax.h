@@ -5,12 +5,14 @@
 #ifndef BALE_MODEL_SYNTAX_H
 #define BALE_MODEL_SYNTAX_H
 
-#include "base/table.h"
+#include "base/points.h"
+#include "model/wall.h"
 #include "model/words.h"
 
 #include <bale/backend.h>
+#include <bale/statistics.h>
 
-enum { BALE_MAX_NESTING = 1000, BALE_MAX_NAMES = 10000 };
+enum { BALE_MAX_NESTING = 1000, BALE_MAX_NAMES = 10000, BALE_MAX_STATISTICS = 256, BALE_MAX_STORED_NAME = 200 };
 
 /* Widths: how many numbers a value has. */
 enum { BALE_NUMBER = 1, BALE_VECTOR = 3 };
@@ -21,10 +23,11 @@ typedef struct {
     char type; /* as in a signature */
     int width;
     bool varies;                            /* it is not known once the params are */
+    bool reads_pose;                        /* itself, or through a name */
     uint32_t arguments[BALE_MAX_ARGUMENTS]; /* nodes */
     double literal;
     uint32_t symbol; /* of a name */
-    uint32_t site;   /* numbers a shape, a table, or a draw, which may use BALE_SITES_PER_DRAW from here */
+    uint32_t site;   /* numbers a shape, a table, or a draw, which may use the next few too */
     int pi_power;    /* above 0 if the value looks like an angle in radians */
 } bale_node;
 
@@ -40,6 +43,8 @@ typedef enum {
     BALE_DO_PARAM,
     BALE_DO_SHAPE,
     BALE_DO_VAR,
+    BALE_DO_WALL, /* or an obstacle */
+    BALE_DO_STATISTIC,
     BALE_DO_START,
     BALE_DO_STEP,
     /* Inside one. */
@@ -48,16 +53,23 @@ typedef enum {
     BALE_DO_IF,
     BALE_DO_REPEAT,
     BALE_DO_FORWARD,
+    BALE_DO_MOVE,
+    BALE_DO_GOTO,
     BALE_DO_YAW,
     BALE_DO_PITCH,
     BALE_DO_ROLL,
     BALE_DO_ROTATE,
-    BALE_DO_MOVE,
-    BALE_DO_GOTO,
     BALE_DO_FACE,
     BALE_DO_AIM,
+    BALE_DO_ADD,
     BALE_DO_STOP
 } bale_statement_kind;
+
+static inline bool bale_statement_moves(bale_statement_kind kind)
+{
+    return kind >= BALE_DO_FORWARD && kind <= BALE_DO_GOTO;
+}
+static inline bool bale_statement_turns(bale_statement_kind kind) { return kind >= BALE_DO_YAW && kind <= BALE_DO_AIM; }
 
 typedef struct {
     bale_statement_kind kind;
@@ -65,7 +77,9 @@ typedef struct {
     const char *signature; /* the types of the arguments, as in words.h; * is any */
     bale_expression arguments[2];
     bool reversed;      /* bk, rt and dt */
-    uint32_t symbol;    /* declared or assigned */
+    bool initialises;   /* a goto or a face of `start` that a table of starts replaces */
+    bale_span tally;    /* that an `add` names */
+    uint32_t symbol;    /* declared or assigned; or the number of a wall or a tally */
     uint32_t otherwise; /* where the else branch starts, or `end` */
     uint32_t end;       /* the next statement that is not inside this one */
 } bale_statement;
@@ -76,6 +90,7 @@ typedef struct {
     uint32_t node;            /* that gives its first value */
     int width;
     bool assigned; /* after its declaration */
+    bool reads_pose;
     uint32_t slot; /* its first number, among those of its kind */
     int pi_power;
 } bale_symbol;
@@ -97,18 +112,30 @@ typedef struct {
     bale_points points;
 } bale_model_table;
 
+/* The expressions that a kind does not have are empty. */
+typedef struct {
+    char *name;
+    bale_span at;
+    bale_statistic_kind kind;
+    bool weighted, added_to;
+    bale_expression value, low, high, bins, weight, condition;
+} bale_statistic_rule;
+
 typedef struct {
     bale_source source;
     bale_node *nodes;
     bale_statement *statements;
     bale_symbol *symbols;
     bale_model_table *tables;
-    uint32_t node_count, statement_count, symbol_count, table_count, shape_count;
+    bale_wall_rule *walls;
+    bale_statistic_rule *statistics;
+    uint32_t node_count, statement_count, symbol_count, table_count, shape_count, wall_count, statistic_count;
+    uint32_t side_count; /* the first var slots have no name: they are the sides of the walls that may be passed */
     uint32_t param_slots, var_slots, let_slots;
     bale_expression settings[BALE_SETTING_COUNT]; /* empty where the model is silent */
     bale_precision precision;
     bool compass;
-    bool stops;
+    bool stops, wraps, has_hit_blocks;
 } bale_syntax;
 
 /* Parses and checks syntax->source. The rest must be zero. */
@@ -122,13 +149,34 @@ const bale_node *bale_syntax_find_use(const bale_syntax *syntax, bale_word word)
 const bale_symbol *bale_syntax_find_symbol(const bale_syntax *syntax, bale_statement_kind kind, const char *name);
 void bale_syntax_offer_symbols(const bale_syntax *syntax, bale_statement_kind kind, bale_spelling *spelling);
 
-/* The node that makes the shape which a query has as its first argument. */
-static inline const bale_node *bale_shape_of(const bale_syntax *syntax, const bale_node *query)
+/* The statistic that a span names, or NULL. Statistics have names of their own, which hide no others. */
+bale_statistic_rule *bale_syntax_find_statistic(const bale_syntax *syntax, bale_span name);
+
+/* Whether any mean or histogram has a word that passes the test. */
+bool bale_statistics_use(const bale_syntax *syntax, bool (*test)(bale_word));
+
+static inline const bale_node *bale_result_of(const bale_syntax *syntax, bale_expression expression)
 {
-    const bale_node *shape = &syntax->nodes[query->arguments[0]];
+    return &syntax->nodes[expression.end - 1];
+}
+
+/* The node that makes a shape, from one that may only name it. */
+static inline const bale_node *bale_shape_behind(const bale_syntax *syntax, const bale_node *shape)
+{
     while (shape->word == BALE_WORD_NAME)
         shape = &syntax->nodes[syntax->symbols[shape->symbol].node];
     return shape;
+}
+
+/* The shape that a query has as its first argument. */
+static inline const bale_node *bale_shape_of(const bale_syntax *syntax, const bale_node *query)
+{
+    return bale_shape_behind(syntax, &syntax->nodes[query->arguments[0]]);
+}
+
+static inline const bale_node *bale_shape_of_wall(const bale_syntax *syntax, const bale_wall_rule *wall)
+{
+    return bale_shape_behind(syntax, bale_result_of(syntax, syntax->statements[wall->statement].arguments[0]));
 }
 
 /* A hull's argument is the last of its list of vertices. Each has its point as its first argument. */

@@ -17,6 +17,7 @@ const char *bale_type_name(char type)
     case 'p': return "a plane";
     case 'b': return "a box";
     case 's': return "a sphere";
+    case 'c': return "a cylinder";
     case 'h': return "a hull";
     case 'l': return "vertices";
     default: return "a number";

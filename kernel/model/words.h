@@ -18,8 +18,8 @@ typedef enum {
 } bale_word_kind;
 
 /* X(NAME, spelling, kind, signatures). A signature is arguments:result, in which n is a number, d a number that is
- * in degrees, v a vector, p a plane, b a box, s a sphere, h a hull and l a list of vertices. All the signatures of one
- * word take the same number of arguments. */
+ * in degrees, v a vector, p a plane, b a box, s a sphere, c a cylinder, h a hull and l a list of vertices. All the
+ * signatures of one word take the same number of arguments. */
 #define BALE_WORDS(X) \
     X(LITERAL, "", OPERATOR, ":n") \
     X(NAME, "", OPERATOR, ":n") /* the user's: it has its symbol's type */ \
@@ -55,6 +55,7 @@ typedef enum {
     X(TIME, "time", STATE, ":n") \
     X(STOPPED, "stopped", STATE, ":n") \
     X(TRAVELLED, "travelled", STATE, ":n") \
+    X(HIT_NORMAL, "hit_normal", STATE, ":v") \
     X(SELECT, "select", FUNCTION, "nnn:n nvv:v") \
     X(ABS, "abs", FUNCTION, "n:n") \
     X(SQRT, "sqrt", FUNCTION, "n:n") \
@@ -93,11 +94,13 @@ typedef enum {
     X(PLANE, "plane", SHAPE, "vv:p") \
     X(BOX, "box", SHAPE, "vv:b") \
     X(SPHERE, "sphere", SHAPE, "vn:s") \
+    X(CYLINDER, "cylinder", SHAPE, "vvn:c") \
     X(HULL, "hull", SHAPE, "l:h") \
     X(UNIFORM, "uniform", RANDOM, "nn:n") \
     X(NORMAL, "normal", RANDOM, "nn:n") \
     X(EXPONENTIAL, "exponential", RANDOM, "n:n") \
-    X(RANDOM_DIRECTION, "random_direction", RANDOM, ":v")
+    X(RANDOM_DIRECTION, "random_direction", RANDOM, ":v") \
+    X(RANDOM_POINT, "random_point", RANDOM, "b:v s:v")
 
 typedef enum {
 #define X(NAME, ...) BALE_WORD_##NAME,
@@ -106,7 +109,7 @@ typedef enum {
         BALE_WORD_COUNT
 } bale_word;
 
-enum { BALE_MAX_ARGUMENTS = 3, BALE_SITES_PER_DRAW = 2 };
+enum { BALE_MAX_ARGUMENTS = 3, BALE_SITES_PER_DRAW = 2, BALE_SITES_PER_POINT = 3 };
 
 typedef struct {
     const char *spelling;
@@ -118,6 +121,8 @@ extern const bale_word_info bale_words[BALE_WORD_COUNT];
 
 /* "a number", for a letter of a signature. */
 const char *bale_type_name(char type);
+
+static inline bool bale_word_draws(bale_word word) { return bale_words[word].kind == BALE_RANDOM; }
 
 size_t bale_word_arity(bale_word word);
 

@@ -33,6 +33,19 @@ static bale_triple random_direction(const bale_reference *reference, uint32_t si
     return (bale_triple){{radius * bale_scalar_cos(longitude), radius * bale_scalar_sin(longitude), z}};
 }
 
+static bale_triple random_point(const bale_reference *reference, const bale_node *node)
+{
+    const bale_node *shape = bale_shape_of(reference->syntax, node);
+    bale_triple point = reference->results[shape->arguments[0]];
+    const bale_triple second = reference->results[shape->arguments[1]];
+    if (shape->word == BALE_WORD_SPHERE)
+        return bale_triple_mix(1, point, second.part[0] * cbrt(uniform(reference, node->site + 2, 0, 1)),
+                               random_direction(reference, node->site));
+    for (uint32_t k = 0; k < 3; k++)
+        point.part[k] = uniform(reference, node->site + k, point.part[k], second.part[k]);
+    return point;
+}
+
 static bool equal(const bale_triple *in, int width)
 {
     for (int i = 0; i < width; i++)
@@ -67,8 +80,8 @@ static double number(const bale_reference *reference, const bale_node *node, con
     case BALE_WORD_PART_Z: return in[0].part[2];
     case BALE_WORD_PI: return M_PI;
     case BALE_WORD_ID: return (double)reference->id;
-    case BALE_WORD_STEP: return (double)reference->step;
-    case BALE_WORD_TIME: return (double)reference->step * reference->timestep;
+    case BALE_WORD_STEP: return reference->step;
+    case BALE_WORD_TIME: return reference->time;
     case BALE_WORD_STOPPED: return reference->stopped;
     case BALE_WORD_TRAVELLED: return reference->travelled;
     case BALE_WORD_SELECT: return x[0] != 0 ? x[1] : x[2];
@@ -123,8 +136,10 @@ static bale_triple value(const bale_reference *reference, const bale_node *node)
         return in[0]; /* a shape has no value: queries look at its arguments */
     switch (node->word) {
     case BALE_WORD_NAME: return named(reference, &reference->syntax->symbols[node->symbol]);
-    case BALE_WORD_POS:
-    case BALE_WORD_UNWRAPPED: return reference->pose.position;
+    case BALE_WORD_POS: return reference->pose.position;
+    case BALE_WORD_UNWRAPPED: return bale_triple_mix(1, reference->pose.position, 1, reference->wraps);
+    case BALE_WORD_HIT_NORMAL: return reference->hit_normal;
+    case BALE_WORD_RANDOM_POINT: return random_point(reference, node);
     case BALE_WORD_HEADING: return reference->pose.heading;
     case BALE_WORD_LEFT: return reference->pose.left;
     case BALE_WORD_UP: return reference->pose.up;

@@ -3,6 +3,7 @@
 #ifndef BALE_REFERENCE_REFERENCE_H
 #define BALE_REFERENCE_REFERENCE_H
 
+#include "base/ledger.h"
 #include "model/syntax.h"
 
 typedef struct {
@@ -17,31 +18,54 @@ typedef struct {
     /* The run. */
     const bale_syntax *syntax;
     const double *params; /* by slot */
+    const bale_wall *walls;
+    const bale_account *accounts;
+    uint64_t *ledger;
+    const bool *given_pose, *given_vars; /* by number: whether a table gives its first value */
     double timestep;
     uint64_t seed;
-    bale_precision precision; /* decides only how random bits are shared out */
+    bale_precision precision; /* decides only how random bits are shared out, and what statistics round to */
     /* The turtle. */
     uint64_t id;
     bale_pose pose;
     bool stopped;
-    double travelled;
-    double *vars; /* by slot */
+    double stop_step, stop_time, travelled;
+    bale_triple wraps; /* `unwrapped` less the position */
+    double *vars;      /* by slot */
     /* Where it is in the program. */
-    int64_t step;
+    double step, time;
+    bale_triple hit_normal;
     uint64_t key, index; /* as in simd/stream.h */
     double *lets;
-    bale_triple *results; /* by node */
+    bale_triple *results;  /* by node */
+    uint64_t capped_moves; /* so far; the owner may reset it */
 } bale_reference;
 
 /* Allocates for the run that the first members describe. Free it even if this fails. */
 bale_status bale_reference_prepare(bale_reference *reference);
 void bale_reference_free(bale_reference *reference);
 
-/* Puts the turtle at the origin and runs step 0. */
+/* Puts the turtle at the origin, with all else 0. */
+void bale_reference_reset(bale_reference *reference);
+
+/* Runs step 0. */
 void bale_reference_start(bale_reference *reference);
 
 /* Runs steps from + 1 to `to`, and returns how many the turtle was live for. */
 uint64_t bale_reference_step(bale_reference *reference, int64_t from, int64_t to);
+
+/* Enters the turtle in the means and histograms of a step. */
+void bale_reference_measure(bale_reference *reference, int64_t step);
+
+/* Whether the turtle is live and on the wrong side of a wall. */
+bool bale_reference_strays(const bale_reference *reference, const bale_wall *wall);
+
+void bale_reference_run_block(bale_reference *reference, uint32_t first, uint32_t end);
+void bale_reference_stop(bale_reference *reference);
+
+/* By a vector, or by the distance in its first part. */
+void bale_reference_move(bale_reference *reference, uint32_t statement, bale_triple by, bool along_heading);
+void bale_reference_forget_sides(const bale_reference *reference);
 
 bale_triple bale_reference_evaluate(const bale_reference *reference, bale_expression expression);
 

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void run_block(bale_reference *reference, uint32_t first, uint32_t end);
-
 bale_status bale_reference_prepare(bale_reference *reference)
 {
     const bale_syntax *syntax = reference->syntax;
@@ -35,7 +33,7 @@ static void repeat(bale_reference *reference, double count, uint32_t first, uint
     for (uint64_t i = 0; isfinite(count) && (double)(i + 1) <= count && !reference->stopped; i++) {
         reference->key = bale_branch_key(outer_key, outer_index);
         reference->index = i;
-        run_block(reference, first, end);
+        bale_reference_run_block(reference, first, end);
     }
     reference->key = outer_key;
     reference->index = outer_index;
@@ -71,6 +69,42 @@ static void turn_compass(bale_pose *pose, bale_statement_kind kind, bale_triple 
     }
 }
 
+void bale_reference_stop(bale_reference *reference)
+{
+    reference->stopped = true;
+    reference->stop_step = reference->step;
+    reference->stop_time = reference->time;
+}
+
+static void assign(const bale_reference *reference, const bale_statement *statement, bale_triple value)
+{
+    const bale_symbol *symbol = &reference->syntax->symbols[statement->symbol];
+    for (uint32_t k = 0; k < (uint32_t)symbol->width; k++)
+        if (statement->kind != BALE_DO_VAR || !reference->given_vars[symbol->slot + k])
+            bale_reference_variable(reference, symbol)[k] = value.part[k];
+}
+
+static void jump(bale_reference *reference, const bale_statement *statement, bale_triple point)
+{
+    for (int k = 0; k < 3; k++)
+        if (!statement->initialises || !reference->given_pose[k])
+            reference->pose.position.part[k] = point.part[k];
+    bale_reference_forget_sides(reference);
+}
+
+static void record(const bale_reference *reference, uint32_t statistic, bale_triple value, bale_expression weight)
+{
+    const bale_account *account = &reference->accounts[statistic];
+    if (account->kind != BALE_MEAN)
+        value.part[1] = weight.end > weight.first ? bale_reference_evaluate(reference, weight).part[0] : 1;
+    for (int k = 0; k < 3 && reference->precision == BALE_F32; k++)
+        value.part[k] = (float)value.part[k];
+    if (account->kind == BALE_MEAN)
+        bale_enter_mean(account, reference->ledger, value.part);
+    else
+        bale_enter_binned(account, reference->ledger, value.part[0], value.part[1]);
+}
+
 static void run_statement(bale_reference *reference, uint32_t index)
 {
     const bale_statement *statement = &reference->syntax->statements[index];
@@ -80,31 +114,24 @@ static void run_statement(bale_reference *reference, uint32_t index)
     switch (statement->kind) {
     case BALE_DO_VAR:
     case BALE_DO_LET:
-    case BALE_DO_ASSIGN: {
-        const bale_symbol *symbol = &reference->syntax->symbols[statement->symbol];
-        memcpy(bale_reference_variable(reference, symbol), value.part, (size_t)symbol->width * sizeof(double));
-        break;
-    }
+    case BALE_DO_ASSIGN: assign(reference, statement, value); break;
     case BALE_DO_START:
-    case BALE_DO_STEP: run_block(reference, index + 1, statement->end); break;
+    case BALE_DO_STEP: bale_reference_run_block(reference, index + 1, statement->end); break;
     case BALE_DO_IF:
         if (amount != 0)
-            run_block(reference, index + 1, statement->otherwise);
+            bale_reference_run_block(reference, index + 1, statement->otherwise);
         else
-            run_block(reference, statement->otherwise, statement->end);
+            bale_reference_run_block(reference, statement->otherwise, statement->end);
         break;
     case BALE_DO_REPEAT: repeat(reference, amount, index + 1, statement->end); break;
-    case BALE_DO_FORWARD:
-        pose->position = bale_triple_mix(1, pose->position, amount, pose->heading);
-        reference->travelled += fabs(amount);
-        break;
-    case BALE_DO_MOVE:
-        pose->position = bale_triple_mix(1, pose->position, 1, value);
-        reference->travelled += bale_triple_length(value);
-        break;
-    case BALE_DO_GOTO: pose->position = value; break;
-    case BALE_DO_STOP: reference->stopped = true; break;
+    case BALE_DO_FORWARD: bale_reference_move(reference, index, (bale_triple){{amount}}, true); break;
+    case BALE_DO_MOVE: bale_reference_move(reference, index, value, false); break;
+    case BALE_DO_GOTO: jump(reference, statement, value); break;
+    case BALE_DO_ADD: record(reference, statement->symbol, value, statement->arguments[1]); break;
+    case BALE_DO_STOP: bale_reference_stop(reference); break;
     default:
+        if (statement->initialises && reference->given_pose[3])
+            break;
         if (statement->signature[0] == 'v')
             amount = statement->signature[1] ? bale_reference_evaluate(reference, statement->arguments[1]).part[0]
                                              : INFINITY;
@@ -114,17 +141,24 @@ static void run_statement(bale_reference *reference, uint32_t index)
     }
 }
 
-static void run_block(bale_reference *reference, uint32_t first, uint32_t end)
+void bale_reference_run_block(bale_reference *reference, uint32_t first, uint32_t end)
 {
     for (uint32_t i = first; i < end && !reference->stopped; i = reference->syntax->statements[i].end)
         run_statement(reference, i);
 }
 
+static void set_clock(bale_reference *reference, int64_t step)
+{
+    reference->step = (double)step;
+    reference->time = (double)step * reference->timestep;
+    reference->key = bale_branch_key(0, reference->seed);
+    reference->index = (uint64_t)step - 1;
+}
+
 static void run_step(bale_reference *reference, int64_t step)
 {
-    reference->step = step;
-    reference->key = bale_branch_key(0, reference->seed);
-    reference->index = step == 0 ? 0 : (uint64_t)step - 1;
+    set_clock(reference, step);
+    reference->index += step == 0;
     const bale_statement *statements = reference->syntax->statements;
     for (uint32_t i = 0; i < reference->syntax->statement_count; i = statements[i].end) {
         const bale_statement_kind kind = statements[i].kind;
@@ -133,12 +167,31 @@ static void run_step(bale_reference *reference, int64_t step)
     }
 }
 
-void bale_reference_start(bale_reference *reference)
+void bale_reference_reset(bale_reference *reference)
 {
     reference->pose = (bale_pose){.heading = {{1, 0, 0}}, .left = {{0, 1, 0}}, .up = {{0, 0, 1}}};
+    reference->wraps = (bale_triple){{0}};
     reference->stopped = false;
-    reference->travelled = 0;
-    run_step(reference, 0);
+    reference->travelled = reference->stop_step = reference->stop_time = 0;
+    memset(reference->vars, 0, reference->syntax->var_slots * sizeof *reference->vars);
+}
+
+void bale_reference_start(bale_reference *reference) { run_step(reference, 0); }
+
+void bale_reference_measure(bale_reference *reference, int64_t step)
+{
+    set_clock(reference, step);
+    if (reference->stopped) {
+        reference->step = reference->stop_step;
+        reference->time = reference->stop_time;
+    }
+    for (uint32_t i = 0; i < reference->syntax->statistic_count; i++) {
+        const bale_statistic_rule *rule = &reference->syntax->statistics[i];
+        const bool left_out =
+            rule->condition.end > 0 && bale_reference_evaluate(reference, rule->condition).part[0] == 0;
+        if (rule->kind != BALE_TALLY && !left_out)
+            record(reference, i, bale_reference_evaluate(reference, rule->value), rule->weight);
+    }
 }
 
 uint64_t bale_reference_step(bale_reference *reference, int64_t from, int64_t to)

@@ -24,4 +24,10 @@ static inline uint64_t bale_branch_key(uint64_t key, uint64_t index)
     return z ^ z >> 31;
 }
 
+/* The hits of one move are a loop, whose key also depends on which statement the move is. */
+static inline uint64_t bale_hit_key(uint64_t loop_key, uint64_t statement)
+{
+    return bale_branch_key(~loop_key, statement);
+}
+
 #endif

@@ -137,6 +137,10 @@ typedef BY_PRECISION(simde__mmask16, simde__mmask8) vmask;
 #define V_COMPARE BY_PRECISION(simde_mm512_cmp_ps_mask, simde_mm512_cmp_pd_mask)
 BALE_INLINE vreal v_select(vmask where, vreal yes, vreal no) { return V(mask_blend)(where, no, yes); }
 BALE_INLINE unsigned v_lanes(vmask mask) { return mask; }
+BALE_INLINE vmask v_and(vmask a, vmask b) { return a & b; }
+BALE_INLINE vmask v_or(vmask a, vmask b) { return a | b; }
+BALE_INLINE vmask v_not(vmask a) { return (vmask)~a; }
+BALE_INLINE vmask v_every_lane(void) { return ALL_LANES; }
 BALE_INLINE vreal v_floor(vreal x)
 {
     return BY_PRECISION(V_RECENT(roundscale_ps)(x, SIMDE_MM_FROUND_TO_NEG_INF),
@@ -147,6 +151,10 @@ typedef vreal vmask;
 #define V_COMPARE V(cmp)
 BALE_INLINE vreal v_select(vmask where, vreal yes, vreal no) { return V(blendv)(no, yes, where); }
 BALE_INLINE unsigned v_lanes(vmask mask) { return (unsigned)V(movemask)(mask); }
+BALE_INLINE vmask v_and(vmask a, vmask b) { return v_from_bits(v_bits(a) & v_bits(b)); }
+BALE_INLINE vmask v_or(vmask a, vmask b) { return v_from_bits(v_bits(a) | v_bits(b)); }
+BALE_INLINE vmask v_not(vmask a) { return v_from_bits(~v_bits(a)); }
+BALE_INLINE vmask v_every_lane(void) { return v_not(v_splat(0)); }
 BALE_INLINE vreal v_floor(vreal x) { return V(floor)(x); }
 #endif
 
@@ -182,6 +190,20 @@ BALE_INLINE vreal v_max(vreal a, vreal b) { return v_select(v_less(b, a), a, b);
 #endif
 
 BALE_INLINE vmask v_between(vreal least, vreal x, vreal most) { return v_equal(x, v_min(v_max(x, least), most)); }
+
+/* None may be NaN. */
+BALE_INLINE real v_largest_lane(vreal x)
+{
+    BALE_UNROLL
+    for (int half = LANES / 2; half > 0; half /= 2) {
+        vreal other = x;
+        BALE_UNROLL
+        for (int lane = 0; lane < LANES; lane++)
+            other[lane] = x[lane ^ half];
+        x = v_max(x, other);
+    }
+    return x[0];
+}
 
 /* Adding this rounds a number under 2^(FRACTION_BITS - 1) to a whole one, and leaves that in the sum's low bits. */
 BALE_INLINE vreal v_rounder(void) { return v_splat(1.5 / REAL_EPSILON); }

@@ -2,6 +2,7 @@
 #include "swarm/model.h"
 
 #include "base/memory.h"
+#include "geom/walls.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -43,19 +44,29 @@ static bale_status give_parameter(const bale_syntax *syntax, const bale_paramete
 static bale_status bind_parameters(bale_binding *binding, const bale_swarm_options *options)
 {
     const size_t slots = binding->syntax->param_slots;
+    const uint32_t columns = BALE_COLUMN_VARS + binding->syntax->var_slots;
     binding->values = calloc(binding->program->program.value_count, sizeof(double));
     binding->params = calloc(slots + 1, sizeof(double));
-    double *inputs = calloc(slots + 1, BALE_INPUTS_PER_SLOT * sizeof(double));
+    double *inputs = calloc(bale_input_of_column(binding->syntax, columns), sizeof(double));
     bale_status status = binding->values && binding->params && inputs ? BALE_OK : bale_out_of_memory();
     for (size_t i = 0; i < options->parameter_count && status == BALE_OK; i++)
         status = give_parameter(binding->syntax, &options->parameters[i], inputs);
     if (status == BALE_OK) {
+        for (uint32_t column = 0; column < columns; column++)
+            inputs[bale_input_of_column(binding->syntax, column)] = binding->starts.given[column];
         bale_program_bind(&binding->program->program, inputs, binding->values);
         for (size_t slot = 0; slot < slots; slot++)
             binding->params[slot] = binding->values[binding->program->params[slot]];
     }
     free(inputs);
     return status;
+}
+
+/* `steps 0.3 / 0.1` means 3, although the quotient falls short of it. Past 2^53, a double skips whole numbers. */
+bool bale_is_count(double value, int64_t least)
+{
+    const double whole = round(value);
+    return fabs(value - whole) <= fmin(1e-9 * whole, 1e-3) && whole >= (double)least && whole < 0x1p53;
 }
 
 /* The caller's count, or the model's; with neither, *count stays as it is. */
@@ -71,21 +82,24 @@ static bale_status bind_count(const bale_binding *binding, bale_setting setting,
     }
     if (!binding->program->settings[setting])
         return BALE_OK;
-    /* `steps 0.3 / 0.1` means 3, although the quotient falls short of it. Past 2^53, a double skips whole numbers. */
     const double value = binding->values[binding->program->settings[setting]];
-    const double whole = round(value);
-    if (!(fabs(value - whole) <= fmin(1e-9 * whole, 1e-3) && whole >= (double)least && whole < 0x1p53))
+    if (!bale_is_count(value, least))
         return bale_source_fail(&binding->syntax->source, binding->syntax->settings[setting].at,
                                 "%s must be a whole number, at least %" PRId64 " and under 2^53, but is %.15g", name,
                                 least, value);
-    *count = (int64_t)whole;
+    *count = (int64_t)round(value);
     return BALE_OK;
 }
 
 static bale_status bind_settings(bale_binding *binding, const bale_swarm_options *options)
 {
     binding->turtles = binding->steps = 1;
-    BALE_TRY(bind_count(binding, BALE_SETTING_TURTLES, options->turtles, 1, &binding->turtles));
+    const bale_table *table = options->starts;
+    if (table && options->turtles != BALE_FROM_MODEL && options->turtles != (int64_t)table->rows)
+        return bale_fail(BALE_EARGUMENT, "%" PRId64 " turtles were asked for, but the %zu rows of %s set their number",
+                         options->turtles, table->rows, table->name);
+    BALE_TRY(bind_count(binding, BALE_SETTING_TURTLES, table ? (int64_t)table->rows : options->turtles, 1,
+                        &binding->turtles));
     BALE_TRY(bind_count(binding, BALE_SETTING_STEPS, options->steps, 0, &binding->steps));
     binding->every = BALE_MAX(binding->steps, 1);
     BALE_TRY(bind_count(binding, BALE_SETTING_EVERY, options->every, 1, &binding->every));
@@ -107,11 +121,14 @@ static bale_status bind_settings(bale_binding *binding, const bale_swarm_options
 bale_status bale_bind(const bale_model *model, const bale_swarm_options *options, bale_binding *binding)
 {
     const bool travelled = options->keep_travelled || !model->programs[false].program.code;
-    *binding = (bale_binding){.syntax = &model->syntax,
-                              .program = &model->programs[travelled],
-                              .first_id = options->first_id,
-                              .precision = options->precision ? options->precision : model->syntax.precision,
-                              .threads = options->threads ? options->threads : omp_get_max_threads()};
+    *binding = (bale_binding){
+        .syntax = &model->syntax,
+        .program = &model->programs[travelled],
+        .keeps_wraps = model->syntax.wraps &&
+                       (options->keep_unwrapped || bale_syntax_find_use(&model->syntax, BALE_WORD_UNWRAPPED)),
+        .first_id = options->first_id,
+        .precision = options->precision ? options->precision : model->syntax.precision,
+        .threads = options->threads ? options->threads : omp_get_max_threads()};
     if (binding->precision == BALE_PRECISION_AUTO)
         binding->precision = BALE_F32;
     if (!bale_precision_name(binding->precision))
@@ -122,8 +139,11 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
         return bale_fail(BALE_EARGUMENT, "parameter_count is %zu, but there are no parameters",
                          options->parameter_count);
     BALE_TRY(bale_backend_choose(options->backend, &binding->backend));
+    BALE_TRY(bale_starts_prepare(&binding->starts, binding->syntax, options->starts, bale_kernel_backend(binding),
+                                 binding->precision));
     BALE_TRY(bind_parameters(binding, options));
     BALE_TRY(bind_settings(binding, options));
+    BALE_TRY(bale_bind_accounts(binding));
     return bale_bind_shapes(binding);
 }
 
@@ -131,6 +151,13 @@ void bale_binding_free(bale_binding *binding)
 {
     for (uint32_t i = 0; binding->shapes && i < binding->syntax->shape_count; i++)
         bale_shape_free(binding->shapes[i]);
+    for (uint32_t i = 0; binding->walls && i < binding->syntax->wall_count; i++)
+        bale_wall_free(&binding->walls[i]);
+    for (size_t i = 0; i < binding->layout.count; i++)
+        free(binding->layout.accounts[i].edges);
+    free(binding->layout.accounts);
+    free(binding->walls);
+    bale_starts_free(&binding->starts);
     free((void *)binding->shapes);
     free(binding->values);
     free(binding->params);

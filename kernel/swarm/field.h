@@ -10,7 +10,7 @@ enum { BALE_QUATERNION_WIDTH = 4 };
 typedef struct {
     const char *name;
     int width;
-    uint32_t column; /* the first of `width`; a quaternion is worked out from the frame */
+    uint32_t column; /* the first of `width`; a quaternion is worked out from the frame, and `unwrapped` from WRAPS */
 } bale_field_source;
 
 /* A var of that name, or else a built-in field. */
@@ -27,14 +27,9 @@ void bale_field_read(const bale_swarm *swarm, const bale_field_source *field, si
 bale_status bale_field_for_caller(const bale_swarm *swarm, const char *name, size_t first, size_t count,
                                   const double *rows, bale_field_source *field);
 
-static inline bale_backend bale_kernel_backend(const bale_swarm *swarm)
-{
-    return swarm->binding.backend == BALE_BACKEND_REFERENCE ? BALE_BACKEND_PORTABLE : swarm->binding.backend;
-}
-
 static inline const bale_row_kernels *bale_row_kernels_of(const bale_swarm *swarm)
 {
-    return bale_row_kernels_for(bale_kernel_backend(swarm), swarm->storage);
+    return bale_row_kernels_for(bale_kernel_backend(&swarm->binding), swarm->storage);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Sets fields for a C caller, in such a way that frames stay orthonormal. */
-#include "swarm/field.h"
+#include "swarm/sweep.h"
 
 #include <math.h>
 #include <string.h>
@@ -52,12 +52,12 @@ static void set_from_quaternion(double *frame, const double *quaternion)
     memcpy(frame, operands + BALE_QUATERNION_WIDTH, FRAME * sizeof *frame);
 }
 
-static void orient(const bale_swarm *swarm, const bale_field_source *field, size_t turtle, const double *row)
+static void orient(const bale_swarm *swarm, const bale_field_source *field, size_t slot, const double *row)
 {
     char *const *columns = swarm->columns + BALE_COLUMN_HEADING;
     double frame[FRAME];
     for (size_t k = 0; k < FRAME; k++)
-        frame[k] = bale_real_get(columns[k], swarm->storage, turtle);
+        frame[k] = bale_real_get(columns[k], swarm->storage, slot);
     if (field->width == BALE_QUATERNION_WIDTH)
         set_from_quaternion(frame, row);
     else if (field->column == BALE_COLUMN_HEADING)
@@ -65,7 +65,7 @@ static void orient(const bale_swarm *swarm, const bale_field_source *field, size
     else
         roll_toward(frame, row, field->column == BALE_COLUMN_UP);
     for (size_t k = 0; k < FRAME; k++)
-        bale_real_set(columns[k], swarm->storage, turtle, frame[k]);
+        bale_real_set(columns[k], swarm->storage, slot, frame[k]);
 }
 
 static bale_status write_frames(const bale_swarm *swarm, const bale_field_source *field, size_t first, size_t count,
@@ -82,8 +82,40 @@ static bale_status write_frames(const bale_swarm *swarm, const bale_field_source
                              size == 0 ? "zero" : "not finite");
     }
     for (size_t i = 0; i < count; i++)
-        orient(swarm, field, first + i, rows + i * width);
+        orient(swarm, field, bale_swarm_slot(swarm, first + i), rows + i * width);
     return BALE_OK;
+}
+
+static void set_cell(const bale_swarm *swarm, uint32_t column, size_t slot, double value)
+{
+    if (swarm->columns[column])
+        bale_real_set(swarm->columns[column], swarm->storage, slot, value);
+}
+
+static void write_stopped(const bale_swarm *swarm, size_t slot, bool stopped)
+{
+    bale_block_state *block = bale_block_at(swarm, slot);
+    if (bale_real_get(swarm->columns[BALE_COLUMN_STOPPED], swarm->storage, slot) == 0) {
+        set_cell(swarm, BALE_COLUMN_STOP_STEP, slot, (double)swarm->step);
+        set_cell(swarm, BALE_COLUMN_STOP_TIME, slot, (double)swarm->step * swarm->binding.timestep);
+    }
+    set_cell(swarm, BALE_COLUMN_STOPPED, slot, stopped);
+    block->live = BALE_MAX(block->live, (uint32_t)(slot % swarm->binding.block_size) + 1);
+}
+
+static void write_row(const bale_swarm *swarm, const bale_field_source *field, size_t slot, const double *row)
+{
+    if (field->column == BALE_COLUMN_STOPPED) {
+        write_stopped(swarm, slot, *row != 0);
+        return;
+    }
+    for (uint32_t k = 0; k < (uint32_t)field->width; k++) {
+        const double origin =
+            field->column == BALE_COLUMN_WRAPS ? bale_real_get(swarm->columns[k], swarm->storage, slot) : 0;
+        set_cell(swarm, field->column + k, slot, row[k] - origin);
+    }
+    for (uint32_t side = 0; field->column == BALE_COLUMN_POSITION && side < swarm->binding.syntax->side_count; side++)
+        set_cell(swarm, BALE_COLUMN_VARS + side, slot, 0);
 }
 
 bale_status bale_swarm_write(bale_swarm *swarm, const char *field, size_t first, size_t count, const double *rows)
@@ -93,14 +125,8 @@ bale_status bale_swarm_write(bale_swarm *swarm, const char *field, size_t first,
     if (source.column >= BALE_COLUMN_HEADING && source.column < BALE_POSE_COLUMNS)
         return write_frames(swarm, &source, first, count, rows);
     if (!swarm->columns[source.column])
-        return bale_fail(BALE_EARGUMENT, "'stopped' can be set only if the model has a stop command");
-    const size_t width = (size_t)source.width;
-    for (size_t k = 0; k < width; k++) {
-        for (size_t i = 0; i < count; i++) {
-            const double x = rows[i * width + k];
-            bale_real_set(swarm->columns[source.column + k], swarm->storage, first + i,
-                          source.column == BALE_COLUMN_STOPPED ? x != 0 : x);
-        }
-    }
+        return bale_fail(BALE_EARGUMENT, "'stopped' can be set only if the model has a stop command or action");
+    for (size_t i = 0; i < count; i++)
+        write_row(swarm, &source, bale_swarm_slot(swarm, first + i), rows + i * (size_t)source.width);
     return BALE_OK;
 }

@@ -2,7 +2,9 @@
 #ifndef BALE_SWARM_MODEL_H
 #define BALE_SWARM_MODEL_H
 
+#include "base/ledger.h"
 #include "geom/shape.h"
+#include "swarm/starts.h"
 #include "vm/swarm_program.h"
 
 #include <bale/swarm.h>
@@ -20,7 +22,12 @@ typedef struct {
     const bale_swarm_program *program;
     double *values;      /* from bale_program_bind */
     double *params;      /* by slot */
-    bale_shape **shapes; /* by site; NULL for planes, and for shapes that differ between turtles */
+    bale_shape **shapes; /* by site; NULL for planes, cylinders, and shapes that differ between turtles */
+    bale_wall *walls;
+    bale_ledger_layout layout;
+    bale_starts starts;
+    size_t held, block_size; /* in turtles, from bale_divide_swarm */
+    bool keeps_wraps;
     int64_t turtles, steps, every;
     double timestep;
     uint64_t seed, first_id;
@@ -32,6 +39,15 @@ typedef struct {
 /* Free the binding even if this fails. */
 bale_status bale_bind(const bale_model *model, const bale_swarm_options *options, bale_binding *binding);
 bale_status bale_bind_shapes(bale_binding *binding);
+bale_status bale_bind_accounts(bale_binding *binding);
 void bale_binding_free(bale_binding *binding);
+
+/* Whether a value is a whole number from `least` on, give or take rounding. */
+bool bale_is_count(double value, int64_t least);
+
+static inline bale_backend bale_kernel_backend(const bale_binding *binding)
+{
+    return binding->backend == BALE_BACKEND_REFERENCE ? BALE_BACKEND_PORTABLE : binding->backend;
+}
 
 #endif

@@ -1,5 +1,7 @@
-/* Checks and prepares a model's shapes, once its parameters are known. */
+/* Checks and prepares a model's shapes and walls, once its parameters are known. */
 #include "swarm/model.h"
+
+#include "geom/walls.h"
 
 #include <stdlib.h>
 
@@ -43,9 +45,47 @@ static bale_status make_shape(const bale_binding *binding, const bale_node *node
         return bale_shape_box(first, second, shape);
     if (node->word == BALE_WORD_SPHERE)
         return bale_shape_sphere(first, second[0], shape);
-    double normal_and_verdict[] = {second[0], second[1], second[2], 0};
-    bale_operation_evaluate(BALE_OP_NO_DIRECTION, normal_and_verdict);
-    return normal_and_verdict[3] != 0 ? bale_fail(BALE_EARGUMENT, "a plane's normal is zero or not finite") : BALE_OK;
+    const bool is_plane = node->word == BALE_WORD_PLANE;
+    double direction_and_verdict[] = {second[0], second[1], second[2], 0};
+    bale_operation_evaluate(BALE_OP_NO_DIRECTION, direction_and_verdict);
+    if (direction_and_verdict[3] != 0)
+        return bale_fail(BALE_EARGUMENT, "%s is zero or not finite",
+                         is_plane ? "a plane's normal" : "a cylinder's axis");
+    if (is_plane)
+        return BALE_OK;
+    read_value(binding, node->arguments[2], second);
+    if (!bale_all_finite(first, 3) || !isfinite(*second) || *second < 0)
+        return bale_fail(BALE_EARGUMENT, "a cylinder needs a finite point, and a finite radius that is not negative");
+    return BALE_OK;
+}
+
+static bale_status make_wall(const bale_binding *binding, bale_wall *wall)
+{
+    const bale_node *node = bale_shape_of_wall(binding->syntax, &wall->rule);
+    if (binding->shapes[node->site])
+        return bale_wall_from_shape(wall, binding->shapes[node->site], binding->precision);
+    double arguments[BALE_MAX_ARGUMENTS][3];
+    for (size_t i = 0; i < BALE_MAX_ARGUMENTS; i++)
+        read_value(binding, node->arguments[i], arguments[i]);
+    if (node->word == BALE_WORD_PLANE)
+        return bale_wall_from_plane(wall, arguments[0], arguments[1], binding->precision);
+    return bale_wall_from_cylinder(wall, arguments[0], arguments[1], arguments[2][0], binding->precision);
+}
+
+static bale_status bind_walls(bale_binding *binding)
+{
+    const bale_syntax *syntax = binding->syntax;
+    binding->walls = calloc(syntax->wall_count + 1, sizeof *binding->walls);
+    if (!binding->walls)
+        return bale_out_of_memory();
+    for (uint32_t i = 0; i < syntax->wall_count; i++) {
+        binding->walls[i].rule = syntax->walls[i];
+        const bale_status status = make_wall(binding, &binding->walls[i]);
+        const bale_span at = syntax->statements[syntax->walls[i].statement].arguments[0].at;
+        if (status != BALE_OK)
+            return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, at, "%s", bale_message()) : status;
+    }
+    return BALE_OK;
 }
 
 bale_status bale_bind_shapes(bale_binding *binding)
@@ -67,5 +107,5 @@ bale_status bale_bind_shapes(bale_binding *binding)
             return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, node->at, "%s", bale_message())
                                             : status;
     }
-    return BALE_OK;
+    return bind_walls(binding);
 }

@@ -5,21 +5,21 @@
 #include <stdio.h>
 
 enum {
-    BLOCKS_PER_THREAD = 8,               /* at least, so that threads finish together */
-    LARGEST_BLOCK = 1 << 16,             /* turtles: enough for efficient writes */
-    BUFFER_BUDGET = 128 * BALE_MEBIBYTE, /* for all threads */
-    STEPS_PER_REPORT = 1 << 14,          /* a tile with further to go reports progress on the way */
+    STEPS_PER_REPORT = 1 << 14, /* a tile with further to go reports progress on the way */
     TURTLE_STEPS_PER_REPORT = 1 << 20
 };
 
 typedef struct {
     const bale_swarm *swarm;
     const bale_sweep *sweep;
-    size_t block_size;
+    size_t tile;
     atomic_size_t next_turtle;
     _Atomic uint64_t progress, turtle_steps, poses_not_finite, vars_not_finite;
+    /* Of the lowest block that failed, so that threads do not change what is said. */
     _Atomic bale_status status;
-    char *message; /* of the first failure, whose own copy belongs to its thread */
+    size_t failed_block;
+    char *message;
+    atomic_flag failing;
 } shared_work;
 
 typedef struct {
@@ -28,31 +28,17 @@ typedef struct {
     uint64_t unreported, turtle_steps, poses_not_finite, vars_not_finite;
 } thread_work;
 
-static size_t row_bytes(const bale_recorder *recorder, const bale_binding *binding)
+size_t bale_row_bytes(const bale_recorder *recorder, const bale_binding *binding)
 {
     size_t width = 0;
-    for (size_t i = 0; recorder && i < recorder->field_count; i++)
+    for (size_t i = 0; i < recorder->field_count; i++)
         width += (size_t)recorder->fields[i].width;
     return width * bale_real_size(binding->precision);
 }
 
-/* The reference's doubles make for smaller tiles. */
-static size_t tile_size(const bale_binding *binding)
-{
-    return bale_tile_lanes(binding->backend == BALE_BACKEND_REFERENCE ? BALE_F64 : binding->precision);
-}
-
-static size_t block_size(const bale_recorder *recorder, const bale_binding *binding)
-{
-    const size_t threads = (size_t)binding->threads;
-    size_t size = BALE_MIN((size_t)binding->turtles / (threads * BLOCKS_PER_THREAD), LARGEST_BLOCK);
-    size = BALE_MIN(size, BUFFER_BUDGET / threads / BALE_MAX(row_bytes(recorder, binding), 1));
-    return BALE_MAX(size / tile_size(binding), 1) * tile_size(binding);
-}
-
 size_t bale_recorder_size(const bale_recorder *recorder, const bale_binding *binding)
 {
-    return (size_t)binding->threads * block_size(recorder, binding) * row_bytes(recorder, binding);
+    return (size_t)binding->threads * binding->block_size * bale_row_bytes(recorder, binding);
 }
 
 static void report(thread_work *work, uint64_t turtle_steps)
@@ -67,23 +53,75 @@ static void report(thread_work *work, uint64_t turtle_steps)
         sweep->progress(sweep->context, (double)done);
 }
 
-static void advance(thread_work *work, size_t first, size_t count)
+static bale_worker *worker_of(const thread_work *work) { return &work->shared->swarm->workers[work->thread]; }
+
+static void advance(thread_work *work, size_t first, size_t end, int64_t from, int64_t to)
+{
+    const size_t tile = work->shared->tile;
+    for (; first < end; first += tile)
+        work->turtle_steps +=
+            bale_tile_advance(work->shared->swarm, worker_of(work), first, BALE_MIN(end - first, tile), from, to);
+}
+
+static void measure(const thread_work *work, size_t first, size_t end, uint64_t *ledger)
+{
+    const shared_work *shared = work->shared;
+    for (; shared->sweep->measuring && first < end; first += shared->tile)
+        bale_tile_measure(shared->swarm, worker_of(work), first, BALE_MIN(end - first, shared->tile), shared->sweep->to,
+                          ledger);
+}
+
+/* A tile of turtles that cannot stop. */
+static bale_status run_tile(thread_work *work, size_t first, size_t end)
+{
+    const bale_swarm *swarm = work->shared->swarm;
+    const int64_t last = work->shared->sweep->to;
+    if (swarm->step == BALE_UNBORN)
+        BALE_TRY(bale_tile_start(swarm, worker_of(work), first, end - first));
+    for (int64_t from = BALE_MAX(swarm->step, 0); from < last;) {
+        const int64_t steps = BALE_MIN(last - from, STEPS_PER_REPORT);
+        advance(work, first, end, from, from + steps);
+        report(work, (end - first) * (uint64_t)steps);
+        from += steps;
+    }
+    measure(work, first, end, worker_of(work)->current);
+    return BALE_OK;
+}
+
+/* A block of turtles that can. */
+static bale_status run_rounds(thread_work *work, size_t first, size_t end)
 {
     const bale_swarm *swarm = work->shared->swarm;
     const bale_sweep *sweep = work->shared->sweep;
-    for (int64_t from = swarm->step; from < sweep->to;) {
-        const int64_t steps = BALE_MIN(sweep->to - BALE_MAX(from, 0), STEPS_PER_REPORT);
-        const int64_t to = BALE_MAX(from, 0) + steps;
-        work->turtle_steps += bale_swarm_advance_tile(swarm, &swarm->workers[work->thread], first, count, from, to);
-        report(work, count * (uint64_t)steps);
-        from = to;
+    bale_block_state *block = bale_block_at(swarm, first);
+    if (swarm->step == BALE_UNBORN) {
+        bale_block_begin(swarm, first, end - first);
+        for (size_t tile = first; tile < end; tile += work->shared->tile)
+            BALE_TRY(bale_tile_start(swarm, worker_of(work), tile, BALE_MIN(end - tile, work->shared->tile)));
+        bale_block_compact(swarm, first);
     }
-    if (sweep->check_finite) {
-        const bale_row_kernels *kernels = bale_row_kernels_of(swarm);
-        work->poses_not_finite += kernels->count_not_finite(swarm->columns, BALE_POSE_COLUMNS, first, count);
-        work->vars_not_finite += kernels->count_not_finite(swarm->columns + BALE_COLUMN_VARS,
-                                                           swarm->column_count - BALE_COLUMN_VARS, first, count);
+    for (int64_t from = BALE_MAX(swarm->step, 0); from < sweep->to;) {
+        const int64_t steps = BALE_MIN(sweep->to - from, block->live ? block->round - from % block->round : INT64_MAX);
+        advance(work, first, first + block->live, from, from + steps);
+        bale_block_compact(swarm, first);
+        report(work, (end - first) * (uint64_t)steps);
+        from += steps;
     }
+    if (sweep->measuring == BALE_MEASURE_CHANGES) {
+        measure(work, first + block->live, first + block->unsettled, worker_of(work)->lasting);
+        block->unsettled = block->live;
+    }
+    measure(work, first, first + block->unsettled, worker_of(work)->current);
+    return BALE_OK;
+}
+
+static void check_finite(thread_work *work, size_t first, size_t count)
+{
+    const bale_swarm *swarm = work->shared->swarm;
+    const bale_row_kernels *kernels = bale_row_kernels_of(swarm);
+    work->poses_not_finite += kernels->count_not_finite(swarm->columns, BALE_POSE_COLUMNS, first, count);
+    work->vars_not_finite += kernels->count_not_finite(swarm->columns + BALE_COLUMN_VARS,
+                                                       swarm->column_count - BALE_COLUMN_VARS, first, count);
 }
 
 static bale_status sweep_block(thread_work *work, size_t first, size_t end)
@@ -92,22 +130,26 @@ static bale_status sweep_block(thread_work *work, size_t first, size_t end)
     const bale_binding *binding = &swarm->binding;
     const bale_recorder *recorder = work->shared->sweep->recorder;
     const size_t kept_end = recorder ? BALE_MIN(end, recorder->kept) : 0;
-    const size_t real_size = bale_real_size(binding->precision);
-    const size_t capacity = work->shared->block_size;
     const void *rows[BALE_MAX_FIELDS];
 
-    for (size_t tile = first; tile < end; tile += tile_size(binding)) {
-        const size_t count = BALE_MIN(end - tile, tile_size(binding));
-        advance(work, tile, count);
+    if (swarm->blocks)
+        BALE_TRY(run_rounds(work, first, end));
+    for (size_t tile = first; tile < end; tile += work->shared->tile) {
+        const size_t count = BALE_MIN(end - tile, work->shared->tile);
+        if (!swarm->blocks)
+            BALE_TRY(run_tile(work, tile, tile + count));
+        if (work->shared->sweep->check_finite)
+            check_finite(work, tile, count);
         if (tile >= kept_end)
             continue;
-        char *buffer = recorder->buffers + (size_t)work->thread * capacity * row_bytes(recorder, binding);
+        char *buffer =
+            recorder->buffers + (size_t)work->thread * binding->block_size * bale_row_bytes(recorder, binding);
         for (size_t i = 0; i < recorder->field_count; i++) {
-            const size_t bytes_per_turtle = (size_t)recorder->fields[i].width * real_size;
+            const size_t bytes_per_turtle = (size_t)recorder->fields[i].width * bale_real_size(binding->precision);
             bale_field_read(swarm, &recorder->fields[i], tile, BALE_MIN(count, kept_end - tile), binding->precision,
                             buffer + (tile - first) * bytes_per_turtle);
             rows[i] = buffer;
-            buffer += capacity * bytes_per_turtle;
+            buffer += binding->block_size * bytes_per_turtle;
         }
     }
     if (first >= kept_end)
@@ -116,18 +158,31 @@ static bale_status sweep_block(thread_work *work, size_t first, size_t end)
     return recorder->sink.take(recorder->sink.context, &block);
 }
 
+/* The message belongs to the thread that failed, so it is copied. */
+static void note_failure(shared_work *shared, size_t block, bale_status status)
+{
+    while (atomic_flag_test_and_set(&shared->failing))
+        continue;
+    if (shared->status == BALE_OK || block < shared->failed_block) {
+        snprintf(shared->message, BALE_MESSAGE_SIZE, "%s", bale_message());
+        shared->failed_block = block;
+        shared->status = status;
+    }
+    atomic_flag_clear(&shared->failing);
+}
+
 static void sweep_blocks(shared_work *shared, int thread)
 {
     thread_work work = {.shared = shared, .thread = thread};
     const size_t size = shared->swarm->size;
+    const size_t block_size = shared->swarm->binding.block_size;
     while (shared->status == BALE_OK) {
-        const size_t first = atomic_fetch_add(&shared->next_turtle, shared->block_size);
+        const size_t first = atomic_fetch_add(&shared->next_turtle, block_size);
         if (first >= size)
             break;
-        const bale_status status = sweep_block(&work, first, BALE_MIN(size, first + shared->block_size));
-        bale_status none = BALE_OK;
-        if (status != BALE_OK && atomic_compare_exchange_strong(&shared->status, &none, status))
-            snprintf(shared->message, BALE_MESSAGE_SIZE, "%s", bale_message());
+        const bale_status status = sweep_block(&work, first, BALE_MIN(size, first + block_size));
+        if (status != BALE_OK)
+            note_failure(shared, first, status);
     }
     shared->turtle_steps += work.turtle_steps;
     shared->poses_not_finite += work.poses_not_finite;
@@ -137,9 +192,12 @@ static void sweep_blocks(shared_work *shared, int thread)
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep)
 {
     char message[BALE_MESSAGE_SIZE];
-    shared_work shared = {
-        .swarm = swarm, .sweep = sweep, .block_size = block_size(sweep->recorder, &swarm->binding), .message = message};
-    if (swarm->binding.threads == 1 || swarm->size <= shared.block_size) {
+    shared_work shared = {.swarm = swarm,
+                          .sweep = sweep,
+                          .tile = bale_tile_lanes(swarm->storage),
+                          .message = message,
+                          .failing = ATOMIC_FLAG_INIT};
+    if (swarm->binding.threads == 1 || swarm->size <= swarm->binding.block_size) {
         sweep_blocks(&shared, 0);
     } else {
 #pragma omp parallel num_threads(swarm->binding.threads)

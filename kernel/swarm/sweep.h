@@ -1,7 +1,8 @@
 /* A sweep takes every turtle of a swarm to one step, on all threads.
  *
  * Threads claim blocks of turtles. A block goes a tile at a time, and a tile runs all its steps while it is in the
- * first-level cache. A thread that has finished a block hands its rows to the sink while the others compute. */
+ * first-level cache. A thread that has finished a block hands its rows to the sink while the others compute.
+ * Where turtles can stop, a block goes in rounds of a few steps, and is compacted after each. */
 #ifndef BALE_SWARM_SWEEP_H
 #define BALE_SWARM_SWEEP_H
 
@@ -18,9 +19,16 @@ typedef struct {
     char *buffers;
 } bale_recorder;
 
+typedef enum {
+    BALE_MEASURE_NONE,
+    BALE_MEASURE_ALL,
+    BALE_MEASURE_CHANGES /* a turtle that has stopped is entered once, in a lasting ledger */
+} bale_measuring;
+
 typedef struct {
-    int64_t to;
+    int64_t to; /* 0, for a swarm that is unborn */
     /* These may be left out. */
+    bale_measuring measuring;
     const bale_recorder *recorder;
     bale_frame frame;
     void (*progress)(void *context, double turtle_steps_done); /* called on the calling thread */
@@ -31,10 +39,20 @@ typedef struct {
     uint64_t poses_not_finite, vars_not_finite;
 } bale_sweep;
 
-/* Bytes for a recorder's buffers. */
+/* Bytes for one turtle in one frame, and for all the recorder's buffers. */
+size_t bale_row_bytes(const bale_recorder *recorder, const bale_binding *binding);
 size_t bale_recorder_size(const bale_recorder *recorder, const bale_binding *binding);
 
-/* Fails only if the sink does, and the swarm is then of no further use. */
+/* Fails if the sink does, or a turtle starts on the wrong side of a wall. The swarm is then of no further use. */
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep);
+
+/* For the block that starts at `first`, in a swarm whose turtles can stop. */
+void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count);
+void bale_block_compact(const bale_swarm *swarm, size_t first);
+
+static inline bale_block_state *bale_block_at(const bale_swarm *swarm, size_t slot)
+{
+    return &swarm->blocks[slot / swarm->binding.block_size];
+}
 
 #endif

@@ -1,74 +1,176 @@
 /* Carries a tile of turtles between the swarm's columns and an engine. */
 #include "swarm/swarm.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-static uint64_t advance_on_machine(const bale_swarm *swarm, bale_machine *machine, size_t first, size_t count,
-                                   int64_t from, int64_t to)
+/* A flight uses the sides, which no instruction names. */
+static bool is_side(const bale_swarm *swarm, uint32_t column)
 {
-    const bale_column_use *use = machine->program->step_use;
-    const size_t bytes = count * bale_real_size(swarm->storage);
-    const bool unborn = from == BALE_UNBORN;
-    machine->count = count;
-    memcpy(machine->ids, swarm->ids + first, count * sizeof *machine->ids);
-    if (unborn)
-        bale_machine_start(machine);
-    for (uint32_t column = 0; !unborn && column < swarm->column_count; column++)
-        if (use[column].used)
-            memcpy(machine->registers[column].data, bale_swarm_cell(swarm, column, first), bytes);
-
-    const uint64_t turtle_steps = bale_machine_step(machine, unborn ? 0 : from, to);
-
-    for (uint32_t column = 0; column < swarm->column_count; column++)
-        if (swarm->columns[column] && (unborn || use[column].written))
-            memcpy(bale_swarm_cell(swarm, column, first), machine->registers[column].data, bytes);
-    return turtle_steps;
+    return column - BALE_COLUMN_VARS < swarm->binding.syntax->side_count;
 }
 
-/* Where the reference keeps a column's number. */
-static double *reference_cell(bale_reference *reference, uint32_t column, double *stopped)
+static void load_machine(const bale_swarm *swarm, bale_machine *machine, bale_section section, size_t first,
+                         size_t count)
+{
+    const bale_column_use *use = machine->program->use[section];
+    const bool stepping = section == BALE_SECTION_STEPS;
+    machine->count = count;
+    memcpy(machine->ids, swarm->ids + first, count * sizeof *machine->ids);
+    for (uint32_t column = 0; section != BALE_SECTION_START && column < swarm->column_count; column++)
+        if (swarm->columns[column] &&
+            (use[column].used || (stepping && (column == BALE_COLUMN_STOPPED || is_side(swarm, column)))))
+            memcpy(machine->registers[column].data, bale_swarm_cell(swarm, column, first),
+                   count * bale_real_size(swarm->storage));
+}
+
+static void store_machine(const bale_swarm *swarm, const bale_machine *machine, bale_section section, size_t first)
+{
+    const bale_column_use *use = machine->program->use[section];
+    for (uint32_t column = 0; column < swarm->column_count; column++)
+        if (swarm->columns[column] && (section == BALE_SECTION_START || use[column].written || is_side(swarm, column)))
+            memcpy(bale_swarm_cell(swarm, column, first), machine->registers[column].data,
+                   machine->count * bale_real_size(swarm->storage));
+}
+
+/* Where the reference keeps a column's number. It has no place of that type for STOPPED. */
+static double *reference_cell(bale_reference *reference, uint32_t column)
 {
     bale_pose *pose = &reference->pose;
     bale_triple *const triples[] = {&pose->position, &pose->heading, &pose->left, &pose->up};
+    switch (column) {
+    case BALE_COLUMN_TRAVELLED: return &reference->travelled;
+    case BALE_COLUMN_STOP_STEP: return &reference->stop_step;
+    case BALE_COLUMN_STOP_TIME: return &reference->stop_time;
+    default: break;
+    }
     if (column < BALE_POSE_COLUMNS)
         return &triples[column / 3]->part[column % 3];
-    if (column < BALE_COLUMN_VARS)
-        return column == BALE_COLUMN_STOPPED ? stopped : &reference->travelled;
-    return &reference->vars[column - BALE_COLUMN_VARS];
+    return column < BALE_COLUMN_VARS ? &reference->wraps.part[column - BALE_COLUMN_WRAPS]
+                                     : &reference->vars[column - BALE_COLUMN_VARS];
 }
 
-static uint64_t advance_on_reference(const bale_swarm *swarm, bale_reference *reference, size_t turtle, int64_t from,
-                                     int64_t to)
+static void set_in_reference(bale_reference *reference, uint32_t column, double value)
 {
-    reference->id = swarm->ids[turtle];
-    double stopped = 0;
-    if (from == BALE_UNBORN) {
-        bale_reference_start(reference);
-    } else {
-        for (uint32_t column = 0; column < swarm->column_count; column++)
-            if (swarm->columns[column])
-                *reference_cell(reference, column, &stopped) = bale_real_get(swarm->columns[column], BALE_F64, turtle);
-        reference->stopped = stopped != 0;
-    }
+    if (column == BALE_COLUMN_STOPPED)
+        reference->stopped = value != 0;
+    else
+        *reference_cell(reference, column) = value;
+}
 
-    const uint64_t turtle_steps = bale_reference_step(reference, BALE_MAX(from, 0), to);
-
-    stopped = reference->stopped;
+static void load_reference(const bale_swarm *swarm, bale_reference *reference, size_t slot)
+{
+    reference->id = swarm->ids[slot];
     for (uint32_t column = 0; column < swarm->column_count; column++)
         if (swarm->columns[column])
-            bale_real_set(swarm->columns[column], BALE_F64, turtle, *reference_cell(reference, column, &stopped));
+            set_in_reference(reference, column, bale_real_get(swarm->columns[column], BALE_F64, slot));
+}
+
+static void store_reference(const bale_swarm *swarm, bale_reference *reference, size_t slot)
+{
+    for (uint32_t column = 0; column < swarm->column_count; column++)
+        if (swarm->columns[column])
+            bale_real_set(swarm->columns[column], BALE_F64, slot,
+                          column == BALE_COLUMN_STOPPED ? reference->stopped : *reference_cell(reference, column));
+}
+
+static bale_status refuse_stray(const bale_swarm *swarm, const bale_wall *wall, size_t slot)
+{
+    const bale_binding *binding = &swarm->binding;
+    const bale_table *table = binding->starts.table;
+    double point[3];
+    for (size_t k = 0; k < 3; k++)
+        point[k] = bale_real_get(swarm->columns[BALE_COLUMN_POSITION + k], swarm->storage, slot);
+    const bool at_origin = point[0] == 0 && point[1] == 0 && point[2] == 0;
+    return bale_source_fail(&binding->syntax->source, binding->syntax->statements[wall->rule.statement].at,
+                            "turtle %" PRIu64 "%s%s%s starts %s, at (%.8g, %.8g, %.8g)%s%s", swarm->ids[slot],
+                            table ? " (" : "", table ? bale_row_text(table, swarm->first + slot).text : "",
+                            table ? ")" : "", wall->rule.keeps_in ? "outside this wall" : "inside this obstacle",
+                            point[0], point[1], point[2],
+                            wall->face_count == 1 ? "; a plane's inside is where its normal points" : "",
+                            at_origin && !table ? "; a goto in 'start' can place it" : "");
+}
+
+static bale_status start_on_machine(const bale_swarm *swarm, bale_machine *machine, size_t first, size_t count)
+{
+    const bale_binding *binding = &swarm->binding;
+    load_machine(swarm, machine, BALE_SECTION_START, first, count);
+    bale_machine_reset(machine);
+    for (uint32_t column = 0; column < swarm->column_count; column++)
+        for (size_t i = 0; binding->starts.given[column] && i < count; i++)
+            bale_real_set(machine->registers[column].data, swarm->storage, i,
+                          binding->starts.columns[column][swarm->first + first + i]);
+    bale_machine_start(machine);
+    store_machine(swarm, machine, BALE_SECTION_START, first);
+
+    const bale_wall *crossed = NULL;
+    size_t stray = count;
+    for (const bale_wall *wall = binding->walls; wall < binding->walls + binding->syntax->wall_count; wall++) {
+        const size_t found = wall->rule.action == BALE_PASS ? count : bale_machine_find_stray(machine, wall);
+        crossed = found < stray ? wall : crossed;
+        stray = BALE_MIN(stray, found);
+    }
+    return crossed ? refuse_stray(swarm, crossed, first + stray) : BALE_OK;
+}
+
+static bale_status start_on_reference(const bale_swarm *swarm, bale_reference *reference, size_t slot)
+{
+    const bale_binding *binding = &swarm->binding;
+    reference->id = swarm->ids[slot];
+    bale_reference_reset(reference);
+    for (uint32_t column = 0; column < swarm->column_count; column++)
+        if (binding->starts.given[column])
+            set_in_reference(reference, column, binding->starts.columns[column][swarm->first + slot]);
+    bale_reference_start(reference);
+    store_reference(swarm, reference, slot);
+    for (const bale_wall *wall = binding->walls; wall < binding->walls + binding->syntax->wall_count; wall++)
+        if (wall->rule.action != BALE_PASS && bale_reference_strays(reference, wall))
+            return refuse_stray(swarm, wall, slot);
+    return BALE_OK;
+}
+
+bale_status bale_tile_start(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count)
+{
+    for (size_t i = first; i < first + count; i++)
+        swarm->ids[i] = swarm->binding.first_id + swarm->first + i;
+    worker->machine.ledger = worker->reference.ledger = worker->lasting;
+    if (swarm->binding.backend != BALE_BACKEND_REFERENCE)
+        return start_on_machine(swarm, &worker->machine, first, count);
+    for (size_t slot = first; slot < first + count; slot++)
+        BALE_TRY(start_on_reference(swarm, &worker->reference, slot));
+    return BALE_OK;
+}
+
+uint64_t bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count, int64_t from,
+                           int64_t to)
+{
+    uint64_t turtle_steps = 0;
+    worker->machine.ledger = worker->reference.ledger = worker->lasting;
+    if (swarm->binding.backend != BALE_BACKEND_REFERENCE) {
+        load_machine(swarm, &worker->machine, BALE_SECTION_STEPS, first, count);
+        turtle_steps = bale_machine_step(&worker->machine, from, to);
+        store_machine(swarm, &worker->machine, BALE_SECTION_STEPS, first);
+        return turtle_steps;
+    }
+    for (size_t slot = first; slot < first + count; slot++) {
+        load_reference(swarm, &worker->reference, slot);
+        turtle_steps += bale_reference_step(&worker->reference, from, to);
+        store_reference(swarm, &worker->reference, slot);
+    }
     return turtle_steps;
 }
 
-uint64_t bale_swarm_advance_tile(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count, int64_t from,
-                                 int64_t to)
+void bale_tile_measure(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count, int64_t step,
+                       uint64_t *ledger)
 {
-    for (size_t i = first; from == BALE_UNBORN && i < first + count; i++)
-        swarm->ids[i] = swarm->binding.first_id + i;
-    if (swarm->binding.backend != BALE_BACKEND_REFERENCE)
-        return advance_on_machine(swarm, &worker->machine, first, count, from, to);
-    uint64_t turtle_steps = 0;
-    for (size_t i = first; i < first + count; i++)
-        turtle_steps += advance_on_reference(swarm, &worker->reference, i, from, to);
-    return turtle_steps;
+    worker->machine.ledger = worker->reference.ledger = ledger;
+    if (swarm->binding.backend != BALE_BACKEND_REFERENCE) {
+        load_machine(swarm, &worker->machine, BALE_SECTION_STATISTICS, first, count);
+        bale_machine_measure(&worker->machine, step);
+        return;
+    }
+    for (size_t slot = first; slot < first + count; slot++) {
+        load_reference(swarm, &worker->reference, slot);
+        bale_reference_measure(&worker->reference, step);
+    }
 }

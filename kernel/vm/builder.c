@@ -200,7 +200,8 @@ bale_value bale_build_load(bale_builder *builder, uint32_t column)
         return 0;
     const uint32_t version = BALE_MAX(builder->last_write[column], builder->last_loop);
     return define_one(builder, (bale_instruction){.opcode = BALE_OP_LOAD, .column = column, .immediate = version},
-                      (bale_value_type){.rate = BALE_RATE_TURTLE, .is_flag = column == BALE_COLUMN_STOPPED});
+                      (bale_value_type){.rate = BALE_RATE_TURTLE,
+                                        .is_flag = column == BALE_COLUMN_STOPPED || column == BALE_COLUMN_LIVE});
 }
 
 void bale_build_store(bale_builder *builder, uint32_t column, bale_value value, bale_value mask)
@@ -227,11 +228,22 @@ void bale_build_turn(bale_builder *builder, bale_turn turn, bale_value degrees, 
     append(builder, &instruction);
 }
 
-void bale_build_forward(bale_builder *builder, bale_value distance, bale_value mask)
+void bale_build_forward(bale_builder *builder, bale_value distance, bale_value mask, bool guarded)
 {
     bale_instruction instruction = motion(mask);
+    instruction.motion.guarded = guarded;
     instruction.motion.forward = BALE_FORWARD_FIRST;
     instruction.operands[BALE_MOTION_DISTANCE] = distance;
+    append(builder, &instruction);
+}
+
+void bale_build_effect(bale_builder *builder, bale_opcode opcode, uint64_t immediate, bale_value mask,
+                       const bale_value *inputs)
+{
+    bale_instruction instruction = {.opcode = (uint8_t)opcode, .input_count = inputs ? 4 : 1, .immediate = immediate};
+    instruction.operands[0] = mask ? mask : bale_build_constant(builder, 1);
+    if (inputs)
+        memcpy(instruction.operands + 1, inputs, 3 * sizeof *inputs);
     append(builder, &instruction);
 }
 
@@ -245,6 +257,7 @@ void bale_build_control(bale_builder *builder, bale_opcode opcode, bale_value in
         return;
     switch (opcode) {
     case BALE_OP_STEPS:
+    case BALE_OP_HITS:
     case BALE_OP_REPEAT: builder->block = builder->last_loop = index; break;
     case BALE_OP_IF:
     case BALE_OP_IF_EVERY: builder->block = index; break;

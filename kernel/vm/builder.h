@@ -45,7 +45,11 @@ bale_value bale_build_load(bale_builder *builder, uint32_t column);
 /* In the lanes where `mask` is not zero, or in all if there is no mask. */
 void bale_build_store(bale_builder *builder, uint32_t column, bale_value value, bale_value mask);
 void bale_build_turn(bale_builder *builder, bale_turn turn, bale_value degrees, bale_value mask);
-void bale_build_forward(bale_builder *builder, bale_value distance, bale_value mask);
+void bale_build_forward(bale_builder *builder, bale_value distance, bale_value mask, bool guarded);
+
+/* RECORD, STOP, FLIGHT, RESUME or JUMPED, with three inputs after the mask, or NULL. */
+void bale_build_effect(bale_builder *builder, bale_opcode opcode, uint64_t immediate, bale_value mask,
+                       const bale_value *inputs);
 
 /* An instruction that steers. `input` may be no value. */
 void bale_build_control(bale_builder *builder, bale_opcode opcode, bale_value input, uint64_t immediate);

@@ -43,11 +43,22 @@ static uint32_t home_of(const hoisting *h, uint32_t index)
     return home;
 }
 
+/* Most moves hit nothing, so what only a hit needs stays in its loop. */
+static uint32_t hit_loop_around(const bale_ir *ir, uint32_t index)
+{
+    uint32_t loop = ir->code[index].loop;
+    while (loop && ir->code[loop].opcode != BALE_OP_HITS)
+        loop = ir->code[loop].loop;
+    return loop;
+}
+
 static void choose_anchors(const hoisting *h)
 {
     for (uint32_t i = 1; i < h->ir->code_count; i++) {
         const bale_instruction *instruction = &h->ir->code[i];
-        h->home[i] = home_of(h, i);
+        const uint32_t home = home_of(h, i);
+        const uint32_t hit_loop = hit_loop_around(h->ir, i);
+        h->home[i] = BALE_MAX(home, hit_loop);
         h->anchor[i] = h->home[i] == instruction->loop ? i : loop_within(h->ir, h->home[i], instruction->loop);
         const bale_column_range written = bale_columns_written(instruction);
         for (uint32_t column = written.first; column < written.end; column++)

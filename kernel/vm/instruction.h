@@ -11,23 +11,28 @@ typedef enum {
     BALE_OP_INPUT, /* number `immediate` of those bound to the program */
     BALE_OP_ID,
     BALE_OP_STEP,
-    BALE_OP_TIME,         /* the step times bound value `immediate` */
+    BALE_OP_TIME,
     BALE_OP_ITERATION,    /* of the innermost loop, from 1 */
     BALE_OP_DRAW,         /* a `variate` from site `immediate`, scaled by two inputs that never change */
     BALE_OP_HULL_SUPPORT, /* of shape `immediate` */
     BALE_OP_LOAD,         /* from `column` */
     /* From here on, instructions have effects and stay where they are. */
     BALE_OP_STORE,  /* to `column` */
+    BALE_OP_RECORD, /* a mask and three numbers, for statistic `immediate` */
+    BALE_OP_STOP,   /* the lanes of a mask */
     BALE_OP_MOTION, /* see bale_motion */
+    BALE_OP_FLIGHT, /* a `move` among walls: a mask and a vector */
+    BALE_OP_RESUME, /* the moves that wait at a wall; it ends their loop if none has to wait again */
+    BALE_OP_JUMPED, /* the lanes of a mask have moved with no regard to walls */
     /* From here on, they steer. */
     BALE_OP_IF,       /* skips to its END_IF unless some lane of the input is not zero */
     BALE_OP_IF_EVERY, /* the same, unless the iteration is a multiple of `immediate`, a power of two */
     BALE_OP_END_IF,
     BALE_OP_STEPS,  /* loops over the steps that the caller asks for */
     BALE_OP_REPEAT, /* loops as often as its input's largest lane says, or else bound value `immediate` */
+    BALE_OP_HITS,   /* loops while any turtle waits at a wall, in the move that is statement `immediate` */
     BALE_OP_LEAVE_UNLESS,
-    BALE_OP_COUNT_LIVE, /* counts the input's lanes that are not zero, and leaves the loop if there are none */
-    BALE_OP_END_LOOP,
+    BALE_OP_END_LOOP, /* a loop also ends when no turtle is live */
     BALE_OP_RETURN
 } bale_opcode;
 
@@ -38,8 +43,22 @@ enum {
     BALE_COLUMN_LEFT = 6,
     BALE_COLUMN_UP = 9,
     BALE_POSE_COLUMNS = 12,
-    BALE_COLUMN_STOPPED = BALE_POSE_COLUMNS,
-    BALE_COLUMN_TRAVELLED,
+    BALE_COLUMN_TRAVELLED = BALE_POSE_COLUMNS,
+    BALE_COLUMN_WRAPS, /* `unwrapped` less the position */
+    BALE_COLUMN_STOPPED = BALE_COLUMN_WRAPS + 3,
+    BALE_COLUMN_STOP_STEP,
+    BALE_COLUMN_STOP_TIME,
+    /* The rest are the machine's own, and last only while it has the tile. */
+    BALE_COLUMN_LIVE, /* 0 for stopped turtles, and for the lanes past the last */
+    /* A move that waits for a wall's block. */
+    BALE_COLUMN_HIT_WALL, /* its number from 1, or 0 */
+    BALE_COLUMN_HIT_NORMAL,
+    BALE_COLUMN_HIT_DIRECTION = BALE_COLUMN_HIT_NORMAL + 3,
+    BALE_COLUMN_HIT_HEADING = BALE_COLUMN_HIT_DIRECTION + 3,
+    BALE_COLUMN_HIT_REST = BALE_COLUMN_HIT_HEADING + 3,
+    BALE_COLUMN_HIT_SENSE,
+    BALE_COLUMN_HIT_COUNT,
+    BALE_COLUMN_HIT_STALLS,
     BALE_COLUMN_VARS
 };
 
@@ -52,7 +71,8 @@ typedef struct {
     uint8_t forward;    /* bale_forward_order */
     bool in_degrees[2]; /* whether a turn's first operand is its angle, and not its cosine and sine */
     bool masked;
-    bool steady; /* it is all that its loop does between renormalisations, which come every `immediate` iterations */
+    bool guarded; /* its move may meet a wall */
+    bool steady;  /* it is all that its loop does between renormalisations, which come every `immediate` iterations */
 } bale_motion;
 
 enum { BALE_MOTION_MASK, BALE_MOTION_DISTANCE, BALE_MOTION_ANGLES, BALE_MOTION_OPERANDS = BALE_MOTION_ANGLES + 4 };
@@ -77,6 +97,12 @@ static inline bool bale_has_effect(const bale_instruction *instruction) { return
 
 static inline bool bale_steers(const bale_instruction *instruction) { return instruction->opcode >= BALE_OP_IF; }
 
+static inline bool bale_meets_walls(const bale_instruction *instruction)
+{
+    return instruction->opcode == BALE_OP_FLIGHT || instruction->opcode == BALE_OP_RESUME ||
+           instruction->motion.guarded;
+}
+
 typedef struct {
     uint32_t first, end;
 } bale_column_range;
@@ -85,6 +111,10 @@ static inline bale_column_range bale_columns_written(const bale_instruction *ins
 {
     if (instruction->opcode == BALE_OP_STORE)
         return (bale_column_range){instruction->column, instruction->column + 1};
+    if (instruction->opcode == BALE_OP_STOP)
+        return (bale_column_range){BALE_COLUMN_STOPPED, BALE_COLUMN_LIVE + 1};
+    if (bale_meets_walls(instruction))
+        return (bale_column_range){0, BALE_COLUMN_VARS};
     if (instruction->opcode == BALE_OP_MOTION)
         return (bale_column_range){instruction->motion.forward ? BALE_COLUMN_POSITION : BALE_COLUMN_HEADING,
                                    instruction->motion.turns[0] ? BALE_POSE_COLUMNS : BALE_COLUMN_HEADING};
@@ -96,7 +126,8 @@ static inline bale_column_range bale_columns_used(const bale_instruction *instru
 {
     if (instruction->opcode == BALE_OP_LOAD)
         return (bale_column_range){instruction->column, instruction->column + 1};
-    if (instruction->opcode == BALE_OP_MOTION)
+    if (instruction->opcode == BALE_OP_JUMPED ||
+        (instruction->opcode == BALE_OP_MOTION && !instruction->motion.guarded))
         return (bale_column_range){0, BALE_POSE_COLUMNS};
     return bale_columns_written(instruction);
 }

@@ -40,26 +40,10 @@ static void draw(const bale_machine *machine, const bale_instruction *instructio
     machine->registers[output].data = cache->values + place * BALE_REGISTER_STRIDE;
 }
 
-static size_t count_true(const bale_machine *machine, const bale_instruction *instruction, size_t enough)
+static bool any_true(const bale_machine *machine, const bale_instruction *instruction)
 {
     const bale_column flags = machine->registers[instruction->operands[0]];
-    return machine->kernels->count_true(flags, flags.wrap ? machine->count : 1, enough);
-}
-
-static void move(const bale_machine *machine, const bale_instruction *instruction, bale_loop *loop)
-{
-    const uint32_t *angles = instruction->operands + BALE_MOTION_ANGLES;
-    bale_motion_call call = {.count = machine->count,
-                             .times = 1,
-                             .masked = instruction->motion.masked &&
-                                       count_true(machine, instruction, SIZE_MAX) < machine->count,
-                             .largest_angle = {machine->caches[angles[0]].largest, machine->caches[angles[2]].largest}};
-    if (instruction->motion.steady) {
-        const uint64_t period = instruction->immediate;
-        call.times = BALE_MIN(loop->end - loop->index, period - (loop->index & (period - 1)));
-        loop->index += call.times - 1;
-    }
-    machine->kernels->move(machine->registers, instruction, &call);
+    return machine->kernels->count_true(flags, flags.wrap ? machine->count : 1, 1);
 }
 
 static uint64_t repeat_count(const bale_machine *machine, const bale_instruction *instruction)
@@ -82,83 +66,91 @@ static void fill(const bale_machine *machine, const bale_instruction *instructio
     machine->kernels->fill(machine->registers[instruction->operands[0]].data, value);
 }
 
-/* Where a run has got to. */
-typedef struct {
-    bale_loop *loop; /* the innermost */
-    uint64_t from, to;
-    uint64_t dead_turtle_steps;
-} progress;
-
-/* Returns how many turtles are live for this step. If none are, the rest of the steps are skipped. */
-static size_t count_live(const bale_machine *machine, const bale_instruction *instruction, progress *p)
+static bale_loop inner_loop(const bale_execution *e, const bale_instruction *at)
 {
-    const size_t live = count_true(machine, instruction, SIZE_MAX);
-    p->dead_turtle_steps += (machine->count - live) * (live ? 1 : p->loop->end - p->loop->index);
-    return live;
+    const uint64_t key = bale_branch_key(e->loop->key, e->loop->index);
+    if (at->opcode == BALE_OP_REPEAT)
+        return (bale_loop){key, 0, repeat_count(e->machine, at)};
+    return (bale_loop){bale_hit_key(key, at->immediate), 0, e->waiting ? UINT64_MAX : 0};
 }
 
 /* Returns the instruction after which to go on. */
-static const bale_instruction *steer(const bale_machine *machine, const bale_instruction *at, progress *p)
+static const bale_instruction *steer(bale_execution *e, const bale_instruction *at)
 {
-    const bale_instruction *const code = machine->program->code;
-    bale_loop *const loop = p->loop;
+    const bale_instruction *const code = e->machine->program->code;
+    bale_loop *const loop = e->loop;
     switch (at->opcode) {
-    case BALE_OP_IF: return count_true(machine, at, 1) ? at : code + at->partner;
+    case BALE_OP_IF: return any_true(e->machine, at) ? at : code + at->partner;
     case BALE_OP_IF_EVERY: return (loop->index + 1) & (at->immediate - 1) ? code + at->partner : at;
-    case BALE_OP_STEPS: *++p->loop = (bale_loop){loop->key, p->from, p->to}; return at;
+    case BALE_OP_STEPS:
+        e->steps = ++e->loop;
+        *e->loop = (bale_loop){loop->key, e->from, e->to};
+        return at;
+    case BALE_OP_HITS:
     case BALE_OP_REPEAT:
-        loop[1] = (bale_loop){bale_branch_key(loop->key, loop->index), 0, repeat_count(machine, at)};
-        p->loop += loop[1].end > 0;
+        loop[1] = inner_loop(e, at);
+        e->loop += loop[1].end > 0;
         return loop[1].end > 0 ? at : code + at->partner;
-    case BALE_OP_COUNT_LIVE:
-        if (count_live(machine, at, p))
-            return at;
-        break;
     case BALE_OP_LEAVE_UNLESS:
-        if (count_true(machine, at, 1))
+        if (any_true(e->machine, at))
             return at;
         break;
     case BALE_OP_END_LOOP:
-        if (++loop->index < loop->end)
+        if (++loop->index < loop->end && e->live > 0)
             return code + at->partner;
         break;
     default: return at;
     }
-    p->loop--;
+    e->loop--;
     return code + code[at->loop].partner;
 }
 
-static uint64_t run(bale_machine *machine, uint32_t entry, uint64_t from, uint64_t to)
+static uint64_t run(bale_machine *machine, bale_section section, uint64_t from, uint64_t to)
 {
-    progress p = {.loop = machine->loops, .from = from, .to = to};
-    const bale_loop *const steps = p.loop + 1;
-    *p.loop = (bale_loop){.key = bale_branch_key(0, machine->seed)};
+    bale_execution e = {.machine = machine, .loop = machine->loops, .from = from, .to = to, .live = machine->count};
+    if (section != BALE_SECTION_STATISTICS && (machine->stops || machine->around.wall_count))
+        e.live = machine->kernels->find_live(machine->registers->data, machine->count);
+    e.turtle_steps = e.live * (to - from);
+    const bale_loop *const steps = e.loop + 1;
+    *e.loop = (bale_loop){.key = bale_branch_key(0, machine->seed)};
     machine->visit++;
-    for (const bale_instruction *at = machine->program->code + entry; at->opcode != BALE_OP_RETURN; at++) {
+    const bale_program *program = machine->program;
+    for (const bale_instruction *at = program->code + program->entries[section]; at->opcode != BALE_OP_RETURN; at++) {
         if (at->opcode < BALE_OPERATION_COUNT) {
             machine->operations->run[at->opcode](machine->registers, at->operands, at->shared ? 1 : machine->count);
             continue;
         }
         switch (at->opcode) {
+        case BALE_OP_NOTHING: break;
         case BALE_OP_ID: convert_ids(machine, machine->registers[at->operands[0]].data); break;
         case BALE_OP_STEP: fill(machine, at, (double)(steps->index + 1)); break;
-        case BALE_OP_TIME: fill(machine, at, (double)(steps->index + 1) * machine->values[at->immediate]); break;
-        case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, p.loop)); break;
-        case BALE_OP_DRAW: draw(machine, at, p.loop); break;
+        case BALE_OP_TIME: fill(machine, at, (double)(steps->index + 1) * machine->timestep); break;
+        case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, e.loop)); break;
+        case BALE_OP_DRAW: draw(machine, at, e.loop); break;
         case BALE_OP_HULL_SUPPORT:
             bale_hull_query(machine->shapes[at->immediate], machine->backend, machine->precision, machine->registers,
                             at->operands, machine->count, NULL);
             break;
-        case BALE_OP_MOTION: move(machine, at, p.loop); break;
-        default: at = steer(machine, at, &p); break;
+        default:
+            if (bale_steers(at))
+                at = steer(&e, at);
+            else
+                bale_execute_effect(&e, at);
+            break;
         }
     }
-    return machine->count * (to - from) - p.dead_turtle_steps;
+    return e.turtle_steps;
 }
 
-void bale_machine_start(bale_machine *machine) { run(machine, 0, 0, 0); }
+void bale_machine_start(bale_machine *machine) { run(machine, BALE_SECTION_START, 0, 0); }
 
 uint64_t bale_machine_step(bale_machine *machine, int64_t from, int64_t to)
 {
-    return from < to ? run(machine, machine->program->steps_entry, (uint64_t)from, (uint64_t)to) : 0;
+    return from < to ? run(machine, BALE_SECTION_STEPS, (uint64_t)from, (uint64_t)to) : 0;
+}
+
+/* They stand in a loop of that one step, which gives them its number and its draws. */
+void bale_machine_measure(bale_machine *machine, int64_t step)
+{
+    run(machine, BALE_SECTION_STATISTICS, (uint64_t)step - 1, (uint64_t)step);
 }

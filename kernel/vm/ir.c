@@ -24,7 +24,7 @@ static void pair_ends(bale_ir *ir)
     for (uint32_t i = 1; i < ir->code_count; i++) {
         bale_instruction *instruction = &ir->code[i];
         const uint8_t opcode = instruction->opcode;
-        const bool opens_loop = opcode == BALE_OP_STEPS || opcode == BALE_OP_REPEAT;
+        const bool opens_loop = opcode == BALE_OP_STEPS || opcode == BALE_OP_REPEAT || opcode == BALE_OP_HITS;
         instruction->loop = loop;
         if (opens_loop || opcode == BALE_OP_IF || opcode == BALE_OP_IF_EVERY) {
             instruction->partner = open;

@@ -38,6 +38,36 @@ static bale_parts random_direction(bale_builder *b, uint32_t site)
     return direction;
 }
 
+static bale_parts random_point(bale_lowering *lowering, const bale_node *node)
+{
+    bale_builder *b = &lowering->builder;
+    const bale_node *shape = bale_shape_of(lowering->syntax, node);
+    bale_parts point = lowering->nodes[shape->arguments[0]];
+    const bale_parts second = lowering->nodes[shape->arguments[1]];
+    if (shape->word == BALE_WORD_BOX) {
+        for (uint32_t k = 0; k < 3; k++)
+            point.part[k] = draw(b, BALE_UNIFORM, node->site + k, point.part[k], second.part[k]);
+        return point;
+    }
+    const bale_parts direction = random_direction(b, node->site);
+    const bale_value zero = bale_build_constant(b, 0);
+    const bale_value volume = draw(b, BALE_UNIFORM, node->site + 2, zero, bale_build_constant(b, 1));
+    const bale_value share = bale_build(b, POWER, volume, bale_build_constant(b, 1.0 / 3));
+    const bale_value radius = bale_build(b, MULTIPLY, share, second.part[0]);
+    for (uint32_t k = 0; k < 3; k++)
+        point.part[k] = bale_build(b, MULTIPLY_ADD, radius, direction.part[k], point.part[k]);
+    return point;
+}
+
+static bale_parts unwrapped(bale_lowering *lowering)
+{
+    bale_builder *b = &lowering->builder;
+    bale_parts point = bale_lower_load(lowering, BALE_COLUMN_POSITION, BALE_VECTOR);
+    for (uint32_t k = 0; k < 3 && lowering->syntax->wraps; k++)
+        point.part[k] = bale_build(b, ADD, point.part[k], bale_build_load(b, BALE_COLUMN_WRAPS + k));
+    return point;
+}
+
 static bale_value power(bale_builder *b, bale_value base, bale_value exponent)
 {
     if (bale_builder_is(b, exponent, 2))
@@ -68,10 +98,16 @@ static bale_value compare(bale_builder *b, bale_word word, const bale_parts *in,
 
 static bale_value step_or_time(bale_lowering *lowering, bale_word word)
 {
-    if (!lowering->stepping)
-        return bale_build_constant(&lowering->builder, 0);
-    return bale_build_source(&lowering->builder, word == BALE_WORD_STEP ? BALE_OP_STEP : BALE_OP_TIME,
-                             lowering->timestep);
+    bale_builder *b = &lowering->builder;
+    if (lowering->section == BALE_SECTION_START)
+        return bale_build_constant(b, 0);
+    const bool is_step = word == BALE_WORD_STEP;
+    const bale_value now = bale_build_source(b, is_step ? BALE_OP_STEP : BALE_OP_TIME, 0);
+    if (lowering->section == BALE_SECTION_STEPS || !lowering->syntax->stops)
+        return now;
+    const bale_value stopped = bale_build_load(b, BALE_COLUMN_STOPPED);
+    return bale_build(b, SELECT, stopped, bale_build_load(b, is_step ? BALE_COLUMN_STOP_STEP : BALE_COLUMN_STOP_TIME),
+                      now);
 }
 
 /* The words that take numbers, and those that act on each part of a vector alike. */
@@ -197,8 +233,9 @@ static bale_parts lower_node(bale_lowering *lowering, const bale_node *node)
         return spread(bale_build_constant(b, 0)); /* a shape has no value: queries look at its arguments */
     switch (node->word) {
     case BALE_WORD_NAME: return lower_name(lowering, node->symbol);
-    case BALE_WORD_POS:
-    case BALE_WORD_UNWRAPPED: return bale_lower_load(lowering, BALE_COLUMN_POSITION, BALE_VECTOR);
+    case BALE_WORD_UNWRAPPED: return unwrapped(lowering);
+    case BALE_WORD_HIT_NORMAL: return bale_lower_load(lowering, BALE_COLUMN_HIT_NORMAL, BALE_VECTOR);
+    case BALE_WORD_POS: return bale_lower_load(lowering, BALE_COLUMN_POSITION, BALE_VECTOR);
     case BALE_WORD_HEADING: return bale_lower_load(lowering, BALE_COLUMN_HEADING, BALE_VECTOR);
     case BALE_WORD_LEFT: return bale_lower_load(lowering, BALE_COLUMN_LEFT, BALE_VECTOR);
     case BALE_WORD_UP: return bale_lower_load(lowering, BALE_COLUMN_UP, BALE_VECTOR);
@@ -227,6 +264,7 @@ static bale_parts lower_node(bale_lowering *lowering, const bale_node *node)
     case BALE_WORD_SUPPORT:
     case BALE_WORD_SIGNED_DISTANCE: return lower_shape_query(lowering, node);
     case BALE_WORD_SEES: return lower_sees(lowering, node);
+    case BALE_WORD_RANDOM_POINT: return random_point(lowering, node);
     case BALE_WORD_RANDOM_DIRECTION: return random_direction(b, node->site);
     default: break;
     }

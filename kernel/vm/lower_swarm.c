@@ -1,167 +1,14 @@
-/* Lowers a swarm's statements, and plans when its frames are renormalised.
- *
- * A turn can take an f32 frame about 1e-7 further from orthonormal. Turns are counted in the text, and a
- * renormalisation is placed wherever the count could pass a budget: after so many steps, so many iterations, or so
- * many statements. The schedule thus depends on the model alone. */
-#include "vm/lowering.h"
-#include "vm/swarm_program.h"
+/* Lowers a swarm's statements and statistics. */
+#include "vm/swarm_lowering.h"
 
 #include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { STEP_TURN_BUDGET = 128, TURN_BUDGET = 64, TURNS_PER_ROTATE = 4, FRAME_COLUMNS = 9 };
+static void lower_block(bale_swarm_lowering *s, uint32_t first, uint32_t end);
 
-typedef struct {
-    bale_lowering lowering;
-    bale_builder *builder;
-    bale_swarm_program *result;
-    bale_value branch;        /* the lanes that took this branch, or no value if all did */
-    uint32_t unsettled_turns; /* since the frame was last renormalised */
-    uint32_t loop_turns;      /* in one iteration of the innermost loop */
-} swarm_lowering;
-
-static void lower_block(swarm_lowering *s, uint32_t first, uint32_t end);
-
-static bale_value both(bale_builder *b, bale_value first, bale_value second)
-{
-    return first && second ? bale_build(b, AND, first, second) : first | second;
-}
-
-/* The lanes on which a statement acts, or no value for all. */
-static bale_value active(swarm_lowering *s)
-{
-    bale_builder *b = s->builder;
-    if (!s->lowering.syntax->stops)
-        return s->branch;
-    const bale_value stopped = bale_build_load(b, BALE_COLUMN_STOPPED);
-    return both(b, s->branch, bale_build(b, EQUAL, stopped, bale_build_constant(b, 0)));
-}
-
-static void store_all(swarm_lowering *s, uint32_t column, const bale_value *values, int count, bale_value mask)
-{
-    for (int i = 0; i < count; i++)
-        bale_build_store(s->builder, column + (uint32_t)i, values[i], mask);
-}
-
-static void load_frame(swarm_lowering *s, bale_value *frame)
-{
-    for (uint32_t i = 0; i < FRAME_COLUMNS; i++)
-        frame[i] = bale_build_load(s->builder, BALE_COLUMN_HEADING + i);
-}
-
-/* `inputs` has room for the frame, and then the operation's other inputs. */
-static void change_frame(swarm_lowering *s, bale_operation operation, bale_value *inputs)
-{
-    bale_value frame[FRAME_COLUMNS];
-    const bale_value mask = active(s);
-    load_frame(s, inputs);
-    bale_build_apply(s->builder, operation, inputs, frame);
-    store_all(s, BALE_COLUMN_HEADING, frame, FRAME_COLUMNS, mask);
-}
-
-static void renormalize(swarm_lowering *s)
-{
-    change_frame(s, BALE_OP_RENORMALIZE, (bale_value[FRAME_COLUMNS]){0});
-    s->unsettled_turns = 0;
-}
-
-static void count_turns(swarm_lowering *s, uint32_t turns)
-{
-    if (s->unsettled_turns + turns > TURN_BUDGET)
-        renormalize(s);
-    s->unsettled_turns += turns;
-    s->loop_turns += turns;
-}
-
-static void end_loop(swarm_lowering *s, uint32_t turn_budget)
-{
-    if (s->loop_turns > 0) {
-        uint64_t period = 1;
-        while (2 * period * s->loop_turns <= turn_budget)
-            period *= 2;
-        bale_build_control(s->builder, BALE_OP_IF_EVERY, 0, period);
-        renormalize(s);
-        bale_build_control(s->builder, BALE_OP_END_IF, 0, 0);
-    }
-    bale_build_control(s->builder, BALE_OP_END_LOOP, 0, 0);
-}
-
-static void lower_turn(swarm_lowering *s, bale_turn turn, bale_value degrees)
-{
-    if (s->lowering.syntax->compass) {
-        bale_value inputs[FRAME_COLUMNS + 2];
-        bale_build_apply(s->builder, BALE_OP_SINCOS, &degrees, inputs + FRAME_COLUMNS);
-        change_frame(s, turn == BALE_YAW ? BALE_OP_COMPASS_YAW : BALE_OP_COMPASS_PITCH, inputs);
-        return;
-    }
-    count_turns(s, 1);
-    bale_build_turn(s->builder, turn, degrees, active(s));
-}
-
-static void lower_face(swarm_lowering *s, bale_parts direction)
-{
-    direction = bale_lower_direction(&s->lowering, direction);
-    bale_value inputs[] = {[FRAME_COLUMNS] = direction.part[0], direction.part[1], direction.part[2]};
-    change_frame(s, s->lowering.syntax->compass ? BALE_OP_COMPASS_FACE : BALE_OP_FACE, inputs);
-}
-
-/* `most` may be no value. */
-static void lower_aim(swarm_lowering *s, bale_parts target, bale_value most)
-{
-    bale_value *toward = target.part;
-    for (uint32_t i = 0; i < 3; i++)
-        toward[i] = bale_build(s->builder, SUBTRACT, toward[i], bale_build_load(s->builder, BALE_COLUMN_POSITION + i));
-    bale_value inputs[] = {[FRAME_COLUMNS] = toward[0], toward[1], toward[2], most};
-    if (most)
-        change_frame(s, s->lowering.syntax->compass ? BALE_OP_COMPASS_AIM : BALE_OP_AIM, inputs);
-    else
-        lower_face(s, target);
-}
-
-static void lower_rotate(swarm_lowering *s, bale_parts axis, bale_value degrees)
-{
-    const bool compass = s->lowering.syntax->compass;
-    if (!compass)
-        count_turns(s, TURNS_PER_ROTATE);
-    axis = bale_lower_direction(&s->lowering, axis);
-    bale_value factors[2 * FRAME_COLUMNS];
-    bale_value frame[FRAME_COLUMNS];
-    bale_build_apply(s->builder, BALE_OP_FROM_AXIS_ANGLE,
-                     (const bale_value[]){axis.part[0], axis.part[1], axis.part[2], degrees}, factors);
-    const bale_value mask = active(s);
-    load_frame(s, factors + FRAME_COLUMNS);
-    bale_build_apply(s->builder, BALE_OP_COMPOSE, factors, frame);
-    if (compass)
-        lower_face(s, (bale_parts){{frame[0], frame[1], frame[2]}});
-    else
-        store_all(s, BALE_COLUMN_HEADING, frame, FRAME_COLUMNS, mask);
-}
-
-static void add_to(swarm_lowering *s, uint32_t column, bale_value amount)
-{
-    const bale_value mask = active(s);
-    bale_build_store(s->builder, column, bale_build(s->builder, ADD, bale_build_load(s->builder, column), amount),
-                     mask);
-}
-
-static void lower_forward(swarm_lowering *s, bale_value distance)
-{
-    bale_build_forward(s->builder, distance, active(s));
-    if (s->result->keeps_travelled)
-        add_to(s, BALE_COLUMN_TRAVELLED, bale_build(s->builder, ABS, distance));
-}
-
-static void lower_move(swarm_lowering *s, bale_parts offset)
-{
-    if (s->result->keeps_travelled)
-        add_to(s, BALE_COLUMN_TRAVELLED, bale_build_first(s->builder, BALE_OP_LENGTH, offset.part));
-    for (uint32_t i = 0; i < 3; i++)
-        add_to(s, BALE_COLUMN_POSITION + i, offset.part[i]);
-}
-
-static void lower_branch(swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end)
+void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end)
 {
     bale_builder *b = s->builder;
     if (bale_builder_type(b, condition).rate <= BALE_RATE_BOUND) /* decided before it can round to 0 in f32 */
@@ -170,8 +17,8 @@ static void lower_branch(swarm_lowering *s, bale_value condition, uint32_t first
         return;
     const bale_value outer = s->branch;
     if (bale_builder_type(b, condition).rate == BALE_RATE_TURTLE) {
-        s->branch = both(b, outer, condition);
-        condition = active(s);
+        s->branch = bale_both_masks(b, outer, condition);
+        condition = bale_active_lanes(s);
     }
     const uint32_t unsettled_before = s->unsettled_turns;
     bale_build_control(b, BALE_OP_IF, condition, 0);
@@ -181,13 +28,13 @@ static void lower_branch(swarm_lowering *s, bale_value condition, uint32_t first
     s->branch = outer;
 }
 
-static void begin_repeat(swarm_lowering *s, bale_value count)
+static void begin_repeat(bale_swarm_lowering *s, bale_value count)
 {
     bale_builder *b = s->builder;
     const bale_rate rate = bale_builder_type(b, count).rate;
     if (rate == BALE_RATE_TURTLE) {
         const bale_value finite = bale_build(b, LESS, count, bale_build_constant(b, INFINITY));
-        const bale_value counted = both(b, active(s), finite);
+        const bale_value counted = bale_both_masks(b, bale_active_lanes(s), finite);
         count = bale_build(b, SELECT, counted, count, bale_build_constant(b, 0));
     }
     /* A bound count is read in double, where it is exact. */
@@ -195,10 +42,10 @@ static void begin_repeat(swarm_lowering *s, bale_value count)
     if (rate == BALE_RATE_TURTLE)
         s->branch = bale_build(b, LESS_EQUAL, bale_build_source(b, BALE_OP_ITERATION, 0), count);
     if (s->lowering.syntax->stops)
-        bale_build_control(b, BALE_OP_LEAVE_UNLESS, active(s), 0);
+        bale_build_control(b, BALE_OP_LEAVE_UNLESS, bale_active_lanes(s), 0);
 }
 
-static void lower_repeat(swarm_lowering *s, bale_value count, uint32_t first, uint32_t end)
+static void lower_repeat(bale_swarm_lowering *s, bale_value count, uint32_t first, uint32_t end)
 {
     const bale_value outer_branch = s->branch;
     const uint32_t outer_unsettled = s->unsettled_turns;
@@ -206,28 +53,61 @@ static void lower_repeat(swarm_lowering *s, bale_value count, uint32_t first, ui
     s->loop_turns = 0;
     begin_repeat(s, count);
     lower_block(s, first, end);
-    end_loop(s, TURN_BUDGET);
+    bale_lower_loop_end(s, BALE_TURN_BUDGET);
 
     const bale_value_type type = bale_builder_type(s->builder, count);
-    const double most_iterations = type.rate == BALE_RATE_CONSTANT ? fmax(type.constant, 0) : TURN_BUDGET;
-    const double left_over = s->loop_turns ? fmin(most_iterations * s->loop_turns, TURN_BUDGET) : 0;
+    const double most_iterations = type.rate == BALE_RATE_CONSTANT ? fmax(type.constant, 0) : BALE_TURN_BUDGET;
+    const double left_over = s->loop_turns ? fmin(most_iterations * s->loop_turns, BALE_TURN_BUDGET) : 0;
     s->branch = outer_branch;
     s->unsettled_turns = outer_unsettled;
     s->loop_turns = outer_turns;
-    count_turns(s, (uint32_t)left_over);
+    bale_count_turns(s, (uint32_t)left_over);
 }
 
-static void lower_assignment(swarm_lowering *s, const bale_statement *statement, bale_parts value)
+/* A mask that is empty if a table gives the column. */
+static bale_value unless_given(bale_swarm_lowering *s, uint32_t column)
+{
+    const bale_value given =
+        bale_build_source(s->builder, BALE_OP_INPUT, bale_input_of_column(s->lowering.syntax, column));
+    return bale_build(s->builder, EQUAL, given, bale_build_constant(s->builder, 0));
+}
+
+static void lower_assignment(bale_swarm_lowering *s, const bale_statement *statement, bale_parts value)
 {
     const bale_symbol *symbol = &s->lowering.syntax->symbols[statement->symbol];
-    if (bale_has_column(symbol))
-        store_all(s, bale_column_of(s->lowering.syntax, symbol), value.part, symbol->width,
-                  statement->kind == BALE_DO_ASSIGN ? active(s) : 0);
+    const uint32_t column = bale_column_of(s->lowering.syntax, symbol);
+    if (statement->kind == BALE_DO_VAR)
+        for (uint32_t k = 0; k < (uint32_t)symbol->width; k++)
+            bale_build_store(s->builder, column + k, value.part[k], unless_given(s, column + k));
+    else if (bale_has_column(symbol))
+        bale_lower_store(s, column, value.part, symbol->width,
+                         statement->kind == BALE_DO_ASSIGN ? bale_active_lanes(s) : 0);
     else
         s->lowering.symbols[statement->symbol] = value;
 }
 
-static void lower_param(swarm_lowering *s, const bale_statement *statement, bale_parts value)
+static void lower_goto(bale_swarm_lowering *s, const bale_statement *statement, bale_parts point)
+{
+    const bale_value mask = bale_active_lanes(s);
+    for (uint32_t k = 0; k < 3; k++) {
+        const bale_value needed = statement->initialises ? unless_given(s, BALE_COLUMN_POSITION + k) : 0;
+        bale_build_store(s->builder, BALE_COLUMN_POSITION + k, point.part[k],
+                         bale_both_masks(s->builder, mask, needed));
+    }
+    if (s->lowering.syntax->wall_count)
+        bale_build_effect(s->builder, BALE_OP_JUMPED, 0, mask, NULL);
+}
+
+static void lower_face(bale_swarm_lowering *s, const bale_statement *statement, bale_parts direction)
+{
+    if (statement->initialises)
+        bale_build_control(s->builder, BALE_OP_IF, unless_given(s, BALE_COLUMN_HEADING), 0);
+    bale_lower_face(s, direction);
+    if (statement->initialises)
+        bale_build_control(s->builder, BALE_OP_END_IF, 0, 0);
+}
+
+static void lower_param(bale_swarm_lowering *s, const bale_statement *statement, bale_parts value)
 {
     bale_builder *b = s->builder;
     const bale_symbol *symbol = &s->lowering.syntax->symbols[statement->symbol];
@@ -240,7 +120,15 @@ static void lower_param(swarm_lowering *s, const bale_statement *statement, bale
     s->lowering.symbols[statement->symbol] = value;
 }
 
-static void lower_statement(swarm_lowering *s, uint32_t index)
+/* Where there are bins, `weight` may be no value. */
+static void record(bale_swarm_lowering *s, uint32_t statistic, bale_value mask, bale_parts value, bale_value weight)
+{
+    if (s->lowering.syntax->statistics[statistic].kind != BALE_MEAN)
+        value.part[1] = weight ? weight : bale_build_constant(s->builder, 1);
+    bale_build_effect(s->builder, BALE_OP_RECORD, statistic, mask, value.part);
+}
+
+static void lower_statement(bale_swarm_lowering *s, uint32_t index)
 {
     bale_builder *b = s->builder;
     const bale_statement *statement = &s->lowering.syntax->statements[index];
@@ -249,6 +137,8 @@ static void lower_statement(swarm_lowering *s, uint32_t index)
     const bale_value amount = statement->reversed ? bale_build(b, NEGATE, value.part[0]) : value.part[0];
     switch (statement->kind) {
     case BALE_DO_SETTING:
+    case BALE_DO_STATISTIC:
+    case BALE_DO_WALL:
     case BALE_DO_SHAPE: break;
     case BALE_DO_PARAM: lower_param(s, statement, value); break;
     case BALE_DO_VAR:
@@ -257,30 +147,32 @@ static void lower_statement(swarm_lowering *s, uint32_t index)
     case BALE_DO_START:
     case BALE_DO_STEP: lower_block(s, index + 1, statement->end); break;
     case BALE_DO_IF:
-        lower_branch(s, amount, index + 1, statement->otherwise);
-        lower_branch(s, bale_build(b, EQUAL, amount, bale_build_constant(b, 0)), statement->otherwise, statement->end);
+        bale_lower_branch(s, amount, index + 1, statement->otherwise);
+        bale_lower_branch(s, bale_build(b, EQUAL, amount, bale_build_constant(b, 0)), statement->otherwise,
+                          statement->end);
         break;
     case BALE_DO_REPEAT: lower_repeat(s, amount, index + 1, statement->end); break;
-    case BALE_DO_FORWARD: lower_forward(s, amount); break;
-    case BALE_DO_YAW: lower_turn(s, BALE_YAW, amount); break;
-    case BALE_DO_PITCH: lower_turn(s, BALE_PITCH, amount); break;
-    case BALE_DO_ROLL: lower_turn(s, BALE_ROLL, amount); break;
-    case BALE_DO_ROTATE: lower_rotate(s, value, second); break;
-    case BALE_DO_AIM: lower_aim(s, value, second); break;
-    case BALE_DO_MOVE: lower_move(s, value); break;
-    case BALE_DO_GOTO: store_all(s, BALE_COLUMN_POSITION, value.part, 3, active(s)); break;
-    case BALE_DO_FACE: lower_face(s, value); break;
-    case BALE_DO_STOP: bale_build_store(b, BALE_COLUMN_STOPPED, bale_build_constant(b, 1), s->branch); break;
+    case BALE_DO_FORWARD: bale_lower_forward(s, index, amount); break;
+    case BALE_DO_YAW: bale_lower_turn(s, BALE_YAW, amount); break;
+    case BALE_DO_PITCH: bale_lower_turn(s, BALE_PITCH, amount); break;
+    case BALE_DO_ROLL: bale_lower_turn(s, BALE_ROLL, amount); break;
+    case BALE_DO_ROTATE: bale_lower_rotate(s, value, second); break;
+    case BALE_DO_AIM: bale_lower_aim(s, value, second); break;
+    case BALE_DO_MOVE: bale_lower_move(s, index, value); break;
+    case BALE_DO_GOTO: lower_goto(s, statement, value); break;
+    case BALE_DO_FACE: lower_face(s, statement, value); break;
+    case BALE_DO_ADD: record(s, statement->symbol, bale_active_lanes(s), value, second); break;
+    case BALE_DO_STOP: bale_build_effect(b, BALE_OP_STOP, 0, s->branch, NULL); break;
     }
 }
 
-static void lower_block(swarm_lowering *s, uint32_t first, uint32_t end)
+static void lower_block(bale_swarm_lowering *s, uint32_t first, uint32_t end)
 {
     for (uint32_t i = first; i < end; i = s->lowering.syntax->statements[i].end)
         lower_statement(s, i);
 }
 
-static void lower_each(swarm_lowering *s, bale_statement_kind kind, bale_statement_kind other_kind)
+static void lower_each(bale_swarm_lowering *s, bale_statement_kind kind, bale_statement_kind other_kind)
 {
     const bale_statement *statements = s->lowering.syntax->statements;
     for (uint32_t i = 0; i < s->lowering.syntax->statement_count; i = statements[i].end)
@@ -288,44 +180,66 @@ static void lower_each(swarm_lowering *s, bale_statement_kind kind, bale_stateme
             lower_statement(s, i);
 }
 
-static void lower_start(swarm_lowering *s)
+static void lower_start(bale_swarm_lowering *s)
 {
-    for (uint32_t column = 0; column < BALE_COLUMN_VARS; column++) {
-        const bool one =
-            column == BALE_COLUMN_HEADING || column == BALE_COLUMN_LEFT + 1 || column == BALE_COLUMN_UP + 2;
-        bale_build_store(s->builder, column, bale_build_constant(s->builder, one), 0);
-    }
     lower_each(s, BALE_DO_VAR, BALE_DO_START);
     if (s->unsettled_turns > 0)
-        renormalize(s);
+        bale_lower_renormalize(s);
     bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
 }
 
-static void lower_steps(swarm_lowering *s)
+static void lower_steps(bale_swarm_lowering *s)
 {
-    s->lowering.stepping = true;
+    s->lowering.section = BALE_SECTION_STEPS;
     s->loop_turns = 0;
     bale_build_control(s->builder, BALE_OP_STEPS, 0, 0);
-    if (s->lowering.syntax->stops)
-        bale_build_control(s->builder, BALE_OP_COUNT_LIVE, active(s), 0);
     lower_each(s, BALE_DO_STEP, BALE_DO_STEP);
-    end_loop(s, STEP_TURN_BUDGET);
+    bale_lower_loop_end(s, BALE_STEP_TURN_BUDGET);
     bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
 }
 
-static bale_status lower_model(swarm_lowering *s)
+static void lower_statistics(bale_swarm_lowering *s)
+{
+    const bale_syntax *syntax = s->lowering.syntax;
+    s->lowering.section = BALE_SECTION_STATISTICS;
+    bale_build_control(s->builder, BALE_OP_STEPS, 0, 0);
+    for (uint32_t i = 0; i < syntax->statistic_count; i++) {
+        const bale_statistic_rule *rule = &syntax->statistics[i];
+        if (rule->kind == BALE_TALLY)
+            continue;
+        const bale_parts value = bale_lower_expression(&s->lowering, rule->value);
+        const bale_value weight = bale_lower_expression(&s->lowering, rule->weight).part[0];
+        record(s, i, bale_lower_expression(&s->lowering, rule->condition).part[0], value, weight);
+    }
+    bale_build_control(s->builder, BALE_OP_END_LOOP, 0, 0);
+    bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
+}
+
+/* What follows from the params alone. Binding reads it back by node. */
+static void lower_declarations(bale_swarm_lowering *s)
+{
+    const bale_syntax *syntax = s->lowering.syntax;
+    lower_each(s, BALE_DO_PARAM, BALE_DO_PARAM);
+    lower_each(s, BALE_DO_SHAPE, BALE_DO_SHAPE);
+    lower_each(s, BALE_DO_WALL, BALE_DO_WALL);
+    for (bale_setting setting = 0; setting < BALE_SETTING_COUNT; setting++)
+        s->result->settings[setting] = bale_lower_expression(&s->lowering, syntax->settings[setting]).part[0];
+    for (uint32_t i = 0; i < syntax->statistic_count; i++) {
+        bale_lower_expression(&s->lowering, syntax->statistics[i].low);
+        bale_lower_expression(&s->lowering, syntax->statistics[i].high);
+        bale_lower_expression(&s->lowering, syntax->statistics[i].bins);
+    }
+}
+
+static bale_status lower_model(bale_swarm_lowering *s)
 {
     const bale_syntax *syntax = s->lowering.syntax;
     if (!s->lowering.nodes || !s->lowering.symbols || !s->result->params)
         return bale_out_of_memory();
-    lower_each(s, BALE_DO_PARAM, BALE_DO_PARAM);
-    lower_each(s, BALE_DO_SHAPE, BALE_DO_SHAPE);
-    for (bale_setting setting = 0; setting < BALE_SETTING_COUNT; setting++)
-        s->result->settings[setting] = bale_lower_expression(&s->lowering, syntax->settings[setting]).part[0];
-    const bale_value timestep = s->result->settings[BALE_SETTING_TIMESTEP];
-    s->lowering.timestep = timestep ? timestep : bale_build_constant(s->builder, 1);
+    lower_declarations(s);
     lower_start(s);
     lower_steps(s);
+    lower_statistics(s);
     if (s->builder->status == BALE_EMODEL)
         return bale_source_fail(&syntax->source, (bale_span){0}, "the model needs more than %d instructions",
                                 BALE_MAX_INSTRUCTIONS);
@@ -338,10 +252,10 @@ bale_status bale_swarm_program_compile(bale_swarm_program *result, const bale_sy
     *result = (bale_swarm_program){.params = calloc(syntax->param_slots + 1, sizeof(bale_value)),
                                    .nodes = calloc(syntax->node_count + 1, sizeof(bale_parts)),
                                    .keeps_travelled = keep_travelled};
-    swarm_lowering s = {.lowering = {.syntax = syntax,
-                                     .nodes = result->nodes,
-                                     .symbols = calloc(syntax->symbol_count + 1, sizeof(bale_parts))},
-                        .result = result};
+    bale_swarm_lowering s = {.lowering = {.syntax = syntax,
+                                          .nodes = result->nodes,
+                                          .symbols = calloc(syntax->symbol_count + 1, sizeof(bale_parts))},
+                             .result = result};
     s.builder = &s.lowering.builder;
     bale_builder_start(s.builder, BALE_COLUMN_VARS + syntax->var_slots + syntax->let_slots);
     const bale_status status = lower_model(&s);

@@ -4,14 +4,14 @@
 
 #include "model/syntax.h"
 #include "vm/builder.h"
+#include "vm/program.h"
 
 typedef struct {
     bale_builder builder;
     const bale_syntax *syntax;
     bale_parts *nodes;   /* by node */
     bale_parts *symbols; /* by symbol, for those that need no column */
-    bale_value timestep;
-    bool stepping; /* false in step 0 */
+    bale_section section;
 } bale_lowering;
 
 bale_parts bale_lower_expression(bale_lowering *lowering, bale_expression expression);

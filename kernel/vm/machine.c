@@ -33,6 +33,7 @@ static size_t lay_out(bale_machine *machine)
     machine->registers = carve(machine->memory, &used, program->register_count * sizeof(bale_column));
     machine->caches = carve(machine->memory, &used, program->register_count * sizeof(bale_draw_cache));
     machine->loops = carve(machine->memory, &used, (program->loop_count + 1) * sizeof(bale_loop));
+    machine->one.data = carve(machine->memory, &used, BALE_WIDEST_VECTOR);
     for (uint32_t i = 0; i < program->register_count; i++) {
         const bale_register_kind kind = program->registers[i].kind;
         char *data = carve(machine->memory, &used, register_bytes(kind));
@@ -64,14 +65,26 @@ bale_status bale_machine_prepare(bale_machine *machine)
 {
     machine->operations = bale_operation_kernels_for(machine->backend, machine->precision);
     machine->kernels = bale_tile_kernels_for(machine->backend, machine->precision);
+    machine->flights = bale_flight_kernels_for(machine->backend, machine->precision);
     const size_t size = bale_machine_size(machine->program);
     machine->memory = bale_allocate_aligned(size, 1);
     if (!machine->memory)
         return bale_out_of_memory();
     memset(machine->memory, 0, size); /* the lanes past the last turtle are computed too */
     lay_out(machine);
+    machine->kernels->fill(machine->one.data, 1);
     bound_uniform_draws(machine);
     return BALE_OK;
 }
 
 void bale_machine_free(bale_machine *machine) { free(machine->memory); }
+
+void bale_machine_reset(const bale_machine *machine)
+{
+    const bale_column *columns = machine->registers;
+    for (uint32_t column = 0; column < machine->program->column_count; column++)
+        if (column < BALE_COLUMN_LIVE || column >= BALE_COLUMN_VARS)
+            memset(columns[column].data, 0, BALE_TILE_BYTES);
+    for (uint32_t k = 0; k < 3; k++)
+        machine->kernels->set(columns[BALE_COLUMN_HEADING + 4 * k].data, machine->one, machine->count, 1);
+}

@@ -4,8 +4,9 @@
 #define BALE_VM_MACHINE_H
 
 #include "geom/shape.h"
+#include "vm/flight.h"
 #include "vm/program.h"
-#include "vm/tile_kernels.h"
+#include "vm/record.h"
 
 typedef struct {
     uint64_t key, index, end;
@@ -24,7 +25,12 @@ typedef struct {
     const bale_program *program;
     const double *values; /* from bale_program_bind */
     bale_shape *const *shapes;
+    bale_surroundings around;
+    const bale_account *accounts;
+    uint64_t *ledger; /* where RECORD enters values */
+    double timestep;
     uint64_t seed;
+    bool stops; /* whether the model can */
     bale_backend backend;
     bale_precision precision;
     /* The owner fills the ids and the first registers, which are the columns, and says how many lanes are turtles. */
@@ -32,13 +38,29 @@ typedef struct {
     bale_column *registers;
     size_t count;
 
+    uint64_t capped_moves; /* so far; the owner may reset it */
+
     const bale_operation_kernels *operations;
     const bale_tile_kernels *kernels;
+    const bale_flight_kernels *flights;
+    bale_column one;
     bale_draw_cache *caches; /* by register */
     bale_loop *loops;
     char *memory;
     uint64_t visit;
 } bale_machine;
+
+/* Where a run of the machine has got to. */
+typedef struct {
+    bale_machine *machine;
+    bale_loop *loop;        /* the innermost */
+    const bale_loop *steps; /* NULL in step 0 */
+    uint64_t from, to;
+    size_t live;
+    uint64_t turtle_steps; /* if no more turtles stop */
+    double clearance;      /* how far any turtle can yet go without meeting a wall */
+    bool waiting;          /* whether any is at a wall whose block must run */
+} bale_execution;
 
 static inline size_t bale_tile_lanes(bale_precision precision) { return BALE_TILE_BYTES / bale_real_size(precision); }
 
@@ -49,10 +71,22 @@ size_t bale_machine_size(const bale_program *program);
 bale_status bale_machine_prepare(bale_machine *machine);
 void bale_machine_free(bale_machine *machine);
 
-/* Runs step 0, which sets every column. */
+/* Puts every turtle at the origin, with all else 0. */
+void bale_machine_reset(const bale_machine *machine);
+
+/* Runs step 0. */
 void bale_machine_start(bale_machine *machine);
 
 /* Runs steps from + 1 to `to`, and returns the sum over them of the turtles that were live. */
 uint64_t bale_machine_step(bale_machine *machine, int64_t from, int64_t to);
+
+/* Enters the turtles in the means and histograms of a step. */
+void bale_machine_measure(bale_machine *machine, int64_t step);
+
+/* After step 0: the first live turtle on the wrong side of a wall, or `count`. */
+size_t bale_machine_find_stray(const bale_machine *machine, const bale_wall *wall);
+
+/* Runs an instruction that has an effect but does not steer. */
+void bale_execute_effect(bale_execution *execution, const bale_instruction *instruction);
 
 #endif

@@ -6,9 +6,8 @@
 #define BALE_VM_MOTION_KERNEL_H
 
 #include "geom/frame.h"
-#include "vm/tile_kernels.h"
+#include "vm/lanes.h"
 
-enum { STRIDE = BALE_REGISTER_STRIDE / sizeof(real) };
 enum { POSITION, HEADING, LEFT, UP, POSE_VECTORS };
 
 /* What is constant in one loop. */
@@ -32,11 +31,6 @@ typedef struct {
     vreal distance;
     vmask idle;
 } motion_amounts;
-
-BALE_INLINE vreal load_lanes(bale_column column, size_t i)
-{
-    return v_load((const real *)column.data + (i & column.wrap));
-}
 
 /* The x, y and z parts of a pose do not mix, so each is a row of four numbers that moves alone. */
 BALE_INLINE void turn_row(vreal *row, bale_turn turn, vangle angle)
@@ -204,7 +198,8 @@ static void work_out_angles(bale_column *operands, real *cosines, real *sines, s
 
 static void move(const bale_column *registers, const bale_instruction *instruction, const bale_motion_call *call)
 {
-    const bale_motion motion = instruction->motion;
+    bale_motion motion = instruction->motion;
+    motion.forward = call->turns_only ? BALE_NO_FORWARD : motion.forward;
     motion_job job;
     job.pose = registers[0].data;
     job.count = call->count;

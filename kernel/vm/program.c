@@ -22,17 +22,20 @@ static bale_status take_setup(bale_program *program, bale_ir *ir)
     return BALE_OK;
 }
 
-static bale_status note_step_use(bale_program *program, const bale_ir *ir)
+static bale_status note_use(bale_program *program, const bale_ir *ir)
 {
-    program->step_use = calloc(ir->column_count, sizeof *program->step_use);
-    if (!program->step_use)
-        return bale_out_of_memory();
-    for (uint32_t i = ir->code_count - 2; ir->code[i].opcode != BALE_OP_RETURN; i--) {
-        const bale_column_range used = bale_columns_used(&ir->code[i]);
-        const bale_column_range written = bale_columns_written(&ir->code[i]);
-        for (uint32_t column = used.first; column < used.end; column++) {
-            program->step_use[column].used = true;
-            program->step_use[column].written |= column >= written.first && column < written.end;
+    const bale_instruction *at = ir->code;
+    for (bale_section section = 0; section < BALE_SECTION_COUNT; section++, at++) {
+        bale_column_use *use = program->use[section] = calloc(ir->column_count, sizeof *use);
+        if (!use)
+            return bale_out_of_memory();
+        for (; at->opcode != BALE_OP_RETURN; at++) {
+            const bale_column_range used = bale_columns_used(at);
+            const bale_column_range written = bale_columns_written(at);
+            for (uint32_t column = used.first; column < used.end; column++) {
+                use[column].used = true;
+                use[column].written |= column >= written.first && column < written.end;
+            }
         }
     }
     return BALE_OK;
@@ -45,16 +48,17 @@ bale_status bale_program_assemble(bale_program *program, bale_ir *ir)
     bale_ir_prune(ir);
     BALE_TRY(bale_ir_hoist(ir));
     bale_ir_fuse(ir);
-    BALE_TRY(note_step_use(program, ir));
+    BALE_TRY(note_use(program, ir));
     BALE_TRY(bale_allocate_registers(program, ir));
 
     program->code = ir->code;
     program->code_count = ir->code_count;
     ir->code = NULL;
-    for (uint32_t i = 0; i < program->code_count; i++) {
+    bale_section section = BALE_SECTION_START;
+    for (uint32_t i = 0; i + 1 < program->code_count; i++) {
         program->loop_count += program->code[i].opcode == BALE_OP_END_LOOP;
-        if (program->code[i].opcode == BALE_OP_RETURN && !program->steps_entry)
-            program->steps_entry = i + 1;
+        if (program->code[i].opcode == BALE_OP_RETURN)
+            program->entries[++section] = i + 1;
     }
     return BALE_OK;
 }
@@ -64,7 +68,8 @@ void bale_program_free(bale_program *program)
     free(program->setup);
     free(program->code);
     free(program->registers);
-    free(program->step_use);
+    for (bale_section section = 0; section < BALE_SECTION_COUNT; section++)
+        free(program->use[section]);
 }
 
 void bale_program_bind(const bale_program *program, const double *inputs, double *values)

@@ -16,17 +16,19 @@ typedef struct {
     bale_value value;
 } bale_register;
 
+typedef enum { BALE_SECTION_START, BALE_SECTION_STEPS, BALE_SECTION_STATISTICS, BALE_SECTION_COUNT } bale_section;
+
 typedef struct {
     bool used, written;
 } bale_column_use;
 
 typedef struct {
-    bale_instruction *setup;   /* computes the constant and bound values; its operands are values */
-    bale_instruction *code;    /* step 0, a RETURN, the later steps, a RETURN; its operands are registers */
-    bale_register *registers;  /* the columns come first */
-    bale_column_use *step_use; /* by column */
+    bale_instruction *setup;  /* computes the constant and bound values; its operands are values */
+    bale_instruction *code;   /* step 0, the later steps and the statistics, each up to a RETURN; over registers */
+    bale_register *registers; /* the columns come first */
+    bale_column_use *use[BALE_SECTION_COUNT]; /* by column */
     uint32_t setup_count, code_count, register_count, value_count, column_count;
-    uint32_t steps_entry;
+    uint32_t entries[BALE_SECTION_COUNT];
     uint32_t loop_count;
 } bale_program;
 

@@ -8,11 +8,17 @@
 /* Each slot of a param has two inputs: whether the caller gives it, and what the caller gives. */
 enum { BALE_INPUT_GIVEN, BALE_INPUT_VALUE, BALE_INPUTS_PER_SLOT };
 
+/* After those, each column has one: whether a table gives its first value. */
+static inline size_t bale_input_of_column(const bale_syntax *syntax, uint32_t column)
+{
+    return (size_t)syntax->param_slots * BALE_INPUTS_PER_SLOT + column;
+}
+
 typedef struct {
     bale_program program;
     bale_value settings[BALE_SETTING_COUNT]; /* no value where the model is silent */
     bale_value *params;                      /* by slot */
-    bale_parts *nodes;                       /* by node: where a shape finds its arguments */
+    bale_parts *nodes;                       /* by node: where shapes and bins find their arguments */
     bool keeps_travelled;
 } bale_swarm_program;
 

@@ -43,11 +43,39 @@ static void draw_exponential(const bale_draw *draw, size_t count) { draw_tile(BA
 static size_t count_true(bale_column flags, size_t count, size_t enough)
 {
     size_t total = 0;
-    for (size_t i = 0; i < count && total < enough; i += LANES) {
-        const unsigned present = count - i < LANES ? (1U << (count - i)) - 1 : ALL_LANES;
-        total += (size_t)__builtin_popcount(~v_lanes(v_is_zero(load_lanes(flags, i))) & present);
+    for (size_t i = 0; i < count && total < enough; i += LANES)
+        total += (size_t)__builtin_popcount(~v_lanes(v_is_zero(load_lanes(flags, i))) & lanes_present(i, count));
+    return total;
+}
+
+static size_t stop(void *tile, bale_column mask, size_t count, double step, double time)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < count; i += LANES) {
+        real *lanes = (real *)tile + i;
+        const vmask newly = v_and(v_not(v_is_zero(load_lanes(mask, i))), lanes_true(lanes, BALE_COLUMN_LIVE));
+        total += (size_t)__builtin_popcount(v_lanes(newly));
+        lanes_change(lanes, BALE_COLUMN_STOPPED, newly, v_splat(1));
+        lanes_change(lanes, BALE_COLUMN_STOP_STEP, newly, v_splat(step));
+        lanes_change(lanes, BALE_COLUMN_STOP_TIME, newly, v_splat(time));
+        lanes_change(lanes, BALE_COLUMN_LIVE, newly, v_splat(0));
     }
     return total;
+}
+
+static size_t find_live(void *tile, size_t count)
+{
+    real *live = (real *)tile + (size_t)BALE_COLUMN_LIVE * STRIDE;
+    for (size_t i = 0; i < count; i += LANES)
+        v_store(live + i, v_one_where(v_is_zero(lanes_get((real *)tile + i, BALE_COLUMN_STOPPED))));
+    v_store(live + count, v_splat(0)); /* the gap between registers has room for this */
+    return count_true((bale_column){live, SIZE_MAX}, count, SIZE_MAX);
+}
+
+static void set(void *column, bale_column mask, size_t count, double value)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        lanes_change((real *)column + i, 0, v_not(v_is_zero(load_lanes(mask, i))), v_splat(value));
 }
 
 static void fill(void *vector, double value) { v_store(vector, v_splat(value)); }
@@ -56,4 +84,7 @@ const bale_tile_kernels BALE_BUILD_NAME(bale_tile_kernels) = {
     .move = move,
     .draw = {[BALE_UNIFORM] = draw_uniform, [BALE_NORMAL] = draw_normal, [BALE_EXPONENTIAL] = draw_exponential},
     .count_true = count_true,
+    .stop = stop,
+    .find_live = find_live,
+    .set = set,
     .fill = fill};

@@ -20,6 +20,7 @@ typedef struct {
     size_t count;
     uint64_t times;          /* more than 1 only if it is steady */
     bool masked;             /* whether its mask leaves out any turtle */
+    bool turns_only;         /* its move is made by a flight */
     double largest_angle[2]; /* a bound on the size of each angle that is in degrees, or infinity */
 } bale_motion_call;
 
@@ -29,6 +30,12 @@ typedef struct {
     void (*draw[BALE_VARIATE_COUNT])(const bale_draw *draw, size_t count);
     /* How many of the first `count` lanes are not zero. It may stop counting once it has `enough`. */
     size_t (*count_true)(bale_column flags, size_t count, size_t enough);
+    /* Stops the live turtles of a mask at that step and time, and returns how many there were. */
+    size_t (*stop)(void *tile, bale_column mask, size_t count, double step, double time);
+    /* Works out LIVE from STOPPED, and returns how many turtles are. */
+    size_t (*find_live)(void *tile, size_t count);
+    /* Sets the lanes of a mask. */
+    void (*set)(void *column, bale_column mask, size_t count, double value);
     /* Every lane of one vector. */
     void (*fill)(void *vector, double value);
 } bale_tile_kernels;

@@ -10,9 +10,11 @@
 #include <bale/planes.h>
 #include <bale/run.h>
 #include <bale/sink.h>
+#include <bale/statistics.h>
 #include <bale/status.h>
 #include <bale/support.h>
 #include <bale/swarm.h>
+#include <bale/table.h>
 #include <bale/vectors.h>
 
 #endif

@@ -10,11 +10,13 @@ typedef struct bale_file_info {
     char *program_version;
     char *engine; /**< "simd" or "reference" */
     char *model_name, *model_text;
-    char *inputs; /**< a line for each table that the model reads: a hash and its name */
-    char *fields; /**< names, joined by commas */
-    char *digest; /**< of the committed frames, as 16 hexadecimal digits */
+    char *inputs;     /**< a line for each table that the run read: a hash and its name */
+    char *fields;     /**< names, joined by commas */
+    char *statistics; /**< the same */
+    char *digest;     /**< of the committed frames, as 16 hexadecimal digits */
     bale_precision precision;
-    int64_t turtles, kept, parts, steps, every;
+    int64_t turtles, steps, every;
+    int64_t kept, parts;            /**< 0 if the file has only statistics */
     int64_t frames, planned_frames; /**< these differ if the run did not finish */
     uint64_t seed, first_id;
     double timestep;
@@ -31,5 +33,10 @@ BALE_API void bale_file_free_info(bale_file_info *info);
 /** Writes small files that let ParaView 5.11 open `path` without a copy of its data. For a view NAME.hdf these are
  *  NAME.hdf (the last frame), NAME.hdf.series (all frames) and the folder NAME.hdf.frames. */
 BALE_API bale_status bale_file_export_view(const char *path, const char *view_path, bool force);
+
+/** Writes the statistics as CSV. NAME.csv gets a row for each frame, with the means and the totals, and NAME.STAT.csv
+ *  the bins of each histogram or tally. `wrote` may be NULL, and is called with the path of each. */
+BALE_API bale_status bale_file_export_statistics(const char *path, const char *csv_path, bool force,
+                                                 void (*wrote)(void *context, const char *path), void *context);
 
 #endif

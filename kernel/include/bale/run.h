@@ -12,8 +12,10 @@ typedef struct bale_run_options {
     bale_swarm_options swarm;
     const char *const *fields; /**< stored beside position and heading */
     size_t field_count;
-    int64_t keep;          /**< store only the first so many turtles; 0 for all */
-    int64_t parts;         /**< pieces for a parallel ParaView; 0 for one per 2^24 turtles */
+    int64_t keep;     /**< store only the first so many turtles; 0 for all */
+    int64_t parts;    /**< pieces for a parallel ParaView; 0 for one per 2^24 turtles */
+    bool no_frames;   /**< store only statistics; turtles then run in batches, and every frame ends at the run's end */
+    const char *init; /**< a file to read swarm.starts from, as --init does, or NULL */
     const char *output;    /**< the file to write, or NULL for none */
     bool force;            /**< whether an existing file may be replaced */
     bool digest;           /**< compute the digest even with no file */
@@ -46,6 +48,7 @@ typedef struct bale_result {
     bale_plan plan;
     uint64_t turtle_steps; /**< of live turtles */
     uint64_t not_finite;   /**< turtles that end with a position or a frame that is NaN or infinite */
+    uint64_t capped_moves; /**< that were cut short because they hit walls too often */
     uint64_t digest;       /**< of the stored numbers; 0 unless a file was written or the digest was asked for */
 } bale_result;
 

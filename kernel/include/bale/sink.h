@@ -2,6 +2,7 @@
 #ifndef BALE_SINK_H
 #define BALE_SINK_H
 
+#include <bale/statistics.h>
 #include <bale/status.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,6 +11,8 @@ typedef struct bale_frame {
     int64_t index; /**< 0, 1, 2, ... */
     int64_t step;
     double time;
+    const bale_statistic *statistics; /**< only for end_frame, and gone when it returns */
+    size_t statistic_count;
 } bale_frame;
 
 /** Turtles [first, first + count) of one frame. */

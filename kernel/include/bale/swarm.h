@@ -4,6 +4,8 @@
 
 #include <bale/backend.h>
 #include <bale/model.h>
+#include <bale/statistics.h>
+#include <bale/table.h>
 #include <stdint.h>
 
 typedef struct bale_swarm bale_swarm;
@@ -26,8 +28,10 @@ typedef struct bale_swarm_options {
     bale_precision precision;
     const bale_parameter *parameters;
     size_t parameter_count;
-    uint64_t first_id;   /**< ids count up from here, so that a swarm can be a slice of a larger one */
-    bool keep_travelled; /**< keep `travelled` even though the model does not read it */
+    uint64_t first_id;        /**< ids count up from here, so that a swarm can be a slice of a larger one */
+    bool keep_travelled;      /**< keep `travelled` even though the model does not read it */
+    bool keep_unwrapped;      /**< the same for `unwrapped` */
+    const bale_table *starts; /**< first values, as for --init, which set the number of turtles; or NULL */
     bale_backend backend;
     int threads; /**< 0 for OpenMP's default; with 1, OpenMP is never called */
 } bale_swarm_options;
@@ -42,6 +46,12 @@ BALE_API void bale_swarm_free(bale_swarm *swarm);
 
 /** Runs that many more steps. How the steps are divided among calls changes no bit. */
 BALE_API bale_status bale_swarm_step(bale_swarm *swarm, int64_t steps);
+
+/** The model's statistics now, in the order written. They last until the next such call, or the swarm is freed. */
+BALE_API bale_status bale_swarm_statistics(bale_swarm *swarm, const bale_statistic **statistics, size_t *count);
+
+/** Moves so far that were cut short because they hit walls too often. */
+BALE_API uint64_t bale_swarm_capped_moves(const bale_swarm *swarm);
 
 BALE_API size_t bale_swarm_size(const bale_swarm *swarm);
 BALE_API int64_t bale_swarm_steps_done(const bale_swarm *swarm);

@@ -1,6 +1,6 @@
-/* Tables of numbers, as people save them. docs/geometry.md lists the forms. */
-#ifndef BALE_BASE_TABLE_H
-#define BALE_BASE_TABLE_H
+/* Tables of points, as people save them. docs/geometry.md lists the forms. */
+#ifndef BALE_BASE_POINTS_H
+#define BALE_BASE_POINTS_H
 
 #include "base/status.h"
 

@@ -1,0 +1,140 @@
+#include "base/sheet.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINES_SAMPLED = 20 };
+
+#define CELL_TEXT(cell) (int)BALE_MIN((cell).length, 60), (cell).text
+
+static bale_status read_lines(bale_sheet *sheet)
+{
+    FILE *file = fopen(sheet->path, "re");
+    if (!file)
+        return bale_fail(BALE_EFILE, "cannot open %s: %s", sheet->path, strerror(errno));
+    size_t room = 0;
+    const ssize_t length = getdelim(&sheet->text, &room, '\0', file);
+    const int error = length < 0 && !feof(file) ? errno : 0;
+    fclose(file);
+    if (error)
+        return bale_fail(BALE_EFILE, "cannot read %s: %s", sheet->path, strerror(error));
+    if (length <= 0)
+        return BALE_OK;
+    if (sheet->text[length - 1] == '\0')
+        return bale_fail(BALE_EFILE, "%s is binary data or UTF-16; save the table as UTF-8 text", sheet->path);
+    bale_plain_text(sheet->text, sheet->text, (size_t)length);
+    for (char *rest = sheet->text; rest; sheet->line_count++) {
+        char **lines = bale_grow((void *)sheet->lines, sheet->line_count, sizeof *lines);
+        if (!lines)
+            return bale_out_of_memory();
+        sheet->lines = lines;
+        lines[sheet->line_count] = strsep(&rest, "\n");
+    }
+    return BALE_OK;
+}
+
+/* Not #N/A, which a spreadsheet writes in place of a number. */
+static bool is_comment(const char *line)
+{
+    line += strspn(line, " \t");
+    return line[0] == '#' && strchr("# \t", line[1]);
+}
+
+bale_census bale_count_cells(const char *line, char separator)
+{
+    bale_census found = {0};
+    bale_cells cells = {line, separator};
+    bale_cell cell;
+    for (size_t i = 1; !is_comment(line) && bale_next_cell(&cells, &cell); i++) {
+        found.width = cell.length ? i : found.width;
+        found.filled += cell.length > 0;
+        const bale_cell_number number = bale_read_cell(cell, NULL);
+        found.numbers += number.is_number;
+        found.number_like += number.is_number || bale_cell_stands_for_number(cell);
+        found.with_marks += number.mark != 0;
+    }
+    return found;
+}
+
+static char find_separator(const bale_sheet *sheet)
+{
+    char best = ',';
+    size_t most = 0;
+    for (const char *separator = "\t;, "; *separator; separator++) {
+        size_t numbers = 0;
+        size_t sampled = 0;
+        for (size_t line = sheet->line_count; line-- > 0 && sampled < LINES_SAMPLED;) {
+            const bale_census found = bale_count_cells(sheet->lines[line], *separator);
+            numbers += found.width > 1 ? found.numbers : 0;
+            sampled += strpbrk(sheet->lines[line], "0123456789") != NULL;
+        }
+        if (numbers > most) {
+            best = *separator;
+            most = numbers;
+        }
+    }
+    return best;
+}
+
+bale_status bale_sheet_open(bale_sheet *sheet, const char *path)
+{
+    *sheet = (bale_sheet){.path = path, .c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
+    if (!sheet->c_locale)
+        return bale_out_of_memory();
+    BALE_TRY(read_lines(sheet));
+    sheet->separator = find_separator(sheet);
+    return BALE_OK;
+}
+
+void bale_sheet_close(bale_sheet *sheet)
+{
+    if (sheet->c_locale)
+        freelocale(sheet->c_locale);
+    free((void *)sheet->lines);
+    free(sheet->text);
+}
+
+bale_status bale_sheet_number(bale_sheet *sheet, size_t line, const char *name, bale_cell cell, double *value)
+{
+    const bale_cell_number number = bale_read_cell(cell, sheet->c_locale);
+    if (cell.length == 0)
+        return bale_sheet_fail(sheet, line, "%s is empty", name);
+    if (!number.is_number || !isfinite(number.value))
+        return bale_sheet_fail(sheet, line, "%s is '%.*s', which is not a plain, finite number", name, CELL_TEXT(cell));
+    if (number.mark == '.' && !sheet->point_line)
+        sheet->point_line = line + 1;
+    if (number.mark == ',' && !sheet->comma_line)
+        sheet->comma_line = line + 1;
+    if (number.mark == ',' && !number.like_thousands)
+        sheet->sure_comma_line = line + 1;
+    if (sheet->point_line && sheet->comma_line)
+        return bale_sheet_fail(sheet, line,
+                               "numbers have both points (row %zu) and commas (row %zu), so one may mark thousands; "
+                               "write them without those",
+                               sheet->point_line, sheet->comma_line);
+    *value = number.value;
+    return BALE_OK;
+}
+
+bale_status bale_sheet_check_width(const bale_sheet *sheet, size_t line, size_t width, size_t least, size_t most)
+{
+    if (width >= least && width <= most)
+        return BALE_OK;
+    return bale_sheet_fail(
+        sheet, line, "its width is %zu, but the table has %zu columns%s", width, most,
+        width > most && sheet->separator == ',' ? "; decimal commas need semicolons between the values" : "");
+}
+
+bale_status bale_sheet_check_commas(const bale_sheet *sheet)
+{
+    if (sheet->comma_line && !sheet->sure_comma_line && sheet->separator != ';')
+        return bale_sheet_fail(sheet, sheet->comma_line - 1, "%s",
+                               "a comma in a number may be decimal or may mark thousands; write a decimal point");
+    return BALE_OK;
+}

@@ -1,0 +1,42 @@
+/* The text of a table, as people save it. Its last lines show the separator. docs/geometry.md lists the forms. */
+#ifndef BALE_BASE_SHEET_H
+#define BALE_BASE_SHEET_H
+
+#include "base/cells.h"
+#include "base/status.h"
+
+typedef struct {
+    const char *path;
+    char *text;
+    char **lines;
+    size_t line_count;
+    locale_t c_locale;
+    char separator;
+    /* The first line, from 1, with a decimal point, with a decimal comma, and with a comma that can only be decimal. */
+    size_t point_line, comma_line, sure_comma_line;
+} bale_sheet;
+
+/* Close it even if this fails. */
+bale_status bale_sheet_open(bale_sheet *sheet, const char *path);
+void bale_sheet_close(bale_sheet *sheet);
+
+#define bale_sheet_fail(sheet, line, format, ...) \
+    bale_fail(BALE_EFILE, "%s, row %zu: " format, (sheet)->path, (line) + 1, __VA_ARGS__)
+
+typedef struct {
+    size_t width; /* up to the last cell that holds anything */
+    size_t filled, numbers, number_like, with_marks;
+} bale_census;
+
+/* A comment has no cells. */
+bale_census bale_count_cells(const char *line, char separator);
+
+/* A finite one, from the column of that name. */
+bale_status bale_sheet_number(bale_sheet *sheet, size_t line, const char *name, bale_cell cell, double *value);
+
+bale_status bale_sheet_check_width(const bale_sheet *sheet, size_t line, size_t width, size_t least, size_t most);
+
+/* After the last number: fails if their commas could be read in two ways. */
+bale_status bale_sheet_check_commas(const bale_sheet *sheet);
+
+#endif

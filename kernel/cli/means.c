@@ -1,0 +1,65 @@
+#include "cli/means.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bale_status keep_means(void *context, const bale_frame *frame)
+{
+    cli_means *means = context;
+    means->count = 0;
+    for (size_t i = 0; i < frame->statistic_count; i++)
+        if (frame->statistics[i].kind == BALE_MEAN)
+            means->means[means->count++] = frame->statistics[i];
+    return BALE_OK;
+}
+
+bale_sink cli_means_sink(cli_means *means) { return (bale_sink){.context = means, .end_frame = keep_means}; }
+
+static void print_parts(FILE *out, const double *parts, int width, int digits)
+{
+    for (int k = 0; k < width; k++)
+        fprintf(out, "%s%.*g", k ? ", " : &"("[width == 1], digits, parts[k]);
+    fputs(width > 1 ? ")" : "", out);
+}
+
+void cli_print_means(FILE *out, const cli_means *means)
+{
+    size_t longest = 0;
+    for (size_t i = 0; i < means->count; i++)
+        longest = BALE_MAX(longest, strlen(means->means[i].name));
+    for (const bale_statistic *mean = means->means; mean < means->means + means->count; mean++) {
+        fprintf(out, "%-*s = ", (int)longest, mean->name);
+        print_parts(out, mean->mean, mean->width, 7);
+        if (mean->n > 1) {
+            fputs(" +/- ", out);
+            print_parts(out, mean->standard_error, mean->width, 2);
+        }
+        fprintf(out, "  (n = %" PRIu64 ")\n", mean->n);
+    }
+}
+
+static void report_parts(const double *parts, int width)
+{
+    for (int k = 0; k < width; k++) {
+        fputs(k ? ", " : &"["[width == 1], stdout);
+        bale_json_number(stdout, parts[k]);
+    }
+    fputs(width > 1 ? "]" : "", stdout);
+}
+
+void cli_report_means(cli_report *report, const char *key, const cli_means *means)
+{
+    cli_report_key(report, key);
+    putchar('{');
+    for (const bale_statistic *mean = means->means; mean < means->means + means->count; mean++) {
+        printf("%s\"%s\": {\"mean\": ", mean > means->means ? ", " : "", mean->name);
+        report_parts(mean->mean, mean->width);
+        fputs(", \"stderr\": ", stdout);
+        report_parts(mean->standard_error, mean->width);
+        printf(", \"n\": %" PRIu64 ", \"not_finite\": %" PRIu64 "}", mean->n, mean->not_finite);
+    }
+    putchar('}');
+}

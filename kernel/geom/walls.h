@@ -1,0 +1,28 @@
+/* Makes walls from shapes. Each function fills in all but the rule, and the wall is to be freed even if it fails. */
+#ifndef BALE_GEOM_WALLS_H
+#define BALE_GEOM_WALLS_H
+
+#include "geom/shape.h"
+#include "model/wall.h"
+
+/* The order of a wall's `rounded` numbers. Each face has four. */
+enum {
+    BALE_WALL_CENTRE = 0,
+    BALE_WALL_AXIS = 3,
+    BALE_WALL_INNER_RADIUS = 6,
+    BALE_WALL_OUTER_RADIUS,
+    BALE_WALL_SIZE,
+    BALE_WALL_FIRST_FACE
+};
+
+bale_status bale_wall_from_shape(bale_wall *wall, const bale_shape *shape, bale_precision precision);
+bale_status bale_wall_from_plane(bale_wall *wall, const double point[3], const double normal[3],
+                                 bale_precision precision);
+bale_status bale_wall_from_cylinder(bale_wall *wall, const double point[3], const double axis[3], double radius,
+                                    bale_precision precision);
+void bale_wall_free(bale_wall *wall);
+
+/* The faces of the convex hull of some points, with the inside as in a wall. A flat hull has none. */
+bale_status bale_find_faces(const double (*points)[3], size_t count, double (**faces)[4], size_t *face_count);
+
+#endif

@@ -1,0 +1,41 @@
+#include "io/init.h"
+
+#include "swarm/starts.h"
+
+#include <sys/stat.h>
+
+static bool is_start_column(const void *syntax, const char *name)
+{
+    return bale_find_start_column(syntax, name, &(uint32_t){0});
+}
+
+/* Looking into a pipe would use up its first bytes. */
+static bool is_hdf5(const char *path)
+{
+    struct stat status;
+    htri_t found = 0;
+    H5E_BEGIN_TRY { found = stat(path, &status) == 0 && S_ISREG(status.st_mode) && H5Fis_hdf5(path) > 0; }
+    H5E_END_TRY
+    return found;
+}
+
+bale_status bale_read_init(const char *path, const bale_syntax *syntax, bale_init *init)
+{
+    *init = (bale_init){.table.name = path};
+    if (!is_hdf5(path))
+        return bale_read_columns(path, (bale_known_names){is_start_column, syntax}, &init->table);
+    bale_h5 h5;
+    if (bale_h5_open(&h5, path) == BALE_OK && bale_h5_has(&h5, "bale"))
+        h5.status = bale_file_read_info(path, &init->earlier);
+    if (h5.status == BALE_OK && init->earlier)
+        bale_read_last_frame(&h5, init->earlier, syntax, &init->table);
+    else if (h5.status == BALE_OK)
+        bale_read_h5_columns(&h5, &init->table);
+    return bale_h5_close(&h5);
+}
+
+void bale_init_free(bale_init *init)
+{
+    bale_table_free(&init->table);
+    bale_file_free_info(init->earlier);
+}

@@ -1,0 +1,54 @@
+/* A wall or an obstacle, once the params are known. The reference and the kernels both work from this. */
+#ifndef BALE_MODEL_WALL_H
+#define BALE_MODEL_WALL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { BALE_BOUNCE, BALE_STOP, BALE_WRAP, BALE_PASS, BALE_ACTION_COUNT } bale_action;
+
+/* What the text alone says. */
+typedef struct {
+    bale_action action;
+    bool keeps_in, has_block;
+    bool turns; /* whether its block can */
+    uint32_t statement;
+    uint32_t side; /* of a `pass`: the var slot that says where each turtle is, 1 inside, -1 outside and 0 unknown */
+} bale_wall_rule;
+
+typedef enum { BALE_WALL_FACES, BALE_WALL_BOX, BALE_WALL_SPHERE, BALE_WALL_CYLINDER } bale_wall_form;
+
+typedef struct {
+    bale_wall_rule rule;
+    bale_wall_form form;
+    /* Of a plane, a box or a hull: the inside is n.x >= d for each (n, d). A box's are low x, high x, low y and so on.
+     */
+    double (*faces)[4];
+    size_t face_count;
+    /* Balls within it and around it, which for a sphere or a cylinder are the surface. A plane has none. */
+    double centre[3], inner_radius, outer_radius;
+    double axis[3]; /* a unit one, or zero */
+    double size;    /* of its largest number, which sets the size of rounding errors */
+    void *rounded;  /* all these numbers in the run's precision, for the kernels */
+} bale_wall;
+
+enum {
+    BALE_MOST_HITS = 1 << 20,  /* in one move */
+    BALE_MOST_STALLS = 1 << 12 /* hits in a row that leave the rest of the move no shorter */
+};
+
+/* A turtle leaves a surface at no less than this angle, in radians, so that rounding cannot turn it back. Inside a
+ * curved one the least is larger, or a turtle that grazes it would bounce without end. */
+#define BALE_LEAST_ANGLE(is_f32) ((is_f32) ? 0x1p-20 : 0x1p-49)
+#define BALE_LEAST_CURVED_ANGLE(is_f32) ((is_f32) ? 0x1p-12 : 0x1p-16)
+
+/* A turtle that is put within this fraction of the size of the numbers from a surface is taken to be on it. */
+#define BALE_WALL_TOLERANCE(is_f32) ((is_f32) ? 0x1p-20 : 0x1p-44)
+
+/* A block has turned a turtle if the square of the change in its heading is more than this. */
+#define BALE_TURNED 1e-9
+
+static inline bool bale_is_round(const bale_wall *wall) { return wall->form >= BALE_WALL_SPHERE; }
+
+#endif

@@ -1,0 +1,62 @@
+/* Lays out the ledger of a model's statistics, once its parameters are known. */
+#include "swarm/model.h"
+
+#include <stdlib.h>
+
+enum { MOST_BINS = 1 << 24 };
+
+static double value_of(const bale_binding *binding, bale_expression expression)
+{
+    return binding->values[binding->program->nodes[expression.end - 1].part[0]];
+}
+
+static bale_status make_bins(const bale_binding *binding, const bale_statistic_rule *rule, bale_account *account)
+{
+    const bale_source *source = &binding->syntax->source;
+    const double low = value_of(binding, rule->low);
+    const double high = value_of(binding, rule->high);
+    const double bins = value_of(binding, rule->bins);
+    if (!bale_is_count(bins, 1) || bins > MOST_BINS)
+        return bale_source_fail(source, rule->bins.at, "the bins must be a whole number from 1 to %d, but are %.15g",
+                                MOST_BINS, bins);
+    if (!(low < high && isfinite(high - low)))
+        return bale_source_fail(source, rule->low.at, "a range must be finite and rise, but this is from %g to %g", low,
+                                high);
+    account->bins = (size_t)round(bins);
+    account->bins_per_unit = (double)account->bins / (high - low);
+    account->edges = calloc(account->bins + 1, sizeof *account->edges);
+    if (!account->edges)
+        return bale_out_of_memory();
+    for (size_t i = 0; i <= account->bins; i++) {
+        /* In this order, 3 of 10 bins from 0 to 1 give the double that 0.3 does. */
+        account->edges[i] = i == account->bins ? high : low + (high - low) * (double)i / (double)account->bins;
+        if (i > 0 && !(account->edges[i - 1] < account->edges[i] && isfinite(account->bins_per_unit)))
+            return bale_source_fail(source, rule->bins.at, "f64 cannot tell %zu bins apart between %.17g and %.17g",
+                                    account->bins, low, high);
+    }
+    return BALE_OK;
+}
+
+bale_status bale_bind_accounts(bale_binding *binding)
+{
+    const bale_syntax *syntax = binding->syntax;
+    bale_ledger_layout *layout = &binding->layout;
+    layout->accounts = calloc(syntax->statistic_count + 1, sizeof *layout->accounts);
+    if (!layout->accounts)
+        return bale_out_of_memory();
+    while (layout->count < syntax->statistic_count) {
+        const bale_statistic_rule *rule = &syntax->statistics[layout->count];
+        bale_account *account = &layout->accounts[layout->count++];
+        *account = (bale_account){.name = rule->name,
+                                  .kind = rule->kind,
+                                  .precision = binding->precision,
+                                  .width = rule->kind == BALE_MEAN ? bale_result_of(syntax, rule->value)->width : 1,
+                                  .weighted = rule->weighted,
+                                  .offset = layout->words};
+        if (rule->kind != BALE_MEAN)
+            BALE_TRY(make_bins(binding, rule, account));
+        layout->words = bale_exact_row(account, bale_exact_rows(account));
+        layout->bins += account->bins;
+    }
+    return BALE_OK;
+}

@@ -1,0 +1,199 @@
+/* A swarm's memory. */
+#include "swarm/swarm.h"
+
+#include "base/host.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Below this, asking the system how much is free would cost more than it could save. */
+#define UNCHECKED_BYTES (64.0 * BALE_MEBIBYTE)
+
+enum {
+    BLOCKS_PER_THREAD = 8,               /* at least, so that threads finish together */
+    LARGEST_BLOCK = 1 << 16,             /* turtles: enough for efficient writes */
+    BATCH_BLOCK = 1 << 12,               /* small enough that a batch stays in the caches */
+    BUFFER_BUDGET = 128 * BALE_MEBIBYTE, /* for all threads */
+    BATCH_BUDGET = 96 * BALE_MEBIBYTE
+};
+
+static bool is_clock(bale_word word) { return word == BALE_WORD_STEP || word == BALE_WORD_TIME; }
+
+static bool is_kept(const bale_binding *binding, uint32_t column)
+{
+    if (column < BALE_POSE_COLUMNS || column >= BALE_COLUMN_VARS)
+        return true;
+    if (column < BALE_COLUMN_STOPPED)
+        return column == BALE_COLUMN_TRAVELLED ? binding->program->keeps_travelled : binding->keeps_wraps;
+    return binding->syntax->stops && (column == BALE_COLUMN_STOPPED ||
+                                      (column < BALE_COLUMN_LIVE && bale_statistics_use(binding->syntax, is_clock)));
+}
+
+static size_t kept_columns(const bale_binding *binding)
+{
+    size_t count = binding->syntax->var_slots;
+    for (uint32_t column = 0; column < BALE_COLUMN_VARS; column++)
+        count += is_kept(binding, column);
+    return count;
+}
+
+void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches)
+{
+    const size_t threads = (size_t)binding->threads;
+    const size_t tile = bale_tile_lanes(bale_storage_of(binding));
+    const bool stops = binding->syntax->stops;
+    binding->held = (size_t)binding->turtles;
+    if (in_batches) {
+        /* Every batch ends with adding up the threads' ledgers, which must not outweigh it. */
+        const size_t share = BLOCKS_PER_THREAD * (size_t)(stops ? BALE_LARGEST_MORTAL_BLOCK : BATCH_BLOCK);
+        const size_t turtle_bytes = kept_columns(binding) * bale_real_size(bale_storage_of(binding)) + sizeof(uint64_t);
+        const size_t wanted = BALE_MIN(threads * BALE_MAX(share, binding->layout.words), BATCH_BUDGET / turtle_bytes);
+        binding->held = BALE_MIN(binding->held, BALE_MAX(wanted / tile, threads) * tile);
+    }
+    size_t size = BALE_MIN(binding->held / (threads * BLOCKS_PER_THREAD), LARGEST_BLOCK);
+    /* The last few turtles of each block run in a tile that is not full, so blocks are better few and large. */
+    if (stops)
+        size =
+            BALE_MIN(binding->held / (threads == 1 ? 1 : threads * BLOCKS_PER_THREAD / 2), BALE_LARGEST_MORTAL_BLOCK);
+    size = BALE_MIN(size, BUFFER_BUDGET / threads / BALE_MAX(row_bytes, 1));
+    binding->block_size = BALE_MAX(size / tile, 1) * tile;
+}
+
+/* Whole vectors, and an odd number of cache lines, so that the columns do not compete for the same sets of a cache. */
+static size_t column_lines(const bale_binding *binding)
+{
+    const size_t per_line = BALE_CACHE_LINE / bale_real_size(bale_storage_of(binding));
+    return BALE_DIVIDE_UP(binding->held, per_line) | 1;
+}
+
+double bale_swarm_memory(const bale_binding *binding)
+{
+    const double ledgers =
+        (2.0 * binding->threads + 1) * (double)binding->layout.words + 2.0 * (double)binding->layout.bins;
+    return (double)column_lines(binding) * BALE_CACHE_LINE * (double)kept_columns(binding) +
+           (double)binding->held * (double)(sizeof(uint64_t) + binding->syntax->stops * sizeof(uint16_t)) +
+           (double)binding->threads * (double)bale_machine_size(&binding->program->program) +
+           ledgers * sizeof(uint64_t);
+}
+
+static bale_status prepare_worker(const bale_binding *binding, bale_worker *worker)
+{
+    const bale_syntax *syntax = binding->syntax;
+    const size_t words = binding->layout.words;
+    worker->lasting = bale_allocate_aligned(2 * words + BALE_CACHE_LINE, sizeof(uint64_t));
+    if (!worker->lasting)
+        return bale_out_of_memory();
+    worker->current = worker->lasting + words;
+    if (binding->backend == BALE_BACKEND_REFERENCE) {
+        worker->reference = (bale_reference){.syntax = syntax,
+                                             .params = binding->params,
+                                             .walls = binding->walls,
+                                             .accounts = binding->layout.accounts,
+                                             .given_pose = binding->starts.given,
+                                             .given_vars = binding->starts.given + BALE_COLUMN_VARS,
+                                             .timestep = binding->timestep,
+                                             .seed = binding->seed,
+                                             .precision = binding->precision};
+        return bale_reference_prepare(&worker->reference);
+    }
+    worker->machine = (bale_machine){
+        .program = &binding->program->program,
+        .values = binding->values,
+        .shapes = binding->shapes,
+        .around = {binding->walls, syntax->wall_count, syntax->compass, binding->program->keeps_travelled},
+        .accounts = binding->layout.accounts,
+        .timestep = binding->timestep,
+        .seed = binding->seed,
+        .stops = syntax->stops,
+        .backend = binding->backend,
+        .precision = binding->precision};
+    return bale_machine_prepare(&worker->machine);
+}
+
+static bale_status allocate_state(bale_swarm *swarm)
+{
+    const bale_binding *binding = &swarm->binding;
+    const double needed = bale_swarm_memory(binding);
+    const double available = needed > UNCHECKED_BYTES ? bale_free_memory() : needed;
+    if (needed > available)
+        return bale_fail(BALE_EMEMORY, "%" PRId64 " turtles need %s of memory, but only %s is free", binding->turtles,
+                         bale_bytes_text(needed).text, bale_bytes_text(available).text);
+
+    swarm->workers = bale_allocate_aligned((size_t)binding->threads, sizeof *swarm->workers);
+    if (!swarm->workers)
+        return bale_out_of_memory();
+    memset(swarm->workers, 0, (size_t)binding->threads * sizeof *swarm->workers);
+    swarm->columns = calloc(swarm->column_count, sizeof *swarm->columns);
+    swarm->ids = bale_allocate_aligned(binding->held, sizeof *swarm->ids);
+    swarm->memory = bale_allocate_aligned(column_lines(binding), kept_columns(binding) * BALE_CACHE_LINE);
+    if (binding->syntax->stops) {
+        swarm->places = bale_allocate_aligned(binding->held, sizeof *swarm->places);
+        swarm->blocks = calloc(BALE_DIVIDE_UP(binding->held, binding->block_size), sizeof *swarm->blocks);
+    }
+    swarm->ledger = calloc(binding->layout.words + 1, sizeof *swarm->ledger);
+    swarm->statistics = calloc(binding->layout.count + 1, sizeof *swarm->statistics);
+    swarm->bin_sums = calloc(binding->layout.bins + 1, sizeof *swarm->bin_sums);
+    if (!swarm->columns || !swarm->ids || !swarm->memory || !swarm->ledger || !swarm->statistics || !swarm->bin_sums ||
+        (binding->syntax->stops && (!swarm->places || !swarm->blocks)))
+        return bale_fail(BALE_EMEMORY, "cannot allocate %s of memory for %" PRId64 " turtles",
+                         bale_bytes_text(needed).text, binding->turtles);
+
+    size_t placed = 0;
+    for (uint32_t column = 0; column < swarm->column_count; column++)
+        if (is_kept(binding, column))
+            swarm->columns[column] = swarm->memory + placed++ * column_lines(binding) * BALE_CACHE_LINE;
+    for (int i = 0; i < binding->threads; i++)
+        BALE_TRY(prepare_worker(binding, &swarm->workers[i]));
+    bale_swarm_restart(swarm, 0);
+    return BALE_OK;
+}
+
+bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **result)
+{
+    bale_swarm *swarm = malloc(sizeof *swarm);
+    if (!swarm)
+        return bale_out_of_memory();
+    *swarm = (bale_swarm){.binding = *binding,
+                          .storage = bale_storage_of(binding),
+                          .column_count = BALE_COLUMN_VARS + binding->syntax->var_slots};
+    *binding = (bale_binding){.syntax = binding->syntax};
+    const bale_status status = allocate_state(swarm);
+    if (status == BALE_OK)
+        *result = swarm;
+    else
+        bale_swarm_free(swarm);
+    return status;
+}
+
+void bale_swarm_restart(bale_swarm *swarm, size_t first)
+{
+    const bale_binding *binding = &swarm->binding;
+    swarm->first = first;
+    swarm->size = BALE_MIN(binding->held, (size_t)binding->turtles - first);
+    swarm->step = BALE_UNBORN;
+    for (int i = 0; i < binding->threads; i++)
+        memset(swarm->workers[i].lasting, 0, 2 * binding->layout.words * sizeof(uint64_t));
+}
+
+void bale_swarm_free(bale_swarm *swarm)
+{
+    if (!swarm)
+        return;
+    for (int i = 0; swarm->workers && i < swarm->binding.threads; i++) {
+        bale_machine_free(&swarm->workers[i].machine);
+        bale_reference_free(&swarm->workers[i].reference);
+        free(swarm->workers[i].lasting);
+    }
+    free(swarm->workers);
+    free(swarm->columns);
+    free(swarm->ids);
+    free(swarm->places);
+    free(swarm->blocks);
+    free(swarm->memory);
+    free(swarm->ledger);
+    free(swarm->statistics);
+    free(swarm->bin_sums);
+    bale_binding_free(&swarm->binding);
+    free(swarm);
+}

@@ -1,0 +1,47 @@
+/* Moves among walls. A flight is one `fd`, `bk` or `move`, with all its hits. */
+#ifndef BALE_VM_FLIGHT_H
+#define BALE_VM_FLIGHT_H
+
+#include "model/wall.h"
+#include "vm/instruction.h"
+
+typedef struct {
+    const bale_wall *walls;
+    size_t wall_count;
+    bool compass, keeps_travelled;
+} bale_surroundings;
+
+typedef struct {
+    const bale_surroundings *around;
+    void *tile; /* the first column */
+    size_t count;
+    /* Only for a new move. */
+    bale_column mask;
+    bale_column by[3]; /* a vector, or a distance along the heading */
+    bool along_heading;
+} bale_flight;
+
+typedef struct {
+    bool waiting; /* whether any turtle is at a wall whose block must run */
+    bool stopped; /* whether any has been marked as stopped */
+    size_t capped;
+} bale_flight_outcome;
+
+typedef struct {
+    /* Takes each turtle to the end of its move, or to a wall that has a block. */
+    bale_flight_outcome (*launch)(const bale_flight *flight);
+    /* The same for those that were waiting, after the wall's action. */
+    bale_flight_outcome (*resume)(const bale_flight *flight);
+    /* What a launch does if no wall is near, apart from a move along the heading, which a MOTION makes. */
+    void (*coast)(const bale_flight *flight);
+    /* At least the length of any turtle's move. */
+    double (*longest)(const bale_flight *flight);
+    /* No more than any live turtle's distance from any wall. It gives up, with 0, on finding less than is needed. */
+    double (*clearance)(const bale_flight *flight, double needed);
+    /* The first live turtle that is on the wrong side of a wall, or `count`. */
+    size_t (*find_stray)(const bale_flight *flight, const bale_wall *wall);
+} bale_flight_kernels;
+
+BALE_DEFINE_KERNEL_LOOKUP(bale_flight_kernels)
+
+#endif

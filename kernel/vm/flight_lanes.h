@@ -1,0 +1,246 @@
+/* The flight of one vector of turtles, of which some may hit a wall. */
+#ifndef BALE_VM_FLIGHT_LANES_H
+#define BALE_VM_FLIGHT_LANES_H
+
+#include "geom/frame.h"
+#include "geom/wall_geometry.h"
+#include "vm/flight.h"
+#include "vm/lanes.h"
+
+/* Longer legs are cut to this while hits are sought, so that their squares are finite. */
+#define LONGEST_LEG BY_PRECISION(1e18, 1e150)
+
+typedef struct {
+    vleg leg;    /* the rest of the move */
+    vreal sense; /* 1 along the heading, -1 against it, and 0 for `move` */
+    vreal hits, stalls;
+    vreal wall; /* the number of the one that was hit last, from 1 */
+    vec3 normal;
+    vmask flying, waiting;
+    const bale_surroundings *around;
+    real *lanes;
+    bale_flight_outcome *outcome;
+} vflight;
+
+BALE_INLINE size_t side_column(const bale_wall *wall) { return BALE_COLUMN_VARS + (size_t)wall->rule.side; }
+
+BALE_INLINE vreal side_of(const bale_wall *wall, const real *lanes)
+{
+    if (wall->rule.action == BALE_PASS)
+        return lanes_get(lanes, side_column(wall));
+    return v_splat(wall->rule.keeps_in ? 1 : -1);
+}
+
+BALE_INLINE vec3 vec3_mirror(vec3 a, vec3 normal) { return vec3_fma(v_splat(-2) * vec3_dot(a, normal), normal, a); }
+
+BALE_INLINE vframe flight_frame(const vflight *f)
+{
+    return (vframe){lanes_get_vector(f->lanes, BALE_COLUMN_HEADING), lanes_get_vector(f->lanes, BALE_COLUMN_LEFT),
+                    lanes_get_vector(f->lanes, BALE_COLUMN_UP)};
+}
+
+BALE_INLINE void flight_set_frame(const vflight *f, vmask where, vframe frame)
+{
+    lanes_change_vector(f->lanes, BALE_COLUMN_HEADING, where, frame.heading);
+    lanes_change_vector(f->lanes, BALE_COLUMN_LEFT, where, frame.left);
+    lanes_change_vector(f->lanes, BALE_COLUMN_UP, where, frame.up);
+}
+
+/* Mirrors some turtles, and sends them and any that graze the wall off on the side that they are then facing. */
+BALE_INLINE void deflect(vflight *f, const bale_wall *wall, vmask where, vmask mirrored)
+{
+    const vec3 normal = f->normal;
+    const vreal rate = vec3_dot(f->leg.direction, normal);
+    vreal least = v_splat(BALE_LEAST_ANGLE(BALE_REAL_BITS == 32));
+    if (bale_is_round(wall) && (wall->rule.keeps_in || wall->rule.action == BALE_PASS)) {
+        const vec3 across = wall_across(wall, f->leg.direction);
+        least = v_max(least, v_splat(BALE_LEAST_CURVED_ANGLE(BALE_REAL_BITS == 32)) * v_sqrt(vec3_dot(across, across)));
+    }
+    where = v_and(where, v_or(mirrored, v_less(v_abs(rate), least)));
+    if (!v_lanes(where))
+        return;
+    const vreal size = v_max(v_abs(rate), least);
+    const vreal wanted = v_select(v_and(v_not(mirrored), v_is_negative(rate)), -size, size);
+    const vec3 direction = vec3_renormalize(vec3_fma(wanted - rate, normal, f->leg.direction));
+    f->leg.direction = vec3_select(where, direction, f->leg.direction);
+
+    const vframe frame = flight_frame(f);
+    const vec3 plane = vec3_select(mirrored, normal, vec3_splat(0, 0, 0));
+    const vec3 heading = vec3_select(v_is_zero(f->sense), vec3_renormalize(vec3_mirror(frame.heading, plane)),
+                                     vec3_scale(f->sense, direction));
+    const vec3 up = frame_square_to(heading, vec3_mirror(frame.up, plane));
+    flight_set_frame(
+        f, where, f->around->compass ? compass_face(frame, heading) : (vframe){heading, vec3_cross(up, heading), up});
+}
+
+BALE_INLINE void wrap(vflight *f, const bale_wall *wall, vmask where)
+{
+    vreal point[3];
+    vreal normal[3];
+    vec3_to(point, f->leg.start);
+    vec3_to(normal, f->normal);
+    BALE_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        const vmask crossed = v_and(where, v_not(v_is_zero(normal[k])));
+        const vreal from = v_select(v_is_negative(normal[k]), box_high(wall, k), box_low(wall, k));
+        const vreal to = v_select(v_is_negative(normal[k]), box_low(wall, k), box_high(wall, k));
+        point[k] = v_select(crossed, to + (point[k] - from), point[k]);
+        lanes_change(f->lanes, BALE_COLUMN_WRAPS + k, crossed,
+                     lanes_get(f->lanes, BALE_COLUMN_WRAPS + k) + (from - to));
+    }
+    f->leg.start = vec3_from(point);
+    for (const bale_wall *other = f->around->walls; other < f->around->walls + f->around->wall_count; other++)
+        if (other->rule.action == BALE_PASS)
+            lanes_change(f->lanes, side_column(other), where, v_splat(0));
+}
+
+BALE_INLINE void act(vflight *f, const bale_wall *wall, vmask where)
+{
+    const bale_action action = wall->rule.action;
+    if (action == BALE_STOP) {
+        lanes_change(f->lanes, BALE_COLUMN_STOPPED, where, v_splat(1));
+        f->flying = v_and(f->flying, v_not(where));
+        f->outcome->stopped = true;
+        return;
+    }
+    const vmask into = v_is_negative(vec3_dot(f->leg.direction, f->normal));
+    if (action == BALE_WRAP)
+        wrap(f, wall, where);
+    else
+        deflect(f, wall, where, action == BALE_BOUNCE ? into : v_not(v_every_lane()));
+    if (action == BALE_PASS)
+        lanes_change(f->lanes, side_column(wall), v_and(where, into), -side_of(wall, f->lanes));
+    f->leg.end = vec3_select(where, vec3_fma(f->leg.length, f->leg.direction, f->leg.start), f->leg.end);
+
+    const vmask capped = v_and(where, v_or(v_less_equal(v_splat(BALE_MOST_HITS), f->hits),
+                                           v_less_equal(v_splat(BALE_MOST_STALLS), f->stalls)));
+    f->outcome->capped += (size_t)__builtin_popcount(v_lanes(capped));
+    f->flying = v_and(f->flying, v_not(capped));
+}
+
+/* Finds the wall of the first of some lanes, and moves all the lanes that are at it from *rest to *where. */
+BALE_INLINE const bale_wall *next_wall(const vflight *f, vmask *rest, vmask *where)
+{
+    const real number = f->wall[__builtin_ctz(v_lanes(*rest))];
+    *where = v_and(*rest, v_equal(f->wall, v_broadcast(number)));
+    *rest = v_and(*rest, v_not(*where));
+    return &f->around->walls[(size_t)number - 1];
+}
+
+/* On a tie, the wall that is written first. */
+BALE_INLINE vhit first_hit(vflight *f)
+{
+    vleg leg = f->leg;
+    const vmask endless = v_less(v_splat(LONGEST_LEG), leg.length);
+    if (v_lanes(endless)) {
+        leg.length = v_min(leg.length, v_splat(LONGEST_LEG));
+        leg.end = vec3_select(endless, vec3_fma(leg.length, leg.direction, leg.start), leg.end);
+    }
+    vhit first = {.distance = v_splat(INFINITY)};
+    for (size_t i = 0; i < f->around->wall_count; i++) {
+        const bale_wall *wall = &f->around->walls[i];
+        vreal side = side_of(wall, f->lanes);
+        const vmask near = v_and(f->flying, wall_is_near(wall, &leg, side));
+        if (!v_lanes(near))
+            continue;
+        const vmask unknown = v_and(near, v_is_zero(side));
+        if (v_lanes(unknown)) {
+            side = v_select(unknown, wall_side_of(wall, leg.start, leg.direction), side);
+            lanes_set(f->lanes, side_column(wall), side);
+        }
+        const vhit hit = wall_hit(wall, &leg, side, near);
+        const vmask sooner = v_and(near, v_less(hit.distance, first.distance));
+        hit_take(&first, sooner, hit.distance, hit.plane);
+        f->wall = v_select(sooner, v_broadcast((real)(int32_t)(i + 1)), f->wall);
+    }
+    return first;
+}
+
+/* Goes to the hit, or to the end where there is none. */
+BALE_INLINE void advance(vflight *f, vreal distance)
+{
+    const vmask moving = f->flying;
+    f->flying = v_and(moving, v_less(distance, v_splat(INFINITY)));
+    vleg *leg = &f->leg;
+    const vec3 point = vec3_select(f->flying, vec3_fma(distance, leg->direction, leg->start), leg->end);
+    leg->start = vec3_select(moving, point, leg->start);
+    if (f->around->keeps_travelled)
+        lanes_change(f->lanes, BALE_COLUMN_TRAVELLED, moving,
+                     lanes_get(f->lanes, BALE_COLUMN_TRAVELLED) + v_select(f->flying, distance, leg->length));
+    const vreal rest = leg->length - distance;
+    f->hits += v_one_where(f->flying);
+    f->stalls =
+        v_select(f->flying, v_select(v_equal(rest, leg->length), f->stalls + v_splat(1), v_splat(0)), f->stalls);
+    leg->length = v_select(f->flying, rest, leg->length);
+}
+
+BALE_INLINE void put_aside(const vflight *f)
+{
+    const vmask where = f->waiting;
+    lanes_change(f->lanes, BALE_COLUMN_HIT_WALL, where, f->wall);
+    lanes_change_vector(f->lanes, BALE_COLUMN_HIT_NORMAL, where, f->normal);
+    lanes_change_vector(f->lanes, BALE_COLUMN_HIT_DIRECTION, where, f->leg.direction);
+    lanes_change_vector(f->lanes, BALE_COLUMN_HIT_HEADING, where, lanes_get_vector(f->lanes, BALE_COLUMN_HEADING));
+    lanes_change(f->lanes, BALE_COLUMN_HIT_REST, where, f->leg.length);
+    lanes_change(f->lanes, BALE_COLUMN_HIT_SENSE, where, f->sense);
+    lanes_change(f->lanes, BALE_COLUMN_HIT_COUNT, where, f->hits);
+    lanes_change(f->lanes, BALE_COLUMN_HIT_STALLS, where, f->stalls);
+    f->outcome->waiting = true;
+}
+
+/* Takes up the flights that were put aside. A block may have turned the turtle, or stopped it. */
+BALE_INLINE void take_up(vflight *f)
+{
+    real *lanes = f->lanes;
+    f->wall = lanes_get(lanes, BALE_COLUMN_HIT_WALL);
+    lanes_set(lanes, BALE_COLUMN_HIT_WALL, v_splat(0));
+    f->flying = v_and(v_not(v_is_zero(f->wall)), lanes_true(lanes, BALE_COLUMN_LIVE));
+    f->normal = lanes_get_vector(lanes, BALE_COLUMN_HIT_NORMAL);
+    f->sense = lanes_get(lanes, BALE_COLUMN_HIT_SENSE);
+    f->hits = lanes_get(lanes, BALE_COLUMN_HIT_COUNT);
+    f->stalls = lanes_get(lanes, BALE_COLUMN_HIT_STALLS);
+    f->leg.start = lanes_get_vector(lanes, BALE_COLUMN_POSITION);
+    f->leg.length = lanes_get(lanes, BALE_COLUMN_HIT_REST);
+    f->leg.direction = lanes_get_vector(lanes, BALE_COLUMN_HIT_DIRECTION);
+
+    for (vmask rest = f->flying, where; v_lanes(rest);) {
+        const bale_wall *wall = next_wall(f, &rest, &where);
+        if (wall->rule.turns) {
+            if (!f->around->compass)
+                flight_set_frame(f, where, frame_renormalize(flight_frame(f)));
+            const vec3 heading = lanes_get_vector(lanes, BALE_COLUMN_HEADING);
+            const vec3 change = vec3_subtract(heading, lanes_get_vector(lanes, BALE_COLUMN_HIT_HEADING));
+            const vmask turned =
+                v_less(v_splat(wall->rule.action == BALE_PASS ? BALE_TURNED : INFINITY), vec3_dot(change, change));
+            const vreal sense = v_select(v_is_zero(f->sense), v_one_where(turned), f->sense);
+            f->leg.direction =
+                vec3_select(v_and(where, v_not(v_is_zero(sense))), vec3_scale(sense, heading), f->leg.direction);
+        }
+        act(f, wall, where);
+    }
+}
+
+BALE_INLINE void fly(vflight *f)
+{
+    while (v_lanes(f->flying)) {
+        const vhit hit = first_hit(f);
+        advance(f, hit.distance);
+        for (vmask rest = f->flying, where; v_lanes(rest);) {
+            const bale_wall *wall = next_wall(f, &rest, &where);
+            vec3 point = f->leg.start;
+            f->normal = vec3_select(where, wall_land(wall, &hit, side_of(wall, f->lanes), &point), f->normal);
+            f->leg.start = vec3_select(where, point, f->leg.start);
+            if (wall->rule.has_block) {
+                f->waiting = v_or(f->waiting, where);
+                f->flying = v_and(f->flying, v_not(where));
+            } else {
+                act(f, wall, where);
+            }
+        }
+    }
+    lanes_change_vector(f->lanes, BALE_COLUMN_POSITION, v_every_lane(), f->leg.start);
+    if (v_lanes(f->waiting))
+        put_aside(f);
+}
+
+#endif

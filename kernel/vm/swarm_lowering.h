@@ -1,0 +1,55 @@
+/* What the parts of a swarm's lowering share. */
+#ifndef BALE_VM_SWARM_LOWERING_H
+#define BALE_VM_SWARM_LOWERING_H
+
+#include "vm/lowering.h"
+#include "vm/swarm_program.h"
+
+enum { BALE_STEP_TURN_BUDGET = 128, BALE_TURN_BUDGET = 64 };
+
+typedef struct {
+    bale_lowering lowering;
+    bale_builder *builder;
+    bale_swarm_program *result;
+    bale_value branch;        /* the lanes that took this branch, or no value if all did */
+    uint32_t unsettled_turns; /* since the frame was last renormalised */
+    uint32_t loop_turns;      /* in one iteration of the innermost loop */
+} bale_swarm_lowering;
+
+/* Statements [first, end), for the lanes where a condition holds. */
+void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end);
+
+void bale_lower_forward(bale_swarm_lowering *s, uint32_t statement, bale_value distance);
+void bale_lower_move(bale_swarm_lowering *s, uint32_t statement, bale_parts offset);
+
+void bale_lower_turn(bale_swarm_lowering *s, bale_turn turn, bale_value degrees);
+void bale_lower_face(bale_swarm_lowering *s, bale_parts direction);
+/* `most` may be no value. */
+void bale_lower_aim(bale_swarm_lowering *s, bale_parts target, bale_value most);
+void bale_lower_rotate(bale_swarm_lowering *s, bale_parts axis, bale_value degrees);
+
+void bale_lower_renormalize(bale_swarm_lowering *s);
+void bale_count_turns(bale_swarm_lowering *s, uint32_t turns);
+void bale_lower_loop_end(bale_swarm_lowering *s, uint32_t turn_budget);
+
+/* Either may be no value, which stands for all lanes. */
+static inline bale_value bale_both_masks(bale_builder *b, bale_value first, bale_value second)
+{
+    return first && second ? bale_build(b, AND, first, second) : first | second;
+}
+
+/* The lanes on which a statement acts, or no value for all. */
+static inline bale_value bale_active_lanes(bale_swarm_lowering *s)
+{
+    const bale_value live = s->lowering.syntax->stops ? bale_build_load(s->builder, BALE_COLUMN_LIVE) : 0;
+    return bale_both_masks(s->builder, s->branch, live);
+}
+
+static inline void bale_lower_store(bale_swarm_lowering *s, uint32_t column, const bale_value *values, int count,
+                                    bale_value mask)
+{
+    for (int i = 0; i < count; i++)
+        bale_build_store(s->builder, column + (uint32_t)i, values[i], mask);
+}
+
+#endif
