@@ -8,7 +8,8 @@ void add_kernel_jobs(void);
 void add_support_jobs(void);
 void add_output_job(void);
 
-/* The models of the same names, as a competent programmer would write them in plain C. Each returns its turtle-steps. */
+/* The models of the same names, as a competent programmer would write them in plain C. Each returns its turtle-steps.
+ */
 double plain_walk(int turtles, int steps);
 double plain_helix(int turtles, int steps);
 double plain_tumble(int turtles, int steps);

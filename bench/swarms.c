@@ -17,8 +17,8 @@ typedef struct {
 static const job jobs[] = {{"walk", MODEL_FOLDER "/walk.turtle", plain_walk, 1},
                            {"helix", MODEL_FOLDER "/helix.turtle", plain_helix, 1},
                            {"tumble", MODEL_FOLDER "/tumble.turtle", plain_tumble, 1},
-{"box", MODEL_FOLDER "/box.turtle", plain_box, 1},
-{"slab", MODEL_FOLDER "/slab.turtle", plain_slab, 16}};
+                           {"box", MODEL_FOLDER "/box.turtle", plain_box, 1},
+                           {"slab", MODEL_FOLDER "/slab.turtle", plain_slab, 16}};
 
 typedef struct {
     const job *job;

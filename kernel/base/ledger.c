@@ -14,6 +14,30 @@ void bale_enter_mean(const bale_account *account, uint64_t *ledger, const double
     }
 }
 
+void bale_enter_binned(const bale_account *account, uint64_t *ledger, double value, double weight)
+{
+    uint64_t *words = ledger + account->offset;
+    const double *edges = account->edges;
+    if (!isfinite(value) || !isfinite(weight)) {
+        words[BALE_ENTRIES_NOT_FINITE]++;
+        return;
+    }
+    words[BALE_ENTRIES]++;
+    if (value < edges[0] || value >= edges[account->bins]) {
+        words[value < edges[0] ? BALE_ENTRIES_BELOW : BALE_FIRST_BIN + account->bins]++;
+        return;
+    }
+    /* The guess can be one out, and the stored edges have the last word. */
+    size_t bin = (size_t)((value - edges[0]) * account->bins_per_unit);
+    while (value < edges[bin])
+        bin--;
+    while (value >= edges[bin + 1])
+        bin++;
+    words[BALE_FIRST_BIN + bin]++;
+    if (account->weighted)
+        bale_exact_add(ledger + bale_exact_row(account, bin), bale_format_of_sums(account->precision), weight);
+}
+
 void bale_ledger_merge(const bale_ledger_layout *layout, uint64_t *ledger, const uint64_t *other)
 {
     for (const bale_account *account = layout->accounts; account < layout->accounts + layout->count; account++) {
@@ -60,7 +84,7 @@ void bale_ledger_read(const bale_ledger_layout *layout, const uint64_t *ledger, 
                                          .counts = words + BALE_FIRST_BIN,
                                          .sums = sums,
                                          .below = words[BALE_ENTRIES_BELOW],
-                                         .above = words[BALE_ENTRIES_ABOVE],
+                                         .above = words[BALE_FIRST_BIN + account->bins],
                                          .exact = ledger + bale_exact_row(account, 0),
                                          .exact_words = bale_exact_rows(account) * bale_exact_row_words(account)};
         if (account->kind == BALE_MEAN)

@@ -8,8 +8,8 @@
 #include <bale/statistics.h>
 #include <math.h>
 
-/* An account starts with these. Then come a count for each bin, and the exact sums. */
-enum { BALE_ENTRIES, BALE_ENTRIES_NOT_FINITE, BALE_ENTRIES_BELOW, BALE_ENTRIES_ABOVE, BALE_FIRST_BIN };
+/* An account starts with these. Then come a count for each bin, the count above them, and the exact sums. */
+enum { BALE_ENTRIES, BALE_ENTRIES_NOT_FINITE, BALE_ENTRIES_BELOW, BALE_FIRST_BIN };
 
 typedef struct {
     const char *name;
@@ -44,35 +44,12 @@ static inline size_t bale_exact_row_words(const bale_account *account)
 /* Where in the ledger a row starts. */
 static inline size_t bale_exact_row(const bale_account *account, size_t row)
 {
-    return account->offset + BALE_FIRST_BIN + account->bins + row * bale_exact_row_words(account);
+    return account->offset + BALE_FIRST_BIN + account->bins + 1 + row * bale_exact_row_words(account);
 }
 
 /* Values and weights must be ones that the account's precision holds. */
 void bale_enter_mean(const bale_account *account, uint64_t *ledger, const double *parts);
-
-static inline void bale_enter_binned(const bale_account *account, uint64_t *ledger, double value, double weight)
-{
-    uint64_t *words = ledger + account->offset;
-    const double *edges = account->edges;
-    if (!isfinite(value) || !isfinite(weight)) {
-        words[BALE_ENTRIES_NOT_FINITE]++;
-        return;
-    }
-    words[BALE_ENTRIES]++;
-    if (value < edges[0] || value >= edges[account->bins]) {
-        words[value < edges[0] ? BALE_ENTRIES_BELOW : BALE_ENTRIES_ABOVE]++;
-        return;
-    }
-    /* The guess can be one out, and the stored edges have the last word. */
-    size_t bin = (size_t)(int64_t)((value - edges[0]) * account->bins_per_unit);
-    while (value < edges[bin])
-        bin--;
-    while (value >= edges[bin + 1])
-        bin++;
-    words[BALE_FIRST_BIN + bin]++;
-    if (account->weighted)
-        bale_exact_add(ledger + bale_exact_row(account, bin), bale_format_of_sums(account->precision), weight);
-}
+void bale_enter_binned(const bale_account *account, uint64_t *ledger, double value, double weight);
 
 void bale_ledger_merge(const bale_ledger_layout *layout, uint64_t *ledger, const uint64_t *other);
 

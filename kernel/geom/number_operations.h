@@ -33,6 +33,7 @@ OPERATION(select) { *out = v_select(v_is_zero(in[0]), in[2], in[1]); }
 
 OPERATION(asin) { *out = v_atan2(*in, v_other_leg(*in)); }
 OPERATION(acos) { *out = v_atan2(v_other_leg(*in), *in); }
+OPERATION(other_leg) { *out = v_other_leg(*in); }
 OPERATION(atan2) { *out = v_atan2(in[0], in[1]); }
 
 OPERATION(sincos)

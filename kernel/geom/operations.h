@@ -36,6 +36,7 @@
     X(SINCOS, sincos, 1, 2, false) /* degrees to an angle */ \
     X(ASIN, asin, 1, 1, false) \
     X(ACOS, acos, 1, 1, false) \
+    X(OTHER_LEG, other_leg, 1, 1, false) /* sqrt(1 - x^2) */ \
     X(ATAN2, atan2, 2, 1, false) \
     /* Vectors. */ \
     X(ADD_VECTORS, add_vectors, 6, 3, false) \

@@ -62,20 +62,24 @@ static bale_frame frame_at(const bale_plan *plan, int64_t index)
     return (bale_frame){.index = index, .step = step, .time = (double)step * plan->timestep};
 }
 
-/* Adds the swarm's statistics at the frame to a ledger. */
-static bale_status sweep_to(run_state *run, bale_frame frame, uint64_t *ledger)
+/* Takes the swarm through some frames, and adds its statistics to a ledger for each. */
+static bale_status sweep_through(run_state *run, int64_t first, int64_t count, uint64_t *ledgers)
 {
     const bale_syntax *syntax = run->job.syntax;
-    bale_sweep sweep = {.to = frame.step,
+    const bale_plan *plan = &run->job.plan;
+    bale_sweep sweep = {.frame_count = (size_t)count,
                         .recorder = &run->job.recorder,
-                        .frame = frame,
+                        .frame = frame_at(plan, first + count - 1),
                         .progress = report_progress,
                         .context = run,
-                        .check_finite = frame.index + 1 == run->job.plan.frames};
+                        .check_finite = first + count == plan->frames};
+    for (int64_t i = 0; i < count; i++)
+        sweep.steps[i] = frame_at(plan, first + i).step;
     if (syntax->statistic_count > 0)
         sweep.measuring = bale_statistics_use(syntax, bale_word_draws) ? BALE_MEASURE_ALL : BALE_MEASURE_CHANGES;
     BALE_TRY(bale_sweep_run(run->swarm, &sweep));
-    bale_swarm_collect(run->swarm, ledger);
+    for (size_t i = 0; i < sweep.frame_count; i++)
+        bale_swarm_collect(run->swarm, i, ledgers + i * run->swarm->binding.layout.words);
     report_progress(run, 0);
     run->turtle_steps += sweep.turtle_steps;
     bale_note_last_sweep(&run->faults, run->swarm, &sweep);
@@ -99,7 +103,7 @@ static bale_status run_frames(run_state *run)
         const bale_frame frame = frame_at(&run->job.plan, index);
         memset(ledger, 0, run->swarm->binding.layout.words * sizeof *ledger);
         BALE_TRY(announce(run, &frame, false));
-        BALE_TRY(sweep_to(run, frame, ledger));
+        BALE_TRY(sweep_through(run, index, 1, ledger));
         BALE_TRY(end_frame(run, frame, ledger));
     }
     return BALE_OK;
@@ -109,13 +113,15 @@ static bale_status run_batches(run_state *run)
 {
     const bale_plan *plan = &run->job.plan;
     const size_t words = run->swarm->binding.layout.words;
+    const int64_t at_once = (int64_t)run->swarm->binding.frames_per_sweep;
     run->totals = calloc(words ? (size_t)plan->frames : 1, BALE_MAX(words, 1) * sizeof *run->totals);
     if (!run->totals)
         return bale_out_of_memory();
     for (size_t first = 0; first < (size_t)plan->turtles; first += run->swarm->size) {
         bale_swarm_restart(run->swarm, first);
-        for (int64_t index = 0; index < plan->frames; index++)
-            BALE_TRY(sweep_to(run, frame_at(plan, index), run->totals + (size_t)index * words));
+        for (int64_t index = 0; index < plan->frames; index += at_once)
+            BALE_TRY(sweep_through(run, index, BALE_MIN(at_once, plan->frames - index),
+                                   run->totals + (size_t)index * words));
     }
     for (int64_t index = 0; index < plan->frames; index++) {
         const bale_frame frame = frame_at(plan, index);

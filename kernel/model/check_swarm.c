@@ -152,8 +152,10 @@ static bale_status check_wall(bale_checker *checker, bale_wall_rule *wall)
     if (wall->action == BALE_WRAP && (type != 'b' || !wall->keeps_in))
         return bale_source_fail(checker->source, shape.at, "only a wall that is a box can wrap, and this is %s",
                                 wall->keeps_in ? bale_type_name(type) : "an obstacle");
-    for (uint32_t i = wall->statement + 1; i < syntax->statements[wall->statement].end; i++)
+    for (uint32_t i = wall->statement + 1; i < syntax->statements[wall->statement].end; i++) {
         wall->turns |= bale_statement_turns(syntax->statements[i].kind);
+        wall->stops |= syntax->statements[i].kind == BALE_DO_STOP;
+    }
     syntax->stops |= wall->action == BALE_STOP;
     syntax->wraps |= wall->action == BALE_WRAP;
     syntax->has_hit_blocks |= wall->has_block;

@@ -12,7 +12,7 @@ typedef enum { BALE_BOUNCE, BALE_STOP, BALE_WRAP, BALE_PASS, BALE_ACTION_COUNT }
 typedef struct {
     bale_action action;
     bool keeps_in, has_block;
-    bool turns; /* whether its block can */
+    bool turns, stops; /* whether its block can */
     uint32_t statement;
     uint32_t side; /* of a `pass`: the var slot that says where each turtle is, 1 inside, -1 outside and 0 unknown */
 } bale_wall_rule;

@@ -191,6 +191,12 @@ BALE_INLINE vreal v_max(vreal a, vreal b) { return v_select(v_less(b, a), a, b);
 
 BALE_INLINE vmask v_between(vreal least, vreal x, vreal most) { return v_equal(x, v_min(v_max(x, least), most)); }
 
+BALE_INLINE vmask v_first_lanes(size_t count)
+{
+    static const real numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return v_less(v_load(numbers), v_broadcast((real)(int)(count < LANES ? count : LANES)));
+}
+
 /* None may be NaN. */
 BALE_INLINE real v_largest_lane(vreal x)
 {

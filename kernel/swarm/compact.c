@@ -1,7 +1,8 @@
 /* Keeps a block's live turtles at its front. Only those that must move do, so it costs one swap for each stop. */
 #include "swarm/sweep.h"
 
-enum { SHORTEST_ROUND = 4 /* steps, which one block of random values serves */, LONGEST_ROUND = 128 };
+enum { SHORTEST_ROUND = 4 /* steps, which one block of random values serves */, LONGEST_ROUND = 1024 };
+enum { INSTRUCTIONS_PER_ROUND = 8 }; /* what copying a tile in and out costs */
 
 void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count)
 {
@@ -10,7 +11,18 @@ void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count)
         swarm->places[first + i] = (uint16_t)i;
 }
 
-void bale_block_compact(const bale_swarm *swarm, size_t first)
+/* Each turtle that stops wastes half a round. The best length makes that waste equal to the cost of the round. */
+static uint32_t next_round(const bale_swarm *swarm, const bale_block_state *block, size_t stopped)
+{
+    const uint32_t *entries = swarm->binding.program->program.entries;
+    const size_t waste = stopped * block->round * (entries[BALE_SECTION_STATISTICS] - entries[BALE_SECTION_STEPS]) / 2;
+    const size_t cost = (size_t)block->live * INSTRUCTIONS_PER_ROUND;
+    if (waste > 2 * cost)
+        return BALE_MAX(block->round / 2, SHORTEST_ROUND);
+    return 2 * waste < cost ? BALE_MIN(block->round * (stopped ? 2 : 4), LONGEST_ROUND) : block->round;
+}
+
+void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run)
 {
     bale_block_state *block = bale_block_at(swarm, first);
     if (block->live == 0)
@@ -34,11 +46,7 @@ void bale_block_compact(const bale_swarm *swarm, size_t first)
         swarm->places[ids[holes[i]] - first_id] = holes[i];
     }
 
-    /* A round costs about a step, and wastes half its length for each turtle that stops in it. */
-    const size_t waste = (size_t)stopped * block->round;
-    if (waste > 4 * (size_t)block->live && block->round > SHORTEST_ROUND)
-        block->round /= 2;
-    else if (waste < block->live && block->round < LONGEST_ROUND)
-        block->round *= 2;
+    if (steps_run > 0)
+        block->round = next_round(swarm, block, stopped * block->round / (size_t)steps_run);
     block->live -= stopped;
 }

@@ -26,7 +26,7 @@ typedef struct {
     bale_wall *walls;
     bale_ledger_layout layout;
     bale_starts starts;
-    size_t held, block_size; /* in turtles, from bale_divide_swarm */
+    size_t held, block_size, frames_per_sweep; /* from bale_divide_swarm */
     bool keeps_wraps;
     int64_t turtles, steps, every;
     double timestep;

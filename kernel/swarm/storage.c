@@ -13,9 +13,9 @@
 enum {
     BLOCKS_PER_THREAD = 8,               /* at least, so that threads finish together */
     LARGEST_BLOCK = 1 << 16,             /* turtles: enough for efficient writes */
-    BATCH_BLOCK = 1 << 12,               /* small enough that a batch stays in the caches */
     BUFFER_BUDGET = 128 * BALE_MEBIBYTE, /* for all threads */
-    BATCH_BUDGET = 96 * BALE_MEBIBYTE
+    BATCH_BUDGET = 96 * BALE_MEBIBYTE,
+    LEDGER_BUDGET = BALE_MEBIBYTE / 4 /* for one thread, if it is to take several frames at once */
 };
 
 static bool is_clock(bale_word word) { return word == BALE_WORD_STEP || word == BALE_WORD_TIME; }
@@ -44,9 +44,12 @@ void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches)
     const size_t tile = bale_tile_lanes(bale_storage_of(binding));
     const bool stops = binding->syntax->stops;
     binding->held = (size_t)binding->turtles;
+    binding->frames_per_sweep = 1;
     if (in_batches) {
+        const size_t fitting = LEDGER_BUDGET / (2 * sizeof(uint64_t) * BALE_MAX(binding->layout.words, 1));
+        binding->frames_per_sweep = BALE_MAX(BALE_MIN(fitting, BALE_MOST_FRAMES_PER_SWEEP), 1);
         /* Every batch ends with adding up the threads' ledgers, which must not outweigh it. */
-        const size_t share = BLOCKS_PER_THREAD * (size_t)(stops ? BALE_LARGEST_MORTAL_BLOCK : BATCH_BLOCK);
+        const size_t share = BLOCKS_PER_THREAD * (size_t)BALE_LARGEST_MORTAL_BLOCK;
         const size_t turtle_bytes = kept_columns(binding) * bale_real_size(bale_storage_of(binding)) + sizeof(uint64_t);
         const size_t wanted = BALE_MIN(threads * BALE_MAX(share, binding->layout.words), BATCH_BUDGET / turtle_bytes);
         binding->held = BALE_MIN(binding->held, BALE_MAX(wanted / tile, threads) * tile);
@@ -67,24 +70,46 @@ static size_t column_lines(const bale_binding *binding)
     return BALE_DIVIDE_UP(binding->held, per_line) | 1;
 }
 
+/* With a gap, so that no two threads write to one cache line. */
+static size_t worker_words(const bale_binding *binding)
+{
+    return 2 * binding->frames_per_sweep * binding->layout.words + BALE_CACHE_LINE / sizeof(uint64_t);
+}
+
 double bale_swarm_memory(const bale_binding *binding)
 {
-    const double ledgers =
-        (2.0 * binding->threads + 1) * (double)binding->layout.words + 2.0 * (double)binding->layout.bins;
+    const double ledgers = (double)binding->threads * (double)worker_words(binding) +
+                           2.0 * (double)binding->layout.words + 2.0 * (double)binding->layout.bins;
     return (double)column_lines(binding) * BALE_CACHE_LINE * (double)kept_columns(binding) +
            (double)binding->held * (double)(sizeof(uint64_t) + binding->syntax->stops * sizeof(uint16_t)) +
-           (double)binding->threads * (double)bale_machine_size(&binding->program->program) +
+           (double)binding->threads * (double)bale_machine_size(&binding->program->program, binding->syntax->stops) +
            ledgers * sizeof(uint64_t);
+}
+
+static bale_surroundings surroundings_of(const bale_binding *binding)
+{
+    const bale_syntax *syntax = binding->syntax;
+    bale_surroundings around = {.walls = binding->walls,
+                                .wall_count = syntax->wall_count,
+                                .side_count = syntax->side_count,
+                                .compass = syntax->compass,
+                                .keeps_travelled = binding->program->keeps_travelled,
+                                .wraps = binding->keeps_wraps};
+    for (uint32_t i = 0; i < syntax->wall_count; i++)
+        around.needs_frames |= syntax->walls[i].action == BALE_BOUNCE || syntax->walls[i].action == BALE_PASS;
+    const bale_column_use *use = binding->program->program.hit_use;
+    for (uint32_t column = BALE_COLUMN_LEFT; column < BALE_POSE_COLUMNS; column++)
+        around.needs_frames |= use[column].used;
+    return around;
 }
 
 static bale_status prepare_worker(const bale_binding *binding, bale_worker *worker)
 {
     const bale_syntax *syntax = binding->syntax;
-    const size_t words = binding->layout.words;
-    worker->lasting = bale_allocate_aligned(2 * words + BALE_CACHE_LINE, sizeof(uint64_t));
-    if (!worker->lasting)
+    worker->ledgers = bale_allocate_aligned(worker_words(binding), sizeof *worker->ledgers);
+    if (!worker->ledgers)
         return bale_out_of_memory();
-    worker->current = worker->lasting + words;
+    memset(worker->ledgers, 0, worker_words(binding) * sizeof *worker->ledgers);
     if (binding->backend == BALE_BACKEND_REFERENCE) {
         worker->reference = (bale_reference){.syntax = syntax,
                                              .params = binding->params,
@@ -97,17 +122,16 @@ static bale_status prepare_worker(const bale_binding *binding, bale_worker *work
                                              .precision = binding->precision};
         return bale_reference_prepare(&worker->reference);
     }
-    worker->machine = (bale_machine){
-        .program = &binding->program->program,
-        .values = binding->values,
-        .shapes = binding->shapes,
-        .around = {binding->walls, syntax->wall_count, syntax->compass, binding->program->keeps_travelled},
-        .accounts = binding->layout.accounts,
-        .timestep = binding->timestep,
-        .seed = binding->seed,
-        .stops = syntax->stops,
-        .backend = binding->backend,
-        .precision = binding->precision};
+    worker->machine = (bale_machine){.program = &binding->program->program,
+                                     .values = binding->values,
+                                     .shapes = binding->shapes,
+                                     .around = surroundings_of(binding),
+                                     .accounts = binding->layout.accounts,
+                                     .timestep = binding->timestep,
+                                     .seed = binding->seed,
+                                     .stops = syntax->stops,
+                                     .backend = binding->backend,
+                                     .precision = binding->precision};
     return bale_machine_prepare(&worker->machine);
 }
 
@@ -131,7 +155,7 @@ static bale_status allocate_state(bale_swarm *swarm)
         swarm->places = bale_allocate_aligned(binding->held, sizeof *swarm->places);
         swarm->blocks = calloc(BALE_DIVIDE_UP(binding->held, binding->block_size), sizeof *swarm->blocks);
     }
-    swarm->ledger = calloc(binding->layout.words + 1, sizeof *swarm->ledger);
+    swarm->ledger = calloc(2 * binding->layout.words + 1, sizeof *swarm->ledger);
     swarm->statistics = calloc(binding->layout.count + 1, sizeof *swarm->statistics);
     swarm->bin_sums = calloc(binding->layout.bins + 1, sizeof *swarm->bin_sums);
     if (!swarm->columns || !swarm->ids || !swarm->memory || !swarm->ledger || !swarm->statistics || !swarm->bin_sums ||
@@ -139,6 +163,7 @@ static bale_status allocate_state(bale_swarm *swarm)
         return bale_fail(BALE_EMEMORY, "cannot allocate %s of memory for %" PRId64 " turtles",
                          bale_bytes_text(needed).text, binding->turtles);
 
+    swarm->lasting = swarm->ledger + binding->layout.words;
     size_t placed = 0;
     for (uint32_t column = 0; column < swarm->column_count; column++)
         if (is_kept(binding, column))
@@ -172,8 +197,7 @@ void bale_swarm_restart(bale_swarm *swarm, size_t first)
     swarm->first = first;
     swarm->size = BALE_MIN(binding->held, (size_t)binding->turtles - first);
     swarm->step = BALE_UNBORN;
-    for (int i = 0; i < binding->threads; i++)
-        memset(swarm->workers[i].lasting, 0, 2 * binding->layout.words * sizeof(uint64_t));
+    memset(swarm->lasting, 0, binding->layout.words * sizeof *swarm->lasting);
 }
 
 void bale_swarm_free(bale_swarm *swarm)
@@ -183,7 +207,7 @@ void bale_swarm_free(bale_swarm *swarm)
     for (int i = 0; swarm->workers && i < swarm->binding.threads; i++) {
         bale_machine_free(&swarm->workers[i].machine);
         bale_reference_free(&swarm->workers[i].reference);
-        free(swarm->workers[i].lasting);
+        free(swarm->workers[i].ledgers);
     }
     free(swarm->workers);
     free(swarm->columns);

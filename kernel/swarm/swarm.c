@@ -20,7 +20,7 @@ bale_status bale_swarm_create(const bale_model *model, const bale_swarm_options 
     }
     bale_binding_free(&binding);
     if (status == BALE_OK)
-        status = bale_sweep_run(*swarm, &(bale_sweep){.to = 0});
+        status = bale_sweep_run(*swarm, &(bale_sweep){.frame_count = 1});
     if (status != BALE_OK) {
         bale_swarm_free(*swarm);
         *swarm = NULL;
@@ -34,17 +34,18 @@ bale_status bale_swarm_step(bale_swarm *swarm, int64_t steps)
         return bale_null_argument();
     if (steps < 0 || steps > INT64_MAX - swarm->step)
         return bale_fail(BALE_EARGUMENT, "cannot run %" PRId64 " steps from step %" PRId64, steps, swarm->step);
-    return bale_sweep_run(swarm, &(bale_sweep){.to = swarm->step + steps});
+    return bale_sweep_run(swarm, &(bale_sweep){.steps = {swarm->step + steps}, .frame_count = 1});
 }
 
-void bale_swarm_collect(const bale_swarm *swarm, uint64_t *ledger)
+void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *ledger)
 {
     const bale_ledger_layout *layout = &swarm->binding.layout;
     for (const bale_worker *worker = swarm->workers; worker < swarm->workers + swarm->binding.threads; worker++) {
-        bale_ledger_merge(layout, ledger, worker->lasting);
-        bale_ledger_merge(layout, ledger, worker->current);
-        memset(worker->current, 0, layout->words * sizeof *ledger);
+        bale_ledger_merge(layout, swarm->lasting, bale_lasting_ledger(swarm, worker, frame));
+        bale_ledger_merge(layout, ledger, bale_passing_ledger(swarm, worker, frame));
+        memset(bale_lasting_ledger(swarm, worker, frame), 0, 2 * layout->words * sizeof *ledger);
     }
+    bale_ledger_merge(layout, ledger, swarm->lasting);
 }
 
 bale_status bale_swarm_statistics(bale_swarm *swarm, const bale_statistic **statistics, size_t *count)
@@ -52,9 +53,10 @@ bale_status bale_swarm_statistics(bale_swarm *swarm, const bale_statistic **stat
     if (!swarm || !statistics || !count)
         return bale_null_argument();
     const bale_ledger_layout *layout = &swarm->binding.layout;
-    BALE_TRY(bale_sweep_run(swarm, &(bale_sweep){.to = swarm->step, .measuring = BALE_MEASURE_ALL}));
+    BALE_TRY(
+        bale_sweep_run(swarm, &(bale_sweep){.steps = {swarm->step}, .frame_count = 1, .measuring = BALE_MEASURE_ALL}));
     memset(swarm->ledger, 0, layout->words * sizeof *swarm->ledger);
-    bale_swarm_collect(swarm, swarm->ledger);
+    bale_swarm_collect(swarm, 0, swarm->ledger);
     bale_ledger_read(layout, swarm->ledger, swarm->statistics, swarm->bin_sums);
     *statistics = swarm->statistics;
     *count = layout->count;

@@ -11,14 +11,13 @@
 #include "swarm/model.h"
 #include "vm/machine.h"
 
-enum { BALE_UNBORN = -1, BALE_LARGEST_MORTAL_BLOCK = 1 << 14 };
+enum { BALE_UNBORN = -1, BALE_LARGEST_MORTAL_BLOCK = 1 << 14, BALE_MOST_FRAMES_PER_SWEEP = 64 };
 
 /* One thread's engine: the reference, or a machine for any other back end. */
 typedef struct {
     _Alignas(BALE_CACHE_LINE) bale_machine machine;
     bale_reference reference;
-    uint64_t *lasting; /* a ledger of what counts at every later frame too: tallies, and turtles that have stopped */
-    uint64_t *current; /* one of what counts only at this frame */
+    uint64_t *ledgers; /* two for each frame of a sweep */
 } bale_worker;
 
 typedef struct {
@@ -39,13 +38,14 @@ struct bale_swarm {
     bale_block_state *blocks; /* the same */
     char *memory;
     bale_worker *workers;
+    uint64_t *lasting; /* the sum of the lasting ledgers that have been collected */
     /* The statistics that were last read. */
     uint64_t *ledger;
     bale_statistic *statistics;
     double *bin_sums;
 };
 
-/* Sets how many turtles are held at once, and in a block, whose frames take so many bytes a turtle. */
+/* Sets how the work is divided, for frames that take so many bytes a turtle. */
 void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches);
 
 /* Bytes that a swarm allocates. */
@@ -57,16 +57,36 @@ bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **result);
 /* Forgets its turtles, and makes it the batch that starts with that one. */
 void bale_swarm_restart(bale_swarm *swarm, size_t first);
 
-/* After a sweep that measured, adds the swarm's statistics to a ledger. */
-void bale_swarm_collect(const bale_swarm *swarm, uint64_t *ledger);
+/* Adds the statistics of one of a sweep's frames to a ledger. Call it for each frame in turn. */
+void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *ledger);
+
+/* Steps `from` + 1 to `to`, and the frames of a sweep that fall from `from` to `to`. */
+typedef struct {
+    int64_t from, to;
+    const int64_t *frame_steps; /* of the whole sweep */
+    size_t first_frame, end_frame;
+    bool measures;
+} bale_stretch;
 
 /* These take up to a tile of slots. */
 bale_status bale_tile_start(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count);
 /* Returns the live turtle-steps. */
-uint64_t bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count, int64_t from,
-                           int64_t to);
+uint64_t bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count,
+                           const bale_stretch *stretch);
 void bale_tile_measure(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count, int64_t step,
                        uint64_t *ledger);
+
+/* Of what counts from a frame on: events before it, and turtles that have stopped. */
+static inline uint64_t *bale_lasting_ledger(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
+{
+    return worker->ledgers + 2 * frame * swarm->binding.layout.words;
+}
+
+/* Of what counts at that frame alone. */
+static inline uint64_t *bale_passing_ledger(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
+{
+    return bale_lasting_ledger(swarm, worker, frame) + swarm->binding.layout.words;
+}
 
 static inline bale_precision bale_storage_of(const bale_binding *binding)
 {

@@ -55,63 +55,60 @@ static void report(thread_work *work, uint64_t turtle_steps)
 
 static bale_worker *worker_of(const thread_work *work) { return &work->shared->swarm->workers[work->thread]; }
 
-static void advance(thread_work *work, size_t first, size_t end, int64_t from, int64_t to)
-{
-    const size_t tile = work->shared->tile;
-    for (; first < end; first += tile)
-        work->turtle_steps +=
-            bale_tile_advance(work->shared->swarm, worker_of(work), first, BALE_MIN(end - first, tile), from, to);
-}
-
-static void measure(const thread_work *work, size_t first, size_t end, uint64_t *ledger)
+static void measure(const thread_work *work, size_t first, size_t end, int64_t step, uint64_t *ledger)
 {
     const shared_work *shared = work->shared;
-    for (; shared->sweep->measuring && first < end; first += shared->tile)
-        bale_tile_measure(shared->swarm, worker_of(work), first, BALE_MIN(end - first, shared->tile), shared->sweep->to,
-                          ledger);
+    for (; first < end; first += shared->tile)
+        bale_tile_measure(shared->swarm, worker_of(work), first, BALE_MIN(end - first, shared->tile), step, ledger);
 }
 
-/* A tile of turtles that cannot stop. */
-static bale_status run_tile(thread_work *work, size_t first, size_t end)
+static void measure_stopped(const thread_work *work, size_t first, bale_block_state *block, const bale_stretch *stretch)
 {
     const bale_swarm *swarm = work->shared->swarm;
-    const int64_t last = work->shared->sweep->to;
-    if (swarm->step == BALE_UNBORN)
-        BALE_TRY(bale_tile_start(swarm, worker_of(work), first, end - first));
-    for (int64_t from = BALE_MAX(swarm->step, 0); from < last;) {
-        const int64_t steps = BALE_MIN(last - from, STEPS_PER_REPORT);
-        advance(work, first, end, from, from + steps);
-        report(work, (end - first) * (uint64_t)steps);
-        from += steps;
+    const bool once = work->shared->sweep->measuring == BALE_MEASURE_CHANGES;
+    for (size_t frame = stretch->first_frame; stretch->measures && frame < stretch->end_frame; frame++) {
+        measure(work, first + block->live, first + block->unsettled, stretch->frame_steps[frame],
+                (once ? bale_lasting_ledger : bale_passing_ledger)(swarm, worker_of(work), frame));
+        block->unsettled = once ? block->live : block->unsettled;
     }
-    measure(work, first, end, worker_of(work)->current);
-    return BALE_OK;
 }
 
-/* A block of turtles that can. */
-static bale_status run_rounds(thread_work *work, size_t first, size_t end)
+/* Up to the next multiple of `length`, or the end of the sweep. */
+static void next_stretch(const bale_sweep *sweep, int64_t length, bale_stretch *stretch)
+{
+    stretch->from = stretch->to;
+    stretch->to += BALE_MIN(sweep->steps[sweep->frame_count - 1] - stretch->from, length - stretch->from % length);
+    stretch->first_frame = stretch->end_frame;
+    while (stretch->end_frame < sweep->frame_count && sweep->steps[stretch->end_frame] <= stretch->to)
+        stretch->end_frame++;
+}
+
+/* A tile, or else a whole block of turtles that can stop. */
+static bale_status advance(thread_work *work, size_t first, size_t end)
 {
     const bale_swarm *swarm = work->shared->swarm;
     const bale_sweep *sweep = work->shared->sweep;
-    bale_block_state *block = bale_block_at(swarm, first);
-    if (swarm->step == BALE_UNBORN) {
+    const size_t tile = work->shared->tile;
+    bale_block_state *block = swarm->blocks ? bale_block_at(swarm, first) : NULL;
+    if (swarm->step == BALE_UNBORN && block)
         bale_block_begin(swarm, first, end - first);
-        for (size_t tile = first; tile < end; tile += work->shared->tile)
-            BALE_TRY(bale_tile_start(swarm, worker_of(work), tile, BALE_MIN(end - tile, work->shared->tile)));
-        bale_block_compact(swarm, first);
+    for (size_t i = first; swarm->step == BALE_UNBORN && i < end; i += tile)
+        BALE_TRY(bale_tile_start(swarm, worker_of(work), i, BALE_MIN(end - i, tile)));
+
+    bale_stretch stretch = {
+        .to = BALE_MAX(swarm->step, 0), .frame_steps = sweep->steps, .measures = sweep->measuring != BALE_MEASURE_NONE};
+    while (stretch.end_frame < sweep->frame_count) {
+        const size_t live_end = block ? first + block->live : end;
+        const int64_t length = block ? (int64_t)block->round : STEPS_PER_REPORT;
+        next_stretch(sweep, live_end > first ? length : INT64_MAX, &stretch);
+        for (size_t i = first; i < live_end && (stretch.from < stretch.to || stretch.measures); i += tile)
+            work->turtle_steps += bale_tile_advance(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &stretch);
+        if (block) {
+            measure_stopped(work, first, block, &stretch);
+            bale_block_compact(swarm, first, stretch.to - stretch.from);
+        }
+        report(work, (end - first) * (uint64_t)(stretch.to - stretch.from));
     }
-    for (int64_t from = BALE_MAX(swarm->step, 0); from < sweep->to;) {
-        const int64_t steps = BALE_MIN(sweep->to - from, block->live ? block->round - from % block->round : INT64_MAX);
-        advance(work, first, first + block->live, from, from + steps);
-        bale_block_compact(swarm, first);
-        report(work, (end - first) * (uint64_t)steps);
-        from += steps;
-    }
-    if (sweep->measuring == BALE_MEASURE_CHANGES) {
-        measure(work, first + block->live, first + block->unsettled, worker_of(work)->lasting);
-        block->unsettled = block->live;
-    }
-    measure(work, first, first + block->unsettled, worker_of(work)->current);
     return BALE_OK;
 }
 
@@ -133,11 +130,11 @@ static bale_status sweep_block(thread_work *work, size_t first, size_t end)
     const void *rows[BALE_MAX_FIELDS];
 
     if (swarm->blocks)
-        BALE_TRY(run_rounds(work, first, end));
+        BALE_TRY(advance(work, first, end));
     for (size_t tile = first; tile < end; tile += work->shared->tile) {
         const size_t count = BALE_MIN(end - tile, work->shared->tile);
         if (!swarm->blocks)
-            BALE_TRY(run_tile(work, tile, tile + count));
+            BALE_TRY(advance(work, tile, tile + count));
         if (work->shared->sweep->check_finite)
             check_finite(work, tile, count);
         if (tile >= kept_end)
@@ -203,7 +200,7 @@ bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep)
 #pragma omp parallel num_threads(swarm->binding.threads)
         sweep_blocks(&shared, omp_get_thread_num());
     }
-    swarm->step = sweep->to;
+    swarm->step = sweep->steps[sweep->frame_count - 1];
     sweep->turtle_steps = shared.turtle_steps;
     sweep->poses_not_finite = shared.poses_not_finite;
     sweep->vars_not_finite = shared.vars_not_finite;

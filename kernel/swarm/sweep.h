@@ -1,4 +1,4 @@
-/* A sweep takes every turtle of a swarm to one step, on all threads.
+/* A sweep takes every turtle of a swarm through one or more frames, on all threads.
  *
  * Threads claim blocks of turtles. A block goes a tile at a time, and a tile runs all its steps while it is in the
  * first-level cache. A thread that has finished a block hands its rows to the sink while the others compute.
@@ -26,10 +26,11 @@ typedef enum {
 } bale_measuring;
 
 typedef struct {
-    int64_t to; /* 0, for a swarm that is unborn */
+    int64_t steps[BALE_MOST_FRAMES_PER_SWEEP]; /* of each frame */
+    size_t frame_count;                        /* at most the binding's frames_per_sweep */
     /* These may be left out. */
     bale_measuring measuring;
-    const bale_recorder *recorder;
+    const bale_recorder *recorder; /* of the last frame */
     bale_frame frame;
     void (*progress)(void *context, double turtle_steps_done); /* called on the calling thread */
     void *context;
@@ -48,7 +49,7 @@ bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep);
 
 /* For the block that starts at `first`, in a swarm whose turtles can stop. */
 void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count);
-void bale_block_compact(const bale_swarm *swarm, size_t first);
+void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run);
 
 static inline bale_block_state *bale_block_at(const bale_swarm *swarm, size_t slot)
 {

@@ -4,33 +4,29 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* A flight uses the sides, which no instruction names. */
-static bool is_side(const bale_swarm *swarm, uint32_t column)
-{
-    return column - BALE_COLUMN_VARS < swarm->binding.syntax->side_count;
-}
-
-static void load_machine(const bale_swarm *swarm, bale_machine *machine, bale_section section, size_t first,
+static void load_machine(const bale_swarm *swarm, bale_machine *machine, bool steps, bool measures, size_t first,
                          size_t count)
 {
-    const bale_column_use *use = machine->program->use[section];
-    const bool stepping = section == BALE_SECTION_STEPS;
-    machine->count = count;
-    memcpy(machine->ids, swarm->ids + first, count * sizeof *machine->ids);
-    for (uint32_t column = 0; section != BALE_SECTION_START && column < swarm->column_count; column++)
+    bale_column_use *const *use = machine->program->use;
+    bale_machine_enter(machine, swarm->ids + first, count);
+    for (uint32_t column = 0; column < swarm->column_count; column++)
         if (swarm->columns[column] &&
-            (use[column].used || (stepping && (column == BALE_COLUMN_STOPPED || is_side(swarm, column)))))
+            ((steps && (use[BALE_SECTION_STEPS][column].used || column == BALE_COLUMN_STOPPED)) ||
+             (measures && use[BALE_SECTION_STATISTICS][column].used)))
             memcpy(machine->registers[column].data, bale_swarm_cell(swarm, column, first),
                    count * bale_real_size(swarm->storage));
 }
 
-static void store_machine(const bale_swarm *swarm, const bale_machine *machine, bale_section section, size_t first)
+/* A flight changes the sides, which no instruction names. */
+static void store_machine(const bale_swarm *swarm, const bale_machine *machine, bool all, size_t first)
 {
-    const bale_column_use *use = machine->program->use[section];
-    for (uint32_t column = 0; column < swarm->column_count; column++)
-        if (swarm->columns[column] && (section == BALE_SECTION_START || use[column].written || is_side(swarm, column)))
+    const bale_column_use *use = machine->program->use[BALE_SECTION_STEPS];
+    for (uint32_t column = 0; column < swarm->column_count; column++) {
+        const bool is_side = column - BALE_COLUMN_VARS < swarm->binding.syntax->side_count;
+        if (swarm->columns[column] && (all || use[column].written || (is_side && use[column].used)))
             memcpy(bale_swarm_cell(swarm, column, first), machine->registers[column].data,
                    machine->count * bale_real_size(swarm->storage));
+    }
 }
 
 /* Where the reference keeps a column's number. It has no place of that type for STOPPED. */
@@ -94,14 +90,14 @@ static bale_status refuse_stray(const bale_swarm *swarm, const bale_wall *wall, 
 static bale_status start_on_machine(const bale_swarm *swarm, bale_machine *machine, size_t first, size_t count)
 {
     const bale_binding *binding = &swarm->binding;
-    load_machine(swarm, machine, BALE_SECTION_START, first, count);
+    bale_machine_enter(machine, swarm->ids + first, count);
     bale_machine_reset(machine);
     for (uint32_t column = 0; column < swarm->column_count; column++)
         for (size_t i = 0; binding->starts.given[column] && i < count; i++)
             bale_real_set(machine->registers[column].data, swarm->storage, i,
                           binding->starts.columns[column][swarm->first + first + i]);
     bale_machine_start(machine);
-    store_machine(swarm, machine, BALE_SECTION_START, first);
+    store_machine(swarm, machine, true, first);
 
     const bale_wall *crossed = NULL;
     size_t stray = count;
@@ -133,7 +129,7 @@ bale_status bale_tile_start(const bale_swarm *swarm, bale_worker *worker, size_t
 {
     for (size_t i = first; i < first + count; i++)
         swarm->ids[i] = swarm->binding.first_id + swarm->first + i;
-    worker->machine.ledger = worker->reference.ledger = worker->lasting;
+    worker->machine.ledger = worker->reference.ledger = bale_lasting_ledger(swarm, worker, 0);
     if (swarm->binding.backend != BALE_BACKEND_REFERENCE)
         return start_on_machine(swarm, &worker->machine, first, count);
     for (size_t slot = first; slot < first + count; slot++)
@@ -141,20 +137,46 @@ bale_status bale_tile_start(const bale_swarm *swarm, bale_worker *worker, size_t
     return BALE_OK;
 }
 
-uint64_t bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count, int64_t from,
-                           int64_t to)
+/* Of the turtles that the worker's engine holds. */
+static uint64_t run_stretch(const bale_swarm *swarm, bale_worker *worker, const bale_stretch *stretch)
 {
+    const bool on_machine = swarm->binding.backend != BALE_BACKEND_REFERENCE;
+    uint64_t **ledger = on_machine ? &worker->machine.ledger : &worker->reference.ledger;
     uint64_t turtle_steps = 0;
-    worker->machine.ledger = worker->reference.ledger = worker->lasting;
+    int64_t from = stretch->from;
+    for (size_t frame = stretch->first_frame; frame < stretch->end_frame || from < stretch->to; frame++) {
+        const int64_t to = frame < stretch->end_frame ? stretch->frame_steps[frame] : stretch->to;
+        *ledger = bale_lasting_ledger(swarm, worker, frame);
+        turtle_steps += on_machine ? bale_machine_step(&worker->machine, from, to)
+                                   : bale_reference_step(&worker->reference, from, to);
+        from = to;
+        if (!stretch->measures || frame == stretch->end_frame)
+            continue;
+        *ledger = bale_passing_ledger(swarm, worker, frame);
+        if (on_machine)
+            bale_machine_measure(&worker->machine, to);
+        else
+            bale_reference_measure(&worker->reference, to);
+    }
+    return turtle_steps;
+}
+
+uint64_t bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count,
+                           const bale_stretch *stretch)
+{
+    const bool steps = stretch->from < stretch->to;
+    uint64_t turtle_steps = 0;
     if (swarm->binding.backend != BALE_BACKEND_REFERENCE) {
-        load_machine(swarm, &worker->machine, BALE_SECTION_STEPS, first, count);
-        turtle_steps = bale_machine_step(&worker->machine, from, to);
-        store_machine(swarm, &worker->machine, BALE_SECTION_STEPS, first);
+        load_machine(swarm, &worker->machine, steps, stretch->measures && stretch->first_frame < stretch->end_frame,
+                     first, count);
+        turtle_steps = run_stretch(swarm, worker, stretch);
+        if (steps)
+            store_machine(swarm, &worker->machine, false, first);
         return turtle_steps;
     }
     for (size_t slot = first; slot < first + count; slot++) {
         load_reference(swarm, &worker->reference, slot);
-        turtle_steps += bale_reference_step(&worker->reference, from, to);
+        turtle_steps += run_stretch(swarm, worker, stretch);
         store_reference(swarm, &worker->reference, slot);
     }
     return turtle_steps;
@@ -165,7 +187,7 @@ void bale_tile_measure(const bale_swarm *swarm, bale_worker *worker, size_t firs
 {
     worker->machine.ledger = worker->reference.ledger = ledger;
     if (swarm->binding.backend != BALE_BACKEND_REFERENCE) {
-        load_machine(swarm, &worker->machine, BALE_SECTION_STATISTICS, first, count);
+        load_machine(swarm, &worker->machine, false, true, first, count);
         bale_machine_measure(&worker->machine, step);
         return;
     }

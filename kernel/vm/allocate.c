@@ -54,14 +54,6 @@ static bool can_write_directly(const allocation *a, const bale_instruction *stor
            a->ir->code[type->definition].opcode < BALE_OPERATION_COUNT;
 }
 
-/* Whether a loaded value is done with before its column changes. LIVE changes only as an instruction ends. */
-static bool can_read_directly(const allocation *a, uint32_t load)
-{
-    const bale_instruction *instruction = &a->ir->code[load];
-    const uint32_t last_use = a->values[instruction->operands[0]].last_use;
-    return a->next_write[load] + (instruction->column == BALE_COLUMN_LIVE) > last_use;
-}
-
 static void settle_in_columns(const allocation *a)
 {
     uint32_t barrier = 0;
@@ -71,7 +63,7 @@ static void settle_in_columns(const allocation *a)
         uint32_t until = i;
         if (bale_steers(instruction)) {
             barrier = i;
-        } else if (instruction->opcode == BALE_OP_LOAD && can_read_directly(a, i)) {
+        } else if (instruction->opcode == BALE_OP_LOAD && a->next_write[i] > a->values[value].last_use) {
             settle(a, value, instruction->column);
             until = a->values[value].last_use;
         } else if (instruction->opcode == BALE_OP_STORE && can_write_directly(a, instruction, barrier)) {

@@ -95,6 +95,7 @@ static void define(bale_builder *builder, bale_instruction instruction, bale_val
         index = append(builder, &instruction);
         if (!index)
             return;
+        builder->ir.values[*bale_outputs(&instruction)].definition = index;
         builder->notes[index].next_in_bucket = *bucket;
         *bucket = index;
     }
@@ -172,8 +173,9 @@ bale_value bale_build_source(bale_builder *builder, bale_opcode opcode, uint64_t
     bale_value_type type = {.rate = opcode == BALE_OP_INPUT ? BALE_RATE_BOUND : BALE_RATE_SHARED};
     if (opcode == BALE_OP_ID)
         type.rate = BALE_RATE_TURTLE;
-    if (opcode == BALE_OP_ITERATION)
-        immediate = builder->last_loop; /* keeps an inner loop's apart from an outer one's */
+    /* An inner loop has other iterations than an outer one, and a loop of hits may have other lanes. */
+    if (opcode == BALE_OP_ITERATION || opcode == BALE_OP_ID)
+        immediate = builder->last_loop;
     return define_one(builder, (bale_instruction){.opcode = (uint8_t)opcode, .immediate = immediate}, type);
 }
 
@@ -220,11 +222,26 @@ static bale_instruction motion(bale_value mask)
                               .operands[BALE_MOTION_MASK] = mask};
 }
 
+/* What a value is the arc cosine of, or no value. */
+static bale_value cosine_behind(const bale_builder *builder, bale_value degrees)
+{
+    const bale_value_type type = bale_builder_type(builder, degrees);
+    if (type.rate != BALE_RATE_TURTLE || builder->ir.code[type.definition].opcode != BALE_OP_ACOS)
+        return 0;
+    return builder->ir.code[type.definition].operands[0];
+}
+
 void bale_build_turn(bale_builder *builder, bale_turn turn, bale_value degrees, bale_value mask)
 {
     bale_instruction instruction = motion(mask);
     instruction.motion.turns[0] = (uint8_t)turn;
-    bale_build_apply(builder, BALE_OP_SINCOS, &degrees, instruction.operands + BALE_MOTION_ANGLES);
+    bale_value *angle = instruction.operands + BALE_MOTION_ANGLES;
+    /* Scattering gives the cosine of a turn, which need not become an angle first. */
+    angle[0] = cosine_behind(builder, degrees);
+    if (angle[0])
+        angle[1] = bale_build(builder, OTHER_LEG, angle[0]);
+    else
+        bale_build_apply(builder, BALE_OP_SINCOS, &degrees, angle);
     append(builder, &instruction);
 }
 
@@ -232,6 +249,7 @@ void bale_build_forward(bale_builder *builder, bale_value distance, bale_value m
 {
     bale_instruction instruction = motion(mask);
     instruction.motion.guarded = guarded;
+    instruction.column = builder->ir.column_count;
     instruction.motion.forward = BALE_FORWARD_FIRST;
     instruction.operands[BALE_MOTION_DISTANCE] = distance;
     append(builder, &instruction);
@@ -240,7 +258,10 @@ void bale_build_forward(bale_builder *builder, bale_value distance, bale_value m
 void bale_build_effect(bale_builder *builder, bale_opcode opcode, uint64_t immediate, bale_value mask,
                        const bale_value *inputs)
 {
-    bale_instruction instruction = {.opcode = (uint8_t)opcode, .input_count = inputs ? 4 : 1, .immediate = immediate};
+    bale_instruction instruction = {.opcode = (uint8_t)opcode,
+                                    .input_count = inputs ? 4 : 1,
+                                    .column = builder->ir.column_count,
+                                    .immediate = immediate};
     instruction.operands[0] = mask ? mask : bale_build_constant(builder, 1);
     if (inputs)
         memcpy(instruction.operands + 1, inputs, 3 * sizeof *inputs);

@@ -6,6 +6,8 @@
 /* Rounding can at most double a move, and a heading is only nearly a unit vector. */
 #define CLEARANCE_PER_LENGTH 2.01
 
+enum { MOVES_BETWEEN_TRIES = 7 };
+
 static bale_column operand(const bale_machine *machine, const bale_instruction *instruction, size_t k)
 {
     return machine->registers[instruction->operands[k]];
@@ -14,35 +16,78 @@ static bale_column operand(const bale_machine *machine, const bale_instruction *
 static void stop(bale_execution *e, bale_column mask)
 {
     const bale_machine *machine = e->machine;
+    if (e->waiting) {
+        machine->kernels->set(machine->registers[BALE_COLUMN_STOPPED].data, mask, machine->count, 1);
+        e->stopped_in_flight = true;
+        return;
+    }
     const uint64_t step = e->steps ? e->steps->index + 1 : 0;
-    const size_t stopped = machine->kernels->stop(machine->registers->data, mask, machine->count, (double)step,
-                                                  (double)step * machine->timestep);
+    const double clock[] = {(double)step, (double)step * machine->timestep};
+    const size_t stopped = machine->kernels->stop(machine->tile, mask, machine->count, clock, machine->stopped);
     e->live -= stopped;
     e->turtle_steps -= stopped * (e->to - step);
 }
 
 static bale_flight flight_of(const bale_machine *machine)
 {
-    return (bale_flight){.around = &machine->around, .tile = machine->registers->data, .count = machine->count};
+    return (bale_flight){.around = &machine->around,
+                         .packing = machine->packing,
+                         .tile = machine->registers->data,
+                         .count = machine->count};
 }
 
+static void turn_to_tile(bale_machine *machine, char *tile, size_t count)
+{
+    for (size_t column = 0; column < machine->program->column_count; column++)
+        machine->registers[column].data = tile + column * BALE_REGISTER_STRIDE;
+    uint64_t *ids = machine->ids;
+    machine->ids = machine->other_ids;
+    machine->other_ids = ids;
+    machine->count = count;
+}
+
+/* After a launch, or after a flight has been resumed. */
 static void land(bale_execution *e, bale_flight_outcome outcome)
 {
+    bale_machine *machine = e->machine;
+    const bale_packing *packing = machine->packing;
+    const bool after_blocks = e->waiting;
+    machine->capped_moves += outcome.capped;
+    e->stopped_in_flight |= outcome.stopped;
     e->waiting = outcome.waiting;
-    e->machine->capped_moves += outcome.capped;
-    if (outcome.stopped)
-        stop(e, e->machine->registers[BALE_COLUMN_STOPPED]);
+    if (packing->count > 0 && e->waiting && !after_blocks) {
+        for (size_t i = 0; i < packing->count; i++)
+            machine->other_ids[i] = machine->ids[packing->lanes[i]];
+        e->whole_count = machine->count;
+        turn_to_tile(machine, packing->tile, packing->count);
+    }
+    if (e->waiting)
+        return;
+    if (packing->count > 0) {
+        if (after_blocks)
+            turn_to_tile(machine, machine->tile, e->whole_count);
+        const bale_flight flight = flight_of(machine);
+        machine->flights->unpack(&flight, after_blocks);
+    }
+    if (e->stopped_in_flight)
+        stop(e, machine->registers[BALE_COLUMN_STOPPED]);
+    e->stopped_in_flight = false;
 }
 
 /* How often, up to `times`, a move can be made with no wall in reach. It takes that from the clearance. */
 static uint64_t times_clear(bale_execution *e, const bale_flight *flight, uint64_t times)
 {
     const bale_flight_kernels *flights = e->machine->flights;
+    if (e->patience > 0) {
+        e->patience--;
+        return 0;
+    }
     const double cost = CLEARANCE_PER_LENGTH * flights->longest(flight);
     if (!(cost < e->clearance))
         e->clearance = flights->clearance(flight, cost);
     if (!(cost < e->clearance)) {
         e->clearance = 0;
+        e->patience = MOVES_BETWEEN_TRIES;
         return 0;
     }
     if (cost * (double)times > e->clearance)
@@ -65,15 +110,10 @@ static void fly(bale_execution *e, const bale_instruction *instruction)
         land(e, machine->flights->launch(&flight));
 }
 
-static bool leaves_any_out(const bale_execution *e, const bale_instruction *motion)
+static bool leaves_any_out(const bale_machine *machine, const bale_instruction *motion)
 {
-    const bale_machine *machine = e->machine;
-    if (!motion->motion.masked)
-        return false;
-    if (motion->operands[BALE_MOTION_MASK] == BALE_COLUMN_LIVE)
-        return e->live < machine->count;
-    return machine->kernels->count_true(operand(machine, motion, BALE_MOTION_MASK), machine->count, SIZE_MAX) <
-           machine->count;
+    return motion->motion.masked && machine->kernels->count_true(operand(machine, motion, BALE_MOTION_MASK),
+                                                                 machine->count, SIZE_MAX) < machine->count;
 }
 
 /* Makes a guarded motion if a wall may be near, and returns true. Otherwise it may lower how often the call moves. */
@@ -107,7 +147,7 @@ static void move(bale_execution *e, const bale_instruction *instruction)
     bale_loop *loop = e->loop;
     bale_motion_call call = {.count = machine->count,
                              .times = 1,
-                             .masked = leaves_any_out(e, instruction),
+                             .masked = leaves_any_out(machine, instruction),
                              .largest_angle = {machine->caches[angles[0]].largest, machine->caches[angles[2]].largest}};
     if (instruction->motion.steady) {
         const uint64_t period = instruction->immediate;

@@ -3,16 +3,29 @@
 #define BALE_VM_FLIGHT_H
 
 #include "model/wall.h"
-#include "vm/instruction.h"
+#include "vm/tile_kernels.h"
 
 typedef struct {
     const bale_wall *walls;
     size_t wall_count;
-    bool compass, keeps_travelled;
+    uint32_t side_count;
+    bool compass, keeps_travelled, wraps;
+    bool needs_frames; /* whether a hit can use `left` or `up` */
 } bale_surroundings;
+
+/* When few turtles are near a wall, they are packed into the first lanes of a second tile. They stay there for the
+ * whole flight, the walls' blocks included. */
+typedef struct {
+    void *tile;
+    size_t count; /* 0 if the flight is in the first tile */
+    uint8_t lanes[BALE_MOST_LANES];
+    uint32_t *vars; /* the columns of those that a block uses */
+    size_t var_count;
+} bale_packing;
 
 typedef struct {
     const bale_surroundings *around;
+    bale_packing *packing;
     void *tile; /* the first column */
     size_t count;
     /* Only for a new move. */
@@ -32,6 +45,8 @@ typedef struct {
     bale_flight_outcome (*launch)(const bale_flight *flight);
     /* The same for those that were waiting, after the wall's action. */
     bale_flight_outcome (*resume)(const bale_flight *flight);
+    /* Puts packed turtles back. */
+    void (*unpack)(const bale_flight *flight, bool after_blocks);
     /* What a launch does if no wall is near, apart from a move along the heading, which a MOTION makes. */
     void (*coast)(const bale_flight *flight);
     /* At least the length of any turtle's move. */

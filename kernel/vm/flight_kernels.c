@@ -2,8 +2,6 @@
  * and only then exactly. A turtle that hits nothing gets the same bits from all three. */
 #include "vm/flight_lanes.h"
 
-enum { TILE_VECTORS = BALE_TILE_BYTES / sizeof(vreal) };
-
 BALE_INLINE vec3 load_vector(const bale_flight *flight, size_t i)
 {
     return (vec3){load_lanes(flight->by[0], i), load_lanes(flight->by[1], i), load_lanes(flight->by[2], i)};
@@ -57,7 +55,7 @@ static void coast(const bale_flight *shared)
     }
 }
 
-/* Flies those lanes of a vector that are near a wall. */
+/* Flies those lanes of a vector that are near a wall, or else those that wait at one. */
 static __attribute__((noinline)) void fly_lanes(const bale_flight *flight, size_t i, vmask near, bool resuming,
                                                 bale_flight_outcome *outcome)
 {
@@ -76,40 +74,120 @@ static __attribute__((noinline)) void fly_lanes(const bale_flight *flight, size_
     fly(&f);
 }
 
-/* A wall at a time, so that the branches on its form are always the same. */
-BALE_INLINE void find_near(const bale_flight *flight, bool along_heading, vmask *near)
+typedef enum { PACK, UNPACK } carrying;
+
+BALE_INLINE void carry_columns(real *in_tile, real *packed, carrying way, size_t first, size_t end)
 {
-    for (size_t k = 0; k < flight->around->wall_count; k++) {
-        const bale_wall wall = flight->around->walls[k];
-        for (size_t i = 0; i < flight->count; i += LANES) {
-            const vleg leg = rough_leg(flight, along_heading, i);
-            const vmask found = wall_is_near(&wall, &leg, side_of(&wall, (const real *)flight->tile + i));
-            near[i / LANES] = v_or(found, k ? near[i / LANES] : v_less(v_splat(LONGEST_LEG), leg.length));
-        }
+    for (size_t column = first; column < end; column++)
+        (way == PACK ? packed : in_tile)[column * STRIDE] = (way == PACK ? in_tile : packed)[column * STRIDE];
+}
+
+/* What a flight or a block may change of one turtle. */
+BALE_INLINE void carry_state(const bale_surroundings *around, real *in_tile, real *packed, carrying way)
+{
+    carry_columns(in_tile, packed, way, 0, BALE_COLUMN_LEFT);
+    if (around->needs_frames)
+        carry_columns(in_tile, packed, way, BALE_COLUMN_LEFT, BALE_POSE_COLUMNS);
+    if (around->keeps_travelled)
+        carry_columns(in_tile, packed, way, BALE_COLUMN_TRAVELLED, BALE_COLUMN_WRAPS);
+    if (around->wraps)
+        carry_columns(in_tile, packed, way, BALE_COLUMN_WRAPS, BALE_COLUMN_STOPPED);
+    carry_columns(in_tile, packed, way, BALE_COLUMN_STOPPED, BALE_COLUMN_STOPPED + 1);
+    carry_columns(in_tile, packed, way, BALE_COLUMN_VARS, BALE_COLUMN_VARS + (size_t)around->side_count);
+}
+
+BALE_INLINE void carry_vars(const bale_flight *flight, carrying way)
+{
+    const bale_packing *packing = flight->packing;
+    for (size_t k = 0; k < packing->var_count; k++)
+        for (size_t i = 0; i < packing->count; i++)
+            carry_columns((real *)flight->tile + packing->lanes[i], (real *)packing->tile + i, way, packing->vars[k],
+                          packing->vars[k] + (size_t)1);
+}
+
+static void unpack(const bale_flight *flight, bool after_blocks)
+{
+    const bale_surroundings around = *flight->around;
+    const bale_packing *packing = flight->packing;
+    for (size_t i = 0; i < packing->count; i++)
+        carry_state(&around, (real *)flight->tile + packing->lanes[i], (real *)packing->tile + i, UNPACK);
+    if (after_blocks)
+        carry_vars(flight, UNPACK);
+}
+
+static bale_flight_outcome launch_packed(const bale_flight *flight)
+{
+    const bale_surroundings around = *flight->around;
+    const uint8_t *lanes = flight->packing->lanes;
+    bale_flight packed = *flight;
+    packed.tile = flight->packing->tile;
+    packed.count = flight->packing->count;
+    _Alignas(BALE_WIDEST_VECTOR) real by[3][STRIDE];
+    for (size_t k = 0; k < (flight->along_heading ? 1 : 3); k++) {
+        v_store(by[k] + packed.count - packed.count % LANES, v_splat(0));
+        for (size_t i = 0; i < packed.count; i++)
+            by[k][i] = ((const real *)flight->by[k].data)[lanes[i] & flight->by[k].wrap];
+        packed.by[k] = (bale_column){by[k], SIZE_MAX};
     }
+    for (size_t i = 0; i < packed.count; i++)
+        carry_state(&around, (real *)flight->tile + lanes[i], (real *)packed.tile + i, PACK);
+    bale_flight_outcome outcome = {0};
+    for (size_t i = 0; i < packed.count; i += LANES) {
+        const vmask present = v_first_lanes(packed.count - i);
+        lanes_set((real *)packed.tile + i, BALE_COLUMN_LIVE, v_one_where(present));
+        fly_lanes(&packed, i, present, false, &outcome);
+    }
+    if (outcome.waiting)
+        carry_vars(flight, PACK);
+    return outcome;
+}
+
+/* The lanes that may hit any of some walls. */
+BALE_INLINE vmask near_any(const bale_flight *flight, const vleg *leg, size_t i)
+{
+    vmask near = v_less(v_splat(LONGEST_LEG), leg->length);
+    for (size_t k = 0; k < flight->around->wall_count; k++) {
+        const bale_wall *wall = &flight->around->walls[k];
+        near = v_or(near, wall_is_near(wall, leg, side_of(wall, (const real *)flight->tile + i)));
+    }
+    return near;
+}
+
+/* Ends the moves that no wall is near, and returns a bit for each of the other lanes. */
+BALE_INLINE unsigned move_if_free(const bale_flight *flight, bool along_heading, size_t i)
+{
+    const vleg leg = rough_leg(flight, along_heading, i);
+    const vmask moving = movers(flight, i);
+    const vmask sound = v_less(vec3_nan_if_not_finite(leg.start), leg.length);
+    const vmask flying = v_and(v_and(moving, sound), near_any(flight, &leg, i));
+    const vmask free = v_and(moving, v_not(flying));
+    lanes_change_vector((real *)flight->tile + i, BALE_COLUMN_POSITION, free, leg.end);
+    add_travel(flight, i, free);
+    return v_lanes(flying);
 }
 
 BALE_INLINE bale_flight_outcome launch_as(const bale_flight *shared, bool along_heading)
 {
     const bale_flight flight = *shared;
-    vmask near[TILE_VECTORS];
-    uint8_t busy[TILE_VECTORS]; /* a list, which costs one mispredicted branch and not one for each entry */
-    size_t busy_count = 0;
-    find_near(&flight, along_heading, near);
-    for (size_t i = 0; i < flight.count; i += LANES) {
-        real *lanes = (real *)flight.tile + i;
-        const vleg leg = rough_leg(&flight, along_heading, i);
-        const vmask moving = movers(&flight, i);
-        const vmask sound = v_less(vec3_nan_if_not_finite(leg.start), leg.length);
-        const vmask flying = near[i / LANES] = v_and(v_and(moving, sound), near[i / LANES]);
-        lanes_change_vector(lanes, BALE_COLUMN_POSITION, v_and(moving, v_not(flying)), leg.end);
-        add_travel(&flight, i, v_and(moving, v_not(flying)));
-        busy[busy_count] = (uint8_t)(i / LANES);
-        busy_count += v_lanes(flying) != 0;
+    uint8_t *lanes = flight.packing->lanes;
+    size_t count = 0;
+    for (size_t first = 0; first < flight.count; first += WORD_LANES) {
+        uint64_t flying = 0;
+        for (size_t i = first; i < BALE_MIN(flight.count, first + WORD_LANES); i += LANES)
+            flying |= (uint64_t)move_if_free(&flight, along_heading, i) << (i - first);
+        count = list_word(flying, first, flight.count, lanes, count);
     }
+    flight.packing->count = 2 * count < flight.count ? count : 0;
+    if (flight.packing->count > 0)
+        return launch_packed(shared);
     bale_flight_outcome outcome = {0};
-    for (size_t k = 0; k < busy_count; k++)
-        fly_lanes(shared, (size_t)busy[k] * LANES, near[busy[k]], false, &outcome);
+    for (size_t k = 0; k < count;) {
+        const size_t i = (size_t)lanes[k] / LANES * LANES;
+        vreal flying = v_splat(0);
+        for (; k < count && lanes[k] < i + LANES; k++)
+            flying[lanes[k] - i] = 1;
+        fly_lanes(shared, i, v_not(v_is_zero(flying)), false, &outcome);
+    }
     return outcome;
 }
 
@@ -173,5 +251,5 @@ static size_t find_stray(const bale_flight *flight, const bale_wall *wall)
     return flight->count;
 }
 
-const bale_flight_kernels BALE_BUILD_NAME(bale_flight_kernels) = {launch,  resume,    coast,
+const bale_flight_kernels BALE_BUILD_NAME(bale_flight_kernels) = {launch,  resume,    unpack,    coast,
                                                                   longest, clearance, find_stray};

@@ -194,7 +194,7 @@ BALE_INLINE void take_up(vflight *f)
     real *lanes = f->lanes;
     f->wall = lanes_get(lanes, BALE_COLUMN_HIT_WALL);
     lanes_set(lanes, BALE_COLUMN_HIT_WALL, v_splat(0));
-    f->flying = v_and(v_not(v_is_zero(f->wall)), lanes_true(lanes, BALE_COLUMN_LIVE));
+    f->flying = v_and(v_not(v_is_zero(f->wall)), v_is_zero(lanes_get(lanes, BALE_COLUMN_STOPPED)));
     f->normal = lanes_get_vector(lanes, BALE_COLUMN_HIT_NORMAL);
     f->sense = lanes_get(lanes, BALE_COLUMN_HIT_SENSE);
     f->hits = lanes_get(lanes, BALE_COLUMN_HIT_COUNT);

@@ -55,6 +55,7 @@ static void fuse_motions(bale_instruction *earlier, bale_instruction *later)
             return;
         motion->forward = BALE_FORWARD_LAST;
         motion->guarded = later->motion.guarded;
+        joined.column = later->column;
         joined.operands[BALE_MOTION_DISTANCE] = later->operands[BALE_MOTION_DISTANCE];
     } else {
         if (motion->forward == BALE_FORWARD_LAST || motion->turns[1] || motion->turns[0] == later->motion.turns[0])
@@ -76,8 +77,7 @@ static void mark_if_steady(const bale_ir *ir, uint32_t index)
     const bale_instruction *next = motion[1].opcode == BALE_OP_HITS ? &ir->code[motion[1].partner + 1] : motion + 1;
     const bool renormalises = next->opcode == BALE_OP_IF_EVERY;
     const uint32_t after = renormalises ? next->partner + 1 : (uint32_t)(next - ir->code);
-    const bool loads_live = motion[-1].opcode == BALE_OP_LOAD && motion[-1].column == BALE_COLUMN_LIVE;
-    if (motion->loop == 0 || motion->loop != index - 1 - loads_live || after != ir->code[motion->loop].partner)
+    if (motion->loop == 0 || motion->loop != index - 1 || after != ir->code[motion->loop].partner)
         return;
     motion->motion.steady = true;
     motion->immediate = renormalises ? next->immediate : UINT64_C(1) << 63;

@@ -121,13 +121,14 @@ static inline bale_column_range bale_columns_written(const bale_instruction *ins
     return (bale_column_range){0, 0};
 }
 
-/* The columns that it reads or writes. */
+/* The columns that it reads or writes. One that can stop a turtle reads all of them, up to `column`. */
 static inline bale_column_range bale_columns_used(const bale_instruction *instruction)
 {
     if (instruction->opcode == BALE_OP_LOAD)
         return (bale_column_range){instruction->column, instruction->column + 1};
-    if (instruction->opcode == BALE_OP_JUMPED ||
-        (instruction->opcode == BALE_OP_MOTION && !instruction->motion.guarded))
+    if (instruction->opcode == BALE_OP_STOP || bale_meets_walls(instruction))
+        return (bale_column_range){0, instruction->column};
+    if (instruction->opcode == BALE_OP_JUMPED || instruction->opcode == BALE_OP_MOTION)
         return (bale_column_range){0, BALE_POSE_COLUMNS};
     return bale_columns_written(instruction);
 }

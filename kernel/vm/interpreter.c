@@ -111,9 +111,14 @@ static uint64_t run(bale_machine *machine, bale_section section, uint64_t from, 
     if (section != BALE_SECTION_STATISTICS && (machine->stops || machine->around.wall_count))
         e.live = machine->kernels->find_live(machine->registers->data, machine->count);
     e.turtle_steps = e.live * (to - from);
+    machine->stopped->count = 0;
+    if (section == BALE_SECTION_STEPS && e.live < machine->count) {
+        if (e.live == 0)
+            return 0;
+        machine->kernels->keep_stopped(machine->tile, machine->count, machine->stopped);
+    }
     const bale_loop *const steps = e.loop + 1;
     *e.loop = (bale_loop){.key = bale_branch_key(0, machine->seed)};
-    machine->visit++;
     const bale_program *program = machine->program;
     for (const bale_instruction *at = program->code + program->entries[section]; at->opcode != BALE_OP_RETURN; at++) {
         if (at->opcode < BALE_OPERATION_COUNT) {
@@ -139,6 +144,8 @@ static uint64_t run(bale_machine *machine, bale_section section, uint64_t from, 
             break;
         }
     }
+    if (section == BALE_SECTION_STEPS && machine->stopped->count > 0)
+        machine->kernels->restore(machine->registers->data, machine->stopped);
     return e.turtle_steps;
 }
 

@@ -25,8 +25,8 @@ typedef struct {
     bale_rate rate;
     bool is_flag; /* always 0 or 1 */
     double constant;
-    /* Set by bale_ir_index. */
-    uint32_t definition, use_count;
+    uint32_t definition;
+    uint32_t use_count; /* set by bale_ir_index */
 } bale_value_type;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef BALE_VM_LANES_H
 #define BALE_VM_LANES_H
 
+#include "base/memory.h"
 #include "geom/vec3.h"
 #include "vm/tile_kernels.h"
 
@@ -37,6 +38,30 @@ BALE_INLINE void lanes_change_vector(real *lanes, size_t column, vmask where, ve
 BALE_INLINE unsigned lanes_present(size_t i, size_t count)
 {
     return count - i < LANES ? (1U << (count - i)) - 1 : ALL_LANES;
+}
+
+/* Tiles are gone through by words of bits, which mispredicts fewer branches than going by vectors. */
+enum { WORD_LANES = 64 };
+
+/* Adds to a list the lanes that have a bit in the word from `first` on, and are below `end`. Returns its new length. */
+BALE_INLINE size_t list_word(uint64_t bits, size_t first, size_t end, uint8_t *list, size_t length)
+{
+    if (end - first < WORD_LANES)
+        bits &= (UINT64_C(1) << (end - first)) - 1;
+    for (; bits; bits &= bits - 1)
+        list[length++] = (uint8_t)(first + (size_t)__builtin_ctzll(bits));
+    return length;
+}
+
+BALE_INLINE uint64_t word_of_true(bale_column flags, size_t first)
+{
+    if (!flags.wrap)
+        return *(const real *)flags.data != 0 ? UINT64_MAX : 0;
+    uint64_t zeros = 0;
+    BALE_UNROLL
+    for (size_t i = 0; i < WORD_LANES; i += LANES)
+        zeros |= (uint64_t)v_lanes(v_is_zero(v_load((const real *)flags.data + first + i))) << i;
+    return ~zeros;
 }
 
 #endif

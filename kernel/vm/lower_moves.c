@@ -24,11 +24,13 @@ static void lower_hits(bale_swarm_lowering *s, uint32_t statement)
         const uint32_t declaration = syntax->walls[i].statement;
         const bale_value wall = bale_build_load(b, BALE_COLUMN_HIT_WALL);
         s->unsettled_turns = 0;
+        s->at_hit = &syntax->walls[i];
         bale_lower_branch(s, bale_build(b, EQUAL, wall, bale_build_constant(b, i + 1)), declaration + 1,
                           syntax->statements[declaration].end);
     }
     bale_build_effect(b, BALE_OP_RESUME, 0, 0, NULL);
     bale_build_control(b, BALE_OP_END_LOOP, 0, 0);
+    s->at_hit = NULL;
     s->branch = branch;
     s->unsettled_turns = unsettled_turns;
     s->loop_turns = loop_turns;

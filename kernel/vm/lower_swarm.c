@@ -34,7 +34,7 @@ static void begin_repeat(bale_swarm_lowering *s, bale_value count)
     const bale_rate rate = bale_builder_type(b, count).rate;
     if (rate == BALE_RATE_TURTLE) {
         const bale_value finite = bale_build(b, LESS, count, bale_build_constant(b, INFINITY));
-        const bale_value counted = bale_both_masks(b, bale_active_lanes(s), finite);
+        const bale_value counted = bale_both_masks(b, bale_live_lanes(s), finite);
         count = bale_build(b, SELECT, counted, count, bale_build_constant(b, 0));
     }
     /* A bound count is read in double, where it is exact. */
@@ -42,7 +42,7 @@ static void begin_repeat(bale_swarm_lowering *s, bale_value count)
     if (rate == BALE_RATE_TURTLE)
         s->branch = bale_build(b, LESS_EQUAL, bale_build_source(b, BALE_OP_ITERATION, 0), count);
     if (s->lowering.syntax->stops)
-        bale_build_control(b, BALE_OP_LEAVE_UNLESS, bale_active_lanes(s), 0);
+        bale_build_control(b, BALE_OP_LEAVE_UNLESS, bale_live_lanes(s), 0);
 }
 
 static void lower_repeat(bale_swarm_lowering *s, bale_value count, uint32_t first, uint32_t end)
@@ -161,7 +161,7 @@ static void lower_statement(bale_swarm_lowering *s, uint32_t index)
     case BALE_DO_MOVE: bale_lower_move(s, index, value); break;
     case BALE_DO_GOTO: lower_goto(s, statement, value); break;
     case BALE_DO_FACE: lower_face(s, statement, value); break;
-    case BALE_DO_ADD: record(s, statement->symbol, bale_active_lanes(s), value, second); break;
+    case BALE_DO_ADD: record(s, statement->symbol, bale_live_lanes(s), value, second); break;
     case BALE_DO_STOP: bale_build_effect(b, BALE_OP_STOP, 0, s->branch, NULL); break;
     }
 }

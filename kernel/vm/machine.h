@@ -33,7 +33,7 @@ typedef struct {
     bool stops; /* whether the model can */
     bale_backend backend;
     bale_precision precision;
-    /* The owner fills the ids and the first registers, which are the columns, and says how many lanes are turtles. */
+    /* The owner fills and empties the first registers, which are the columns. */
     uint64_t *ids;
     bale_column *registers;
     size_t count;
@@ -44,6 +44,10 @@ typedef struct {
     const bale_tile_kernels *kernels;
     const bale_flight_kernels *flights;
     bale_column one;
+    bale_packing *packing;
+    void *tile;          /* the first column of the whole tile */
+    uint64_t *other_ids; /* of the packed tile, or of the whole one while that is in use */
+    bale_stopped *stopped;
     bale_draw_cache *caches; /* by register */
     bale_loop *loops;
     char *memory;
@@ -57,19 +61,25 @@ typedef struct {
     const bale_loop *steps; /* NULL in step 0 */
     uint64_t from, to;
     size_t live;
-    uint64_t turtle_steps; /* if no more turtles stop */
-    double clearance;      /* how far any turtle can yet go without meeting a wall */
-    bool waiting;          /* whether any is at a wall whose block must run */
+    uint64_t turtle_steps;  /* if no more turtles stop */
+    double clearance;       /* how far any turtle can yet go without meeting a wall */
+    unsigned patience;      /* moves to make before the clearance is sought again */
+    size_t whole_count;     /* while the machine is turned to the packed tile */
+    bool stopped_in_flight; /* turtles are marked as stopped, but still count as live until it ends */
+    bool waiting;           /* whether any is at a wall whose block must run */
 } bale_execution;
 
 static inline size_t bale_tile_lanes(bale_precision precision) { return BALE_TILE_BYTES / bale_real_size(precision); }
 
 /* Bytes that a machine allocates. */
-size_t bale_machine_size(const bale_program *program);
+size_t bale_machine_size(const bale_program *program, bool stops);
 
 /* Free the machine even if this fails. */
 bale_status bale_machine_prepare(bale_machine *machine);
 void bale_machine_free(bale_machine *machine);
+
+/* Takes a new tile. Its owner then fills the columns. */
+void bale_machine_enter(bale_machine *machine, const uint64_t *ids, size_t count);
 
 /* Puts every turtle at the origin, with all else 0. */
 void bale_machine_reset(const bale_machine *machine);

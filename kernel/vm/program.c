@@ -22,20 +22,30 @@ static bale_status take_setup(bale_program *program, bale_ir *ir)
     return BALE_OK;
 }
 
+static void note_columns(bale_column_use *use, const bale_instruction *instruction)
+{
+    const bale_column_range used = bale_columns_used(instruction);
+    const bale_column_range written = bale_columns_written(instruction);
+    for (uint32_t column = used.first; column < used.end; column++) {
+        use[column].used = true;
+        use[column].written |= column >= written.first && column < written.end;
+    }
+}
+
 static bale_status note_use(bale_program *program, const bale_ir *ir)
 {
+    program->hit_use = calloc(ir->column_count, sizeof *program->hit_use);
+    const bale_instruction *hits_end = ir->code;
     const bale_instruction *at = ir->code;
     for (bale_section section = 0; section < BALE_SECTION_COUNT; section++, at++) {
-        bale_column_use *use = program->use[section] = calloc(ir->column_count, sizeof *use);
-        if (!use)
+        program->use[section] = calloc(ir->column_count, sizeof(bale_column_use));
+        if (!program->use[section] || !program->hit_use)
             return bale_out_of_memory();
         for (; at->opcode != BALE_OP_RETURN; at++) {
-            const bale_column_range used = bale_columns_used(at);
-            const bale_column_range written = bale_columns_written(at);
-            for (uint32_t column = used.first; column < used.end; column++) {
-                use[column].used = true;
-                use[column].written |= column >= written.first && column < written.end;
-            }
+            note_columns(program->use[section], at);
+            hits_end = at->opcode == BALE_OP_HITS ? ir->code + at->partner : hits_end;
+            if (at < hits_end && at->opcode != BALE_OP_STOP && at->opcode != BALE_OP_RESUME)
+                note_columns(program->hit_use, at);
         }
     }
     return BALE_OK;
@@ -56,6 +66,7 @@ bale_status bale_program_assemble(bale_program *program, bale_ir *ir)
     ir->code = NULL;
     bale_section section = BALE_SECTION_START;
     for (uint32_t i = 0; i + 1 < program->code_count; i++) {
+        program->meets_walls |= bale_meets_walls(&program->code[i]);
         program->loop_count += program->code[i].opcode == BALE_OP_END_LOOP;
         if (program->code[i].opcode == BALE_OP_RETURN)
             program->entries[++section] = i + 1;
@@ -65,6 +76,7 @@ bale_status bale_program_assemble(bale_program *program, bale_ir *ir)
 
 void bale_program_free(bale_program *program)
 {
+    free(program->hit_use);
     free(program->setup);
     free(program->code);
     free(program->registers);

@@ -27,9 +27,11 @@ typedef struct {
     bale_instruction *code;   /* step 0, the later steps and the statistics, each up to a RETURN; over registers */
     bale_register *registers; /* the columns come first */
     bale_column_use *use[BALE_SECTION_COUNT]; /* by column */
+    bale_column_use *hit_use;                 /* the same, by the walls' blocks */
     uint32_t setup_count, code_count, register_count, value_count, column_count;
     uint32_t entries[BALE_SECTION_COUNT];
     uint32_t loop_count;
+    bool meets_walls;
 } bale_program;
 
 /* Optimises the IR and takes its code. Free the program even if this fails. */

@@ -5,8 +5,6 @@
 #include "base/ledger.h"
 #include "vm/tile_kernels.h"
 
-enum { BALE_MOST_LANES = BALE_TILE_BYTES / sizeof(float) };
-
 typedef struct {
     const bale_account *account;
     uint64_t *ledger;

@@ -2,16 +2,60 @@
 
 #include "vm/lanes.h"
 
-static void enter_binned(const bale_record *record)
+typedef int32_t vbins __attribute__((vector_size(LANES * sizeof(int32_t))));
+
+/* Gives each value's bin, from -1 below the range to `bins` above it, and returns the lanes where rounding cannot have
+ * got that wrong. A value that is not finite is never among them. */
+BALE_INLINE vmask guess_bins(const bale_account *account, vreal values, int32_t *bins)
 {
-    const bale_account account = *record->account; /* a copy, which no count can be thought to change */
-    for (size_t i = 0; i < record->count; i += LANES) {
-        unsigned lanes = ~v_lanes(v_is_zero(load_lanes(record->mask, i))) & lanes_present(i, record->count);
-        const real *values = (const real *)record->values[0].data + (i & record->values[0].wrap);
-        const real *weights = (const real *)record->values[1].data + (i & record->values[1].wrap);
-        for (; lanes; lanes &= lanes - 1)
-            bale_enter_binned(&account, record->ledger, values[__builtin_ctz(lanes)], weights[__builtin_ctz(lanes)]);
+    const double low = account->edges[0];
+    const double size = fabs(low) + fabs(account->edges[account->bins]);
+    const vreal doubt = v_splat(size > 1e-30 && size < 1e30 ? 4 * REAL_EPSILON * size * account->bins_per_unit : 1);
+    const vreal exact = (values - v_splat(low)) * v_splat(account->bins_per_unit);
+    const vreal place = v_min(v_max(exact, v_splat(-0.5)), v_splat((double)account->bins + 0.5));
+    const vbins whole = __builtin_convertvector(v_floor(place), vbins);
+    memcpy(bins, &whole, sizeof whole);
+    return v_and(v_less(v_abs(exact), v_splat(INFINITY)),
+                 v_less(doubt, v_splat(0.5) - v_abs(place - v_floor(place) - v_splat(0.5))));
+}
+
+static void enter_binned(const bale_record *shared)
+{
+    /* Copies, which no count can be thought to change. */
+    const bale_record record = *shared;
+    const bale_account account = *record.account;
+    const real *values = record.values[0].data;
+    const real *weights = record.values[1].data;
+    int32_t bins[BALE_MOST_LANES];
+    uint8_t sure[BALE_MOST_LANES];
+    uint8_t unsure[BALE_MOST_LANES];
+    size_t sure_count = 0;
+    size_t unsure_count = 0;
+    for (size_t first = 0; first < record.count; first += WORD_LANES) {
+        const uint64_t wanted = word_of_true(record.mask, first);
+        uint64_t known = 0;
+        for (size_t i = first; wanted && i < BALE_MIN(record.count, first + WORD_LANES); i += LANES) {
+            const vmask finite = v_less(v_abs(load_lanes(record.values[1], i)), v_splat(INFINITY));
+            known |= (uint64_t)v_lanes(v_and(finite, guess_bins(&account, load_lanes(record.values[0], i), bins + i)))
+                     << (i - first);
+        }
+        sure_count = list_word(wanted & known, first, record.count, sure, sure_count);
+        unsure_count = list_word(wanted & ~known, first, record.count, unsure, unsure_count);
     }
+    uint64_t *counts = record.ledger + account.offset + BALE_FIRST_BIN;
+    record.ledger[account.offset + BALE_ENTRIES] += sure_count;
+    for (size_t i = 0; i < sure_count; i++)
+        counts[bins[sure[i]]]++;
+    for (size_t i = 0; account.weighted && i < sure_count; i++) {
+        const size_t bin = (size_t)bins[sure[i]];
+        if (bin < account.bins)
+            bale_exact_add(record.ledger + bale_exact_row(&account, bin),
+                           bale_format_of_sums(BY_PRECISION(BALE_F32, BALE_F64)),
+                           weights[sure[i] & record.values[1].wrap]);
+    }
+    for (size_t i = 0; i < unsure_count; i++)
+        bale_enter_binned(record.account, record.ledger, values[unsure[i] & record.values[0].wrap],
+                          weights[unsure[i] & record.values[1].wrap]);
 }
 
 static void count_entries(const bale_record *record, double (*parts)[BALE_MOST_LANES])

@@ -11,9 +11,10 @@ typedef struct {
     bale_lowering lowering;
     bale_builder *builder;
     bale_swarm_program *result;
-    bale_value branch;        /* the lanes that took this branch, or no value if all did */
-    uint32_t unsettled_turns; /* since the frame was last renormalised */
-    uint32_t loop_turns;      /* in one iteration of the innermost loop */
+    bale_value branch;            /* the lanes that took this branch, or no value if all did */
+    uint32_t unsettled_turns;     /* since the frame was last renormalised */
+    uint32_t loop_turns;          /* in one iteration of the innermost loop */
+    const bale_wall_rule *at_hit; /* whose block this is, or NULL */
 } bale_swarm_lowering;
 
 /* Statements [first, end), for the lanes where a condition holds. */
@@ -38,11 +39,24 @@ static inline bale_value bale_both_masks(bale_builder *b, bale_value first, bale
     return first && second ? bale_build(b, AND, first, second) : first | second;
 }
 
-/* The lanes on which a statement acts, or no value for all. */
+/* The lanes of this branch whose turtles have not stopped, or no value for all. */
+static inline bale_value bale_live_lanes(bale_swarm_lowering *s)
+{
+    bale_builder *b = s->builder;
+    if (!s->lowering.syntax->stops)
+        return s->branch;
+    if (!s->at_hit)
+        return bale_both_masks(b, s->branch, bale_build_load(b, BALE_COLUMN_LIVE));
+    const bale_value stopped = bale_build_load(b, BALE_COLUMN_STOPPED);
+    return s->at_hit->stops ? bale_both_masks(b, s->branch, bale_build(b, EQUAL, stopped, bale_build_constant(b, 0)))
+                            : s->branch;
+}
+
+/* The lanes that a statement may change. In the steps, the machine keeps a copy of each turtle that stops, so its lane
+ * can run on with no mask. */
 static inline bale_value bale_active_lanes(bale_swarm_lowering *s)
 {
-    const bale_value live = s->lowering.syntax->stops ? bale_build_load(s->builder, BALE_COLUMN_LIVE) : 0;
-    return bale_both_masks(s->builder, s->branch, live);
+    return s->lowering.section == BALE_SECTION_START || s->at_hit ? bale_live_lanes(s) : s->branch;
 }
 
 static inline void bale_lower_store(bale_swarm_lowering *s, uint32_t column, const bale_value *values, int count,

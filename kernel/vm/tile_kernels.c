@@ -48,19 +48,52 @@ static size_t count_true(bale_column flags, size_t count, size_t enough)
     return total;
 }
 
-static size_t stop(void *tile, bale_column mask, size_t count, double step, double time)
+BALE_INLINE void carry_stopped(real *turtle, const bale_stopped *kept, size_t index, bool saving)
 {
-    size_t total = 0;
-    for (size_t i = 0; i < count; i += LANES) {
-        real *lanes = (real *)tile + i;
-        const vmask newly = v_and(v_not(v_is_zero(load_lanes(mask, i))), lanes_true(lanes, BALE_COLUMN_LIVE));
-        total += (size_t)__builtin_popcount(v_lanes(newly));
-        lanes_change(lanes, BALE_COLUMN_STOPPED, newly, v_splat(1));
-        lanes_change(lanes, BALE_COLUMN_STOP_STEP, newly, v_splat(step));
-        lanes_change(lanes, BALE_COLUMN_STOP_TIME, newly, v_splat(time));
-        lanes_change(lanes, BALE_COLUMN_LIVE, newly, v_splat(0));
+    real *row = (real *)kept->rows + index * (BALE_POSE_COLUMNS + kept->column_count);
+    BALE_UNROLL
+    for (size_t k = 0; k < BALE_POSE_COLUMNS; k++)
+        *(saving ? row + k : turtle + k * STRIDE) = saving ? turtle[k * STRIDE] : row[k];
+    for (size_t k = 0; k < kept->column_count; k++) {
+        real *cell = turtle + (size_t)kept->columns[k] * STRIDE;
+        *(saving ? row + BALE_POSE_COLUMNS + k : cell) = saving ? *cell : row[BALE_POSE_COLUMNS + k];
     }
-    return total;
+}
+
+static size_t stop(void *tile, bale_column mask, size_t count, const double clock[2], bale_stopped *kept)
+{
+    const bale_column live = {(real *)tile + (size_t)BALE_COLUMN_LIVE * STRIDE, SIZE_MAX};
+    const size_t before = kept->count;
+    size_t after = before;
+    for (size_t first = 0; first < count; first += WORD_LANES) {
+        const uint64_t wanted = word_of_true(mask, first);
+        after = wanted ? list_word(wanted & word_of_true(live, first), first, count, kept->lanes, after) : after;
+    }
+    for (size_t i = before; i < after; i++) {
+        real *turtle = (real *)tile + kept->lanes[i];
+        turtle[(size_t)BALE_COLUMN_STOPPED * STRIDE] = 1;
+        turtle[(size_t)BALE_COLUMN_STOP_STEP * STRIDE] = (real)clock[0];
+        turtle[(size_t)BALE_COLUMN_STOP_TIME * STRIDE] = (real)clock[1];
+        turtle[(size_t)BALE_COLUMN_LIVE * STRIDE] = 0;
+        carry_stopped(turtle, kept, i, true);
+    }
+    kept->count = after;
+    return after - before;
+}
+
+static void keep_stopped(void *tile, size_t count, bale_stopped *kept)
+{
+    const bale_column stopped = {(real *)tile + (size_t)BALE_COLUMN_STOPPED * STRIDE, SIZE_MAX};
+    for (size_t first = 0; first < count; first += WORD_LANES)
+        kept->count = list_word(word_of_true(stopped, first), first, count, kept->lanes, kept->count);
+    for (size_t i = 0; i < kept->count; i++)
+        carry_stopped((real *)tile + kept->lanes[i], kept, i, true);
+}
+
+static void restore(void *tile, const bale_stopped *kept)
+{
+    for (size_t i = 0; i < kept->count; i++)
+        carry_stopped((real *)tile + kept->lanes[i], kept, i, false);
 }
 
 static size_t find_live(void *tile, size_t count)
@@ -85,6 +118,8 @@ const bale_tile_kernels BALE_BUILD_NAME(bale_tile_kernels) = {
     .draw = {[BALE_UNIFORM] = draw_uniform, [BALE_NORMAL] = draw_normal, [BALE_EXPONENTIAL] = draw_exponential},
     .count_true = count_true,
     .stop = stop,
+    .keep_stopped = keep_stopped,
+    .restore = restore,
     .find_live = find_live,
     .set = set,
     .fill = fill};

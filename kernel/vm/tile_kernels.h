@@ -7,6 +7,7 @@
 /* The size of one register of a tile, and the distance between two. The gap keeps registers from lying a multiple of
  * 4096 bytes apart, where x86 mistakes a load from one for a load of what it has just stored to another. */
 enum { BALE_TILE_BYTES = 1024, BALE_REGISTER_STRIDE = BALE_TILE_BYTES + BALE_WIDEST_VECTOR };
+enum { BALE_MOST_LANES = BALE_TILE_BYTES / sizeof(float) };
 
 typedef struct {
     uint64_t key, block; /* as in simd/stream.h */
@@ -24,6 +25,15 @@ typedef struct {
     double largest_angle[2]; /* a bound on the size of each angle that is in degrees, or infinity */
 } bale_motion_call;
 
+/* Copies of the turtles that have stopped, whose lanes run on. */
+typedef struct {
+    uint32_t *columns; /* that may change, beside the pose */
+    size_t column_count;
+    void *rows; /* the pose and those columns, for each */
+    size_t count;
+    uint8_t lanes[BALE_MOST_LANES];
+} bale_stopped;
+
 typedef struct {
     /* Applies a MOTION to the pose, which is the first twelve registers. */
     void (*move)(const bale_column *registers, const bale_instruction *motion, const bale_motion_call *call);
@@ -31,7 +41,11 @@ typedef struct {
     /* How many of the first `count` lanes are not zero. It may stop counting once it has `enough`. */
     size_t (*count_true)(bale_column flags, size_t count, size_t enough);
     /* Stops the live turtles of a mask at that step and time, and returns how many there were. */
-    size_t (*stop)(void *tile, bale_column mask, size_t count, double step, double time);
+    size_t (*stop)(void *tile, bale_column mask, size_t count, const double clock[2], bale_stopped *kept);
+    /* Copies those that had stopped before. */
+    void (*keep_stopped)(void *tile, size_t count, bale_stopped *kept);
+    /* Puts them back as they were. */
+    void (*restore)(void *tile, const bale_stopped *kept);
     /* Works out LIVE from STOPPED, and returns how many turtles are. */
     size_t (*find_live)(void *tile, size_t count);
     /* Sets the lanes of a mask. */
