@@ -18,7 +18,8 @@ add_library(test_support STATIC batch_functions.c support.c)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC random_model bale OpenMP::OpenMP_C ${CMOCKA_LIBRARY} m)
 
-foreach(name agreement api batch_edges batches chain diagnostics geometry language math optimizer random run shapes)
+foreach(name agreement api batch_edges batches chain diagnostics geometry language math optimizer random run shapes
+        soak statistics walls)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MODELS = 150, TURTLES = 70, STEPS = 70 };
+enum { MODELS = RANDOM_MODELS_WITHOUT_QHULL, TURTLES = 70, STEPS = 70 };
 
 static bool add_fields(const bale_swarm *swarm, uint64_t *hash)
 {
@@ -25,18 +25,35 @@ static bool add_fields(const bale_swarm *swarm, uint64_t *hash)
     return true;
 }
 
+static bool add_statistics(bale_swarm *swarm, uint64_t *hash)
+{
+    const bale_statistic *statistics = NULL;
+    size_t count = 0;
+    if (bale_swarm_statistics(swarm, &statistics, &count) != BALE_OK)
+        return false;
+    for (const bale_statistic *s = statistics; s < statistics + count; s++) {
+        for (size_t i = 0; i < s->bins + s->exact_words; i++)
+            *hash = bale_branch_key(*hash, i < s->bins ? s->counts[i] : s->exact[i - s->bins]);
+        uint64_t bits = 0;
+        memcpy(&bits, s->standard_error, sizeof bits);
+        *hash = bale_branch_key(*hash, bits + s->n);
+    }
+    return true;
+}
+
 static bool add_model(uint64_t seed, bale_backend backend, uint64_t *hash)
 {
     bale_swarm_options options = bale_swarm_defaults();
     options.turtles = TURTLES;
     options.backend = backend;
     options.precision = seed % 2 ? BALE_F32 : BALE_F64;
-    options.keep_travelled = true;
+    options.keep_travelled = options.keep_unwrapped = true;
     bale_model *model = NULL;
     bale_swarm *swarm = NULL;
     const bool done = bale_model_compile(random_model(seed), "random", &model) == BALE_OK &&
                       bale_swarm_create(model, &options, &swarm) == BALE_OK &&
-                      bale_swarm_step(swarm, STEPS) == BALE_OK && add_fields(swarm, hash);
+                      bale_swarm_step(swarm, STEPS) == BALE_OK && add_fields(swarm, hash) &&
+                      add_statistics(swarm, hash);
     bale_swarm_free(swarm);
     bale_model_free(model);
     return done;

@@ -8,11 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const random_model_fields[] = {"position", "heading", "left",    "up",        "a", "b",
-                                           "c",        "v",       "stopped", "travelled", NULL};
+const char *const random_model_fields[] = {"position", "heading", "left",    "up",        "a",         "b",
+                                           "c",        "v",       "stopped", "travelled", "unwrapped", NULL};
 
-/* In a pattern, N is a number, V a vector, C a condition, A an angle, K a literal, S a statement, T a turn and
- * B a block. The first `leaves` patterns of a rule do not recur. */
+/* In a pattern, N is a number, V a vector, C a condition, A an angle, K a literal, S a statement, T a turn,
+ * B a block, J a jump, R a room, W another wall, H the block of a hit and E one of its statements. The first `leaves`
+ * patterns of a rule do not recur. */
 typedef struct {
     char letter;
     size_t leaves;
@@ -87,6 +88,8 @@ static const rule rules[] = {
       "support(box(-w - vec(2, 2, 2), vec(2, 1.5, 1)), V + vec(K, K, K))",
       "support(sphere(V, 1 + p), V + vec(K, K, K))",
       "normalize(V + vec(K, K, K))",
+      "random_point(sphere(V, 1 + p))",
+      "random_point(box(w, w + vec(1, 2, 1)))",
       "select(C, V, V)"}},
     {'C',
      6,
@@ -95,7 +98,7 @@ static const rule rules[] = {
     {'A', 4, {"40 * K", "uniform(-30, 30)", "uniform(0, 360)", "20 * p", "25 * clamp(N, -9, 9)", "30 * a"}},
     {'T', 5, {"lt A", "rt A", "ut A", "dt A", "roll A"}},
     {'S',
-     21,
+     22,
      {"T",
       "T; T; fd N",
       "bk N; T; T",
@@ -104,7 +107,8 @@ static const rule rules[] = {
       "move V",
       "aim V + random_direction()",
       "aim V + random_direction(), 30 + 40 * clamp(N, -2, 2)",
-      "goto pos / 2 + V",
+      "J",
+      "add events, N, N",
       "face V + vec(K, K, K)",
       "rotate V + vec(K, K, K), A",
       "a = clamp(N, -2, 2)",
@@ -124,12 +128,30 @@ static const rule rules[] = {
       "repeat mod(id, 4) B",
       "repeat mod(step, 3) B",
       "if C { repeat clamp(N, 0, 2) + 0.37 B }"}},
+    {'J', 1, {"goto pos / 2 + V"}},
+    /* Turtles are put 0.9 from the origin, where none of these has its wrong side. */
+    {'R',
+     4,
+     {"wall box(vec(-1, -1.2, -1.1), vec(1.3, 1, 1.5)) bounce H", "wall box(vec(-1, -1, -1), vec(1, 1, 1)) wrap H",
+      "wall sphere(w / 9, 1.3) bounce H", "wall cylinder(w / 9, vec(K, K, K), 1.2) bounce H"}},
+    {'W',
+     8,
+     {"wall plane(vec(0, 0, -2), vec(K, K, 3)) stop H", "obstacle sphere(w / 9, 0.6) bounce H",
+      "obstacle box(vec(-0.5, -0.4, -0.3), vec(0.3, 0.4, 0.5)) bounce H",
+      "obstacle cylinder(vec(1.3, 0, 0), vec(0, K, K), 0.29) stop H", "obstacle sphere(vec(K, K, K), 0.8) pass H",
+      "wall ground pass H", "wall box(-vec(1, 1, 1), vec(K, K, K)) pass H", "wall sphere(w, 40) stop H"}},
+    {'H', 4, {"", "", "{ E }", "{ E; E }"}},
+    {'E',
+     8,
+     {"add events, hit_normal.x", "v = hit_normal + unwrapped / 9", "a = a / 2 + uniform(0, 1) + mod(id, 3) / 9", "T",
+      "if uniform(0, 1) < 0.3 { face bounce(heading, hit_normal) }", "if C { stop }", "b = sin(A)",
+      "repeat mod(id, 3) { c = c / 2 + normal(0, 1) }"}},
     {'B', 3, {"{ S }", "{ S; S }", "{ S\nS\nS }"}},
 };
 
 typedef struct {
     uint64_t seed, draws;
-    bool compass;
+    bool compass, walled;
     char *end;
 } generator;
 
@@ -143,6 +165,8 @@ static const char *choose(generator *g, const rule *r, int depth)
     while (depth > 0 && count < BALE_COUNT_OF(r->patterns) && r->patterns[count])
         count++;
     const char *pattern = r->patterns[below(g, count)];
+    if (g->walled && r->letter == 'J')
+        return "goto 0.9 * random_direction()";
     return g->compass && strcmp(pattern, "roll A") == 0 ? "lt A" : pattern;
 }
 
@@ -155,7 +179,7 @@ static void expand(generator *g, const char *pattern, int depth)
         while (r < rules + BALE_COUNT_OF(rules) && r->letter != *pattern)
             r++;
         if (r < rules + BALE_COUNT_OF(rules))
-            expand(g, choose(g, r, depth), depth - (*pattern != 'B' && *pattern != 'T'));
+            expand(g, choose(g, r, depth), depth - !strchr("BTJRWH", *pattern));
         else if (*pattern == 'K')
             g->end += snprintf(g->end, 16, "(%de-4)", (int)below(g, 2000) * 10 - 9997);
         else
@@ -166,14 +190,22 @@ static void expand(generator *g, const char *pattern, int depth)
 
 const char *random_model(uint64_t seed)
 {
-    generator g = {.seed = bale_branch_key(1, seed), .compass = seed % 5 == 4, .end = text};
+    generator g = {.seed = bale_branch_key(1, seed), .compass = seed % 5 == 4, .walled = seed / 2 % 2, .end = text};
     expand(&g, g.compass ? "turns compass\n" : "", 0);
     expand(&g,
            "timestep 0.125\nparam p = K\nparam w = vec(K, p, K)\n"
            "shape ground = plane(w, vec(K, K, K))\nshape rock = hull(w, -w, vec(K, K, K), vec(K, p, K), vec(K, K, K))\n"
            "var a = uniform(-1, 1)\nvar b = K\nvar c = normal(0, 0.5)\nvar v = random_direction()\n"
-           "start { face random_direction(); goto random_direction(); S }\n",
+           "tally events = -1, 1, 5\nmean m = V where C\nhistogram h = N, -1, 2, 7, N\n"
+           "start { face random_direction(); goto 0.9 * random_direction(); S }\n",
            2);
     expand(&g, seed % 3 ? "step { S\nS\nS }\n" : "step { S }\n", 3);
+    expand(&g, g.walled ? "W\nR\nW\nstep { fd 0.7 + a }\n" : "", 2);
+    if (g.walled && seed >= RANDOM_MODELS_WITHOUT_QHULL)
+        expand(&g,
+               seed % 3
+                   ? "wall rock pass H\n"
+                   : "obstacle hull(w / 4, -w / 4, vec(K, K, K) / 2, vec(K, K, K) / 2, vec(K, K, K) / 2) bounce H\n",
+               2);
     return text;
 }

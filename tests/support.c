@@ -57,10 +57,45 @@ double *trial_read(trial t, const char *field)
     return rows;
 }
 
+bale_statistic trial_statistic(trial t, size_t index)
+{
+    const bale_statistic *statistics = NULL;
+    size_t count = 0;
+    assert_ok(bale_swarm_statistics(t.swarm, &statistics, &count));
+    assert_true(index < count);
+    return statistics[index];
+}
+
+bool same_statistics(trial a, trial b)
+{
+    const bale_statistic *x = NULL;
+    const bale_statistic *y = NULL;
+    size_t count = 0;
+    assert_ok(bale_swarm_statistics(a.swarm, &x, &count));
+    assert_ok(bale_swarm_statistics(b.swarm, &y, &count));
+    for (size_t i = 0; i < count; i++, x++, y++)
+        if (x->n != y->n || x->not_finite != y->not_finite || x->below != y->below || x->above != y->above ||
+            memcmp(x->counts, y->counts, x->bins * sizeof *x->counts) != 0 ||
+            memcmp(x->exact, y->exact, x->exact_words * sizeof *x->exact) != 0)
+            return false;
+    return true;
+}
+
+bale_status try_model(const char *text, bale_swarm_options options)
+{
+    trial t = {0};
+    bale_status status = bale_model_compile(text, "m", &t.model);
+    if (status == BALE_OK)
+        status = bale_swarm_create(t.model, &options, &t.swarm);
+    trial_free(t);
+    return status;
+}
+
 static void check_known_answer(const known_answer *answer, bale_backend backend, bale_precision precision)
 {
     bale_swarm_options options = options_for(backend, precision, answer->turtles);
     options.keep_travelled = strcmp(answer->field, "travelled") == 0;
+    options.keep_unwrapped = strcmp(answer->field, "unwrapped") == 0;
     const trial t = trial_run(answer->model, options, answer->steps);
     double *got = trial_read(t, answer->field);
     const double rounding = precision == BALE_F32 ? 1e-5 : 1e-12;

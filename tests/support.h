@@ -41,6 +41,15 @@ void trial_free(trial t);
 /* A field of every turtle. The caller frees it. */
 double *trial_read(trial t, const char *field);
 
+/* What it points to lasts until the next call. */
+bale_statistic trial_statistic(trial t, size_t index);
+
+/* Whether all their counts and exact sums are equal. */
+bool same_statistics(trial a, trial b);
+
+/* Compiles a model called "m", and makes a swarm of it. */
+bale_status try_model(const char *text, bale_swarm_options options);
+
 /* What a model must give after some steps: the numbers of a field, turtle after turtle. */
 typedef struct {
     const char *model;

@@ -11,7 +11,7 @@ static const char busy[] = "var a = 0; var b = uniform(1, 9); var c = 0; var v =
 static trial run(const char *text, bale_backend backend, bale_precision precision, int64_t turtles, int64_t steps)
 {
     bale_swarm_options options = options_for(backend, precision, turtles);
-    options.keep_travelled = true;
+    options.keep_travelled = options.keep_unwrapped = true;
     return trial_run(text, options, steps);
 }
 
@@ -47,26 +47,40 @@ static void assert_same_bits(trial part, trial whole, size_t first, const char *
         free(x);
         free(y);
     }
+    if (bale_swarm_size(part.swarm) == bale_swarm_size(whole.swarm) && !same_statistics(part, whole))
+        fail_msg("the statistics differ for\n%s", text);
     trial_free(part);
+}
+
+static bool statistics_are_near(bale_statistic a, bale_statistic b)
+{
+    double error = a.n > 0 ? fabs(a.mean[0] - b.mean[0]) + fabs(a.mean[2] - b.mean[2]) : 0;
+    for (size_t bin = 0; bin < a.bins; bin++)
+        error += fabs(a.sums[bin] - b.sums[bin]) + fabs((double)a.counts[bin] - (double)b.counts[bin]);
+    return a.n == b.n && error < 1e-6;
 }
 
 static void random_models_follow_the_reference(void **state)
 {
     (void)state;
-    enum { MODELS = 600, TURTLES = 50, STEPS = 5 };
+    enum { MODELS = 800, TURTLES = 50 };
     size_t strays = 0;
     for (uint64_t seed = 0; seed < MODELS; seed++) {
         const char *text = random_model(seed);
+        const int64_t steps = strstr(text, "wall") ? 2 : 5; /* bounces multiply errors */
         EACH_PRECISION (precision) {
-            const trial reference = run(text, BALE_BACKEND_REFERENCE, precision, TURTLES, STEPS);
-            const trial fastest = run(text, BALE_BACKEND_AUTO, precision, TURTLES, STEPS);
+            const trial reference = run(text, BALE_BACKEND_REFERENCE, precision, TURTLES, steps);
+            const trial fastest = run(text, BALE_BACKEND_AUTO, precision, TURTLES, steps);
             const size_t apart = turtles_apart(fastest, reference, precision == BALE_F32 ? 1e-3 : 1e-8);
             /* In f32 a few turtles take the other side of a comparison, or are flung apart by feedback. */
             if (apart > (precision == BALE_F32 ? TURTLES / 5 : 0))
                 fail_msg("%zu turtles differ in %s for\n%s", apart, bale_precision_name(precision), text);
+            for (size_t i = 0; i < 3 && precision == BALE_F64; i++)
+                if (!statistics_are_near(trial_statistic(fastest, i), trial_statistic(reference, i)))
+                    fail_msg("statistic %zu differs for\n%s", i, text);
             strays += apart;
             EACH_BACKEND (backend, BALE_BACKEND_PORTABLE)
-                assert_same_bits(run(text, backend, precision, TURTLES, STEPS), fastest, 0, text);
+                assert_same_bits(run(text, backend, precision, TURTLES, steps), fastest, 0, text);
             trial_free(reference);
             trial_free(fastest);
         }
@@ -139,12 +153,28 @@ static void every_shape_of_motion_agrees(void **state)
     }
 }
 
+/* Which lanes are packed, and whether a tile is clear of the walls, depend on the neighbours. */
+static void among_walls_a_turtle_is_the_same_alone(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 2; seed < 400; seed += 4) {
+        const char *text = random_model(seed);
+        bale_swarm_options options = options_for(BALE_BACKEND_AUTO, seed % 8 == 2 ? BALE_F32 : BALE_F64, 700);
+        options.keep_travelled = options.keep_unwrapped = true;
+        const trial whole = trial_run(text, options, 20);
+        options.turtles = 1;
+        for (options.first_id = seed % 50; options.first_id < 700; options.first_id += 50)
+            assert_same_bits(trial_run(text, options, 20), whole, options.first_id, text);
+        trial_free(whole);
+    }
+}
+
 static void threads_and_neighbours_change_no_bit(void **state)
 {
     (void)state;
     const uint64_t first_id = (UINT64_C(1) << 32) - 5000;
     bale_swarm_options options = options_for(BALE_BACKEND_AUTO, BALE_F64, 20011);
-    options.keep_travelled = true;
+    options.keep_travelled = options.keep_unwrapped = true;
     options.first_id = first_id;
     const trial whole = trial_run(busy, options, 20);
     for (options.threads = 2; options.threads <= 7; options.threads += 5)
@@ -168,9 +198,11 @@ int main(void)
     for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++)
         if (!bale_backend_available(backend))
             print_message("skipping the %s back end, which this processor lacks\n", bale_backend_name(backend));
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_models_follow_the_reference), cmocka_unit_test(every_tail_length_works),
-        cmocka_unit_test(dividing_the_steps_changes_no_bit), cmocka_unit_test(every_shape_of_motion_agrees),
-        cmocka_unit_test(threads_and_neighbours_change_no_bit)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_models_follow_the_reference),
+                                       cmocka_unit_test(every_tail_length_works),
+                                       cmocka_unit_test(dividing_the_steps_changes_no_bit),
+                                       cmocka_unit_test(every_shape_of_motion_agrees),
+                                       cmocka_unit_test(among_walls_a_turtle_is_the_same_alone),
+                                       cmocka_unit_test(threads_and_neighbours_change_no_bit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

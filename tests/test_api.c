@@ -28,6 +28,38 @@ static void written_fields_steer_the_next_steps(void **state)
     }
 }
 
+static void fields_follow_turtles_that_compaction_has_moved(void **state)
+{
+    (void)state;
+    enum { TURTLES = 700 };
+    EACH_BACKEND (backend, BALE_BACKEND_REFERENCE) {
+        const trial t = trial_run(
+            "var speed = id\nmean clock = step where id == 1\nstep { fd speed; if step == 1 + mod(id, 3) { stop } }",
+            options_for(backend, BALE_F32, TURTLES), 2);
+        assert_ok(bale_swarm_write(t.swarm, "stopped", 0, 2, (const double[]){0, 1}));
+        assert_ok(bale_swarm_write(t.swarm, "speed", 0, 1, (const double[]){5}));
+        assert_ok(bale_swarm_step(t.swarm, 9));
+        double *position = trial_read(t, "position");
+        for (size_t id = 0; id < TURTLES; id++)
+            assert_int_equal((size_t)position[3 * id], id == 0 ? 45 : id * (1 + id % 3));
+        assert_true(trial_statistic(t, 0).mean[0] == 2);
+        free(position);
+        trial_free(t);
+    }
+}
+
+static void a_table_gives_the_starts(void **state)
+{
+    (void)state;
+    const bale_table_column columns[] = {{"z", (const double[]){1, 2}}, {"speed", (const double[]){3, 4}}};
+    bale_swarm_options options = bale_swarm_defaults();
+    options.starts = &(bale_table){.name = "mine", .rows = 2, .columns = columns, .column_count = 2};
+    const trial t = trial_run("var speed = 1\nstep { fd speed }", options, 1);
+    assert_field_near(t, "position", (const double[]){3, 0, 1, 4, 0, 2}, 6);
+    trial_free(t);
+    assert_fails(try_model("step { fd 1 }", options), BALE_EFILE, "mine has an unknown column 'speed'");
+}
+
 static void written_frames_stay_orthonormal(void **state)
 {
     (void)state;
@@ -109,9 +141,12 @@ static void bad_options_are_refused(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(written_fields_steer_the_next_steps), cmocka_unit_test(written_frames_stay_orthonormal),
-        cmocka_unit_test(one_model_serves_many_parameters), cmocka_unit_test(bad_calls_fail_and_change_nothing),
-        cmocka_unit_test(bad_options_are_refused)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(written_fields_steer_the_next_steps),
+                                       cmocka_unit_test(written_frames_stay_orthonormal),
+                                       cmocka_unit_test(fields_follow_turtles_that_compaction_has_moved),
+                                       cmocka_unit_test(a_table_gives_the_starts),
+                                       cmocka_unit_test(one_model_serves_many_parameters),
+                                       cmocka_unit_test(bad_calls_fail_and_change_nothing),
+                                       cmocka_unit_test(bad_options_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,16 +1,6 @@
 /* What bale says of models that are wrong, or look it. */
 #include "support.h"
 
-static bale_status compile_and_create(const char *text)
-{
-    trial t = {0};
-    bale_status status = bale_model_compile(text, "m", &t.model);
-    if (status == BALE_OK)
-        status = bale_swarm_create(t.model, NULL, &t.swarm);
-    trial_free(t);
-    return status;
-}
-
 static void faults_name_their_place_and_cause(void **state)
 {
     (void)state;
@@ -26,7 +16,7 @@ static void faults_name_their_place_and_cause(void **state)
         {"var x = 2 ** 3", "a ^ b"},
         {"var a = 0\nstep { a += 1 }", "there is no '+='"},
         {"dt 0.01", "'timestep'"},
-        {"shape s = 1", "but a shape is a plane, a box, a sphere or a hull"},
+        {"shape s = 1", "but a shape is a plane, a box, a sphere, a cylinder or a hull"},
         {"var s = sphere(pos, 1)", "this is a sphere, which only 'shape' can name"},
         {"shape s = sphere(pos, 1)", "'pos' needs a turtle"},
         {"step { move sphere(pos, 1) }", "needs a vector here, but this is a sphere"},
@@ -58,7 +48,7 @@ static void faults_name_their_place_and_cause(void **state)
         {"step { pos = up }", "'pos' cannot be assigned"},
         {"param k = uniform(0, 1)", "'uniform' needs a turtle"},
         {"turtles id", "'id' needs a turtle"},
-        {"var x = 1\nparam k = x", "is a var, which a param, a shape or a setting cannot use"},
+        {"var x = 1\nparam k = x", "is a var, which a param, a shape, a setting or a range of bins cannot use"},
         {"var x = y\nvar y = 1", "'y' is used before it has a value"},
         {"step { if 1 { let t = 1 }; fd t }", "a let lasts from its line to the end of its block"},
         {"param x = 1\nvar x = 2", "m:2:5: error: 'x' is declared twice"},
@@ -93,15 +83,16 @@ static void faults_name_their_place_and_cause(void **state)
         {"timestep -1", "timestep must be a finite number above 0"},
     };
     for (size_t i = 0; i < BALE_COUNT_OF(cases); i++)
-        assert_fails(compile_and_create(cases[i][0]), BALE_EMODEL, cases[i][1]);
-    assert_ok(compile_and_create("steps 0.3 / 0.1"));
+        assert_fails(try_model(cases[i][0], bale_swarm_defaults()), BALE_EMODEL, cases[i][1]);
+    assert_ok(try_model("steps 0.3 / 0.1", bale_swarm_defaults()));
 }
 
 static void the_caret_stands_under_the_fault(void **state)
 {
     (void)state;
-    assert_int_equal(compile_and_create("\xEF\xBB\xBFstep {\r\n\tfd\xC2\xA0"
-                                        "1 + nosuch # \xC3\xA9\r\n}"),
+    assert_int_equal(try_model("\xEF\xBB\xBFstep {\r\n\tfd\xC2\xA0"
+                               "1 + nosuch # \xC3\xA9\r\n}",
+                               bale_swarm_defaults()),
                      BALE_EMODEL);
     assert_string_equal(bale_message(), "m:2:9: error: unknown name 'nosuch'\n"
                                         "    \tfd\xC2\xA0"
@@ -149,7 +140,7 @@ static void every_truncation_and_deletion_is_handled(void **state)
         char damaged[sizeof text];
         snprintf(damaged, sizeof damaged, "%.*s%s", (int)(cut / 2), text,
                  cut % 2 && cut / 2 + 1 < sizeof text ? text + cut / 2 + 1 : "");
-        const bale_status status = compile_and_create(damaged);
+        const bale_status status = try_model(damaged, bale_swarm_defaults());
         if (status != BALE_OK)
             assert_fails(status, BALE_EMODEL, ": error: ");
     }

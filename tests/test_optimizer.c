@@ -30,6 +30,9 @@ static void each_step_does_only_what_it_must(void **state)
         {"var x = 0\nstep { let unused = log(normal(x, 1)); if 1 > 2 { fd 1 }; x = sqrt(x) + sqrt(x) }", "sqrt add "},
         {"var v = pos\nstep { v = v + vec(0, 0, -1) * id; move v }", "add add add add add add "},
         {"var x = 0\nstep { fd 1; x = heading.x * step }", "motion step multiply "},
+        {"wall sphere(vec(0, 0, 0), 9) stop\nstep { lt 1; fd 1 }", "steady "},
+        {"var x = 0\nstep { if x > 9 { stop }; x = x + 1 }", "less | | | add "},
+        {"step { lt acos(uniform(-1, 1)) }", "draw other_leg motion "},
         {"var x = 0\nstep { repeat 3 { x = x + log(step) } }", "step log repeat add | "},
     };
     for (size_t i = 0; i < BALE_COUNT_OF(cases); i++) {

@@ -71,7 +71,7 @@ def test_a_full_disk_leaves_the_finished_frames(bale, turtles):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--turtles 1e13 --no-output", "need 640 TB of memory, but only"),
+        ("--turtles 1e13 --no-output", "need 660 TB of memory, but only"),
         ("--turtles 1e6 --steps 1e9 --every 1", "need 24 PB of disk space, but only"),
         ("--turtles 9e18 --steps 9e18 --every 1", "of memory"),
         ("-o nowhere/out.vtkhdf", "No such file or directory"),
