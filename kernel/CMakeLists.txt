@@ -21,7 +21,7 @@ add_library(bale STATIC
   reference/draws.c reference/expression.c reference/flight.c reference/geometry.c reference/queries.c
   reference/statement.c reference/surfaces.c
   geom/call.c geom/chain.c geom/faces.c geom/frames.c geom/hull.c geom/operations.c geom/planes.c geom/rotations.c
-  geom/shape.c geom/support.c geom/vectors.c geom/walls.c
+  geom/seals.c geom/shape.c geom/support.c geom/vectors.c geom/walls.c
   vm/allocate.c vm/builder.c vm/effects.c vm/fuse.c vm/hoist.c vm/interpreter.c vm/ir.c vm/lower_expression.c
   vm/lower_moves.c vm/lower_swarm.c vm/lower_turns.c vm/machine.c vm/program.c vm/prune.c
   swarm/accounts.c swarm/binding.c swarm/compact.c swarm/field.c swarm/field_write.c swarm/model.c swarm/shapes.c

@@ -112,6 +112,65 @@ static void a_turtle_on_a_wall_hits_it_only_going_in(void **state)
     check_known_answers(answers, BALE_COUNT_OF(answers));
 }
 
+static void obstacles_have_no_gaps(void **state)
+{
+    (void)state;
+    static const known_answer answers[] = {
+        {"obstacle box(vec(1, -1, -1), vec(2, 0, 1)) bounce\nobstacle box(vec(1, 0, -1), vec(2, 1, 1)) bounce\nstep { "
+         "fd 5 }",
+         1,
+         1,
+         "position",
+         {-3, 0, 0},
+         true},
+        {"wall box(vec(-9, -9, 0), vec(9, 9, 0)) bounce\nobstacle box(vec(1, -1, 0), vec(2, 1, 0)) bounce\nstep { fd 5 "
+         "}",
+         1,
+         1,
+         "position",
+         {-3, 0, 0},
+         true},
+        {"obstacle box(vec(0, -1, -1), vec(1e-9, 1, 1)) bounce\nstart { goto vec(-20, 0, 0) }\nstep { fd 50 }",
+         1,
+         1,
+         "position",
+         {-30, 0, 0},
+         true},
+        {"wall " AT_X1 " bounce { lt 135 }\nstep { move vec(2, 0, 0) }",
+         1,
+         1,
+         "heading",
+         {-ROOT_HALF, ROOT_HALF, 0},
+         false},
+        {"wall " CUBE " wrap { lt 180 }\nstep { fd 1.5 }", 1, 1, "position", {0.5, 0, 0}, true},
+    };
+    check_known_answers(answers, BALE_COUNT_OF(answers));
+}
+
+static void rounding_adds_up_to_no_leak(void **state)
+{
+    (void)state;
+    static const char *const models[] = {
+        "wall cylinder(vec(0, 0, 0), vec(1, 2, 3), 1) bounce\nmean lost = length(pos - project(pos, vec(1, 2, 3))) > "
+        "1.001\n"
+        "start { face vec(1, 2, 3); roll uniform(0, 360); goto left }\nstep { fd 0.01 }",
+        "shape s = plane(vec(0, 0, 0), -vec(1, 2, 3))\nobstacle s bounce\nmean lost = signed_distance(s, pos) > 0.001\n"
+        "start { face cross(random_direction(), vec(1, 2, 3)) }\nstep { move 0.01 * heading }",
+        /* In two dimensions, in the plane of the obstacle's floor. */
+        "wall box(vec(0, 0, 0), vec(1, 1, 0)) bounce\nobstacle box(vec(0.3, 0, 0), vec(0.7, 1, 1)) bounce\nmean lost = "
+        "pos.x > 0.3001\n"
+        "step { lt 90 * floor(uniform(0, 4)); fd 0.1 }",
+        /* The pipe touches the box, which must wrap only along it. */
+        "wall " CUBE " wrap\nwall " PIPE
+        " bounce\nmean lost = abs(unwrapped.x) + abs(unwrapped.y) > 1.5\nstep { face random_direction(); fd 1 }"};
+    for (size_t i = 0; i < BALE_COUNT_OF(models); i++) {
+        const trial t = trial_run(models[i], options_for(BALE_BACKEND_AUTO, BALE_F32, 128), i < 2 ? 30000 : 3000);
+        assert_true(trial_statistic(t, 0).mean[0] == 0);
+        assert_int_equal(bale_swarm_capped_moves(t.swarm), 0);
+        trial_free(t);
+    }
+}
+
 static void wrapping_keeps_the_whole_way(void **state)
 {
     (void)state;
@@ -161,7 +220,12 @@ static void a_block_runs_at_the_hit_before_the_action(void **state)
         {"var n = 0\nwall " CUBE " bounce { stop; n = 1 }\nstep { fd 9 }", 1, 1, "heading", {1, 0, 0}, true},
         {"wall " AT_X1 " bounce { lt 135 }\nstep { fd 2 }", 1, 1, "position", {1 - ROOT_HALF, ROOT_HALF, 0}, false},
         {"wall " AT_X1 " bounce { lt 45 }\nstep { fd 2 }", 1, 1, "position", {1 - ROOT_HALF, ROOT_HALF, 0}, false},
-        {"wall " AT_X1 " bounce { lt 45 }\nstep { move vec(3, 0, 0) }", 1, 1, "position", {-1, 0, 0}, true},
+        {"wall " AT_X1 " bounce { lt 45 }\nstep { move vec(3, 0, 0) }",
+         1,
+         1,
+         "position",
+         {1 - 2 * ROOT_HALF, 2 * ROOT_HALF, 0},
+         false},
         {"wall " AT_X1 " pass { lt 45 }\nstep { fd 2 }", 1, 1, "position", {1 + ROOT_HALF, ROOT_HALF, 0}, false},
         {"wall " AT_X1 " pass { lt 180 }\nstep { move vec(3, 0, 0) }", 1, 1, "position", {-1, 0, 0}, true},
         {"wall " AT_X1 " pass { roll 45 }\nstep { move vec(2, 2, 0) }", 1, 1, "position", {2, 2, 0}, false},
@@ -316,6 +380,8 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_shape_is_hit_at_its_surface),
                                        cmocka_unit_test(a_bounce_mirrors_the_move_and_the_frame),
                                        cmocka_unit_test(a_turtle_on_a_wall_hits_it_only_going_in),
+                                       cmocka_unit_test(obstacles_have_no_gaps),
+                                       cmocka_unit_test(rounding_adds_up_to_no_leak),
                                        cmocka_unit_test(wrapping_keeps_the_whole_way),
                                        cmocka_unit_test(a_block_runs_at_the_hit_before_the_action),
                                        cmocka_unit_test(each_crossing_counts_once),

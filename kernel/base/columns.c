@@ -17,6 +17,8 @@ double *bale_table_add(bale_table *table, const char *name, const char *suffix)
         return NULL;
     table->columns = columns;
     double *values = bale_allocate_aligned(table->rows, sizeof *values);
+    if (values)
+        memset(values, 0, table->rows * sizeof *values);
     char *whole_name = bale_format("%s%s", name, suffix);
     columns[table->column_count++] = (bale_table_column){whole_name, values};
     return whole_name ? values : NULL;
@@ -88,8 +90,8 @@ static bale_status find_header(const bale_sheet *sheet, bale_known_names known, 
     size_t best_score = 0;
     for (size_t i = 0; i < row * sizeof separators; i++) {
         const header h = read_header(sheet, i / sizeof separators, separators[i % sizeof separators], known);
-        const bool fits =
-            h.width == width && (h.known > 0 || (h.separator == sheet->separator && *sheet->lines[h.line] != '#'));
+        const bool fits = h.width == width && (h.known > 0 || h.separator == sheet->separator) &&
+                          (h.known > 0 || h.line + 1 == row || *sheet->lines[h.line] != '#');
         const size_t score = 2 * h.known + fits;
         if (score > 0 && score >= best_score && (fits || h.separator == sheet->separator)) {
             *best = h;
@@ -103,6 +105,9 @@ static bale_status find_header(const bale_sheet *sheet, bale_known_names known, 
         return bale_fail(BALE_EFILE, "%s has no rows of numbers", sheet->path);
     if (!best_score && width != 3)
         return bale_sheet_fail(sheet, row, "there are %zu values, and no header says what they are", width);
+    if (!best_score && strcmp(sheet->lines[row], "0,1,2") == 0)
+        return bale_sheet_fail(sheet, row, "%s",
+                               "0,1,2 may be a turtle or the columns' numbers; give the table a header x,y,z");
     return BALE_OK;
 }
 
@@ -119,20 +124,23 @@ static bale_status list_rows(const bale_sheet *sheet, size_t first_row, bale_tab
 }
 
 /* Only a first column may have no name and yet hold anything: it numbers the rows. */
-static bale_status read_row(bale_sheet *sheet, size_t row, const bool *named, size_t width, const bale_table *table)
+static bale_status read_row(bale_sheet *sheet, size_t row, const bool *named, size_t columns, const bale_table *table)
 {
     const size_t line = table->lines[row] - 1;
     bale_cells cells = {sheet->lines[line], sheet->separator};
     bale_cell cell;
-    size_t found = 0;
+    size_t width = 0;
     for (size_t k = 1; bale_next_cell(&cells, &cell); k++)
-        found = cell.length || k <= width ? k : found;
-    BALE_TRY(bale_sheet_check_width(sheet, line, found, width, width));
+        width = cell.length || k <= columns ? k : width;
+    BALE_TRY(bale_sheet_check_width(sheet, line, width, columns, columns));
     cells.rest = sheet->lines[line];
     const bale_table_column *column = table->columns;
-    for (size_t k = 0; k < width && bale_next_cell(&cells, &cell); k++) {
+    for (size_t k = 0; k < columns && bale_next_cell(&cells, &cell); k++) {
         if (!named[k] && k > 0 && cell.length)
             return bale_sheet_fail(sheet, line, "column %zu has a value, but no name", k + 1);
+        const bool is_true = bale_same_word(cell.text, cell.length, "true");
+        if (is_true || bale_same_word(cell.text, cell.length, "false"))
+            cell = (bale_cell){is_true ? "1" : "0", 1};
         if (named[k])
             BALE_TRY(bale_sheet_number(sheet, line, column->name, cell, (double *)column->values + row));
         column += named[k];
@@ -140,13 +148,16 @@ static bale_status read_row(bale_sheet *sheet, size_t row, const bool *named, si
     return BALE_OK;
 }
 
-static bale_status read_rows(bale_sheet *sheet, bale_cells names, size_t width, bool *named, bale_table *table)
+static bale_status read_rows(bale_sheet *sheet, bale_cells names, bale_known_names known, size_t width, bool *named,
+                             bale_table *table)
 {
     column_name name;
     for (size_t k = 0; k < width && next_name(&names, &name); k++) {
         named[k] = *name.text != '\0';
         if (named[k] && !bale_table_add(table, name.text, ""))
             return bale_out_of_memory();
+        if (named[k] && !known.test(known.context, name.text))
+            return BALE_OK; /* the name is the first fault, whatever the column holds */
     }
     for (size_t row = 0; row < table->rows; row++)
         BALE_TRY(read_row(sheet, row, named, width, table));
@@ -164,7 +175,8 @@ static bale_status read_sheet(bale_sheet *sheet, bale_known_names known, bale_ta
     if (!named)
         return bale_out_of_memory();
     const bale_status status =
-        read_rows(sheet, h.width ? header_cells(sheet, h) : (bale_cells){"x,y,z", ','}, width, named, table);
+        read_rows(sheet, h.width ? header_cells(sheet, h) : (bale_cells){"position_x,position_y,position_z", ','},
+                  known, width, named, table);
     free(named);
     return status;
 }

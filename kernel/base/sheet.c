@@ -126,9 +126,10 @@ bale_status bale_sheet_check_width(const bale_sheet *sheet, size_t line, size_t 
 {
     if (width >= least && width <= most)
         return BALE_OK;
-    return bale_sheet_fail(
-        sheet, line, "its width is %zu, but the table has %zu columns%s", width, most,
-        width > most && sheet->separator == ',' ? "; decimal commas need semicolons between the values" : "");
+    const char *hint = width == most + 1 ? "; does the header lack a name, as for R's row names?" : "";
+    if (width > most && sheet->separator == ',')
+        hint = "; decimal commas need semicolons between the values";
+    return bale_sheet_fail(sheet, line, "its width is %zu, but the table has %zu columns%s", width, most, hint);
 }
 
 bale_status bale_sheet_check_commas(const bale_sheet *sheet)

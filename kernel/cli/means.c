@@ -20,8 +20,9 @@ bale_sink cli_means_sink(cli_means *means) { return (bale_sink){.context = means
 
 static void print_parts(FILE *out, const double *parts, int width, int digits)
 {
+    fputs(width > 1 ? "(" : "", out);
     for (int k = 0; k < width; k++)
-        fprintf(out, "%s%.*g", k ? ", " : &"("[width == 1], digits, parts[k]);
+        fprintf(out, "%s%.*g", k ? ", " : "", digits, parts[k]);
     fputs(width > 1 ? ")" : "", out);
 }
 
@@ -43,8 +44,9 @@ void cli_print_means(FILE *out, const cli_means *means)
 
 static void report_parts(const double *parts, int width)
 {
+    fputs(width > 1 ? "[" : "", stdout);
     for (int k = 0; k < width; k++) {
-        fputs(k ? ", " : &"["[width == 1], stdout);
+        fputs(k ? ", " : "", stdout);
         bale_json_number(stdout, parts[k]);
     }
     fputs(width > 1 ? "]" : "", stdout);

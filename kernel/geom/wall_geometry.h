@@ -1,8 +1,8 @@
 /* Where moves meet a wall, one to a lane.
  *
  * Rounding leaves turtles a little on the wrong side of a surface. So no test asks whether a turtle will cross one, but
- * whether it ends on the wrong side and is still going the wrong way. One that is there already hits at once. Nothing
- * can then leak, however errors add up, and no tolerance is needed. */
+ * whether it ends on the wrong side and is still going the wrong way. One that is there already hits at once. So errors
+ * cannot add up to a leak. */
 #ifndef BALE_GEOM_WALL_GEOMETRY_H
 #define BALE_GEOM_WALL_GEOMETRY_H
 
@@ -151,7 +151,7 @@ BALE_INLINE vhit faces_hit_from_inside(const bale_wall *wall, const vleg *leg, v
     return hit;
 }
 
-/* A move that only slides along a face does not hit. A turtle that is inside hits its nearest face. */
+/* A move may slide along a face, unless that is sealed. A turtle that is inside hits its nearest face. */
 BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vleg *leg)
 {
     const vreal zero = v_splat(0);
@@ -165,14 +165,15 @@ BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vleg *leg)
         const vreal rate = vec3_dot(vec3_from(plane), leg->direction);
         const vreal distance = height / -rate;
         hit_take(&entry, v_and(v_less(zero, rate), v_less(entry.distance, distance)), distance, plane);
-        hit_take(&nearest, v_less(height, nearest.distance), height, plane);
+        /* A sealed face that a turtle is sliding along might as well not be there. */
+        const vmask counts = wall->sealed[face] ? v_not(v_and(v_is_zero(rate), v_is_zero(height))) : v_every_lane();
+        hit_take(&nearest, v_and(counts, v_less(height, nearest.distance)), height, plane);
         exit = v_select(v_is_negative(rate), v_min(distance, exit), exit);
-        exit = v_select(v_and(v_is_zero(rate), v_less_equal(height, zero)), v_splat(-INFINITY), exit);
+        exit = v_select(v_and(counts, v_and(v_is_zero(rate), v_less_equal(height, zero))), v_splat(-INFINITY), exit);
     }
-    const vmask inside = v_less(zero, nearest.distance);
-    hit_take(&entry, inside, zero, nearest.plane);
+    hit_take(&entry, v_less(zero, nearest.distance), zero, nearest.plane);
     const vmask enters = v_and(v_less(zero, vec3_dot(vec3_from(entry.plane), leg->direction)),
-                               v_and(v_less(entry.distance, exit), v_between(zero, entry.distance, leg->length)));
+                               v_and(v_less(zero, exit), v_between(zero, entry.distance, v_min(exit, leg->length))));
     return (vhit){v_select(enters, entry.distance, v_splat(INFINITY)),
                   {-entry.plane[0], -entry.plane[1], -entry.plane[2], -entry.plane[3]}};
 }
@@ -220,6 +221,25 @@ BALE_INLINE vhit wall_hit(const bale_wall *wall, const vleg *leg, vreal side, vm
         hit_take(&hit, v_not(inside), outer.distance, outer.plane);
     }
     return hit;
+}
+
+/* Rounding can carry a move that is nearly parallel to a surface across it, a little further each time, although it
+ * leads the right way. So an end that has slipped over is put back on the surface. */
+BALE_INLINE vec3 wall_hold_back(const bale_wall *wall, const vleg *leg, vreal side, vmask wanted)
+{
+    const vreal depth = wall_depth(wall, leg->end);
+    vmask slipped = v_and(wanted, v_is_negative(side * depth));
+    if (!v_lanes(slipped))
+        return leg->end;
+    slipped = v_and(slipped, v_less_equal(-wall_rounding(wall, leg->start), side * wall_depth(wall, leg->start)));
+    vec3 outward = vec3_normalize(wall_offset(wall, leg->end));
+    for (size_t face = 0; face < wall->face_count; face++) {
+        vreal plane[4];
+        wall_face(wall, face, plane);
+        outward = vec3_select(v_equal(plane_distance(plane, leg->end), depth),
+                              vec3_scale(v_splat(-1), vec3_from(plane)), outward);
+    }
+    return vec3_select(slipped, vec3_fma(depth, outward, leg->end), leg->end);
 }
 
 /* On the surface, the side is the one that the turtle is going to. */

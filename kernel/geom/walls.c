@@ -30,7 +30,8 @@ static bale_status round_numbers(bale_wall *wall, bale_precision precision)
                                                wall->axis[0],      wall->axis[1],      wall->axis[2],
                                                wall->inner_radius, wall->outer_radius, wall->size};
     wall->rounded = calloc(BALE_WALL_FIRST_FACE + 4 * wall->face_count, bale_real_size(precision));
-    if (!wall->rounded)
+    wall->sealed = calloc(wall->face_count + 1, sizeof *wall->sealed);
+    if (!wall->rounded || !wall->sealed)
         return bale_out_of_memory();
     for (size_t i = 0; i < BALE_WALL_FIRST_FACE; i++)
         bale_real_set(wall->rounded, precision, i, head[i]);
@@ -78,11 +79,6 @@ static bale_status make_box(bale_wall *wall, const double corners[2][3], bale_pr
         const size_t high = wall->face_count % 2;
         wall->faces[wall->face_count][axis] = high ? -1 : 1;
         wall->faces[wall->face_count][3] = high ? -corners[1][axis] : corners[0][axis];
-        const bool flat = precision == BALE_F32 ? (float)corners[0][axis] == (float)corners[1][axis]
-                                                : corners[0][axis] == corners[1][axis];
-        if (flat && (!wall->rule.keeps_in || wall->rule.action == BALE_PASS))
-            return bale_fail(BALE_EARGUMENT, "this box has no thickness in %c, so no turtle can enter it",
-                             (int)('x' + axis));
     }
     fit_balls(wall, corners, 2, precision);
     return BALE_OK;
@@ -156,5 +152,6 @@ bale_status bale_wall_from_cylinder(bale_wall *wall, const double point[3], cons
 void bale_wall_free(bale_wall *wall)
 {
     free(wall->faces);
+    free(wall->sealed);
     free(wall->rounded);
 }

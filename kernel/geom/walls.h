@@ -22,6 +22,10 @@ bale_status bale_wall_from_cylinder(bale_wall *wall, const double point[3], cons
                                     bale_precision precision);
 void bale_wall_free(bale_wall *wall);
 
+/* When all are made: marks their sealed faces, and then refuses a flat box, unless it lies in a wall as flat. */
+bale_status bale_seal_walls(bale_wall *walls, size_t count, bale_precision precision);
+bale_status bale_check_thickness(const bale_wall *wall, bale_precision precision);
+
 /* The faces of the convex hull of some points, with the inside as in a wall. A flat hull has none. */
 bale_status bale_find_faces(const double (*points)[3], size_t count, double (**faces)[4], size_t *face_count);
 

@@ -66,8 +66,8 @@ static bale_status check_shape(const char *name, bale_dims shape, hid_t type, ba
 {
     const bool is_list = shape.rank == 1 || (shape.rank == 2 && (shape.size[1] == 1 || shape.size[1] == 3));
     if (!(is_list && is_number(type)) && !(shape.rank == 1 && H5Tget_class(type) == H5T_COMPOUND))
-        return bale_fail(BALE_EFILE, "in %s, '%s' is not a column of numbers, [turtle] or [turtle, 3]", table->name,
-                         name);
+        return bale_fail(BALE_EFILE, "in %s, '%s' is not a column of numbers, [turtle] or [turtle, 3]%s", table->name,
+                         name, shape.rank == 2 && shape.size[0] == 3 ? "; transpose it" : "");
     if (shape.size[0] == 0)
         return bale_fail(BALE_EFILE, "in %s, '%s' has no rows", table->name, name);
     if (table->column_count > 0 && shape.size[0] != table->rows)

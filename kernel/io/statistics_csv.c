@@ -74,7 +74,7 @@ static void put_number(FILE *out, const char *before, double x)
 {
     fputs(before, out);
     if (isnan(x) || isinf(x))
-        fputs(isnan(x) ? "nan" : &"-inf"[x > 0], out);
+        fprintf(out, "%g", isnan(x) ? (double)NAN : x);
     else
         bale_json_number(out, x);
 }
@@ -88,6 +88,15 @@ static void put_clock(FILE *out, const csv_export *e, size_t frame)
 /* A vector's count is the same for each part, so it stands once. */
 static size_t width_written(const column *c) { return strcmp(c->heading, "_n") == 0 ? 1 : c->width; }
 
+static void put_heading(FILE *out, const statistic *s, const column *c, size_t part)
+{
+    const bool taken = strcmp(s->name.text, "step") == 0 || strcmp(s->name.text, "time") == 0;
+    fprintf(out, ",%s%s", taken && !s->binned ? "mean_" : "", s->name.text);
+    if (width_written(c) > 1)
+        fprintf(out, "_%c", "xyz"[part]);
+    fputs(c->heading, out);
+}
+
 static bale_status write_means(FILE *out, void *context)
 {
     const csv_export *e = context;
@@ -95,7 +104,7 @@ static bale_status write_means(FILE *out, void *context)
     for (const statistic *s = e->statistics; s < e->statistics + e->count; s++)
         for (const column *c = s->columns; c < s->columns + COLUMNS_PER_STATISTIC; c++)
             for (size_t k = 0; k < width_written(c); k++)
-                fprintf(out, ",%s%.*s%s", s->name.text, width_written(c) > 1 ? 2 : 0, &"_x_y_z"[2 * k], c -> heading);
+                put_heading(out, s, c, k);
     for (size_t frame = 0; frame < e->frames; frame++) {
         put_clock(out, e, frame);
         for (const statistic *s = e->statistics; s < e->statistics + e->count; s++)

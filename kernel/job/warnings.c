@@ -53,19 +53,42 @@ static void warn_of_lacking_fields(const bale_job *job)
         warn(job, job->options->init, "it lacks the fields %s, which start afresh; --fields stores them", list.text);
 }
 
-/* The first move or turn of `start` that the table does not replace. */
+/* Whether a statement of `start` spoils what a table gives. A mere move may be meant, unless it is to go on from a run.
+ */
+static bool spoils_starts(const bale_job *job, const bale_statement *statement)
+{
+    const bool *given = job->binding.starts.given + BALE_COLUMN_POSITION;
+    if (statement->initialises)
+        return false;
+    if (bale_statement_turns(statement->kind))
+        return given[BALE_COLUMN_HEADING];
+    if (job->init.earlier)
+        return bale_statement_moves(statement->kind);
+    return statement->kind == BALE_DO_GOTO && (given[0] || given[1] || given[2]) &&
+           !bale_result_of(job->syntax, statement->arguments[0])->reads_pose;
+}
+
 static void warn_of_start(const bale_job *job)
 {
     const bale_statement *statements = job->syntax->statements;
     for (uint32_t i = 0; i < job->syntax->statement_count; i = statements[i].end) {
         for (uint32_t k = i + 1; statements[i].kind == BALE_DO_START && k < statements[i].end; k++) {
-            const bool moves = bale_statement_moves(statements[k].kind);
-            if ((moves || bale_statement_turns(statements[k].kind)) && !statements[k].initialises) {
-                warn_at(job, statements[k].at, "'start' runs again, so this %s the turtles that %s gives",
-                        moves ? "moves" : "turns", job->options->init);
+            if (spoils_starts(job, &statements[k])) {
+                warn_at(job, statements[k].at, "'start' still runs, so this %s the turtles that %s gives",
+                        bale_statement_moves(statements[k].kind) ? "moves" : "turns", job->options->init);
                 return;
             }
         }
+    }
+}
+
+static void warn_of_hidden_columns(const bale_job *job)
+{
+    for (size_t i = 0; i < job->init.table.column_count; i++) {
+        const char *name = job->init.table.columns[i].name;
+        if (name[0] && strchr("xyzXYZ", name[0]) && !name[1] && bale_syntax_find_symbol(job->syntax, BALE_DO_VAR, name))
+            warn(job, job->options->init, "column '%s' sets the var of that name; for the position, call it pos_%s",
+                 name, name);
     }
 }
 
@@ -89,7 +112,6 @@ static void warn_of_earlier_run(const bale_job *job, const bale_file_info *earli
     if (earlier->seed == job->plan.seed && draws(job->syntax))
         warn(job, path, "its run also had seed %" PRIu64 ", so the same random numbers come again; give another --seed",
              earlier->seed);
-    warn_of_start(job);
 }
 
 void bale_warn_of_plan(const bale_job *job)
@@ -98,6 +120,10 @@ void bale_warn_of_plan(const bale_job *job)
     warn_if_inexact(job, BALE_WORD_STEP, (uint64_t)job->plan.steps);
     if (job->init.earlier)
         warn_of_earlier_run(job, job->init.earlier);
+    else
+        warn_of_hidden_columns(job);
+    if (job->options->init)
+        warn_of_start(job);
     if (job->options->no_frames && job->options->output && job->syntax->statistic_count == 0)
         warn(job, job->syntax->source.name, "%s", "--no-frames stores only statistics, and this model has none");
 }
@@ -145,6 +171,7 @@ void bale_warn_of_faults(const bale_job *job, const bale_faults *faults)
     if (faults->capped_moves)
         warn(job, model,
              "%" PRIu64
-             " move%s cut short by the cap on bounces: %d hits in a move, or %d in a row that get no further",
+             " move%s cut short by the cap on bounces: %d hits in a move, or %d in a row that get no further; "
+             "is a move far too long, or a wall flat?",
              faults->capped_moves, faults->capped_moves == 1 ? " was" : "s were", BALE_MOST_HITS, BALE_MOST_STALLS);
 }

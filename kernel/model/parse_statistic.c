@@ -26,6 +26,8 @@ static bale_status parse_parts(bale_parser *parser, bale_statistic_rule *rule)
     if (rule->kind == BALE_TALLY && bale_token_is(parser, parser->token, ","))
         return bale_source_fail(parser->source, parser->token->at,
                                 "a tally takes only lo, hi, bins; its values come from 'add'");
+    if (rule->kind != BALE_TALLY && bale_token_is(parser, parser->token, "if"))
+        return bale_parser_expected(parser, "'where'");
     if (rule->kind != BALE_TALLY && bale_parser_accept(parser, "where"))
         return bale_parse_expression(parser, &rule->condition);
     return BALE_OK;

@@ -25,6 +25,7 @@ typedef struct {
     /* Of a plane, a box or a hull: the inside is n.x >= d for each (n, d). A box's are low x, high x, low y and so on.
      */
     double (*faces)[4];
+    bool *sealed; /* by face: whether another body lies against it, so that nothing can slide along it */
     size_t face_count;
     /* Balls within it and around it, which for a sphere or a cylinder are the surface. A plane has none. */
     double centre[3], inner_radius, outer_radius;

@@ -19,11 +19,11 @@ void bale_reference_forget_sides(const bale_reference *reference)
         reference->vars[side] = 0;
 }
 
-bool bale_reference_strays(const bale_reference *reference, const bale_wall *wall)
+bool bale_reference_strays(const bale_reference *reference, const bale_wall *wall, bale_precision precision)
 {
     const bale_triple point = reference->pose.position;
     const double gap = (wall->rule.keeps_in ? 1 : -1) * bale_surface_depth(wall, point);
-    return !reference->stopped && gap < -bale_surface_tolerance(wall, point, reference->precision);
+    return !reference->stopped && gap < -bale_surface_tolerance(wall, point, precision);
 }
 
 static bool is_inside(const bale_reference *reference, const bale_wall *wall, bale_triple direction)
@@ -47,13 +47,17 @@ static bool is_inside(const bale_reference *reference, const bale_wall *wall, ba
 static const bale_wall *find_hit(const bale_reference *reference, const flight *f, bale_hit *first)
 {
     const bale_wall *found = NULL;
+    double first_rank = INFINITY;
     for (const bale_wall *wall = reference->walls; wall < reference->walls + reference->syntax->wall_count; wall++) {
         const bale_hit hit =
             bale_surface_hit(wall, reference->pose.position, f->direction, is_inside(reference, wall, f->direction));
         const double *n = hit.normal.part;
         const bool only_touches = wall->rule.action == BALE_WRAP && n[0] + n[1] + n[2] > 0 && hit.distance == f->rest;
-        if (isfinite(hit.distance) && hit.distance <= f->rest && !only_touches &&
-            (!found || hit.distance < first->distance)) {
+        const double rounding = bale_surface_tolerance(wall, reference->pose.position, reference->precision);
+        const double yield = fmin(rounding / fabs(bale_triple_dot(hit.normal, f->direction)), f->rest);
+        const double rank = hit.distance + (wall->rule.action == BALE_WRAP ? yield : 0);
+        if (hit.distance <= f->rest && !only_touches && rank < first_rank) {
+            first_rank = rank;
             *first = hit;
             found = wall;
         }
@@ -75,10 +79,10 @@ static void run_block(bale_reference *reference, const bale_wall *wall, flight *
 
     const bale_triple heading = reference->pose.heading;
     const bale_triple change = bale_triple_mix(1, heading, -1, before);
+    if (f->sense == 0 && bale_triple_dot(change, change) > BALE_TURNED)
+        f->sense = 1;
     if (f->sense != 0)
         f->direction = bale_triple_mix(f->sense, heading, 0, heading);
-    else if (wall->rule.action == BALE_PASS && bale_triple_dot(change, change) > BALE_TURNED)
-        f->direction = heading;
 }
 
 static bale_triple mirror(bale_triple a, bale_triple normal)
@@ -129,9 +133,9 @@ static void act(bale_reference *reference, const bale_wall *wall, flight *f)
     const bool into = bale_triple_dot(f->direction, reference->hit_normal) < 0;
     if (action == BALE_STOP)
         bale_reference_stop(reference);
-    else if (action == BALE_WRAP)
+    else if (action == BALE_WRAP && into)
         wrap(reference, wall);
-    else
+    else if (action != BALE_WRAP)
         deflect(reference, wall, f, action == BALE_BOUNCE && into);
     if (action == BALE_PASS && into)
         reference->vars[wall->rule.side] *= -1;

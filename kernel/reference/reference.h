@@ -57,8 +57,8 @@ uint64_t bale_reference_step(bale_reference *reference, int64_t from, int64_t to
 /* Enters the turtle in the means and histograms of a step. */
 void bale_reference_measure(bale_reference *reference, int64_t step);
 
-/* Whether the turtle is live and on the wrong side of a wall. */
-bool bale_reference_strays(const bale_reference *reference, const bale_wall *wall);
+/* Whether the turtle is live and on the wrong side of a wall, by more than the rounding of a precision. */
+bool bale_reference_strays(const bale_reference *reference, const bale_wall *wall, bale_precision precision);
 
 void bale_reference_run_block(bale_reference *reference, uint32_t first, uint32_t end);
 void bale_reference_stop(bale_reference *reference);

@@ -84,10 +84,10 @@ static bale_hit enter_faces(const bale_wall *wall, bale_triple point, bale_tripl
             last = (bale_hit){distance, bale_triple_mix(-1, normal, 0, normal)};
         if (rate < 0)
             exit = fmin(exit, height / -rate);
-        if (rate == 0 && height <= 0)
+        if (rate == 0 && (height < 0 || (height == 0 && !wall->sealed[i])))
             return no_hit;
     }
-    return last.distance >= 0 && last.distance < exit ? last : no_hit;
+    return last.distance >= 0 && last.distance <= exit && exit > 0 ? last : no_hit;
 }
 
 bale_hit bale_surface_hit(const bale_wall *wall, bale_triple point, bale_triple direction, bool inside)

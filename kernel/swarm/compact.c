@@ -47,6 +47,6 @@ void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run
     }
 
     if (steps_run > 0)
-        block->round = next_round(swarm, block, stopped * block->round / (size_t)steps_run);
+        block->round = next_round(swarm, block, (size_t)stopped * block->round / (size_t)steps_run);
     block->live -= stopped;
 }

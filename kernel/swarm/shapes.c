@@ -72,6 +72,13 @@ static bale_status make_wall(const bale_binding *binding, bale_wall *wall)
     return bale_wall_from_cylinder(wall, arguments[0], arguments[1], arguments[2][0], binding->precision);
 }
 
+/* Gives a refusal its place in the model. */
+static bale_status at_wall(const bale_syntax *syntax, uint32_t wall, bale_status status)
+{
+    const bale_span at = syntax->statements[syntax->walls[wall].statement].arguments[0].at;
+    return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, at, "%s", bale_message()) : status;
+}
+
 static bale_status bind_walls(bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
@@ -80,11 +87,11 @@ static bale_status bind_walls(bale_binding *binding)
         return bale_out_of_memory();
     for (uint32_t i = 0; i < syntax->wall_count; i++) {
         binding->walls[i].rule = syntax->walls[i];
-        const bale_status status = make_wall(binding, &binding->walls[i]);
-        const bale_span at = syntax->statements[syntax->walls[i].statement].arguments[0].at;
-        if (status != BALE_OK)
-            return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, at, "%s", bale_message()) : status;
+        BALE_TRY(at_wall(syntax, i, make_wall(binding, &binding->walls[i])));
     }
+    BALE_TRY(bale_seal_walls(binding->walls, syntax->wall_count, binding->precision));
+    for (uint32_t i = 0; i < syntax->wall_count; i++)
+        BALE_TRY(at_wall(syntax, i, bale_check_thickness(&binding->walls[i], binding->precision)));
     return BALE_OK;
 }
 

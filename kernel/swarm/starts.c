@@ -16,11 +16,17 @@ static const struct {
     const char *name;
     int width;
     uint32_t column;
-} built_in[] = {{"x", 1, BALE_COLUMN_POSITION},        {"y", 1, BALE_COLUMN_POSITION + 1},
-                {"z", 1, BALE_COLUMN_POSITION + 2},    {"pos", 3, BALE_COLUMN_POSITION},
-                {"position", 3, BALE_COLUMN_POSITION}, {"heading", 3, BALE_COLUMN_HEADING},
-                {"left", 3, BALE_COLUMN_LEFT},         {"up", 3, BALE_COLUMN_UP},
-                {"stopped", 1, BALE_COLUMN_STOPPED},   {"travelled", 1, BALE_COLUMN_TRAVELLED},
+} built_in[] = {{"x", 1, BALE_COLUMN_POSITION},
+                {"y", 1, BALE_COLUMN_POSITION + 1},
+                {"z", 1, BALE_COLUMN_POSITION + 2},
+                {"pos", 3, BALE_COLUMN_POSITION},
+                {"position", 3, BALE_COLUMN_POSITION},
+                {"positions", 3, BALE_COLUMN_POSITION},
+                {"heading", 3, BALE_COLUMN_HEADING},
+                {"left", 3, BALE_COLUMN_LEFT},
+                {"up", 3, BALE_COLUMN_UP},
+                {"stopped", 1, BALE_COLUMN_STOPPED},
+                {"travelled", 1, BALE_COLUMN_TRAVELLED},
                 {"unwrapped", 3, BALE_COLUMN_WRAPS}};
 
 bale_phrase bale_row_text(const bale_table *table, size_t row)
@@ -109,7 +115,8 @@ static bale_status take_column(bale_starts *starts, const bale_syntax *syntax, b
     const bool is_direction = column >= BALE_COLUMN_HEADING && column < BALE_POSE_COLUMNS;
     for (size_t row = 0; row < table->rows; row++) {
         const double x = given.values[row];
-        if (!(fabs(x) <= (is_direction ? DBL_MAX : most)))
+        const bool is_sentinel = column >= BALE_COLUMN_VARS && isinf(x);
+        if (!(fabs(x) <= (is_direction ? DBL_MAX : most)) && !is_sentinel)
             return bale_fail(BALE_EFILE, "%s: %s is %g, which %s", bale_row_text(table, row).text, given.name, x,
                              isfinite(x) ? "f32 cannot hold" : "is not finite");
         if (column == BALE_COLUMN_STOPPED && x != 0 && x != 1)

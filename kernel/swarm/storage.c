@@ -96,7 +96,8 @@ static bale_surroundings surroundings_of(const bale_binding *binding)
                                 .keeps_travelled = binding->program->keeps_travelled,
                                 .wraps = binding->keeps_wraps};
     for (uint32_t i = 0; i < syntax->wall_count; i++)
-        around.needs_frames |= syntax->walls[i].action == BALE_BOUNCE || syntax->walls[i].action == BALE_PASS;
+        around.needs_frames |=
+            syntax->walls[i].turns || syntax->walls[i].action == BALE_BOUNCE || syntax->walls[i].action == BALE_PASS;
     const bale_column_use *use = binding->program->program.hit_use;
     for (uint32_t column = BALE_COLUMN_LEFT; column < BALE_POSE_COLUMNS; column++)
         around.needs_frames |= use[column].used;

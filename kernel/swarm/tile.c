@@ -70,6 +70,12 @@ static void store_reference(const bale_swarm *swarm, bale_reference *reference, 
                           column == BALE_COLUMN_STOPPED ? reference->stopped : *reference_cell(reference, column));
 }
 
+/* A table may have been written in f32. */
+static bale_precision precision_of_starts(const bale_binding *binding)
+{
+    return binding->starts.table ? BALE_F32 : binding->precision;
+}
+
 static bale_status refuse_stray(const bale_swarm *swarm, const bale_wall *wall, size_t slot)
 {
     const bale_binding *binding = &swarm->binding;
@@ -77,14 +83,15 @@ static bale_status refuse_stray(const bale_swarm *swarm, const bale_wall *wall, 
     double point[3];
     for (size_t k = 0; k < 3; k++)
         point[k] = bale_real_get(swarm->columns[BALE_COLUMN_POSITION + k], swarm->storage, slot);
-    const bool at_origin = point[0] == 0 && point[1] == 0 && point[2] == 0;
-    return bale_source_fail(&binding->syntax->source, binding->syntax->statements[wall->rule.statement].at,
-                            "turtle %" PRIu64 "%s%s%s starts %s, at (%.8g, %.8g, %.8g)%s%s", swarm->ids[slot],
-                            table ? " (" : "", table ? bale_row_text(table, swarm->first + slot).text : "",
-                            table ? ")" : "", wall->rule.keeps_in ? "outside this wall" : "inside this obstacle",
-                            point[0], point[1], point[2],
-                            wall->face_count == 1 ? "; a plane's inside is where its normal points" : "",
-                            at_origin && !table ? "; a goto in 'start' can place it" : "");
+    const char *remedy = point[0] == 0 && point[1] == 0 && point[2] == 0
+                             ? "; a goto in 'start' can place it"
+                             : "; 'start' can draw another place for it, or stop it";
+    return bale_source_fail(
+        &binding->syntax->source, binding->syntax->statements[wall->rule.statement].at,
+        "turtle %" PRIu64 "%s%s%s starts %s, at (%.8g, %.8g, %.8g)%s%s", swarm->ids[slot], table ? " (" : "",
+        table ? bale_row_text(table, swarm->first + slot).text : "", table ? ")" : "",
+        wall->rule.keeps_in ? "outside this wall" : "inside this obstacle", point[0], point[1], point[2],
+        wall->face_count == 1 ? "; a plane's inside is where its normal points" : "", table ? "" : remedy);
 }
 
 static bale_status start_on_machine(const bale_swarm *swarm, bale_machine *machine, size_t first, size_t count)
@@ -102,7 +109,9 @@ static bale_status start_on_machine(const bale_swarm *swarm, bale_machine *machi
     const bale_wall *crossed = NULL;
     size_t stray = count;
     for (const bale_wall *wall = binding->walls; wall < binding->walls + binding->syntax->wall_count; wall++) {
-        const size_t found = wall->rule.action == BALE_PASS ? count : bale_machine_find_stray(machine, wall);
+        const size_t found = wall->rule.action == BALE_PASS
+                                 ? count
+                                 : bale_machine_find_stray(machine, wall, precision_of_starts(binding));
         crossed = found < stray ? wall : crossed;
         stray = BALE_MIN(stray, found);
     }
@@ -120,7 +129,7 @@ static bale_status start_on_reference(const bale_swarm *swarm, bale_reference *r
     bale_reference_start(reference);
     store_reference(swarm, reference, slot);
     for (const bale_wall *wall = binding->walls; wall < binding->walls + binding->syntax->wall_count; wall++)
-        if (wall->rule.action != BALE_PASS && bale_reference_strays(reference, wall))
+        if (wall->rule.action != BALE_PASS && bale_reference_strays(reference, wall, precision_of_starts(binding)))
             return refuse_stray(swarm, wall, slot);
     return BALE_OK;
 }

@@ -239,7 +239,7 @@ void bale_build_turn(bale_builder *builder, bale_turn turn, bale_value degrees, 
     /* Scattering gives the cosine of a turn, which need not become an angle first. */
     angle[0] = cosine_behind(builder, degrees);
     if (angle[0])
-        angle[1] = bale_build(builder, OTHER_LEG, angle[0]);
+        angle[1] = bale_build_first(builder, BALE_OP_OTHER_LEG, angle);
     else
         bale_build_apply(builder, BALE_OP_SINCOS, &degrees, angle);
     append(builder, &instruction);

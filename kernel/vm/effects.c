@@ -212,8 +212,10 @@ void bale_execute_effect(bale_execution *execution, const bale_instruction *inst
     }
 }
 
-size_t bale_machine_find_stray(const bale_machine *machine, const bale_wall *wall)
+size_t bale_machine_find_stray(const bale_machine *machine, const bale_wall *wall, bale_precision precision)
 {
     const bale_flight flight = flight_of(machine);
-    return machine->flights->find_stray(&flight, wall);
+    const double roundings =
+        BALE_WALL_TOLERANCE(precision == BALE_F32) / BALE_WALL_TOLERANCE(machine->precision == BALE_F32);
+    return machine->flights->find_stray(&flight, wall, roundings);
 }

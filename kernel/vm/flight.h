@@ -53,8 +53,8 @@ typedef struct {
     double (*longest)(const bale_flight *flight);
     /* No more than any live turtle's distance from any wall. It gives up, with 0, on finding less than is needed. */
     double (*clearance)(const bale_flight *flight, double needed);
-    /* The first live turtle that is on the wrong side of a wall, or `count`. */
-    size_t (*find_stray)(const bale_flight *flight, const bale_wall *wall);
+    /* The first live turtle that is on the wrong side of a wall by more than so many roundings, or `count`. */
+    size_t (*find_stray)(const bale_flight *flight, const bale_wall *wall, double roundings);
 } bale_flight_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_flight_kernels)

@@ -241,10 +241,10 @@ static double clearance(const bale_flight *flight, double needed)
     return fmin(-v_largest_lane(-least), LONGEST_LEG);
 }
 
-static size_t find_stray(const bale_flight *flight, const bale_wall *wall)
+static size_t find_stray(const bale_flight *flight, const bale_wall *wall, double roundings)
 {
     for (size_t i = 0; i < flight->count; i += LANES) {
-        const unsigned strays = v_lanes(v_is_negative(margin(wall, (const real *)flight->tile + i, -1)));
+        const unsigned strays = v_lanes(v_is_negative(margin(wall, (const real *)flight->tile + i, -roundings)));
         if (strays)
             return i + (size_t)__builtin_ctz(strays);
     }

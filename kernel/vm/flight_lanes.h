@@ -12,7 +12,7 @@
 
 typedef struct {
     vleg leg;    /* the rest of the move */
-    vreal sense; /* 1 along the heading, -1 against it, and 0 for `move` */
+    vreal sense; /* 1 along the heading, -1 against it, and 0 for a `move` that no block has turned */
     vreal hits, stalls;
     vreal wall; /* the number of the one that was hit last, from 1 */
     vec3 normal;
@@ -105,7 +105,7 @@ BALE_INLINE void act(vflight *f, const bale_wall *wall, vmask where)
     }
     const vmask into = v_is_negative(vec3_dot(f->leg.direction, f->normal));
     if (action == BALE_WRAP)
-        wrap(f, wall, where);
+        wrap(f, wall, v_and(where, into));
     else
         deflect(f, wall, where, action == BALE_BOUNCE ? into : v_not(v_every_lane()));
     if (action == BALE_PASS)
@@ -127,7 +127,8 @@ BALE_INLINE const bale_wall *next_wall(const vflight *f, vmask *rest, vmask *whe
     return &f->around->walls[(size_t)number - 1];
 }
 
-/* On a tie, the wall that is written first. */
+/* On a tie, the wall that is written first. One that wraps yields to any other within rounding, as to a pipe inside it.
+ */
 BALE_INLINE vhit first_hit(vflight *f)
 {
     vleg leg = f->leg;
@@ -137,6 +138,7 @@ BALE_INLINE vhit first_hit(vflight *f)
         leg.end = vec3_select(endless, vec3_fma(leg.length, leg.direction, leg.start), leg.end);
     }
     vhit first = {.distance = v_splat(INFINITY)};
+    vreal first_rank = first.distance;
     for (size_t i = 0; i < f->around->wall_count; i++) {
         const bale_wall *wall = &f->around->walls[i];
         vreal side = side_of(wall, f->lanes);
@@ -149,7 +151,15 @@ BALE_INLINE vhit first_hit(vflight *f)
             lanes_set(f->lanes, side_column(wall), side);
         }
         const vhit hit = wall_hit(wall, &leg, side, near);
-        const vmask sooner = v_and(near, v_less(hit.distance, first.distance));
+        const vmask missed = v_and(v_and(near, v_not(endless)), v_equal(hit.distance, v_splat(INFINITY)));
+        if (v_lanes(missed))
+            f->leg.end = wall_hold_back(wall, &f->leg, side, missed);
+        vreal rank = hit.distance;
+        if (wall->rule.action == BALE_WRAP)
+            rank += v_min(wall_rounding(wall, leg.start) / v_abs(vec3_dot(vec3_from(hit.plane), leg.direction)),
+                          leg.length);
+        const vmask sooner = v_and(near, v_less(rank, first_rank));
+        first_rank = v_select(sooner, rank, first_rank);
         hit_take(&first, sooner, hit.distance, hit.plane);
         f->wall = v_select(sooner, v_broadcast((real)(int32_t)(i + 1)), f->wall);
     }
@@ -210,11 +220,10 @@ BALE_INLINE void take_up(vflight *f)
                 flight_set_frame(f, where, frame_renormalize(flight_frame(f)));
             const vec3 heading = lanes_get_vector(lanes, BALE_COLUMN_HEADING);
             const vec3 change = vec3_subtract(heading, lanes_get_vector(lanes, BALE_COLUMN_HIT_HEADING));
-            const vmask turned =
-                v_less(v_splat(wall->rule.action == BALE_PASS ? BALE_TURNED : INFINITY), vec3_dot(change, change));
-            const vreal sense = v_select(v_is_zero(f->sense), v_one_where(turned), f->sense);
+            const vmask turned = v_less(v_splat(BALE_TURNED), vec3_dot(change, change));
+            f->sense = v_select(v_and(v_and(where, turned), v_is_zero(f->sense)), v_splat(1), f->sense);
             f->leg.direction =
-                vec3_select(v_and(where, v_not(v_is_zero(sense))), vec3_scale(sense, heading), f->leg.direction);
+                vec3_select(v_and(where, v_not(v_is_zero(f->sense))), vec3_scale(f->sense, heading), f->leg.direction);
         }
         act(f, wall, where);
     }

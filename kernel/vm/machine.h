@@ -93,8 +93,9 @@ uint64_t bale_machine_step(bale_machine *machine, int64_t from, int64_t to);
 /* Enters the turtles in the means and histograms of a step. */
 void bale_machine_measure(bale_machine *machine, int64_t step);
 
-/* After step 0: the first live turtle on the wrong side of a wall, or `count`. */
-size_t bale_machine_find_stray(const bale_machine *machine, const bale_wall *wall);
+/* After step 0: the first live turtle on the wrong side of a wall by more than the rounding of a precision, or `count`.
+ */
+size_t bale_machine_find_stray(const bale_machine *machine, const bale_wall *wall, bale_precision precision);
 
 /* Runs an instruction that has an effect but does not steer. */
 void bale_execute_effect(bale_execution *execution, const bale_instruction *instruction);

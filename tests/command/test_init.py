@@ -64,7 +64,7 @@ def test_a_table_as_people_save_it_gives_the_same(bale, text):
 
 
 def test_one_column_or_no_header(bale):
-    assert from_text(bale, "speed\n1\n2.5\n")["speed"] == [1, 2.5]
+    assert from_text(bale, "speed\n2.5\nTRUE\n")["speed"] == [2.5, 1]
     assert from_text(bale, "1 2 3\n")["position"] == [[1, 2, 3]]
 
 
@@ -104,7 +104,7 @@ def test_an_earlier_run_is_taken_up_where_it_ended(bale):
     Path("m.turtle").write_text(model + "\nstart { lt 5 }")
     warnings = bale(*again).stderr
     assert "lacks the fields up,stopped,speed" in warnings and "only 7 of" in warnings
-    assert "m.turtle:8:9: warning: 'start' runs again" in warnings
+    assert "m.turtle:8:9: warning: 'start' still runs" in warnings
 
 
 @pytest.mark.parametrize(
@@ -112,6 +112,9 @@ def test_an_earlier_run_is_taken_up_where_it_ended(bale):
     [
         ("x,sped\n1,2\n", "t.csv has an unknown column 'sped'; did you mean 'speed'?"),
         ("a,b\n1,2\n", "unknown column 'a'"),
+        ("x,remarks\n1,good\n2,3\n", "unknown column 'remarks'"),
+        ("# vx,vy,vz\n1,2,3\n", "unknown column 'vx'"),
+        ("0,1,2\n4,5,6\n", "may be a turtle or the columns' numbers"),
         ("wind\n1\n", "that var is a vector"),
         ("x,y,z\n1,2,3\n\n4,5\n", "t.csv, row 4: its width is 2, but the table has 3"),
         ("x,y,z\n1,2\n4,5,6\n", "row 2: its width is 2"),
@@ -159,3 +162,18 @@ def test_the_table_sets_the_count_and_is_never_replaced(bale):
     assert bale.json("plan", "walk.turtle", "--init", "t.csv")["turtles"] == 2
     assert "2 rows of t.csv" in bale("run", "walk.turtle", "--init", "t.csv", "--turtles", 3, status=2).stderr
     assert "it is the input" in bale("run", "walk.turtle", "--init", "t.csv", "-o", "t.csv", "--force", status=1).stderr
+
+
+def test_what_undoes_the_table_is_warned_of(bale):
+    Path("t.csv").write_text("x,z,heading_x\n1,2,3\n")
+    Path("m.turtle").write_text("var z = 0\nstart { fd 1; if 1 { goto vec(0, 0, 0) } }")
+    warnings = bale("run", "m.turtle", "--init", "t.csv").stderr
+    assert "call it pos_z" in warnings and "m.turtle:2:22: warning: 'start' still runs" in warnings
+
+
+def test_a_run_in_f64_takes_up_one_in_f32(bale):
+    Path("m.turtle").write_text(
+        "turtles 99\nvar never = 1 / 0\nwall sphere(vec(0, 0, 0), 1) stop\nstep { face random_direction(); fd 2 }"
+    )
+    bale("run", "m.turtle", "--fields", "never", "-o", "a.vtkhdf")
+    assert bale.json("run", "m.turtle", "--init", "a.vtkhdf", "--precision", "f64")["turtles"] == 99
