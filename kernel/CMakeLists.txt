@@ -18,14 +18,18 @@ add_library(bale STATIC
   model/check_expression.c model/check_statistic.c model/check_swarm.c model/hints.c model/lexer.c
   model/parse_expression.c model/parse_hull.c model/parse_statistic.c model/parse_swarm.c model/parse_wall.c
   model/parser.c model/syntax.c model/words.c
-  reference/draws.c reference/expression.c reference/flight.c reference/geometry.c reference/queries.c
-  reference/statement.c reference/surfaces.c
+  model/grammar.c model/preprocess.c model/read_cpfg.c model/read_fractint.c model/scan_expression.c
+  model/scan_modules.c model/traced.c
+  reference/draws.c reference/expression.c reference/flight.c reference/geometry.c reference/lsystem.c
+  reference/queries.c reference/statement.c reference/surfaces.c
   geom/call.c geom/chain.c geom/faces.c geom/frames.c geom/hull.c geom/operations.c geom/planes.c geom/rotations.c
   geom/seals.c geom/shape.c geom/support.c geom/vectors.c geom/walls.c
   vm/allocate.c vm/builder.c vm/effects.c vm/fuse.c vm/hoist.c vm/interpreter.c vm/ir.c vm/lower_expression.c
   vm/lower_moves.c vm/lower_swarm.c vm/lower_turns.c vm/machine.c vm/program.c vm/prune.c
   swarm/accounts.c swarm/binding.c swarm/compact.c swarm/field.c swarm/field_write.c swarm/model.c swarm/shapes.c
-  swarm/starts.c swarm/storage.c swarm/swarm.c swarm/sweep.c swarm/tile.c)
+  swarm/starts.c swarm/storage.c swarm/swarm.c swarm/sweep.c swarm/tile.c
+  fractal/block.c fractal/draw.c fractal/expand.c fractal/fine.c fractal/fractal.c fractal/graph.c fractal/growth.c
+  fractal/nodes.c fractal/place.c fractal/polygons.c fractal/scribe.c fractal/support.c fractal/system.c fractal/walk.c)
 add_library(bale::bale ALIAS bale)
 target_compile_definitions(bale PRIVATE BALE_VERSION="${PROJECT_VERSION}")
 target_include_directories(bale PUBLIC include)
@@ -37,7 +41,8 @@ function(add_kernel_builds backend vector_bits)
   foreach(real_bits 32 64)
     set(build bale_${backend}_f${real_bits})
     add_library(${build} OBJECT geom/chain_kernels.c geom/operation_kernels.c geom/support_kernels.c
-                vm/flight_kernels.c vm/record_kernels.c vm/tile_kernels.c swarm/row_kernels.c)
+                vm/flight_kernels.c vm/record_kernels.c vm/tile_kernels.c swarm/row_kernels.c
+                fractal/block_kernels.c)
     target_compile_definitions(${build} PRIVATE BALE_BUILD=${backend} BALE_BUILD_${BACKEND}
                                BALE_VECTOR_BITS=${vector_bits} BALE_REAL_BITS=${real_bits})
     target_compile_options(${build} PRIVATE ${ARGN})
@@ -66,16 +71,20 @@ find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(QHULL_INCLUDE_DIR libqhull_r/libqhull_r.h REQUIRED)
+find_path(DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
+find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(QHULL_LIBRARY qhull_r REQUIRED)
 target_sources(bale PRIVATE
-  io/checksums.c io/draft.c io/h5.c io/h5_read.c io/h5_write.c io/init.c io/init_columns.c io/init_frame.c io/layout.c
-  io/partial.c io/provenance.c io/series.c io/statistics.c io/statistics_csv.c io/swarm_file.c io/view.c
-  job/plan.c job/run.c job/warnings.c)
-target_include_directories(bale SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR} ${QHULL_INCLUDE_DIR})
-target_link_libraries(bale PRIVATE ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} Threads::Threads)
+  io/checksums.c io/draft.c io/fractal_digest.c io/fractal_file.c io/fractal_view.c io/h5.c io/h5_read.c io/h5_write.c
+  io/init.c io/init_columns.c io/init_frame.c io/layout.c io/partial.c io/provenance.c io/ramp.c io/series.c
+  io/statistics.c io/statistics_csv.c io/swarm_file.c io/swarm_view.c io/view.c
+  job/fractal_run.c job/plan.c job/run.c job/warnings.c)
+target_include_directories(bale SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR} ${QHULL_INCLUDE_DIR}
+                           ${DEFLATE_INCLUDE_DIR})
+target_link_libraries(bale PRIVATE ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} Threads::Threads)
 
 add_executable(bale_command
-  cli/angles.c cli/arguments.c cli/file_commands.c cli/main.c cli/means.c cli/model_commands.c cli/progress.c
-  cli/report.c cli/values.c)
+  cli/angles.c cli/arguments.c cli/file_commands.c cli/fractal_commands.c cli/main.c cli/means.c
+  cli/model_commands.c cli/progress.c cli/report.c cli/swarm_commands.c cli/values.c)
 set_target_properties(bale_command PROPERTIES OUTPUT_NAME bale)
 target_link_libraries(bale_command PRIVATE bale m)

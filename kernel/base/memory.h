@@ -5,6 +5,7 @@
 #include "base/status.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define BALE_COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define BALE_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -19,6 +20,23 @@ void *bale_allocate_aligned(size_t count, size_t size);
 /* Returns `items` with room for one more than `count`. On failure `items` is still valid.
  * The capacity follows from the count, so the array must only ever grow through this function. */
 void *bale_grow(void *items, size_t count, size_t size);
+
+/* Adds an item to such an array, or returns a failure to the caller. The count may fall again between calls. */
+#define BALE_APPEND(items, count, item) \
+    do { \
+        void *grown_items = bale_grow((items), (count), sizeof *(items)); \
+        if (!grown_items) \
+            return bale_out_of_memory(); \
+        (items) = grown_items; \
+        (items)[count] = (item); \
+        (count)++; \
+    } while (0)
+
+/* Of a total that is divided evenly. Any empty shares are the last. */
+static inline uint64_t bale_share_of(uint64_t total, uint64_t shares, uint64_t index)
+{
+    return total / shares + (index < total % shares);
+}
 
 char *bale_format(const char *format, ...) BALE_PRINTF(1);
 

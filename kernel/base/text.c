@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,6 +17,13 @@ bale_phrase bale_bytes_text(double bytes)
         bytes /= 1000;
     bale_phrase phrase;
     snprintf(phrase.text, sizeof phrase.text, "%.3g %s", bytes, units[unit]);
+    return phrase;
+}
+
+bale_phrase bale_digest_text(uint64_t digest)
+{
+    bale_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%016" PRIx64, digest);
     return phrase;
 }
 

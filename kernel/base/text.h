@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* What text pasted from a document has in place of a hyphen. */
 #define BALE_MINUS_SIGN "\xE2\x88\x92"
@@ -15,6 +16,9 @@ typedef struct {
 
 /* "1.2 GB" */
 bale_phrase bale_bytes_text(double bytes);
+
+/* 16 hexadecimal digits. */
+bale_phrase bale_digest_text(uint64_t digest);
 
 /* Bytes in the UTF-8 character that starts a NUL-terminated text, or 0 if it is not valid. */
 size_t bale_utf8_length(const char *text);

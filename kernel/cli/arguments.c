@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "base/memory.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "cli/values.h"
 
@@ -12,16 +13,26 @@ typedef enum {
     OPTION_OUTPUT,
     OPTION_FORCE,
     OPTION_NO_OUTPUT,
+    /* Only for swarms. */
     OPTION_NO_FRAMES,
     OPTION_INIT,
     OPTION_TURTLES,
     OPTION_STEPS,
     OPTION_EVERY,
+    OPTION_KEEP,
+    /* Only for fractals. */
+    OPTION_DEPTH,
+    OPTION_ANGLE,
+    OPTION_ENTRY,
+    OPTION_VIEW,
+    OPTION_DIALECT,
+    OPTION_RANGE,
+    OPTION_SUPPORT,
+    /* For both. */
     OPTION_SEED,
     OPTION_PRECISION,
     OPTION_SET,
     OPTION_FIELDS,
-    OPTION_KEEP,
     OPTION_PARTS,
     OPTION_BACKEND,
     OPTION_THREADS,
@@ -35,8 +46,9 @@ typedef enum {
 
 enum {
     MODEL_COMMANDS = COMMAND_RUN | COMMAND_PLAN,
+    GRAMMAR_COMMANDS = MODEL_COMMANDS | COMMAND_EXPAND,
     WRITING_COMMANDS = MODEL_COMMANDS | COMMAND_EXPORT,
-    ALL_COMMANDS = WRITING_COMMANDS | COMMAND_INFO | COMMAND_ANGLES
+    ALL_COMMANDS = WRITING_COMMANDS | COMMAND_INFO | COMMAND_ANGLES | COMMAND_EXPAND
 };
 
 static const struct {
@@ -54,16 +66,24 @@ static const struct {
     [OPTION_TURTLES] = {"turtles", "N", 0, MODEL_COMMANDS, "how many turtles; counts may be written as 1e6"},
     [OPTION_STEPS] = {"steps", "N", 0, MODEL_COMMANDS, "how many steps"},
     [OPTION_EVERY] = {"every", "K", 0, MODEL_COMMANDS, "store a frame every K steps, and the last"},
+    [OPTION_DEPTH] = {"depth", "N", 'n', GRAMMAR_COMMANDS, "how often an L-system is rewritten"},
+    [OPTION_ANGLE] = {"angle", "DEGREES", 0, MODEL_COMMANDS, "its turns"},
+    [OPTION_ENTRY] = {"entry", "NAME", 0, GRAMMAR_COMMANDS,
+                      "which of a Fractint collection; without it they are listed"},
+    [OPTION_VIEW] = {"view", "FILE", 0, GRAMMAR_COMMANDS, "a cpfg view file (the model's name with .v)"},
+    [OPTION_DIALECT] = {"dialect", "NAME", 0, GRAMMAR_COMMANDS, "cpfg or fractint, if the text does not show it"},
+    [OPTION_RANGE] = {"range", "A:B", 0, MODEL_COMMANDS, "draw only segments A to B - 1"},
+    [OPTION_SUPPORT] = {"support", "X,Y,Z", 0, COMMAND_PLAN, "show a fractal's farthest point in that direction"},
     [OPTION_SEED] = {"seed", "S", 0, MODEL_COMMANDS, "the seed of all random draws"},
     [OPTION_PRECISION] = {"precision", "P", 0, MODEL_COMMANDS, "f32 or f64"},
-    [OPTION_SET] = {"set", "NAME=VALUE", 0, MODEL_COMMANDS, "set a param; NAME=1,2,3 for a vector"},
-    [OPTION_FIELDS] = {"fields", "A,B", 0, MODEL_COMMANDS, "also store vars, up, stopped, travelled, unwrapped, ..."},
+    [OPTION_SET] = {"set", "NAME=VALUE", 0, GRAMMAR_COMMANDS, "set a param or a #define; NAME=1,2,3 for a vector"},
+    [OPTION_FIELDS] = {"fields", "A,B", 0, MODEL_COMMANDS, "also store vars, up, stopped, ...; or index, parent"},
     [OPTION_KEEP] = {"keep", "N", 0, MODEL_COMMANDS, "store only the first N turtles"},
-    [OPTION_PARTS] = {"parts", "P", 0, MODEL_COMMANDS, "divide each frame for a parallel ParaView"},
+    [OPTION_PARTS] = {"parts", "P", 0, MODEL_COMMANDS, "divide the output for a parallel ParaView"},
     [OPTION_BACKEND] = {"backend", "NAME", 0, MODEL_COMMANDS, "auto, portable, avx2, avx512, neon or reference"},
     [OPTION_THREADS] = {"threads", "N", 0, MODEL_COMMANDS, "how many threads (OMP_NUM_THREADS, or every core)"},
     [OPTION_DIGEST] = {"digest", NULL, 0, MODEL_COMMANDS, "print a digest of the numbers, with --no-output too"},
-    [OPTION_JSON] = {"json", NULL, 0, ALL_COMMANDS, "print one JSON object on standard output"},
+    [OPTION_JSON] = {"json", NULL, 0, ALL_COMMANDS & ~COMMAND_EXPAND, "print one JSON object on standard output"},
     [OPTION_QUIET] = {"quiet", NULL, 'q', ALL_COMMANDS, "no progress or summary; warnings and errors stay"},
     [OPTION_HELP] = {"help", NULL, 'h', ALL_COMMANDS, "show this help"},
     [OPTION_VERSION] = {"version", NULL, 0, ALL_COMMANDS, "show the version"},
@@ -75,6 +95,7 @@ static const struct {
 } commands[] = {
     {COMMAND_RUN, "run", "MODEL", "run a model, and write a file that ParaView and h5py read"},
     {COMMAND_PLAN, "plan", "MODEL", "show a run's counts, file size and memory, without running"},
+    {COMMAND_EXPAND, "expand", "MODEL.l", "print an L-system's string"},
     {COMMAND_INFO, "info", "FILE", "show what a file holds and how it was made"},
     {COMMAND_EXPORT, "export", "FILE -o OUT", "write its statistics (.csv), or a view for ParaView 5.11 (.hdf)"},
     {COMMAND_ANGLES, "angles", "POINTS.csv", "print the roll, bend and length of each link of a chain"},
@@ -82,7 +103,8 @@ static const struct {
 
 void cli_print_help(FILE *out, cli_command command)
 {
-    fputs("bale moves millions of independent 3D turtles.\n\nUsage:\n", out);
+    fputs("bale moves millions of independent 3D turtles (MODEL.turtle), and draws L-systems (MODEL.l).\n\nUsage:\n",
+          out);
     for (size_t i = 0; i < BALE_COUNT_OF(commands); i++)
         if (!command || command == commands[i].command)
             fprintf(out, "  bale %s %-*s %s\n", commands[i].name, 23 - (int)strlen(commands[i].name),
@@ -130,6 +152,15 @@ static bale_status apply(cli_arguments *arguments, option_name option, char *val
     case OPTION_STEPS: return cli_read_count(name, value, 0, INT64_MAX, &run->swarm.steps);
     case OPTION_EVERY: return cli_read_count(name, value, 1, INT64_MAX, &run->swarm.every);
     case OPTION_KEEP: return cli_read_count(name, value, 1, INT64_MAX, &run->keep);
+    case OPTION_DEPTH: return cli_read_count(name, value, 0, INT64_MAX, &arguments->fractal.depth);
+    case OPTION_ANGLE:
+        arguments->fractal.has_angle = true;
+        return cli_read_numbers(name, value, 1, &arguments->fractal.angle);
+    case OPTION_SUPPORT: arguments->has_support = true; return cli_read_numbers(name, value, 3, arguments->support);
+    case OPTION_RANGE: return cli_read_range(value, &arguments->fractal);
+    case OPTION_DIALECT: return cli_read_dialect(value, &arguments->grammar.dialect);
+    case OPTION_ENTRY: arguments->grammar.entry = value; break;
+    case OPTION_VIEW: arguments->grammar.view = value; break;
     case OPTION_PARTS: return cli_read_count(name, value, 1, INT64_MAX, &run->parts);
     case OPTION_PRECISION: return cli_read_precision(value, &run->swarm.precision);
     case OPTION_BACKEND: return cli_read_backend(value, &run->swarm.backend);
@@ -206,7 +237,7 @@ static bale_status read_words(int argc, char **argv, cli_arguments *arguments, u
         table[i] = (struct option){options[i].name, options[i].value != NULL, NULL, UINT8_MAX + (int)i};
     for (;;) {
         const char *word = argv[optind];
-        const int code = getopt_long(argc, argv, "-:o:qh", table, NULL);
+        const int code = getopt_long(argc, argv, "-:o:n:qh", table, NULL);
         if (code == -1)
             break;
         if (code == 1) {
@@ -227,21 +258,39 @@ static bale_status read_words(int argc, char **argv, cli_arguments *arguments, u
     return BALE_OK;
 }
 
+/* By the name of the file. Any other name is taken as a swarm's, unless an option shows that it is not. */
+static bale_status choose_kind(cli_arguments *arguments, unsigned given)
+{
+    const unsigned swarm_only = (1U << OPTION_DEPTH) - (1U << OPTION_NO_FRAMES);
+    const unsigned fractal_only = (1U << OPTION_SEED) - (1U << OPTION_DEPTH);
+    const char *input = arguments->input;
+    const bool shown = (given & fractal_only) || arguments->command == COMMAND_EXPAND;
+    arguments->is_fractal =
+        bale_ends_with(input, ".l") || bale_ends_with(input, ".L") || (shown && !bale_ends_with(input, ".turtle"));
+    const unsigned misplaced = given & (arguments->is_fractal ? swarm_only : fractal_only);
+    if (misplaced)
+        return bale_fail(BALE_EARGUMENT, "--%s does not apply to %s", options[__builtin_ctz(misplaced)].name,
+                         arguments->is_fractal ? "an L-system" : "a swarm");
+    if (arguments->command == COMMAND_EXPAND && !arguments->is_fractal)
+        return bale_fail(BALE_EARGUMENT, "only an L-system has a string to expand");
+    return BALE_OK;
+}
+
 bale_status cli_parse(int argc, char **argv, cli_arguments *arguments)
 {
-    *arguments = (cli_arguments){.run = bale_run_defaults()};
+    *arguments = (cli_arguments){.run = bale_run_defaults(), .fractal = bale_fractal_defaults()};
     unsigned given = 0;
     BALE_TRY(read_words(argc, argv, arguments, &given));
     if (arguments->help || arguments->version)
         return BALE_OK;
     if (!arguments->command)
-        return bale_fail(BALE_EARGUMENT, "a command is missing: run, plan, info, export or angles");
+        return bale_fail(BALE_EARGUMENT, "a command is missing: run, plan, expand, info, export or angles");
     for (option_name i = 0; i < OPTION_COUNT; i++)
         if ((given >> i & 1) && !(options[i].commands & arguments->command))
             return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command", options[i].name);
     if (!arguments->input)
-        return bale_fail(BALE_EARGUMENT, "the %s is missing", arguments->command & MODEL_COMMANDS ? "model" : "file");
-    return BALE_OK;
+        return bale_fail(BALE_EARGUMENT, "the %s is missing", arguments->command & GRAMMAR_COMMANDS ? "model" : "file");
+    return arguments->command & GRAMMAR_COMMANDS ? choose_kind(arguments, given) : BALE_OK;
 }
 
 void cli_free(cli_arguments *arguments)

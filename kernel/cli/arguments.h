@@ -2,6 +2,7 @@
 #ifndef BALE_CLI_ARGUMENTS_H
 #define BALE_CLI_ARGUMENTS_H
 
+#include <bale/fractal.h>
 #include <bale/run.h>
 #include <stdio.h>
 
@@ -11,13 +12,18 @@ typedef enum {
     COMMAND_PLAN = 2,
     COMMAND_INFO = 4,
     COMMAND_EXPORT = 8,
-    COMMAND_ANGLES = 16
+    COMMAND_ANGLES = 16,
+    COMMAND_EXPAND = 32
 } cli_command;
 
 typedef struct {
     cli_command command;
     const char *input;
-    bale_run_options run;
+    bale_run_options run; /* for a fractal too, where the option is the same */
+    bale_grammar_options grammar;
+    bale_fractal_options fractal;
+    double support[3];
+    bool is_fractal, has_support;
     bool no_output, quiet, json, help, version;
     /* What `run` points to. */
     bale_parameter *parameters;

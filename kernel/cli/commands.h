@@ -4,8 +4,13 @@
 
 #include "cli/arguments.h"
 
-/* run and plan. */
+/* run, plan and expand. It settles the output and the callbacks, and calls one of the next two. */
 bale_status cli_model_command(const cli_arguments *arguments);
+bale_status cli_swarm_command(const cli_arguments *arguments, const bale_run_options *options);
+bale_status cli_fractal_command(const cli_arguments *arguments, const bale_run_options *common);
+
+/* Accepts NULL. */
+void cli_warn_of_extension(const char *output);
 
 bale_status cli_angles(const cli_arguments *arguments);
 bale_status cli_info(const cli_arguments *arguments);

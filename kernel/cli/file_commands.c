@@ -19,25 +19,49 @@ static void report_list(cli_report *report, const char *key, char *list)
         cli_report_names(report, key, names, count);
 }
 
+static void report_swarm(cli_report *report, const bale_file_info *info)
+{
+    cli_report_count(report, "frames", (uint64_t)info->frames);
+    cli_report_count(report, "planned_frames", (uint64_t)info->planned_frames);
+    cli_report_count(report, "turtles", (uint64_t)info->turtles);
+    cli_report_count(report, "kept", (uint64_t)info->kept);
+    cli_report_count(report, "first_id", info->first_id);
+    cli_report_count(report, "parts", (uint64_t)info->parts);
+    report_list(report, "fields", info->fields);
+    report_list(report, "statistics", info->statistics);
+    cli_report_count(report, "steps", (uint64_t)info->steps);
+    cli_report_count(report, "every", (uint64_t)info->every);
+    cli_report_number(report, "timestep", info->timestep);
+    cli_report_count(report, "seed", info->seed);
+}
+
+static void report_fractal(cli_report *report, const bale_file_info *info)
+{
+    cli_report_count(report, "segments", (uint64_t)info->segments);
+    cli_report_count(report, "first_segment", (uint64_t)info->first_segment);
+    cli_report_count(report, "all_segments", (uint64_t)info->all_segments);
+    cli_report_count(report, "polygons", (uint64_t)info->polygons);
+    cli_report_count(report, "points", (uint64_t)info->points);
+    cli_report_count(report, "parts", (uint64_t)info->parts);
+    report_list(report, "fields", info->fields);
+    cli_report_count(report, "depth", (uint64_t)info->depth);
+    cli_report_number(report, "angle", info->angle);
+    cli_report_text(report, "dialect", info->dialect);
+    if (report->json || *info->entry)
+        cli_report_text(report, "entry", info->entry);
+    if (report->json || *info->view_text)
+        cli_report_text(report, "view", info->view_text);
+}
+
 bale_status cli_info(const cli_arguments *arguments)
 {
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(arguments->input, &info));
     cli_report report = {.json = arguments->json};
     cli_report_text(&report, "file", arguments->input);
-    cli_report_flag(&report, "complete", info->frames == info->planned_frames);
-    cli_report_count(&report, "frames", (uint64_t)info->frames);
-    cli_report_count(&report, "planned_frames", (uint64_t)info->planned_frames);
-    cli_report_count(&report, "turtles", (uint64_t)info->turtles);
-    cli_report_count(&report, "kept", (uint64_t)info->kept);
-    cli_report_count(&report, "first_id", info->first_id);
-    cli_report_count(&report, "parts", (uint64_t)info->parts);
-    report_list(&report, "fields", info->fields);
-    report_list(&report, "statistics", info->statistics);
-    cli_report_count(&report, "steps", (uint64_t)info->steps);
-    cli_report_count(&report, "every", (uint64_t)info->every);
-    cli_report_number(&report, "timestep", info->timestep);
-    cli_report_count(&report, "seed", info->seed);
+    cli_report_flag(&report, "complete", info->complete);
+    cli_report_text(&report, "kind", info->is_fractal ? "fractal" : "swarm");
+    (info->is_fractal ? report_fractal : report_swarm)(&report, info);
     cli_report_text(&report, "precision", bale_precision_name(info->precision));
     cli_report_parameters(&report, "parameters", info->parameters, info->parameter_count);
     cli_report_text(&report, "digest", info->digest);
@@ -59,6 +83,18 @@ static void announce(void *unused, const char *path)
     fprintf(stderr, "wrote %s\n", path);
 }
 
+static bale_status announce_view(const char *input, const char *output)
+{
+    bale_file_info *info = NULL;
+    BALE_TRY(bale_file_read_info(input, &info));
+    if (info->is_fractal)
+        fprintf(stderr, "wrote %s; it needs %s\n", output, input);
+    else
+        fprintf(stderr, "wrote %s.series (every frame) and %s (the last); they need %s\n", output, output, input);
+    bale_file_free_info(info);
+    return BALE_OK;
+}
+
 bale_status cli_export(const cli_arguments *arguments)
 {
     const char *output = arguments->run.output;
@@ -68,8 +104,7 @@ bale_status cli_export(const cli_arguments *arguments)
     } else if (output && bale_ends_with(output, ".hdf")) {
         BALE_TRY(bale_file_export_view(arguments->input, output, arguments->run.force));
         if (!arguments->quiet)
-            fprintf(stderr, "wrote %s.series (every frame) and %s (the last); they need %s\n", output, output,
-                    arguments->input);
+            BALE_TRY(announce_view(arguments->input, output));
     } else {
         return bale_fail(BALE_EARGUMENT, "export needs -o and a name that ends with .csv, for the statistics, or with "
                                          ".hdf, for a ParaView 5.11 view");

@@ -10,10 +10,10 @@
 
 enum { BAR_WIDTH = 24 };
 
-cli_progress cli_progress_start(void)
+cli_progress cli_progress_start(const char *unit)
 {
     const double now = bale_now();
-    return (cli_progress){.started = now, .last_drawn = now};
+    return (cli_progress){.started = now, .last_drawn = now, .unit = unit};
 }
 
 bale_phrase cli_amount_text(double amount)
@@ -38,8 +38,8 @@ void cli_progress_update(void *context, double done, double planned)
     char bar[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i + 1 <= BAR_WIDTH * done / planned ? '#' : '-';
-    fprintf(stderr, "\r[%s] %3.0f%%  %s turtle-steps/s  %.0f:%02.0f:%02.0f left\033[K", bar,
-            floor(100 * done / planned), cli_amount_text(rate).text, floor(left / 3600), floor(fmod(left, 3600) / 60),
+    fprintf(stderr, "\r[%s] %3.0f%%  %s %s/s  %.0f:%02.0f:%02.0f left\033[K", bar, floor(100 * done / planned),
+            cli_amount_text(rate).text, progress->unit, floor(left / 3600), floor(fmod(left, 3600) / 60),
             fmod(left, 60));
     progress->last_drawn = now;
     progress->visible = true;
@@ -50,4 +50,13 @@ void cli_progress_erase(cli_progress *progress)
     if (progress->visible)
         fputs("\r\033[K", stderr);
     progress->visible = false;
+}
+
+void cli_progress_sum_up(const cli_progress *progress, double done, bale_backend backend, bale_precision precision,
+                         int threads)
+{
+    const double seconds = bale_now() - progress->started;
+    fprintf(stderr, "%s %s in %.2f s, %s a second (%s, %s, %d thread%s)\n", cli_amount_text(done).text, progress->unit,
+            seconds, cli_amount_text(done / seconds).text, bale_backend_name(backend), bale_precision_name(precision),
+            threads, threads == 1 ? "" : "s");
 }

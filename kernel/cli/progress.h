@@ -4,14 +4,17 @@
 
 #include "base/text.h"
 
+#include <bale/backend.h>
+
 #include <stdbool.h>
 
 typedef struct {
     double started, last_drawn;
     bool visible;
+    const char *unit;
 } cli_progress;
 
-cli_progress cli_progress_start(void);
+cli_progress cli_progress_start(const char *unit);
 
 /* A bale_run_options.progress, whose context is a cli_progress. */
 void cli_progress_update(void *context, double done, double planned);
@@ -19,5 +22,9 @@ void cli_progress_erase(cli_progress *progress);
 
 /* "1.2 billion" */
 bale_phrase cli_amount_text(double amount);
+
+/* The line that says how much was done, and how fast. */
+void cli_progress_sum_up(const cli_progress *progress, double done, bale_backend backend, bale_precision precision,
+                         int threads);
 
 #endif

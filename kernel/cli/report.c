@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "base/host.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -105,6 +106,39 @@ void cli_report_parameters(cli_report *report, const char *key, const bale_param
         print_sign(report, vector ? "]" : "", "");
     }
     print_sign(report, "}", "");
+}
+
+void cli_report_numbers(cli_report *report, const char *key, const double *numbers, size_t count)
+{
+    cli_report_key(report, key);
+    print_sign(report, "[", "");
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", stdout);
+        print_number(report, numbers[i]);
+    }
+    print_sign(report, "]", "");
+}
+
+void cli_report_machine(cli_report *report, bale_backend backend, bale_precision precision, int threads, double seconds)
+{
+    char processor[64];
+    bale_processor_name(processor);
+    cli_report_text(report, "version", bale_version());
+    cli_report_text(report, "cpu", processor);
+    cli_report_text(report, "backend", bale_backend_name(backend));
+    cli_report_text(report, "precision", bale_precision_name(precision));
+    cli_report_count(report, "threads", (uint64_t)threads);
+    if (report->json)
+        cli_report_number(report, "seconds", seconds);
+}
+
+void cli_report_room(cli_report *report, double file_size, double disk_free, double memory, double memory_free)
+{
+    cli_report_bytes(report, "file_size", file_size);
+    cli_report_bytes(report, "disk_free", disk_free);
+    cli_report_bytes(report, "memory", memory);
+    cli_report_bytes(report, "memory_free", memory_free);
+    cli_report_flag(report, "fits", memory <= memory_free && file_size <= disk_free);
 }
 
 void cli_report_end(const cli_report *report) { print_sign(report, "}\n", "\n"); }

@@ -45,6 +45,39 @@ bale_status cli_read_backend(const char *text, bale_backend *backend)
     return bale_fail(BALE_EARGUMENT, "--backend takes auto, portable, avx2, avx512, neon or reference, not '%s'", text);
 }
 
+bale_status cli_read_dialect(const char *text, bale_dialect *dialect)
+{
+    for (*dialect = BALE_DIALECT_AUTO; bale_dialect_name(*dialect); ++*dialect)
+        if (strcasecmp(text, bale_dialect_name(*dialect)) == 0)
+            return BALE_OK;
+    return bale_fail(BALE_EARGUMENT, "--dialect takes auto, cpfg or fractint, not '%s'", text);
+}
+
+bale_status cli_read_numbers(const char *option, const char *text, size_t count, double *numbers)
+{
+    const char *start = text;
+    for (size_t i = 0; i < count; i++) {
+        char *end = NULL;
+        numbers[i] = strtod(start, &end);
+        if (end == start || !isfinite(numbers[i]) || *end != (i + 1 < count ? ',' : '\0'))
+            return bale_fail(BALE_EARGUMENT, "--%s takes %s, not '%s'", option,
+                             count == 1 ? "a number" : "a vector such as 1,0,0", text);
+        start = end + 1;
+    }
+    return BALE_OK;
+}
+
+bale_status cli_read_range(char *text, bale_fractal_options *options)
+{
+    char *colon = strchr(text, ':');
+    if (!colon)
+        return bale_fail(BALE_EARGUMENT, "--range takes A:B, for segments A to B - 1, not '%s'", text);
+    *colon = '\0';
+    options->has_range = true;
+    BALE_TRY(cli_read_whole("range", text, 0, INT64_MAX, &options->first_segment));
+    return cli_read_whole("range", colon + 1, options->first_segment, INT64_MAX, &options->end_segment);
+}
+
 bale_status cli_read_parameter(char *text, bale_parameter *parameter)
 {
     *parameter = (bale_parameter){.name = text};

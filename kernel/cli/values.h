@@ -2,7 +2,7 @@
 #ifndef BALE_CLI_VALUES_H
 #define BALE_CLI_VALUES_H
 
-#include <bale/swarm.h>
+#include <bale/fractal.h>
 
 /* In digits, or as 1e6 or 2.5e3. */
 bale_status cli_read_whole(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *whole);
@@ -10,6 +10,14 @@ bale_status cli_read_count(const char *option, const char *text, int64_t least, 
 
 bale_status cli_read_precision(const char *text, bale_precision *precision);
 bale_status cli_read_backend(const char *text, bale_backend *backend);
+
+bale_status cli_read_dialect(const char *text, bale_dialect *dialect);
+
+/* Finite ones, joined by commas. */
+bale_status cli_read_numbers(const char *option, const char *text, size_t count, double *numbers);
+
+/* A:B. It cuts up the text. */
+bale_status cli_read_range(char *text, bale_fractal_options *options);
 
 /* NAME=1 or NAME=1,2,3. The name stays in the text. */
 bale_status cli_read_parameter(char *text, bale_parameter *parameter);

@@ -41,8 +41,10 @@ static inline uint64_t sum_rows(const char *rows, size_t row_bytes, size_t count
 }
 
 /* For a length that is known when compiling, the hash is a dozen instructions. */
-static __attribute__((flatten)) uint64_t sum_any_rows(const char *rows, size_t row_bytes, size_t count, uint64_t seed)
+__attribute__((flatten)) uint64_t bale_hash_rows(const void *rows, size_t row_bytes, size_t count, uint64_t key,
+                                                 uint64_t first)
 {
+    const uint64_t seed = key + first * ID_MULTIPLIER;
     switch (row_bytes) {
     case 4: return sum_rows(rows, 4, count, seed);
     case 8: return sum_rows(rows, 8, count, seed);
@@ -73,8 +75,7 @@ static bale_status take(void *context, const bale_block *block)
         for (size_t first = block->first; first < end;) {
             const size_t count = BALE_MIN(end - first, BALE_CHECKSUM_BLOCK - first % BALE_CHECKSUM_BLOCK);
             const char *rows = (const char *)block->rows[i] + (first - block->first) * row_bytes;
-            const uint64_t sum =
-                sum_any_rows(rows, row_bytes, count, seed + (checksums->first_id + first) * ID_MULTIPLIER);
+            const uint64_t sum = bale_hash_rows(rows, row_bytes, count, seed, checksums->first_id + first);
             uint64_t *total = &checksums->sums[i * bale_checksum_blocks(plan) + first / BALE_CHECKSUM_BLOCK];
             __atomic_fetch_add(total, sum, __ATOMIC_RELAXED);
             first += count;

@@ -65,6 +65,15 @@ typedef struct {
 } bale_h5_source;
 void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source);
 
+/* A list made of stretches of other lists, one after another. */
+typedef struct {
+    const char *file, *path;
+    hsize_t first, count;
+} bale_h5_stretch;
+void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, const bale_h5_stretch *stretches, size_t count);
+
+void bale_h5_put_external(bale_h5 *h5, const char *path, const char *file, const char *target);
+
 /* Attributes. Setting one again overwrites it in place, and needs the same size. A count of 1 makes a scalar. */
 void bale_h5_set(bale_h5 *h5, const char *object, const char *name, hid_t type, size_t count, const void *values);
 void bale_h5_set_text(bale_h5 *h5, const char *object, const char *name, const char *text);

@@ -85,24 +85,50 @@ static char *double_percent_signs(const char *text)
     return doubled;
 }
 
-void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source)
+static void map_slab(bale_h5 *h5, hid_t properties, hid_t space, bale_slab slab, const bale_h5_source *source)
 {
     char *file = double_percent_signs(source->file);
     if (!file) {
         h5->status = bale_out_of_memory();
         return;
     }
-    const double missing = NAN;
-    const hid_t space = bale_h5_space(h5, shape, NULL);
     const hid_t source_space = bale_h5_space(h5, source->shape, NULL);
-    const hid_t properties = bale_h5_dataset_properties(h5);
-    bale_h5_select(h5, space, (bale_slab){.shape = shape});
+    bale_h5_select(h5, space, slab);
     bale_h5_select(h5, source_space, source->slab);
-    bale_h5_check(h5, H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &missing));
     bale_h5_check(h5, H5Pset_virtual(properties, space, file, source->path, source_space));
-    bale_h5_release(h5, bale_h5_dataset(h5, path, type, space, properties));
     bale_h5_release(h5, source_space);
     free(file);
+}
+
+void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source)
+{
+    const double missing = NAN;
+    const hid_t space = bale_h5_space(h5, shape, NULL);
+    const hid_t properties = bale_h5_dataset_properties(h5);
+    bale_h5_check(h5, H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &missing));
+    map_slab(h5, properties, space, (bale_slab){.shape = shape}, source);
+    bale_h5_release(h5, bale_h5_dataset(h5, path, type, space, properties));
+}
+
+void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, const bale_h5_stretch *stretches, size_t count)
+{
+    bale_dims shape = {1, {0}};
+    for (size_t i = 0; i < count; i++)
+        shape.size[0] += stretches[i].count;
+    const hid_t space = bale_h5_space(h5, shape, NULL);
+    const hid_t properties = bale_h5_dataset_properties(h5);
+    hsize_t done = 0;
+    for (const bale_h5_stretch *s = stretches; s < stretches + count; done += s++->count) {
+        const bale_h5_source source = {s->file, s->path, {1, {s->first + s->count}}, {{s->first}, {1, {s->count}}}};
+        if (s->count > 0)
+            map_slab(h5, properties, space, (bale_slab){{done}, source.slab.shape}, &source);
+    }
+    bale_h5_release(h5, bale_h5_dataset(h5, path, type, space, properties));
+}
+
+void bale_h5_put_external(bale_h5 *h5, const char *path, const char *file, const char *target)
+{
+    bale_h5_check(h5, H5Lcreate_external(file, target, h5->file, path, H5P_DEFAULT, H5P_DEFAULT));
 }
 
 void bale_h5_set(bale_h5 *h5, const char *object, const char *name, hid_t type, size_t count, const void *values)

@@ -8,7 +8,7 @@
 
 enum { RAMP_BATCH = 1 << 17 };
 
-static bale_h5_path join(const char *group, const char *name)
+bale_h5_path bale_h5_join(const char *group, const char *name)
 {
     bale_h5_path path;
     snprintf(path.text, sizeof path.text, "%s/%s", group, name);
@@ -23,11 +23,12 @@ bool bale_next_name(const char **rest, bale_name *name)
     return length > 0;
 }
 
-bale_h5_path bale_field_path(const char *field) { return join("/turtles", field); }
+bale_h5_path bale_field_path(const char *field) { return bale_h5_join("/turtles", field); }
 
 bale_h5_path bale_vtk_field_path(const char *field)
 {
-    return strcmp(field, "position") == 0 ? join("/VTKHDF", "Points") : join("/VTKHDF/PointData", field);
+    return strcmp(field, "position") == 0 ? bale_h5_join("/VTKHDF", "Points")
+                                          : bale_h5_join("/VTKHDF/PointData", field);
 }
 
 bale_dims bale_field_shape(const bale_plan *plan, bale_field field)
@@ -92,14 +93,13 @@ static void put_vertices(bale_h5 *h5, const bale_plan *plan)
     put_ramps(h5, "/VTKHDF/Vertices/Connectivity", H5T_NATIVE_INT32, plan->kept, plan->parts, 0, 0);
 }
 
-/* The reader needs every kind of cell to be there. */
-static void put_no_cells(bale_h5 *h5, const char *group, int64_t parts)
+void bale_put_no_cells(bale_h5 *h5, const char *group, int64_t parts)
 {
     bale_h5_put_group(h5, group);
-    put_zeros(h5, join(group, "NumberOfCells").text, H5T_NATIVE_INT64, list_of(parts));
-    put_zeros(h5, join(group, "NumberOfConnectivityIds").text, H5T_NATIVE_INT64, list_of(parts));
-    put_zeros(h5, join(group, "Offsets").text, H5T_NATIVE_INT32, list_of(parts));
-    put_zeros(h5, join(group, "Connectivity").text, H5T_NATIVE_INT32, list_of(0));
+    put_zeros(h5, bale_h5_join(group, "NumberOfCells").text, H5T_NATIVE_INT64, list_of(parts));
+    put_zeros(h5, bale_h5_join(group, "NumberOfConnectivityIds").text, H5T_NATIVE_INT64, list_of(parts));
+    put_zeros(h5, bale_h5_join(group, "Offsets").text, H5T_NATIVE_INT32, list_of(parts));
+    put_zeros(h5, bale_h5_join(group, "Connectivity").text, H5T_NATIVE_INT32, list_of(0));
 }
 
 /* Every frame has the same parts, cells and ids. */
@@ -135,9 +135,9 @@ void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan, uint64_t first_id)
                             bale_flat_shape(shape), &(bale_h5_source){".", stored.text, shape, {.shape = shape}});
     }
     put_steps(h5, plan);
-    put_no_cells(h5, "/VTKHDF/Lines", plan->parts);
-    put_no_cells(h5, "/VTKHDF/Polygons", plan->parts);
-    put_no_cells(h5, "/VTKHDF/Strips", plan->parts);
+    bale_put_no_cells(h5, "/VTKHDF/Lines", plan->parts);
+    bale_put_no_cells(h5, "/VTKHDF/Polygons", plan->parts);
+    bale_put_no_cells(h5, "/VTKHDF/Strips", plan->parts);
     put_vertices(h5, plan);
     put_ramps(h5, "/turtles/id", H5T_NATIVE_INT64, plan->kept, 1, (int64_t)first_id, 0);
     bale_h5_put_link(h5, "/VTKHDF/PointData/id", "/turtles/id");

@@ -1,7 +1,8 @@
-/* The parts of a swarm's file that are written once. docs/file-format.md describes the whole. */
+/* The parts of a file that are written once. docs/file-format.md describes the whole. */
 #ifndef BALE_IO_LAYOUT_H
 #define BALE_IO_LAYOUT_H
 
+#include "base/memory.h"
 #include "io/h5.h"
 #include "swarm/model.h"
 
@@ -21,6 +22,7 @@ typedef struct {
 /* Takes the next of some names that are joined by commas. False at the end. */
 bool bale_next_name(const char **rest, bale_name *name);
 
+bale_h5_path bale_h5_join(const char *group, const char *name);
 bale_h5_path bale_field_path(const char *field);
 bale_h5_path bale_vtk_field_path(const char *field);
 
@@ -35,11 +37,13 @@ static inline hid_t bale_real_type(bale_precision precision)
     return precision == BALE_F64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
 }
 
-/* Any empty parts are the last. */
 static inline int64_t bale_part_size(int64_t kept, int64_t parts, int64_t part)
 {
-    return kept / parts + (part < kept % parts);
+    return (int64_t)bale_share_of((uint64_t)kept, (uint64_t)parts, (uint64_t)part);
 }
+
+/* The reader needs every kind of cell to be there. */
+void bale_put_no_cells(bale_h5 *h5, const char *group, int64_t parts);
 
 /* The group /VTKHDF, with its attributes, and /VTKHDF/PointData. */
 void bale_put_vtk_root(bale_h5 *h5, const char *type, int64_t major_version);
@@ -49,5 +53,6 @@ void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan, uint64_t first_id);
 
 /* /bale, apart from the checksums and the digest. */
 void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding *binding);
+void bale_set_digest(bale_h5 *h5, uint64_t digest);
 
 #endif

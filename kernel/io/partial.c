@@ -30,8 +30,7 @@ bale_status bale_partial_open(bale_partial *partial)
 
     const int descriptor = open(partial->path, O_RDWR | O_CREAT | O_CLOEXEC | (partial->force ? 0 : O_EXCL), 0666);
     if (descriptor < 0 && errno == EEXIST)
-        return bale_fail(BALE_EFILE, "%s holds the frames of a run that has not finished; --force replaces it",
-                         partial->path);
+        return bale_fail(BALE_EFILE, "%s is from a run that has not finished; --force replaces it", partial->path);
     if (descriptor < 0)
         return write_failure(partial->path, errno);
     /* Not the kind of lock that HDF5's readers heed. A file system with no locks gives another error. */
@@ -63,6 +62,18 @@ bale_status bale_partial_reserve(bale_partial *partial, uint64_t size, uint64_t 
         (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
         return write_failure(partial->path, errno);
     partial->reserved = size + more;
+    return BALE_OK;
+}
+
+bale_status bale_partial_write(const bale_partial *partial, uint64_t offset, const void *bytes, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        const ssize_t written =
+            pwrite(partial->descriptor, (const char *)bytes + done, count - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return write_failure(partial->path, errno);
+        done += (size_t)BALE_MAX(written, 0);
+    }
     return BALE_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "base/status.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -22,6 +23,9 @@ void bale_partial_close(bale_partial *partial);
 
 /* Claims disk space for the file to grow from `size` by `more`, so that a full disk shows before anything is harmed. */
 bale_status bale_partial_reserve(bale_partial *partial, uint64_t size, uint64_t more);
+
+/* From any thread. */
+bale_status bale_partial_write(const bale_partial *partial, uint64_t offset, const void *bytes, size_t count);
 
 /* Asks the system to start writing to the disk, so that little is left for the final sync. */
 void bale_partial_start_sync(const bale_partial *partial);

@@ -1,5 +1,6 @@
 /* /bale: how a file was made. Writing and reading it stand together, so that they stay alike. */
 #include "io/checksums.h"
+#include "io/fractal_file.h"
 #include "io/layout.h"
 
 #include "base/memory.h"
@@ -52,9 +53,8 @@ static void set_names(bale_h5 *h5, const bale_plan *plan, const bale_syntax *syn
 
 static void append_input(char **list, uint64_t hash, const char *name)
 {
-    char digits[sizeof "0123456789abcdef "];
-    snprintf(digits, sizeof digits, "%016" PRIx64 " ", hash);
-    append(list, digits, name, "\n");
+    append(list, "", bale_digest_text(hash).text, " ");
+    append(list, "", name, "\n");
 }
 
 /* A hash is of a table's numbers, so it does not depend on how the file was saved. */
@@ -80,17 +80,56 @@ static void set_inputs(bale_h5 *h5, const bale_binding *binding)
     set_list(h5, "inputs", list);
 }
 
+static void put_identity(bale_h5 *h5, const char *kind, const bale_source *source, bale_backend backend,
+                         bale_precision precision)
+{
+    bale_h5_put_group(h5, "/bale");
+    bale_h5_put_group(h5, "/bale/parameters");
+    set_count(h5, "format_version", BALE_FORMAT_VERSION);
+    bale_h5_set_text(h5, "/bale", "program_version", bale_version());
+    bale_h5_set_text(h5, "/bale", "kind", kind);
+    bale_h5_set_text(h5, "/bale", "engine", backend == BALE_BACKEND_REFERENCE ? "reference" : "simd");
+    bale_h5_set_text(h5, "/bale", "precision", bale_precision_name(precision));
+    bale_h5_set_text(h5, "/bale", "model_name", source->name);
+    bale_h5_put_text(h5, "/bale/model", source->text);
+}
+
+void bale_set_digest(bale_h5 *h5, uint64_t digest)
+{
+    bale_h5_set_text(h5, "/bale", "digest", bale_digest_text(digest).text);
+}
+
+void bale_put_fractal_provenance(bale_h5 *h5, const bale_fractal_file *file, const char *fields)
+{
+    const bale_fractal_plan *plan = &file->fractal->plan;
+    const bale_grammar *grammar = file->fractal->system.grammar;
+    put_identity(h5, "fractal", &grammar->source, plan->backend, plan->precision);
+    bale_h5_put_text(h5, "/bale/view", grammar->view.name ? grammar->view.text : "");
+    bale_h5_set_text(h5, "/bale", "dialect", bale_dialect_name(grammar->dialect));
+    bale_h5_set_text(h5, "/bale", "entry", grammar->entry ? grammar->entry : "");
+    bale_h5_set_text(h5, "/bale", "fields", fields);
+    bale_h5_set_text(h5, "/bale", "inputs", "");
+    bale_h5_set_text(h5, "/bale", "statistics", "");
+    bale_h5_set(h5, "/bale", "angle", H5T_NATIVE_DOUBLE, 1, &plan->angle);
+    set_count(h5, "depth", plan->depth);
+    set_count(h5, "first_segment", (int64_t)plan->first_segment);
+    set_count(h5, "segments", (int64_t)plan->segments);
+    set_count(h5, "all_segments", (int64_t)plan->all_segments);
+    set_count(h5, "polygons", (int64_t)plan->polygons);
+    set_count(h5, "points", (int64_t)file->division->points);
+    set_count(h5, "parts", (int64_t)file->division->count);
+    set_count(h5, "checksum_block", BALE_SEGMENTS_PER_CHECKSUM);
+    set_count(h5, "complete", 0);
+    bale_set_digest(h5, 0);
+    for (uint32_t i = 0; i < grammar->define_count; i++)
+        bale_h5_set(h5, "/bale/parameters", grammar->defines[i].name, H5T_NATIVE_DOUBLE, 1,
+                    &file->fractal->system.defines[i]);
+}
+
 void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
-    bale_h5_put_group(h5, "/bale");
-    set_count(h5, "format_version", BALE_FORMAT_VERSION);
-    bale_h5_set_text(h5, "/bale", "program_version", bale_version());
-    bale_h5_set_text(h5, "/bale", "kind", "swarm");
-    bale_h5_set_text(h5, "/bale", "engine", plan->backend == BALE_BACKEND_REFERENCE ? "reference" : "simd");
-    bale_h5_set_text(h5, "/bale", "precision", bale_precision_name(plan->precision));
-    bale_h5_set_text(h5, "/bale", "model_name", syntax->source.name);
-    bale_h5_put_text(h5, "/bale/model", syntax->source.text);
+    put_identity(h5, "swarm", &syntax->source, plan->backend, plan->precision);
     set_inputs(h5, binding);
     set_names(h5, plan, syntax);
     set_count(h5, "turtles", plan->turtles);
@@ -103,7 +142,6 @@ void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding 
     set_count(h5, "checksum_block", BALE_CHECKSUM_BLOCK);
     bale_h5_set(h5, "/bale", "seed", H5T_NATIVE_UINT64, 1, &plan->seed);
     bale_h5_set(h5, "/bale", "timestep", H5T_NATIVE_DOUBLE, 1, &plan->timestep);
-    bale_h5_put_group(h5, "/bale/parameters");
     for (uint32_t i = 0; i < syntax->symbol_count; i++) {
         const bale_symbol *symbol = &syntax->symbols[i];
         if (symbol->kind == BALE_DO_PARAM)
@@ -136,6 +174,38 @@ static herr_t get_parameter(hid_t group, const char *name, const H5A_info_t *unu
     return 0;
 }
 
+static void get_swarm(bale_h5 *h5, bale_file_info *info)
+{
+    info->turtles = get_count(h5, "turtles");
+    info->kept = get_count(h5, "kept");
+    info->steps = get_count(h5, "steps");
+    info->every = get_count(h5, "every");
+    info->planned_frames = get_count(h5, "planned_frames");
+    info->first_id = (uint64_t)get_count(h5, "first_id");
+    if (info->kept > 0)
+        bale_h5_get(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &info->frames);
+    else
+        info->frames = (int64_t)bale_h5_get_shape(h5, "/turtles/time").size[0];
+    bale_h5_get(h5, "/bale", "seed", H5T_NATIVE_UINT64, 1, &info->seed);
+    bale_h5_get(h5, "/bale", "timestep", H5T_NATIVE_DOUBLE, 1, &info->timestep);
+    info->complete = info->frames == info->planned_frames;
+}
+
+static void get_fractal(bale_h5 *h5, bale_file_info *info)
+{
+    info->dialect = bale_h5_get_text(h5, "/bale", "dialect");
+    info->entry = bale_h5_get_text(h5, "/bale", "entry");
+    info->view_text = bale_h5_get_text(h5, "/bale/view", NULL);
+    info->depth = get_count(h5, "depth");
+    info->first_segment = get_count(h5, "first_segment");
+    info->segments = get_count(h5, "segments");
+    info->all_segments = get_count(h5, "all_segments");
+    info->polygons = get_count(h5, "polygons");
+    info->points = get_count(h5, "points");
+    info->complete = get_count(h5, "complete") != 0;
+    bale_h5_get(h5, "/bale", "angle", H5T_NATIVE_DOUBLE, 1, &info->angle);
+}
+
 static bale_status get_provenance(reader *r)
 {
     bale_h5 *h5 = &r->h5;
@@ -157,19 +227,11 @@ static bale_status get_provenance(reader *r)
     char *precision = bale_h5_get_text(h5, "/bale", "precision");
     info->precision = precision && strcmp(precision, "f64") == 0 ? BALE_F64 : BALE_F32;
     free(precision);
-    info->turtles = get_count(h5, "turtles");
-    info->kept = get_count(h5, "kept");
     info->parts = get_count(h5, "parts");
-    info->steps = get_count(h5, "steps");
-    info->every = get_count(h5, "every");
-    info->planned_frames = get_count(h5, "planned_frames");
-    info->first_id = (uint64_t)get_count(h5, "first_id");
-    if (info->kept > 0)
-        bale_h5_get(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &info->frames);
-    else
-        info->frames = (int64_t)bale_h5_get_shape(h5, "/turtles/time").size[0];
-    bale_h5_get(h5, "/bale", "seed", H5T_NATIVE_UINT64, 1, &info->seed);
-    bale_h5_get(h5, "/bale", "timestep", H5T_NATIVE_DOUBLE, 1, &info->timestep);
+    char *kind = bale_h5_get_text(h5, "/bale", "kind");
+    info->is_fractal = kind && strcmp(kind, "fractal") == 0;
+    free(kind);
+    (info->is_fractal ? get_fractal : get_swarm)(h5, info);
     bale_h5_check(h5, H5Aiterate_by_name(h5->file, "/bale/parameters", H5_INDEX_NAME, H5_ITER_INC, NULL, get_parameter,
                                          r, H5P_DEFAULT));
     return h5->status;
@@ -209,5 +271,8 @@ void bale_file_free_info(bale_file_info *info)
     free(info->fields);
     free(info->statistics);
     free(info->digest);
+    free(info->dialect);
+    free(info->entry);
+    free(info->view_text);
     free(info);
 }

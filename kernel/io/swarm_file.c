@@ -100,12 +100,10 @@ static bale_status commit(bale_swarm_file *file)
     if (h5->status == BALE_OK)
         bale_h5_check(h5, H5Fflush(h5->file, H5F_SCOPE_LOCAL));
 
-    char digest[sizeof "0123456789abcdef"];
-    snprintf(digest, sizeof digest, "%016" PRIx64, file->digest);
     bale_series_settle(&file->series[TIME], h5, frames);
     if (file->plan->kept > 0)
         bale_h5_set(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &file->frames_ended);
-    bale_h5_set_text(h5, "/bale", "digest", digest);
+    bale_set_digest(h5, file->digest);
     if (h5->status == BALE_OK && bale_h5_check(h5, H5Fflush(h5->file, H5F_SCOPE_LOCAL)) >= 0)
         file->frames_committed = file->frames_ended;
     file->partial.reserved = 0; /* a flush truncates the file, which gives that space back */

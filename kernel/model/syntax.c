@@ -4,6 +4,7 @@
 #include "model/checker.h"
 #include "model/parser.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +38,13 @@ void bale_syntax_free(bale_syntax *syntax)
     free(syntax->statements);
     free(syntax->nodes);
     bale_source_free(&syntax->source);
+}
+
+/* `steps 0.3 / 0.1` means 3, although the quotient falls short of it. Past 2^53, a double skips whole numbers. */
+bool bale_is_count(double value, int64_t least)
+{
+    const double whole = round(value);
+    return fabs(value - whole) <= fmin(1e-9 * whole, 1e-3) && whole >= (double)least && whole < 0x1p53;
 }
 
 const bale_node *bale_syntax_find_use(const bale_syntax *syntax, bale_word word)

@@ -142,6 +142,9 @@ typedef struct {
 bale_status bale_syntax_parse(bale_syntax *syntax);
 void bale_syntax_free(bale_syntax *syntax);
 
+/* Whether a value is a whole number from `least` on, give or take rounding. */
+bool bale_is_count(double value, int64_t least);
+
 /* The first use of a word, or NULL. */
 const bale_node *bale_syntax_find_use(const bale_syntax *syntax, bale_word word);
 

@@ -58,3 +58,13 @@ bale_status bale_backend_choose(bale_backend wanted, bale_backend *chosen)
     *chosen = wanted == BALE_BACKEND_AUTO ? fastest : wanted;
     return BALE_OK;
 }
+
+bale_status bale_check_run(bale_precision precision, int threads)
+{
+    enum { MOST_THREADS = 4096 };
+    if (!bale_precision_name(precision))
+        return bale_fail(BALE_EARGUMENT, "there is no precision number %d", (int)precision);
+    if (threads < 1 || threads > MOST_THREADS)
+        return bale_fail(BALE_EARGUMENT, "threads must be from 1 to %d, not %d", MOST_THREADS, threads);
+    return BALE_OK;
+}

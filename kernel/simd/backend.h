@@ -36,6 +36,8 @@
 /* Resolves BALE_BACKEND_AUTO, and refuses a back end that cannot run here. */
 bale_status bale_backend_choose(bale_backend wanted, bale_backend *chosen);
 
+bale_status bale_check_run(bale_precision precision, int threads);
+
 static inline size_t bale_real_size(bale_precision precision)
 {
     return precision == BALE_F64 ? sizeof(double) : sizeof(float);

@@ -62,13 +62,6 @@ static bale_status bind_parameters(bale_binding *binding, const bale_swarm_optio
     return status;
 }
 
-/* `steps 0.3 / 0.1` means 3, although the quotient falls short of it. Past 2^53, a double skips whole numbers. */
-bool bale_is_count(double value, int64_t least)
-{
-    const double whole = round(value);
-    return fabs(value - whole) <= fmin(1e-9 * whole, 1e-3) && whole >= (double)least && whole < 0x1p53;
-}
-
 /* The caller's count, or the model's; with neither, *count stays as it is. */
 static bale_status bind_count(const bale_binding *binding, bale_setting setting, int64_t given, int64_t least,
                               int64_t *count)
@@ -131,10 +124,7 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
         .threads = options->threads ? options->threads : omp_get_max_threads()};
     if (binding->precision == BALE_PRECISION_AUTO)
         binding->precision = BALE_F32;
-    if (!bale_precision_name(binding->precision))
-        return bale_fail(BALE_EARGUMENT, "there is no precision number %d", (int)binding->precision);
-    if (binding->threads < 1 || binding->threads > BALE_MAX_THREADS)
-        return bale_fail(BALE_EARGUMENT, "threads must be from 1 to %d, not %d", BALE_MAX_THREADS, binding->threads);
+    BALE_TRY(bale_check_run(binding->precision, binding->threads));
     if (options->parameter_count > 0 && !options->parameters)
         return bale_fail(BALE_EARGUMENT, "parameter_count is %zu, but there are no parameters",
                          options->parameter_count);

@@ -9,8 +9,6 @@
 
 #include <bale/swarm.h>
 
-enum { BALE_MAX_THREADS = 4096 };
-
 struct bale_model {
     bale_syntax syntax;
     bale_swarm_program programs[2]; /* without `travelled`, and with it */
@@ -41,9 +39,6 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
 bale_status bale_bind_shapes(bale_binding *binding);
 bale_status bale_bind_accounts(bale_binding *binding);
 void bale_binding_free(bale_binding *binding);
-
-/* Whether a value is a whole number from `least` on, give or take rounding. */
-bool bale_is_count(double value, int64_t least);
 
 static inline bale_backend bale_kernel_backend(const bale_binding *binding)
 {

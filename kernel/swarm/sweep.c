@@ -1,8 +1,8 @@
 #include "swarm/sweep.h"
 
+#include "base/failure.h"
+
 #include <omp.h>
-#include <stdatomic.h>
-#include <stdio.h>
 
 enum {
     STEPS_PER_REPORT = 1 << 14, /* a tile with further to go reports progress on the way */
@@ -15,11 +15,7 @@ typedef struct {
     size_t tile;
     atomic_size_t next_turtle;
     _Atomic uint64_t progress, turtle_steps, poses_not_finite, vars_not_finite;
-    /* Of the lowest block that failed, so that threads do not change what is said. */
-    _Atomic bale_status status;
-    size_t failed_block;
-    char *message;
-    atomic_flag failing;
+    bale_failure failure;
 } shared_work;
 
 typedef struct {
@@ -155,31 +151,18 @@ static bale_status sweep_block(thread_work *work, size_t first, size_t end)
     return recorder->sink.take(recorder->sink.context, &block);
 }
 
-/* The message belongs to the thread that failed, so it is copied. */
-static void note_failure(shared_work *shared, size_t block, bale_status status)
-{
-    while (atomic_flag_test_and_set(&shared->failing))
-        continue;
-    if (shared->status == BALE_OK || block < shared->failed_block) {
-        snprintf(shared->message, BALE_MESSAGE_SIZE, "%s", bale_message());
-        shared->failed_block = block;
-        shared->status = status;
-    }
-    atomic_flag_clear(&shared->failing);
-}
-
 static void sweep_blocks(shared_work *shared, int thread)
 {
     thread_work work = {.shared = shared, .thread = thread};
     const size_t size = shared->swarm->size;
     const size_t block_size = shared->swarm->binding.block_size;
-    while (shared->status == BALE_OK) {
+    while (shared->failure.status == BALE_OK) {
         const size_t first = atomic_fetch_add(&shared->next_turtle, block_size);
         if (first >= size)
             break;
         const bale_status status = sweep_block(&work, first, BALE_MIN(size, first + block_size));
         if (status != BALE_OK)
-            note_failure(shared, first, status);
+            bale_note_failure(&shared->failure, first, status);
     }
     shared->turtle_steps += work.turtle_steps;
     shared->poses_not_finite += work.poses_not_finite;
@@ -188,12 +171,8 @@ static void sweep_blocks(shared_work *shared, int thread)
 
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep)
 {
-    char message[BALE_MESSAGE_SIZE];
-    shared_work shared = {.swarm = swarm,
-                          .sweep = sweep,
-                          .tile = bale_tile_lanes(swarm->storage),
-                          .message = message,
-                          .failing = ATOMIC_FLAG_INIT};
+    shared_work shared = {
+        .swarm = swarm, .sweep = sweep, .tile = bale_tile_lanes(swarm->storage), .failure = BALE_NO_FAILURE};
     if (swarm->binding.threads == 1 || swarm->size <= swarm->binding.block_size) {
         sweep_blocks(&shared, 0);
     } else {
@@ -204,6 +183,5 @@ bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep)
     sweep->turtle_steps = shared.turtle_steps;
     sweep->poses_not_finite = shared.poses_not_finite;
     sweep->vars_not_finite = shared.vars_not_finite;
-    const bale_status status = shared.status;
-    return status == BALE_OK ? BALE_OK : bale_fail(status, "%s", message);
+    return bale_failure_status(&shared.failure);
 }

@@ -5,7 +5,10 @@
 #include <bale/backend.h>
 #include <bale/batch.h>
 #include <bale/file.h>
+#include <bale/fractal.h>
+#include <bale/fractal_run.h>
 #include <bale/frames.h>
+#include <bale/grammar.h>
 #include <bale/model.h>
 #include <bale/planes.h>
 #include <bale/run.h>

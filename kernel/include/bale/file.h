@@ -13,15 +13,22 @@ typedef struct bale_file_info {
     char *inputs;     /**< a line for each table that the run read: a hash and its name */
     char *fields;     /**< names, joined by commas */
     char *statistics; /**< the same */
-    char *digest;     /**< of the committed frames, as 16 hexadecimal digits */
+    char *digest;     /**< of what has been committed, as 16 hexadecimal digits */
     bale_precision precision;
+    bool is_fractal, complete;
+    int64_t parts;
+    bale_parameter *parameters;
+    size_t parameter_count;
+    /* Of a swarm. */
     int64_t turtles, steps, every;
-    int64_t kept, parts;            /**< 0 if the file has only statistics */
+    int64_t kept;                   /**< 0 if the file has only statistics */
     int64_t frames, planned_frames; /**< these differ if the run did not finish */
     uint64_t seed, first_id;
     double timestep;
-    bale_parameter *parameters;
-    size_t parameter_count;
+    /* Of a fractal. */
+    char *dialect, *entry, *view_text; /**< the last two may be empty */
+    int64_t depth, first_segment, segments, all_segments, polygons, points;
+    double angle;
 } bale_file_info;
 
 /** The caller frees *info. */
@@ -30,8 +37,9 @@ BALE_API bale_status bale_file_read_info(const char *path, bale_file_info **info
 /** Accepts NULL. */
 BALE_API void bale_file_free_info(bale_file_info *info);
 
-/** Writes small files that let ParaView 5.11 open `path` without a copy of its data. For a view NAME.hdf these are
- *  NAME.hdf (the last frame), NAME.hdf.series (all frames) and the folder NAME.hdf.frames. */
+/** Writes small files that let ParaView 5.11 open `path` without a copy of its data. For a view NAME.hdf of a swarm
+ * these are NAME.hdf (the last frame), NAME.hdf.series (all frames) and the folder NAME.hdf.frames. A fractal needs
+ * only the first. */
 BALE_API bale_status bale_file_export_view(const char *path, const char *view_path, bool force);
 
 /** Writes the statistics as CSV. NAME.csv gets a row for each frame, with the means and the totals, and NAME.STAT.csv

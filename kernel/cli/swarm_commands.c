@@ -1,0 +1,99 @@
+/* run and plan, of a swarm. */
+#include "cli/commands.h"
+
+#include "base/host.h"
+#include "base/memory.h"
+#include "cli/means.h"
+#include "cli/progress.h"
+
+#include <inttypes.h>
+
+static void report_plan(cli_report *report, const bale_plan *plan, const bale_run_options *options, double seconds)
+{
+    const char *fields[BALE_MAX_FIELDS];
+    for (size_t i = 0; i < plan->field_count; i++)
+        fields[i] = plan->fields[i].name;
+    cli_report_machine(report, plan->backend, plan->precision, plan->threads, seconds);
+    cli_report_count(report, "turtles", (uint64_t)plan->turtles);
+    cli_report_count(report, "steps", (uint64_t)plan->steps);
+    cli_report_count(report, "every", (uint64_t)plan->every);
+    cli_report_count(report, "seed", plan->seed);
+    cli_report_count(report, "frames", (uint64_t)plan->frames);
+    cli_report_count(report, "kept", (uint64_t)plan->kept);
+    cli_report_count(report, "parts", (uint64_t)plan->parts);
+    cli_report_names(report, "fields", fields, plan->field_count);
+    if (options->output)
+        cli_report_text(report, "output", options->output);
+}
+
+static bale_status plan(const bale_model *model, const bale_run_options *options, const cli_arguments *arguments)
+{
+    const cli_progress *progress = options->context;
+    bale_plan planned;
+    BALE_TRY(bale_run_plan(model, options, &planned));
+    const double file_size = options->output ? planned.file_size : 0;
+    cli_report report = {.json = arguments->json};
+    report_plan(&report, &planned, options, bale_now() - progress->started);
+    cli_report_number(&report, "turtle_steps", (double)planned.turtles * (double)planned.steps);
+    cli_report_room(&report, file_size, planned.disk_free, planned.memory_needed, planned.memory_free);
+    cli_report_end(&report);
+    return BALE_OK;
+}
+
+static void print_summary(const bale_result *result, const char *output, const cli_progress *progress)
+{
+    const bale_plan *done = &result->plan;
+    cli_progress_sum_up(progress, (double)result->turtle_steps, done->backend, done->precision, done->threads);
+    if (output && done->kept == 0)
+        fprintf(stderr, "wrote %s: statistics at %" PRId64 " frame%s, %s\n", output, done->frames,
+                done->frames == 1 ? "" : "s", bale_bytes_text(done->file_size).text);
+    else if (output)
+        fprintf(stderr, "wrote %s: %" PRId64 " frame%s of %" PRId64 " turtle%s, %s\n", output, done->frames,
+                done->frames == 1 ? "" : "s", done->kept, done->kept == 1 ? "" : "s",
+                bale_bytes_text(done->file_size).text);
+}
+
+static bale_status run(const bale_model *model, const bale_run_options *options, const cli_arguments *arguments)
+{
+    cli_progress *progress = options->context;
+    bale_result result;
+    cli_means means = {0};
+    const bale_sink sink = cli_means_sink(&means);
+    bale_run_options with_sink = *options;
+    with_sink.sink = &sink;
+    const bale_status status = bale_run(model, &with_sink, &result);
+    cli_progress_erase(progress);
+    BALE_TRY(status);
+    const double seconds = bale_now() - progress->started;
+    if (!arguments->quiet)
+        print_summary(&result, options->output, progress);
+    if (!options->no_frames)
+        cli_warn_of_extension(options->output);
+    if (arguments->json) {
+        cli_report report = {.json = true};
+        report_plan(&report, &result.plan, options, seconds);
+        cli_report_count(&report, "turtle_steps", result.turtle_steps);
+        cli_report_count(&report, "not_finite", result.not_finite);
+        cli_report_count(&report, "capped_moves", result.capped_moves);
+        cli_report_means(&report, "means", &means);
+        if (options->digest || options->output)
+            cli_report_text(&report, "digest", bale_digest_text(result.digest).text);
+        cli_report_end(&report);
+    } else if (options->digest) {
+        puts(bale_digest_text(result.digest).text);
+    } else {
+        cli_print_means(stdout, &means);
+    }
+    return BALE_OK;
+}
+
+bale_status cli_swarm_command(const cli_arguments *arguments, const bale_run_options *options)
+{
+    bale_model *model = NULL;
+    BALE_TRY(bale_model_load(arguments->input, &model));
+    for (size_t i = 0; bale_model_warning(model, i); i++)
+        options->warn(options->context, bale_model_warning(model, i));
+    const bale_status status = (arguments->command == COMMAND_RUN ? run : plan)(model, options, arguments);
+    bale_model_free(model);
+    return status;
+}

@@ -1,0 +1,237 @@
+/* Builds the graph from the top down, with a stack of its own.
+ *
+ * A symbol's brackets need not pair within it. What it derives reduces to  a ] b ] ... c [ d [ e,  where each letter is
+ * one node, and that list stands for it wherever it recurs. So such a system costs only its unpaired brackets. */
+#include "fractal/graph.h"
+
+#include "base/memory.h"
+#include "simd/stream.h"
+
+#include <stdlib.h>
+
+enum { MOST_PIECES = 1 << 25 };
+
+typedef enum { NODE, OPEN, CLOSE } piece_kind;
+
+typedef struct {
+    uint32_t index; /* of a node, or of a bracket's module */
+    uint8_t kind;
+    uint8_t palette; /* these two, from before an OPEN */
+    bool reversed;
+} piece;
+
+typedef struct {
+    uint64_t hash; /* of its key; 0 for a free slot */
+    int64_t level;
+    uint32_t symbol;
+    bale_circumstances before, after;
+    bale_range pieces;
+} known;
+
+typedef struct {
+    known key;
+    bale_range rest;
+    size_t first_piece;
+} frame;
+
+typedef struct {
+    bale_graph *graph;
+    bale_commands commands;
+    bale_circumstances now;
+    frame *frames;
+    piece *pending; /* what the frames have derived so far */
+    piece *kept;    /* what is known */
+    known *table;
+    size_t frame_count, pending_count, kept_count, table_size, table_count;
+} builder;
+
+static bool same_key(const known *a, const known *b)
+{
+    return a->hash == b->hash && a->level == b->level && a->symbol == b->symbol &&
+           a->before.open_polygons == b->before.open_polygons && a->before.palette == b->before.palette &&
+           a->before.reversed == b->before.reversed;
+}
+
+static known *slot_for(const builder *b, const known *key)
+{
+    size_t i = key->hash & (b->table_size - 1);
+    while (b->table[i].hash && !same_key(&b->table[i], key))
+        i = (i + 1) & (b->table_size - 1);
+    return &b->table[i];
+}
+
+static bale_status make_room(builder *b)
+{
+    if (4 * b->table_count < 3 * b->table_size)
+        return BALE_OK;
+    known *old = b->table;
+    const size_t old_size = b->table_size;
+    b->table_size = BALE_MAX(2 * old_size, 256);
+    b->table = calloc(b->table_size, sizeof *b->table);
+    for (size_t i = 0; b->table && i < old_size; i++)
+        if (old[i].hash)
+            *slot_for(b, &old[i]) = old[i];
+    free(old);
+    return b->table ? BALE_OK : bale_out_of_memory();
+}
+
+/* Pieces [first, end), which are nodes. Those in a row that leave no marks become one, so that a walk is shorter. */
+static bale_status make_run(builder *b, size_t first, size_t end, bool is_branch, uint32_t *node)
+{
+    bale_graph *graph = b->graph;
+    const uint32_t first_item = graph->item_count;
+    while (first < end) {
+        const uint32_t quiet_from = graph->item_count;
+        for (; first < end && !bale_leaves_marks(&graph->nodes[b->pending[first].index]); first++)
+            BALE_APPEND(graph->items, graph->item_count, b->pending[first].index);
+        uint32_t item = 0;
+        if (graph->item_count > quiet_from)
+            BALE_TRY(bale_add_run(graph, quiet_from, false, &item));
+        else
+            item = b->pending[first++].index;
+        BALE_APPEND(graph->items, graph->item_count, item);
+    }
+    return bale_add_run(graph, first_item, is_branch, node);
+}
+
+static bale_status push(builder *b, piece added)
+{
+    const size_t floor = b->frames[b->frame_count - 1].first_piece;
+    size_t inside = b->pending_count;
+    while (added.kind == CLOSE && inside > floor && b->pending[inside - 1].kind == NODE)
+        inside--;
+    if (added.kind == CLOSE && inside > floor && b->pending[inside - 1].kind == OPEN) {
+        b->now.palette = b->pending[inside - 1].palette;
+        b->now.reversed = b->pending[inside - 1].reversed;
+        added.kind = NODE;
+        BALE_TRY(make_run(b, inside, b->pending_count, true, &added.index));
+        b->pending_count = inside - 1;
+    }
+    if (added.kind != NODE || added.index != 0)
+        BALE_APPEND(b->pending, b->pending_count, added);
+    return BALE_OK;
+}
+
+static bale_status push_known(builder *b, const known *found)
+{
+    for (uint32_t i = found->pieces.first; i < found->pieces.end; i++)
+        BALE_TRY(push(b, b->kept[i]));
+    b->now = found->after;
+    return BALE_OK;
+}
+
+static bale_status keep(builder *b, piece kept)
+{
+    if (b->kept_count == MOST_PIECES)
+        return bale_fail(BALE_EMEMORY,
+                         "the rules leave more than %d brackets unpaired, over all depths; try a smaller depth",
+                         MOST_PIECES);
+    if (kept.kind != NODE || kept.index != 0)
+        BALE_APPEND(b->kept, b->kept_count, kept);
+    return BALE_OK;
+}
+
+/* Takes the pieces from `first` on, with one node between each two brackets, as what the key derives. */
+static bale_status learn(builder *b, known *key, size_t first)
+{
+    key->pieces.first = (uint32_t)b->kept_count;
+    for (size_t from = first; from < b->pending_count;) {
+        size_t to = from;
+        while (to < b->pending_count && b->pending[to].kind == NODE)
+            to++;
+        piece next = b->pending[from];
+        if (to > from)
+            BALE_TRY(make_run(b, from, to, false, &next.index));
+        BALE_TRY(keep(b, next));
+        from = BALE_MAX(to, from + 1);
+    }
+    key->pieces.end = (uint32_t)b->kept_count;
+    key->after = b->now;
+    b->pending_count = first;
+    BALE_TRY(make_room(b));
+    *slot_for(b, key) = *key;
+    b->table_count++;
+    return BALE_OK;
+}
+
+static bale_status take_module(builder *b, uint32_t index, int64_t level)
+{
+    const bale_system *system = b->commands.system;
+    const bale_module *module = &system->grammar->modules[index];
+    const bale_rule *rule = bale_next_rule(system, module, &level);
+    const bale_meaning meaning = bale_meaning_of(system, module);
+    if (!rule && (meaning == BALE_PUSH || meaning == BALE_POP))
+        return push(b, (piece){index, meaning == BALE_PUSH ? OPEN : CLOSE, b->now.palette, b->now.reversed});
+
+    /* A module with arguments is known by its place in the text, and any other by its letter. */
+    known key = {.level = level, .symbol = module->letter, .before = b->now};
+    key.symbol = bale_count_of(module->arguments) ? system->grammar->letter_count + index : key.symbol;
+    const uint64_t circumstances =
+        (uint64_t)b->now.open_polygons << 9 | (uint64_t)b->now.palette << 1 | b->now.reversed;
+    key.hash = bale_branch_key(bale_branch_key((uint64_t)level, key.symbol), circumstances) | UINT64_C(1) << 63;
+    const known *found = slot_for(b, &key);
+    if (found->hash)
+        return push_known(b, found);
+    if (rule) {
+        BALE_APPEND(b->frames, b->frame_count, ((frame){key, rule->successor, b->pending_count}));
+        return BALE_OK;
+    }
+    piece made = {0};
+    BALE_TRY(bale_add_command(b->graph, &b->commands, module, &b->now, &made.index));
+    BALE_APPEND(b->pending, b->pending_count, made);
+    BALE_TRY(learn(b, &key, b->pending_count - 1));
+    return push_known(b, &key);
+}
+
+static bale_status check_paired(const builder *b, const known *whole)
+{
+    const bale_grammar *grammar = b->commands.system->grammar;
+    for (uint32_t i = whole->pieces.first; i < whole->pieces.end; i++)
+        if (b->kept[i].kind != NODE)
+            return bale_source_fail(&grammar->source, grammar->modules[b->kept[i].index].at,
+                                    "in the derived string, this %s",
+                                    b->kept[i].kind == OPEN ? "'[' is never closed" : "']' closes no '['");
+    for (uint32_t i = 0; b->now.open_polygons > 0 && i < grammar->module_count; i++)
+        if (grammar->letters[grammar->modules[i].letter].meaning == BALE_OPEN_POLYGON)
+            return bale_source_fail(&grammar->source, grammar->modules[i].at,
+                                    "in the derived string, a '{' such as this is never closed");
+    return BALE_OK;
+}
+
+static bale_status build(builder *b)
+{
+    const bale_system *system = b->commands.system;
+    BALE_TRY(
+        bale_add_subtree(b->graph, &(bale_subtree){.effect = bale_no_effect}, &(bale_placement){{0}}, &b->graph->root));
+    BALE_TRY(make_room(b));
+    const known axiom = {.hash = 1, .level = bale_level_at(system, system->depths[BALE_PRODUCTION]) + 1};
+    BALE_APPEND(b->frames, b->frame_count, ((frame){axiom, system->grammar->axiom, 0}));
+    for (;;) {
+        frame *top = &b->frames[b->frame_count - 1];
+        if (bale_count_of(top->rest)) {
+            BALE_TRY(take_module(b, top->rest.first++, top->key.level - 1));
+            continue;
+        }
+        BALE_TRY(learn(b, &top->key, top->first_piece));
+        if (--b->frame_count == 0) {
+            b->graph->root = bale_count_of(top->key.pieces) ? b->kept[top->key.pieces.first].index : 0;
+            return check_paired(b, &top->key);
+        }
+        BALE_TRY(push_known(b, &top->key));
+    }
+}
+
+bale_status bale_graph_build(bale_graph *graph, const bale_system *system)
+{
+    *graph = (bale_graph){0};
+    builder b = {.graph = graph, .commands = bale_commands_of(system)};
+    b.now.palette = b.commands.steps_palette ? (uint8_t)system->color : 0;
+    const bale_status status = build(&b);
+    free(b.frames);
+    free(b.pending);
+    free(b.kept);
+    free(b.table);
+    free(graph->lows);
+    graph->lows = NULL;
+    return status;
+}

@@ -1,0 +1,256 @@
+/* Makes the nodes of a graph: of commands, and of runs of other nodes. */
+#include "fractal/graph.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_NODES = 1 << 23, MOST_ITEMS = 1 << 28, PALETTE = 256, HEADING = 0, LEFT = 3, UP = 6 };
+
+bale_status bale_add_subtree(bale_graph *graph, const bale_subtree *subtree, const bale_placement *low, uint32_t *node)
+{
+    if (graph->node_count == MOST_NODES || graph->item_count > MOST_ITEMS)
+        return bale_fail(BALE_EMEMORY,
+                         "the derivation has more than %d different subtrees, or %d items in them; try a smaller depth",
+                         MOST_NODES, MOST_ITEMS);
+    uint32_t count = *node = graph->node_count;
+    BALE_APPEND(graph->lows, count, *low);
+    BALE_APPEND(graph->nodes, graph->node_count, *subtree);
+    return BALE_OK;
+}
+
+void bale_graph_free(bale_graph *graph)
+{
+    free(graph->nodes);
+    free(graph->items);
+    free(graph->lows);
+}
+
+static uint64_t saturated_sum(uint64_t a, uint64_t b) { return a > UINT64_MAX - b ? UINT64_MAX : a + b; }
+
+static void sum_up(const bale_graph *graph, bale_subtree *run, bale_fine_placement *placement)
+{
+    for (uint32_t i = 0; i < run->item_count; i++) {
+        const uint32_t index = graph->items[run->first_item + i];
+        const bale_subtree *item = &graph->nodes[index];
+        const double *axis = placement->high.of;
+        run->length += item->length * sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
+        run->polygons = saturated_sum(run->polygons, item->polygons);
+        run->vertices = saturated_sum(run->vertices, item->vertices);
+        run->height = BALE_MAX(run->height, item->height + 1);
+        run->deepest = BALE_MAX(run->deepest, item->deepest);
+        run->role = item->role ? BALE_HAS_POLYGONS : run->role;
+        bale_add_counts(&run->effect, &item->effect);
+        if (i == 0)
+            *placement = (bale_fine_placement){item->effect.placement, graph->lows[index]};
+        else if (!item->is_branch)
+            bale_fine_place(placement, &item->effect.placement, &graph->lows[index]);
+    }
+    run->effect.placement = placement->high;
+}
+
+bale_status bale_add_run(bale_graph *graph, uint32_t first_item, bool is_branch, uint32_t *node)
+{
+    bale_subtree run = {.effect = bale_no_effect,
+                        .first_item = first_item,
+                        .item_count = graph->item_count - first_item,
+                        .is_branch = is_branch};
+    *node = run.item_count == 1 ? graph->items[first_item] : 0;
+    if (run.item_count == 0 || (run.item_count == 1 && !is_branch)) {
+        graph->item_count = first_item;
+        return BALE_OK;
+    }
+    bale_fine_placement placement = {.high = bale_no_effect.placement};
+    sum_up(graph, &run, &placement);
+    if (!bale_leaves_marks(&run)) { /* so nothing will look inside it */
+        graph->item_count = first_item;
+        run.item_count = run.height = *node = 0;
+        if (is_branch)
+            return BALE_OK;
+    }
+    if (is_branch) {
+        const bale_effect inside = run.effect;
+        run.effect = bale_no_effect;
+        run.effect.segments = inside.segments;
+        run.effect.lines = inside.lines;
+        run.deepest++;
+        placement.low = (bale_placement){{0}};
+    }
+    return bale_add_subtree(graph, &run, &placement.low, node);
+}
+
+bale_commands bale_commands_of(const bale_system *system)
+{
+    bale_commands commands = {.system = system};
+    for (uint32_t i = 0; i < system->grammar->letter_count; i++) {
+        const bale_meaning meaning = system->grammar->letters[i].meaning;
+        commands.has_first_heading |= meaning >= BALE_DRAW && meaning <= BALE_MOVE_ONLY;
+        commands.has_second_heading |= meaning == BALE_SECOND_DRAW || meaning == BALE_SECOND_MOVE;
+        commands.steps_palette |= meaning == BALE_PALETTE_UP || meaning == BALE_PALETTE_DOWN;
+    }
+    return commands;
+}
+
+/* A command, while it is made. */
+typedef struct {
+    const bale_commands *commands;
+    bale_meaning meaning;
+    const double *argument;
+    bale_circumstances *circumstances;
+    bale_subtree node;
+    bale_placement low;
+} command;
+
+static void set(command *c, int index, bale_fine value, double sign)
+{
+    c->node.effect.placement.of[index] = sign * value.high + 0;
+    c->low.of[index] = sign * value.low;
+}
+
+/* Swings one axis toward another. */
+static void swing(command *c, int from, int to, double numerator, double denominator)
+{
+    bale_fine cosine;
+    bale_fine sine;
+    bale_fine_sincos(numerator, denominator, &cosine, &sine);
+    if (from == BALE_SECOND_HEADING) {
+        set(c, from, cosine, 1);
+        set(c, from + 1, sine, 1);
+        return;
+    }
+    set(c, from + from / 3, cosine, 1);
+    set(c, from + to / 3, sine, 1);
+    set(c, to + from / 3, sine, -1);
+    set(c, to + to / 3, cosine, 1);
+}
+
+/* Where only Fractint's second heading is used, it takes the place of the first. */
+static void turn(command *c)
+{
+    const bale_system *system = c->commands->system;
+    const bool backward = c->meaning == BALE_TURN_RIGHT || c->meaning == BALE_TURN_DOWN ||
+                          c->meaning == BALE_ROLL_RIGHT || c->meaning == BALE_SECOND_RIGHT;
+    const double size = c->argument ? *c->argument : system->angle;
+    const double numerator = backward != c->circumstances->reversed ? -size : size;
+    const double denominator = c->argument ? 1 : system->angle_divisor;
+    const bool first_heading = c->commands->has_first_heading;
+    if (c->meaning >= BALE_SECOND_LEFT)
+        swing(c, first_heading ? BALE_SECOND_HEADING : HEADING, LEFT, numerator, denominator);
+    else if (system->grammar->dialect == BALE_DIALECT_FRACTINT && !first_heading)
+        return;
+    else if (c->meaning == BALE_TURN_AROUND && system->grammar->dialect == BALE_DIALECT_FRACTINT && denominator > 1)
+        swing(c, HEADING, LEFT, -360 * floor(denominator / 2), denominator);
+    else if (c->meaning == BALE_TURN_AROUND)
+        swing(c, HEADING, LEFT, 180, 1);
+    else
+        swing(c, c->meaning >= BALE_ROLL_LEFT ? LEFT : HEADING, c->meaning >= BALE_TURN_UP ? UP : LEFT, numerator,
+              denominator);
+}
+
+static void mark_vertex(command *c)
+{
+    c->node.vertices = c->circumstances->open_polygons > 0;
+    c->node.role = c->node.vertices ? BALE_MARKS_VERTEX : BALE_NO_POLYGON;
+}
+
+static void forward(command *c)
+{
+    bale_effect *effect = &c->node.effect;
+    const double distance = c->argument ? *c->argument : 1;
+    const bool second = c->meaning >= BALE_SECOND_DRAW && c->commands->has_first_heading;
+    const bool draws = bale_draws(c->meaning);
+    effect->placement.of[second ? BALE_SECOND_OFFSET : BALE_OFFSET] = distance;
+    effect->segments = effect->lines = effect->first_joins = draws;
+    effect->joint = draws ? BALE_AT_SEGMENT : BALE_AT_LARGE;
+    effect->joint_width = bale_no_effect.width;
+    c->node.length = draws ? fabs(distance) : 0;
+    if (c->meaning == BALE_DRAW || c->meaning == BALE_MOVE)
+        mark_vertex(c);
+}
+
+/* Returns whether it changes anything. Steps are in f32, as the values that are set are, so their sums are exact. */
+static bool change(const command *c, double step, bale_change *changed)
+{
+    *changed = c->argument ? (bale_change){0, *c->argument} : (bale_change){1, (float)step};
+    return c->argument || step != 0;
+}
+
+static void choose_from_palette(command *c)
+{
+    const unsigned amount = (unsigned)fmod(c->argument ? *c->argument : 0, PALETTE);
+    const unsigned before = c->circumstances->palette;
+    uint8_t color = (uint8_t)amount;
+    if (c->meaning != BALE_PALETTE_SET) {
+        color = (uint8_t)(c->meaning == BALE_PALETTE_UP ? before + amount : before - amount);
+        if (color == 0) /* the background's */
+            color = c->meaning == BALE_PALETTE_UP ? 1 : PALETTE - 1;
+    }
+    c->circumstances->palette = c->commands->steps_palette ? color : 0;
+    c->node.effect.color = (bale_change){0, color};
+    c->node.effect.broken = true;
+}
+
+static bale_status open_or_close(command *c, const bale_module *module)
+{
+    const bale_source *source = &c->commands->system->grammar->source;
+    const bool opens = c->meaning == BALE_OPEN_POLYGON;
+    if (opens && c->argument)
+        return bale_source_fail(source, module->at, "a '{' with a parameter starts a tube, which is not supported");
+    if (!opens && c->circumstances->open_polygons == 0)
+        return bale_source_fail(source, module->at, "in the derived string, this '}' closes no '{'");
+    if (opens && c->circumstances->open_polygons == BALE_MAX_NESTING * BALE_MAX_NESTING)
+        return bale_source_fail(source, module->at, "polygons are nested more than a million deep");
+    c->circumstances->open_polygons += opens ? 1 : UINT32_MAX;
+    c->node.role = opens ? BALE_OPENS_POLYGON : BALE_CLOSES_POLYGON;
+    c->node.polygons = opens;
+    return BALE_OK;
+}
+
+bale_status bale_add_command(bale_graph *graph, const bale_commands *commands, const bale_module *module,
+                             bale_circumstances *circumstances, uint32_t *node)
+{
+    const bale_system *system = commands->system;
+    command c = {commands,      bale_meaning_of(system, module), bale_argument_of(system, module),
+                 circumstances, {.effect = bale_no_effect},      {{0}}};
+    bale_effect *effect = &c.node.effect;
+    *node = 0;
+    switch (c.meaning) {
+    case BALE_REVERSE: circumstances->reversed = !circumstances->reversed; return BALE_OK;
+    case BALE_INERT:
+    case BALE_DECORATION: return BALE_OK;
+    case BALE_UNSUPPORTED:
+        return bale_source_fail(&system->grammar->source, module->at,
+                                "'%s' would change the drawing, and is not supported",
+                                system->grammar->letters[module->letter].name);
+    case BALE_DRAW:
+    case BALE_DRAW_ONLY:
+    case BALE_MOVE:
+    case BALE_MOVE_ONLY:
+    case BALE_SECOND_DRAW:
+    case BALE_SECOND_MOVE: forward(&c); break;
+    case BALE_VERTEX: mark_vertex(&c); break;
+    case BALE_OPEN_POLYGON:
+    case BALE_CLOSE_POLYGON: BALE_TRY(open_or_close(&c, module)); break;
+    case BALE_WIDER:
+    case BALE_THINNER:
+        graph->has_radius |=
+            change(&c, c.meaning == BALE_WIDER ? system->width_step : -system->width_step, &effect->width);
+        break;
+    case BALE_NEXT_COLOR:
+    case BALE_PREVIOUS_COLOR:
+        effect->broken =
+            change(&c, c.meaning == BALE_NEXT_COLOR ? system->color_step : -system->color_step, &effect->color);
+        break;
+    case BALE_PALETTE_SET:
+    case BALE_PALETTE_UP:
+    case BALE_PALETTE_DOWN: choose_from_palette(&c); break;
+    case BALE_SCALE:
+        for (int i = 0; i <= BALE_SECOND_HEADING; i += 4)
+            effect->placement.of[i] = c.argument ? *c.argument : 1;
+        break;
+    default: turn(&c); break;
+    }
+    graph->has_color |= effect->broken;
+    return bale_add_subtree(graph, &c.node, &c.low, node);
+}

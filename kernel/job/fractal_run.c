@@ -1,0 +1,242 @@
+/* A fractal's run: its pieces go to the digest and the file. */
+#include "base/host.h"
+#include "base/memory.h"
+#include "base/paths.h"
+#include "fractal/draw.h"
+#include "io/fractal_file.h"
+#include "io/layout.h"
+
+#include <bale/fractal_run.h>
+#include <float.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    POINTS_PER_PART = 1 << 24,
+    SEGMENTS_PER_WRITE = 1 << 15,
+    BYTES_PER_PIECE_SEGMENT = 104,
+    MOST_BYTES_PER_SEGMENT = 128,
+    OTHER_MEMORY = 48 * BALE_MEBIBYTE
+};
+
+typedef struct {
+    const bale_fractal_run_options *options;
+    bale_fractal *fractal;
+    bale_division division;
+    bale_fractal_file file;
+    bale_fractal_digest digest;
+    bale_fractal_result result;
+} run_state;
+
+bale_fractal_run_options bale_fractal_run_defaults(void)
+{
+    return (bale_fractal_run_options){.fractal = bale_fractal_defaults()};
+}
+
+static bale_status choose_fields(const bale_fractal_run_options *options, bale_fractal_file *file)
+{
+    static const char *const automatic[] = {"position", "radius", "depth", "color"};
+    for (size_t i = 0; i < options->field_count; i++) {
+        const char *name = options->fields && options->fields[i] ? options->fields[i] : "";
+        const bool index = bale_same_word(name, strlen(name), "index");
+        const bool parent = bale_same_word(name, strlen(name), "parent");
+        bool known = index || parent;
+        for (size_t k = 0; k < BALE_COUNT_OF(automatic); k++)
+            known |= bale_same_word(name, strlen(name), automatic[k]);
+        if (!known)
+            return bale_fail(BALE_EARGUMENT,
+                             "a fractal has no field '%s'; it can add index and parent, and has radius, depth and "
+                             "color where the model changes them",
+                             name);
+        file->index |= index;
+        file->parent |= parent;
+    }
+    return BALE_OK;
+}
+
+bale_status bale_fractal_run_cost(const bale_fractal *fractal, const bale_fractal_run_options *options,
+                                  bale_fractal_cost *cost)
+{
+    if (!fractal || !options || !cost)
+        return bale_null_argument();
+    bale_fractal_file file = {.fractal = fractal};
+    BALE_TRY(choose_fields(options, &file));
+    if (options->parts < 0 || options->parts > BALE_MAX_PARTS)
+        return bale_fail(BALE_EARGUMENT, "parts must be from 1 to %d, not %" PRId64, BALE_MAX_PARTS, options->parts);
+    const uint64_t enough = BALE_MAX(BALE_DIVIDE_UP(fractal->plan.points, POINTS_PER_PART), 1);
+    cost->parts = options->parts ? options->parts : (int64_t)BALE_MIN(enough, BALE_MAX_PARTS);
+    cost->file_size = bale_fractal_file_size(&file, (size_t)cost->parts);
+    cost->memory_needed = OTHER_MEMORY +
+                          (double)fractal->graph.node_count * (sizeof(bale_subtree) + sizeof(bale_placement)) +
+                          (double)fractal->plan.threads * SEGMENTS_PER_WRITE * BYTES_PER_PIECE_SEGMENT;
+    cost->memory_free = bale_free_memory();
+    return bale_free_disk(options->output ? options->output : "", &cost->disk_free);
+}
+
+/* Bytes for each segment, at a depth that can be worked out. */
+static bale_status bytes_per_segment(const bale_grammar *grammar, bale_fractal_run_options options, int64_t depth,
+                                     double *bytes)
+{
+    bale_fractal *fractal = NULL;
+    bale_fractal_cost cost;
+    options.fractal.depth = depth;
+    options.fractal.backend = BALE_BACKEND_AUTO;
+    BALE_TRY(bale_fractal_create(grammar, &options.fractal, &fractal));
+    const bale_status status = bale_fractal_run_cost(fractal, &options, &cost);
+    if (status == BALE_OK)
+        *bytes = cost.file_size / fmax((double)fractal->plan.segments, 1);
+    bale_fractal_free(fractal);
+    return status;
+}
+
+/* Before the graph is built, since a depth that is far too great may not allow that. */
+static bale_status check_disk_for_depth(const bale_system *system, const bale_fractal_run_options *options)
+{
+    double disk_free = 0;
+    double bytes = options->fractal.precision == BALE_F64 ? 3 * sizeof(double) : 3 * sizeof(float);
+    bale_growth growth;
+    BALE_TRY(bale_free_disk(options->output, &disk_free));
+    BALE_TRY(bale_count_segments(system, disk_free / bytes, &growth));
+    if (growth.segments * MOST_BYTES_PER_SEGMENT < disk_free)
+        return BALE_OK;
+    if (growth.largest_depth >= 0 &&
+        bytes_per_segment(system->grammar, *options, growth.largest_depth, &bytes) == BALE_OK)
+        BALE_TRY(bale_count_segments(system, disk_free / bytes, &growth));
+    if (growth.segments * bytes < disk_free)
+        return BALE_OK;
+    return bale_fail(
+        BALE_EFILE,
+        "at depth %" PRId64
+        ", %s has %s%.3g segments, which need %s of disk space, but only %s is free%s; --range draws a part",
+        system->depths[BALE_PRODUCTION], system->grammar->source.name,
+        growth.complete && isfinite(growth.segments) ? "" : "over ", fmin(growth.segments, 1e308),
+        bale_bytes_text(fmin(growth.segments * bytes, 1e308)).text, bale_bytes_text(disk_free).text,
+        bale_depth_hint(&growth).text);
+}
+
+static bale_status plan_run(run_state *run, const bale_grammar *grammar)
+{
+    const bale_fractal_run_options *options = run->options;
+    if (options->output && !options->fractal.has_range) {
+        bale_system system;
+        bale_status status = bale_system_bind(&system, grammar, &options->fractal);
+        if (status == BALE_OK)
+            status = check_disk_for_depth(&system, options);
+        bale_system_free(&system);
+        BALE_TRY(status);
+    }
+    BALE_TRY(bale_fractal_create(grammar, &options->fractal, &run->fractal));
+    run->result.plan = run->fractal->plan;
+    bale_fractal_cost *cost = &run->result.cost;
+    BALE_TRY(bale_fractal_run_cost(run->fractal, options, cost));
+    if (options->output && cost->file_size > cost->disk_free)
+        return bale_fail(BALE_EFILE,
+                         "%" PRIu64 " segments and %" PRIu64 " polygons need %s of disk space, but only %s is free",
+                         run->fractal->plan.segments, run->fractal->plan.polygons,
+                         bale_bytes_text(cost->file_size).text, bale_bytes_text(cost->disk_free).text);
+    BALE_TRY(bale_fractal_divide(run->fractal, (size_t)cost->parts, &run->division));
+    for (const bale_part *part = run->division.parts;
+         options->output && part < run->division.parts + run->division.count; part++)
+        if (part->segments + part->lines + part->polygon_points > INT32_MAX)
+            return bale_fail(BALE_EARGUMENT, "a part must hold fewer than 2^31 points; ask for more parts");
+    return BALE_OK;
+}
+
+static bale_status take(void *context, const bale_piece *piece)
+{
+    run_state *run = context;
+    if (run->digest.plan)
+        bale_digest_piece(&run->digest, piece);
+    return run->options->output ? bale_fractal_file_put(&run->file, piece) : BALE_OK;
+}
+
+static void report_progress(void *context, double done)
+{
+    const run_state *run = context;
+    if (run->options->progress)
+        run->options->progress(run->options->context, done, (double)run->fractal->plan.segments);
+}
+
+static void warn_of_result(const run_state *run)
+{
+    const bale_fractal_plan *plan = &run->fractal->plan;
+    const char *name = run->fractal->system.grammar->source.name;
+    double farthest = 0;
+    for (size_t k = 0; k < BALE_COUNT_OF(run->result.bounds); k++)
+        farthest = fmax(farthest, fabs(run->result.bounds[k]));
+    const double typical = plan->length / fmax((double)plan->all_segments, 1);
+    const bool is_f32 = plan->precision == BALE_F32;
+    const bool coarse =
+        typical > 0 && (farthest * (is_f32 ? FLT_EPSILON : DBL_EPSILON) > typical / 4 || (is_f32 && typical < FLT_MIN));
+    if (plan->points == 0)
+        bale_set_message("%s: warning: at depth %" PRId64 " it draws nothing%s", name, plan->depth,
+                         plan->all_segments ? " in this range" : "; only F and G draw, or F and D in Fractint");
+    else if (coarse)
+        bale_set_message("%s: warning: %s is too coarse for segments of length %.3g at %.3g from the origin%s", name,
+                         bale_precision_name(plan->precision), typical, farthest,
+                         is_f32 ? "; use --precision f64" : "");
+    if ((plan->points == 0 || coarse) && run->options->warn)
+        run->options->warn(run->options->context, bale_message());
+}
+
+static bale_status draw(run_state *run)
+{
+    const bale_fractal_run_options *options = run->options;
+    const bale_fractal_sink sink = {run, take, run->file.index, run->file.parent};
+    bale_draw_job job = {.fractal = run->fractal,
+                         .division = &run->division,
+                         .sink = &sink,
+                         .piece_segments = options->output ? SEGMENTS_PER_WRITE : 0,
+                         .progress = report_progress,
+                         .context = run,
+                         .finds_bounds = true};
+    BALE_TRY(bale_draw(&job));
+    for (size_t k = 0; k < BALE_COUNT_OF(job.bounds); k++)
+        run->result.bounds[k] = run->division.points ? job.bounds[k] + 0 : NAN;
+    return BALE_OK;
+}
+
+static bale_status draw_to_file(run_state *run)
+{
+    const bale_grammar *grammar = run->fractal->system.grammar;
+    if (grammar->view.name)
+        BALE_TRY(bale_check_target(run->options->output, grammar->view.name, true));
+    run->digest.sums = calloc(bale_fractal_checksum_count(&run->fractal->plan), sizeof *run->digest.sums);
+    if (!run->digest.sums)
+        return bale_out_of_memory();
+    run->file.fractal = run->fractal;
+    run->file.division = &run->division;
+    run->file.partial =
+        (bale_partial){.final_path = run->options->output, .input = grammar->source.name, .force = run->options->force};
+    bale_status status = bale_fractal_file_create(&run->file);
+    if (status == BALE_OK)
+        status = draw(run);
+    return bale_fractal_file_finish(&run->file, status, &run->digest);
+}
+
+static bale_status run_all(run_state *run, const bale_grammar *grammar)
+{
+    BALE_TRY(choose_fields(run->options, &run->file));
+    BALE_TRY(plan_run(run, grammar));
+    run->digest.plan = run->options->output || run->options->digest ? &run->fractal->plan : NULL;
+    BALE_TRY(run->options->output ? draw_to_file(run) : draw(run));
+    run->result.digest = run->digest.digest;
+    warn_of_result(run);
+    return BALE_OK;
+}
+
+bale_status bale_fractal_run(const bale_grammar *grammar, const bale_fractal_run_options *options,
+                             bale_fractal_result *result)
+{
+    if (!grammar || !options)
+        return bale_null_argument();
+    run_state run = {.options = options};
+    const bale_status status = run_all(&run, grammar);
+    if (status == BALE_OK && result)
+        *result = run.result;
+    free(run.digest.sums);
+    free(run.division.parts);
+    bale_fractal_free(run.fractal);
+    return status;
+}

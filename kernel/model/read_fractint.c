@@ -1,0 +1,261 @@
+/* One entry of a Fractint collection. Case does not count, and a rule that is given again is joined to the first. */
+#include "model/traced.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NAME_LENGTH = 18, AXIOM = 256, FEWEST_TURNS = 3, MOST_TURNS = 50 };
+
+#define BLANKS " \t\f\v"
+
+typedef struct {
+    bale_grammar *grammar;
+    const char *text;
+    locale_t c_locale;
+    bale_traced strings[AXIOM + 1]; /* by symbol */
+    const char *heads[AXIOM + 1];   /* where each was first given */
+} reader;
+
+static char lower(char c) { return (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c); }
+
+static bale_span span_of(const reader *r, const char *at, size_t length)
+{
+    return (bale_span){(uint32_t)(at - r->text), (uint32_t)length};
+}
+
+static const char *next_line(const char *at)
+{
+    at += strcspn(at, "\n");
+    return at + (*at == '\n');
+}
+
+typedef struct {
+    const char *name, *body;
+    size_t length;
+} entry;
+
+/* Moves *at past the next entry that has a name. False if there is none. */
+static bool next_entry(const char **at, entry *found)
+{
+    while (**at) {
+        const char *name = *at + strspn(*at, BLANKS);
+        const char *brace = name + strcspn(name, "{;\n");
+        if (*brace != '{') {
+            *at = next_line(brace);
+            continue;
+        }
+        *found = (entry){name, brace + 1, strcspn(name, BLANKS "([;{")};
+        const char *close = brace + strcspn(brace, "};");
+        while (*close == ';')
+            close = next_line(close) + strcspn(next_line(close), "};");
+        *at = next_line(close);
+        if (found->length > 0 && !bale_same_word(name, found->length, "comment"))
+            return true;
+    }
+    return false;
+}
+
+static bool is_named(entry e, const char *name)
+{
+    const size_t length = BALE_MIN(e.length, NAME_LENGTH);
+    size_t same = 0;
+    while (same < length && lower(e.name[same]) == lower(name[same]))
+        same++;
+    return same == length && (length == NAME_LENGTH || !name[length]);
+}
+
+static bale_status refuse_choice(const reader *r, const bale_grammar_options *options, size_t count)
+{
+    const char *file = r->grammar->source.name;
+    const char *wanted = options->entry ? options->entry : "";
+    bale_spelling spelling = bale_spelling_of(wanted, strlen(wanted));
+    bale_phrase hint = {"; without --entry, bale lists them"};
+    entry e;
+    for (const char *at = r->text; next_entry(&at, &e);) {
+        char name[4 * NAME_LENGTH] = "";
+        memcpy(name, e.name, BALE_MIN(e.length, sizeof name - 1));
+        if (!options->entry && options->list_entry)
+            options->list_entry(options->context, name);
+        spelling.nearest = NULL;
+        bale_spelling_offer(&spelling, name);
+        hint = spelling.nearest ? bale_spelling_hint(&spelling) : hint;
+    }
+    if (options->entry)
+        return bale_fail(BALE_EARGUMENT, "%s has no entry '%s'%s", file, wanted, hint.text);
+    return bale_fail(BALE_EARGUMENT, "%s has %zu entries; choose one with --entry", file, count);
+}
+
+static bale_status choose_entry(const reader *r, const bale_grammar_options *options, entry *chosen)
+{
+    size_t count = 0;
+    for (const char *at = r->text; next_entry(&at, chosen); count++)
+        if (options->entry && is_named(*chosen, options->entry))
+            return BALE_OK;
+    if (count == 0)
+        return bale_source_fail(&r->grammar->source, (bale_span){0}, "there is no entry, such as  Name { ... }");
+    if (count > 1 || options->entry)
+        return refuse_choice(r, options, count);
+    next_entry(&(const char *){r->text}, chosen);
+    return BALE_OK;
+}
+
+static bale_status add_literal(bale_grammar *grammar, double value, bale_span at, bale_expression *expression)
+{
+    *expression = (bale_expression){grammar->node_count, grammar->node_count + 1, at};
+    return bale_grammar_add_node(grammar, (bale_node){.word = BALE_WORD_LITERAL, .at = at, .literal = value});
+}
+
+static bale_status read_angle(const reader *r, const char *value, const char *end)
+{
+    bale_grammar *grammar = r->grammar;
+    const bale_span at = span_of(r, value, (size_t)(end - value));
+    const long turns = value < end ? strtol(value, NULL, 10) : 0;
+    if (turns < FEWEST_TURNS || turns > MOST_TURNS)
+        return bale_source_fail(&grammar->source, at, "Angle is how many turns make a circle, from %d to %d",
+                                FEWEST_TURNS, MOST_TURNS);
+    grammar->keys[BALE_KEY_ANGLE_FACTOR].source = &grammar->source;
+    return add_literal(grammar, (double)turns, at, &grammar->keys[BALE_KEY_ANGLE_FACTOR].value);
+}
+
+/* [line, end) has no comment or brace. */
+static bale_status read_line(reader *r, const char *line, const char *end)
+{
+    const bale_source *source = &r->grammar->source;
+    const size_t length = strcspn(line, BLANKS "=;}\n");
+    const char *value = line + length + strspn(line + length, BLANKS "=");
+    const bale_span at = span_of(r, line, length);
+    if (bale_same_word(line, length, "angle"))
+        return read_angle(r, value, end);
+    const bool is_axiom = bale_same_word(line, length, "axiom");
+    if (!is_axiom && length != 1)
+        return bale_source_fail(source, at,
+                                "unknown directive '%.*s'; a line is Angle, Axiom, or a rule for one character",
+                                BALE_SPAN_TEXT(source, at));
+    if (!is_axiom && strchr("+-/\\@|!c<>[]", lower(*line)))
+        return bale_source_fail(source, at, "'%c' is a command, which no rule can rewrite", *line);
+    const size_t symbol = is_axiom ? AXIOM : (unsigned char)lower(*line);
+    if (is_axiom)
+        r->strings[AXIOM].length = 0;
+    if (is_axiom || !r->heads[symbol])
+        r->heads[symbol] = line;
+    for (; value < end; value++)
+        if (!strchr(BLANKS, *value))
+            BALE_TRY(bale_traced_add(&r->strings[symbol], lower(*value), (size_t)(value - r->text)));
+    return BALE_OK;
+}
+
+static bale_meaning meaning_of(char sign)
+{
+    static const char signs[] = "fg+-|[]dm\\/!@c<>";
+    static const bale_meaning meanings[] = {BALE_DRAW,        BALE_MOVE,        BALE_TURN_LEFT,    BALE_TURN_RIGHT,
+                                            BALE_TURN_AROUND, BALE_PUSH,        BALE_POP,          BALE_SECOND_DRAW,
+                                            BALE_SECOND_MOVE, BALE_SECOND_LEFT, BALE_SECOND_RIGHT, BALE_REVERSE,
+                                            BALE_SCALE,       BALE_PALETTE_SET, BALE_PALETTE_UP,   BALE_PALETTE_DOWN};
+    const char *found = strchr(signs, sign);
+    return found ? meanings[found - signs] : BALE_INERT;
+}
+
+static bale_status add_module(const reader *r, char sign, bale_span at)
+{
+    /* Shown in upper case, as the collections mostly write them. */
+    const char name[] = {(char)(sign >= 'a' && sign <= 'z' ? sign - 0x20 : sign), '\0'};
+    return bale_grammar_add_module(r->grammar, name, meaning_of(sign), at);
+}
+
+/* Digits and points, after any I for the reciprocal and Q for the root. With none it is 0. */
+static bale_status read_number(const reader *r, const bale_traced *string, const char **at)
+{
+    const char *start = *at;
+    const char *end = string->text + string->length;
+    bool inverse = false;
+    bool root = false;
+    for (; *at < end && *at < start + 2 && strchr("iq", **at); ++*at)
+        *(**at == 'i' ? &inverse : &root) = true;
+    char digits[64] = "";
+    for (size_t count = 0; *at < end && strchr(BALE_DIGITS ".", **at); ++*at)
+        if (count + 1 < sizeof digits)
+            digits[count++] = **at;
+    double value = strtod_l(digits, NULL, r->c_locale);
+    value = root ? sqrt(value) : value;
+    bale_expression argument;
+    BALE_TRY(add_literal(r->grammar, inverse && value > 0 ? 1 / value : value, bale_traced_span(string, start - 1, *at),
+                         &argument));
+    return bale_grammar_add_argument(r->grammar, argument);
+}
+
+/* Brackets pair within one string. As in Fractint, a stray ] ends it, and its end closes any [. */
+static bale_status read_string(const reader *r, const bale_traced *string, bale_range *modules)
+{
+    bale_grammar *grammar = r->grammar;
+    modules->first = grammar->module_count;
+    size_t open = 0;
+    bale_span outermost = {0};
+    for (const char *at = string->text; string->length && at < string->text + string->length;) {
+        const bale_span here = bale_traced_span(string, at, at + 1);
+        const char sign = *at++;
+        if (sign == ']' && open == 0) {
+            BALE_TRY(
+                bale_source_warn(&grammar->source, here, "this ']' closes no '['; as in Fractint, it ends the string"));
+            break;
+        }
+        outermost = open == 0 ? here : outermost;
+        open = open + (sign == '[') - (sign == ']');
+        BALE_TRY(add_module(r, sign, here));
+        if (strchr("\\/@c<>", sign))
+            BALE_TRY(read_number(r, string, &at));
+    }
+    if (open > 0)
+        BALE_TRY(bale_source_warn(&grammar->source, outermost,
+                                  "this '[' is never closed, so the end of the string closes it"));
+    for (; open > 0; open--)
+        BALE_TRY(add_module(r, ']', outermost));
+    modules->end = grammar->module_count;
+    return BALE_OK;
+}
+
+static bale_status read_entry(reader *r, entry e)
+{
+    bale_grammar *grammar = r->grammar;
+    const bale_span name = span_of(r, e.name, e.length);
+    for (const char *line = e.body;; line = next_line(line)) {
+        line += strspn(line, BLANKS);
+        const char *end = line + strcspn(line, ";}\n");
+        if (end > line)
+            BALE_TRY(read_line(r, line, end));
+        if (*end == '}' || !*end)
+            break;
+    }
+    if (!grammar->keys[BALE_KEY_ANGLE_FACTOR].source || r->strings[AXIOM].length == 0)
+        return bale_source_fail(&grammar->source, name, "this entry has no %s",
+                                r->strings[AXIOM].length ? "Angle" : "Axiom");
+    BALE_TRY(read_string(r, &r->strings[AXIOM], &grammar->axiom));
+    for (size_t symbol = 0; symbol < AXIOM; symbol++) {
+        if (!r->heads[symbol])
+            continue;
+        bale_rule rule = {.at = span_of(r, r->heads[symbol], 1),
+                          .predecessor = {grammar->module_count, grammar->module_count + 1}};
+        BALE_TRY(add_module(r, (char)symbol, rule.at));
+        BALE_TRY(read_string(r, &r->strings[symbol], &rule.successor));
+        BALE_TRY(bale_grammar_add_rule(grammar, rule));
+    }
+    grammar->entry = strndup(e.name, e.length);
+    return grammar->entry ? BALE_OK : bale_out_of_memory();
+}
+
+bale_status bale_read_fractint(bale_grammar *grammar, const bale_grammar_options *options)
+{
+    reader r = {.grammar = grammar, .text = grammar->source.text, .c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
+    if (!r.c_locale)
+        return bale_out_of_memory();
+    entry chosen = {0};
+    bale_status status = choose_entry(&r, options, &chosen);
+    if (status == BALE_OK)
+        status = read_entry(&r, chosen);
+    for (size_t symbol = 0; symbol <= AXIOM; symbol++)
+        bale_traced_free(&r.strings[symbol]);
+    freelocale(r.c_locale);
+    return status;
+}

@@ -1,0 +1,34 @@
+/* The reference for L-systems: it rewrites the whole string, and walks it with one turtle. */
+#ifndef BALE_REFERENCE_LSYSTEM_H
+#define BALE_REFERENCE_LSYSTEM_H
+
+#include "model/grammar.h"
+#include "reference/reference.h"
+
+typedef struct {
+    bale_triple ends[2];
+    double widths[2], color;
+    int32_t depth;
+    bool starts_line;
+    int64_t line, parent; /* the parent is the segment at whose end it starts, or -1 */
+} bale_segment;
+
+typedef struct {
+    size_t first_vertex, vertex_count;
+    uint64_t segments_before;
+    double color;
+    int32_t depth;
+} bale_polygon;
+
+typedef struct {
+    bale_segment *segments;
+    bale_polygon *polygons; /* in the order in which they close */
+    bale_triple *vertices;
+    size_t segment_count, polygon_count, vertex_count;
+} bale_picture;
+
+/* Its brackets and braces must pair. Free the picture even if this fails. */
+bale_status bale_reference_draw(const bale_system *system, bale_picture *picture);
+void bale_picture_free(bale_picture *picture);
+
+#endif
