@@ -4,8 +4,19 @@ import os
 import subprocess
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
+
+POLY_LINE, POLYGON = 4, 7  # VTK's cell types
+
+
+def read(script_name, path):
+    script = Path(__file__).with_name(script_name)
+    command = ["xvfb-run", "-a", "pvpython", script, Path(path).resolve(), "seen.npz", "seen.png"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0 and "ERR" not in done.stdout + done.stderr, done.stdout + done.stderr
+    return np.load("seen.npz")
 
 
 @pytest.mark.parametrize(
@@ -15,10 +26,31 @@ def test_every_frame_of_a_view_opens(bale, assert_reader_saw, options):
     os.mkdir("views")
     bale("run", "walk.turtle", *options.split())
     bale("export", "walk.vtkhdf", "-o", "views/walk.hdf")
-    script = Path(__file__).with_name("read_with_paraview.py")
-    command = ["xvfb-run", "-a", "pvpython", script, Path("views/walk.hdf.series").resolve(), "seen.npz", "seen.png"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert done.returncode == 0 and "ERR" not in done.stdout + done.stderr, done.stdout + done.stderr
-    seen = np.load("seen.npz")
+    seen = read("read_with_paraview.py", "views/walk.hdf.series")
     assert_reader_saw("walk.vtkhdf", seen)
     assert seen["drawn"] > 150
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("hilbert3d", "--precision f64"), ("bush", "--fields index,parent"), ("bush", "--parts 3")],
+)
+def test_a_fractals_view_opens(bale, name, options):
+    os.mkdir("views")
+    bale("run", bale.root / f"data/{name}.l", "-o", "m.vtkhdf", *options.split())
+    bale("export", "m.vtkhdf", "-o", "views/m.hdf")
+    seen = read("read_fractal_with_paraview.py", "views/m.hdf")
+    with h5py.File("m.vtkhdf") as file:
+        root = file["VTKHDF"]
+        fields = [f"{kind}/{array}" for kind in ("PointData", "CellData") for array in root.get(kind, [])]
+        for path in ["Points", *fields]:
+            assert np.array_equal(seen[path], root[path]), path
+        first_points = np.cumsum(root["NumberOfPoints"]) - root["NumberOfPoints"]
+        sizes = np.diff(seen["offsets"])
+        for kind, cells in [(POLY_LINE, root["Lines"]), (POLYGON, root["Polygons"])]:
+            chosen = seen["types"] == kind
+            wanted_sizes = np.diff(cells["Offsets"])  # offsets fall back to 0 at each part
+            wanted_ids = cells["Connectivity"] + np.repeat(first_points, cells["NumberOfConnectivityIds"])
+            assert np.array_equal(sizes[chosen], wanted_sizes[wanted_sizes > 0])
+            assert np.array_equal(seen["connectivity"][np.repeat(chosen, sizes)], wanted_ids)
+    assert seen["drawn"] > 2000

@@ -5,12 +5,13 @@ import resource
 import subprocess
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
 
-def read(path, pieces=1):
-    script = Path(__file__).with_name("read_with_vtk.py")
+def read(path, pieces=1, script_name="read_with_vtk.py"):
+    script = Path(__file__).with_name(script_name)
     done = subprocess.run([os.environ["VTK_PYTHON"], script, path, str(pieces), "seen.npz"], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     return np.load("seen.npz")
@@ -37,3 +38,51 @@ def test_an_unfinished_file_opens(bale, assert_reader_saw):
 
     bale("run", "walk.turtle", "--turtles", "1e5", "--every", 1, status=1, preexec_fn=limit)
     assert_reader_saw("walk.partial.vtkhdf", read("walk.partial.vtkhdf"))
+
+
+def read_fractal(path, pieces=1):
+    return read(path, pieces, "read_fractal_with_vtk.py")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "pieces"),
+    [
+        ("dragon", "-n 21", 1),
+        ("dragon", "-n 40 --range 1e12:1000000001000 --precision f64 --fields index", 1),
+        ("hilbert3d", "--parts 3", 3),
+        ("sierpinski", "--fields parent", 1),
+        ("bush", "--fields index,parent", 1),
+        ("bush", "--fields index,parent --parts 5 --precision f64", 1),
+    ],
+)
+def test_a_fractal_opens(bale, name, options, pieces):
+    bale("run", bale.root / f"data/{name}.l", "-o", "m.vtkhdf", *options.split())
+    seen = read_fractal("m.vtkhdf", pieces)
+    with h5py.File("m.vtkhdf") as file:
+        root = file["VTKHDF"]
+        cells = [f"{kind}/{array}" for kind in ("Lines", "Polygons") for array in ("Offsets", "Connectivity")]
+        fields = [f"{kind}/{array}" for kind in ("PointData", "CellData") for array in root.get(kind, [])]
+        for path in ["NumberOfPoints", "Points", *cells, *fields]:
+            assert np.array_equal(seen[path], root[path]), path
+        assert all(seen[path].dtype == root[path].dtype for path in ["Points", *fields])
+
+
+def test_an_empty_fractal_opens(bale):
+    Path("m.l").write_text("derivation length: 2\naxiom: A\nA --> fA\n")
+    bale("run", "m.l")
+    assert not read_fractal("m.vtkhdf").files
+
+
+def test_tubes_are_connected_and_tapered(bale):
+    bale("run", bale.root / "data/bush.l", "-n", 6, "--fields", "parent")
+    seen = read_fractal("bush.vtkhdf")
+    ids, offsets, rings = seen["Lines/Connectivity"], seen["Lines/Offsets"], seen["rings"]
+    first, last = offsets[:-1], offsets[1:] - 1
+    assert len(rings) == len(ids) and seen["strips"] == 8 * len(first)  # one unbroken tube a branch
+    centres = rings.mean(axis=1)
+    radii = np.linalg.norm(rings - centres[:, None], axis=2).mean(axis=1)
+    assert np.allclose(centres, seen["Points"][ids], rtol=0, atol=1e-4)
+    assert np.allclose(radii, seen["PointData/radius"][ids], rtol=0, atol=1e-4)
+    fork = last[seen["CellData/parent"][1 : len(first)]]
+    assert np.allclose(centres[first[1:]], centres[fork], rtol=0, atol=1e-4)
+    assert np.allclose(radii[fork] - radii[last[1:]], 0.075, rtol=0, atol=1e-4)
