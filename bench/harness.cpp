@@ -15,6 +15,8 @@ void measure(benchmark::State &state, const std::string &job, bool is_baseline, 
     double items = 0;
     double seconds = 0;
     while (state.KeepRunning()) {
+        if (work.prepare)
+            work.prepare();
         const auto start = std::chrono::steady_clock::now();
         const double done = work.run(work.context);
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

@@ -12,6 +12,8 @@ typedef struct {
     /* Untimed, after each run. May be NULL. */
     void (*tidy)(void);
     const void *context;
+    /* Untimed, before each run. May be NULL. */
+    void (*prepare)(void);
 } bench_work;
 
 /* Adds JOB/VARIANT. A job's first variant is its baseline, and the others report their rate as a `ratio` to it. */

@@ -2,11 +2,19 @@
 #ifndef BALE_BENCH_JOBS_H
 #define BALE_BENCH_JOBS_H
 
+#include "harness.h"
+
+#include <bale/bale.h>
+
 void add_swarm_jobs(void);
+void add_fractal_jobs(void);
 void add_variation_jobs(void);
 void add_kernel_jobs(void);
 void add_support_jobs(void);
-void add_output_job(void);
+void add_output_jobs(void);
+
+/* Adds a variant, named for how it runs. */
+void add_engine(const char *job, bale_backend backend, bale_precision precision, int threads, bench_work work);
 
 /* The models of the same names, as a competent programmer would write them in plain C. Each returns its turtle-steps.
  */
@@ -15,5 +23,17 @@ double plain_helix(int turtles, int steps);
 double plain_tumble(int turtles, int steps);
 double plain_box(int turtles, int steps);
 double plain_slab(int turtles, int steps);
+
+typedef struct {
+    const char *axiom, *rules[4]; /* up to a NULL */
+    float angle;
+} lsystem;
+
+extern const lsystem dragon;
+
+bale_status compile_lsystem(const lsystem *system, bale_grammar **grammar);
+
+/* Returns its segments. */
+double plain_lsystem(const lsystem *system, int depth);
 
 #endif

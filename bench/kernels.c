@@ -142,7 +142,7 @@ static void add(const char *name, variant v)
     char job[64];
     snprintf(job, sizeof job, "%s_%s", v.kernel->name, places[v.place]);
     variants[count] = v;
-    bench_add(job, name, (bench_work){run, refill, &variants[count++]});
+    bench_add(job, name, (bench_work){.run = run, .tidy = refill, .context = &variants[count++]});
 }
 
 static void add_job(const kernel *k, place where)

@@ -1,4 +1,5 @@
-/* A million walkers with a frame at every step, written in the current folder and synced. An item is a byte. */
+/* Files written in the current folder and synced: a million walkers with a frame at every step, and a dragon. An item
+ * is a byte. */
 #include "harness.h"
 #include "jobs.h"
 
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 enum { TURTLES = 1000000, STEPS = 60, TURTLE_BYTES_PER_FRAME = 24, TURTLE_BYTES_ONCE = 16 };
+enum { DRAGON_DEPTH = 27, MEGABYTE = 1000000 };
 
 static const char path[] = "bale_bench_output.vtkhdf";
 
@@ -25,14 +27,13 @@ static void remove_file(void)
     sync();
 }
 
-static double write_plainly(const void *unused)
+static double write_plainly(const void *megabytes)
 {
-    (void)unused;
-    static char block[TURTLES];
+    static char block[MEGABYTE];
     memset(block, 'b', sizeof block);
     const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     bool done = descriptor >= 0;
-    for (int i = 0; done && i < (STEPS + 1) * TURTLE_BYTES_PER_FRAME + TURTLE_BYTES_ONCE; i++)
+    for (int i = 0; done && i < *(const int *)megabytes; i++)
         done = write(descriptor, block, sizeof block) == sizeof block;
     done = done && fsync(descriptor) == 0;
     if (!done)
@@ -42,7 +43,7 @@ static double write_plainly(const void *unused)
     return done ? size_of_file() : 0;
 }
 
-static double write_with_bale(const void *threads)
+static double write_swarm(const void *threads)
 {
     bale_run_options options = bale_run_defaults();
     options.swarm.turtles = TURTLES;
@@ -59,11 +60,34 @@ static double write_with_bale(const void *threads)
     return done ? size_of_file() : 0;
 }
 
-void add_output_job(void)
+static double write_dragon(const void *threads)
+{
+    bale_fractal_run_options options = bale_fractal_run_defaults();
+    options.fractal.depth = DRAGON_DEPTH;
+    options.fractal.threads = *(const int *)threads;
+    options.output = path;
+    bale_grammar *grammar = NULL;
+    const bool done =
+        compile_lsystem(&dragon, &grammar) == BALE_OK && bale_fractal_run(grammar, &options, NULL) == BALE_OK;
+    if (!done)
+        fprintf(stderr, "%s\n", bale_message());
+    bale_grammar_free(grammar);
+    return done ? size_of_file() : 0;
+}
+
+static void add_output_job(const char *job, double (*write_file)(const void *threads), const int *megabytes)
 {
     static const int all = 0;
     static const int one = 1;
-    bench_add("output", "plain_write", (bench_work){write_plainly, remove_file, NULL});
-    bench_add("output", "all_threads", (bench_work){write_with_bale, remove_file, &all});
-    bench_add("output", "one_thread", (bench_work){write_with_bale, remove_file, &one});
+    bench_add(job, "plain_write", (bench_work){.run = write_plainly, .tidy = remove_file, .context = megabytes});
+    bench_add(job, "all_threads", (bench_work){.run = write_file, .tidy = remove_file, .context = &all});
+    bench_add(job, "one_thread", (bench_work){.run = write_file, .tidy = remove_file, .context = &one});
+}
+
+void add_output_jobs(void)
+{
+    static const int swarm = ((STEPS + 1) * TURTLE_BYTES_PER_FRAME + TURTLE_BYTES_ONCE) * (TURTLES / MEGABYTE);
+    static const int curve = (1 << DRAGON_DEPTH) * 3 / (MEGABYTE / (int)sizeof(float));
+    add_output_job("output", write_swarm, &swarm);
+    add_output_job("dragon_file", write_dragon, &curve);
 }

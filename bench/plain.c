@@ -1,18 +1,10 @@
 /* One turtle at a time, all in registers, in f32, with a fast generator and libm. */
 #include "jobs.h"
+#include "plain_turtle.h"
 
 #include <math.h>
 #include <stdint.h>
 
-typedef struct {
-    float position[3], heading[3], left[3], up[3];
-} turtle;
-
-typedef struct {
-    float cos, sin;
-} angle;
-
-static const turtle home = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 static volatile float result;
 
 /* SplitMix64. */
@@ -28,27 +20,6 @@ static inline float normal(uint64_t *state, float mean, float deviation)
 {
     const float radius = sqrtf(-2 * logf(1 - uniform(state, 0, 1)));
     return mean + deviation * radius * cosf(uniform(state, 0, 2 * (float)M_PI));
-}
-
-static inline angle degrees(float size)
-{
-    const float radians = size * ((float)M_PI / 180);
-    return (angle){cosf(radians), sinf(radians)};
-}
-
-static inline void swing(float *a, float *b, angle by)
-{
-    for (int k = 0; k < 3; k++) {
-        const float swung = by.cos * a[k] + by.sin * b[k];
-        b[k] = by.cos * b[k] - by.sin * a[k];
-        a[k] = swung;
-    }
-}
-
-static inline void forward(turtle *t, float distance)
-{
-    for (int k = 0; k < 3; k++)
-        t->position[k] += distance * t->heading[k];
 }
 
 static inline void keep(const turtle *t) { result = t->position[0] + t->position[1] + t->position[2]; }

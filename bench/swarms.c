@@ -56,11 +56,9 @@ static void add_variant(variant v)
 {
     static variant variants[MOST_VARIANTS];
     static size_t count;
-    char name[64];
-    snprintf(name, sizeof name, "%s/%s%s", bale_backend_name(v.backend), bale_precision_name(v.precision),
-             v.threads == 1 ? "" : "/all_threads");
     variants[count] = v;
-    bench_add(v.job->name, name, (bench_work){.run = run_bale, .context = &variants[count++]});
+    add_engine(v.job->name, v.backend, v.precision, v.threads,
+               (bench_work){.run = run_bale, .context = &variants[count++]});
 }
 
 void add_swarm_jobs(void)

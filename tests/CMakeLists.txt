@@ -1,7 +1,7 @@
 include_directories(${PROJECT_SOURCE_DIR}/kernel)
 add_compile_options(-ffp-contract=off)
 
-add_library(random_model STATIC random_model.c)
+add_library(random_model STATIC random_grammar.c random_model.c)
 target_link_libraries(random_model PRIVATE bale)
 
 # Needs no test library, so that it can be built for another processor and run under emulation.
@@ -18,8 +18,8 @@ add_library(test_support STATIC batch_functions.c support.c)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC random_model bale OpenMP::OpenMP_C ${CMOCKA_LIBRARY} m)
 
-foreach(name agreement api batch_edges batches chain diagnostics geometry language math optimizer random run shapes
-        soak statistics walls)
+foreach(name agreement api batch_edges batches chain diagnostics geometry grammars language lsystems math optimizer
+        random run shapes soak statistics walls)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})

@@ -1,14 +1,16 @@
-/* Prints, for each back end that runs here, one hash of what many random models compute in both precisions. */
+/* Prints, for each back end that runs here, one hash of what many random models and grammars give in both precisions.
+ */
+#include "random_grammar.h"
 #include "random_model.h"
 
 #include "simd/stream.h"
 
-#include <bale/swarm.h>
+#include <bale/fractal.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MODELS = RANDOM_MODELS_WITHOUT_QHULL, TURTLES = 70, STEPS = 70 };
+enum { MODELS = RANDOM_MODELS_WITHOUT_QHULL, TURTLES = 70, STEPS = 70, DEPTH = 7 };
 
 static bool add_fields(const bale_swarm *swarm, uint64_t *hash)
 {
@@ -59,6 +61,39 @@ static bool add_model(uint64_t seed, bale_backend backend, uint64_t *hash)
     return done;
 }
 
+typedef struct {
+    uint64_t hash;
+    size_t real_size;
+} hashing;
+
+static bale_status add_piece(void *context, const bale_piece *piece)
+{
+    hashing *h = context;
+    const unsigned char *bytes = piece->arrays.points;
+    for (size_t i = 0; i < 3 * piece->point_count * h->real_size; i++)
+        h->hash = bale_branch_key(h->hash, bytes[i]);
+    return BALE_OK;
+}
+
+static bool add_grammar(uint64_t seed, bale_backend backend, uint64_t *hash)
+{
+    bale_fractal_options options = bale_fractal_defaults();
+    options.depth = DEPTH;
+    options.backend = backend;
+    options.precision = seed % 2 ? BALE_F32 : BALE_F64;
+    options.threads = 1;
+    hashing h = {*hash, seed % 2 ? sizeof(float) : sizeof(double)};
+    bale_grammar *grammar = NULL;
+    bale_fractal *fractal = NULL;
+    const bool done = bale_grammar_compile(random_grammar(seed), "random", NULL, &grammar) == BALE_OK &&
+                      bale_fractal_create(grammar, &options, &fractal) == BALE_OK &&
+                      bale_fractal_draw(fractal, &(bale_fractal_sink){.context = &h, .take = add_piece}) == BALE_OK;
+    *hash = h.hash;
+    bale_fractal_free(fractal);
+    bale_grammar_free(grammar);
+    return done;
+}
+
 int main(void)
 {
     for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++) {
@@ -66,7 +101,7 @@ int main(void)
             continue;
         uint64_t hash = 0;
         for (uint64_t seed = 0; seed < MODELS; seed++) {
-            if (!add_model(seed, backend, &hash)) {
+            if (!add_model(seed, backend, &hash) || !add_grammar(seed, backend, &hash)) {
                 fprintf(stderr, "%s\n", bale_message());
                 return 1;
             }

@@ -1,0 +1,129 @@
+/* Fractals drawn to a sink that drops them, where an item is a segment, and into an array, where it is a byte. The time
+ * includes reading the grammar and building the blocks. */
+#include "harness.h"
+#include "jobs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_VARIANTS = 32, ARRAY_DEPTH = 26 };
+
+const lsystem dragon = {"FX", {"X --> X+YF+", "Y --> -FX-Y"}, 90};
+static const lsystem hilbert = {"X", {"X --> ^\\XF^\\XFX-F^//XFX&F+//XFX-F/X-/"}, 90};
+static const lsystem bush = {"A", {"A --> [&FA]/////[&FA]///////[&FA]", "F --> S/////F", "S --> F"}, 22.5F};
+
+typedef struct {
+    const char *name;
+    const lsystem *system;
+    int plain_depth, depth; /* a string must fit in memory, and plain C only slows down as it grows */
+} job;
+
+static const job jobs[] = {{"dragon", &dragon, 22, 28}, {"hilbert", &hilbert, 7, 9}, {"bush", &bush, 13, 16}};
+
+typedef struct {
+    const job *job;
+    bale_backend backend;
+    bale_precision precision;
+    int threads;
+} variant;
+
+bale_status compile_lsystem(const lsystem *system, bale_grammar **grammar)
+{
+    const char *const *rules = system->rules;
+    char text[256];
+    snprintf(text, sizeof text, "angle: %g\naxiom: %s\n%s\n%s\n%s\n", (double)system->angle, system->axiom, rules[0],
+             rules[1] ? rules[1] : "", rules[2] ? rules[2] : "");
+    return bale_grammar_compile(text, "bench", NULL, grammar);
+}
+
+static bale_status drop(void *context, const bale_piece *piece)
+{
+    (void)context;
+    (void)piece;
+    return BALE_OK;
+}
+
+/* Returns the segments. */
+static double draw(const lsystem *system, const bale_fractal_options *options, void *points)
+{
+    bale_grammar *grammar = NULL;
+    bale_fractal *fractal = NULL;
+    const bool done = compile_lsystem(system, &grammar) == BALE_OK &&
+                      bale_fractal_create(grammar, options, &fractal) == BALE_OK &&
+                      (points ? bale_fractal_fill(fractal, &(bale_drawing){.points = points})
+                              : bale_fractal_draw(fractal, &(bale_fractal_sink){.take = drop})) == BALE_OK;
+    if (!done)
+        fprintf(stderr, "%s\n", bale_message());
+    const double segments = done ? (double)bale_fractal_plan_of(fractal)->segments : 0;
+    bale_fractal_free(fractal);
+    bale_grammar_free(grammar);
+    return segments;
+}
+
+static double run_plain(const void *context)
+{
+    const job *j = context;
+    return plain_lsystem(j->system, j->plain_depth);
+}
+
+static double run_bale(const void *context)
+{
+    const variant *v = context;
+    const bool slow = v->backend == BALE_BACKEND_REFERENCE || v->backend == BALE_BACKEND_PORTABLE;
+    bale_fractal_options options = bale_fractal_defaults();
+    options.depth = slow ? v->job->plain_depth : v->job->depth;
+    options.backend = v->backend;
+    options.precision = v->precision;
+    options.threads = v->threads;
+    return draw(v->job->system, &options, NULL);
+}
+
+static void add_variant(variant v)
+{
+    static variant variants[MOST_VARIANTS];
+    static size_t count;
+    variants[count] = v;
+    add_engine(v.job->name, v.backend, v.precision, v.threads,
+               (bench_work){.run = run_bale, .context = &variants[count++]});
+}
+
+static const size_t array_bytes = (((size_t)1 << ARRAY_DEPTH) + 1) * 3 * sizeof(float);
+static void *array;
+
+/* Its pages are touched here, outside the time. */
+static void prepare_array(void)
+{
+    if (!array && (array = malloc(array_bytes)))
+        memset(array, 1, array_bytes);
+}
+
+static double set_array(const void *unused)
+{
+    (void)unused;
+    return array && memset(array, 2, array_bytes) ? (double)array_bytes : 0;
+}
+
+static double fill_array(const void *unused)
+{
+    (void)unused;
+    bale_fractal_options options = bale_fractal_defaults();
+    options.depth = ARRAY_DEPTH;
+    options.threads = 1;
+    return array && draw(&dragon, &options, array) > 0 ? (double)array_bytes : 0;
+}
+
+void add_fractal_jobs(void)
+{
+    for (const job *j = jobs; j < jobs + sizeof jobs / sizeof *jobs; j++) {
+        bench_add(j->name, "plain_c/f32", (bench_work){.run = run_plain, .context = j});
+        add_variant((variant){j, BALE_BACKEND_REFERENCE, BALE_F64, 1});
+        for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++)
+            for (bale_precision precision = BALE_F32; precision <= BALE_F64; precision++)
+                if (bale_backend_available(backend))
+                    add_variant((variant){j, backend, precision, 1});
+        add_variant((variant){j, BALE_BACKEND_AUTO, BALE_F32, 0});
+    }
+    bench_add("dragon_array", "memset", (bench_work){.run = set_array, .prepare = prepare_array});
+    bench_add("dragon_array", "one_thread", (bench_work){.run = fill_array, .prepare = prepare_array});
+}

@@ -1,0 +1,152 @@
+/* Reading L-systems, and the C interface to fractals. */
+#include "support.h"
+
+static const char dragon[] = "angle: 90\nAxiom: FX\nX --> X+YF+\nY --> -FX-Y\n";
+
+typedef struct {
+    bale_grammar *grammar;
+    bale_fractal *fractal;
+} drawn;
+
+static bale_fractal_options at_depth(int64_t depth)
+{
+    bale_fractal_options options = bale_fractal_defaults();
+    options.depth = depth;
+    options.precision = BALE_F64;
+    return options;
+}
+
+static bale_status create(const char *text, bale_fractal_options options, drawn *d)
+{
+    *d = (drawn){0};
+    const bale_status status = bale_grammar_compile(text, "g", NULL, &d->grammar);
+    return status == BALE_OK ? bale_fractal_create(d->grammar, &options, &d->fractal) : status;
+}
+
+static void discard(drawn d)
+{
+    bale_fractal_free(d.fractal);
+    bale_grammar_free(d.grammar);
+}
+
+static void strings_are_as_the_rules_say(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"Axiom: AB\nA --> AB\nB --> A\n", "ABAAB\n"},
+        {"Axiom: AB\nA --> *\n", "B\n"},
+        {"Axiom: A\nA --> AB\nA --> C\n", "ABB\n"},
+        {"Axiom: A\nA → F−A\n", "F-F-A\n"},
+        {"#define TWIG [+F]\nAxiom: A /* a comment */\nA --> TWIG A\n", "[+F][+F]A\n"},
+        {"Axiom: A\nA --> BA\ndecomposition\nB --> CD\n", "CDCDA\n"},
+        {"Axiom: AB\nA --> [A\nB --> B]\n", "[[AB]]\n"},
+    };
+    for (size_t i = 0; i < BALE_COUNT_OF(cases); i++) {
+        char string[64] = "";
+        FILE *out = fmemopen(string, sizeof string, "w");
+        assert_non_null(out);
+        bale_grammar *grammar = NULL;
+        const bale_fractal_options options = at_depth(2);
+        assert_ok(bale_grammar_compile(cases[i][0], "g", NULL, &grammar));
+        assert_ok(bale_grammar_expand(grammar, &options, out));
+        assert_int_equal(fclose(out), 0);
+        assert_string_equal(string, cases[i][1]);
+        bale_grammar_free(grammar);
+    }
+}
+
+static void faults_are_shown_where_they_are(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"Axiom: F\nF --> F]F\n", "g:2:8:"},
+        {"Axiom: F\nF --> F[F\n", "g:2:8:"},
+        {"Axiom: F\nF --> F}\n", "g:2:8:"},
+        {"Axiom: F\nangel: 30\n", "g:2:1:"},
+        {"Axiom: F(1/0)\n", "g:1:10:"},
+        {"Axiom: F(size)\n", "g:1:10:"},
+        {"Axiom: F\n/* never closed\n", "g:2:1:"},
+        {"Axiom: F\nA < F --> FF\n", "g:2:1:"},
+        {"e {\nAngle 2\nAxiom F\n}\n", "g:2:7:"},
+    };
+    for (size_t i = 0; i < BALE_COUNT_OF(cases); i++) {
+        drawn d;
+        assert_fails(create(cases[i][0], at_depth(2), &d), BALE_EMODEL, cases[i][1]);
+        discard(d);
+    }
+}
+
+/* The dragon of depth 8k ends 16^k steps along its first heading. */
+static void error_does_not_grow_along_a_curve(void **state)
+{
+    (void)state;
+    bale_fractal_options options = at_depth(40);
+    options.has_range = true;
+    options.end_segment = UINT64_C(1) << 40;
+    options.first_segment = options.end_segment - 1;
+    drawn d;
+    assert_ok(create(dragon, options, &d));
+    double points[2][3];
+    assert_int_equal(bale_fractal_plan_of(d.fractal)->points, 2);
+    assert_ok(bale_fractal_fill(d.fractal, &(bale_drawing){.points = points}));
+    assert_true(points[1][0] == 0 && points[1][1] == 0x1p20 && points[1][2] == 0);
+    discard(d);
+}
+
+static bale_status count_segments(void *context, const bale_piece *piece)
+{
+    *(_Atomic uint64_t *)context += piece->segments;
+    return BALE_OK;
+}
+
+static void deep_branches_need_no_stack(void **state)
+{
+    (void)state;
+    enum { DEPTH = 100000 };
+    drawn d;
+    assert_ok(create("Axiom: A\nA --> F[+A]\n", at_depth(DEPTH), &d));
+    _Atomic uint64_t segments = 0;
+    assert_ok(bale_fractal_draw(d.fractal, &(bale_fractal_sink){.context = (void *)&segments, .take = count_segments}));
+    assert_true(segments == DEPTH);
+    assert_int_equal(bale_fractal_plan_of(d.fractal)->deepest, DEPTH - 1);
+    discard(d);
+}
+
+static bale_status refuse(void *context, const bale_piece *piece)
+{
+    (void)context;
+    (void)piece;
+    return BALE_EFILE;
+}
+
+static void a_sink_can_end_the_drawing(void **state)
+{
+    (void)state;
+    drawn d;
+    assert_ok(create(dragon, at_depth(50), &d));
+    assert_fails(bale_fractal_draw(d.fractal, &(bale_fractal_sink){.take = refuse}), BALE_EFILE, "sink");
+    discard(d);
+}
+
+static void missing_arguments_are_refused(void **state)
+{
+    (void)state;
+    drawn d;
+    double point[3];
+    assert_ok(create(dragon, at_depth(3), &d));
+    assert_fails(bale_grammar_compile(NULL, "g", NULL, &(bale_grammar *){0}), BALE_EARGUMENT, "null pointer");
+    assert_fails(bale_fractal_create(NULL, NULL, &(bale_fractal *){0}), BALE_EARGUMENT, "null pointer");
+    assert_fails(bale_fractal_draw(d.fractal, &(bale_fractal_sink){0}), BALE_EARGUMENT, "null pointer");
+    assert_fails(bale_fractal_fill(d.fractal, &(bale_drawing){0}), BALE_EARGUMENT, "null pointer");
+    assert_fails(bale_fractal_support(d.fractal, (double[]){NAN, 0, 0}, point), BALE_EARGUMENT, "direction");
+    discard(d);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(strings_are_as_the_rules_say),      cmocka_unit_test(faults_are_shown_where_they_are),
+        cmocka_unit_test(error_does_not_grow_along_a_curve), cmocka_unit_test(deep_branches_need_no_stack),
+        cmocka_unit_test(a_sink_can_end_the_drawing),        cmocka_unit_test(missing_arguments_are_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
