@@ -28,7 +28,7 @@ add_library(bale STATIC
   vm/lower_moves.c vm/lower_swarm.c vm/lower_turns.c vm/machine.c vm/program.c vm/prune.c
   swarm/accounts.c swarm/binding.c swarm/compact.c swarm/field.c swarm/field_write.c swarm/model.c swarm/shapes.c
   swarm/starts.c swarm/storage.c swarm/swarm.c swarm/sweep.c swarm/tile.c
-  fractal/block.c fractal/draw.c fractal/expand.c fractal/fine.c fractal/fractal.c fractal/graph.c fractal/growth.c
+  fractal/block.c fractal/draw.c fractal/envelope.c fractal/expand.c fractal/fine.c fractal/fractal.c fractal/graph.c fractal/growth.c
   fractal/nodes.c fractal/place.c fractal/polygons.c fractal/scribe.c fractal/support.c fractal/system.c fractal/walk.c)
 add_library(bale::bale ALIAS bale)
 target_compile_definitions(bale PRIVATE BALE_VERSION="${PROJECT_VERSION}")

@@ -92,7 +92,7 @@ const char *random_grammar(uint64_t seed)
     put(unbalanced ? "OAPB\n" : "AB\n");
     put_rules(&g, names, fractint ? "=" : " --> ");
     if (unbalanced)
-        put("O --> [+FOB\nP --> F]-P\n");
+        put(seed % 2 ? "O --> [+FOB\nP --> F]-P\n" : "O --> [+FO&O\nP --> PF]-P\n");
     if (seed % 5 == 2)
         put("decomposition\nX --> F[-Y]\nhomomorphism\nmaximum depth: 2\nY --> !ZF\nZ --> +G\nA --> F\n");
     put(fractint ? "}\n" : "");

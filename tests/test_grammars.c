@@ -39,6 +39,12 @@ static void strings_are_as_the_rules_say(void **state)
         {"Axiom: A\nA → F−A\n", "F-F-A\n"},
         {"#define TWIG [+F]\nAxiom: A /* a comment */\nA --> TWIG A\n", "[+F][+F]A\n"},
         {"Axiom: A\nA --> BA\ndecomposition\nB --> CD\n", "CDCDA\n"},
+        {"Axiom: A\nA \xE2\x88\x92> F(1e\xE2\x88\x92"
+         "1)\xE2\x80\x94\n",
+         "F(0.1)-\n"},
+        {"Axiom: A\nA --> F\n/* next */\n\t// F /* two\nlines */ +\n\t# F\n\t// a remark\n", "F//F+#F\n"},
+        {"  Axiom: #A\n  # --> !\n  derivation  length: 1\n", "!A\n"},
+        {"e {\nAngle 4\nAxiom A\nA=F{+B}F\nB=G\xE2\x88\x92\n}\n", "F{+G-}F\n"},
         {"Axiom: AB\nA --> [A\nB --> B]\n", "[[AB]]\n"},
     };
     for (size_t i = 0; i < BALE_COUNT_OF(cases); i++) {
@@ -67,6 +73,12 @@ static void faults_are_shown_where_they_are(void **state)
         {"Axiom: F(size)\n", "g:1:10:"},
         {"Axiom: F\n/* never closed\n", "g:2:1:"},
         {"Axiom: F\nA < F --> FF\n", "g:2:1:"},
+        {"Axiom: F\n  agnle: 60\n", "g:2:3:"},
+        {"  Axiom: F\n  F = F+F\n", "g:2:3:"},
+        {"#define L 1\n#define L 2\nAxiom: F(L)\n", "g:2:9:"},
+        {"initial line width: 2,5\nAxiom: F\n", "g:1:22:"},
+        {"a {\nAngle 4\nAxiom F\nb {\nAxiom G\n}\n", "g:4:1:"},
+        {"a {\nAngle 4\nAxiom F\nF -> F+F\n}\n", "g:4:3:"},
         {"e {\nAngle 2\nAxiom F\n}\n", "g:2:7:"},
     };
     for (size_t i = 0; i < BALE_COUNT_OF(cases); i++) {
@@ -112,6 +124,54 @@ static void deep_branches_need_no_stack(void **state)
     discard(d);
 }
 
+static void long_lists_of_unpaired_brackets_are_cheap(void **state)
+{
+    (void)state;
+    enum { DEPTH = 50000 };
+    drawn d;
+    assert_ok(create("Axiom: AB\nA --> [FA\nB --> B]\n", at_depth(DEPTH), &d));
+    assert_int_equal(bale_fractal_plan_of(d.fractal)->segments, DEPTH);
+    assert_int_equal(bale_fractal_plan_of(d.fractal)->deepest, DEPTH);
+    discard(d);
+}
+
+static void a_huge_ranges_polygons_are_counted(void **state)
+{
+    (void)state;
+    bale_fractal_options options = at_depth(40);
+    options.has_range = true;
+    options.end_segment = 500000000000;
+    drawn d;
+    assert_ok(create("Axiom: F\nF --> F{.f+f+f}F\n", options, &d));
+    assert_int_equal(bale_fractal_plan_of(d.fractal)->polygons, options.end_segment - 1);
+    assert_int_equal(bale_fractal_plan_of(d.fractal)->points, 6 * options.end_segment - 4);
+    discard(d);
+}
+
+static bale_status find_highest(void *context, const bale_piece *piece)
+{
+    const double *points = piece->arrays.points;
+    for (size_t i = 0; i < piece->point_count; i++)
+        *(double *)context = fmax(*(double *)context, points[3 * i] + points[3 * i + 2]);
+    return BALE_OK;
+}
+
+/* Its search is long enough to need envelopes. */
+static void a_round_crown_has_the_support_that_is_drawn(void **state)
+{
+    (void)state;
+    bale_fractal_options options = at_depth(22);
+    options.threads = 1;
+    drawn d;
+    assert_ok(create("angle: 137.5\nAxiom: A\nA --> [&(40)FA]/[&(40)FA]\n", options, &d));
+    double highest = -INFINITY;
+    double point[3];
+    assert_ok(bale_fractal_draw(d.fractal, &(bale_fractal_sink){.context = &highest, .take = find_highest}));
+    assert_ok(bale_fractal_support(d.fractal, (double[]){1, 0, 1}, point));
+    assert_true(fabs(point[0] + point[2] - highest) < 1e-10);
+    discard(d);
+}
+
 static bale_status refuse(void *context, const bale_piece *piece)
 {
     (void)context;
@@ -144,9 +204,14 @@ static void missing_arguments_are_refused(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(strings_are_as_the_rules_say),      cmocka_unit_test(faults_are_shown_where_they_are),
-        cmocka_unit_test(error_does_not_grow_along_a_curve), cmocka_unit_test(deep_branches_need_no_stack),
-        cmocka_unit_test(a_sink_can_end_the_drawing),        cmocka_unit_test(missing_arguments_are_refused)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(strings_are_as_the_rules_say),
+                                       cmocka_unit_test(faults_are_shown_where_they_are),
+                                       cmocka_unit_test(error_does_not_grow_along_a_curve),
+                                       cmocka_unit_test(deep_branches_need_no_stack),
+                                       cmocka_unit_test(long_lists_of_unpaired_brackets_are_cheap),
+                                       cmocka_unit_test(a_huge_ranges_polygons_are_counted),
+                                       cmocka_unit_test(a_round_crown_has_the_support_that_is_drawn),
+                                       cmocka_unit_test(a_sink_can_end_the_drawing),
+                                       cmocka_unit_test(missing_arguments_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

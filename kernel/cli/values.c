@@ -75,7 +75,10 @@ bale_status cli_read_range(char *text, bale_fractal_options *options)
     *colon = '\0';
     options->has_range = true;
     BALE_TRY(cli_read_whole("range", text, 0, INT64_MAX, &options->first_segment));
-    return cli_read_whole("range", colon + 1, options->first_segment, INT64_MAX, &options->end_segment);
+    BALE_TRY(cli_read_whole("range", colon + 1, 0, INT64_MAX, &options->end_segment));
+    if (options->end_segment < options->first_segment)
+        return bale_fail(BALE_EARGUMENT, "--range %s:%s ends before it starts", text, colon + 1);
+    return BALE_OK;
 }
 
 bale_status cli_read_parameter(char *text, bale_parameter *parameter)

@@ -7,7 +7,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { MOST_LEVELS = 1 << 23 };
+enum { MOST_LEVELS = 1 << 22 };
 
 bale_location bale_locate(const bale_fractal *fractal, bale_walk *walk, uint64_t segment)
 {
@@ -153,14 +153,10 @@ static bale_status plan_whole(bale_fractal *fractal, const bale_fractal_options 
 static bale_status plan_range(bale_fractal *fractal)
 {
     bale_fractal_plan *plan = &fractal->plan;
-    bale_part whole = {.polygons = UINT64_MAX};
+    bale_part whole = {0};
     BALE_TRY(divide_lines(fractal, &(bale_division){.parts = &whole, .count = 1}));
-    if (plan->segments < plan->all_segments) {
-        polygon_tally tally = {&whole, 0};
-        BALE_TRY(bale_each_polygon(fractal, count_polygon, &tally));
-        plan->polygons = tally.seen;
-        fractal->polygon_points = whole.polygon_points;
-    }
+    if (plan->segments < plan->all_segments)
+        BALE_TRY(bale_count_polygons(fractal, &plan->polygons, &fractal->polygon_points));
     plan->lines = whole.lines;
     if (plan->polygons > INT64_MAX ||
         __builtin_add_overflow(plan->segments + plan->lines, fractal->polygon_points, &plan->points) ||

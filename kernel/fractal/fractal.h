@@ -48,6 +48,9 @@ bale_location bale_locate(const bale_fractal *fractal, bale_walk *walk, uint64_t
 typedef bale_status bale_polygon_taker(void *context, const bale_polygon *polygon, const bale_triple *vertices);
 bale_status bale_each_polygon(const bale_fractal *fractal, bale_polygon_taker *take, void *context);
 
+/* Of those, without going through them. */
+bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons, uint64_t *vertices);
+
 static inline uint64_t bale_end_segment(const bale_fractal *fractal)
 {
     return fractal->plan.first_segment + fractal->plan.segments;

@@ -8,8 +8,9 @@
 #include "simd/stream.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_PIECES = 1 << 25 };
+enum { MOST_PIECES = 1 << 25, FEW_BRACKETS = 64, SHORT_RUN = 29, RECENT_RUNS = 1 << 10 };
 
 typedef enum { NODE, OPEN, CLOSE } piece_kind;
 
@@ -26,13 +27,19 @@ typedef struct {
     uint32_t symbol;
     bale_circumstances before, after;
     bale_range pieces;
+    bool passed_over; /* it has been derived, but its pieces were not kept */
 } known;
 
 typedef struct {
     known key;
     bale_range rest;
-    size_t first_piece;
+    size_t first_piece, brackets_before;
 } frame;
+
+typedef struct {
+    uint32_t count, is_branch, items[SHORT_RUN];
+    uint32_t node;
+} recent_run;
 
 typedef struct {
     bale_graph *graph;
@@ -42,6 +49,8 @@ typedef struct {
     piece *pending; /* what the frames have derived so far */
     piece *kept;    /* what is known */
     known *table;
+    recent_run *recent;
+    size_t brackets; /* among the pending pieces */
     size_t frame_count, pending_count, kept_count, table_size, table_count;
 } builder;
 
@@ -75,6 +84,29 @@ static bale_status make_room(builder *b)
     return b->table ? BALE_OK : bale_out_of_memory();
 }
 
+/* A twig such as [+F] is the same at every depth, and needs only one node. */
+static bale_status share_run(const builder *b, uint32_t first_item, bool is_branch, uint32_t *node)
+{
+    bale_graph *graph = b->graph;
+    recent_run run = {.count = graph->item_count - first_item, .is_branch = is_branch};
+    if (run.count == 0 || run.count > SHORT_RUN)
+        return bale_add_run(graph, first_item, is_branch, node);
+    uint64_t hash = is_branch;
+    for (uint32_t i = 0; i < run.count; i++) {
+        run.items[i] = graph->items[first_item + i];
+        hash = bale_branch_key(hash, run.items[i]);
+    }
+    recent_run *slot = &b->recent[hash % RECENT_RUNS];
+    if (memcmp(slot, &run, offsetof(recent_run, node)) == 0) {
+        graph->item_count = first_item;
+    } else {
+        BALE_TRY(bale_add_run(graph, first_item, is_branch, &run.node));
+        *slot = run;
+    }
+    *node = slot->node;
+    return BALE_OK;
+}
+
 /* Pieces [first, end), which are nodes. Those in a row that leave no marks become one, so that a walk is shorter. */
 static bale_status make_run(builder *b, size_t first, size_t end, bool is_branch, uint32_t *node)
 {
@@ -86,27 +118,35 @@ static bale_status make_run(builder *b, size_t first, size_t end, bool is_branch
             BALE_APPEND(graph->items, graph->item_count, b->pending[first].index);
         uint32_t item = 0;
         if (graph->item_count > quiet_from)
-            BALE_TRY(bale_add_run(graph, quiet_from, false, &item));
+            BALE_TRY(share_run(b, quiet_from, false, &item));
         else
             item = b->pending[first++].index;
         BALE_APPEND(graph->items, graph->item_count, item);
     }
-    return bale_add_run(graph, first_item, is_branch, node);
+    return share_run(b, first_item, is_branch, node);
+}
+
+/* The piece after the last bracket of the top frame that comes before `end`, if that is an OPEN; or 0. */
+static size_t after_open(const builder *b, size_t end)
+{
+    const size_t floor = b->frames[b->frame_count - 1].first_piece;
+    while (end > floor && b->pending[end - 1].kind == NODE)
+        end--;
+    return end > floor && b->pending[end - 1].kind == OPEN ? end : 0;
 }
 
 static bale_status push(builder *b, piece added)
 {
-    const size_t floor = b->frames[b->frame_count - 1].first_piece;
-    size_t inside = b->pending_count;
-    while (added.kind == CLOSE && inside > floor && b->pending[inside - 1].kind == NODE)
-        inside--;
-    if (added.kind == CLOSE && inside > floor && b->pending[inside - 1].kind == OPEN) {
+    const size_t inside = added.kind == CLOSE ? after_open(b, b->pending_count) : 0;
+    if (inside) {
+        b->brackets--;
         b->now.palette = b->pending[inside - 1].palette;
         b->now.reversed = b->pending[inside - 1].reversed;
         added.kind = NODE;
         BALE_TRY(make_run(b, inside, b->pending_count, true, &added.index));
         b->pending_count = inside - 1;
     }
+    b->brackets += added.kind != NODE;
     if (added.kind != NODE || added.index != 0)
         BALE_APPEND(b->pending, b->pending_count, added);
     return BALE_OK;
@@ -132,7 +172,7 @@ static bale_status keep(builder *b, piece kept)
 }
 
 /* Takes the pieces from `first` on, with one node between each two brackets, as what the key derives. */
-static bale_status learn(builder *b, known *key, size_t first)
+static bale_status gather(builder *b, known *key, size_t first)
 {
     key->pieces.first = (uint32_t)b->kept_count;
     for (size_t from = first; from < b->pending_count;) {
@@ -142,15 +182,49 @@ static bale_status learn(builder *b, known *key, size_t first)
         piece next = b->pending[from];
         if (to > from)
             BALE_TRY(make_run(b, from, to, false, &next.index));
+        b->brackets -= to == from;
         BALE_TRY(keep(b, next));
         from = BALE_MAX(to, from + 1);
     }
     key->pieces.end = (uint32_t)b->kept_count;
     key->after = b->now;
     b->pending_count = first;
+    return BALE_OK;
+}
+
+static bale_status note(builder *b, const known *key)
+{
     BALE_TRY(make_room(b));
-    *slot_for(b, key) = *key;
-    b->table_count++;
+    known *slot = slot_for(b, key);
+    b->table_count += !slot->hash;
+    *slot = *key;
+    return BALE_OK;
+}
+
+static bale_status learn(builder *b, known *key, size_t first)
+{
+    key->passed_over = false;
+    BALE_TRY(gather(b, key, first));
+    BALE_TRY(note(b, key));
+    return push_known(b, key);
+}
+
+/* Gives what a frame derived to its parent. A long list of brackets is kept only once it recurs, or else a rule such as
+ * A --> [FA  would cost the square of the depth. */
+static bale_status hand_up(builder *b, frame *done)
+{
+    if (done->key.passed_over || b->brackets - done->brackets_before <= FEW_BRACKETS)
+        return learn(b, &done->key, done->first_piece);
+    done->key.passed_over = true;
+    BALE_TRY(note(b, &done->key));
+    const piece *first = b->pending + done->first_piece;
+    while (first->kind == NODE)
+        first++;
+    if (first->kind == OPEN || !after_open(b, done->first_piece))
+        return BALE_OK;
+    BALE_TRY(gather(b, &done->key, done->first_piece));
+    BALE_TRY(push_known(b, &done->key));
+    b->kept_count = done->key.pieces.first;
     return BALE_OK;
 }
 
@@ -170,17 +244,17 @@ static bale_status take_module(builder *b, uint32_t index, int64_t level)
         (uint64_t)b->now.open_polygons << 9 | (uint64_t)b->now.palette << 1 | b->now.reversed;
     key.hash = bale_branch_key(bale_branch_key((uint64_t)level, key.symbol), circumstances) | UINT64_C(1) << 63;
     const known *found = slot_for(b, &key);
-    if (found->hash)
+    key.passed_over = found->passed_over;
+    if (found->hash && !found->passed_over)
         return push_known(b, found);
     if (rule) {
-        BALE_APPEND(b->frames, b->frame_count, ((frame){key, rule->successor, b->pending_count}));
+        BALE_APPEND(b->frames, b->frame_count, ((frame){key, rule->successor, b->pending_count, b->brackets}));
         return BALE_OK;
     }
     piece made = {0};
     BALE_TRY(bale_add_command(b->graph, &b->commands, module, &b->now, &made.index));
     BALE_APPEND(b->pending, b->pending_count, made);
-    BALE_TRY(learn(b, &key, b->pending_count - 1));
-    return push_known(b, &key);
+    return learn(b, &key, b->pending_count - 1);
 }
 
 static bale_status check_paired(const builder *b, const known *whole)
@@ -205,28 +279,30 @@ static bale_status build(builder *b)
         bale_add_subtree(b->graph, &(bale_subtree){.effect = bale_no_effect}, &(bale_placement){{0}}, &b->graph->root));
     BALE_TRY(make_room(b));
     const known axiom = {.hash = 1, .level = bale_level_at(system, system->depths[BALE_PRODUCTION]) + 1};
-    BALE_APPEND(b->frames, b->frame_count, ((frame){axiom, system->grammar->axiom, 0}));
+    BALE_APPEND(b->frames, b->frame_count, ((frame){axiom, system->grammar->axiom, 0, 0}));
     for (;;) {
         frame *top = &b->frames[b->frame_count - 1];
         if (bale_count_of(top->rest)) {
             BALE_TRY(take_module(b, top->rest.first++, top->key.level - 1));
             continue;
         }
-        BALE_TRY(learn(b, &top->key, top->first_piece));
         if (--b->frame_count == 0) {
+            BALE_TRY(gather(b, &top->key, 0));
             b->graph->root = bale_count_of(top->key.pieces) ? b->kept[top->key.pieces.first].index : 0;
             return check_paired(b, &top->key);
         }
-        BALE_TRY(push_known(b, &top->key));
+        BALE_TRY(hand_up(b, top));
     }
 }
 
 bale_status bale_graph_build(bale_graph *graph, const bale_system *system)
 {
     *graph = (bale_graph){0};
-    builder b = {.graph = graph, .commands = bale_commands_of(system)};
+    builder b = {
+        .graph = graph, .commands = bale_commands_of(system), .recent = calloc(RECENT_RUNS, sizeof(recent_run))};
     b.now.palette = b.commands.steps_palette ? (uint8_t)system->color : 0;
-    const bale_status status = build(&b);
+    const bale_status status = b.recent ? build(&b) : bale_out_of_memory();
+    free(b.recent);
     free(b.frames);
     free(b.pending);
     free(b.kept);

@@ -20,9 +20,10 @@ typedef struct {
     double length;               /* of its segments */
     uint64_t polygons, vertices; /* these stop at UINT64_MAX */
     uint32_t first_item, item_count;
-    uint32_t height;  /* in nodes */
-    uint32_t deepest; /* of the branches in it that draw */
-    uint32_t block;   /* its number from 1, if it is drawn as one */
+    uint32_t open_before, open_after; /* polygons, if it has a role */
+    uint32_t height;                  /* in nodes */
+    uint32_t deepest;                 /* of the branches in it that draw */
+    uint32_t block;                   /* its number from 1, if it is drawn as one */
     uint8_t role;
     bool is_branch;
 } bale_subtree;
@@ -63,5 +64,7 @@ bale_status bale_add_subtree(bale_graph *graph, const bale_subtree *subtree, con
 bale_status bale_add_run(bale_graph *graph, uint32_t first_item, bool is_branch, uint32_t *node);
 
 static inline bool bale_leaves_marks(const bale_subtree *node) { return node->effect.segments > 0 || node->role; }
+static inline bool bale_has_points(const bale_subtree *node) { return node->effect.segments > 0 || node->vertices > 0; }
+static inline uint64_t bale_saturated_sum(uint64_t a, uint64_t b) { return a > UINT64_MAX - b ? UINT64_MAX : a + b; }
 
 #endif

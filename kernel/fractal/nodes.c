@@ -27,8 +27,6 @@ void bale_graph_free(bale_graph *graph)
     free(graph->lows);
 }
 
-static uint64_t saturated_sum(uint64_t a, uint64_t b) { return a > UINT64_MAX - b ? UINT64_MAX : a + b; }
-
 static void sum_up(const bale_graph *graph, bale_subtree *run, bale_fine_placement *placement)
 {
     for (uint32_t i = 0; i < run->item_count; i++) {
@@ -36,10 +34,12 @@ static void sum_up(const bale_graph *graph, bale_subtree *run, bale_fine_placeme
         const bale_subtree *item = &graph->nodes[index];
         const double *axis = placement->high.of;
         run->length += item->length * sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
-        run->polygons = saturated_sum(run->polygons, item->polygons);
-        run->vertices = saturated_sum(run->vertices, item->vertices);
+        run->polygons = bale_saturated_sum(run->polygons, item->polygons);
+        run->vertices = bale_saturated_sum(run->vertices, item->vertices);
         run->height = BALE_MAX(run->height, item->height + 1);
         run->deepest = BALE_MAX(run->deepest, item->deepest);
+        run->open_before = run->role ? run->open_before : item->open_before;
+        run->open_after = item->role ? item->open_after : run->open_after;
         run->role = item->role ? BALE_HAS_POLYGONS : run->role;
         bale_add_counts(&run->effect, &item->effect);
         if (i == 0)
@@ -214,6 +214,7 @@ bale_status bale_add_command(bale_graph *graph, const bale_commands *commands, c
     command c = {commands,      bale_meaning_of(system, module), bale_argument_of(system, module),
                  circumstances, {.effect = bale_no_effect},      {{0}}};
     bale_effect *effect = &c.node.effect;
+    c.node.open_before = circumstances->open_polygons;
     *node = 0;
     switch (c.meaning) {
     case BALE_REVERSE: circumstances->reversed = !circumstances->reversed; return BALE_OK;
@@ -251,6 +252,7 @@ bale_status bale_add_command(bale_graph *graph, const bale_commands *commands, c
         break;
     default: turn(&c); break;
     }
+    c.node.open_after = circumstances->open_polygons;
     graph->has_color |= effect->broken;
     return bale_add_subtree(graph, &c.node, &c.low, node);
 }

@@ -73,3 +73,28 @@ bale_status bale_each_polygon(const bale_fractal *fractal, bale_polygon_taker *t
     free(f.vertices);
     return status;
 }
+
+bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons, uint64_t *vertices)
+{
+    *polygons = *vertices = 0;
+    size_t open = 0;
+    size_t open_past_range = 0; /* these lie within the others */
+    bale_walk walk;
+    const bale_status status = bale_walk_prepare(&walk, &fractal->graph, BALE_WALK_POLYGON_COUNTS);
+    if (status == BALE_OK)
+        bale_walk_window(fractal, &walk, fractal->plan.first_segment,
+                         is_past_range(fractal, UINT64_MAX) ? bale_end_segment(fractal) : UINT64_MAX);
+    for (const bale_subtree *node; status == BALE_OK && (node = bale_walk_next(&walk));) {
+        const bool past = is_past_range(fractal, walk.top->state.segments);
+        if (past && open == 0)
+            break;
+        size_t *innermost = past && (open_past_range || node->role == BALE_OPENS_POLYGON) ? &open_past_range : &open;
+        *polygons = bale_saturated_sum(*polygons, past ? 0 : node->polygons);
+        if (node->polygons || (open && !open_past_range))
+            *vertices = bale_saturated_sum(*vertices, node->vertices);
+        *innermost += node->role == BALE_OPENS_POLYGON;
+        *innermost -= node->role == BALE_CLOSES_POLYGON && *innermost;
+    }
+    bale_walk_free(&walk);
+    return status;
+}

@@ -5,13 +5,14 @@
 #include "fractal/fractal.h"
 
 #include "base/memory.h"
+#include "fractal/envelope.h"
 #include "simd/stream.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PARTS = BALE_LOCAL_PARTS, MEMORY_SLOTS = 1 << 16, MOST_STEPS = 1 << 27 };
+enum { PARTS = BALE_LOCAL_PARTS, MEMORY_SLOTS = 1 << 16, STEPS_WITHOUT_ENVELOPES = 1 << 18, MOST_STEPS = 1 << 27 };
 
 typedef struct {
     double of[PARTS];
@@ -53,6 +54,7 @@ typedef struct {
 typedef struct {
     const bale_graph *graph;
     extent *extents;
+    bale_envelope *envelopes; /* only once the search has proved long */
     memory *memories;
     frame *frames;
     candidate *candidates; /* each frame's, with the most promising last */
@@ -102,8 +104,6 @@ static vector inward(const bale_placement *placement, const vector *direction)
     return turned;
 }
 
-static bool has_points(const bale_subtree *node) { return node->effect.segments > 0 || node->vertices > 0; }
-
 static const bale_subtree *item_of(const bale_graph *graph, const bale_subtree *node, uint32_t i)
 {
     return &graph->nodes[graph->items[node->first_item + i]];
@@ -129,7 +129,7 @@ static void enclose_items(const search *s, const bale_subtree *node, vector corn
     bale_placement placement = bale_no_effect.placement;
     for (uint32_t i = 0; i < node->item_count; i++) {
         const bale_subtree *item = item_of(s->graph, node, i);
-        if (has_points(item)) {
+        if (bale_has_points(item)) {
             extent e = placed_extent(&placement, &s->extents[item - s->graph->nodes]);
             for (int k = 0; k < PARTS; k++) {
                 corners[0].of[k] = BALE_MIN(corners[0].of[k], e.centre.of[k] - e.reach.of[k]);
@@ -217,9 +217,12 @@ static bale_status open_frame(search *s, const bale_subtree *node, vector direct
     double base = 0;
     for (uint32_t i = 0; i < node->item_count; i++) {
         const bale_subtree *item = item_of(s->graph, node, i);
-        if (has_points(item)) {
-            const double bound = base + bound_of(&s->extents[item - s->graph->nodes], &direction);
-            BALE_APPEND(s->candidates, s->candidate_count, ((candidate){bound, base, direction, i}));
+        if (bale_has_points(item)) {
+            const ptrdiff_t index = item - s->graph->nodes;
+            const double reach =
+                fmin(bound_of(&s->extents[index], &direction),
+                     s->envelopes ? bale_envelope_reach(&s->envelopes[index], direction.of) : INFINITY);
+            BALE_APPEND(s->candidates, s->candidate_count, ((candidate){base + reach, base, direction, i}));
         }
         if (item->is_branch)
             continue;
@@ -228,6 +231,8 @@ static bale_status open_frame(search *s, const bale_subtree *node, vector direct
         direction = inward(&item->effect.placement, &direction);
     }
     qsort(s->candidates + first, s->candidate_count - first, sizeof *s->candidates, by_promise);
+    if (s->steps < STEPS_WITHOUT_ENVELOPES && s->steps + node->item_count >= STEPS_WITHOUT_ENVELOPES)
+        BALE_TRY(bale_envelopes_build(s->graph, &s->envelopes));
     s->steps += node->item_count;
     return s->steps < MOST_STEPS
                ? BALE_OK
@@ -302,7 +307,7 @@ static bale_status search_range(search *s, const bale_fractal *fractal, bale_wal
         const vector offset = offset_of(placement);
         const double base = dot(&direction, &offset);
         answer found = {0};
-        if (has_points(node))
+        if (bale_has_points(node))
             BALE_TRY(search_node(s, node, inward(placement, &direction), best - base, &found));
         if (!found.exact || !(base + found.height > best))
             continue;
@@ -326,13 +331,14 @@ static bale_status find_supports(const bale_fractal *fractal, const double (*dir
     if (!s.extents || !s.memories)
         status = bale_out_of_memory();
     for (uint32_t i = 0; status == BALE_OK && i < graph->node_count; i++)
-        if (has_points(&graph->nodes[i]))
+        if (bale_has_points(&graph->nodes[i]))
             find_extent(&s, &graph->nodes[i], &s.extents[i]);
     s.tolerance = status == BALE_OK ? 0x1p-50 * s.extents[graph->root].radius : 0;
     for (size_t i = 0; status == BALE_OK && i < count; i++)
         status = search_range(&s, fractal, &walk, directions[i], points[i]);
     bale_walk_free(&walk);
     free(s.extents);
+    free(s.envelopes);
     free(s.memories);
     free(s.frames);
     free(s.candidates);

@@ -37,6 +37,13 @@ static choice choose(const bale_walk *walk, const bale_subtree *node)
         return end > first && end > walk->first ? ENTER : SKIP;
     case BALE_WALK_SEGMENTS: return end > first ? closer : SKIP;
     case BALE_WALK_POLYGONS: return node->role && end >= walk->first ? closer : SKIP;
+    case BALE_WALK_POLYGON_COUNTS:
+        if (!node->role || end < walk->first)
+            return SKIP;
+        if (node->open_before != node->open_after)
+            return closer;
+        return node->polygons == 0 || (node->open_before == 0 && first >= walk->first && end < walk->end) ? VISIT
+                                                                                                          : closer;
     default:
         if (first >= walk->first && end <= walk->end)
             return bale_leaves_marks(node) ? VISIT : SKIP;
@@ -93,7 +100,8 @@ const bale_subtree *bale_walk_next(bale_walk *walk)
             leave(walk);
             continue;
         }
-        if (frame->state.segments >= walk->end && walk->kind != BALE_WALK_POLYGONS)
+        if (frame->state.segments >= walk->end && walk->kind != BALE_WALK_POLYGONS &&
+            walk->kind != BALE_WALK_POLYGON_COUNTS)
             break;
         const bale_subtree *node = &walk->graph->nodes[*frame->next];
         switch (choose(walk, node)) {

@@ -10,8 +10,9 @@
 typedef enum {
     BALE_WALK_BLOCKS, /* with a few from before the window, whose joints the next ones need */
     BALE_WALK_SEGMENTS,
-    BALE_WALK_POLYGONS, /* the commands that make them, from the window's start on */
-    BALE_WALK_COVER     /* the largest that lie in the window and leave marks */
+    BALE_WALK_POLYGONS,       /* the commands that make them, from the window's start on */
+    BALE_WALK_POLYGON_COUNTS, /* likewise, but whole nodes where their counts say enough */
+    BALE_WALK_COVER           /* the largest that lie in the window and leave marks */
 } bale_walk_kind;
 
 typedef struct {

@@ -16,6 +16,7 @@ enum {
     POINTS_PER_PART = 1 << 24,
     SEGMENTS_PER_WRITE = 1 << 15,
     BYTES_PER_PIECE_SEGMENT = 104,
+    BYTES_PER_NODE = 600, /* with its share of the tables that build it */
     MOST_BYTES_PER_SEGMENT = 128,
     OTHER_MEMORY = 48 * BALE_MEBIBYTE
 };
@@ -67,16 +68,14 @@ bale_status bale_fractal_run_cost(const bale_fractal *fractal, const bale_fracta
     const uint64_t enough = BALE_MAX(BALE_DIVIDE_UP(fractal->plan.points, POINTS_PER_PART), 1);
     cost->parts = options->parts ? options->parts : (int64_t)BALE_MIN(enough, BALE_MAX_PARTS);
     cost->file_size = bale_fractal_file_size(&file, (size_t)cost->parts);
-    cost->memory_needed = OTHER_MEMORY +
-                          (double)fractal->graph.node_count * (sizeof(bale_subtree) + sizeof(bale_placement)) +
+    cost->memory_needed = OTHER_MEMORY + (double)fractal->graph.node_count * BYTES_PER_NODE +
                           (double)fractal->plan.threads * SEGMENTS_PER_WRITE * BYTES_PER_PIECE_SEGMENT;
     cost->memory_free = bale_free_memory();
     return bale_free_disk(options->output ? options->output : "", &cost->disk_free);
 }
 
-/* Bytes for each segment, at a depth that can be worked out. */
-static bale_status bytes_per_segment(const bale_grammar *grammar, bale_fractal_run_options options, int64_t depth,
-                                     double *bytes)
+static bale_status size_at_depth(const bale_grammar *grammar, bale_fractal_run_options options, int64_t depth,
+                                 double *bytes, double *bytes_per_segment)
 {
     bale_fractal *fractal = NULL;
     bale_fractal_cost cost;
@@ -84,10 +83,31 @@ static bale_status bytes_per_segment(const bale_grammar *grammar, bale_fractal_r
     options.fractal.backend = BALE_BACKEND_AUTO;
     BALE_TRY(bale_fractal_create(grammar, &options.fractal, &fractal));
     const bale_status status = bale_fractal_run_cost(fractal, &options, &cost);
-    if (status == BALE_OK)
-        *bytes = cost.file_size / fmax((double)fractal->plan.segments, 1);
+    if (status == BALE_OK) {
+        *bytes = cost.file_size;
+        *bytes_per_segment = cost.file_size / fmax((double)fractal->plan.segments, 1);
+    }
     bale_fractal_free(fractal);
     return status;
+}
+
+/* For what the segments alone do not show. */
+static bale_status refuse_file_size(const run_state *run, const bale_grammar *grammar)
+{
+    const bale_fractal_plan *plan = &run->fractal->plan;
+    const bale_fractal_cost *cost = &run->result.cost;
+    bale_growth growth = {.largest_depth = -1};
+    for (int64_t too_deep = run->options->fractal.has_range ? 0 : plan->depth; too_deep - growth.largest_depth > 1;) {
+        const int64_t depth = (growth.largest_depth + too_deep) / 2;
+        double bytes = INFINITY;
+        const bool fits =
+            size_at_depth(grammar, *run->options, depth, &bytes, &(double){0}) == BALE_OK && bytes <= cost->disk_free;
+        *(fits ? &growth.largest_depth : &too_deep) = depth;
+    }
+    return bale_fail(BALE_EFILE,
+                     "%" PRIu64 " segments and %" PRIu64 " polygons need %s of disk space, but only %s is free%s",
+                     plan->segments, plan->polygons, bale_bytes_text(cost->file_size).text,
+                     bale_bytes_text(cost->disk_free).text, bale_depth_hint(&growth).text);
 }
 
 /* Before the graph is built, since a depth that is far too great may not allow that. */
@@ -101,18 +121,17 @@ static bale_status check_disk_for_depth(const bale_system *system, const bale_fr
     if (growth.segments * MOST_BYTES_PER_SEGMENT < disk_free)
         return BALE_OK;
     if (growth.largest_depth >= 0 &&
-        bytes_per_segment(system->grammar, *options, growth.largest_depth, &bytes) == BALE_OK)
+        size_at_depth(system->grammar, *options, growth.largest_depth, &(double){0}, &bytes) == BALE_OK)
         BALE_TRY(bale_count_segments(system, disk_free / bytes, &growth));
     if (growth.segments * bytes < disk_free)
         return BALE_OK;
     return bale_fail(
         BALE_EFILE,
-        "at depth %" PRId64
-        ", %s has %s%.3g segments, which need %s of disk space, but only %s is free%s; --range draws a part",
+        "at depth %" PRId64 ", %s has %s%.3g segments, which need %s of disk space, but only %s is free%s%s",
         system->depths[BALE_PRODUCTION], system->grammar->source.name,
         growth.complete && isfinite(growth.segments) ? "" : "over ", fmin(growth.segments, 1e308),
         bale_bytes_text(fmin(growth.segments * bytes, 1e308)).text, bale_bytes_text(disk_free).text,
-        bale_depth_hint(&growth).text);
+        bale_depth_hint(&growth).text, growth.complete && growth.segments < 0x1p63 ? "; --range draws a part" : "");
 }
 
 static bale_status plan_run(run_state *run, const bale_grammar *grammar)
@@ -131,11 +150,10 @@ static bale_status plan_run(run_state *run, const bale_grammar *grammar)
     bale_fractal_cost *cost = &run->result.cost;
     BALE_TRY(bale_fractal_run_cost(run->fractal, options, cost));
     if (options->output && cost->file_size > cost->disk_free)
-        return bale_fail(BALE_EFILE,
-                         "%" PRIu64 " segments and %" PRIu64 " polygons need %s of disk space, but only %s is free",
-                         run->fractal->plan.segments, run->fractal->plan.polygons,
-                         bale_bytes_text(cost->file_size).text, bale_bytes_text(cost->disk_free).text);
+        return refuse_file_size(run, grammar);
     BALE_TRY(bale_fractal_divide(run->fractal, (size_t)cost->parts, &run->division));
+    run->result.plan.points = run->division.points;
+    run->result.plan.lines = run->division.cells - run->result.plan.polygons;
     for (const bale_part *part = run->division.parts;
          options->output && part < run->division.parts + run->division.count; part++)
         if (part->segments + part->lines + part->polygon_points > INT32_MAX)
@@ -172,12 +190,31 @@ static void warn_of_result(const run_state *run)
     if (plan->points == 0)
         bale_set_message("%s: warning: at depth %" PRId64 " it draws nothing%s", name, plan->depth,
                          plan->all_segments ? " in this range" : "; only F and G draw, or F and D in Fractint");
+    else if (isinf(farthest))
+        bale_set_message("%s: warning: some points are too far out for f32, and are infinite; use --precision f64",
+                         name);
     else if (coarse)
         bale_set_message("%s: warning: %s is too coarse for segments of length %.3g at %.3g from the origin%s", name,
                          bale_precision_name(plan->precision), typical, farthest,
                          is_f32 ? "; use --precision f64" : "");
     if ((plan->points == 0 || coarse) && run->options->warn)
         run->options->warn(run->options->context, bale_message());
+}
+
+static void warn_of_fields(const run_state *run)
+{
+    const bale_fractal_run_options *options = run->options;
+    const bale_fractal_plan *plan = &run->fractal->plan;
+    for (size_t i = 0; options->warn && i < options->field_count; i++) {
+        const char *name = options->fields[i];
+        if ((bale_same_word(name, strlen(name), "radius") && !plan->has_radius) ||
+            (bale_same_word(name, strlen(name), "color") && !plan->has_color) ||
+            (bale_same_word(name, strlen(name), "depth") && plan->deepest == 0)) {
+            bale_set_message("%s: warning: no symbol changes the %s, so it is not stored",
+                             run->fractal->system.grammar->source.name, name);
+            options->warn(options->context, bale_message());
+        }
+    }
 }
 
 static bale_status draw(run_state *run)
@@ -219,6 +256,7 @@ static bale_status run_all(run_state *run, const bale_grammar *grammar)
 {
     BALE_TRY(choose_fields(run->options, &run->file));
     BALE_TRY(plan_run(run, grammar));
+    warn_of_fields(run);
     run->digest.plan = run->options->output || run->options->digest ? &run->fractal->plan : NULL;
     BALE_TRY(run->options->output ? draw_to_file(run) : draw(run));
     run->result.digest = run->digest.digest;

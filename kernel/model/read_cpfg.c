@@ -100,15 +100,21 @@ static bool is_listed(const char *key, size_t length, const char *const *names, 
 
 static const directive *find_directive(const char *line)
 {
+    char key[32] = "";
+    size_t length = 0;
+    for (const char *at = line, *end = line + key_length(line); at < end && length < sizeof key - 1;) {
+        const char *next = skip_blanks(at);
+        key[length++] = (char)(next > at ? ' ' : *at);
+        at = BALE_MAX(next, at + 1);
+    }
     static const directive no_effect = {"", NO_EFFECT, 0};
     static const directive refusal = {"", REFUSED, 0};
-    const size_t length = key_length(line);
     for (size_t i = 0; i < BALE_COUNT_OF(directives); i++)
-        if (bale_same_word(line, length, directives[i].name))
+        if (bale_same_word(key, length, directives[i].name))
             return &directives[i];
-    if (is_listed(line, length, refused, BALE_COUNT_OF(refused)))
+    if (is_listed(key, length, refused, BALE_COUNT_OF(refused)))
         return &refusal;
-    return is_listed(line, length, without_effect, BALE_COUNT_OF(without_effect)) ? &no_effect : NULL;
+    return is_listed(key, length, without_effect, BALE_COUNT_OF(without_effect)) ? &no_effect : NULL;
 }
 
 static const char *find_arrow(const char *from, const char *to)
@@ -117,15 +123,24 @@ static const char *find_arrow(const char *from, const char *to)
     return arrow ? arrow : memmem(from, (size_t)(to - from), "->", 2);
 }
 
-/* An indented line goes on with the one before, unless it can only be a statement of its own. */
-static const char *statement_end(const char *start, bool is_rule)
+static bool looks_like_directive(const char *line)
+{
+    const size_t length = strspn(line, BALE_LETTERS " ");
+    return find_directive(line) || (line[length] == ':' && strspn(line + 1, "abcdefghijklmnopqrstuvwxyz") > 1);
+}
+
+/* A line that is indented further goes on with a statement, unless it can only be one of its own, or a comment. */
+static const char *statement_end(const char *start, size_t indent, bool is_rule)
 {
     const char *end = line_end(start);
     bool needs_arrow = is_rule && !find_arrow(start, end);
-    while (*end && (end[1] == ' ' || end[1] == '\t')) {
-        const char *next = skip_blanks(end + 1);
+    for (const char *line = end; *line++; line = line_end(line)) {
+        const char *next = skip_blanks(line);
+        if (*next == '\n')
+            continue;
         const bool has_arrow = find_arrow(next, line_end(next));
-        if (find_directive(next) || (has_arrow && !needs_arrow) || strncmp(next, "// ", 3) == 0)
+        if (strspn(line, " \t") <= indent || looks_like_directive(next) || (has_arrow && !needs_arrow) ||
+            (strncmp(next, "// ", 3) == 0 && bale_has_word(next)))
             break;
         needs_arrow = needs_arrow && !has_arrow;
         end = line_end(next);
@@ -157,7 +172,9 @@ static bale_status read_number(reader *r, bale_key key, const char *line)
     keys[key].source = s->source;
     BALE_TRY(bale_scan_expression(s, &keys[key].value));
     /* A width may have a unit after it, and a colour a second one for back faces. */
-    return key >= BALE_KEY_WIDTH && key <= BALE_KEY_COLOR_STEP ? BALE_OK : expect_end(s);
+    const bool has_unit = key <= BALE_KEY_WIDTH_STEP && bale_scanner_peek(s) && strchr(BALE_LETTERS, *s->at);
+    return key >= BALE_KEY_WIDTH && (has_unit || key == BALE_KEY_COLOR || key == BALE_KEY_COLOR_STEP) ? BALE_OK
+                                                                                                      : expect_end(s);
 }
 
 static bale_status read_directive(reader *r, const directive *d, const char *line)
@@ -179,7 +196,8 @@ static bale_status read_directive(reader *r, const directive *d, const char *lin
         if (r->has_axiom)
             return bale_scanner_fail(s, line, key_end, "there is already an axiom; sub-L-systems are not supported");
         r->has_axiom = true;
-        return bale_scan_modules(s, "", false, &grammar->axiom);
+        BALE_TRY(bale_scan_modules(s, ":", false, &grammar->axiom));
+        return expect_end(s);
     case IGNORE: return bale_scan_modules(s, "", true, &grammar->ignored);
     case CONSIDER: return bale_scan_modules(s, "", true, &grammar->considered);
     case SECTION: r->section = (bale_rule_kind)d->which; return BALE_OK;
@@ -209,6 +227,21 @@ static bale_status read_pattern(bale_scanner *s, bale_rule *rule)
     return bale_scanner_peek(s) ? bale_scanner_fail(s, s->at, s->at, "expected '-->'") : BALE_OK;
 }
 
+/* Whether an earlier rule takes its symbol wherever it stands. */
+static bool is_shadowed(const bale_grammar *grammar, const bale_rule *rule)
+{
+    const bale_module *symbol = &grammar->modules[rule->predecessor.first];
+    for (const bale_rule *other = grammar->rules; other && other < grammar->rules + grammar->rule_count; other++) {
+        const bale_module *taken = &grammar->modules[other->predecessor.first];
+        const uint32_t demands =
+            bale_count_of(other->left) + bale_count_of(other->right) + other->condition.end + other->weight.end;
+        if (other->kind == rule->kind && demands == 0 && bale_count_of(other->predecessor) == 1 &&
+            taken->letter == symbol->letter && bale_count_of(taken->arguments) == bale_count_of(symbol->arguments))
+            return true;
+    }
+    return false;
+}
+
 static bale_status read_rule(reader *r, const char *arrow)
 {
     bale_scanner *s = &r->scanner;
@@ -226,6 +259,9 @@ static bale_status read_rule(reader *r, const char *arrow)
         BALE_TRY(bale_scan_expression(s, &rule.weight));
     BALE_TRY(expect_end(s));
     s->pattern = (bale_range){0};
+    if (is_shadowed(s->grammar, &rule))
+        BALE_TRY(bale_source_warn(&s->grammar->source, rule.at,
+                                  "this rule is never used, since an earlier one takes its symbol"));
     return bale_grammar_add_rule(s->grammar, rule);
 }
 
@@ -244,18 +280,31 @@ static bale_status unknown_statement(const bale_scanner *s, const char *line)
                              means_depth ? "; write 'derivation length'" : bale_spelling_hint(&spelling).text);
 }
 
-static bale_status read_statement(reader *r, const char *line, const char **end)
+/* A view file has many keys that mean nothing here, but a slip in one that does must not pass for one of those. */
+static bool is_misspelt_number(const char *line)
+{
+    bale_spelling spelling = bale_spelling_of(line, strspn(line, BALE_LETTERS " "));
+    for (const directive *d = directives; d->kind == NUMBER; d++)
+        if (strchr(d->name, ' '))
+            bale_spelling_offer(&spelling, d->name);
+    return spelling.nearest;
+}
+
+static bale_status read_statement(reader *r, const char *start, const char **end)
 {
     bale_scanner *s = &r->scanner;
+    const char *line = skip_blanks(start);
     const directive *d = find_directive(line);
     *end = line_end(line);
+    if (r->is_view && !d && is_misspelt_number(line))
+        return unknown_statement(s, line);
     const bool is_comment = strncmp(line, "//", 2) == 0;
     if (*line == '\n' || !*line || is_comment || (r->is_view && (!d || (d->kind != NUMBER && d->kind != REFUSED))))
         return BALE_OK;
     if (r->ended && !d)
         return bale_scanner_fail(s, line, *end, "this comes after 'endlsystem'");
     s->at = line;
-    s->end = *end = !d || d->kind == AXIOM ? statement_end(line, !d) : *end;
+    s->end = *end = !d || d->kind == AXIOM ? statement_end(line, strspn(start, " \t"), !d) : *end;
     if (d)
         return read_directive(r, d, line);
     const char *arrow = find_arrow(line, *end);
@@ -269,7 +318,7 @@ static bale_status read_source(bale_grammar *grammar, const bale_source *source,
     reader r = {.scanner = {.grammar = grammar, .source = source, .traced = &traced, .c_locale = c_locale},
                 .is_view = source == &grammar->view};
     for (const char *at = traced.text; status == BALE_OK && *at; at += *at == '\n')
-        status = read_statement(&r, skip_blanks(at), &at);
+        status = read_statement(&r, at, &at);
     bale_traced_free(&traced);
     if (status == BALE_OK && !r.is_view && !r.has_axiom)
         return bale_source_fail(source, (bale_span){0}, "the model has no axiom; try  Axiom: F");

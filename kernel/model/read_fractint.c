@@ -32,6 +32,14 @@ static const char *next_line(const char *at)
     return at + (*at == '\n');
 }
 
+/* The first comment, line end or closing brace. A brace within a word is only a symbol. */
+static const char *text_end(const char *at)
+{
+    while (*at && *at != ';' && *at != '\n' && (*at != '}' || !strchr(BLANKS ";}\n", at[1])))
+        at++;
+    return at;
+}
+
 typedef struct {
     const char *name, *body;
     size_t length;
@@ -48,9 +56,9 @@ static bool next_entry(const char **at, entry *found)
             continue;
         }
         *found = (entry){name, brace + 1, strcspn(name, BLANKS "([;{")};
-        const char *close = brace + strcspn(brace, "};");
-        while (*close == ';')
-            close = next_line(close) + strcspn(next_line(close), "};");
+        const char *close = text_end(brace);
+        while (*close && *close != '}')
+            close = text_end(next_line(close));
         *at = next_line(close);
         if (found->length > 0 && !bale_same_word(name, found->length, "comment"))
             return true;
@@ -120,6 +128,22 @@ static bale_status read_angle(const reader *r, const char *value, const char *en
     return add_literal(grammar, (double)turns, at, &grammar->keys[BALE_KEY_ANGLE_FACTOR].value);
 }
 
+static bale_status add_text(reader *r, bale_traced *string, const char *at, const char *end)
+{
+    const char *second_word = at + strcspn(at, BLANKS "\n");
+    second_word += strspn(second_word, BLANKS);
+    if (second_word < end)
+        BALE_TRY(bale_source_warn(&r->grammar->source, span_of(r, second_word, (size_t)(end - second_word)),
+                                  "this is read as more symbols; a comment starts with ';'"));
+    for (; at < end; at++) {
+        const bool is_minus = strncmp(at, BALE_MINUS_SIGN, strlen(BALE_MINUS_SIGN)) == 0;
+        if (!strchr(BLANKS, *at))
+            BALE_TRY(bale_traced_add(string, (char)(is_minus ? '-' : lower(*at)), (size_t)(at - r->text)));
+        at += is_minus ? strlen(BALE_MINUS_SIGN) - 1 : 0;
+    }
+    return BALE_OK;
+}
+
 /* [line, end) has no comment or brace. */
 static bale_status read_line(reader *r, const char *line, const char *end)
 {
@@ -129,6 +153,11 @@ static bale_status read_line(reader *r, const char *line, const char *end)
     const bale_span at = span_of(r, line, length);
     if (bale_same_word(line, length, "angle"))
         return read_angle(r, value, end);
+    const char *sign = line + length + strspn(line + length, BLANKS);
+    if (*sign == '{')
+        return bale_source_fail(source, at, "this starts an entry, but the one before has no '}'");
+    if (strncmp(sign + (sign[0] == '-' && sign[1] == '-'), "-> ", 3) == 0)
+        return bale_source_fail(source, span_of(r, sign, 2), "in Fractint a rule is written with '='");
     const bool is_axiom = bale_same_word(line, length, "axiom");
     if (!is_axiom && length != 1)
         return bale_source_fail(source, at,
@@ -141,10 +170,7 @@ static bale_status read_line(reader *r, const char *line, const char *end)
         r->strings[AXIOM].length = 0;
     if (is_axiom || !r->heads[symbol])
         r->heads[symbol] = line;
-    for (; value < end; value++)
-        if (!strchr(BLANKS, *value))
-            BALE_TRY(bale_traced_add(&r->strings[symbol], lower(*value), (size_t)(value - r->text)));
-    return BALE_OK;
+    return add_text(r, &r->strings[symbol], value, end);
 }
 
 static bale_meaning meaning_of(char sign)
@@ -222,7 +248,7 @@ static bale_status read_entry(reader *r, entry e)
     const bale_span name = span_of(r, e.name, e.length);
     for (const char *line = e.body;; line = next_line(line)) {
         line += strspn(line, BLANKS);
-        const char *end = line + strcspn(line, ";}\n");
+        const char *end = text_end(line);
         if (end > line)
             BALE_TRY(read_line(r, line, end));
         if (*end == '}' || !*end)

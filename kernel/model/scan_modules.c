@@ -80,9 +80,7 @@ static bale_status scan_arguments(bale_scanner *s, bale_meaning meaning, bool is
 static bool looks_like_comment(const bale_scanner *s)
 {
     const char *at = s->at;
-    return at > s->traced->text && strchr(" \t\n", at[-1]) && strncmp(at, "//", 2) == 0 &&
-           strspn(at + 2 + strspn(at + 2, " "), BALE_LETTERS) > 1 &&
-           strspn(at + 3 + strspn(at + 2, " "), "abcdehijklmnopqrstuvwxyz") > 0;
+    return at > s->traced->text && strchr(" \t\n", at[-1]) && strncmp(at, "//", 2) == 0 && bale_has_word(at);
 }
 
 bale_status bale_scan_modules(bale_scanner *s, const char *stops, bool is_pattern, bale_range *modules)

@@ -26,6 +26,14 @@ bale_span bale_traced_span(const bale_traced *traced, const char *from, const ch
     return (bale_span){first, last >= first ? last + 1 - first : 1};
 }
 
+bool bale_has_word(const char *at)
+{
+    for (; *at && *at != '\n'; at++)
+        if (strspn(at, "abcdefghijklmnopqrstuvwxyz") >= 3 && strspn(at, "fg") < 3)
+            return true;
+    return false;
+}
+
 char bale_scanner_peek(bale_scanner *s)
 {
     while (s->at < s->end && strchr(" \t\n\f\v", *s->at))

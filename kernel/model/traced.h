@@ -21,6 +21,9 @@ void bale_traced_free(bale_traced *traced);
 /* Where bytes [from, to) of it stand in the source. */
 bale_span bale_traced_span(const bale_traced *traced, const char *from, const char *to);
 
+/* Whether the rest of a line has what looks like a word, rather than symbols. */
+bool bale_has_word(const char *at);
+
 /* Without comments, with macros expanded, in plain ASCII signs, and ended by a NUL. Numeric #defines go to the grammar.
  * Free the result even if this fails. */
 bale_status bale_preprocess(bale_grammar *grammar, const bale_source *source, locale_t c_locale, bale_traced *result);

@@ -25,7 +25,7 @@ typedef struct bale_fractal_cost {
 } bale_fractal_cost;
 
 typedef struct bale_fractal_result {
-    bale_fractal_plan plan;
+    bale_fractal_plan plan; /**< a line that is cut between parts counts in each */
     bale_fractal_cost cost;
     double bounds[6]; /**< of the points as drawn; NaN if there are none */
     uint64_t digest;  /**< 0 unless a file was written or the digest was asked for */
