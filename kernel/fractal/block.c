@@ -9,7 +9,7 @@
 
 enum {
     SEGMENT_BUDGET = 1 << 18, /* in all blocks */
-    PADDING = 32              /* points, before and after a column, which kernels may read */
+    PADDING = 32              /* points after a column, which kernels may read */
 };
 
 /* Marks the largest nodes that have no more segments than that, and returns their sum. Items come before their node. */
@@ -88,17 +88,14 @@ static bale_status make_columns(bale_point_block *block, const local_point *poin
         if (low != 0 || high != 0 || k < 2)
             block->parts[block->part_count++] = k;
     }
-    /* Point 1 is aligned, since a copy mostly goes on with a line and leaves out point 0. */
-    const size_t room = BALE_DIVIDE_UP(count, PADDING) * PADDING + (size_t)2 * PADDING;
-    const size_t row_bytes = 3 * bale_real_size(precision);
-    block->memory = bale_allocate_aligned(room * (size_t)block->part_count, row_bytes);
+    const size_t room = count + PADDING;
+    block->memory = calloc(room * (size_t)block->part_count, bale_real_size(precision));
     if (!block->memory)
         return bale_out_of_memory();
-    memset(block->memory, 0, room * (size_t)block->part_count * row_bytes);
     for (int k = 0; k < block->part_count; k++) {
-        block->columns[k] = (char *)block->memory + ((size_t)k * room + PADDING - 1) * row_bytes;
-        for (size_t i = 0; i < 3 * count; i++)
-            bale_real_set(block->columns[k], precision, i, points[i / 3][block->parts[k]]);
+        block->columns[k] = (char *)block->memory + (size_t)k * room * bale_real_size(precision);
+        for (size_t i = 0; i < count; i++)
+            bale_real_set(block->columns[k], precision, i, points[i][block->parts[k]]);
     }
     return BALE_OK;
 }

@@ -5,7 +5,7 @@
 #include "fractal/graph.h"
 #include "simd/backend.h"
 
-enum { BALE_LARGEST_BLOCK = 1024 /* segments */, BALE_NO_PARENT = -1, BALE_ENTRY_PARENT = -2 };
+enum { BALE_LARGEST_BLOCK = 4096 /* segments */, BALE_NO_PARENT = -1, BALE_ENTRY_PARENT = -2 };
 
 typedef struct {
     int32_t parent_segment, parent_line;
@@ -15,8 +15,7 @@ typedef struct {
 /* Its points include the start of every line. Segment s of line l thus ends at point s + l + 1. */
 typedef struct {
     uint32_t segments, lines;
-    /* The parts of a local point that are not always 0. Each has a column, with every number three times over, so that
-     * a vector of them lines up with a vector of x, y, z, x, y, z. */
+    /* The parts of a local point that are not always 0. Each has a column. */
     int part_count;
     uint8_t parts[BALE_LOCAL_PARTS];
     void *columns[BALE_LOCAL_PARTS];

@@ -1,8 +1,7 @@
-/* Three vectors hold LANES points, and each of the three starts at another of x, y and z. */
 #include "fractal/block.h"
 
 #include "base/memory.h"
-#include "simd/vector.h"
+#include "simd/interleave.h"
 
 #include <string.h>
 
@@ -11,32 +10,36 @@ typedef struct {
     const real *columns[BALE_LOCAL_PARTS];
 } vstamp;
 
-BALE_INLINE void spread(const double xyz[3], vreal vectors[3])
-{
-    static const real parts[] = {0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2};
-    BALE_UNROLL
-    for (size_t v = 0; v < 3; v++) {
-        const vreal part = v_load(parts + v * LANES % 3);
-        vectors[v] = v_select(v_is_zero(part), v_splat(xyz[0]),
-                              v_select(v_equal(part, v_splat(1)), v_splat(xyz[1]), v_splat(xyz[2])));
-    }
-}
-
 /* The origin comes last, so that a point far from the world's is rounded only once at that size. */
 BALE_INLINE void place_group(const vstamp *stamp, int part_count, size_t first, real *rows, bool far)
 {
+    vreal xyz[3];
+    BALE_UNROLL
+    for (int k = 0; k < part_count; k++) {
+        const vreal part = v_in_register(v_load(stamp->columns[k] + first));
+        BALE_UNROLL
+        for (size_t j = 0; j < 3; j++)
+            if (k == 0)
+                xyz[j] = stamp->axes[k][j] * part;
+            else
+                xyz[j] = v_fma(stamp->axes[k][j], part, xyz[j]);
+    }
+    vreal vectors[3];
+    v_interleave((vreal[]){xyz[0] + stamp->origin[0], xyz[1] + stamp->origin[1], xyz[2] + stamp->origin[2]}, vectors);
     BALE_UNROLL
     for (size_t v = 0; v < 3; v++) {
-        const size_t at = 3 * first + v * LANES;
-        vreal sum = stamp->axes[0][v] * v_load(stamp->columns[0] + at);
-        BALE_UNROLL
-        for (int k = 1; k < part_count; k++)
-            sum = v_fma(stamp->axes[k][v], v_load(stamp->columns[k] + at), sum);
         if (far)
-            v_stream_store(rows + v * LANES, sum + stamp->origin[v]);
+            v_stream_store(rows + v * LANES, vectors[v]);
         else
-            v_store(rows + v * LANES, sum + stamp->origin[v]);
+            v_store(rows + v * LANES, vectors[v]);
     }
+}
+
+BALE_INLINE void spread(const double xyz[3], vreal vectors[3])
+{
+    BALE_UNROLL
+    for (size_t j = 0; j < 3; j++)
+        vectors[j] = v_splat(xyz[j]);
 }
 
 BALE_INLINE void place_few(const vstamp *stamp, int part_count, size_t first, size_t count, real *rows)
@@ -54,14 +57,14 @@ BALE_INLINE void place_parts(const bale_point_block *block, const bale_stamp *gi
     BALE_UNROLL
     for (int k = 0; k < part_count; k++) {
         spread(given->axes[block->parts[k]], stamp.axes[k]);
-        stamp.columns[k] = (const real *)block->columns[k] + 3 * first;
+        stamp.columns[k] = (const real *)block->columns[k] + first;
     }
     if (count < LANES) {
         place_few(&stamp, part_count, 0, count, rows);
         return;
     }
-    /* The first point whose row starts a vector. The factor is the inverse of 3, modulo any number of lanes. */
-    size_t done = (0 - (uintptr_t)rows / sizeof(real)) * 11 % LANES;
+    /* The first point whose row starts a vector. */
+    size_t done = (0 - (uintptr_t)rows / sizeof(real)) * V_THIRD % LANES;
     if (far) {
         __builtin_prefetch(rows + 3 * count - 1, 1);
         place_few(&stamp, part_count, 0, done, rows);
@@ -70,7 +73,8 @@ BALE_INLINE void place_parts(const bale_point_block *block, const bale_stamp *gi
         place_few(&stamp, part_count, done, count - done, rows + 3 * done);
         return;
     }
-    for (done = 0; done + LANES < count; done += LANES)
+    place_group(&stamp, part_count, 0, rows, false);
+    for (; done + LANES < count; done += LANES)
         place_group(&stamp, part_count, done, rows + 3 * done, false);
     place_group(&stamp, part_count, count - LANES, rows + 3 * (count - LANES), false);
 }

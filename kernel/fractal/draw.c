@@ -8,8 +8,9 @@
 #include <string.h>
 
 enum {
-    PIECE_SEGMENTS = 2 * BALE_LARGEST_BLOCK, /* so that a piece stays in the nearer caches */
+    PIECE_SEGMENTS = BALE_LARGEST_BLOCK, /* so that a piece stays in the nearer caches */
     STRETCHES_PER_THREAD = 16,
+    SEGMENTS_PER_LEVEL = 1 << 10,
     SHORTEST_STRETCH = 1 << 14,
     LONGEST_STRETCH = 1 << 22
 };
@@ -166,7 +167,7 @@ bale_status bale_draw(bale_draw_job *job)
     const int threads = fractal->plan.threads;
     /* Walking to a stretch takes a step for each level, which must not outweigh drawing it. */
     const uint64_t shortest =
-        BALE_MAX(SHORTEST_STRETCH, (uint64_t)fractal->graph.nodes[fractal->graph.root].height * BALE_LARGEST_BLOCK);
+        BALE_MAX(SHORTEST_STRETCH, (uint64_t)fractal->graph.nodes[fractal->graph.root].height * SEGMENTS_PER_LEVEL);
     const uint64_t even =
         BALE_MIN(fractal->plan.segments / ((uint64_t)threads * STRETCHES_PER_THREAD), LONGEST_STRETCH);
     shared_work shared = {

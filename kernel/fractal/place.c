@@ -17,12 +17,10 @@ typedef struct {
     uint32_t from, to, first_point, end_point, first_line, end_line;
 } copy;
 
-static bale_stamp stamp_at(const bale_effect *state)
+static inline void set_stamp(bale_stamp *stamp, const bale_effect *state)
 {
-    bale_stamp stamp;
-    bale_world_axes(&state->placement, stamp.axes);
-    bale_world_point(&state->placement, stamp.origin);
-    return stamp;
+    bale_world_axes(&state->placement, stamp->axes);
+    bale_world_point(&state->placement, stamp->origin);
 }
 
 static void read_point(const void *rows, bale_precision precision, size_t row, double point[3])
@@ -54,7 +52,8 @@ static const double *joint_of(bale_pen *pen)
     bale_locate(fractal, &pen->seeker, segment);
     const bale_effect *state = &pen->seeker.top->state;
     const bale_point_block *block = bale_block_of(fractal, pen->seeker.visited);
-    const bale_stamp stamp = stamp_at(state);
+    bale_stamp stamp;
+    set_stamp(&stamp, state);
     const uint32_t within = (uint32_t)(segment - state->segments);
     place_one(fractal, block, &stamp, (size_t)within + bale_block_line_of(block, within) + 1, at->joint);
     at->joint_known = true;
@@ -189,14 +188,15 @@ static void *put_copy(bale_pen *pen, copy *c)
 bale_status bale_place_segments(bale_pen *pen, uint64_t first, uint64_t end)
 {
     const bale_fractal *fractal = pen->job->fractal;
+    copy c = {0};
     bale_walk_window(fractal, &pen->walk, first, end);
     for (const bale_subtree *node; (node = bale_walk_next(&pen->walk));) {
         bale_walk_frame *at = pen->walk.top;
         const uint64_t base = at->state.segments;
-        copy c = {.block = bale_block_of(fractal, node),
-                  .at = at,
-                  .stamp = stamp_at(&at->state),
-                  .joins = bale_joins(&at->state, &node->effect)};
+        c.block = bale_block_of(fractal, node);
+        c.at = at;
+        c.joins = bale_joins(&at->state, &node->effect);
+        set_stamp(&c.stamp, &at->state);
         c.from = (uint32_t)BALE_MIN(BALE_MAX(first, base) - base, c.block->segments);
         c.to = (uint32_t)BALE_MIN(end - base, c.block->segments);
         if (pen->piece.segments + c.to - c.from > pen->capacity)

@@ -1,0 +1,56 @@
+/* From vectors of x, y and z to three vectors of x, y, z, x, y, z. */
+#ifndef BALE_SIMD_INTERLEAVE_H
+#define BALE_SIMD_INTERLEAVE_H
+
+#include "simd/vector.h"
+
+#define V_LANES_2(of, a, first) of(a, first), of(a, (first) + 1)
+#define V_LANES_4(of, a, first) V_LANES_2(of, a, first), V_LANES_2(of, a, (first) + 2)
+#define V_LANES_8(of, a, first) V_LANES_4(of, a, first), V_LANES_4(of, a, (first) + 4)
+#define V_LANES_16(of, a, first) V_LANES_8(of, a, first), V_LANES_8(of, a, (first) + 8)
+#if BALE_VECTOR_BITS == 512
+#define V_EACH_LANE BY_PRECISION(V_LANES_16, V_LANES_8)
+#elif BALE_VECTOR_BITS == 256
+#define V_EACH_LANE BY_PRECISION(V_LANES_8, V_LANES_4)
+#else
+#define V_EACH_LANE BY_PRECISION(V_LANES_4, V_LANES_2)
+#endif
+
+/* A lane of the result is lane of(argument, lane) of a and then b. */
+#if defined(__clang__)
+#define V_SHUFFLE(a, b, of, argument) __builtin_shufflevector(a, b, V_EACH_LANE(of, argument, 0))
+#else
+typedef BY_PRECISION(int32_t, int64_t) vindices __attribute__((vector_size(sizeof(vreal))));
+#define V_SHUFFLE(a, b, of, argument) __builtin_shuffle(a, b, (vindices){V_EACH_LANE(of, argument, 0)})
+#endif
+
+/* Which coordinate, of which point, a lane of output v holds. */
+#define V_PART(v, lane) (((v)*LANES + (lane)) % 3)
+#define V_POINT(v, lane) (((v)*LANES + (lane)) / 3)
+
+/* The inverse of 3, modulo any number of lanes. */
+enum { V_THIRD = 11 };
+
+#if BALE_VECTOR_BITS == 256
+/* With no shuffle of two vectors, each coordinate first goes to the lane that it has in its output. */
+#define V_SOURCE(part, lane) (((lane) + 2 * LANES - (part)) * V_THIRD % LANES)
+#define V_PREPARED(x, part) V_SHUFFLE(x, x, V_SOURCE, part)
+#define V_FROM(v, lane) (lane)
+#else
+#define V_PREPARED(x, part) (x)
+#define V_FROM V_POINT
+#endif
+#define V_WITH_Y(v, lane) (V_FROM(v, lane) + (V_PART(v, lane) == 1) * LANES)
+#define V_WITH_Z(v, lane) (V_PART(v, lane) == 2 ? V_FROM(v, lane) + LANES : (lane))
+
+BALE_INLINE void v_interleave(const vreal xyz[3], vreal rows[3])
+{
+    const vreal x = V_PREPARED(xyz[0], 0);
+    const vreal y = V_PREPARED(xyz[1], 1);
+    const vreal z = V_PREPARED(xyz[2], 2);
+    rows[0] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 0), z, V_WITH_Z, 0);
+    rows[1] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 1), z, V_WITH_Z, 1);
+    rows[2] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 2), z, V_WITH_Z, 2);
+}
+
+#endif
