@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VARIANTS = 32, ARRAY_DEPTH = 26 };
+enum { ARRAY_DEPTH = 26 };
 
 const lsystem dragon = {"FX", {"X --> X+YF+", "Y --> -FX-Y"}, 90};
 static const lsystem hilbert = {"X", {"X --> ^\\XF^\\XFX-F^//XFX&F+//XFX-F/X-/"}, 90};
@@ -20,13 +20,6 @@ typedef struct {
 } job;
 
 static const job jobs[] = {{"dragon", &dragon, 22, 28}, {"hilbert", &hilbert, 7, 9}, {"bush", &bush, 13, 16}};
-
-typedef struct {
-    const job *job;
-    bale_backend backend;
-    bale_precision precision;
-    int threads;
-} variant;
 
 bale_status compile_lsystem(const lsystem *system, bale_grammar **grammar)
 {
@@ -69,23 +62,15 @@ static double run_plain(const void *context)
 
 static double run_bale(const void *context)
 {
-    const variant *v = context;
-    const bool slow = v->backend == BALE_BACKEND_REFERENCE || v->backend == BALE_BACKEND_PORTABLE;
+    const engine *e = context;
+    const job *j = e->job;
+    const bool slow = e->backend == BALE_BACKEND_REFERENCE || e->backend == BALE_BACKEND_PORTABLE;
     bale_fractal_options options = bale_fractal_defaults();
-    options.depth = slow ? v->job->plain_depth : v->job->depth;
-    options.backend = v->backend;
-    options.precision = v->precision;
-    options.threads = v->threads;
-    return draw(v->job->system, &options, NULL);
-}
-
-static void add_variant(variant v)
-{
-    static variant variants[MOST_VARIANTS];
-    static size_t count;
-    variants[count] = v;
-    add_engine(v.job->name, v.backend, v.precision, v.threads,
-               (bench_work){.run = run_bale, .context = &variants[count++]});
+    options.depth = slow ? j->plain_depth : j->depth;
+    options.backend = e->backend;
+    options.precision = e->precision;
+    options.threads = e->threads;
+    return draw(j->system, &options, NULL);
 }
 
 static const size_t array_bytes = (((size_t)1 << ARRAY_DEPTH) + 1) * 3 * sizeof(float);
@@ -117,12 +102,7 @@ void add_fractal_jobs(void)
 {
     for (const job *j = jobs; j < jobs + sizeof jobs / sizeof *jobs; j++) {
         bench_add(j->name, "plain_c/f32", (bench_work){.run = run_plain, .context = j});
-        add_variant((variant){j, BALE_BACKEND_REFERENCE, BALE_F64, 1});
-        for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++)
-            for (bale_precision precision = BALE_F32; precision <= BALE_F64; precision++)
-                if (bale_backend_available(backend))
-                    add_variant((variant){j, backend, precision, 1});
-        add_variant((variant){j, BALE_BACKEND_AUTO, BALE_F32, 0});
+        add_engines(j->name, j, run_bale);
     }
     bench_add("dragon_array", "memset", (bench_work){.run = set_array, .prepare = prepare_array});
     bench_add("dragon_array", "one_thread", (bench_work){.run = fill_array, .prepare = prepare_array});

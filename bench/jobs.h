@@ -13,8 +13,15 @@ void add_kernel_jobs(void);
 void add_support_jobs(void);
 void add_output_jobs(void);
 
-/* Adds a variant, named for how it runs. */
-void add_engine(const char *job, bale_backend backend, bale_precision precision, int threads, bench_work work);
+typedef struct {
+    const void *job;
+    bale_backend backend;
+    bale_precision precision;
+    int threads;
+} engine;
+
+/* Adds a variant for each back end and precision, and one on all threads. */
+void add_engines(const char *job_name, const void *job, double (*run)(const void *engine));
 
 /* The models of the same names, as a competent programmer would write them in plain C. Each returns its turtle-steps.
  */

@@ -76,7 +76,7 @@ static void trace(bale_point_block *block, bale_walk *walk, local_point *points)
 static bale_status make_columns(bale_point_block *block, const local_point *points, bale_precision precision)
 {
     const size_t count = (size_t)block->segments + block->lines;
-    for (uint8_t k = 0; k < BALE_LOCAL_PARTS; k++) {
+    for (int k = 0; k < BALE_LOCAL_PARTS; k++) {
         double low = INFINITY;
         double high = -INFINITY;
         for (size_t i = 0; i < count; i++) {
@@ -86,7 +86,7 @@ static bale_status make_columns(bale_point_block *block, const local_point *poin
         block->middle[k] = (low + high) / 2;
         block->reach[k] = (high - low) / 2;
         if (low != 0 || high != 0 || k < 2)
-            block->parts[block->part_count++] = k;
+            block->parts[block->part_count++] = (uint8_t)k;
     }
     const size_t room = count + PADDING;
     block->memory = calloc(room * (size_t)block->part_count, bale_real_size(precision));

@@ -130,15 +130,16 @@ static bale_status make_run(builder *b, size_t first, size_t end, bool is_branch
 static size_t after_open(const builder *b, size_t end)
 {
     const size_t floor = b->frames[b->frame_count - 1].first_piece;
-    while (end > floor && b->pending[end - 1].kind == NODE)
-        end--;
-    return end > floor && b->pending[end - 1].kind == OPEN ? end : 0;
+    for (; end > floor; end--)
+        if (b->pending[end - 1].kind != NODE)
+            return b->pending[end - 1].kind == OPEN ? end : 0;
+    return 0;
 }
 
 static bale_status push(builder *b, piece added)
 {
     const size_t inside = added.kind == CLOSE ? after_open(b, b->pending_count) : 0;
-    if (inside) {
+    if (inside && b->pending) {
         b->brackets--;
         b->now.palette = b->pending[inside - 1].palette;
         b->now.reversed = b->pending[inside - 1].reversed;

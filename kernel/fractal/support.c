@@ -230,7 +230,8 @@ static bale_status open_frame(search *s, const bale_subtree *node, vector direct
         base += dot(&direction, &offset);
         direction = inward(&item->effect.placement, &direction);
     }
-    qsort(s->candidates + first, s->candidate_count - first, sizeof *s->candidates, by_promise);
+    if (s->candidate_count > first + 1)
+        qsort(s->candidates + first, s->candidate_count - first, sizeof *s->candidates, by_promise);
     if (s->steps < STEPS_WITHOUT_ENVELOPES && s->steps + node->item_count >= STEPS_WITHOUT_ENVELOPES)
         BALE_TRY(bale_envelopes_build(s->graph, &s->envelopes));
     s->steps += node->item_count;

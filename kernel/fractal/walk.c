@@ -25,6 +25,14 @@ void bale_walk_start(bale_walk *walk, const uint32_t *node, const bale_effect *s
 
 typedef enum { SKIP, ENTER, VISIT } choice;
 
+/* So they do if it only marks vertices, or lies in the window with polygons that are all its own. */
+static bool counts_suffice(const bale_walk *walk, const bale_subtree *node)
+{
+    const uint64_t first = walk->top->state.segments;
+    const bool within = first >= walk->first && first + node->effect.segments < walk->end;
+    return node->open_before == node->open_after && (node->polygons == 0 || (node->open_before == 0 && within));
+}
+
 static choice choose(const bale_walk *walk, const bale_subtree *node)
 {
     const uint64_t first = walk->top->state.segments;
@@ -36,14 +44,11 @@ static choice choose(const bale_walk *walk, const bale_subtree *node)
             return VISIT;
         return end > first && end > walk->first ? ENTER : SKIP;
     case BALE_WALK_SEGMENTS: return end > first ? closer : SKIP;
-    case BALE_WALK_POLYGONS: return node->role && end >= walk->first ? closer : SKIP;
+    case BALE_WALK_POLYGONS:
     case BALE_WALK_POLYGON_COUNTS:
         if (!node->role || end < walk->first)
             return SKIP;
-        if (node->open_before != node->open_after)
-            return closer;
-        return node->polygons == 0 || (node->open_before == 0 && first >= walk->first && end < walk->end) ? VISIT
-                                                                                                          : closer;
+        return walk->kind == BALE_WALK_POLYGON_COUNTS && counts_suffice(walk, node) ? VISIT : closer;
     default:
         if (first >= walk->first && end <= walk->end)
             return bale_leaves_marks(node) ? VISIT : SKIP;

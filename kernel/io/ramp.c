@@ -21,7 +21,7 @@ static void make_shuffled(uint8_t *bytes, size_t count, size_t first)
             memset(bytes + plane * count + i, (uint8_t)((first + i) >> 8 * plane), BALE_MIN(count - i, RUN));
 }
 
-static void write_chunks(bale_h5 *h5, hid_t dataset, size_t length, size_t chunk)
+static void write_chunks(bale_h5 *h5, hid_t ramp, size_t length, size_t chunk)
 {
     const size_t size = chunk * sizeof(int32_t);
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
@@ -32,7 +32,7 @@ static void write_chunks(bale_h5 *h5, hid_t dataset, size_t length, size_t chunk
     for (hsize_t first = 0; plain && first < length && h5->status == BALE_OK; first += chunk) {
         make_shuffled(plain, chunk, first);
         const size_t packed = libdeflate_zlib_compress(compressor, plain, size, plain + size, room);
-        bale_h5_check(h5, H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &first, packed, plain + size));
+        bale_h5_check(h5, H5Dwrite_chunk(ramp, H5P_DEFAULT, 0, &first, packed, plain + size));
     }
     libdeflate_free_compressor(compressor);
     free(plain);
