@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include "simd/backend.h"
+#include "simd/stream.h"
 
 enum { GRAMMARS = 150 };
 
@@ -190,11 +191,24 @@ static int64_t *segments_of(const picture *p)
     return firsts;
 }
 
+/* Of their bits, in any order. */
+static uint64_t sum_of_vertices(const picture *p)
+{
+    uint64_t sum = 0;
+    for (size_t i = 3 * (p->plan.segments + p->plan.lines); i < 3 * p->plan.points; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &(double){coordinate(p, i)}, sizeof bits);
+        sum += bale_branch_key(1, bits);
+    }
+    return sum;
+}
+
 static void draws_ranges_as_slices(const bale_grammar *grammar, bale_fractal_options options, const picture *whole)
 {
     int64_t *all = segments_of(whole);
     const uint64_t cuts[] = {0, whole->plan.segments / 7, whole->plan.segments * 2 / 3, whole->plan.segments};
     uint64_t polygons = 0;
+    uint64_t vertex_sum = sum_of_vertices(whole);
     options.has_range = true;
     for (size_t i = 0; i + 1 < BALE_COUNT_OF(cuts); i++) {
         options.first_segment = cuts[i];
@@ -209,10 +223,11 @@ static void draws_ranges_as_slices(const bale_grammar *grammar, bale_fractal_opt
             assert_int_equal(window.arrays.index[some[s]], cuts[i] + s);
         }
         polygons += window.plan.polygons;
+        vertex_sum -= sum_of_vertices(&window);
         free(some);
         discard(window);
     }
-    assert_true(whole->plan.segments == 0 || polygons == whole->plan.polygons);
+    assert_true(whole->plan.segments == 0 || (polygons == whole->plan.polygons && vertex_sum == 0));
     free(all);
 }
 

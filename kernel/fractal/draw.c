@@ -113,8 +113,7 @@ static bale_status draw_in_part(bale_pen *pen, const bale_part *part, uint64_t f
                                      .first_point = part->first_point + first - part->first_segment + lines_before,
                                      .first_cell = part->first_cell + lines_before});
     const bool by_reference = fractal->plan.backend == BALE_BACKEND_REFERENCE;
-    BALE_TRY((by_reference ? bale_copy_reference_segments : bale_place_segments)(pen, first, end));
-    return bale_pen_flush(pen);
+    return (by_reference ? bale_copy_reference_segments : bale_place_segments)(pen, first, end);
 }
 
 /* The first piece of work is the polygons, and each other a stretch. Returns false if there is no such piece. */

@@ -39,7 +39,7 @@ bale_status bale_pen_flush(bale_pen *pen);
 /* Starts a piece in a part, at a segment that is in it. */
 void bale_pen_begin(bale_pen *pen, bale_piece piece);
 
-/* These draw segments [first, end) of the pen's part, from the piece that has been begun. */
+/* These draw segments [first, end) of the pen's part, from the piece that has been begun, and hand it over. */
 bale_status bale_place_segments(bale_pen *pen, uint64_t first, uint64_t end);
 bale_status bale_copy_reference_segments(bale_pen *pen, uint64_t first, uint64_t end);
 

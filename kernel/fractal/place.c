@@ -211,5 +211,5 @@ bale_status bale_place_segments(bale_pen *pen, uint64_t first, uint64_t end)
             place_one(fractal, c.block, &c.stamp, joint, at->joint);
         at->joint_known = true;
     }
-    return BALE_OK;
+    return bale_pen_flush(pen);
 }

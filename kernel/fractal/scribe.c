@@ -3,12 +3,18 @@
 
 #include "base/memory.h"
 
+static bale_status flush(bale_pen *pen)
+{
+    if (pen->job->finds_bounds)
+        pen->job->fractal->kernels->enclose(pen->piece.arrays.points, pen->piece.point_count, pen->bounds);
+    return bale_pen_flush(pen);
+}
+
 static bale_status add_point(bale_pen *pen, const bale_triple *point, double width, uint64_t index)
 {
-    const bale_fractal *fractal = pen->job->fractal;
-    const bale_precision precision = fractal->plan.precision;
+    const bale_precision precision = pen->job->fractal->plan.precision;
     if (pen->piece.point_count == 2 * pen->capacity)
-        BALE_TRY(bale_pen_flush(pen));
+        BALE_TRY(flush(pen));
     const bale_drawing *arrays = &pen->piece.arrays;
     const size_t row = pen->piece.point_count++;
     for (size_t k = 0; k < 3; k++)
@@ -17,8 +23,6 @@ static bale_status add_point(bale_pen *pen, const bale_triple *point, double wid
         bale_real_set(arrays->radius, precision, row, bale_radius_of(width));
     if (arrays->index)
         arrays->index[row] = (int64_t)index;
-    if (pen->job->finds_bounds)
-        fractal->kernels->enclose((char *)arrays->points + 3 * row * bale_real_size(precision), 1, pen->bounds);
     return BALE_OK;
 }
 
@@ -26,7 +30,7 @@ static bale_status add_point(bale_pen *pen, const bale_triple *point, double wid
 static bale_status add_cell(bale_pen *pen, int32_t depth, double color, int64_t parent)
 {
     if (pen->piece.cell_count == pen->capacity || pen->piece.point_count + 2 > 2 * pen->capacity)
-        BALE_TRY(bale_pen_flush(pen));
+        BALE_TRY(flush(pen));
     const bale_drawing *arrays = &pen->piece.arrays;
     const size_t cell = pen->piece.cell_count++;
     if (arrays->starts)
@@ -56,7 +60,7 @@ bale_status bale_copy_reference_segments(bale_pen *pen, uint64_t first, uint64_t
         BALE_TRY(add_point(pen, &s->ends[1], s->widths[1], i + 1));
         pen->piece.segments++;
     }
-    return BALE_OK;
+    return flush(pen);
 }
 
 static void begin_polygons(bale_pen *pen, size_t index)
@@ -73,7 +77,7 @@ static bale_status add_polygon(void *context, const bale_polygon *polygon, const
     bale_pen *pen = context;
     const bale_part *part = &pen->job->division->parts[pen->piece.part];
     if (pen->piece.first_cell + pen->piece.cell_count == part->first_cell + part->lines + part->polygons) {
-        BALE_TRY(bale_pen_flush(pen));
+        BALE_TRY(flush(pen));
         begin_polygons(pen, pen->piece.part + 1);
     }
     BALE_TRY(add_cell(pen, polygon->depth, polygon->color, -1));
@@ -86,5 +90,5 @@ bale_status bale_draw_polygons(bale_pen *pen)
 {
     begin_polygons(pen, 0);
     BALE_TRY(bale_each_polygon(pen->job->fractal, add_polygon, pen));
-    return bale_pen_flush(pen);
+    return flush(pen);
 }

@@ -25,12 +25,15 @@ void bale_walk_start(bale_walk *walk, const uint32_t *node, const bale_effect *s
 
 typedef enum { SKIP, ENTER, VISIT } choice;
 
-/* So they do if it only marks vertices, or lies in the window with polygons that are all its own. */
-static bool counts_suffice(const bale_walk *walk, const bale_subtree *node)
+static bool takes_polygons_whole(const bale_walk *walk, const bale_subtree *node)
 {
+    const bool are_its_own = node->open_before == 0 && node->open_after == 0;
+    if (walk->kind == BALE_WALK_POLYGON_GROUPS)
+        return are_its_own && node->vertices <= BALE_LARGEST_GROUP && node->polygons <= BALE_LARGEST_GROUP;
     const uint64_t first = walk->top->state.segments;
     const bool within = first >= walk->first && first + node->effect.segments < walk->end;
-    return node->open_before == node->open_after && (node->polygons == 0 || (node->open_before == 0 && within));
+    const bool only_marks = node->open_before == node->open_after && node->polygons == 0;
+    return walk->kind == BALE_WALK_POLYGON_COUNTS && (only_marks || (are_its_own && within));
 }
 
 static choice choose(const bale_walk *walk, const bale_subtree *node)
@@ -45,10 +48,11 @@ static choice choose(const bale_walk *walk, const bale_subtree *node)
         return end > first && end > walk->first ? ENTER : SKIP;
     case BALE_WALK_SEGMENTS: return end > first ? closer : SKIP;
     case BALE_WALK_POLYGONS:
+    case BALE_WALK_POLYGON_GROUPS:
     case BALE_WALK_POLYGON_COUNTS:
         if (!node->role || end < walk->first)
             return SKIP;
-        return walk->kind == BALE_WALK_POLYGON_COUNTS && counts_suffice(walk, node) ? VISIT : closer;
+        return takes_polygons_whole(walk, node) ? VISIT : closer;
     default:
         if (first >= walk->first && end <= walk->end)
             return bale_leaves_marks(node) ? VISIT : SKIP;
@@ -105,8 +109,7 @@ const bale_subtree *bale_walk_next(bale_walk *walk)
             leave(walk);
             continue;
         }
-        if (frame->state.segments >= walk->end && walk->kind != BALE_WALK_POLYGONS &&
-            walk->kind != BALE_WALK_POLYGON_COUNTS)
+        if (frame->state.segments >= walk->end && walk->kind < BALE_WALK_POLYGONS)
             break;
         const bale_subtree *node = &walk->graph->nodes[*frame->next];
         switch (choose(walk, node)) {

@@ -7,12 +7,16 @@
 
 #include "fractal/graph.h"
 
+enum { BALE_LARGEST_GROUP = 1024 /* polygons, and vertices */ };
+
 typedef enum {
     BALE_WALK_BLOCKS, /* with a few from before the window, whose joints the next ones need */
     BALE_WALK_SEGMENTS,
-    BALE_WALK_POLYGONS,       /* the commands that make them, from the window's start on */
-    BALE_WALK_POLYGON_COUNTS, /* likewise, but whole nodes where their counts say enough */
-    BALE_WALK_COVER           /* the largest that lie in the window and leave marks */
+    BALE_WALK_COVER, /* the largest that lie in the window and leave marks */
+    /* From the window's start on, the commands that make polygons; or in their place, whole nodes. */
+    BALE_WALK_POLYGONS,
+    BALE_WALK_POLYGON_GROUPS, /* small ones, whose polygons are all their own */
+    BALE_WALK_POLYGON_COUNTS  /* those whose counts say enough */
 } bale_walk_kind;
 
 typedef struct {
