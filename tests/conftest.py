@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -35,6 +36,10 @@ class Bale:
 
     def json(self, *arguments):
         return json.loads(self(*arguments, "--json").stdout)
+
+    def models_in_docs(self, language):
+        pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        return [model for page in pages for model in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)]
 
     def backends(self):
         names = ("portable", "avx2", "avx512", "neon")

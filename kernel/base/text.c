@@ -60,7 +60,7 @@ void bale_plain_text(char *out, const char *text, size_t length)
 bool bale_same_word(const char *text, size_t length, const char *word)
 {
     for (size_t i = 0; i < length; i++)
-        if (word[i] != (text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]))
+        if (word[i] != bale_lower(text[i]))
             return false;
     return word[length] == '\0';
 }

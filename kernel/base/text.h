@@ -26,6 +26,9 @@ size_t bale_utf8_length(const char *text);
 /* Copies text without its byte-order mark, ends every line with \n alone, and adds a NUL. It may work in place. */
 void bale_plain_text(char *out, const char *text, size_t length);
 
+/* The same in any locale. */
+static inline char bale_lower(char c) { return (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c); }
+
 /* Whether so many characters are the lower-case word, in any case and any locale. */
 bool bale_same_word(const char *text, size_t length, const char *word);
 

@@ -2,11 +2,19 @@
 
 #include "base/memory.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { RAMP_BATCH = 1 << 17 };
+
+bale_status bale_check_parts(int64_t parts)
+{
+    if (parts < 0 || parts > BALE_MAX_PARTS)
+        return bale_fail(BALE_EARGUMENT, "parts must be from 1 to %d, not %" PRId64, BALE_MAX_PARTS, parts);
+    return BALE_OK;
+}
 
 bale_h5_path bale_h5_join(const char *group, const char *name)
 {

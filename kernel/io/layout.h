@@ -8,7 +8,10 @@
 
 #include <bale/run.h>
 
-enum { BALE_FORMAT_VERSION = 1, BALE_MAX_PARTS = 1 << 16 };
+enum { BALE_FORMAT_VERSION = 1, BALE_MAX_PARTS = 1 << 16, BALE_POINTS_PER_PART = 1 << 24 /* by default */ };
+
+/* Of a number that was asked for, where 0 leaves it to bale. */
+bale_status bale_check_parts(int64_t parts);
 
 /* A path within the file. The names of stored fields and statistics are checked to fit. */
 typedef struct {

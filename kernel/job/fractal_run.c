@@ -13,7 +13,6 @@
 #include <string.h>
 
 enum {
-    POINTS_PER_PART = 1 << 24,
     SEGMENTS_PER_WRITE = 1 << 15,
     BYTES_PER_PIECE_SEGMENT = 104,
     BYTES_PER_NODE = 600, /* with its share of the tables that build it */
@@ -63,9 +62,8 @@ bale_status bale_fractal_run_cost(const bale_fractal *fractal, const bale_fracta
         return bale_null_argument();
     bale_fractal_file file = {.fractal = fractal};
     BALE_TRY(choose_fields(options, &file));
-    if (options->parts < 0 || options->parts > BALE_MAX_PARTS)
-        return bale_fail(BALE_EARGUMENT, "parts must be from 1 to %d, not %" PRId64, BALE_MAX_PARTS, options->parts);
-    const uint64_t enough = BALE_MAX(BALE_DIVIDE_UP(fractal->plan.points, POINTS_PER_PART), 1);
+    BALE_TRY(bale_check_parts(options->parts));
+    const uint64_t enough = BALE_MAX(BALE_DIVIDE_UP(fractal->plan.points, BALE_POINTS_PER_PART), 1);
     cost->parts = options->parts ? options->parts : (int64_t)BALE_MIN(enough, BALE_MAX_PARTS);
     cost->file_size = bale_fractal_file_size(&file, (size_t)cost->parts);
     cost->memory_needed = OTHER_MEMORY + (double)fractal->graph.node_count * BYTES_PER_NODE +

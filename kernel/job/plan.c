@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DEFAULT_FIELDS = 2, TURTLES_PER_PART = 1 << 24 };
+enum { DEFAULT_FIELDS = 2 };
 
 bale_run_options bale_run_defaults(void) { return (bale_run_options){.swarm = bale_swarm_defaults()}; }
 
@@ -78,12 +78,11 @@ static bale_status plan_counts(bale_job *job)
         return bale_fail(BALE_EARGUMENT, "a run must have fewer than 2^63 frames");
     if (options->keep < 0)
         return bale_fail(BALE_EARGUMENT, "keep must not be negative");
-    if (options->parts < 0 || options->parts > BALE_MAX_PARTS)
-        return bale_fail(BALE_EARGUMENT, "parts must be from 1 to %d, not %" PRId64, BALE_MAX_PARTS, options->parts);
+    BALE_TRY(bale_check_parts(options->parts));
     if (options->no_frames)
         return BALE_OK;
     plan->kept = options->keep ? BALE_MIN(options->keep, plan->turtles) : plan->turtles;
-    plan->parts = options->parts ? options->parts : BALE_DIVIDE_UP(plan->kept, TURTLES_PER_PART);
+    plan->parts = options->parts ? options->parts : BALE_DIVIDE_UP(plan->kept, BALE_POINTS_PER_PART);
     if (bale_part_size(plan->kept, plan->parts, 0) > INT32_MAX)
         return bale_fail(BALE_EARGUMENT, "a part must hold fewer than 2^31 turtles; ask for more parts");
     job->recorder.kept = (size_t)plan->kept;

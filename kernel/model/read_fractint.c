@@ -2,6 +2,7 @@
 #include "model/traced.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,8 +19,6 @@ typedef struct {
     bale_traced strings[AXIOM + 1]; /* by symbol */
     const char *heads[AXIOM + 1];   /* where each was first given */
 } reader;
-
-static char lower(char c) { return (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c); }
 
 static bale_span span_of(const reader *r, const char *at, size_t length)
 {
@@ -70,7 +69,7 @@ static bool is_named(entry e, const char *name)
 {
     const size_t length = BALE_MIN(e.length, NAME_LENGTH);
     size_t same = 0;
-    while (same < length && lower(e.name[same]) == lower(name[same]))
+    while (same < length && bale_lower(e.name[same]) == bale_lower(name[same]))
         same++;
     return same == length && (length == NAME_LENGTH || !name[length]);
 }
@@ -138,7 +137,7 @@ static bale_status add_text(reader *r, bale_traced *string, const char *at, cons
     for (; at < end; at++) {
         const bool is_minus = strncmp(at, BALE_MINUS_SIGN, strlen(BALE_MINUS_SIGN)) == 0;
         if (!strchr(BLANKS, *at))
-            BALE_TRY(bale_traced_add(string, (char)(is_minus ? '-' : lower(*at)), (size_t)(at - r->text)));
+            BALE_TRY(bale_traced_add(string, (char)(is_minus ? '-' : bale_lower(*at)), (size_t)(at - r->text)));
         at += is_minus ? strlen(BALE_MINUS_SIGN) - 1 : 0;
     }
     return BALE_OK;
@@ -163,9 +162,9 @@ static bale_status read_line(reader *r, const char *line, const char *end)
         return bale_source_fail(source, at,
                                 "unknown directive '%.*s'; a line is Angle, Axiom, or a rule for one character",
                                 BALE_SPAN_TEXT(source, at));
-    if (!is_axiom && strchr("+-/\\@|!c<>[]", lower(*line)))
+    if (!is_axiom && strchr("+-/\\@|!c<>[]", bale_lower(*line)))
         return bale_source_fail(source, at, "'%c' is a command, which no rule can rewrite", *line);
-    const size_t symbol = is_axiom ? AXIOM : (unsigned char)lower(*line);
+    const size_t symbol = is_axiom ? AXIOM : (unsigned char)bale_lower(*line);
     if (is_axiom)
         r->strings[AXIOM].length = 0;
     if (is_axiom || !r->heads[symbol])

@@ -1,6 +1,7 @@
 #include "swarm/starts.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "vm/instruction.h"
 
 #include <float.h>
@@ -38,18 +39,16 @@ bale_phrase bale_row_text(const bale_table *table, size_t row)
     return phrase;
 }
 
-static int lower(char c) { return c >= 'A' && c <= 'Z' ? c | 0x20 : c; }
-
 /* Which part of a value a column's name stands for, or -1. */
 static int part_named(const char *name, const char *value, int width, bool any_case)
 {
     for (; *value; name++, value++)
-        if (any_case ? lower(*name) != lower(*value) : *name != *value)
+        if (any_case ? bale_lower(*name) != bale_lower(*value) : *name != *value)
             return -1;
     if (width == 1)
         return *name ? -1 : 0;
     name += *name && strchr("_. ", *name);
-    return lower(*name) >= 'x' && lower(*name) <= 'z' && !name[1] ? lower(*name) - 'x' : -1;
+    return bale_lower(*name) >= 'x' && bale_lower(*name) <= 'z' && !name[1] ? bale_lower(*name) - 'x' : -1;
 }
 
 static bool find_var(const bale_syntax *syntax, const char *name, bool any_case, uint32_t *column)

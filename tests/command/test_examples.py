@@ -1,6 +1,5 @@
 """The models in data/ and in the docs."""
 
-import re
 from pathlib import Path
 
 import h5py
@@ -30,8 +29,7 @@ def test_the_fountains_drops_land_at_the_range_of_a_projectile(bale):
 
 
 def test_the_docs_models_run(bale):
-    pages = [bale.root / "README.md", *bale.root.glob("docs/*.md")]
-    models = [model for page in pages for model in re.findall(r"```turtle\n(.*?)```", page.read_text(), re.S)]
+    models = bale.models_in_docs("turtle")
     assert models
     for model in models:
         Path("m.turtle").write_text(model)

@@ -146,8 +146,7 @@ def test_the_3d_dragon_leaves_the_plane_and_keeps_its_ends(bale, twist):
 
 
 def test_the_docs_lsystems_run(bale):
-    pages = [bale.root / "README.md", *bale.root.glob("docs/*.md")]
-    models = [model for page in pages for model in re.findall(r"```lsystem\n(.*?)```", page.read_text(), re.S)]
+    models = bale.models_in_docs("lsystem")
     assert models
     for model in models:
         Path("m.l").write_text(model)

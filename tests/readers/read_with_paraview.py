@@ -4,8 +4,8 @@ import sys
 
 import numpy as np
 from paraview import servermanager, simple
+from picture import pixels_drawn
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOImage import vtkPNGReader
 
 
 def read_frame(source, time):
@@ -21,14 +21,5 @@ source = simple.OpenDataFile(sys.argv[1])
 times = list(source.TimestepValues)
 frames = [read_frame(source, time) for time in times]
 
-view = simple.CreateRenderView(ViewSize=[400, 300], OrientationAxesVisibility=0)
-simple.Show(source, view)
-view.ViewTime = times[-1]
-simple.ResetCamera(view)
-simple.SaveScreenshot(sys.argv[3], view)
-picture = vtkPNGReader()
-picture.SetFileName(sys.argv[3])
-picture.Update()
-pixels = vtk_to_numpy(picture.GetOutput().GetPointData().GetScalars())
-drawn = (pixels != pixels[0]).any(axis=1).sum()
+drawn = pixels_drawn(source, sys.argv[3], times[-1])
 np.savez(sys.argv[2], time=times, drawn=drawn, **{name: [frame[name] for frame in frames] for name in frames[0]})
