@@ -13,23 +13,30 @@ add_compile_options($<$<CONFIG:>:-O3>)
 
 add_library(bale STATIC
   base/cells.c base/columns.c base/exact.c base/host.c base/json.c base/ledger.c base/memory.c base/paths.c
-  base/points.c base/sheet.c base/source.c base/status.c base/text.c
+  base/points.c base/sheet.c base/source.c base/status.c base/tasks.c base/text.c
   simd/backend.c
-  model/check_expression.c model/check_statistic.c model/check_swarm.c model/hints.c model/lexer.c
-  model/parse_expression.c model/parse_hull.c model/parse_statistic.c model/parse_swarm.c model/parse_wall.c
-  model/parser.c model/syntax.c model/words.c
-  model/grammar.c model/preprocess.c model/read_cpfg.c model/read_fractint.c model/scan_expression.c
-  model/scan_modules.c model/traced.c
-  reference/draws.c reference/expression.c reference/flight.c reference/geometry.c reference/lsystem.c
-  reference/queries.c reference/statement.c reference/surfaces.c
+  model/check_expression.c model/check_grammar.c model/check_statistic.c model/check_swarm.c model/clean_text.c
+  model/find_directive.c model/grammar.c model/hints.c model/lexer.c model/macro_expand.c model/macro_if.c
+  model/macro_table.c model/meanings.c model/parse_expression.c model/parse_hull.c model/parse_statistic.c
+  model/parse_swarm.c model/parse_wall.c model/parser.c model/preprocess.c model/read_cpfg.c model/read_directive.c
+  model/read_fractint.c model/read_rule.c model/read_tropism.c model/scan_block.c model/scan_expression.c
+  model/scan_function.c model/scan_modules.c model/scan_names.c model/scanner.c model/syntax.c model/traced.c
+  model/words.c
+  reference/derivation.c reference/draws.c reference/expression.c reference/flight.c reference/geometry.c
+  reference/lsystem.c reference/matching.c reference/queries.c reference/statement.c reference/surfaces.c
   geom/call.c geom/chain.c geom/faces.c geom/frames.c geom/hull.c geom/operations.c geom/planes.c geom/rotations.c
   geom/seals.c geom/shape.c geom/support.c geom/vectors.c geom/walls.c
-  vm/allocate.c vm/builder.c vm/effects.c vm/fuse.c vm/hoist.c vm/interpreter.c vm/ir.c vm/lower_expression.c
-  vm/lower_moves.c vm/lower_swarm.c vm/lower_turns.c vm/machine.c vm/program.c vm/prune.c
+  vm/allocate.c vm/builder.c vm/effects.c vm/fuse.c vm/hoist.c vm/interpreter.c vm/ir.c vm/lower_arithmetic.c
+  vm/lower_expression.c vm/lower_moves.c vm/lower_swarm.c vm/lower_turns.c vm/machine.c vm/program.c vm/prune.c
+  vm/rule_machine.c vm/rule_program.c
   swarm/accounts.c swarm/binding.c swarm/compact.c swarm/field.c swarm/field_write.c swarm/model.c swarm/shapes.c
   swarm/starts.c swarm/storage.c swarm/swarm.c swarm/sweep.c swarm/tile.c
-  fractal/block.c fractal/draw.c fractal/envelope.c fractal/expand.c fractal/fine.c fractal/fractal.c fractal/graph.c fractal/growth.c
-  fractal/nodes.c fractal/place.c fractal/polygons.c fractal/scribe.c fractal/support.c fractal/system.c fractal/walk.c)
+  fractal/batch.c fractal/batch_walk.c fractal/block.c fractal/context.c fractal/deed.c fractal/deriver.c
+  fractal/divide.c fractal/draw.c fractal/envelope.c fractal/evaluate.c fractal/expand.c fractal/extent.c
+  fractal/fine.c fractal/forecast.c fractal/fractal.c fractal/graph.c fractal/growth.c fractal/method.c
+  fractal/module_string.c fractal/nodes.c fractal/pen.c fractal/place.c fractal/polygons.c fractal/rewrite.c
+  fractal/rules.c fractal/scribe.c fractal/stretches.c fractal/study.c fractal/support.c fractal/system.c
+  fractal/trace.c fractal/trunk.c fractal/turtle.c fractal/unfold.c fractal/walk.c)
 add_library(bale::bale ALIAS bale)
 target_compile_definitions(bale PRIVATE BALE_VERSION="${PROJECT_VERSION}")
 target_include_directories(bale PUBLIC include)
@@ -41,8 +48,8 @@ function(add_kernel_builds backend vector_bits)
   foreach(real_bits 32 64)
     set(build bale_${backend}_f${real_bits})
     add_library(${build} OBJECT geom/chain_kernels.c geom/operation_kernels.c geom/support_kernels.c
-                vm/flight_kernels.c vm/record_kernels.c vm/tile_kernels.c swarm/row_kernels.c
-                fractal/block_kernels.c)
+                vm/chance_kernels.c vm/flight_kernels.c vm/record_kernels.c vm/tile_kernels.c swarm/row_kernels.c
+                fractal/batch_kernels.c fractal/block_kernels.c fractal/trace_kernels.c)
     target_compile_definitions(${build} PRIVATE BALE_BUILD=${backend} BALE_BUILD_${BACKEND}
                                BALE_VECTOR_BITS=${vector_bits} BALE_REAL_BITS=${real_bits})
     target_compile_options(${build} PRIVATE ${ARGN})

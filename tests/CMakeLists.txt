@@ -1,8 +1,8 @@
 include_directories(${PROJECT_SOURCE_DIR}/kernel)
 add_compile_options(-ffp-contract=off)
 
-add_library(random_model STATIC random_grammar.c random_model.c)
-target_link_libraries(random_model PRIVATE bale)
+add_library(random_model STATIC random_grammar.c random_model.c random_plant.c)
+target_link_libraries(random_model PRIVATE bale m)
 
 # Needs no test library, so that it can be built for another processor and run under emulation.
 add_executable(engine_digest engine_digest.c)
@@ -14,12 +14,12 @@ endif()
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-add_library(test_support STATIC batch_functions.c support.c)
+add_library(test_support STATIC batch_functions.c picture.c support.c)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC random_model bale OpenMP::OpenMP_C ${CMOCKA_LIBRARY} m)
 
-foreach(name agreement api batch_edges batches chain diagnostics geometry grammars language lsystems math optimizer
-        random run shapes soak statistics walls)
+foreach(name agreement api batch_edges batches chain diagnostics geometry grammars language lsystems math methods optimizer
+        random rewriting run shapes soak statistics walls)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})

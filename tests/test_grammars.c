@@ -72,7 +72,6 @@ static void faults_are_shown_where_they_are(void **state)
         {"Axiom: F(1/0)\n", "g:1:10:"},
         {"Axiom: F(size)\n", "g:1:10:"},
         {"Axiom: F\n/* never closed\n", "g:2:1:"},
-        {"Axiom: F\nA < F --> FF\n", "g:2:1:"},
         {"Axiom: F\n  agnle: 60\n", "g:2:3:"},
         {"  Axiom: F\n  F = F+F\n", "g:2:3:"},
         {"#define L 1\n#define L 2\nAxiom: F(L)\n", "g:2:9:"},

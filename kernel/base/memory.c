@@ -7,7 +7,7 @@
 
 enum { HUGE_PAGE = 2 * BALE_MEBIBYTE, FIRST_CAPACITY = 16 };
 
-void *bale_allocate_aligned(size_t count, size_t size)
+static void *allocate(size_t count, size_t size, int advice)
 {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes))
@@ -16,9 +16,12 @@ void *bale_allocate_aligned(size_t count, size_t size)
     if (posix_memalign(&block, bytes >= HUGE_PAGE ? HUGE_PAGE : BALE_CACHE_LINE, BALE_MAX(bytes, 1)) != 0)
         return NULL;
     if (bytes >= HUGE_PAGE)
-        madvise(block, bytes, MADV_HUGEPAGE); /* only advice */
+        madvise(block, bytes, advice);
     return block;
 }
+
+void *bale_allocate_aligned(size_t count, size_t size) { return allocate(count, size, MADV_HUGEPAGE); }
+void *bale_allocate_sparse(size_t count, size_t size) { return allocate(count, size, MADV_NOHUGEPAGE); }
 
 void *bale_grow(void *items, size_t count, size_t size)
 {

@@ -26,6 +26,7 @@ typedef enum {
     OPTION_ENTRY,
     OPTION_VIEW,
     OPTION_DIALECT,
+    OPTION_METHOD,
     OPTION_RANGE,
     OPTION_SUPPORT,
     /* For both. */
@@ -71,10 +72,11 @@ static const struct {
     [OPTION_ENTRY] = {"entry", "NAME", 0, GRAMMAR_COMMANDS,
                       "which of a Fractint collection; without it they are listed"},
     [OPTION_VIEW] = {"view", "FILE", 0, GRAMMAR_COMMANDS, "a cpfg view file (the model's name with .v)"},
-    [OPTION_DIALECT] = {"dialect", "NAME", 0, GRAMMAR_COMMANDS, "cpfg or fractint, if the text does not show it"},
+    [OPTION_DIALECT] = {"dialect", "NAME", 0, GRAMMAR_COMMANDS, "cpfg, fractint or logo, if the text does not show it"},
+    [OPTION_METHOD] = {"method", "NAME", 0, GRAMMAR_COMMANDS, "instancing, batches or string, in place of the fastest"},
     [OPTION_RANGE] = {"range", "A:B", 0, MODEL_COMMANDS, "draw only segments A to B - 1"},
     [OPTION_SUPPORT] = {"support", "X,Y,Z", 0, COMMAND_PLAN, "show a fractal's farthest point in that direction"},
-    [OPTION_SEED] = {"seed", "S", 0, MODEL_COMMANDS, "the seed of all random draws"},
+    [OPTION_SEED] = {"seed", "S", 0, GRAMMAR_COMMANDS, "the seed of all random draws"},
     [OPTION_PRECISION] = {"precision", "P", 0, MODEL_COMMANDS, "f32 or f64"},
     [OPTION_SET] = {"set", "NAME=VALUE", 0, GRAMMAR_COMMANDS, "set a param or a #define; NAME=1,2,3 for a vector"},
     [OPTION_FIELDS] = {"fields", "A,B", 0, MODEL_COMMANDS, "also store vars, up, stopped, ...; or index, parent"},
@@ -159,6 +161,7 @@ static bale_status apply(cli_arguments *arguments, option_name option, char *val
     case OPTION_SUPPORT: arguments->has_support = true; return cli_read_numbers(name, value, 3, arguments->support);
     case OPTION_RANGE: return cli_read_range(value, &arguments->fractal);
     case OPTION_DIALECT: return cli_read_dialect(value, &arguments->grammar.dialect);
+    case OPTION_METHOD: return cli_read_method(value, &arguments->fractal.method);
     case OPTION_ENTRY: arguments->grammar.entry = value; break;
     case OPTION_VIEW: arguments->grammar.view = value; break;
     case OPTION_PARTS: return cli_read_count(name, value, 1, INT64_MAX, &run->parts);

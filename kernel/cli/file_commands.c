@@ -46,7 +46,9 @@ static void report_fractal(cli_report *report, const bale_file_info *info)
     report_list(report, "fields", info->fields);
     cli_report_count(report, "depth", (uint64_t)info->depth);
     cli_report_number(report, "angle", info->angle);
+    cli_report_count(report, "seed", info->seed);
     cli_report_text(report, "dialect", info->dialect);
+    cli_report_text(report, "method", info->method);
     if (report->json || *info->entry)
         cli_report_text(report, "entry", info->entry);
     if (report->json || *info->view_text)

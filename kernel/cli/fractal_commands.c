@@ -16,6 +16,10 @@ static void report_plan(cli_report *report, const bale_fractal_plan *plan, const
     cli_report_machine(report, plan->backend, plan->precision, plan->threads, bale_now() - progress->started);
     cli_report_count(report, "depth", (uint64_t)plan->depth);
     cli_report_number(report, "angle", plan->angle);
+    cli_report_count(report, "seed", plan->seed);
+    cli_report_text(report, "method", bale_method_name(plan->method));
+    cli_report_text(report, "reason", plan->reason);
+    cli_report_flag(report, "estimate", plan->is_estimate);
     cli_report_count(report, "segments", plan->segments);
     if (options->fractal.has_range) {
         cli_report_count(report, "first_segment", plan->first_segment);
@@ -25,8 +29,10 @@ static void report_plan(cli_report *report, const bale_fractal_plan *plan, const
     cli_report_count(report, "polygons", plan->polygons);
     cli_report_count(report, "points", plan->points);
     cli_report_count(report, "parts", (uint64_t)cost->parts);
-    cli_report_number(report, "length", plan->length);
-    cli_report_numbers(report, "end", plan->end, 3);
+    if (!plan->is_estimate) {
+        cli_report_number(report, "length", plan->length);
+        cli_report_numbers(report, "end", plan->end, 3);
+    }
     if (options->output)
         cli_report_text(report, "output", options->output);
 }
@@ -43,7 +49,7 @@ static bale_status plan_fractal(const bale_fractal *fractal, const bale_fractal_
     const bale_status bounded = bale_fractal_bounds(fractal, bounds);
     if (bounded != BALE_OK && bounded != BALE_EUNSUPPORTED)
         return bounded;
-    if (bounded != BALE_OK)
+    if (bounded != BALE_OK && !bale_fractal_plan_of(fractal)->is_estimate)
         fprintf(stderr, "%s: warning: no bounds: %s\n", arguments->input, bale_message());
     cli_report report = {.json = arguments->json};
     report_plan(&report, bale_fractal_plan_of(fractal), &cost, options);
@@ -119,7 +125,12 @@ bale_status cli_fractal_command(const cli_arguments *arguments, const bale_run_o
     options.fractal.precision = common->swarm.precision;
     options.fractal.backend = common->swarm.backend;
     options.fractal.threads = common->swarm.threads;
+    options.fractal.has_seed = common->swarm.has_seed;
+    options.fractal.seed = common->swarm.seed;
+    options.fractal.may_estimate = !arguments->has_support;
     bale_grammar_options reading = arguments->grammar;
+    reading.parameters = common->swarm.parameters;
+    reading.parameter_count = common->swarm.parameter_count;
     reading.list_entry = list_entry;
 
     bale_grammar *grammar = NULL;

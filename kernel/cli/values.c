@@ -50,7 +50,15 @@ bale_status cli_read_dialect(const char *text, bale_dialect *dialect)
     for (*dialect = BALE_DIALECT_AUTO; bale_dialect_name(*dialect); ++*dialect)
         if (strcasecmp(text, bale_dialect_name(*dialect)) == 0)
             return BALE_OK;
-    return bale_fail(BALE_EARGUMENT, "--dialect takes auto, cpfg or fractint, not '%s'", text);
+    return bale_fail(BALE_EARGUMENT, "--dialect takes auto, cpfg, fractint or logo, not '%s'", text);
+}
+
+bale_status cli_read_method(const char *text, bale_method *method)
+{
+    for (*method = BALE_METHOD_AUTO; bale_method_name(*method); ++*method)
+        if (strcasecmp(text, bale_method_name(*method)) == 0)
+            return BALE_OK;
+    return bale_fail(BALE_EARGUMENT, "--method takes auto, instancing, batches or string, not '%s'", text);
 }
 
 bale_status cli_read_numbers(const char *option, const char *text, size_t count, double *numbers)

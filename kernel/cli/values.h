@@ -11,6 +11,7 @@ bale_status cli_read_count(const char *option, const char *text, int64_t least, 
 bale_status cli_read_precision(const char *text, bale_precision *precision);
 bale_status cli_read_backend(const char *text, bale_backend *backend);
 
+bale_status cli_read_method(const char *text, bale_method *method);
 bale_status cli_read_dialect(const char *text, bale_dialect *dialect);
 
 /* Finite ones, joined by commas. */

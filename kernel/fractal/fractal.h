@@ -1,37 +1,51 @@
-/* A fractal, and its division into parts. */
+/* A fractal, by whichever method it is drawn. */
 #ifndef BALE_FRACTAL_FRACTAL_H
 #define BALE_FRACTAL_FRACTAL_H
 
 #include "fractal/block.h"
+#include "fractal/stretches.h"
 #include "fractal/walk.h"
-#include "reference/lsystem.h"
 
 struct bale_fractal {
     bale_fractal_plan plan;
-    bale_system system;
+    bale_rules rules;
+    const bale_block_kernels *kernels;
+    uint64_t polygon_points;
+    /* For instancing. */
     bale_graph graph;
     bale_effect start;
     bale_point_block *blocks;
     size_t block_count;
-    const bale_block_kernels *kernels;
-    bale_picture picture; /* only for the reference */
-    uint64_t polygon_points;
+    bale_trunk trunk;     /* for the other methods */
+    bale_picture picture; /* for the reference */
 };
 
-/* Its points are those of its lines and then those of its polygons, and so are its cells. */
-typedef struct {
-    uint64_t first_segment, segments;
-    uint64_t first_line, lines; /* the first has that segment, and counts as in the whole fractal */
-    bool cut;                   /* it was begun before */
-    uint64_t polygons, polygon_points;
-    uint64_t first_point, first_cell;
-} bale_part;
+/* bale_fractal_create, with a grain. It tells the job of a rehearsal's progress. */
+bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
+                              const bale_draw_job *job, bale_fractal **fractal);
 
-typedef struct {
-    bale_part *parts;
-    size_t count;
-    uint64_t points, cells;
-} bale_division;
+/* The precision, the threads and the back end. */
+bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_options *options);
+
+/* Refuses a depth that has more levels than can be followed. */
+bale_status bale_check_levels(const bale_rules *rules);
+
+/* The method and its reason. If that is batches, the forecast is made too. */
+bale_status bale_choose_method(const bale_rules *rules, const bale_fractal_options *options, bale_fractal_plan *plan,
+                               bale_forecast *forecast);
+
+bale_effect bale_start_of(const bale_system *system);
+
+/* Of a whole fractal that has no graph. */
+void bale_plan_counts(bale_fractal *fractal, bale_counts counts);
+
+static inline bool bale_has_trunk(const bale_fractal *fractal) { return fractal->trunk.count > 0; }
+
+#define bale_refuse_estimate() bale_fail(BALE_EUNSUPPORTED, "the fractal has only been estimated")
+
+/* The same as bale_fractal_bounds and bale_fractal_support, for a fractal with no graph. */
+bale_status bale_drawn_bounds(const bale_fractal *fractal, double bounds[6]);
+bale_status bale_drawn_support(const bale_fractal *fractal, const double direction[3], double point[3]);
 
 /* The caller frees the parts, even on failure. */
 bale_status bale_fractal_divide(const bale_fractal *fractal, size_t count, bale_division *division);
@@ -41,8 +55,14 @@ typedef struct {
     bool starts_line;
 } bale_location;
 
+/* A walk over blocks, if there are any. Free it even if this fails. */
+bale_status bale_prepare_locating(const bale_fractal *fractal, bale_walk *walk);
+
 /* Leaves the walk anywhere. */
 bale_location bale_locate(const bale_fractal *fractal, bale_walk *walk, uint64_t segment);
+
+/* Gives each part its segments and lines. */
+bale_status bale_divide_lines(const bale_fractal *fractal, const bale_division *division);
 
 /* In the order in which they close. Those belong to a range that open within it. */
 typedef bale_status bale_polygon_taker(void *context, const bale_polygon *polygon, const bale_triple *vertices);

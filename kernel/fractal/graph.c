@@ -5,12 +5,14 @@
 #include "fractal/graph.h"
 
 #include "base/memory.h"
+#include "fractal/deriver.h"
 #include "simd/stream.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PIECES = 1 << 25, FEW_BRACKETS = 64, SHORT_RUN = 29, RECENT_RUNS = 1 << 10 };
+enum { MOST_PIECES = 1 << 25, MOST_VALUES = 1 << 25, FEW_BRACKETS = 64, SHORT_RUN = 29, RECENT_RUNS = 1 << 10 };
 
 typedef enum { NODE, OPEN, CLOSE } piece_kind;
 
@@ -24,7 +26,7 @@ typedef struct {
 typedef struct {
     uint64_t hash; /* of its key; 0 for a free slot */
     int64_t level;
-    uint32_t symbol;
+    uint32_t form, first_value;
     bale_circumstances before, after;
     bale_range pieces;
     bool passed_over; /* it has been derived, but its pieces were not kept */
@@ -33,6 +35,8 @@ typedef struct {
 typedef struct {
     known key;
     bale_range rest;
+    int64_t level; /* of those */
+    size_t first_argument, next_argument;
     size_t first_piece, brackets_before;
 } frame;
 
@@ -45,6 +49,12 @@ typedef struct {
     bale_graph *graph;
     bale_commands commands;
     bale_circumstances now;
+    bale_deriver deriver;
+    double *successor; /* the arguments of the last rule that was applied */
+    double *arguments; /* of the frames */
+    double *values;    /* of the keys */
+    size_t argument_count;
+    uint32_t value_count;
     frame *frames;
     piece *pending; /* what the frames have derived so far */
     piece *kept;    /* what is known */
@@ -54,17 +64,20 @@ typedef struct {
     size_t frame_count, pending_count, kept_count, table_size, table_count;
 } builder;
 
-static bool same_key(const known *a, const known *b)
+static bool same_key(const builder *b, const known *one, const known *other)
 {
-    return a->hash == b->hash && a->level == b->level && a->symbol == b->symbol &&
-           a->before.open_polygons == b->before.open_polygons && a->before.palette == b->before.palette &&
-           a->before.reversed == b->before.reversed;
+    const size_t arity = b->deriver.rules->forms[one->form].arity;
+    return one->hash == other->hash && one->level == other->level && one->form == other->form &&
+           one->before.open_polygons == other->before.open_polygons && one->before.palette == other->before.palette &&
+           one->before.reversed == other->before.reversed &&
+           (arity == 0 ||
+            memcmp(b->values + one->first_value, b->values + other->first_value, arity * sizeof(double)) == 0);
 }
 
 static known *slot_for(const builder *b, const known *key)
 {
     size_t i = key->hash & (b->table_size - 1);
-    while (b->table[i].hash && !same_key(&b->table[i], key))
+    while (b->table[i].hash && !same_key(b, &b->table[i], key))
         i = (i + 1) & (b->table_size - 1);
     return &b->table[i];
 }
@@ -229,33 +242,71 @@ static bale_status hand_up(builder *b, frame *done)
     return BALE_OK;
 }
 
-static bale_status take_module(builder *b, uint32_t index, int64_t level)
+static bale_status make_key(builder *b, uint32_t form, int64_t level, const double *values, known *key)
+{
+    const uint64_t circumstances =
+        (uint64_t)b->now.open_polygons << 9 | (uint64_t)b->now.palette << 1 | b->now.reversed;
+    *key = (known){bale_branch_key(bale_branch_key((uint64_t)level, form), circumstances), level, form, b->value_count,
+                   .before = b->now};
+    if (b->value_count > MOST_VALUES)
+        return bale_fail(BALE_EMEMORY,
+                         "the derivation's different modules have more than %d parameters; try a smaller depth",
+                         MOST_VALUES);
+    for (uint32_t k = 0; k < b->deriver.rules->forms[form].arity; k++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &values[k], sizeof bits);
+        key->hash = bale_branch_key(key->hash, bits);
+        BALE_APPEND(b->values, b->value_count, values[k]);
+    }
+    key->hash |= UINT64_C(1) << 63;
+    return BALE_OK;
+}
+
+/* Goes into the successor of the rule that has just been applied. */
+static bale_status enter(builder *b, const known *key, const bale_rule *rule, int64_t level)
+{
+    const size_t first = b->argument_count;
+    BALE_APPEND(b->frames, b->frame_count,
+                ((frame){*key, rule->successor, level, first, first, b->pending_count, b->brackets}));
+    for (uint32_t i = 0; i < bale_count_of(bale_arguments_of(b->commands.system->grammar, rule->successor)); i++)
+        BALE_APPEND(b->arguments, b->argument_count, b->successor[i]);
+    return BALE_OK;
+}
+
+static bale_status take_command(builder *b, known *key, uint32_t index, const double *argument)
 {
     const bale_system *system = b->commands.system;
     const bale_module *module = &system->grammar->modules[index];
-    const bale_rule *rule = bale_next_rule(system, module, &level);
-    const bale_meaning meaning = bale_meaning_of(system, module);
-    if (!rule && (meaning == BALE_PUSH || meaning == BALE_POP))
-        return push(b, (piece){index, meaning == BALE_PUSH ? OPEN : CLOSE, b->now.palette, b->now.reversed});
+    const bale_deed *deed = &b->deriver.rules->forms[module->form].deed;
+    if (deed->verb == BALE_VERB_PUSH || deed->verb == BALE_VERB_POP) {
+        b->value_count = key->first_value;
+        return push(b, (piece){index, deed->verb == BALE_VERB_PUSH ? OPEN : CLOSE, b->now.palette, b->now.reversed});
+    }
+    if (deed->reads && argument && !isfinite(*argument))
+        return bale_refuse_module(system, module);
+    piece made = {0};
+    BALE_TRY(bale_add_command(b->graph, &b->commands, module, argument, &b->now, &made.index));
+    BALE_APPEND(b->pending, b->pending_count, made);
+    return learn(b, key, b->pending_count - 1);
+}
 
-    /* A module with arguments is known by its place in the text, and any other by its letter. */
-    known key = {.level = level, .symbol = module->letter, .before = b->now};
-    key.symbol = bale_count_of(module->arguments) ? system->grammar->letter_count + index : key.symbol;
-    const uint64_t circumstances =
-        (uint64_t)b->now.open_polygons << 9 | (uint64_t)b->now.palette << 1 | b->now.reversed;
-    key.hash = bale_branch_key(bale_branch_key((uint64_t)level, key.symbol), circumstances) | UINT64_C(1) << 63;
+static bale_status take_module(builder *b, frame *top)
+{
+    const uint32_t index = top->rest.first++;
+    const bale_module *module = &b->commands.system->grammar->modules[index];
+    const double *values = bale_count_of(module->arguments) ? b->arguments + top->next_argument : NULL;
+    top->next_argument += bale_count_of(module->arguments);
+    int64_t level = bale_next_level(b->deriver.rules, module->form, top->level);
+    known key;
+    BALE_TRY(make_key(b, module->form, level, values, &key));
     const known *found = slot_for(b, &key);
     key.passed_over = found->passed_over;
-    if (found->hash && !found->passed_over)
+    if (found->hash && !found->passed_over) {
+        b->value_count = key.first_value;
         return push_known(b, found);
-    if (rule) {
-        BALE_APPEND(b->frames, b->frame_count, ((frame){key, rule->successor, b->pending_count, b->brackets}));
-        return BALE_OK;
     }
-    piece made = {0};
-    BALE_TRY(bale_add_command(b->graph, &b->commands, module, &b->now, &made.index));
-    BALE_APPEND(b->pending, b->pending_count, made);
-    return learn(b, &key, b->pending_count - 1);
+    const bale_rule *rule = bale_rewrite_term(&b->deriver, (bale_term){module->form, 0, values}, &level, b->successor);
+    return rule ? enter(b, &key, rule, level - 1) : take_command(b, &key, index, values);
 }
 
 static bale_status check_paired(const builder *b, const known *whole)
@@ -279,14 +330,15 @@ static bale_status build(builder *b)
     BALE_TRY(
         bale_add_subtree(b->graph, &(bale_subtree){.effect = bale_no_effect}, &(bale_placement){{0}}, &b->graph->root));
     BALE_TRY(make_room(b));
-    const known axiom = {.hash = 1, .level = bale_level_at(system, system->depths[BALE_PRODUCTION]) + 1};
-    BALE_APPEND(b->frames, b->frame_count, ((frame){axiom, system->grammar->axiom, 0, 0}));
+    bale_evaluate_axiom(&b->deriver, b->successor);
+    BALE_TRY(enter(b, &(known){0}, &system->grammar->axiom, bale_top_level(b->deriver.rules)));
     for (;;) {
         frame *top = &b->frames[b->frame_count - 1];
         if (bale_count_of(top->rest)) {
-            BALE_TRY(take_module(b, top->rest.first++, top->key.level - 1));
+            BALE_TRY(take_module(b, top));
             continue;
         }
+        b->argument_count = top->first_argument;
         if (--b->frame_count == 0) {
             BALE_TRY(gather(b, &top->key, 0));
             b->graph->root = bale_count_of(top->key.pieces) ? b->kept[top->key.pieces.first].index : 0;
@@ -296,13 +348,21 @@ static bale_status build(builder *b)
     }
 }
 
-bale_status bale_graph_build(bale_graph *graph, const bale_system *system)
+bale_status bale_graph_build(bale_graph *graph, const bale_rules *rules, bale_backend backend)
 {
     *graph = (bale_graph){0};
-    builder b = {
-        .graph = graph, .commands = bale_commands_of(system), .recent = calloc(RECENT_RUNS, sizeof(recent_run))};
-    b.now.palette = b.commands.steps_palette ? (uint8_t)system->color : 0;
-    const bale_status status = b.recent ? build(&b) : bale_out_of_memory();
+    builder b = {.graph = graph,
+                 .commands = bale_commands_of(&rules->system),
+                 .successor = calloc(rules->most_arguments + 1, sizeof(double)),
+                 .recent = calloc(RECENT_RUNS, sizeof(recent_run))};
+    b.now.palette = b.commands.steps_palette ? (uint8_t)rules->system.color : 0;
+    bale_status status = bale_deriver_prepare(&b.deriver, rules, backend);
+    if (status == BALE_OK)
+        status = b.recent && b.successor ? build(&b) : bale_out_of_memory();
+    bale_deriver_free(&b.deriver);
+    free(b.successor);
+    free(b.arguments);
+    free(b.values);
     free(b.recent);
     free(b.frames);
     free(b.pending);

@@ -1,11 +1,11 @@
-/* A derivation as a graph. Each (symbol, depth) becomes one node, however often it occurs, with its whole effect. A
- * node is a run of items, which are earlier nodes, or else one command. Brackets are gone: what a pair held is a node
- * that is marked as a branch. */
+/* A derivation as a graph. Each (symbol, parameters, depth) becomes one node, however often it occurs, with its whole
+ * effect. A node is a run of items, which are earlier nodes, or else one command. Brackets are gone: what a pair held
+ * is a node that is marked as a branch. */
 #ifndef BALE_FRACTAL_GRAPH_H
 #define BALE_FRACTAL_GRAPH_H
 
 #include "fractal/fine.h"
-#include "fractal/system.h"
+#include "fractal/rules.h"
 
 typedef enum {
     BALE_NO_POLYGON,
@@ -37,7 +37,7 @@ typedef struct {
 } bale_graph;
 
 /* Free the graph even if this fails. */
-bale_status bale_graph_build(bale_graph *graph, const bale_system *system);
+bale_status bale_graph_build(bale_graph *graph, const bale_rules *rules, bale_backend backend);
 void bale_graph_free(bale_graph *graph);
 
 /* What a command's effect depends on, of all that came before it. A node is built once for each such setting. */
@@ -54,9 +54,9 @@ typedef struct {
 
 bale_commands bale_commands_of(const bale_system *system);
 
-/* Of any module but a bracket. It may change the circumstances. */
+/* Of any module but a bracket. `argument` is its first, or NULL. It may change the circumstances. */
 bale_status bale_add_command(bale_graph *graph, const bale_commands *commands, const bale_module *module,
-                             bale_circumstances *circumstances, uint32_t *node);
+                             const double *argument, bale_circumstances *circumstances, uint32_t *node);
 
 bale_status bale_add_subtree(bale_graph *graph, const bale_subtree *subtree, const bale_placement *low, uint32_t *node);
 

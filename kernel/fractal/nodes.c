@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_NODES = 1 << 23, MOST_ITEMS = 1 << 28, PALETTE = 256, HEADING = 0, LEFT = 3, UP = 6 };
+enum { MOST_NODES = 1 << 23, MOST_ITEMS = 1 << 28, PALETTE = 256 };
 
 bale_status bale_add_subtree(bale_graph *graph, const bale_subtree *subtree, const bale_placement *low, uint32_t *node)
 {
@@ -85,7 +85,7 @@ bale_commands bale_commands_of(const bale_system *system)
     bale_commands commands = {.system = system};
     for (uint32_t i = 0; i < system->grammar->letter_count; i++) {
         const bale_meaning meaning = system->grammar->letters[i].meaning;
-        commands.has_first_heading |= meaning >= BALE_DRAW && meaning <= BALE_MOVE_ONLY;
+        commands.has_first_heading |= meaning >= BALE_DRAW && meaning <= BALE_DRAW_BACK;
         commands.has_second_heading |= meaning == BALE_SECOND_DRAW || meaning == BALE_SECOND_MOVE;
         commands.steps_palette |= meaning == BALE_PALETTE_UP || meaning == BALE_PALETTE_DOWN;
     }
@@ -136,16 +136,16 @@ static void turn(command *c)
     const double denominator = c->argument ? 1 : system->angle_divisor;
     const bool first_heading = c->commands->has_first_heading;
     if (c->meaning >= BALE_SECOND_LEFT)
-        swing(c, first_heading ? BALE_SECOND_HEADING : HEADING, LEFT, numerator, denominator);
+        swing(c, first_heading ? BALE_SECOND_HEADING : BALE_HEADING, BALE_LEFT, numerator, denominator);
     else if (system->grammar->dialect == BALE_DIALECT_FRACTINT && !first_heading)
         return;
     else if (c->meaning == BALE_TURN_AROUND && system->grammar->dialect == BALE_DIALECT_FRACTINT && denominator > 1)
-        swing(c, HEADING, LEFT, -360 * floor(denominator / 2), denominator);
+        swing(c, BALE_HEADING, BALE_LEFT, -360 * floor(denominator / 2), denominator);
     else if (c->meaning == BALE_TURN_AROUND)
-        swing(c, HEADING, LEFT, 180, 1);
+        swing(c, BALE_HEADING, BALE_LEFT, 180, 1);
     else
-        swing(c, c->meaning >= BALE_ROLL_LEFT ? LEFT : HEADING, c->meaning >= BALE_TURN_UP ? UP : LEFT, numerator,
-              denominator);
+        swing(c, c->meaning >= BALE_ROLL_LEFT ? BALE_LEFT : BALE_HEADING,
+              c->meaning >= BALE_TURN_UP ? BALE_UP : BALE_LEFT, numerator, denominator);
 }
 
 static void mark_vertex(command *c)
@@ -157,7 +157,7 @@ static void mark_vertex(command *c)
 static void forward(command *c)
 {
     bale_effect *effect = &c->node.effect;
-    const double distance = c->argument ? *c->argument : 1;
+    const double distance = (c->argument ? *c->argument : 1) * (c->meaning == BALE_DRAW_BACK ? -1 : 1);
     const bool second = c->meaning >= BALE_SECOND_DRAW && c->commands->has_first_heading;
     const bool draws = bale_draws(c->meaning);
     effect->placement.of[second ? BALE_SECOND_OFFSET : BALE_OFFSET] = distance;
@@ -165,7 +165,7 @@ static void forward(command *c)
     effect->joint = draws ? BALE_AT_SEGMENT : BALE_AT_LARGE;
     effect->joint_width = bale_no_effect.width;
     c->node.length = draws ? fabs(distance) : 0;
-    if (c->meaning == BALE_DRAW || c->meaning == BALE_MOVE)
+    if (c->meaning == BALE_DRAW || c->meaning == BALE_MOVE || c->meaning == BALE_DRAW_BACK)
         mark_vertex(c);
 }
 
@@ -195,8 +195,6 @@ static bale_status open_or_close(command *c, const bale_module *module)
 {
     const bale_source *source = &c->commands->system->grammar->source;
     const bool opens = c->meaning == BALE_OPEN_POLYGON;
-    if (opens && c->argument)
-        return bale_source_fail(source, module->at, "a '{' with a parameter starts a tube, which is not supported");
     if (!opens && c->circumstances->open_polygons == 0)
         return bale_source_fail(source, module->at, "in the derived string, this '}' closes no '{'");
     if (opens && c->circumstances->open_polygons == BALE_MAX_NESTING * BALE_MAX_NESTING)
@@ -208,22 +206,22 @@ static bale_status open_or_close(command *c, const bale_module *module)
 }
 
 bale_status bale_add_command(bale_graph *graph, const bale_commands *commands, const bale_module *module,
-                             bale_circumstances *circumstances, uint32_t *node)
+                             const double *argument, bale_circumstances *circumstances, uint32_t *node)
 {
     const bale_system *system = commands->system;
-    command c = {commands,      bale_meaning_of(system, module), bale_argument_of(system, module),
-                 circumstances, {.effect = bale_no_effect},      {{0}}};
+    command c = {
+        commands, bale_meaning_of(system->grammar, module->form), argument, circumstances, {.effect = bale_no_effect},
+        {{0}}};
     bale_effect *effect = &c.node.effect;
     c.node.open_before = circumstances->open_polygons;
     *node = 0;
     switch (c.meaning) {
     case BALE_REVERSE: circumstances->reversed = !circumstances->reversed; return BALE_OK;
     case BALE_INERT:
+    case BALE_SET_ELASTICITY:
     case BALE_DECORATION: return BALE_OK;
-    case BALE_UNSUPPORTED:
-        return bale_source_fail(&system->grammar->source, module->at,
-                                "'%s' would change the drawing, and is not supported",
-                                system->grammar->letters[module->letter].name);
+    case BALE_UNSUPPORTED: return bale_refuse_module(system, module);
+    case BALE_DRAW_BACK:
     case BALE_DRAW:
     case BALE_DRAW_ONLY:
     case BALE_MOVE:

@@ -42,16 +42,16 @@ static void place_one(const bale_fractal *fractal, const bale_point_block *block
 }
 
 /* The end of the segment that the turtle stands at. After a skip, it takes a second walk to find. */
-static const double *joint_of(bale_pen *pen)
+static const double *joint_of(bale_placer *placer)
 {
-    bale_walk_frame *at = pen->walk.top;
+    bale_walk_frame *at = placer->walk.top;
     if (at->joint_known)
         return at->joint;
-    const bale_fractal *fractal = pen->job->fractal;
+    const bale_fractal *fractal = placer->pen.job->fractal;
     const uint64_t segment = at->state.joint_segment;
-    bale_locate(fractal, &pen->seeker, segment);
-    const bale_effect *state = &pen->seeker.top->state;
-    const bale_point_block *block = bale_block_of(fractal, pen->seeker.visited);
+    bale_locate(fractal, &placer->seeker, segment);
+    const bale_effect *state = &placer->seeker.top->state;
+    const bale_point_block *block = bale_block_of(fractal, placer->seeker.visited);
     bale_stamp stamp;
     set_stamp(&stamp, state);
     const uint32_t within = (uint32_t)(segment - state->segments);
@@ -77,8 +77,9 @@ static void put_indices(const copy *c, int64_t *indices)
     }
 }
 
-static void put_joints(bale_pen *pen, const copy *c)
+static void put_joints(bale_placer *placer, const copy *c)
 {
+    const bale_pen *pen = &placer->pen;
     const bale_precision precision = pen->job->fractal->plan.precision;
     const bale_drawing *arrays = &pen->piece.arrays;
     for (uint32_t i = 0; i < c->block->entry_line_count; i++) {
@@ -86,7 +87,7 @@ static void put_joints(bale_pen *pen, const copy *c)
         if (point < c->first_point || point >= c->end_point)
             continue;
         const size_t row = pen->piece.point_count + point - c->first_point;
-        const double *joint = joint_of(pen);
+        const double *joint = joint_of(placer);
         for (size_t k = 0; k < 3; k++)
             bale_real_set(arrays->points, precision, 3 * row + k, joint[k]);
         if (arrays->radius)
@@ -153,8 +154,9 @@ static void put_lines(bale_pen *pen, const copy *c)
 }
 
 /* Returns its rows, unless they have gone around the cache. */
-static void *put_copy(bale_pen *pen, copy *c)
+static void *put_copy(bale_placer *placer, copy *c)
 {
+    bale_pen *pen = &placer->pen;
     const bale_fractal *fractal = pen->job->fractal;
     const bale_precision precision = fractal->plan.precision;
     bale_piece *piece = &pen->piece;
@@ -174,7 +176,7 @@ static void *put_copy(bale_pen *pen, copy *c)
     if (piece->arrays.index)
         put_indices(c, piece->arrays.index + piece->point_count);
     if (c->at->state.joint == BALE_AT_SEGMENT)
-        put_joints(pen, c);
+        put_joints(placer, c);
     if (pen->job->finds_bounds)
         widen_bounds(pen, c, rows);
     if (c->end_line > c->first_line)
@@ -185,13 +187,14 @@ static void *put_copy(bale_pen *pen, copy *c)
     return far ? NULL : rows;
 }
 
-bale_status bale_place_segments(bale_pen *pen, uint64_t first, uint64_t end)
+bale_status bale_place_segments(bale_placer *placer, uint64_t first, uint64_t end)
 {
+    bale_pen *pen = &placer->pen;
     const bale_fractal *fractal = pen->job->fractal;
     copy c = {0};
-    bale_walk_window(fractal, &pen->walk, first, end);
-    for (const bale_subtree *node; (node = bale_walk_next(&pen->walk));) {
-        bale_walk_frame *at = pen->walk.top;
+    bale_walk_window(fractal, &placer->walk, first, end);
+    for (const bale_subtree *node; (node = bale_walk_next(&placer->walk));) {
+        bale_walk_frame *at = placer->walk.top;
         const uint64_t base = at->state.segments;
         c.block = bale_block_of(fractal, node);
         c.at = at;
@@ -201,7 +204,7 @@ bale_status bale_place_segments(bale_pen *pen, uint64_t first, uint64_t end)
         c.to = (uint32_t)BALE_MIN(end - base, c.block->segments);
         if (pen->piece.segments + c.to - c.from > pen->capacity)
             BALE_TRY(bale_pen_flush(pen));
-        const void *rows = c.from < c.to ? put_copy(pen, &c) : NULL;
+        const void *rows = c.from < c.to ? put_copy(placer, &c) : NULL;
         if (node->effect.joint != BALE_AT_SEGMENT)
             continue;
         const size_t joint = node->effect.joint_segment + node->effect.joint_line + 1;

@@ -353,6 +353,8 @@ bale_status bale_fractal_support(const bale_fractal *fractal, const double direc
     const double size = fabs(direction[0]) / 3 + fabs(direction[1]) / 3 + fabs(direction[2]) / 3;
     if (size == 0 || !isfinite(size))
         return bale_fail(BALE_EARGUMENT, "a support's direction must be finite, and not zero");
+    if (!fractal->graph.nodes)
+        return bale_drawn_support(fractal, direction, point);
     return find_supports(fractal, (const double(*)[3])direction, 1, (double(*)[3])point);
 }
 
@@ -360,6 +362,8 @@ bale_status bale_fractal_bounds(const bale_fractal *fractal, double bounds[6])
 {
     if (!fractal || !bounds)
         return bale_null_argument();
+    if (!fractal->graph.nodes)
+        return bale_drawn_bounds(fractal, bounds);
     static const double directions[6][3] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
     double points[6][3] = {{0}};
     BALE_TRY(find_supports(fractal, directions, 6, points));

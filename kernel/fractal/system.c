@@ -1,7 +1,8 @@
 #include "fractal/system.h"
 
 #include "base/memory.h"
-#include "geom/operations.h"
+#include "fractal/evaluate.h"
+#include "vm/rule_program.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,58 +15,6 @@ enum { MOST_PASSES = 1000, FRACTINT_DEPTH = 2, FRACTINT_COLOR = 15, CPFG_COLOR =
 
 bale_fractal_options bale_fractal_defaults(void) { return (bale_fractal_options){.depth = BALE_FROM_MODEL}; }
 
-static double apply(bale_operation operation, double a, double b)
-{
-    double operands[4] = {a, b};
-    bale_operation_evaluate(operation, operands);
-    return operands[bale_operation_types[operation].inputs];
-}
-
-static double sine(double degrees)
-{
-    double operands[3] = {degrees};
-    bale_operation_evaluate(BALE_OP_SINCOS, operands);
-    return operands[2];
-}
-
-/* By the engine's own functions, so that every machine agrees. */
-static double value_of_word(bale_word word, double a, double b)
-{
-    switch (word) {
-#define SAME_NAME(NAME) \
-    case BALE_WORD_##NAME: return apply(BALE_OP_##NAME, a, b)
-        SAME_NAME(NEGATE);
-        SAME_NAME(ADD);
-        SAME_NAME(SUBTRACT);
-        SAME_NAME(MULTIPLY);
-        SAME_NAME(DIVIDE);
-        SAME_NAME(POWER);
-        SAME_NAME(LESS);
-        SAME_NAME(LESS_EQUAL);
-        SAME_NAME(EQUAL);
-        SAME_NAME(NOT_EQUAL);
-        SAME_NAME(AND);
-        SAME_NAME(OR);
-        SAME_NAME(ABS);
-        SAME_NAME(SQRT);
-        SAME_NAME(EXP);
-        SAME_NAME(LOG);
-        SAME_NAME(FLOOR);
-        SAME_NAME(ASIN);
-        SAME_NAME(ACOS);
-        SAME_NAME(ATAN2);
-#undef SAME_NAME
-    case BALE_WORD_GREATER: return a > b;
-    case BALE_WORD_GREATER_EQUAL: return a >= b;
-    case BALE_WORD_NOT: return a == 0;
-    case BALE_WORD_MOD: return fmod(a, b);
-    case BALE_WORD_ATAN: return apply(BALE_OP_ATAN2, a, 1);
-    case BALE_WORD_SIN: return sine(a);
-    case BALE_WORD_COS: return apply(BALE_OP_SINCOS, a, 0);
-    default: return sine(a) / apply(BALE_OP_SINCOS, a, 0);
-    }
-}
-
 typedef struct {
     bale_system *system;
     double *results; /* by node */
@@ -73,16 +22,8 @@ typedef struct {
 
 static bale_status evaluate(const binder *b, const bale_source *source, bale_expression expression, double *value)
 {
-    for (uint32_t i = expression.first; i < expression.end; i++) {
-        const bale_node *node = &b->system->grammar->nodes[i];
-        if (bale_word_draws(node->word))
-            return bale_source_fail(source, node->at, "random numbers are not supported in an L-system");
-        if (node->word == BALE_WORD_LITERAL || node->word == BALE_WORD_NAME)
-            *value = node->word == BALE_WORD_NAME ? b->system->defines[node->symbol] : node->literal;
-        else
-            *value = value_of_word(node->word, b->results[node->arguments[0]], b->results[node->arguments[1]]);
-        b->results[i] = *value;
-    }
+    bale_evaluate(&(bale_evaluator){b->system, .results = b->results}, expression.first, expression.end);
+    *value = b->results[expression.end - 1];
     return isfinite(*value) ? BALE_OK
                             : bale_source_fail(source, expression.at, "this is %g, which is not finite", *value);
 }
@@ -119,6 +60,9 @@ static bale_status bind_defines(bale_system *system, const bale_fractal_options 
         bool found = false;
         for (uint32_t i = 0; i < grammar->define_count; i++) {
             const bool same = strcmp(grammar->defines[i].name, given->name) == 0;
+            if (same && grammar->defines[i].is_fixed && given->value[0] != grammar->defines[i].value)
+                return bale_fail(BALE_EARGUMENT, "an #if reads '%s', so it must be set when %s is compiled",
+                                 given->name, grammar->source.name);
             system->defines[i] = same ? given->value[0] : system->defines[i];
             found |= same;
             bale_spelling_offer(&spelling, grammar->defines[i].name);
@@ -130,54 +74,22 @@ static bale_status bind_defines(bale_system *system, const bale_fractal_options 
     return BALE_OK;
 }
 
-/* cpfg stores each in f32. */
-static bale_status bind_arguments(const binder *b, bale_range modules)
+static bale_status bind_rules(const binder *b)
 {
     const bale_grammar *grammar = b->system->grammar;
-    for (const bale_module *module = grammar->modules + modules.first; module < grammar->modules + modules.end;
-         module++) {
-        for (uint32_t i = module->arguments.first; i < module->arguments.end; i++) {
+    for (uint32_t number = 0; number <= grammar->rule_count; number++) {
+        const bale_range arguments = bale_arguments_of(grammar, bale_rule_numbered(grammar, number)->successor);
+        for (uint32_t i = arguments.first; i < arguments.end; i++) {
             double *value = &b->system->values[i];
+            if (bale_varies(grammar, grammar->arguments[i]))
+                continue;
             BALE_TRY(evaluate(b, &grammar->source, grammar->arguments[i], value));
-            if (grammar->dialect == BALE_DIALECT_CPFG && isinf(*value = (float)*value))
+            if (grammar->dialect != BALE_DIALECT_FRACTINT && isinf(*value = bale_stored(*value)))
                 return bale_source_fail(&grammar->source, grammar->arguments[i].at,
                                         "this is too large for a parameter, which is f32");
         }
-    }
-    return BALE_OK;
-}
-
-static const char *what_it_needs(const bale_grammar *grammar, const bale_rule *rule)
-{
-    if (bale_count_of(rule->left) || bale_count_of(rule->right))
-        return "context";
-    if (bale_count_of(rule->predecessor) > 1)
-        return "several symbols to rewrite";
-    if (bale_count_of(grammar->modules[rule->predecessor.first].arguments))
-        return "parameters";
-    if (rule->condition.end)
-        return "a condition";
-    return rule->weight.end ? "a weight" : NULL;
-}
-
-/* Of two rules for one symbol, the first wins. */
-static bale_status bind_rules(const binder *b)
-{
-    bale_system *system = b->system;
-    const bale_grammar *grammar = system->grammar;
-    BALE_TRY(bind_arguments(b, grammar->axiom));
-    for (const bale_rule *rule = grammar->rules; rule < grammar->rules + grammar->rule_count; rule++) {
-        if (what_it_needs(grammar, rule))
-            return bale_source_fail(&grammar->source, rule->at,
-                                    "this rule has %s, which is not supported: a rule must "
-                                    "rewrite one plain symbol, always in the same way",
-                                    what_it_needs(grammar, rule));
-        BALE_TRY(bind_arguments(b, rule->successor));
-        const bale_rule **slot =
-            &system
-                 ->rules[(size_t)rule->kind * grammar->letter_count + grammar->modules[rule->predecessor.first].letter];
-        *slot = *slot ? *slot : rule;
-        system->depths[rule->kind] = 1;
+        if (number < grammar->rule_count)
+            b->system->depths[grammar->rules[number].kind] = 1;
     }
     return BALE_OK;
 }
@@ -207,21 +119,42 @@ static bale_status bind_turtle(const binder *b, const bale_fractal_options *opti
     system->angle = keys[BALE_KEY_ANGLE_FACTOR].source ? 360 : CPFG_ANGLE;
     system->angle_divisor = system->width = system->color_step = 1;
     system->color = system->grammar->dialect == BALE_DIALECT_FRACTINT ? FRACTINT_COLOR : CPFG_COLOR;
-    double elasticity = 0;
-    double *const values[] = {&system->angle, &system->angle_divisor, &system->width, &system->width_step,
-                              &system->color, &system->color_step,    &elasticity};
-    for (bale_key key = BALE_KEY_ANGLE; key <= BALE_KEY_ELASTICITY; key++)
+    double *const values[] = {&system->angle,      &system->angle_divisor, &system->width,      &system->width_step,
+                              &system->color,      &system->color_step,    &system->elasticity, system->tropism,
+                              system->tropism + 1, system->tropism + 2};
+    for (bale_key key = BALE_KEY_ANGLE; key <= BALE_KEY_TROPISM_Z; key++)
         BALE_TRY(bind_key(b, key, values[key - BALE_KEY_ANGLE]));
     if (system->angle_divisor == 0)
         return bale_source_fail(keys[BALE_KEY_ANGLE_FACTOR].source, keys[BALE_KEY_ANGLE_FACTOR].value.at,
                                 "an angle factor cannot be 0");
-    if (elasticity != 0)
-        return bale_source_fail(keys[BALE_KEY_ELASTICITY].source, keys[BALE_KEY_ELASTICITY].value.at,
-                                "tropism is not supported");
     if (options->has_angle && !isfinite(options->angle))
         return bale_fail(BALE_EARGUMENT, "the angle must be finite");
     system->angle = options->has_angle ? options->angle : system->angle;
     system->angle_divisor = options->has_angle ? 1 : system->angle_divisor;
+    return BALE_OK;
+}
+
+static bale_status bind_tropism(bale_system *system)
+{
+    const bale_keyed_value *elasticity = &system->grammar->keys[BALE_KEY_ELASTICITY];
+    double operands[6] = {system->tropism[0], system->tropism[1], system->tropism[2]};
+    bale_operation_evaluate(BALE_OP_NORMALIZE, operands);
+    memcpy(system->tropism, operands + 3, sizeof system->tropism);
+    if (system->elasticity != 0 && !bale_has_tropism(system))
+        return bale_source_fail(elasticity->source, elasticity->value.at,
+                                "an elasticity needs a tropism with a direction, such as  tropism: T: 0 -1 0");
+    return BALE_OK;
+}
+
+static bale_status bind_seed(const binder *b, const bale_fractal_options *options)
+{
+    const bale_keyed_value *given = &b->system->grammar->keys[BALE_KEY_SEED];
+    double seed = 0;
+    BALE_TRY(bind_key(b, BALE_KEY_SEED, &seed));
+    if (given->source && (!bale_is_count(seed, 0) || seed > 0x1p53))
+        return bale_source_fail(given->source, given->value.at,
+                                "a seed must be a whole number from 0 to 2^53, but is %.15g", seed);
+    b->system->seed = options->has_seed ? options->seed : (uint64_t)round(seed);
     return BALE_OK;
 }
 
@@ -230,18 +163,19 @@ static bale_status bind_all(const binder *b, const bale_fractal_options *options
     BALE_TRY(bind_defines(b->system, options));
     BALE_TRY(bind_rules(b));
     BALE_TRY(bind_depths(b, options->depth));
-    return bind_turtle(b, options);
+    BALE_TRY(bind_seed(b, options));
+    BALE_TRY(bind_turtle(b, options));
+    return bind_tropism(b->system);
 }
 
 bale_status bale_system_bind(bale_system *system, const bale_grammar *grammar, const bale_fractal_options *options)
 {
     *system = (bale_system){.grammar = grammar,
                             .values = calloc(grammar->argument_count + 1, sizeof(double)),
-                            .defines = calloc(grammar->define_count + 1, sizeof(double)),
-                            .rules = calloc(grammar->letter_count + 1, BALE_RULE_KINDS * sizeof(bale_rule *))};
+                            .defines = calloc(grammar->define_count + 1, sizeof(double))};
     const binder b = {system, calloc(grammar->node_count + 1, sizeof(double))};
     const bale_status status =
-        system->values && system->defines && system->rules && b.results ? bind_all(&b, options) : bale_out_of_memory();
+        system->values && system->defines && b.results ? bind_all(&b, options) : bale_out_of_memory();
     free(b.results);
     return status;
 }
@@ -250,5 +184,4 @@ void bale_system_free(bale_system *system)
 {
     free(system->values);
     free(system->defines);
-    free((void *)system->rules);
 }

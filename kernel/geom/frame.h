@@ -3,6 +3,7 @@
 #ifndef BALE_GEOM_FRAME_H
 #define BALE_GEOM_FRAME_H
 
+#include "geom/bend.h"
 #include "geom/vec3.h"
 #include "simd/trigonometry.h"
 
@@ -141,6 +142,27 @@ BALE_INLINE vframe frame_aim(vframe frame, vec3 direction, vreal most)
     turn.angle = (vangle){v_select(too_far, limit.cos, turn.angle.cos), v_select(too_far, limit.sin, turn.angle.sin)};
     const vframe turned = frame_turned(frame, turn, vec3_select(too_far, vec3_renormalize(short_of), target));
     return frame_select(frame_aim_is_idle(direction, most), frame, turned);
+}
+
+/* Turns toward `pull`, by |heading x pull| radians and at most by one. */
+BALE_INLINE vframe frame_bend(vframe frame, vec3 pull)
+{
+    vreal leftward = vec3_dot(pull, frame.left);
+    vreal upward = vec3_dot(pull, frame.up);
+    vreal square = v_fma(leftward, leftward, upward * upward);
+    if (v_lanes(v_less(v_splat(1), square))) {
+        const vreal excess = v_sqrt(v_max(square, v_splat(1)));
+        leftward /= excess;
+        upward /= excess;
+        square = v_min(square, v_splat(1));
+    }
+    const size_t terms = BY_PRECISION(BALE_BEND_TERMS_F32, BALE_BEND_TERMS);
+    const vreal sine = v_polynomial(square, bale_sine_over_angle, terms);
+    const vreal versine = v_polynomial(square, bale_versine_over_square, terms);
+    const vec3 side = vec3_fma(leftward, frame.left, vec3_scale(upward, frame.up));
+    const vec3 lost = vec3_fma(sine, frame.heading, vec3_scale(versine, side));
+    return (vframe){vec3_fma(sine, side, vec3_fma(-versine * square, frame.heading, frame.heading)),
+                    vec3_fma(-leftward, lost, frame.left), vec3_fma(-upward, lost, frame.up)};
 }
 
 /* A compass turtle's frame holds the cosines and sines of its two angles, so it needs no other state. */

@@ -12,15 +12,29 @@ BALE_INLINE vec3 normal_of_pair(const vreal *in)
     return vec3_accurate_cross(vec3_rescale(vec3_from(in)), vec3_rescale(vec3_from(in + 3)));
 }
 
-OPERATION(swing)
+BALE_INLINE void swing_axes(const vreal *in, vangle angle, vreal *out)
 {
-    const vangle angle = v_sincos(in[6]);
     BALE_UNROLL
     for (int k = 0; k < 3; k++) {
         out[k] = in[k];
         out[3 + k] = in[3 + k];
         frame_swing(&out[k], &out[3 + k], angle);
     }
+}
+
+OPERATION(swing) { swing_axes(in, v_sincos(in[6]), out); }
+OPERATION(swing_by) { swing_axes(in, angle_from(in + 6), out); }
+OPERATION(bend) { frame_to(out, frame_bend(frame_from(in), vec3_scale(in[12], vec3_from(in + 9)))); }
+
+OPERATION(level)
+{
+    const vframe frame = frame_from(in);
+    const vec3 across = vec3_cross(vec3_from(in + 9), frame.heading);
+    const vreal sine = v_sqrt(vec3_dot(across, across));
+    const vec3 left = vec3_scale(v_splat(1) / sine, across);
+    const vmask vertical = v_less(sine, in[12]);
+    vec3_to(out, vec3_select(vertical, frame.left, left));
+    vec3_to(out + 3, vec3_select(vertical, frame.up, vec3_cross(frame.heading, left)));
 }
 
 OPERATION(compose) { frame_to(out, frame_compose(frame_from(in), frame_from(in + 9))); }

@@ -10,6 +10,7 @@ OPERATION(negate) { *out = -*in; }
 OPERATION(abs) { *out = v_abs(*in); }
 OPERATION(sqrt) { *out = v_sqrt(*in); }
 OPERATION(floor) { *out = v_floor(*in); }
+OPERATION(to_f32) { *out = v_to_f32(*in); }
 OPERATION(exp) { *out = v_exp(*in); }
 OPERATION(log) { *out = v_log(*in); }
 OPERATION(add) { *out = in[0] + in[1]; }

@@ -14,6 +14,7 @@
     X(ABS, abs, 1, 1, false) \
     X(SQRT, sqrt, 1, 1, false) \
     X(FLOOR, floor, 1, 1, false) \
+    X(TO_F32, to_f32, 1, 1, false) /* rounds as storing in a float would */ \
     X(EXP, exp, 1, 1, false) \
     X(LOG, log, 1, 1, false) \
     X(ADD, add, 2, 1, false) \
@@ -77,7 +78,10 @@
     X(BOX_SUPPORT, box_support, 9, 4, false) /* low, high, direction; the point and its corner's number */ \
     X(SPHERE_SUPPORT, sphere_support, 7, 3, false) \
     /* Frames. */ \
-    X(SWING, swing, 7, 6, false) /* two axes, degrees */ \
+    X(SWING, swing, 7, 6, false)       /* two axes, degrees */ \
+    X(SWING_BY, swing_by, 8, 6, false) /* two axes, an angle */ \
+    X(BEND, bend, 13, 9, false)        /* frame, a unit tropism, elasticity */ \
+    X(LEVEL, level, 13, 6, false)      /* frame, the vertical, the least sine from it; left and up */ \
     X(COMPOSE, compose, 18, 9, false) \
     X(TO_WORLD, to_world, 15, 3, false)     /* frame, position, a point in the frame */ \
     X(FROM_WORLD, from_world, 12, 3, false) /* frame, direction */ \

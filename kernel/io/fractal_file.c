@@ -45,7 +45,7 @@ static array array_of(const bale_fractal_file *file, bale_array which)
 double bale_fractal_file_size(const bale_fractal_file *file, size_t parts)
 {
     const bale_fractal_plan *plan = &file->fractal->plan;
-    const bale_grammar *grammar = file->fractal->system.grammar;
+    const bale_grammar *grammar = file->fractal->rules.system.grammar;
     double size = HEADER_BYTES + (double)(parts * BYTES_PER_PART + strlen(grammar->source.text)) +
                   (double)plan->points / (double)parts * sizeof(int32_t) / RAMP_SHRINKS +
                   (double)bale_fractal_checksum_count(plan) * sizeof(uint64_t);

@@ -102,7 +102,7 @@ void bale_set_digest(bale_h5 *h5, uint64_t digest)
 void bale_put_fractal_provenance(bale_h5 *h5, const bale_fractal_file *file, const char *fields)
 {
     const bale_fractal_plan *plan = &file->fractal->plan;
-    const bale_grammar *grammar = file->fractal->system.grammar;
+    const bale_grammar *grammar = file->fractal->rules.system.grammar;
     put_identity(h5, "fractal", &grammar->source, plan->backend, plan->precision);
     bale_h5_put_text(h5, "/bale/view", grammar->view.name ? grammar->view.text : "");
     bale_h5_set_text(h5, "/bale", "dialect", bale_dialect_name(grammar->dialect));
@@ -111,6 +111,8 @@ void bale_put_fractal_provenance(bale_h5 *h5, const bale_fractal_file *file, con
     bale_h5_set_text(h5, "/bale", "inputs", "");
     bale_h5_set_text(h5, "/bale", "statistics", "");
     bale_h5_set(h5, "/bale", "angle", H5T_NATIVE_DOUBLE, 1, &plan->angle);
+    bale_h5_set_text(h5, "/bale", "method", bale_method_name(plan->method));
+    bale_h5_set(h5, "/bale", "seed", H5T_NATIVE_UINT64, 1, &plan->seed);
     set_count(h5, "depth", plan->depth);
     set_count(h5, "first_segment", (int64_t)plan->first_segment);
     set_count(h5, "segments", (int64_t)plan->segments);
@@ -123,7 +125,7 @@ void bale_put_fractal_provenance(bale_h5 *h5, const bale_fractal_file *file, con
     bale_set_digest(h5, 0);
     for (uint32_t i = 0; i < grammar->define_count; i++)
         bale_h5_set(h5, "/bale/parameters", grammar->defines[i].name, H5T_NATIVE_DOUBLE, 1,
-                    &file->fractal->system.defines[i]);
+                    &file->fractal->rules.system.defines[i]);
 }
 
 void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding *binding)
@@ -203,6 +205,8 @@ static void get_fractal(bale_h5 *h5, bale_file_info *info)
     info->polygons = get_count(h5, "polygons");
     info->points = get_count(h5, "points");
     info->complete = get_count(h5, "complete") != 0;
+    info->method = bale_h5_get_text(h5, "/bale", "method");
+    bale_h5_get(h5, "/bale", "seed", H5T_NATIVE_UINT64, 1, &info->seed);
     bale_h5_get(h5, "/bale", "angle", H5T_NATIVE_DOUBLE, 1, &info->angle);
 }
 
@@ -272,6 +276,7 @@ void bale_file_free_info(bale_file_info *info)
     free(info->statistics);
     free(info->digest);
     free(info->dialect);
+    free(info->method);
     free(info->entry);
     free(info->view_text);
     free(info);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "fractal/draw.h"
+#include "fractal/growth.h"
 #include "io/fractal_file.h"
 #include "io/layout.h"
 
@@ -16,6 +17,8 @@ enum {
     SEGMENTS_PER_WRITE = 1 << 15,
     BYTES_PER_PIECE_SEGMENT = 104,
     BYTES_PER_NODE = 600, /* with its share of the tables that build it */
+    BYTES_PER_TURTLE = 8 * BALE_MEBIBYTE,
+    BYTES_PER_MODULE = 17,
     MOST_BYTES_PER_SEGMENT = 128,
     OTHER_MEMORY = 48 * BALE_MEBIBYTE
 };
@@ -55,6 +58,17 @@ static bale_status choose_fields(const bale_fractal_run_options *options, bale_f
     return BALE_OK;
 }
 
+static double memory_of_trunk(const bale_fractal *fractal)
+{
+    const bale_string *string = &fractal->trunk.string;
+    if (fractal->plan.method == BALE_METHOD_INSTANCING)
+        return 0;
+    /* While a string is rewritten there are two, and a few bytes more for each module. */
+    return (double)fractal->plan.threads * BYTES_PER_TURTLE +
+           2 * ((double)string->length * BYTES_PER_MODULE +
+                (double)bale_start_at(string, string->length) * sizeof(float));
+}
+
 bale_status bale_fractal_run_cost(const bale_fractal *fractal, const bale_fractal_run_options *options,
                                   bale_fractal_cost *cost)
 {
@@ -66,7 +80,7 @@ bale_status bale_fractal_run_cost(const bale_fractal *fractal, const bale_fracta
     const uint64_t enough = BALE_MAX(BALE_DIVIDE_UP(fractal->plan.points, BALE_POINTS_PER_PART), 1);
     cost->parts = options->parts ? options->parts : (int64_t)BALE_MIN(enough, BALE_MAX_PARTS);
     cost->file_size = bale_fractal_file_size(&file, (size_t)cost->parts);
-    cost->memory_needed = OTHER_MEMORY + (double)fractal->graph.node_count * BYTES_PER_NODE +
+    cost->memory_needed = OTHER_MEMORY + (double)fractal->graph.node_count * BYTES_PER_NODE + memory_of_trunk(fractal) +
                           (double)fractal->plan.threads * SEGMENTS_PER_WRITE * BYTES_PER_PIECE_SEGMENT;
     cost->memory_free = bale_free_memory();
     return bale_free_disk(options->output ? options->output : "", &cost->disk_free);
@@ -79,6 +93,7 @@ static bale_status size_at_depth(const bale_grammar *grammar, bale_fractal_run_o
     bale_fractal_cost cost;
     options.fractal.depth = depth;
     options.fractal.backend = BALE_BACKEND_AUTO;
+    options.fractal.may_estimate = true;
     BALE_TRY(bale_fractal_create(grammar, &options.fractal, &fractal));
     const bale_status status = bale_fractal_run_cost(fractal, &options, &cost);
     if (status == BALE_OK) {
@@ -109,41 +124,53 @@ static bale_status refuse_file_size(const run_state *run, const bale_grammar *gr
 }
 
 /* Before the graph is built, since a depth that is far too great may not allow that. */
-static bale_status check_disk_for_depth(const bale_system *system, const bale_fractal_run_options *options)
+static bale_status check_disk_for_depth(const bale_rules *rules, const bale_fractal_run_options *options)
 {
+    const bale_system *system = &rules->system;
     double disk_free = 0;
     double bytes = options->fractal.precision == BALE_F64 ? 3 * sizeof(double) : 3 * sizeof(float);
     bale_growth growth;
     BALE_TRY(bale_free_disk(options->output, &disk_free));
-    BALE_TRY(bale_count_segments(system, disk_free / bytes, &growth));
+    BALE_TRY(bale_count_segments(rules, disk_free / bytes, &growth));
     if (growth.segments * MOST_BYTES_PER_SEGMENT < disk_free)
         return BALE_OK;
     if (growth.largest_depth >= 0 &&
         size_at_depth(system->grammar, *options, growth.largest_depth, &(double){0}, &bytes) == BALE_OK)
-        BALE_TRY(bale_count_segments(system, disk_free / bytes, &growth));
+        BALE_TRY(bale_count_segments(rules, disk_free / bytes, &growth));
     if (growth.segments * bytes < disk_free)
         return BALE_OK;
-    return bale_fail(
-        BALE_EFILE,
-        "at depth %" PRId64 ", %s has %s%.3g segments, which need %s of disk space, but only %s is free%s%s",
-        system->depths[BALE_PRODUCTION], system->grammar->source.name,
-        growth.complete && isfinite(growth.segments) ? "" : "over ", fmin(growth.segments, 1e308),
-        bale_bytes_text(fmin(growth.segments * bytes, 1e308)).text, bale_bytes_text(disk_free).text,
-        bale_depth_hint(&growth).text, growth.complete && growth.segments < 0x1p63 ? "; --range draws a part" : "");
+    return bale_fail(BALE_EFILE,
+                     "at depth %" PRId64 ", %s has %s segments, which need %s of disk space, but only %s is free%s%s",
+                     system->depths[BALE_PRODUCTION], system->grammar->source.name, bale_segments_text(&growth).text,
+                     bale_bytes_text(fmin(growth.segments * bytes, 1e308)).text, bale_bytes_text(disk_free).text,
+                     bale_depth_hint(&growth).text,
+                     growth.complete && growth.segments < 0x1p63 && !growth.is_estimate && !rules->is_absolute
+                         ? "; --range draws a part"
+                         : "");
+}
+
+static void report_progress(void *context, double done)
+{
+    const run_state *run = context;
+    if (run->options->progress)
+        run->options->progress(run->options->context, done, (double)run->fractal->plan.segments);
 }
 
 static bale_status plan_run(run_state *run, const bale_grammar *grammar)
 {
     const bale_fractal_run_options *options = run->options;
     if (options->output && !options->fractal.has_range) {
-        bale_system system;
-        bale_status status = bale_system_bind(&system, grammar, &options->fractal);
+        bale_rules rules;
+        bale_status status = bale_rules_bind(&rules, grammar, &options->fractal);
         if (status == BALE_OK)
-            status = check_disk_for_depth(&system, options);
-        bale_system_free(&system);
+            status = check_disk_for_depth(&rules, options);
+        bale_rules_free(&rules);
         BALE_TRY(status);
     }
-    BALE_TRY(bale_fractal_create(grammar, &options->fractal, &run->fractal));
+    bale_fractal_options exact = options->fractal;
+    exact.may_estimate = false;
+    BALE_TRY(bale_fractal_make(grammar, &exact, bale_usual_grain,
+                               &(bale_draw_job){.progress = report_progress, .context = run}, &run->fractal));
     run->result.plan = run->fractal->plan;
     bale_fractal_cost *cost = &run->result.cost;
     BALE_TRY(bale_fractal_run_cost(run->fractal, options, cost));
@@ -167,17 +194,10 @@ static bale_status take(void *context, const bale_piece *piece)
     return run->options->output ? bale_fractal_file_put(&run->file, piece) : BALE_OK;
 }
 
-static void report_progress(void *context, double done)
-{
-    const run_state *run = context;
-    if (run->options->progress)
-        run->options->progress(run->options->context, done, (double)run->fractal->plan.segments);
-}
-
 static void warn_of_result(const run_state *run)
 {
     const bale_fractal_plan *plan = &run->fractal->plan;
-    const char *name = run->fractal->system.grammar->source.name;
+    const char *name = run->fractal->rules.system.grammar->source.name;
     double farthest = 0;
     for (size_t k = 0; k < BALE_COUNT_OF(run->result.bounds); k++)
         farthest = fmax(farthest, fabs(run->result.bounds[k]));
@@ -209,7 +229,7 @@ static void warn_of_fields(const run_state *run)
             (bale_same_word(name, strlen(name), "color") && !plan->has_color) ||
             (bale_same_word(name, strlen(name), "depth") && plan->deepest == 0)) {
             bale_set_message("%s: warning: no symbol changes the %s, so it is not stored",
-                             run->fractal->system.grammar->source.name, name);
+                             run->fractal->rules.system.grammar->source.name, name);
             options->warn(options->context, bale_message());
         }
     }
@@ -218,6 +238,8 @@ static void warn_of_fields(const run_state *run)
 static bale_status draw(run_state *run)
 {
     const bale_fractal_run_options *options = run->options;
+    if (bale_has_trunk(run->fractal) && !run->digest.plan) /* its rehearsal has drawn all of it */
+        return bale_drawn_bounds(run->fractal, run->result.bounds);
     const bale_fractal_sink sink = {run, take, run->file.index, run->file.parent};
     bale_draw_job job = {.fractal = run->fractal,
                          .division = &run->division,
@@ -234,7 +256,7 @@ static bale_status draw(run_state *run)
 
 static bale_status draw_to_file(run_state *run)
 {
-    const bale_grammar *grammar = run->fractal->system.grammar;
+    const bale_grammar *grammar = run->fractal->rules.system.grammar;
     if (grammar->view.name)
         BALE_TRY(bale_check_target(run->options->output, grammar->view.name, true));
     run->digest.sums = calloc(bale_fractal_checksum_count(&run->fractal->plan), sizeof *run->digest.sums);

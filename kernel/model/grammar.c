@@ -11,7 +11,7 @@
 
 const char *bale_dialect_name(bale_dialect dialect)
 {
-    static const char *const names[] = {"auto", "cpfg", "fractint"};
+    static const char *const names[] = {"auto", "cpfg", "fractint", "logo"};
     return (size_t)dialect < BALE_COUNT_OF(names) ? names[dialect] : NULL;
 }
 
@@ -29,7 +29,8 @@ bale_status bale_grammar_add_module(bale_grammar *grammar, const char *name, bal
         BALE_APPEND(grammar->letters, grammar->letter_count, added);
     }
     const bale_range none = {grammar->argument_count, grammar->argument_count};
-    BALE_APPEND(grammar->modules, grammar->module_count, ((bale_module){letter, at, none}));
+    BALE_APPEND(grammar->modules, grammar->module_count,
+                ((bale_module){.letter = letter, .at = at, .arguments = none}));
     return BALE_OK;
 }
 
@@ -42,6 +43,13 @@ bale_status bale_grammar_add_argument(bale_grammar *grammar, bale_expression arg
 
 bale_status bale_grammar_add_node(bale_grammar *grammar, bale_node node)
 {
+    enum { MOST_NODES = 1 << 22 };
+    if (grammar->node_count == MOST_NODES)
+        return bale_fail(BALE_EMODEL, "%s:1:1: error: a model may have at most %d numbers, names and operators",
+                         grammar->source.name, MOST_NODES);
+    node.varies = bale_word_draws(node.word) || (node.word == BALE_WORD_NAME && node.site != BALE_NAME_OF_DEFINE);
+    for (size_t i = 0; i < bale_word_arity(node.word); i++)
+        node.varies |= grammar->nodes[node.arguments[i]].varies;
     node.type = 'n';
     node.width = BALE_NUMBER;
     BALE_APPEND(grammar->nodes, grammar->node_count, node);
@@ -50,21 +58,33 @@ bale_status bale_grammar_add_node(bale_grammar *grammar, bale_node node)
 
 bale_status bale_grammar_add_rule(bale_grammar *grammar, bale_rule rule)
 {
+    if (grammar->rule_count == BALE_MAX_RULES)
+        return bale_source_fail(&grammar->source, rule.at, "a model may have at most %d rules", BALE_MAX_RULES);
     BALE_APPEND(grammar->rules, grammar->rule_count, rule);
     return BALE_OK;
 }
 
-const bale_rule *bale_next_rule(const bale_system *system, const bale_module *module, int64_t *level)
+/* `known` holds one more than the number of each form that has been met. */
+static bale_status number_forms(bale_grammar *grammar, uint32_t (*known)[BALE_MAX_PARAMETERS + 1])
 {
-    if (!bale_rule_for(system, module, BALE_PRODUCTION) &&
-        !(system->depths[BALE_DECOMPOSITION] && bale_rule_for(system, module, BALE_DECOMPOSITION)))
-        *level = BALE_MIN(*level, system->depths[BALE_HOMOMORPHISM]);
-    for (; *level > 0; --*level) {
-        const bale_rule *rule = bale_rule_for(system, module, bale_kind_at(system, *level));
-        if (rule)
-            return rule;
+    for (uint32_t i = 0; i < grammar->module_count; i++) {
+        bale_module *module = &grammar->modules[i];
+        const bale_form form = {module->letter, bale_count_of(module->arguments)};
+        if (!known[form.letter][form.arity]) {
+            BALE_APPEND(grammar->forms, grammar->form_count, form);
+            known[form.letter][form.arity] = grammar->form_count;
+        }
+        module->form = known[form.letter][form.arity] - 1;
     }
-    return NULL;
+    return BALE_OK;
+}
+
+bale_status bale_grammar_find_forms(bale_grammar *grammar)
+{
+    uint32_t(*known)[BALE_MAX_PARAMETERS + 1] = calloc(grammar->letter_count + 1, sizeof *known);
+    const bale_status status = known ? number_forms(grammar, known) : bale_out_of_memory();
+    free(known);
+    return status;
 }
 
 /* What follows a word that starts a line, after any blanks; or NULL. */
@@ -83,7 +103,7 @@ static bale_status named_dialect(const bale_source *source, const char *name, ba
     for (*dialect = BALE_DIALECT_CPFG; bale_dialect_name(*dialect); ++*dialect)
         if (bale_same_word(name, at.length, bale_dialect_name(*dialect)))
             return BALE_OK;
-    return bale_source_fail(source, at, "the dialect '%.*s' is not one of cpfg and fractint",
+    return bale_source_fail(source, at, "the dialect '%.*s' is not one of cpfg, fractint and logo",
                             BALE_SPAN_TEXT(source, at));
 }
 
@@ -132,15 +152,16 @@ static bale_status read_grammar(bale_grammar *grammar, const char *text, const c
         BALE_TRY(find_dialect(source, &grammar->dialect));
     const bool fractint = grammar->dialect == BALE_DIALECT_FRACTINT;
     if (fractint ? options->view : options->entry)
-        return bale_fail(BALE_EARGUMENT, "%s is a %s, so it takes no %s", name,
-                         fractint ? "Fractint collection" : "cpfg model", fractint ? "--view" : "--entry");
+        return bale_fail(BALE_EARGUMENT, "%s is a %s %s, so it takes no %s", name,
+                         fractint ? "Fractint" : bale_dialect_name(grammar->dialect), fractint ? "collection" : "model",
+                         fractint ? "--view" : "--entry");
     if (fractint)
         return bale_read_fractint(grammar, options);
     if (options->view)
         BALE_TRY(bale_source_from_file(&grammar->view, options->view));
     else if (!text)
         BALE_TRY(load_own_view(grammar));
-    return bale_read_cpfg(grammar);
+    return bale_read_cpfg(grammar, options);
 }
 
 static bale_status create(const char *text, const char *name, const bale_grammar_options *options,
@@ -176,10 +197,12 @@ void bale_grammar_free(bale_grammar *grammar)
     for (uint32_t i = 0; i < grammar->define_count; i++)
         free(grammar->defines[i].name);
     free(grammar->defines);
+    free(grammar->assignments);
     free(grammar->rules);
     free(grammar->nodes);
     free(grammar->arguments);
     free(grammar->modules);
+    free(grammar->forms);
     free(grammar->letters);
     free(grammar->entry);
     bale_source_free(&grammar->view);

@@ -1,6 +1,7 @@
-/* An L-system, parsed. It has room for all of cpfg's rule, `left < predecessor > right : condition --> successor :
- * weight`; an engine says which of these it can run. Expressions are nodes as in a swarm, so they lower to the same IR.
- */
+/* An L-system, parsed. A rule is `left < predecessor > right : {before} condition {after} --> successor : weight`.
+ *
+ * Expressions are nodes as in a swarm, so they lower to the same IR. Statements are gone: a variable stands for the
+ * node that was last assigned to it, and an `if` is a SELECT of each variable that it assigns. */
 #ifndef BALE_MODEL_GRAMMAR_H
 #define BALE_MODEL_GRAMMAR_H
 
@@ -15,6 +16,7 @@ typedef enum {
     BALE_DRAW_ONLY,
     BALE_MOVE, /* likewise */
     BALE_MOVE_ONLY,
+    BALE_DRAW_BACK, /* as BALE_DRAW, by the negative of its length */
     BALE_TURN_LEFT,
     BALE_TURN_RIGHT,
     BALE_TURN_UP,
@@ -31,6 +33,9 @@ typedef enum {
     BALE_THINNER,
     BALE_NEXT_COLOR,
     BALE_PREVIOUS_COLOR,
+    BALE_LEVEL,          /* rolls until left is horizontal */
+    BALE_SET_ELASTICITY, /* to its last argument */
+    BALE_CUT,
     /* Fractint's. Its second heading turns by any angle. */
     BALE_SECOND_DRAW,
     BALE_SECOND_MOVE,
@@ -47,9 +52,17 @@ typedef enum {
 } bale_meaning;
 
 typedef struct {
-    char name[8];
+    char name[32];
     bale_meaning meaning;
+    bool is_ignored; /* in contexts; never a bracket */
 } bale_letter;
+
+enum { BALE_MAX_PARAMETERS = 20, BALE_MAX_RULES = 30000, BALE_MAX_FORMALS = 200, BALE_MAX_GLOBALS = 200 };
+
+/* A letter with a number of parameters, which is what a pattern matches. */
+typedef struct {
+    uint32_t letter, arity;
+} bale_form;
 
 /* Items [first, end) of one of the grammar's arrays. */
 typedef struct {
@@ -57,7 +70,7 @@ typedef struct {
 } bale_range;
 
 typedef struct {
-    uint32_t letter;
+    uint32_t letter, form;
     bale_span at;
     bale_range arguments; /* in a pattern, each is a name */
 } bale_module;
@@ -69,17 +82,34 @@ typedef struct {
     bale_span at;
     bale_range left, predecessor, right, successor;
     bale_expression condition, weight; /* empty if there is none */
+    bale_range nodes;                  /* all of its own, each after those that it reads */
+    uint32_t site;                     /* of the draw that its weight needs */
 } bale_rule;
+
+typedef enum { BALE_START, BALE_START_EACH, BALE_END_EACH, BALE_END, BALE_BLOCK_KINDS } bale_block_kind;
+
+typedef struct {
+    uint32_t global, node;
+} bale_assignment;
+
+/* Its nodes read the globals as they were before it. Each assignment then stores one, rounded to f32. */
+typedef struct {
+    bale_range nodes, assignments;
+} bale_global_block;
 
 /* A #define of a number, which stays a name so that it can be set after compiling. */
 typedef struct {
     char *name;
     double value;
+    bool is_fixed; /* an #if has read it */
 } bale_define;
 
-/* The `site` of a node that is a name. Its `symbol` numbers the define, or the argument among those of the pattern. */
-enum { BALE_NAME_OF_DEFINE, BALE_NAME_OF_ARGUMENT };
+/* The `site` of a node that is a name. Its `symbol` numbers the define, the global, or the argument among those of the
+ * whole pattern. A variable is its first argument, rounded to f32. All but a define are marked as `varies`, as is a
+ * draw, and any node that reads such a one. A draw has BALE_SITES_PER_DRAW sites that no other in the model has. */
+enum { BALE_NAME_OF_DEFINE, BALE_NAME_OF_ARGUMENT, BALE_NAME_OF_GLOBAL, BALE_NAME_OF_VARIABLE };
 
+/* Their expressions never vary. */
 typedef enum {
     BALE_KEY_DEPTH,
     BALE_KEY_DECOMPOSITION_DEPTH,
@@ -91,6 +121,9 @@ typedef enum {
     BALE_KEY_COLOR,
     BALE_KEY_COLOR_STEP,
     BALE_KEY_ELASTICITY,
+    BALE_KEY_TROPISM_X,
+    BALE_KEY_TROPISM_Y,
+    BALE_KEY_TROPISM_Z,
     BALE_KEY_SEED,
     BALE_KEY_COUNT
 } bale_key;
@@ -105,26 +138,33 @@ struct bale_grammar {
     bale_dialect dialect;
     char *entry;
     bale_letter *letters;
+    bale_form *forms;
     bale_module *modules;
     bale_expression *arguments;
     bale_node *nodes;
     bale_rule *rules;
     bale_define *defines;
-    uint32_t letter_count, module_count, argument_count, node_count, rule_count, define_count;
-    bale_range axiom, ignored, considered;
+    bale_assignment *assignments;
+    uint32_t letter_count, form_count, module_count, argument_count, node_count, rule_count, define_count;
+    uint32_t assignment_count, global_count; /* globals start at 0 */
+    bale_rule axiom;                         /* it has only a successor, and nodes */
+    bale_global_block blocks[BALE_BLOCK_KINDS];
     bale_keyed_value keys[BALE_KEY_COUNT];
+    bool is_ring;
+    bool bends_after;    /* the tropism acts after each move, and not before it */
+    bool hides_past_cut; /* the turtle skips what a cut is about to remove */
 };
 
 /* A grammar with its numbers worked out. The reference and the engine both start from this. */
 typedef struct {
     const bale_grammar *grammar;
-    double *values;          /* by argument */
-    double *defines;         /* by define */
-    const bale_rule **rules; /* by kind and letter, or NULL */
-    int64_t
-        depths[BALE_RULE_KINDS]; /* of the derivation, of the decomposition after each step, and of the homomorphism */
+    double *values;                  /* by argument, for those that do not vary */
+    double *defines;                 /* by define */
+    int64_t depths[BALE_RULE_KINDS]; /* the steps, and the passes of the decomposition and of the homomorphism */
     double angle, angle_divisor; /* a turn is their quotient, which is kept apart so that 7 sevenths make a circle */
     double width, width_step, color, color_step;
+    double tropism[3], elasticity; /* a unit vector, or zero */
+    uint64_t seed;
 } bale_system;
 
 /* Every pass of rules over the string is a level. They count down to 1, and 0 is what the turtle reads. */
@@ -143,17 +183,17 @@ static inline bale_rule_kind bale_kind_at(const bale_system *system, int64_t lev
 
 static inline uint32_t bale_count_of(bale_range range) { return range.end - range.first; }
 
-static inline const bale_rule *bale_rule_for(const bale_system *system, const bale_module *module, bale_rule_kind kind)
+/* `$` does nothing while the heading's part across the vertical is shorter than this. */
+#define BALE_NEARLY_VERTICAL 1e-5
+
+/* Which axis `$` takes to be vertical. */
+static inline int bale_vertical_of(const bale_grammar *grammar)
 {
-    const bale_rule *const *rules = system->rules + (size_t)kind * system->grammar->letter_count;
-    return bale_count_of(module->arguments) ? NULL : rules[module->letter];
+    return grammar->dialect == BALE_DIALECT_LOGO ? 2 : 1;
 }
 
-/* The rule that next rewrites a module, or NULL. It lowers *level to that of the rule. */
-const bale_rule *bale_next_rule(const bale_system *system, const bale_module *module, int64_t *level);
-
 /* For the readers. */
-bale_status bale_read_cpfg(bale_grammar *grammar);
+bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *options); /* or logo */
 bale_status bale_read_fractint(bale_grammar *grammar, const bale_grammar_options *options);
 
 bale_status bale_grammar_add_module(bale_grammar *grammar, const char *name, bale_meaning meaning, bale_span at);
@@ -162,5 +202,11 @@ bale_status bale_grammar_add_rule(bale_grammar *grammar, bale_rule rule);
 
 /* To the last module. */
 bale_status bale_grammar_add_argument(bale_grammar *grammar, bale_expression argument);
+
+/* Once all the modules are there. */
+bale_status bale_grammar_find_forms(bale_grammar *grammar);
+
+/* Refuses the modules that bale cannot follow, and warns of those that it skips and of rules that are never used. */
+bale_status bale_grammar_check(bale_grammar *grammar);
 
 #endif

@@ -1,177 +1,169 @@
-/* What cpfg has the C preprocessor do: comments and #define. */
-#include "model/traced.h"
+/* The lines of a model: which are directives, which are comments, and which an #if leaves out. */
+#include "model/preprocessor.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_BYTES = 16 * BALE_MEBIBYTE, MOST_MACROS = 1000, MOST_EXPANSIONS = 1 << 20 };
+typedef enum { DEFINE, UNDEF, IF, IFDEF, IFNDEF, ELIF, ELSE, ENDIF, NO_DIRECTIVE } directive;
 
-#define BLANKS " \t\f\r"
-
-typedef struct {
-    bale_span name, body;
-    bool is_open; /* a macro does not expand within itself */
-} macro;
+static const char *const directive_names[NO_DIRECTIVE] = {"define", "undef", "if",   "ifdef",
+                                                          "ifndef", "elif",  "else", "endif"};
 
 typedef struct {
-    bale_grammar *grammar;
-    const bale_source *source;
-    locale_t c_locale;
-    char *text; /* the source's, at the same offsets, with blanks for comments */
-    macro macros[MOST_MACROS];
-    size_t macro_count, expansions;
-    bale_span definitions[MOST_MACROS][2]; /* the name and body of each, numbers too */
-    size_t definition_count;
-    bale_traced *result;
-} preprocessor;
+    bale_span at;
+    bool is_taken;   /* the present branch */
+    bool is_settled; /* no later branch can be taken */
+    bool has_else;
+} conditional;
 
-static bale_status clean(const preprocessor *p)
+typedef struct {
+    bale_preprocessor p;
+    conditional open[BALE_MAX_NESTING];
+    size_t open_count;
+} lines;
+
+static bool is_taken(const lines *l) { return l->open_count == 0 || l->open[l->open_count - 1].is_taken; }
+
+/* After `# `, the words `if` and `else` more often start a comment. */
+static directive find_directive(const bale_preprocessor *p, const char *hash, bale_excerpt word)
 {
-    /* What text pasted from a book or a web page has. Each stand-in is padded to the same length with returns, which a
-     * source never holds, and which are not copied. */
-    static const char *const pasted[][2] = {
-        {"\xE2\x86\x92", "-->"},   {"\xE2\x9F\xB6", "-->"},   {BALE_MINUS_SIGN, "\r\r-"}, {"\xE2\x80\x90", "\r\r-"},
-        {"\xE2\x80\x91", "\r\r-"}, {"\xE2\x80\x93", "\r\r-"}, {"\xE2\x80\x94", "\r\r-"},  {"\xEF\xB9\xA3", "\r\r-"},
-        {"\xE2\x88\xA7", "\r\r^"}, {"\xE2\x80\x99", "\r\r'"}, {"\xE2\x80\xB2", "\r\r'"},  {"\xE2\x88\x97", "\r\r*"},
-        {"\xC2\xB0", "\r "},       {"\xC2\xA0", "\r "}};
-    for (char *at = p->text; *at; at++) {
-        for (size_t i = 0; (*at & 0x80) && i < BALE_COUNT_OF(pasted); i++)
-            if (strncmp(at, pasted[i][0], strlen(pasted[i][0])) == 0)
-                memcpy(at, pasted[i][1], strlen(pasted[i][0]));
-        if (at[0] != '/' || at[1] != '*')
-            continue;
-        const char *close = strstr(at + 2, "*/");
-        if (!close)
-            return bale_source_fail(p->source, ((bale_span){(uint32_t)(at - p->text), 2}),
-                                    "this comment is never closed");
-        memset(at, '\f', (size_t)(close + 2 - at)); /* blank, but no indent */
+    directive found = DEFINE;
+    while (found < NO_DIRECTIVE && !bale_same_word(word.text, word.length, directive_names[found]))
+        found++;
+    const char *rest = bale_skip_blanks(bale_excerpt_end(word));
+    if (word.text == hash + 1 || (found != IF && found != ELSE))
+        return found;
+    if (found == ELSE)
+        return rest == bale_line_end(rest) ? ELSE : NO_DIRECTIVE;
+    const bale_excerpt name = bale_name_at(rest + strspn(rest, BALE_BLANKS "(!"));
+    return !bale_has_word(rest) || bale_excerpt_is(name, "defined") || bale_macro_find(p, name) ? IF : NO_DIRECTIVE;
+}
+
+static bale_status enter_branch(bale_preprocessor *p, directive which, const char *rest, conditional *c)
+{
+    c->is_taken = !c->is_settled;
+    c->has_else = which == ELSE;
+    if (c->is_taken && (which == IF || which == ELIF))
+        BALE_TRY(bale_evaluate_if(p, rest, &c->is_taken));
+    if (c->is_taken && (which == IFDEF || which == IFNDEF)) {
+        const bale_excerpt name = bale_name_at(bale_skip_blanks(rest));
+        if (name.length == 0)
+            return bale_preprocessor_fail(p, &p->plain, name.text, name.text, "expected a name after #%s",
+                                          directive_names[which]);
+        c->is_taken = (bale_macro_find(p, name) != NULL) == (which == IFDEF);
     }
+    c->is_settled |= c->is_taken;
     return BALE_OK;
 }
 
-static bale_span span_of(const preprocessor *p, const char *at, size_t length)
+static bale_status take_conditional(lines *l, directive which, bale_span at, const char *rest)
 {
-    return (bale_span){(uint32_t)(at - p->text), (uint32_t)length};
-}
-
-static macro *find_macro(preprocessor *p, const char *name, size_t length)
-{
-    for (size_t i = p->macro_count; i-- > 0;)
-        if (p->macros[i].name.length == length && memcmp(p->text + p->macros[i].name.offset, name, length) == 0)
-            return &p->macros[i];
-    return NULL;
-}
-
-static bale_status copy(preprocessor *p, const char *at, const char *end)
-{
-    while (at < end) {
-        const size_t word = strspn(at, BALE_LETTERS BALE_DIGITS);
-        macro *m = word ? find_macro(p, at, word) : NULL;
-        if (p->result->length > MOST_BYTES || p->expansions > MOST_EXPANSIONS)
-            return bale_source_fail(p->source, span_of(p, at, word), "the macros grow past %d MiB, or %d expansions",
-                                    MOST_BYTES / BALE_MEBIBYTE, MOST_EXPANSIONS);
-        if (m && !m->is_open) {
-            m->is_open = true;
-            p->expansions++;
-            BALE_TRY(copy(p, p->text + m->body.offset, p->text + m->body.offset + m->body.length));
-            m->is_open = false;
-            at += word;
-            continue;
-        }
-        for (const char *stop = at + BALE_MAX(word, 1); at < stop; at++)
-            if (*at != '\r')
-                BALE_TRY(bale_traced_add(p->result, *at, (size_t)(at - p->text)));
+    const bale_source *source = l->p.source;
+    if (which < ELIF) {
+        if (l->open_count == BALE_MAX_NESTING)
+            return bale_source_fail(source, at, "this is nested more than %d deep", BALE_MAX_NESTING);
+        const conditional opened = {.at = at, .is_settled = !is_taken(l)};
+        l->open[l->open_count++] = opened;
     }
-    return BALE_OK;
-}
-
-static bool same_text(const preprocessor *p, bale_span a, bale_span b)
-{
-    return a.length == b.length && memcmp(p->text + a.offset, p->text + b.offset, a.length) == 0;
-}
-
-/* A number stays a name, so a second value would reach back to the uses of the first. */
-static bale_status note_definition(preprocessor *p, bale_span name, bale_span body)
-{
-    while (body.length > 0 && strchr(BLANKS, p->text[body.offset + body.length - 1]))
-        body.length--;
-    for (size_t i = 0; i < p->definition_count; i++)
-        if (same_text(p, p->definitions[i][0], name) && !same_text(p, p->definitions[i][1], body))
-            return bale_source_fail(p->source, name, "this is already defined as something else");
-    if (p->definition_count == MOST_MACROS)
-        return bale_source_fail(p->source, name, "a model may have at most %d #defines", MOST_MACROS);
-    p->definitions[p->definition_count][0] = name;
-    p->definitions[p->definition_count++][1] = body;
-    return BALE_OK;
-}
-
-static bale_status define(preprocessor *p, const char *name, const char *end)
-{
-    name += strspn(name, BLANKS);
-    const size_t length = strspn(name, BALE_LETTERS) ? strspn(name, BALE_LETTERS BALE_DIGITS) : 0;
-    const bale_span at = span_of(p, name, length);
-    if (length == 0)
-        return bale_source_fail(p->source, at, "expected a name after #define");
-    if (name[length] == '(')
-        return bale_source_fail(p->source, at, "a #define with arguments is not supported");
-    const char *body = name + length + strspn(name + length, BLANKS);
-    BALE_TRY(note_definition(p, at, span_of(p, body, (size_t)(end - body))));
-    char *after = NULL;
-    const double value = strtod_l(body, &after, p->c_locale);
-    const char *rest = after + strspn(after, BLANKS);
-    const bool commented = rest < end && strncmp(rest, "//", 2) == 0;
-    if (after == body || after > end || strspn(body, BALE_DIGITS ".eE+-") < (size_t)(after - body) ||
-        (rest < end && !commented)) {
-        p->macros[p->macro_count++] = (macro){at, span_of(p, body, (size_t)(end - body)), false};
+    if (l->open_count == 0)
+        return bale_source_fail(source, at, "this #%s follows no #if", directive_names[which]);
+    conditional *innermost = &l->open[l->open_count - 1];
+    if (which == ENDIF) {
+        l->open_count--;
         return BALE_OK;
     }
-    BALE_APPEND(p->grammar->defines, p->grammar->define_count, ((bale_define){strndup(name, length), value}));
-    return p->grammar->defines[p->grammar->define_count - 1].name ? BALE_OK : bale_out_of_memory();
+    if (innermost->has_else)
+        return bale_source_fail(source, at, "this #%s comes after the #else", directive_names[which]);
+    return enter_branch(&l->p, which, rest, innermost);
+}
+
+/* Elsewhere, a backslash at the end of a line is a roll. */
+static void join_lines(bale_traced *plain, const char *at)
+{
+    for (at = bale_line_end(at); *at && at[-1] == '\\'; at = bale_line_end(at))
+        memset(plain->text + (at - 1 - plain->text), '\f', 2);
+}
+
+static bale_status take_directive(lines *l, directive which, const char *hash, const char *rest)
+{
+    join_lines(&l->p.plain, rest);
+    if (which >= IF)
+        return take_conditional(l, which, bale_traced_span(&l->p.plain, hash, rest), rest);
+    if (!is_taken(l))
+        return BALE_OK;
+    return which == DEFINE ? bale_macro_define(&l->p, rest) : bale_macro_remove(&l->p, rest);
+}
+
+static bale_status copy_line(bale_preprocessor *p, const char **at)
+{
+    while (**at && **at != '\n')
+        BALE_TRY(bale_expand_next(p, at, p->plain.text + p->plain.length - 1, &p->result->traced));
+    return BALE_OK;
 }
 
 /* A line that starts with # and a space is a comment, unless it is a rule for #, or indented and holds no word. */
-static bale_status take_line(preprocessor *p, const char *line, const char *end)
+static bale_status take_other_hash(bale_preprocessor *p, const char **at, const char *hash, bale_excerpt word)
 {
-    const char *first = line + strspn(line, BLANKS);
-    if (*first != '#')
-        return copy(p, line, end);
-    const char *word = first + 1 + strspn(first + 1, " \t");
-    const size_t length = strspn(word, BALE_LETTERS);
-    if (bale_same_word(word, length, "define"))
-        return define(p, word + length, end);
-    if (strncmp(word, "-->", 3) == 0 || strncmp(word, "->", 2) == 0)
-        return copy(p, line, end);
-    if (strchr(" \t\n#", first[1]) && (first == line || bale_has_word(first)))
-        return BALE_OK;
-    if (first > line && !bale_same_word(word, length, "include") && strncmp(word, "if", 2) != 0)
-        return copy(p, line, end);
-    const bale_span at = span_of(p, first, length + 1);
-    return bale_source_fail(p->source, at, "the directive '%.*s' is unknown or not supported; only #define is",
-                            BALE_SPAN_TEXT(p->source, at));
-}
-
-static bale_status take_lines(preprocessor *p)
-{
-    BALE_TRY(clean(p));
-    const char *line = p->text;
-    for (;; line++) {
-        const char *end = line + strcspn(line, "\n");
-        BALE_TRY(take_line(p, line, end));
-        BALE_TRY(bale_traced_add(p->result, *end, (size_t)(end - p->text)));
-        line = end;
-        if (!*line)
-            return BALE_OK;
+    static const char *const lists[] = {"ignore", "consider"}; /* which the book writes with a # */
+    if (word.text == hash + 1 && bale_excerpt_is_among(word, lists, BALE_COUNT_OF(lists))) {
+        *at = word.text;
+        return copy_line(p, at);
     }
+    if (bale_starts_with(word.text, "-->") || bale_starts_with(word.text, "->"))
+        return copy_line(p, at);
+    const bool is_indented = hash > *at;
+    if (strchr(" \t\n#", hash[1]) && (!is_indented || bale_has_word(hash)))
+        return BALE_OK;
+    if (p->grammar->dialect == BALE_DIALECT_LOGO && bale_starts_logo_comment(hash))
+        return BALE_OK;
+    if ((is_indented && !bale_same_word(word.text, word.length, "include")) || hash[1] == '(')
+        return copy_line(p, at);
+    const bale_span span = bale_traced_span(&p->plain, hash, bale_excerpt_end(word));
+    return bale_source_fail(p->source, span, "the directive '%.*s' is unknown or not supported",
+                            BALE_SPAN_TEXT(p->source, span));
 }
 
-bale_status bale_preprocess(bale_grammar *grammar, const bale_source *source, locale_t c_locale, bale_traced *result)
+/* Leaves *at somewhere on the last line that it took. */
+static bale_status take_line(lines *l, const char **at)
 {
-    *result = (bale_traced){0};
-    preprocessor p = {
-        .grammar = grammar, .source = source, .c_locale = c_locale, .text = strdup(source->text), .result = result};
-    const bale_status status = p.text ? take_lines(&p) : bale_out_of_memory();
-    free(p.text);
+    const char *first = bale_skip_blanks(*at);
+    if (*first != '#')
+        return is_taken(l) ? copy_line(&l->p, at) : BALE_OK;
+    const bale_excerpt word = bale_name_at(first + 1 + strspn(first + 1, " \t"));
+    const directive which = find_directive(&l->p, first, word);
+    if (which != NO_DIRECTIVE)
+        return take_directive(l, which, first, bale_excerpt_end(word));
+    return is_taken(l) ? take_other_hash(&l->p, at, first, word) : BALE_OK;
+}
+
+static bale_status take_lines(lines *l)
+{
+    bale_preprocessor *p = &l->p;
+    BALE_TRY(bale_clean_text(p->source, p->grammar->dialect, &p->plain));
+    const char *at = p->plain.text;
+    do {
+        BALE_TRY(take_line(l, &at));
+        at = bale_line_end(at);
+        BALE_TRY(bale_traced_add(&p->result->traced, *at, p->plain.origins[at - p->plain.text]));
+    } while (*at++);
+    return l->open_count ? bale_source_fail(p->source, l->open[l->open_count - 1].at, "this has no #endif") : BALE_OK;
+}
+
+bale_status bale_preprocess(bale_grammar *grammar, const bale_source *source, const bale_grammar_options *options,
+                            locale_t c_locale, bale_preprocessed *result)
+{
+    *result = (bale_preprocessed){.first_define = grammar->define_count};
+    lines *l = calloc(1, sizeof *l);
+    if (!l)
+        return bale_out_of_memory();
+    l->p.grammar = grammar;
+    l->p.source = source;
+    l->p.options = options;
+    l->p.c_locale = c_locale;
+    l->p.result = result;
+    const bale_status status = take_lines(l);
+    bale_traced_free(&l->p.plain);
+    free(l);
     return status;
 }

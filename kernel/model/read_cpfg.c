@@ -1,350 +1,230 @@
-/* The directives and rules of a cpfg model, and of its view file. */
-#include "model/traced.h"
+/* Divides a cpfg or logo model, and its view file, into statements. */
+#include "model/reader.h"
 
 #include "base/memory.h"
 
-#include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-typedef enum { NUMBER, MAXIMUM_DEPTH, AXIOM, IGNORE, CONSIDER, SECTION, END, NO_EFFECT, REFUSED } directive_kind;
-
+/* What has been seen of a rule, up to its arrow. */
 typedef struct {
-    const char *name;
-    directive_kind kind;
-    int which; /* a key, or a kind of rule */
-} directive;
+    const char *arrow, *short_arrow; /* the first of each outside a block; a short one may be a - and a > */
+    const char *unclosed;            /* a block that has no end */
+    bool in_condition;               /* before it, a brace is a symbol */
+} rule_head;
 
-static const directive directives[] = {
-    {"derivation length", NUMBER, BALE_KEY_DEPTH},
-    {"angle", NUMBER, BALE_KEY_ANGLE},
-    {"angle increment", NUMBER, BALE_KEY_ANGLE},
-    {"angle factor", NUMBER, BALE_KEY_ANGLE_FACTOR},
-    {"initial line width", NUMBER, BALE_KEY_WIDTH},
-    {"line width increment", NUMBER, BALE_KEY_WIDTH_STEP},
-    {"initial color", NUMBER, BALE_KEY_COLOR},
-    {"color increment", NUMBER, BALE_KEY_COLOR_STEP},
-    {"initial elasticity", NUMBER, BALE_KEY_ELASTICITY},
-    {"seed", NUMBER, BALE_KEY_SEED},
-    {"maximum depth", MAXIMUM_DEPTH, 0},
-    {"axiom", AXIOM, 0},
-    {"\xCF\x89", AXIOM, 0}, /* the book's omega */
-    {"ignore", IGNORE, 0},
-    {"consider", CONSIDER, 0},
-    {"decomposition", SECTION, BALE_DECOMPOSITION},
-    {"homomorphism", SECTION, BALE_HOMOMORPHISM},
-    {"endlsystem", END, 0},
-};
+static const char *arrow_of(const rule_head *head) { return head->arrow ? head->arrow : head->short_arrow; }
 
-/* Those that only set up cpfg's window, and those that would change the drawing in ways that bale cannot follow. */
-static const char *const without_effect[] = {"lsystem",
-                                             "dialect",
-                                             "scale factor",
-                                             "render mode",
-                                             "shade mode",
-                                             "line style",
-                                             "contour sides",
-                                             "z buffer",
-                                             "front distance",
-                                             "back distance",
-                                             "light",
-                                             "light direction",
-                                             "viewpoint",
-                                             "view reference point",
-                                             "twist",
-                                             "projection",
-                                             "viewing angle",
-                                             "cue range",
-                                             "diffuse reflection",
-                                             "ambient light",
-                                             "surface ambient",
-                                             "surface diffuse",
-                                             "box",
-                                             "surface",
-                                             "line",
-                                             "texture",
-                                             "contour",
-                                             "font",
-                                             "background",
-                                             "tapered lines",
-                                             "concave polygons",
-                                             "interpretation past %",
-                                             "tropism direction",
-                                             "elasticity increment"};
-static const char *const refused[] = {"start",        "end",     "starteach", "endeach",       "define",
-                                      "ring lsystem", "tropism", "torque",    "initial scale", "interpretation step"};
-
-typedef struct {
-    bale_scanner scanner;
-    bool is_view;
-    bale_rule_kind section;
-    bool has_axiom, ended;
-} reader;
-
-static const char *line_end(const char *line) { return line + strcspn(line, "\n"); }
-static const char *skip_blanks(const char *at) { return at + strspn(at, " \t\f\v"); }
-
-static size_t key_length(const char *line)
+/* Moves to the end of a line, and on past any lines that a block spans. */
+static const char *pass_line(const char *at, rule_head *head)
 {
-    size_t length = strcspn(line, ":\n");
-    while (length > 0 && strchr(" \t\f\v", line[length - 1]))
-        length--;
-    return length;
-}
-
-static bool is_listed(const char *key, size_t length, const char *const *names, size_t count)
-{
-    while (count > 0 && !bale_same_word(key, length, names[count - 1]))
-        count--;
-    return count > 0;
-}
-
-static const directive *find_directive(const char *line)
-{
-    char key[32] = "";
-    size_t length = 0;
-    for (const char *at = line, *end = line + key_length(line); at < end && length < sizeof key - 1;) {
-        const char *next = skip_blanks(at);
-        key[length++] = (char)(next > at ? ' ' : *at);
-        at = BALE_MAX(next, at + 1);
+    while (*at && *at != '\n') {
+        head->arrow = !head->arrow && bale_starts_with(at, "-->") ? at : head->arrow;
+        head->short_arrow = !head->short_arrow && bale_starts_with(at, "->") ? at : head->short_arrow;
+        head->in_condition |= *at == ':';
+        const char *next = *at == '{' && head->in_condition && !arrow_of(head) ? bale_block_end(at) : at + 1;
+        if (!next) {
+            head->unclosed = at;
+            return bale_line_end(at);
+        }
+        at = next;
     }
-    static const directive no_effect = {"", NO_EFFECT, 0};
-    static const directive refusal = {"", REFUSED, 0};
-    for (size_t i = 0; i < BALE_COUNT_OF(directives); i++)
-        if (bale_same_word(key, length, directives[i].name))
-            return &directives[i];
-    if (is_listed(key, length, refused, BALE_COUNT_OF(refused)))
-        return &refusal;
-    return is_listed(key, length, without_effect, BALE_COUNT_OF(without_effect)) ? &no_effect : NULL;
+    return at;
 }
 
-static const char *find_arrow(const char *from, const char *to)
+static bool starts_rule(const char *line)
 {
-    const char *arrow = memmem(from, (size_t)(to - from), "-->", 3);
-    return arrow ? arrow : memmem(from, (size_t)(to - from), "->", 2);
+    rule_head head = {0};
+    pass_line(line, &head);
+    return arrow_of(&head) || head.unclosed;
 }
 
-static bool looks_like_directive(const char *line)
+/* The book labels its rules p1:, p2: and so on. */
+static const char *skip_label(const char *line)
+{
+    const size_t digits = *line == 'p' ? strspn(line + 1, BALE_DIGITS) : 0;
+    const char *colon = digits > 0 ? bale_skip_blanks(line + 1 + digits) : line;
+    return digits > 0 && *colon == ':' ? bale_skip_blanks(colon + 1) : line;
+}
+
+/* A word of the logo dialect, such as `seed`, may also name a directive. */
+static const bale_directive *directive_of(const bale_reader *r, const char *line)
+{
+    const bale_directive *directive = bale_find_directive(line);
+    if (!directive || !bale_scanner_is_logo(&r->scanner) || directive->kind == BALE_SAYS_AXIOM)
+        return directive;
+    rule_head head = {0};
+    if (directive->kind == BALE_SAYS_BLOCK)
+        pass_line(line, &head);
+    else
+        head.arrow = memmem(line, strcspn(line, "\n"), "->", 2);
+    return arrow_of(&head) ? NULL : directive;
+}
+
+static bool looks_like_directive(const bale_reader *r, const char *line)
 {
     const size_t length = strspn(line, BALE_LETTERS " ");
-    return find_directive(line) || (line[length] == ':' && strspn(line + 1, "abcdefghijklmnopqrstuvwxyz") > 1);
+    const bool may_be_weight = bale_scanner_is_logo(&r->scanner) && length > 0 && line[length - 1] == ' ';
+    return bale_find_directive(line) || bale_is_header(line) ||
+           (length > 0 && line[length] == ':' && !may_be_weight && strspn(line + 1, "abcdefghijklmnopqrstuvwxyz") > 1);
 }
 
-/* A line that is indented further goes on with a statement, unless it can only be one of its own, or a comment. */
-static const char *statement_end(const char *start, size_t indent, bool is_rule)
+/* A line that is indented further goes on with a statement, unless it can only be one of its own, or a comment.
+ * An axiom has no head. */
+static const char *statement_end(const bale_reader *r, const char *start, size_t indent, rule_head *head)
 {
-    const char *end = line_end(start);
-    bool needs_arrow = is_rule && !find_arrow(start, end);
-    for (const char *line = end; *line++; line = line_end(line)) {
-        const char *next = skip_blanks(line);
-        if (*next == '\n')
+    const char *end = head ? pass_line(start, head) : bale_line_end(start);
+    for (const char *line = end; !(head && head->unclosed) && *line++;) {
+        const char *next = bale_skip_blanks(line);
+        if (*next == '\n') {
+            line = next;
             continue;
-        const bool has_arrow = find_arrow(next, line_end(next));
-        if (strspn(line, " \t") <= indent || looks_like_directive(next) || (has_arrow && !needs_arrow) ||
-            (strncmp(next, "// ", 3) == 0 && bale_has_word(next)))
+        }
+        const bool needs_arrow = head && !arrow_of(head);
+        const bool must_go_on = needs_arrow && ((*next == '{' && head->in_condition) || bale_starts_with(next, "--> "));
+        if ((strspn(line, " \t") <= indent && !must_go_on) || looks_like_directive(r, next) ||
+            (!needs_arrow && starts_rule(next)) || (bale_starts_with(next, "// ") && bale_has_word(next)))
             break;
-        needs_arrow = needs_arrow && !has_arrow;
-        end = line_end(next);
+        line = end = needs_arrow ? pass_line(next, head) : bale_line_end(next);
     }
     return end;
 }
 
-static bale_status expect_end(bale_scanner *s)
+/* A global block may open on the line after its name. */
+static bale_status find_block_end(const bale_scanner *s, const char *line, const char **end)
 {
-    return bale_scanner_peek(s) ? bale_scanner_fail(s, s->at, s->at, "expected the end of the line") : BALE_OK;
+    const char *colon = line + strcspn(line, ":\n");
+    const char *open = *colon == ':' ? colon + 1 + strspn(colon + 1, BALE_BLANKS "\n") : colon;
+    const char *close = *open == '{' ? bale_block_end(open) : colon;
+    if (!close)
+        return bale_scanner_fail(s, open, open, "this '{' is never closed");
+    *end = bale_line_end(close);
+    return BALE_OK;
 }
 
-/* The model's own come first, and so win over the view file's. */
-static bale_status read_number(reader *r, bale_key key, const char *line)
+static bale_status read_rule(bale_reader *r, const char *line, size_t indent, const char **end)
 {
     bale_scanner *s = &r->scanner;
-    bale_keyed_value *keys = s->grammar->keys;
-    const char *comment = memmem(s->at, (size_t)(s->end - s->at), "//", 2);
-    s->end = comment ? comment : s->end;
-    const bool is_angle = key == BALE_KEY_ANGLE || key == BALE_KEY_ANGLE_FACTOR;
-    const bale_source *earlier =
-        is_angle && !keys[key].source ? keys[BALE_KEY_ANGLE + BALE_KEY_ANGLE_FACTOR - key].source : keys[key].source;
-    if (earlier && earlier != s->source)
-        return BALE_OK;
-    if (earlier && !r->is_view)
-        return bale_scanner_fail(s, line, line + key_length(line), "this is set twice");
-    if (is_angle)
-        keys[BALE_KEY_ANGLE] = keys[BALE_KEY_ANGLE_FACTOR] = (bale_keyed_value){0};
-    keys[key].source = s->source;
-    BALE_TRY(bale_scan_expression(s, &keys[key].value));
-    /* A width may have a unit after it, and a colour a second one for back faces. */
-    const bool has_unit = key <= BALE_KEY_WIDTH_STEP && bale_scanner_peek(s) && strchr(BALE_LETTERS, *s->at);
-    return key >= BALE_KEY_WIDTH && (has_unit || key == BALE_KEY_COLOR || key == BALE_KEY_COLOR_STEP) ? BALE_OK
-                                                                                                      : expect_end(s);
-}
-
-static bale_status read_directive(reader *r, const directive *d, const char *line)
-{
-    bale_scanner *s = &r->scanner;
-    bale_grammar *grammar = s->grammar;
-    const char *key_end = line + key_length(line);
-    s->at = key_end;
-    if (!bale_scanner_accept(s, ":") && d->kind < SECTION)
-        return bale_scanner_fail(s, key_end, key_end, "expected ':' and a value");
-    switch (d->kind) {
-    case NUMBER: return read_number(r, (bale_key)d->which, line);
-    case MAXIMUM_DEPTH:
-        if (r->section == BALE_PRODUCTION)
-            return bale_scanner_fail(s, line, key_end, "this belongs under 'decomposition' or 'homomorphism'");
-        return read_number(
-            r, r->section == BALE_DECOMPOSITION ? BALE_KEY_DECOMPOSITION_DEPTH : BALE_KEY_HOMOMORPHISM_DEPTH, line);
-    case AXIOM:
-        if (r->has_axiom)
-            return bale_scanner_fail(s, line, key_end, "there is already an axiom; sub-L-systems are not supported");
-        r->has_axiom = true;
-        BALE_TRY(bale_scan_modules(s, ":", false, &grammar->axiom));
-        return expect_end(s);
-    case IGNORE: return bale_scan_modules(s, "", true, &grammar->ignored);
-    case CONSIDER: return bale_scan_modules(s, "", true, &grammar->considered);
-    case SECTION: r->section = (bale_rule_kind)d->which; return BALE_OK;
-    case END: r->ended = true; return BALE_OK;
-    case REFUSED: return bale_scanner_fail(s, line, key_end, "'%.*s' is not supported", (int)(key_end - line), line);
-    default: return BALE_OK;
-    }
-}
-
-static bale_status read_pattern(bale_scanner *s, bale_rule *rule)
-{
-    s->pattern.first = s->grammar->argument_count;
-    BALE_TRY(bale_scan_modules(s, "<>:", true, &rule->predecessor));
-    if (bale_scanner_accept(s, "<")) {
-        rule->left = rule->predecessor;
-        BALE_TRY(bale_scan_modules(s, "<>:", true, &rule->predecessor));
-    }
-    if (bale_scanner_accept(s, ">"))
-        BALE_TRY(bale_scan_modules(s, "<>:", true, &rule->right));
-    s->pattern.end = s->grammar->argument_count;
-    if (bale_count_of(rule->predecessor) == 0)
-        return bale_source_fail(s->source, rule->at, "this rule has no symbol to rewrite");
-    if (bale_scanner_accept(s, ":") && bale_scanner_peek(s) != '{' && !bale_scanner_accept(s, "*"))
-        BALE_TRY(bale_scan_expression(s, &rule->condition));
-    if (bale_scanner_peek(s) == '{')
-        return bale_scanner_fail(s, s->at, s->at, "assignments in a rule are not supported");
-    return bale_scanner_peek(s) ? bale_scanner_fail(s, s->at, s->at, "expected '-->'") : BALE_OK;
-}
-
-/* Whether an earlier rule takes its symbol wherever it stands. */
-static bool is_shadowed(const bale_grammar *grammar, const bale_rule *rule)
-{
-    const bale_module *symbol = &grammar->modules[rule->predecessor.first];
-    for (const bale_rule *other = grammar->rules; other && other < grammar->rules + grammar->rule_count; other++) {
-        const bale_module *taken = &grammar->modules[other->predecessor.first];
-        const uint32_t demands =
-            bale_count_of(other->left) + bale_count_of(other->right) + other->condition.end + other->weight.end;
-        if (other->kind == rule->kind && demands == 0 && bale_count_of(other->predecessor) == 1 &&
-            taken->letter == symbol->letter && bale_count_of(taken->arguments) == bale_count_of(symbol->arguments))
-            return true;
-    }
-    return false;
-}
-
-static bale_status read_rule(reader *r, const char *arrow)
-{
-    bale_scanner *s = &r->scanner;
-    const char *end = s->end;
-    /* The book labels its rules p1:, p2: and so on. */
-    const char *label_end = *s->at == 'p' ? skip_blanks(s->at + 1 + strspn(s->at + 1, BALE_DIGITS)) : s->at;
-    s->at = *label_end == ':' && strspn(s->at + 1, BALE_DIGITS) > 0 ? skip_blanks(label_end + 1) : s->at;
-    bale_rule rule = {.kind = r->section, .at = bale_traced_span(s->traced, s->at, s->at)};
-    s->end = arrow;
-    BALE_TRY(read_pattern(s, &rule));
-    s->at = strchr(arrow, '>') + 1;
-    s->end = end;
-    BALE_TRY(bale_scan_modules(s, ":", false, &rule.successor));
-    if (bale_scanner_accept(s, ":"))
-        BALE_TRY(bale_scan_expression(s, &rule.weight));
-    BALE_TRY(expect_end(s));
-    s->pattern = (bale_range){0};
-    if (is_shadowed(s->grammar, &rule))
-        BALE_TRY(bale_source_warn(&s->grammar->source, rule.at,
-                                  "this rule is never used, since an earlier one takes its symbol"));
-    return bale_grammar_add_rule(s->grammar, rule);
-}
-
-static bale_status unknown_statement(const bale_scanner *s, const char *line)
-{
-    const size_t length = key_length(line);
-    if (*skip_blanks(line + length) != ':' && strspn(line, BALE_LETTERS " ") < length)
-        return bale_scanner_fail(s, line, line_end(line),
-                                 "expected a rule, such as  F --> F+F,  or a directive, such as  angle: 90");
-    bale_spelling spelling = bale_spelling_of(line, length);
-    for (size_t i = 0; i < BALE_COUNT_OF(directives); i++)
-        bale_spelling_offer(&spelling, directives[i].name);
-    const bool means_depth = bale_same_word(line, length, "depth") || bale_same_word(line, length, "iterations") ||
-                             bale_same_word(line, length, "n");
-    return bale_scanner_fail(s, line, line + length, "unknown directive '%.*s'%s", (int)BALE_MIN(length, 80), line,
-                             means_depth ? "; write 'derivation length'" : bale_spelling_hint(&spelling).text);
-}
-
-/* A view file has many keys that mean nothing here, but a slip in one that does must not pass for one of those. */
-static bool is_misspelt_number(const char *line)
-{
-    bale_spelling spelling = bale_spelling_of(line, strspn(line, BALE_LETTERS " "));
-    for (const directive *d = directives; d->kind == NUMBER; d++)
-        if (strchr(d->name, ' '))
-            bale_spelling_offer(&spelling, d->name);
-    return spelling.nearest;
-}
-
-static bale_status read_statement(reader *r, const char *start, const char **end)
-{
-    bale_scanner *s = &r->scanner;
-    const char *line = skip_blanks(start);
-    const directive *d = find_directive(line);
-    *end = line_end(line);
-    if (r->is_view && !d && is_misspelt_number(line))
-        return unknown_statement(s, line);
-    const bool is_comment = strncmp(line, "//", 2) == 0;
-    if (*line == '\n' || !*line || is_comment || (r->is_view && (!d || (d->kind != NUMBER && d->kind != REFUSED))))
-        return BALE_OK;
-    if (r->ended && !d)
+    rule_head head = {0};
+    if (r->ended)
         return bale_scanner_fail(s, line, *end, "this comes after 'endlsystem'");
+    s->at = skip_label(line);
+    s->end = *end = statement_end(r, s->at, indent, &head);
+    if (head.unclosed)
+        return bale_scanner_fail(s, head.unclosed, head.unclosed, "this '{' is never closed");
+    return arrow_of(&head) ? bale_read_rule(r, arrow_of(&head)) : bale_refuse_statement(s, line);
+}
+
+static bale_status read_view_line(bale_reader *r, const char *line)
+{
+    const bale_directive *directive = bale_find_directive(line);
+    if (!directive)
+        return bale_is_misspelt_key(line) ? bale_refuse_statement(&r->scanner, line) : BALE_OK;
+    const bool counts = directive->kind <= BALE_SAYS_PAST_CUT || directive->kind == BALE_SAYS_UNSUPPORTED;
+    return counts ? bale_read_directive(r, directive) : BALE_OK;
+}
+
+static bale_status read_statement(bale_reader *r, const char *start, const char **end)
+{
+    bale_scanner *s = &r->scanner;
+    const char *line = bale_skip_blanks(start);
+    const size_t indent = strspn(start, " \t");
     s->at = line;
-    s->end = *end = !d || d->kind == AXIOM ? statement_end(line, strspn(start, " \t"), !d) : *end;
-    if (d)
-        return read_directive(r, d, line);
-    const char *arrow = find_arrow(line, *end);
-    return arrow ? read_rule(r, arrow) : unknown_statement(s, line);
+    s->end = *end = bale_line_end(line);
+    if (line == *end || bale_starts_with(line, "//"))
+        return BALE_OK;
+    if (bale_reads_view(r))
+        return read_view_line(r, line);
+    if (bale_is_header(line))
+        return bale_read_header(r);
+    const bale_directive *directive = directive_of(r, line);
+    if (!directive)
+        return read_rule(r, line, indent, end);
+    if (directive->kind == BALE_SAYS_AXIOM)
+        *end = statement_end(r, line, indent, NULL);
+    if (directive->kind == BALE_SAYS_BLOCK)
+        BALE_TRY(find_block_end(s, line, end));
+    s->end = *end;
+    return bale_read_directive(r, directive);
 }
 
-static bale_status read_source(bale_grammar *grammar, const bale_source *source, locale_t c_locale)
+/* A rule may read a global whose block comes after it. */
+static bale_status find_globals(bale_reader *r)
 {
-    bale_traced traced;
-    bale_status status = bale_preprocess(grammar, source, c_locale, &traced);
-    reader r = {.scanner = {.grammar = grammar, .source = source, .traced = &traced, .c_locale = c_locale},
-                .is_view = source == &grammar->view};
-    for (const char *at = traced.text; status == BALE_OK && *at; at += *at == '\n')
-        status = read_statement(&r, at, &at);
-    bale_traced_free(&traced);
-    if (status == BALE_OK && !r.is_view && !r.has_axiom)
-        return bale_source_fail(source, (bale_span){0}, "the model has no axiom; try  Axiom: F");
-    return status;
+    bale_scanner *s = &r->scanner;
+    for (const char *line = s->input->traced.text; *line; line = s->end + (*s->end == '\n')) {
+        s->at = bale_skip_blanks(line);
+        s->end = bale_line_end(line);
+        const bale_directive *directive = directive_of(r, s->at);
+        if (directive && directive->kind == BALE_SAYS_BLOCK) {
+            BALE_TRY(find_block_end(s, s->at, &s->end));
+            BALE_TRY(bale_scan_for_globals(s));
+        }
+    }
+    return BALE_OK;
 }
 
-static bale_status warn_of_decorations(bale_grammar *grammar)
+static bale_status warn_of_logo(const bale_scanner *s)
 {
-    char text[200] = "bale draws only lines and polygons, so it skips";
-    const bale_module *first = NULL;
-    for (uint32_t letter = 0; letter < grammar->letter_count; letter++)
-        if (grammar->letters[letter].meaning == BALE_DECORATION)
-            snprintf(text + strlen(text), sizeof text - strlen(text), " %s", grammar->letters[letter].name);
-    for (uint32_t i = grammar->module_count; i-- > 0;)
-        first = grammar->letters[grammar->modules[i].letter].meaning == BALE_DECORATION ? &grammar->modules[i] : first;
-    return first ? bale_source_warn(&grammar->source, first->at, text) : BALE_OK;
+    const char *forward = strstr(s->input->traced.text, "FD(");
+    const char *word = forward ? forward : strstr(s->input->traced.text, "LT(");
+    if (!word || bale_scanner_is_logo(s))
+        return BALE_OK;
+    return bale_source_warn(&s->grammar->source, bale_scanner_span(s, word, word + 2),
+                            "in cpfg these are two symbols; for Logo's words, add the line  dialect: logo");
 }
 
-bale_status bale_read_cpfg(bale_grammar *grammar)
+static bale_status read_source(bale_reader *r, const bale_source *source, const bale_grammar_options *options,
+                               bale_preprocessed *input)
 {
-    locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!c_locale)
+    bale_scanner *s = &r->scanner;
+    s->source = source;
+    s->input = input;
+    BALE_TRY(bale_preprocess(s->grammar, source, options, s->c_locale, input));
+    if (!bale_reads_view(r)) {
+        BALE_TRY(warn_of_logo(s));
+        BALE_TRY(find_globals(r));
+    }
+    for (const char *at = input->traced.text; *at; at += *at == '\n')
+        BALE_TRY(read_statement(r, at, &at));
+    return r->has_axiom ? BALE_OK : bale_source_fail(source, (bale_span){0}, "the model has no axiom; try  Axiom: F");
+}
+
+/* The names of globals point into the model's text, so that is kept while the view is read. */
+typedef struct {
+    bale_reader reader;
+    bale_preprocessed model, view;
+} reading;
+
+static bale_status read_files(reading *all, const bale_grammar_options *options)
+{
+    bale_reader *r = &all->reader;
+    bale_grammar *grammar = r->scanner.grammar;
+    BALE_TRY(read_source(r, &grammar->source, options, &all->model));
+    if (grammar->view.name)
+        BALE_TRY(read_source(r, &grammar->view, options, &all->view));
+    for (uint32_t i = 0; i < grammar->letter_count; i++) {
+        bale_letter *letter = &grammar->letters[i];
+        letter->is_ignored = letter->is_ignored != r->has_list[BALE_CONSIDER] && letter->meaning != BALE_PUSH &&
+                             letter->meaning != BALE_POP;
+    }
+    BALE_TRY(bale_choose_tropism(r));
+    BALE_TRY(bale_grammar_find_forms(grammar));
+    return bale_grammar_check(grammar);
+}
+
+bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *options)
+{
+    reading *all = calloc(1, sizeof *all);
+    if (!all)
         return bale_out_of_memory();
-    bale_status status = read_source(grammar, &grammar->source, c_locale);
-    if (status == BALE_OK && grammar->view.name)
-        status = read_source(grammar, &grammar->view, c_locale);
-    freelocale(c_locale);
-    return status == BALE_OK ? warn_of_decorations(grammar) : status;
+    bale_scanner *s = &all->reader.scanner;
+    s->grammar = grammar;
+    s->c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+    const bale_status status = s->c_locale ? read_files(all, options) : bale_out_of_memory();
+    if (s->c_locale)
+        freelocale(s->c_locale);
+    bale_traced_free(&all->model.traced);
+    bale_traced_free(&all->view.traced);
+    free(all);
+    return status;
 }

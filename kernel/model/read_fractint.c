@@ -4,13 +4,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { NAME_LENGTH = 18, AXIOM = 256, FEWEST_TURNS = 3, MOST_TURNS = 50 };
-
-#define BLANKS " \t\f\v"
 
 typedef struct {
     bale_grammar *grammar;
@@ -34,7 +33,7 @@ static const char *next_line(const char *at)
 /* The first comment, line end or closing brace. A brace within a word is only a symbol. */
 static const char *text_end(const char *at)
 {
-    while (*at && *at != ';' && *at != '\n' && (*at != '}' || !strchr(BLANKS ";}\n", at[1])))
+    while (*at && *at != ';' && *at != '\n' && (*at != '}' || !strchr(BALE_BLANKS ";}\n", at[1])))
         at++;
     return at;
 }
@@ -48,13 +47,13 @@ typedef struct {
 static bool next_entry(const char **at, entry *found)
 {
     while (**at) {
-        const char *name = *at + strspn(*at, BLANKS);
+        const char *name = *at + strspn(*at, BALE_BLANKS);
         const char *brace = name + strcspn(name, "{;\n");
         if (*brace != '{') {
             *at = next_line(brace);
             continue;
         }
-        *found = (entry){name, brace + 1, strcspn(name, BLANKS "([;{")};
+        *found = (entry){name, brace + 1, strcspn(name, BALE_BLANKS "([;{")};
         const char *close = text_end(brace);
         while (*close && *close != '}')
             close = text_end(next_line(close));
@@ -129,14 +128,14 @@ static bale_status read_angle(const reader *r, const char *value, const char *en
 
 static bale_status add_text(reader *r, bale_traced *string, const char *at, const char *end)
 {
-    const char *second_word = at + strcspn(at, BLANKS "\n");
-    second_word += strspn(second_word, BLANKS);
+    const char *second_word = at + strcspn(at, BALE_BLANKS "\n");
+    second_word += strspn(second_word, BALE_BLANKS);
     if (second_word < end)
         BALE_TRY(bale_source_warn(&r->grammar->source, span_of(r, second_word, (size_t)(end - second_word)),
                                   "this is read as more symbols; a comment starts with ';'"));
     for (; at < end; at++) {
         const bool is_minus = strncmp(at, BALE_MINUS_SIGN, strlen(BALE_MINUS_SIGN)) == 0;
-        if (!strchr(BLANKS, *at))
+        if (!strchr(BALE_BLANKS, *at))
             BALE_TRY(bale_traced_add(string, (char)(is_minus ? '-' : bale_lower(*at)), (size_t)(at - r->text)));
         at += is_minus ? strlen(BALE_MINUS_SIGN) - 1 : 0;
     }
@@ -147,12 +146,12 @@ static bale_status add_text(reader *r, bale_traced *string, const char *at, cons
 static bale_status read_line(reader *r, const char *line, const char *end)
 {
     const bale_source *source = &r->grammar->source;
-    const size_t length = strcspn(line, BLANKS "=;}\n");
-    const char *value = line + length + strspn(line + length, BLANKS "=");
+    const size_t length = strcspn(line, BALE_BLANKS "=;}\n");
+    const char *value = line + length + strspn(line + length, BALE_BLANKS "=");
     const bale_span at = span_of(r, line, length);
     if (bale_same_word(line, length, "angle"))
         return read_angle(r, value, end);
-    const char *sign = line + length + strspn(line + length, BLANKS);
+    const char *sign = line + length + strspn(line + length, BALE_BLANKS);
     if (*sign == '{')
         return bale_source_fail(source, at, "this starts an entry, but the one before has no '}'");
     if (strncmp(sign + (sign[0] == '-' && sign[1] == '-'), "-> ", 3) == 0)
@@ -212,10 +211,11 @@ static bale_status read_number(const reader *r, const bale_traced *string, const
 }
 
 /* Brackets pair within one string. As in Fractint, a stray ] ends it, and its end closes any [. */
-static bale_status read_string(const reader *r, const bale_traced *string, bale_range *modules)
+static bale_status read_string(const reader *r, const bale_traced *string, bale_rule *rule)
 {
     bale_grammar *grammar = r->grammar;
-    modules->first = grammar->module_count;
+    rule->successor.first = grammar->module_count;
+    rule->nodes.first = grammar->node_count;
     size_t open = 0;
     bale_span outermost = {0};
     for (const char *at = string->text; string->length && at < string->text + string->length;) {
@@ -237,7 +237,8 @@ static bale_status read_string(const reader *r, const bale_traced *string, bale_
                                   "this '[' is never closed, so the end of the string closes it"));
     for (; open > 0; open--)
         BALE_TRY(add_module(r, ']', outermost));
-    modules->end = grammar->module_count;
+    rule->successor.end = grammar->module_count;
+    rule->nodes.end = grammar->node_count;
     return BALE_OK;
 }
 
@@ -246,7 +247,7 @@ static bale_status read_entry(reader *r, entry e)
     bale_grammar *grammar = r->grammar;
     const bale_span name = span_of(r, e.name, e.length);
     for (const char *line = e.body;; line = next_line(line)) {
-        line += strspn(line, BLANKS);
+        line += strspn(line, BALE_BLANKS);
         const char *end = text_end(line);
         if (end > line)
             BALE_TRY(read_line(r, line, end));
@@ -256,6 +257,7 @@ static bale_status read_entry(reader *r, entry e)
     if (!grammar->keys[BALE_KEY_ANGLE_FACTOR].source || r->strings[AXIOM].length == 0)
         return bale_source_fail(&grammar->source, name, "this entry has no %s",
                                 r->strings[AXIOM].length ? "Angle" : "Axiom");
+    grammar->axiom.at = span_of(r, r->heads[AXIOM], strlen("axiom"));
     BALE_TRY(read_string(r, &r->strings[AXIOM], &grammar->axiom));
     for (size_t symbol = 0; symbol < AXIOM; symbol++) {
         if (!r->heads[symbol])
@@ -263,11 +265,11 @@ static bale_status read_entry(reader *r, entry e)
         bale_rule rule = {.at = span_of(r, r->heads[symbol], 1),
                           .predecessor = {grammar->module_count, grammar->module_count + 1}};
         BALE_TRY(add_module(r, (char)symbol, rule.at));
-        BALE_TRY(read_string(r, &r->strings[symbol], &rule.successor));
+        BALE_TRY(read_string(r, &r->strings[symbol], &rule));
         BALE_TRY(bale_grammar_add_rule(grammar, rule));
     }
     grammar->entry = strndup(e.name, e.length);
-    return grammar->entry ? BALE_OK : bale_out_of_memory();
+    return grammar->entry ? bale_grammar_find_forms(grammar) : bale_out_of_memory();
 }
 
 bale_status bale_read_fractint(bale_grammar *grammar, const bale_grammar_options *options)

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 bale_status bale_traced_add(bale_traced *traced, char byte, size_t origin)
 {
@@ -26,27 +25,26 @@ bale_span bale_traced_span(const bale_traced *traced, const char *from, const ch
     return (bale_span){first, last >= first ? last + 1 - first : 1};
 }
 
+bool bale_excerpt_is_among(bale_excerpt excerpt, const char *const *words, size_t count)
+{
+    while (count > 0 && !bale_same_word(excerpt.text, excerpt.length, words[count - 1]))
+        count--;
+    return count > 0;
+}
+
+bale_excerpt bale_name_at(const char *at)
+{
+    return (bale_excerpt){at, bale_is_one_of(*at, BALE_LETTERS) ? strspn(at, BALE_LETTERS BALE_DIGITS) : 0};
+}
+
 bool bale_has_word(const char *at)
 {
-    for (; *at && *at != '\n'; at++)
-        if (strspn(at, "abcdefghijklmnopqrstuvwxyz") >= 3 && strspn(at, "fg") < 3)
-            return true;
-    return false;
-}
-
-char bale_scanner_peek(bale_scanner *s)
-{
-    while (s->at < s->end && strchr(" \t\n\f\v", *s->at))
-        s->at++;
-    if (s->at == s->end)
-        return '\0';
-    return *s->at;
-}
-
-bool bale_scanner_accept(bale_scanner *s, const char *sign)
-{
-    const size_t length = strlen(sign);
-    const bool found = bale_scanner_peek(s) && (size_t)(s->end - s->at) >= length && memcmp(s->at, sign, length) == 0;
-    s->at += found ? length : 0;
-    return found;
+    enum { FARTHEST = 200 }; /* so that a long line of rolls is not searched once for each */
+    size_t small = 0;
+    bool only_moves = true;
+    for (size_t i = 0; i < FARTHEST && *at && *at != '\n' && (small < 3 || only_moves); i++, at++) {
+        small = *at >= 'a' && *at <= 'z' ? small + 1 : 0;
+        only_moves = small == 0 || (only_moves && (*at == 'f' || *at == 'g'));
+    }
+    return small >= 3 && !only_moves;
 }

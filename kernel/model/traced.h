@@ -4,8 +4,9 @@
 
 #include "model/grammar.h"
 
-#include <locale.h>
+#include <string.h>
 
+#define BALE_BLANKS " \t\f\v"
 #define BALE_DIGITS "0123456789"
 #define BALE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
@@ -21,37 +22,39 @@ void bale_traced_free(bale_traced *traced);
 /* Where bytes [from, to) of it stand in the source. */
 bale_span bale_traced_span(const bale_traced *traced, const char *from, const char *to);
 
+/* A piece of such text. */
+typedef struct {
+    const char *text;
+    size_t length;
+} bale_excerpt;
+
+/* The two arguments of "%.*s" for an excerpt. */
+#define BALE_EXCERPT_TEXT(excerpt) (int)((excerpt).length < 80 ? (excerpt).length : 80), (excerpt).text
+
+static inline const char *bale_excerpt_end(bale_excerpt excerpt) { return excerpt.text + excerpt.length; }
+
+static inline bool bale_same_excerpt(bale_excerpt a, bale_excerpt b)
+{
+    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+}
+
+static inline bool bale_excerpt_is(bale_excerpt excerpt, const char *text)
+{
+    return bale_same_excerpt(excerpt, (bale_excerpt){text, strlen(text)});
+}
+
+/* Whether it is one of the lower-case words, in any case. */
+bool bale_excerpt_is_among(bale_excerpt excerpt, const char *const *words, size_t count);
+
+static inline bool bale_is_one_of(char byte, const char *set) { return byte && strchr(set, byte); }
+static inline bool bale_starts_with(const char *at, const char *sign) { return strncmp(at, sign, strlen(sign)) == 0; }
+static inline const char *bale_skip_blanks(const char *at) { return at + strspn(at, BALE_BLANKS); }
+static inline const char *bale_line_end(const char *at) { return at + strcspn(at, "\n"); }
+
+/* The name that starts there. It is empty if none does. */
+bale_excerpt bale_name_at(const char *at);
+
 /* Whether the rest of a line has what looks like a word, rather than symbols. */
 bool bale_has_word(const char *at);
-
-/* Without comments, with macros expanded, in plain ASCII signs, and ended by a NUL. Numeric #defines go to the grammar.
- * Free the result even if this fails. */
-bale_status bale_preprocess(bale_grammar *grammar, const bale_source *source, locale_t c_locale, bale_traced *result);
-
-/* A place in such text, up to `end`. */
-typedef struct {
-    bale_grammar *grammar;
-    const bale_source *source;
-    const bale_traced *traced;
-    locale_t c_locale;
-    const char *at, *end;
-    bale_range pattern; /* the arguments whose names are in scope */
-    int nesting;
-} bale_scanner;
-
-#define bale_scanner_fail(s, from, to, ...) \
-    bale_source_fail((s)->source, bale_traced_span((s)->traced, (from), (to)), __VA_ARGS__)
-
-/* The next byte that is not blank, which it moves up to; or NUL at the end. */
-char bale_scanner_peek(bale_scanner *s);
-
-/* Moves past a sign if it comes next. */
-bool bale_scanner_accept(bale_scanner *s, const char *sign);
-
-/* With cpfg's operators. */
-bale_status bale_scan_expression(bale_scanner *s, bale_expression *expression);
-
-/* Up to the end, or to one of `stops`. In a pattern the arguments are new names. */
-bale_status bale_scan_modules(bale_scanner *s, const char *stops, bool is_pattern, bale_range *modules);
 
 #endif

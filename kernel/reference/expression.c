@@ -1,3 +1,5 @@
+#include "reference/expression.h"
+
 #include "reference/draws.h"
 #include "reference/geometry.h"
 #include "reference/queries.h"
@@ -54,12 +56,9 @@ static bool equal(const bale_triple *in, int width)
     return true;
 }
 
-/* The words that give a number, and those that act on each part of a vector alike. */
-static double number(const bale_reference *reference, const bale_node *node, const bale_triple *in, const double *x)
+double bale_scalar_word(bale_word word, const double x[BALE_MAX_ARGUMENTS])
 {
-    const int first_width = reference->syntax->nodes[node->arguments[0]].width;
-    switch (node->word) {
-    case BALE_WORD_LITERAL: return node->literal;
+    switch (word) {
     case BALE_WORD_NEGATE: return -x[0];
     case BALE_WORD_ADD: return x[0] + x[1];
     case BALE_WORD_SUBTRACT: return x[0] - x[1];
@@ -70,20 +69,12 @@ static double number(const bale_reference *reference, const bale_node *node, con
     case BALE_WORD_LESS_EQUAL: return x[0] <= x[1];
     case BALE_WORD_GREATER: return x[0] > x[1];
     case BALE_WORD_GREATER_EQUAL: return x[0] >= x[1];
-    case BALE_WORD_EQUAL: return equal(in, first_width);
-    case BALE_WORD_NOT_EQUAL: return !equal(in, first_width);
+    case BALE_WORD_EQUAL: return x[0] == x[1];
+    case BALE_WORD_NOT_EQUAL: return x[0] != x[1];
     case BALE_WORD_AND: return x[0] != 0 && x[1] != 0;
     case BALE_WORD_OR: return x[0] != 0 || x[1] != 0;
     case BALE_WORD_NOT: return x[0] == 0;
-    case BALE_WORD_PART_X: return in[0].part[0];
-    case BALE_WORD_PART_Y: return in[0].part[1];
-    case BALE_WORD_PART_Z: return in[0].part[2];
     case BALE_WORD_PI: return M_PI;
-    case BALE_WORD_ID: return (double)reference->id;
-    case BALE_WORD_STEP: return reference->step;
-    case BALE_WORD_TIME: return reference->time;
-    case BALE_WORD_STOPPED: return reference->stopped;
-    case BALE_WORD_TRAVELLED: return reference->travelled;
     case BALE_WORD_SELECT: return x[0] != 0 ? x[1] : x[2];
     case BALE_WORD_ABS: return fabs(x[0]);
     case BALE_WORD_SQRT: return sqrt(x[0]);
@@ -106,13 +97,33 @@ static double number(const bale_reference *reference, const bale_node *node, con
     case BALE_WORD_ATAN2: return bale_scalar_atan2(x[0], x[1]);
     case BALE_WORD_DEGREES: return x[0] / M_PI * 180;
     case BALE_WORD_RADIANS: return x[0] / 180 * M_PI;
+    default: return NAN;
+    }
+}
+
+/* The words that give a number, and those that act on each part of a vector alike. */
+static double number(const bale_reference *reference, const bale_node *node, const bale_triple *in, const double *x)
+{
+    const int first_width = reference->syntax->nodes[node->arguments[0]].width;
+    switch (node->word) {
+    case BALE_WORD_LITERAL: return node->literal;
+    case BALE_WORD_EQUAL: return equal(in, first_width);
+    case BALE_WORD_NOT_EQUAL: return !equal(in, first_width);
+    case BALE_WORD_PART_X: return in[0].part[0];
+    case BALE_WORD_PART_Y: return in[0].part[1];
+    case BALE_WORD_PART_Z: return in[0].part[2];
+    case BALE_WORD_ID: return (double)reference->id;
+    case BALE_WORD_STEP: return reference->step;
+    case BALE_WORD_TIME: return reference->time;
+    case BALE_WORD_STOPPED: return reference->stopped;
+    case BALE_WORD_TRAVELLED: return reference->travelled;
     case BALE_WORD_DOT: return bale_triple_dot(in[0], in[1]);
     case BALE_WORD_LENGTH: return bale_triple_length(in[0]);
     case BALE_WORD_DISTANCE: return bale_triple_length(bale_triple_mix(1, in[0], -1, in[1]));
     case BALE_WORD_UNIFORM: return uniform(reference, node->site, x[0], x[1]);
     case BALE_WORD_NORMAL: return x[0] + x[1] * bale_reference_normal(reference, node->site);
     case BALE_WORD_EXPONENTIAL: return x[0] * bale_reference_exponential(reference, node->site);
-    default: return NAN;
+    default: return bale_scalar_word(node->word, x);
     }
 }
 

@@ -1,83 +1,83 @@
 #include "reference/lsystem.h"
 
 #include "base/memory.h"
+#include "reference/derivation.h"
 #include "reference/geometry.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { LONGEST_STRING = 1 << 27, PALETTE = 256 };
-
-typedef struct {
-    uint32_t *modules;
-    size_t length;
-} string;
-
-static bale_status append(string *s, bale_range modules)
-{
-    if (s->length + bale_count_of(modules) > LONGEST_STRING)
-        return bale_fail(BALE_EMEMORY, "the reference holds the whole string, and at most %d modules", LONGEST_STRING);
-    for (uint32_t i = modules.first; i < modules.end; i++)
-        BALE_APPEND(s->modules, s->length, i);
-    return BALE_OK;
-}
-
-static bale_status rewrite(const bale_system *system, bale_rule_kind kind, string *s)
-{
-    string next = {0};
-    bale_status status = BALE_OK;
-    for (size_t i = 0; i < s->length && status == BALE_OK; i++) {
-        const bale_rule *rule = bale_rule_for(system, &system->grammar->modules[s->modules[i]], kind);
-        status = append(&next, rule ? rule->successor : (bale_range){s->modules[i], s->modules[i] + 1});
-    }
-    free(s->modules);
-    *s = next;
-    return status;
-}
-
-static bale_status derive(const bale_system *system, string *s)
-{
-    BALE_TRY(append(s, system->grammar->axiom));
-    for (int64_t step = 0; step < system->depths[BALE_PRODUCTION]; step++) {
-        BALE_TRY(rewrite(system, BALE_PRODUCTION, s));
-        for (int64_t pass = 0; pass < system->depths[BALE_DECOMPOSITION]; pass++)
-            BALE_TRY(rewrite(system, BALE_DECOMPOSITION, s));
-    }
-    for (int64_t pass = 0; pass < system->depths[BALE_HOMOMORPHISM]; pass++)
-        BALE_TRY(rewrite(system, BALE_HOMOMORPHISM, s));
-    return BALE_OK;
-}
+enum { PALETTE = 256 };
 
 typedef struct {
     bale_pose pose;
-    double second_heading, step, sense, width, color;
+    double second_heading, step, sense, width, color, elasticity;
     int64_t joint; /* the segment at whose end it stands, or -1 */
     bool new_line;
 } turtle;
 
 typedef struct {
+    turtle saved;
+    bale_span at;
+} open_branch;
+
+typedef struct {
+    bale_polygon polygon; /* its first vertex is among the walker's corners */
+    bale_span at;
+} open_polygon;
+
+typedef struct {
     const bale_system *system;
     bale_picture *picture;
     turtle now;
-    turtle *saved;
-    bale_polygon *open;
+    open_branch *branches;
+    open_polygon *open;
     bale_triple *corners; /* of the open polygons */
-    size_t saved_count, open_count, corner_count;
+    size_t branch_count, open_count, corner_count;
 } walker;
 
-static bale_status mark_vertex(walker *w)
+static void note_depth(walker *w) { w->picture->deepest = BALE_MAX(w->picture->deepest, (uint32_t)w->branch_count); }
+
+static bale_status start_branch(walker *w, bale_span at)
 {
-    if (w->open_count > 0)
-        BALE_APPEND(w->corners, w->corner_count, w->now.pose.position);
+    BALE_APPEND(w->branches, w->branch_count, ((open_branch){w->now, at}));
+    w->now.new_line = true;
     return BALE_OK;
 }
 
-static bale_status close_polygon(walker *w)
+static bale_status end_branch(walker *w, bale_span at)
+{
+    if (w->branch_count == 0)
+        return bale_source_fail(&w->system->grammar->source, at, "in the derived string, this ']' closes no '['");
+    w->now = w->branches[--w->branch_count].saved;
+    return BALE_OK;
+}
+
+static bale_status start_polygon(walker *w, bale_span at)
+{
+    const bale_polygon polygon = {w->corner_count, 0, w->picture->segment_count, w->now.color,
+                                  (int32_t)w->branch_count};
+    note_depth(w);
+    BALE_APPEND(w->open, w->open_count, ((open_polygon){polygon, at}));
+    return BALE_OK;
+}
+
+static bale_status mark_vertex(walker *w)
 {
     if (w->open_count == 0)
         return BALE_OK;
+    note_depth(w);
+    BALE_APPEND(w->corners, w->corner_count, w->now.pose.position);
+    return BALE_OK;
+}
+
+static bale_status end_polygon(walker *w, bale_span at)
+{
+    if (w->open_count == 0)
+        return bale_source_fail(&w->system->grammar->source, at, "in the derived string, this '}' closes no '{'");
+    note_depth(w);
     bale_picture *picture = w->picture;
-    bale_polygon polygon = w->open[--w->open_count];
+    bale_polygon polygon = w->open[--w->open_count].polygon;
     const size_t first_corner = polygon.first_vertex;
     polygon.first_vertex = picture->vertex_count;
     polygon.vertex_count = w->corner_count - first_corner;
@@ -88,33 +88,65 @@ static bale_status close_polygon(walker *w)
     return BALE_OK;
 }
 
-static bale_status forward(walker *w, bale_meaning meaning, double distance)
+static void bend(const bale_system *system, turtle *t)
+{
+    const bale_triple tropism = {{system->tropism[0], system->tropism[1], system->tropism[2]}};
+    const bale_triple axis = bale_triple_cross(t->pose.heading, tropism);
+    const double radians = fmax(-1, fmin(1, t->elasticity * bale_triple_length(axis)));
+    bale_pose_rotate(&t->pose, axis, radians / M_PI * 180);
+}
+
+static void level(const bale_grammar *grammar, bale_pose *pose)
+{
+    bale_triple vertical = {{0}};
+    vertical.part[bale_vertical_of(grammar)] = 1;
+    const bale_triple across = bale_triple_cross(vertical, pose->heading);
+    if (bale_triple_length(across) < BALE_NEARLY_VERTICAL)
+        return;
+    pose->left = bale_triple_normalize(across);
+    pose->up = bale_triple_cross(pose->heading, pose->left);
+}
+
+static bale_status add_segment(walker *w, bale_triple start)
 {
     turtle *t = &w->now;
     bale_picture *picture = w->picture;
+    const int64_t count = (int64_t)picture->segment_count;
+    const bool starts_line = t->new_line || t->joint < 0 || t->joint != count - 1;
+    const bale_segment segment = {{start, t->pose.position},
+                                  {t->joint < 0 ? t->width : picture->segments[t->joint].widths[1], t->width},
+                                  t->color,
+                                  (int32_t)w->branch_count,
+                                  starts_line,
+                                  count ? picture->segments[count - 1].line + starts_line : 0,
+                                  t->joint};
+    t->joint = count;
+    t->new_line = false;
+    note_depth(w);
+    BALE_APPEND(picture->segments, picture->segment_count, segment);
+    return BALE_OK;
+}
+
+static bale_status forward(walker *w, bale_meaning meaning, double steps)
+{
+    const bale_system *system = w->system;
+    turtle *t = &w->now;
     const bale_triple second = {{bale_scalar_cos(t->second_heading), bale_scalar_sin(t->second_heading), 0}};
     const bale_triple start = t->pose.position;
-    t->pose.position =
-        bale_triple_mix(1, start, distance * t->step, meaning >= BALE_SECOND_DRAW ? second : t->pose.heading);
+    const double distance = steps * t->step;
+    if (!system->grammar->bends_after)
+        bend(system, t);
+    t->pose.position = bale_triple_mix(1, start, distance, meaning >= BALE_SECOND_DRAW ? second : t->pose.heading);
+    if (system->grammar->bends_after)
+        bend(system, t);
     if (meaning == BALE_DRAW || meaning == BALE_MOVE)
         BALE_TRY(mark_vertex(w));
     if (meaning != BALE_DRAW && meaning != BALE_DRAW_ONLY && meaning != BALE_SECOND_DRAW) {
         t->joint = -1;
         return BALE_OK;
     }
-    const int64_t count = (int64_t)picture->segment_count;
-    const bool starts_line = t->new_line || t->joint < 0 || t->joint != count - 1;
-    const bale_segment segment = {{start, t->pose.position},
-                                  {t->joint < 0 ? t->width : picture->segments[t->joint].widths[1], t->width},
-                                  t->color,
-                                  (int32_t)w->saved_count,
-                                  starts_line,
-                                  count ? picture->segments[count - 1].line + starts_line : 0,
-                                  t->joint};
-    t->joint = count;
-    t->new_line = false;
-    BALE_APPEND(picture->segments, picture->segment_count, segment);
-    return BALE_OK;
+    w->picture->length += fabs(distance);
+    return add_segment(w, start);
 }
 
 static void turn(const bale_system *system, turtle *t, bale_meaning meaning, const double *argument)
@@ -139,9 +171,18 @@ static void turn(const bale_system *system, turtle *t, bale_meaning meaning, con
     }
 }
 
-static void recolor(const bale_system *system, turtle *t, bale_meaning meaning, const double *argument)
+static void resize(walker *w, bale_meaning meaning, const double *argument)
 {
-    const double step = meaning == BALE_NEXT_COLOR ? system->color_step : -system->color_step;
+    const double step = bale_scalar_f32(meaning == BALE_WIDER ? w->system->width_step : -w->system->width_step);
+    w->picture->has_radius |= argument || step != 0;
+    w->now.width = argument ? *argument : w->now.width + step;
+}
+
+static void recolor(walker *w, bale_meaning meaning, const double *argument)
+{
+    turtle *t = &w->now;
+    const double step = bale_scalar_f32(meaning == BALE_NEXT_COLOR ? w->system->color_step : -w->system->color_step);
+    w->picture->has_color |= argument || step != 0;
     t->new_line |= argument || step != 0;
     if (!argument || meaning < BALE_PALETTE_SET) {
         t->color = argument ? *argument : t->color + step;
@@ -155,44 +196,89 @@ static void recolor(const bale_system *system, turtle *t, bale_meaning meaning, 
         t->color = meaning == BALE_PALETTE_UP ? 1 : PALETTE - 1;
 }
 
-static bale_status obey(walker *w, const bale_module *module)
+/* The one parameter that the turtle reads, or NULL. */
+static const double *argument_of(const bale_derived_string *s, size_t at)
 {
-    const bale_system *system = w->system;
-    const bale_meaning meaning = system->grammar->letters[module->letter].meaning;
-    const double *argument = bale_count_of(module->arguments) ? &system->values[module->arguments.first] : NULL;
+    const uint32_t arity = bale_derived_arity(s, at);
+    if (arity == 0)
+        return NULL;
+    const double *parameters = &s->parameters[s->modules[at].first_parameter];
+    switch (bale_derived_letter(s, at)->meaning) {
+    case BALE_INERT:
+    case BALE_TURN_AROUND:
+    case BALE_PUSH:
+    case BALE_POP:
+    case BALE_OPEN_POLYGON:
+    case BALE_CLOSE_POLYGON:
+    case BALE_VERTEX:
+    case BALE_LEVEL:
+    case BALE_CUT:
+    case BALE_REVERSE:
+    case BALE_DECORATION:
+    case BALE_UNSUPPORTED: return NULL;
+    case BALE_SET_ELASTICITY: return &parameters[arity - 1];
+    default: return parameters;
+    }
+}
+
+static bale_status obey(walker *w, const bale_letter *letter, const double *argument, bale_span at)
+{
+    const bale_grammar *grammar = w->system->grammar;
+    const bale_meaning meaning = letter->meaning;
+    const double amount = argument ? *argument : 1;
     turtle *t = &w->now;
+    if (!isfinite(amount))
+        return bale_source_fail(&grammar->source, at,
+                                "in the derived string, a '%s' such as this has a parameter that is not finite",
+                                letter->name);
     switch (meaning) {
     case BALE_DRAW:
     case BALE_DRAW_ONLY:
     case BALE_MOVE:
     case BALE_MOVE_ONLY:
     case BALE_SECOND_DRAW:
-    case BALE_SECOND_MOVE: return forward(w, meaning, argument ? *argument : 1);
-    case BALE_PUSH:
-        BALE_APPEND(w->saved, w->saved_count, *t);
-        t->new_line = true;
-        break;
-    case BALE_POP: *t = w->saved_count ? w->saved[--w->saved_count] : *t; break;
-    case BALE_OPEN_POLYGON:
-        BALE_APPEND(w->open, w->open_count,
-                    ((bale_polygon){w->corner_count, 0, w->picture->segment_count, t->color, (int32_t)w->saved_count}));
-        break;
-    case BALE_CLOSE_POLYGON: return close_polygon(w);
+    case BALE_SECOND_MOVE: return forward(w, meaning, amount);
+    case BALE_DRAW_BACK: return forward(w, BALE_DRAW, -amount);
+    case BALE_PUSH: return start_branch(w, at);
+    case BALE_POP: return end_branch(w, at);
+    case BALE_OPEN_POLYGON: return start_polygon(w, at);
+    case BALE_CLOSE_POLYGON: return end_polygon(w, at);
     case BALE_VERTEX: return mark_vertex(w);
-    case BALE_WIDER: t->width = argument ? *argument : t->width + system->width_step; break;
-    case BALE_THINNER: t->width = argument ? *argument : t->width - system->width_step; break;
+    case BALE_WIDER:
+    case BALE_THINNER: resize(w, meaning, argument); break;
     case BALE_NEXT_COLOR:
     case BALE_PREVIOUS_COLOR:
     case BALE_PALETTE_SET:
     case BALE_PALETTE_UP:
-    case BALE_PALETTE_DOWN: recolor(system, t, meaning, argument); break;
+    case BALE_PALETTE_DOWN: recolor(w, meaning, argument); break;
+    case BALE_LEVEL: level(grammar, &t->pose); break;
+    case BALE_SET_ELASTICITY: t->elasticity = argument ? *argument : t->elasticity; break;
     case BALE_REVERSE: t->sense = -t->sense; break;
-    case BALE_SCALE: t->step *= argument ? *argument : 1; break;
+    case BALE_SCALE: t->step *= amount; break;
     case BALE_INERT:
-    case BALE_DECORATION:
-    case BALE_UNSUPPORTED: break;
-    default: turn(system, t, meaning, argument);
+    case BALE_CUT:
+    case BALE_DECORATION: break;
+    case BALE_UNSUPPORTED:
+        return bale_source_fail(&grammar->source, at, "'%s' would change the drawing, and is not supported",
+                                letter->name);
+    default: turn(w->system, t, meaning, argument);
     }
+    return BALE_OK;
+}
+
+static bale_status walk(walker *w, const bale_derived_string *s)
+{
+    const bale_source *source = &s->grammar->source;
+    for (size_t i = 0; i < s->length; i++)
+        BALE_TRY(obey(w, bale_derived_letter(s, i), argument_of(s, i), bale_derived_origin(s, i)->at));
+    if (w->branch_count > 0)
+        return bale_source_fail(source, w->branches[w->branch_count - 1].at,
+                                "in the derived string, this '[' is never closed");
+    if (w->open_count > 0)
+        return bale_source_fail(source, w->open[w->open_count - 1].at,
+                                "in the derived string, a '{' such as this is never closed");
+    for (int i = 0; i < 3; i++)
+        w->picture->end[i] = w->now.pose.position.part[i];
     return BALE_OK;
 }
 
@@ -208,13 +294,14 @@ bale_status bale_reference_draw(const bale_system *system, bale_picture *picture
                         .sense = 1,
                         .width = system->width,
                         .color = system->color,
+                        .elasticity = system->elasticity,
                         .joint = -1}};
-    string s = {0};
-    bale_status status = derive(system, &s);
-    for (size_t i = 0; i < s.length && status == BALE_OK; i++)
-        status = obey(&w, &system->grammar->modules[s.modules[i]]);
-    free(s.modules);
-    free(w.saved);
+    bale_derived_string s;
+    bale_status status = bale_reference_derive(system, &s);
+    if (status == BALE_OK)
+        status = walk(&w, &s);
+    bale_derived_free(&s);
+    free(w.branches);
     free(w.open);
     free(w.corners);
     return status;

@@ -25,9 +25,12 @@ typedef struct {
     bale_polygon *polygons; /* in the order in which they close */
     bale_triple *vertices;
     size_t segment_count, polygon_count, vertex_count;
+    double length, end[3];      /* of all the segments; and where the turtle ends */
+    uint32_t deepest;           /* of the segments and of the commands that make polygons */
+    bool has_radius, has_color; /* whether any command changes them */
 } bale_picture;
 
-/* Its brackets and braces must pair. Free the picture even if this fails. */
+/* Free the picture even if this fails. */
 bale_status bale_reference_draw(const bale_system *system, bale_picture *picture);
 void bale_picture_free(bale_picture *picture);
 

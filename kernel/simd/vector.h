@@ -76,6 +76,17 @@ BALE_INLINE vreal v_broadcast(real x) { return V(set1)(x); }
 BALE_INLINE vreal v_splat(double x) { return v_broadcast((real)x); }
 BALE_INLINE vreal v_sqrt(vreal x) { return V(sqrt)(x); }
 
+BALE_INLINE vreal v_to_f32(vreal x)
+{
+#if BALE_REAL_BITS == 32
+    return x;
+#elif defined(SIMDE_X86_AVX512F_NATIVE)
+    return _mm512_cvtps_pd(_mm512_cvtpd_ps(x));
+#else
+    return V_PREFIXED(cvtps_pd)(V_PREFIXED(cvtpd_ps)(x));
+#endif
+}
+
 /* Keeps the compiler from loading a value again at each use. */
 BALE_INLINE vreal v_in_register(vreal x)
 {

@@ -15,6 +15,10 @@ typedef struct {
 } bale_lowering;
 
 bale_parts bale_lower_expression(bale_lowering *lowering, bale_expression expression);
+
+/* A word that reads nothing but the numbers `x`. */
+bale_value bale_lower_arithmetic(bale_builder *b, const bale_node *node, const bale_value *x);
+
 bale_parts bale_lower_load(bale_lowering *lowering, uint32_t column, int width);
 
 /* A direction that is the same for the whole run is normalised in f64, as it may be too long or short for f32. */

@@ -51,19 +51,36 @@ static bale_status note_use(bale_program *program, const bale_ir *ir)
     return BALE_OK;
 }
 
-bale_status bale_program_assemble(bale_program *program, bale_ir *ir)
+static bale_status begin_assembly(bale_program *program, bale_ir *ir)
 {
     *program = (bale_program){.value_count = ir->value_count, .column_count = ir->column_count};
     BALE_TRY(take_setup(program, ir));
     bale_ir_prune(ir);
-    BALE_TRY(bale_ir_hoist(ir));
-    bale_ir_fuse(ir);
-    BALE_TRY(note_use(program, ir));
-    BALE_TRY(bale_allocate_registers(program, ir));
+    return BALE_OK;
+}
 
+static bale_status end_assembly(bale_program *program, bale_ir *ir)
+{
+    BALE_TRY(bale_allocate_registers(program, ir));
     program->code = ir->code;
     program->code_count = ir->code_count;
     ir->code = NULL;
+    return BALE_OK;
+}
+
+bale_status bale_program_assemble_straight(bale_program *program, bale_ir *ir)
+{
+    BALE_TRY(begin_assembly(program, ir));
+    return end_assembly(program, ir);
+}
+
+bale_status bale_program_assemble(bale_program *program, bale_ir *ir)
+{
+    BALE_TRY(begin_assembly(program, ir));
+    BALE_TRY(bale_ir_hoist(ir));
+    bale_ir_fuse(ir);
+    BALE_TRY(note_use(program, ir));
+    BALE_TRY(end_assembly(program, ir));
     bale_section section = BALE_SECTION_START;
     for (uint32_t i = 0; i + 1 < program->code_count; i++) {
         program->meets_walls |= bale_meets_walls(&program->code[i]);

@@ -36,6 +36,9 @@ typedef struct {
 
 /* Optimises the IR and takes its code. Free the program even if this fails. */
 bale_status bale_program_assemble(bale_program *program, bale_ir *ir);
+
+/* The same for code with no loop and no motion, and any number of sections. It has no entries and no uses. */
+bale_status bale_program_assemble_straight(bale_program *program, bale_ir *ir);
 void bale_program_free(bale_program *program);
 
 /* Computes the constant and bound entries of values[value_count]. */

@@ -17,16 +17,17 @@ typedef struct bale_file_info {
     bale_precision precision;
     bool is_fractal, complete;
     int64_t parts;
+    uint64_t seed;
     bale_parameter *parameters;
     size_t parameter_count;
     /* Of a swarm. */
     int64_t turtles, steps, every;
     int64_t kept;                   /**< 0 if the file has only statistics */
     int64_t frames, planned_frames; /**< these differ if the run did not finish */
-    uint64_t seed, first_id;
+    uint64_t first_id;
     double timestep;
     /* Of a fractal. */
-    char *dialect, *entry, *view_text; /**< the last two may be empty */
+    char *dialect, *method, *entry, *view_text; /**< the last two may be empty */
     int64_t depth, first_segment, segments, all_segments, polygons, points;
     double angle;
 } bale_file_info;

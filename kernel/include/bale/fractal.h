@@ -8,6 +8,14 @@
 
 typedef struct bale_fractal bale_fractal;
 
+/** How a fractal is drawn. All give the same segments in the same order, apart from rounding. */
+typedef enum bale_method {
+    BALE_METHOD_AUTO = 0,   /**< the fastest that the grammar allows */
+    BALE_METHOD_INSTANCING, /**< each different subtree is derived once, and copies of it are placed */
+    BALE_METHOD_BATCHES,    /**< many subtrees are derived side by side, one to a lane */
+    BALE_METHOD_STRING      /**< the whole string is held and rewritten */
+} bale_method;
+
 /** Start from bale_fractal_defaults(): later versions may add members. */
 typedef struct bale_fractal_options {
     int64_t depth; /**< BALE_FROM_MODEL by default */
@@ -19,6 +27,10 @@ typedef struct bale_fractal_options {
     bale_precision precision; /**< of the points and radii; f32 by default */
     bale_backend backend;
     int threads; /**< 0 for OpenMP's default; with 1, OpenMP is never called */
+    bool has_seed;
+    uint64_t seed; /**< in place of the model's */
+    bale_method method;
+    bool may_estimate; /**< rather than take long to count. A fractal with an estimated plan cannot be drawn. */
 } bale_fractal_options;
 
 /** What a fractal holds, within its range. */
@@ -34,6 +46,10 @@ typedef struct bale_fractal_plan {
     bale_precision precision;
     bale_backend backend;
     int threads;
+    uint64_t seed;
+    bale_method method;
+    const char *reason; /**< for the method; it is never freed */
+    bool is_estimate;   /**< if so, the counts are from a sample, and the length and the end are NaN */
 } bale_fractal_plan;
 
 /** Arrays for a drawing. Cells are the lines, in the order of the string, and then the polygons. A cell's points are
@@ -68,7 +84,11 @@ typedef struct bale_fractal_sink {
 
 BALE_API bale_fractal_options bale_fractal_defaults(void);
 
-/** Takes time and memory by the depth, not by the segments. options may be NULL. The caller frees *fractal. */
+/** "instancing", "batches" or "string", or NULL past the last. */
+BALE_API const char *bale_method_name(bale_method method);
+
+/** With instancing, this takes time and memory by the depth. The other methods go through the whole fractal to count
+ * it. options may be NULL. The caller frees *fractal. */
 BALE_API bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_options *options,
                                          bale_fractal **fractal);
 
@@ -78,8 +98,8 @@ BALE_API void bale_fractal_free(bale_fractal *fractal);
 /** The fractal owns it. */
 BALE_API const bale_fractal_plan *bale_fractal_plan_of(const bale_fractal *fractal);
 
-/** These need no drawing. Bounds are xmin, xmax, ymin and so on, and the support is a farthest point along a direction.
- *  Both are NaN if nothing is drawn. BALE_EUNSUPPORTED means that the search would take too long. */
+/** With instancing, these need no drawing. Bounds are xmin, xmax, ymin and so on, and the support is a farthest point
+ * along a direction. Both are NaN if nothing is drawn. BALE_EUNSUPPORTED means that the search would take too long. */
 BALE_API bale_status bale_fractal_bounds(const bale_fractal *fractal, double bounds[6]);
 BALE_API bale_status bale_fractal_support(const bale_fractal *fractal, const double direction[3], double point[3]);
 
@@ -89,7 +109,8 @@ BALE_API bale_status bale_fractal_draw(const bale_fractal *fractal, const bale_f
 /** Draws into arrays of the plan's sizes. Any may be NULL, apart from the points. */
 BALE_API bale_status bale_fractal_fill(const bale_fractal *fractal, const bale_drawing *drawing);
 
-/** Writes the derived string and a line end, in memory that grows only with the depth. */
+/** Writes the derived string and a line end, in memory that grows only with the depth unless the rules need
+ *  the whole string. */
 BALE_API bale_status bale_grammar_expand(const bale_grammar *grammar, const bale_fractal_options *options, FILE *out);
 
 #endif

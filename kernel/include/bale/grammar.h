@@ -2,12 +2,16 @@
 #ifndef BALE_GRAMMAR_H
 #define BALE_GRAMMAR_H
 
-#include <bale/status.h>
-#include <stddef.h>
+#include <bale/swarm.h>
 
 typedef struct bale_grammar bale_grammar;
 
-typedef enum bale_dialect { BALE_DIALECT_AUTO = 0, BALE_DIALECT_CPFG, BALE_DIALECT_FRACTINT } bale_dialect;
+typedef enum bale_dialect {
+    BALE_DIALECT_AUTO = 0,
+    BALE_DIALECT_CPFG,
+    BALE_DIALECT_FRACTINT,
+    BALE_DIALECT_LOGO
+} bale_dialect;
 
 /** All zero gives the defaults. */
 typedef struct bale_grammar_options {
@@ -17,6 +21,10 @@ typedef struct bale_grammar_options {
     /** If `entry` is needed but NULL, this is called with each name before the call fails. May be NULL. */
     void (*list_entry)(void *context, const char *name);
     void *context;
+    /** In place of #defines. Only one that is a plain number, and that no #if reads, can also be set after compiling.
+     */
+    const bale_parameter *parameters;
+    size_t parameter_count;
 } bale_grammar_options;
 
 /** name stands for the file in messages. options may be NULL. The caller frees *grammar. */
@@ -30,7 +38,7 @@ BALE_API void bale_grammar_free(bale_grammar *grammar);
 /** A warning about the text, or NULL past the last one. The grammar owns it. */
 BALE_API const char *bale_grammar_warning(const bale_grammar *grammar, size_t index);
 
-/** "cpfg" or "fractint", or NULL past the last. */
+/** "cpfg", "fractint" or "logo", or NULL past the last. */
 BALE_API const char *bale_dialect_name(bale_dialect dialect);
 
 #endif

@@ -1,0 +1,92 @@
+#include "fractal/deriver.h"
+
+bale_status bale_deriver_prepare(bale_deriver *deriver, const bale_rules *rules, bale_backend backend)
+{
+    *deriver = (bale_deriver){.rules = rules, .level = -1};
+    return bale_rule_machine_prepare(&deriver->machine, &rules->compiled, rules->bound,
+                                     backend == BALE_BACKEND_REFERENCE ? BALE_BACKEND_PORTABLE : backend);
+}
+
+void bale_deriver_enter(bale_deriver *deriver, int64_t level)
+{
+    const bale_rules *rules = deriver->rules;
+    if (level == deriver->level)
+        return;
+    const bale_pass pass = bale_pass_at(rules, level);
+    for (uint32_t i = 0; pass.globals != deriver->pass.globals && i < rules->system.grammar->global_count; i++)
+        bale_rule_machine_share(&deriver->machine, rules->compiled.first_global + i, pass.globals[i]);
+    deriver->level = level;
+    deriver->pass = pass;
+    deriver->machine.key = pass.key;
+}
+
+/* Each weighted rule that applies takes over by its share of the weights so far, which leaves each its share of all. */
+void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, const uint16_t *places,
+                   bale_choice *choices)
+{
+    const bale_rule_machine *machine = &deriver->machine;
+    const bale_rule *rule = &deriver->rules->system.grammar->rules[number];
+    double one = 1;
+    bale_rule_machine_run(machine, machine->compiled->entries[number].test, BALE_ALL_RESULTS, count);
+    const bale_column scores =
+        bale_is_sure(rule) ? (bale_column){&one, 0} : bale_result_column(machine, BALE_RESULT_SCORE);
+    const bale_column draws = bale_result_column(machine, BALE_RESULT_DRAW);
+    for (size_t i = 0; !rule->weight.end && i < count; i++) {
+        bale_choice *choice = &choices[places ? places[i] : i];
+        choice->rule |= (number + 1) & -(uint32_t)((choice->rule == 0) & (bale_lane_of(scores, i) > 0));
+    }
+    for (size_t i = 0; rule->weight.end && i < count; i++) {
+        bale_choice *choice = &choices[places ? places[i] : i];
+        const double score = bale_lane_of(scores, i);
+        const double weight = score > 0 && bale_may_take(rule, choice) ? score : 0;
+        choice->weights += weight;
+        const uint32_t takes = -(uint32_t)(bale_lane_of(draws, i) * choice->weights < weight);
+        choice->rule = (choice->rule & ~takes) | ((number + 1) & takes);
+    }
+}
+
+static void evaluate_successor(const bale_deriver *deriver, uint32_t number, double *arguments)
+{
+    const bale_system *system = &deriver->rules->system;
+    const bale_rule_program *compiled = deriver->machine.compiled;
+    const bale_range range = bale_arguments_of(system->grammar, bale_rule_numbered(system->grammar, number)->successor);
+    bale_rule_machine_run(&deriver->machine, compiled->entries[number].successor, BALE_ALL_RESULTS, 1);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const uint32_t result = compiled->result_of[i];
+        *arguments++ = result == BALE_NO_RESULT ? system->values[i]
+                                                : bale_lane_of(bale_result_column(&deriver->machine, result), 0);
+    }
+}
+
+const bale_rule *bale_rewrite_term(bale_deriver *deriver, bale_term term, int64_t *level, double *arguments)
+{
+    const bale_rules *rules = deriver->rules;
+    const bale_form_facts *facts = &rules->forms[term.form];
+    const uint64_t ids[BALE_WIDEST_VECTOR / sizeof(uint64_t)] = {term.id};
+    deriver->machine.ids = ids;
+    bale_choice choice = {0};
+    for (*level = bale_next_level(rules, term.form, *level); *level > 0;
+         *level = bale_next_level(rules, term.form, bale_level_after_failure(rules, *level))) {
+        bale_deriver_enter(deriver, *level);
+        for (uint32_t k = 0; k < facts->arity; k++)
+            *bale_own_formal(&deriver->machine, k) = term.values[k];
+        const bale_range candidates = facts->rules[deriver->pass.kind];
+        for (uint32_t i = candidates.first; i < candidates.end; i++)
+            if (bale_may_take(&rules->system.grammar->rules[rules->order[i]], &choice))
+                bale_try_rule(deriver, rules->order[i], 1, NULL, &choice);
+        if (choice.rule) {
+            evaluate_successor(deriver, choice.rule - 1, arguments);
+            break;
+        }
+    }
+    deriver->machine.ids = NULL;
+    return choice.rule ? &rules->system.grammar->rules[choice.rule - 1] : NULL;
+}
+
+void bale_evaluate_axiom(bale_deriver *deriver, double *arguments)
+{
+    static const uint64_t ids[BALE_WIDEST_VECTOR / sizeof(uint64_t)] = {0};
+    deriver->machine.ids = ids;
+    bale_deriver_enter(deriver, 0);
+    evaluate_successor(deriver, deriver->rules->system.grammar->rule_count, arguments);
+}

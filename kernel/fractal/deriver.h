@@ -1,0 +1,50 @@
+/* Applies rules to modules whose parameters are at hand, a tile of them or one alone. Each thread has its own. */
+#ifndef BALE_FRACTAL_DERIVER_H
+#define BALE_FRACTAL_DERIVER_H
+
+#include "fractal/rules.h"
+#include "vm/rule_machine.h"
+
+typedef struct {
+    const bale_rules *rules;
+    bale_rule_machine machine;
+    int64_t level;
+    bale_pass pass;
+} bale_deriver;
+
+/* Free it even if this fails. */
+bale_status bale_deriver_prepare(bale_deriver *deriver, const bale_rules *rules, bale_backend backend);
+static inline void bale_deriver_free(bale_deriver *deriver) { bale_rule_machine_free(&deriver->machine); }
+
+/* Turns to the pass at a level. */
+void bale_deriver_enter(bale_deriver *deriver, int64_t level);
+
+/* Which rule a module has so far, as its rules are tried in order. */
+typedef struct {
+    uint32_t rule;  /* its number from 1, or 0 */
+    double weights; /* of all that apply; 0 unless the first that did has one */
+} bale_choice;
+
+static inline bool bale_may_take(const bale_rule *rule, const bale_choice *choice)
+{
+    return !choice->rule || (rule->weight.end && choice->weights > 0);
+}
+
+/* Tries a rule on the modules whose formals the machine has. Lane i is for choices[places[i]], or choices[i]. */
+void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, const uint16_t *places,
+                   bale_choice *choices);
+
+typedef struct {
+    uint32_t form;
+    uint64_t id;
+    const double *values;
+} bale_term;
+
+/* The rule that next rewrites a module with no regard to context, or NULL. It lowers *level to that of the rule, and
+ * writes all the arguments of its successor. */
+const bale_rule *bale_rewrite_term(bale_deriver *deriver, bale_term term, int64_t *level, double *arguments);
+
+/* Writes all the arguments of the axiom. */
+void bale_evaluate_axiom(bale_deriver *deriver, double *arguments);
+
+#endif

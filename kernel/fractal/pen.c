@@ -1,0 +1,140 @@
+#include "fractal/pen.h"
+
+#include "base/memory.h"
+#include "fractal/fractal.h"
+
+#include <stdlib.h>
+
+enum { PIECE_SEGMENTS = BALE_LARGEST_BLOCK }; /* so that a piece stays in the nearer caches */
+
+const bale_part *bale_part_with(const bale_division *division, uint64_t segment)
+{
+    size_t low = 0;
+    for (size_t high = division->count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(division->parts[middle].first_segment <= segment ? &low : &high) = middle;
+    }
+    return &division->parts[low];
+}
+
+int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line)
+{
+    const bale_part *part = bale_part_with(division, segment);
+    return segment < part->first_segment ? -1 : (int64_t)(part->first_cell + line - part->first_line);
+}
+
+static void *moved(void *array, uint64_t count, size_t size) { return array ? (char *)array + count * size : NULL; }
+
+void bale_pen_begin(bale_pen *pen, bale_piece piece)
+{
+    const bale_drawing *whole = pen->job->arrays;
+    const size_t real_size = bale_real_size(pen->job->fractal->plan.precision);
+    pen->piece = piece;
+    pen->piece.arrays = pen->own;
+    if (whole)
+        pen->piece.arrays = (bale_drawing){moved(whole->points, piece.first_point, 3 * real_size),
+                                           moved(whole->radius, piece.first_point, real_size),
+                                           moved(whole->index, piece.first_point, sizeof(int64_t)),
+                                           moved(whole->starts, piece.first_cell, sizeof(int64_t)),
+                                           moved(whole->depth, piece.first_cell, sizeof(int32_t)),
+                                           moved(whole->color, piece.first_cell, sizeof(int32_t)),
+                                           moved(whole->parent, piece.first_cell, sizeof(int64_t))};
+}
+
+bale_status bale_pen_flush(bale_pen *pen)
+{
+    const bale_piece full = pen->piece;
+    const bale_fractal_sink *sink = pen->job->sink;
+    if (sink && full.point_count + full.cell_count > 0)
+        BALE_TRY(sink->take(sink->context, &full));
+    bale_pen_begin(pen, (bale_piece){.polygons = full.polygons,
+                                     .part = full.part,
+                                     .first_segment = full.first_segment + full.segments,
+                                     .first_point = full.first_point + full.point_count,
+                                     .first_cell = full.first_cell + full.cell_count});
+    return BALE_OK;
+}
+
+bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t spare)
+{
+    const bale_fractal_plan *plan = &job->fractal->plan;
+    *pen = (bale_pen){.job = job, .capacity = SIZE_MAX / 4};
+    bale_clear_bounds(pen->bounds);
+    if (job->arrays)
+        return BALE_OK;
+    const size_t cells = pen->capacity = BALE_MAX(job->piece_segments, PIECE_SEGMENTS) + spare;
+    char *memory = bale_allocate_sparse(cells, 2 * (4 * sizeof(double) + sizeof(int64_t)) + 3 * sizeof(int64_t));
+    if (!memory)
+        return bale_out_of_memory();
+    int64_t *words = (int64_t *)(memory + 8 * cells * sizeof(double));
+    pen->own = (bale_drawing){.points = memory,
+                              .radius = plan->has_radius ? memory + 6 * cells * sizeof(double) : NULL,
+                              .index = job->sink && job->sink->index ? words : NULL,
+                              .starts = words + 2 * cells,
+                              .parent = job->sink && job->sink->parent ? words + 3 * cells : NULL,
+                              .depth = plan->deepest ? (int32_t *)(words + 4 * cells) : NULL,
+                              .color = plan->has_color ? (int32_t *)(words + 4 * cells) + cells : NULL};
+    return BALE_OK;
+}
+
+void bale_pen_close(bale_pen *pen, double bounds[6])
+{
+    for (size_t k = 0; pen->job && k < BALE_COUNT_OF(pen->bounds); k++)
+        bounds[k] = (k % 2 ? fmax : fmin)(bounds[k], pen->bounds[k]);
+    free(pen->own.points);
+}
+
+void bale_pen_enclose(bale_pen *pen, size_t first)
+{
+    const bale_fractal *fractal = pen->job->fractal;
+    if (pen->job->finds_bounds)
+        fractal->kernels->enclose(moved(pen->piece.arrays.points, first, 3 * bale_real_size(fractal->plan.precision)),
+                                  pen->piece.point_count - first, pen->bounds);
+}
+
+bale_status bale_pen_finish(bale_pen *pen)
+{
+    bale_pen_enclose(pen, 0);
+    return bale_pen_flush(pen);
+}
+
+bale_status bale_pen_add_point(bale_pen *pen, const bale_triple *point, double width, uint64_t index)
+{
+    const bale_precision precision = pen->job->fractal->plan.precision;
+    if (pen->piece.point_count == 2 * pen->capacity)
+        BALE_TRY(bale_pen_finish(pen));
+    const bale_drawing *arrays = &pen->piece.arrays;
+    const size_t row = pen->piece.point_count++;
+    for (size_t k = 0; k < 3; k++)
+        bale_real_set(arrays->points, precision, 3 * row + k, point->part[k] + 0);
+    if (arrays->radius)
+        bale_real_set(arrays->radius, precision, row, bale_radius_of(width));
+    if (arrays->index)
+        arrays->index[row] = (int64_t)index;
+    return BALE_OK;
+}
+
+bale_status bale_pen_add_cell(bale_pen *pen, int32_t depth, double color, int64_t parent)
+{
+    if (pen->piece.cell_count == pen->capacity || pen->piece.point_count + 2 > 2 * pen->capacity)
+        BALE_TRY(bale_pen_finish(pen));
+    const bale_drawing *arrays = &pen->piece.arrays;
+    const size_t cell = pen->piece.cell_count++;
+    if (arrays->starts)
+        arrays->starts[cell] = (int64_t)(pen->piece.first_point + pen->piece.point_count);
+    if (arrays->depth)
+        arrays->depth[cell] = depth;
+    if (arrays->color)
+        arrays->color[cell] = bale_color_of(color);
+    if (arrays->parent)
+        arrays->parent[cell] = parent;
+    return BALE_OK;
+}
+
+bale_status bale_pen_add_polygon(bale_pen *pen, const bale_polygon *polygon, const bale_triple *vertices)
+{
+    BALE_TRY(bale_pen_add_cell(pen, polygon->depth, polygon->color, -1));
+    for (size_t i = 0; i < polygon->vertex_count; i++)
+        BALE_TRY(bale_pen_add_point(pen, &vertices[i], 0, polygon->segments_before));
+    return BALE_OK;
+}

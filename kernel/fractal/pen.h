@@ -1,0 +1,89 @@
+/* A drawing's division into parts, and the pens that hand its pieces over. */
+#ifndef BALE_FRACTAL_PEN_H
+#define BALE_FRACTAL_PEN_H
+
+#include "reference/lsystem.h"
+
+#include <bale/fractal.h>
+#include <math.h>
+
+/* Its points are those of its lines and then those of its polygons, and so are its cells. */
+typedef struct {
+    uint64_t first_segment, segments;
+    uint64_t first_line, lines; /* the first has that segment, and counts as in the whole fractal */
+    bool cut;                   /* it was begun before */
+    uint64_t polygons, polygon_points;
+    uint64_t first_point, first_cell;
+    size_t first_stretch; /* if the fractal has a trunk */
+} bale_part;
+
+typedef struct {
+    bale_part *parts;
+    size_t count;
+    uint64_t points, cells;
+} bale_division;
+
+/* The last part that starts at or before a segment. */
+const bale_part *bale_part_with(const bale_division *division, uint64_t segment);
+
+/* The cell that has a segment, given its line; or -1 if that is before the range. */
+int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line);
+
+typedef struct {
+    const bale_fractal *fractal;
+    const bale_division *division;
+    /* One of these, or neither for a rehearsal. */
+    const bale_fractal_sink *sink;
+    const bale_drawing *arrays;
+    /* These may be left out. */
+    size_t piece_segments;
+    void (*progress)(void *context, double segments_done); /* called on the calling thread */
+    void *context;
+    bool finds_bounds;
+    double bounds[6]; /* the result: of the points as drawn, and infinite the wrong way if there are none */
+} bale_draw_job;
+
+/* The piece that one thread is filling. */
+typedef struct {
+    const bale_draw_job *job;
+    bale_piece piece;
+    bale_drawing own; /* its arrays, unless it fills the caller's */
+    size_t capacity;  /* in segments or cells; it has room for twice as many points */
+    double bounds[6];
+} bale_pen;
+
+/* It has room for so many segments more than the job's pieces. Close it even if this fails. */
+bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t spare);
+
+/* Widens the bounds to take in the pen's. */
+void bale_pen_close(bale_pen *pen, double bounds[6]);
+
+/* Starts a piece in a part, at a segment that is in it. */
+void bale_pen_begin(bale_pen *pen, bale_piece piece);
+
+/* Widens the pen's bounds to take in the piece's points from one on, if the job finds bounds. */
+void bale_pen_enclose(bale_pen *pen, size_t first);
+
+/* Hands the piece over, and makes it the next. The second encloses all of it first. */
+bale_status bale_pen_flush(bale_pen *pen);
+bale_status bale_pen_finish(bale_pen *pen);
+
+/* These hand the piece over if it is full. A piece has the first point of each cell that starts in it. */
+bale_status bale_pen_add_point(bale_pen *pen, const bale_triple *point, double width, uint64_t index);
+bale_status bale_pen_add_cell(bale_pen *pen, int32_t depth, double color, int64_t parent);
+bale_status bale_pen_add_polygon(bale_pen *pen, const bale_polygon *polygon, const bale_triple *vertices);
+
+static inline void bale_clear_bounds(double bounds[6])
+{
+    for (size_t k = 0; k < 6; k++)
+        bounds[k] = k % 2 ? -INFINITY : INFINITY;
+}
+
+static inline double bale_radius_of(double width) { return width > 0 ? width / 2 : 0; }
+
+static inline int32_t bale_color_of(double color)
+{
+    return color >= INT32_MAX ? INT32_MAX : color > INT32_MIN ? (int32_t)color : INT32_MIN;
+}
+
+#endif

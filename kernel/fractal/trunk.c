@@ -1,0 +1,153 @@
+/* Derives a trunk, and cuts it into stretches. */
+#include "fractal/stretches.h"
+
+#include "base/memory.h"
+#include "reference/lsystem.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_STRETCHES = 1 << 14,
+    WORK_PER_TRUNK_MODULE = 1024,
+    SHORTEST_TRUNK = 1 << 12,
+    LONGEST_TRUNK = 1 << 21,
+    DEEPEST = 1 << 22
+};
+
+void bale_trunk_free(bale_trunk *trunk)
+{
+    bale_string_free(&trunk->string);
+    free(trunk->stretches);
+    free(trunk->stations);
+}
+
+static bale_status derive(bale_trunk *trunk, bale_rewriter *rewriter, const bale_forecast *forecast)
+{
+    const bale_rules *rules = rewriter->rules;
+    bale_ripeness *ripeness = &trunk->ripeness;
+    ripeness->level = bale_top_level(rules);
+    BALE_TRY(bale_string_of_axiom(&trunk->string, bale_deriver_of(rewriter)));
+    if (!forecast) {
+        BALE_TRY(bale_rewrite_down(rewriter, &trunk->string, &ripeness->level, 0, SIZE_MAX));
+        return rules->has_cut && rules->system.grammar->hides_past_cut ? bale_apply_cuts(rewriter, &trunk->string)
+                                                                       : BALE_OK;
+    }
+    ripeness->bud_level = bale_can_batch(rules) ? forecast->bud_level : 0;
+    ripeness->buds_per_batch = (size_t)ceil((double)rules->grain.batch_work / fmax(forecast->bud_work, 1));
+    const double budget = fmin(fmax(forecast->work / WORK_PER_TRUNK_MODULE, SHORTEST_TRUNK), LONGEST_TRUNK);
+    BALE_TRY(bale_rewrite_down(rewriter, &trunk->string, &ripeness->level, forecast->bud_level, (size_t)budget));
+    bale_ripen(rules, &trunk->string, ripeness);
+    return BALE_OK;
+}
+
+/* The reference keeps where each module came from, and so can say which rule is at fault. */
+static bale_status refuse_unpaired(const bale_rules *rules)
+{
+    bale_picture picture;
+    const bale_status status = bale_reference_draw(&rules->system, &picture);
+    bale_picture_free(&picture);
+    return status != BALE_OK ? status
+                             : bale_source_fail(&rules->system.grammar->source, rules->system.grammar->axiom.at,
+                                                "in the derived string, the brackets or braces do not pair");
+}
+
+/* Rigid modules are as good as finished. */
+static bool is_heavy(const bale_trunk *trunk, const bale_rules *rules, size_t at)
+{
+    return bale_is_growing(rules, &trunk->string, at, trunk->ripeness.level) &&
+           !rules->forms[bale_form_at(&trunk->string, at)].rigid_size;
+}
+
+/* No polygon is open between two stretches. */
+static bale_status cut(bale_trunk *trunk, const bale_rules *rules, double work)
+{
+    const bale_string *string = &trunk->string;
+    double heavy = 0;
+    for (size_t i = 0; work > 0 && i < string->length; i++)
+        heavy += is_heavy(trunk, rules, i);
+    const size_t share = BALE_MAX((size_t)fmin(work / MOST_STRETCHES, 0x1p60), rules->grain.stretch_work);
+    const size_t weight = (size_t)fmin(work / fmax(heavy, 1), 0x1p62);
+    bale_stretch now = {0};
+    size_t depth = 0;
+    size_t polygons = 0;
+    for (size_t i = 0, load = 0; i < string->length; i++) {
+        const bool weighs = work > 0 && is_heavy(trunk, rules, i);
+        if (load >= (weighs || work == 0 ? share : 2 * share + weight) && polygons == 0) {
+            now.end = i;
+            now.pushes = depth - now.depth;
+            BALE_APPEND(trunk->stretches, trunk->count, now);
+            now = (bale_stretch){.first = i, .spine = i, .depth = depth};
+            load = 0;
+        }
+        load += weighs ? 1 + weight : 1;
+        const bale_deed *deed = &rules->forms[bale_form_at(string, i)].deed;
+        depth += (size_t)(deed->verb == BALE_VERB_PUSH) - (deed->verb == BALE_VERB_POP);
+        polygons += (size_t)(deed->mark == BALE_MARK_OPEN) - (deed->mark == BALE_MARK_CLOSE);
+        if (depth == SIZE_MAX || polygons == SIZE_MAX)
+            return refuse_unpaired(rules);
+        if (depth > DEEPEST)
+            return bale_fail(BALE_EMEMORY, "the branches of %s are nested more than 2^22 deep",
+                             rules->system.grammar->source.name);
+        if (depth < now.depth)
+            now = (bale_stretch){now.first, .spine = i + 1, .pops = now.pops + 1, .depth = depth};
+    }
+    now.end = string->length;
+    BALE_APPEND(trunk->stretches, trunk->count, now);
+    return depth || polygons ? refuse_unpaired(rules) : BALE_OK;
+}
+
+static bale_status make_stations(bale_trunk *trunk)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < trunk->count; i++)
+        count += trunk->stretches[i].pops + trunk->stretches[i].pushes + 2;
+    bale_station *next = trunk->stations = calloc(count + 1, sizeof *next);
+    if (!next)
+        return bale_out_of_memory();
+    for (bale_stretch *stretch = trunk->stretches; stretch < trunk->stretches + trunk->count; stretch++) {
+        stretch->entries = next;
+        stretch->exits = next + stretch->pops + 1;
+        next = stretch->exits + stretch->pushes + 1;
+    }
+    return BALE_OK;
+}
+
+bale_status bale_trunk_grow(bale_trunk *trunk, const bale_rules *rules, const bale_forecast *forecast,
+                            const bale_fractal_plan *plan)
+{
+    *trunk = (bale_trunk){0};
+    bale_rewriter rewriter;
+    bale_status status = bale_rewriter_prepare(&rewriter, rules, plan->backend, plan->threads);
+    if (status == BALE_OK)
+        status = derive(trunk, &rewriter, forecast);
+    bale_rewriter_free(&rewriter);
+    BALE_TRY(status);
+    BALE_TRY(cut(trunk, rules, forecast ? forecast->work : 0));
+    return make_stations(trunk);
+}
+
+static uint64_t points_of(const bale_counts *counts) { return counts->segments + counts->lines + counts->vertices; }
+
+void bale_divide_stretches(const bale_trunk *trunk, const bale_division *division)
+{
+    const double share = (double)points_of(&trunk->counts) / (double)division->count;
+    const bale_stretch *end = trunk->stretches + trunk->count;
+    const bale_stretch *next = trunk->stretches;
+    for (size_t i = 0; i < division->count; i++) {
+        bale_part *part = &division->parts[i];
+        const bale_counts first = next < end ? next->before : trunk->counts;
+        *part = (bale_part){.first_segment = first.segments, .first_stretch = (size_t)(next - trunk->stretches)};
+        for (const bale_stretch *own = next; next < end; next++) {
+            if (next > own && i + 1 < division->count && (double)points_of(&next->before) >= share * (double)(i + 1))
+                break;
+            part->cut |= next->joins && next->before.segments == first.segments;
+        }
+        const bale_counts last = next < end ? next->before : trunk->counts;
+        part->segments = last.segments - first.segments;
+        part->first_line = first.lines - part->cut;
+        part->lines = last.lines - part->first_line;
+        part->polygons = last.polygons - first.polygons;
+        part->polygon_points = last.vertices - first.vertices;
+    }
+}

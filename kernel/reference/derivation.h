@@ -1,0 +1,58 @@
+/* The reference's string of modules: how it is derived, and how a pattern is matched in it. */
+#ifndef BALE_REFERENCE_DERIVATION_H
+#define BALE_REFERENCE_DERIVATION_H
+
+#include "model/grammar.h"
+
+typedef struct {
+    uint64_t id;     /* as in simd/stream.h */
+    uint32_t origin; /* the module in the text that made it */
+    uint32_t first_parameter;
+} bale_derived_module;
+
+typedef struct {
+    const bale_grammar *grammar;
+    bale_derived_module *modules;
+    double *parameters;
+    size_t length, parameter_count;
+} bale_derived_string;
+
+static inline const bale_module *bale_derived_origin(const bale_derived_string *s, size_t at)
+{
+    return &s->grammar->modules[s->modules[at].origin];
+}
+
+static inline const bale_letter *bale_derived_letter(const bale_derived_string *s, size_t at)
+{
+    return &s->grammar->letters[bale_derived_origin(s, at)->letter];
+}
+
+static inline uint32_t bale_derived_arity(const bale_derived_string *s, size_t at)
+{
+    return bale_count_of(bale_derived_origin(s, at)->arguments);
+}
+
+static inline double bale_derived_parameter(const bale_derived_string *s, size_t at, uint32_t which)
+{
+    return s->parameters[s->modules[at].first_parameter + which];
+}
+
+static inline double bale_scalar_f32(double value)
+{
+    const volatile float rounded = (float)value; /* GCC 12 may drop a plain pair of casts */
+    return rounded;
+}
+
+/* Gives what the turtle reads. Free the string even if this fails. */
+bale_status bale_reference_derive(const bale_system *system, bale_derived_string *s);
+void bale_derived_free(bale_derived_string *s);
+
+/* Whether a rule's predecessor starts at `at`, within its contexts. If so, `formals` has the parameters of all three.
+ */
+bool bale_reference_match(const bale_derived_string *s, size_t at, const bale_rule *rule,
+                          double formals[BALE_MAX_FORMALS]);
+
+/* The first `]` from `at` on that closes no `[` from there on, or else the string's length. */
+size_t bale_reference_branch_end(const bale_derived_string *s, size_t at);
+
+#endif

@@ -1,0 +1,185 @@
+#include "vm/rule_program.h"
+
+#include "base/memory.h"
+#include "vm/lowering.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const bale_grammar *grammar;
+    bale_rule_program *compiled;
+    bale_builder builder;
+    bale_value *nodes;
+} lowering;
+
+static bale_value lower_name(lowering *l, const bale_node *node, bale_value assigned)
+{
+    bale_builder *b = &l->builder;
+    switch (node->site) {
+    case BALE_NAME_OF_DEFINE: return bale_build_source(b, BALE_OP_INPUT, node->symbol);
+    case BALE_NAME_OF_ARGUMENT: return bale_build_load(b, l->compiled->first_formal + node->symbol);
+    case BALE_NAME_OF_GLOBAL: return bale_build_load(b, l->compiled->first_global + node->symbol);
+    default: return bale_build(b, TO_F32, assigned);
+    }
+}
+
+/* A standard variate, times a scale. */
+static bale_value draw(bale_builder *b, bale_variate variate, uint32_t site, bale_value scale)
+{
+    return bale_build_draw(b, variate, site, scale, scale);
+}
+
+static bale_value lower_normal(bale_builder *b, uint32_t site, bale_value mean, bale_value deviation)
+{
+    const bale_value radius = bale_build(b, SQRT, draw(b, BALE_EXPONENTIAL, site, bale_build_constant(b, 2)));
+    const bale_value cosine = bale_build(b, SINCOS, draw(b, BALE_UNIFORM, site + 1, bale_build_constant(b, 360)));
+    return bale_build(b, MULTIPLY_ADD, bale_build(b, MULTIPLY, radius, cosine), deviation, mean);
+}
+
+static bale_value lower_node(lowering *l, const bale_node *node)
+{
+    bale_builder *b = &l->builder;
+    const bale_value x[] = {l->nodes[node->arguments[0]], l->nodes[node->arguments[1]], l->nodes[node->arguments[2]]};
+    switch (node->word) {
+    case BALE_WORD_NAME: return lower_name(l, node, x[0]);
+    case BALE_WORD_EXPONENTIAL: return draw(b, BALE_EXPONENTIAL, node->site, x[0]);
+    case BALE_WORD_NORMAL: return lower_normal(b, node->site, x[0], x[1]);
+    case BALE_WORD_UNIFORM:
+        if (bale_builder_is(b, x[0], 0))
+            return draw(b, BALE_UNIFORM, node->site, x[1]);
+        return bale_build(b, ADD, x[0], draw(b, BALE_UNIFORM, node->site, bale_build(b, SUBTRACT, x[1], x[0])));
+    default: return bale_lower_arithmetic(b, node, x);
+    }
+}
+
+/* Each section has all of the rule's nodes, and pruning leaves those that it needs. */
+static void lower_nodes(lowering *l, const bale_rule *rule)
+{
+    for (uint32_t i = rule->nodes.first; i < rule->nodes.end; i++)
+        l->nodes[i] = lower_node(l, &l->grammar->nodes[i]);
+}
+
+static void give(lowering *l, uint32_t result, bale_value value)
+{
+    bale_build_store(&l->builder, l->compiled->first_result + result, value, 0);
+}
+
+static void lower_test(lowering *l, const bale_rule *rule)
+{
+    bale_builder *b = &l->builder;
+    lower_nodes(l, rule);
+    const bale_value one = bale_build_constant(b, 1);
+    const bale_value condition = rule->condition.end ? l->nodes[rule->condition.end - 1] : one;
+    const bale_value weight = rule->weight.end ? l->nodes[rule->weight.end - 1] : one;
+    give(l, BALE_RESULT_SCORE, bale_build(b, SELECT, condition, weight, bale_build_constant(b, 0)));
+    if (rule->weight.end)
+        give(l, BALE_RESULT_DRAW, draw(b, BALE_UNIFORM, rule->site, one));
+}
+
+static void lower_successor(lowering *l, const bale_rule *rule)
+{
+    const bale_range arguments = bale_arguments_of(l->grammar, rule->successor);
+    const uint32_t *result_of = l->compiled->result_of;
+    lower_nodes(l, rule);
+    for (uint32_t i = arguments.first; i < arguments.end; i++)
+        if (result_of[i] != BALE_NO_RESULT)
+            give(l, result_of[i], bale_build(&l->builder, TO_F32, l->nodes[l->grammar->arguments[i].end - 1]));
+}
+
+/* Returns how many columns there are. The builder has its own ideas about those below the vars. */
+static uint32_t number_columns(bale_rule_program *compiled, const bale_grammar *grammar)
+{
+    uint32_t formals = 0;
+    uint32_t results = BALE_RESULT_DRAW + 1;
+    for (uint32_t number = 0; number <= grammar->rule_count; number++) {
+        const bale_rule *rule = bale_rule_numbered(grammar, number);
+        const bale_range arguments = bale_arguments_of(grammar, rule->successor);
+        uint32_t *count = &compiled->entries[number].result_count;
+        for (uint32_t i = arguments.first; i < arguments.end; i++)
+            compiled->result_of[i] = bale_varies(grammar, grammar->arguments[i]) ? (*count)++ : BALE_NO_RESULT;
+        formals = BALE_MAX(formals, bale_formal_count(grammar, rule));
+        results = BALE_MAX(results, *count);
+    }
+    compiled->first_formal = BALE_COLUMN_VARS;
+    compiled->first_global = compiled->first_formal + formals;
+    compiled->first_result = compiled->first_global + grammar->global_count;
+    return compiled->first_result + results;
+}
+
+static bale_status lower_rules(lowering *l)
+{
+    for (uint32_t number = 0; number <= l->grammar->rule_count; number++) {
+        const bale_rule *rule = bale_rule_numbered(l->grammar, number);
+        if (rule->condition.end || rule->weight.end)
+            lower_test(l, rule);
+        bale_build_control(&l->builder, BALE_OP_RETURN, 0, 0);
+        if (l->compiled->entries[number].result_count)
+            lower_successor(l, rule);
+        bale_build_control(&l->builder, BALE_OP_RETURN, 0, 0);
+        if (l->builder.status == BALE_EMODEL)
+            return bale_source_fail(&l->grammar->source, rule->at, "the rules need more than %d instructions",
+                                    BALE_MAX_INSTRUCTIONS);
+        BALE_TRY(l->builder.status);
+    }
+    return bale_program_assemble_straight(&l->compiled->program, &l->builder.ir);
+}
+
+/* From the end back, each register is needed by the results that what it holds goes into. */
+static void trace_results(const bale_rule_program *compiled, bale_results *needs)
+{
+    const bale_program *program = &compiled->program;
+    for (uint32_t i = program->code_count; i-- > 1;) {
+        const bale_instruction *instruction = &program->code[i];
+        for (size_t k = 0; k < instruction->output_count; k++) {
+            const uint32_t output = bale_outputs(instruction)[k];
+            if (output >= compiled->first_result && output < program->column_count)
+                compiled->feeds[i] |= bale_result_bit(output - compiled->first_result);
+            compiled->feeds[i] |= needs[output];
+            needs[output] = 0;
+        }
+        for (size_t k = 0; k < instruction->input_count; k++)
+            needs[instruction->operands[k]] |= compiled->feeds[i];
+    }
+}
+
+static bale_status index_code(bale_rule_program *compiled)
+{
+    const bale_program *program = &compiled->program;
+    uint32_t sections = 0;
+    for (uint32_t i = 1, start = 1; i < program->code_count; i++) {
+        if (program->code[i].opcode != BALE_OP_RETURN)
+            continue;
+        bale_rule_entries *entries = &compiled->entries[sections / 2];
+        *(sections++ % 2 ? &entries->successor : &entries->test) = start;
+        start = i + 1;
+    }
+    compiled->feeds = calloc(program->code_count, sizeof *compiled->feeds);
+    bale_results *needs = calloc(program->register_count, sizeof *needs);
+    const bale_status status = compiled->feeds && needs ? BALE_OK : bale_out_of_memory();
+    if (status == BALE_OK)
+        trace_results(compiled, needs);
+    free(needs);
+    return status;
+}
+
+bale_status bale_rule_program_compile(bale_rule_program *compiled, const bale_grammar *grammar)
+{
+    *compiled = (bale_rule_program){.entries = calloc(grammar->rule_count + 1, sizeof(bale_rule_entries)),
+                                    .result_of = calloc(grammar->argument_count + 1, sizeof(uint32_t))};
+    if (!compiled->entries || !compiled->result_of)
+        return bale_out_of_memory();
+    lowering l = {grammar, compiled, .nodes = calloc(grammar->node_count + 1, sizeof(bale_value))};
+    bale_builder_start(&l.builder, number_columns(compiled, grammar));
+    const bale_status status = l.nodes ? lower_rules(&l) : bale_out_of_memory();
+    bale_builder_free(&l.builder);
+    free(l.nodes);
+    return status == BALE_OK ? index_code(compiled) : status;
+}
+
+void bale_rule_program_free(bale_rule_program *compiled)
+{
+    bale_program_free(&compiled->program);
+    free(compiled->entries);
+    free(compiled->result_of);
+    free(compiled->feeds);
+}

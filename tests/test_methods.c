@@ -1,0 +1,134 @@
+/* Properties of every method, on random grammars with parameters, chance and context. */
+#include "picture.h"
+#include "random_plant.h"
+
+#include "fractal/draw.h"
+#include "io/fractal_digest.h"
+
+enum { PLANTS = 108 };
+
+/* The finer ones give even a small plant many stretches, and batches that overflow. */
+static const bale_grain grains[] = {{1 << 17, 800, 1 << 15, SIZE_MAX}, {300, 30, 2000, SIZE_MAX}, {40, 200, 500, 60}};
+
+static uint64_t first_seed, end_seed = PLANTS, current_seed;
+static subject current;
+
+static bool can_be_drawn(subject of)
+{
+    bale_fractal *fractal = NULL;
+    const bale_status status = bale_fractal_create(of.grammar, &of.options, &fractal);
+    bale_fractal_free(fractal);
+    assert_true(status == BALE_OK || strstr(bale_message(), "cannot be drawn by"));
+    return status == BALE_OK;
+}
+
+static void check_all(void **state)
+{
+    property *check = *(property *const *)*state;
+    size_t drawn[BALE_METHOD_STRING + 1] = {0};
+    size_t most_stretches = 0;
+    for (current_seed = first_seed; current_seed < end_seed; current_seed++) {
+        bale_grammar *grammar = NULL;
+        assert_ok(bale_grammar_compile(random_plant(current_seed), "random", NULL, &grammar));
+        const bool in_f32 = current_seed % 5 % 2;
+        current = (subject){grammar, bale_fractal_defaults(), grains[current_seed % 7 % 3], in_f32 ? 2e-5 : 1e-10};
+        current.options.precision = in_f32 ? BALE_F32 : BALE_F64;
+        current.options.threads = 1;
+        for (bale_method method = BALE_METHOD_INSTANCING; method <= BALE_METHOD_STRING; method++) {
+            current.options.method = method;
+            if (!can_be_drawn(current))
+                continue;
+            const picture whole = draw(current);
+            drawn[method]++;
+            most_stretches = BALE_MAX(most_stretches, whole.fractal->trunk.count);
+            check(current, &whole);
+            discard(whole);
+        }
+        bale_grammar_free(grammar);
+    }
+    assert_true(drawn[BALE_METHOD_INSTANCING] > 10 && drawn[BALE_METHOD_BATCHES] > 40 && most_stretches > 100);
+    assert_int_equal(drawn[BALE_METHOD_STRING], end_seed - first_seed);
+}
+
+static int show_failed_plant(void **state)
+{
+    (void)state;
+    if (current_seed < end_seed)
+        print_error("plant %d, by %s:\n%s", (int)current_seed, bale_method_name(current.options.method),
+                    random_plant(current_seed));
+    return 0;
+}
+
+typedef struct {
+    bale_fractal_digest digest;
+    const bale_division *division;
+    uint8_t *written; /* by point */
+} parts_check;
+
+static bale_status take_part(void *context, const bale_piece *piece)
+{
+    parts_check *check = context;
+    const bale_part *part = &check->division->parts[piece->part];
+    const uint64_t line_points = part->segments + part->lines;
+    assert_true(piece->first_point >= part->first_point + (piece->polygons ? line_points : 0));
+    assert_true(piece->first_point + piece->point_count <=
+                part->first_point + line_points + (piece->polygons ? part->polygon_points : 0));
+    for (size_t i = 0; i < piece->point_count; i++)
+        check->written[piece->first_point + i]++;
+    bale_digest_piece(&check->digest, piece);
+    return BALE_OK;
+}
+
+static uint64_t digest_in_parts(const picture *whole, size_t count)
+{
+    bale_division division;
+    assert_ok(bale_fractal_divide(whole->fractal, count, &division));
+    parts_check check = {{.plan = &whole->plan}, &division, zeros(division.points, 1)};
+    assert_ok(bale_draw(
+        &(bale_draw_job){whole->fractal, &division, .sink = &(bale_fractal_sink){&check, take_part, true, true}}));
+    for (size_t i = 0; i < division.points; i++)
+        assert_int_equal(check.written[i], 1);
+    free(check.written);
+    free(division.parts);
+    return check.digest.digest;
+}
+
+static void is_the_same_in_parts(subject of, const picture *whole)
+{
+    (void)of;
+    assert_int_equal(digest_in_parts(whole, 1), digest_in_parts(whole, 2 + current_seed % 30));
+}
+
+/* With only points to fill, segments that only draw are laid out another way. */
+static void fills_points_alone(subject of, const picture *whole)
+{
+    (void)of;
+    void *points = zeros(whole->plan.points, 3 * whole->real_size);
+    int64_t *starts = zeros(whole->cells, sizeof *starts);
+    assert_ok(bale_fractal_fill(whole->fractal, &(bale_drawing){points, .starts = current_seed % 4 ? starts : NULL}));
+    assert_memory_equal(points, whole->arrays.points, whole->plan.points * 3 * whole->real_size);
+    if (current_seed % 4)
+        assert_memory_equal(starts, whole->arrays.starts, whole->cells * sizeof *starts);
+    free(points);
+    free(starts);
+}
+
+#define EVERY_PLANT(name) \
+    { \
+        "every plant " #name, check_all, NULL, show_failed_plant, &(property *) { name } \
+    }
+
+/* For a longer search, give the first seed and the one after the last. */
+int main(int argc, char **argv)
+{
+    if (argc == 3) {
+        first_seed = strtoull(argv[1], NULL, 0);
+        end_seed = strtoull(argv[2], NULL, 0);
+    }
+    const struct CMUnitTest tests[] = {
+        EVERY_PLANT(agrees_with_the_reference), EVERY_PLANT(has_the_same_bits_everywhere),
+        EVERY_PLANT(streams_what_it_fills),     EVERY_PLANT(fills_points_alone),
+        EVERY_PLANT(shares_its_joints),         EVERY_PLANT(is_the_same_in_parts),
+        EVERY_PLANT(knows_its_extent)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
