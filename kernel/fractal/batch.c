@@ -32,7 +32,7 @@ static size_t inputs_size(const bale_rules *rules)
 /* The most that one step can take from the arena, with the tray that it may start. */
 static size_t step_size(const bale_bud_batch *batch)
 {
-    return sizeof(bale_step) + sizeof(bale_tray) + sizeof(bale_bunch) + inputs_size(batch->rules) +
+    return sizeof(bale_step) + sizeof(bale_tray) + sizeof(bale_bunch) + 3 * inputs_size(batch->rules) +
            (size_t)3 * BALE_TURTLE_COLUMNS * bale_column_size(BALE_F64, BALE_TILE_MODULES);
 }
 
@@ -41,8 +41,12 @@ bale_status bale_batch_prepare(bale_bud_batch *batch, bale_deriver *deriver, bal
 {
     const bale_rules *rules = deriver->rules;
     const bale_precision in_lanes = bale_sums_motions(rules) ? BALE_F64 : precision; /* sums would drift in f32 */
-    *batch = (bale_bud_batch){rules, deriver, in_lanes, .operations = bale_operation_kernels_for(backend, in_lanes),
-                              .kernels = bale_batch_kernels_for(backend, in_lanes)};
+    *batch = (bale_bud_batch){rules,
+                              deriver,
+                              in_lanes,
+                              .operations = bale_operation_kernels_for(backend, in_lanes),
+                              .kernels = bale_batch_kernels_for(backend, in_lanes),
+                              .f32_kernels = bale_batch_kernels_for(backend, BALE_F32)};
     batch->arena = (bale_arena){bale_allocate_sparse(ARENA_BYTES + step_size(batch), 1), 0, ARENA_BYTES};
     batch->scratch.base = bale_allocate_sparse(bale_scratch_needed(rules, in_lanes), 1);
     batch->saved = calloc(bale_saved_needed(rules), sizeof *batch->saved);
@@ -131,7 +135,6 @@ static bale_tray *tray_for(bale_bud_batch *batch, uint32_t form, int64_t level, 
         queue(batch, *filling);
     }
     (*filling)->count += (uint32_t)count;
-    (*filling)->feeders++;
     return *filling;
 }
 
@@ -157,6 +160,8 @@ typedef struct {
     size_t count;
     bale_column parameters[BALE_MAX_PARAMETERS];
     const uint64_t *parent_ids;
+    const bale_step *sibling; /* the step before, among those that share a stretch of a tray */
+    uint32_t siblings;
     uint32_t place; /* in the successor; UINT32_MAX if it keeps those ids */
 } modules;
 
@@ -168,12 +173,13 @@ static void store_inputs(const bale_bud_batch *batch, const modules *m, double *
     else if (batch->rules->has_chance)
         machine->chance->descend(m->parent_ids, machine->key, m->place, (uint64_t *)inputs, m->count);
     for (uint32_t k = 0; k < batch->rules->forms[m->form].arity; k++) {
-        double *to = parameter_of(inputs, k);
-        const double *from = m->parameters[k].data;
-        if (m->parameters[k].wrap)
-            memcpy(to, from, m->count * sizeof *to);
-        for (size_t i = 0; !m->parameters[k].wrap && i < m->count; i++)
-            to[i] = *from;
+        bale_column columns[2] = {m->parameters[k]};
+        double vector[BALE_WIDEST_VECTOR / sizeof(double)];
+        for (size_t lane = 0; !columns[0].wrap && lane < BALE_COUNT_OF(vector); lane++)
+            vector[lane] = bale_lane_of(m->parameters[k], 0);
+        bale_set_column(&columns[0], columns[0].wrap ? columns[0].data : vector, columns[0].wrap);
+        bale_set_column(&columns[1], parameter_of(inputs, k), SIZE_MAX);
+        machine->operations->run[BALE_OP_TO_F32](columns, (const uint32_t[]){0, 1}, m->count);
     }
 }
 
@@ -185,16 +191,26 @@ static bale_status make_command(bale_bud_batch *batch, const modules *m, bale_st
     if (deed->reads && given.wrap) {
         step->argument =
             (bale_column){bale_arena_take(&batch->arena, bale_column_size(batch->precision, m->count)), SIZE_MAX};
-        size = batch->kernels->narrow(step->argument.data, given.data, deed->value, m->count);
+        size = batch->kernels->store(step->argument.data, given.data, deed->value, m->count);
     } else if (deed->verb != BALE_VERB_PUSH && deed->verb != BALE_VERB_POP) {
-        const double value = deed->value * (deed->reads ? bale_lane_of(given, 0) : 1);
+        const double value = deed->value * (deed->reads ? bale_stored(bale_lane_of(given, 0)) : 1);
         step->argument = bale_shared_column(batch, &batch->arena, value);
         size = fabs(value) * (double)m->count;
     }
-    batch->marks += deed->verb >= BALE_VERB_FORWARD ? m->count : 0;
+    step->first_mark = (uint32_t)batch->marks;
+    batch->marks += deed->verb >= BALE_VERB_FORWARD ? bale_room_for_marks(m->count) : 0;
     batch->length += bale_draws_segment(deed) ? size : 0;
     return isfinite(size) && deed->verb != BALE_VERB_REFUSE ? BALE_OK
                                                             : bale_refuse_form(&batch->rules->system, m->form);
+}
+
+/* From some lanes, or else the first, to every so many. */
+static void copy_inputs(const bale_bud_batch *batch, uint32_t form, double *to, size_t stride, const double *from,
+                        const uint16_t *lanes, size_t count)
+{
+    for (size_t k = !batch->rules->has_chance; k <= batch->rules->forms[form].arity; k++)
+        for (size_t i = 0, first = k * BALE_MODULE_STRIDE; i < count; i++)
+            memcpy(to + first + i * stride, from + first + (lanes ? lanes[i] : i), sizeof *to);
 }
 
 /* Puts a step before *link, and moves that on. */
@@ -213,9 +229,18 @@ static bale_status add_step(bale_bud_batch *batch, const modules *m, bale_step *
         store_inputs(batch, m, step->inputs);
         return BALE_OK;
     }
-    step->tray = tray_for(batch, m->form, m->level, m->needs_exit, m->count);
-    step->first_lane = step->tray->count - (uint32_t)m->count;
-    store_inputs(batch, m, step->tray->inputs + step->first_lane);
+    step->stride = m->siblings;
+    step->tray =
+        m->sibling ? m->sibling->tray : tray_for(batch, m->form, m->level, m->needs_exit, m->count * m->siblings);
+    step->first_lane = m->sibling ? m->sibling->first_lane + 1 : step->tray->count - (uint32_t)m->count * m->siblings;
+    if (m->siblings == 1) {
+        store_inputs(batch, m, step->tray->inputs + step->first_lane);
+        return BALE_OK;
+    }
+    double *inputs = take_inputs(batch);
+    store_inputs(batch, m, inputs);
+    copy_inputs(batch, m->form, step->tray->inputs + step->first_lane, m->siblings, inputs, NULL, m->count);
+    give_back(batch, inputs);
     return BALE_OK;
 }
 
@@ -229,6 +254,7 @@ static bool matters(const bale_rules *rules, uint32_t form, int64_t level, bool 
 typedef struct {
     int64_t level;
     bool matters, needs_exit;
+    const bale_step *step;
 } prospect;
 
 /* From the end back. Returns the results that the modules which matter need. */
@@ -243,7 +269,7 @@ static bale_results look_ahead(const bale_bud_batch *batch, bale_range successor
     for (uint32_t j = bale_count_of(successor); j-- > 0;) {
         const bale_verb verb = rules->forms[all[j].form].deed.verb;
         prospect *p = &prospects[j];
-        *p = (prospect){bale_next_level(rules, all[j].form, level), false, needs_exit};
+        *p = (prospect){bale_next_level(rules, all[j].form, level), false, needs_exit, NULL};
         if (verb == BALE_VERB_POP) {
             closers[depth++] = j;
             needs_exit = false;
@@ -259,6 +285,31 @@ static bale_results look_ahead(const bale_bud_batch *batch, bale_range successor
         }
     }
     return wanted;
+}
+
+static bool are_siblings(const bale_module *successor, const prospect *prospects, uint32_t one, uint32_t other)
+{
+    return prospects[other].matters && successor[one].form == successor[other].form &&
+           prospects[one].needs_exit == prospects[other].needs_exit;
+}
+
+/* Modules of a successor that go to one tray take turns in its lanes, if there is room for all. While a batch is
+ * narrow, that keeps its lanes in the order of the string, and so marks that follow each other in the same cache lines.
+ */
+static void find_siblings(const bale_module *successor, uint32_t length, const prospect *prospects, modules *m)
+{
+    m->siblings = 0;
+    m->sibling = NULL;
+    for (uint32_t j = 0; j < length && m->level > 0 && m->siblings * m->count <= BALE_TILE_MODULES; j++) {
+        if (!are_siblings(successor, prospects, m->place, j))
+            continue;
+        m->siblings++;
+        m->sibling = j < m->place ? prospects[j].step : m->sibling;
+    }
+    if (m->siblings == 0 || m->siblings * m->count > BALE_TILE_MODULES) {
+        m->siblings = 1;
+        m->sibling = NULL;
+    }
 }
 
 static void give_inputs(const bale_bud_batch *batch, uint32_t form, int64_t level, double *inputs)
@@ -294,7 +345,10 @@ static bale_status apply(bale_bud_batch *batch, uint32_t number, size_t count, b
             m.parameters[k] = result == BALE_NO_RESULT ? (bale_column){&rules->system.values[i], 0}
                                                        : bale_result_column(machine, result);
         }
+        find_siblings(module - m.place, bale_count_of(successor), prospects, &m);
+        bale_step *const *added = link;
         BALE_TRY(add_step(batch, &m, &link));
+        prospects[m.place].step = *added;
     }
     return BALE_OK;
 }
@@ -307,6 +361,7 @@ static bale_status leave_alone(bale_bud_batch *batch, const bale_tray *tray, dou
                  tray->needs_exit,
                  bunch->count,
                  .parent_ids = (const uint64_t *)inputs,
+                 .siblings = 1,
                  .place = UINT32_MAX};
     for (uint32_t k = 0; k < rules->forms[m.form].arity; k++)
         m.parameters[k] = (bale_column){parameter_of(inputs, k), SIZE_MAX};
@@ -344,9 +399,7 @@ static bale_status derive_bunch(bale_bud_batch *batch, bale_tray *tray, uint32_t
     if (count < tray->count) {
         bunch->lanes = memcpy(bale_arena_take(&batch->arena, count * sizeof *lanes), lanes, count * sizeof *lanes);
         inputs = take_inputs(batch);
-        for (size_t k = !batch->rules->has_chance; k <= batch->rules->forms[tray->form].arity; k++)
-            for (size_t i = 0, first = k * BALE_MODULE_STRIDE; i < count; i++)
-                memcpy(inputs + first + i, tray->inputs + first + lanes[i], sizeof *inputs);
+        copy_inputs(batch, tray->form, inputs, 1, tray->inputs, lanes, count);
     }
     give_inputs(batch, tray->form, tray->level, inputs);
     BALE_TRY(choice ? apply(batch, choice - 1, count, tray->needs_exit, &bunch->script)
@@ -384,6 +437,7 @@ static bale_status choose_rules(bale_bud_batch *batch, bale_tray *tray)
 
 static void make_columns(bale_bud_batch *batch, bale_turtles *turtles, size_t first, size_t end, size_t count)
 {
+    turtles->more_marks = turtles->more_depth = 0;
     for (size_t k = first; k < end; k++)
         turtles->of[k] =
             (bale_column){bale_arena_take(&batch->arena, bale_column_size(batch->precision, count)), SIZE_MAX};

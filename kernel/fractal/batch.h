@@ -11,11 +11,13 @@
 #include "fractal/trace.h"
 
 /* A turtle in lanes has these columns after its pose. In a subtree's sum, `last` is -1 if it has no mark outside its
- * branches, and else counts from its first. */
+ * branches. */
 enum { BALE_LAST = BALE_POSE_NUMBERS, BALE_NEXT_MARK, BALE_DEPTH, BALE_ELASTICITY, BALE_TURTLE_COLUMNS };
 
 typedef struct {
     bale_column of[BALE_TURTLE_COLUMNS];
+    uint32_t more_marks, more_depth; /* what all lanes have yet to add to those two columns */
+    size_t numbering;                /* tells one column of next marks from any other */
 } bale_turtles;
 
 typedef struct bale_tray bale_tray;
@@ -25,7 +27,8 @@ typedef struct bale_step {
     const bale_deed *deed; /* NULL for a module that is rewritten */
     bale_column argument;
     bale_tray *tray;
-    uint32_t first_lane;
+    uint32_t first_lane, stride; /* in that tray */
+    uint32_t first_mark;
     bool needs_exit; /* something starts from where it ends */
     /* Until a rigid module has been replaced by its successor. */
     uint32_t form;
@@ -43,7 +46,7 @@ typedef struct bale_bunch {
 struct bale_tray {
     bale_tray *before, *after; /* in the order in which they are derived */
     int64_t level;
-    uint32_t form, count, feeders;
+    uint32_t form, count;
     bool needs_exit, is_drawn;
     double *inputs; /* the ids and then the parameters, until it is derived */
     bale_bunch *bunches;
@@ -55,16 +58,17 @@ typedef struct {
     size_t used, size;
 } bale_arena;
 
-/* In the precision of the lanes. They work in whole vectors, apart from `put_marks`. */
+/* In the precision of the lanes. A column has room for them to work in whole vectors. */
 typedef struct {
-    /* to = from * factor. It returns the sum of the sizes of `from`, added in an order that is the same everywhere. */
-    double (*narrow)(void *to, const double *from, double factor, size_t count);
-    void (*spread)(void *to, bale_column from, size_t count);
+    /* Rounds to f32, and multiplies by a sign. Returns the sum of the sizes. */
+    double (*store)(void *to, const double *from, double sign, size_t count);
+    void (*to_integers)(int32_t *to, bale_column from, size_t count);
+    void (*count_from)(void *to, size_t first, size_t count);
+    /* To and from every so many lanes. */
+    void (*spread)(void *to, size_t stride, bale_column from, size_t count);
+    void (*pick)(void *to, const void *from, size_t stride, size_t count);
     void (*gather)(void *to, const void *from, const uint16_t *lanes, size_t count);
     void (*scatter)(void *to, bale_column from, const uint16_t *lanes, size_t count);
-    /* One for each turtle, with three numbers. */
-    void (*put_marks)(const bale_trace *trace, const bale_turtles *turtles, const bale_column *numbers, unsigned kind,
-                      size_t count);
 } bale_batch_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_batch_kernels)
@@ -74,7 +78,7 @@ typedef struct {
     bale_deriver *deriver;
     bale_precision precision;
     const bale_operation_kernels *operations;
-    const bale_batch_kernels *kernels;
+    const bale_batch_kernels *kernels, *f32_kernels;
     bale_arena arena, scratch;
     bale_turtles *saved;               /* room for the brackets of all scripts that are being drawn */
     bale_tray **filling;               /* by form, with and without an exit */
@@ -114,6 +118,13 @@ static inline double bale_bud_sum(const bale_bud_batch *batch, bale_bud bud, siz
 {
     const bale_column sum = bud.tray->sum.of[column];
     return bale_real_get(sum.data, batch->precision, bud.lane & sum.wrap);
+}
+
+static inline int32_t bale_bud_marks(const bale_bud_batch *batch, bale_bud bud)
+{
+    const bale_turtles *sum = &bud.tray->sum;
+    return (int32_t)sum->more_marks +
+           (sum->of[BALE_NEXT_MARK].wrap ? (int32_t)bale_bud_sum(batch, bud, BALE_NEXT_MARK) : 0);
 }
 
 static inline void bale_bud_enter(const bale_bud_batch *batch, bale_bud bud, size_t column, double value)

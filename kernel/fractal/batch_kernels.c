@@ -5,29 +5,33 @@
 
 #include <string.h>
 
-enum { PARTIAL_SUMS = 16 };
+/* A group is as wide on every back end, so that sums round alike. */
+enum { GROUP = 8, VECTORS = GROUP / WIDE_LANES };
 
-static double narrow(void *to, const double *from, double factor, size_t count)
+static double store(void *to, const double *from, double sign, size_t count)
 {
-    real *restrict reals = to;
-    const size_t padded = BALE_DIVIDE_UP(count, LANES) * LANES;
-    for (size_t i = 0; i < count; i++)
-        reals[i] = (real)(from[i] * factor);
-    for (size_t i = count; i < padded; i++)
-        reals[i] = 0;
-    double sums[PARTIAL_SUMS] = {0};
+    real *reals = to;
+    vwide sums[VECTORS] = {{0}};
     size_t i = 0;
-    for (; i + PARTIAL_SUMS <= count; i += PARTIAL_SUMS)
-        for (size_t k = 0; k < PARTIAL_SUMS; k++)
-            sums[k] += fabs(from[i + k]);
-    double sum = 0;
-    for (; i < count; i++)
-        sum += fabs(from[i]);
-    BALE_UNROLL
-    for (size_t half = PARTIAL_SUMS / 2; half > 0; half /= 2)
-        for (size_t k = 0; k < half; k++)
-            sums[k] += sums[k + half];
-    return sum + sums[0];
+    for (; i + GROUP <= count; i += GROUP) {
+        BALE_UNROLL
+        for (size_t k = 0, at = i; k < VECTORS; k++, at += WIDE_LANES) {
+            const vnarrow rounded = __builtin_convertvector(*(const vwide *)(from + at), vnarrow) * (float)sign;
+            const vwide wide = v_widen(rounded);
+            *(BY_PRECISION(vnarrow, vwide) *)(reals + at) = BY_PRECISION(rounded, wide);
+            sums[k] += (vwide)((vbits)wide & v_wide_splat(INT64_MAX));
+        }
+    }
+    double parts[GROUP];
+    memcpy(parts, sums, sizeof parts);
+    double sum = ((parts[0] + parts[4]) + (parts[2] + parts[6])) + ((parts[1] + parts[5]) + (parts[3] + parts[7]));
+    v_store(reals + i, v_splat(0));
+    for (; i < count; i++) {
+        const double value = bale_stored(from[i]) * sign;
+        reals[i] = (real)value;
+        sum += fabs(value);
+    }
+    return sum;
 }
 
 BALE_INLINE vreal lanes_of(bale_column column, size_t i)
@@ -36,14 +40,25 @@ BALE_INLINE vreal lanes_of(bale_column column, size_t i)
 }
 
 /* It writes no further than `count`, since other lanes may follow. */
-static void spread(void *to, bale_column from, size_t count)
+static void spread(void *to, size_t stride, bale_column from, size_t count)
 {
     real *reals = to;
     size_t i = 0;
+#pragma GCC unroll 4
+    for (; stride > 1 && i < count; i++)
+        reals[i * stride] = ((const real *)from.data)[i & from.wrap];
     for (; i + LANES <= count; i += LANES)
         v_store(reals + i, lanes_of(from, i));
     if (i < count)
         v_store(reals + i, v_select(v_first_lanes(count - i), lanes_of(from, i), v_load(reals + i)));
+}
+
+static void pick(void *to, const void *from, size_t stride, size_t count)
+{
+    real *restrict picked = to;
+    v_store(picked + count / LANES * LANES, v_splat(0));
+    for (size_t i = 0; i < count; i++)
+        picked[i] = ((const real *)from)[i * stride];
 }
 
 static void gather(void *to, const void *from, const uint16_t *lanes, size_t count)
@@ -65,51 +80,19 @@ static void scatter(void *to, bale_column from, const uint16_t *lanes, size_t co
         all[lanes[i]] = some[i & from.wrap];
 }
 
-/* A vector of turtles at a time: their marks are put side by side, and then each is moved whole. */
-BALE_INLINE void put_marks_as(const bale_trace *trace, const bale_turtles *turtles, const bale_column *numbers,
-                              unsigned kind, size_t count, bool in_f32)
+static void to_integers(int32_t *to, bale_column from, size_t count)
 {
-    const size_t size = BALE_MARK_NUMBERS * (in_f32 ? sizeof(float) : sizeof(real));
-    char *marks = trace->marks;
-    int32_t *all_tags = trace->tags;
-    for (size_t first = 0; first < count; first += LANES) {
-        const vreal parts[] = {lanes_of(numbers[0], first) + v_splat(0), lanes_of(numbers[1], first) + v_splat(0),
-                               lanes_of(numbers[2], first) + v_splat(0), lanes_of(turtles->of[BALE_LAST], first)};
-        const vreal next = lanes_of(turtles->of[BALE_NEXT_MARK], first);
-        const vreal depth = lanes_of(turtles->of[BALE_DEPTH], first);
-        const vmask present = v_first_lanes(count - first);
-        const vreal safe_next = v_select(present, next, v_splat(0));
-        const vreal safe_depth = v_select(present, depth, v_splat(0));
-        union {
-            real as_lanes[LANES][BALE_MARK_NUMBERS];
-            float as_f32[LANES][BALE_MARK_NUMBERS];
-        } side_by_side;
-        int32_t places[LANES];
-        int32_t tags[LANES];
-        for (size_t lane = 0; lane < LANES; lane++) {
-            for (size_t k = 0; k < BALE_MARK_NUMBERS; k++) {
-                if (in_f32)
-                    side_by_side.as_f32[lane][k] = (float)parts[k][lane];
-                else
-                    side_by_side.as_lanes[lane][k] = parts[k][lane];
-            }
-            places[lane] = (int32_t)safe_next[lane];
-            tags[lane] = (int32_t)safe_depth[lane] << BALE_KIND_BITS | (int32_t)kind;
-        }
-        for (size_t lane = 0; lane < BALE_MIN(count - first, LANES); lane++) {
-            memcpy(marks + (size_t)places[lane] * size, (const char *)&side_by_side + lane * size, size);
-            all_tags[places[lane]] = tags[lane];
-        }
-    }
+    for (size_t i = 0; i < count; i += LANES)
+        v_store_int32(to + i, v_whole(lanes_of(from, i)));
 }
 
-static void put_marks(const bale_trace *trace, const bale_turtles *turtles, const bale_column *numbers, unsigned kind,
-                      size_t count)
+static void count_from(void *to, size_t first, size_t count)
 {
-    if (trace->precision == BALE_F32 || BALE_REAL_BITS == 32)
-        put_marks_as(trace, turtles, numbers, kind, count, true);
-    else
-        put_marks_as(trace, turtles, numbers, kind, count, false);
+    static const real steps[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    vreal numbers = v_load(steps) + v_splat((double)first);
+    for (size_t i = 0; i < count; i += LANES, numbers += v_splat(LANES))
+        v_store((real *)to + i, numbers);
 }
 
-const bale_batch_kernels BALE_BUILD_NAME(bale_batch_kernels) = {narrow, spread, gather, scatter, put_marks};
+const bale_batch_kernels BALE_BUILD_NAME(bale_batch_kernels) = {store, to_integers, count_from, spread,
+                                                                pick,  gather,      scatter};

@@ -10,7 +10,7 @@
 
 enum {
     MOST_NESTED = 6,       /* scripts that are being drawn at once */
-    COLUMNS_PER_STEP = 18, /* the most that one makes */
+    COLUMNS_PER_STEP = 30, /* the most that one makes */
     WIDE_TRAY = 32
 };
 
@@ -28,12 +28,16 @@ typedef struct {
     bale_column zero, one, tropism[3], vertical[4];
     bale_turtles *saved;
     int nested;
+    size_t numberings;
+    /* Marks that follow each other in every lane, and are not yet in the order. */
+    size_t numbering;
+    bale_mark_run run;
 } walker;
 
 /* A bunch's turtles, as they go through its script. */
 typedef struct {
     walker *w;
-    size_t count;
+    size_t count, column_size;
     bale_turtles now;
 } troop;
 
@@ -42,33 +46,47 @@ static bale_column shared(const walker *w, double value)
     return bale_shared_column(w->batch, &w->batch->scratch, value);
 }
 
-/* columns[] has the inputs, and room for the outputs after them. */
-static inline void operate(const troop *t, bale_operation operation, bale_column *columns, bale_column *outputs)
+static inline __attribute__((always_inline)) void
+operate(const troop *t, bale_operation operation, const bale_column *inputs, size_t input_count, bale_column *outputs)
 {
     static const uint32_t in_order[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13,
                                         14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26};
     bale_bud_batch *batch = t->w->batch;
-    const bale_operation_type type = bale_operation_types[operation];
+    bale_column columns[BALE_MAX_INPUTS + BALE_MAX_OUTPUTS];
     size_t wrap = 0;
-    for (size_t k = 0; k < type.inputs; k++)
-        wrap |= columns[k].wrap;
-    const size_t size = wrap ? bale_column_size(batch->precision, t->count) : BALE_WIDEST_VECTOR;
-    for (size_t k = 0; k < type.outputs; k++)
-        outputs[k] = columns[type.inputs + k] = (bale_column){bale_arena_take(&batch->scratch, size), wrap};
+    for (size_t k = 0; k < input_count; k++) {
+        columns[k] = inputs[k];
+        wrap |= inputs[k].wrap;
+    }
+    const size_t size = wrap ? t->column_size : BALE_WIDEST_VECTOR;
+    const size_t output_count = bale_operation_types[operation].outputs;
+    char *memory = bale_arena_take(&batch->scratch, output_count * size);
+    for (size_t k = 0; k < output_count; k++) {
+        bale_set_column(&outputs[k], memory + k * size, wrap);
+        bale_set_column(&columns[input_count + k], memory + k * size, wrap);
+    }
     batch->operations->run[operation](columns, in_order, wrap ? t->count : 1);
 }
 
 #define OPERATE(t, NAME, outputs, ...) \
-    operate((t), BALE_OP_##NAME, (bale_column[BALE_MAX_INPUTS + BALE_MAX_OUTPUTS]){__VA_ARGS__}, (outputs))
+    operate((t), BALE_OP_##NAME, (bale_column[]){__VA_ARGS__}, BALE_COUNT_OF(((bale_column[]){__VA_ARGS__})), (outputs))
 #define VECTOR(columns) (columns)[0], (columns)[1], (columns)[2]
 #define FRAME(columns) VECTOR(columns), VECTOR((columns) + BALE_LEFT), VECTOR((columns) + BALE_UP)
 
-static bale_column add(const troop *t, bale_column a, bale_column b)
+static void add_marks(troop *t, bale_column amount)
 {
-    bale_column columns[3] = {a, b};
-    bale_column sum = {0};
-    operate(t, BALE_OP_ADD, columns, &sum);
-    return sum;
+    OPERATE(t, ADD, &t->now.of[BALE_NEXT_MARK], t->now.of[BALE_NEXT_MARK], amount);
+    t->now.numbering = ++t->w->numberings;
+}
+
+/* Puts the counts wholly in their columns. */
+static void settle(troop *t)
+{
+    if (t->now.more_marks)
+        add_marks(t, shared(t->w, t->now.more_marks));
+    if (t->now.more_depth)
+        OPERATE(t, ADD, &t->now.of[BALE_DEPTH], t->now.of[BALE_DEPTH], shared(t->w, t->now.more_depth));
+    t->now.more_marks = t->now.more_depth = 0;
 }
 
 static void turn(troop *t, const bale_step *step)
@@ -118,36 +136,77 @@ static void move(troop *t, const bale_step *step)
     }
 }
 
-static void mark(troop *t, const bale_step *step)
+static void *new_column(const troop *t, bale_column *column, size_t wrap)
 {
-    bale_column *now = t->now.of;
-    const bale_column number[] = {step->argument, t->w->zero, t->w->zero};
-    if (t->w->trace)
-        t->w->batch->kernels->put_marks(t->w->trace, &t->now,
-                                        step->deed->verb == BALE_VERB_FORWARD ? now + BALE_POSITION : number,
-                                        step->deed->mark, t->count);
-    now[BALE_LAST] = now[BALE_NEXT_MARK];
-    if (step->next || !t->w->trace)
-        now[BALE_NEXT_MARK] = add(t, now[BALE_NEXT_MARK], t->w->one);
+    void *lanes = bale_arena_take(&t->w->batch->scratch, t->column_size);
+    bale_set_column(column, lanes, wrap);
+    return lanes;
 }
 
-static bale_column lanes_from(const bale_bud_batch *batch, bale_column column, size_t first)
+static void put_marks(const troop *t, const bale_step *step)
 {
-    return (bale_column){(char *)column.data + (first & column.wrap) * bale_real_size(batch->precision), column.wrap};
+    const bale_trace *trace = t->w->trace;
+    const bale_bud_batch *batch = t->w->batch;
+    const bale_column *now = t->now.of;
+    bale_column columns[] = {VECTOR(now + BALE_POSITION), now[BALE_LAST], now[BALE_DEPTH]};
+    if (step->deed->verb == BALE_VERB_NOTE)
+        columns[0] = columns[1] = columns[2] = step->argument;
+    for (size_t k = 0; trace->precision != batch->precision && k < BALE_COUNT_OF(columns); k++) {
+        const bale_column wide = columns[k];
+        float *narrow = new_column(t, &columns[k], wide.wrap);
+        batch->f32_kernels->store(narrow, wide.data, 1, wide.wrap ? t->count : 1);
+        for (size_t lane = 1; !wide.wrap && lane < BALE_WIDEST_VECTOR / sizeof(float); lane++)
+            narrow[lane] = *narrow;
+    }
+    trace->kernels->put_marks(trace, columns, t->now.more_depth << BALE_KIND_BITS | step->deed->mark, step->first_mark,
+                              t->count);
+}
+
+static void end_run(walker *w)
+{
+    if (w->run.length > 0)
+        w->trace->kernels->put_in_order(w->trace, &w->run);
+    w->run.length = 0;
+}
+
+static void put_in_order(const troop *t, const bale_step *step)
+{
+    walker *w = t->w;
+    bale_mark_run *run = &w->run;
+    const bool same_places = w->numbering == t->now.numbering;
+    if (!same_places || run->offset + run->length != t->now.more_marks || run->length == BALE_LONGEST_RUN)
+        end_run(w);
+    if (!same_places)
+        w->batch->kernels->to_integers(run->places, t->now.of[BALE_NEXT_MARK], t->count);
+    w->numbering = t->now.numbering;
+    run->lanes = t->count;
+    run->offset = t->now.more_marks - run->length;
+    run->first_marks[run->length++] = (int32_t)step->first_mark;
+}
+
+static void stand_on_mark(troop *t, const bale_step *step)
+{
+    t->w->batch->kernels->count_from(new_column(t, &t->now.of[BALE_LAST], SIZE_MAX), step->first_mark, t->count);
+}
+
+static void *lanes_from(const bale_bud_batch *batch, bale_column column, size_t first)
+{
+    return (char *)column.data + (first & column.wrap) * bale_real_size(batch->precision);
 }
 
 static void draw_tray(walker *w, bale_tray *tray, const bale_turtles *entry);
 
 /* A wide tray that has no other parents is drawn at once, while their columns are still in the cache. */
-static void hand_down(const troop *t, const bale_step *step)
+static void hand_down(troop *t, const bale_step *step)
 {
     const bale_bud_batch *batch = t->w->batch;
-    if (step->tray->feeders == 1 && t->count >= WIDE_TRAY && t->w->nested < MOST_NESTED) {
+    if (step->tray->count == t->count && t->count >= WIDE_TRAY && t->w->nested < MOST_NESTED) {
         draw_tray(t->w, step->tray, &t->now);
         return;
     }
+    settle(t);
     for (size_t k = 0; k < (batch->rules->bends ? BALE_TURTLE_COLUMNS : BALE_ELASTICITY); k++)
-        batch->kernels->spread(lanes_from(batch, step->tray->entry.of[k], step->first_lane).data, t->now.of[k],
+        batch->kernels->spread(lanes_from(batch, step->tray->entry.of[k], step->first_lane), step->stride, t->now.of[k],
                                t->count);
 }
 
@@ -156,16 +215,32 @@ static void pass_over(troop *t, const bale_step *step, bool moves)
 {
     bale_column *now = t->now.of;
     bale_column sum[BALE_NEXT_MARK + 1];
-    for (size_t k = moves ? 0 : BALE_NEXT_MARK; k <= BALE_NEXT_MARK; k++)
-        sum[k] = lanes_from(t->w->batch, step->tray->sum.of[k], step->first_lane);
+    for (size_t k = moves ? 0 : BALE_NEXT_MARK; k <= BALE_NEXT_MARK; k++) {
+        const bale_column all = step->tray->sum.of[k];
+        void *first = lanes_from(t->w->batch, all, step->first_lane);
+        if (all.wrap && step->stride > 1)
+            t->w->batch->kernels->pick(new_column(t, &sum[k], SIZE_MAX), first, step->stride, t->count);
+        else
+            bale_set_column(&sum[k], first, all.wrap);
+    }
     if (moves) {
         bale_column has_none;
         OPERATE(t, TO_WORLD, now + BALE_POSITION, FRAME(now), VECTOR(now + BALE_POSITION), VECTOR(sum + BALE_POSITION));
         OPERATE(t, COMPOSE, now, FRAME(now), FRAME(sum));
         OPERATE(t, LESS, &has_none, sum[BALE_LAST], t->w->zero);
-        OPERATE(t, SELECT, now + BALE_LAST, has_none, now[BALE_LAST], add(t, now[BALE_NEXT_MARK], sum[BALE_LAST]));
+        OPERATE(t, SELECT, now + BALE_LAST, has_none, now[BALE_LAST], sum[BALE_LAST]);
     }
-    now[BALE_NEXT_MARK] = add(t, now[BALE_NEXT_MARK], sum[BALE_NEXT_MARK]);
+    t->now.more_marks += step->tray->sum.more_marks;
+    if (sum[BALE_NEXT_MARK].wrap)
+        add_marks(t, sum[BALE_NEXT_MARK]);
+}
+
+static void return_to(troop *t, const bale_turtles *saved)
+{
+    memcpy(t->now.of, saved->of, BALE_NEXT_MARK * sizeof *saved->of);
+    t->now.of[BALE_DEPTH] = saved->of[BALE_DEPTH];
+    t->now.of[BALE_ELASTICITY] = saved->of[BALE_ELASTICITY];
+    t->now.more_depth = saved->more_depth;
 }
 
 static void draw_script(troop *t, const bale_step *step)
@@ -177,14 +252,18 @@ static void draw_script(troop *t, const bale_step *step)
             pass_over(t, step, step->needs_exit && step->next);
         } else if (step->deed->verb == BALE_VERB_PUSH) {
             *w->saved++ = t->now;
-            t->now.of[BALE_DEPTH] = add(t, t->now.of[BALE_DEPTH], w->one);
+            t->now.more_depth++;
         } else if (step->deed->verb == BALE_VERB_POP) {
-            (--w->saved)->of[BALE_NEXT_MARK] = t->now.of[BALE_NEXT_MARK];
-            t->now = *w->saved;
+            return_to(t, --w->saved);
         } else {
             move(t, step);
-            if (step->deed->verb >= BALE_VERB_FORWARD)
-                mark(t, step);
+            if (step->deed->verb < BALE_VERB_FORWARD)
+                continue;
+            put_marks(t, step);
+            put_in_order(t, step);
+            if (step->needs_exit && step->next)
+                stand_on_mark(t, step);
+            t->now.more_marks++;
         }
     }
 }
@@ -196,14 +275,15 @@ static void draw_tray(walker *w, bale_tray *tray, const bale_turtles *entry)
     tray->is_drawn = true;
     w->nested++;
     for (const bale_bunch *bunch = tray->bunches; bunch; bunch = bunch->next) {
-        troop t = {w, bunch->count, *entry};
+        troop t = {w, bunch->count, bale_column_size(batch->precision, bunch->count), *entry};
         for (size_t k = 0;
              bunch->lanes && bunch->script && k < (batch->rules->bends ? BALE_TURTLE_COLUMNS : BALE_ELASTICITY); k++) {
             if (!entry->of[k].wrap)
                 continue;
-            t.now.of[k].data = bale_arena_take(&batch->scratch, bale_column_size(batch->precision, t.count));
-            batch->kernels->gather(t.now.of[k].data, entry->of[k].data, bunch->lanes, t.count);
+            batch->kernels->gather(new_column(&t, &t.now.of[k], SIZE_MAX), entry->of[k].data, bunch->lanes, t.count);
         }
+        if (bunch->lanes || entry == &tray->entry)
+            t.now.numbering = ++w->numberings;
         draw_script(&t, bunch->script);
         batch->scratch.used = used;
     }
@@ -231,25 +311,24 @@ void bale_batch_draw(bale_bud_batch *batch, const bale_trace *trace)
     for (bale_tray *tray = batch->first; tray; tray = tray->after)
         if (!tray->is_drawn)
             draw_tray(&w, tray, &tray->entry);
+    end_run(&w);
 }
 
 /* Only what is outside the branches moves the turtle on, and only if anything starts from there. */
 static void sum_script(troop *t, const bale_step *step, bool needs_exit)
 {
-    bale_column last = {0};
     for (size_t depth = 0; step; step = step->next) {
         const bool moves = needs_exit && depth == 0;
-        const bale_verb verb = step->deed ? step->deed->verb : BALE_VERB_NOTHING;
-        if (!step->deed)
+        if (!step->deed) {
             pass_over(t, step, moves);
-        else if (moves)
+            continue;
+        }
+        if (moves)
             move(t, step);
-        if (verb >= BALE_VERB_FORWARD)
-            mark(t, step);
-        if (verb == BALE_VERB_PUSH && depth++ == 0)
-            last = t->now.of[BALE_LAST];
-        if (verb == BALE_VERB_POP && --depth == 0)
-            t->now.of[BALE_LAST] = last;
+        t->now.more_marks += step->deed->verb >= BALE_VERB_FORWARD;
+        if (step->deed->verb >= BALE_VERB_FORWARD && moves)
+            stand_on_mark(t, step);
+        depth += (size_t)(step->deed->verb == BALE_VERB_PUSH) - (step->deed->verb == BALE_VERB_POP);
     }
 }
 
@@ -266,15 +345,18 @@ static void keep_sum(const bale_bud_batch *batch, bale_column *kept, bale_column
 void bale_batch_sum_up(bale_bud_batch *batch)
 {
     walker w = start_walk(batch, NULL);
-    bale_turtles start;
+    bale_turtles start = {0};
     for (size_t k = 0; k < BALE_TURTLE_COLUMNS; k++)
         start.of[k] = k < BALE_POSITION && k % 4 == 0 ? w.one : w.zero;
     start.of[BALE_LAST] = shared(&w, -1);
     const size_t used = batch->scratch.used;
     for (bale_tray *tray = batch->last; tray; tray = tray->before) {
         for (const bale_bunch *bunch = tray->bunches; bunch; bunch = bunch->next) {
-            troop t = {&w, bunch->count, start};
+            troop t = {&w, bunch->count, bale_column_size(batch->precision, bunch->count), start};
             sum_script(&t, bunch->script, tray->needs_exit);
+            if (bunch->lanes)
+                settle(&t);
+            tray->sum.more_marks = t.now.more_marks;
             for (size_t k = tray->needs_exit ? 0 : BALE_NEXT_MARK; k <= BALE_NEXT_MARK; k++)
                 keep_sum(batch, &tray->sum.of[k], t.now.of[k], bunch);
             batch->scratch.used = used;

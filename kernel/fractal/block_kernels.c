@@ -104,6 +104,7 @@ static void enclose(const void *rows, size_t count, double bounds[6])
                 high[v] = v_max(v_load(numbers + 3 * done + v * LANES), high[v]);
             }
         }
+        BALE_UNROLL
         for (size_t v = 0; v < 3; v++) {
             v_store(extremes[0] + v * LANES, low[v]);
             v_store(extremes[1] + v * LANES, high[v]);

@@ -1,6 +1,5 @@
 #include "fractal/deed.h"
 
-#include "fractal/evaluate.h"
 #include "fractal/fine.h"
 #include "vm/rule_program.h"
 

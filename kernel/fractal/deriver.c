@@ -53,8 +53,9 @@ static void evaluate_successor(const bale_deriver *deriver, uint32_t number, dou
     bale_rule_machine_run(&deriver->machine, compiled->entries[number].successor, BALE_ALL_RESULTS, 1);
     for (uint32_t i = range.first; i < range.end; i++) {
         const uint32_t result = compiled->result_of[i];
-        *arguments++ = result == BALE_NO_RESULT ? system->values[i]
-                                                : bale_lane_of(bale_result_column(&deriver->machine, result), 0);
+        *arguments++ = result == BALE_NO_RESULT
+                           ? system->values[i]
+                           : bale_stored(bale_lane_of(bale_result_column(&deriver->machine, result), 0));
     }
 }
 

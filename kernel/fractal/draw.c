@@ -61,7 +61,7 @@ static bool do_work(shared_work *shared, bale_placer *placer, uint64_t number, b
 
 static bale_status prepare(bale_placer *placer, const bale_draw_job *job)
 {
-    BALE_TRY(bale_pen_open(&placer->pen, job, 0));
+    BALE_TRY(bale_pen_open(&placer->pen, job, BALE_LARGEST_BLOCK));
     BALE_TRY(bale_prepare_locating(job->fractal, &placer->walk));
     return bale_prepare_locating(job->fractal, &placer->seeker);
 }

@@ -66,8 +66,6 @@ static double value_of_word(bale_word word, const double *x)
     }
 }
 
-double bale_stored(double value) { return apply(BALE_OP_TO_F32, value, 0); }
-
 static double value_of_draw(const bale_node *node, const double *x, uint64_t stream)
 {
     const uint64_t bits = bale_draw_bits(stream, node->site);

@@ -2,7 +2,7 @@
 #ifndef BALE_FRACTAL_EVALUATE_H
 #define BALE_FRACTAL_EVALUATE_H
 
-#include "model/grammar.h"
+#include "fractal/system.h"
 
 typedef struct {
     const bale_system *system;
@@ -13,8 +13,5 @@ typedef struct {
 
 /* Nodes [first, end). */
 void bale_evaluate(const bale_evaluator *e, uint32_t first, uint32_t end);
-
-/* cpfg keeps each parameter and variable in f32. */
-double bale_stored(double value);
 
 #endif

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { PIECE_SEGMENTS = BALE_LARGEST_BLOCK }; /* so that a piece stays in the nearer caches */
-
 const bale_part *bale_part_with(const bale_division *division, uint64_t segment)
 {
     size_t low = 0;
@@ -55,15 +53,15 @@ bale_status bale_pen_flush(bale_pen *pen)
     return BALE_OK;
 }
 
-bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t spare)
+bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t least)
 {
     const bale_fractal_plan *plan = &job->fractal->plan;
     *pen = (bale_pen){.job = job, .capacity = SIZE_MAX / 4};
     bale_clear_bounds(pen->bounds);
     if (job->arrays)
         return BALE_OK;
-    const size_t cells = pen->capacity = BALE_MAX(job->piece_segments, PIECE_SEGMENTS) + spare;
-    char *memory = bale_allocate_sparse(cells, 2 * (4 * sizeof(double) + sizeof(int64_t)) + 3 * sizeof(int64_t));
+    const size_t cells = pen->capacity = BALE_MAX(job->piece_segments, least);
+    char *memory = bale_allocate_aligned(cells, 2 * (4 * sizeof(double) + sizeof(int64_t)) + 3 * sizeof(int64_t));
     if (!memory)
         return bale_out_of_memory();
     int64_t *words = (int64_t *)(memory + 8 * cells * sizeof(double));
@@ -84,17 +82,10 @@ void bale_pen_close(bale_pen *pen, double bounds[6])
     free(pen->own.points);
 }
 
-void bale_pen_enclose(bale_pen *pen, size_t first)
-{
-    const bale_fractal *fractal = pen->job->fractal;
-    if (pen->job->finds_bounds)
-        fractal->kernels->enclose(moved(pen->piece.arrays.points, first, 3 * bale_real_size(fractal->plan.precision)),
-                                  pen->piece.point_count - first, pen->bounds);
-}
-
 bale_status bale_pen_finish(bale_pen *pen)
 {
-    bale_pen_enclose(pen, 0);
+    if (pen->job->finds_bounds)
+        pen->job->fractal->kernels->enclose(pen->piece.arrays.points, pen->piece.point_count, pen->bounds);
     return bale_pen_flush(pen);
 }
 

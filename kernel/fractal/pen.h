@@ -52,8 +52,8 @@ typedef struct {
     double bounds[6];
 } bale_pen;
 
-/* It has room for so many segments more than the job's pieces. Close it even if this fails. */
-bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t spare);
+/* Its pieces have room for `least` segments, if the job asks for no more. Close it even if this fails. */
+bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t least);
 
 /* Widens the bounds to take in the pen's. */
 void bale_pen_close(bale_pen *pen, double bounds[6]);
@@ -61,10 +61,7 @@ void bale_pen_close(bale_pen *pen, double bounds[6]);
 /* Starts a piece in a part, at a segment that is in it. */
 void bale_pen_begin(bale_pen *pen, bale_piece piece);
 
-/* Widens the pen's bounds to take in the piece's points from one on, if the job finds bounds. */
-void bale_pen_enclose(bale_pen *pen, size_t first);
-
-/* Hands the piece over, and makes it the next. The second encloses all of it first. */
+/* Hands the piece over, and makes it the next. The second also widens the pen's bounds, if the job finds them. */
 bale_status bale_pen_flush(bale_pen *pen);
 bale_status bale_pen_finish(bale_pen *pen);
 

@@ -22,7 +22,7 @@ typedef struct {
     size_t batch_marks;                        /* at which a batch overflows, if that is sooner than it must */
 } bale_grain;
 
-static const bale_grain bale_usual_grain = {1 << 17, 800, 1 << 15, SIZE_MAX};
+static const bale_grain bale_usual_grain = {1 << 18, 2000, 1 << 14, SIZE_MAX};
 
 typedef struct {
     bale_system system;

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { PIECE_SEGMENTS = 1024 }; /* so that a piece leaves the nearer caches to the batch */
+
 typedef struct {
     bale_unfolder unfolder;
     bale_pen pen, polygon_pen;
@@ -56,8 +58,8 @@ static bale_status hire(const crew *c, int thread)
     worker *w = c->workers[thread] = calloc(1, sizeof *w);
     if (!w)
         return bale_out_of_memory();
-    BALE_TRY(bale_pen_open(&w->pen, c->job, BALE_MOST_MARKS));
-    BALE_TRY(bale_pen_open(&w->polygon_pen, c->job, 0));
+    BALE_TRY(bale_pen_open(&w->pen, c->job, PIECE_SEGMENTS));
+    BALE_TRY(bale_pen_open(&w->polygon_pen, c->job, PIECE_SEGMENTS));
     BALE_TRY(bale_unfolder_prepare(&w->unfolder, c->rules, &c->job->fractal->plan, c->trunk->ripeness.bud_level > 0));
     w->unfolder.turtle.trace.pen = &w->pen;
     w->unfolder.turtle.trace.polygon_pen = &w->polygon_pen;
@@ -163,7 +165,7 @@ static bale_status walk(crew *c, const bale_stretch *stretch, int thread, const 
     BALE_TRY(bale_turtle_start(turtle, stretch->entries, stretch->pops + 1, stretch->depth));
     BALE_TRY(
         bale_unfold(&w->unfolder, (bale_slice){&c->trunk->string, stretch->first, stretch->end}, c->trunk->ripeness));
-    BALE_TRY(bale_pen_flush(&w->pen));
+    BALE_TRY(bale_pen_finish(&w->pen));
     BALE_TRY(bale_pen_finish(&w->polygon_pen));
     c->done += turtle->trace.tally.counts.segments - before.segments;
     if (thread == 0 && c->job->progress)

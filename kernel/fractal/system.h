@@ -10,6 +10,13 @@
 bale_status bale_system_bind(bale_system *system, const bale_grammar *grammar, const bale_fractal_options *options);
 void bale_system_free(bale_system *system);
 
+/* cpfg keeps each parameter and variable in f32. GCC 12 can lose the rounding if it is not volatile. */
+static inline double bale_stored(double value)
+{
+    const volatile float stored = (float)value;
+    return stored;
+}
+
 static inline bale_meaning bale_meaning_of(const bale_grammar *grammar, uint32_t form)
 {
     return grammar->letters[grammar->forms[form].letter].meaning;

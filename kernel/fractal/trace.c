@@ -5,19 +5,21 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 enum { MOST_RESUMED = BALE_LONGEST_PIECE + 16, ALL_MARKS = MOST_RESUMED + BALE_MOST_MARKS, MOST_OPEN = 1000000 };
 
 bale_status bale_trace_prepare(bale_trace *trace, bale_backend backend, bale_precision precision, bool only_draws)
 {
     const size_t mark_size = BALE_MARK_NUMBERS * bale_real_size(precision);
-    char *memory = bale_allocate_sparse(ALL_MARKS, mark_size + sizeof(int32_t) + sizeof(bale_standing));
+    char *memory = bale_allocate_sparse(ALL_MARKS, mark_size + 2 * sizeof(int32_t) + sizeof(bale_standing));
     *trace = (bale_trace){precision, only_draws, bale_trace_kernels_for(backend, precision), .memory = memory};
     if (!memory)
         return bale_out_of_memory();
     trace->marks = memory + MOST_RESUMED * mark_size;
     trace->tags = (int32_t *)(memory + ALL_MARKS * mark_size);
-    trace->standings = (bale_standing *)(trace->tags + ALL_MARKS) + MOST_RESUMED;
+    trace->order = trace->tags + ALL_MARKS;
+    trace->standings = (bale_standing *)(trace->order + ALL_MARKS) + MOST_RESUMED;
     return BALE_OK;
 }
 
@@ -26,11 +28,6 @@ void bale_trace_free(bale_trace *trace)
     free(trace->memory);
     free(trace->open);
     free(trace->corners);
-}
-
-static inline char *mark_at(const bale_trace *trace, ptrdiff_t mark)
-{
-    return (char *)trace->marks + mark * (ptrdiff_t)(BALE_MARK_NUMBERS * bale_real_size(trace->precision));
 }
 
 static inline void copy_point(void *to, const void *from, bale_precision precision)
@@ -44,7 +41,7 @@ static inline void copy_point(void *to, const void *from, bale_precision precisi
 static void read_point(const bale_trace *trace, int32_t mark, double point[3])
 {
     for (size_t k = 0; k < 3; k++)
-        point[k] = bale_real_get(mark_at(trace, mark), trace->precision, k);
+        point[k] = bale_real_get(bale_mark_at(trace, mark), trace->precision, k);
 }
 
 int32_t bale_trace_resume(bale_trace *trace, const bale_footing *footing)
@@ -52,14 +49,14 @@ int32_t bale_trace_resume(bale_trace *trace, const bale_footing *footing)
     const int32_t mark = -++trace->resumed;
     trace->standings[mark] = footing->standing;
     for (size_t k = 0; k < 3; k++)
-        bale_real_set(mark_at(trace, mark), trace->precision, k, footing->point[k]);
+        bale_real_set(bale_mark_at(trace, mark), trace->precision, k, footing->point[k]);
     return mark;
 }
 
 static inline void put_point(const bale_trace *trace, bale_piece *piece, int32_t mark, double width, uint64_t index)
 {
     const size_t row = piece->point_count++;
-    copy_point((char *)piece->arrays.points + 3 * row * bale_real_size(trace->precision), mark_at(trace, mark),
+    copy_point((char *)piece->arrays.points + 3 * row * bale_real_size(trace->precision), bale_mark_at(trace, mark),
                trace->precision);
     if (piece->arrays.radius)
         bale_real_set(piece->arrays.radius, trace->precision, row, bale_radius_of(width));
@@ -160,9 +157,11 @@ static inline void change(bale_tally *tally, bale_standing *now, bale_mark_kind 
 /* A mark that has no point takes that of its link. */
 static bale_status lay_out_any(bale_trace *trace, int32_t count)
 {
-    for (int32_t mark = 0; mark < count; mark++) {
-        char *numbers = mark_at(trace, mark);
-        const int32_t link = (int32_t)bale_real_get(numbers, trace->precision, BALE_MARK_LINK);
+    for (int32_t i = trace->laid; i < trace->laid + count; i++) {
+        const int32_t mark = trace->order[i];
+        char *numbers = bale_mark_at(trace, mark);
+        int32_t link = 0;
+        memcpy(&link, numbers + BALE_MARK_LINK * bale_real_size(trace->precision), sizeof link);
         const int32_t depth = trace->tags[mark] >> BALE_KIND_BITS;
         const bale_mark_kind kind = (bale_mark_kind)(trace->tags[mark] - (depth << BALE_KIND_BITS));
         bale_standing now = trace->standings[link];
@@ -174,7 +173,7 @@ static bale_status lay_out_any(bale_trace *trace, int32_t count)
         } else {
             if (kind >= BALE_MARK_SET_WIDTH)
                 change(&trace->tally, &now, kind, bale_real_get(numbers, trace->precision, 0));
-            copy_point(numbers, mark_at(trace, link), trace->precision);
+            copy_point(numbers, bale_mark_at(trace, link), trace->precision);
         }
         trace->standings[mark] = now;
         if (kind != BALE_MARK_DRAW && kind != BALE_MARK_MOVE && kind < BALE_MARK_SET_WIDTH)
@@ -183,56 +182,58 @@ static bale_status lay_out_any(bale_trace *trace, int32_t count)
     return BALE_OK;
 }
 
-/* It leaves no standings. */
-static bool takes_short_way(const bale_trace *trace)
-{
-    const bale_drawing *arrays = &trace->pen->piece.arrays;
-    return trace->only_draws && !arrays->radius && !arrays->index && !arrays->color && !arrays->parent;
-}
-
-bale_status bale_trace_lay_out(bale_trace *trace)
+/* It leaves a standing only for the last. */
+static void lay_out_draws(bale_trace *trace, int32_t count)
 {
     bale_piece *piece = &trace->pen->piece;
-    const size_t first_row = piece->point_count;
-    const bool is_short = takes_short_way(trace) && trace->count > 1;
-    BALE_TRY(lay_out_any(trace, is_short ? 1 : trace->count));
-    trace->before = *piece;
-    if (is_short) {
-        const int32_t largest = trace->kernels->lay_out_draws(trace, piece);
-        trace->tally.deepest = BALE_MAX(trace->tally.deepest, (uint32_t)largest >> BALE_KIND_BITS);
-        trace->tally.counts.segments += piece->segments - trace->before.segments;
-        trace->tally.counts.lines += piece->cell_count - trace->before.cell_count;
+    bale_tally *tally = &trace->tally;
+    const size_t cells = piece->cell_count;
+    const int32_t largest = trace->kernels->lay_out_draws(trace, piece, (size_t)count);
+    tally->deepest = BALE_MAX(tally->deepest, (uint32_t)largest >> BALE_KIND_BITS);
+    tally->counts.segments += (uint64_t)count;
+    tally->counts.lines += piece->cell_count - cells;
+    const int32_t last = trace->order[trace->laid + count - 1];
+    bale_standing *standing = &trace->standings[last];
+    *standing = trace->standings[*trace->order];
+    standing->segment = (int64_t)tally->counts.segments - 1;
+    standing->line = (int64_t)tally->counts.lines - 1;
+    standing->joint_depth = trace->tags[last] >> BALE_KIND_BITS;
+}
+
+static bale_status lay_out(bale_trace *trace, int32_t end)
+{
+    bale_pen *pen = trace->pen;
+    const bale_drawing *arrays = &pen->piece.arrays;
+    const bool only_draws = trace->only_draws && !arrays->radius && !arrays->index && !arrays->color && !arrays->parent;
+    while (trace->laid < end) {
+        if (pen->piece.segments == pen->capacity)
+            BALE_TRY(bale_pen_finish(pen));
+        const size_t wanted = only_draws && trace->laid == 0 ? 1 : (size_t)(end - trace->laid);
+        const int32_t count = (int32_t)BALE_MIN(wanted, pen->capacity - pen->piece.segments);
+        if (only_draws && trace->laid > 0)
+            lay_out_draws(trace, count);
+        else
+            BALE_TRY(lay_out_any(trace, count));
+        trace->laid += count;
     }
-    bale_pen_enclose(trace->pen, first_row);
     return BALE_OK;
 }
 
-bale_footing bale_footing_at(const bale_trace *trace, int32_t mark)
+bale_status bale_trace_reach(bale_trace *trace, int32_t mark, bale_footing *footing)
 {
-    const bool has_standing = mark <= 0 || !takes_short_way(trace);
-    bale_footing footing = {.standing = trace->standings[has_standing ? mark : 0]};
-    read_point(trace, mark, footing.point);
-    if (has_standing)
-        return footing;
-    /* Line l after that of the first mark, if it begins with mark m, starts at point m + l - 2 after it. Only a drawing
-     * that has its starts needs lines. */
-    const bale_piece *piece = &trace->pen->piece;
-    const size_t lines = piece->arrays.starts ? piece->cell_count - trace->before.cell_count : 0;
-    const int64_t origin = (int64_t)(piece->first_point + trace->before.point_count);
-    int64_t low = 0;
-    for (int64_t high = (int64_t)lines + 1; high - low > 1;) {
-        const int64_t middle = (low + high) / 2;
-        const int64_t start = piece->arrays.starts[trace->before.cell_count + (size_t)middle - 1];
-        *(start - origin - middle + 2 <= mark ? &low : &high) = middle;
+    if (mark >= 0) {
+        const wchar_t *order = (const wchar_t *)trace->order;
+        const int32_t first = BALE_MAX(trace->laid - 1, 0);
+        BALE_TRY(lay_out(trace, (int32_t)(wmemchr(order + first, mark, (size_t)(trace->count - first)) + 1 - order)));
     }
-    footing.standing.segment += mark;
-    footing.standing.line += low;
-    footing.standing.joint_depth = trace->tags[mark] >> BALE_KIND_BITS;
-    return footing;
+    footing->standing = trace->standings[mark];
+    read_point(trace, mark, footing->point);
+    return BALE_OK;
 }
 
-bale_status bale_trace_clear(bale_trace *trace)
+bale_status bale_trace_finish(bale_trace *trace)
 {
-    trace->count = trace->resumed = 0;
-    return trace->pen->piece.segments + BALE_MOST_MARKS > trace->pen->capacity ? bale_pen_flush(trace->pen) : BALE_OK;
+    BALE_TRY(lay_out(trace, trace->count));
+    trace->count = trace->laid = trace->stored = trace->resumed = 0;
+    return BALE_OK;
 }

@@ -1,20 +1,23 @@
 /* What turtles leave behind: a mark for each move, and for each command that changes the width, the colour or a
  * polygon.
  *
- * Marks lie in the order of the string, and each links to the last mark before it in its own branch or below. So lanes
- * that draw need to know only a pose and two counts, and can mark in any order. One pass then follows the links, to
- * give each segment its start, its line, its width and its colour. */
+ * Each mark links to the last one before it in its own branch or below, and a list has them in the order of the string.
+ * So lanes that draw need to know only a pose and two counts, and store their marks side by side. One pass then goes
+ * down the list and follows the links, to give each segment its start, its line, its width and its colour. */
 #ifndef BALE_FRACTAL_TRACE_H
 #define BALE_FRACTAL_TRACE_H
 
 #include "fractal/deed.h"
 #include "fractal/pen.h"
-#include "simd/backend.h"
+#include "vm/rule_machine.h"
+
+#include <string.h>
 
 enum {
     BALE_MOST_MARKS = 1 << 17,
     BALE_LONGEST_PIECE = 1 << 13, /* the modules that are walked into one trace */
-    BALE_MARK_LINK = 3,           /* a mark is its point, or its number, and then its link */
+    BALE_LONGEST_RUN = 128,
+    BALE_MARK_LINK = 3, /* a mark is its point, or its number, and then its link, as an int32 */
     BALE_MARK_NUMBERS,
     BALE_KIND_BITS = 4 /* a tag is the depth, and below that the kind */
 };
@@ -57,7 +60,9 @@ typedef struct {
     void *marks;
     int32_t *tags;
     bale_standing *standings;
-    int32_t count, resumed;
+    int32_t *order;
+    int32_t stored, resumed;
+    int32_t count, laid; /* of those in the order */
     void *memory;
 
     /* The owner sets these. The counts run on from those that it gives. */
@@ -67,7 +72,6 @@ typedef struct {
     bale_polygon *open;
     bale_triple *corners;
     size_t open_count, corner_count;
-    bale_piece before; /* the pen's, before the marks that only draw were laid out in it */
 } bale_trace;
 
 /* Free it even if this fails. */
@@ -77,27 +81,46 @@ void bale_trace_free(bale_trace *trace);
 /* Returns a link to it. */
 int32_t bale_trace_resume(bale_trace *trace, const bale_footing *footing);
 
-/* Adds the marks to the pens' pieces. */
-bale_status bale_trace_lay_out(bale_trace *trace);
+/* Gives the pens the marks up to one, and says how a turtle stands there. It is the last that was asked for, or later,
+ * or from an earlier trace. */
+bale_status bale_trace_reach(bale_trace *trace, int32_t mark, bale_footing *footing);
 
-/* Once they have been. */
-bale_footing bale_footing_at(const bale_trace *trace, int32_t mark);
+/* Gives them the rest, and forgets all. */
+bale_status bale_trace_finish(bale_trace *trace);
 
-/* Then forgets them, and hands over a piece that has grown large enough. */
-bale_status bale_trace_clear(bale_trace *trace);
-
-static inline void bale_put_mark(bale_trace *trace, const double numbers[3], int32_t link, size_t depth, unsigned kind)
+static inline char *bale_mark_at(const bale_trace *trace, ptrdiff_t mark)
 {
-    const size_t first = (size_t)trace->count * BALE_MARK_NUMBERS;
-    for (size_t k = 0; k < BALE_MARK_NUMBERS; k++)
-        bale_real_set(trace->marks, trace->precision, first + k, k == BALE_MARK_LINK ? link : numbers[k]);
-    trace->tags[trace->count++] = (int32_t)(depth << BALE_KIND_BITS | kind);
+    return (char *)trace->marks + mark * (ptrdiff_t)(BALE_MARK_NUMBERS * bale_real_size(trace->precision));
 }
 
+/* Makes it the next in the order, and returns a link to it. */
+static inline int32_t bale_put_mark(bale_trace *trace, const double numbers[3], int32_t link, size_t depth,
+                                    unsigned kind)
+{
+    const int32_t mark = trace->order[trace->count++] = trace->stored++;
+    char *place = bale_mark_at(trace, mark);
+    for (size_t k = 0; k < BALE_MARK_LINK; k++)
+        bale_real_set(place, trace->precision, k, numbers[k]);
+    memcpy(place + BALE_MARK_LINK * bale_real_size(trace->precision), &link, sizeof link);
+    trace->tags[mark] = (int32_t)(depth << BALE_KIND_BITS | kind);
+    return mark;
+}
+
+/* Lanes store whole vectors. The gap keeps the marks of one subtree from falling into a few sets of the cache. */
+static inline size_t bale_room_for_marks(size_t count) { return (count + 15) / 16 * 16 + 4; }
+
+/* Mark k of lane i is first_marks[k] + i, and its place in the order is places[i] + offset + k. */
+typedef struct {
+    int32_t places[BALE_TILE_MODULES], first_marks[BALE_LONGEST_RUN];
+    size_t lanes, length, offset;
+} bale_mark_run;
+
 typedef struct bale_trace_kernels {
-    /* Lays out all marks but the first, which all draw and link to others of them or to none, and returns the largest
-     * tag. */
-    int32_t (*lay_out_draws)(const bale_trace *trace, bale_piece *piece);
+    /* Stores marks from `first` on. The columns are their three numbers, their links, and depths to add to the tag. */
+    void (*put_marks)(const bale_trace *trace, const bale_column *columns, unsigned tag, size_t first, size_t count);
+    void (*put_in_order)(const bale_trace *trace, const bale_mark_run *run);
+    /* Lays out the next marks, if they only draw, and are not the first. Returns the largest tag that starts a line. */
+    int32_t (*lay_out_draws)(const bale_trace *trace, bale_piece *piece, size_t count);
 } bale_trace_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_trace_kernels)

@@ -34,7 +34,9 @@ static bale_status derive(bale_trunk *trunk, bale_rewriter *rewriter, const bale
                                                                        : BALE_OK;
     }
     ripeness->bud_level = bale_can_batch(rules) ? forecast->bud_level : 0;
-    ripeness->buds_per_batch = (size_t)ceil((double)rules->grain.batch_work / fmax(forecast->bud_work, 1));
+    /* Trays stay full through forks in two if that is a power of two. */
+    ripeness->buds_per_batch =
+        (size_t)1 << ilogb(1.4 + 1.4 * (double)rules->grain.batch_work / fmax(forecast->bud_work, 1));
     const double budget = fmin(fmax(forecast->work / WORK_PER_TRUNK_MODULE, SHORTEST_TRUNK), LONGEST_TRUNK);
     BALE_TRY(bale_rewrite_down(rewriter, &trunk->string, &ripeness->level, forecast->bud_level, (size_t)budget));
     bale_ripen(rules, &trunk->string, ripeness);

@@ -137,11 +137,9 @@ static void level(double *pose, int vertical_axis)
 
 static inline void mark(bale_turtle *turtle, const double numbers[3], unsigned kind)
 {
-    if (turtle->spine_only)
-        return;
-    const int32_t link = turtle->now.last;
-    turtle->now.last = turtle->trace.count;
-    bale_put_mark(&turtle->trace, numbers, link, turtle->base_depth + turtle->saved_count, kind);
+    if (!turtle->spine_only)
+        turtle->now.last =
+            bale_put_mark(&turtle->trace, numbers, turtle->now.last, turtle->base_depth + turtle->saved_count, kind);
 }
 
 static inline void forward(bale_turtle *turtle, const bale_deed *deed, double distance)
@@ -168,15 +166,14 @@ static void step_over(bale_turtle *turtle, bale_bud bud)
 {
     const bale_bud_batch *batch = &turtle->batch;
     bale_stance *now = &turtle->now;
-    const int32_t first = turtle->trace.count;
     if (!turtle->spine_only) {
         for (size_t k = 0; k < BALE_POSE_NUMBERS; k++)
             bale_bud_enter(batch, bud, k, now->pose[k]);
         bale_bud_enter(batch, bud, BALE_LAST, now->last);
-        bale_bud_enter(batch, bud, BALE_NEXT_MARK, first);
+        bale_bud_enter(batch, bud, BALE_NEXT_MARK, turtle->trace.count);
         bale_bud_enter(batch, bud, BALE_DEPTH, (double)(turtle->base_depth + turtle->saved_count));
         bale_bud_enter(batch, bud, BALE_ELASTICITY, now->elasticity);
-        turtle->trace.count += (int32_t)bale_bud_sum(batch, bud, BALE_NEXT_MARK);
+        turtle->trace.count += bale_bud_marks(batch, bud);
     }
     if (!bud.tray->needs_exit)
         return;
@@ -188,7 +185,7 @@ static void step_over(bale_turtle *turtle, bale_bud bud)
     outer = bale_place(&outer, &inner);
     memcpy(now->pose, outer.of, sizeof now->pose);
     const int32_t last = (int32_t)bale_bud_sum(batch, bud, BALE_LAST);
-    now->last = last < 0 || turtle->spine_only ? now->last : first + last;
+    now->last = last < 0 || turtle->spine_only ? now->last : last;
 }
 
 static inline double argument_at(const bale_string *string, size_t at, const bale_deed *deed)
@@ -258,15 +255,18 @@ static bale_status look_ahead(bale_turtle *turtle, bale_slice piece, int64_t bud
     return buds ? bale_batch_derive(&turtle->batch) : BALE_OK;
 }
 
-/* Those that were saved in this piece are the last. */
-static void keep_footings(bale_turtle *turtle)
+/* It keeps the footings of the turtles that stand on this piece's marks, which are the last to have been saved. */
+static bale_status lay_out(bale_turtle *turtle)
 {
-    turtle->footings[turtle->saved_count] = bale_footing_at(&turtle->trace, turtle->now.last);
-    turtle->now.last = GONE;
-    for (size_t i = turtle->saved_count; i-- > 0 && turtle->saved[i].last != GONE;) {
-        turtle->footings[i] = bale_footing_at(&turtle->trace, turtle->saved[i].last);
-        turtle->saved[i].last = GONE;
+    size_t first = turtle->saved_count;
+    while (first > 0 && turtle->saved[first - 1].last != GONE)
+        first--;
+    for (size_t i = first; i <= turtle->saved_count; i++) {
+        bale_stance *stance = i < turtle->saved_count ? &turtle->saved[i] : &turtle->now;
+        BALE_TRY(bale_trace_reach(&turtle->trace, stance->last, &turtle->footings[i]));
+        stance->last = GONE;
     }
+    return bale_trace_finish(&turtle->trace);
 }
 
 bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece, int64_t bud_level)
@@ -279,6 +279,7 @@ bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece, int64_t bud_
         return BALE_OK;
     if (has_buds)
         bale_batch_sum_up(&turtle->batch);
+    turtle->trace.stored = has_buds ? (int32_t)turtle->batch.marks : 0;
     find_footing(turtle);
     obey_all(turtle, piece);
     if (turtle->spine_only)
@@ -287,7 +288,5 @@ bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece, int64_t bud_
         bale_batch_draw(&turtle->batch, &turtle->trace);
         turtle->length += turtle->batch.length;
     }
-    BALE_TRY(bale_trace_lay_out(&turtle->trace));
-    keep_footings(turtle);
-    return bale_trace_clear(&turtle->trace);
+    return lay_out(turtle);
 }

@@ -131,6 +131,14 @@ typedef struct {
     size_t wrap;
 } bale_column;
 
+/* In one store. A copy of a column that was stored in two halves must wait until all earlier stores have reached the
+ * cache, which after a kernel takes longer than the next kernel does. */
+static inline void bale_set_column(bale_column *column, void *data, size_t wrap)
+{
+    typedef size_t both __attribute__((vector_size(sizeof(bale_column))));
+    __builtin_memcpy(column, &(both){(size_t)data, wrap}, sizeof *column);
+}
+
 /* `operands` index `columns`: the inputs, then the outputs. An output may be one of the inputs.
  * Kernels work in whole vectors, so columns need room for `count` lanes rounded up to BALE_WIDEST_VECTOR. */
 typedef void bale_operation_kernel(const bale_column *columns, const uint32_t *operands, size_t count);

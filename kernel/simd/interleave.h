@@ -1,4 +1,4 @@
-/* From vectors of x, y and z to three vectors of x, y, z, x, y, z. */
+/* From vectors of x, y and z to three vectors of x, y, z, x, y, z; and the same for four. */
 #ifndef BALE_SIMD_INTERLEAVE_H
 #define BALE_SIMD_INTERLEAVE_H
 
@@ -51,6 +51,20 @@ BALE_INLINE void v_interleave(const vreal xyz[3], vreal rows[3])
     rows[0] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 0), z, V_WITH_Z, 0);
     rows[1] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 1), z, V_WITH_Z, 1);
     rows[2] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 2), z, V_WITH_Z, 2);
+}
+
+/* One half of each of two vectors, in turn. */
+#define V_ZIP(half, lane) ((half)*LANES / 2 + (lane) / 2 + (lane) % 2 * LANES)
+
+BALE_INLINE void v_interleave_four(const vreal parts[4], vreal rows[4])
+{
+    const vreal even[] = {V_SHUFFLE(parts[0], parts[2], V_ZIP, 0), V_SHUFFLE(parts[0], parts[2], V_ZIP, 1)};
+    const vreal odd[] = {V_SHUFFLE(parts[1], parts[3], V_ZIP, 0), V_SHUFFLE(parts[1], parts[3], V_ZIP, 1)};
+    BALE_UNROLL
+    for (size_t half = 0; half < 2; half++) {
+        rows[2 * half] = V_SHUFFLE(even[half], odd[half], V_ZIP, 0);
+        rows[2 * half + 1] = V_SHUFFLE(even[half], odd[half], V_ZIP, 1);
+    }
 }
 
 #endif

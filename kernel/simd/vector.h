@@ -116,6 +116,7 @@ BALE_INLINE vbits v_sign_bit(void) { return v_bits(v_splat(-0.0)); }
 BALE_INLINE vbits v_fraction_mask(void) { return ~v_bits(v_splat(-INFINITY)); }
 BALE_INLINE vreal v_abs(vreal x) { return v_from_bits(v_bits(x) & ~v_sign_bit()); }
 
+BALE_INLINE vbits v_bits_add(vbits a, vbits b) { return V_INTEGER(add)(a, b); }
 BALE_INLINE vbits v_bits_subtract(vbits a, vbits b) { return V_INTEGER(sub)(a, b); }
 
 /* Shifts within each real's width. The count must be a constant. */
@@ -225,6 +226,16 @@ BALE_INLINE real v_largest_lane(vreal x)
 /* Adding this rounds a number under 2^(FRACTION_BITS - 1) to a whole one, and leaves that in the sum's low bits. */
 BALE_INLINE vreal v_rounder(void) { return v_splat(1.5 / REAL_EPSILON); }
 
+/* Such numbers as integers of a real's width, and those stored as int32. */
+BALE_INLINE vbits v_whole(vreal x) { return v_bits_subtract(v_bits(x + v_rounder()), v_bits(v_rounder())); }
+
+BALE_INLINE void v_store_int32(int32_t *to, vbits whole)
+{
+    typedef BY_PRECISION(int32_t, int64_t) wide __attribute__((vector_size(sizeof(vreal))));
+    typedef int32_t narrow __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(sizeof(int32_t)), may_alias));
+    *(narrow *)to = __builtin_convertvector((wide)whole, narrow);
+}
+
 /* c[0] + c[1] x + c[2] x^2 ... */
 BALE_INLINE vreal v_polynomial(vreal x, const double *c, size_t count)
 {
@@ -242,6 +253,21 @@ BALE_INLINE vbits v_wide_load(const uint64_t *from) { return V_WHOLE(loadu_)((co
 BALE_INLINE vbits v_wide_splat(uint64_t x) { return V_SET1_64((int64_t)x); }
 BALE_INLINE vbits v_high_half(vbits x) { return V_PREFIXED(srli_epi64)(x, 32); }
 BALE_INLINE vbits v_multiply_low_halves(vbits a, vbits b) { return V_PREFIXED(mul_epu32)(a, b); }
+
+typedef double vwide __attribute__((vector_size(sizeof(vreal)), aligned(sizeof(double)), may_alias));
+typedef float vnarrow __attribute__((vector_size(sizeof(vreal) / 2), aligned(sizeof(float)), may_alias));
+
+/* GCC 12 converts a vector of floats in two halves, unless it is asked for the instruction. */
+BALE_INLINE vwide v_widen(vnarrow x)
+{
+#if defined(SIMDE_X86_AVX512F_NATIVE)
+    return _mm512_cvtps_pd(x);
+#elif BALE_VECTOR_BITS == 256
+    return simde_mm256_cvtps_pd(x);
+#else
+    return __builtin_convertvector(x, vwide);
+#endif
+}
 
 BALE_INLINE vbits v_xor3(vbits a, vbits b, vbits c)
 {

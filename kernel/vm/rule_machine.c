@@ -55,6 +55,12 @@ void bale_rule_machine_share(const bale_rule_machine *machine, uint32_t column, 
     machine->registers[column] = (bale_column){vector, 0};
 }
 
+/* In a run, so that a copy of it need only point to it. */
+static bool is_written_once(const bale_program *program, uint32_t index)
+{
+    return index < program->column_count || program->registers[index].kind != BALE_REGISTER_TILE;
+}
+
 /* What is worked out from shared values alone is shared too, and takes one vector. */
 void bale_rule_machine_run(const bale_rule_machine *machine, uint32_t entry, bale_results wanted, size_t count)
 {
@@ -63,6 +69,10 @@ void bale_rule_machine_run(const bale_rule_machine *machine, uint32_t entry, bal
     for (const bale_instruction *at = compiled->program.code + entry; at->opcode != BALE_OP_RETURN; at++) {
         if (!(compiled->feeds[at - compiled->program.code] & wanted))
             continue;
+        if (at->opcode == BALE_OP_COPY && is_written_once(&compiled->program, at->operands[0])) {
+            machine->registers[at->operands[1]] = machine->registers[at->operands[0]];
+            continue;
+        }
         bale_column columns[BALE_COUNT_OF(in_order)] = {0};
         size_t wrap = at->opcode == BALE_OP_DRAW ? SIZE_MAX : 0;
         size_t k = 0;
@@ -72,12 +82,12 @@ void bale_rule_machine_run(const bale_rule_machine *machine, uint32_t entry, bal
         }
         for (; k < (size_t)at->input_count + at->output_count; k++) {
             const size_t output = at->operands[k];
-            columns[k] = (bale_column){wrap ? machine->tiles[output] : machine->shared + output * VECTOR, wrap};
-            machine->registers[output] = columns[k];
+            double *values = wrap ? machine->tiles[output] : machine->shared + output * VECTOR;
+            bale_set_column(&columns[k], values, wrap);
+            bale_set_column(&machine->registers[output], values, wrap);
         }
         if (at->opcode == BALE_OP_DRAW)
-            machine->chance->draw(at->variate, machine->ids, machine->key, at->immediate, columns[0], columns[2].data,
-                                  count);
+            machine->chance->draw(at->variate, machine->ids, machine->key, at->immediate, columns, count);
         else
             machine->operations->run[at->opcode](columns, in_order, wrap ? count : 1);
     }

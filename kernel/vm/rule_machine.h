@@ -9,8 +9,8 @@ enum { BALE_TILE_MODULES = 256, BALE_MODULE_STRIDE = BALE_TILE_MODULES + 2 * (BA
 
 /* Only the f64 builds have these. They work in whole vectors, and `key` is that of a pass. */
 typedef struct {
-    void (*draw)(bale_variate variate, const uint64_t *ids, uint64_t key, uint64_t site, bale_column scale,
-                 double *values, size_t count);
+    void (*draw)(bale_variate variate, const uint64_t *ids, uint64_t key, uint64_t site, const bale_column *operands,
+                 size_t count); /* a scale, an offset, and the values */
     void (*descend)(const uint64_t *ids, uint64_t key, uint64_t place, uint64_t *children, size_t count);
 } bale_chance_kernels;
 
@@ -42,7 +42,7 @@ void bale_rule_machine_run(const bale_rule_machine *machine, uint32_t entry, bal
 
 static inline void bale_set_formal(const bale_rule_machine *machine, uint32_t formal, double *values)
 {
-    machine->registers[machine->compiled->first_formal + formal] = (bale_column){values, SIZE_MAX};
+    bale_set_column(&machine->registers[machine->compiled->first_formal + formal], values, SIZE_MAX);
 }
 
 /* The machine's own column for a formal, for the caller to fill. */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "vm/lowering.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -23,10 +24,10 @@ static bale_value lower_name(lowering *l, const bale_node *node, bale_value assi
     }
 }
 
-/* A standard variate, times a scale. */
+/* A standard variate, times a scale. Adding -0 changes nothing. */
 static bale_value draw(bale_builder *b, bale_variate variate, uint32_t site, bale_value scale)
 {
-    return bale_build_draw(b, variate, site, scale, scale);
+    return bale_build_draw(b, variate, site, scale, bale_build_constant(b, -0.0));
 }
 
 static bale_value lower_normal(bale_builder *b, uint32_t site, bale_value mean, bale_value deviation)
@@ -36,18 +37,32 @@ static bale_value lower_normal(bale_builder *b, uint32_t site, bale_value mean, 
     return bale_build(b, MULTIPLY_ADD, bale_build(b, MULTIPLY, radius, cosine), deviation, mean);
 }
 
+/* A draw can add something as it is made, as in 60 + ran(30). */
+static bale_value lower_sum(bale_builder *b, bale_value first, bale_value second)
+{
+    for (int k = 0; k < 2 && b->status == BALE_OK; k++) {
+        const bale_instruction made = b->ir.code[b->ir.values[k ? first : second].definition];
+        const bale_value_type added = bale_builder_type(b, made.operands[1]);
+        if (made.opcode == BALE_OP_DRAW && added.rate == BALE_RATE_CONSTANT && added.constant == 0 &&
+            signbit(added.constant))
+            return bale_build_draw(b, made.variate, (uint32_t)made.immediate, made.operands[0], k ? second : first);
+    }
+    return bale_build(b, ADD, first, second);
+}
+
 static bale_value lower_node(lowering *l, const bale_node *node)
 {
     bale_builder *b = &l->builder;
     const bale_value x[] = {l->nodes[node->arguments[0]], l->nodes[node->arguments[1]], l->nodes[node->arguments[2]]};
     switch (node->word) {
     case BALE_WORD_NAME: return lower_name(l, node, x[0]);
+    case BALE_WORD_ADD: return lower_sum(b, x[0], x[1]);
     case BALE_WORD_EXPONENTIAL: return draw(b, BALE_EXPONENTIAL, node->site, x[0]);
     case BALE_WORD_NORMAL: return lower_normal(b, node->site, x[0], x[1]);
     case BALE_WORD_UNIFORM:
         if (bale_builder_is(b, x[0], 0))
             return draw(b, BALE_UNIFORM, node->site, x[1]);
-        return bale_build(b, ADD, x[0], draw(b, BALE_UNIFORM, node->site, bale_build(b, SUBTRACT, x[1], x[0])));
+        return lower_sum(b, x[0], draw(b, BALE_UNIFORM, node->site, bale_build(b, SUBTRACT, x[1], x[0])));
     default: return bale_lower_arithmetic(b, node, x);
     }
 }
@@ -83,7 +98,7 @@ static void lower_successor(lowering *l, const bale_rule *rule)
     lower_nodes(l, rule);
     for (uint32_t i = arguments.first; i < arguments.end; i++)
         if (result_of[i] != BALE_NO_RESULT)
-            give(l, result_of[i], bale_build(&l->builder, TO_F32, l->nodes[l->grammar->arguments[i].end - 1]));
+            give(l, result_of[i], l->nodes[l->grammar->arguments[i].end - 1]);
 }
 
 /* Returns how many columns there are. The builder has its own ideas about those below the vars. */
