@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define NOWHERE SIZE_MAX
-
 enum { PAIRING_BLOCK = 1 << 16 };
 
 size_t bale_branch_end(const bale_surround *around, size_t at)
@@ -20,30 +18,6 @@ size_t bale_branch_end(const bale_surround *around, size_t at)
             break;
     }
     return string->length;
-}
-
-/* The next module in one direction that counts, if it has that form. Both directions pass over whole branches, and to
- * the left it climbs out of its own. */
-static inline size_t find_next(const bale_surround *around, size_t at, int direction, uint32_t form)
-{
-    const bale_string *string = around->string;
-    for (size_t steps = 0; steps < string->length; steps++) {
-        at += (size_t)direction;
-        if (at >= string->length && !around->rules->system.grammar->is_ring)
-            break;
-        if (at >= string->length)
-            at = direction > 0 ? 0 : string->length - 1;
-        if (string->forms[at] == form)
-            return at;
-        const int nesting = bale_nesting_at(around->rules, string, at);
-        if (nesting == direction) {
-            if ((at = around->partners[at]) == BALE_NO_PARTNER)
-                break;
-        } else if (nesting < 0 || (nesting == 0 && !around->rules->forms[string->forms[at]].is_ignored)) {
-            break;
-        }
-    }
-    return NOWHERE;
 }
 
 typedef struct {
@@ -67,7 +41,7 @@ static bool matches_right(const bale_surround *around, const binding *b, bale_ra
         if (around->rules->forms[wanted->form].deed.verb == BALE_VERB_POP)
             at = bale_branch_end(around, at + 1);
         else
-            at = find_next(around, at, 1, wanted->form);
+            at = bale_find_next(around, at, 1, wanted->form);
         if (at >= around->string->length || around->string->forms[at] != wanted->form)
             return false;
         bind(b, wanted, at);
@@ -88,7 +62,7 @@ bool bale_matches(const bale_surround *around, const bale_rule *rule, size_t at,
         bind(&b, &modules[i], end);
     }
     for (uint32_t i = rule->left.end; i-- > rule->left.first;) {
-        if ((at = find_next(around, at, -1, modules[i].form)) == NOWHERE)
+        if ((at = bale_find_next(around, at, -1, modules[i].form)) == BALE_NOWHERE)
             return false;
         bind(&b, &modules[i], at);
     }

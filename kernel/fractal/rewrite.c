@@ -139,16 +139,30 @@ static void choose_for_form(const block *b, uint32_t form)
     tools->by.heads[form] = END_OF_LIST;
 }
 
-/* The first of a module's rules to match, if none up to that one has a test. */
-static bool choose_at_once(const block *b, bale_range candidates, size_t place)
+/* Finds it only once. */
+static inline bool has_neighbour(const block *b, size_t at, int direction, uint16_t wanted, uint16_t *found)
 {
-    const bool matches_any = !bale_needs_string(b->rules);
-    for (uint32_t i = candidates.first; i < candidates.end; i++) {
-        const bale_rule *rule = &b->grammar->rules[b->rules->order[i]];
-        if (!bale_is_sure(rule))
+    if (wanted != BALE_ANY_FORM && *found == BALE_ANY_FORM) {
+        at = bale_find_next(&b->rewriter->around, at, direction, BALE_ANY_FORM);
+        *found = at == BALE_NOWHERE ? BALE_NO_FORM : b->string->forms[at];
+    }
+    return wanted == BALE_ANY_FORM || wanted == *found;
+}
+
+/* Finds the first of a module's rules to match. It gives up if that may be one with a test. */
+static inline bool choose_at_once(const block *b, bale_range candidates, size_t place)
+{
+    const size_t at = b->first + place;
+    uint16_t left = BALE_ANY_FORM;
+    uint16_t right = BALE_ANY_FORM;
+    for (const bale_rule_facts *rule = b->rules->glances + candidates.first; rule < b->rules->glances + candidates.end;
+         rule++) {
+        if (!has_neighbour(b, at, -1, rule->left, &left) || !has_neighbour(b, at, 1, rule->right, &right))
+            continue;
+        if (!rule->is_sure)
             return false;
-        if (matches_any || bale_matches(&b->rewriter->around, rule, b->first + place, NULL, 0)) {
-            b->fates[place] = (uint16_t)(b->rules->order[i] + 1);
+        if (rule->is_plain || bale_matches(&b->rewriter->around, &b->grammar->rules[rule->number], at, NULL, 0)) {
+            b->fates[place] = (uint16_t)(rule->number + 1);
             break;
         }
     }

@@ -78,7 +78,8 @@ bale_status bale_rules_bind(bale_rules *rules, const bale_grammar *grammar, cons
     rules->bound = calloc(rules->compiled.program.value_count + 1, sizeof *rules->bound);
     rules->forms = calloc(grammar->form_count + 1, sizeof *rules->forms);
     rules->order = calloc(grammar->rule_count + 1, sizeof *rules->order);
-    if (!rules->bound || !rules->forms || !rules->order)
+    rules->glances = calloc(grammar->rule_count + 1, sizeof *rules->glances);
+    if (!rules->bound || !rules->glances || !rules->forms || !rules->order)
         return bale_out_of_memory();
     bale_program_bind(&rules->compiled.program, rules->system.defines, rules->bound);
     put_in_order(rules);
@@ -91,6 +92,7 @@ void bale_rules_free(bale_rules *rules)
     free(rules->bound);
     free(rules->forms);
     free(rules->order);
+    free(rules->glances);
     free(rules->globals);
     bale_rule_program_free(&rules->compiled);
     bale_system_free(&rules->system);

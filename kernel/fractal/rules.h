@@ -16,6 +16,16 @@ typedef struct {
     bool grows_at_tips;  /* in all that it derives, nothing is drawn from where a module that is not rigid ends */
 } bale_form_facts;
 
+enum { BALE_ANY_FORM = UINT16_MAX, BALE_NO_FORM = BALE_ANY_FORM - 1 };
+
+/* A rule at a glance. */
+typedef struct {
+    uint16_t number;
+    uint16_t left, right; /* the forms that the nearest modules that are not ignored must have */
+    bool is_sure;
+    bool is_plain; /* its pattern asks for no more than that */
+} bale_rule_facts;
+
 /* How finely the work is divided. It decides the rounding, so only tests change it. */
 typedef struct {
     size_t stretch_work, bud_work, batch_work; /* rules applied and marks made */
@@ -30,11 +40,12 @@ typedef struct {
     bale_rule_program compiled;
     double *bound; /* by value of the program */
     bale_form_facts *forms;
-    uint32_t *order;         /* numbers of rules */
-    double *globals;         /* a row for the axiom, for the homomorphism, and for each step if they change */
-    uint32_t most_arity;     /* of a form that is rewritten */
-    uint32_t longest;        /* successor, in modules */
-    uint32_t most_arguments; /* of a successor */
+    bale_rule_facts *glances; /* in the same order as the next */
+    uint32_t *order;          /* numbers of rules */
+    double *globals;          /* a row for the axiom, for the homomorphism, and for each step if they change */
+    uint32_t most_arity;      /* of a form that is rewritten */
+    uint32_t longest;         /* successor, in modules */
+    uint32_t most_arguments;  /* of a successor */
     bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets;
     bool has_parameters; /* or tests: what a module derives depends on more than its form */
     bool changes_globals;

@@ -180,7 +180,7 @@ static bale_status rehearse(void *context, size_t number, int thread)
     for (size_t k = 0; k <= stretch->pops; k++) {
         bale_station *entry = &stretch->entries[k];
         entry->footing.standing = (bale_standing){
-            .segment = -1, .line = (int64_t)k, .from_entry = BALE_ENTRY_JOINT | BALE_ENTRY_WIDTH | BALE_ENTRY_COLOR};
+            .segment = -1, .line = (int64_t)k, .flags = BALE_ENTRY_JOINT | BALE_ENTRY_WIDTH | BALE_ENTRY_COLOR};
         bale_world_point(&entry->placement, entry->footing.point);
     }
     BALE_TRY(walk(c, stretch, thread, (bale_piece[]){{0}, {.polygons = true}}, (bale_counts){0}));
@@ -198,17 +198,17 @@ static bale_footing settled(const bale_stretch *stretch, bale_footing exit)
     const bale_standing entry = stretch->entries->footing.standing;
     const bale_standing own = exit.standing;
     bale_standing *standing = &exit.standing;
-    if (own.from_entry & BALE_ENTRY_JOINT) {
+    if (own.flags & BALE_ENTRY_JOINT) {
         exit = stretch->entries->footing;
-        standing->broken |= own.broken;
+        standing->flags |= own.flags;
     } else if (own.segment >= 0) {
         standing->segment += (int64_t)stretch->before.segments;
         standing->line += (int64_t)stretch->before.lines - stretch->joins;
-        standing->joint_width += own.from_entry & BALE_ENTRY_JOINT_WIDTH ? entry.width : 0;
+        standing->joint_width += own.flags & BALE_ENTRY_JOINT_WIDTH ? entry.width : 0;
     }
-    standing->width = own.width + (own.from_entry & BALE_ENTRY_WIDTH ? entry.width : 0);
-    standing->color = own.color + (own.from_entry & BALE_ENTRY_COLOR ? entry.color : 0);
-    standing->from_entry = 0;
+    standing->width = own.width + (own.flags & BALE_ENTRY_WIDTH ? entry.width : 0);
+    standing->color = own.color + (own.flags & BALE_ENTRY_COLOR ? entry.color : 0);
+    standing->flags &= BALE_BROKEN;
     return exit;
 }
 
@@ -217,8 +217,8 @@ static bool joins_line_before(const bale_stretch *stretch)
     if (stretch->tally.first_entry == 0)
         return false;
     const bale_standing *joint = &stretch->entries[stretch->tally.first_entry - 1].footing.standing;
-    return !joint->broken && joint->segment >= 0 && (uint64_t)joint->segment + 1 == stretch->before.segments &&
-           joint->joint_depth == stretch->tally.first_depth;
+    return !(joint->flags & BALE_BROKEN) && joint->segment >= 0 &&
+           (uint64_t)joint->segment + 1 == stretch->before.segments && joint->joint_depth == stretch->tally.first_depth;
 }
 
 static void scan_counts(const crew *c, bale_fractal *fractal)

@@ -81,6 +81,28 @@ static void study_rule(bale_rules *rules, const bale_rule *rule, bool *by_chance
     rules->most_arguments = BALE_MAX(rules->most_arguments, bale_count_of(bale_arguments_of(grammar, rule->successor)));
 }
 
+/* The module of a context that is nearest to the predecessor, if a search for it finds whichever module counts. */
+static uint16_t nearest_form(const bale_rules *rules, bale_range context, uint32_t nearest)
+{
+    if (!bale_count_of(context))
+        return BALE_ANY_FORM;
+    const uint32_t form = rules->system.grammar->modules[nearest].form;
+    const bale_verb verb = rules->forms[form].deed.verb;
+    return rules->forms[form].is_ignored || verb == BALE_VERB_PUSH || verb == BALE_VERB_POP ? BALE_ANY_FORM
+                                                                                            : (uint16_t)form;
+}
+
+static bale_rule_facts glance_at(const bale_rules *rules, uint32_t number)
+{
+    const bale_rule *rule = &rules->system.grammar->rules[number];
+    const bool is_short = bale_count_of(rule->predecessor) == 1;
+    const uint16_t left = nearest_form(rules, rule->left, rule->left.end - 1);
+    const uint16_t right = is_short ? nearest_form(rules, rule->right, rule->right.first) : BALE_ANY_FORM;
+    return (bale_rule_facts){(uint16_t)number, left, right, bale_is_sure(rule),
+                             is_short && bale_count_of(rule->left) == (left != BALE_ANY_FORM) &&
+                                 bale_count_of(rule->right) == (right != BALE_ANY_FORM)};
+}
+
 /* A bound on how many modules a form can become, from those of its successors' forms. */
 static uint32_t size_of(const bale_rules *rules, uint32_t form, const uint32_t *sizes)
 {
@@ -161,6 +183,8 @@ bale_status bale_study_rules(bale_rules *rules)
         rules->fails_for_good = !rules->changes_globals;
         for (uint32_t number = 0; number <= grammar->rule_count; number++)
             study_rule(rules, bale_rule_numbered(grammar, number), flags);
+        for (uint32_t i = 0; i < grammar->rule_count; i++)
+            rules->glances[i] = glance_at(rules, rules->order[i]);
     }
     if (status == BALE_OK && rules->is_paired) {
         find_rigid_forms(rules, sizes);

@@ -22,16 +22,21 @@ enum {
     BALE_KIND_BITS = 4 /* a tag is the depth, and below that the kind */
 };
 
-/* A rehearsal does not know how it starts. What it has not yet changed is then still as at the entry. */
-enum { BALE_ENTRY_JOINT = 1, BALE_ENTRY_WIDTH = 2, BALE_ENTRY_JOINT_WIDTH = 4, BALE_ENTRY_COLOR = 8 };
+enum {
+    BALE_BROKEN = 1, /* since its joint, so that the next segment starts a line */
+    /* A rehearsal does not know how it starts. What it has not yet changed is then still as at the entry. */
+    BALE_ENTRY_JOINT = 2,
+    BALE_ENTRY_WIDTH = 4,
+    BALE_ENTRY_JOINT_WIDTH = 8,
+    BALE_ENTRY_COLOR = 16
+};
 
 /* All that a turtle has, but for its pose. */
 typedef struct {
     double width, color, joint_width;
     int64_t segment, line; /* at whose end it stands, or -1; at an entry joint, the line is the number of the entry */
     int32_t joint_depth;
-    uint8_t from_entry;
-    bool broken; /* since that joint, so that the next segment starts a line */
+    unsigned flags;
 } bale_standing;
 
 typedef struct {
@@ -52,17 +57,24 @@ typedef struct {
     int32_t first_depth;
 } bale_tally;
 
+/* A mark that has been laid out, and that a later one may link to. */
+typedef struct {
+    bale_standing standing;
+    int32_t mark, depth;
+    int32_t place; /* the mark that has its point */
+} bale_perch;
+
 typedef struct {
     bale_precision precision;
     bool only_draws;
     const struct bale_trace_kernels *kernels;
-    /* Those below 0 stand for marks of earlier traces. */
-    void *marks;
+    void *marks; /* those below 0 stand for marks of earlier traces, and have `standings` in place of tags */
     int32_t *tags;
     bale_standing *standings;
     int32_t *order;
     int32_t stored, resumed;
-    int32_t count, laid; /* of those in the order */
+    int32_t count, laid;       /* of those in the order */
+    bale_perch *perches, *top; /* one for each branch that the last mark is within, and then that mark */
     void *memory;
 
     /* The owner sets these. The counts run on from those that it gives. */
