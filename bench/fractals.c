@@ -102,7 +102,7 @@ void add_fractal_jobs(void)
 {
     for (const job *j = jobs; j < jobs + sizeof jobs / sizeof *jobs; j++) {
         bench_add(j->name, "plain_c/f32", (bench_work){.run = run_plain, .context = j});
-        add_engines(j->name, j, run_bale);
+        add_engines(j->name, j, (bench_work){.run = run_bale});
     }
     bench_add("dragon_array", "memset", (bench_work){.run = set_array, .prepare = prepare_array});
     bench_add("dragon_array", "one_thread", (bench_work){.run = fill_array, .prepare = prepare_array});

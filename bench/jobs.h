@@ -8,6 +8,7 @@
 
 void add_swarm_jobs(void);
 void add_fractal_jobs(void);
+void add_plant_jobs(void);
 void add_variation_jobs(void);
 void add_kernel_jobs(void);
 void add_support_jobs(void);
@@ -20,8 +21,8 @@ typedef struct {
     int threads;
 } engine;
 
-/* Adds a variant for each back end and precision, and one on all threads. */
-void add_engines(const char *job_name, const void *job, double (*run)(const void *engine));
+/* Adds a variant for each back end and precision, and one on all threads. The work's context is the engine. */
+void add_engines(const char *job_name, const void *job, bench_work work);
 
 /* The models of the same names, as a competent programmer would write them in plain C. Each returns its turtle-steps.
  */
@@ -42,5 +43,13 @@ bale_status compile_lsystem(const lsystem *system, bale_grammar **grammar);
 
 /* Returns its segments. */
 double plain_lsystem(const lsystem *system, int depth);
+
+/* Only the walk of a string. */
+double plain_string_walk(const char *string, float size);
+
+/* The models of the same names. The first two return their segments, and the last the modules that its steps read. */
+double plain_tree(int depth);
+double plain_weed(int depth);
+double plain_signal(int depth);
 
 #endif

@@ -3,18 +3,8 @@
 #include "plain_turtle.h"
 
 #include <math.h>
-#include <stdint.h>
 
 static volatile float result;
-
-/* SplitMix64. */
-static inline float uniform(uint64_t *state, float lo, float hi)
-{
-    uint64_t z = *state += 0x9E3779B97F4A7C15U;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
-    return lo + (hi - lo) * (float)(int32_t)(z >> 40) * 0x1p-24F;
-}
 
 static inline float normal(uint64_t *state, float mean, float deviation)
 {

@@ -5,9 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RING_POINTS = 2048, DEEPEST_BRANCH = 64 };
+enum { DEEPEST_BRANCH = 64 };
 
-/* Points go to a ring that stays in the cache, as bale's pieces do. */
 float plain_ring[RING_POINTS][3];
 
 static char *rewrite(const char *string, size_t *length, const char *const rules[])
@@ -37,7 +36,7 @@ static char *rewrite(const char *string, size_t *length, const char *const rules
     return next;
 }
 
-static double walk(const char *string, float size)
+double plain_string_walk(const char *string, float size)
 {
     const angle ahead = degrees(size);
     const angle back = degrees(-size);
@@ -55,6 +54,7 @@ static double walk(const char *string, float size)
         case '/': swing(t.left, t.up, back); break;
         case '[': saved[depth++ % DEEPEST_BRANCH] = t; break;
         case ']': t = saved[--depth % DEEPEST_BRANCH]; break;
+        case 'G':
         case 'F': forward(&t, 1); memcpy(plain_ring[segments++ % RING_POINTS], t.position, sizeof t.position);
         }
     }
@@ -70,7 +70,7 @@ double plain_lsystem(const lsystem *system, int depth)
         free(string);
         string = next;
     }
-    const double segments = string ? walk(string, system->angle) : 0;
+    const double segments = string ? plain_string_walk(string, system->angle) : 0;
     free(string);
     return segments;
 }

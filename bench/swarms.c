@@ -50,6 +50,6 @@ void add_swarm_jobs(void)
 {
     for (const job *j = jobs; j < jobs + sizeof jobs / sizeof *jobs; j++) {
         bench_add(j->name, "plain_c/f32", (bench_work){.run = run_plain, .context = j});
-        add_engines(j->name, j, run_bale);
+        add_engines(j->name, j, (bench_work){.run = run_bale});
     }
 }

@@ -2,6 +2,7 @@
  */
 #include "random_grammar.h"
 #include "random_model.h"
+#include "random_plant.h"
 
 #include "simd/stream.h"
 
@@ -75,17 +76,17 @@ static bale_status add_piece(void *context, const bale_piece *piece)
     return BALE_OK;
 }
 
-static bool add_grammar(uint64_t seed, bale_backend backend, uint64_t *hash)
+static bool add_grammar(const char *text, int64_t depth, uint64_t seed, bale_backend backend, uint64_t *hash)
 {
     bale_fractal_options options = bale_fractal_defaults();
-    options.depth = DEPTH;
+    options.depth = depth;
     options.backend = backend;
     options.precision = seed % 2 ? BALE_F32 : BALE_F64;
     options.threads = 1;
     hashing h = {*hash, seed % 2 ? sizeof(float) : sizeof(double)};
     bale_grammar *grammar = NULL;
     bale_fractal *fractal = NULL;
-    const bool done = bale_grammar_compile(random_grammar(seed), "random", NULL, &grammar) == BALE_OK &&
+    const bool done = bale_grammar_compile(text, "random", NULL, &grammar) == BALE_OK &&
                       bale_fractal_create(grammar, &options, &fractal) == BALE_OK &&
                       bale_fractal_draw(fractal, &(bale_fractal_sink){.context = &h, .take = add_piece}) == BALE_OK;
     *hash = h.hash;
@@ -101,7 +102,8 @@ int main(void)
             continue;
         uint64_t hash = 0;
         for (uint64_t seed = 0; seed < MODELS; seed++) {
-            if (!add_model(seed, backend, &hash) || !add_grammar(seed, backend, &hash)) {
+            if (!add_model(seed, backend, &hash) || !add_grammar(random_grammar(seed), DEPTH, seed, backend, &hash) ||
+                !add_grammar(random_plant(seed), BALE_FROM_MODEL, seed, backend, &hash)) {
                 fprintf(stderr, "%s\n", bale_message());
                 return 1;
             }

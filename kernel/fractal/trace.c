@@ -7,12 +7,7 @@
 #include <string.h>
 #include <wchar.h>
 
-enum {
-    MOST_RESUMED = BALE_LONGEST_PIECE + 16,
-    ALL_MARKS = MOST_RESUMED + BALE_MOST_MARKS,
-    MOST_OPEN = 1000000,
-    AHEAD = 12
-};
+enum { MOST_RESUMED = BALE_LONGEST_PIECE + 16, ALL_MARKS = MOST_RESUMED + BALE_MOST_MARKS, MOST_OPEN = 1000000 };
 
 bale_status bale_trace_prepare(bale_trace *trace, bale_backend backend, bale_precision precision, bool only_draws)
 {
@@ -210,7 +205,6 @@ INLINE bale_status lay_out_in(bale_precision precision, bale_trace *trace, int32
     bale_perch *top = trace->top;
     for (const int32_t *next = trace->order + trace->laid, *end = next + count; next < end; next++) {
         const int32_t mark = *next;
-        __builtin_prefetch(numbers_of(&l, next[end - next > AHEAD ? AHEAD : 0]));
         const bale_mark_kind kind = (bale_mark_kind)(trace->tags[mark] & ((1 << BALE_KIND_BITS) - 1));
         top = go_to(&l, top, mark);
         if (kind >= BALE_MARK_SET_WIDTH) {
