@@ -150,6 +150,6 @@ def test_the_docs_lsystems_run(bale):
     assert models
     for model in models:
         Path("m.l").write_text(model)
-        entries = re.findall(r"^(\w[^\s{]*) *\{", model, re.M)  # of a Fractint collection
+        entries = re.findall(r"^(\w[^\s{:]*) *\{", model, re.M)  # of a Fractint collection
         for options in [("--entry", entry) for entry in entries] or [()]:
             assert bale("run", "m.l", "--no-output", "--quiet", *options).stderr == "", model
