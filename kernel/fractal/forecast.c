@@ -30,6 +30,9 @@ typedef struct {
     bale_rewriter rewriter;
     bale_string kept, next;
     double *kept_weights, *weights; /* the second, of `next`: 0 for a module that is not to be kept */
+    /* Those that only the homomorphism rewrites stand first in `kept`, and sit out the passes until they are many. */
+    size_t waiting, most_waiting;
+    double waiting_growth;
     uint32_t *table;
     size_t room;
     stratum *strata; /* by form */
@@ -40,9 +43,9 @@ typedef struct {
 
 static bale_status make_room(forecaster *f)
 {
-    if (f->next.length < f->room)
+    if (f->waiting + f->next.length < f->room)
         return BALE_OK;
-    f->room = 2 * f->next.length + 1;
+    f->room = 2 * (f->waiting + f->next.length) + 1;
     double *kept = reallocarray(f->kept_weights, f->room, sizeof *kept);
     f->kept_weights = kept ? kept : f->kept_weights;
     free(f->weights);
@@ -138,6 +141,21 @@ static void thin_out(forecaster *f)
             f->weights[i] *= f->strata[s->forms[i]].weight / f->strata[s->forms[i]].kept_weight;
 }
 
+/* Adds the weight of those that are not rigid to *growth. */
+static bale_status keep(forecaster *f, int64_t level, bool waiting, double *growth)
+{
+    const int64_t drawing_level = f->rules->system.depths[BALE_HOMOMORPHISM];
+    for (size_t i = 0; i < f->next.length; i++) {
+        const uint32_t form = f->next.forms[i];
+        if (f->weights[i] == 0 || waiting != (bale_next_level(f->rules, form, level) <= drawing_level))
+            continue;
+        *growth += f->rules->forms[form].rigid_size ? 0 : f->weights[i];
+        f->kept_weights[f->kept.length] = f->weights[i];
+        BALE_TRY(bale_string_append(&f->kept, f->rules, (bale_slice){&f->next, i, i + 1}));
+    }
+    return BALE_OK;
+}
+
 /* From `next`, chooses what is to be rewritten at that level. */
 static bale_status keep_sample(forecaster *f, int64_t level)
 {
@@ -145,24 +163,25 @@ static bale_status keep_sample(forecaster *f, int64_t level)
     if (!f->rules->has_chance)
         merge_equals(f);
     thin_out(f);
-    milestone here = {level, 0, f->forecast->work};
-    f->kept.length = 0;
-    for (size_t i = 0; i < f->next.length; i++) {
-        if (f->weights[i] == 0)
-            continue;
-        here.growing += f->rules->forms[f->next.forms[i]].rigid_size ? 0 : f->weights[i];
-        f->kept_weights[f->kept.length] = f->weights[i];
-        BALE_TRY(bale_string_append(&f->kept, f->rules, (bale_slice){&f->next, i, i + 1}));
-    }
+    f->kept.length = f->waiting;
+    BALE_TRY(keep(f, level, true, &f->waiting_growth));
+    f->most_waiting = f->waiting ? f->most_waiting : 2 * f->kept.length + f->sample;
+    f->waiting = f->kept.length;
+    milestone here = {level, f->waiting_growth, f->forecast->work};
+    BALE_TRY(keep(f, level, false, &here.growing));
     BALE_APPEND(f->milestones, f->milestone_count, here);
+    if (f->waiting > f->most_waiting || level <= f->rules->system.depths[BALE_HOMOMORPHISM]) {
+        f->waiting = 0;
+        f->waiting_growth = 0;
+    }
     return BALE_OK;
 }
 
 static void pass_weights_on(const forecaster *f)
 {
     double *weight = f->weights;
-    for (size_t i = 0; i < f->kept.length; i++) {
-        const uint32_t fate = f->rewriter.fates[i];
+    for (size_t i = f->waiting; i < f->kept.length; i++) {
+        const uint32_t fate = f->rewriter.fates[i - f->waiting];
         const uint32_t count =
             fate == BALE_KEPT ? 1 : bale_count_of(f->rules->system.grammar->rules[fate - 1].successor);
         f->forecast->work += fate == BALE_KEPT ? 0 : f->kept_weights[i];
@@ -191,7 +210,7 @@ static bale_status follow(forecaster *f)
     int64_t level = bale_top_level(f->rules);
     BALE_TRY(keep_sample(f, level));
     while (f->kept.length > 0 && f->forecast->work < TOO_MANY) {
-        BALE_TRY(bale_rewrite(&f->rewriter, bale_whole(&f->kept), &level, &f->next));
+        BALE_TRY(bale_rewrite(&f->rewriter, (bale_slice){&f->kept, f->waiting, f->kept.length}, &level, &f->next));
         BALE_TRY(make_room(f));
         pass_weights_on(f);
         BALE_TRY(keep_sample(f, level));
