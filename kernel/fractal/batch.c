@@ -96,13 +96,13 @@ static double *take_inputs(bale_bud_batch *batch)
     double *inputs = batch->spare_inputs;
     if (!inputs)
         return bale_arena_take(&batch->arena, inputs_size(batch->rules));
-    memcpy((void *)&batch->spare_inputs, inputs, sizeof inputs);
+    memcpy((void *)&batch->spare_inputs, inputs, sizeof(double *));
     return inputs;
 }
 
 static void give_back(bale_bud_batch *batch, double *inputs)
 {
-    memcpy(inputs, (const void *)&batch->spare_inputs, sizeof inputs);
+    memcpy(inputs, (const void *)&batch->spare_inputs, sizeof(double *));
     batch->spare_inputs = inputs;
 }
 

@@ -80,11 +80,12 @@ typedef struct {
     const bale_operation_kernels *operations;
     const bale_batch_kernels *kernels, *f32_kernels;
     bale_arena arena, scratch;
-    bale_turtles *saved;               /* room for the brackets of all scripts that are being drawn */
-    bale_tray **filling;               /* by form, with and without an exit */
-    bale_tray *first, *last, *waiting; /* the last, the first that is not yet derived */
-    double *spare_inputs;              /* each starts with the address of the next */
-    bool spine_only;                   /* branches are left out, and nothing is marked */
+    bale_turtles *saved; /* room for the brackets of all scripts that are being drawn */
+    bale_tray **filling; /* by form, with and without an exit */
+    bale_tray *first, *last;
+    bale_tray *waiting;   /* the first that is not yet derived */
+    double *spare_inputs; /* each starts with the address of the next */
+    bool spine_only;      /* branches are left out, and nothing is marked */
     bool overflows;
     int64_t level; /* that it has got to */
     size_t marks;

@@ -252,7 +252,7 @@ static bale_status make_key(builder *b, uint32_t form, int64_t level, const doub
         return bale_fail(BALE_EMEMORY,
                          "the derivation's different modules have more than %d parameters; try a smaller depth",
                          MOST_VALUES);
-    for (uint32_t k = 0; k < b->deriver.rules->forms[form].arity; k++) {
+    for (uint32_t k = 0; values && k < b->deriver.rules->forms[form].arity; k++) {
         uint64_t bits = 0;
         memcpy(&bits, &values[k], sizeof bits);
         key->hash = bale_branch_key(key->hash, bits);

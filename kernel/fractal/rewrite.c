@@ -345,6 +345,9 @@ static bale_status end_pass(bale_rewriter *rewriter, bool *changed)
         sum = (bale_string_size){sum.modules + size.modules, sum.values + size.values, sum.changed || size.changed};
     }
     *changed = sum.changed;
+    rewriter->has_declined = rewriter->longest && sum.modules > rewriter->longest;
+    if (rewriter->has_declined)
+        return BALE_OK;
     to->length = 0;
     BALE_TRY(bale_string_reserve(to, rewriter->rules, sum.modules, sum.values));
     to->length = sum.modules;
@@ -366,7 +369,8 @@ bale_status bale_rewrite(bale_rewriter *rewriter, bale_slice from, int64_t *leve
     }
     bool changed = false;
     BALE_TRY(end_pass(rewriter, &changed));
-    *level = changed ? *level - 1 : bale_level_after_failure(rules, *level);
+    if (!rewriter->has_declined)
+        *level = changed ? *level - 1 : bale_level_after_failure(rules, *level);
     return BALE_OK;
 }
 
@@ -382,6 +386,8 @@ bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int6
 {
     for (size_t spent = 0; *level > lowest && (spent += string->length) <= budget;) {
         BALE_TRY(bale_rewrite(rewriter, bale_whole(string), level, &rewriter->spare));
+        if (rewriter->has_declined)
+            break;
         swap(string, &rewriter->spare);
     }
     return BALE_OK;

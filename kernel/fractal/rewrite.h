@@ -24,6 +24,8 @@ typedef struct {
     bale_string_size *blocks;
     size_t room;
     bale_string spare;
+    size_t longest; /* unless 0, a pass that would make more modules is declined, and changes nothing */
+    bool has_declined;
     /* During a pass. */
     bale_surround around;
     bale_slice from;
@@ -42,7 +44,8 @@ bale_deriver *bale_deriver_of(const bale_rewriter *rewriter);
  * slice must be whole. */
 bale_status bale_rewrite(bale_rewriter *rewriter, bale_slice from, int64_t *level, bale_string *to);
 
-/* Rewrites a string in place, while it is above a level and no more than `budget` modules have been gone through. */
+/* Rewrites a string in place, until it is at a level, a pass is declined, or the modules that are gone through would
+ * overdraw the budget. */
 bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int64_t *level, int64_t lowest,
                               size_t budget);
 

@@ -4,7 +4,6 @@
 #include "fractal/evaluate.h"
 #include "simd/stream.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -139,5 +138,8 @@ int64_t bale_level_after_failure(const bale_rules *rules, int64_t level)
         return level - 1;
     if (level <= depths[BALE_HOMOMORPHISM])
         return 0;
-    return depths[BALE_DECOMPOSITION] ? level - 1 : depths[BALE_HOMOMORPHISM];
+    if (!depths[BALE_DECOMPOSITION])
+        return depths[BALE_HOMOMORPHISM];
+    const int64_t decompositions_left = (level - depths[BALE_HOMOMORPHISM]) % (1 + depths[BALE_DECOMPOSITION]);
+    return level - BALE_MAX(decompositions_left, 1);
 }

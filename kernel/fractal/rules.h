@@ -5,7 +5,7 @@
 #include "fractal/deed.h"
 #include "vm/rule_program.h"
 
-enum { BALE_MOST_LEVELS = 1 << 22, BALE_LARGEST_RIGID = 32 /* modules */ };
+enum { BALE_MOST_LEVELS = 1 << 22, BALE_DEEPEST_BRANCH = 1 << 22, BALE_LARGEST_RIGID = 32 /* modules */ };
 
 typedef struct {
     bale_deed deed;
@@ -88,6 +88,14 @@ int64_t bale_next_level(const bale_rules *rules, uint32_t form, int64_t level);
 
 /* The next at which anything may become of a module that no rule took at that one. */
 int64_t bale_level_after_failure(const bale_rules *rules, int64_t level);
+
+/* Refuses branches that are nested more deeply than a mark can tell. */
+static inline bale_status bale_check_nesting(const bale_rules *rules, size_t depth)
+{
+    return depth <= BALE_DEEPEST_BRANCH ? BALE_OK
+                                        : bale_fail(BALE_EMEMORY, "the branches of %s are nested more than 2^22 deep",
+                                                    rules->system.grammar->source.name);
+}
 
 static inline bool bale_is_sure(const bale_rule *rule) { return !rule->condition.end && !rule->weight.end; }
 

@@ -5,8 +5,6 @@
 #include "base/tasks.h"
 #include "fractal/fractal.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

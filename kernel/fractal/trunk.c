@@ -12,7 +12,9 @@ enum {
     WORK_PER_TRUNK_MODULE = 1024,
     SHORTEST_TRUNK = 1 << 12,
     LONGEST_TRUNK = 1 << 21,
-    DEEPEST = 1 << 22
+    WORK_PER_STEM_MODULE = 16,
+    FEWEST_HEAVY = 64,
+    LONGEST_EXPLAINED = 1 << 20
 };
 
 void bale_trunk_free(bale_trunk *trunk)
@@ -20,6 +22,35 @@ void bale_trunk_free(bale_trunk *trunk)
     bale_string_free(&trunk->string);
     free(trunk->stretches);
     free(trunk->stations);
+}
+
+/* Rigid modules are as good as finished. */
+static bool is_heavy(const bale_trunk *trunk, const bale_rules *rules, size_t at)
+{
+    return bale_is_growing(rules, &trunk->string, at, trunk->ripeness.level) &&
+           !rules->forms[bale_form_at(&trunk->string, at)].rigid_size;
+}
+
+static size_t count_heavy(const bale_trunk *trunk, const bale_rules *rules)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < trunk->string.length; i++)
+        count += is_heavy(trunk, rules, i);
+    return count;
+}
+
+/* A long bare stem uses up the budget before the crown, which has all the work, can be shared. */
+static bale_status derive_to_crown(bale_trunk *trunk, bale_rewriter *rewriter, const bale_forecast *forecast)
+{
+    int64_t *level = &trunk->ripeness.level;
+    const double worth = fmin(forecast->work / (double)rewriter->rules->grain.stretch_work, FEWEST_HEAVY);
+    for (double spent = 0; *level > forecast->bud_level && !rewriter->has_declined && trunk->string.length > 0 &&
+                           spent < forecast->work / WORK_PER_STEM_MODULE &&
+                           (double)count_heavy(trunk, rewriter->rules) < worth;) {
+        spent += (double)trunk->string.length;
+        BALE_TRY(bale_rewrite_down(rewriter, &trunk->string, level, *level - 1, SIZE_MAX));
+    }
+    return BALE_OK;
 }
 
 static bale_status derive(bale_trunk *trunk, bale_rewriter *rewriter, const bale_forecast *forecast)
@@ -38,36 +69,31 @@ static bale_status derive(bale_trunk *trunk, bale_rewriter *rewriter, const bale
     ripeness->buds_per_batch =
         (size_t)1 << ilogb(1.4 + 1.4 * (double)rules->grain.batch_work / fmax(forecast->bud_work, 1));
     const double budget = fmin(fmax(forecast->work / WORK_PER_TRUNK_MODULE, SHORTEST_TRUNK), LONGEST_TRUNK);
+    rewriter->longest = (size_t)2 * LONGEST_TRUNK;
     BALE_TRY(bale_rewrite_down(rewriter, &trunk->string, &ripeness->level, forecast->bud_level, (size_t)budget));
+    BALE_TRY(derive_to_crown(trunk, rewriter, forecast));
     bale_ripen(rules, &trunk->string, ripeness);
     return BALE_OK;
 }
 
-/* The reference keeps where each module came from, and so can say which rule is at fault. */
-static bale_status refuse_unpaired(const bale_rules *rules)
+/* The reference keeps where each module came from, and so can say which rule is at fault. That takes far more
+ * memory than the string. */
+static bale_status refuse_unpaired(const bale_rules *rules, const bale_string *string)
 {
-    bale_picture picture;
-    const bale_status status = bale_reference_draw(&rules->system, &picture);
+    bale_picture picture = {0};
+    const bale_status status =
+        string->length < LONGEST_EXPLAINED ? bale_reference_draw(&rules->system, &picture) : BALE_OK;
     bale_picture_free(&picture);
     return status != BALE_OK ? status
                              : bale_source_fail(&rules->system.grammar->source, rules->system.grammar->axiom.at,
                                                 "in the derived string, the brackets or braces do not pair");
 }
 
-/* Rigid modules are as good as finished. */
-static bool is_heavy(const bale_trunk *trunk, const bale_rules *rules, size_t at)
-{
-    return bale_is_growing(rules, &trunk->string, at, trunk->ripeness.level) &&
-           !rules->forms[bale_form_at(&trunk->string, at)].rigid_size;
-}
-
 /* No polygon is open between two stretches. */
 static bale_status cut(bale_trunk *trunk, const bale_rules *rules, double work)
 {
     const bale_string *string = &trunk->string;
-    double heavy = 0;
-    for (size_t i = 0; work > 0 && i < string->length; i++)
-        heavy += is_heavy(trunk, rules, i);
+    const double heavy = work > 0 ? (double)count_heavy(trunk, rules) : 0;
     const size_t share = BALE_MAX((size_t)fmin(work / MOST_STRETCHES, 0x1p60), rules->grain.stretch_work);
     const size_t weight = (size_t)fmin(work / fmax(heavy, 1), 0x1p62);
     bale_stretch now = {0};
@@ -87,16 +113,14 @@ static bale_status cut(bale_trunk *trunk, const bale_rules *rules, double work)
         depth += (size_t)(deed->verb == BALE_VERB_PUSH) - (deed->verb == BALE_VERB_POP);
         polygons += (size_t)(deed->mark == BALE_MARK_OPEN) - (deed->mark == BALE_MARK_CLOSE);
         if (depth == SIZE_MAX || polygons == SIZE_MAX)
-            return refuse_unpaired(rules);
-        if (depth > DEEPEST)
-            return bale_fail(BALE_EMEMORY, "the branches of %s are nested more than 2^22 deep",
-                             rules->system.grammar->source.name);
+            return refuse_unpaired(rules, string);
+        BALE_TRY(bale_check_nesting(rules, depth));
         if (depth < now.depth)
             now = (bale_stretch){now.first, .spine = i + 1, .pops = now.pops + 1, .depth = depth};
     }
     now.end = string->length;
     BALE_APPEND(trunk->stretches, trunk->count, now);
-    return depth || polygons ? refuse_unpaired(rules) : BALE_OK;
+    return depth || polygons ? refuse_unpaired(rules, string) : BALE_OK;
 }
 
 static bale_status make_stations(bale_trunk *trunk)

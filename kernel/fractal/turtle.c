@@ -273,6 +273,7 @@ bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece, int64_t bud_
 {
     bool has_buds = false;
     turtle->batch.overflows = false;
+    BALE_TRY(bale_check_nesting(turtle->rules, turtle->base_depth + turtle->saved_count));
     BALE_TRY(make_room(turtle, turtle->saved_count + piece.end - piece.first));
     BALE_TRY(look_ahead(turtle, piece, bud_level, &has_buds));
     if (turtle->batch.overflows)

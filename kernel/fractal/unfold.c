@@ -60,8 +60,10 @@ void bale_ripen(const bale_rules *rules, bale_string *string, bale_ripeness *rip
 /* It takes the spare string. A frame that has ended gives it its place. */
 static bale_status push(bale_unfolder *unfolder, const bale_string *given, bale_ripeness ripeness, bool has_budded)
 {
-    const bale_unfolding *top = unfolder->frame_count ? &unfolder->frames[unfolder->frame_count - 1] : NULL;
-    unfolder->frame_count -= top && top->next == top->end;
+    if (unfolder->frame_count > 0) {
+        const bale_unfolding *top = &unfolder->frames[unfolder->frame_count - 1];
+        unfolder->frame_count -= top->next == top->end;
+    }
     if (unfolder->frame_count == unfolder->frames_made)
         BALE_APPEND(unfolder->frames, unfolder->frames_made, (bale_unfolding){0});
     bale_unfolding *frame = &unfolder->frames[unfolder->frame_count++];

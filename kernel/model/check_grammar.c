@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    bool is_made; /* by the axiom or a successor */
+    bool is_made; /* by the axiom, or by a rule for another form */
     bool is_rewritten;
     bool is_taken[BALE_RULE_KINDS];    /* by a rule so far, wherever it stands */
     bool has_weights[BALE_RULE_KINDS]; /* among the rules before that one */
@@ -21,9 +21,11 @@ static bale_range successor_at(const bale_grammar *grammar, uint32_t index)
 
 static void find_uses(bale_grammar *grammar, form_use *uses)
 {
-    for (uint32_t k = 0; k <= grammar->rule_count; k++)
+    for (uint32_t k = 0; k <= grammar->rule_count; k++) {
+        const uint32_t own = k ? grammar->modules[grammar->rules[k - 1].predecessor.first].form : UINT32_MAX;
         for (uint32_t i = successor_at(grammar, k).first; i < successor_at(grammar, k).end; i++)
-            uses[grammar->modules[i].form].is_made = true;
+            uses[grammar->modules[i].form].is_made |= grammar->modules[i].form != own;
+    }
     for (uint32_t k = 0; k < grammar->rule_count; k++) {
         for (uint32_t i = grammar->rules[k].predecessor.first; i < grammar->rules[k].predecessor.end; i++) {
             bale_letter *letter = &grammar->letters[grammar->modules[i].letter];

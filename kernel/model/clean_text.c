@@ -7,12 +7,13 @@ typedef struct {
     const char *pasted, *plain;
 } stand_in;
 
-static const stand_in stand_ins[] = {
-    {"\xE2\x86\x92", "-->"}, {"\xE2\x9F\xB6", "-->"}, {BALE_MINUS_SIGN, "-"}, {"\xE2\x80\x90", "-"},
-    {"\xE2\x80\x91", "-"},   {"\xE2\x80\x93", "-"},   {"\xE2\x80\x94", "-"},  {"\xEF\xB9\xA3", "-"},
-    {"\xE2\x88\xA7", "^"},   {"\xE2\x80\x99", "'"},   {"\xE2\x80\xB2", "'"},  {"\xE2\x88\x97", "*"},
-    {"\xC3\x97", "*"},       {"\xE2\x8B\x85", "*"},   {"\xC2\xB7", "*"},      {"\xE2\x89\xA4", "<="},
-    {"\xE2\x89\xA5", ">="},  {"\xE2\x89\xA0", "!="},  {"\xC2\xB0", " "},      {"\xC2\xA0", " "}};
+static const stand_in stand_ins[] = {{"\xE2\x86\x92", "-->"}, {"\xE2\x9F\xB6", "-->"}, {BALE_MINUS_SIGN, "-"},
+                                     {"\xE2\x80\x90", "-"},   {"\xE2\x80\x91", "-"},   {"\xE2\x80\x93", "-"},
+                                     {"\xE2\x80\x94", "-"},   {"\xEF\xB9\xA3", "-"},   {"\xE2\x88\xA7", "^"},
+                                     {"\xE2\x80\x99", "'"},   {"\xE2\x80\xB2", "'"},   {"\xE2\x88\x97", "*"},
+                                     {"\xC3\x97", "*"},       {"\xE2\x8B\x85", "*"},   {"\xC2\xB7", "*"},
+                                     {"\xE2\x89\xA4", "<="},  {"\xE2\x89\xA5", ">="},  {"\xE2\x89\xA0", "!="},
+                                     {"\xC2\xB0", " "},       {"\xE2\x97\xA6", " "},   {"\xC2\xA0", " "}};
 
 static const stand_in *find_stand_in(const char *at)
 {

@@ -119,7 +119,8 @@ bale_status bale_macro_define(bale_preprocessor *p, const char *at)
     if (earlier)
         return bale_same_excerpt(earlier->parameters, macro.parameters) && bale_same_excerpt(earlier->body, macro.body)
                    ? BALE_OK
-                   : fail_at(p, macro.name, "this is already defined as something else");
+                   : fail_at(p, macro.name, "'%.*s' is already defined as something else",
+                             BALE_EXCERPT_TEXT(macro.name));
     if (p->macro_count == BALE_MAX_MACROS)
         return fail_at(p, macro.name, "a model may have at most %d #defines", BALE_MAX_MACROS);
     if (macro.parameters.length == 0)

@@ -37,10 +37,13 @@ static bale_meaning meaning_of_word(char *name)
     static const struct {
         const char *word;
         bale_meaning meaning;
-    } commands[] = {{"fd", BALE_DRAW},       {"forward", BALE_DRAW},  {"bk", BALE_DRAW_BACK},  {"back", BALE_DRAW_BACK},
-                    {"lt", BALE_TURN_LEFT},  {"yaw", BALE_TURN_LEFT}, {"rt", BALE_TURN_RIGHT}, {"ut", BALE_TURN_UP},
-                    {"pitch", BALE_TURN_UP}, {"dt", BALE_TURN_DOWN},  {"roll", BALE_ROLL_LEFT}};
-    static const char *const refused[] = {"rotate", "move", "goto", "face", "aim", "stop"};
+    } commands[] = {{"fd", BALE_DRAW},         {"forward", BALE_DRAW},   {"bk", BALE_DRAW_BACK},
+                    {"back", BALE_DRAW_BACK},  {"lt", BALE_TURN_LEFT},   {"yaw", BALE_TURN_LEFT},
+                    {"rt", BALE_TURN_RIGHT},   {"ut", BALE_TURN_UP},     {"pitch", BALE_TURN_UP},
+                    {"dt", BALE_TURN_DOWN},    {"roll", BALE_ROLL_LEFT}, {"left", BALE_TURN_LEFT},
+                    {"right", BALE_TURN_RIGHT}};
+    static const char *const refused[] = {"rotate", "move", "goto", "face",  "aim",
+                                          "stop",   "pu",   "pd",   "penup", "pendown"};
     const bale_excerpt word = {name, strlen(name)};
     for (size_t i = 0; i < BALE_COUNT_OF(commands); i++) {
         if (!bale_same_word(name, word.length, commands[i].word))

@@ -105,9 +105,12 @@ static bale_status copy_line(bale_preprocessor *p, const char **at)
 /* A line that starts with # and a space is a comment, unless it is a rule for #, or indented and holds no word. */
 static bale_status take_other_hash(bale_preprocessor *p, const char **at, const char *hash, bale_excerpt word)
 {
-    static const char *const lists[] = {"ignore", "consider"}; /* which the book writes with a # */
+    static const char *const lists[] = {"ignore", "consider"}; /* which the book writes with a #, and at times no : */
     if (word.text == hash + 1 && bale_excerpt_is_among(word, lists, BALE_COUNT_OF(lists))) {
         *at = word.text;
+        BALE_TRY(bale_expand_next(p, at, p->plain.text + p->plain.length - 1, &p->result->traced));
+        if (*bale_skip_blanks(*at) != ':')
+            BALE_TRY(bale_traced_add(&p->result->traced, ':', p->plain.origins[*at - p->plain.text]));
         return copy_line(p, at);
     }
     if (bale_starts_with(word.text, "-->") || bale_starts_with(word.text, "->"))

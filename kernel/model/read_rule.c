@@ -16,6 +16,13 @@ static bale_status read_pattern(bale_scanner *s, bale_rule *rule)
         BALE_TRY(bale_scan_modules(s, BALE_IN_RIGHT_CONTEXT, &rule->right));
     if (bale_count_of(rule->predecessor) == 0)
         return bale_source_fail(s->source, rule->at, "this rule has no symbol to rewrite");
+    /* Other programs take a weight there, which would pass for symbols that are never made. */
+    const bale_module *last = &s->grammar->modules[rule->predecessor.end - 1];
+    const bool ends_in_digit = bale_is_one_of(*s->grammar->letters[last->letter].name, BALE_DIGITS);
+    for (const bale_module *module = s->grammar->modules + rule->predecessor.first + 1; module < last; module++)
+        if (ends_in_digit && *s->grammar->letters[module->letter].name == '.')
+            return bale_source_fail(s->source, module->at,
+                                    "a weight goes at the end of its rule, as in  F --> FF : 0.33");
     return BALE_OK;
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#define EPSILON "\xCE\xB5"
+
 enum { MOST_VARYING = 4096 };
 
 /* In bytes, or 0 if it is not text. */
@@ -133,7 +135,7 @@ static bale_status scan_module(bale_scanner *s, bale_module_place place)
         BALE_TRY(bale_source_warn(&grammar->source, at, "in a rule, // is two rolls; a comment is /* ... */"));
     memcpy(name, s->at, length);
     s->at += length;
-    if (*name == '*') /* stands for nothing */
+    if (*name == '*' || strcmp(name, EPSILON) == 0) /* these stand for nothing */
         return BALE_OK;
     /* A pattern's ] skips the rest of the branch by itself. */
     if (*name == '=' && place == BALE_IN_RIGHT_CONTEXT)

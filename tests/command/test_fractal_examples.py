@@ -40,8 +40,12 @@ def complex_points(drawing):
     return drawing.points[:, 0] + 1j * drawing.points[:, 1]
 
 
+# These have their tests in test_plant_examples.py.
+PLANTS = ["dragon3d-logo", "fern", "monopodial", "shrub", "signal", "sympodial", "vessels"]
+
+
 def test_every_example_is_listed(bale):
-    assert {path.stem for path in bale.root.glob("data/*.l")} == set(EXAMPLES)
+    assert {path.stem for path in bale.root.glob("data/*.l")} == {*EXAMPLES, *PLANTS}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

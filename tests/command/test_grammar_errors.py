@@ -168,6 +168,9 @@ axiom: C
         ("axiom: A[BD]C\nA < B --> b\nD < C --> x\nA < C --> c\nA > B --> y\nA > [B]C --> a", "-n 1", "a[bD]c"),
         ("ring lsystem\naxiom: AAB\nB < A --> B\nB --> A", "-n 1", "BAA"),
         ("consider: AB\naxiom: A+FB\nA < B --> C", "-n 1", "A+FC"),
+        ("#ignore + F\naxiom: A+FB\nA < B --> C", "-n 1", "A+FC"),
+        ("n=1, δ=22.5◦\naxiom: AB\nA → ε", "", "B"),
+        ("dialect: logo\naxiom: right(90) Left(5)", "", "RIGHT(90) LEFT(5)"),
         ("axiom: AAA\nAA --> X", "-n 1", "XA"),
         ("axiom: F[AF[F]F]F\nA --> %", "-n 1", "F[%F[F]F]F"),
         ("axiom: F[AF[F]F]F\nA --> %", "-n 2", "F[]F"),
@@ -177,3 +180,15 @@ axiom: C
 def test_the_text_expands_to(bale, text, options, wanted):
     done = bale("expand", write(text), *options.split())
     assert (done.stdout, done.stderr) == (wanted + "\n", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "words"),
+    [
+        ("derivation length: 1\naxiom: F(1)\n»F --> FF", "warning", "can never match"),
+        (HEAD + "A ».33 --> FF", "error", "a weight goes at the end"),
+        ("dialect: logo\naxiom: »PU FD(1)", "error", "not supported"),
+    ],
+)
+def test_habits_from_other_programs_are_not_misread(bale, text, kind, words):
+    check_one_message(bale, text, kind, words)
