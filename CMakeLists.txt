@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(bale VERSION 0.1.0 DESCRIPTION "Batch geometry for millions of independent turtles" LANGUAGES C)
 
+option(BALE_MPI "Build with MPI, so that ranks share a run" OFF)
 option(BALE_TESTS "Build the tests, which need cmocka and Random123" OFF)
 option(BALE_BENCH "Build the benchmarks, which need Google Benchmark and cglm" OFF)
 option(BALE_WERROR "Treat compiler warnings as errors" OFF)

@@ -31,10 +31,10 @@ add_library(bale STATIC
   vm/rule_machine.c vm/rule_program.c
   swarm/accounts.c swarm/binding.c swarm/compact.c swarm/field.c swarm/field_write.c swarm/model.c swarm/shapes.c
   swarm/starts.c swarm/storage.c swarm/swarm.c swarm/sweep.c swarm/tile.c
-  fractal/batch.c fractal/batch_walk.c fractal/block.c fractal/context.c fractal/deed.c fractal/deriver.c
+  fractal/batch.c fractal/batch_walk.c fractal/block.c fractal/context.c fractal/crew.c fractal/deed.c fractal/deriver.c
   fractal/divide.c fractal/draw.c fractal/envelope.c fractal/evaluate.c fractal/expand.c fractal/extent.c
   fractal/fine.c fractal/forecast.c fractal/fractal.c fractal/graph.c fractal/growth.c fractal/method.c
-  fractal/module_string.c fractal/nodes.c fractal/pen.c fractal/place.c fractal/polygons.c fractal/rewrite.c
+  fractal/module_string.c fractal/nodes.c fractal/pen.c fractal/place.c fractal/polygons.c fractal/rehearsal.c fractal/rewrite.c
   fractal/rules.c fractal/scribe.c fractal/stretches.c fractal/study.c fractal/support.c fractal/system.c
   fractal/trace.c fractal/trunk.c fractal/turtle.c fractal/unfold.c fractal/walk.c)
 add_library(bale::bale ALIAS bale)
@@ -82,16 +82,26 @@ find_path(DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(QHULL_LIBRARY qhull_r REQUIRED)
 target_sources(bale PRIVATE
-  io/checksums.c io/draft.c io/fractal_digest.c io/fractal_file.c io/fractal_view.c io/h5.c io/h5_read.c io/h5_write.c
-  io/init.c io/init_columns.c io/init_frame.c io/layout.c io/partial.c io/provenance.c io/ramp.c io/series.c
-  io/statistics.c io/statistics_csv.c io/swarm_file.c io/swarm_view.c io/view.c
-  job/fractal_run.c job/plan.c job/run.c job/warnings.c)
+  io/archive.c io/checksums.c io/copy.c io/draft.c io/driver.c io/fractal_digest.c io/fractal_file.c io/fractal_layout.c
+  io/fractal_view.c io/frames.c io/h5.c io/h5_read.c io/h5_write.c io/init.c io/init_columns.c io/init_frame.c
+  io/layout.c io/merge.c io/merge_fractal.c io/merge_swarm.c io/output.c io/packer.c io/partial.c io/provenance.c
+  io/ramp.c io/seal.c io/series.c io/settings.c io/shards.c io/statistics.c io/statistics_csv.c io/statistics_read.c
+  io/stored_fractal.c io/stored_swarm.c io/swarm_file.c io/swarm_view.c io/verify.c io/view.c
+  job/conductor.c job/describe.c job/fractal_plan.c job/fractal_run.c job/fractal_warnings.c job/pauses.c job/plan.c
+  job/run.c job/shard_folder.c job/swarm_checkpoint.c job/swarm_description.c job/swarm_shard.c job/warnings.c)
 target_include_directories(bale SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR} ${QHULL_INCLUDE_DIR}
                            ${DEFLATE_INCLUDE_DIR})
 target_link_libraries(bale PRIVATE ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} Threads::Threads)
 
+if(BALE_MPI)
+  find_package(MPI REQUIRED COMPONENTS C)
+  target_sources(bale PRIVATE job/mpi.c)
+  target_link_libraries(bale PUBLIC MPI::MPI_C)
+endif()
+
 add_executable(bale_command
-  cli/angles.c cli/arguments.c cli/file_commands.c cli/fractal_commands.c cli/main.c cli/means.c
-  cli/model_commands.c cli/progress.c cli/report.c cli/swarm_commands.c cli/values.c)
+  cli/angles.c cli/arguments.c cli/file_commands.c cli/fractal_commands.c cli/launcher.c cli/main.c cli/means.c
+  cli/model_commands.c cli/progress.c cli/ranks_$<IF:$<BOOL:${BALE_MPI}>,mpi,none>.c cli/report.c cli/signals.c
+  cli/swarm_commands.c cli/values.c)
 set_target_properties(bale_command PROPERTIES OUTPUT_NAME bale)
 target_link_libraries(bale_command PRIVATE bale m)

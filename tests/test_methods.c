@@ -79,24 +79,36 @@ static bale_status take_part(void *context, const bale_piece *piece)
     return BALE_OK;
 }
 
-static uint64_t digest_in_parts(const picture *whole, size_t count)
+static bool always(void *unused)
+{
+    (void)unused;
+    return true;
+}
+
+/* It pauses as often as it can. */
+static uint64_t digest_of_shard(const picture *whole, bale_share shard, size_t parts)
 {
     bale_division division;
-    assert_ok(bale_fractal_divide(whole->fractal, count, &division));
-    parts_check check = {{.plan = &whole->plan}, &division, zeros(division.points, 1)};
-    assert_ok(bale_draw(
-        &(bale_draw_job){whole->fractal, &division, .sink = &(bale_fractal_sink){&check, take_part, true, true}}));
+    assert_ok(bale_fractal_divide(whole->fractal, shard, parts, true, &division));
+    parts_check check = {{.precision = whole->plan.precision}, &division, zeros(division.points, 1)};
+    bale_draw_job job = {whole->fractal, &division, .sink = &(bale_fractal_sink){&check, take_part, true, true},
+                         .pause.is_due = always};
+    while (!job.is_done)
+        assert_ok(bale_draw(&job));
     for (size_t i = 0; i < division.points; i++)
         assert_int_equal(check.written[i], 1);
     free(check.written);
-    free(division.parts);
+    bale_division_free(&division);
     return check.digest.digest;
 }
 
 static void is_the_same_in_parts(subject of, const picture *whole)
 {
     (void)of;
-    assert_int_equal(digest_in_parts(whole, 1), digest_in_parts(whole, 2 + current_seed % 30));
+    uint64_t digest = 0;
+    for (bale_share shard = {0, 1 + current_seed % 3}; shard.index < shard.count; shard.index++)
+        digest += digest_of_shard(whole, shard, 2 + current_seed % 10);
+    assert_int_equal(digest_of_shard(whole, bale_sole_share, 1), digest);
 }
 
 /* With only points to fill, segments that only draw are laid out another way. */

@@ -68,6 +68,7 @@ static void a_failing_sink_ends_the_run_and_keeps_its_frames(void **state)
     assert_int_equal(info->frames, 2);
     bale_file_free_info(info);
     assert_int_equal(unlink("out.partial.vtkhdf"), 0);
+    assert_int_equal(unlink("out.partial.checkpoint"), 0);
     assert_int_equal(chdir(".."), 0);
     assert_int_equal(rmdir(folder), 0);
 }

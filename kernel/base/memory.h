@@ -35,12 +35,6 @@ void *bale_grow(void *items, size_t count, size_t size);
         (count)++; \
     } while (0)
 
-/* Of a total that is divided evenly. Any empty shares are the last. */
-static inline uint64_t bale_share_of(uint64_t total, uint64_t shares, uint64_t index)
-{
-    return total / shares + (index < total % shares);
-}
-
 char *bale_format(const char *format, ...) BALE_PRINTF(1);
 
 #endif

@@ -3,11 +3,13 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 const char *bale_name_of(const char *path)
 {
@@ -24,6 +26,24 @@ char *bale_folder_of(const char *path)
 bool bale_ends_with(const char *path, const char *ending)
 {
     return strlen(path) >= strlen(ending) && strcmp(path + strlen(path) - strlen(ending), ending) == 0;
+}
+
+char *bale_beside(const char *path, const char *ending)
+{
+    static const char extension[] = ".vtkhdf";
+    const size_t stem = strlen(path) - (bale_ends_with(path, extension) ? strlen(extension) : 0);
+    return bale_format("%.*s%s", (int)stem, path, ending);
+}
+
+void bale_sync_folder_of(const char *path)
+{
+    char *folder = bale_folder_of(path);
+    const int descriptor = folder ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+    free(folder);
 }
 
 /* Both are absolute, and the folder ends with a slash. */
@@ -60,12 +80,18 @@ bale_status bale_check_target(const char *path, const char *input, bool force)
     if (!*bale_name_of(path))
         return bale_fail(BALE_EARGUMENT, "the output '%s' names no file", path);
     if (stat(path, &target) != 0)
-        return errno == ENOENT ? BALE_OK : bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
+        return errno == ENOENT ? BALE_OK : bale_write_failure(path, errno);
     if (!S_ISREG(target.st_mode))
         return bale_fail(BALE_EFILE, "cannot write %s: it is a folder or a device", path);
     if (stat(input, &source) == 0 && source.st_dev == target.st_dev && source.st_ino == target.st_ino)
         return bale_fail(BALE_EFILE, "cannot write %s: it is the input", path);
     return force ? BALE_OK : bale_fail(BALE_EFILE, "%s exists already; --force replaces it", path);
+}
+
+double bale_size_on_disk(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 ? (double)file.st_size : 0;
 }
 
 bale_status bale_free_disk(const char *path, double *bytes)

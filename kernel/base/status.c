@@ -16,6 +16,14 @@ void bale_set_message(const char *format, ...)
     memcpy(message, text, strlen(text) + 1);
 }
 
+bale_outcome bale_keep_outcome(bale_status status)
+{
+    bale_outcome outcome = {.status = status};
+    if (status != BALE_OK)
+        memcpy(outcome.message, message, sizeof message);
+    return outcome;
+}
+
 const char *bale_message(void) { return message; }
 
 const char *bale_version(void) { return BALE_VERSION; }

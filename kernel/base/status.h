@@ -14,7 +14,21 @@ void bale_set_message(const char *format, ...) BALE_PRINTF(1);
 /* A macro, so that static analysis sees which status comes back. */
 #define bale_fail(status, ...) (bale_set_message(__VA_ARGS__), (bale_status)(status))
 #define bale_out_of_memory() bale_fail(BALE_EMEMORY, "out of memory")
+#define bale_stopped() bale_fail(BALE_STOPPED, "the run was asked to stop")
 #define bale_null_argument() bale_fail(BALE_EARGUMENT, "%s was given a null pointer", __func__)
+
+/* A status with its message, to outlast calls that may set another. */
+typedef struct {
+    bale_status status;
+    char message[BALE_MESSAGE_SIZE];
+} bale_outcome;
+
+bale_outcome bale_keep_outcome(bale_status status);
+
+static inline bale_status bale_recall_outcome(const bale_outcome *outcome)
+{
+    return outcome->status == BALE_OK ? BALE_OK : bale_fail(outcome->status, "%s", outcome->message);
+}
 
 /* Returns a failure to the caller. Only for places with nothing to release. */
 #define BALE_TRY(call) \

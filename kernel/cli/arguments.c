@@ -38,6 +38,11 @@ typedef enum {
     OPTION_BACKEND,
     OPTION_THREADS,
     OPTION_DIGEST,
+    OPTION_SHARD,
+    OPTION_RESUME,
+    OPTION_CHECKPOINT,
+    OPTION_COMPRESS,
+    OPTION_COPY,
     OPTION_JSON,
     OPTION_QUIET,
     OPTION_HELP,
@@ -48,8 +53,8 @@ typedef enum {
 enum {
     MODEL_COMMANDS = COMMAND_RUN | COMMAND_PLAN,
     GRAMMAR_COMMANDS = MODEL_COMMANDS | COMMAND_EXPAND,
-    WRITING_COMMANDS = MODEL_COMMANDS | COMMAND_EXPORT,
-    ALL_COMMANDS = WRITING_COMMANDS | COMMAND_INFO | COMMAND_ANGLES | COMMAND_EXPAND
+    WRITING_COMMANDS = MODEL_COMMANDS | COMMAND_EXPORT | COMMAND_MERGE,
+    ALL_COMMANDS = WRITING_COMMANDS | COMMAND_INFO | COMMAND_VERIFY | COMMAND_ANGLES | COMMAND_EXPAND
 };
 
 static const struct {
@@ -85,6 +90,11 @@ static const struct {
     [OPTION_BACKEND] = {"backend", "NAME", 0, MODEL_COMMANDS, "auto, portable, avx2, avx512, neon or reference"},
     [OPTION_THREADS] = {"threads", "N", 0, MODEL_COMMANDS, "how many threads (OMP_NUM_THREADS, or every core)"},
     [OPTION_DIGEST] = {"digest", NULL, 0, MODEL_COMMANDS, "print a digest of the numbers, with --no-output too"},
+    [OPTION_SHARD] = {"shard", "I/N", 0, MODEL_COMMANDS, "do share I of N, from 0, for bale merge"},
+    [OPTION_RESUME] = {"resume", NULL, 0, MODEL_COMMANDS, "go on from the checkpoint, if there is one"},
+    [OPTION_CHECKPOINT] = {"checkpoint", "SECS", 0, MODEL_COMMANDS, "how often to make one (every minute)"},
+    [OPTION_COMPRESS] = {"compress", NULL, 0, MODEL_COMMANDS | COMMAND_MERGE, "shuffle and deflate the data"},
+    [OPTION_COPY] = {"copy", NULL, 0, COMMAND_MERGE, "copy the shards' data, so that the file stands alone"},
     [OPTION_JSON] = {"json", NULL, 0, ALL_COMMANDS & ~COMMAND_EXPAND, "print one JSON object on standard output"},
     [OPTION_QUIET] = {"quiet", NULL, 'q', ALL_COMMANDS, "no progress or summary; warnings and errors stay"},
     [OPTION_HELP] = {"help", NULL, 'h', ALL_COMMANDS, "show this help"},
@@ -99,6 +109,8 @@ static const struct {
     {COMMAND_PLAN, "plan", "MODEL", "show a run's counts, file size and memory, without running"},
     {COMMAND_EXPAND, "expand", "MODEL.l", "print an L-system's string"},
     {COMMAND_INFO, "info", "FILE", "show what a file holds and how it was made"},
+    {COMMAND_VERIFY, "verify", "FILE", "check that it and its shards are whole, and print its digest"},
+    {COMMAND_MERGE, "merge", "-o OUT SHARD...", "make one file over the shards of a run"},
     {COMMAND_EXPORT, "export", "FILE -o OUT", "write its statistics (.csv), or a view for ParaView 5.11 (.hdf)"},
     {COMMAND_ANGLES, "angles", "POINTS.csv", "print the roll, bend and length of each link of a chain"},
 };
@@ -118,7 +130,9 @@ void cli_print_help(FILE *out, cli_command command)
             fprintf(out, "  %3s --%s %-*s %s\n", options[i].letter ? letter : "", options[i].name,
                     15 - (int)strlen(options[i].name), options[i].value ? options[i].value : "", options[i].help);
     }
-    fputs("\nThe exit status is 0 on success, 1 for a failure and 2 for bad usage.\n", out);
+    fputs("\nThe exit status is 0 on success, 1 for a failure, 2 for bad usage, and 75 for a run that was stopped\nby "
+          "a signal and can be resumed.\n",
+          out);
 }
 
 static bale_status add_parameter(cli_arguments *arguments, char *text)
@@ -174,6 +188,11 @@ static bale_status apply(cli_arguments *arguments, option_name option, char *val
         BALE_TRY(cli_read_count(name, value, 1, INT32_MAX, &threads));
         run->swarm.threads = (int)threads;
         break;
+    case OPTION_SHARD: return cli_read_shard(value, &run->job);
+    case OPTION_CHECKPOINT: return cli_read_seconds(name, value, &run->job.checkpoint_seconds);
+    case OPTION_RESUME: run->job.resume = true; break;
+    case OPTION_COMPRESS: run->job.compress = true; break;
+    case OPTION_COPY: arguments->copy = true; break;
     case OPTION_OUTPUT: run->output = value; break;
     case OPTION_INIT: run->init = value; break;
     case OPTION_NO_FRAMES: run->no_frames = true; break;
@@ -219,9 +238,10 @@ static bale_status take_operand(cli_arguments *arguments, const char *word)
 {
     if (!arguments->command)
         return take_command(arguments, word);
-    if (arguments->input)
+    if (arguments->input && arguments->command != COMMAND_MERGE)
         return bale_fail(BALE_EARGUMENT, "unexpected '%s' after '%s'; the output follows -o", word, arguments->input);
-    arguments->input = word;
+    BALE_APPEND(arguments->operands, arguments->operand_count, word);
+    arguments->input = *arguments->operands;
     return BALE_OK;
 }
 
@@ -233,7 +253,7 @@ static option_name option_for(int code)
     return option;
 }
 
-static bale_status read_words(int argc, char **argv, cli_arguments *arguments, unsigned *given)
+static bale_status read_words(int argc, char **argv, cli_arguments *arguments, uint64_t *given)
 {
     struct option table[OPTION_COUNT + 1] = {{0}};
     for (option_name i = 0; i < OPTION_COUNT; i++)
@@ -253,7 +273,7 @@ static bale_status read_words(int argc, char **argv, cli_arguments *arguments, u
         const option_name option = option_for(code);
         if (option == OPTION_COUNT || (code >= UINT8_MAX && strcspn(word + 2, "=") != strlen(options[option].name)))
             return unknown_option(word);
-        *given |= 1U << option;
+        *given |= UINT64_C(1) << option;
         BALE_TRY(apply(arguments, option, optarg));
     }
     for (; optind < argc; optind++)
@@ -262,17 +282,17 @@ static bale_status read_words(int argc, char **argv, cli_arguments *arguments, u
 }
 
 /* By the name of the file. Any other name is taken as a swarm's, unless an option shows that it is not. */
-static bale_status choose_kind(cli_arguments *arguments, unsigned given)
+static bale_status choose_kind(cli_arguments *arguments, uint64_t given)
 {
-    const unsigned swarm_only = (1U << OPTION_DEPTH) - (1U << OPTION_NO_FRAMES);
-    const unsigned fractal_only = (1U << OPTION_SEED) - (1U << OPTION_DEPTH);
+    const uint64_t swarm_only = (UINT64_C(1) << OPTION_DEPTH) - (UINT64_C(1) << OPTION_NO_FRAMES);
+    const uint64_t fractal_only = (UINT64_C(1) << OPTION_SEED) - (UINT64_C(1) << OPTION_DEPTH);
     const char *input = arguments->input;
     const bool shown = (given & fractal_only) || arguments->command == COMMAND_EXPAND;
     arguments->is_fractal =
         bale_ends_with(input, ".l") || bale_ends_with(input, ".L") || (shown && !bale_ends_with(input, ".turtle"));
-    const unsigned misplaced = given & (arguments->is_fractal ? swarm_only : fractal_only);
+    const uint64_t misplaced = given & (arguments->is_fractal ? swarm_only : fractal_only);
     if (misplaced)
-        return bale_fail(BALE_EARGUMENT, "--%s does not apply to %s", options[__builtin_ctz(misplaced)].name,
+        return bale_fail(BALE_EARGUMENT, "--%s does not apply to %s", options[__builtin_ctzll(misplaced)].name,
                          arguments->is_fractal ? "an L-system" : "a swarm");
     if (arguments->command == COMMAND_EXPAND && !arguments->is_fractal)
         return bale_fail(BALE_EARGUMENT, "only an L-system has a string to expand");
@@ -282,12 +302,13 @@ static bale_status choose_kind(cli_arguments *arguments, unsigned given)
 bale_status cli_parse(int argc, char **argv, cli_arguments *arguments)
 {
     *arguments = (cli_arguments){.run = bale_run_defaults(), .fractal = bale_fractal_defaults()};
-    unsigned given = 0;
+    uint64_t given = 0;
     BALE_TRY(read_words(argc, argv, arguments, &given));
     if (arguments->help || arguments->version)
         return BALE_OK;
     if (!arguments->command)
-        return bale_fail(BALE_EARGUMENT, "a command is missing: run, plan, expand, info, export or angles");
+        return bale_fail(BALE_EARGUMENT,
+                         "a command is missing: run, plan, expand, info, verify, merge, export or angles");
     for (option_name i = 0; i < OPTION_COUNT; i++)
         if ((given >> i & 1) && !(options[i].commands & arguments->command))
             return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command", options[i].name);
@@ -300,4 +321,5 @@ void cli_free(cli_arguments *arguments)
 {
     free(arguments->parameters);
     free((void *)arguments->fields);
+    free((void *)arguments->operands);
 }

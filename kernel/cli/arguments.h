@@ -13,18 +13,22 @@ typedef enum {
     COMMAND_INFO = 4,
     COMMAND_EXPORT = 8,
     COMMAND_ANGLES = 16,
-    COMMAND_EXPAND = 32
+    COMMAND_EXPAND = 32,
+    COMMAND_VERIFY = 64,
+    COMMAND_MERGE = 128
 } cli_command;
 
 typedef struct {
     cli_command command;
-    const char *input;
+    const char *input; /* the first of the operands */
+    const char **operands;
+    size_t operand_count;
     bale_run_options run; /* for a fractal too, where the option is the same */
     bale_grammar_options grammar;
     bale_fractal_options fractal;
     double support[3];
     bool is_fractal, has_support;
-    bool no_output, quiet, json, help, version;
+    bool no_output, copy, quiet, json, help, version;
     /* What `run` points to. */
     bale_parameter *parameters;
     const char **fields;

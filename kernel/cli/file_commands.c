@@ -24,6 +24,8 @@ static void report_swarm(cli_report *report, const bale_file_info *info)
     cli_report_count(report, "frames", (uint64_t)info->frames);
     cli_report_count(report, "planned_frames", (uint64_t)info->planned_frames);
     cli_report_count(report, "turtles", (uint64_t)info->turtles);
+    if (report->json || info->shard_count > 1)
+        cli_report_count(report, "all_turtles", (uint64_t)info->all_turtles);
     cli_report_count(report, "kept", (uint64_t)info->kept);
     cli_report_count(report, "first_id", info->first_id);
     cli_report_count(report, "parts", (uint64_t)info->parts);
@@ -55,6 +57,17 @@ static void report_fractal(cli_report *report, const bale_file_info *info)
         cli_report_text(report, "view", info->view_text);
 }
 
+static void report_shards(cli_report *report, const bale_file_info *info)
+{
+    if (report->json || info->shard_count > 1) {
+        cli_report_count(report, "shard", (uint64_t)info->shard);
+        cli_report_count(report, "shard_count", (uint64_t)info->shard_count);
+    }
+    if (report->json || *info->shards)
+        cli_report_count(report, "merged_shards", (uint64_t)info->merged_shards);
+    cli_report_flag(report, "compressed", info->compressed);
+}
+
 bale_status cli_info(const cli_arguments *arguments)
 {
     bale_file_info *info = NULL;
@@ -63,6 +76,7 @@ bale_status cli_info(const cli_arguments *arguments)
     cli_report_text(&report, "file", arguments->input);
     cli_report_flag(&report, "complete", info->complete);
     cli_report_text(&report, "kind", info->is_fractal ? "fractal" : "swarm");
+    report_shards(&report, info);
     (info->is_fractal ? report_fractal : report_swarm)(&report, info);
     cli_report_text(&report, "precision", bale_precision_name(info->precision));
     cli_report_parameters(&report, "parameters", info->parameters, info->parameter_count);
@@ -76,6 +90,57 @@ bale_status cli_info(const cli_arguments *arguments)
     cli_report_text(&report, "model", info->model_text);
     cli_report_end(&report);
     bale_file_free_info(info);
+    return BALE_OK;
+}
+
+bale_status cli_verify(const cli_arguments *arguments)
+{
+    uint64_t digest = 0;
+    BALE_TRY(bale_file_verify(arguments->input, &digest));
+    if (!arguments->quiet)
+        fprintf(stderr, "%s is whole\n", arguments->input);
+    if (!arguments->json) {
+        puts(bale_digest_text(digest).text);
+        return BALE_OK;
+    }
+    cli_report report = {.json = true};
+    cli_report_text(&report, "version", bale_version());
+    cli_report_text(&report, "file", arguments->input);
+    cli_report_flag(&report, "complete", true);
+    cli_report_text(&report, "digest", bale_digest_text(digest).text);
+    cli_report_end(&report);
+    return BALE_OK;
+}
+
+static void print_warning(void *unused, const char *warning)
+{
+    (void)unused;
+    fprintf(stderr, "%s\n", warning);
+}
+
+static void report_output(const cli_arguments *arguments)
+{
+    if (!arguments->json)
+        return;
+    cli_report report = {.json = true};
+    cli_report_text(&report, "version", bale_version());
+    cli_report_text(&report, "output", arguments->run.output);
+    cli_report_end(&report);
+}
+
+bale_status cli_merge(const cli_arguments *arguments)
+{
+    const bale_run_options *run = &arguments->run;
+    if (!run->output)
+        return bale_fail(BALE_EARGUMENT, "merge needs -o and a name for the merged file");
+    BALE_TRY(
+        bale_file_merge(arguments->operands, arguments->operand_count, run->output,
+                        &(bale_merge_options){run->force, arguments->copy, run->job.compress, NULL, print_warning}));
+    cli_warn_of_extension(run->output);
+    if (!arguments->quiet)
+        fprintf(stderr, "wrote %s%s\n", run->output,
+                arguments->copy ? "" : "; it needs its shards, so move them with it");
+    report_output(arguments);
     return BALE_OK;
 }
 
@@ -111,11 +176,6 @@ bale_status cli_export(const cli_arguments *arguments)
         return bale_fail(BALE_EARGUMENT, "export needs -o and a name that ends with .csv, for the statistics, or with "
                                          ".hdf, for a ParaView 5.11 view");
     }
-    if (arguments->json) {
-        cli_report report = {.json = true};
-        cli_report_text(&report, "version", bale_version());
-        cli_report_text(&report, "output", output);
-        cli_report_end(&report);
-    }
+    report_output(arguments);
     return BALE_OK;
 }

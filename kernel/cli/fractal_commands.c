@@ -4,24 +4,27 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "cli/progress.h"
-#include "cli/report.h"
+#include "cli/ranks.h"
 
 #include <bale/fractal_run.h>
 #include <inttypes.h>
 
 static void report_plan(cli_report *report, const bale_fractal_plan *plan, const bale_fractal_cost *cost,
-                        const bale_fractal_run_options *options)
+                        const bale_fractal_run_options *options, uint64_t segments)
 {
     const cli_progress *progress = options->context;
     cli_report_machine(report, plan->backend, plan->precision, plan->threads, bale_now() - progress->started);
+    cli_report_share(report, &options->job);
     cli_report_count(report, "depth", (uint64_t)plan->depth);
     cli_report_number(report, "angle", plan->angle);
     cli_report_count(report, "seed", plan->seed);
     cli_report_text(report, "method", bale_method_name(plan->method));
     cli_report_text(report, "reason", plan->reason);
     cli_report_flag(report, "estimate", plan->is_estimate);
-    cli_report_count(report, "segments", plan->segments);
-    if (options->fractal.has_range) {
+    cli_report_count(report, "segments", segments);
+    if (options->job.resume)
+        cli_report_count(report, "stored_segments", plan->segments);
+    if (options->fractal.has_range || options->job.shard_count) {
         cli_report_count(report, "first_segment", plan->first_segment);
         cli_report_count(report, "all_segments", plan->all_segments);
     }
@@ -52,7 +55,7 @@ static bale_status plan_fractal(const bale_fractal *fractal, const bale_fractal_
     if (bounded != BALE_OK && !bale_fractal_plan_of(fractal)->is_estimate)
         fprintf(stderr, "%s: warning: no bounds: %s\n", arguments->input, bale_message());
     cli_report report = {.json = arguments->json};
-    report_plan(&report, bale_fractal_plan_of(fractal), &cost, options);
+    report_plan(&report, bale_fractal_plan_of(fractal), &cost, options, bale_fractal_plan_of(fractal)->segments);
     if (bounded == BALE_OK)
         cli_report_numbers(&report, "bounds", bounds, 6);
     if (arguments->has_support)
@@ -73,25 +76,36 @@ static bale_status plan(const bale_grammar *grammar, const bale_fractal_run_opti
     return status;
 }
 
+static void print_summary(const bale_fractal_result *result, const char *output, const cli_progress *progress)
+{
+    const bale_fractal_plan *done = &result->plan;
+    if (result->was_finished) {
+        cli_tell_finished(output);
+        return;
+    }
+    cli_progress_sum_up(progress, (double)result->segments_drawn, done->backend, done->precision, done->threads);
+    if (output)
+        fprintf(stderr, "wrote %s: %" PRIu64 " line%s and %" PRIu64 " polygon%s, %s\n", output, done->lines,
+                done->lines == 1 ? "" : "s", done->polygons, done->polygons == 1 ? "" : "s",
+                bale_bytes_text(result->cost.file_size).text);
+}
+
 static bale_status run(const bale_grammar *grammar, const bale_fractal_run_options *options,
                        const cli_arguments *arguments)
 {
     cli_progress *progress = options->context;
     bale_fractal_result result;
-    const bale_status status = bale_fractal_run(grammar, options, &result);
+    const bale_status status = cli_run_fractal(grammar, options, &result);
     cli_progress_erase(progress);
-    BALE_TRY(status);
+    if (status != BALE_OK || !cli_is_first_rank())
+        return status;
     const bale_fractal_plan *done = &result.plan;
     if (!arguments->quiet)
-        cli_progress_sum_up(progress, (double)done->segments, done->backend, done->precision, done->threads);
-    if (!arguments->quiet && options->output)
-        fprintf(stderr, "wrote %s: %" PRIu64 " line%s and %" PRIu64 " polygon%s, %s\n", options->output, done->lines,
-                done->lines == 1 ? "" : "s", done->polygons, done->polygons == 1 ? "" : "s",
-                bale_bytes_text(result.cost.file_size).text);
+        print_summary(&result, options->output, progress);
     cli_warn_of_extension(options->output);
     if (arguments->json) {
         cli_report report = {.json = true};
-        report_plan(&report, done, &result.cost, options);
+        report_plan(&report, done, &result.cost, options, result.segments_drawn);
         cli_report_numbers(&report, "bounds", result.bounds, 6);
         if (options->digest || options->output)
             cli_report_text(&report, "digest", bale_digest_text(result.digest).text);
@@ -105,7 +119,8 @@ static bale_status run(const bale_grammar *grammar, const bale_fractal_run_optio
 static void list_entry(void *unused, const char *name)
 {
     (void)unused;
-    fprintf(stderr, "%s\n", name);
+    if (cli_is_first_rank())
+        fprintf(stderr, "%s\n", name);
 }
 
 bale_status cli_fractal_command(const cli_arguments *arguments, const bale_run_options *common)
@@ -119,7 +134,8 @@ bale_status cli_fractal_command(const cli_arguments *arguments, const bale_run_o
                                         .digest = common->digest,
                                         .context = common->context,
                                         .warn = common->warn,
-                                        .progress = common->progress};
+                                        .progress = common->progress,
+                                        .job = common->job};
     options.fractal.parameters = common->swarm.parameters;
     options.fractal.parameter_count = common->swarm.parameter_count;
     options.fractal.precision = common->swarm.precision;
@@ -134,12 +150,13 @@ bale_status cli_fractal_command(const cli_arguments *arguments, const bale_run_o
     reading.list_entry = list_entry;
 
     bale_grammar *grammar = NULL;
-    BALE_TRY(bale_grammar_load(arguments->input, &reading, &grammar));
-    for (size_t i = 0; bale_grammar_warning(grammar, i); i++)
+    bale_status status = cli_agree(bale_grammar_load(arguments->input, &reading, &grammar));
+    for (size_t i = 0; status == BALE_OK && bale_grammar_warning(grammar, i); i++)
         options.warn(options.context, bale_grammar_warning(grammar, i));
-    const bale_status status = arguments->command == COMMAND_EXPAND
-                                   ? bale_grammar_expand(grammar, &options.fractal, stdout)
-                                   : (arguments->command == COMMAND_RUN ? run : plan)(grammar, &options, arguments);
+    if (status == BALE_OK)
+        status = arguments->command == COMMAND_EXPAND
+                     ? bale_grammar_expand(grammar, &options.fractal, stdout)
+                     : (arguments->command == COMMAND_RUN ? run : plan)(grammar, &options, arguments);
     bale_grammar_free(grammar);
     return status;
 }

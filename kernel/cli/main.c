@@ -1,12 +1,13 @@
 #include "base/status.h"
 #include "cli/commands.h"
+#include "cli/ranks.h"
+#include "cli/signals.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2 };
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2, EXIT_RUN_AGAIN = 75 };
 
 static bale_status dispatch(const cli_arguments *arguments)
 {
@@ -16,6 +17,10 @@ static bale_status dispatch(const cli_arguments *arguments)
         printf("bale %s\n", bale_version());
     else if (arguments->command == COMMAND_INFO)
         BALE_TRY(cli_info(arguments));
+    else if (arguments->command == COMMAND_VERIFY)
+        BALE_TRY(cli_verify(arguments));
+    else if (arguments->command == COMMAND_MERGE)
+        BALE_TRY(cli_merge(arguments));
     else if (arguments->command == COMMAND_EXPORT)
         BALE_TRY(cli_export(arguments));
     else if (arguments->command == COMMAND_ANGLES)
@@ -25,6 +30,19 @@ static bale_status dispatch(const cli_arguments *arguments)
     if (fflush(stdout) != 0 || ferror(stdout))
         return bale_fail(BALE_EFILE, "cannot write to standard output: %s", strerror(errno));
     return BALE_OK;
+}
+
+/* Ranks join even after bad usage, so that only one of them reports it. */
+static bale_status start(const cli_arguments *arguments, bale_status parsed)
+{
+    const bale_outcome outcome = bale_keep_outcome(parsed);
+    if (arguments->command != COMMAND_RUN || arguments->help || arguments->version)
+        return parsed;
+    if (!arguments->no_output)
+        cli_catch_signals();
+    const bool is_alone = arguments->run.job.shard_count > 0 || (parsed != BALE_OK && cli_launched_count() <= 1);
+    BALE_TRY(is_alone ? BALE_OK : cli_join_ranks());
+    return cli_agree(bale_recall_outcome(&outcome));
 }
 
 int main(int argc, char **argv)
@@ -38,14 +56,18 @@ int main(int argc, char **argv)
     cli_arguments arguments;
     bale_status status = cli_parse(argc, argv, &arguments);
     const bool understood = status == BALE_OK;
-    if (understood)
+    status = start(&arguments, status);
+    if (status == BALE_OK)
         status = dispatch(&arguments);
     cli_free(&arguments);
-    if (status == BALE_OK)
-        return EXIT_DONE;
-    fprintf(stderr, "%s%s\n%s", status == BALE_EMODEL ? "" : "bale: ", bale_message(),
-            understood ? "" : "Try 'bale --help'.\n");
-    if (status == BALE_EFILE)
-        _Exit(EXIT_FAILED); /* after a flush that failed, HDF5 would crash in its exit handler */
-    return status == BALE_EARGUMENT ? EXIT_BAD_USAGE : EXIT_FAILED;
+    if (status != BALE_OK && (cli_is_first_rank() || status == BALE_EMPI))
+        fprintf(stderr, "%s%s\n%s", status == BALE_EMODEL ? "" : "bale: ", bale_message(),
+                understood ? "" : "Try 'bale --help'.\n");
+    cli_leave_ranks(status);
+    switch (status) {
+    case BALE_OK: return EXIT_DONE;
+    case BALE_EARGUMENT: return EXIT_BAD_USAGE;
+    case BALE_STOPPED: return EXIT_RUN_AGAIN;
+    default: return EXIT_FAILED;
+    }
 }

@@ -6,17 +6,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bale_status keep_means(void *context, const bale_frame *frame)
+void cli_keep_means(cli_means *means, const bale_statistic *statistics, size_t count)
 {
-    cli_means *means = context;
-    means->count = 0;
-    for (size_t i = 0; i < frame->statistic_count; i++)
-        if (frame->statistics[i].kind == BALE_MEAN)
-            means->means[means->count++] = frame->statistics[i];
-    return BALE_OK;
+    for (size_t i = 0; i < count; i++)
+        if (statistics[i].kind == BALE_MEAN)
+            means->means[means->count++] = statistics[i];
 }
-
-bale_sink cli_means_sink(cli_means *means) { return (bale_sink){.context = means, .end_frame = keep_means}; }
 
 static void print_parts(FILE *out, const double *parts, int width, int digits)
 {

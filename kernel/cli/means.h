@@ -5,7 +5,7 @@
 #include "cli/report.h"
 #include "model/syntax.h"
 
-#include <bale/sink.h>
+#include <bale/statistics.h>
 #include <stdio.h>
 
 /* Of each statistic, only what it does not point to is valid, and its name. */
@@ -14,7 +14,7 @@ typedef struct {
     size_t count;
 } cli_means;
 
-bale_sink cli_means_sink(cli_means *means);
+void cli_keep_means(cli_means *means, const bale_statistic *statistics, size_t count);
 void cli_print_means(FILE *out, const cli_means *means);
 void cli_report_means(cli_report *report, const char *key, const cli_means *means);
 

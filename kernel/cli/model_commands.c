@@ -4,7 +4,10 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "cli/progress.h"
+#include "cli/ranks.h"
+#include "cli/signals.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +15,8 @@
 static void print_warning(void *progress, const char *warning)
 {
     cli_progress_erase(progress);
-    fprintf(stderr, "%s\n", warning);
+    if (cli_is_first_rank())
+        fprintf(stderr, "%s\n", warning);
 }
 
 void cli_warn_of_extension(const char *output)
@@ -22,15 +26,29 @@ void cli_warn_of_extension(const char *output)
                 output);
 }
 
-/* data/walk.turtle gives walk.vtkhdf, in the current folder. An entry of a collection gives its own name. */
+/* data/walk.turtle gives walk.vtkhdf, in the current folder, or walk.3-of-8.vtkhdf. An entry of a collection gives its
+ * own name. */
 static char *default_output(const cli_arguments *arguments)
 {
     const char *entry = arguments->grammar.entry;
-    if (entry && *entry && !strchr(entry, '/'))
-        return bale_format("%s.vtkhdf", entry);
-    const char *name = bale_name_of(arguments->input);
-    const char *dot = strrchr(name, '.');
-    return bale_format("%.*s.vtkhdf", (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name);
+    const bale_job_options *job = &arguments->run.job;
+    const bool by_entry = entry && *entry && !strchr(entry, '/');
+    const char *name = by_entry ? entry : bale_name_of(arguments->input);
+    const char *dot = by_entry ? NULL : strrchr(name, '.');
+    const int length = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
+    return job->shard_count
+               ? bale_format("%.*s.%" PRId64 "-of-%" PRId64 ".vtkhdf", length, name, job->shard, job->shard_count)
+               : bale_format("%.*s.vtkhdf", length, name);
+}
+
+void cli_report_share(cli_report *report, const bale_job_options *job)
+{
+    if (job->shard_count) {
+        cli_report_count(report, "shard", (uint64_t)job->shard);
+        cli_report_count(report, "shard_count", (uint64_t)job->shard_count);
+    }
+    if (cli_rank_count() > 1)
+        cli_report_count(report, "ranks", (uint64_t)cli_rank_count());
 }
 
 bale_status cli_model_command(const cli_arguments *arguments)
@@ -39,15 +57,16 @@ bale_status cli_model_command(const cli_arguments *arguments)
     bale_run_options options = arguments->run;
     options.context = &progress;
     options.warn = print_warning;
-    options.progress = !arguments->quiet && isatty(STDERR_FILENO) ? cli_progress_update : NULL;
+    options.progress = !arguments->quiet && isatty(STDERR_FILENO) && cli_is_first_rank() ? cli_progress_update : NULL;
+    options.job.should_stop = arguments->no_output ? NULL : cli_was_signalled;
     char *output = default_output(arguments);
-    if (!output)
-        return bale_out_of_memory();
+    bale_status status = cli_agree(output ? BALE_OK : bale_out_of_memory());
     if (arguments->no_output)
         options.output = NULL;
     else if (!options.output)
         options.output = output;
-    const bale_status status = (arguments->is_fractal ? cli_fractal_command : cli_swarm_command)(arguments, &options);
+    if (status == BALE_OK)
+        status = (arguments->is_fractal ? cli_fractal_command : cli_swarm_command)(arguments, &options);
     free(output);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "base/memory.h"
+#include "cli/ranks.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,7 +14,7 @@ enum { BAR_WIDTH = 24 };
 cli_progress cli_progress_start(const char *unit)
 {
     const double now = bale_now();
-    return (cli_progress){.started = now, .last_drawn = now, .unit = unit};
+    return (cli_progress){.started = now, .last_drawn = now, .done = INFINITY, .unit = unit};
 }
 
 bale_phrase cli_amount_text(double amount)
@@ -31,9 +32,14 @@ void cli_progress_update(void *context, double done, double planned)
 {
     cli_progress *progress = context;
     const double now = bale_now();
-    if (now - progress->last_drawn < SECONDS_BETWEEN_DRAWS || done <= 0)
+    if (done < progress->done) {
+        progress->done_before = done;
+        progress->stage_started = now;
+    }
+    progress->done = done;
+    if (now - progress->last_drawn < SECONDS_BETWEEN_DRAWS || done <= progress->done_before)
         return;
-    const double rate = done / (now - progress->started);
+    const double rate = (done - progress->done_before) / (now - progress->stage_started);
     const double left = ceil((planned - done) / rate);
     char bar[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
@@ -56,7 +62,12 @@ void cli_progress_sum_up(const cli_progress *progress, double done, bale_backend
                          int threads)
 {
     const double seconds = bale_now() - progress->started;
-    fprintf(stderr, "%s %s in %.2f s, %s a second (%s, %s, %d thread%s)\n", cli_amount_text(done).text, progress->unit,
-            seconds, cli_amount_text(done / seconds).text, bale_backend_name(backend), bale_precision_name(precision),
-            threads, threads == 1 ? "" : "s");
+    bale_phrase ranks = {""};
+    if (cli_rank_count() > 1)
+        snprintf(ranks.text, sizeof ranks.text, "%d ranks of ", cli_rank_count());
+    fprintf(stderr, "%s %s in %.2f s, %s a second (%s, %s, %s%d thread%s)\n", cli_amount_text(done).text,
+            progress->unit, seconds, cli_amount_text(done / seconds).text, bale_backend_name(backend),
+            bale_precision_name(precision), ranks.text, threads, threads == 1 ? "" : "s");
 }
+
+void cli_tell_finished(const char *output) { fprintf(stderr, "%s is finished already\n", output); }

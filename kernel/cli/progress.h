@@ -10,6 +10,7 @@
 
 typedef struct {
     double started, last_drawn;
+    double done, done_before, stage_started; /* a stage starts where a run is resumed, or the count falls */
     bool visible;
     const char *unit;
 } cli_progress;
@@ -26,5 +27,8 @@ bale_phrase cli_amount_text(double amount);
 /* The line that says how much was done, and how fast. */
 void cli_progress_sum_up(const cli_progress *progress, double done, bale_backend backend, bale_precision precision,
                          int threads);
+
+/* In its place, if there was nothing to resume. */
+void cli_tell_finished(const char *output);
 
 #endif

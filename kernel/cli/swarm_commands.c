@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "cli/means.h"
 #include "cli/progress.h"
+#include "cli/ranks.h"
 
 #include <inttypes.h>
 
@@ -14,7 +15,10 @@ static void report_plan(cli_report *report, const bale_plan *plan, const bale_ru
     for (size_t i = 0; i < plan->field_count; i++)
         fields[i] = plan->fields[i].name;
     cli_report_machine(report, plan->backend, plan->precision, plan->threads, seconds);
+    cli_report_share(report, &options->job);
     cli_report_count(report, "turtles", (uint64_t)plan->turtles);
+    if (options->job.shard_count)
+        cli_report_count(report, "all_turtles", (uint64_t)plan->all_turtles);
     cli_report_count(report, "steps", (uint64_t)plan->steps);
     cli_report_count(report, "every", (uint64_t)plan->every);
     cli_report_count(report, "seed", plan->seed);
@@ -43,6 +47,10 @@ static bale_status plan(const bale_model *model, const bale_run_options *options
 static void print_summary(const bale_result *result, const char *output, const cli_progress *progress)
 {
     const bale_plan *done = &result->plan;
+    if (result->was_finished) {
+        cli_tell_finished(output);
+        return;
+    }
     cli_progress_sum_up(progress, (double)result->turtle_steps, done->backend, done->precision, done->threads);
     if (output && done->kept == 0)
         fprintf(stderr, "wrote %s: statistics at %" PRId64 " frame%s, %s\n", output, done->frames,
@@ -53,17 +61,28 @@ static void print_summary(const bale_result *result, const char *output, const c
                 bale_bytes_text(done->file_size).text);
 }
 
+typedef struct {
+    cli_progress progress; /* first, for the callbacks that know only of it */
+    cli_means means;
+} watcher;
+
+static void keep_means(void *context, const bale_statistic *statistics, size_t count)
+{
+    cli_keep_means(&((watcher *)context)->means, statistics, count);
+}
+
 static bale_status run(const bale_model *model, const bale_run_options *options, const cli_arguments *arguments)
 {
-    cli_progress *progress = options->context;
+    watcher w = {.progress = *(const cli_progress *)options->context};
+    cli_progress *progress = &w.progress;
     bale_result result;
-    cli_means means = {0};
-    const bale_sink sink = cli_means_sink(&means);
-    bale_run_options with_sink = *options;
-    with_sink.sink = &sink;
-    const bale_status status = bale_run(model, &with_sink, &result);
+    bale_run_options watched = *options;
+    watched.context = &w;
+    watched.conclude = keep_means;
+    const bale_status status = cli_run_swarm(model, &watched, &result);
     cli_progress_erase(progress);
-    BALE_TRY(status);
+    if (status != BALE_OK || !cli_is_first_rank())
+        return status;
     const double seconds = bale_now() - progress->started;
     if (!arguments->quiet)
         print_summary(&result, options->output, progress);
@@ -75,14 +94,14 @@ static bale_status run(const bale_model *model, const bale_run_options *options,
         cli_report_count(&report, "turtle_steps", result.turtle_steps);
         cli_report_count(&report, "not_finite", result.not_finite);
         cli_report_count(&report, "capped_moves", result.capped_moves);
-        cli_report_means(&report, "means", &means);
+        cli_report_means(&report, "means", &w.means);
         if (options->digest || options->output)
             cli_report_text(&report, "digest", bale_digest_text(result.digest).text);
         cli_report_end(&report);
     } else if (options->digest) {
         puts(bale_digest_text(result.digest).text);
     } else {
-        cli_print_means(stdout, &means);
+        cli_print_means(stdout, &w.means);
     }
     return BALE_OK;
 }
@@ -90,10 +109,11 @@ static bale_status run(const bale_model *model, const bale_run_options *options,
 bale_status cli_swarm_command(const cli_arguments *arguments, const bale_run_options *options)
 {
     bale_model *model = NULL;
-    BALE_TRY(bale_model_load(arguments->input, &model));
-    for (size_t i = 0; bale_model_warning(model, i); i++)
+    bale_status status = cli_agree(bale_model_load(arguments->input, &model));
+    for (size_t i = 0; status == BALE_OK && bale_model_warning(model, i); i++)
         options->warn(options->context, bale_model_warning(model, i));
-    const bale_status status = (arguments->command == COMMAND_RUN ? run : plan)(model, options, arguments);
+    if (status == BALE_OK)
+        status = (arguments->command == COMMAND_RUN ? run : plan)(model, options, arguments);
     bale_model_free(model);
     return status;
 }

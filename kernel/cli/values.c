@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -86,6 +87,24 @@ bale_status cli_read_range(char *text, bale_fractal_options *options)
     BALE_TRY(cli_read_whole("range", colon + 1, 0, INT64_MAX, &options->end_segment));
     if (options->end_segment < options->first_segment)
         return bale_fail(BALE_EARGUMENT, "--range %s:%s ends before it starts", text, colon + 1);
+    return BALE_OK;
+}
+
+bale_status cli_read_shard(char *text, bale_job_options *options)
+{
+    char *slash = strchr(text, '/');
+    if (!slash)
+        return bale_fail(BALE_EARGUMENT, "--shard takes a number from 0 and a count, such as 0/8, not '%s'", text);
+    *slash = '\0';
+    BALE_TRY(cli_read_count("shard", text, 0, INT64_MAX, &options->shard));
+    return cli_read_count("shard", slash + 1, 1, BALE_MAX_SHARDS, &options->shard_count);
+}
+
+bale_status cli_read_seconds(const char *option, const char *text, double *seconds)
+{
+    if (cli_read_numbers(option, text, 1, seconds) != BALE_OK || *seconds < 0)
+        return bale_fail(BALE_EARGUMENT, "--%s takes a number of seconds, not '%s'", option, text);
+    *seconds = fmax(*seconds, DBL_MIN);
     return BALE_OK;
 }
 

@@ -3,6 +3,7 @@
 #define BALE_CLI_VALUES_H
 
 #include <bale/fractal.h>
+#include <bale/job.h>
 
 /* In digits, or as 1e6 or 2.5e3. */
 bale_status cli_read_whole(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *whole);
@@ -19,6 +20,12 @@ bale_status cli_read_numbers(const char *option, const char *text, size_t count,
 
 /* A:B. It cuts up the text. */
 bale_status cli_read_range(char *text, bale_fractal_options *options);
+
+/* I/N. It cuts up the text. */
+bale_status cli_read_shard(char *text, bale_job_options *options);
+
+/* 0 is taken as the shortest time. */
+bale_status cli_read_seconds(const char *option, const char *text, double *seconds);
 
 /* NAME=1 or NAME=1,2,3. The name stays in the text. */
 bale_status cli_read_parameter(char *text, bale_parameter *parameter);

@@ -1,5 +1,5 @@
-/* Divides a fractal into parts. */
-#include "fractal/fractal.h"
+/* Divides a fractal into parts. A run in N shards of P parts is divided into N P, and each shard takes the next P. */
+#include "fractal/polygons.h"
 
 #include "base/memory.h"
 
@@ -29,70 +29,102 @@ bale_location bale_locate(const bale_fractal *fractal, bale_walk *walk, uint64_t
                            (uint32_t)block->starts[line] - line == within && !(within == 0 && joins)};
 }
 
-bale_status bale_divide_lines(const bale_fractal *fractal, const bale_division *division)
+static void find_lines(const bale_fractal *fractal, bale_walk *walk, bale_share share, bale_part *part)
+{
+    part->first_segment = fractal->plan.first_segment + bale_share_start(fractal->plan.segments, share);
+    part->segments = bale_share_size(fractal->plan.segments, share);
+    if (part->segments == 0)
+        return;
+    const bale_location first = bale_locate(fractal, walk, part->first_segment);
+    part->first_line = first.line;
+    part->cut = !first.starts_line;
+    part->lines = bale_locate(fractal, walk, part->first_segment + part->segments - 1).line + 1 - first.line;
+}
+
+bale_status bale_count_lines(const bale_fractal *fractal, uint64_t *lines)
 {
     bale_walk walk;
+    bale_part whole = {0};
     const bale_status status = bale_prepare_locating(fractal, &walk);
-    uint64_t next = fractal->plan.first_segment;
-    for (size_t i = 0; i < division->count && status == BALE_OK; i++) {
-        bale_part *part = &division->parts[i];
-        part->first_segment = next;
-        part->segments = bale_share_of(fractal->plan.segments, division->count, i);
-        next += part->segments;
-        if (part->segments == 0)
-            continue;
-        const bale_location first = bale_locate(fractal, &walk, part->first_segment);
-        part->first_line = first.line;
-        part->cut = !first.starts_line;
-        part->lines = bale_locate(fractal, &walk, next - 1).line + 1 - first.line;
+    if (status == BALE_OK)
+        find_lines(fractal, &walk, bale_sole_share, &whole);
+    bale_walk_free(&walk);
+    *lines = whole.lines;
+    return status;
+}
+
+static bale_status find_polygons(const bale_fractal *fractal, bale_polygon_finder *finder, bale_share share,
+                                 bale_part *part)
+{
+    part->first_polygon = bale_share_start(fractal->plan.polygons, share);
+    part->polygons = bale_share_size(fractal->plan.polygons, share);
+    uint64_t end = 0;
+    BALE_TRY(bale_vertices_before(finder, part->first_polygon, &part->first_vertex));
+    BALE_TRY(bale_vertices_before(finder, part->first_polygon + part->polygons, &end));
+    part->polygon_points = end - part->first_vertex;
+    return BALE_OK;
+}
+
+/* `share` is that of the first part. */
+static bale_status divide_evenly(const bale_fractal *fractal, bale_share share, bale_part *parts, size_t count)
+{
+    bale_walk walk;
+    bale_polygon_finder finder = {.fractal = fractal};
+    bale_status status = bale_prepare_locating(fractal, &walk);
+    for (bale_part *part = parts; part < parts + count && status == BALE_OK; part++, share.index++) {
+        find_lines(fractal, &walk, share, part);
+        status = find_polygons(fractal, &finder, share, part);
     }
+    bale_polygon_finder_free(&finder);
     bale_walk_free(&walk);
     return status;
 }
 
-typedef struct {
-    bale_part *part;
-    uint64_t seen; /* in that part */
-} polygon_tally;
-
-static bale_status count_polygon(void *context, const bale_polygon *polygon, const bale_triple *unused)
+bale_status bale_fractal_divide(const bale_fractal *fractal, bale_share shard, size_t count, bool finds_parents,
+                                bale_division *division)
 {
-    (void)unused;
-    polygon_tally *tally = context;
-    if (tally->seen == tally->part->polygons)
-        *tally = (polygon_tally){tally->part + 1, 0};
-    tally->seen++;
-    tally->part->polygon_points += polygon->vertex_count;
-    return BALE_OK;
-}
-
-static bale_status divide_evenly(const bale_fractal *fractal, const bale_division *division)
-{
-    BALE_TRY(bale_divide_lines(fractal, division));
-    for (size_t i = 0; i < division->count; i++)
-        division->parts[i].polygons = bale_share_of(fractal->plan.polygons, division->count, i);
-    if (division->count > 1)
-        return bale_each_polygon(fractal, count_polygon, &(polygon_tally){division->parts, 0});
-    division->parts->polygon_points = fractal->polygon_points;
-    return BALE_OK;
-}
-
-bale_status bale_fractal_divide(const bale_fractal *fractal, size_t count, bale_division *division)
-{
-    *division = (bale_division){.parts = calloc(count, sizeof(bale_part)), .count = count};
-    if (!division->parts)
-        return bale_out_of_memory();
+    *division = (bale_division){0};
     if (fractal->plan.is_estimate)
         return bale_refuse_estimate();
+    const size_t earlier = finds_parents || bale_has_trunk(fractal) ? shard.index * count : 0;
+    bale_part *parts = calloc(earlier + count, sizeof *parts);
+    if (!parts)
+        return bale_out_of_memory();
+    *division = (bale_division){parts + earlier, count, earlier, 0, 0};
     if (bale_has_trunk(fractal))
-        bale_divide_stretches(&fractal->trunk, division);
+        bale_divide_stretches(&fractal->trunk, shard.count * count, parts, earlier + count);
     else
-        BALE_TRY(divide_evenly(fractal, division));
-    for (bale_part *part = division->parts; part < division->parts + count; part++) {
+        BALE_TRY(divide_evenly(fractal, (bale_share){shard.index * count - earlier, shard.count * count}, parts,
+                               earlier + count));
+    bale_division_number(division);
+    return BALE_OK;
+}
+
+void bale_division_number(bale_division *division)
+{
+    uint64_t run_cells = 0;
+    for (bale_part *part = division->parts - division->earlier; part < division->parts + division->count; part++) {
+        part->first_run_cell = run_cells;
+        run_cells += part->lines + part->polygons;
+        if (part < division->parts)
+            continue;
         part->first_point = division->points;
         part->first_cell = division->cells;
         division->points += part->segments + part->lines + part->polygon_points;
         division->cells += part->lines + part->polygons;
     }
-    return BALE_OK;
+}
+
+void bale_division_free(bale_division *division) { free(division->parts ? division->parts - division->earlier : NULL); }
+
+int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line)
+{
+    const bale_part *parts = division->parts - division->earlier;
+    size_t low = 0;
+    for (size_t high = division->earlier + division->count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(parts[middle].first_segment <= segment ? &low : &high) = middle;
+    }
+    return segment < parts[low].first_segment ? -1
+                                              : (int64_t)(parts[low].first_run_cell + line - parts[low].first_line);
 }

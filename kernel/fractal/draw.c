@@ -1,24 +1,33 @@
 #include "fractal/draw.h"
 
-#include "base/failure.h"
 #include "base/memory.h"
 
-#include <omp.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { STRETCHES_PER_THREAD = 16, SEGMENTS_PER_LEVEL = 1 << 10, SHORTEST_STRETCH = 1 << 14, LONGEST_STRETCH = 1 << 22 };
+enum { STRETCHES_PER_THREAD = 16, SEGMENTS_PER_LEVEL = 1 << 10, SHORTEST_STRETCH = 1 << 14, LONGEST_STRETCH = 1 << 21 };
 
+/* The work goes part by part, and in each a unit for every segment comes before one for every polygon. */
 typedef struct {
-    bale_draw_job *job;
-    uint64_t stretch; /* in segments */
-    _Atomic uint64_t next, done;
-    atomic_flag merging;
-    bale_failure failure;
+    const bale_draw_job *job;
+    uint64_t first, end, stretch; /* in units */
+    bale_placer **placers;        /* by thread, once it has needed one */
+    _Atomic uint64_t segments_done;
 } shared_work;
 
+static uint64_t first_unit(const bale_part *part) { return part->first_segment + part->first_polygon; }
+
+static const bale_part *part_with(const bale_division *division, uint64_t unit)
+{
+    size_t low = 0;
+    for (size_t high = division->count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(first_unit(&division->parts[middle]) <= unit ? &low : &high) = middle;
+    }
+    return &division->parts[low];
+}
+
 /* Segments [first, end), which lie in one part. */
-static bale_status draw_in_part(bale_placer *placer, const bale_part *part, uint64_t first, uint64_t end)
+static bale_status draw_segments(bale_placer *placer, const bale_part *part, uint64_t first, uint64_t end)
 {
     bale_pen *pen = &placer->pen;
     const bale_fractal *fractal = pen->job->fractal;
@@ -37,88 +46,105 @@ static bale_status draw_in_part(bale_placer *placer, const bale_part *part, uint
     return by_reference ? bale_copy_reference_segments(pen, first, end) : bale_place_segments(placer, first, end);
 }
 
-/* The first piece of work is the polygons, and each other a stretch. Returns false if there is no such piece. */
-static bool do_work(shared_work *shared, bale_placer *placer, uint64_t number, bale_status *status)
+static bale_status prepare(const shared_work *shared, int thread)
 {
     const bale_fractal *fractal = shared->job->fractal;
-    if (number == 0) {
-        *status = fractal->plan.polygons ? bale_draw_polygons(&placer->pen) : BALE_OK;
-        return true;
-    }
-    if (number > BALE_DIVIDE_UP(fractal->plan.segments, shared->stretch))
-        return false;
-    uint64_t first = fractal->plan.first_segment + (number - 1) * shared->stretch;
-    const uint64_t end = BALE_MIN(first + shared->stretch, bale_end_segment(fractal));
-    atomic_fetch_add(&shared->done, end - first);
-    while (first < end && *status == BALE_OK) {
-        const bale_part *part = bale_part_with(shared->job->division, first);
-        const uint64_t next = BALE_MIN(end, part->first_segment + part->segments);
-        *status = draw_in_part(placer, part, first, next);
-        first = next;
-    }
-    return true;
+    bale_placer *placer = shared->placers[thread] = bale_allocate_aligned(1, sizeof *placer);
+    if (!placer)
+        return bale_out_of_memory();
+    *placer = (bale_placer){.finder.fractal = fractal};
+    BALE_TRY(bale_pen_open(&placer->pen, shared->job, BALE_LARGEST_BLOCK));
+    BALE_TRY(bale_prepare_locating(fractal, &placer->walk));
+    return bale_prepare_locating(fractal, &placer->seeker);
 }
 
-static bale_status prepare(bale_placer *placer, const bale_draw_job *job)
+static void dismiss(bale_placer *placer, double bounds[6])
 {
-    BALE_TRY(bale_pen_open(&placer->pen, job, BALE_LARGEST_BLOCK));
-    BALE_TRY(bale_prepare_locating(job->fractal, &placer->walk));
-    return bale_prepare_locating(job->fractal, &placer->seeker);
+    bale_pen_close(&placer->pen, bounds);
+    bale_walk_free(&placer->walk);
+    bale_walk_free(&placer->seeker);
+    bale_polygon_finder_free(&placer->finder);
+    free(placer);
 }
 
-static void draw_shares(shared_work *shared, int thread)
+static bale_status draw_stretch(void *context, size_t number, int thread)
 {
-    bale_draw_job *job = shared->job;
-    bale_placer placer = {0};
-    bale_status status = prepare(&placer, job);
-    while (status == BALE_OK && shared->failure.status == BALE_OK &&
-           do_work(shared, &placer, atomic_fetch_add(&shared->next, 1), &status))
-        if (thread == 0 && job->progress)
-            job->progress(job->context, (double)shared->done);
+    shared_work *shared = context;
+    const bale_draw_job *job = shared->job;
+    BALE_TRY(shared->placers[thread] ? BALE_OK : prepare(shared, thread));
+    uint64_t unit = shared->first + number * shared->stretch;
+    for (uint64_t left = BALE_MIN(shared->stretch, shared->end - unit), count = 0; left > 0;
+         unit += count, left -= count) {
+        const bale_part *part = part_with(job->division, unit);
+        const uint64_t place = unit - first_unit(part);
+        if (place < part->segments) {
+            count = BALE_MIN(left, part->segments - place);
+            BALE_TRY(draw_segments(shared->placers[thread], part, part->first_segment + place,
+                                   part->first_segment + place + count));
+            shared->segments_done += count;
+        } else {
+            const uint64_t polygon = part->first_polygon + place - part->segments;
+            count = BALE_MIN(left, part->segments + part->polygons - place);
+            BALE_TRY(bale_draw_polygons(shared->placers[thread], part, polygon, polygon + count));
+        }
+    }
     job->fractal->kernels->finish();
-    if (status != BALE_OK)
-        bale_note_failure(&shared->failure, 0, status);
-    while (atomic_flag_test_and_set(&shared->merging))
-        continue;
-    bale_pen_close(&placer.pen, job->bounds);
-    atomic_flag_clear(&shared->merging);
-    bale_walk_free(&placer.walk);
-    bale_walk_free(&placer.seeker);
+    if (thread == 0 && job->progress)
+        job->progress(job->context, (double)shared->segments_done);
+    return BALE_OK;
+}
+
+static uint64_t stretch_for(const bale_fractal *fractal, uint64_t units)
+{
+    const uint64_t height = fractal->graph.nodes ? fractal->graph.nodes[fractal->graph.root].height : 0;
+    /* Walking to a stretch takes a step for each level, which must not outweigh drawing it. */
+    const uint64_t shortest = BALE_MAX(SHORTEST_STRETCH, height * SEGMENTS_PER_LEVEL);
+    const uint64_t even = BALE_MIN(units / ((uint64_t)fractal->plan.threads * STRETCHES_PER_THREAD), LONGEST_STRETCH);
+    return BALE_MAX(even, shortest);
+}
+
+static bale_status draw_units(bale_draw_job *job)
+{
+    const int threads = job->fractal->plan.threads;
+    const bale_part *last = &job->division->parts[job->division->count - 1];
+    const uint64_t first = first_unit(job->division->parts) + job->reached;
+    const uint64_t units = first_unit(last) + last->segments + last->polygons - first;
+    shared_work shared = {job,
+                          first,
+                          first + units,
+                          stretch_for(job->fractal, units),
+                          calloc((size_t)threads, sizeof(bale_placer *)),
+                          job->segments_done};
+    if (!shared.placers)
+        return bale_out_of_memory();
+    const size_t count = BALE_DIVIDE_UP(units, shared.stretch);
+    size_t next = 0;
+    const bale_status status = bale_share_out_from(&next, count, threads, draw_stretch, &shared, job->pause);
+    for (int thread = 0; thread < threads; thread++)
+        if (shared.placers[thread])
+            dismiss(shared.placers[thread], job->bounds);
+    free((void *)shared.placers);
+    job->is_done = next == count;
+    job->reached += job->is_done ? units : next * shared.stretch;
+    job->segments_done = shared.segments_done;
+    return status;
 }
 
 bale_status bale_draw(bale_draw_job *job)
 {
-    const bale_fractal *fractal = job->fractal;
-    const int threads = fractal->plan.threads;
-    if (fractal->plan.is_estimate)
-        return bale_refuse_estimate();
-    if (bale_has_trunk(fractal))
-        return bale_draw_stretches(job);
-    const uint64_t height = fractal->graph.nodes ? fractal->graph.nodes[fractal->graph.root].height : 0;
-    /* Walking to a stretch takes a step for each level, which must not outweigh drawing it. */
-    const uint64_t shortest = BALE_MAX(SHORTEST_STRETCH, height * SEGMENTS_PER_LEVEL);
-    const uint64_t even =
-        BALE_MIN(fractal->plan.segments / ((uint64_t)threads * STRETCHES_PER_THREAD), LONGEST_STRETCH);
-    shared_work shared = {
-        .job = job, .stretch = BALE_MAX(even, shortest), .merging = ATOMIC_FLAG_INIT, .failure = BALE_NO_FAILURE};
-    bale_clear_bounds(job->bounds);
-    if (threads == 1 || fractal->plan.segments <= shared.stretch) {
-        draw_shares(&shared, 0);
-    } else {
-#pragma omp parallel num_threads(threads)
-        draw_shares(&shared, omp_get_thread_num());
-    }
-    return bale_failure_status(&shared.failure);
+    if (job->reached == 0)
+        bale_clear_bounds(job->bounds);
+    return bale_has_trunk(job->fractal) ? bale_draw_stretches(job) : draw_units(job);
 }
 
 static bale_status draw_whole(bale_draw_job job)
 {
     bale_division division;
     job.division = &division;
-    bale_status status = bale_fractal_divide(job.fractal, 1, &division);
+    bale_status status = bale_fractal_divide(job.fractal, bale_sole_share, 1, false, &division);
     if (status == BALE_OK)
         status = bale_draw(&job);
-    free(division.parts);
+    bale_division_free(&division);
     return status;
 }
 

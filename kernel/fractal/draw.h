@@ -3,20 +3,22 @@
 #ifndef BALE_FRACTAL_DRAW_H
 #define BALE_FRACTAL_DRAW_H
 
-#include "fractal/fractal.h"
+#include "fractal/polygons.h"
 
+/* Until the job is done, or its pause is due. */
 bale_status bale_draw(bale_draw_job *job);
 
 /* One thread's tools. */
 typedef struct {
     bale_pen pen;
     bale_walk walk, seeker;
+    bale_polygon_finder finder;
 } bale_placer;
 
 /* These draw segments [first, end) of the pen's part, from the piece that has been begun, and hand it over. */
 bale_status bale_place_segments(bale_placer *placer, uint64_t first, uint64_t end);
 bale_status bale_copy_reference_segments(bale_pen *pen, uint64_t first, uint64_t end);
 
-bale_status bale_draw_polygons(bale_pen *pen);
+bale_status bale_draw_polygons(bale_placer *placer, const bale_part *part, uint64_t first, uint64_t end);
 
 #endif

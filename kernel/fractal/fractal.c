@@ -1,4 +1,4 @@
-#include "fractal/fractal.h"
+#include "fractal/polygons.h"
 
 #include "base/memory.h"
 
@@ -59,11 +59,9 @@ static bale_status plan_whole(bale_fractal *fractal, const bale_fractal_options 
 static bale_status plan_range(bale_fractal *fractal)
 {
     bale_fractal_plan *plan = &fractal->plan;
-    bale_part whole = {0};
-    BALE_TRY(bale_divide_lines(fractal, &(bale_division){.parts = &whole, .count = 1}));
+    BALE_TRY(bale_count_lines(fractal, &plan->lines));
     if (plan->segments < plan->all_segments)
         BALE_TRY(bale_count_polygons(fractal, &plan->polygons, &fractal->polygon_points));
-    plan->lines = whole.lines;
     if (plan->polygons > INT64_MAX ||
         __builtin_add_overflow(plan->segments + plan->lines, fractal->polygon_points, &plan->points) ||
         fractal->polygon_points > INT64_MAX)
@@ -125,8 +123,8 @@ static bale_status plan_by_reference(bale_fractal *fractal)
     return BALE_OK;
 }
 
-static bale_status prepare(bale_fractal *fractal, const bale_grammar *grammar, const bale_fractal_options *options,
-                           bale_grain grain, const bale_draw_job *job)
+static bale_status settle(bale_fractal *fractal, const bale_grammar *grammar, const bale_fractal_options *options,
+                          bale_grain grain)
 {
     bale_fractal_plan *plan = &fractal->plan;
     const bale_system *system = &fractal->rules.system;
@@ -142,25 +140,38 @@ static bale_status prepare(bale_fractal *fractal, const bale_grammar *grammar, c
     plan->deepest = fractal->rules.has_brackets;
     const bool by_reference = plan->backend == BALE_BACKEND_REFERENCE;
     fractal->kernels = bale_block_kernels_for(by_reference ? BALE_BACKEND_PORTABLE : plan->backend, plan->precision);
-    bale_forecast forecast = {0};
-    BALE_TRY(bale_choose_method(&fractal->rules, options, plan, &forecast));
+    return bale_choose_method(&fractal->rules, options, plan, &fractal->forecast);
+}
+
+bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
+                               bale_fractal **fractal)
+{
+    *fractal = calloc(1, sizeof **fractal);
+    return *fractal ? settle(*fractal, grammar, options, grain) : bale_out_of_memory();
+}
+
+bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options, bale_pause pause)
+{
+    bale_fractal_plan *plan = &fractal->plan;
     const bool in_batches = plan->method == BALE_METHOD_BATCHES;
     if (plan->method == BALE_METHOD_INSTANCING)
         return instance(fractal, options);
-    if (in_batches && options->may_estimate && forecast.work > QUICK_WORK)
+    if (in_batches && options->may_estimate && fractal->forecast.work > QUICK_WORK)
         return estimate(fractal);
-    if (by_reference)
+    if (plan->backend == BALE_BACKEND_REFERENCE)
         return plan_by_reference(fractal);
-    BALE_TRY(bale_trunk_grow(&fractal->trunk, &fractal->rules, in_batches ? &forecast : NULL, plan));
-    plan->segments = rounded(forecast.segments); /* for the progress */
-    return bale_rehearse(fractal, job);
+    plan->segments = rounded(fractal->forecast.segments); /* for the progress */
+    return bale_trunk_grow(&fractal->trunk, &fractal->rules, in_batches ? &fractal->forecast : NULL, plan, pause);
 }
 
 bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
-                              const bale_draw_job *job, bale_fractal **fractal)
+                              bale_fractal **fractal)
 {
-    *fractal = calloc(1, sizeof **fractal);
-    const bale_status status = *fractal ? prepare(*fractal, grammar, options, grain, job) : bale_out_of_memory();
+    bale_status status = bale_fractal_begin(grammar, options, grain, fractal);
+    if (status == BALE_OK)
+        status = bale_fractal_grow(*fractal, options, (bale_pause){0});
+    if (status == BALE_OK && bale_has_trunk(*fractal))
+        status = bale_rehearse(*fractal, &(bale_rehearsal){.share = bale_sole_share});
     if (status != BALE_OK) {
         bale_fractal_free(*fractal);
         *fractal = NULL;
@@ -174,7 +185,7 @@ bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_
     if (!grammar || !fractal)
         return bale_null_argument();
     const bale_fractal_options defaults = bale_fractal_defaults();
-    return bale_fractal_make(grammar, options ? options : &defaults, bale_usual_grain, &(bale_draw_job){0}, fractal);
+    return bale_fractal_make(grammar, options ? options : &defaults, bale_usual_grain, fractal);
 }
 
 void bale_fractal_free(bale_fractal *fractal)

@@ -11,6 +11,7 @@ struct bale_fractal {
     bale_rules rules;
     const bale_block_kernels *kernels;
     uint64_t polygon_points;
+    bale_forecast forecast; /* for batches */
     /* For instancing. */
     bale_graph graph;
     bale_effect start;
@@ -20,9 +21,15 @@ struct bale_fractal {
     bale_picture picture; /* for the reference */
 };
 
-/* bale_fractal_create, with a grain. It tells the job of a rehearsal's progress. */
+/* bale_fractal_create, with a grain. */
 bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
-                              const bale_draw_job *job, bale_fractal **fractal);
+                              bale_fractal **fractal);
+
+/* The same in stages. The first settles the settings and the method; free *fractal even if it fails. If there is a
+ * trunk after the second, that is still to be rehearsed. */
+bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
+                               bale_fractal **fractal);
+bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options, bale_pause pause);
 
 /* The precision, the threads and the back end. */
 bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_options *options);
@@ -47,8 +54,9 @@ static inline bool bale_has_trunk(const bale_fractal *fractal) { return fractal-
 bale_status bale_drawn_bounds(const bale_fractal *fractal, double bounds[6]);
 bale_status bale_drawn_support(const bale_fractal *fractal, const double direction[3], double point[3]);
 
-/* The caller frees the parts, even on failure. */
-bale_status bale_fractal_divide(const bale_fractal *fractal, size_t count, bale_division *division);
+/* Divides a shard into so many parts. Free the division even if this fails. */
+bale_status bale_fractal_divide(const bale_fractal *fractal, bale_share shard, size_t count, bool finds_parents,
+                                bale_division *division);
 
 typedef struct {
     uint64_t line;
@@ -61,15 +69,8 @@ bale_status bale_prepare_locating(const bale_fractal *fractal, bale_walk *walk);
 /* Leaves the walk anywhere. */
 bale_location bale_locate(const bale_fractal *fractal, bale_walk *walk, uint64_t segment);
 
-/* Gives each part its segments and lines. */
-bale_status bale_divide_lines(const bale_fractal *fractal, const bale_division *division);
-
-/* In the order in which they close. Those belong to a range that open within it. */
-typedef bale_status bale_polygon_taker(void *context, const bale_polygon *polygon, const bale_triple *vertices);
-bale_status bale_each_polygon(const bale_fractal *fractal, bale_polygon_taker *take, void *context);
-
-/* Of those, without going through them. */
-bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons, uint64_t *vertices);
+/* Within the range, for a fractal with no trunk. */
+bale_status bale_count_lines(const bale_fractal *fractal, uint64_t *lines);
 
 static inline uint64_t bale_end_segment(const bale_fractal *fractal)
 {

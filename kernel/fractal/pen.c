@@ -5,22 +5,6 @@
 
 #include <stdlib.h>
 
-const bale_part *bale_part_with(const bale_division *division, uint64_t segment)
-{
-    size_t low = 0;
-    for (size_t high = division->count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(division->parts[middle].first_segment <= segment ? &low : &high) = middle;
-    }
-    return &division->parts[low];
-}
-
-int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line)
-{
-    const bale_part *part = bale_part_with(division, segment);
-    return segment < part->first_segment ? -1 : (int64_t)(part->first_cell + line - part->first_line);
-}
-
 static void *moved(void *array, uint64_t count, size_t size) { return array ? (char *)array + count * size : NULL; }
 
 void bale_pen_begin(bale_pen *pen, bale_piece piece)
@@ -77,8 +61,8 @@ bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t least)
 
 void bale_pen_close(bale_pen *pen, double bounds[6])
 {
-    for (size_t k = 0; pen->job && k < BALE_COUNT_OF(pen->bounds); k++)
-        bounds[k] = (k % 2 ? fmax : fmin)(bounds[k], pen->bounds[k]);
+    if (pen->job)
+        bale_widen_bounds(bounds, pen->bounds);
     free(pen->own.points);
 }
 

@@ -2,6 +2,7 @@
 #ifndef BALE_FRACTAL_PEN_H
 #define BALE_FRACTAL_PEN_H
 
+#include "base/tasks.h"
 #include "reference/lsystem.h"
 
 #include <bale/fractal.h>
@@ -13,18 +14,23 @@ typedef struct {
     uint64_t first_line, lines; /* the first has that segment, and counts as in the whole fractal */
     bool cut;                   /* it was begun before */
     uint64_t polygons, polygon_points;
-    uint64_t first_point, first_cell;
-    size_t first_stretch; /* if the fractal has a trunk */
+    uint64_t first_point, first_cell;     /* in its shard */
+    uint64_t first_run_cell;              /* counting the cells of earlier shards */
+    uint64_t first_polygon, first_vertex; /* among those of the whole range, if the fractal has no trunk */
+    size_t first_stretch, end_stretch;    /* if it has */
 } bale_part;
 
+/* The parts of one shard. */
 typedef struct {
     bale_part *parts;
     size_t count;
+    size_t earlier; /* parts of earlier shards, which lie before them in the array */
     uint64_t points, cells;
 } bale_division;
 
-/* The last part that starts at or before a segment. */
-const bale_part *bale_part_with(const bale_division *division, uint64_t segment);
+/* Gives each part its first point and cell, once it has its counts. */
+void bale_division_number(bale_division *division);
+void bale_division_free(bale_division *division);
 
 /* The cell that has a segment, given its line; or -1 if that is before the range. */
 int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line);
@@ -40,7 +46,12 @@ typedef struct {
     void (*progress)(void *context, double segments_done); /* called on the calling thread */
     void *context;
     bool finds_bounds;
-    double bounds[6]; /* the result: of the points as drawn, and infinite the wrong way if there are none */
+    bale_pause pause;
+    /* The drawing goes on from these, and leaves them for the next call. */
+    uint64_t reached; /* stretches, or else segments and polygons, from the start of the division */
+    uint64_t segments_done;
+    double bounds[6]; /* of the points as drawn, and infinite the wrong way if there are none */
+    bool is_done;
 } bale_draw_job;
 
 /* The piece that one thread is filling. */
@@ -74,6 +85,12 @@ static inline void bale_clear_bounds(double bounds[6])
 {
     for (size_t k = 0; k < 6; k++)
         bounds[k] = k % 2 ? -INFINITY : INFINITY;
+}
+
+static inline void bale_widen_bounds(double bounds[6], const double other[6])
+{
+    for (size_t k = 0; k < 6; k++)
+        bounds[k] = (k % 2 ? fmax : fmin)(bounds[k], other[k]);
 }
 
 static inline double bale_radius_of(double width) { return width > 0 ? width / 2 : 0; }

@@ -1,30 +1,15 @@
 /* Finds the polygons. Those of a small node are traced once in its own frame, and then placed as a group. Any other may
  * gather its vertices from several rules, across brackets, and around other polygons, and is traced where it stands. */
-#include "fractal/fractal.h"
+#include "fractal/polygons.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
 
-typedef struct {
+typedef struct bale_outline {
     bale_polygon polygon;
     bale_change color;
 } outline;
-
-typedef struct {
-    outline *outlines;
-    bale_triple *vertices;
-    size_t count, vertex_count;
-} outlines;
-
-typedef struct {
-    const bale_fractal *fractal;
-    bale_polygon_taker *take;
-    void *context;
-    outlines open;
-    outlines *groups; /* by node, once it has been met */
-    bale_walk tracer;
-} finder;
 
 /* Those after the last segment go with it. */
 static bool is_past_range(const bale_fractal *fractal, uint64_t segments_before)
@@ -34,16 +19,20 @@ static bool is_past_range(const bale_fractal *fractal, uint64_t segments_before)
     return segments_before >= bale_end_segment(fractal) && !has_last;
 }
 
-static bale_status offer(const finder *f, const bale_polygon *polygon, const bale_triple *vertices)
+static bale_status offer(bale_polygon_finder *f, const bale_polygon *polygon, const bale_triple *vertices)
 {
     if (polygon->segments_before < f->fractal->plan.first_segment ||
         is_past_range(f->fractal, polygon->segments_before))
+        return BALE_OK;
+    const uint64_t number = f->seen++;
+    f->vertices_passed += number < f->first ? polygon->vertex_count : 0;
+    if (number < f->first || number >= f->end)
         return BALE_OK;
     return f->take(f->context, polygon, vertices ? vertices + polygon->first_vertex : NULL);
 }
 
 /* *closed is NULL unless the command closes one. Its vertices last until the next call. */
-static bale_status obey(outlines *open, const bale_subtree *command, const bale_walk_frame *at, outline **closed)
+static bale_status obey(bale_outlines *open, const bale_subtree *command, const bale_walk_frame *at, outline **closed)
 {
     *closed = NULL;
     if (command->role == BALE_OPENS_POLYGON) {
@@ -63,7 +52,7 @@ static bale_status obey(outlines *open, const bale_subtree *command, const bale_
     return BALE_OK;
 }
 
-static bale_status trace_group(finder *f, uint32_t node, outlines *group)
+static bale_status trace_group(bale_polygon_finder *f, uint32_t node, bale_outlines *group)
 {
     bale_walk_start(&f->tracer, &node, &bale_no_effect, 0, UINT64_MAX);
     for (const bale_subtree *command; (command = bale_walk_next(&f->tracer));) {
@@ -80,10 +69,10 @@ static bale_status trace_group(finder *f, uint32_t node, outlines *group)
     return BALE_OK;
 }
 
-static bale_status place_group(finder *f, const bale_subtree *node, const bale_walk_frame *at)
+static bale_status place_group(bale_polygon_finder *f, const bale_subtree *node, const bale_walk_frame *at)
 {
     const uint32_t index = (uint32_t)(node - f->fractal->graph.nodes);
-    outlines *group = &f->groups[index];
+    bale_outlines *group = &f->groups[index];
     if (group->count == 0)
         BALE_TRY(trace_group(f, index, group));
     bale_triple placed[BALE_LARGEST_GROUP];
@@ -104,15 +93,28 @@ static bale_status place_group(finder *f, const bale_subtree *node, const bale_w
     return BALE_OK;
 }
 
-static bale_status find_all(finder *f, bale_walk *walk)
+static void start_walk(const bale_fractal *fractal, bale_walk *walk)
 {
-    BALE_TRY(bale_walk_prepare(walk, &f->fractal->graph, BALE_WALK_POLYGON_GROUPS));
-    BALE_TRY(bale_walk_prepare(&f->tracer, &f->fractal->graph, BALE_WALK_POLYGONS));
-    bale_walk_window(f->fractal, walk, f->fractal->plan.first_segment, UINT64_MAX);
-    for (const bale_subtree *node; (node = bale_walk_next(walk));) {
-        if (f->open.count == 0 && is_past_range(f->fractal, walk->top->state.segments))
-            break;
+    bale_walk_window(fractal, walk, fractal->plan.first_segment,
+                     is_past_range(fractal, UINT64_MAX) ? bale_end_segment(fractal) : UINT64_MAX);
+}
+
+static bale_status search_graph(bale_polygon_finder *f)
+{
+    bale_walk *walk = &f->walk;
+    start_walk(f->fractal, walk);
+    f->open.count = f->open.vertex_count = 0;
+    while (f->seen < f->end) {
+        walk->polygons_to_pass = f->first - BALE_MIN(f->seen, f->first);
+        const bale_subtree *node = bale_walk_next(walk);
         outline *closed = NULL;
+        if (!node)
+            break;
+        if (bale_walk_passes(walk, node)) {
+            f->seen += node->polygons;
+            f->vertices_passed += node->vertices;
+            continue;
+        }
         BALE_TRY(node->item_count ? place_group(f, node, walk->top) : obey(&f->open, node, walk->top, &closed));
         if (closed)
             BALE_TRY(offer(f, &closed->polygon, f->open.vertices));
@@ -120,30 +122,57 @@ static bale_status find_all(finder *f, bale_walk *walk)
     return BALE_OK;
 }
 
-static void free_outlines(outlines *o)
+static void free_outlines(bale_outlines *o)
 {
     free(o->outlines);
     free(o->vertices);
 }
 
-bale_status bale_each_polygon(const bale_fractal *fractal, bale_polygon_taker *take, void *context)
+void bale_polygon_finder_free(bale_polygon_finder *finder)
 {
-    finder f = {.fractal = fractal, .take = take, .context = context};
-    if (fractal->plan.backend == BALE_BACKEND_REFERENCE) {
-        for (size_t i = 0; i < fractal->picture.polygon_count; i++)
-            BALE_TRY(offer(&f, &fractal->picture.polygons[i], fractal->picture.vertices));
+    for (uint32_t i = 0; finder->groups && i < finder->fractal->graph.node_count; i++)
+        free_outlines(&finder->groups[i]);
+    free(finder->groups);
+    free_outlines(&finder->open);
+    bale_walk_free(&finder->tracer);
+    bale_walk_free(&finder->walk);
+}
+
+static bale_status prepare(bale_polygon_finder *f)
+{
+    const bale_graph *graph = &f->fractal->graph;
+    BALE_TRY(bale_walk_prepare(&f->walk, graph, BALE_WALK_POLYGON_GROUPS));
+    BALE_TRY(bale_walk_prepare(&f->tracer, graph, BALE_WALK_POLYGONS));
+    f->groups = calloc(graph->node_count, sizeof *f->groups);
+    return f->groups ? BALE_OK : bale_out_of_memory();
+}
+
+bale_status bale_each_polygon(bale_polygon_finder *finder, uint64_t first, uint64_t end, bale_polygon_taker *take,
+                              void *context)
+{
+    const bale_picture *picture = &finder->fractal->picture;
+    finder->take = take;
+    finder->context = context;
+    finder->first = first;
+    finder->end = end;
+    finder->seen = finder->vertices_passed = 0;
+    if (finder->fractal->plan.backend == BALE_BACKEND_REFERENCE) {
+        for (size_t i = 0; i < picture->polygon_count && finder->seen < end; i++)
+            BALE_TRY(offer(finder, &picture->polygons[i], picture->vertices));
         return BALE_OK;
     }
-    bale_walk walk = {0};
-    f.groups = calloc(fractal->graph.node_count, sizeof *f.groups);
-    const bale_status status = f.groups ? find_all(&f, &walk) : bale_out_of_memory();
-    for (uint32_t i = 0; f.groups && i < fractal->graph.node_count; i++)
-        free_outlines(&f.groups[i]);
-    free(f.groups);
-    free_outlines(&f.open);
-    bale_walk_free(&f.tracer);
-    bale_walk_free(&walk);
-    return status;
+    BALE_TRY(finder->groups ? BALE_OK : prepare(finder));
+    return search_graph(finder);
+}
+
+bale_status bale_vertices_before(bale_polygon_finder *finder, uint64_t polygon, uint64_t *vertices)
+{
+    *vertices = polygon ? finder->fractal->polygon_points : 0;
+    if (polygon == 0 || polygon == finder->fractal->plan.polygons)
+        return BALE_OK;
+    BALE_TRY(bale_each_polygon(finder, polygon, polygon, NULL, NULL));
+    *vertices = finder->vertices_passed;
+    return BALE_OK;
 }
 
 bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons, uint64_t *vertices)
@@ -154,8 +183,7 @@ bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons,
     bale_walk walk;
     const bale_status status = bale_walk_prepare(&walk, &fractal->graph, BALE_WALK_POLYGON_COUNTS);
     if (status == BALE_OK)
-        bale_walk_window(fractal, &walk, fractal->plan.first_segment,
-                         is_past_range(fractal, UINT64_MAX) ? bale_end_segment(fractal) : UINT64_MAX);
+        start_walk(fractal, &walk);
     for (const bale_subtree *node; status == BALE_OK && (node = bale_walk_next(&walk));) {
         const bool past = is_past_range(fractal, walk.top->state.segments);
         if (past && open == 0)

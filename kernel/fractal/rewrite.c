@@ -4,7 +4,6 @@
 #include "fractal/rewrite.h"
 
 #include "base/memory.h"
-#include "base/tasks.h"
 #include "simd/stream.h"
 
 #include <stdlib.h>
@@ -385,6 +384,7 @@ bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int6
                               size_t budget)
 {
     for (size_t spent = 0; *level > lowest && (spent += string->length) <= budget;) {
+        BALE_TRY(bale_check_stop(rewriter->pause));
         BALE_TRY(bale_rewrite(rewriter, bale_whole(string), level, &rewriter->spare));
         if (rewriter->has_declined)
             break;

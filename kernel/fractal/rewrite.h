@@ -2,6 +2,7 @@
 #ifndef BALE_FRACTAL_REWRITE_H
 #define BALE_FRACTAL_REWRITE_H
 
+#include "base/tasks.h"
 #include "fractal/context.h"
 
 /* What becomes of a module, unless it is the number of a rule, from 1. */
@@ -26,6 +27,7 @@ typedef struct {
     bale_string spare;
     size_t longest; /* unless 0, a pass that would make more modules is declined, and changes nothing */
     bool has_declined;
+    bale_pause pause; /* which may stop it between passes */
     /* During a pass. */
     bale_surround around;
     bale_slice from;

@@ -22,29 +22,21 @@ bale_status bale_copy_reference_segments(bale_pen *pen, uint64_t first, uint64_t
     return bale_pen_finish(pen);
 }
 
-static void begin_polygons(bale_pen *pen, size_t index)
+static bale_status add_polygon(void *pen, const bale_polygon *polygon, const bale_triple *vertices)
 {
-    const bale_part *part = &pen->job->division->parts[index];
-    bale_pen_begin(pen, (bale_piece){.polygons = true,
-                                     .part = index,
-                                     .first_point = part->first_point + part->segments + part->lines,
-                                     .first_cell = part->first_cell + part->lines});
-}
-
-static bale_status add_polygon(void *context, const bale_polygon *polygon, const bale_triple *vertices)
-{
-    bale_pen *pen = context;
-    const bale_part *part = &pen->job->division->parts[pen->piece.part];
-    if (pen->piece.first_cell + pen->piece.cell_count == part->first_cell + part->lines + part->polygons) {
-        BALE_TRY(bale_pen_finish(pen));
-        begin_polygons(pen, pen->piece.part + 1);
-    }
     return bale_pen_add_polygon(pen, polygon, vertices);
 }
 
-bale_status bale_draw_polygons(bale_pen *pen)
+bale_status bale_draw_polygons(bale_placer *placer, const bale_part *part, uint64_t first, uint64_t end)
 {
-    begin_polygons(pen, 0);
-    BALE_TRY(bale_each_polygon(pen->job->fractal, add_polygon, pen));
+    bale_pen *pen = &placer->pen;
+    uint64_t vertices = 0;
+    BALE_TRY(bale_vertices_before(&placer->finder, first, &vertices));
+    bale_pen_begin(pen, (bale_piece){.polygons = true,
+                                     .part = (size_t)(part - pen->job->division->parts),
+                                     .first_point = part->first_point + part->segments + part->lines + vertices -
+                                                    part->first_vertex,
+                                     .first_cell = part->first_cell + part->lines + first - part->first_polygon});
+    BALE_TRY(bale_each_polygon(&placer->finder, first, end, add_polygon, pen));
     return bale_pen_finish(pen);
 }

@@ -7,8 +7,18 @@
 #ifndef BALE_FRACTAL_STRETCHES_H
 #define BALE_FRACTAL_STRETCHES_H
 
+#include "base/share.h"
 #include "fractal/forecast.h"
 #include "fractal/unfold.h"
+
+typedef enum { BALE_SURVEY, BALE_REHEARSAL, BALE_STAGES } bale_stage;
+
+/* What is found of a stretch, beside its exits. Checkpoints hold it as it is. */
+typedef struct {
+    bale_tally tally;
+    double length, bounds[6];
+    bool is_past[BALE_STAGES];
+} bale_stretch_notes;
 
 typedef struct {
     size_t first, end;
@@ -18,8 +28,8 @@ typedef struct {
     /* The turtles that it pops and the one that it starts with; and likewise at its end, which all follow from the
      * first entry. */
     bale_station *entries, *exits;
-    bale_tally tally;
-    double length;
+    bale_station *surveyed; /* the exits, of which the survey finds only the poses */
+    bale_stretch_notes *notes;
     bale_counts before;
     bool joins; /* its first segment goes on with the line before */
 } bale_stretch;
@@ -28,23 +38,36 @@ typedef struct {
     bale_string string;
     bale_ripeness ripeness;
     bale_stretch *stretches;
-    bale_station *stations;
     size_t count;
+    bale_station *entries;
+    /* One block, with the exits after the notes. What is not yet found is zero, so two such are pooled with an OR. */
+    bale_stretch_notes *notes;
+    size_t notes_size;
     bale_counts counts;
     double bounds[6];
 } bale_trunk;
 
 /* With no forecast, the whole string is derived. Free the trunk even if this fails. */
 bale_status bale_trunk_grow(bale_trunk *trunk, const bale_rules *rules, const bale_forecast *forecast,
-                            const bale_fractal_plan *plan);
+                            const bale_fractal_plan *plan, bale_pause pause);
 void bale_trunk_free(bale_trunk *trunk);
 
-/* Surveys and rehearses a fractal's trunk, and completes its plan. Only the job's fractal and progress are read. */
-bale_status bale_rehearse(bale_fractal *fractal, const bale_draw_job *job);
+/* How one process among several takes part in a rehearsal. All but the share may be left out. */
+typedef struct {
+    bale_share share; /* it takes every so many stretches */
+    bale_pause pause;
+    /* Called at each pause, and at the end of its share of a stage, to pool the trunk's notes with the others'. */
+    bale_status (*pool)(void *context, bale_status status);
+    void (*progress)(void *context, double segments_done);
+    void *context;
+} bale_rehearsal;
+
+/* Surveys and rehearses what a fractal's notes still lack, and completes its plan. */
+bale_status bale_rehearse(bale_fractal *fractal, const bale_rehearsal *rehearsal);
 
 bale_status bale_draw_stretches(bale_draw_job *job);
 
-/* Each part gets whole stretches. */
-void bale_divide_stretches(const bale_trunk *trunk, const bale_division *division);
+/* Finds the first `count` of `all` parts. Each gets whole stretches. */
+void bale_divide_stretches(const bale_trunk *trunk, size_t all, bale_part *parts, size_t count);
 
 #endif

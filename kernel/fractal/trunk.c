@@ -21,7 +21,8 @@ void bale_trunk_free(bale_trunk *trunk)
 {
     bale_string_free(&trunk->string);
     free(trunk->stretches);
-    free(trunk->stations);
+    free(trunk->entries);
+    free(trunk->notes);
 }
 
 /* Rigid modules are as good as finished. */
@@ -125,26 +126,37 @@ static bale_status cut(bale_trunk *trunk, const bale_rules *rules, double work)
 
 static bale_status make_stations(bale_trunk *trunk)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < trunk->count; i++)
-        count += trunk->stretches[i].pops + trunk->stretches[i].pushes + 2;
-    bale_station *next = trunk->stations = calloc(count + 1, sizeof *next);
-    if (!next)
+    size_t entry_count = 0;
+    size_t exit_count = 0;
+    for (size_t i = 0; i < trunk->count; i++) {
+        entry_count += trunk->stretches[i].pops + 1;
+        exit_count += trunk->stretches[i].pushes + 1;
+    }
+    trunk->notes_size = trunk->count * sizeof *trunk->notes + 2 * exit_count * sizeof(bale_station);
+    trunk->notes = calloc(trunk->notes_size + 1, 1);
+    bale_station *entries = trunk->entries = calloc(entry_count + 1, sizeof *entries);
+    if (!trunk->notes || !entries)
         return bale_out_of_memory();
-    for (bale_stretch *stretch = trunk->stretches; stretch < trunk->stretches + trunk->count; stretch++) {
-        stretch->entries = next;
-        stretch->exits = next + stretch->pops + 1;
-        next = stretch->exits + stretch->pushes + 1;
+    bale_station *exits = (bale_station *)(trunk->notes + trunk->count);
+    for (size_t i = 0; i < trunk->count; i++) {
+        bale_stretch *stretch = &trunk->stretches[i];
+        stretch->notes = &trunk->notes[i];
+        stretch->entries = entries;
+        stretch->surveyed = exits;
+        stretch->exits = exits + stretch->pushes + 1;
+        entries += stretch->pops + 1;
+        exits += 2 * (stretch->pushes + 1);
     }
     return BALE_OK;
 }
 
 bale_status bale_trunk_grow(bale_trunk *trunk, const bale_rules *rules, const bale_forecast *forecast,
-                            const bale_fractal_plan *plan)
+                            const bale_fractal_plan *plan, bale_pause pause)
 {
     *trunk = (bale_trunk){0};
     bale_rewriter rewriter;
     bale_status status = bale_rewriter_prepare(&rewriter, rules, plan->backend, plan->threads);
+    rewriter.pause = pause;
     if (status == BALE_OK)
         status = derive(trunk, &rewriter, forecast);
     bale_rewriter_free(&rewriter);
@@ -155,21 +167,23 @@ bale_status bale_trunk_grow(bale_trunk *trunk, const bale_rules *rules, const ba
 
 static uint64_t points_of(const bale_counts *counts) { return counts->segments + counts->lines + counts->vertices; }
 
-void bale_divide_stretches(const bale_trunk *trunk, const bale_division *division)
+void bale_divide_stretches(const bale_trunk *trunk, size_t all, bale_part *parts, size_t count)
 {
-    const double share = (double)points_of(&trunk->counts) / (double)division->count;
+    const double share = (double)points_of(&trunk->counts) / (double)all;
     const bale_stretch *end = trunk->stretches + trunk->count;
     const bale_stretch *next = trunk->stretches;
-    for (size_t i = 0; i < division->count; i++) {
-        bale_part *part = &division->parts[i];
+    for (size_t i = 0; i < count; i++) {
+        bale_part *part = &parts[i];
         const bale_counts first = next < end ? next->before : trunk->counts;
         *part = (bale_part){.first_segment = first.segments, .first_stretch = (size_t)(next - trunk->stretches)};
         for (const bale_stretch *own = next; next < end; next++) {
-            if (next > own && i + 1 < division->count && (double)points_of(&next->before) >= share * (double)(i + 1))
+            const double middle = (double)points_of(&next->before) + (double)points_of(&next->notes->tally.counts) / 2;
+            if (next > own && i + 1 < all && middle >= share * (double)(i + 1))
                 break;
             part->cut |= next->joins && next->before.segments == first.segments;
         }
         const bale_counts last = next < end ? next->before : trunk->counts;
+        part->end_stretch = (size_t)(next - trunk->stretches);
         part->segments = last.segments - first.segments;
         part->first_line = first.lines - part->cut;
         part->lines = last.lines - part->first_line;

@@ -25,15 +25,27 @@ void bale_walk_start(bale_walk *walk, const uint32_t *node, const bale_effect *s
 
 typedef enum { SKIP, ENTER, VISIT } choice;
 
+static bool has_own_polygons(const bale_subtree *node) { return node->open_before == 0 && node->open_after == 0; }
+
+static bool lies_within(const bale_walk *walk, const bale_subtree *node)
+{
+    const uint64_t first = walk->top->state.segments;
+    return first >= walk->first && first + node->effect.segments < walk->end;
+}
+
+bool bale_walk_passes(const bale_walk *walk, const bale_subtree *node)
+{
+    return node->polygons - 1 < walk->polygons_to_pass && has_own_polygons(node) && lies_within(walk, node);
+}
+
 static bool takes_polygons_whole(const bale_walk *walk, const bale_subtree *node)
 {
-    const bool are_its_own = node->open_before == 0 && node->open_after == 0;
     if (walk->kind == BALE_WALK_POLYGON_GROUPS)
-        return are_its_own && node->vertices <= BALE_LARGEST_GROUP && node->polygons <= BALE_LARGEST_GROUP;
-    const uint64_t first = walk->top->state.segments;
-    const bool within = first >= walk->first && first + node->effect.segments < walk->end;
+        return bale_walk_passes(walk, node) ||
+               (has_own_polygons(node) && node->vertices <= BALE_LARGEST_GROUP && node->polygons <= BALE_LARGEST_GROUP);
     const bool only_marks = node->open_before == node->open_after && node->polygons == 0;
-    return walk->kind == BALE_WALK_POLYGON_COUNTS && (only_marks || (are_its_own && within));
+    return walk->kind == BALE_WALK_POLYGON_COUNTS &&
+           (only_marks || (has_own_polygons(node) && lies_within(walk, node)));
 }
 
 static choice choose(const bale_walk *walk, const bale_subtree *node)

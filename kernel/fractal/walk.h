@@ -33,6 +33,7 @@ typedef struct {
     uint64_t first, end; /* the window, in segments */
     bale_walk_frame *frames, *top;
     const bale_subtree *visited;
+    uint64_t polygons_to_pass; /* among groups, a node with no more is visited whole, however large */
 } bale_walk;
 
 /* Free it even if this fails. */
@@ -45,5 +46,8 @@ void bale_walk_start(bale_walk *walk, const uint32_t *node, const bale_effect *s
 /* NULL at the end. walk->top has the state before the node. If the node ends at one of its own segments, a caller that
  * needs joints sets the top's before the next call. */
 const bale_subtree *bale_walk_next(bale_walk *walk);
+
+/* Whether all of a node's polygons are its own, lie in the window, and are to be passed. */
+bool bale_walk_passes(const bale_walk *walk, const bale_subtree *node);
 
 #endif

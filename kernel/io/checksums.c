@@ -93,11 +93,18 @@ static uint64_t hash_statistic(const bale_statistic *s, int64_t step)
     return bale_hash_bytes(s->exact, s->exact_words * sizeof *s->exact, hash);
 }
 
+uint64_t bale_hash_statistics(const bale_frame *frame)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < frame->statistic_count; i++)
+        sum += hash_statistic(&frame->statistics[i], frame->step);
+    return sum;
+}
+
 static bale_status end_frame(void *context, const bale_frame *frame)
 {
     bale_checksums *checksums = context;
-    for (size_t i = 0; i < frame->statistic_count; i++)
-        checksums->digest += hash_statistic(&frame->statistics[i], frame->step);
+    checksums->digest += bale_hash_statistics(frame);
     for (size_t i = 0; i < sum_count(checksums); i++)
         checksums->digest += checksums->sums[i];
     return BALE_OK;

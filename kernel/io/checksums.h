@@ -21,6 +21,9 @@ uint64_t bale_hash_bytes(const void *bytes, size_t count, uint64_t seed);
 /* The sum of the hashes of rows that are numbered from `first`. */
 uint64_t bale_hash_rows(const void *rows, size_t row_bytes, size_t count, uint64_t key, uint64_t first);
 
+/* What the statistics of a frame add to the digest. */
+uint64_t bale_hash_statistics(const bale_frame *frame);
+
 size_t bale_checksum_blocks(const bale_plan *plan);
 
 bale_status bale_checksums_create(bale_checksums *checksums, const bale_plan *plan, uint64_t first_id);

@@ -8,12 +8,18 @@
 enum { BALE_SEGMENTS_PER_CHECKSUM = 1 << 20 };
 
 typedef struct {
-    const bale_fractal_plan *plan;
-    uint64_t *sums; /* for each block of segments, and then for the polygons; or NULL if only the digest is wanted */
+    bale_precision precision;
+    uint64_t first_segment, segments;
+    /* For each block of segments, for the polygons, and last for what the digest leaves out because it depends on the
+     * parts. NULL if only the digest is wanted. */
+    uint64_t *sums;
     uint64_t digest;
 } bale_fractal_digest;
 
-size_t bale_fractal_checksum_count(const bale_fractal_plan *plan);
+static inline size_t bale_fractal_checksum_count(uint64_t segments)
+{
+    return (segments + BALE_SEGMENTS_PER_CHECKSUM - 1) / BALE_SEGMENTS_PER_CHECKSUM + 2;
+}
 
 /* From any thread. */
 void bale_digest_piece(bale_fractal_digest *digest, const bale_piece *piece);

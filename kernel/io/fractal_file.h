@@ -1,53 +1,34 @@
 /* A fractal's file. Every size is known beforehand, so HDF5 only lays it out, and each thread then writes its own
- * pieces straight to their places. */
+ * pieces straight to their places, or packs them. */
 #ifndef BALE_IO_FRACTAL_FILE_H
 #define BALE_IO_FRACTAL_FILE_H
 
-#include "fractal/fractal.h"
 #include "io/fractal_digest.h"
-#include "io/h5.h"
-#include "io/partial.h"
-
-typedef enum {
-    BALE_ARRAY_POINTS,
-    BALE_ARRAY_RADIUS,
-    BALE_ARRAY_INDEX,
-    BALE_ARRAY_DEPTH,
-    BALE_ARRAY_COLOR,
-    BALE_ARRAY_PARENT,
-    BALE_ARRAY_LINE_OFFSETS,
-    BALE_ARRAY_POLYGON_OFFSETS,
-    BALE_ARRAY_COUNT
-} bale_array;
+#include "io/fractal_layout.h"
+#include "io/packer.h"
 
 typedef struct {
     /* Set by the owner. */
-    const bale_fractal *fractal;
+    bale_output *output;
+    const bale_file_info *info;
     const bale_division *division;
-    bool index, parent;
-    bale_partial partial;
 
-    bale_h5 h5;
-    bool opened;
+    bale_fractal_digest digest;
     size_t row_bytes[BALE_ARRAY_COUNT]; /* 0 for an array that it lacks */
     uint64_t addresses[BALE_ARRAY_COUNT];
+    bale_packer packers[BALE_ARRAY_COUNT];
     uint64_t *lines_before; /* by part */
-    uint64_t unsynced;
 } bale_fractal_file;
 
-/* An estimate, in bytes, which needs no division. */
-double bale_fractal_file_size(const bale_fractal_file *file, size_t parts);
-
-/* Finish the file even if this fails. */
-bale_status bale_fractal_file_create(bale_fractal_file *file);
+/* Begins the output, or reopens it. Close the file even if this fails. */
+bale_status bale_fractal_file_open(bale_fractal_file *file);
 
 /* From any thread. */
-bale_status bale_fractal_file_put(bale_fractal_file *file, const bale_piece *piece);
+bale_status bale_fractal_file_put(void *file, const bale_piece *piece);
 
-/* Gives the file its name if the drawing succeeded, and otherwise removes it. Returns that status, or its own. */
-bale_status bale_fractal_file_finish(bale_fractal_file *file, bale_status status, const bale_fractal_digest *digest);
+void bale_fractal_file_carry(bale_archive *archive, bale_fractal_file *file);
 
-/* /bale, apart from what only the end of a run can say. */
-void bale_put_fractal_provenance(bale_h5 *h5, const bale_fractal_file *file, const char *fields);
+/* Completes the file if the drawing succeeded. Returns that status, or its own. */
+bale_status bale_fractal_file_close(bale_fractal_file *file, bale_status status);
 
 #endif

@@ -54,11 +54,12 @@ static void put_view(bale_h5 *h5, const char *source, const void *context)
     const bale_dims most_cells = {1, {INT32_MAX}};
     bale_h5_put_constant(h5, type_paths[0], H5T_NATIVE_UINT8, most_cells, &(uint8_t){VTK_POLY_LINE});
     bale_h5_put_constant(h5, type_paths[1], H5T_NATIVE_UINT8, most_cells, &(uint8_t){VTK_POLYGON});
-    bale_h5_put_joined(h5, "/VTKHDF/Offsets", H5T_NATIVE_INT32, view->stretches, list_stretches(view, source, OFFSETS));
-    bale_h5_put_joined(h5, "/VTKHDF/Connectivity", H5T_NATIVE_INT32, view->stretches,
-                       list_stretches(view, source, CONNECTIVITY));
+    bale_h5_put_joined_list(h5, "/VTKHDF/Offsets", H5T_NATIVE_INT32, view->stretches,
+                            list_stretches(view, source, OFFSETS));
+    bale_h5_put_joined_list(h5, "/VTKHDF/Connectivity", H5T_NATIVE_INT32, view->stretches,
+                            list_stretches(view, source, CONNECTIVITY));
     const bale_dims by_part = {1, {list_stretches(view, source, TYPES)}};
-    bale_h5_put_joined(h5, "/VTKHDF/Types", H5T_NATIVE_UINT8, view->stretches, by_part.size[0]);
+    bale_h5_put_joined_list(h5, "/VTKHDF/Types", H5T_NATIVE_UINT8, view->stretches, by_part.size[0]);
     bale_h5_put_array(h5, "/VTKHDF/NumberOfCells", H5T_NATIVE_INT64, by_part, view->cells + 2 * parts);
     bale_h5_put_array(h5, "/VTKHDF/NumberOfPoints", H5T_NATIVE_INT64, by_part, view->points + 2 * parts);
     bale_h5_put_link(h5, "/VTKHDF/NumberOfConnectivityIds", "/VTKHDF/NumberOfPoints");
@@ -91,7 +92,7 @@ bale_status bale_write_fractal_view(const char *source, const bale_file_info *in
     if (!info->complete || info->points == 0)
         return bale_fail(BALE_EFILE, "%s has nothing to view: %s", source,
                          info->complete ? "it draws nothing" : "its run did not finish");
-    if (info->parts < 1 || info->parts > BALE_MAX_PARTS)
+    if (info->parts < 1 || info->parts > BALE_MAX_MERGED_PARTS)
         return bale_fail(BALE_EFILE, "%s is damaged: it cannot have so many parts", source);
     const size_t parts = (size_t)info->parts;
     const fractal_view view = {info, calloc(4 * parts + 1, sizeof(int64_t)), calloc(4 * parts + 1, sizeof(int64_t)),

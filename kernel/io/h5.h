@@ -6,17 +6,28 @@
 #define BALE_IO_H5_H
 
 #include "base/status.h"
+#include "io/driver.h"
 
-#include <hdf5.h>
+#include <pthread.h>
 #include <stdbool.h>
+
+typedef struct {
+    H5E_auto2_t print;
+    void *data;
+} bale_h5_printer;
 
 typedef struct {
     hid_t file;
     const char *path;
-    bool writing;
     bale_status status;
-    H5E_auto2_t printer; /* the program's own, which is off while the file is open */
-    void *printer_data;
+    bale_h5_printer printer; /* the program's own, which is off while the file is open */
+    /* For writing. */
+    bale_store *store;
+    hid_t driver;
+    bool is_reopened;
+    pthread_mutex_t lock;
+    bale_h5_printer thread_printer;
+    char failure[BALE_MESSAGE_SIZE];
 } bale_h5;
 
 typedef struct {
@@ -30,12 +41,28 @@ typedef struct {
     bale_dims shape;
 } bale_slab;
 
-/* Close the file even if these fail. Neither takes a lock, so that a file can be read while it is written. */
-bale_status bale_h5_create(bale_h5 *h5, const char *path);
+/* Close the file even if these fail. Neither takes a lock, so that a file can be read while it is written. The first
+ * creates the file, unless the store has a size. */
+bale_status bale_h5_write_to(bale_h5 *h5, const char *path, bale_store *store);
 bale_status bale_h5_open(bale_h5 *h5, const char *path);
+
+bale_status bale_h5_flush(bale_h5 *h5);
+
+/* Around the calls of one thread among several. The second gives it the file's failure, whichever thread met that. */
+void bale_h5_enter(bale_h5 *h5);
+bale_status bale_h5_leave(bale_h5 *h5);
 
 /* Closes all that is open in the file. After a failure it writes nothing more, so the last flush is what stays. */
 bale_status bale_h5_close(bale_h5 *h5);
+
+/* The same, but it returns an earlier failure, with its message, in place of its own. */
+bale_status bale_h5_close_after(bale_h5 *h5, bale_status status);
+
+/* Fails, unless it has already, with the news that the file is damaged. Returns whether all is still well. */
+bool bale_h5_require(bale_h5 *h5, bool condition, const char *what);
+
+/* Zeros, or NULL after any failure. */
+void *bale_h5_allocate(bale_h5 *h5, size_t count, size_t size);
 
 hid_t bale_h5_check(bale_h5 *h5, hid_t result);
 void bale_h5_release(bale_h5 *h5, hid_t id);
@@ -65,12 +92,20 @@ typedef struct {
 } bale_h5_source;
 void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source);
 
-/* A list made of stretches of other lists, one after another. */
+/* Stretches of other datasets, one after another along an axis. The shape gives the other axes. What is missing reads
+ * as NaN, or -1. */
 typedef struct {
     const char *file, *path;
     hsize_t first, count;
 } bale_h5_stretch;
-void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, const bale_h5_stretch *stretches, size_t count);
+void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, int axis,
+                        const bale_h5_stretch *stretches, size_t count);
+
+static inline void bale_h5_put_joined_list(bale_h5 *h5, const char *path, hid_t type, const bale_h5_stretch *stretches,
+                                           size_t count)
+{
+    bale_h5_put_joined(h5, path, type, (bale_dims){.rank = 1}, 0, stretches, count);
+}
 
 void bale_h5_put_external(bale_h5 *h5, const char *path, const char *file, const char *target);
 

@@ -62,7 +62,8 @@ void bale_h5_put_array(bale_h5 *h5, const char *path, hid_t type, bale_dims shap
 {
     const hid_t dataset =
         bale_h5_dataset(h5, path, type, bale_h5_space(h5, shape, NULL), bale_h5_dataset_properties(h5));
-    bale_h5_check(h5, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
+    if (h5->status == BALE_OK)
+        bale_h5_check(h5, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
     bale_h5_release(h5, dataset);
 }
 
@@ -100,28 +101,38 @@ static void map_slab(bale_h5 *h5, hid_t properties, hid_t space, bale_slab slab,
     free(file);
 }
 
-void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source)
+static hid_t virtual_properties(bale_h5 *h5, hid_t type)
 {
-    const double missing = NAN;
-    const hid_t space = bale_h5_space(h5, shape, NULL);
+    const double missing = H5Tget_class(type) == H5T_FLOAT ? NAN : -1;
     const hid_t properties = bale_h5_dataset_properties(h5);
     bale_h5_check(h5, H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &missing));
+    return properties;
+}
+
+void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source)
+{
+    const hid_t space = bale_h5_space(h5, shape, NULL);
+    const hid_t properties = virtual_properties(h5, type);
     map_slab(h5, properties, space, (bale_slab){.shape = shape}, source);
     bale_h5_release(h5, bale_h5_dataset(h5, path, type, space, properties));
 }
 
-void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, const bale_h5_stretch *stretches, size_t count)
+void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, int axis,
+                        const bale_h5_stretch *stretches, size_t count)
 {
-    bale_dims shape = {1, {0}};
+    shape.size[axis] = 0;
     for (size_t i = 0; i < count; i++)
-        shape.size[0] += stretches[i].count;
+        shape.size[axis] += stretches[i].count;
     const hid_t space = bale_h5_space(h5, shape, NULL);
-    const hid_t properties = bale_h5_dataset_properties(h5);
-    hsize_t done = 0;
-    for (const bale_h5_stretch *s = stretches; s < stretches + count; done += s++->count) {
-        const bale_h5_source source = {s->file, s->path, {1, {s->first + s->count}}, {{s->first}, {1, {s->count}}}};
+    const hid_t properties = virtual_properties(h5, type);
+    bale_slab target = {.shape = shape};
+    for (const bale_h5_stretch *s = stretches; s < stretches + count; target.start[axis] += s++->count) {
+        target.shape.size[axis] = s->count;
+        bale_h5_source source = {s->file, s->path, shape, target};
+        source.shape.size[axis] = s->first + s->count;
+        source.slab.start[axis] = s->first;
         if (s->count > 0)
-            map_slab(h5, properties, space, (bale_slab){{done}, source.slab.shape}, &source);
+            map_slab(h5, properties, space, target, &source);
     }
     bale_h5_release(h5, bale_h5_dataset(h5, path, type, space, properties));
 }

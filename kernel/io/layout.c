@@ -1,18 +1,26 @@
 #include "io/layout.h"
 
-#include "base/memory.h"
+#include "io/ramp.h"
+#include "io/seal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { RAMP_BATCH = 1 << 17 };
+enum { IDS_PER_WRITE = 1 << 17 };
 
 bale_status bale_check_parts(int64_t parts)
 {
     if (parts < 0 || parts > BALE_MAX_PARTS)
         return bale_fail(BALE_EARGUMENT, "parts must be from 1 to %d, not %" PRId64, BALE_MAX_PARTS, parts);
+    return BALE_OK;
+}
+
+bale_status bale_check_swarm_parts(const bale_plan *plan)
+{
+    if (plan->kept > 0 && bale_part_size(plan->kept, plan->parts, 0) > INT32_MAX)
+        return bale_fail(BALE_EARGUMENT, "a part must hold fewer than 2^31 turtles; ask for more parts");
     return BALE_OK;
 }
 
@@ -29,6 +37,14 @@ bool bale_next_name(const char **rest, bale_name *name)
     snprintf(name->text, sizeof name->text, "%.*s", (int)BALE_MIN(length, BALE_MAX_STORED_NAME), *rest);
     *rest += length + ((*rest)[length] == ',');
     return length > 0;
+}
+
+bool bale_has_name(const char *names, const char *name)
+{
+    for (bale_name next; bale_next_name(&names, &next);)
+        if (strcmp(next.text, name) == 0)
+            return true;
+    return false;
 }
 
 bale_h5_path bale_field_path(const char *field) { return bale_h5_join("/turtles", field); }
@@ -51,30 +67,20 @@ bale_dims bale_flat_shape(bale_dims field_shape)
 
 static bale_dims list_of(int64_t count) { return (bale_dims){1, {(hsize_t)count}}; }
 
-/* A list that counts up from `first` again in each part, with `extra` more entries than the part has turtles. */
-static void put_ramps(bale_h5 *h5, const char *path, hid_t type, int64_t kept, int64_t parts, int64_t first,
-                      int64_t extra)
+void bale_put_ids(bale_h5 *h5, int64_t count, uint64_t first)
 {
-    int64_t *batch = calloc(RAMP_BATCH, sizeof *batch);
-    if (!batch) {
-        h5->status = bale_out_of_memory();
-        return;
-    }
-    const hid_t space = bale_h5_space(h5, list_of(kept + extra * parts), NULL);
-    const hid_t dataset = bale_h5_dataset(h5, path, type, space, bale_h5_dataset_properties(h5));
-    hsize_t written = 0;
-    for (int64_t part = 0; part < parts; part++) {
-        const int64_t length = bale_part_size(kept, parts, part) + extra;
-        for (int64_t done = 0; done < length && h5->status == BALE_OK; done += RAMP_BATCH) {
-            const int64_t count = BALE_MIN(length - done, RAMP_BATCH);
-            for (int64_t i = 0; i < count; i++)
-                batch[i] = first + done + i;
-            bale_h5_write(h5, dataset, H5T_NATIVE_INT64, (bale_slab){{written}, list_of(count)}, batch);
-            written += (hsize_t)count;
-        }
+    uint64_t *ids = bale_h5_allocate(h5, IDS_PER_WRITE, sizeof *ids);
+    const hid_t dataset = bale_h5_dataset(h5, "/turtles/id", H5T_NATIVE_INT64, bale_h5_space(h5, list_of(count), NULL),
+                                          bale_h5_dataset_properties(h5));
+    for (hsize_t done = 0; ids && done < (hsize_t)count && h5->status == BALE_OK; done += IDS_PER_WRITE) {
+        const size_t batch = BALE_MIN((hsize_t)count - done, IDS_PER_WRITE);
+        for (size_t i = 0; i < batch; i++)
+            ids[i] = first + done + i;
+        bale_h5_write(h5, dataset, H5T_NATIVE_INT64, (bale_slab){{done}, {1, {batch}}}, ids);
     }
     bale_h5_release(h5, dataset);
-    free(batch);
+    bale_mark_bulk(h5, "/turtles/id");
+    free(ids);
 }
 
 static void put_zeros(bale_h5 *h5, const char *path, hid_t type, bale_dims shape)
@@ -85,20 +91,26 @@ static void put_zeros(bale_h5 *h5, const char *path, hid_t type, bale_dims shape
 /* A cell for each turtle: without them ParaView draws nothing. */
 static void put_vertices(bale_h5 *h5, const bale_plan *plan)
 {
-    int64_t *sizes = calloc((size_t)plan->parts, sizeof *sizes);
-    if (!sizes) {
-        h5->status = bale_out_of_memory();
-        return;
+    const size_t parts = (size_t)plan->parts;
+    int64_t *sizes = bale_h5_allocate(h5, parts, sizeof *sizes);
+    bale_h5_stretch *stretches = bale_h5_allocate(h5, parts, sizeof *stretches);
+    if (sizes && stretches) {
+        for (size_t i = 0; i < parts; i++) {
+            sizes[i] = bale_part_size(plan->kept, plan->parts, (int64_t)i);
+            stretches[i] = (bale_h5_stretch){".", BALE_RAMP_PATH, 0, (hsize_t)sizes[i]};
+        }
+        bale_h5_put_array(h5, "/VTKHDF/NumberOfPoints", H5T_NATIVE_INT64, list_of(plan->parts), sizes);
+        bale_h5_put_group(h5, "/VTKHDF/Vertices");
+        bale_h5_put_link(h5, "/VTKHDF/Vertices/NumberOfCells", "/VTKHDF/NumberOfPoints");
+        bale_h5_put_link(h5, "/VTKHDF/Vertices/NumberOfConnectivityIds", "/VTKHDF/NumberOfPoints");
+        bale_put_ramp(h5, (size_t)sizes[0] + 1);
+        bale_h5_put_joined_list(h5, "/VTKHDF/Vertices/Connectivity", H5T_NATIVE_INT32, stretches, parts);
+        for (size_t i = 0; i < parts; i++)
+            stretches[i].count++;
+        bale_h5_put_joined_list(h5, "/VTKHDF/Vertices/Offsets", H5T_NATIVE_INT32, stretches, parts);
     }
-    for (int64_t part = 0; part < plan->parts; part++)
-        sizes[part] = bale_part_size(plan->kept, plan->parts, part);
-    bale_h5_put_array(h5, "/VTKHDF/NumberOfPoints", H5T_NATIVE_INT64, list_of(plan->parts), sizes);
     free(sizes);
-    bale_h5_put_group(h5, "/VTKHDF/Vertices");
-    bale_h5_put_link(h5, "/VTKHDF/Vertices/NumberOfCells", "/VTKHDF/NumberOfPoints");
-    bale_h5_put_link(h5, "/VTKHDF/Vertices/NumberOfConnectivityIds", "/VTKHDF/NumberOfPoints");
-    put_ramps(h5, "/VTKHDF/Vertices/Offsets", H5T_NATIVE_INT32, plan->kept, plan->parts, 0, 1);
-    put_ramps(h5, "/VTKHDF/Vertices/Connectivity", H5T_NATIVE_INT32, plan->kept, plan->parts, 0, 0);
+    free(stretches);
 }
 
 void bale_put_no_cells(bale_h5 *h5, const char *group, int64_t parts)
@@ -133,7 +145,7 @@ void bale_put_vtk_root(bale_h5 *h5, const char *type, int64_t major_version)
     bale_h5_set(h5, "/VTKHDF", "Version", H5T_NATIVE_INT64, 2, (const int64_t[]){major_version, 0});
 }
 
-void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan, uint64_t first_id)
+void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan)
 {
     bale_put_vtk_root(h5, "PolyData", 2);
     for (size_t i = 0; i < plan->field_count; i++) {
@@ -147,6 +159,5 @@ void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan, uint64_t first_id)
     bale_put_no_cells(h5, "/VTKHDF/Polygons", plan->parts);
     bale_put_no_cells(h5, "/VTKHDF/Strips", plan->parts);
     put_vertices(h5, plan);
-    put_ramps(h5, "/turtles/id", H5T_NATIVE_INT64, plan->kept, 1, (int64_t)first_id, 0);
     bale_h5_put_link(h5, "/VTKHDF/PointData/id", "/turtles/id");
 }

@@ -3,15 +3,23 @@
 #define BALE_IO_LAYOUT_H
 
 #include "base/memory.h"
+#include "base/share.h"
 #include "io/h5.h"
-#include "swarm/model.h"
+#include "model/syntax.h"
 
 #include <bale/run.h>
 
-enum { BALE_FORMAT_VERSION = 1, BALE_MAX_PARTS = 1 << 16, BALE_POINTS_PER_PART = 1 << 24 /* by default */ };
+enum {
+    BALE_FORMAT_VERSION = 1,
+    BALE_MAX_PARTS = 1 << 16,
+    BALE_MAX_MERGED_PARTS = 1 << 24,
+    BALE_POINTS_PER_PART = 1 << 24 /* by default */
+};
 
 /* Of a number that was asked for, where 0 leaves it to bale. */
 bale_status bale_check_parts(int64_t parts);
+
+bale_status bale_check_swarm_parts(const bale_plan *plan);
 
 /* A path within the file. The names of stored fields and statistics are checked to fit. */
 typedef struct {
@@ -24,6 +32,7 @@ typedef struct {
 
 /* Takes the next of some names that are joined by commas. False at the end. */
 bool bale_next_name(const char **rest, bale_name *name);
+bool bale_has_name(const char *names, const char *name);
 
 bale_h5_path bale_h5_join(const char *group, const char *name);
 bale_h5_path bale_field_path(const char *field);
@@ -42,7 +51,7 @@ static inline hid_t bale_real_type(bale_precision precision)
 
 static inline int64_t bale_part_size(int64_t kept, int64_t parts, int64_t part)
 {
-    return (int64_t)bale_share_of((uint64_t)kept, (uint64_t)parts, (uint64_t)part);
+    return (int64_t)bale_share_size((uint64_t)kept, (bale_share){(uint64_t)part, (uint64_t)parts});
 }
 
 /* The reader needs every kind of cell to be there. */
@@ -51,11 +60,15 @@ void bale_put_no_cells(bale_h5 *h5, const char *group, int64_t parts);
 /* The group /VTKHDF, with its attributes, and /VTKHDF/PointData. */
 void bale_put_vtk_root(bale_h5 *h5, const char *type, int64_t major_version);
 
-/* The rest of /VTKHDF, apart from what grows. /turtles/time must exist. */
-void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan, uint64_t first_id);
+/* Of a swarm: those that were asked for, or else enough. */
+static inline int64_t bale_parts_for(int64_t kept, int64_t asked)
+{
+    return asked && kept ? asked : BALE_DIVIDE_UP(kept, BALE_POINTS_PER_PART);
+}
 
-/* /bale, apart from the checksums and the digest. */
-void bale_put_provenance(bale_h5 *h5, const bale_plan *plan, const bale_binding *binding);
-void bale_set_digest(bale_h5 *h5, uint64_t digest);
+/* The rest of a swarm's /VTKHDF, apart from what grows. /turtles/time and /turtles/id must exist. */
+void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan);
+
+void bale_put_ids(bale_h5 *h5, int64_t count, uint64_t first);
 
 #endif

@@ -2,37 +2,29 @@
 
 #include "base/memory.h"
 #include "base/paths.h"
+#include "io/driver.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-static bale_status write_failure(const char *path, int error)
-{
-    return bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(error));
-}
+enum { BYTES_BETWEEN_SYNCS = 16 * BALE_MEBIBYTE };
 
-bale_status bale_partial_open(bale_partial *partial)
+bale_status bale_partial_open(bale_partial *partial, const char *final_path, const char *input, bool may_exist)
 {
-    static const char extension[] = ".vtkhdf";
-    const char *final_path = partial->final_path;
-    const size_t stem = strlen(final_path) - (bale_ends_with(final_path, extension) ? strlen(extension) : 0);
-    partial->descriptor = -1;
-    partial->path = bale_format("%.*s.partial%s", (int)stem, final_path, extension);
+    *partial = (bale_partial){bale_beside(final_path, ".partial.vtkhdf"), .descriptor = -1};
     if (!partial->path)
         return bale_out_of_memory();
-    BALE_TRY(bale_check_target(final_path, partial->input, partial->force));
-    BALE_TRY(bale_check_target(partial->path, partial->input, true));
-
-    const int descriptor = open(partial->path, O_RDWR | O_CREAT | O_CLOEXEC | (partial->force ? 0 : O_EXCL), 0666);
+    BALE_TRY(bale_check_target(partial->path, input, true));
+    const int descriptor = open(partial->path, O_RDWR | O_CREAT | O_CLOEXEC | (may_exist ? 0 : O_EXCL), 0666);
     if (descriptor < 0 && errno == EEXIST)
-        return bale_fail(BALE_EFILE, "%s is from a run that has not finished; --force replaces it", partial->path);
+        return bale_fail(BALE_EFILE,
+                         "%s is from a run that has not finished; --resume goes on with it, and --force replaces it",
+                         partial->path);
     if (descriptor < 0)
-        return write_failure(partial->path, errno);
+        return bale_write_failure(partial->path, errno);
     /* Not the kind of lock that HDF5's readers heed. A file system with no locks gives another error. */
     struct flock lock = {.l_type = F_WRLCK};
     if (fcntl(descriptor, F_OFD_SETLK, &lock) != 0 && errno == EAGAIN) {
@@ -56,25 +48,27 @@ bale_status bale_partial_reserve(bale_partial *partial, uint64_t size, uint64_t 
         return BALE_OK;
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size + more > limit.rlim_cur)
-        return write_failure(partial->path, EFBIG);
+        return bale_write_failure(partial->path, EFBIG);
     /* Where space cannot be claimed ahead, the write itself reports a full disk. */
     if (fallocate(partial->descriptor, FALLOC_FL_KEEP_SIZE, (off_t)size, (off_t)more) != 0 &&
         (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
-        return write_failure(partial->path, errno);
+        return bale_write_failure(partial->path, errno);
     partial->reserved = size + more;
     return BALE_OK;
 }
 
-bale_status bale_partial_write(const bale_partial *partial, uint64_t offset, const void *bytes, size_t count)
+bale_status bale_partial_write(bale_partial *partial, uint64_t offset, const void *bytes, size_t count)
 {
-    for (size_t done = 0; done < count;) {
-        const ssize_t written =
-            pwrite(partial->descriptor, (const char *)bytes + done, count - done, (off_t)(offset + done));
-        if (written < 0 && errno != EINTR)
-            return write_failure(partial->path, errno);
-        done += (size_t)BALE_MAX(written, 0);
-    }
-    return BALE_OK;
+    const int error = bale_write_at(partial->descriptor, offset, bytes, count);
+    bale_partial_note_written(partial, count);
+    return error ? bale_write_failure(partial->path, error) : BALE_OK;
+}
+
+void bale_partial_note_written(bale_partial *partial, size_t count)
+{
+    const uint64_t written = __atomic_add_fetch(&partial->written, count, __ATOMIC_RELAXED);
+    if (written / BYTES_BETWEEN_SYNCS != (written - count) / BYTES_BETWEEN_SYNCS)
+        bale_partial_start_sync(partial);
 }
 
 void bale_partial_start_sync(const bale_partial *partial)
@@ -82,33 +76,18 @@ void bale_partial_start_sync(const bale_partial *partial)
     sync_file_range(partial->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); /* only advice */
 }
 
-/* Makes a rename last. Some file systems cannot, and the file is whole either way. */
-static void sync_folder_of(const char *path)
+uint64_t bale_partial_size(const bale_partial *partial)
 {
-    char *folder = bale_folder_of(path);
-    const int descriptor = folder ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor >= 0) {
-        fsync(descriptor);
-        close(descriptor);
-    }
-    free(folder);
+    return (uint64_t)BALE_MAX(lseek(partial->descriptor, 0, SEEK_END), 0);
 }
 
-bale_status bale_partial_publish(const bale_partial *partial)
+bale_status bale_partial_resize(bale_partial *partial, uint64_t size)
 {
-    /* Truncating to the present size gives back what was reserved beyond it. */
-    const off_t size = lseek(partial->descriptor, 0, SEEK_END);
-    if (size < 0 || ftruncate(partial->descriptor, size) != 0 || fsync(partial->descriptor) != 0)
-        return write_failure(partial->path, errno);
-    BALE_TRY(bale_check_target(partial->final_path, partial->input, partial->force));
-    if (rename(partial->path, partial->final_path) != 0)
-        return write_failure(partial->final_path, errno);
-    sync_folder_of(partial->final_path);
-    return BALE_OK;
+    partial->reserved = 0; /* it gives back what was reserved beyond that */
+    return ftruncate(partial->descriptor, (off_t)size) == 0 ? BALE_OK : bale_write_failure(partial->path, errno);
 }
 
-void bale_partial_discard(const bale_partial *partial, bool overwritten)
+bale_status bale_partial_sync(const bale_partial *partial)
 {
-    if (partial->descriptor >= 0 && (overwritten || lseek(partial->descriptor, 0, SEEK_END) == 0))
-        unlink(partial->path);
+    return fsync(partial->descriptor) == 0 ? BALE_OK : bale_write_failure(partial->path, errno);
 }

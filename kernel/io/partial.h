@@ -9,31 +9,28 @@
 #include <stdint.h>
 
 typedef struct {
-    const char *final_path;
-    const char *input; /* which the output must never replace */
-    bool force;
     char *path;
     int descriptor;
     uint64_t reserved; /* the file can grow to this size without running out of room */
+    uint64_t written;
 } bale_partial;
 
-/* The first three members are set already. Close it even if this fails. */
-bale_status bale_partial_open(bale_partial *partial);
+/* It never replaces the input, and locks out other runs. Close it even if this fails. */
+bale_status bale_partial_open(bale_partial *partial, const char *final_path, const char *input, bool may_exist);
 void bale_partial_close(bale_partial *partial);
 
 /* Claims disk space for the file to grow from `size` by `more`, so that a full disk shows before anything is harmed. */
 bale_status bale_partial_reserve(bale_partial *partial, uint64_t size, uint64_t more);
 
-/* From any thread. */
-bale_status bale_partial_write(const bale_partial *partial, uint64_t offset, const void *bytes, size_t count);
+/* From any thread. The second is for what HDF5 wrote. */
+bale_status bale_partial_write(bale_partial *partial, uint64_t offset, const void *bytes, size_t count);
+void bale_partial_note_written(bale_partial *partial, size_t count);
 
-/* Asks the system to start writing to the disk, so that little is left for the final sync. */
+/* Asks the system to start writing to the disk, so that little is left for the next sync. */
 void bale_partial_start_sync(const bale_partial *partial);
+bale_status bale_partial_sync(const bale_partial *partial);
 
-/* Syncs the file and gives it its final name. */
-bale_status bale_partial_publish(const bale_partial *partial);
-
-/* Removes the file, unless it still holds what an earlier run left. */
-void bale_partial_discard(const bale_partial *partial, bool overwritten);
+uint64_t bale_partial_size(const bale_partial *partial);
+bale_status bale_partial_resize(bale_partial *partial, uint64_t size);
 
 #endif

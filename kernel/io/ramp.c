@@ -1,6 +1,8 @@
 #include "io/ramp.h"
 
 #include "base/memory.h"
+#include "io/packer.h"
+#include "io/seal.h"
 
 #include <libdeflate.h>
 #include <stdint.h>
@@ -42,14 +44,27 @@ void bale_put_ramp(bale_h5 *h5, size_t length)
 {
     const hsize_t chunk = BALE_MIN(length, CHUNK);
     const hid_t properties = bale_h5_dataset_properties(h5);
-    if (length > 0) {
-        bale_h5_check(h5, H5Pset_chunk(properties, 1, &chunk));
-        bale_h5_check(h5, H5Pset_shuffle(properties));
-        bale_h5_check(h5, H5Pset_deflate(properties, 1));
-    }
+    if (length > 0)
+        bale_h5_compress(h5, properties, (bale_dims){1, {chunk}});
     const hid_t dataset = bale_h5_dataset(h5, BALE_RAMP_PATH, H5T_STD_I32LE,
                                           bale_h5_space(h5, (bale_dims){1, {length}}, NULL), properties);
     if (length > 0)
         write_chunks(h5, dataset, length, chunk);
     bale_h5_release(h5, dataset);
+    bale_mark_bulk(h5, BALE_RAMP_PATH);
+}
+
+void bale_check_ramp(bale_h5 *h5, const char *path, uint64_t first)
+{
+    const uint64_t length = bale_h5_get_shape(h5, path).size[0];
+    uint64_t *values = bale_h5_allocate(h5, CHUNK, sizeof *values);
+    for (uint64_t done = 0; values && done < length && h5->status == BALE_OK; done += CHUNK) {
+        const size_t count = BALE_MIN(length - done, CHUNK);
+        bale_h5_get_slab(h5, path, H5T_NATIVE_INT64, (bale_slab){{done}, {1, {count}}}, values);
+        uint64_t wrong = 0;
+        for (size_t i = 0; i < count; i++)
+            wrong |= values[i] ^ (first + done + i);
+        bale_h5_require(h5, !wrong, path);
+    }
+    free(values);
 }

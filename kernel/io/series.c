@@ -7,6 +7,8 @@
 
 enum {
     LARGEST_CHUNK = 16 * BALE_MEBIBYTE,
+    SMALLEST_COMPRESSED = 1 << 12, /* bytes in a frame */
+    COMPRESSED_ROWS = 1 << 14,
     INDEX_GROWTH = 1 << 15 /* a generous bound on the new index nodes for one chunk */
 };
 
@@ -26,11 +28,19 @@ static hsize_t even_share(hsize_t total, hsize_t most)
     return BALE_DIVIDE_UP(total, pieces);
 }
 
+static bool is_compressed(const bale_series *series)
+{
+    return series->compress && frame_bytes(series) >= SMALLEST_COMPRESSED;
+}
+
+/* A compressed chunk is of one frame, since one that a checkpoint relies on must never be written again. */
 static bale_dims chunk_of(const bale_series *series)
 {
     bale_dims chunk = series->shape;
-    chunk.size[0] = even_share(chunk.size[0], BALE_SERIES_GATHERS / frame_bytes(series));
-    chunk.size[1] = even_share(rows_per_frame(series), LARGEST_CHUNK / row_bytes(series));
+    const bool compressed = is_compressed(series);
+    chunk.size[0] = compressed ? 1 : even_share(chunk.size[0], BALE_SERIES_GATHERS / frame_bytes(series));
+    chunk.size[1] =
+        even_share(rows_per_frame(series), compressed ? COMPRESSED_ROWS : LARGEST_CHUNK / row_bytes(series));
     return chunk;
 }
 
@@ -41,25 +51,47 @@ size_t bale_series_growth(const bale_series *series)
     return chunks * chunk.size[0] * chunk.size[1] * row_bytes(series) + INDEX_GROWTH;
 }
 
-void bale_series_create(bale_series *series, bale_h5 *h5, const char *path)
+static hid_t create(const bale_series *series, bale_h5 *h5, const char *path)
 {
     const bale_dims chunk = chunk_of(series);
     bale_dims empty = series->shape;
     empty.size[0] = 0;
     const hid_t properties = bale_h5_dataset_properties(h5);
-    bale_h5_check(h5, H5Pset_chunk(properties, chunk.rank, chunk.size));
     bale_h5_check(h5, H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
-    /* Chunks then lie in order, whichever thread writes first. */
-    bale_h5_check(h5, H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
-    series->dataset = bale_h5_dataset(h5, path, series->type, bale_h5_space(h5, empty, series->shape.size), properties);
-    if (frame_bytes(series) <= BALE_SERIES_GATHERS && h5->status == BALE_OK) {
-        series->gathered = bale_allocate_aligned(chunk.size[0], frame_bytes(series));
-        if (!series->gathered)
-            h5->status = bale_out_of_memory();
+    if (is_compressed(series)) {
+        bale_h5_compress(h5, properties, chunk);
+    } else {
+        bale_h5_check(h5, H5Pset_chunk(properties, chunk.rank, chunk.size));
+        /* Chunks then lie in order, whichever thread writes first. */
+        bale_h5_check(h5, H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
     }
+    return bale_h5_dataset(h5, path, series->type, bale_h5_space(h5, empty, series->shape.size), properties);
 }
 
-void bale_series_free(bale_series *series) { free(series->gathered); }
+void bale_series_open(bale_series *series, bale_output *output, const char *path)
+{
+    bale_h5 *h5 = &output->h5;
+    const bale_dims chunk = chunk_of(series);
+    series->frames_in_file = h5->is_reopened ? bale_h5_get_shape(h5, path).size[0] : 0;
+    series->dataset =
+        h5->is_reopened ? bale_h5_check(h5, H5Dopen2(h5->file, path, H5P_DEFAULT)) : create(series, h5, path);
+    if (is_compressed(series))
+        series->packer = (bale_packer){output,
+                                       series->dataset,
+                                       1,
+                                       series->item_size,
+                                       row_bytes(series),
+                                       rows_per_frame(series),
+                                       .chunk_rows = chunk.size[1]};
+    else if (frame_bytes(series) <= BALE_SERIES_GATHERS)
+        series->gathered = bale_h5_allocate(h5, chunk.size[0], frame_bytes(series));
+}
+
+void bale_series_free(bale_series *series)
+{
+    free(series->gathered);
+    bale_packer_free(&series->packer);
+}
 
 void bale_series_settle(bale_series *series, bale_h5 *h5, hsize_t frames)
 {

@@ -86,9 +86,8 @@ double bale_statistics_memory(const bale_ledger_layout *layout, int64_t frames)
     return bytes_of(layout, frames, BALE_SERIES_GATHERS);
 }
 
-size_t bale_statistics_create(bale_h5 *h5, const bale_ledger_layout *layout, int64_t frames, bale_series *series)
+static void put_groups(bale_h5 *h5, const bale_ledger_layout *layout)
 {
-    size_t count = 0;
     if (layout->count > 0)
         bale_h5_put_group(h5, "/stats");
     for (const bale_account *account = layout->accounts; account < layout->accounts + layout->count; account++) {
@@ -98,6 +97,15 @@ size_t bale_statistics_create(bale_h5 *h5, const bale_ledger_layout *layout, int
         if (account->kind != BALE_MEAN)
             bale_h5_put_array(h5, bale_statistic_path(account->name, "edges").text, H5T_NATIVE_DOUBLE,
                               (bale_dims){1, {account->bins + 1}}, account->edges);
+    }
+}
+
+size_t bale_statistics_open(bale_output *output, const bale_ledger_layout *layout, int64_t frames, bale_series *series)
+{
+    size_t count = 0;
+    if (!output->h5.is_reopened)
+        put_groups(&output->h5, layout);
+    for (const bale_account *account = layout->accounts; account < layout->accounts + layout->count; account++) {
         part_list list;
         list_account(account, &list);
         for (const part *p = list.parts; p < list.parts + list.count; p++) {
@@ -106,7 +114,7 @@ size_t bale_statistics_create(bale_h5 *h5, const bale_ledger_layout *layout, int
             series[count] = (bale_series){.type = p->is_real ? H5T_NATIVE_DOUBLE : whole,
                                           .item_size = sizeof(uint64_t),
                                           .shape = {1 + p->rank, {(hsize_t)frames, p->rows, p->width}}};
-            bale_series_create(&series[count++], h5, bale_statistic_path(account->name, p->name).text);
+            bale_series_open(&series[count++], output, bale_statistic_path(account->name, p->name).text);
         }
     }
     return count;

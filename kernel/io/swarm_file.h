@@ -5,22 +5,35 @@
 #ifndef BALE_IO_SWARM_FILE_H
 #define BALE_IO_SWARM_FILE_H
 
+#include "base/ledger.h"
 #include "io/checksums.h"
-#include "swarm/model.h"
+#include "io/output.h"
+#include "io/shards.h"
 
 typedef struct bale_swarm_file bale_swarm_file;
 
-/* Estimates, in bytes. */
-double bale_swarm_file_size(const bale_plan *plan, const bale_binding *binding);
-double bale_swarm_file_memory(const bale_plan *plan, const bale_binding *binding);
+/* All of this must outlast the file. */
+typedef struct {
+    bale_output *output;
+    const bale_file_info *info;
+    const bale_ledger_layout *layout;
+    const bale_checksums *checksums; /* with the plan. Its sink must see each call before the file's does. */
+    const bale_shards *shards;       /* which hold the rows, or NULL */
+} bale_swarm_contents;
 
-/* The checksums' sink must see each call before the file's does. Finish *result even if this fails. */
-bale_status bale_swarm_file_create(const bale_run_options *options, const bale_binding *binding,
-                                   const bale_checksums *checksums, bale_swarm_file **result);
+/* Estimates, in bytes. */
+double bale_swarm_file_size(const bale_plan *plan, const bale_ledger_layout *layout, const char *model_text);
+double bale_swarm_file_memory(const bale_plan *plan, const bale_ledger_layout *layout);
+
+/* Begins the output, or goes on with it. Close *result even if this fails. */
+bale_status bale_swarm_file_open(const bale_swarm_contents *contents, bale_swarm_file **result);
 bale_sink bale_swarm_file_sink(bale_swarm_file *file);
 
-/* Commits the frames that have ended, gives the file its final name if the run succeeded, and frees it.
- * Returns the run's status, or its own failure. Accepts NULL. */
-bale_status bale_swarm_file_finish(bale_swarm_file *file, bale_status run_status);
+/* Of the frames that have ended. */
+bale_status bale_swarm_file_commit(bale_swarm_file *file);
+
+/* Commits, completes the file if the run succeeded, and frees it. Returns the run's status, or its own failure.
+ * Accepts NULL. */
+bale_status bale_swarm_file_close(bale_swarm_file *file, bale_status run_status);
 
 #endif

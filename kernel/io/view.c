@@ -4,8 +4,9 @@
 #include "io/draft.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 /* The link is relative, so that the files can move together. */
 bale_status bale_write_view_file(const char *source, const char *path,
@@ -16,13 +17,21 @@ bale_status bale_write_view_file(const char *source, const char *path,
     char *link = folder ? bale_relative_path(folder, source) : NULL;
     free(folder);
     if (!link)
-        return bale_fail(BALE_EFILE, "cannot write %s: %s", path, strerror(errno));
+        return bale_write_failure(path, errno);
     char *draft = bale_draft_of(path);
-    bale_h5 h5;
-    if (draft && bale_h5_create(&h5, draft) == BALE_OK)
-        put(&h5, link, context);
+    bale_store store = {.descriptor = draft ? open(draft, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1};
+    bale_status status = store.descriptor < 0 ? bale_write_failure(path, errno) : BALE_OK;
+    if (status == BALE_OK) {
+        bale_h5 h5;
+        if (bale_h5_write_to(&h5, path, &store) == BALE_OK)
+            put(&h5, link, context);
+        status = bale_h5_close(&h5);
+        if (close(store.descriptor) != 0 && status == BALE_OK)
+            status = bale_write_failure(path, errno);
+    }
+    free(store.records);
     free(link);
-    return bale_publish_draft(draft, path, draft ? bale_h5_close(&h5) : bale_out_of_memory());
+    return bale_publish_draft(draft, path, status);
 }
 
 bale_status bale_file_export_view(const char *path, const char *view_path, bool force)

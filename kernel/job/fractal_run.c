@@ -1,300 +1,302 @@
-/* A fractal's run: its pieces go to the digest and the file. */
-#include "base/host.h"
-#include "base/memory.h"
+/* A fractal's run, as work for the conductor. Its pieces go to the file, or only to the digest. */
+#include "job/fractal_plan.h"
+
 #include "base/paths.h"
 #include "fractal/draw.h"
-#include "fractal/growth.h"
 #include "io/fractal_file.h"
 #include "io/layout.h"
+#include "io/provenance.h"
+#include "job/conductor.h"
 
-#include <bale/fractal_run.h>
-#include <float.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum {
-    SEGMENTS_PER_WRITE = 1 << 15,
-    BYTES_PER_PIECE_SEGMENT = 104,
-    BYTES_PER_NODE = 600, /* with its share of the tables that build it */
-    BYTES_PER_TURTLE = 8 * BALE_MEBIBYTE,
-    BYTES_PER_MODULE = 17,
-    MOST_BYTES_PER_SEGMENT = 128,
-    OTHER_MEMORY = 48 * BALE_MEBIBYTE
-};
+/* What a process has drawn in all its shards. */
+typedef struct {
+    uint64_t segments_drawn;
+    uint64_t segments, lines, polygons, points, parts, digest;
+    double bounds[6];
+} drawing_sums;
 
 typedef struct {
     const bale_fractal_run_options *options;
+    bale_fractal_options exact;
+    bale_conductor conductor;
     bale_fractal *fractal;
-    bale_division division;
-    bale_fractal_file file;
-    bale_fractal_digest digest;
+    bale_file_info *info;
+    uint64_t planned_segments; /* for the progress */
+    drawing_sums sums;
     bale_fractal_result result;
 } run_state;
 
-bale_fractal_run_options bale_fractal_run_defaults(void)
-{
-    return (bale_fractal_run_options){.fractal = bale_fractal_defaults()};
-}
+typedef struct {
+    run_state *run;
+    bale_division division;
+    bale_file_info info; /* its texts are the run's */
+    bale_fractal_file file;
+    bale_draw_job job;
+} shard_state;
 
-static bale_status choose_fields(const bale_fractal_run_options *options, bale_fractal_file *file)
+static void add_sums(void *own, const void *other, size_t size, const void *unused)
 {
-    static const char *const automatic[] = {"position", "radius", "depth", "color"};
-    for (size_t i = 0; i < options->field_count; i++) {
-        const char *name = options->fields && options->fields[i] ? options->fields[i] : "";
-        const bool index = bale_same_word(name, strlen(name), "index");
-        const bool parent = bale_same_word(name, strlen(name), "parent");
-        bool known = index || parent;
-        for (size_t k = 0; k < BALE_COUNT_OF(automatic); k++)
-            known |= bale_same_word(name, strlen(name), automatic[k]);
-        if (!known)
-            return bale_fail(BALE_EARGUMENT,
-                             "a fractal has no field '%s'; it can add index and parent, and has radius, depth and "
-                             "color where the model changes them",
-                             name);
-        file->index |= index;
-        file->parent |= parent;
-    }
-    return BALE_OK;
-}
-
-static double memory_of_trunk(const bale_fractal *fractal)
-{
-    const bale_string *string = &fractal->trunk.string;
-    if (fractal->plan.method == BALE_METHOD_INSTANCING)
-        return 0;
-    /* While a string is rewritten there are two, and a few bytes more for each module. */
-    return (double)fractal->plan.threads * BYTES_PER_TURTLE +
-           2 * ((double)string->length * BYTES_PER_MODULE +
-                (double)bale_start_at(string, string->length) * sizeof(float));
-}
-
-bale_status bale_fractal_run_cost(const bale_fractal *fractal, const bale_fractal_run_options *options,
-                                  bale_fractal_cost *cost)
-{
-    if (!fractal || !options || !cost)
-        return bale_null_argument();
-    bale_fractal_file file = {.fractal = fractal};
-    BALE_TRY(choose_fields(options, &file));
-    BALE_TRY(bale_check_parts(options->parts));
-    const uint64_t enough = BALE_MAX(BALE_DIVIDE_UP(fractal->plan.points, BALE_POINTS_PER_PART), 1);
-    cost->parts = options->parts ? options->parts : (int64_t)BALE_MIN(enough, BALE_MAX_PARTS);
-    cost->file_size = bale_fractal_file_size(&file, (size_t)cost->parts);
-    cost->memory_needed = OTHER_MEMORY + (double)fractal->graph.node_count * BYTES_PER_NODE + memory_of_trunk(fractal) +
-                          (double)fractal->plan.threads * SEGMENTS_PER_WRITE * BYTES_PER_PIECE_SEGMENT;
-    cost->memory_free = bale_free_memory();
-    return bale_free_disk(options->output ? options->output : "", &cost->disk_free);
-}
-
-static bale_status size_at_depth(const bale_grammar *grammar, bale_fractal_run_options options, int64_t depth,
-                                 double *bytes, double *bytes_per_segment)
-{
-    bale_fractal *fractal = NULL;
-    bale_fractal_cost cost;
-    options.fractal.depth = depth;
-    options.fractal.backend = BALE_BACKEND_AUTO;
-    options.fractal.may_estimate = true;
-    BALE_TRY(bale_fractal_create(grammar, &options.fractal, &fractal));
-    const bale_status status = bale_fractal_run_cost(fractal, &options, &cost);
-    if (status == BALE_OK) {
-        *bytes = cost.file_size;
-        *bytes_per_segment = cost.file_size / fmax((double)fractal->plan.segments, 1);
-    }
-    bale_fractal_free(fractal);
-    return status;
-}
-
-/* For what the segments alone do not show. */
-static bale_status refuse_file_size(const run_state *run, const bale_grammar *grammar)
-{
-    const bale_fractal_plan *plan = &run->fractal->plan;
-    const bale_fractal_cost *cost = &run->result.cost;
-    bale_growth growth = {.largest_depth = -1};
-    for (int64_t too_deep = run->options->fractal.has_range ? 0 : plan->depth; too_deep - growth.largest_depth > 1;) {
-        const int64_t depth = (growth.largest_depth + too_deep) / 2;
-        double bytes = INFINITY;
-        const bool fits =
-            size_at_depth(grammar, *run->options, depth, &bytes, &(double){0}) == BALE_OK && bytes <= cost->disk_free;
-        *(fits ? &growth.largest_depth : &too_deep) = depth;
-    }
-    return bale_fail(BALE_EFILE,
-                     "%" PRIu64 " segments and %" PRIu64 " polygons need %s of disk space, but only %s is free%s",
-                     plan->segments, plan->polygons, bale_bytes_text(cost->file_size).text,
-                     bale_bytes_text(cost->disk_free).text, bale_depth_hint(&growth).text);
-}
-
-/* Before the graph is built, since a depth that is far too great may not allow that. */
-static bale_status check_disk_for_depth(const bale_rules *rules, const bale_fractal_run_options *options)
-{
-    const bale_system *system = &rules->system;
-    double disk_free = 0;
-    double bytes = options->fractal.precision == BALE_F64 ? 3 * sizeof(double) : 3 * sizeof(float);
-    bale_growth growth;
-    BALE_TRY(bale_free_disk(options->output, &disk_free));
-    BALE_TRY(bale_count_segments(rules, disk_free / bytes, &growth));
-    if (growth.segments * MOST_BYTES_PER_SEGMENT < disk_free)
-        return BALE_OK;
-    if (growth.largest_depth >= 0 &&
-        size_at_depth(system->grammar, *options, growth.largest_depth, &(double){0}, &bytes) == BALE_OK)
-        BALE_TRY(bale_count_segments(rules, disk_free / bytes, &growth));
-    if (growth.segments * bytes < disk_free)
-        return BALE_OK;
-    return bale_fail(BALE_EFILE,
-                     "at depth %" PRId64 ", %s has %s segments, which need %s of disk space, but only %s is free%s%s",
-                     system->depths[BALE_PRODUCTION], system->grammar->source.name, bale_segments_text(&growth).text,
-                     bale_bytes_text(fmin(growth.segments * bytes, 1e308)).text, bale_bytes_text(disk_free).text,
-                     bale_depth_hint(&growth).text,
-                     growth.complete && growth.segments < 0x1p63 && !growth.is_estimate && !rules->is_absolute
-                         ? "; --range draws a part"
-                         : "");
+    (void)size, (void)unused;
+    drawing_sums *sums = own;
+    const drawing_sums *more = other;
+    sums->segments_drawn += more->segments_drawn;
+    sums->segments += more->segments;
+    sums->lines += more->lines;
+    sums->polygons += more->polygons;
+    sums->points += more->points;
+    sums->parts += more->parts;
+    sums->digest += more->digest;
+    bale_widen_bounds(sums->bounds, more->bounds);
 }
 
 static void report_progress(void *context, double done)
 {
     const run_state *run = context;
     if (run->options->progress)
-        run->options->progress(run->options->context, done, (double)run->fractal->plan.segments);
+        run->options->progress(run->options->context, done, (double)run->planned_segments);
 }
 
-static bale_status plan_run(run_state *run, const bale_grammar *grammar)
+static bale_status pool_notes(void *context, bale_status status)
+{
+    return bale_pool_notes(&((run_state *)context)->conductor, status);
+}
+
+static bale_status rehearse(run_state *run)
+{
+    const bale_team *team = run->conductor.team;
+    const bale_share share = team ? (bale_share){(uint64_t)team->rank, (uint64_t)team->size} : bale_sole_share;
+    run->planned_segments = bale_share_size(run->fractal->plan.segments, share);
+    BALE_TRY(bale_adopt_notes(&run->conductor, run->fractal->trunk.notes, run->fractal->trunk.notes_size));
+    return bale_rehearse(run->fractal,
+                         &(bale_rehearsal){share, bale_pause_of(&run->conductor), pool_notes, report_progress, run});
+}
+
+static bool checks_disk(const run_state *run)
+{
+    return run->options->output && !run->options->job.compress && !run->conductor.state.is_continued;
+}
+
+static void warn_of_repeated_work(const run_state *run)
 {
     const bale_fractal_run_options *options = run->options;
-    if (options->output && !options->fractal.has_range) {
-        bale_rules rules;
-        bale_status status = bale_rules_bind(&rules, grammar, &options->fractal);
-        if (status == BALE_OK)
-            status = check_disk_for_depth(&rules, options);
-        bale_rules_free(&rules);
-        BALE_TRY(status);
-    }
-    bale_fractal_options exact = options->fractal;
-    exact.may_estimate = false;
-    BALE_TRY(bale_fractal_make(grammar, &exact, bale_usual_grain,
-                               &(bale_draw_job){.progress = report_progress, .context = run}, &run->fractal));
-    run->result.plan = run->fractal->plan;
-    bale_fractal_cost *cost = &run->result.cost;
-    BALE_TRY(bale_fractal_run_cost(run->fractal, options, cost));
-    if (options->output && cost->file_size > cost->disk_free)
-        return refuse_file_size(run, grammar);
-    BALE_TRY(bale_fractal_divide(run->fractal, (size_t)cost->parts, &run->division));
-    run->result.plan.points = run->division.points;
-    run->result.plan.lines = run->division.cells - run->result.plan.polygons;
-    for (const bale_part *part = run->division.parts;
-         options->output && part < run->division.parts + run->division.count; part++)
-        if (part->segments + part->lines + part->polygon_points > INT32_MAX)
-            return bale_fail(BALE_EARGUMENT, "a part must hold fewer than 2^31 points; ask for more parts");
-    return BALE_OK;
+    const char *name = run->info->model_name;
+    const bool is_divided = run->conductor.team || options->job.shard_count > 1;
+    if (!options->warn || !is_divided || run->fractal->plan.method != BALE_METHOD_STRING)
+        return;
+    bale_set_message("%s: warning: %s, so every %s derives the whole string, and only the drawing is shared", name,
+                     run->fractal->plan.reason, run->conductor.team ? "rank" : "shard");
+    options->warn(options->context, bale_message());
 }
 
-static bale_status take(void *context, const bale_piece *piece)
+static bale_status prepare(void *context)
 {
     run_state *run = context;
-    if (run->digest.plan)
-        bale_digest_piece(&run->digest, piece);
-    return run->options->output ? bale_fractal_file_put(&run->file, piece) : BALE_OK;
+    bale_fractal *fractal = run->fractal;
+    if (checks_disk(run) && run->options->job.resume)
+        BALE_TRY(bale_check_disk_for_depth(fractal->rules.system.grammar, run->options));
+    warn_of_repeated_work(run);
+    BALE_TRY(bale_fractal_grow(fractal, &run->exact, bale_pause_of(&run->conductor)));
+    BALE_TRY(bale_has_trunk(fractal) ? rehearse(run) : BALE_OK);
+    BALE_TRY(bale_fractal_run_cost(fractal, run->options, &run->result.cost));
+    BALE_TRY(checks_disk(run) ? bale_check_disk(fractal, run->options, &run->result.cost) : BALE_OK);
+    bale_warn_of_fields(fractal, run->options);
+    return BALE_OK;
 }
 
-static void warn_of_result(const run_state *run)
+static bale_status divide(shard_state *shard, bale_share share)
 {
-    const bale_fractal_plan *plan = &run->fractal->plan;
-    const char *name = run->fractal->rules.system.grammar->source.name;
-    double farthest = 0;
-    for (size_t k = 0; k < BALE_COUNT_OF(run->result.bounds); k++)
-        farthest = fmax(farthest, fabs(run->result.bounds[k]));
-    const double typical = plan->length / fmax((double)plan->all_segments, 1);
-    const bool is_f32 = plan->precision == BALE_F32;
-    const bool coarse =
-        typical > 0 && (farthest * (is_f32 ? FLT_EPSILON : DBL_EPSILON) > typical / 4 || (is_f32 && typical < FLT_MIN));
-    if (plan->points == 0)
-        bale_set_message("%s: warning: at depth %" PRId64 " it draws nothing%s", name, plan->depth,
-                         plan->all_segments ? " in this range" : "; only F and G draw, or F and D in Fractint");
-    else if (isinf(farthest))
-        bale_set_message("%s: warning: some points are too far out for f32, and are infinite; use --precision f64",
-                         name);
-    else if (coarse)
-        bale_set_message("%s: warning: %s is too coarse for segments of length %.3g at %.3g from the origin%s", name,
-                         bale_precision_name(plan->precision), typical, farthest,
-                         is_f32 ? "; use --precision f64" : "");
-    if ((plan->points == 0 || coarse) && run->options->warn)
-        run->options->warn(run->options->context, bale_message());
-}
-
-static void warn_of_fields(const run_state *run)
-{
-    const bale_fractal_run_options *options = run->options;
-    const bale_fractal_plan *plan = &run->fractal->plan;
-    for (size_t i = 0; options->warn && i < options->field_count; i++) {
-        const char *name = options->fields[i];
-        if ((bale_same_word(name, strlen(name), "radius") && !plan->has_radius) ||
-            (bale_same_word(name, strlen(name), "color") && !plan->has_color) ||
-            (bale_same_word(name, strlen(name), "depth") && plan->deepest == 0)) {
-            bale_set_message("%s: warning: no symbol changes the %s, so it is not stored",
-                             run->fractal->rules.system.grammar->source.name, name);
-            options->warn(options->context, bale_message());
-        }
+    const run_state *run = shard->run;
+    const bale_division *division = &shard->division;
+    bale_file_info *info = &shard->info;
+    BALE_TRY(bale_fractal_divide(run->fractal, share, bale_parts_per_shard(run->fractal, run->options, share.count),
+                                 bale_has_name(info->fields, "parent"), &shard->division));
+    info->shard = (int64_t)share.index;
+    info->shard_count = (int64_t)share.count;
+    info->parts = (int64_t)division->count;
+    info->first_segment = (int64_t)division->parts->first_segment;
+    info->points = (int64_t)division->points;
+    info->segments = info->lines = info->polygons = 0;
+    for (const bale_part *part = division->parts; part < division->parts + division->count; part++) {
+        info->segments += (int64_t)part->segments;
+        info->lines += (int64_t)part->lines;
+        info->polygons += (int64_t)part->polygons;
+        if (run->options->output && part->segments + part->lines + part->polygon_points > INT32_MAX)
+            return bale_fail(BALE_EARGUMENT, "a part must hold fewer than 2^31 points; ask for more parts or shards");
     }
+    return BALE_OK;
 }
 
-static bale_status draw(run_state *run)
+static void carry_shard(bale_archive *archive, void *context)
+{
+    shard_state *shard = context;
+    BALE_CARRY(archive, shard->job.reached);
+    BALE_CARRY(archive, shard->job.segments_done);
+    BALE_CARRY(archive, shard->job.bounds);
+    bale_fractal_file_carry(archive, &shard->file);
+}
+
+static bale_status take_piece(void *context, const bale_piece *piece)
+{
+    shard_state *shard = context;
+    if (shard->file.output)
+        return bale_fractal_file_put(&shard->file, piece);
+    if (shard->run->options->digest)
+        bale_digest_piece(&shard->file.digest, piece);
+    return BALE_OK;
+}
+
+static bale_status draw(shard_state *shard, bale_output *output)
+{
+    run_state *run = shard->run;
+    bale_draw_job *job = &shard->job;
+    shard->file.digest.precision = shard->info.precision;
+    BALE_TRY(output ? bale_fractal_file_open(&shard->file) : BALE_OK);
+    if (output && output->has_file) {
+        carry_shard(&output->saved, shard);
+        BALE_TRY(bale_archive_close(&output->saved));
+    }
+    run->planned_segments = (uint64_t)shard->info.segments;
+    run->sums.segments_drawn += run->planned_segments - job->segments_done;
+    report_progress(run, (double)job->segments_done);
+    while (!job->is_done) {
+        BALE_TRY(bale_draw(job));
+        BALE_TRY(job->is_done ? BALE_OK : bale_rest(&run->conductor, output, carry_shard, shard));
+    }
+    return BALE_OK;
+}
+
+/* Its rehearsal has drawn all of it. */
+static void recall_rehearsal(shard_state *shard)
+{
+    const bale_division *division = &shard->division;
+    bale_clear_bounds(shard->job.bounds);
+    for (size_t i = division->parts->first_stretch; i < division->parts[division->count - 1].end_stretch; i++)
+        bale_widen_bounds(shard->job.bounds, shard->run->fractal->trunk.notes[i].bounds);
+    shard->run->sums.segments_drawn += (uint64_t)shard->info.segments;
+}
+
+static bale_status draw_shard(shard_state *shard, bale_share share, bale_output *output)
+{
+    run_state *run = shard->run;
+    bale_file_info *info = &shard->info;
+    BALE_TRY(divide(shard, share));
+    const bale_fractal_sink sink = {shard, take_piece, bale_has_name(info->fields, "index"),
+                                    bale_has_name(info->fields, "parent")};
+    shard->job = (bale_draw_job){run->fractal,
+                                 &shard->division,
+                                 &sink,
+                                 .piece_segments = output ? BALE_SEGMENTS_PER_WRITE : 0,
+                                 .progress = report_progress,
+                                 .context = run,
+                                 .finds_bounds = true,
+                                 .pause = bale_pause_of(&run->conductor)};
+    if (bale_has_trunk(run->fractal) && !output && !run->options->digest)
+        recall_rehearsal(shard);
+    else
+        BALE_TRY(draw(shard, output));
+    drawing_sums sums = {0,
+                         (uint64_t)info->segments,
+                         (uint64_t)info->lines,
+                         (uint64_t)info->polygons,
+                         (uint64_t)info->points,
+                         (uint64_t)info->parts,
+                         .digest = shard->file.digest.digest};
+    for (size_t k = 0; k < BALE_COUNT_OF(sums.bounds); k++)
+        sums.bounds[k] = info->bounds[k] = info->points ? shard->job.bounds[k] + 0 : NAN;
+    add_sums(&run->sums, &sums, sizeof sums, NULL);
+    run->result.plan.first_segment = (uint64_t)info->first_segment;
+    return BALE_OK;
+}
+
+static bale_status run_shard(void *context, bale_share share, bale_output *output)
+{
+    run_state *run = context;
+    bale_file_info *whole = NULL;
+    bale_status status = bale_describe_fractal(run->fractal, run->options, &whole);
+    if (status == BALE_OK) {
+        shard_state shard = {run, .info = *whole, .file = {output, &shard.info, .division = &shard.division}};
+        status = draw_shard(&shard, share, output);
+        status = output ? bale_fractal_file_close(&shard.file, status) : status;
+        bale_division_free(&shard.division);
+    }
+    bale_file_free_info(whole);
+    return status;
+}
+
+static void read_outcome(run_state *run, const bale_file_info *written)
+{
+    bale_fractal_plan *plan = &run->result.plan;
+    run->sums = (drawing_sums){run->sums.segments_drawn,         (uint64_t)written->segments, (uint64_t)written->lines,
+                               (uint64_t)written->polygons,      (uint64_t)written->points,   (uint64_t)written->parts,
+                               .digest = bale_digest_of(written)};
+    memcpy(run->sums.bounds, written->bounds, sizeof run->sums.bounds);
+    plan->first_segment = (uint64_t)written->first_segment;
+    plan->all_segments = (uint64_t)written->all_segments;
+    plan->deepest = (uint32_t)written->deepest;
+    plan->has_radius = bale_has_name(written->fields, "radius");
+    plan->has_color = bale_has_name(written->fields, "color");
+    plan->length = written->length;
+    memcpy(plan->end, written->end, sizeof plan->end);
+    run->result.cost.file_size = run->conductor.file_size;
+}
+
+static bale_status conclude(void *context, const bale_file_info *written)
+{
+    run_state *run = context;
+    bale_fractal_result *result = &run->result;
+    const drawing_sums *sums = &run->sums;
+    const uint64_t first_segment = result->plan.first_segment;
+    BALE_TRY(bale_pool(&run->conductor, &run->sums, sizeof run->sums, add_sums, NULL));
+    result->plan = run->fractal->plan;
+    result->plan.first_segment = first_segment;
+    if (written)
+        read_outcome(run, written);
+    result->was_finished = run->conductor.state.is_finished;
+    result->segments_drawn = sums->segments_drawn;
+    result->plan.segments = sums->segments;
+    result->plan.lines = sums->lines;
+    result->plan.polygons = sums->polygons;
+    result->plan.points = sums->points;
+    result->cost.parts = (int64_t)sums->parts;
+    result->digest = sums->digest;
+    memcpy(result->bounds, sums->bounds, sizeof result->bounds);
+    BALE_TRY(bale_spread(&run->conductor, result, sizeof *result));
+    result->plan.reason = run->fractal->plan.reason;
+    if (!result->was_finished)
+        bale_warn_of_drawing(run->fractal, run->options, result->bounds);
+    return BALE_OK;
+}
+
+static bale_status plan(run_state *run, const bale_grammar *grammar)
 {
     const bale_fractal_run_options *options = run->options;
-    if (bale_has_trunk(run->fractal) && !run->digest.plan) /* its rehearsal has drawn all of it */
-        return bale_drawn_bounds(run->fractal, run->result.bounds);
-    const bale_fractal_sink sink = {run, take, run->file.index, run->file.parent};
-    bale_draw_job job = {.fractal = run->fractal,
-                         .division = &run->division,
-                         .sink = &sink,
-                         .piece_segments = options->output ? SEGMENTS_PER_WRITE : 0,
-                         .progress = report_progress,
-                         .context = run,
-                         .finds_bounds = true};
-    BALE_TRY(bale_draw(&job));
-    for (size_t k = 0; k < BALE_COUNT_OF(job.bounds); k++)
-        run->result.bounds[k] = run->division.points ? job.bounds[k] + 0 : NAN;
-    return BALE_OK;
+    run->exact.may_estimate = false;
+    if (options->output && grammar->view.name)
+        BALE_TRY(bale_check_target(options->output, grammar->view.name, true));
+    if (checks_disk(run) && !options->job.resume)
+        BALE_TRY(bale_check_disk_for_depth(grammar, options));
+    BALE_TRY(bale_fractal_begin(grammar, &run->exact, bale_usual_grain, &run->fractal));
+    return bale_describe_fractal(run->fractal, options, &run->info);
 }
 
-static bale_status draw_to_file(run_state *run)
+bale_status bale_fractal_run_in_team(bale_team *team, const bale_grammar *grammar,
+                                     const bale_fractal_run_options *options, bale_fractal_result *result)
 {
-    const bale_grammar *grammar = run->fractal->rules.system.grammar;
-    if (grammar->view.name)
-        BALE_TRY(bale_check_target(run->options->output, grammar->view.name, true));
-    run->digest.sums = calloc(bale_fractal_checksum_count(&run->fractal->plan), sizeof *run->digest.sums);
-    if (!run->digest.sums)
-        return bale_out_of_memory();
-    run->file.fractal = run->fractal;
-    run->file.division = &run->division;
-    run->file.partial =
-        (bale_partial){.final_path = run->options->output, .input = grammar->source.name, .force = run->options->force};
-    bale_status status = bale_fractal_file_create(&run->file);
-    if (status == BALE_OK)
-        status = draw(run);
-    return bale_fractal_file_finish(&run->file, status, &run->digest);
-}
-
-static bale_status run_all(run_state *run, const bale_grammar *grammar)
-{
-    BALE_TRY(choose_fields(run->options, &run->file));
-    BALE_TRY(plan_run(run, grammar));
-    warn_of_fields(run);
-    run->digest.plan = run->options->output || run->options->digest ? &run->fractal->plan : NULL;
-    BALE_TRY(run->options->output ? draw_to_file(run) : draw(run));
-    run->result.digest = run->digest.digest;
-    warn_of_result(run);
-    return BALE_OK;
+    run_state run = {
+        options, options->fractal,
+        .conductor = {team, &options->job, options->output, options->force, options->context, .warn = options->warn},
+        .sums.bounds = {NAN, NAN, NAN, NAN, NAN, NAN}};
+    bale_status status = plan(&run, grammar);
+    status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});
+    if (status == BALE_OK && result)
+        *result = run.result;
+    bale_file_free_info(run.info);
+    bale_fractal_free(run.fractal);
+    return status;
 }
 
 bale_status bale_fractal_run(const bale_grammar *grammar, const bale_fractal_run_options *options,
                              bale_fractal_result *result)
 {
-    if (!grammar || !options)
-        return bale_null_argument();
-    run_state run = {.options = options};
-    const bale_status status = run_all(&run, grammar);
-    if (status == BALE_OK && result)
-        *result = run.result;
-    free(run.digest.sums);
-    free(run.division.parts);
-    bale_fractal_free(run.fractal);
-    return status;
+    return grammar && options ? bale_fractal_run_in_team(NULL, grammar, options, result) : bale_null_argument();
 }

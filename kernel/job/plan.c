@@ -66,7 +66,7 @@ static bale_status plan_counts(bale_job *job)
     const bale_run_options *options = job->options;
     const bale_binding *binding = &job->binding;
     bale_plan *plan = &job->plan;
-    plan->turtles = binding->turtles;
+    plan->all_turtles = binding->turtles;
     plan->steps = binding->steps;
     plan->every = binding->every;
     plan->timestep = binding->timestep;
@@ -79,38 +79,52 @@ static bale_status plan_counts(bale_job *job)
     if (options->keep < 0)
         return bale_fail(BALE_EARGUMENT, "keep must not be negative");
     BALE_TRY(bale_check_parts(options->parts));
-    if (options->no_frames)
-        return BALE_OK;
-    plan->kept = options->keep ? BALE_MIN(options->keep, plan->turtles) : plan->turtles;
-    plan->parts = options->parts ? options->parts : BALE_DIVIDE_UP(plan->kept, BALE_POINTS_PER_PART);
-    if (bale_part_size(plan->kept, plan->parts, 0) > INT32_MAX)
-        return bale_fail(BALE_EARGUMENT, "a part must hold fewer than 2^31 turtles; ask for more parts");
-    job->recorder.kept = (size_t)plan->kept;
+    plan->all_kept = options->no_frames ? 0 : BALE_MIN(options->keep ? options->keep : INT64_MAX, plan->all_turtles);
     return BALE_OK;
+}
+
+static bale_status check_inputs(const bale_job *job)
+{
+    const char *output = job->options->output;
+    for (uint32_t i = 0; output && i < job->syntax->table_count; i++)
+        BALE_TRY(bale_check_target(output, job->syntax->tables[i].path, true));
+    return output && job->options->init ? bale_check_target(output, job->options->init, true) : BALE_OK;
 }
 
 static bale_status plan_room(bale_job *job)
 {
     const char *output = job->options->output;
-    bale_plan *plan = &job->plan;
-    for (uint32_t i = 0; output && i < job->binding.syntax->table_count; i++)
-        BALE_TRY(bale_check_target(output, job->binding.syntax->tables[i].path, true));
-    if (output && job->options->init)
-        BALE_TRY(bale_check_target(output, job->options->init, true));
     const bale_binding *binding = &job->binding;
-    bale_divide_swarm(&job->binding, bale_row_bytes(&job->recorder, binding), job->options->no_frames);
-    const double totals = job->options->no_frames ? (double)plan->frames * (double)binding->layout.words : 0;
+    bale_plan *plan = &job->plan;
+    bale_divide_swarm(&job->binding, bale_row_bytes(&job->recorder, binding), plan->kept == 0);
+    const double totals = plan->kept == 0 ? (double)plan->frames * (double)binding->layout.words : 0;
     plan->memory_needed = bale_swarm_memory(binding) + (double)bale_recorder_size(&job->recorder, binding) +
-                          totals * sizeof(uint64_t) + (output ? bale_swarm_file_memory(plan, binding) : 0);
+                          totals * sizeof(uint64_t) + (output ? bale_swarm_file_memory(plan, &binding->layout) : 0);
     plan->memory_free = bale_free_memory();
-    plan->file_size = bale_swarm_file_size(plan, &job->binding);
+    plan->file_size = bale_swarm_file_size(plan, &binding->layout, job->syntax->source.text);
     return bale_free_disk(output ? output : "", &plan->disk_free);
+}
+
+bale_status bale_job_take_share(bale_job *job, bale_share share)
+{
+    bale_plan *plan = &job->plan;
+    job->share = share;
+    plan->first_turtle = (int64_t)bale_share_start((uint64_t)plan->all_turtles, share);
+    plan->turtles = (int64_t)bale_share_size((uint64_t)plan->all_turtles, share);
+    plan->kept = BALE_MIN(BALE_MAX(plan->all_kept - plan->first_turtle, 0), plan->turtles);
+    plan->parts = bale_parts_for(plan->kept, job->options->parts);
+    BALE_TRY(bale_check_swarm_parts(plan));
+    job->recorder.kept = (size_t)plan->kept;
+    job->binding.first_turtle = (size_t)plan->first_turtle;
+    job->binding.end_turtle = (size_t)(plan->first_turtle + plan->turtles);
+    return plan_room(job);
 }
 
 bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run_options *options)
 {
     *job = (bale_job){.options = options, .syntax = &model->syntax};
     bale_swarm_options swarm_options = options->swarm;
+    BALE_TRY(bale_asked_share(&options->job, &job->share));
     BALE_TRY(plan_fields(job, &model->syntax, &swarm_options));
     if (options->init) {
         BALE_TRY(bale_read_init(options->init, job->syntax, &job->init));
@@ -118,7 +132,8 @@ bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run
     }
     BALE_TRY(bale_bind(model, &swarm_options, &job->binding));
     BALE_TRY(plan_counts(job));
-    BALE_TRY(plan_room(job));
+    BALE_TRY(check_inputs(job));
+    BALE_TRY(bale_job_take_share(job, job->share));
     bale_warn_of_plan(job);
     return BALE_OK;
 }
@@ -129,11 +144,11 @@ void bale_job_free(bale_job *job)
     bale_init_free(&job->init);
 }
 
-bale_status bale_job_check_room(const bale_job *job)
+bale_status bale_job_check_room(const bale_job *job, bool in_memory, bool on_disk)
 {
     const bale_plan *plan = &job->plan;
-    const bool too_much_memory = plan->memory_needed > plan->memory_free;
-    const bool too_much_disk = job->options->output && plan->file_size > plan->disk_free;
+    const bool too_much_memory = in_memory && plan->memory_needed > plan->memory_free;
+    const bool too_much_disk = on_disk && job->options->output && plan->file_size > plan->disk_free;
     if (job->options->no_frames && (too_much_memory || too_much_disk))
         return bale_fail(
             too_much_memory ? BALE_EMEMORY : BALE_EFILE,

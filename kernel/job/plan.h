@@ -3,14 +3,16 @@
 #define BALE_JOB_PLAN_H
 
 #include "io/init.h"
+#include "job/conductor.h"
 #include "swarm/sweep.h"
 
 typedef struct {
     const bale_run_options *options;
     const bale_syntax *syntax;
     bale_init init;
-    bale_binding binding;   /* until it moves into a swarm */
+    bale_binding binding;   /* except while a swarm has it */
     bale_recorder recorder; /* with no sink or buffers yet */
+    bale_share share;       /* that the binding, the recorder and the plan are for */
     bale_plan plan;
 } bale_job;
 
@@ -18,18 +20,26 @@ typedef struct {
 bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run_options *options);
 void bale_job_free(bale_job *job);
 
-/* Refuses a run that would not fit in memory or on the disk. */
-bale_status bale_job_check_room(const bale_job *job);
+/* Plans another shard of the same run. */
+bale_status bale_job_take_share(bale_job *job, bale_share share);
 
-/* What went wrong in a run that nonetheless finished. */
+/* Refuses a run that would not fit in memory, or on the disk. */
+bale_status bale_job_check_room(const bale_job *job, bool in_memory, bool on_disk);
+
+/* The caller frees *result, even on failure. */
+bale_status bale_describe_swarm(const bale_job *job, bale_file_info **result);
+
+/* What went wrong in a run that nonetheless finished. Checkpoints hold it as it is. */
 typedef struct {
     uint64_t poses_not_finite, vars_not_finite, capped_moves;
-    const char *var;                        /* one that is not finite */
+    uint64_t var;                           /* the symbol of one that is not finite, counting from 1 */
     uint64_t left_out[BALE_MAX_STATISTICS]; /* the most at any frame */
 } bale_faults;
 
 void bale_note_last_sweep(bale_faults *faults, const bale_swarm *swarm, const bale_sweep *sweep);
 void bale_note_frame(bale_faults *faults, const bale_frame *frame);
+
+void bale_add_faults(bale_faults *faults, const bale_faults *other);
 
 void bale_warn_of_plan(const bale_job *job);
 void bale_warn_of_faults(const bale_job *job, const bale_faults *faults);

@@ -1,187 +1,142 @@
-/* A swarm's run: a sweep for each frame, with the results going to the checksums, the file and the caller.
- * With no rows to store, the turtles go through all the frames a batch at a time. */
-#include "job/plan.h"
+/* A swarm's run, as work for the conductor. */
+#include "job/swarm_shard.h"
 
-#include "io/swarm_file.h"
+#include "io/provenance.h"
+#include "io/statistics.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     bale_job job;
-    bale_swarm *swarm;
-    bale_checksums checksums;
-    bale_swarm_file *file;
-    bale_sink sinks[3];
-    size_t sink_count;
-    uint64_t *totals; /* in batches, a ledger for each frame */
-    uint64_t turtle_steps;
-    bale_faults faults;
+    bale_conductor conductor;
+    bale_file_info *info;
+    bale_swarm_sums sums;
+    /* Of the last frames. With no file to merge, a team's digest needs them all. */
+    uint64_t *ledgers;
+    int64_t ledger_count;
+    bale_result result;
 } run_state;
 
-static bale_status checked(const run_state *run, size_t sink, bale_status status)
+static void add_sums(void *own, const void *other, size_t size, const void *unused)
 {
-    const bool is_callers = run->job.options->sink && sink + 1 == run->sink_count;
-    return status != BALE_OK && is_callers ? bale_fail(status, "the sink ended the run") : status;
+    (void)size, (void)unused;
+    bale_swarm_sums *sums = own;
+    const bale_swarm_sums *more = other;
+    sums->turtle_steps += more->turtle_steps;
+    sums->digest += more->digest;
+    bale_add_faults(&sums->faults, &more->faults);
 }
 
-static bale_status take(void *context, const bale_block *block)
+static void add_ledgers(void *own, const void *other, size_t size, const void *context)
 {
-    const run_state *run = context;
-    for (size_t i = 0; i < run->sink_count; i++)
-        if (run->sinks[i].take)
-            BALE_TRY(checked(run, i, run->sinks[i].take(run->sinks[i].context, block)));
-    return BALE_OK;
+    const bale_ledger_layout *layout = context;
+    for (size_t at = 0; at < size / sizeof(uint64_t); at += layout->words)
+        bale_ledger_merge(layout, (uint64_t *)own + at, (const uint64_t *)other + at);
 }
 
-static bale_status announce(const run_state *run, const bale_frame *frame, bool ended)
-{
-    for (size_t i = 0; i < run->sink_count; i++) {
-        const bale_sink *sink = &run->sinks[i];
-        bale_status (*const tell)(void *, const bale_frame *) = ended ? sink->end_frame : sink->begin_frame;
-        if (tell)
-            BALE_TRY(checked(run, i, tell(sink->context, frame)));
-    }
-    return BALE_OK;
-}
-
-static void report_progress(void *context, double done_in_sweep)
+static bale_status prepare(void *context)
 {
     const run_state *run = context;
-    const bale_run_options *options = run->job.options;
-    const bale_swarm *swarm = run->swarm;
-    const double steps = (double)run->job.plan.steps;
-    const double done = (double)swarm->first * steps + (double)swarm->size * (double)BALE_MAX(swarm->step, 0);
-    if (options->progress)
-        options->progress(options->context, done + done_in_sweep, (double)run->job.plan.turtles * steps);
+    const bale_conductor *conductor = &run->conductor;
+    return bale_job_check_room(&run->job, conductor->state.shard_count == 1 && bale_is_first(conductor),
+                               !conductor->state.is_continued && !conductor->options->compress);
 }
 
-static bale_frame frame_at(const bale_plan *plan, int64_t index)
+static bale_status run_shard(void *context, bale_share share, bale_output *output)
 {
-    const int64_t step = index + 1 == plan->frames ? plan->steps : index * plan->every;
-    return (bale_frame){.index = index, .step = step, .time = (double)step * plan->timestep};
-}
-
-/* Takes the swarm through some frames, and adds its statistics to a ledger for each. */
-static bale_status sweep_through(run_state *run, int64_t first, int64_t count, uint64_t *ledgers)
-{
-    const bale_syntax *syntax = run->job.syntax;
-    const bale_plan *plan = &run->job.plan;
-    bale_sweep sweep = {.frame_count = (size_t)count,
-                        .recorder = &run->job.recorder,
-                        .frame = frame_at(plan, first + count - 1),
-                        .progress = report_progress,
-                        .context = run,
-                        .check_finite = first + count == plan->frames};
-    for (int64_t i = 0; i < count; i++)
-        sweep.steps[i] = frame_at(plan, first + i).step;
-    if (syntax->statistic_count > 0)
-        sweep.measuring = bale_statistics_use(syntax, bale_word_draws) ? BALE_MEASURE_ALL : BALE_MEASURE_CHANGES;
-    BALE_TRY(bale_sweep_run(run->swarm, &sweep));
-    for (size_t i = 0; i < sweep.frame_count; i++)
-        bale_swarm_collect(run->swarm, i, ledgers + i * run->swarm->binding.layout.words);
-    report_progress(run, 0);
-    run->turtle_steps += sweep.turtle_steps;
-    bale_note_last_sweep(&run->faults, run->swarm, &sweep);
+    run_state *run = context;
+    if (run->conductor.state.shard_count > 1) {
+        BALE_TRY(bale_job_take_share(&run->job, share));
+        BALE_TRY(bale_job_check_room(&run->job, true, false));
+    }
+    bale_swarm_shard shard = {&run->job, &run->conductor, output, output ? NULL : run->ledgers,
+                              .ledger_count = run->ledger_count};
+    BALE_TRY(bale_run_swarm_shard(&shard));
+    add_sums(&run->sums, &shard.sums, sizeof shard.sums, NULL);
     return BALE_OK;
 }
 
-static bale_status end_frame(run_state *run, bale_frame frame, const uint64_t *ledger)
+static bale_status read_outcome(run_state *run, const bale_file_info *written)
 {
-    const bale_swarm *swarm = run->swarm;
-    bale_ledger_read(&swarm->binding.layout, ledger, swarm->statistics, swarm->bin_sums);
-    frame.statistics = swarm->statistics;
-    frame.statistic_count = swarm->binding.layout.count;
-    bale_note_frame(&run->faults, &frame);
-    return announce(run, &frame, true);
+    run->sums.faults.poses_not_finite = written->not_finite;
+    run->sums.faults.capped_moves = written->capped_moves;
+    run->result.digest = bale_digest_of(written);
+    run->result.plan.file_size = run->conductor.file_size;
+    bale_h5 h5;
+    if (bale_h5_open(&h5, run->conductor.path) == BALE_OK)
+        bale_read_ledgers(&h5, &run->job.binding.layout, written->frames - 1, 1, run->ledgers);
+    return bale_h5_close(&h5);
 }
 
-static bale_status run_frames(run_state *run)
-{
-    uint64_t *ledger = run->swarm->ledger;
-    for (int64_t index = 0; index < run->job.plan.frames; index++) {
-        const bale_frame frame = frame_at(&run->job.plan, index);
-        memset(ledger, 0, run->swarm->binding.layout.words * sizeof *ledger);
-        BALE_TRY(announce(run, &frame, false));
-        BALE_TRY(sweep_through(run, index, 1, ledger));
-        BALE_TRY(end_frame(run, frame, ledger));
-    }
-    return BALE_OK;
-}
-
-static bale_status run_batches(run_state *run)
-{
-    const bale_plan *plan = &run->job.plan;
-    const size_t words = run->swarm->binding.layout.words;
-    const int64_t at_once = (int64_t)run->swarm->binding.frames_per_sweep;
-    run->totals = calloc(words ? (size_t)plan->frames : 1, BALE_MAX(words, 1) * sizeof *run->totals);
-    if (!run->totals)
-        return bale_out_of_memory();
-    for (size_t first = 0; first < (size_t)plan->turtles; first += run->swarm->size) {
-        bale_swarm_restart(run->swarm, first);
-        for (int64_t index = 0; index < plan->frames; index += at_once)
-            BALE_TRY(sweep_through(run, index, BALE_MIN(at_once, plan->frames - index),
-                                   run->totals + (size_t)index * words));
-    }
-    for (int64_t index = 0; index < plan->frames; index++) {
-        const bale_frame frame = frame_at(plan, index);
-        BALE_TRY(announce(run, &frame, false));
-        BALE_TRY(end_frame(run, frame, run->totals + (size_t)index * words));
-    }
-    return BALE_OK;
-}
-
-static bale_status connect_sinks(run_state *run)
+/* The statistics of earlier frames matter only to a team's digest. */
+static bale_status tell_statistics(run_state *run)
 {
     const bale_run_options *options = run->job.options;
-    const bale_binding *binding = &run->swarm->binding;
-    bale_recorder *recorder = &run->job.recorder;
-    recorder->sink = (bale_sink){.context = run, .take = take};
-    recorder->buffers = bale_allocate_aligned(bale_recorder_size(recorder, binding), 1);
-    if (!recorder->buffers)
-        return bale_out_of_memory();
-    if (options->output || options->digest) {
-        BALE_TRY(bale_checksums_create(&run->checksums, &run->job.plan, binding->first_id));
-        run->sinks[run->sink_count++] = bale_checksums_sink(&run->checksums);
+    const bale_ledger_layout *layout = &run->job.binding.layout;
+    bale_clerk clerk;
+    bale_frame frame = {0};
+    const bale_status status = bale_clerk_prepare(&clerk, layout);
+    for (int64_t i = 0; status == BALE_OK && i < run->ledger_count; i++) {
+        frame = bale_frame_with(&clerk, bale_frame_at(&run->job.plan, run->job.plan.frames - run->ledger_count + i),
+                                run->ledgers + (size_t)i * layout->words);
+        run->result.digest += options->digest && !options->output ? bale_hash_statistics(&frame) : 0;
     }
-    if (options->output) {
-        BALE_TRY(bale_swarm_file_create(options, binding, &run->checksums, &run->file));
-        run->sinks[run->sink_count++] = bale_swarm_file_sink(run->file);
-    }
-    if (options->sink)
-        run->sinks[run->sink_count++] = *options->sink;
-    return BALE_OK;
+    if (status == BALE_OK && options->conclude)
+        options->conclude(options->context, frame.statistics, frame.statistic_count);
+    bale_clerk_free(&clerk);
+    return status;
 }
 
-static bale_status run_all(run_state *run, const bale_model *model, const bale_run_options *options)
+static bale_status conclude(void *context, const bale_file_info *written)
+{
+    run_state *run = context;
+    const bale_conductor *conductor = &run->conductor;
+    const bale_ledger_layout *layout = &run->job.binding.layout;
+    BALE_TRY(bale_pool(conductor, &run->sums, sizeof run->sums, add_sums, NULL));
+    run->job.plan = run->result.plan;
+    run->result.digest = run->sums.digest;
+    BALE_TRY(written ? read_outcome(run, written) : BALE_OK);
+    run->result.was_finished = conductor->state.is_finished;
+    run->result.turtle_steps = run->sums.turtle_steps;
+    run->result.not_finite = run->sums.faults.poses_not_finite;
+    run->result.capped_moves = run->sums.faults.capped_moves;
+    BALE_TRY(bale_pool(conductor, run->ledgers, (size_t)run->ledger_count * layout->words * sizeof *run->ledgers,
+                       add_ledgers, layout));
+    BALE_TRY(
+        bale_spread(conductor, &run->result.turtle_steps, sizeof run->result - offsetof(bale_result, turtle_steps)));
+    BALE_TRY(bale_spread(conductor, &run->result.plan.file_size, sizeof run->result.plan.file_size));
+    if (bale_is_first(conductor))
+        bale_warn_of_faults(&run->job, &run->sums.faults);
+    return tell_statistics(run);
+}
+
+static bale_status plan(run_state *run, const bale_model *model, const bale_run_options *options)
 {
     BALE_TRY(bale_job_plan(&run->job, model, options));
-    BALE_TRY(bale_job_check_room(&run->job));
-    BALE_TRY(bale_swarm_allocate(&run->job.binding, &run->swarm));
-    BALE_TRY(connect_sinks(run));
-    BALE_TRY(options->no_frames ? run_batches(run) : run_frames(run));
-    run->faults.capped_moves = bale_swarm_capped_moves(run->swarm);
-    bale_warn_of_faults(&run->job, &run->faults);
-    return BALE_OK;
+    run->result.plan = run->job.plan;
+    const size_t words = run->job.binding.layout.words;
+    run->ledger_count =
+        run->conductor.team && options->digest && !options->output && words > 0 ? run->job.plan.frames : 1;
+    run->ledgers = calloc((size_t)run->ledger_count, BALE_MAX(words, 1) * sizeof *run->ledgers);
+    return run->ledgers ? bale_describe_swarm(&run->job, &run->info) : bale_out_of_memory();
+}
+
+bale_status bale_run_in_team(bale_team *team, const bale_model *model, const bale_run_options *options,
+                             bale_result *result)
+{
+    run_state run = {
+        .conductor = {team, &options->job, options->output, options->force, options->context, .warn = options->warn}};
+    bale_status status = plan(&run, model, options);
+    status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});
+    if (status == BALE_OK && result)
+        *result = run.result;
+    free(run.ledgers);
+    bale_file_free_info(run.info);
+    bale_job_free(&run.job);
+    return status;
 }
 
 bale_status bale_run(const bale_model *model, const bale_run_options *options, bale_result *result)
 {
-    if (!model || !options)
-        return bale_null_argument();
-    run_state run = {0};
-    bale_status status = run_all(&run, model, options);
-    status = bale_swarm_file_finish(run.file, status);
-    if (status == BALE_OK && result)
-        *result = (bale_result){.plan = run.job.plan,
-                                .turtle_steps = run.turtle_steps,
-                                .not_finite = run.faults.poses_not_finite,
-                                .capped_moves = run.faults.capped_moves,
-                                .digest = run.checksums.digest};
-    free(run.totals);
-    bale_checksums_free(&run.checksums);
-    free(run.job.recorder.buffers);
-    bale_swarm_free(run.swarm);
-    bale_job_free(&run.job);
-    return status;
+    return model && options ? bale_run_in_team(NULL, model, options, result) : bale_null_argument();
 }

@@ -106,8 +106,9 @@ static void warn_of_earlier_run(const bale_job *job, const bale_file_info *earli
     if (earlier->frames < earlier->planned_frames)
         warn(job, path, "its run did not finish; this starts from frame %" PRId64 " of %" PRId64, earlier->frames,
              earlier->planned_frames);
-    if (earlier->kept < earlier->turtles)
-        warn(job, path, "it holds only %" PRId64 " of its run's %" PRId64 " turtles", earlier->kept, earlier->turtles);
+    if (earlier->kept < earlier->all_turtles)
+        warn(job, path, "it holds only %" PRId64 " of its run's %" PRId64 " turtles", earlier->kept,
+             earlier->all_turtles);
     warn_of_lacking_fields(job);
     if (earlier->seed == job->plan.seed && draws(job->syntax))
         warn(job, path, "its run also had seed %" PRIu64 ", so the same random numbers come again; give another --seed",
@@ -116,7 +117,7 @@ static void warn_of_earlier_run(const bale_job *job, const bale_file_info *earli
 
 void bale_warn_of_plan(const bale_job *job)
 {
-    warn_if_inexact(job, BALE_WORD_ID, job->binding.first_id + (uint64_t)job->plan.turtles - 1);
+    warn_if_inexact(job, BALE_WORD_ID, job->binding.first_id + (uint64_t)job->plan.all_turtles - 1);
     warn_if_inexact(job, BALE_WORD_STEP, (uint64_t)job->plan.steps);
     if (job->init.earlier)
         warn_of_earlier_run(job, job->init.earlier);
@@ -143,15 +144,26 @@ void bale_note_last_sweep(bale_faults *faults, const bale_swarm *swarm, const ba
 {
     faults->poses_not_finite += sweep->poses_not_finite;
     faults->vars_not_finite += sweep->vars_not_finite;
-    for (const bale_symbol *var = swarm->binding.syntax->symbols; sweep->vars_not_finite && !faults->var; var++)
-        if (var->kind == BALE_DO_VAR && !is_finite_everywhere(swarm, var))
-            faults->var = var->name;
+    const bale_symbol *symbols = swarm->binding.syntax->symbols;
+    for (size_t i = 0; sweep->vars_not_finite && !faults->var; i++)
+        if (symbols[i].kind == BALE_DO_VAR && !is_finite_everywhere(swarm, &symbols[i]))
+            faults->var = i + 1;
 }
 
 void bale_note_frame(bale_faults *faults, const bale_frame *frame)
 {
     for (size_t i = 0; i < frame->statistic_count; i++)
         faults->left_out[i] = BALE_MAX(faults->left_out[i], frame->statistics[i].not_finite);
+}
+
+void bale_add_faults(bale_faults *faults, const bale_faults *other)
+{
+    faults->poses_not_finite += other->poses_not_finite;
+    faults->vars_not_finite += other->vars_not_finite;
+    faults->capped_moves += other->capped_moves;
+    faults->var = BALE_MAX(faults->var, other->var);
+    for (size_t i = 0; i < BALE_COUNT_OF(faults->left_out); i++)
+        faults->left_out[i] = BALE_MAX(faults->left_out[i], other->left_out[i]);
 }
 
 void bale_warn_of_faults(const bale_job *job, const bale_faults *faults)
@@ -163,7 +175,7 @@ void bale_warn_of_faults(const bale_job *job, const bale_faults *faults)
         warn(job, model, ENDED "a position or a frame" NOT_FINITE, faults->poses_not_finite, job->plan.turtles);
     if (faults->vars_not_finite)
         warn(job, model, ENDED "a var, such as '%.80s'," NOT_FINITE, faults->vars_not_finite, job->plan.turtles,
-             faults->var);
+             job->syntax->symbols[faults->var - 1].name);
     for (uint32_t i = 0; i < job->syntax->statistic_count; i++)
         if (faults->left_out[i])
             warn_at(job, job->syntax->statistics[i].at,

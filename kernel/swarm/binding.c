@@ -133,6 +133,7 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
                                  binding->precision));
     BALE_TRY(bind_parameters(binding, options));
     BALE_TRY(bind_settings(binding, options));
+    binding->end_turtle = (size_t)binding->turtles;
     BALE_TRY(bale_bind_accounts(binding));
     return bale_bind_shapes(binding);
 }

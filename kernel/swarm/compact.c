@@ -50,3 +50,13 @@ void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run
         block->round = next_round(swarm, block, (size_t)stopped * block->round / (size_t)steps_run);
     block->live -= stopped;
 }
+
+void bale_swarm_revive(const bale_swarm *swarm)
+{
+    for (size_t i = 0; i < swarm->size; i++)
+        swarm->ids[i] = swarm->binding.first_id + swarm->first + i;
+    for (size_t first = 0; swarm->blocks && first < swarm->size; first += swarm->binding.block_size) {
+        bale_block_begin(swarm, first, BALE_MIN(swarm->size - first, swarm->binding.block_size));
+        bale_block_compact(swarm, first, 0);
+    }
+}

@@ -27,6 +27,7 @@ typedef struct {
     size_t held, block_size, frames_per_sweep; /* from bale_divide_swarm */
     bool keeps_wraps;
     int64_t turtles, steps, every;
+    size_t first_turtle, end_turtle; /* those that are run, which may be one shard of them */
     double timestep;
     uint64_t seed, first_id;
     bale_precision precision;

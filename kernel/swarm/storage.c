@@ -3,7 +3,6 @@
 
 #include "base/host.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +42,7 @@ void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches)
     const size_t threads = (size_t)binding->threads;
     const size_t tile = bale_tile_lanes(bale_storage_of(binding));
     const bool stops = binding->syntax->stops;
-    binding->held = (size_t)binding->turtles;
+    binding->held = BALE_MAX(binding->end_turtle - binding->first_turtle, 1);
     binding->frames_per_sweep = 1;
     if (in_batches) {
         const size_t fitting = LEDGER_BUDGET / (2 * sizeof(uint64_t) * BALE_MAX(binding->layout.words, 1));
@@ -142,7 +141,7 @@ static bale_status allocate_state(bale_swarm *swarm)
     const double needed = bale_swarm_memory(binding);
     const double available = needed > UNCHECKED_BYTES ? bale_free_memory() : needed;
     if (needed > available)
-        return bale_fail(BALE_EMEMORY, "%" PRId64 " turtles need %s of memory, but only %s is free", binding->turtles,
+        return bale_fail(BALE_EMEMORY, "%zu turtles need %s of memory, but only %s is free", binding->held,
                          bale_bytes_text(needed).text, bale_bytes_text(available).text);
 
     swarm->workers = bale_allocate_aligned((size_t)binding->threads, sizeof *swarm->workers);
@@ -161,8 +160,8 @@ static bale_status allocate_state(bale_swarm *swarm)
     swarm->bin_sums = calloc(binding->layout.bins + 1, sizeof *swarm->bin_sums);
     if (!swarm->columns || !swarm->ids || !swarm->memory || !swarm->ledger || !swarm->statistics || !swarm->bin_sums ||
         (binding->syntax->stops && (!swarm->places || !swarm->blocks)))
-        return bale_fail(BALE_EMEMORY, "cannot allocate %s of memory for %" PRId64 " turtles",
-                         bale_bytes_text(needed).text, binding->turtles);
+        return bale_fail(BALE_EMEMORY, "cannot allocate %s of memory for %zu turtles", bale_bytes_text(needed).text,
+                         binding->held);
 
     swarm->lasting = swarm->ledger + binding->layout.words;
     size_t placed = 0;
@@ -171,7 +170,7 @@ static bale_status allocate_state(bale_swarm *swarm)
             swarm->columns[column] = swarm->memory + placed++ * column_lines(binding) * BALE_CACHE_LINE;
     for (int i = 0; i < binding->threads; i++)
         BALE_TRY(prepare_worker(binding, &swarm->workers[i]));
-    bale_swarm_restart(swarm, 0);
+    bale_swarm_restart(swarm, binding->first_turtle);
     return BALE_OK;
 }
 
@@ -196,9 +195,18 @@ void bale_swarm_restart(bale_swarm *swarm, size_t first)
 {
     const bale_binding *binding = &swarm->binding;
     swarm->first = first;
-    swarm->size = BALE_MIN(binding->held, (size_t)binding->turtles - first);
+    swarm->size = BALE_MIN(binding->held, binding->end_turtle - first);
     swarm->step = BALE_UNBORN;
     memset(swarm->lasting, 0, binding->layout.words * sizeof *swarm->lasting);
+}
+
+void bale_swarm_dissolve(bale_swarm *swarm, bale_binding *binding)
+{
+    if (!swarm)
+        return;
+    *binding = swarm->binding;
+    swarm->binding = (bale_binding){.syntax = binding->syntax, .threads = binding->threads};
+    bale_swarm_free(swarm);
 }
 
 void bale_swarm_free(bale_swarm *swarm)

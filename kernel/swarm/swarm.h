@@ -54,6 +54,9 @@ double bale_swarm_memory(const bale_binding *binding);
 /* Allocates a swarm whose step 0 is still to be run. The binding's arrays move into it. */
 bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **result);
 
+/* Frees it, but gives the binding back. Accepts NULL. */
+void bale_swarm_dissolve(bale_swarm *swarm, bale_binding *binding);
+
 /* Forgets its turtles, and makes it the batch that starts with that one. */
 void bale_swarm_restart(bale_swarm *swarm, size_t first);
 

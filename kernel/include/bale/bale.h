@@ -1,4 +1,4 @@
-/** bale: batch geometry for millions of independent turtles. This header includes the whole API. */
+/** bale: batch geometry for millions of independent turtles. This header includes the whole API but for MPI. */
 #ifndef BALE_BALE_H
 #define BALE_BALE_H
 
@@ -9,6 +9,7 @@
 #include <bale/fractal_run.h>
 #include <bale/frames.h>
 #include <bale/grammar.h>
+#include <bale/job.h>
 #include <bale/model.h>
 #include <bale/planes.h>
 #include <bale/run.h>

@@ -15,8 +15,11 @@ typedef struct bale_file_info {
     char *statistics; /**< the same */
     char *digest;     /**< of what has been committed, as 16 hexadecimal digits */
     bale_precision precision;
-    bool is_fractal, complete;
-    int64_t parts;
+    char *shards; /**< of a merged file, a line for each that it needs: a digest, and the path from its folder */
+    bool is_fractal, complete, compressed;
+    int64_t shard, shard_count; /**< 0 and 1 for a whole run, merged or not */
+    int64_t merged_shards;      /**< the lines of `shards` */
+    int64_t parts, asked_parts;
     uint64_t seed;
     bale_parameter *parameters;
     size_t parameter_count;
@@ -24,19 +27,37 @@ typedef struct bale_file_info {
     int64_t turtles, steps, every;
     int64_t kept;                   /**< 0 if the file has only statistics */
     int64_t frames, planned_frames; /**< these differ if the run did not finish */
-    uint64_t first_id;
+    int64_t all_turtles, all_kept;  /**< in all the shards */
+    uint64_t first_id, not_finite, capped_moves;
     double timestep;
     /* Of a fractal. */
     char *dialect, *method, *entry, *view_text; /**< the last two may be empty */
-    int64_t depth, first_segment, segments, all_segments, polygons, points;
-    double angle;
+    int64_t depth, first_segment, segments, all_segments, lines, polygons, points, deepest;
+    int64_t range[2]; /**< that was asked for, or -1 twice */
+    double angle, length, end[3], bounds[6];
 } bale_file_info;
 
-/** The caller frees *info. */
+/** The caller frees *info. It fails if a merged file lacks a shard, as do all the calls below. */
 BALE_API bale_status bale_file_read_info(const char *path, bale_file_info **info);
 
 /** Accepts NULL. */
 BALE_API void bale_file_free_info(bale_file_info *info);
+
+/** Reads all of a finished file, or of its shards, and checks it against its checksums. digest may be NULL. */
+BALE_API bale_status bale_file_verify(const char *path, uint64_t *digest);
+
+/** All zeros are the defaults. */
+typedef struct bale_merge_options {
+    bool force;    /**< whether an existing file may be replaced */
+    bool copy;     /**< copy the data, so that the file stands alone; the one shard may then be any whole file */
+    bool compress; /**< the copy */
+    void *context; /**< passed to the next, which may be NULL */
+    void (*warn)(void *context, const char *warning);
+} bale_merge_options;
+
+/** Makes one file over all the shards of a run, in any order. options may be NULL. */
+BALE_API bale_status bale_file_merge(const char *const *shards, size_t count, const char *output,
+                                     const bale_merge_options *options);
 
 /** Writes small files that let ParaView 5.11 open `path` without a copy of its data. For a view NAME.hdf of a swarm
  * these are NAME.hdf (the last frame), NAME.hdf.series (all frames) and the folder NAME.hdf.frames. A fractal needs

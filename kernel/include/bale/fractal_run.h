@@ -3,6 +3,7 @@
 #define BALE_FRACTAL_RUN_H
 
 #include <bale/fractal.h>
+#include <bale/job.h>
 
 /** Start from bale_fractal_run_defaults(): later versions may add members. */
 typedef struct bale_fractal_run_options {
@@ -16,6 +17,7 @@ typedef struct bale_fractal_run_options {
     void *context;      /**< passed to the next two, which may be NULL and run on the calling thread */
     void (*warn)(void *context, const char *warning);
     void (*progress)(void *context, double segments_done, double segments_planned);
+    bale_job_options job;
 } bale_fractal_run_options;
 
 /** Sizes are in bytes. */
@@ -25,10 +27,12 @@ typedef struct bale_fractal_cost {
 } bale_fractal_cost;
 
 typedef struct bale_fractal_result {
-    bale_fractal_plan plan; /**< a line that is cut between parts counts in each */
+    bale_fractal_plan plan;  /**< with the counts of the shard; a line that is cut between parts counts in each */
+    uint64_t segments_drawn; /**< in this call */
     bale_fractal_cost cost;
-    double bounds[6]; /**< of the points as drawn; NaN if there are none */
-    uint64_t digest;  /**< 0 unless a file was written or the digest was asked for */
+    double bounds[6];  /**< of the points as drawn; NaN if there are none */
+    uint64_t digest;   /**< 0 unless a file was written or the digest was asked for */
+    bool was_finished; /**< by an earlier run, which left nothing to resume */
 } bale_fractal_result;
 
 BALE_API bale_fractal_run_options bale_fractal_run_defaults(void);

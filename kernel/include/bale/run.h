@@ -2,6 +2,7 @@
 #ifndef BALE_RUN_H
 #define BALE_RUN_H
 
+#include <bale/job.h>
 #include <bale/sink.h>
 #include <bale/swarm.h>
 
@@ -23,6 +24,10 @@ typedef struct bale_run_options {
     void *context;         /**< passed to the next two, which may be NULL and run on the calling thread */
     void (*warn)(void *context, const char *warning);
     void (*progress)(void *context, double turtle_steps_done, double turtle_steps_planned);
+    /** Likewise. It is given the last frame's statistics at the end, of all ranks and even if nothing was left to do.
+     */
+    void (*conclude)(void *context, const bale_statistic *statistics, size_t count);
+    bale_job_options job;
 } bale_run_options;
 
 typedef struct bale_field {
@@ -33,6 +38,7 @@ typedef struct bale_field {
 /** What a run will do. Sizes are in bytes, and are double because a plan may ask for more than 2^64. */
 typedef struct bale_plan {
     int64_t turtles, steps, every, frames, kept, parts;
+    int64_t first_turtle, all_turtles, all_kept; /**< where a shard's turtles lie in the whole run */
     double timestep;
     uint64_t seed;
     bale_precision precision;
@@ -46,10 +52,11 @@ typedef struct bale_plan {
 
 typedef struct bale_result {
     bale_plan plan;
-    uint64_t turtle_steps; /**< of live turtles */
+    uint64_t turtle_steps; /**< of live turtles, in this call */
     uint64_t not_finite;   /**< turtles that end with a position or a frame that is NaN or infinite */
     uint64_t capped_moves; /**< that were cut short because they hit walls too often */
     uint64_t digest;       /**< of the stored numbers; 0 unless a file was written or the digest was asked for */
+    bool was_finished;     /**< by an earlier run, which left nothing to resume */
 } bale_result;
 
 BALE_API bale_run_options bale_run_defaults(void);

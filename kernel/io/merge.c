@@ -1,0 +1,109 @@
+#include "io/merge.h"
+
+#include "base/memory.h"
+#include "base/paths.h"
+#include "io/provenance.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+enum { USUAL_OPEN_FILES = 1024, READERS_OWN_FILES = 32 };
+
+bool bale_has_too_many_shards(const char *path, size_t count)
+{
+    struct rlimit limit;
+    const size_t most =
+        getrlimit(RLIMIT_NOFILE, &limit) == 0 ? BALE_MIN(limit.rlim_cur, USUAL_OPEN_FILES) : USUAL_OPEN_FILES;
+    if (count + READERS_OWN_FILES <= most)
+        return false;
+    bale_set_message("%s: warning: a reader keeps all %zu shards open, and with a limit of %zu open files it would "
+                     "read some as NaN; "
+                     "raise its limit with  ulimit -n %zu,  or make one file with  bale merge --copy",
+                     path, count, most, count + USUAL_OPEN_FILES);
+    return true;
+}
+
+bale_status bale_merge_into(bale_output *output, const bale_shards *shards)
+{
+    bale_file_info whole = *shards->of->info;
+    whole.shards = shards->list;
+    whole.shard_count = 1;
+    return bale_output_close(output,
+                             (whole.is_fractal ? bale_merge_fractal : bale_merge_swarm)(output, shards, &whole));
+}
+
+static bale_status merge_paths(bale_output *output, const char *const *paths, size_t count)
+{
+    bale_shards shards;
+    bale_status status = bale_shards_gather(&shards, paths, count, output->path, NULL);
+    if (status == BALE_OK)
+        status = bale_merge_into(output, &shards);
+    bale_shards_free(&shards);
+    return status;
+}
+
+static bale_status is_whole(const char *path, bool *whole)
+{
+    bale_file_info *info = NULL;
+    BALE_TRY(bale_read_provenance(path, &info));
+    *whole = info->shard_count == 1;
+    bale_file_free_info(info);
+    return BALE_OK;
+}
+
+/* Shards are copied through a merged file that is never given a name. */
+static bale_status copy_paths(bale_output *output, const char *const *paths, size_t count, bool compress)
+{
+    bool whole = false;
+    BALE_TRY(count == 1 ? is_whole(*paths, &whole) : BALE_OK);
+    if (whole)
+        return bale_copy_into(output, *paths, compress);
+    char *name = bale_beside(output->path, ".merged");
+    if (!name)
+        return bale_out_of_memory();
+    bale_output merged = {name, *paths, .force = true};
+    bale_status status = bale_output_claim(&merged);
+    if (status == BALE_OK)
+        status = merge_paths(&merged, paths, count);
+    if (status == BALE_OK)
+        status = bale_copy_into(output, merged.partial.path, compress);
+    bale_output_end(&merged, BALE_STOPPED);
+    free(name);
+    return status;
+}
+
+static bale_status check_output(const char *output, const char *const *paths, size_t count)
+{
+    char *partial = bale_beside(output, ".partial.vtkhdf");
+    bale_status status = partial ? BALE_OK : bale_out_of_memory();
+    for (size_t i = 0; i < count && status == BALE_OK; i++) {
+        status = paths[i] ? bale_check_target(output, paths[i], true) : bale_null_argument();
+        if (status == BALE_OK)
+            status = bale_check_target(partial, paths[i], true);
+    }
+    free(partial);
+    return status;
+}
+
+bale_status bale_file_merge(const char *const *shards, size_t count, const char *output,
+                            const bale_merge_options *options)
+{
+    if (!shards || !output)
+        return bale_null_argument();
+    const bale_merge_options given = options ? *options : (bale_merge_options){0};
+    if (count == 0)
+        return bale_fail(BALE_EARGUMENT, "there are no shards to merge");
+    if (given.compress && !given.copy)
+        return bale_fail(BALE_EARGUMENT, "a merged file holds no data to compress, unless --copy is given");
+    BALE_TRY(check_output(output, shards, count));
+    bale_output file = {output, *shards, .force = given.force,
+                        .packing_threads = given.compress ? omp_get_max_threads() : 0};
+    bale_status status = bale_output_claim(&file);
+    if (status == BALE_OK)
+        status = given.copy ? copy_paths(&file, shards, count, given.compress) : merge_paths(&file, shards, count);
+    BALE_TRY(bale_output_end(&file, status));
+    if (!given.copy && given.warn && bale_has_too_many_shards(output, count))
+        given.warn(given.context, bale_message());
+    return BALE_OK;
+}

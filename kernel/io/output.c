@@ -1,0 +1,222 @@
+#include "io/output.h"
+
+#include "base/memory.h"
+#include "base/paths.h"
+#include "io/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { COPY_BYTES = 1 << 16 };
+
+typedef struct {
+    uint64_t settings_size, notes_size, shard_count, force, has_file;
+} header;
+
+typedef struct {
+    bale_output *output;
+    bale_carrier *carry; /* NULL before the file is begun */
+    void *context;
+} saving;
+
+static void carry_record(bale_archive *archive, bale_output *output, bale_extent record)
+{
+    char bytes[COPY_BYTES];
+    for (uint64_t at = record.first; at < record.end && archive->status == BALE_OK; at += sizeof bytes) {
+        const size_t count = BALE_MIN(record.end - at, sizeof bytes);
+        const int error = bale_is_loading(archive) ? 0 : bale_read_at(output->partial.descriptor, at, bytes, count);
+        if (error)
+            archive->status = bale_write_failure(output->partial.path, error);
+        bale_carry(archive, bytes, count);
+        if (bale_is_loading(archive) && archive->status == BALE_OK)
+            archive->status = bale_partial_write(&output->partial, at, bytes, count);
+    }
+}
+
+static bale_status add_record(bale_store *store, bale_extent record)
+{
+    BALE_APPEND(store->records, store->record_count, record);
+    return BALE_OK;
+}
+
+static void carry_records(bale_archive *archive, bale_output *output)
+{
+    bale_store *store = &output->store;
+    size_t count = store->record_count;
+    BALE_CARRY(archive, count);
+    for (size_t i = 0; i < count && archive->status == BALE_OK; i++) {
+        bale_extent record = bale_is_loading(archive) ? (bale_extent){0} : store->records[i];
+        BALE_CARRY(archive, record);
+        if (bale_is_loading(archive) && bale_archive_require(archive, record.end <= store->end))
+            archive->status = add_record(store, record);
+        carry_record(archive, output, record);
+    }
+}
+
+static void save_all(bale_archive *archive, void *context)
+{
+    const saving *s = context;
+    bale_output *output = s->output;
+    header head = {strlen(output->settings) + 1, output->notes_size, output->shard_count, output->force,
+                   s->carry != NULL};
+    BALE_CARRY(archive, head);
+    bale_carry(archive, (char *)output->settings, head.settings_size);
+    bale_carry(archive, output->notes, head.notes_size);
+    if (!s->carry)
+        return;
+    BALE_CARRY(archive, output->store.end);
+    carry_records(archive, output);
+    s->carry(archive, s->context);
+}
+
+static bale_status load_header(bale_output *output)
+{
+    bale_archive *saved = &output->saved;
+    if (access(output->checkpoint, F_OK) != 0)
+        return output->force ? BALE_OK
+                             : bale_fail(BALE_EFILE, "%s has no checkpoint to go on from; --force replaces it",
+                                         output->partial.path);
+    BALE_TRY(bale_archive_open(saved, output->checkpoint));
+    header head = {0};
+    BALE_CARRY(saved, head);
+    const char *settings = bale_archive_take(saved, head.settings_size);
+    output->saved_notes = bale_archive_take(saved, head.notes_size);
+    if (!bale_archive_require(saved, settings && head.settings_size > 0 && !settings[head.settings_size - 1] &&
+                                         head.shard_count <= BALE_MAX_SHARDS))
+        return saved->status;
+    if (!bale_settings_agree(settings, output->settings))
+        return bale_fail(BALE_EFILE, "cannot resume %s: %s; --force in place of --resume starts afresh",
+                         output->partial.path, bale_message());
+    output->saved_notes_size = head.notes_size;
+    output->shard_count = head.shard_count;
+    output->force |= head.force != 0;
+    output->has_file = head.has_file;
+    output->is_continued = output->is_ours = output->is_worth_keeping = true;
+    return BALE_OK;
+}
+
+static bale_status compare_finished(const bale_output *output)
+{
+    bale_file_info *info = NULL;
+    BALE_TRY(bale_file_read_info(output->path, &info));
+    char *settings = bale_settings_of(info, bale_share_in(info));
+    bale_status status = settings ? BALE_OK : bale_out_of_memory();
+    if (settings && !bale_settings_agree(settings, output->settings))
+        status = bale_fail(BALE_EFILE, "%s is from another run: %s", output->path, bale_message());
+    else if (settings && !info->complete)
+        status = bale_fail(BALE_EFILE, "%s is from a run that did not finish", output->path);
+    free(settings);
+    bale_file_free_info(info);
+    return status;
+}
+
+bale_status bale_output_claim(bale_output *output)
+{
+    output->partial.descriptor = -1;
+    BALE_TRY(bale_check_target(output->path, output->input, output->force || output->resume));
+    output->checkpoint = bale_beside(output->path, ".partial.checkpoint");
+    if (!output->checkpoint)
+        return bale_out_of_memory();
+    BALE_TRY(bale_partial_open(&output->partial, output->path, output->input, output->force || output->resume));
+    output->store.descriptor = output->partial.descriptor;
+    if (!output->resume)
+        return BALE_OK;
+    if (bale_partial_size(&output->partial) > 0) {
+        BALE_TRY(load_header(output));
+        return bale_check_target(output->path, output->input, output->force);
+    }
+    if (access(output->path, F_OK) != 0)
+        return BALE_OK;
+    const bale_status status = compare_finished(output);
+    output->is_finished = status == BALE_OK;
+    return output->is_finished || output->force ? BALE_OK
+                                                : bale_fail(status, "%s; --force replaces it", bale_message());
+}
+
+bale_status bale_output_save_notes(bale_output *output)
+{
+    static const char placeholder[] = "bale has not begun this file\n"; /* shorter than HDF5's superblock */
+    if (output->settings)
+        BALE_TRY(bale_archive_save(output->checkpoint, save_all, &(saving){.output = output}));
+    output->is_ours = true;
+    BALE_TRY(bale_partial_write(&output->partial, 0, placeholder, strlen(placeholder)));
+    return bale_partial_resize(&output->partial, strlen(placeholder));
+}
+
+static bale_status restore(bale_output *output)
+{
+    bale_store *store = &output->store;
+    BALE_CARRY(&output->saved, store->end);
+    if (store->end > bale_partial_size(&output->partial))
+        return bale_fail(BALE_EFILE,
+                         "%s has been cut short since its checkpoint; --force in place of --resume starts afresh",
+                         output->partial.path);
+    carry_records(&output->saved, output);
+    BALE_TRY(output->saved.status);
+    store->size = store->end;
+    return bale_partial_resize(&output->partial, store->size);
+}
+
+bale_status bale_output_begin(bale_output *output, uint64_t bytes)
+{
+    /* Before an earlier run's partial file is harmed; and again after, since resizing gives the space back. */
+    BALE_TRY(bale_partial_reserve(&output->partial, 0, bytes));
+    BALE_TRY(output->has_file ? restore(output) : bale_output_save_notes(output));
+    BALE_TRY(bale_partial_reserve(&output->partial, 0, bytes));
+    output->is_open = true;
+    return bale_h5_write_to(&output->h5, output->partial.path, &output->store);
+}
+
+bale_status bale_output_reserve(bale_output *output, uint64_t more)
+{
+    return bale_partial_reserve(&output->partial, BALE_MAX(output->store.size, output->store.end), more);
+}
+
+bale_status bale_output_checkpoint(bale_output *output, bale_carrier *carry, void *context)
+{
+    BALE_TRY(bale_h5_flush(&output->h5));
+    BALE_TRY(bale_partial_sync(&output->partial));
+    bale_tidy_records(&output->store);
+    BALE_TRY(bale_archive_save(output->checkpoint, save_all, &(saving){output, carry, context}));
+    output->is_worth_keeping = true;
+    return BALE_OK;
+}
+
+bale_status bale_output_close(bale_output *output, bale_status status)
+{
+    if (!output->is_open)
+        return status;
+    output->is_open = false;
+    return bale_h5_close_after(&output->h5, status);
+}
+
+static bale_status publish(bale_output *output)
+{
+    output->is_worth_keeping = output->settings;
+    BALE_TRY(bale_partial_resize(&output->partial, output->store.end));
+    BALE_TRY(bale_partial_sync(&output->partial));
+    BALE_TRY(bale_check_target(output->path, output->input, output->force));
+    if (rename(output->partial.path, output->path) != 0)
+        return bale_write_failure(output->path, errno);
+    bale_sync_folder_of(output->path);
+    return BALE_OK;
+}
+
+bale_status bale_output_end(bale_output *output, bale_status status)
+{
+    status = bale_output_close(output, status);
+    const bool is_locked = output->checkpoint && output->partial.descriptor >= 0;
+    if (is_locked && status == BALE_OK && !output->is_finished)
+        status = publish(output);
+    const bool is_dropped = is_locked && (output->is_finished || (status != BALE_OK && !output->is_worth_keeping));
+    if (is_dropped && (output->is_ours || bale_partial_size(&output->partial) == 0))
+        unlink(output->partial.path);
+    if (is_locked && (status == BALE_OK || (is_dropped && output->is_ours)))
+        bale_archive_remove(output->checkpoint);
+    bale_archive_close(&output->saved);
+    bale_partial_close(&output->partial);
+    free(output->store.records);
+    free(output->checkpoint);
+    return status;
+}

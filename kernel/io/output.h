@@ -1,0 +1,59 @@
+/* An output from its first byte to its final name, with its checkpoint, NAME.partial.checkpoint.
+ *
+ * A checkpoint has the run's settings and notes. Once the file has been begun, it may also have HDF5's records as they
+ * were at a flush, and then what the writer carries. Data that were there at that flush are never written again.
+ *
+ * A partial file that is not empty always has a checkpoint, and one that is empty has nothing to go on from. */
+#ifndef BALE_IO_OUTPUT_H
+#define BALE_IO_OUTPUT_H
+
+#include "io/archive.h"
+#include "io/h5.h"
+#include "io/partial.h"
+
+typedef struct {
+    /* Set by the owner. */
+    const char *path;
+    const char *input;    /* which the output must never replace */
+    const char *settings; /* or NULL, for no checkpoints */
+    bool force, resume;
+    int packing_threads; /* for a writer that has only one itself; or 0 */
+    void *notes;         /* what the run found out before it wrote */
+    size_t notes_size;
+    uint64_t shard_count; /* if the work goes into shards, over which this file will be made */
+
+    bool is_finished;  /* by an earlier run */
+    bool is_continued; /* from a checkpoint, which gave the force, the shard count and the notes that follow */
+    bool has_file;     /* so does that checkpoint */
+    const char *saved_notes;
+    size_t saved_notes_size;
+    bale_archive saved;
+    char *checkpoint;
+    bale_partial partial;
+    bale_store store;
+    bale_h5 h5;
+    bool is_ours, is_open, is_worth_keeping;
+} bale_output;
+
+/* Locks the names, and looks for something to resume. End the output even if this fails. */
+bale_status bale_output_claim(bale_output *output);
+
+/* A checkpoint from before the file is begun. */
+bale_status bale_output_save_notes(bale_output *output);
+
+/* Opens `h5`, with room for so many bytes. If it has been reopened, the writer then loads what it carried from `saved`.
+ */
+bale_status bale_output_begin(bale_output *output, uint64_t bytes);
+
+/* Claims disk space for the file to grow by so much. */
+bale_status bale_output_reserve(bale_output *output, uint64_t more);
+
+/* No thread may be writing. */
+bale_status bale_output_checkpoint(bale_output *output, bale_carrier *carry, void *context);
+
+/* These two return the status that they are given, with its message, or else their own failure. The second gives the
+ * file its name, or removes it if it has failed and is not worth keeping. */
+bale_status bale_output_close(bale_output *output, bale_status status);
+bale_status bale_output_end(bale_output *output, bale_status status);
+
+#endif

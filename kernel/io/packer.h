@@ -1,0 +1,35 @@
+/* Writes a compressed dataset from rows that come from any thread, in any order. The thread that completes a chunk
+ * shuffles and deflates it, and holds HDF5's lock only to store the result. */
+#ifndef BALE_IO_PACKER_H
+#define BALE_IO_PACKER_H
+
+#include "io/output.h"
+
+typedef struct {
+    uint64_t number, filled;
+    char *rows;
+} bale_open_chunk;
+
+typedef struct {
+    bale_output *output;
+    hid_t dataset;
+    int axis; /* of the rows: 0, or 1 after the frames */
+    size_t item_size, row_bytes;
+    uint64_t rows, chunk_rows;
+    /* Leave these zero. */
+    bool is_busy;
+    bale_open_chunk *open;
+    size_t open_count;
+} bale_packer;
+
+/* The only filters that every ParaView has. */
+void bale_h5_compress(bale_h5 *h5, hid_t properties, bale_dims chunk);
+
+/* All the rows of one frame come before any of the next. */
+bale_status bale_pack(bale_packer *packer, hsize_t frame, uint64_t first, size_t count, const void *rows);
+
+/* The chunks that are not yet complete. */
+void bale_packer_carry(bale_archive *archive, bale_packer *packer);
+void bale_packer_free(bale_packer *packer);
+
+#endif

@@ -1,0 +1,11 @@
+/* A fractal's file, read back as the pieces that made it. */
+#ifndef BALE_IO_STORED_FRACTAL_H
+#define BALE_IO_STORED_FRACTAL_H
+
+#include "io/fractal_layout.h"
+
+/* In order, on the calling thread, with at most so many points in a piece. The sink gets every stored field. */
+bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const bale_division *division,
+                                size_t most_rows, const bale_fractal_sink *sink);
+
+#endif

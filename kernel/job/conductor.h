@@ -1,0 +1,75 @@
+/* Takes any kind of work through a run: alone or in a team, afresh or resumed, into one file or into shards.
+ *
+ * A team's shards lie in NAME.partial.shards until all are finished. Their number is that of the team that began them,
+ * and a later team of any size takes them in turns. The first member keeps the checkpoint of the whole, and merges. */
+#ifndef BALE_JOB_CONDUCTOR_H
+#define BALE_JOB_CONDUCTOR_H
+
+#include "base/share.h"
+#include "io/output.h"
+#include "job/team.h"
+
+#include <bale/file.h>
+
+typedef struct {
+    void *context;
+    /* Every member calls these three. The first and the last may meet, and the last is called even if an earlier run
+     * has done all the work. */
+    bale_status (*prepare)(void *context);
+    bale_status (*run_shard)(void *context, bale_share share, bale_output *output /* or NULL */);
+    bale_status (*conclude)(void *context, const bale_file_info *written /* only for the first member; or NULL */);
+} bale_work;
+
+typedef struct {
+    /* Set by the owner. */
+    bale_team *team; /* or NULL */
+    const bale_job_options *options;
+    const char *path; /* or NULL */
+    bool force;
+    void *context;
+    void (*warn)(void *context, const char *warning);
+
+    bale_output top; /* the first member's */
+    /* All members agree on these before they prepare. */
+    struct {
+        bool is_finished, is_continued;
+        uint64_t shard_count; /* 1 unless a team has divided the work */
+    } state;
+    double file_size; /* of what has been written, with its shards */
+    bool is_stopping;
+    double next_checkpoint;
+} bale_conductor;
+
+/* `planned` is how this member has fared so far. If that is well, `info` has the run's settings. */
+bale_status bale_conduct(bale_conductor *conductor, bale_status planned, const bale_file_info *info,
+                         const bale_work *work);
+
+/* The one that the options ask for. */
+bale_status bale_asked_share(const bale_job_options *options, bale_share *share);
+
+static inline bool bale_is_first(const bale_conductor *conductor)
+{
+    return !conductor->team || conductor->team->rank == 0;
+}
+
+/* How often the work should ask whether a pause is due. It is infinite if none ever is. */
+double bale_seconds_between_looks(const bale_conductor *conductor);
+bale_pause bale_pause_of(bale_conductor *conductor);
+
+/* At a pause: makes a checkpoint if there is an output. Returns BALE_STOPPED if the work must not go on. */
+bale_status bale_rest(bale_conductor *conductor, bale_output *output, bale_carrier *carry, void *context);
+
+/* Notes are what all members find out together before they write. They start as zeros, and are pooled with an OR.
+ * The first call fills them from any checkpoint. The second is for each pause, and for when a member has done its
+ * share. */
+bale_status bale_adopt_notes(bale_conductor *conductor, void *notes, size_t size);
+bale_status bale_pool_notes(bale_conductor *conductor, bale_status status);
+
+/* These do nothing without a team. With no pooler, it is an OR. */
+bale_status bale_meet(bale_conductor *conductor, bale_status status);
+bale_status bale_pool(const bale_conductor *conductor, void *bytes, size_t size, bale_pooler *add, const void *context);
+
+/* Gives all the members the first one's bytes. */
+bale_status bale_spread(const bale_conductor *conductor, void *bytes, size_t size);
+
+#endif

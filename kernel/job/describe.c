@@ -1,0 +1,52 @@
+#include "job/describe.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bale_status bale_describe_run(const bale_source *model, bale_backend backend, const bale_job_options *options,
+                              bale_share share, bale_file_info **info)
+{
+    *info = malloc(sizeof **info);
+    if (!*info)
+        return bale_out_of_memory();
+    **info = (bale_file_info){.program_version = strdup(bale_version()),
+                              .engine = strdup(backend == BALE_BACKEND_REFERENCE ? "reference" : "simd"),
+                              .model_name = strdup(model->name),
+                              .model_text = strdup(model->text),
+                              .inputs = strdup(""),
+                              .fields = strdup(""),
+                              .statistics = strdup(""),
+                              .shards = strdup(""),
+                              .compressed = options->compress,
+                              .shard = (int64_t)share.index,
+                              .shard_count = (int64_t)share.count};
+    return BALE_OK;
+}
+
+bale_status bale_describe_parameter(bale_file_info *info, const char *name, const double *value, int width)
+{
+    bale_parameter parameter = {.width = width};
+    memcpy(parameter.value, value, (size_t)width * sizeof *value);
+    size_t place = 0;
+    while (place < info->parameter_count && strcmp(info->parameters[place].name, name) < 0)
+        place++;
+    if (place == info->parameter_count || strcmp(info->parameters[place].name, name) != 0) {
+        BALE_APPEND(info->parameters, info->parameter_count, parameter);
+        memmove(info->parameters + place + 1, info->parameters + place,
+                (info->parameter_count - 1 - place) * sizeof parameter);
+        parameter.name = strdup(name);
+    } else { /* a #define that has been made again */
+        parameter.name = info->parameters[place].name;
+    }
+    info->parameters[place] = parameter;
+    return parameter.name ? BALE_OK : bale_out_of_memory();
+}
+
+void bale_extend_list(char **list, const char *before, const char *name, const char *after)
+{
+    char *shorter = *list;
+    *list = shorter ? bale_format("%s%s%s%s", shorter, before, name, after) : NULL;
+    free(shorter);
+}

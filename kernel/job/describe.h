@@ -1,0 +1,21 @@
+/* What a run's file will say of it, as far as that is the same for every kind of run. */
+#ifndef BALE_JOB_DESCRIBE_H
+#define BALE_JOB_DESCRIBE_H
+
+#include "base/share.h"
+#include "base/source.h"
+
+#include <bale/file.h>
+#include <bale/job.h>
+
+/* A new one, with empty lists. The caller frees *info, even on failure. */
+bale_status bale_describe_run(const bale_source *model, bale_backend backend, const bale_job_options *options,
+                              bale_share share, bale_file_info **info);
+
+/* It keeps them in the order of their names. */
+bale_status bale_describe_parameter(bale_file_info *info, const char *name, const double *value, int width);
+
+/* Adds to a list, which becomes NULL if memory runs out. */
+void bale_extend_list(char **list, const char *before, const char *name, const char *after);
+
+#endif

@@ -1,0 +1,46 @@
+/* What a fractal's run does that its user may not mean. */
+#include "job/fractal_plan.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <string.h>
+
+void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_options *options, const double bounds[6])
+{
+    const bale_fractal_plan *plan = &fractal->plan;
+    const char *name = fractal->rules.system.grammar->source.name;
+    double farthest = 0;
+    for (size_t k = 0; k < 6; k++)
+        farthest = fmax(farthest, fabs(bounds[k]));
+    const double typical = plan->length / fmax((double)plan->all_segments, 1);
+    const bool is_f32 = plan->precision == BALE_F32;
+    const bool coarse =
+        typical > 0 && (farthest * (is_f32 ? FLT_EPSILON : DBL_EPSILON) > typical / 4 || (is_f32 && typical < FLT_MIN));
+    if (plan->points == 0)
+        bale_set_message("%s: warning: at depth %" PRId64 " it draws nothing%s", name, plan->depth,
+                         plan->all_segments ? " in this range" : "; only F and G draw, or F and D in Fractint");
+    else if (isinf(farthest))
+        bale_set_message("%s: warning: some points are too far out for f32, and are infinite; use --precision f64",
+                         name);
+    else if (coarse)
+        bale_set_message("%s: warning: %s is too coarse for segments of length %.3g at %.3g from the origin%s", name,
+                         bale_precision_name(plan->precision), typical, farthest,
+                         is_f32 ? "; use --precision f64" : "");
+    if ((plan->points == 0 || coarse) && options->warn)
+        options->warn(options->context, bale_message());
+}
+
+void bale_warn_of_fields(const bale_fractal *fractal, const bale_fractal_run_options *options)
+{
+    const bale_fractal_plan *plan = &fractal->plan;
+    for (size_t i = 0; options->warn && i < options->field_count; i++) {
+        const char *name = options->fields[i];
+        if ((bale_same_word(name, strlen(name), "radius") && !plan->has_radius) ||
+            (bale_same_word(name, strlen(name), "color") && !plan->has_color) ||
+            (bale_same_word(name, strlen(name), "depth") && plan->deepest == 0)) {
+            bale_set_message("%s: warning: no symbol changes the %s, so it is not stored",
+                             fractal->rules.system.grammar->source.name, name);
+            options->warn(options->context, bale_message());
+        }
+    }
+}

@@ -1,0 +1,124 @@
+/* When the work rests, and how the members of a team keep in step. */
+#include "job/conductor.h"
+
+#include "base/host.h"
+
+#include <math.h>
+#include <string.h>
+
+#define USUAL_SECONDS_BETWEEN_CHECKPOINTS 60.0
+#define LONGEST_SECONDS_BETWEEN_LOOKS 0.5
+#define SHORTEST_SECONDS_BETWEEN_LOOKS 0.005
+
+enum { WORK_PER_CHECKPOINT = 10 }; /* by default, at least so many times as long as the last one took */
+
+double bale_seconds_between_looks(const bale_conductor *conductor)
+{
+    const double asked = conductor->options->checkpoint_seconds;
+    if (!conductor->path && !conductor->team && !conductor->options->should_stop)
+        return INFINITY;
+    return asked > 0 ? fmax(fmin(asked, LONGEST_SECONDS_BETWEEN_LOOKS), SHORTEST_SECONDS_BETWEEN_LOOKS)
+                     : LONGEST_SECONDS_BETWEEN_LOOKS;
+}
+
+static void set_timer(bale_conductor *conductor, double last_one_began)
+{
+    const double asked = conductor->options->checkpoint_seconds;
+    const double now = bale_now();
+    conductor->next_checkpoint =
+        now +
+        (asked > 0 ? asked : fmax(USUAL_SECONDS_BETWEEN_CHECKPOINTS, WORK_PER_CHECKPOINT * (now - last_one_began)));
+}
+
+static bool must_stop(void *context)
+{
+    bale_conductor *conductor = context;
+    bale_team *team = conductor->team;
+    if (!conductor->is_stopping && conductor->options->should_stop &&
+        conductor->options->should_stop(conductor->context)) {
+        conductor->is_stopping = true;
+        if (team)
+            team->raise_alarm(team);
+    }
+    conductor->is_stopping |= team && team->is_alarmed(team);
+    return conductor->is_stopping;
+}
+
+static bool is_due(void *context)
+{
+    bale_conductor *conductor = context;
+    if (conductor->next_checkpoint == 0)
+        set_timer(conductor, bale_now());
+    return must_stop(conductor) || (conductor->path && bale_now() >= conductor->next_checkpoint);
+}
+
+bale_pause bale_pause_of(bale_conductor *conductor) { return (bale_pause){is_due, must_stop, conductor}; }
+
+bale_status bale_rest(bale_conductor *conductor, bale_output *output, bale_carrier *carry, void *context)
+{
+    const double began = bale_now();
+    if (output)
+        BALE_TRY(bale_output_checkpoint(output, carry, context));
+    set_timer(conductor, began);
+    return bale_check_stop(bale_pause_of(conductor));
+}
+
+bale_status bale_meet(bale_conductor *conductor, bale_status status)
+{
+    return conductor->team ? conductor->team->meet(conductor->team, status, bale_pause_of(conductor)) : status;
+}
+
+static void add_bits(void *own, const void *other, size_t size, const void *unused)
+{
+    (void)unused;
+    for (size_t i = 0; i < size; i++)
+        ((unsigned char *)own)[i] |= ((const unsigned char *)other)[i];
+}
+
+bale_status bale_pool(const bale_conductor *conductor, void *bytes, size_t size, bale_pooler *add, const void *context)
+{
+    return conductor->team ? conductor->team->pool(conductor->team, bytes, size, add ? add : add_bits, context)
+                           : BALE_OK;
+}
+
+bale_status bale_spread(const bale_conductor *conductor, void *bytes, size_t size)
+{
+    if (!bale_is_first(conductor))
+        memset(bytes, 0, size);
+    return bale_pool(conductor, bytes, size, NULL, NULL);
+}
+
+bale_status bale_adopt_notes(bale_conductor *conductor, void *notes, size_t size)
+{
+    bale_output *top = &conductor->top;
+    bale_status status = BALE_OK;
+    top->notes = notes;
+    top->notes_size = size;
+    if (top->is_continued && bale_archive_require(&top->saved, top->saved_notes_size == size))
+        memcpy(notes, top->saved_notes, size);
+    else
+        status = top->saved.status;
+    BALE_TRY(bale_meet(conductor, status));
+    return conductor->state.is_continued ? bale_pool(conductor, notes, size, NULL, NULL) : BALE_OK;
+}
+
+bale_status bale_pool_notes(bale_conductor *conductor, bale_status status)
+{
+    bale_output *top = &conductor->top;
+    BALE_TRY(bale_meet(conductor, status));
+    const double began = bale_now();
+    struct {
+        bool is_due, must_stop;
+    } anyone = {is_due(conductor), false};
+    anyone.must_stop = conductor->is_stopping;
+    BALE_TRY(bale_pool(conductor, top->notes, top->notes_size, NULL, NULL));
+    BALE_TRY(bale_pool(conductor, &anyone, sizeof anyone, NULL, NULL));
+    if (!anyone.is_due)
+        return BALE_OK;
+    if (conductor->path && bale_is_first(conductor)) {
+        BALE_TRY(bale_output_save_notes(top));
+        top->is_worth_keeping = true;
+    }
+    set_timer(conductor, began);
+    return anyone.must_stop ? bale_stopped() : BALE_OK;
+}

@@ -1,0 +1,66 @@
+"""Models that use most of what a run must carry, and the comparison of two files."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+SWARM = """\
+turtles 5003
+steps 60
+every 7
+seed 5
+var speed = uniform(0.5, 1.5)
+tally exits = 0, 60, 12
+wall sphere(vec(0, 0, 0), 25) stop { add exits, time, speed }
+obstacle plane(vec(3, 0, 0), vec(1, 0, 0)) pass { speed = speed * 1.01 }
+mean msd = dot(pos, pos)
+mean place = pos where not stopped
+histogram reach = length(pos), 0, 20, 16, speed
+histogram ages = time, 0, 50, 5
+start { face random_direction() }
+step { roll uniform(0, 360); lt normal(0, 30); fd speed }
+"""
+
+LEAF = "[{.+f.--f.}]"
+MODELS = {
+    "swarm.turtle": SWARM,
+    "curve.l": "derivation length: 15\nangle: 90\naxiom: FX\nX --> X+YF+\nY --> -FX-Y\n",
+    "leaves.l": f"derivation length: 12\nangle: 25\naxiom: A\nA --> F!F[+A]{LEAF};/F[-A]F\n",
+    "tree.l": f"derivation length: 16\naxiom: A(1)\nA(s) --> !(s)F(s)[+(ran(40))A(s*0.8)]{LEAF}/(ran(360))A(s*0.9)\n",
+    "bent.l": "derivation length: 17\ntropism: 0,-1,0\nelasticity: 0.1\naxiom: A\nA --> F[+(20)A]/(70)&(9)A\n",
+    "context.l": "derivation length: 17\nignore: +-\naxiom: FA\nF < A --> F[+FA]-FA\n",
+}
+
+
+def write_models():
+    for name, text in MODELS.items():
+        Path(name).write_text(text)
+
+
+def arrays_of(path):
+    """Every array that a user reads."""
+    found = {}
+
+    def visit(group):
+        for item in group.values():
+            if isinstance(item, h5py.Group):
+                visit(item)
+            else:
+                found[item.name] = item[()]
+
+    with h5py.File(path) as file:
+        for name in {"turtles", "stats", "VTKHDF"} & set(file):
+            visit(file[name])
+    return found
+
+
+def assert_same(path, wanted_path):
+    found, wanted = arrays_of(path), arrays_of(wanted_path)
+    assert found.keys() == wanted.keys()
+    for name, array in wanted.items():
+        assert found[name].dtype == array.dtype and np.array_equal(found[name], array, equal_nan=True), name
+
+
+def verified(bale, path):
+    return bale.json("verify", path)["digest"]
