@@ -11,6 +11,11 @@ if(BALE_ENGINE_ONLY)
   return()
 endif()
 
+if(BALE_MPI)
+  add_executable(split_world cluster/split_world.c)
+  target_link_libraries(split_world PRIVATE bale)
+endif()
+
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)

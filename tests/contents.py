@@ -47,7 +47,9 @@ def arrays_of(path):
             if isinstance(item, h5py.Group):
                 visit(item)
             else:
-                found[item.name] = item[()]
+                # A swarm's /VTKHDF is slow to read across frames, and /turtles has the same numbers.
+                is_slow = item.is_virtual and "Steps" in item.file.get("VTKHDF", []) and "VTKHDF" in item.name
+                found[item.name] = item[-9000:] if is_slow else item[()]
 
     with h5py.File(path) as file:
         for name in {"turtles", "stats", "VTKHDF"} & set(file):

@@ -49,7 +49,7 @@ def kill_session(process):
 
 
 def survive_kills(bale, run, command_for):
-    """command_for(chance) gives the start of a command. Returns how many times it was killed."""
+    """command_for(chance) gives the start of a command."""
     began = time.monotonic()
     digest = bale.json("run", *run.split(), "-o", "whole.vtkhdf")["digest"]
     seconds = time.monotonic() - began
@@ -62,7 +62,9 @@ def survive_kills(bale, run, command_for):
         for attempt in range(1000):
             command = [*command_for(chance), "run", *run.split(), "-o", folder / "m.vtkhdf", "--resume", "--quiet"]
             command += ["--checkpoint", chance.choice(["0", "0.02", "0.1"]), "--threads", chance.choice("123")]
-            process = subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
+            process = subprocess.Popen(
+                command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
+            )
             while process.poll() is None and not list(folder.iterdir()):
                 time.sleep(0.002)
             try:
@@ -79,4 +81,3 @@ def survive_kills(bale, run, command_for):
         for path in folder.rglob("*.vtkhdf"):
             path.unlink()
     print(f"{ROUNDS} rounds, {kills} kills")
-    return kills

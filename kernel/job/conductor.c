@@ -136,6 +136,8 @@ static bale_status end_output(bale_conductor *c, bale_status status)
     if (is_divided && status == BALE_OK)
         status = bale_merge_shard_folder(top, &c->file_size);
     top->is_worth_keeping |= is_divided && top->is_ours && status != BALE_OK && !bale_drop_shard_folder(top);
+    if (!is_divided && status == BALE_OK && top->force)
+        bale_clear_shard_folder(c->path);
     status = bale_output_end(top, status);
     c->file_size += bale_size_on_disk(c->path);
     if (status == BALE_STOPPED || (status != BALE_OK && top->is_worth_keeping && !strstr(bale_message(), "--resume")))

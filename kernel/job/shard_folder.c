@@ -127,3 +127,11 @@ bool bale_drop_shard_folder(const bale_output *top)
     free(folder);
     return is_gone;
 }
+
+void bale_clear_shard_folder(const char *output)
+{
+    char *folder = bale_beside(output, ".partial.shards");
+    if (folder)
+        remove_shards(folder);
+    free(folder);
+}

@@ -31,16 +31,33 @@ def test_every_frame_of_a_view_opens(bale, assert_reader_saw, options):
     assert seen["drawn"] > 150
 
 
+def test_a_divided_swarms_view_opens(bale, assert_reader_saw, run_divided):
+    bale("run", "walk.turtle", "-o", "whole.vtkhdf")
+    run_divided("m.vtkhdf", "walk.turtle")
+    bale("export", "m.vtkhdf", "-o", "m.hdf")
+    assert_reader_saw("whole.vtkhdf", read("read_with_paraview.py", "m.hdf.series"))
+
+
 @pytest.mark.parametrize(
     ("name", "options"),
     [("hilbert3d", "--precision f64"), ("bush", "--fields index,parent"), ("bush", "--parts 3")],
 )
 def test_a_fractals_view_opens(bale, name, options):
-    os.mkdir("views")
     bale("run", bale.root / f"data/{name}.l", "-o", "m.vtkhdf", *options.split())
+    assert_view_shows(bale, "m.vtkhdf")
+
+
+def test_a_divided_fractals_view_opens(bale, run_divided):
+    bale("run", bale.root / "data/bush.l", "-o", "whole.vtkhdf")
+    run_divided("m.vtkhdf", bale.root / "data/bush.l")
+    assert_view_shows(bale, "whole.vtkhdf")
+
+
+def assert_view_shows(bale, wanted):
+    os.mkdir("views")
     bale("export", "m.vtkhdf", "-o", "views/m.hdf")
     seen = read("read_fractal_with_paraview.py", "views/m.hdf")
-    with h5py.File("m.vtkhdf") as file:
+    with h5py.File(wanted) as file:
         root = file["VTKHDF"]
         fields = [f"{kind}/{array}" for kind in ("PointData", "CellData") for array in root.get(kind, [])]
         for path in ["Points", *fields]:

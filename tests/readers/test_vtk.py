@@ -32,6 +32,14 @@ def test_every_frame_opens(bale, assert_reader_saw, options, pieces):
     assert_reader_saw("walk.vtkhdf", read("walk.vtkhdf", pieces))
 
 
+def test_a_divided_swarm_and_its_shards_open(bale, assert_reader_saw, run_divided):
+    arguments = ["walk.turtle", "--fields", "speed", "--turtles", 20_000]
+    bale("run", *arguments, "-o", "whole.vtkhdf")
+    shard = run_divided("m.vtkhdf", *arguments)
+    assert_reader_saw("whole.vtkhdf", read("m.vtkhdf"))
+    assert_reader_saw(shard, read(shard))
+
+
 def test_an_unfinished_file_opens(bale, assert_reader_saw):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (12_000_000, 12_000_000))
@@ -57,8 +65,20 @@ def read_fractal(path, pieces=1):
 )
 def test_a_fractal_opens(bale, name, options, pieces):
     bale("run", bale.root / f"data/{name}.l", "-o", "m.vtkhdf", *options.split())
-    seen = read_fractal("m.vtkhdf", pieces)
-    with h5py.File("m.vtkhdf") as file:
+    assert_saw_fractal("m.vtkhdf", read_fractal("m.vtkhdf", pieces))
+
+
+@pytest.mark.parametrize("parts", [1, 210])
+def test_a_divided_fractal_and_its_shards_open(bale, run_divided, parts):
+    arguments = [bale.root / "data/bush.l", "--fields", "index,parent", "--parts", parts]
+    bale("run", *arguments, "-o", "whole.vtkhdf")
+    shard = run_divided("m.vtkhdf", *arguments)
+    assert_saw_fractal("whole.vtkhdf", read_fractal("m.vtkhdf"))
+    assert_saw_fractal(shard, read_fractal(shard))
+
+
+def assert_saw_fractal(wanted, seen):
+    with h5py.File(wanted) as file:
         root = file["VTKHDF"]
         cells = [f"{kind}/{array}" for kind in ("Lines", "Polygons") for array in ("Offsets", "Connectivity")]
         fields = [f"{kind}/{array}" for kind in ("PointData", "CellData") for array in root.get(kind, [])]
