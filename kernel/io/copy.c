@@ -9,11 +9,10 @@
 #include "io/stored_swarm.h"
 #include "io/swarm_file.h"
 
-enum { SHARDS_PER_READ = 8 }; /* each of which takes a file descriptor */
-
+/* Each shard that one read spans takes a file descriptor. */
 static size_t most_rows(const bale_file_info *info, int64_t rows)
 {
-    return info->merged_shards ? (size_t)(rows / info->merged_shards + 1) * SHARDS_PER_READ : SIZE_MAX;
+    return info->merged_shards ? (size_t)(rows / info->merged_shards + 1) * (bale_most_open_shards() / 2) : SIZE_MAX;
 }
 
 static bale_status check_copy(const bale_output *output, const bale_file_info *source, uint64_t digest)
@@ -63,15 +62,55 @@ static bale_status copy_swarm(bale_output *output, const char *path, const bale_
     return bale_stored_swarm_close(&stored, status);
 }
 
+/* Where the shard that is being read lies in the copy. */
+typedef struct {
+    bale_fractal_file *file;
+    size_t first_part;
+} shard_copy;
+
+static bale_status put_shifted(void *context, const bale_piece *piece)
+{
+    const shard_copy *copy = context;
+    const bale_part *first = &copy->file->division->parts[copy->first_part];
+    bale_piece shifted = *piece;
+    shifted.part += copy->first_part;
+    shifted.first_point += first->first_point;
+    shifted.first_cell += first->first_cell;
+    for (size_t i = 0; i < piece->cell_count; i++)
+        shifted.arrays.starts[i] += (int64_t)first->first_point;
+    return bale_fractal_file_put(copy->file, &shifted);
+}
+
+static bale_status copy_shard(void *context, const char *path, const bale_file_info *shard)
+{
+    shard_copy *copy = context;
+    const bale_division *whole = copy->file->division;
+    bale_h5 h5;
+    bale_division own;
+    bale_h5_open(&h5, path);
+    bale_read_division(&h5, shard, &own);
+    bool fits = own.count <= whole->count - copy->first_part && strcmp(shard->fields, copy->file->info->fields) == 0;
+    for (size_t i = 0; fits && i < own.count; i++)
+        fits = own.parts[i].first_segment == whole->parts[copy->first_part + i].first_segment &&
+               own.parts[i].segments == whole->parts[copy->first_part + i].segments;
+    if (bale_h5_require(&h5, fits, "parts"))
+        h5.status = bale_replay_fractal(&h5, shard, &own, SIZE_MAX, &(bale_fractal_sink){copy, .take = put_shifted});
+    copy->first_part += own.count;
+    bale_division_free(&own);
+    return bale_h5_close(&h5);
+}
+
+/* Each read of a virtual dataset takes time for every shard, so only parts that have been joined are read that way. */
 static bale_status copy_pieces(bale_h5 *h5, const bale_file_info *source, bale_fractal_file *file)
 {
     BALE_TRY(h5->status);
     BALE_TRY(check_room(file->output, file->info, bale_fractal_file_size(source)));
     BALE_TRY(bale_fractal_file_open(file));
-    /* No read crosses from one part into the next, unless they have been joined. */
-    const size_t rows = source->parts > 1 ? SIZE_MAX : most_rows(source, source->points);
-    BALE_TRY(bale_replay_fractal(h5, source, file->division, rows,
-                                 &(bale_fractal_sink){file, .take = bale_fractal_file_put}));
+    if (source->merged_shards > 0 && source->parts > 1)
+        BALE_TRY(bale_each_shard(h5->path, source, copy_shard, &(shard_copy){file, 0}));
+    else
+        BALE_TRY(bale_replay_fractal(h5, source, file->division, most_rows(source, source->points),
+                                     &(bale_fractal_sink){file, .take = bale_fractal_file_put}));
     return check_copy(file->output, source, file->digest.digest);
 }
 

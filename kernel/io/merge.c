@@ -6,21 +6,15 @@
 
 #include <omp.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-
-enum { USUAL_OPEN_FILES = 1024, READERS_OWN_FILES = 32 };
 
 bool bale_has_too_many_shards(const char *path, size_t count)
 {
-    struct rlimit limit;
-    const size_t most =
-        getrlimit(RLIMIT_NOFILE, &limit) == 0 ? BALE_MIN(limit.rlim_cur, USUAL_OPEN_FILES) : USUAL_OPEN_FILES;
-    if (count + READERS_OWN_FILES <= most)
+    if (count < bale_most_open_shards())
         return false;
-    bale_set_message("%s: warning: a reader keeps all %zu shards open, and with a limit of %zu open files it would "
-                     "read some as NaN; "
-                     "raise its limit with  ulimit -n %zu,  or make one file with  bale merge --copy",
-                     path, count, most, count + USUAL_OPEN_FILES);
+    bale_set_message(
+        "%s: warning: a reader keeps all %zu shards open, and reads as NaN any that its limit on open files does not "
+        "allow; raise that with  ulimit -n %zu,  or make one file with  bale merge --copy",
+        path, count, 2 * count + 100);
     return true;
 }
 

@@ -10,9 +10,18 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { DIGEST_DIGITS = 16 };
+enum { DIGEST_DIGITS = 16, USUAL_OPEN_FILES = 1024, READERS_OWN_FILES = 24 };
+
+size_t bale_most_open_shards(void)
+{
+    struct rlimit limit;
+    const size_t most =
+        getrlimit(RLIMIT_NOFILE, &limit) == 0 ? BALE_MIN(limit.rlim_cur, USUAL_OPEN_FILES) : USUAL_OPEN_FILES;
+    return BALE_MAX(most, READERS_OWN_FILES + 2) - READERS_OWN_FILES;
+}
 
 static bale_status check_whole(const char *path, const bale_file_info *info)
 {
@@ -139,8 +148,8 @@ void bale_shards_free(bale_shards *shards)
     free(shards->list);
 }
 
-static bale_status look_at(const char *merged, const char *path, const char *digest,
-                           bale_status (*visit)(const char *path, const bale_file_info *shard))
+static bale_status look_at(const char *merged, const char *path, const char *digest, bale_shard_visitor *visit,
+                           void *context)
 {
     if (access(path, F_OK) != 0)
         return bale_fail(BALE_EFILE, "%s needs the shard %s, which is missing", merged, path);
@@ -150,13 +159,12 @@ static bale_status look_at(const char *merged, const char *path, const char *dig
     if (strncmp(shard->digest, digest, DIGEST_DIGITS) != 0 || !shard->complete || *shard->shards)
         status = bale_fail(BALE_EFILE, "%s needs the shard %s, which has been replaced by another", merged, path);
     else if (visit)
-        status = visit(path, shard);
+        status = visit(context, path, shard);
     bale_file_free_info(shard);
     return status;
 }
 
-bale_status bale_each_shard(const char *path, const bale_file_info *info,
-                            bale_status (*visit)(const char *path, const bale_file_info *shard))
+bale_status bale_each_shard(const char *path, const bale_file_info *info, bale_shard_visitor *visit, void *context)
 {
     char *real = realpath(path, NULL);
     bale_status status = real ? BALE_OK : bale_fail(BALE_EFILE, "cannot read %s: %s", path, strerror(errno));
@@ -164,7 +172,7 @@ bale_status bale_each_shard(const char *path, const bale_file_info *info,
         const int length = (int)strcspn(line, "\n");
         const int skipped = BALE_MIN(length, DIGEST_DIGITS + 1);
         char *shard = bale_format("%.*s%.*s", (int)(bale_name_of(real) - real), real, length - skipped, line + skipped);
-        status = shard ? look_at(path, shard, line, visit) : bale_out_of_memory();
+        status = shard ? look_at(path, shard, line, visit, context) : bale_out_of_memory();
         free(shard);
         line += length;
     }
@@ -177,7 +185,7 @@ bale_status bale_file_read_info(const char *path, bale_file_info **info)
     if (!path || !info)
         return bale_null_argument();
     BALE_TRY(bale_read_provenance(path, info));
-    const bale_status status = bale_each_shard(path, *info, NULL);
+    const bale_status status = bale_each_shard(path, *info, NULL, NULL);
     if (status != BALE_OK) {
         bale_file_free_info(*info);
         *info = NULL;

@@ -18,6 +18,9 @@ typedef struct {
     char *list; /* as /bale/shards has it */
 } bale_shards;
 
+/* How many a reader with the usual limit on open files, or with ours if that is lower, can keep open. */
+size_t bale_most_open_shards(void);
+
 /* Refuses any that is unfinished, damaged or from another run, and a set that lacks one or has one twice. Their links
  * lead from the output's folder, or if there is a `home`, into that folder beside it. Free the set even if this fails.
  */
@@ -25,8 +28,9 @@ bale_status bale_shards_gather(bale_shards *shards, const char *const *paths, si
                                const char *home);
 void bale_shards_free(bale_shards *shards);
 
+typedef bale_status bale_shard_visitor(void *context, const char *path, const bale_file_info *shard);
+
 /* Checks that each shard of a merged file is there, and is the one that was merged. `visit` may be NULL. */
-bale_status bale_each_shard(const char *path, const bale_file_info *info,
-                            bale_status (*visit)(const char *path, const bale_file_info *shard));
+bale_status bale_each_shard(const char *path, const bale_file_info *info, bale_shard_visitor *visit, void *context);
 
 #endif

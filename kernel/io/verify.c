@@ -113,7 +113,7 @@ static bale_status verify_fractal(const char *path, const bale_file_info *info)
     return compare_digests(path, info, found.digest);
 }
 
-static bale_status verify(const char *path, const bale_file_info *info)
+static bale_status verify(void *unused, const char *path, const bale_file_info *info)
 {
     if (!info->complete)
         return bale_fail(BALE_EFILE, "%s is from a run that has not finished; --resume goes on with it", path);
@@ -124,7 +124,7 @@ static bale_status verify(const char *path, const bale_file_info *info)
         bale_check_ramp(&h5, BALE_RAMP_PATH, 0);
     BALE_TRY(bale_h5_close(&h5));
     if (*info->shards)
-        return bale_each_shard(path, info, verify);
+        return bale_each_shard(path, info, verify, unused);
     return (info->is_fractal ? verify_fractal : verify_swarm)(path, info);
 }
 
@@ -134,7 +134,7 @@ bale_status bale_file_verify(const char *path, uint64_t *digest)
         return bale_null_argument();
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(path, &info));
-    const bale_status status = verify(path, info);
+    const bale_status status = verify(NULL, path, info);
     if (status == BALE_OK && digest)
         *digest = bale_digest_of(info);
     bale_file_free_info(info);

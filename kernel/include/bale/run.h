@@ -65,8 +65,8 @@ BALE_API bale_run_options bale_run_defaults(void);
 BALE_API bale_status bale_run_plan(const bale_model *model, const bale_run_options *options, bale_plan *plan);
 
 /** Runs a model. result may be NULL. The output is written as NAME.partial.vtkhdf and renamed on success; after a
- *  failure or a kill, that file holds the frames committed so far. HDF5 may not be thread-safe, so keep other threads
- *  out of it during a run that writes. */
+ *  failure or a kill, that file holds the frames committed so far, and job.resume goes on with it. HDF5 may not be
+ * thread-safe, so keep other threads out of it during a run that writes. */
 BALE_API bale_status bale_run(const bale_model *model, const bale_run_options *options, bale_result *result);
 
 #endif
