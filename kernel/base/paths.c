@@ -64,10 +64,17 @@ static char *climb_and_descend(const char *folder, const char *file)
 char *bale_relative_path(const char *from_folder, const char *to_file)
 {
     char *from = realpath(from_folder, NULL);
-    char *to = from ? realpath(to_file, NULL) : NULL;
+    char *home = from ? bale_folder_of(to_file) : NULL;
+    char *real_home = home ? realpath(home, NULL) : NULL;
+    /* The file may itself be a link, which then moves with its folder. */
+    char *to = real_home
+                   ? bale_format("%s%s%s", real_home, bale_ends_with(real_home, "/") ? "" : "/", bale_name_of(to_file))
+                   : NULL;
     char *folder = to ? bale_format("%s%s", from, bale_ends_with(from, "/") ? "" : "/") : NULL;
     char *path = folder ? climb_and_descend(folder, to) : NULL;
     free(from);
+    free(home);
+    free(real_home);
     free(to);
     free(folder);
     return path;
@@ -79,8 +86,10 @@ bale_status bale_check_target(const char *path, const char *input, bool force)
     struct stat source;
     if (!*bale_name_of(path))
         return bale_fail(BALE_EARGUMENT, "the output '%s' names no file", path);
-    if (stat(path, &target) != 0)
+    if (lstat(path, &target) != 0)
         return errno == ENOENT ? BALE_OK : bale_write_failure(path, errno);
+    if (S_ISLNK(target.st_mode))
+        return bale_fail(BALE_EFILE, "cannot write %s: it is a symbolic link; give the path that it points to", path);
     if (!S_ISREG(target.st_mode))
         return bale_fail(BALE_EFILE, "cannot write %s: it is a folder or a device", path);
     if (stat(input, &source) == 0 && source.st_dev == target.st_dev && source.st_ino == target.st_ino)

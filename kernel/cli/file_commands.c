@@ -118,13 +118,16 @@ static void print_warning(void *unused, const char *warning)
     fprintf(stderr, "%s\n", warning);
 }
 
-static void report_output(const cli_arguments *arguments)
+/* Of the file that has been written. The digest may be NULL. */
+static void report_output(const cli_arguments *arguments, const char *digest)
 {
     if (!arguments->json)
         return;
     cli_report report = {.json = true};
     cli_report_text(&report, "version", bale_version());
     cli_report_text(&report, "output", arguments->run.output);
+    if (digest)
+        cli_report_text(&report, "digest", digest);
     cli_report_end(&report);
 }
 
@@ -140,7 +143,10 @@ bale_status cli_merge(const cli_arguments *arguments)
     if (!arguments->quiet)
         fprintf(stderr, "wrote %s%s\n", run->output,
                 arguments->copy ? "" : "; it needs its shards, so move them with it");
-    report_output(arguments);
+    bale_file_info *info = NULL;
+    BALE_TRY(arguments->json ? bale_file_read_info(run->output, &info) : BALE_OK);
+    report_output(arguments, info ? info->digest : NULL);
+    bale_file_free_info(info);
     return BALE_OK;
 }
 
@@ -176,6 +182,6 @@ bale_status cli_export(const cli_arguments *arguments)
         return bale_fail(BALE_EARGUMENT, "export needs -o and a name that ends with .csv, for the statistics, or with "
                                          ".hdf, for a ParaView 5.11 view");
     }
-    report_output(arguments);
+    report_output(arguments, NULL);
     return BALE_OK;
 }

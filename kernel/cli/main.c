@@ -36,6 +36,8 @@ static bale_status dispatch(const cli_arguments *arguments)
 static bale_status start(const cli_arguments *arguments, bale_status parsed)
 {
     const bale_outcome outcome = bale_keep_outcome(parsed);
+    if (arguments->input && (arguments->command & (COMMAND_INFO | COMMAND_VERIFY | COMMAND_MERGE | COMMAND_EXPORT)))
+        cli_explain_crashes(arguments->input);
     if (arguments->command != COMMAND_RUN || arguments->help || arguments->version)
         return parsed;
     if (!arguments->no_output)

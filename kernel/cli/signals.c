@@ -1,10 +1,14 @@
 #include "cli/signals.h"
 
 #include "base/host.h"
+#include "base/status.h"
 
 #include <signal.h>
 #include <stdatomic.h>
-#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 /* A launcher may pass on a signal that has come already, but a person who presses Ctrl-C again has waited. */
 #define SECONDS_OF_PATIENCE 1.0
@@ -28,10 +32,31 @@ void cli_catch_signals(void)
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);
+    sigaction(SIGXCPU, &action, NULL);
 }
 
 bool cli_was_signalled(void *unused)
 {
     (void)unused;
     return first_signalled != 0;
+}
+
+static char last_words[BALE_MESSAGE_SIZE];
+
+static void take_crash(int number)
+{
+    if (write(STDERR_FILENO, last_words, strlen(last_words)) < 0)
+        raise(number);
+    _exit(EXIT_FAILURE);
+}
+
+void cli_explain_crashes(const char *path)
+{
+    snprintf(last_words, sizeof last_words,
+             "bale: a crash while reading: %s, or a file that goes with it, is probably damaged\n", path);
+    const struct sigaction action = {.sa_handler = take_crash, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGBUS, &action, NULL);
+    sigaction(SIGFPE, &action, NULL);
+    sigaction(SIGABRT, &action, NULL);
 }

@@ -127,6 +127,12 @@ static bale_status copy_fractal(bale_output *output, const char *path, const bal
     return bale_h5_close_after(&h5, status);
 }
 
+static bale_status check_not_replaced(void *output, const char *path, const bale_file_info *unused)
+{
+    (void)unused;
+    return bale_check_target(((const bale_output *)output)->path, path, true);
+}
+
 bale_status bale_copy_into(bale_output *output, const char *path, bool compress)
 {
     /* The copy gets checksums of its own, which would hide any damage. */
@@ -136,7 +142,9 @@ bale_status bale_copy_into(bale_output *output, const char *path, bool compress)
     bale_file_info copy = *source;
     copy.shards = (char[]){""};
     copy.compressed = compress;
-    const bale_status status = (source->is_fractal ? copy_fractal : copy_swarm)(output, path, source, &copy);
+    bale_status status = bale_each_shard(path, source, check_not_replaced, output);
+    if (status == BALE_OK)
+        status = (source->is_fractal ? copy_fractal : copy_swarm)(output, path, source, &copy);
     bale_file_free_info(source);
     return status;
 }

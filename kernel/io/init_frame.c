@@ -2,6 +2,7 @@
 #include "io/init.h"
 
 #include "io/layout.h"
+#include "io/shards.h"
 
 #include <string.h>
 
@@ -46,6 +47,11 @@ void bale_read_last_frame(bale_h5 *h5, const bale_file_info *info, const bale_sy
     }
     if (info->kept <= 0 || info->frames <= 0) {
         h5->status = bale_fail(BALE_EFILE, "%s holds no frames%s", table->name, info->kept ? "" : ", only statistics");
+        return;
+    }
+    if ((size_t)info->merged_shards > bale_most_open_shards()) {
+        h5->status = bale_fail(BALE_EFILE, "%s has more shards than can be open at once; ulimit -n raises that limit",
+                               table->name);
         return;
     }
     table->rows = (size_t)info->kept;

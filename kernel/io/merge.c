@@ -7,9 +7,11 @@
 #include <omp.h>
 #include <stdlib.h>
 
+enum { USUALLY_OPEN_SHARDS = 1000 }; /* with the usual limit of 1,024 files */
+
 bool bale_has_too_many_shards(const char *path, size_t count)
 {
-    if (count < bale_most_open_shards())
+    if (count < BALE_MIN(bale_most_open_shards(), USUALLY_OPEN_SHARDS))
         return false;
     bale_set_message(
         "%s: warning: a reader keeps all %zu shards open, and reads as NaN any that its limit on open files does not "

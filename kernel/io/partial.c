@@ -8,9 +8,18 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BYTES_BETWEEN_SYNCS = 16 * BALE_MEBIBYTE };
+
+/* Another run may have finished it, and let go of its lock, since it was opened. */
+static bool still_has_name(int descriptor, const char *path)
+{
+    struct stat opened;
+    struct stat named;
+    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
+}
 
 bale_status bale_partial_open(bale_partial *partial, const char *final_path, const char *input, bool may_exist)
 {
@@ -27,7 +36,7 @@ bale_status bale_partial_open(bale_partial *partial, const char *final_path, con
         return bale_write_failure(partial->path, errno);
     /* Not the kind of lock that HDF5's readers heed. A file system with no locks gives another error. */
     struct flock lock = {.l_type = F_WRLCK};
-    if (fcntl(descriptor, F_OFD_SETLK, &lock) != 0 && errno == EAGAIN) {
+    if ((fcntl(descriptor, F_OFD_SETLK, &lock) != 0 && errno == EAGAIN) || !still_has_name(descriptor, partial->path)) {
         close(descriptor);
         return bale_fail(BALE_EFILE, "another run is writing %s", partial->path);
     }

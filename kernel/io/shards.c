@@ -13,13 +13,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { DIGEST_DIGITS = 16, USUAL_OPEN_FILES = 1024, READERS_OWN_FILES = 24 };
+enum { DIGEST_DIGITS = 16, READERS_OWN_FILES = 24 };
 
 size_t bale_most_open_shards(void)
 {
     struct rlimit limit;
     const size_t most =
-        getrlimit(RLIMIT_NOFILE, &limit) == 0 ? BALE_MIN(limit.rlim_cur, USUAL_OPEN_FILES) : USUAL_OPEN_FILES;
+        getrlimit(RLIMIT_NOFILE, &limit) == 0 ? BALE_MIN(limit.rlim_cur, BALE_MAX_SHARDS + READERS_OWN_FILES) : 0;
     return BALE_MAX(most, READERS_OWN_FILES + 2) - READERS_OWN_FILES;
 }
 
@@ -100,8 +100,10 @@ static bale_status check_none_missing(const bale_shards *shards, size_t given)
     if (!*numbers)
         return BALE_OK;
     const size_t missing = shards->count - given;
-    return bale_fail(BALE_EFILE, "cannot merge: of %zu shards, %zu %s missing: number%s %s", shards->count, missing,
-                     missing == 1 ? "is" : "are", missing == 1 ? "" : "s", numbers + 2);
+    return bale_fail(BALE_EFILE,
+                     "cannot merge: of %zu shards, %zu %s missing: number%s %s; --resume finishes any that is still "
+                     "named .partial.vtkhdf",
+                     shards->count, missing, missing == 1 ? "is" : "are", missing == 1 ? "" : "s", numbers + 2);
 }
 
 static bale_status make_list(bale_shards *shards)
@@ -148,33 +150,62 @@ void bale_shards_free(bale_shards *shards)
     free(shards->list);
 }
 
-static bale_status look_at(const char *merged, const char *path, const char *digest, bale_shard_visitor *visit,
-                           void *context)
+/* The digest alone would let through one with other parts or fields. */
+static bale_status check_identity(const bale_file_info *whole, bale_share share, const char *digest,
+                                  const bale_file_info *shard)
+{
+    bale_file_info like_whole = *shard;
+    like_whole.compressed = whole->compressed;
+    char *wanted = bale_settings_of(whole, share);
+    char *found = bale_settings_of(&like_whole, bale_share_in(shard));
+    bale_status status = wanted && found ? BALE_OK : bale_out_of_memory();
+    if (status == BALE_OK && !bale_settings_match(wanted, "the merged file", found, "the shard"))
+        status = BALE_EFILE;
+    else if (status == BALE_OK &&
+             (strncmp(shard->digest, digest, DIGEST_DIGITS) != 0 || !shard->complete || *shard->shards))
+        status = bale_fail(BALE_EFILE, "their digests differ");
+    free(wanted);
+    free(found);
+    return status;
+}
+
+typedef struct {
+    const char *path;
+    const bale_file_info *info;
+    bale_shard_visitor *visit;
+    void *context;
+} tour;
+
+static bale_status look_at(const tour *t, bale_share share, const char *path, const char *digest)
 {
     if (access(path, F_OK) != 0)
-        return bale_fail(BALE_EFILE, "%s needs the shard %s, which is missing", merged, path);
+        return bale_fail(BALE_EFILE, "%s needs the shard %s, which is missing", t->path, path);
     bale_file_info *shard = NULL;
     BALE_TRY(bale_read_provenance(path, &shard));
-    bale_status status = BALE_OK;
-    if (strncmp(shard->digest, digest, DIGEST_DIGITS) != 0 || !shard->complete || *shard->shards)
-        status = bale_fail(BALE_EFILE, "%s needs the shard %s, which has been replaced by another", merged, path);
-    else if (visit)
-        status = visit(context, path, shard);
+    bale_status status = check_identity(t->info, share, digest, shard);
+    if (status == BALE_EFILE)
+        bale_set_message("%s needs the shard %s, which has been replaced by another: %s", t->path, path,
+                         bale_message());
+    if (status == BALE_OK && t->visit)
+        status = t->visit(t->context, path, shard);
     bale_file_free_info(shard);
     return status;
 }
 
 bale_status bale_each_shard(const char *path, const bale_file_info *info, bale_shard_visitor *visit, void *context)
 {
+    const tour t = {path, info, visit, context};
     char *real = realpath(path, NULL);
     bale_status status = real ? BALE_OK : bale_fail(BALE_EFILE, "cannot read %s: %s", path, strerror(errno));
-    for (const char *line = info->shards; *line && status == BALE_OK; line += *line == '\n') {
+    const char *line = info->shards;
+    for (bale_share share = {0, (uint64_t)info->merged_shards}; share.index < share.count && status == BALE_OK;
+         share.index++) {
         const int length = (int)strcspn(line, "\n");
         const int skipped = BALE_MIN(length, DIGEST_DIGITS + 1);
-        char *shard = bale_format("%.*s%.*s", (int)(bale_name_of(real) - real), real, length - skipped, line + skipped);
-        status = shard ? look_at(path, shard, line, visit, context) : bale_out_of_memory();
-        free(shard);
-        line += length;
+        char *found = bale_format("%.*s%.*s", (int)(bale_name_of(real) - real), real, length - skipped, line + skipped);
+        status = found ? look_at(&t, share, found, line) : bale_out_of_memory();
+        free(found);
+        line += length + 1;
     }
     free(real);
     return status;

@@ -18,7 +18,7 @@ typedef struct {
     char *list; /* as /bale/shards has it */
 } bale_shards;
 
-/* How many a reader with the usual limit on open files, or with ours if that is lower, can keep open. */
+/* How many this process can keep open. */
 size_t bale_most_open_shards(void);
 
 /* Refuses any that is unfinished, damaged or from another run, and a set that lacks one or has one twice. Their links

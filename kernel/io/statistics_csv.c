@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "io/draft.h"
+#include "io/seal.h"
 
 #include <bale/file.h>
 #include <stdlib.h>
@@ -215,7 +216,9 @@ bale_status bale_file_export_statistics(const char *path, const char *csv_path, 
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(path, &info));
     csv_export e = {0};
-    if (bale_h5_open(&e.h5, path) == BALE_OK)
+    if (bale_h5_open(&e.h5, path) == BALE_OK && info->complete)
+        bale_check_seal(&e.h5);
+    if (e.h5.status == BALE_OK)
         e.h5.status = export_all(&e, info, &(target){csv_path, force, wrote, context});
     for (size_t i = 0; i < e.count * COLUMNS_PER_STATISTIC; i++)
         free(e.statistics[i / COLUMNS_PER_STATISTIC].columns[i % COLUMNS_PER_STATISTIC].values);

@@ -56,7 +56,8 @@ static bale_status check_agreement(const performance *p)
 {
     const bale_conductor *c = p->conductor;
     const uint64_t hash =
-        bale_hash_bytes(p->settings, strlen(p->settings), (uint64_t)c->options->resume << 1 | (c->path != NULL));
+        bale_hash_bytes(p->settings, strlen(p->settings),
+                        (uint64_t)c->digest << 2 | (uint64_t)c->options->resume << 1 | (c->path != NULL));
     uint64_t words[] = {hash, ~hash};
     BALE_TRY(bale_pool(c, words, sizeof words, NULL, NULL));
     return words[0] & words[1] ? bale_fail(BALE_EARGUMENT, "the ranks do not all have the same model and options")
@@ -78,7 +79,7 @@ static bale_status claim(const performance *p)
     if (top->has_file || top->shard_count > 1 || top->is_finished)
         c->state.shard_count = BALE_MAX(top->shard_count, 1);
     if (c->state.shard_count < members && !top->is_finished) {
-        bale_set_message("%s: warning: it was begun in %" PRIu64 " share%s, so %" PRIu64 " of the %" PRIu64
+        bale_set_message("%s: warning: it was begun in %" PRIu64 " shard%s, so %" PRIu64 " of the %" PRIu64
                          " ranks will have no work",
                          c->path, c->state.shard_count, c->state.shard_count == 1 ? "" : "s",
                          members - c->state.shard_count, members);
@@ -136,8 +137,8 @@ static bale_status end_output(bale_conductor *c, bale_status status)
     if (is_divided && status == BALE_OK)
         status = bale_merge_shard_folder(top, &c->file_size);
     top->is_worth_keeping |= is_divided && top->is_ours && status != BALE_OK && !bale_drop_shard_folder(top);
-    if (!is_divided && status == BALE_OK && top->force)
-        bale_clear_shard_folder(c->path);
+    if (!is_divided && status == BALE_OK && top->force && !top->is_finished && bale_clear_shard_folder(top))
+        pass_on_warning(c);
     status = bale_output_end(top, status);
     c->file_size += bale_size_on_disk(c->path);
     if (status == BALE_STOPPED || (status != BALE_OK && top->is_worth_keeping && !strstr(bale_message(), "--resume")))

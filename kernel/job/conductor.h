@@ -25,7 +25,7 @@ typedef struct {
     bale_team *team; /* or NULL */
     const bale_job_options *options;
     const char *path; /* or NULL */
-    bool force;
+    bool force, digest;
     void *context;
     void (*warn)(void *context, const char *warning);
 

@@ -282,10 +282,10 @@ static bale_status plan(run_state *run, const bale_grammar *grammar)
 bale_status bale_fractal_run_in_team(bale_team *team, const bale_grammar *grammar,
                                      const bale_fractal_run_options *options, bale_fractal_result *result)
 {
-    run_state run = {
-        options, options->fractal,
-        .conductor = {team, &options->job, options->output, options->force, options->context, .warn = options->warn},
-        .sums.bounds = {NAN, NAN, NAN, NAN, NAN, NAN}};
+    run_state run = {options, options->fractal,
+                     .conductor = {team, &options->job, options->output, options->force, options->digest,
+                                   options->context, .warn = options->warn},
+                     .sums.bounds = {NAN, NAN, NAN, NAN, NAN, NAN}};
     bale_status status = plan(&run, grammar);
     status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});
     if (status == BALE_OK && result)

@@ -37,9 +37,11 @@ static void raise_alarm(bale_team *team)
     mpi_team *t = (mpi_team *)team;
     for (int rank = team->rank == 0; !t->is_alarmed && rank < (team->rank == 0 ? team->size : 1); rank++) {
         MPI_Request request = MPI_REQUEST_NULL;
+        // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that a request may be freed unawaited
         if (check(t, MPI_Isend(NULL, 0, MPI_BYTE, rank, ALARM_TAG, t->ranks, &request)))
             check(t, MPI_Request_free(&request));
         t->alarms_sent = 1;
+        // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
     }
     t->is_alarmed = true;
 }

@@ -124,8 +124,8 @@ static bale_status plan(run_state *run, const bale_model *model, const bale_run_
 bale_status bale_run_in_team(bale_team *team, const bale_model *model, const bale_run_options *options,
                              bale_result *result)
 {
-    run_state run = {
-        .conductor = {team, &options->job, options->output, options->force, options->context, .warn = options->warn}};
+    run_state run = {.conductor = {team, &options->job, options->output, options->force, options->digest,
+                                   options->context, .warn = options->warn}};
     bale_status status = plan(&run, model, options);
     status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});
     if (status == BALE_OK && result)

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "io/merge.h"
+#include "io/provenance.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -57,20 +58,36 @@ static bale_status move(const char *from, const char *to)
     return rename(from, to) == 0 ? BALE_OK : bale_write_failure(to, errno);
 }
 
+static bale_status refuse_to_replace(const folders *f)
+{
+    return bale_fail(BALE_EFILE,
+                     "%s holds the data of an earlier run, which its merged file needs even if that has been renamed; "
+                     "choose another output, or --force replaces them",
+                     f->final);
+}
+
 static bale_status check(bale_output *top, const folders *f, void *unused)
 {
     (void)unused;
     if (exists(f->final) && !top->force && top->shard_count <= 1)
-        return bale_fail(BALE_EFILE, "%s exists already; --force replaces it", f->final);
+        return refuse_to_replace(f);
     return BALE_OK;
 }
 
 bale_status bale_check_shard_folder(bale_output *top) { return with_folders(top, check, NULL); }
 
+static bool has_been_merged(const bale_output *top)
+{
+    bale_file_info *info = NULL;
+    const bool is_merged = bale_read_provenance(top->partial.path, &info) == BALE_OK && info->complete;
+    bale_file_free_info(info);
+    return is_merged;
+}
+
 static bale_status open_folder(bale_output *top, const folders *f, void *count)
 {
-    /* It was killed between naming the folder and naming the file. */
-    if (top->shard_count > 1 && !exists(f->working) && exists(f->final))
+    /* It was killed between naming the folder and naming the file. Otherwise that folder is an older output's. */
+    if (top->shard_count > 1 && !exists(f->working) && exists(f->final) && has_been_merged(top))
         BALE_TRY(move(f->final, f->working));
     if (top->shard_count <= 1 && top->force)
         remove_shards(f->working);
@@ -110,8 +127,7 @@ static bale_status merge(bale_output *top, const folders *f, void *bytes)
     BALE_TRY(bale_partial_sync(&top->partial));
     if (exists(f->final)) {
         remove_shards(f->replaced);
-        BALE_TRY(top->force ? move(f->final, f->replaced)
-                            : bale_fail(BALE_EFILE, "%s exists already; --force replaces it", f->final));
+        BALE_TRY(top->force ? move(f->final, f->replaced) : refuse_to_replace(f));
     }
     BALE_TRY(move(f->working, f->final));
     remove_shards(f->replaced);
@@ -128,10 +144,17 @@ bool bale_drop_shard_folder(const bale_output *top)
     return is_gone;
 }
 
-void bale_clear_shard_folder(const char *output)
+static bale_status clear(bale_output *top, const folders *f, void *has_orphans)
 {
-    char *folder = bale_beside(output, ".partial.shards");
-    if (folder)
-        remove_shards(folder);
-    free(folder);
+    remove_shards(f->working);
+    *(bool *)has_orphans = exists(f->final);
+    bale_set_message("%s: warning: it no longer uses the shards in %s", top->path, f->final);
+    return BALE_OK;
+}
+
+bool bale_clear_shard_folder(bale_output *top)
+{
+    bool has_orphans = false;
+    with_folders(top, clear, &has_orphans);
+    return has_orphans;
 }

@@ -17,8 +17,9 @@ bale_status bale_open_shard_folder(bale_output *top, uint64_t count);
 /* Writes the file over the shards, and gives the folder its final name. *bytes gets their size. */
 bale_status bale_merge_shard_folder(bale_output *top, double *bytes);
 
-/* Removes what a team left unfinished, once a run with force has taken its place. */
-void bale_clear_shard_folder(const char *output);
+/* Removes what a team left unfinished, once a run with force has taken its place. Returns whether finished
+ * shards are left, with a warning in bale_message(). */
+bool bale_clear_shard_folder(bale_output *top);
 
 /* After a failure. Returns whether it was empty, and so is gone. */
 bool bale_drop_shard_folder(const bale_output *top);

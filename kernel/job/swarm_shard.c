@@ -10,7 +10,8 @@
 /* Each slice takes every turtle through memory once, which must cost little beside its steps. */
 #define LEAST_SECONDS_PER_TURTLE 100e-9
 
-enum { FIRST_TURTLE_STEPS_PER_THREAD = 1 << 23, FEWEST_STEPS = 4, ALLOWANCE_GROWTH = 8 };
+/* The longest is for turtles whose steps grow dearer as they go. */
+enum { ALLOWANCE_GROWTH = 8, LONGEST_SLICE = 1 << 14 };
 
 static void report_progress(void *context, double done_in_sweep)
 {
@@ -25,19 +26,11 @@ static void report_progress(void *context, double done_in_sweep)
         options->progress(options->context, done + done_in_sweep, (double)plan->turtles * steps);
 }
 
-/* Turtles that have stopped cost nothing, so what the end of one batch allowed says nothing of the next. */
-static void reset_allowance(bale_swarm_shard *shard)
-{
-    const size_t steps = (size_t)shard->job->plan.threads * FIRST_TURTLE_STEPS_PER_THREAD /
-                         BALE_MAX(shard->swarm->size, BALE_CACHE_LINE);
-    shard->allowance =
-        isinf(bale_seconds_between_looks(shard->conductor)) ? INT64_MAX : (int64_t)BALE_MAX(steps, FEWEST_STEPS);
-}
-
 static bale_status run_sweep(bale_swarm_shard *shard, bale_sweep *sweep)
 {
     bale_swarm *swarm = shard->swarm;
     const double steps = (double)(sweep->steps[sweep->frame_count - 1] - BALE_MAX(swarm->step, 0));
+    const bool is_opening = swarm->step <= 0;
     const double began = bale_now();
     sweep->progress = report_progress;
     sweep->context = shard;
@@ -46,9 +39,12 @@ static bale_status run_sweep(bale_swarm_shard *shard, bale_sweep *sweep)
     shard->sums.turtle_steps += sweep->turtle_steps;
     const double wanted = fmax(bale_seconds_between_looks(shard->conductor),
                                (double)swarm->size * LEAST_SECONDS_PER_TURTLE / shard->job->plan.threads);
+    if (steps == 0 || isinf(wanted))
+        return BALE_OK;
     const double fitting = fmin(steps * wanted / (bale_now() - began), (double)shard->allowance * ALLOWANCE_GROWTH);
-    if (steps > 0 && isfinite(wanted))
-        shard->allowance = (int64_t)fmin(fmax(fitting, FEWEST_STEPS), 0x1p62);
+    shard->allowance = (int64_t)fmin(fmax(fitting, 1), sweep->turtle_steps ? LONGEST_SLICE : 0x1p62);
+    if (is_opening)
+        shard->opening_allowance = BALE_MIN(shard->allowance, LONGEST_SLICE);
     return BALE_OK;
 }
 
@@ -123,7 +119,7 @@ static bale_status advance(bale_swarm_shard *shard)
     BALE_TRY(sweep_through(shard, count, shard->totals + (size_t)shard->next_frame * shard->layout.words));
     if (shard->next_frame == plan->frames && swarm->first + swarm->size < swarm->binding.end_turtle) {
         bale_swarm_restart(swarm, swarm->first + swarm->size);
-        reset_allowance(shard);
+        shard->allowance = shard->opening_allowance;
         shard->next_frame = 0;
     }
     return BALE_OK;
@@ -176,7 +172,7 @@ static bale_status run_all(bale_swarm_shard *shard)
 {
     const bale_plan *plan = &shard->job->plan;
     BALE_TRY(set_up(shard));
-    reset_allowance(shard);
+    shard->allowance = shard->opening_allowance = isinf(bale_seconds_between_looks(shard->conductor)) ? INT64_MAX : 1;
     report_progress(shard, 0);
     while (shard->next_frame < plan->frames) {
         BALE_TRY(advance(shard));

@@ -31,7 +31,8 @@ typedef struct {
     bale_sinks sinks;
     uint64_t *totals; /* in batches, a ledger for each frame */
     int64_t next_frame;
-    int64_t allowance; /* of steps, before it looks whether a pause is due */
+    int64_t allowance;         /* of steps, before it looks whether a pause is due */
+    int64_t opening_allowance; /* for a new batch, none of whose turtles has stopped */
 } bale_swarm_shard;
 
 bale_status bale_run_swarm_shard(bale_swarm_shard *shard);

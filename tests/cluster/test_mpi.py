@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -73,6 +74,7 @@ def test_a_failure_on_one_rank_ends_all_with_one_message(bale):
     [
         ("absent.turtle", 1, "cannot open absent.turtle"),
         ("walk.turtle --seed 1", 2, "do not all have the same model and options"),
+        ("walk.turtle --digest", 2, "do not all have the same model and options"),
         ("walk.turtle --turtle 5", 2, "unknown option"),
     ],
 )
@@ -106,6 +108,20 @@ def test_one_process_without_mpi_finishes_what_ranks_began(bale):
     assert rest["turtle_steps"] < whole["turtle_steps"] and rest["means"] == whole["means"]
     assert verified(bale, "m.vtkhdf") == whole["digest"] and len(os.listdir("m.shards")) == 3
     assert run_json(2, *run, "--resume")["turtle_steps"] == 0
+
+
+def test_resuming_tells_its_own_shards_from_an_older_outputs(bale):
+    older = run_json(2, "walk.turtle")["digest"]
+    with subprocess.Popen(on_ranks(2, "run", *ENDLESS, "--force")) as process:
+        while len(list(Path().glob("walk.partial.shards/*.checkpoint"))) < 2:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGUSR1)
+    shutil.rmtree("walk.partial.shards")
+    with subprocess.Popen(on_ranks(2, "run", *ENDLESS, "--resume")) as process:
+        while process.poll() is None and len(list(Path().glob("walk.partial.shards/*.checkpoint"))) < 2:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGUSR1)
+    assert process.returncode == 75 and verified(bale, "walk.vtkhdf") == older
 
 
 def test_a_grammar_that_needs_the_string_says_so(bale):

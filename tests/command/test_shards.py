@@ -97,6 +97,17 @@ def test_a_merged_file_moves_with_its_shards_and_misses_one(bale):
     assert "replaced by another" in bale("verify", "b/m.vtkhdf", status=1).stderr
 
 
+@pytest.mark.parametrize("change", ["--parts 4", "--fields index"])
+def test_a_shard_that_was_made_again_must_be_laid_out_alike(bale, change):
+    shards = make_shards(bale, "curve.l", 2)
+    bale("merge", "-o", "m.vtkhdf", *shards)
+    again = ["run", "curve.l", "--shard", "0/2", "-o", shards[0], "--force"]
+    bale(*again, *change.split())
+    assert "replaced by another" in bale("verify", "m.vtkhdf", status=1).stderr
+    bale(*again, "--compress")
+    bale("verify", "m.vtkhdf")
+
+
 @pytest.mark.parametrize(
     ("last", "words"),
     [
@@ -129,6 +140,9 @@ def test_merge_refuses_an_unfinished_shard_and_never_replaces_one(bale):
     shards = ["walk.0-of-2.vtkhdf", "walk.1-of-2.partial.vtkhdf"]
     assert "has not finished" in bale("merge", "-o", "m.vtkhdf", *shards, status=1).stderr
     assert "it is the input" in bale("merge", "-o", shards[0], "--force", *shards, status=1).stderr
+    bale("run", *options, "1/2", "--resume")
+    bale("merge", "-o", "m.vtkhdf", *Path().glob("*-of-2.vtkhdf"))
+    assert "it is the input" in bale("merge", "-o", shards[0], "--force", "--copy", "m.vtkhdf", status=1).stderr
 
 
 @pytest.mark.parametrize("model", ["walk.turtle", "curve.l"])
