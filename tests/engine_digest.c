@@ -9,9 +9,10 @@
 #include <bale/fractal.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { MODELS = RANDOM_MODELS_WITHOUT_QHULL, TURTLES = 70, STEPS = 70, DEPTH = 7 };
+enum { TURTLES = 70, STEPS = 70, DEPTH = 7 };
 
 static bool add_fields(const bale_swarm *swarm, uint64_t *hash)
 {
@@ -95,13 +96,15 @@ static bool add_grammar(const char *text, int64_t depth, uint64_t seed, bale_bac
     return done;
 }
 
-int main(void)
+/* It may be given a smaller number of models. */
+int main(int argc, char **argv)
 {
+    const uint64_t models = argc > 1 ? strtoull(argv[1], NULL, 10) : RANDOM_MODELS_WITHOUT_QHULL;
     for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++) {
         if (!bale_backend_available(backend))
             continue;
         uint64_t hash = 0;
-        for (uint64_t seed = 0; seed < MODELS; seed++) {
+        for (uint64_t seed = 0; seed < models; seed++) {
             if (!add_model(seed, backend, &hash) || !add_grammar(random_grammar(seed), DEPTH, seed, backend, &hash) ||
                 !add_grammar(random_plant(seed), BALE_FROM_MODEL, seed, backend, &hash)) {
                 fprintf(stderr, "%s\n", bale_message());

@@ -65,7 +65,7 @@ static void random_models_follow_the_reference(void **state)
     (void)state;
     enum { MODELS = 800, TURTLES = 50 };
     size_t strays = 0;
-    for (uint64_t seed = 0; seed < MODELS; seed++) {
+    for (uint64_t seed = 0; seed < rounds(MODELS); seed++) {
         const char *text = random_model(seed);
         const bool walled = strstr(text, "wall");
         const int64_t steps = walled ? 2 : 5; /* bounces multiply errors */

@@ -10,7 +10,7 @@ enum { PLANTS = 108 };
 /* The finer ones give even a small plant many stretches, and batches that overflow. */
 static const bale_grain grains[] = {{1 << 17, 800, 1 << 15, SIZE_MAX}, {300, 30, 2000, SIZE_MAX}, {40, 200, 500, 60}};
 
-static uint64_t first_seed, end_seed = PLANTS, current_seed;
+static uint64_t first_seed, end_seed, current_seed;
 static subject current;
 
 static bool can_be_drawn(subject of)
@@ -133,6 +133,7 @@ static void fills_points_alone(subject of, const picture *whole)
 /* For a longer search, give the first seed and the one after the last. */
 int main(int argc, char **argv)
 {
+    end_seed = rounds(PLANTS);
     if (argc == 3) {
         first_seed = strtoull(argv[1], NULL, 0);
         end_seed = strtoull(argv[2], NULL, 0);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
+#define XXH_NO_INLINE_HINTS 1 /* which GCC cannot follow under -Og */
 #include <xxhash.h>
 
 enum { VERSION = 1 };

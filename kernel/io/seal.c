@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define XXH_INLINE_ALL
+#define XXH_NO_INLINE_HINTS 1 /* which GCC cannot follow under -Og */
 #include <xxhash.h>
 
 enum { BYTES_PER_READ = 8 * BALE_MEBIBYTE };

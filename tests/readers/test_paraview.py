@@ -13,7 +13,19 @@ POLY_LINE, POLYGON = 4, 7  # VTK's cell types
 
 def read(script_name, path):
     script = Path(__file__).with_name(script_name)
-    command = ["xvfb-run", "-a", "pvpython", script, Path(path).resolve(), "seen.npz", "seen.png"]
+    display = str(100 + 10 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))  # so that workers do not race
+    # The server would reset when ParaView closes its first connection, and could then refuse the second.
+    command = [
+        "xvfb-run",
+        "-a",
+        "-s",
+        "-screen 0 1280x1024x24 -noreset",
+        "pvpython",
+        script,
+        Path(path).resolve(),
+        "seen.npz",
+        "seen.png",
+    ]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0 and "ERR" not in done.stdout + done.stderr, done.stdout + done.stderr
     return np.load("seen.npz")
