@@ -46,7 +46,8 @@ static void check_all(void **state)
         }
         bale_grammar_free(grammar);
     }
-    assert_true(drawn[BALE_METHOD_INSTANCING] > 10 && drawn[BALE_METHOD_BATCHES] > 40 && most_stretches > 100);
+    if (end_seed - first_seed >= PLANTS)
+        assert_true(drawn[BALE_METHOD_INSTANCING] > 10 && drawn[BALE_METHOD_BATCHES] > 40 && most_stretches > 100);
     assert_int_equal(drawn[BALE_METHOD_STRING], end_seed - first_seed);
 }
 

@@ -80,8 +80,7 @@ static void no_turtle_is_lost(void **state)
 
 int main(int argc, char **argv)
 {
-    if (argc > 1)
-        bounces_wanted = strtod(argv[1], NULL);
+    bounces_wanted = argc > 1 ? strtod(argv[1], NULL) : (double)rounds((uint64_t)bounces_wanted);
     const struct CMUnitTest tests[] = {cmocka_unit_test(no_turtle_is_lost)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

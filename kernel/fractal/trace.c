@@ -278,7 +278,8 @@ bale_status bale_trace_reach(bale_trace *trace, int32_t mark, bale_footing *foot
         _Static_assert(sizeof(wchar_t) == sizeof *trace->order, "wmemchr is the C library's fast search for 32 bits");
         const wchar_t *order = (const wchar_t *)trace->order;
         const int32_t first = BALE_MAX(trace->laid - 1, 0);
-        BALE_TRY(lay_out(trace, (int32_t)(wmemchr(order + first, mark, (size_t)(trace->count - first)) + 1 - order)));
+        BALE_TRY(lay_out(trace,
+                         (int32_t)(wmemchr(order + first, (wchar_t)mark, (size_t)(trace->count - first)) + 1 - order)));
     }
     footing->standing = mark < 0 ? trace->standings[mark] : trace->top->standing;
     read_point(trace, mark < 0 ? mark : trace->top->place, footing->point);

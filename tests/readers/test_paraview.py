@@ -17,6 +17,8 @@ def read(script_name, path):
     # The server would reset when ParaView closes its first connection, and could then refuse the second.
     command = [
         "xvfb-run",
+        "-n",
+        display,
         "-a",
         "-s",
         "-screen 0 1280x1024x24 -noreset",
