@@ -12,7 +12,7 @@ from contents import verified
 ROUNDS = int(os.environ.get("BALE_FAULT_ROUNDS", 1))
 # Each takes about half a second, and a sanitized build gets the smaller size.
 RUNS = [
-    ("swarm.turtle --fields speed --turtles", 250_000, 20_000),
+    ("swarm.turtle --fields speed --turtles", 250_000, 60_000),
     ("swarm.turtle --compress --every 3 --turtles", 70_000, 10_000),
     ("swarm.turtle --no-frames --turtles", 900_000, 50_000),
     ("walk.turtle --turtles 300 --every 4000 --steps", 300_000, 20_000),
