@@ -6,7 +6,7 @@ option(BALE_TESTS "Build the tests, which need cmocka and Random123" OFF)
 option(BALE_BENCH "Build the benchmarks, which need Google Benchmark and cglm" OFF)
 option(BALE_WERROR "Treat compiler warnings as errors" OFF)
 option(BALE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(BALE_ENGINE_ONLY "Leave out files, the command and hull walls, so that a cross build needs no HDF5 or qhull" OFF)
+option(BALE_STATIC "Link the command statically" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -1,16 +1,17 @@
 #include "jobs.h"
 
+#include <omp.h>
 #include <stdio.h>
 
-enum { MOST_ENGINES = 128 };
+enum { MOST_ENGINES = 512 };
 
 static void add_engine(const char *job_name, bench_work work, engine e)
 {
     static engine engines[MOST_ENGINES];
     static size_t count;
     char name[64];
-    snprintf(name, sizeof name, "%s/%s%s", bale_backend_name(e.backend), bale_precision_name(e.precision),
-             e.threads == 1 ? "" : "/all_threads");
+    snprintf(name, sizeof name, "%s/%s/threads:%d", bale_backend_name(e.backend), bale_precision_name(e.precision),
+             e.threads);
     engines[count] = e;
     work.context = &engines[count++];
     bench_add(job_name, name, work);
@@ -18,10 +19,18 @@ static void add_engine(const char *job_name, bench_work work, engine e)
 
 void add_engines(const char *job_name, const void *job, bench_work work)
 {
+    const int all = omp_get_max_threads();
+    bale_backend fastest = BALE_BACKEND_PORTABLE;
     add_engine(job_name, work, (engine){job, BALE_BACKEND_REFERENCE, BALE_F64, 1});
-    for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++)
-        for (bale_precision precision = BALE_F32; precision <= BALE_F64; precision++)
-            if (bale_backend_available(backend))
-                add_engine(job_name, work, (engine){job, backend, precision, 1});
-    add_engine(job_name, work, (engine){job, BALE_BACKEND_AUTO, BALE_F32, 0});
+    for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++) {
+        for (bale_precision precision = BALE_F32; precision <= BALE_F64 && bale_backend_available(backend);
+             precision++) {
+            fastest = backend;
+            add_engine(job_name, work, (engine){job, backend, precision, 1});
+            if (all > 1 && backend != BALE_BACKEND_PORTABLE) /* which is given too little work to share */
+                add_engine(job_name, work, (engine){job, backend, precision, all});
+        }
+    }
+    for (int threads = 2; threads < all; threads *= 2)
+        add_engine(job_name, work, (engine){job, fastest, BALE_F32, threads});
 }

@@ -49,6 +49,8 @@ void bench_add(const char *job, const char *variant, bench_work work)
         ->Unit(benchmark::kMillisecond);
 }
 
+void bench_describe(const char *key, const char *value) { benchmark::AddCustomContext(key, value); }
+
 int bench_run_all(int argc, char **argv)
 {
     benchmark::Initialize(&argc, argv);

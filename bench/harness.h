@@ -19,6 +19,9 @@ typedef struct {
 /* Adds JOB/VARIANT. A job's first variant is its baseline, and the others report their rate as a `ratio` to it. */
 void bench_add(const char *job, const char *variant, bench_work work);
 
+/* Adds to the context in the JSON. */
+void bench_describe(const char *key, const char *value);
+
 /* Returns an exit status. */
 int bench_run_all(int argc, char **argv);
 

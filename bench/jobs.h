@@ -6,6 +6,7 @@
 
 #include <bale/bale.h>
 
+void add_limit_jobs(void);
 void add_swarm_jobs(void);
 void add_fractal_jobs(void);
 void add_plant_jobs(void);
@@ -21,7 +22,8 @@ typedef struct {
     int threads;
 } engine;
 
-/* Adds a variant for each back end and precision, and one on all threads. The work's context is the engine. */
+/* Adds a variant for each back end and precision, on one thread and on all, and the fastest on 2, 4, 8 and so on.
+ * The work's context is the engine. */
 void add_engines(const char *job_name, const void *job, bench_work work);
 
 /* The models of the same names, as a competent programmer would write them in plain C. Each returns its turtle-steps.

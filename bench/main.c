@@ -3,6 +3,9 @@
 
 int main(int argc, char **argv)
 {
+    bench_describe("compiler", COMPILER);
+    bench_describe("bale", bale_version());
+    add_limit_jobs();
     add_fractal_jobs();
     add_plant_jobs();
     add_swarm_jobs();

@@ -40,7 +40,7 @@ add_library(bale STATIC
 add_library(bale::bale ALIAS bale)
 target_compile_definitions(bale PRIVATE BALE_VERSION="${PROJECT_VERSION}")
 target_include_directories(bale PUBLIC include)
-target_link_libraries(bale PRIVATE OpenMP::OpenMP_C m)
+target_link_libraries(bale PRIVATE OpenMP::OpenMP_C)
 
 # One source for the kernels, built for each back end and precision. simd/backend.h lists the same builds.
 function(add_kernel_builds backend vector_bits)
@@ -69,12 +69,9 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   add_kernel_builds(neon 128)
 endif()
 
-if(BALE_ENGINE_ONLY)
-  target_compile_definitions(bale PRIVATE BALE_WITHOUT_QHULL)
-  return()
+if(NOT HDF5_C_LIBRARIES) # a toolchain file may have named them
+  find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 endif()
-
-find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(QHULL_INCLUDE_DIR libqhull_r/libqhull_r.h REQUIRED)
@@ -91,7 +88,7 @@ target_sources(bale PRIVATE
   job/run.c job/shard_folder.c job/swarm_checkpoint.c job/swarm_description.c job/swarm_shard.c job/warnings.c)
 target_include_directories(bale SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR} ${QHULL_INCLUDE_DIR}
                            ${DEFLATE_INCLUDE_DIR})
-target_link_libraries(bale PRIVATE ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} Threads::Threads)
+target_link_libraries(bale PRIVATE ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} Threads::Threads m)
 
 if(BALE_MPI)
   find_package(MPI REQUIRED COMPONENTS C)
@@ -105,3 +102,6 @@ add_executable(bale_command
   cli/swarm_commands.c cli/values.c)
 set_target_properties(bale_command PROPERTIES OUTPUT_NAME bale)
 target_link_libraries(bale_command PRIVATE bale m)
+if(BALE_STATIC)
+  target_link_options(bale_command PRIVATE -static)
+endif()

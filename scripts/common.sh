@@ -6,6 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # used by the scripts
 build_packages=(gcc libc6-dev make cmake libsimde-dev libhdf5-dev libxxhash-dev libqhull-dev libdeflate-dev)
 
+tool_missing=77
+
 # Installs the Debian packages that are missing. Without root, it says which they are and fails.
 # On other systems it does nothing, and CMake names whatever it cannot find.
 need_packages() {
@@ -39,4 +41,14 @@ build_in() {
     local folder=$root/$1
     [[ -f $folder/CMakeCache.txt ]] || echo "Building in $1, which takes about a minute" >&2
     quietly cmake -S "$root" -B "$folder" "${@:2}" && quietly cmake --build "$folder" --parallel "$(nproc)"
+}
+
+# conda_tools NAME PACKAGE...: makes build/tools/NAME from conda-forge, for what Debian lacks.
+conda_tools() {
+    [[ -d $root/build/tools/$1/bin ]] && return
+    if ! command -v micromamba >/dev/null; then
+        echo "This installs ${*:2} with micromamba, which is not on the PATH." >&2
+        return $tool_missing
+    fi
+    quietly micromamba create --yes --prefix "$root/build/tools/$1" --override-channels -c conda-forge "${@:2}"
 }

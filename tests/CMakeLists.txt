@@ -4,12 +4,8 @@ add_compile_options(-ffp-contract=off)
 add_library(random_model STATIC random_grammar.c random_model.c random_plant.c)
 target_link_libraries(random_model PRIVATE bale m)
 
-# Needs no test library, so that it can be built for another processor and run under emulation.
 add_executable(engine_digest engine_digest.c)
 target_link_libraries(engine_digest PRIVATE random_model bale m)
-if(BALE_ENGINE_ONLY)
-  return()
-endif()
 
 if(BALE_MPI)
   add_executable(split_world cluster/split_world.c)

@@ -2,14 +2,6 @@
  * that their bits do not depend on how qhull was built. */
 #include "geom/walls.h"
 
-#if defined(BALE_WITHOUT_QHULL)
-bale_status bale_find_faces(const double (*points)[3], size_t count, double (**faces)[4], size_t *face_count)
-{
-    (void)points, (void)count, (void)faces, (void)face_count;
-    return bale_fail(BALE_EUNSUPPORTED, "this build has no qhull, which a hull needs to be a wall");
-}
-#else
-
 #include <libqhull_r/libqhull_r.h>
 #include <libqhull_r/qset_r.h>
 #include <math.h>
@@ -114,4 +106,3 @@ bale_status bale_find_faces(const double (*points)[3], size_t count, double (**f
     free(face.members);
     return status;
 }
-#endif
