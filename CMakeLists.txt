@@ -6,6 +6,7 @@ option(BALE_TESTS "Build the tests, which need cmocka and Random123" OFF)
 option(BALE_BENCH "Build the benchmarks, which need Google Benchmark and cglm" OFF)
 option(BALE_WERROR "Treat compiler warnings as errors" OFF)
 option(BALE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BALE_EMULATE_AVX512 "For tests: make the avx512 back end of SIMDe's stand-ins, which need only AVX2" OFF)
 option(BALE_STATIC "Link the command statically" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

@@ -26,6 +26,9 @@ foreach(name agreement api batch_edges batches chain diagnostics geometry gramma
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
+# The longest go first, so that no core is left with one at the end.
+set_tests_properties(methods agreement soak PROPERTIES COST 100)
+
 # The manual's C examples are built from the manual itself.
 function(add_manual_example page number output)
   set(manual ${PROJECT_SOURCE_DIR}/docs/${page}.md)

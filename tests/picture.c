@@ -50,7 +50,7 @@ static double size_of(const picture *p)
 {
     double size = 1;
     for (size_t i = 0; i < 3 * p->plan.points; i++)
-        size = fmax(size, fabs(coordinate(p, i)));
+        size = BALE_MAX(size, fabs(coordinate(p, i))); /* GCC 12 for ARM crashes on fmax here */
     return size;
 }
 
@@ -145,8 +145,8 @@ static double farthest_along(const picture *p, const double direction[3])
 {
     double farthest = -INFINITY;
     for (size_t i = 0; i < 3 * p->plan.points; i += 3)
-        farthest = fmax(farthest, direction[0] * coordinate(p, i) + direction[1] * coordinate(p, i + 1) +
-                                      direction[2] * coordinate(p, i + 2));
+        farthest = BALE_MAX(farthest, direction[0] * coordinate(p, i) + direction[1] * coordinate(p, i + 1) +
+                                          direction[2] * coordinate(p, i + 2));
     return farthest;
 }
 

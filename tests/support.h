@@ -22,7 +22,10 @@ void require_ok(bale_status status, const char *file, int line);
 void require_failure(bale_status status, bale_status wanted, const char *words, const char *file, int line);
 
 /* How many random cases to try: fewer where each takes twenty times as long. */
-static inline uint64_t rounds(uint64_t usual) { return getenv("BALE_SANITIZED") ? usual / 12 : usual; }
+static inline uint64_t rounds(uint64_t usual)
+{
+    return getenv("BALE_SANITIZED") || getenv("BALE_EMULATED") ? usual / 12 : usual;
+}
 
 /* Stands for the back ends that run here, from `first` on. */
 #define EACH_BACKEND(backend, first) \

@@ -109,7 +109,7 @@ static void every_tail_length_works(void **state)
 static void dividing_the_steps_changes_no_bit(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 150; seed++) {
+    for (uint64_t seed = 0; seed < rounds(150); seed++) {
         const char *text = random_model(seed);
         const bale_precision precision = seed % 2 ? BALE_F32 : BALE_F64;
         const bale_backend backend = seed % 25 == 1 ? BALE_BACKEND_REFERENCE : BALE_BACKEND_AUTO;
@@ -158,7 +158,7 @@ static void every_shape_of_motion_agrees(void **state)
 static void among_walls_a_turtle_is_the_same_alone(void **state)
 {
     (void)state;
-    for (uint64_t seed = 2; seed < 400; seed += 4) {
+    for (uint64_t seed = 2; seed < rounds(400); seed += 4) {
         const char *text = random_model(seed);
         bale_swarm_options options = options_for(BALE_BACKEND_AUTO, seed % 8 == 2 ? BALE_F32 : BALE_F64, 700);
         options.keep_travelled = options.keep_unwrapped = true;

@@ -100,7 +100,7 @@ static void errors_are_within_the_manuals_bounds(void **state)
 {
     (void)state;
     const char *rows = getenv("BALE_ACCURACY_ROWS");
-    const bale_batch batch = {.count = rows ? strtoul(rows, NULL, 10) : 5000};
+    const bale_batch batch = {.count = rows ? strtoul(rows, NULL, 10) : rounds(5000)};
     bool within = true;
     for (const batch_function *f = batch_functions; f < batch_functions + batch_function_count; f++) {
         double worst = 0;

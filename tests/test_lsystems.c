@@ -11,7 +11,7 @@ static uint64_t current_seed;
 static void check_all(property *check)
 {
     uint64_t largest = 0;
-    for (current_seed = 0; current_seed < GRAMMARS; current_seed++) {
+    for (current_seed = GRAMMARS - rounds(GRAMMARS); current_seed < GRAMMARS; current_seed++) {
         bale_grammar *grammar = NULL;
         assert_ok(bale_grammar_compile(random_grammar(current_seed), "random", NULL, &grammar));
         bale_fractal_options options = bale_fractal_defaults();

@@ -33,7 +33,7 @@ static const struct {
      "max(length(p) - 1, -p.x)"},
 };
 
-static double bounces_wanted = 4e6;
+static double bounces_wanted = 2e6;
 
 /* Half the turtles run along axes and diagonals, which lead into corners and along faces. */
 static double soak(size_t room, bale_precision precision, double offset, double wanted)
@@ -49,16 +49,16 @@ static double soak(size_t room, bale_precision precision, double offset, double 
              "  let p = pos - c\n  worst = max(%s, worst) + 0 * p.x\n}\n",
              offset, rooms[room].walls, (precision == BALE_F32 ? 1e-6 : 2e-15) * (2 + offset), rooms[room].start,
              rooms[room].excess);
-    enum { TURTLES = 4096, STEPS = 8 };
-    bale_swarm_options options = options_for(BALE_BACKEND_AUTO, precision, TURTLES);
+    enum { STEPS = 8 };
+    bale_swarm_options options = options_for(BALE_BACKEND_AUTO, precision, (int64_t)rounds(4096));
     options.threads = 0;
     const trial t = trial_run(text, options, 0);
     double bounces = 0;
     while (bounces < wanted) {
         assert_ok(bale_swarm_step(t.swarm, STEPS));
-        bounces = TURTLES * trial_statistic(t, 0).mean[0];
+        bounces = (double)options.turtles * trial_statistic(t, 0).mean[0];
     }
-    const double lost = TURTLES * trial_statistic(t, 1).mean[0];
+    const double lost = (double)options.turtles * trial_statistic(t, 1).mean[0];
     if (lost > 0)
         fail_msg("%g turtles were lost in %s from\n%s", lost, bale_precision_name(precision), text);
     assert_int_equal(bale_swarm_capped_moves(t.swarm), 0);

@@ -164,7 +164,8 @@ static void rounding_adds_up_to_no_leak(void **state)
         "wall " CUBE " wrap\nwall " PIPE
         " bounce\nmean lost = abs(unwrapped.x) + abs(unwrapped.y) > 1.5\nstep { face random_direction(); fd 1 }"};
     for (size_t i = 0; i < BALE_COUNT_OF(models); i++) {
-        const trial t = trial_run(models[i], options_for(BALE_BACKEND_AUTO, BALE_F32, 128), i < 2 ? 30000 : 3000);
+        const trial t =
+            trial_run(models[i], options_for(BALE_BACKEND_AUTO, BALE_F32, (int64_t)rounds(128)), i < 2 ? 30000 : 3000);
         assert_true(trial_statistic(t, 0).mean[0] == 0);
         assert_int_equal(bale_swarm_capped_moves(t.swarm), 0);
         trial_free(t);

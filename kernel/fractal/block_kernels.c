@@ -24,15 +24,8 @@ BALE_INLINE void place_group(const vstamp *stamp, int part_count, size_t first, 
             else
                 xyz[j] = v_fma(stamp->axes[k][j], part, xyz[j]);
     }
-    vreal vectors[3];
-    v_interleave((vreal[]){xyz[0] + stamp->origin[0], xyz[1] + stamp->origin[1], xyz[2] + stamp->origin[2]}, vectors);
-    BALE_UNROLL
-    for (size_t v = 0; v < 3; v++) {
-        if (far)
-            v_stream_store(rows + v * LANES, vectors[v]);
-        else
-            v_store(rows + v * LANES, vectors[v]);
-    }
+    v_store_interleaved(
+        rows, (vreal[]){xyz[0] + stamp->origin[0], xyz[1] + stamp->origin[1], xyz[2] + stamp->origin[2]}, far);
 }
 
 BALE_INLINE void spread(const double xyz[3], vreal vectors[3])

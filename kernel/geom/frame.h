@@ -29,11 +29,11 @@ BALE_INLINE vframe frame_select(vmask where, vframe yes, vframe no)
                     vec3_select(where, yes.up, no.up)};
 }
 
-/* Swings axis a toward axis b, for one of their three parts. */
+/* Swings axis a toward axis b, for one of their three parts. NEON has c - a b, but no a b - c. */
 BALE_INLINE void frame_swing(vreal *a, vreal *b, vangle angle)
 {
     const vreal swung = v_fma(angle.cos, *a, angle.sin * *b);
-    *b = v_fms(angle.cos, *b, angle.sin * *a);
+    *b = v_fnma(angle.sin, *a, angle.cos * *b);
     *a = swung;
 }
 

@@ -28,8 +28,11 @@ bool bale_backend_available(bale_backend backend)
 #endif
         return true;
 #if defined(__x86_64__)
+    case BALE_BACKEND_AVX512:
+#if !defined(BALE_EMULATE_AVX512)
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+#endif
     case BALE_BACKEND_AVX2: return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    case BALE_BACKEND_AVX512: return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
 #endif
     default: return false;
     }

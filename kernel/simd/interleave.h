@@ -43,14 +43,27 @@ enum { V_THIRD = 11 };
 #define V_WITH_Y(v, lane) (V_FROM(v, lane) + (V_PART(v, lane) == 1) * LANES)
 #define V_WITH_Z(v, lane) (V_PART(v, lane) == 2 ? V_FROM(v, lane) + LANES : (lane))
 
-BALE_INLINE void v_interleave(const vreal xyz[3], vreal rows[3])
+/* With `far`, they are streamed, and `rows` is aligned. */
+BALE_INLINE void v_store_interleaved(real *rows, const vreal xyz[3], bool far)
 {
+#if defined(BALE_BUILD_NEON)
+    (void)far;
+    BY_PRECISION(vst3q_f32, vst3q_f64)(rows, (BY_PRECISION(float32x4x3_t, float64x2x3_t)){{xyz[0], xyz[1], xyz[2]}});
+#else
     const vreal x = V_PREPARED(xyz[0], 0);
     const vreal y = V_PREPARED(xyz[1], 1);
     const vreal z = V_PREPARED(xyz[2], 2);
-    rows[0] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 0), z, V_WITH_Z, 0);
-    rows[1] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 1), z, V_WITH_Z, 1);
-    rows[2] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 2), z, V_WITH_Z, 2);
+    const vreal vectors[] = {V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 0), z, V_WITH_Z, 0),
+                             V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 1), z, V_WITH_Z, 1),
+                             V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 2), z, V_WITH_Z, 2)};
+    BALE_UNROLL
+    for (size_t v = 0; v < 3; v++) {
+        if (far)
+            v_stream_store(rows + v * LANES, vectors[v]);
+        else
+            v_store(rows + v * LANES, vectors[v]);
+    }
+#endif
 }
 
 /* One half of each of two vectors, in turn. */

@@ -1,4 +1,5 @@
-/* The vector type that kernels are written over, and the only header that names SIMDe.
+/* The vector type that kernels are written over, and the only header that names SIMDe. Where its translation to NEON is
+ * roundabout, this folder names NEON's own instruction.
  *
  * BALE_VECTOR_BITS and BALE_REAL_BITS pick the build. A vreal takes + - * / as they are, and a vbits takes & | ^.
  * Everything here gives the same bits on every back end, NaN payloads apart. That rules out approximate reciprocals,
@@ -76,14 +77,29 @@ BALE_INLINE vreal v_broadcast(real x) { return V(set1)(x); }
 BALE_INLINE vreal v_splat(double x) { return v_broadcast((real)x); }
 BALE_INLINE vreal v_sqrt(vreal x) { return V(sqrt)(x); }
 
+typedef double vwide __attribute__((vector_size(sizeof(vreal)), aligned(sizeof(double)), may_alias));
+typedef float vnarrow __attribute__((vector_size(sizeof(vreal) / 2), aligned(sizeof(float)), may_alias));
+
+/* GCC 12 converts a vector of floats in two halves, unless it is asked for the instruction. */
+BALE_INLINE vwide v_widen(vnarrow x)
+{
+#if defined(SIMDE_X86_AVX512F_NATIVE)
+    return _mm512_cvtps_pd(x);
+#elif defined(BALE_BUILD_NEON)
+    return vcvt_f64_f32(x);
+#elif BALE_VECTOR_BITS == 256
+    return simde_mm256_cvtps_pd(x);
+#else
+    return __builtin_convertvector(x, vwide);
+#endif
+}
+
 BALE_INLINE vreal v_to_f32(vreal x)
 {
 #if BALE_REAL_BITS == 32
     return x;
-#elif defined(SIMDE_X86_AVX512F_NATIVE)
-    return _mm512_cvtps_pd(_mm512_cvtpd_ps(x));
 #else
-    return V_PREFIXED(cvtps_pd)(V_PREFIXED(cvtpd_ps)(x));
+    return (vreal)v_widen(__builtin_convertvector((vwide)x, vnarrow));
 #endif
 }
 
@@ -124,12 +140,12 @@ BALE_INLINE vbits v_bits_subtract(vbits a, vbits b) { return V_INTEGER(sub)(a, b
 #define v_shift_right(x, count) V_INTEGER(srli)((x), (count))
 
 /* a b + c, c - a b and a b - c, each rounded once. SIMDe's stand-ins round twice, so they are never used. */
-#if BALE_VECTOR_BITS > 128
+#if defined(SIMDE_X86_AVX512F_NATIVE) || BALE_VECTOR_BITS == 256
 BALE_INLINE vreal v_fma(vreal a, vreal b, vreal c) { return V(fmadd)(a, b, c); }
 BALE_INLINE vreal v_fnma(vreal a, vreal b, vreal c) { return V(fnmadd)(a, b, c); }
 BALE_INLINE vreal v_fms(vreal a, vreal b, vreal c) { return V(fmsub)(a, b, c); }
 #else
-#if HAS_NATIVE_FMA
+#if defined(BALE_BUILD_NEON)
 BALE_INLINE vreal v_fma(vreal a, vreal b, vreal c) { return V(fmadd)(a, b, c); }
 #else
 static __attribute__((noinline, const, unused)) vreal v_fma(vreal a, vreal b, vreal c)
@@ -161,8 +177,20 @@ BALE_INLINE vreal v_floor(vreal x)
 #else
 typedef vreal vmask;
 #define V_COMPARE V(cmp)
+#if defined(BALE_BUILD_NEON)
+/* SIMDe must heed only each lane's top bit, as x86 does. A mask here has all of them, which saves instructions. */
+BALE_INLINE vreal v_select(vmask where, vreal yes, vreal no)
+{
+    return (vreal)vbslq_u32((uint32x4_t)where, (uint32x4_t)yes, (uint32x4_t)no);
+}
+BALE_INLINE unsigned v_lanes(vmask mask)
+{
+    return vaddvq_u32((uint32x4_t)mask & BY_PRECISION(((uint32x4_t){1, 2, 4, 8}), ((uint32x4_t){1, 0, 2, 0})));
+}
+#else
 BALE_INLINE vreal v_select(vmask where, vreal yes, vreal no) { return V(blendv)(no, yes, where); }
 BALE_INLINE unsigned v_lanes(vmask mask) { return (unsigned)V(movemask)(mask); }
+#endif
 BALE_INLINE vmask v_and(vmask a, vmask b) { return v_from_bits(v_bits(a) & v_bits(b)); }
 BALE_INLINE vmask v_or(vmask a, vmask b) { return v_from_bits(v_bits(a) | v_bits(b)); }
 BALE_INLINE vmask v_not(vmask a) { return v_from_bits(~v_bits(a)); }
@@ -183,6 +211,8 @@ BALE_INLINE vmask v_equal(vreal a, vreal b) { return V(cmpeq)(a, b); }
 /* For the test before a fast path. */
 #if defined(SIMDE_X86_AVX512F_NATIVE) && BALE_REAL_BITS == 32
 BALE_INLINE bool v_all(vmask mask) { return __builtin_expect(_mm512_kortestc(mask, mask), true); }
+#elif defined(BALE_BUILD_NEON)
+BALE_INLINE bool v_all(vmask mask) { return __builtin_expect(vminvq_u32((uint32x4_t)mask) != 0, true); }
 #else
 BALE_INLINE bool v_all(vmask mask) { return __builtin_expect(v_lanes(mask) == ALL_LANES, true); }
 #endif
@@ -253,21 +283,6 @@ BALE_INLINE vbits v_wide_load(const uint64_t *from) { return V_WHOLE(loadu_)((co
 BALE_INLINE vbits v_wide_splat(uint64_t x) { return V_SET1_64((int64_t)x); }
 BALE_INLINE vbits v_high_half(vbits x) { return V_PREFIXED(srli_epi64)(x, 32); }
 BALE_INLINE vbits v_multiply_low_halves(vbits a, vbits b) { return V_PREFIXED(mul_epu32)(a, b); }
-
-typedef double vwide __attribute__((vector_size(sizeof(vreal)), aligned(sizeof(double)), may_alias));
-typedef float vnarrow __attribute__((vector_size(sizeof(vreal) / 2), aligned(sizeof(float)), may_alias));
-
-/* GCC 12 converts a vector of floats in two halves, unless it is asked for the instruction. */
-BALE_INLINE vwide v_widen(vnarrow x)
-{
-#if defined(SIMDE_X86_AVX512F_NATIVE)
-    return _mm512_cvtps_pd(x);
-#elif BALE_VECTOR_BITS == 256
-    return simde_mm256_cvtps_pd(x);
-#else
-    return __builtin_convertvector(x, vwide);
-#endif
-}
 
 BALE_INLINE vbits v_xor3(vbits a, vbits b, vbits c)
 {

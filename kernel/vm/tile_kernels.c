@@ -1,5 +1,6 @@
 #include "vm/tile_kernels.h"
 
+#include "simd/philox.h"
 #include "simd/random.h"
 #include "vm/motion_kernel.h"
 
