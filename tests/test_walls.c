@@ -255,7 +255,7 @@ static void each_crossing_counts_once(void **state)
                  "< -1e-5",
                  shapes[i], depths[i], depths[i]);
         EACH_PRECISION (precision) {
-            const trial t = trial_run(text, options_for(BALE_BACKEND_AUTO, precision, 2000), 200);
+            const trial t = trial_run(text, options_for(BALE_BACKEND_AUTO, precision, (int64_t)rounds(2000)), 200);
             assert_true(trial_statistic(t, 0).mean[0] > 5);
             assert_true(trial_statistic(t, 1).mean[0] == 0);
             trial_free(t);
