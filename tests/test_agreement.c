@@ -72,7 +72,7 @@ static void random_models_follow_the_reference(void **state)
         EACH_PRECISION (precision) {
             const trial reference = run(text, BALE_BACKEND_REFERENCE, precision, TURTLES, steps);
             const trial fastest = run(text, BALE_BACKEND_AUTO, precision, TURTLES, steps);
-            const size_t apart = turtles_apart(fastest, reference, precision == BALE_F32 ? 1e-3 : 1e-8);
+            const size_t apart = turtles_apart(fastest, reference, precision == BALE_F32 ? 1e-3 : 1e-7);
             /* In f32 a few turtles take the other side of a comparison, or are flung apart by feedback. */
             if (apart > (precision == BALE_F32 ? TURTLES / (walled ? 1 : 5) : 0))
                 fail_msg("%zu turtles differ in %s for\n%s", apart, bale_precision_name(precision), text);

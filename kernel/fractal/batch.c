@@ -7,7 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARENA_BYTES = 24 * BALE_MEBIBYTE, LONGEST_SCRIPT = 1024, MARKS_IN_LANES = BALE_MOST_MARKS - BALE_LONGEST_PIECE };
+enum {
+    ARENA_BYTES = 24 * BALE_MEBIBYTE,
+    LONGEST_SCRIPT = 1024,
+    NARROW = 128,
+    MARKS_IN_LANES = BALE_MOST_MARKS - BALE_LONGEST_PIECE
+};
 
 size_t bale_longest_script(const bale_rules *rules)
 {
@@ -293,20 +298,21 @@ static bool are_siblings(const bale_module *successor, const prospect *prospects
            prospects[one].needs_exit == prospects[other].needs_exit;
 }
 
-/* Modules of a successor that go to one tray take turns in its lanes, if there is room for all. While a batch is
- * narrow, that keeps its lanes in the order of the string, and so marks that follow each other in the same cache lines.
- */
-static void find_siblings(const bale_module *successor, uint32_t length, const prospect *prospects, modules *m)
+/* While a batch is narrow, modules of a successor that go to one tray take turns in its lanes. That keeps the lanes in
+ * the order of the string, and so marks that follow each other in the same cache lines. A choice of rules mixes them
+ * anyway. */
+static void find_siblings(const bale_rule *rule, const bale_module *successor, const prospect *prospects, modules *m)
 {
+    const uint32_t length = m->level > 0 && bale_is_sure(rule) ? bale_count_of(rule->successor) : 0;
     m->siblings = 0;
     m->sibling = NULL;
-    for (uint32_t j = 0; j < length && m->level > 0 && m->siblings * m->count <= BALE_TILE_MODULES; j++) {
+    for (uint32_t j = 0; j < length && m->siblings * m->count <= NARROW; j++) {
         if (!are_siblings(successor, prospects, m->place, j))
             continue;
         m->siblings++;
         m->sibling = j < m->place ? prospects[j].step : m->sibling;
     }
-    if (m->siblings == 0 || m->siblings * m->count > BALE_TILE_MODULES) {
+    if (m->siblings == 0 || m->siblings * m->count > NARROW) {
         m->siblings = 1;
         m->sibling = NULL;
     }
@@ -325,7 +331,8 @@ static bale_status apply(bale_bud_batch *batch, uint32_t number, size_t count, b
 {
     const bale_rules *rules = batch->rules;
     const bale_rule_machine *machine = &batch->deriver->machine;
-    const bale_range successor = rules->system.grammar->rules[number].successor;
+    const bale_rule *rule = &rules->system.grammar->rules[number];
+    const bale_range successor = rule->successor;
     prospect prospects[LONGEST_SCRIPT];
     const bale_results wanted = look_ahead(batch, successor, batch->deriver->level - 1, needs_exit, prospects);
     bale_rule_machine_run(machine, rules->compiled.entries[number].successor, wanted, count);
@@ -345,7 +352,7 @@ static bale_status apply(bale_bud_batch *batch, uint32_t number, size_t count, b
             m.parameters[k] = result == BALE_NO_RESULT ? (bale_column){&rules->system.values[i], 0}
                                                        : bale_result_column(machine, result);
         }
-        find_siblings(module - m.place, bale_count_of(successor), prospects, &m);
+        find_siblings(rule, module - m.place, prospects, &m);
         bale_step *const *added = link;
         BALE_TRY(add_step(batch, &m, &link));
         prospects[m.place].step = *added;
@@ -416,18 +423,14 @@ static bale_status choose_rules(bale_bud_batch *batch, bale_tray *tray)
     const bale_range own = rules->forms[tray->form].rules[batch->deriver->pass.kind];
     if (bale_is_sure(&rules->system.grammar->rules[rules->order[own.first]]))
         return derive_bunch(batch, tray, rules->order[own.first] + 1, NULL, tray->count);
-    bale_choice choices[BALE_TILE_MODULES];
-    memset(choices, 0, tray->count * sizeof *choices);
+    bale_choices choices;
+    bale_clear_choices(&choices, tray->count);
     for (uint32_t i = own.first; i < own.end; i++)
-        bale_try_rule(batch->deriver, rules->order[i], tray->count, NULL, choices);
+        bale_try_rule(batch->deriver, rules->order[i], tray->count, &choices);
     for (uint32_t i = own.first, rest = tray->count; i <= own.end && rest > 0 && has_room(batch); i++) {
         const uint32_t choice = i < own.end ? rules->order[i] + 1 : 0;
-        uint16_t lanes[BALE_TILE_MODULES + 1];
-        uint32_t count = 0;
-        for (uint32_t lane = 0; lane < tray->count; lane++) {
-            lanes[count] = (uint16_t)lane;
-            count += choices[lane].rule == choice;
-        }
+        uint16_t lanes[BALE_TILE_MODULES];
+        const uint32_t count = batch->deriver->machine.chance->list_takers(&choices, choice, tray->count, lanes);
         rest -= count;
         if (count > 0)
             BALE_TRY(derive_bunch(batch, tray, choice, lanes, count));

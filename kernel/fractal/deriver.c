@@ -1,5 +1,9 @@
 #include "fractal/deriver.h"
 
+#include "base/memory.h"
+
+#include <string.h>
+
 bale_status bale_deriver_prepare(bale_deriver *deriver, const bale_rules *rules, bale_backend backend)
 {
     *deriver = (bale_deriver){.rules = rules, .level = -1};
@@ -20,29 +24,22 @@ void bale_deriver_enter(bale_deriver *deriver, int64_t level)
     deriver->machine.key = pass.key;
 }
 
-/* Each weighted rule that applies takes over by its share of the weights so far, which leaves each its share of all. */
-void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, const uint16_t *places,
-                   bale_choice *choices)
+void bale_clear_choices(bale_choices *choices, size_t count)
+{
+    const size_t bytes = BALE_DIVIDE_UP(count * sizeof(double), BALE_WIDEST_VECTOR) * BALE_WIDEST_VECTOR;
+    memset(choices->rules, 0, bytes);
+    memset(choices->weights, 0, bytes);
+}
+
+void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, bale_choices *choices)
 {
     const bale_rule_machine *machine = &deriver->machine;
     const bale_rule *rule = &deriver->rules->system.grammar->rules[number];
-    double one = 1;
+    double ones[BALE_WIDEST_VECTOR / sizeof(double)] = {1, 1, 1, 1, 1, 1, 1, 1};
     bale_rule_machine_run(machine, machine->compiled->entries[number].test, BALE_ALL_RESULTS, count);
-    const bale_column scores =
-        bale_is_sure(rule) ? (bale_column){&one, 0} : bale_result_column(machine, BALE_RESULT_SCORE);
-    const bale_column draws = bale_result_column(machine, BALE_RESULT_DRAW);
-    for (size_t i = 0; !rule->weight.end && i < count; i++) {
-        bale_choice *choice = &choices[places ? places[i] : i];
-        choice->rule |= (number + 1) & -(uint32_t)((choice->rule == 0) & (bale_lane_of(scores, i) > 0));
-    }
-    for (size_t i = 0; rule->weight.end && i < count; i++) {
-        bale_choice *choice = &choices[places ? places[i] : i];
-        const double score = bale_lane_of(scores, i);
-        const double weight = score > 0 && bale_may_take(rule, choice) ? score : 0;
-        choice->weights += weight;
-        const uint32_t takes = -(uint32_t)(bale_lane_of(draws, i) * choice->weights < weight);
-        choice->rule = (choice->rule & ~takes) | ((number + 1) & takes);
-    }
+    machine->chance->offer(
+        number + 1, bale_is_sure(rule) ? (bale_column){ones, 0} : bale_result_column(machine, BALE_RESULT_SCORE),
+        rule->weight.end ? bale_result_column(machine, BALE_RESULT_DRAW).data : NULL, choices, count);
 }
 
 static void evaluate_successor(const bale_deriver *deriver, uint32_t number, double *arguments)
@@ -65,23 +62,26 @@ const bale_rule *bale_rewrite_term(bale_deriver *deriver, bale_term term, int64_
     const bale_form_facts *facts = &rules->forms[term.form];
     const uint64_t ids[BALE_WIDEST_VECTOR / sizeof(uint64_t)] = {term.id};
     deriver->machine.ids = ids;
-    bale_choice choice = {0};
+    bale_choices choices;
+    bale_clear_choices(&choices, 1);
+    uint32_t choice = 0;
     for (*level = bale_next_level(rules, term.form, *level); *level > 0;
          *level = bale_next_level(rules, term.form, bale_level_after_failure(rules, *level))) {
         bale_deriver_enter(deriver, *level);
         for (uint32_t k = 0; k < facts->arity; k++)
             *bale_own_formal(&deriver->machine, k) = term.values[k];
         const bale_range candidates = facts->rules[deriver->pass.kind];
-        for (uint32_t i = candidates.first; i < candidates.end; i++)
-            if (bale_may_take(&rules->system.grammar->rules[rules->order[i]], &choice))
-                bale_try_rule(deriver, rules->order[i], 1, NULL, &choice);
-        if (choice.rule) {
-            evaluate_successor(deriver, choice.rule - 1, arguments);
+        for (uint32_t i = candidates.first; i < candidates.end && (!choice || choices.weights[0] > 0); i++) {
+            bale_try_rule(deriver, rules->order[i], 1, &choices);
+            choice = (uint32_t)choices.rules[0];
+        }
+        if (choice) {
+            evaluate_successor(deriver, choice - 1, arguments);
             break;
         }
     }
     deriver->machine.ids = NULL;
-    return choice.rule ? &rules->system.grammar->rules[choice.rule - 1] : NULL;
+    return choice ? &rules->system.grammar->rules[choice - 1] : NULL;
 }
 
 void bale_evaluate_axiom(bale_deriver *deriver, double *arguments)

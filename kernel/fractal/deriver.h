@@ -19,20 +19,11 @@ static inline void bale_deriver_free(bale_deriver *deriver) { bale_rule_machine_
 /* Turns to the pass at a level. */
 void bale_deriver_enter(bale_deriver *deriver, int64_t level);
 
-/* Which rule a module has so far, as its rules are tried in order. */
-typedef struct {
-    uint32_t rule;  /* its number from 1, or 0 */
-    double weights; /* of all that apply; 0 unless the first that did has one */
-} bale_choice;
+/* To the end of the last vector. */
+void bale_clear_choices(bale_choices *choices, size_t count);
 
-static inline bool bale_may_take(const bale_rule *rule, const bale_choice *choice)
-{
-    return !choice->rule || (rule->weight.end && choice->weights > 0);
-}
-
-/* Tries a rule on the modules whose formals the machine has. Lane i is for choices[places[i]], or choices[i]. */
-void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, const uint16_t *places,
-                   bale_choice *choices);
+/* Tries a rule on the modules whose formals the machine has. */
+void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, bale_choices *choices);
 
 typedef struct {
     uint32_t form;

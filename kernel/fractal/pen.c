@@ -73,22 +73,6 @@ bale_status bale_pen_finish(bale_pen *pen)
     return bale_pen_flush(pen);
 }
 
-bale_status bale_pen_add_point(bale_pen *pen, const bale_triple *point, double width, uint64_t index)
-{
-    const bale_precision precision = pen->job->fractal->plan.precision;
-    if (pen->piece.point_count == 2 * pen->capacity)
-        BALE_TRY(bale_pen_finish(pen));
-    const bale_drawing *arrays = &pen->piece.arrays;
-    const size_t row = pen->piece.point_count++;
-    for (size_t k = 0; k < 3; k++)
-        bale_real_set(arrays->points, precision, 3 * row + k, point->part[k] + 0);
-    if (arrays->radius)
-        bale_real_set(arrays->radius, precision, row, bale_radius_of(width));
-    if (arrays->index)
-        arrays->index[row] = (int64_t)index;
-    return BALE_OK;
-}
-
 bale_status bale_pen_add_cell(bale_pen *pen, int32_t depth, double color, int64_t parent)
 {
     if (pen->piece.cell_count == pen->capacity || pen->piece.point_count + 2 > 2 * pen->capacity)
@@ -106,10 +90,38 @@ bale_status bale_pen_add_cell(bale_pen *pen, int32_t depth, double color, int64_
     return BALE_OK;
 }
 
+/* Adding 0 turns -0 into 0. */
+static void put_points(void *rows, bale_precision precision, const bale_triple *points, size_t count)
+{
+    for (size_t i = 0; precision == BALE_F32 && i < count; i++)
+        for (size_t k = 0; k < 3; k++)
+            ((float *)rows)[3 * i + k] = (float)(points[i].part[k] + 0);
+    for (size_t i = 0; precision == BALE_F64 && i < count; i++)
+        for (size_t k = 0; k < 3; k++)
+            ((double *)rows)[3 * i + k] = points[i].part[k] + 0;
+}
+
+bale_status bale_pen_add_points(bale_pen *pen, const bale_triple *points, size_t count, double width, uint64_t index)
+{
+    const bale_precision precision = pen->job->fractal->plan.precision;
+    const bale_drawing *arrays = &pen->piece.arrays;
+    for (size_t done = 0, more = 0; done < count; done += more) {
+        if (pen->piece.point_count == 2 * pen->capacity)
+            BALE_TRY(bale_pen_finish(pen));
+        const size_t first = pen->piece.point_count;
+        more = BALE_MIN(count - done, 2 * pen->capacity - first);
+        put_points(moved(arrays->points, first, 3 * bale_real_size(precision)), precision, points + done, more);
+        for (size_t i = 0; arrays->radius && i < more; i++)
+            bale_real_set(arrays->radius, precision, first + i, bale_radius_of(width));
+        for (size_t i = 0; arrays->index && i < more; i++)
+            arrays->index[first + i] = (int64_t)index;
+        pen->piece.point_count += more;
+    }
+    return BALE_OK;
+}
+
 bale_status bale_pen_add_polygon(bale_pen *pen, const bale_polygon *polygon, const bale_triple *vertices)
 {
     BALE_TRY(bale_pen_add_cell(pen, polygon->depth, polygon->color, -1));
-    for (size_t i = 0; i < polygon->vertex_count; i++)
-        BALE_TRY(bale_pen_add_point(pen, &vertices[i], 0, polygon->segments_before));
-    return BALE_OK;
+    return bale_pen_add_points(pen, vertices, polygon->vertex_count, 0, polygon->segments_before);
 }

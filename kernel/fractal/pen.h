@@ -77,7 +77,7 @@ bale_status bale_pen_flush(bale_pen *pen);
 bale_status bale_pen_finish(bale_pen *pen);
 
 /* These hand the piece over if it is full. A piece has the first point of each cell that starts in it. */
-bale_status bale_pen_add_point(bale_pen *pen, const bale_triple *point, double width, uint64_t index);
+bale_status bale_pen_add_points(bale_pen *pen, const bale_triple *points, size_t count, double width, uint64_t index);
 bale_status bale_pen_add_cell(bale_pen *pen, int32_t depth, double color, int64_t parent);
 bale_status bale_pen_add_polygon(bale_pen *pen, const bale_polygon *polygon, const bale_triple *vertices);
 

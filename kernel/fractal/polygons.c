@@ -11,6 +11,12 @@ typedef struct bale_outline {
     bale_change color;
 } outline;
 
+/* A node's polygons, with their vertices as the f64 columns of a block. */
+typedef struct bale_polygon_group {
+    bale_outlines traced;
+    bale_point_block block;
+} polygon_group;
+
 /* Those after the last segment go with it. */
 static bool is_past_range(const bale_fractal *fractal, uint64_t segments_before)
 {
@@ -69,20 +75,35 @@ static bale_status trace_group(bale_polygon_finder *f, uint32_t node, bale_outli
     return BALE_OK;
 }
 
+static bale_status make_columns(polygon_group *group)
+{
+    const size_t stride = group->traced.vertex_count + BALE_WIDEST_VECTOR / sizeof(double);
+    double *columns = calloc(stride, 3 * sizeof(double));
+    if (!columns)
+        return bale_out_of_memory();
+    group->block = (bale_point_block){.part_count = 3, .parts = {0, 1, 2}, .memory = columns};
+    for (size_t k = 0; k < 3; k++, columns += stride) {
+        group->block.columns[k] = columns;
+        for (size_t i = 0; i < group->traced.vertex_count; i++)
+            columns[i] = group->traced.vertices[i].part[k];
+    }
+    return BALE_OK;
+}
+
 static bale_status place_group(bale_polygon_finder *f, const bale_subtree *node, const bale_walk_frame *at)
 {
     const uint32_t index = (uint32_t)(node - f->fractal->graph.nodes);
-    bale_outlines *group = &f->groups[index];
-    if (group->count == 0)
-        BALE_TRY(trace_group(f, index, group));
-    bale_triple placed[BALE_LARGEST_GROUP];
-    const double *axes = at->state.placement.of;
-    for (size_t i = 0; i < group->vertex_count; i++) {
-        const double *local = group->vertices[i].part;
-        for (int j = 0; j < 3; j++)
-            placed[i].part[j] =
-                local[0] * axes[j] + local[1] * axes[3 + j] + local[2] * axes[6 + j] + axes[BALE_OFFSET + j];
+    const bale_outlines *group = &f->groups[index].traced;
+    if (group->count == 0) {
+        BALE_TRY(trace_group(f, index, &f->groups[index].traced));
+        BALE_TRY(make_columns(&f->groups[index]));
     }
+    bale_stamp stamp;
+    bale_triple placed[BALE_LARGEST_GROUP];
+    bale_world_axes(&at->state.placement, stamp.axes);
+    bale_world_point(&at->state.placement, stamp.origin);
+    bale_block_kernels_for(f->fractal->plan.backend, BALE_F64)
+        ->place(&f->groups[index].block, &stamp, 0, group->vertex_count, placed, false);
     for (size_t i = 0; i < group->count; i++) {
         bale_polygon polygon = group->outlines[i].polygon;
         polygon.segments_before += at->state.segments;
@@ -130,8 +151,10 @@ static void free_outlines(bale_outlines *o)
 
 void bale_polygon_finder_free(bale_polygon_finder *finder)
 {
-    for (uint32_t i = 0; finder->groups && i < finder->fractal->graph.node_count; i++)
-        free_outlines(&finder->groups[i]);
+    for (uint32_t i = 0; finder->groups && i < finder->fractal->graph.node_count; i++) {
+        free_outlines(&finder->groups[i].traced);
+        free(finder->groups[i].block.memory);
+    }
     free(finder->groups);
     free_outlines(&finder->open);
     bale_walk_free(&finder->tracer);

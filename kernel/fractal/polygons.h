@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const bale_fractal *fractal;
     bale_outlines open;
-    bale_outlines *groups; /* by node, once it has been met */
+    struct bale_polygon_group *groups; /* by node, once it has been met */
     bale_walk walk, tracer;
     /* During a search. */
     bale_polygon_taker *take;

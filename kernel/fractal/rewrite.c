@@ -18,13 +18,20 @@ typedef struct {
     uint16_t next[BLOCK];
 } lists;
 
+/* One lane of bale_choices. */
+typedef struct {
+    uint32_t rule;
+    double weights;
+} choice;
+
 struct bale_rewriting_tools {
     bale_deriver deriver;
     lists by;
     double *formals[BALE_MAX_FORMALS];
     uint64_t ids[BALE_MODULE_STRIDE];
     uint16_t places[BALE_TILE_MODULES]; /* of the lanes, in the block */
-    bale_choice choices[BLOCK];
+    bale_choices lane_choices;
+    choice choices[BLOCK];
     uint32_t first_values[BLOCK]; /* of each successor */
 };
 
@@ -98,7 +105,7 @@ static block block_of(const bale_rewriter *rewriter, size_t number, int thread)
 }
 
 /* Fills the lanes with those from a list that the rule matches, and that it may still take if there are choices. */
-static size_t gather(const block *b, const bale_rule *rule, const bale_choice *choices, size_t *place)
+static size_t gather(const block *b, const bale_rule *rule, const choice *choices, size_t *place)
 {
     bale_rewriting_tools *tools = b->tools;
     const bale_string *string = b->string;
@@ -111,7 +118,7 @@ static size_t gather(const block *b, const bale_rule *rule, const bale_choice *c
     size_t count = 0;
     for (; *place != END_OF_LIST && count < BALE_TILE_MODULES; *place = tools->by.next[*place]) {
         const size_t at = b->first + *place;
-        if (choices && !bale_may_take(rule, &choices[*place]))
+        if (choices && choices[*place].rule && !(rule->weight.end && choices[*place].weights > 0))
             continue;
         for (uint32_t k = 0; is_alone && k < formals; k++)
             tools->formals[k][count] = string->values[string->starts[at] + k];
@@ -122,6 +129,18 @@ static size_t gather(const block *b, const bale_rule *rule, const bale_choice *c
     return count;
 }
 
+static void try_rule(bale_rewriting_tools *tools, uint32_t number, size_t count)
+{
+    bale_choices *lanes = &tools->lane_choices;
+    for (size_t i = 0; i < count; i++) {
+        lanes->rules[i] = tools->choices[tools->places[i]].rule;
+        lanes->weights[i] = tools->choices[tools->places[i]].weights;
+    }
+    bale_try_rule(&tools->deriver, number, count, lanes);
+    for (size_t i = 0; i < count; i++)
+        tools->choices[tools->places[i]] = (choice){(uint32_t)lanes->rules[i], lanes->weights[i]};
+}
+
 static void choose_for_form(const block *b, uint32_t form)
 {
     bale_rewriting_tools *tools = b->tools;
@@ -130,7 +149,7 @@ static void choose_for_form(const block *b, uint32_t form)
         const uint32_t number = b->rules->order[i];
         for (size_t place = tools->by.heads[form]; place != END_OF_LIST;) {
             const size_t count = gather(b, &b->grammar->rules[number], tools->choices, &place);
-            bale_try_rule(&tools->deriver, number, count, tools->places, tools->choices);
+            try_rule(tools, number, count);
         }
     }
     for (size_t place = tools->by.heads[form]; place != END_OF_LIST; place = tools->by.next[place])
@@ -200,7 +219,7 @@ static bale_status choose(void *context, size_t number, int thread)
         const uint32_t form = b.string->forms[b.first + place];
         if (form >= BALE_BUD || choose_at_once(&b, b.rules->forms[form].rules[kind], place))
             continue;
-        tools->choices[place] = (bale_choice){0};
+        tools->choices[place] = (choice){0};
         enlist(&tools->by, form, place);
     }
     while (tools->by.key_count > 0)

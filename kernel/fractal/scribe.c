@@ -14,9 +14,9 @@ bale_status bale_copy_reference_segments(bale_pen *pen, uint64_t first, uint64_t
                                                  : bale_cell_of(pen->job->division, (uint64_t)s->parent,
                                                                 (uint64_t)segments[s->parent].line);
             BALE_TRY(bale_pen_add_cell(pen, s->depth, s->color, parent));
-            BALE_TRY(bale_pen_add_point(pen, &s->ends[0], s->widths[0], i));
+            BALE_TRY(bale_pen_add_points(pen, &s->ends[0], 1, s->widths[0], i));
         }
-        BALE_TRY(bale_pen_add_point(pen, &s->ends[1], s->widths[1], i + 1));
+        BALE_TRY(bale_pen_add_points(pen, &s->ends[1], 1, s->widths[1], i + 1));
         pen->piece.segments++;
     }
     return bale_pen_finish(pen);

@@ -24,6 +24,7 @@ void bale_scalar_philox(uint32_t counter[4], uint64_t key)
 /* The low bits of a value as a fraction, and the rest as the middle of a yet smaller interval. */
 typedef struct {
     double coarse, fine;
+    unsigned top_bits; /* the highest two */
 } fraction;
 
 static fraction draw(const bale_reference *reference, uint32_t site, uint64_t index)
@@ -35,10 +36,11 @@ static fraction draw(const bale_reference *reference, uint32_t site, uint64_t in
     bale_scalar_philox(word, bale_branch_key(reference->key, site));
     if (reference->precision == BALE_F32) {
         const uint32_t bits = word[index % 4];
-        return (fraction){(bits % (1U << 23)) * 0x1p-23, ((bits >> 23) + 0.5) * 0x1p-32};
+        return (fraction){(bits % (1U << 23)) * 0x1p-23, ((bits >> 23) + 0.5) * 0x1p-32, bits >> 30};
     }
     const uint64_t bits = word[index % 2 * 2] | (uint64_t)word[index % 2 * 2 + 1] << 32;
-    return (fraction){(double)(bits % (1ULL << 52)) * 0x1p-52, ((double)(bits >> 52) + 0.5) * 0x1p-64};
+    return (fraction){(double)(bits % (1ULL << 52)) * 0x1p-52, ((double)(bits >> 52) + 0.5) * 0x1p-64,
+                      (unsigned)(bits >> 62)};
 }
 
 static double exponential_at(const bale_reference *reference, uint32_t site, uint64_t index)
@@ -63,6 +65,8 @@ double bale_reference_normal(const bale_reference *reference, uint32_t site)
 {
     const uint64_t even = reference->index - reference->index % 2;
     const double radius = sqrt(2 * exponential_at(reference, site, even));
-    const double angle = 360 * draw(reference, site, even + 1).coarse;
-    return radius * (reference->index == even ? bale_scalar_cos(angle) : bale_scalar_sin(angle));
+    const fraction turn = draw(reference, site, even + 1);
+    const double angle = 90 * turn.coarse - 45;
+    const bool takes_cosine = reference->index % 2 == turn.top_bits / 2;
+    return (turn.top_bits % 2 ? -radius : radius) * (takes_cosine ? bale_scalar_cos(angle) : bale_scalar_sin(angle));
 }

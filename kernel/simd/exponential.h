@@ -47,12 +47,13 @@ typedef struct {
 
 BALE_INLINE vsplit v_split_normal(vreal x)
 {
-    const vreal one = v_splat(1);
-    const vreal fraction = v_from_bits((v_bits(x) & v_fraction_mask()) | v_bits(one));
-    const vreal biased = v_from_bits(v_shift_right(v_bits(x), FRACTION_BITS) | v_bits(v_rounder()));
-    const vreal exponent = biased - (v_rounder() + v_splat(EXPONENT_BIAS));
-    const vmask high = v_less(v_splat(M_SQRT2), fraction);
-    return (vsplit){v_select(high, fraction * v_splat(0.5), fraction) - one, v_select(high, exponent + one, exponent)};
+    /* Adding to the bits carries into the exponent just where the fraction is over the root of 2. */
+    const vbits lift = v_bits_subtract(v_fraction_mask(), v_bits(v_splat(M_SQRT2)) & v_fraction_mask());
+    const vbits lifted = v_bits_add(v_bits(x), lift);
+    const vreal fraction =
+        v_from_bits(v_bits_add(lifted & v_fraction_mask(), v_bits_subtract(v_bits(v_splat(1)), lift)));
+    const vreal biased = v_from_bits(v_shift_right(lifted, FRACTION_BITS) | v_bits(v_rounder()));
+    return (vsplit){fraction - v_splat(1), biased - (v_rounder() + v_splat(EXPONENT_BIAS))};
 }
 
 /* Subnormal numbers too. */

@@ -5,11 +5,9 @@
 #include "simd/exponential.h"
 #include "simd/trigonometry.h"
 
-/* In [0, 1), from the low FRACTION_BITS. */
-BALE_INLINE vreal v_unit(vbits bits)
-{
-    return v_from_bits((bits & v_fraction_mask()) | v_bits(v_splat(1))) - v_splat(1);
-}
+/* In [1, 2) and [0, 1), from the low FRACTION_BITS. */
+BALE_INLINE vreal v_one_to_two(vbits bits) { return v_from_bits((bits & v_fraction_mask()) | v_bits(v_splat(1))); }
+BALE_INLINE vreal v_unit(vbits bits) { return v_one_to_two(bits) - v_splat(1); }
 
 /* lo + unit (hi - lo). Where rounding would reach hi, the result wraps to lo. */
 BALE_INLINE vreal v_uniform(vreal unit, vreal lo, vreal hi)
@@ -27,13 +25,15 @@ BALE_INLINE vreal v_exponential(vbits bits)
     return v_splat(0) - v_log_of_split(v_split_normal(fine));
 }
 
-/* Two independent standard normals, by Box and Muller's method. */
-BALE_INLINE void v_normal_pair(const vbits bits[2], vreal normal[2])
+/* Two independent standard normals, by Box and Muller's method. `square` is exponential, with mean 2. The angle is
+ * within 45 degrees of an axis, and so needs no reduction: the top bit picks the axis, and the next one its end. */
+BALE_INLINE void v_normal_pair(vreal square, vbits bits, vreal normal[2])
 {
-    const vreal radius = v_sqrt(v_splat(2) * v_exponential(bits[0]));
-    const vangle angle = v_any_sincos(v_splat(360) * v_unit(bits[1]));
-    normal[0] = radius * angle.cos;
-    normal[1] = radius * angle.sin;
+    const vreal radius = v_from_bits(v_bits(v_sqrt(square)) ^ (v_shift_left(bits, 1) & v_sign_bit()));
+    const vangle angle = v_small_sincos(v_fma(v_one_to_two(bits), v_splat(90), v_splat(-135)));
+    const vmask swap = v_is_negative(v_from_bits((bits & v_sign_bit()) | v_bits(v_splat(1))));
+    normal[0] = radius * v_select(swap, angle.sin, angle.cos);
+    normal[1] = radius * v_select(swap, angle.cos, angle.sin);
 }
 
 #endif

@@ -13,7 +13,12 @@
 #include <stdint.h>
 
 #define BALE_INLINE static inline __attribute__((always_inline))
+/* Wholly. Given a number, Clang would unroll before it had inlined, and leave a loop for the remainder. */
+#if defined(__clang__)
+#define BALE_UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define BALE_UNROLL _Pragma("GCC unroll 24")
+#endif
 
 #if BALE_VECTOR_BITS == 512
 #include <simde/x86/avx512.h>

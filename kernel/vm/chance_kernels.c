@@ -1,8 +1,9 @@
-/* An L-system's draws and ids, as simd/stream.h defines them. */
+/* An L-system's draws and ids, as simd/stream.h defines them, and its choice among rules. */
 #include "vm/rule_machine.h"
 
 #include "simd/exponential.h"
 #include "simd/stream.h"
+#include "vm/lanes.h"
 
 #if BALE_REAL_BITS == 64
 typedef uint64_t vwords __attribute__((vector_size(sizeof(vreal))));
@@ -70,7 +71,40 @@ static void descend(const uint64_t *ids, uint64_t key, uint64_t place, uint64_t 
         v_store((double *)(children + i), v_from_bits((vbits)finished(mixed(ids + i, key, 2 * place + 1))));
 }
 
-const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {draw, descend};
+/* Each weighted rule that applies takes over by its share of the weights so far, which leaves each its share of all. */
+static void offer(uint32_t rule, bale_column scores, const double *draws, bale_choices *choices, size_t count)
+{
+    const vreal zero = v_splat(0);
+    for (size_t i = 0; i < count; i += LANES) {
+        const vreal score = load_lanes(scores, i);
+        const vreal so_far = v_load(choices->rules + i);
+        vmask takes = v_and(v_is_zero(so_far), v_less(zero, score));
+        if (draws) {
+            const vreal weights = v_load(choices->weights + i);
+            const vreal weight = v_select(v_or(takes, v_and(v_less(zero, weights), v_less(zero, score))), score, zero);
+            v_store(choices->weights + i, weights + weight);
+            takes = v_less(v_load(draws + i) * (weights + weight), weight);
+        }
+        v_store(choices->rules + i, v_select(takes, v_splat(rule), so_far));
+    }
+}
+
+static uint32_t list_takers(const bale_choices *choices, uint32_t rule, size_t count, uint16_t *lanes)
+{
+    uint32_t length = 0;
+    for (size_t first = 0; first < count; first += WORD_LANES) {
+        uint64_t bits = 0;
+        for (size_t i = first; i < BALE_MIN(count, first + WORD_LANES); i += LANES) {
+            const unsigned takers = v_lanes(v_equal(v_load(choices->rules + i), v_splat(rule)));
+            bits |= (uint64_t)(takers & lanes_present(i, count)) << (i - first);
+        }
+        for (; bits; bits &= bits - 1)
+            lanes[length++] = (uint16_t)(first + (size_t)__builtin_ctzll(bits));
+    }
+    return length;
+}
+
+const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {draw, descend, offer, list_takers};
 #else
 const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {0};
 #endif

@@ -7,11 +7,21 @@
 /* A column of them has room for one vector more, so that a kernel may start at any lane. */
 enum { BALE_TILE_MODULES = 256, BALE_MODULE_STRIDE = BALE_TILE_MODULES + 2 * (BALE_WIDEST_VECTOR / sizeof(double)) };
 
+/* Which rule the module in each lane has so far, as its rules are tried in order. */
+typedef struct {
+    double rules[BALE_TILE_MODULES];   /* its number from 1, or 0 */
+    double weights[BALE_TILE_MODULES]; /* of all that apply; 0 unless the first that did has one */
+} bale_choices;
+
 /* Only the f64 builds have these. They work in whole vectors, and `key` is that of a pass. */
 typedef struct {
     void (*draw)(bale_variate variate, const uint64_t *ids, uint64_t key, uint64_t site, const bale_column *operands,
                  size_t count); /* a scale, an offset, and the values */
     void (*descend)(const uint64_t *ids, uint64_t key, uint64_t place, uint64_t *children, size_t count);
+    /* Offers a rule where its score is positive. Without draws, it has no weight. */
+    void (*offer)(uint32_t rule, bale_column scores, const double *draws, bale_choices *choices, size_t count);
+    /* Lists the lanes that have a rule, and returns how many there are. */
+    uint32_t (*list_takers)(const bale_choices *choices, uint32_t rule, size_t count, uint16_t *lanes);
 } bale_chance_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_chance_kernels)

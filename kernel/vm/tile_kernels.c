@@ -4,42 +4,60 @@
 #include "simd/random.h"
 #include "vm/motion_kernel.h"
 
-BALE_INLINE void store_variates(bale_variate variate, const vbits *bits, vreal first, vreal second, real *values)
-{
-    vreal normal[2] = {0};
-    BALE_UNROLL
-    for (size_t k = 0; k < VALUES_PER_BLOCK; k++, values += STRIDE) {
-        if (variate == BALE_NORMAL && k % 2 == 0)
-            v_normal_pair(bits + k, normal);
-        if (variate == BALE_NORMAL)
-            v_store(values, normal[k % 2] * second + first);
-        else if (variate == BALE_UNIFORM)
-            v_store(values, v_uniform(v_unit(bits[k]), first, second));
-        else
-            v_store(values, first * v_exponential(bits[k]));
-    }
-}
-
 /* It may go past `count` by more than a vector, but never past the end of a tile. */
-BALE_INLINE void draw_tile(bale_variate variate, const bale_draw *draw, size_t count)
+BALE_INLINE void draw_tile(const bale_draw *draw, size_t count, bool uniform)
 {
     const vstream stream = v_stream(draw->key, draw->block);
-    const vreal first = v_load(draw->first);
-    const vreal second = v_load(draw->second);
+    const vreal lo = v_load(draw->first);
+    const vreal hi = v_load(draw->second);
     const uint64_t *ids = draw->ids;
     real *values = draw->values;
     for (size_t i = 0; i < count; i += (size_t)RANDOM_VECTORS * LANES) {
         vbits bits[RANDOM_VECTORS][VALUES_PER_BLOCK];
         v_random_bits(&stream, ids + i, bits);
         BALE_UNROLL
-        for (size_t v = 0; v < RANDOM_VECTORS; v++)
-            store_variates(variate, bits[v], first, second, values + i + v * LANES);
+        for (size_t v = 0; v < RANDOM_VECTORS; v++) {
+            BALE_UNROLL
+            for (size_t k = 0; k < VALUES_PER_BLOCK; k++)
+                lanes_set(values + i + v * LANES, k,
+                          uniform ? v_uniform(v_unit(bits[v][k]), lo, hi) : v_from_bits(bits[v][k]));
+        }
     }
 }
 
-static void draw_uniform(const bale_draw *draw, size_t count) { draw_tile(BALE_UNIFORM, draw, count); }
-static void draw_normal(const bale_draw *draw, size_t count) { draw_tile(BALE_NORMAL, draw, count); }
-static void draw_exponential(const bale_draw *draw, size_t count) { draw_tile(BALE_EXPONENTIAL, draw, count); }
+static void draw_uniform(const bale_draw *draw, size_t count) { draw_tile(draw, count, true); }
+static void draw_bits(const bale_draw *draw, size_t count) { draw_tile(draw, count, false); }
+
+/* The other variates take long chains of operations, which overlap only if each pass is a short loop. */
+static void make_exponential(real *values, size_t count, vreal mean)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        v_store(values + i, mean * v_exponential(v_bits(v_load(values + i))));
+}
+
+static void draw_exponential(const bale_draw *draw, size_t count)
+{
+    draw_bits(draw, count);
+    for (size_t k = 0; k < VALUES_PER_BLOCK; k++)
+        make_exponential((real *)draw->values + k * STRIDE, count, v_load(draw->first));
+}
+
+static void draw_normal(const bale_draw *draw, size_t count)
+{
+    const vreal mean = v_load(draw->first);
+    const vreal deviation = v_load(draw->second);
+    draw_bits(draw, count);
+    for (size_t k = 0; k < VALUES_PER_BLOCK; k += 2) {
+        real *values = (real *)draw->values + k * STRIDE;
+        make_exponential(values, count, v_splat(2));
+        for (size_t i = 0; i < count; i += LANES) {
+            vreal normal[2];
+            v_normal_pair(lanes_get(values + i, 0), v_bits(lanes_get(values + i, 1)), normal);
+            lanes_set(values + i, 0, normal[0] * deviation + mean);
+            lanes_set(values + i, 1, normal[1] * deviation + mean);
+        }
+    }
+}
 
 static size_t count_true(bale_column flags, size_t count, size_t enough)
 {
