@@ -3,7 +3,7 @@
 #include <omp.h>
 #include <stdio.h>
 
-enum { MOST_ENGINES = 512 };
+enum { MOST_ENGINES = 4096 };
 
 static void add_engine(const char *job_name, bench_work work, engine e)
 {

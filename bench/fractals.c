@@ -77,8 +77,9 @@ static const size_t array_bytes = (((size_t)1 << ARRAY_DEPTH) + 1) * 3 * sizeof(
 static void *array;
 
 /* Its pages are touched here, outside the time. */
-static void prepare_array(void)
+static void prepare_array(const void *unused)
 {
+    (void)unused;
     if (!array && (array = malloc(array_bytes)))
         memset(array, 1, array_bytes);
 }

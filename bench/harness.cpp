@@ -16,7 +16,7 @@ void measure(benchmark::State &state, const std::string &job, bool is_baseline, 
     double seconds = 0;
     while (state.KeepRunning()) {
         if (work.prepare)
-            work.prepare();
+            work.prepare(work.context);
         const auto start = std::chrono::steady_clock::now();
         const double done = work.run(work.context);
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
@@ -44,9 +44,10 @@ void bench_add(const char *job, const char *variant, bench_work work)
     const bool is_baseline = baseline_rates.emplace(job, 0).second;
     const std::string name = std::string(job) + "/" + variant;
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers.
-    benchmark::RegisterBenchmark(name.c_str(), measure, std::string(job), is_baseline, work)
-        ->UseManualTime()
-        ->Unit(benchmark::kMillisecond);
+    auto *added = benchmark::RegisterBenchmark(name.c_str(), measure, std::string(job), is_baseline, work);
+    added->UseManualTime()->Unit(benchmark::kMillisecond);
+    if (work.is_brief)
+        added->MinTime(0.01);
 }
 
 void bench_describe(const char *key, const char *value) { benchmark::AddCustomContext(key, value); }

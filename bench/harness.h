@@ -2,6 +2,8 @@
 #ifndef BALE_BENCH_HARNESS_H
 #define BALE_BENCH_HARNESS_H
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -13,7 +15,9 @@ typedef struct {
     void (*tidy)(void);
     const void *context;
     /* Untimed, before each run. May be NULL. */
-    void (*prepare)(void);
+    void (*prepare)(const void *context);
+    /* One of hundreds, so it is given little time. */
+    bool is_brief;
 } bench_work;
 
 /* Adds JOB/VARIANT. A job's first variant is its baseline, and the others report their rate as a `ratio` to it. */

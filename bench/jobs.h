@@ -12,6 +12,7 @@ void add_fractal_jobs(void);
 void add_plant_jobs(void);
 void add_variation_jobs(void);
 void add_kernel_jobs(void);
+void add_function_jobs(void);
 void add_support_jobs(void);
 void add_output_jobs(void);
 

@@ -40,8 +40,9 @@ static double multiply_and_add(const void *unused)
 }
 
 /* Its pages are touched here, outside the time. */
-static void prepare_memory(void)
+static void prepare_memory(const void *unused)
 {
+    (void)unused;
     if (!memory && (memory = malloc((size_t)2 * COPY_BYTES)))
         memset(memory, 1, (size_t)2 * COPY_BYTES);
 }

@@ -11,6 +11,7 @@ int main(int argc, char **argv)
     add_swarm_jobs();
     add_variation_jobs();
     add_kernel_jobs();
+    add_function_jobs();
     add_support_jobs();
     add_output_jobs();
     return bench_run_all(argc, argv);

@@ -25,8 +25,9 @@ static double run_plain(const void *context)
 /* By depth, as the plain program counted them. */
 static double modules_read[64];
 
-static void count_modules(void)
+static void count_modules(const void *unused)
 {
+    (void)unused;
     for (const job *j = jobs; j < jobs + sizeof jobs / sizeof *jobs; j++) {
         if (j->counts_modules && modules_read[j->depth] == 0) {
             modules_read[j->depth] = j->plain(j->depth);

@@ -5,6 +5,7 @@ report.py compare FOLDER OTHER   prints how two machines' results compare
 """
 
 import json
+import re
 import statistics
 import sys
 from collections.abc import Iterable
@@ -15,6 +16,11 @@ UNITS = """\
 Rates are medians, in millions of items a second. An item is a turtle-step, a segment, a module, a row or a query,
 and in jobs that are limited by memory or the disk, a byte. A job's first variant is its baseline.
 `FMAs` is how many of one core's f32 multiply-adds fit into the time that one thread takes for an item."""
+FUNCTION_UNITS = """\
+Millions of rows a second, on 32,768 rows for each thread, which are beyond the nearest cache.
+The reference here is the function's definition in long double, which is made to be exact and not to be fast."""
+FUNCTION = "function_"
+REFERENCE = "reference/f64/threads:1"
 
 
 @dataclass
@@ -28,7 +34,8 @@ def load(folder: Path) -> Results:
     runs = [run for run in results["benchmarks"] if run["run_type"] == "iteration"]
     samples: dict[str, list[float]] = {}
     for run in sorted(runs, key=lambda run: int(run["family_index"])):
-        samples.setdefault(run["run_name"].removesuffix("/manual_time"), []).append(run["items_per_second"])
+        name = re.sub("/(min_time:[^/]*|manual_time)", "", run["run_name"])
+        samples.setdefault(name, []).append(run["items_per_second"])
     if (folder / "rivals.json").exists():
         samples |= json.loads((folder / "rivals.json").read_text())
     rates: dict[str, dict[str, float]] = {}
@@ -58,18 +65,35 @@ def threads_of(variant: str) -> int:
 
 def rows_of(job: str, rates: dict[str, float], fma: float | None) -> Iterable[list[str]]:
     baseline = next(iter(rates.values()))
-    reference = rates.get("reference/f64/threads:1")
+    reference = rates.get(REFERENCE)
     for variant, rate in rates.items():
         computes = fma and (reference or "_in_l" in job)
         cost = number(fma * threads_of(variant) / rate) if fma and computes else ""
         yield [job, variant, number(rate / 1e6), ratio(rate, baseline), ratio(rate, reference), cost]
 
 
+def function_table(functions: dict[str, dict[str, float]], fma: float | None) -> str:
+    """A row for each, since there are so many."""
+    variants = list(dict.fromkeys(variant for rates in functions.values() for variant in rates))
+    rows = []
+    for job, rates in functions.items():
+        best = max((rate for variant, rate in rates.items() if threads_of(variant) == 1), default=0)
+        cells = [number(rates[variant] / 1e6) if variant in rates else "" for variant in variants]
+        cost = number(fma / best) if fma and best else ""
+        rows.append([job.removeprefix(FUNCTION), *cells, ratio(best, rates.get(REFERENCE)), cost])
+    return table(["Function", *variants, "One thread's best to the reference", "Its FMAs"], rows)
+
+
 def report(results: Results) -> str:
     fma = results.rates.get("limit_fma", {}).get("f32")
-    rows = [row for job, rates in results.rates.items() for row in rows_of(job, rates, fma)]
-    heading = ["Job", "Variant", "Rate", "To the baseline", "To the reference", "FMAs"]
-    return f"# bale's benchmarks\n\n{results.machine}\n\n{UNITS}\n\n{table(heading, rows)}\n"
+    functions = {job: rates for job, rates in results.rates.items() if job.startswith(FUNCTION)}
+    rows = [row for job, rates in results.rates.items() if job not in functions for row in rows_of(job, rates, fma)]
+    parts = ["# bale's benchmarks", results.machine, UNITS]
+    if rows:
+        parts.append(table(["Job", "Variant", "Rate", "To the baseline", "To the reference", "FMAs"], rows))
+    if functions:
+        parts += ["## Every batch function", FUNCTION_UNITS, function_table(functions, fma)]
+    return "\n\n".join(parts) + "\n"
 
 
 def draw_chart(results: Results, path: Path) -> None:
@@ -127,4 +151,4 @@ if __name__ == "__main__":
     try:
         main(sys.argv[1:])
     except (OSError, ValueError, KeyError) as error:
-        sys.exit(f"cannot make the report from those results: {error!r}")
+        sys.exit(f"cannot make the report from those results: {error}")

@@ -1,6 +1,10 @@
 #include "batch_functions.h"
 
+#include "base/memory.h"
 #include "simd/stream.h"
+
+#include <math.h>
+#include <string.h>
 
 typedef long double exact;
 

@@ -1,8 +1,10 @@
-/* Every batch function that works row by row, behind one signature, with its meaning in long double. */
+/* Every batch function that works row by row, behind one signature, with its meaning in long double. The
+ * benchmarks use it too. */
 #ifndef BALE_TESTS_BATCH_FUNCTIONS_H
 #define BALE_TESTS_BATCH_FUNCTIONS_H
 
-#include "support.h"
+#include <bale/bale.h>
+#include <stdbool.h>
 
 enum { MOST_OPERANDS = 27 };
 

@@ -1,5 +1,6 @@
 /* The edge cases of single batch functions, and what they refuse. */
 #include "batch_functions.h"
+#include "support.h"
 
 static const bale_batch one = {.count = 1};
 static double out[9];

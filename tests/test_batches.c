@@ -1,5 +1,6 @@
 /* What holds for every batch function. */
 #include "batch_functions.h"
+#include "support.h"
 
 #include "simd/backend.h"
 

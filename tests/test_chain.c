@@ -1,5 +1,6 @@
 /* The inverse turtle. */
 #include "batch_functions.h"
+#include "support.h"
 
 #include "reference/geometry.h"
 #include "simd/backend.h"

@@ -1,5 +1,6 @@
 /* The kernels' functions against long double, at the bounds that the manual gives. */
 #include "batch_functions.h"
+#include "support.h"
 
 #include "geom/operations.h"
 

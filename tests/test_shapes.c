@@ -1,5 +1,6 @@
 /* Support queries, against a plain scan. */
 #include "batch_functions.h"
+#include "support.h"
 
 #include "simd/backend.h"
 
