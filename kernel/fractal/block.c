@@ -9,7 +9,7 @@
 
 enum {
     SEGMENT_BUDGET = 1 << 18, /* in all blocks */
-    PADDING = 32              /* points after a column, which kernels may read */
+    PADDING = 32              /* about the points after a column, which kernels may read */
 };
 
 /* Marks the largest nodes that have no more segments than that, and returns their sum. Items come before their node. */
@@ -88,12 +88,12 @@ static bale_status make_columns(bale_point_block *block, const local_point *poin
         if (low != 0 || high != 0 || k < 2)
             block->parts[block->part_count++] = (uint8_t)k;
     }
-    const size_t room = count + PADDING;
-    block->memory = calloc(room * (size_t)block->part_count, bale_real_size(precision));
+    const size_t column_bytes = bale_block_column_bytes(block, precision);
+    block->memory = calloc((size_t)block->part_count, column_bytes);
     if (!block->memory)
         return bale_out_of_memory();
     for (int k = 0; k < block->part_count; k++) {
-        block->columns[k] = (char *)block->memory + (size_t)k * room * bale_real_size(precision);
+        block->columns[k] = (char *)block->memory + (size_t)k * column_bytes;
         for (size_t i = 0; i < count; i++)
             bale_real_set(block->columns[k], precision, i, points[i][block->parts[k]]);
     }

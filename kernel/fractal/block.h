@@ -2,6 +2,7 @@
 #ifndef BALE_FRACTAL_BLOCK_H
 #define BALE_FRACTAL_BLOCK_H
 
+#include "base/memory.h"
 #include "fractal/graph.h"
 #include "simd/backend.h"
 
@@ -31,6 +32,13 @@ typedef struct {
 /* Chooses the nodes that are blocks, by the graph alone, and draws them. Free them even if this fails. */
 bale_status bale_blocks_build(bale_graph *graph, bale_precision precision, bale_point_block **blocks, size_t *count);
 void bale_blocks_free(bale_point_block *blocks, size_t count);
+
+/* Whole cache lines, with room for a vector after the last point. */
+static inline size_t bale_block_column_bytes(const bale_point_block *block, bale_precision precision)
+{
+    return (((size_t)block->segments + block->lines) * bale_real_size(precision) / BALE_CACHE_LINE + 2) *
+           BALE_CACHE_LINE;
+}
 
 /* The line that has a segment. */
 uint32_t bale_block_line_of(const bale_point_block *block, uint32_t segment);

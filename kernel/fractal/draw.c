@@ -52,7 +52,10 @@ static bale_status prepare(const shared_work *shared, int thread)
     bale_placer *placer = shared->placers[thread] = bale_allocate_aligned(1, sizeof *placer);
     if (!placer)
         return bale_out_of_memory();
-    *placer = (bale_placer){.finder.fractal = fractal};
+    *placer =
+        (bale_placer){.finder.fractal = fractal, .blocks = calloc(fractal->block_count + 1, sizeof(bale_point_block))};
+    if (!placer->blocks)
+        return bale_out_of_memory();
     BALE_TRY(bale_pen_open(&placer->pen, shared->job, BALE_LARGEST_BLOCK));
     BALE_TRY(bale_prepare_locating(fractal, &placer->walk));
     return bale_prepare_locating(fractal, &placer->seeker);
@@ -63,6 +66,9 @@ static void dismiss(bale_placer *placer, double bounds[6])
     bale_pen_close(&placer->pen, bounds);
     bale_walk_free(&placer->walk);
     bale_walk_free(&placer->seeker);
+    for (size_t i = 0; placer->blocks && i < placer->finder.fractal->block_count; i++)
+        free(placer->blocks[i].memory);
+    free(placer->blocks);
     bale_polygon_finder_free(&placer->finder);
     free(placer);
 }

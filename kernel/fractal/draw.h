@@ -13,6 +13,8 @@ typedef struct {
     bale_pen pen;
     bale_walk walk, seeker;
     bale_polygon_finder finder;
+    bale_point_block *blocks; /* the fractal's, once they have been met; `memory` is NULL where the points are shared */
+    size_t copied_bytes;
 } bale_placer;
 
 /* These draw segments [first, end) of the pen's part, from the piece that has been begun, and hand it over. */

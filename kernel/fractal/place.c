@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-enum { FAR_POINTS = 1 << 21 }; /* an array of more is taken not to fit in any cache */
+enum {
+    FAR_POINTS = 1 << 21, /* an array of more is taken not to fit in any cache */
+    MOST_COPIED = BALE_MEBIBYTE
+};
 
 /* Segments [from, to) of a block, which are its points [first_point, end_point) and start its lines [first_line,
  * end_line). */
@@ -187,6 +190,28 @@ static void *put_copy(bale_placer *placer, copy *c)
     return far ? NULL : rows;
 }
 
+/* Cores that read the same cache lines slow each other by a tenth, so each copies as many points as its cache may hold.
+ */
+static bale_status own_block(bale_placer *placer, const bale_subtree *node, const bale_point_block **block)
+{
+    const bale_fractal *fractal = placer->pen.job->fractal;
+    bale_point_block *own = &placer->blocks[node->block - 1];
+    *block = own;
+    if (own->starts)
+        return BALE_OK;
+    *own = *bale_block_of(fractal, node);
+    own->memory = NULL;
+    const size_t column_bytes = bale_block_column_bytes(own, fractal->plan.precision);
+    const size_t bytes = (size_t)own->part_count * column_bytes;
+    if ((placer->copied_bytes += bytes) > MOST_COPIED)
+        return BALE_OK;
+    if (!(own->memory = bale_allocate_aligned(bytes, 1)))
+        return bale_out_of_memory();
+    for (size_t k = 0; k < (size_t)own->part_count; k++)
+        own->columns[k] = memcpy((char *)own->memory + k * column_bytes, own->columns[k], column_bytes);
+    return BALE_OK;
+}
+
 bale_status bale_place_segments(bale_placer *placer, uint64_t first, uint64_t end)
 {
     bale_pen *pen = &placer->pen;
@@ -196,7 +221,7 @@ bale_status bale_place_segments(bale_placer *placer, uint64_t first, uint64_t en
     for (const bale_subtree *node; (node = bale_walk_next(&placer->walk));) {
         bale_walk_frame *at = placer->walk.top;
         const uint64_t base = at->state.segments;
-        c.block = bale_block_of(fractal, node);
+        BALE_TRY(own_block(placer, node, &c.block));
         c.at = at;
         c.joins = bale_joins(&at->state, &node->effect);
         set_stamp(&c.stamp, &at->state);
