@@ -19,9 +19,14 @@ static void add_engine(const char *job_name, bench_work work, engine e)
 
 void add_engines(const char *job_name, const void *job, bench_work work)
 {
+    add_engine(job_name, work, (engine){job, BALE_BACKEND_REFERENCE, BALE_F64, 1});
+    add_back_ends(job_name, job, work);
+}
+
+void add_back_ends(const char *job_name, const void *job, bench_work work)
+{
     const int all = omp_get_max_threads();
     bale_backend fastest = BALE_BACKEND_PORTABLE;
-    add_engine(job_name, work, (engine){job, BALE_BACKEND_REFERENCE, BALE_F64, 1});
     for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++) {
         for (bale_precision precision = BALE_F32; precision <= BALE_F64 && bale_backend_available(backend);
              precision++) {

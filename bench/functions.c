@@ -3,6 +3,7 @@
 #include "harness.h"
 #include "jobs.h"
 
+#include "base/memory.h"
 #include "simd/backend.h"
 
 #include <stdio.h>
@@ -67,11 +68,41 @@ static double run(const void *context)
     return (double)rows_of(e) * calls;
 }
 
+static bale_vectors vectors_at(const bale_numbers *n) { return (bale_vectors){n[0], n[1], n[2]}; }
+
+static bale_status chain_angles(bale_batch batch, const bale_numbers *n)
+{
+    return bale_chain_angles(batch, vectors_at(n), n[3], n[4], n[5]);
+}
+
+static bale_status support_of_points(bale_batch batch, const bale_numbers *n)
+{
+    bale_farthest found;
+    return bale_support_of_points(batch, vectors_at(n), (double[]){1, 2, 3}, &found);
+}
+
+/* Of the hull of 64 points. */
+static bale_status support_carried(bale_batch batch, const bale_numbers *n)
+{
+    static bale_shape *hull;
+    const bale_status status = hull ? BALE_OK : bale_shape_hull(64, vectors_at(n), &hull);
+    const bale_frames frame = {vectors_at(n + 3), vectors_at(n + 6), vectors_at(n + 9)};
+    return status != BALE_OK ? status
+                             : bale_support_carried(batch, hull, vectors_at(n), frame, vectors_at(n + 12),
+                                                    (bale_supports){.point = vectors_at(n + 15)});
+}
+
+/* These have no definition row by row. */
+static const batch_function others[] = {{"chain_angles", "v", .call = chain_angles},
+                                        {"support_of_points", "v", .call = support_of_points},
+                                        {"support_carried", "vfv", .call = support_carried}};
+
 void add_function_jobs(void)
 {
-    for (const batch_function *f = batch_functions; f < batch_functions + batch_function_count; f++) {
+    for (size_t i = 0; i < batch_function_count + BALE_COUNT_OF(others); i++) {
+        const batch_function *f = i < batch_function_count ? &batch_functions[i] : &others[i - batch_function_count];
         char name[64];
         snprintf(name, sizeof name, "function_%s", f->name);
-        add_engines(name, f, (bench_work){.run = run, .prepare = fill, .is_brief = true});
+        (f->exact ? add_engines : add_back_ends)(name, f, (bench_work){.run = run, .prepare = fill, .is_brief = true});
     }
 }

@@ -32,6 +32,7 @@ void measure(benchmark::State &state, const std::string &job, bool is_baseline, 
         seconds += taken.count();
     }
     state.SetItemsProcessed(static_cast<int64_t>(items));
+    state.SetLabel(is_baseline ? "baseline" : "");
     if (is_baseline)
         baseline_rates[job] = items / seconds;
     else if (baseline_rates[job] > 0)

@@ -20,7 +20,8 @@ typedef struct {
     bool is_brief;
 } bench_work;
 
-/* Adds JOB/VARIANT. A job's first variant is its baseline, and the others report their rate as a `ratio` to it. */
+/* Adds JOB/VARIANT. A job's first variant is its baseline, and the others report their rate as a `ratio` to its latest
+ * run. report.py takes its own ratios, of medians. */
 void bench_add(const char *job, const char *variant, bench_work work);
 
 /* Adds to the context in the JSON. */

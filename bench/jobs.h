@@ -27,6 +27,9 @@ typedef struct {
  * The work's context is the engine. */
 void add_engines(const char *job_name, const void *job, bench_work work);
 
+/* The same, but for the reference. */
+void add_back_ends(const char *job_name, const void *job, bench_work work);
+
 /* The models of the same names, as a competent programmer would write them in plain C. Each returns its turtle-steps.
  */
 double plain_walk(int turtles, int steps);

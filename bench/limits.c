@@ -14,11 +14,17 @@
 #endif
 
 /* Enough chains to hide the latency, and few enough to stay in registers. */
-enum { CHAINS = 3 * (LANES == 8 ? 4 : 8), ROUNDS = 1 << 20, COPY_BYTES = 1 << 29 };
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define CHAINS 24
+#else
+#define CHAINS 12
+#endif
+
+enum { ROUNDS = 1 << 20, COPY_BYTES = 1 << 29 };
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
 
-static volatile float factor = 0.999F, result;
+static volatile float factor = 1e-6F, result;
 static char *memory;
 
 static double multiply_and_add(const void *unused)
@@ -28,10 +34,11 @@ static double multiply_and_add(const void *unused)
     lanes chains[CHAINS];
     for (int i = 0; i < CHAINS; i++)
         chains[i] = scale * (float)i;
+    /* A chain is the addend, which is the operand that NEON overwrites, and is a factor so that none is hoisted. */
     for (int round = 0; round < ROUNDS; round++)
 #pragma GCC unroll 24
         for (int i = 0; i < CHAINS; i++)
-            chains[i] = chains[i] * scale + scale;
+            chains[i] += chains[i] * scale;
     for (int i = 1; i < CHAINS; i++)
         chains[0] += chains[i];
     for (int lane = 0; lane < LANES; lane++)

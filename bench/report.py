@@ -13,38 +13,53 @@ from dataclasses import dataclass
 from pathlib import Path
 
 UNITS = """\
-Rates are medians, in millions of items a second. An item is a turtle-step, a segment, a module, a row or a query,
-and in jobs that are limited by memory or the disk, a byte. A job's first variant is its baseline.
-`FMAs` is how many of one core's f32 multiply-adds fit into the time that one thread takes for an item."""
+Rates are medians, in millions of items a second, and the spread is the range of the repetitions as a share of that.
+An item is a turtle-step, a segment, a module, a row or a query, unless the job says bytes. A variant is a baseline,
+or bale's back end, precision and threads. docs/performance.md says what each job and baseline is.
+
+`FMAs` is how many of one core's f32 multiply-adds fit into the time that one thread takes for an item, and `Bytes` is
+how many its memcpy reads and writes in that time. A cell is empty if what it needs was not measured."""
 FUNCTION_UNITS = """\
-Millions of rows a second, on 32,768 rows for each thread, which are beyond the nearest cache.
+Millions of rows a second, on 32,768 rows for each thread, which are beyond the nearest cache. Each is timed so briefly
+that a core which is taken away for a moment spoils a figure for several threads.
 The reference here is the function's definition in long double, which is made to be exact and not to be fast."""
 FUNCTION = "function_"
+PLAIN = "plain_c/f32"
 REFERENCE = "reference/f64/threads:1"
 
 
 @dataclass
 class Results:
     machine: str
-    rates: dict[str, dict[str, float]]  # by job and variant, with the baseline first
+    rates: dict[str, dict[str, float]]  # by job and variant
+    baselines: dict[str, str]  # by job
+    spreads: dict[str, float]  # by job/variant
 
 
 def load(folder: Path) -> Results:
-    results = json.loads((folder / "results.json").read_text())
+    try:
+        results = json.loads((folder / "results.json").read_text())
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{folder / 'results.json'}: {error}") from error
     runs = [run for run in results["benchmarks"] if run["run_type"] == "iteration"]
     samples: dict[str, list[float]] = {}
+    baselines = {}
     for run in sorted(runs, key=lambda run: int(run["family_index"])):
         name = re.sub("/(min_time:[^/]*|manual_time)", "", run["run_name"])
         samples.setdefault(name, []).append(run["items_per_second"])
+        if run.get("label") == "baseline":
+            job, variant = name.split("/", 1)
+            baselines[job] = variant
     if (folder / "rivals.json").exists():
         samples |= json.loads((folder / "rivals.json").read_text())
     rates: dict[str, dict[str, float]] = {}
     for name, found in samples.items():
         job, variant = name.split("/", 1)
         rates.setdefault(job, {})[variant] = statistics.median(found)
+    spreads = {name: (max(found) - min(found)) / statistics.median(found) for name, found in samples.items()}
     context = results["context"]
     machine = f"{context['processor']}, {context['num_cpus']} cores, {context['compiler']}, bale {context['bale']}"
-    return Results(machine, rates)
+    return Results(machine, rates, baselines, spreads)
 
 
 def number(value: float) -> str:
@@ -63,36 +78,62 @@ def threads_of(variant: str) -> int:
     return int(variant.rpartition(":")[2]) if "threads:" in variant else 1
 
 
-def rows_of(job: str, rates: dict[str, float], fma: float | None) -> Iterable[list[str]]:
-    baseline = next(iter(rates.values()))
-    reference = rates.get(REFERENCE)
+def costs(rate: float, limits: list[float | None]) -> list[str]:
+    return [number(limit / rate) if limit and rate else "" for limit in limits]
+
+
+def fastest(rates: dict[str, float]) -> dict[str, float]:
+    """bale's best in f32, since back ends and core counts differ between machines."""
+    engines = {variant: rate for variant, rate in rates.items() if re.match(r"(portable|avx\d+|neon)/f32/", variant)}
+    alone = [rate for variant, rate in engines.items() if threads_of(variant) == 1]
+    return {"fastest on one thread": max(alone), "fastest on all": max(engines.values())} if alone else {}
+
+
+def summary_rows(results: Results) -> Iterable[list[str]]:
+    for job, rates in results.rates.items():
+        if (plain := rates.get(PLAIN)) and (best := fastest(rates)):
+            yield [
+                job,
+                number(plain / 1e6),
+                *(f"{number(rate / 1e6)} ({ratio(rate, plain)})" for rate in best.values()),
+            ]
+
+
+def rows_of(results: Results, job: str, limits: list[float | None]) -> Iterable[list[str]]:
+    rates = results.rates[job]
+    others = [rates.get(results.baselines.get(job, "")), rates.get(REFERENCE)]
+    counts_bytes = re.search("_memory$|_array$|_file$|^output$", job)
     for variant, rate in rates.items():
-        computes = fma and (reference or "_in_l" in job)
-        cost = number(fma * threads_of(variant) / rate) if fma and computes else ""
-        yield [job, variant, number(rate / 1e6), ratio(rate, baseline), ratio(rate, reference), cost]
+        cost = costs(0 if counts_bytes or job == "limit_fma" else rate / threads_of(variant), limits)
+        figures = [number(rate / 1e6), f"{results.spreads[f'{job}/{variant}']:.0%}"]
+        yield [f"{job} (bytes)" if counts_bytes else job, variant, *figures, *(ratio(rate, x) for x in others), *cost]
 
 
-def function_table(functions: dict[str, dict[str, float]], fma: float | None) -> str:
+def function_table(functions: dict[str, dict[str, float]], limits: list[float | None]) -> str:
     """A row for each, since there are so many."""
     variants = list(dict.fromkeys(variant for rates in functions.values() for variant in rates))
     rows = []
     for job, rates in functions.items():
         best = max((rate for variant, rate in rates.items() if threads_of(variant) == 1), default=0)
         cells = [number(rates[variant] / 1e6) if variant in rates else "" for variant in variants]
-        cost = number(fma / best) if fma and best else ""
-        rows.append([job.removeprefix(FUNCTION), *cells, ratio(best, rates.get(REFERENCE)), cost])
-    return table(["Function", *variants, "One thread's best to the reference", "Its FMAs"], rows)
+        rows.append([job.removeprefix(FUNCTION), *cells, ratio(best, rates.get(REFERENCE)), *costs(best, limits)])
+    return table(["Function", *variants, "One thread's best to the reference", "FMAs", "Bytes"], rows)
 
 
 def report(results: Results) -> str:
-    fma = results.rates.get("limit_fma", {}).get("f32")
+    limits = [results.rates.get("limit_fma", {}).get("f32"), results.rates.get("limit_memory", {}).get("memcpy")]
     functions = {job: rates for job, rates in results.rates.items() if job.startswith(FUNCTION)}
-    rows = [row for job, rates in results.rates.items() if job not in functions for row in rows_of(job, rates, fma)]
-    parts = ["# bale's benchmarks", results.machine, UNITS]
-    if rows:
-        parts.append(table(["Job", "Variant", "Rate", "To the baseline", "To the reference", "FMAs"], rows))
+    rows = [row for job in results.rates if job not in functions for row in rows_of(results, job, limits)]
+    parts = ["# bale's benchmarks", results.machine]
+    if summary := list(summary_rows(results)):
+        parts += [
+            "Millions of turtle-steps, segments or modules a second in f32, and the ratio to plain C on one thread."
+        ]
+        parts += [table(["Job", "Plain C", "bale on one thread", "bale on all"], summary)]
+    heading = ["Job", "Variant", "Rate", "Spread", "To the baseline", "To the reference", "FMAs", "Bytes"]
+    parts += ["## Every job", UNITS, table(heading, rows)]
     if functions:
-        parts += ["## Every batch function", FUNCTION_UNITS, function_table(functions, fma)]
+        parts += ["## Every batch function", FUNCTION_UNITS, function_table(functions, limits)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -100,12 +141,12 @@ def draw_chart(results: Results, path: Path) -> None:
     """The engines in f32, as ratios to plain C."""
     from matplotlib.figure import Figure  # type: ignore
 
-    jobs = {job: rates for job, rates in results.rates.items() if "plain_c/f32" in rates}
+    jobs = {job: rates for job, rates in results.rates.items() if PLAIN in rates}
     variants = list(dict.fromkeys(variant for rates in jobs.values() for variant in rates if "/f32/" in variant))
     figure = Figure(figsize=(9, 2 + 0.4 * len(jobs)), layout="constrained")
     axes = figure.subplots()
     for variant in variants:
-        ratios = {job: rates[variant] / rates["plain_c/f32"] for job, rates in jobs.items() if variant in rates}
+        ratios = {job: rates[variant] / rates[PLAIN] for job, rates in jobs.items() if variant in rates}
         axes.plot(list(ratios.values()), list(ratios), "o", label=variant)
     axes.axvline(1, color="black", linewidth=1)
     axes.set(xscale="log", xlabel="Times as fast as plain C on one thread", title=results.machine)
@@ -116,23 +157,19 @@ def draw_chart(results: Results, path: Path) -> None:
     figure.savefig(path, dpi=120)
 
 
-def best_of(rates: dict[str, float]) -> dict[str, float]:
-    """Back ends and core counts differ between machines, so each also has its fastest."""
-    engines = {variant: rate for variant, rate in rates.items() if "/f32/threads:" in variant}
-    if not engines:
-        return rates
-    alone = max(rate for variant, rate in engines.items() if threads_of(variant) == 1)
-    return rates | {"fastest on one thread": alone, "fastest on all": max(engines.values())}
-
-
-def comparison(first: Results, second: Results) -> str:
+def comparison(folders: list[str]) -> str:
+    first, second = (load(Path(folder)) for folder in folders)
     rows = []
     for job, rates in first.rates.items():
-        others = best_of(second.rates.get(job, {}))
-        for variant, rate in best_of(rates).items():
+        others = second.rates.get(job, {})
+        others = others | fastest(others)
+        for variant, rate in (rates | fastest(rates)).items():
             if other := others.get(variant):
                 rows.append([job, variant, number(rate / 1e6), number(other / 1e6), ratio(other, rate)])
-    return f"A: {first.machine}\n\nB: {second.machine}\n\n{table(['Job', 'Variant', 'A', 'B', 'B to A'], rows)}"
+    if not rows:
+        raise ValueError("the two have no benchmark in common")
+    parts = [f"A is {folders[0]}: {first.machine}", f"B is {folders[1]}: {second.machine}"]
+    return "\n\n".join([*parts, "Millions of items a second.", table(["Job", "Variant", "A", "B", "B to A"], rows)])
 
 
 def main(arguments: list[str]) -> None:
@@ -142,7 +179,7 @@ def main(arguments: list[str]) -> None:
             Path(folder, "report.md").write_text(report(results))
             draw_chart(results, Path(folder, "chart.png"))
         case ["compare", first, second]:
-            print(comparison(load(Path(first)), load(Path(second))))
+            print(comparison([first, second]))
         case _:
             sys.exit(__doc__)
 

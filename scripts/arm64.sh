@@ -14,7 +14,12 @@ unpack_arm64_packages() {
     local apt=(apt-get -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State::Lists=$work/lists"
         -o "Dir::Cache=$work/cache" -o Dir::State::status=/dev/null -o "APT::Sandbox::User=$(id -un)")
     echo "Unpacking Debian's arm64 libraries into build/arm64-packages" >&2
-    rm -rf "$work" && mkdir -p "$work/lists/partial" "$work/cache" && quietly "${apt[@]}" update || return
+    rm -rf "$work" && mkdir -p "$work/lists/partial" "$work/cache" || return
+    if ! quietly "${apt[@]}" update; then
+        echo "apt's sources have no arm64 packages. Debian's do; on Ubuntu, add its ports archive for arm64." >&2
+        # shellcheck disable=SC2154 # common.sh sets it
+        return "$tool_missing"
+    fi
     (cd "$work" && quietly "${apt[@]}" download libhdf5-dev libaec-dev zlib1g-dev libqhull-dev libdeflate-dev \
         libxxhash-dev libsimde-dev libcmocka-dev libcmocka0 librandom123-dev) || return
     for package in "$work"/*.deb; do

@@ -39,7 +39,7 @@ quietly() {
 # build_in FOLDER [CMAKE OPTION...]
 build_in() {
     local folder=$root/$1
-    [[ -f $folder/CMakeCache.txt ]] || echo "Building in $1, which takes about a minute" >&2
+    [[ -f $folder/CMakeCache.txt ]] || echo "Building in $1, which takes a minute or two" >&2
     quietly cmake -S "$root" -B "$folder" "${@:2}" && quietly cmake --build "$folder" --parallel "$(nproc)"
 }
 

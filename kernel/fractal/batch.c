@@ -10,7 +10,8 @@
 enum {
     ARENA_BYTES = 24 * BALE_MEBIBYTE,
     LONGEST_SCRIPT = 1024,
-    NARROW = 128,
+    NARROW = 128, /* lanes; with more, taking turns costs more than it saves */
+
     MARKS_IN_LANES = BALE_MOST_MARKS - BALE_LONGEST_PIECE
 };
 

@@ -9,7 +9,7 @@
 
 enum {
     SEGMENT_BUDGET = 1 << 18, /* in all blocks */
-    PADDING = 32              /* about the points after a column, which kernels may read */
+    PADDING = 32              /* what a block costs of that, beyond its segments */
 };
 
 /* Marks the largest nodes that have no more segments than that, and returns their sum. Items come before their node. */

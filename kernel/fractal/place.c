@@ -190,8 +190,7 @@ static void *put_copy(bale_placer *placer, copy *c)
     return far ? NULL : rows;
 }
 
-/* Cores that read the same cache lines slow each other by a tenth, so each copies as many points as its cache may hold.
- */
+/* Cores that read the same cache lines slow each other by a tenth, so each copies the points, up to a limit. */
 static bale_status own_block(bale_placer *placer, const bale_subtree *node, const bale_point_block **block)
 {
     const bale_fractal *fractal = placer->pen.job->fractal;

@@ -29,7 +29,7 @@ bool bale_backend_available(bale_backend backend)
         return true;
 #if defined(__x86_64__)
     case BALE_BACKEND_AVX512:
-#if !defined(BALE_EMULATE_AVX512)
+#if !defined(BALE_EMULATE_AVX512) /* which needs only what avx2 does */
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
 #endif
     case BALE_BACKEND_AVX2: return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");

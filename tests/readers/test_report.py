@@ -33,7 +33,7 @@ def test_the_report_gives_the_medians_and_their_ratios(bale):
 
     assert report(bale, "show", "a").returncode == 0
     text = Path("a/report.md").read_text()
-    rate, ratio, *_ = cells_of(text, "helix", "portable/f32/threads:1")
+    rate, _, ratio, *_ = cells_of(text, "helix", "portable/f32/threads:1")
     assert float(rate.replace(",", "")) == pytest.approx(portable / 1e6, rel=0.01)
     assert float(ratio.removesuffix("x")) == pytest.approx(portable / plain, rel=0.01)
     assert float(cells_of(text, "dot")[1].replace(",", "")) == pytest.approx(dot / 1e6, rel=0.01)
