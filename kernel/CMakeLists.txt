@@ -13,7 +13,7 @@ add_compile_options($<$<CONFIG:>:-O3>)
 
 add_library(bale STATIC
   base/cells.c base/columns.c base/exact.c base/host.c base/json.c base/ledger.c base/memory.c base/paths.c
-  base/points.c base/sheet.c base/source.c base/status.c base/tasks.c base/text.c
+  base/points.c base/sheet.c base/source.c base/status.c base/tasks.c base/text.c base/values.c
   simd/backend.c
   model/check_expression.c model/check_grammar.c model/check_statistic.c model/check_swarm.c model/clean_text.c
   model/find_directive.c model/grammar.c model/hints.c model/lexer.c model/macro_expand.c model/macro_if.c
@@ -21,7 +21,7 @@ add_library(bale STATIC
   model/parse_swarm.c model/parse_wall.c model/parser.c model/preprocess.c model/read_cpfg.c model/read_directive.c
   model/read_fractint.c model/read_rule.c model/read_tropism.c model/scan_block.c model/scan_expression.c
   model/scan_function.c model/scan_modules.c model/scan_names.c model/scanner.c model/syntax.c model/traced.c
-  model/words.c
+  model/words.c model/collection.c model/ifs.c model/read_ifs.c
   reference/derivation.c reference/draws.c reference/expression.c reference/flight.c reference/geometry.c
   reference/lsystem.c reference/matching.c reference/queries.c reference/statement.c reference/surfaces.c
   geom/call.c geom/chain.c geom/faces.c geom/frames.c geom/hull.c geom/operations.c geom/planes.c geom/rotations.c
@@ -36,7 +36,9 @@ add_library(bale STATIC
   fractal/fine.c fractal/forecast.c fractal/fractal.c fractal/graph.c fractal/growth.c fractal/method.c
   fractal/module_string.c fractal/nodes.c fractal/pen.c fractal/place.c fractal/polygons.c fractal/rehearsal.c fractal/rewrite.c
   fractal/rules.c fractal/scribe.c fractal/stretches.c fractal/study.c fractal/support.c fractal/system.c
-  fractal/trace.c fractal/trunk.c fractal/turtle.c fractal/unfold.c fractal/walk.c)
+  fractal/trace.c fractal/trunk.c fractal/turtle.c fractal/unfold.c fractal/walk.c
+  ifs/chaos.c ifs/chaos_reference.c
+  render/figure.c render/image.c render/normalize.c render/voxels.c)
 add_library(bale::bale ALIAS bale)
 target_compile_definitions(bale PRIVATE BALE_VERSION="${PROJECT_VERSION}")
 target_include_directories(bale PUBLIC include)
@@ -49,7 +51,8 @@ function(add_kernel_builds backend vector_bits)
     set(build bale_${backend}_f${real_bits})
     add_library(${build} OBJECT geom/chain_kernels.c geom/operation_kernels.c geom/support_kernels.c
                 vm/chance_kernels.c vm/flight_kernels.c vm/record_kernels.c vm/tile_kernels.c swarm/row_kernels.c
-                fractal/batch_kernels.c fractal/block_kernels.c fractal/trace_kernels.c)
+                fractal/batch_kernels.c fractal/block_kernels.c fractal/trace_kernels.c ifs/chaos_kernels.c
+                render/cloud_kernels.c)
     target_compile_definitions(${build} PRIVATE BALE_BUILD=${backend} BALE_BUILD_${BACKEND}
                                BALE_VECTOR_BITS=${vector_bits} BALE_REAL_BITS=${real_bits})
     target_compile_options(${build} PRIVATE ${ARGN})
@@ -78,6 +81,7 @@ if(NOT HDF5_C_LIBRARIES) # a toolchain file may have named them
   find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 endif()
 find_package(Threads REQUIRED)
+find_package(PNG REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(QHULL_INCLUDE_DIR libqhull_r/libqhull_r.h REQUIRED)
 find_path(DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
@@ -89,11 +93,16 @@ target_sources(bale PRIVATE
   io/layout.c io/merge.c io/merge_fractal.c io/merge_swarm.c io/output.c io/packer.c io/partial.c io/provenance.c
   io/ramp.c io/seal.c io/series.c io/settings.c io/shards.c io/statistics.c io/statistics_csv.c io/statistics_read.c
   io/stored_fractal.c io/stored_swarm.c io/swarm_file.c io/swarm_view.c io/verify.c io/view.c
+  io/classes.c io/dataset_file.c io/dataset_layout.c io/inputs.c io/merge_dataset.c io/png.c io/stored_dataset.c
+  sample/arrays.c sample/classes.c sample/figures.c sample/inputs.c sample/recipe.c sample/recipe_values.c
+  sample/rejections.c sample/sample.c sample/sampler.c
+  export/grid.c export/one_sample.c export/samples.c export/sheet.c export/tables.c
+  job/dataset_run.c job/dataset_shard.c job/ifs_run.c
   job/conductor.c job/describe.c job/fractal_plan.c job/fractal_run.c job/fractal_warnings.c job/pauses.c job/plan.c
   job/run.c job/shard_folder.c job/swarm_checkpoint.c job/swarm_description.c job/swarm_shard.c job/warnings.c)
 target_include_directories(bale SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR} ${QHULL_INCLUDE_DIR}
                            ${DEFLATE_INCLUDE_DIR})
-target_link_libraries(bale PRIVATE ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} Threads::Threads m)
+target_link_libraries(bale PRIVATE ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} PNG::PNG Threads::Threads m)
 
 if(BALE_MPI)
   find_package(MPI REQUIRED COMPONENTS C)
@@ -101,10 +110,18 @@ if(BALE_MPI)
   target_link_libraries(bale PUBLIC MPI::MPI_C)
 endif()
 
+# The same objects again, for ctypes and the like.
+if(NOT BALE_STATIC)
+  file(GENERATE OUTPUT nothing.c CONTENT "typedef int nothing;\n")
+  add_library(bale_shared SHARED ${CMAKE_CURRENT_BINARY_DIR}/nothing.c)
+  target_link_libraries(bale_shared PRIVATE -Wl,--whole-archive bale -Wl,--no-whole-archive)
+  set_target_properties(bale_shared PROPERTIES OUTPUT_NAME bale LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
 add_executable(bale_command
   cli/angles.c cli/arguments.c cli/file_commands.c cli/fractal_commands.c cli/launcher.c cli/main.c cli/means.c
   cli/model_commands.c cli/progress.c cli/ranks_$<IF:$<BOOL:${BALE_MPI}>,mpi,none>.c cli/report.c cli/signals.c
-  cli/swarm_commands.c cli/values.c)
+  cli/swarm_commands.c cli/values.c cli/dataset_command.c cli/export_command.c cli/ifs_commands.c cli/options.c)
 set_target_properties(bale_command PROPERTIES OUTPUT_NAME bale)
 target_link_libraries(bale_command PRIVATE bale m)
 if(BALE_STATIC)

@@ -21,7 +21,7 @@ unpack_arm64_packages() {
         return "$tool_missing"
     fi
     (cd "$work" && quietly "${apt[@]}" download libhdf5-dev libaec-dev zlib1g-dev libqhull-dev libdeflate-dev \
-        libxxhash-dev libsimde-dev libcmocka-dev libcmocka0 librandom123-dev) || return
+        libpng-dev libxxhash-dev libsimde-dev libcmocka-dev libcmocka0 librandom123-dev) || return
     for package in "$work"/*.deb; do
         dpkg-deb --extract "$package" "$work/root" || return
     done

@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # used by the scripts
-build_packages=(gcc libc6-dev make cmake libsimde-dev libhdf5-dev libxxhash-dev libqhull-dev libdeflate-dev)
+build_packages=(gcc libc6-dev make cmake libsimde-dev libhdf5-dev libxxhash-dev libqhull-dev libdeflate-dev libpng-dev)
 
 tool_missing=77
 

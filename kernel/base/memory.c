@@ -41,3 +41,10 @@ char *bale_format(const char *format, ...)
     va_end(arguments);
     return length < 0 ? NULL : text;
 }
+
+void bale_extend_list(char **list, const char *before, const char *name, const char *after)
+{
+    char *shorter = *list;
+    *list = shorter ? bale_format("%s%s%s%s", shorter, before, name, after) : NULL;
+    free(shorter);
+}

@@ -4,7 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdint.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,6 +34,55 @@ char *bale_beside(const char *path, const char *ending)
     static const char extension[] = ".vtkhdf";
     const size_t stem = strlen(path) - (bale_ends_with(path, extension) ? strlen(extension) : 0);
     return bale_format("%.*s%s", (int)stem, path, ending);
+}
+
+const char *bale_extension_for(const char *output) { return bale_ends_with(output, ".h5") ? ".h5" : ".vtkhdf"; }
+
+char *bale_dataset_path(const char *folder, const bale_job_options *job)
+{
+    const char *slash = bale_ends_with(folder, "/") ? "" : "/";
+    return job->shard_count
+               ? bale_format("%s%sdataset.%" PRId64 "-of-%" PRId64 ".h5", folder, slash, job->shard, job->shard_count)
+               : bale_format("%s%sdataset.h5", folder, slash);
+}
+
+char *bale_partial_path(const char *output)
+{
+    char ending[32];
+    snprintf(ending, sizeof ending, ".partial%s", bale_extension_for(output));
+    return bale_beside(output, ending);
+}
+
+bool bale_is_folder(const char *path)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
+bale_status bale_list_folder(const char *folder, int (*is_wanted)(const struct dirent *entry), char ***paths,
+                             size_t *count)
+{
+    struct dirent **entries = NULL;
+    const int found = scandir(folder, &entries, is_wanted, versionsort);
+    if (found < 0)
+        return bale_fail(BALE_EFILE, "cannot read %s: %s", folder, strerror(errno));
+    *paths = calloc((size_t)found + 1, sizeof **paths);
+    *count = 0;
+    for (int i = 0; i < found; i++) {
+        char *path = *paths ? bale_format("%s/%s", folder, entries[i]->d_name) : NULL;
+        if (path)
+            (*paths)[(*count)++] = path;
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return *paths && *count == (size_t)found ? BALE_OK : bale_out_of_memory();
+}
+
+void bale_free_paths(char **paths, size_t count)
+{
+    for (size_t i = 0; paths && i < count; i++)
+        free(paths[i]);
+    free((void *)paths);
 }
 
 void bale_sync_folder_of(const char *path)

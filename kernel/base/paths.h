@@ -4,6 +4,8 @@
 
 #include "base/status.h"
 
+#include <bale/job.h>
+#include <dirent.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -13,8 +15,24 @@ char *bale_folder_of(const char *path);
 const char *bale_name_of(const char *path);
 bool bale_ends_with(const char *path, const char *ending);
 
+bool bale_is_folder(const char *path);
+
+/* The paths of the entries that are wanted, with numbers in their names in order. Free them even if this fails. */
+bale_status bale_list_folder(const char *folder, int (*is_wanted)(const struct dirent *entry), char ***paths,
+                             size_t *count);
+void bale_free_paths(char **paths, size_t count);
+
 /* The path without any .vtkhdf, and with that ending. */
 char *bale_beside(const char *path, const char *ending);
+
+/* Of an output's shards: .h5 if that is its own, and otherwise .vtkhdf. */
+const char *bale_extension_for(const char *output);
+
+/* A dataset's file in its folder: dataset.h5, or for a shard dataset.I-of-N.h5. */
+char *bale_dataset_path(const char *folder, const bale_job_options *job);
+
+/* Where an output lies until it is finished. */
+char *bale_partial_path(const char *output);
 
 /* Makes a rename to that path last. Some file systems cannot, and the file is whole either way. */
 void bale_sync_folder_of(const char *path);

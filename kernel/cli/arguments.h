@@ -2,24 +2,15 @@
 #ifndef BALE_CLI_ARGUMENTS_H
 #define BALE_CLI_ARGUMENTS_H
 
+#include "cli/options.h"
+
+#include <bale/dataset.h>
 #include <bale/fractal.h>
 #include <bale/run.h>
-#include <stdio.h>
-
-typedef enum {
-    COMMAND_NONE = 0,
-    COMMAND_RUN = 1,
-    COMMAND_PLAN = 2,
-    COMMAND_INFO = 4,
-    COMMAND_EXPORT = 8,
-    COMMAND_ANGLES = 16,
-    COMMAND_EXPAND = 32,
-    COMMAND_VERIFY = 64,
-    COMMAND_MERGE = 128
-} cli_command;
 
 typedef struct {
     cli_command command;
+    cli_kind kind;     /* of the model, or 0 for a dataset */
     const char *input; /* the first of the operands */
     const char **operands;
     size_t operand_count;
@@ -27,7 +18,11 @@ typedef struct {
     bale_grammar_options grammar;
     bale_fractal_options fractal;
     double support[3];
-    bool is_fractal, has_support;
+    bool has_support;
+    int64_t count;
+    bale_dataset_export samples;
+    char **settings; /* of a dataset, up to a NULL */
+    size_t setting_count;
     bool no_output, copy, quiet, json, help, version;
     /* What `run` points to. */
     bale_parameter *parameters;
@@ -37,8 +32,5 @@ typedef struct {
 /* Cuts up the strings of argv, and keeps pointers into them. Free the arguments even if this fails. */
 bale_status cli_parse(int argc, char **argv, cli_arguments *arguments);
 void cli_free(cli_arguments *arguments);
-
-/* For one command, or for all. */
-void cli_print_help(FILE *out, cli_command command);
 
 #endif

@@ -6,7 +6,9 @@
 #include "model/syntax.h"
 
 #include <bale/file.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Cuts up the list. */
 static void report_list(cli_report *report, const char *key, char *list)
@@ -57,6 +59,20 @@ static void report_fractal(cli_report *report, const bale_file_info *info)
         cli_report_text(report, "view", info->view_text);
 }
 
+static void report_dataset(cli_report *report, const bale_file_info *info)
+{
+    cli_report_count(report, "samples", (uint64_t)info->samples);
+    cli_report_count(report, "first_sample", (uint64_t)info->first_sample);
+    cli_report_count(report, "all_samples", (uint64_t)info->all_samples);
+    cli_report_count(report, "classes", (uint64_t)info->classes);
+    report_list(report, "fields", info->fields);
+    cli_report_text(report, "settings", info->recipe);
+    cli_report_count(report, "seed", info->seed);
+    cli_report_rejections(report, "rejected_classes", info->rejected_classes);
+    cli_report_rejections(report, "rejected_samples", info->rejected_samples);
+    cli_report_count(report, "clipped", info->clipped);
+}
+
 static void report_shards(cli_report *report, const bale_file_info *info)
 {
     if (report->json || info->shard_count > 1) {
@@ -68,18 +84,21 @@ static void report_shards(cli_report *report, const bale_file_info *info)
     cli_report_flag(report, "compressed", info->compressed);
 }
 
-bale_status cli_info(const cli_arguments *arguments)
+static bale_status show_info(const cli_arguments *arguments, const char *path)
 {
+    static void (*const reporters[])(cli_report *, const bale_file_info *) = {report_swarm, report_fractal,
+                                                                              report_dataset};
     bale_file_info *info = NULL;
-    BALE_TRY(bale_file_read_info(arguments->input, &info));
+    BALE_TRY(bale_file_read_info(path, &info));
     cli_report report = {.json = arguments->json};
-    cli_report_text(&report, "file", arguments->input);
+    cli_report_text(&report, "file", path);
     cli_report_flag(&report, "complete", info->complete);
-    cli_report_text(&report, "kind", info->is_fractal ? "fractal" : "swarm");
+    cli_report_text(&report, "kind", bale_file_kind_name(info->kind));
     report_shards(&report, info);
-    (info->is_fractal ? report_fractal : report_swarm)(&report, info);
+    reporters[info->kind](&report, info);
     cli_report_text(&report, "precision", bale_precision_name(info->precision));
-    cli_report_parameters(&report, "parameters", info->parameters, info->parameter_count);
+    if (info->kind != BALE_DATASET_FILE) /* which has them among its settings */
+        cli_report_parameters(&report, "parameters", info->parameters, info->parameter_count);
     cli_report_text(&report, "digest", info->digest);
     cli_report_text(&report, "engine", info->engine);
     cli_report_text(&report, "version", info->program_version);
@@ -93,19 +112,19 @@ bale_status cli_info(const cli_arguments *arguments)
     return BALE_OK;
 }
 
-bale_status cli_verify(const cli_arguments *arguments)
+static bale_status verify(const cli_arguments *arguments, const char *path)
 {
     uint64_t digest = 0;
-    BALE_TRY(bale_file_verify(arguments->input, &digest));
+    BALE_TRY(bale_file_verify(path, &digest));
     if (!arguments->quiet)
-        fprintf(stderr, "%s is whole\n", arguments->input);
+        fprintf(stderr, "%s is whole\n", path);
     if (!arguments->json) {
         puts(bale_digest_text(digest).text);
         return BALE_OK;
     }
     cli_report report = {.json = true};
     cli_report_text(&report, "version", bale_version());
-    cli_report_text(&report, "file", arguments->input);
+    cli_report_text(&report, "file", path);
     cli_report_flag(&report, "complete", true);
     cli_report_text(&report, "digest", bale_digest_text(digest).text);
     cli_report_end(&report);
@@ -118,70 +137,63 @@ static void print_warning(void *unused, const char *warning)
     fprintf(stderr, "%s\n", warning);
 }
 
-/* Of the file that has been written. The digest may be NULL. */
-static void report_output(const cli_arguments *arguments, const char *digest)
+void cli_report_output(const cli_arguments *arguments, const char *output, const char *digest)
 {
     if (!arguments->json)
         return;
     cli_report report = {.json = true};
     cli_report_text(&report, "version", bale_version());
-    cli_report_text(&report, "output", arguments->run.output);
+    cli_report_text(&report, "output", output);
     if (digest)
         cli_report_text(&report, "digest", digest);
     cli_report_end(&report);
 }
 
+static bale_status merge_to(const cli_arguments *arguments, const char *output, bool is_folder)
+{
+    const bale_merge_options options = {arguments->run.force, arguments->copy, arguments->run.job.compress, NULL,
+                                        print_warning};
+    BALE_TRY(is_folder ? bale_dataset_merge(arguments->input, output, &options)
+                       : bale_file_merge(arguments->operands, arguments->operand_count, output, &options));
+    bale_file_info *info = NULL;
+    BALE_TRY(bale_file_read_info(output, &info));
+    if (info->kind != BALE_DATASET_FILE)
+        cli_warn_of_extension(output);
+    if (!arguments->quiet)
+        fprintf(stderr, "wrote %s%s\n", output, arguments->copy ? "" : "; it needs its shards, so move them with it");
+    cli_report_output(arguments, output, info->digest);
+    bale_file_free_info(info);
+    return BALE_OK;
+}
+
 bale_status cli_merge(const cli_arguments *arguments)
 {
-    const bale_run_options *run = &arguments->run;
-    if (!run->output)
-        return bale_fail(BALE_EARGUMENT, "merge needs -o and a name for the merged file");
-    BALE_TRY(
-        bale_file_merge(arguments->operands, arguments->operand_count, run->output,
-                        &(bale_merge_options){run->force, arguments->copy, run->job.compress, NULL, print_warning}));
-    cli_warn_of_extension(run->output);
-    if (!arguments->quiet)
-        fprintf(stderr, "wrote %s%s\n", run->output,
-                arguments->copy ? "" : "; it needs its shards, so move them with it");
-    bale_file_info *info = NULL;
-    BALE_TRY(arguments->json ? bale_file_read_info(run->output, &info) : BALE_OK);
-    report_output(arguments, info ? info->digest : NULL);
-    bale_file_free_info(info);
-    return BALE_OK;
+    const bool is_folder = arguments->operand_count == 1 && bale_is_folder(arguments->input);
+    if (arguments->run.output)
+        return merge_to(arguments, arguments->run.output, is_folder);
+    if (!is_folder)
+        return bale_fail(BALE_EARGUMENT, "merge needs -o and a name for the merged file, or else a dataset's folder");
+    char *output = bale_dataset_path(arguments->input, &(bale_job_options){0});
+    const bale_status status = output ? merge_to(arguments, output, true) : bale_out_of_memory();
+    free(output);
+    return status;
 }
 
-static void announce(void *unused, const char *path)
+bale_status cli_file_command(const cli_arguments *arguments)
 {
-    (void)unused;
-    fprintf(stderr, "wrote %s\n", path);
-}
-
-static bale_status announce_view(const char *input, const char *output)
-{
-    bale_file_info *info = NULL;
-    BALE_TRY(bale_file_read_info(input, &info));
-    if (info->is_fractal)
-        fprintf(stderr, "wrote %s; it needs %s\n", output, input);
+    const char *input = arguments->input;
+    char *path = bale_is_folder(input) ? bale_dataset_path(input, &(bale_job_options){0}) : strdup(input);
+    if (!path)
+        return bale_out_of_memory();
+    bale_status status = BALE_OK;
+    if (bale_is_folder(input) && access(path, F_OK) != 0)
+        status = bale_fail(
+            BALE_EFILE,
+            "%s is a folder with no dataset.h5; bale merge makes that from shards, and --resume finishes a run", input);
+    else if (arguments->command == COMMAND_EXPORT)
+        status = cli_export(arguments, path);
     else
-        fprintf(stderr, "wrote %s.series (every frame) and %s (the last); they need %s\n", output, output, input);
-    bale_file_free_info(info);
-    return BALE_OK;
-}
-
-bale_status cli_export(const cli_arguments *arguments)
-{
-    const char *output = arguments->run.output;
-    if (output && bale_ends_with(output, ".csv")) {
-        BALE_TRY(bale_file_export_statistics(arguments->input, output, arguments->run.force,
-                                             arguments->quiet ? NULL : announce, NULL));
-    } else if (output && bale_ends_with(output, ".hdf")) {
-        BALE_TRY(bale_file_export_view(arguments->input, output, arguments->run.force));
-        if (!arguments->quiet)
-            BALE_TRY(announce_view(arguments->input, output));
-    } else {
-        return bale_fail(BALE_EARGUMENT, "export needs -o and a name that ends with .csv, for the statistics, or with "
-                                         ".hdf, for a ParaView 5.11 view");
-    }
-    report_output(arguments, NULL);
-    return BALE_OK;
+        status = (arguments->command == COMMAND_INFO ? show_info : verify)(arguments, path);
+    free(path);
+    return status;
 }

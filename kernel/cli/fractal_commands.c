@@ -103,24 +103,13 @@ static bale_status run(const bale_grammar *grammar, const bale_fractal_run_optio
     if (!arguments->quiet)
         print_summary(&result, options->output, progress);
     cli_warn_of_extension(options->output);
-    if (arguments->json) {
-        cli_report report = {.json = true};
+    cli_report report = {.json = arguments->json};
+    if (report.json) {
         report_plan(&report, done, &result.cost, options, result.segments_drawn);
         cli_report_numbers(&report, "bounds", result.bounds, 6);
-        if (options->digest || options->output)
-            cli_report_text(&report, "digest", bale_digest_text(result.digest).text);
-        cli_report_end(&report);
-    } else if (options->digest) {
-        puts(bale_digest_text(result.digest).text);
     }
+    cli_end_run(&report, &(bale_run_options){.output = options->output, .digest = options->digest}, result.digest);
     return BALE_OK;
-}
-
-static void list_entry(void *unused, const char *name)
-{
-    (void)unused;
-    if (cli_is_first_rank())
-        fprintf(stderr, "%s\n", name);
 }
 
 bale_status cli_fractal_command(const cli_arguments *arguments, const bale_run_options *common)
@@ -147,7 +136,7 @@ bale_status cli_fractal_command(const cli_arguments *arguments, const bale_run_o
     bale_grammar_options reading = arguments->grammar;
     reading.parameters = common->swarm.parameters;
     reading.parameter_count = common->swarm.parameter_count;
-    reading.list_entry = list_entry;
+    reading.list_entry = cli_list_entry;
 
     bale_grammar *grammar = NULL;
     bale_status status = cli_agree(bale_grammar_load(arguments->input, &reading, &grammar));

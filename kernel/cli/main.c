@@ -15,14 +15,10 @@ static bale_status dispatch(const cli_arguments *arguments)
         cli_print_help(stdout, arguments->command);
     else if (arguments->version)
         printf("bale %s\n", bale_version());
-    else if (arguments->command == COMMAND_INFO)
-        BALE_TRY(cli_info(arguments));
-    else if (arguments->command == COMMAND_VERIFY)
-        BALE_TRY(cli_verify(arguments));
+    else if (arguments->command & (COMMAND_INFO | COMMAND_VERIFY | COMMAND_EXPORT))
+        BALE_TRY(cli_file_command(arguments));
     else if (arguments->command == COMMAND_MERGE)
         BALE_TRY(cli_merge(arguments));
-    else if (arguments->command == COMMAND_EXPORT)
-        BALE_TRY(cli_export(arguments));
     else if (arguments->command == COMMAND_ANGLES)
         BALE_TRY(cli_angles(arguments));
     else
@@ -38,7 +34,7 @@ static bale_status start(const cli_arguments *arguments, bale_status parsed)
     const bale_outcome outcome = bale_keep_outcome(parsed);
     if (arguments->input && (arguments->command & (COMMAND_INFO | COMMAND_VERIFY | COMMAND_MERGE | COMMAND_EXPORT)))
         cli_explain_crashes(arguments->input);
-    if (arguments->command != COMMAND_RUN || arguments->help || arguments->version)
+    if (!(arguments->command & (COMMAND_RUN | COMMAND_DATASET)) || arguments->help || arguments->version)
         return parsed;
     if (!arguments->no_output)
         cli_catch_signals();

@@ -3,7 +3,9 @@
 #ifndef BALE_CLI_RANKS_H
 #define BALE_CLI_RANKS_H
 
+#include <bale/dataset.h>
 #include <bale/fractal_run.h>
+#include <bale/ifs.h>
 #include <bale/run.h>
 
 /* How many processes the environment says that a launcher has started, or 1. */
@@ -23,5 +25,7 @@ bale_status cli_agree(bale_status status);
 bale_status cli_run_swarm(const bale_model *model, const bale_run_options *options, bale_result *result);
 bale_status cli_run_fractal(const bale_grammar *grammar, const bale_fractal_run_options *options,
                             bale_fractal_result *result);
+bale_status cli_run_ifs(const bale_ifs *ifs, const bale_run_options *options, bale_result *result);
+bale_status cli_run_dataset(const bale_dataset_options *options, bale_dataset_result *result);
 
 #endif

@@ -50,3 +50,13 @@ bale_status cli_run_fractal(const bale_grammar *grammar, const bale_fractal_run_
     return rank_count > 1 ? bale_mpi_fractal_run(MPI_COMM_WORLD, grammar, options, result)
                           : bale_fractal_run(grammar, options, result);
 }
+
+bale_status cli_run_ifs(const bale_ifs *ifs, const bale_run_options *options, bale_result *result)
+{
+    return rank_count > 1 ? bale_mpi_ifs_run(MPI_COMM_WORLD, ifs, options, result) : bale_ifs_run(ifs, options, result);
+}
+
+bale_status cli_run_dataset(const bale_dataset_options *options, bale_dataset_result *result)
+{
+    return rank_count > 1 ? bale_mpi_dataset_run(MPI_COMM_WORLD, options, result) : bale_dataset_run(options, result);
+}

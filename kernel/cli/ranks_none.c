@@ -30,3 +30,13 @@ bale_status cli_run_fractal(const bale_grammar *grammar, const bale_fractal_run_
 {
     return bale_fractal_run(grammar, options, result);
 }
+
+bale_status cli_run_ifs(const bale_ifs *ifs, const bale_run_options *options, bale_result *result)
+{
+    return bale_ifs_run(ifs, options, result);
+}
+
+bale_status cli_run_dataset(const bale_dataset_options *options, bale_dataset_result *result)
+{
+    return bale_dataset_run(options, result);
+}

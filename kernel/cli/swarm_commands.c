@@ -88,21 +88,17 @@ static bale_status run(const bale_model *model, const bale_run_options *options,
         print_summary(&result, options->output, progress);
     if (!options->no_frames)
         cli_warn_of_extension(options->output);
-    if (arguments->json) {
-        cli_report report = {.json = true};
+    cli_report report = {.json = arguments->json};
+    if (report.json) {
         report_plan(&report, &result.plan, options, seconds);
         cli_report_count(&report, "turtle_steps", result.turtle_steps);
         cli_report_count(&report, "not_finite", result.not_finite);
         cli_report_count(&report, "capped_moves", result.capped_moves);
         cli_report_means(&report, "means", &w.means);
-        if (options->digest || options->output)
-            cli_report_text(&report, "digest", bale_digest_text(result.digest).text);
-        cli_report_end(&report);
-    } else if (options->digest) {
-        puts(bale_digest_text(result.digest).text);
-    } else {
+    } else if (!options->digest) {
         cli_print_means(stdout, &w.means);
     }
+    cli_end_run(&report, options, result.digest);
     return BALE_OK;
 }
 

@@ -3,8 +3,11 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "io/classes.h"
+#include "io/dataset_file.h"
 #include "io/fractal_file.h"
 #include "io/provenance.h"
+#include "io/stored_dataset.h"
 #include "io/stored_fractal.h"
 #include "io/stored_swarm.h"
 #include "io/swarm_file.h"
@@ -55,7 +58,7 @@ static bale_status copy_swarm(bale_output *output, const char *path, const bale_
     bale_swarm_file *file = NULL;
     bale_status status = bale_stored_swarm_open(&stored, path, source);
     if (status == BALE_OK)
-        status = copy_frames(&stored, &(bale_swarm_contents){output, copy, &stored.layout, &checksums, NULL},
+        status = copy_frames(&stored, &(bale_swarm_contents){output, copy, &stored.layout, &checksums, .shards = NULL},
                              &checksums, &file);
     status = bale_swarm_file_close(file, status);
     bale_checksums_free(&checksums);
@@ -127,6 +130,30 @@ static bale_status copy_fractal(bale_output *output, const char *path, const bal
     return bale_h5_close_after(&h5, status);
 }
 
+static bale_status copy_samples(bale_stored_dataset *stored, bale_dataset_file *file)
+{
+    const uint64_t samples = (uint64_t)stored->info->samples;
+    BALE_TRY(bale_dataset_file_open(file));
+    bale_copy_classes(&file->output->h5, stored->h5.path);
+    for (uint64_t place = 0; place < samples; place++) {
+        BALE_TRY(bale_read_sample(stored, place));
+        BALE_TRY(bale_dataset_file_put(file, place, stored->sample));
+        BALE_TRY(bale_dataset_file_settle(file, place + 1, 1));
+    }
+    return check_copy(file->output, stored->info, file->digest);
+}
+
+static bale_status copy_dataset(bale_output *output, const char *path, const bale_file_info *source,
+                                const bale_file_info *copy)
+{
+    bale_stored_dataset stored;
+    bale_status status = bale_stored_dataset_open(&stored, path, source);
+    bale_dataset_file file = {output, copy, stored.arrays, .array_count = stored.array_count};
+    if (status == BALE_OK)
+        status = copy_samples(&stored, &file);
+    return bale_stored_dataset_close(&stored, bale_dataset_file_close(&file, status));
+}
+
 static bale_status check_not_replaced(void *output, const char *path, const bale_file_info *unused)
 {
     (void)unused;
@@ -135,6 +162,8 @@ static bale_status check_not_replaced(void *output, const char *path, const bale
 
 bale_status bale_copy_into(bale_output *output, const char *path, bool compress)
 {
+    static bale_status (*const copiers[])(bale_output *, const char *, const bale_file_info *,
+                                          const bale_file_info *) = {copy_swarm, copy_fractal, copy_dataset};
     /* The copy gets checksums of its own, which would hide any damage. */
     BALE_TRY(bale_file_verify(path, NULL));
     bale_file_info *source = NULL;
@@ -144,7 +173,7 @@ bale_status bale_copy_into(bale_output *output, const char *path, bool compress)
     copy.compressed = compress;
     bale_status status = bale_each_shard(path, source, check_not_replaced, output);
     if (status == BALE_OK)
-        status = (source->is_fractal ? copy_fractal : copy_swarm)(output, path, source, &copy);
+        status = copiers[source->kind](output, path, source, &copy);
     bale_file_free_info(source);
     return status;
 }

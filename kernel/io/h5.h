@@ -30,14 +30,16 @@ typedef struct {
     char failure[BALE_MESSAGE_SIZE];
 } bale_h5;
 
+enum { BALE_MAX_RANK = 4 };
+
 typedef struct {
     int rank; /* 0 for a scalar */
-    hsize_t size[3];
+    hsize_t size[BALE_MAX_RANK];
 } bale_dims;
 
 /* A box within a dataset. */
 typedef struct {
-    hsize_t start[3];
+    hsize_t start[BALE_MAX_RANK];
     bale_dims shape;
 } bale_slab;
 
@@ -121,6 +123,7 @@ char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name);
 
 /* All of a dataset that has exactly `count` values. */
 void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, void *values);
+void bale_h5_read(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values);
 void bale_h5_get_slab(bale_h5 *h5, const char *path, hid_t type, bale_slab slab, void *values);
 bool bale_h5_has(bale_h5 *h5, const char *path);
 bale_dims bale_h5_get_shape(bale_h5 *h5, const char *path);

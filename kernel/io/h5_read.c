@@ -52,17 +52,24 @@ void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, 
     bale_h5_release(h5, from.id);
 }
 
-void bale_h5_get_slab(bale_h5 *h5, const char *path, hid_t type, bale_slab slab, void *values)
+void bale_h5_read(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values)
 {
-    const hid_t dataset = bale_h5_check(h5, H5Dopen2(h5->file, path, H5P_DEFAULT));
     const hid_t in_memory = bale_h5_space(h5, slab.shape, NULL);
     const hid_t in_file = bale_h5_check(h5, H5Dget_space(dataset));
-    if (require(h5, H5Sget_simple_extent_ndims(in_file) == slab.shape.rank, path))
-        bale_h5_select(h5, in_file, slab);
+    bale_h5_select(h5, in_file, slab);
     if (h5->status == BALE_OK)
         bale_h5_check(h5, H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, values));
     bale_h5_release(h5, in_file);
     bale_h5_release(h5, in_memory);
+}
+
+void bale_h5_get_slab(bale_h5 *h5, const char *path, hid_t type, bale_slab slab, void *values)
+{
+    const hid_t dataset = bale_h5_check(h5, H5Dopen2(h5->file, path, H5P_DEFAULT));
+    const hid_t space = bale_h5_check(h5, H5Dget_space(dataset));
+    if (require(h5, H5Sget_simple_extent_ndims(space) == slab.shape.rank, path))
+        bale_h5_read(h5, dataset, type, slab, values);
+    bale_h5_release(h5, space);
     bale_h5_release(h5, dataset);
 }
 
@@ -96,7 +103,7 @@ bale_dims bale_h5_get_shape(bale_h5 *h5, const char *path)
     const hid_t space = bale_h5_check(h5, H5Dget_space(dataset));
     const hid_t rank = bale_h5_check(h5, H5Sget_simple_extent_ndims(space));
     bale_dims shape = {0};
-    if (require(h5, rank >= 1 && rank <= 3, path))
+    if (require(h5, rank >= 1 && rank <= BALE_MAX_RANK, path))
         shape.rank = (int)bale_h5_check(h5, H5Sget_simple_extent_dims(space, shape.size, NULL));
     bale_h5_release(h5, space);
     bale_h5_release(h5, dataset);

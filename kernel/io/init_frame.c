@@ -41,8 +41,8 @@ static void read_field(bale_h5 *h5, const bale_file_info *info, const char *name
 
 void bale_read_last_frame(bale_h5 *h5, const bale_file_info *info, const bale_syntax *syntax, bale_table *table)
 {
-    if (info->is_fractal) {
-        h5->status = bale_fail(BALE_EFILE, "%s holds a fractal, not turtles", table->name);
+    if (info->kind != BALE_SWARM_FILE) {
+        h5->status = bale_fail(BALE_EFILE, "%s holds a %s, not turtles", table->name, bale_file_kind_name(info->kind));
         return;
     }
     if (info->kept <= 0 || info->frames <= 0) {

@@ -67,10 +67,10 @@ bale_dims bale_flat_shape(bale_dims field_shape)
 
 static bale_dims list_of(int64_t count) { return (bale_dims){1, {(hsize_t)count}}; }
 
-void bale_put_ids(bale_h5 *h5, int64_t count, uint64_t first)
+void bale_put_ids(bale_h5 *h5, const char *path, int64_t count, uint64_t first)
 {
     uint64_t *ids = bale_h5_allocate(h5, IDS_PER_WRITE, sizeof *ids);
-    const hid_t dataset = bale_h5_dataset(h5, "/turtles/id", H5T_NATIVE_INT64, bale_h5_space(h5, list_of(count), NULL),
+    const hid_t dataset = bale_h5_dataset(h5, path, H5T_NATIVE_INT64, bale_h5_space(h5, list_of(count), NULL),
                                           bale_h5_dataset_properties(h5));
     for (hsize_t done = 0; ids && done < (hsize_t)count && h5->status == BALE_OK; done += IDS_PER_WRITE) {
         const size_t batch = BALE_MIN((hsize_t)count - done, IDS_PER_WRITE);
@@ -79,7 +79,7 @@ void bale_put_ids(bale_h5 *h5, int64_t count, uint64_t first)
         bale_h5_write(h5, dataset, H5T_NATIVE_INT64, (bale_slab){{done}, {1, {batch}}}, ids);
     }
     bale_h5_release(h5, dataset);
-    bale_mark_bulk(h5, "/turtles/id");
+    bale_mark_bulk(h5, path);
     free(ids);
 }
 

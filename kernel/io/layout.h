@@ -69,6 +69,7 @@ static inline int64_t bale_parts_for(int64_t kept, int64_t asked)
 /* The rest of a swarm's /VTKHDF, apart from what grows. /turtles/time and /turtles/id must exist. */
 void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan);
 
-void bale_put_ids(bale_h5 *h5, int64_t count, uint64_t first);
+/* A list that counts up from `first`. */
+void bale_put_ids(bale_h5 *h5, const char *path, int64_t count, uint64_t first);
 
 #endif

@@ -22,11 +22,11 @@ bool bale_has_too_many_shards(const char *path, size_t count)
 
 bale_status bale_merge_into(bale_output *output, const bale_shards *shards)
 {
+    static bale_merger *const mergers[] = {bale_merge_swarm, bale_merge_fractal, bale_merge_dataset};
     bale_file_info whole = *shards->of->info;
     whole.shards = shards->list;
     whole.shard_count = 1;
-    return bale_output_close(output,
-                             (whole.is_fractal ? bale_merge_fractal : bale_merge_swarm)(output, shards, &whole));
+    return bale_output_close(output, mergers[whole.kind](output, shards, &whole));
 }
 
 static bale_status merge_paths(bale_output *output, const char *const *paths, size_t count)
@@ -71,7 +71,7 @@ static bale_status copy_paths(bale_output *output, const char *const *paths, siz
 
 static bale_status check_output(const char *output, const char *const *paths, size_t count)
 {
-    char *partial = bale_beside(output, ".partial.vtkhdf");
+    char *partial = bale_partial_path(output);
     bale_status status = partial ? BALE_OK : bale_out_of_memory();
     for (size_t i = 0; i < count && status == BALE_OK; i++) {
         status = paths[i] ? bale_check_target(output, paths[i], true) : bale_null_argument();

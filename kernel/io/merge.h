@@ -10,8 +10,8 @@ bale_status bale_merge_into(bale_output *output, const bale_shards *shards);
 bale_status bale_copy_into(bale_output *output, const char *path, bool compress);
 
 /* `whole` starts as the first shard's, with the list of them all. */
-bale_status bale_merge_swarm(bale_output *output, const bale_shards *shards, bale_file_info *whole);
-bale_status bale_merge_fractal(bale_output *output, const bale_shards *shards, bale_file_info *whole);
+typedef bale_status bale_merger(bale_output *output, const bale_shards *shards, bale_file_info *whole);
+bale_merger bale_merge_swarm, bale_merge_fractal, bale_merge_dataset;
 
 /* Whether a reader may run out of file descriptors. If so, bale_message() has a warning. */
 bool bale_has_too_many_shards(const char *path, size_t count);

@@ -44,7 +44,7 @@ static void shuffle(char *out, const char *items, size_t size, size_t item_size)
 static bale_status store(const bale_packer *packer, hsize_t frame, uint64_t number, const char *bytes, size_t size)
 {
     bale_h5 *h5 = &packer->output->h5;
-    hsize_t start[3] = {frame};
+    hsize_t start[BALE_MAX_RANK] = {frame};
     start[packer->axis] = number * packer->chunk_rows;
     bale_partial_note_written(&packer->output->partial, size);
     bale_h5_enter(h5);
@@ -53,20 +53,23 @@ static bale_status store(const bale_packer *packer, hsize_t frame, uint64_t numb
     return bale_h5_leave(h5);
 }
 
-static bale_status compress_chunk(const bale_packer *packer, hsize_t frame, uint64_t number, const char *rows)
+static bale_status pack_chunk(const bale_packer *packer, hsize_t frame, uint64_t number, const char *rows)
 {
     const size_t size = packer->chunk_rows * packer->row_bytes;
+    if (packer->is_plain)
+        return store(packer, frame, number, rows, size);
     const size_t room = libdeflate_zlib_compress_bound(NULL, size);
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
-    char *shuffled = malloc(size + room);
-    bale_status status = compressor && shuffled ? BALE_OK : bale_out_of_memory();
-    if (status == BALE_OK) {
-        shuffle(shuffled, rows, size, packer->item_size);
-        status = store(packer, frame, number, shuffled + size,
-                       libdeflate_zlib_compress(compressor, shuffled, size, shuffled + size, room));
+    char *packed = malloc(room + (packer->item_size > 1 ? size : 0));
+    bale_status status = compressor && packed ? BALE_OK : bale_out_of_memory();
+    if (status == BALE_OK && packer->item_size > 1) {
+        shuffle(packed + room, rows, size, packer->item_size);
+        rows = packed + room;
     }
+    if (status == BALE_OK)
+        status = store(packer, frame, number, packed, libdeflate_zlib_compress(compressor, rows, size, packed, room));
     libdeflate_free_compressor(compressor);
-    free(shuffled);
+    free(packed);
     return status;
 }
 
@@ -105,7 +108,7 @@ static bale_status fill_chunk(void *context, size_t task, int thread)
     const uint64_t count = BALE_MIN(d->end, start + packer->chunk_rows) - first;
     const char *rows = d->rows + (first - d->first) * packer->row_bytes;
     if (count == packer->chunk_rows)
-        return compress_chunk(packer, d->frame, number, rows);
+        return pack_chunk(packer, d->frame, number, rows);
 
     lock(packer);
     bale_open_chunk *chunk = open_chunk(packer, number);
@@ -119,7 +122,7 @@ static bale_status fill_chunk(void *context, size_t task, int thread)
         }
     }
     unlock(packer);
-    const bale_status status = complete ? compress_chunk(packer, d->frame, number, complete) : BALE_OK;
+    const bale_status status = complete ? pack_chunk(packer, d->frame, number, complete) : BALE_OK;
     free(complete);
     return chunk ? status : bale_out_of_memory();
 }
@@ -129,6 +132,13 @@ bale_status bale_pack(bale_packer *packer, hsize_t frame, uint64_t first, size_t
     const size_t chunks = count ? (first + count - 1) / packer->chunk_rows + 1 - first / packer->chunk_rows : 0;
     return bale_share_out(chunks, BALE_MAX(packer->output->packing_threads, 1), fill_chunk,
                           &(delivery){packer, frame, first, first + count, rows});
+}
+
+bale_status bale_pack_the_rest(const bale_packer *packer)
+{
+    for (size_t i = 0; i < packer->open_count; i++)
+        BALE_TRY(pack_chunk(packer, 0, packer->open[i].number, packer->open[i].rows));
+    return BALE_OK;
 }
 
 void bale_packer_carry(bale_archive *archive, bale_packer *packer)

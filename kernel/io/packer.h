@@ -1,4 +1,4 @@
-/* Writes a compressed dataset from rows that come from any thread, in any order. The thread that completes a chunk
+/* Writes a chunked dataset from rows that come from any thread, in any order. The thread that completes a chunk
  * shuffles and deflates it, and holds HDF5's lock only to store the result. */
 #ifndef BALE_IO_PACKER_H
 #define BALE_IO_PACKER_H
@@ -16,6 +16,7 @@ typedef struct {
     int axis; /* of the rows: 0, or 1 after the frames */
     size_t item_size, row_bytes;
     uint64_t rows, chunk_rows;
+    bool is_plain; /* its chunks are stored as they are */
     /* Leave these zero. */
     bool is_busy;
     bale_open_chunk *open;
@@ -27,6 +28,9 @@ void bale_h5_compress(bale_h5 *h5, hid_t properties, bale_dims chunk);
 
 /* All the rows of one frame come before any of the next. */
 bale_status bale_pack(bale_packer *packer, hsize_t frame, uint64_t first, size_t count, const void *rows);
+
+/* For a dataset whose number of rows was not known. No thread may be packing. */
+bale_status bale_pack_the_rest(const bale_packer *packer);
 
 /* The chunks that are not yet complete. */
 void bale_packer_carry(bale_archive *archive, bale_packer *packer);

@@ -23,7 +23,7 @@ static bool still_has_name(int descriptor, const char *path)
 
 bale_status bale_partial_open(bale_partial *partial, const char *final_path, const char *input, bool may_exist)
 {
-    *partial = (bale_partial){bale_beside(final_path, ".partial.vtkhdf"), .descriptor = -1};
+    *partial = (bale_partial){bale_partial_path(final_path), .descriptor = -1};
     if (!partial->path)
         return bale_out_of_memory();
     BALE_TRY(bale_check_target(partial->path, input, true));

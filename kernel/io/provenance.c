@@ -10,7 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SWARM = 1, FRACTAL = 2, BOTH = SWARM | FRACTAL, OUTCOME = 4 };
+enum {
+    SWARM = 1 << BALE_SWARM_FILE,
+    FRACTAL = 1 << BALE_FRACTAL_FILE,
+    DATASET = 1 << BALE_DATASET_FILE,
+    ALL = SWARM | FRACTAL | DATASET,
+    OUTCOME = 8
+};
 
 #define STORED_AS(name, member, type, traits, setting) \
     { \
@@ -18,21 +24,21 @@ enum { SWARM = 1, FRACTAL = 2, BOTH = SWARM | FRACTAL, OUTCOME = 4 };
     }
 #define FACT(member, ...) STORED_AS(#member, member, __VA_ARGS__)
 
-static const bale_fact facts[] = {STORED_AS("model", model_text, DOCUMENT, BOTH, "the model"),
+static const bale_fact facts[] = {STORED_AS("model", model_text, DOCUMENT, ALL, "the model"),
                                   STORED_AS("view", view_text, DOCUMENT, FRACTAL, "the view file"),
-                                  FACT(shards, DOCUMENT, BOTH, NULL),
-                                  FACT(program_version, TEXT, BOTH, NULL),
-                                  FACT(model_name, TEXT, BOTH, NULL),
-                                  FACT(engine, TEXT, BOTH, "engine"),
-                                  FACT(inputs, TEXT, BOTH, NULL),
-                                  FACT(fields, TEXT, BOTH, NULL),
-                                  FACT(statistics, TEXT, BOTH, NULL),
-                                  FACT(seed, WORD, BOTH, "seed"),
-                                  FACT(parts, COUNT, BOTH, NULL),
-                                  FACT(asked_parts, COUNT, BOTH, "--parts"),
-                                  FACT(shard, COUNT, BOTH, NULL),
-                                  FACT(shard_count, COUNT, BOTH, NULL),
-                                  FACT(compressed, FLAG, BOTH, NULL),
+                                  FACT(shards, DOCUMENT, ALL, NULL),
+                                  FACT(program_version, TEXT, ALL, NULL),
+                                  FACT(model_name, TEXT, ALL, NULL),
+                                  FACT(engine, TEXT, ALL, "engine"),
+                                  FACT(inputs, TEXT, ALL, NULL),
+                                  FACT(fields, TEXT, ALL, NULL),
+                                  FACT(statistics, TEXT, ALL, NULL),
+                                  FACT(seed, WORD, ALL, "seed"),
+                                  FACT(parts, COUNT, SWARM | FRACTAL, NULL),
+                                  FACT(asked_parts, COUNT, SWARM | FRACTAL, "--parts"),
+                                  FACT(shard, COUNT, ALL, NULL),
+                                  FACT(shard_count, COUNT, ALL, NULL),
+                                  FACT(compressed, FLAG, ALL, NULL),
                                   FACT(turtles, COUNT, SWARM, NULL),
                                   FACT(all_turtles, COUNT, SWARM, "turtles"),
                                   FACT(kept, COUNT, SWARM, NULL),
@@ -59,12 +65,26 @@ static const bale_fact facts[] = {STORED_AS("model", model_text, DOCUMENT, BOTH,
                                   FACT(deepest, COUNT, FRACTAL, NULL),
                                   FACT(length, REAL, FRACTAL, NULL),
                                   FACT(end, REAL, FRACTAL, NULL),
-                                  FACT(bounds, REAL, FRACTAL | OUTCOME, NULL)};
+                                  FACT(bounds, REAL, FRACTAL | OUTCOME, NULL),
+                                  FACT(recipe, DOCUMENT, DATASET, "the settings"),
+                                  FACT(first_sample, COUNT, DATASET, NULL),
+                                  FACT(samples, COUNT, DATASET, NULL),
+                                  FACT(all_samples, COUNT, DATASET, "count"),
+                                  FACT(classes, COUNT, DATASET, NULL),
+                                  FACT(rejected_classes, WORD, DATASET, NULL),
+                                  FACT(rejected_samples, WORD, DATASET | OUTCOME, NULL),
+                                  FACT(clipped, WORD, DATASET | OUTCOME, NULL)};
+
+const char *bale_file_kind_name(bale_file_kind kind)
+{
+    static const char *const names[] = {"swarm", "fractal", "dataset"};
+    return (size_t)kind < BALE_COUNT_OF(names) ? names[kind] : NULL;
+}
 
 const bale_fact *bale_next_fact(const bale_file_info *info, const bale_fact *fact)
 {
     for (fact = fact ? fact + 1 : facts; fact < facts + BALE_COUNT_OF(facts); fact++)
-        if (fact->traits & (info->is_fractal ? FRACTAL : SWARM))
+        if (fact->traits >> info->kind & 1)
             return fact;
     return NULL;
 }
@@ -133,10 +153,9 @@ void bale_put_provenance(bale_h5 *h5, const bale_file_info *info)
     bale_h5_put_group(h5, "/bale");
     bale_h5_put_group(h5, "/bale/parameters");
     set_count(h5, "format_version", BALE_FORMAT_VERSION);
-    bale_h5_set_text(h5, "/bale", "kind", info->is_fractal ? "fractal" : "swarm");
+    bale_h5_set_text(h5, "/bale", "kind", bale_file_kind_name(info->kind));
     bale_h5_set_text(h5, "/bale", "precision", bale_precision_name(info->precision));
-    set_count(h5, "checksum_block",
-              info->is_fractal ? (int64_t)BALE_SEGMENTS_PER_CHECKSUM : (int64_t)BALE_CHECKSUM_BLOCK);
+    set_count(h5, "checksum_block", (int64_t[]){BALE_CHECKSUM_BLOCK, BALE_SEGMENTS_PER_CHECKSUM, 1}[info->kind]);
     set_count(h5, "complete", 0);
     bale_set_digest(h5, 0);
     for (const bale_fact *fact = NULL; (fact = bale_next_fact(info, fact));)
@@ -197,7 +216,8 @@ static bale_status get_provenance(reader *r)
     if (h5->status == BALE_OK && info->format_version != BALE_FORMAT_VERSION)
         return bale_fail(BALE_EFILE, "%s has format version %" PRId64 ", which needs a later bale than %s", h5->path,
                          info->format_version, bale_version());
-    info->is_fractal = has_text(h5, "kind", "fractal");
+    while (info->kind < BALE_DATASET_FILE && !has_text(h5, "kind", bale_file_kind_name(info->kind)))
+        info->kind++;
     info->precision = has_text(h5, "precision", "f64") ? BALE_F64 : BALE_F32;
     info->complete = get_count(h5, "complete") != 0;
     info->digest = bale_h5_get_text(h5, "/bale", "digest");
@@ -207,7 +227,7 @@ static bale_status get_provenance(reader *r)
         info->merged_shards += *at == '\n';
     if (info->kept > 0)
         bale_h5_get(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &info->frames);
-    else if (!info->is_fractal)
+    else if (info->kind == BALE_SWARM_FILE)
         info->frames = (int64_t)bale_h5_get_shape(h5, "/turtles/time").size[0];
     bale_h5_require(h5, info->shard >= 0 && info->shard < info->shard_count && info->shard_count <= BALE_MAX_SHARDS,
                     "shard");

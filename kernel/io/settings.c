@@ -68,7 +68,7 @@ static void put_fields(FILE *out, const bale_file_info *info)
     fputs("fields =", out);
     bale_name name;
     for (const char *rest = info->fields; bale_next_name(&rest, &name);)
-        if (!info->is_fractal || !bale_has_name("radius,depth,color", name.text))
+        if (info->kind != BALE_FRACTAL_FILE || !bale_has_name("radius,depth,color", name.text))
             fprintf(out, " %s", name.text);
     fputc('\n', out);
 }

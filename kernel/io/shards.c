@@ -102,7 +102,7 @@ static bale_status check_none_missing(const bale_shards *shards, size_t given)
     const size_t missing = shards->count - given;
     return bale_fail(BALE_EFILE,
                      "cannot merge: of %zu shards, %zu %s missing: number%s %s; --resume finishes any that is still "
-                     "named .partial.vtkhdf",
+                     "named as partial",
                      shards->count, missing, missing == 1 ? "is" : "are", missing == 1 ? "" : "s", numbers + 2);
 }
 

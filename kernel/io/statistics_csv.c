@@ -189,8 +189,9 @@ static bale_status write_tables(csv_export *e, const target *to, bool only_check
 
 static bale_status export_all(csv_export *e, const bale_file_info *info, const target *to)
 {
-    if (info->is_fractal)
-        return bale_fail(BALE_EFILE, "%s holds a fractal, which has no statistics", e->h5.path);
+    if (info->kind != BALE_SWARM_FILE)
+        return bale_fail(BALE_EFILE, "%s holds a %s, which has no statistics", e->h5.path,
+                         bale_file_kind_name(info->kind));
     if (!*info->statistics || info->frames <= 0)
         return bale_fail(BALE_EFILE, "%s holds no statistics: %s", e->h5.path,
                          *info->statistics ? "its run did not finish" : "its model has no mean, histogram or tally");

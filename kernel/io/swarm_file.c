@@ -95,7 +95,7 @@ static void lay_out_frames(const bale_swarm_file *file)
     if (file->of.shards)
         join_shards(file, "/turtles/id", H5T_NATIVE_INT64, (bale_dims){.rank = 1});
     else
-        bale_put_ids(file->h5, plan->kept, file->of.info->first_id);
+        bale_put_ids(file->h5, "/turtles/id", plan->kept, file->of.info->first_id);
     for (size_t i = 0; file->of.shards && i < plan->field_count; i++)
         join_shards(file, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->precision),
                     bale_field_shape(plan, plan->fields[i]));
@@ -132,7 +132,7 @@ bale_status bale_swarm_file_commit(bale_swarm_file *file)
     bale_h5 *h5 = file->h5;
     const hsize_t frames = (hsize_t)file->frames_ended;
     for (size_t i = 0; i < file->series_count; i++)
-        if (i != TIME)
+        if (i != TIME && !(file->of.keeps_open_frame && file->series[i].frames_in_file > frames))
             bale_series_settle(&file->series[i], h5, frames);
     bale_h5_flush(h5);
 
@@ -228,6 +228,12 @@ static bale_status end_frame(void *context, const bale_frame *frame)
 }
 
 bale_sink bale_swarm_file_sink(bale_swarm_file *file) { return (bale_sink){file, begin_frame, take, end_frame}; }
+
+void bale_swarm_file_carry(bale_archive *archive, bale_swarm_file *file)
+{
+    for (size_t i = 0; i < file->series_count; i++)
+        bale_packer_carry(archive, &file->series[i].packer);
+}
 
 bale_status bale_swarm_file_close(bale_swarm_file *file, bale_status run_status)
 {

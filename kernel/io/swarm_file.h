@@ -19,6 +19,7 @@ typedef struct {
     const bale_ledger_layout *layout;
     const bale_checksums *checksums; /* with the plan. Its sink must see each call before the file's does. */
     const bale_shards *shards;       /* which hold the rows, or NULL */
+    bool keeps_open_frame;           /* so that a checkpoint can be made within one */
 } bale_swarm_contents;
 
 /* Estimates, in bytes. */
@@ -31,6 +32,9 @@ bale_sink bale_swarm_file_sink(bale_swarm_file *file);
 
 /* Of the frames that have ended. */
 bale_status bale_swarm_file_commit(bale_swarm_file *file);
+
+/* The rows of an open frame that are not yet in the file. */
+void bale_swarm_file_carry(bale_archive *archive, bale_swarm_file *file);
 
 /* Commits, completes the file if the run succeeded, and frees it. Returns the run's status, or its own failure.
  * Accepts NULL. */

@@ -6,6 +6,7 @@
 #include "io/ramp.h"
 #include "io/seal.h"
 #include "io/shards.h"
+#include "io/stored_dataset.h"
 #include "io/stored_fractal.h"
 #include "io/stored_swarm.h"
 
@@ -113,6 +114,29 @@ static bale_status verify_fractal(const char *path, const bale_file_info *info)
     return compare_digests(path, info, found.digest);
 }
 
+static bale_status check_samples(bale_stored_dataset *stored)
+{
+    const bale_file_info *info = stored->info;
+    uint64_t digest = 0;
+    for (uint64_t place = 0; place < (uint64_t)info->samples; place++) {
+        const uint64_t index = (uint64_t)info->first_sample + place;
+        const uint64_t *wanted = bale_read_array(stored, bale_own_array(stored, BALE_FIXED), place).array;
+        BALE_TRY(bale_read_sample(stored, place));
+        if (bale_hash_sample(index, stored->sample, stored->array_count) != *wanted)
+            return bale_fail(BALE_EFILE, "%s is damaged: sample %" PRIu64 " does not match its checksum",
+                             stored->h5.path, index);
+        digest += *wanted;
+    }
+    return compare_digests(stored->h5.path, info, digest);
+}
+
+static bale_status verify_dataset(const char *path, const bale_file_info *info)
+{
+    bale_stored_dataset stored;
+    const bale_status status = bale_stored_dataset_open(&stored, path, info);
+    return bale_stored_dataset_close(&stored, status == BALE_OK ? check_samples(&stored) : status);
+}
+
 static bale_status verify(void *unused, const char *path, const bale_file_info *info)
 {
     if (!info->complete)
@@ -120,12 +144,14 @@ static bale_status verify(void *unused, const char *path, const bale_file_info *
     bale_h5 h5;
     if (bale_h5_open(&h5, path) == BALE_OK)
         bale_check_seal(&h5);
-    if (info->is_fractal || info->kept > 0)
+    if (info->kind == BALE_FRACTAL_FILE || info->kept > 0)
         bale_check_ramp(&h5, BALE_RAMP_PATH, 0);
     BALE_TRY(bale_h5_close(&h5));
     if (*info->shards)
         return bale_each_shard(path, info, verify, unused);
-    return (info->is_fractal ? verify_fractal : verify_swarm)(path, info);
+    static bale_status (*const verifiers[])(const char *, const bale_file_info *) = {verify_swarm, verify_fractal,
+                                                                                     verify_dataset};
+    return verifiers[info->kind](path, info);
 }
 
 bale_status bale_file_verify(const char *path, uint64_t *digest)

@@ -72,6 +72,8 @@ static bale_status claim(const performance *p)
     c->state.shard_count = members;
     if (!c->path || !bale_is_first(c))
         return BALE_OK;
+    if (p->asked.count == 1 && c->fewest_shards > members)
+        c->state.shard_count = BALE_MIN(BALE_DIVIDE_UP(c->fewest_shards, members) * members, BALE_MAX_SHARDS);
     *top = (bale_output){c->path, p->info->model_name, p->settings, c->force, .resume = c->options->resume};
     BALE_TRY(bale_output_claim(top));
     c->state.is_finished = top->is_finished;

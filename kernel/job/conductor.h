@@ -28,12 +28,13 @@ typedef struct {
     bool force, digest;
     void *context;
     void (*warn)(void *context, const char *warning);
+    uint64_t fewest_shards; /* for work that is better in several files, even from one process; or 0 */
 
     bale_output top; /* the first member's */
     /* All members agree on these before they prepare. */
     struct {
         bool is_finished, is_continued;
-        uint64_t shard_count; /* 1 unless a team has divided the work */
+        uint64_t shard_count; /* 1 unless the work has been divided */
     } state;
     double file_size; /* of what has been written, with its shards */
     bool is_stopping;
@@ -52,6 +53,12 @@ static inline bool bale_is_first(const bale_conductor *conductor)
     return !conductor->team || conductor->team->rank == 0;
 }
 
+static inline bale_share bale_share_of_member(const bale_conductor *conductor)
+{
+    const bale_team *team = conductor->team;
+    return team ? (bale_share){(uint64_t)team->rank, (uint64_t)team->size} : bale_sole_share;
+}
+
 /* How often the work should ask whether a pause is due. It is infinite if none ever is. */
 double bale_seconds_between_looks(const bale_conductor *conductor);
 bale_pause bale_pause_of(bale_conductor *conductor);
@@ -68,6 +75,9 @@ bale_status bale_pool_notes(bale_conductor *conductor, bale_status status);
 /* These do nothing without a team. With no pooler, it is an OR. */
 bale_status bale_meet(bale_conductor *conductor, bale_status status);
 bale_status bale_pool(const bale_conductor *conductor, void *bytes, size_t size, bale_pooler *add, const void *context);
+
+/* For counts of 64 bits. */
+bale_pooler bale_add_words;
 
 /* Gives all the members the first one's bytes. */
 bale_status bale_spread(const bale_conductor *conductor, void *bytes, size_t size);

@@ -44,9 +44,21 @@ bale_status bale_describe_parameter(bale_file_info *info, const char *name, cons
     return parameter.name ? BALE_OK : bale_out_of_memory();
 }
 
-void bale_extend_list(char **list, const char *before, const char *name, const char *after)
+void bale_describe_frames(const bale_plan *plan, const bale_run_options *options, bale_file_info *info)
 {
-    char *shorter = *list;
-    *list = shorter ? bale_format("%s%s%s%s", shorter, before, name, after) : NULL;
-    free(shorter);
+    for (size_t i = 0; i < plan->field_count; i++)
+        bale_extend_list(&info->fields, i ? "," : "", plan->fields[i].name, "");
+    info->precision = plan->precision;
+    info->seed = plan->seed;
+    info->parts = plan->parts;
+    info->asked_parts = options->parts;
+    info->turtles = plan->turtles;
+    info->all_turtles = plan->all_turtles;
+    info->kept = plan->kept;
+    info->all_kept = plan->all_kept;
+    info->first_id = options->swarm.first_id + (uint64_t)plan->first_turtle;
+    info->steps = plan->steps;
+    info->every = plan->every;
+    info->timestep = plan->timestep;
+    info->planned_frames = plan->frames;
 }

@@ -6,7 +6,7 @@
 #include "base/source.h"
 
 #include <bale/file.h>
-#include <bale/job.h>
+#include <bale/run.h>
 
 /* A new one, with empty lists. The caller frees *info, even on failure. */
 bale_status bale_describe_run(const bale_source *model, bale_backend backend, const bale_job_options *options,
@@ -15,7 +15,7 @@ bale_status bale_describe_run(const bale_source *model, bale_backend backend, co
 /* It keeps them in the order of their names. */
 bale_status bale_describe_parameter(bale_file_info *info, const char *name, const double *value, int width);
 
-/* Adds to a list, which becomes NULL if memory runs out. */
-void bale_extend_list(char **list, const char *before, const char *name, const char *after);
+/* Of a run that writes a swarm's file. */
+void bale_describe_frames(const bale_plan *plan, const bale_run_options *options, bale_file_info *info);
 
 #endif

@@ -69,7 +69,7 @@ bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fracta
     BALE_TRY(bale_check_parts(options->parts));
     BALE_TRY(bale_describe_run(&grammar->source, plan->backend, &options->job, bale_sole_share, result));
     bale_file_info *info = *result;
-    info->is_fractal = true;
+    info->kind = BALE_FRACTAL_FILE;
     for (bale_array which = 0; info->fields && which < BALE_COUNT_OF(has); which++)
         if (has[which])
             bale_extend_list(&info->fields, which ? "," : "", bale_form_of_array(info, which).name, "");

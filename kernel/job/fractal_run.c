@@ -63,8 +63,7 @@ static bale_status pool_notes(void *context, bale_status status)
 
 static bale_status rehearse(run_state *run)
 {
-    const bale_team *team = run->conductor.team;
-    const bale_share share = team ? (bale_share){(uint64_t)team->rank, (uint64_t)team->size} : bale_sole_share;
+    const bale_share share = bale_share_of_member(&run->conductor);
     run->planned_segments = bale_share_size(run->fractal->plan.segments, share);
     BALE_TRY(bale_adopt_notes(&run->conductor, run->fractal->trunk.notes, run->fractal->trunk.notes_size));
     return bale_rehearse(run->fractal,

@@ -189,6 +189,28 @@ bale_status bale_mpi_fractal_run(MPI_Comm ranks, const bale_grammar *grammar, co
     return disband(&t, bale_fractal_run_in_team(&t.team, grammar, &own, result));
 }
 
+bale_status bale_mpi_ifs_run(MPI_Comm ranks, const bale_ifs *ifs, const bale_run_options *options, bale_result *result)
+{
+    if (!ifs || !options)
+        return bale_null_argument();
+    mpi_team t;
+    BALE_TRY(assemble(&t, ranks));
+    bale_run_options own = *options;
+    own.swarm.threads = share_of_cores(&t, own.swarm.threads);
+    return disband(&t, bale_ifs_run_in_team(&t.team, ifs, &own, result));
+}
+
+bale_status bale_mpi_dataset_run(MPI_Comm ranks, const bale_dataset_options *options, bale_dataset_result *result)
+{
+    if (!options)
+        return bale_null_argument();
+    mpi_team t;
+    BALE_TRY(assemble(&t, ranks));
+    bale_dataset_options own = *options;
+    own.threads = share_of_cores(&t, own.threads);
+    return disband(&t, bale_dataset_run_in_team(&t.team, &own, result));
+}
+
 bale_status bale_mpi_agree(MPI_Comm ranks, bale_status status)
 {
     mpi_team t;

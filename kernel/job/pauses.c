@@ -75,6 +75,13 @@ static void add_bits(void *own, const void *other, size_t size, const void *unus
         ((unsigned char *)own)[i] |= ((const unsigned char *)other)[i];
 }
 
+void bale_add_words(void *own, const void *other, size_t size, const void *unused)
+{
+    (void)unused;
+    for (size_t i = 0; i < size / sizeof(uint64_t); i++)
+        ((uint64_t *)own)[i] += ((const uint64_t *)other)[i];
+}
+
 bale_status bale_pool(const bale_conductor *conductor, void *bytes, size_t size, bale_pooler *add, const void *context)
 {
     return conductor->team ? conductor->team->pool(conductor->team, bytes, size, add ? add : add_bits, context)

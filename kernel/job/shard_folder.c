@@ -33,7 +33,9 @@ static bale_status with_folders(bale_output *top, folder_task *task, void *conte
 char *bale_shard_path(const char *output, bale_share share)
 {
     char *folder = bale_beside(output, ".partial.shards");
-    char *path = folder ? bale_format("%s/%" PRIu64 "-of-%" PRIu64 ".vtkhdf", folder, share.index, share.count) : NULL;
+    char *path = folder ? bale_format("%s/%" PRIu64 "-of-%" PRIu64 "%s", folder, share.index, share.count,
+                                      bale_extension_for(output))
+                        : NULL;
     free(folder);
     return path;
 }
@@ -46,6 +48,7 @@ static void remove_shards(const char *folder)
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (fnmatch("[0-9]*-of-[0-9]*.vtkhdf", entry->d_name, 0) == 0 ||
+            fnmatch("[0-9]*-of-[0-9]*.h5", entry->d_name, 0) == 0 ||
             fnmatch("[0-9]*-of-[0-9]*.partial.checkpoint*", entry->d_name, 0) == 0)
             unlinkat(dirfd(listing), entry->d_name, 0);
     if (listing)
@@ -120,9 +123,7 @@ static bale_status merge(bale_output *top, const folders *f, void *bytes)
 {
     char **paths = calloc(top->shard_count, sizeof *paths);
     const bale_status status = paths ? merge_files(top, f, paths, bytes) : bale_out_of_memory();
-    for (uint64_t i = 0; paths && i < top->shard_count; i++)
-        free(paths[i]);
-    free((void *)paths);
+    bale_free_paths(paths, top->shard_count);
     BALE_TRY(status);
     BALE_TRY(bale_partial_sync(&top->partial));
     if (exists(f->final)) {

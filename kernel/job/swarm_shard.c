@@ -141,7 +141,8 @@ static bale_status connect_sinks(bale_swarm_shard *shard)
     if (shard->output) {
         BALE_TRY(bale_describe_swarm(job, &shard->info));
         BALE_TRY(bale_swarm_file_open(
-            &(bale_swarm_contents){shard->output, shard->info, &shard->layout, &shard->checksums, NULL}, &shard->file));
+            &(bale_swarm_contents){shard->output, shard->info, &shard->layout, &shard->checksums, .shards = NULL},
+            &shard->file));
         sinks->of[sinks->count++] = bale_swarm_file_sink(shard->file);
     }
     sinks->ends_with_callers = job->options->sink;

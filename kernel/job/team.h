@@ -4,7 +4,9 @@
 
 #include "base/tasks.h"
 
+#include <bale/dataset.h>
 #include <bale/fractal_run.h>
+#include <bale/ifs.h>
 #include <bale/run.h>
 
 /* Adds another's bytes to one's own. The order must not matter. */
@@ -23,10 +25,13 @@ struct bale_team {
     bale_status (*pool)(bale_team *team, void *bytes, size_t size, bale_pooler *add, const void *context);
 };
 
-/* bale_run and bale_fractal_run. The team may be NULL. */
+/* bale_run and its like. The team may be NULL. */
 bale_status bale_run_in_team(bale_team *team, const bale_model *model, const bale_run_options *options,
                              bale_result *result);
 bale_status bale_fractal_run_in_team(bale_team *team, const bale_grammar *grammar,
                                      const bale_fractal_run_options *options, bale_fractal_result *result);
+bale_status bale_ifs_run_in_team(bale_team *team, const bale_ifs *ifs, const bale_run_options *options,
+                                 bale_result *result);
+bale_status bale_dataset_run_in_team(bale_team *team, const bale_dataset_options *options, bale_dataset_result *result);
 
 #endif

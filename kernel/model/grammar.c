@@ -139,6 +139,11 @@ static bale_status load_own_view(bale_grammar *grammar)
     return status;
 }
 
+bool bale_is_grammar_path(const char *path, bool is_shown)
+{
+    return bale_ends_with(path, ".l") || bale_ends_with(path, ".L") || (is_shown && !bale_ends_with(path, ".turtle"));
+}
+
 static bale_status read_grammar(bale_grammar *grammar, const char *text, const char *name,
                                 const bale_grammar_options *options)
 {

@@ -1,4 +1,5 @@
 /* One entry of a Fractint collection. Case does not count, and a rule that is given again is joined to the first. */
+#include "model/collection.h"
 #include "model/traced.h"
 
 #include "base/memory.h"
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAME_LENGTH = 18, AXIOM = 256, FEWEST_TURNS = 3, MOST_TURNS = 50 };
+enum { AXIOM = 256, FEWEST_TURNS = 3, MOST_TURNS = 50 };
 
 typedef struct {
     bale_grammar *grammar;
@@ -22,90 +23,6 @@ typedef struct {
 static bale_span span_of(const reader *r, const char *at, size_t length)
 {
     return (bale_span){(uint32_t)(at - r->text), (uint32_t)length};
-}
-
-static const char *next_line(const char *at)
-{
-    at += strcspn(at, "\n");
-    return at + (*at == '\n');
-}
-
-/* The first comment, line end or closing brace. A brace within a word is only a symbol. */
-static const char *text_end(const char *at)
-{
-    while (*at && *at != ';' && *at != '\n' && (*at != '}' || !strchr(BALE_BLANKS ";}\n", at[1])))
-        at++;
-    return at;
-}
-
-typedef struct {
-    const char *name, *body;
-    size_t length;
-} entry;
-
-/* Moves *at past the next entry that has a name. False if there is none. */
-static bool next_entry(const char **at, entry *found)
-{
-    while (**at) {
-        const char *name = *at + strspn(*at, BALE_BLANKS);
-        const char *brace = name + strcspn(name, "{;\n");
-        if (*brace != '{') {
-            *at = next_line(brace);
-            continue;
-        }
-        *found = (entry){name, brace + 1, strcspn(name, BALE_BLANKS "([;{")};
-        const char *close = text_end(brace);
-        while (*close && *close != '}')
-            close = text_end(next_line(close));
-        *at = next_line(close);
-        if (found->length > 0 && !bale_same_word(name, found->length, "comment"))
-            return true;
-    }
-    return false;
-}
-
-static bool is_named(entry e, const char *name)
-{
-    const size_t length = BALE_MIN(e.length, NAME_LENGTH);
-    size_t same = 0;
-    while (same < length && bale_lower(e.name[same]) == bale_lower(name[same]))
-        same++;
-    return same == length && (length == NAME_LENGTH || !name[length]);
-}
-
-static bale_status refuse_choice(const reader *r, const bale_grammar_options *options, size_t count)
-{
-    const char *file = r->grammar->source.name;
-    const char *wanted = options->entry ? options->entry : "";
-    bale_spelling spelling = bale_spelling_of(wanted, strlen(wanted));
-    bale_phrase hint = {"; without --entry, bale lists them"};
-    entry e;
-    for (const char *at = r->text; next_entry(&at, &e);) {
-        char name[4 * NAME_LENGTH] = "";
-        memcpy(name, e.name, BALE_MIN(e.length, sizeof name - 1));
-        if (!options->entry && options->list_entry)
-            options->list_entry(options->context, name);
-        spelling.nearest = NULL;
-        bale_spelling_offer(&spelling, name);
-        hint = spelling.nearest ? bale_spelling_hint(&spelling) : hint;
-    }
-    if (options->entry)
-        return bale_fail(BALE_EARGUMENT, "%s has no entry '%s'%s", file, wanted, hint.text);
-    return bale_fail(BALE_EARGUMENT, "%s has %zu entries; choose one with --entry", file, count);
-}
-
-static bale_status choose_entry(const reader *r, const bale_grammar_options *options, entry *chosen)
-{
-    size_t count = 0;
-    for (const char *at = r->text; next_entry(&at, chosen); count++)
-        if (options->entry && is_named(*chosen, options->entry))
-            return BALE_OK;
-    if (count == 0)
-        return bale_source_fail(&r->grammar->source, (bale_span){0}, "there is no entry, such as  Name { ... }");
-    if (count > 1 || options->entry)
-        return refuse_choice(r, options, count);
-    next_entry(&(const char *){r->text}, chosen);
-    return BALE_OK;
 }
 
 static bale_status add_literal(bale_grammar *grammar, double value, bale_span at, bale_expression *expression)
@@ -242,13 +159,13 @@ static bale_status read_string(const reader *r, const bale_traced *string, bale_
     return BALE_OK;
 }
 
-static bale_status read_entry(reader *r, entry e)
+static bale_status read_entry(reader *r, bale_entry e)
 {
     bale_grammar *grammar = r->grammar;
     const bale_span name = span_of(r, e.name, e.length);
-    for (const char *line = e.body;; line = next_line(line)) {
+    for (const char *line = e.body;; line = bale_next_line(line)) {
         line += strspn(line, BALE_BLANKS);
-        const char *end = text_end(line);
+        const char *end = bale_text_end(line);
         if (end > line)
             BALE_TRY(read_line(r, line, end));
         if (*end == '}' || !*end)
@@ -277,8 +194,8 @@ bale_status bale_read_fractint(bale_grammar *grammar, const bale_grammar_options
     reader r = {.grammar = grammar, .text = grammar->source.text, .c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
     if (!r.c_locale)
         return bale_out_of_memory();
-    entry chosen = {0};
-    bale_status status = choose_entry(&r, options, &chosen);
+    bale_entry chosen = {0};
+    bale_status status = bale_choose_entry(&grammar->source, options, &chosen);
     if (status == BALE_OK)
         status = read_entry(&r, chosen);
     for (size_t symbol = 0; symbol <= AXIOM; symbol++)

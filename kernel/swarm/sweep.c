@@ -58,25 +58,25 @@ static void measure(const thread_work *work, size_t first, size_t end, int64_t s
         bale_tile_measure(shared->swarm, worker_of(work), first, BALE_MIN(end - first, shared->tile), step, ledger);
 }
 
-static void measure_stopped(const thread_work *work, size_t first, bale_block_state *block, const bale_stretch *stretch)
+static void measure_stopped(const thread_work *work, size_t first, bale_block_state *block, const bale_leg *leg)
 {
     const bale_swarm *swarm = work->shared->swarm;
     const bool once = work->shared->sweep->measuring == BALE_MEASURE_CHANGES;
-    for (size_t frame = stretch->first_frame; stretch->measures && frame < stretch->end_frame; frame++) {
-        measure(work, first + block->live, first + block->unsettled, stretch->frame_steps[frame],
+    for (size_t frame = leg->first_frame; leg->measures && frame < leg->end_frame; frame++) {
+        measure(work, first + block->live, first + block->unsettled, leg->frame_steps[frame],
                 (once ? bale_lasting_ledger : bale_passing_ledger)(swarm, worker_of(work), frame));
         block->unsettled = once ? block->live : block->unsettled;
     }
 }
 
 /* Up to the next multiple of `length`, or the end of the sweep. */
-static void next_stretch(const bale_sweep *sweep, int64_t length, bale_stretch *stretch)
+static void next_leg(const bale_sweep *sweep, int64_t length, bale_leg *leg)
 {
-    stretch->from = stretch->to;
-    stretch->to += BALE_MIN(sweep->steps[sweep->frame_count - 1] - stretch->from, length - stretch->from % length);
-    stretch->first_frame = stretch->end_frame;
-    while (stretch->end_frame < sweep->frame_count && sweep->steps[stretch->end_frame] <= stretch->to)
-        stretch->end_frame++;
+    leg->from = leg->to;
+    leg->to += BALE_MIN(sweep->steps[sweep->frame_count - 1] - leg->from, length - leg->from % length);
+    leg->first_frame = leg->end_frame;
+    while (leg->end_frame < sweep->frame_count && sweep->steps[leg->end_frame] <= leg->to)
+        leg->end_frame++;
 }
 
 /* A tile, or else a whole block of turtles that can stop. */
@@ -91,19 +91,19 @@ static bale_status advance(thread_work *work, size_t first, size_t end)
     for (size_t i = first; swarm->step == BALE_UNBORN && i < end; i += tile)
         BALE_TRY(bale_tile_start(swarm, worker_of(work), i, BALE_MIN(end - i, tile)));
 
-    bale_stretch stretch = {
+    bale_leg leg = {
         .to = BALE_MAX(swarm->step, 0), .frame_steps = sweep->steps, .measures = sweep->measuring != BALE_MEASURE_NONE};
-    while (stretch.end_frame < sweep->frame_count) {
+    while (leg.end_frame < sweep->frame_count) {
         const size_t live_end = block ? first + block->live : end;
         const int64_t length = block ? (int64_t)block->round : STEPS_PER_REPORT;
-        next_stretch(sweep, live_end > first ? length : INT64_MAX, &stretch);
-        for (size_t i = first; i < live_end && (stretch.from < stretch.to || stretch.measures); i += tile)
-            work->turtle_steps += bale_tile_advance(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &stretch);
+        next_leg(sweep, live_end > first ? length : INT64_MAX, &leg);
+        for (size_t i = first; i < live_end && (leg.from < leg.to || leg.measures); i += tile)
+            work->turtle_steps += bale_tile_advance(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &leg);
         if (block) {
-            measure_stopped(work, first, block, &stretch);
-            bale_block_compact(swarm, first, stretch.to - stretch.from);
+            measure_stopped(work, first, block, &leg);
+            bale_block_compact(swarm, first, leg.to - leg.from);
         }
-        report(work, (end - first) * (uint64_t)(stretch.to - stretch.from));
+        report(work, (end - first) * (uint64_t)(leg.to - leg.from));
     }
     return BALE_OK;
 }

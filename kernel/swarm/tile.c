@@ -147,19 +147,19 @@ bale_status bale_tile_start(const bale_swarm *swarm, bale_worker *worker, size_t
 }
 
 /* Of the turtles that the worker's engine holds. */
-static uint64_t run_stretch(const bale_swarm *swarm, bale_worker *worker, const bale_stretch *stretch)
+static uint64_t run_leg(const bale_swarm *swarm, bale_worker *worker, const bale_leg *leg)
 {
     const bool on_machine = swarm->binding.backend != BALE_BACKEND_REFERENCE;
     uint64_t **ledger = on_machine ? &worker->machine.ledger : &worker->reference.ledger;
     uint64_t turtle_steps = 0;
-    int64_t from = stretch->from;
-    for (size_t frame = stretch->first_frame; frame < stretch->end_frame || from < stretch->to; frame++) {
-        const int64_t to = frame < stretch->end_frame ? stretch->frame_steps[frame] : stretch->to;
+    int64_t from = leg->from;
+    for (size_t frame = leg->first_frame; frame < leg->end_frame || from < leg->to; frame++) {
+        const int64_t to = frame < leg->end_frame ? leg->frame_steps[frame] : leg->to;
         *ledger = bale_lasting_ledger(swarm, worker, frame);
         turtle_steps += on_machine ? bale_machine_step(&worker->machine, from, to)
                                    : bale_reference_step(&worker->reference, from, to);
         from = to;
-        if (!stretch->measures || frame == stretch->end_frame)
+        if (!leg->measures || frame == leg->end_frame)
             continue;
         *ledger = bale_passing_ledger(swarm, worker, frame);
         if (on_machine)
@@ -171,21 +171,20 @@ static uint64_t run_stretch(const bale_swarm *swarm, bale_worker *worker, const 
 }
 
 uint64_t bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count,
-                           const bale_stretch *stretch)
+                           const bale_leg *leg)
 {
-    const bool steps = stretch->from < stretch->to;
+    const bool steps = leg->from < leg->to;
     uint64_t turtle_steps = 0;
     if (swarm->binding.backend != BALE_BACKEND_REFERENCE) {
-        load_machine(swarm, &worker->machine, steps, stretch->measures && stretch->first_frame < stretch->end_frame,
-                     first, count);
-        turtle_steps = run_stretch(swarm, worker, stretch);
+        load_machine(swarm, &worker->machine, steps, leg->measures && leg->first_frame < leg->end_frame, first, count);
+        turtle_steps = run_leg(swarm, worker, leg);
         if (steps)
             store_machine(swarm, &worker->machine, false, first);
         return turtle_steps;
     }
     for (size_t slot = first; slot < first + count; slot++) {
         load_reference(swarm, &worker->reference, slot);
-        turtle_steps += run_stretch(swarm, worker, stretch);
+        turtle_steps += run_leg(swarm, worker, leg);
         store_reference(swarm, &worker->reference, slot);
     }
     return turtle_steps;

@@ -4,15 +4,18 @@
 
 #include <bale/backend.h>
 #include <bale/batch.h>
+#include <bale/dataset.h>
 #include <bale/file.h>
 #include <bale/fractal.h>
 #include <bale/fractal_run.h>
 #include <bale/frames.h>
 #include <bale/grammar.h>
+#include <bale/ifs.h>
 #include <bale/job.h>
 #include <bale/model.h>
 #include <bale/planes.h>
 #include <bale/run.h>
+#include <bale/sampler.h>
 #include <bale/sink.h>
 #include <bale/statistics.h>
 #include <bale/status.h>

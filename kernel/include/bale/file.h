@@ -2,7 +2,14 @@
 #ifndef BALE_FILE_H
 #define BALE_FILE_H
 
+#include <bale/sampler.h>
 #include <bale/swarm.h>
+
+/** The points of an IFS are stored as a swarm. */
+typedef enum bale_file_kind { BALE_SWARM_FILE, BALE_FRACTAL_FILE, BALE_DATASET_FILE } bale_file_kind;
+
+/** "swarm", "fractal" or "dataset", or NULL past the last. */
+BALE_API const char *bale_file_kind_name(bale_file_kind kind);
 
 /** What a file holds and how it was made. It owns all that it points to. */
 typedef struct bale_file_info {
@@ -16,7 +23,8 @@ typedef struct bale_file_info {
     char *digest;     /**< of what has been committed, as 16 hexadecimal digits */
     bale_precision precision;
     char *shards; /**< of a merged file, a line for each that it needs: a digest, and the path from its folder */
-    bool is_fractal, complete, compressed;
+    bale_file_kind kind;
+    bool complete, compressed;
     int64_t shard, shard_count; /**< 0 and 1 for a whole run, merged or not */
     int64_t merged_shards;      /**< the lines of `shards` */
     int64_t parts, asked_parts;
@@ -35,6 +43,11 @@ typedef struct bale_file_info {
     int64_t depth, first_segment, segments, all_segments, lines, polygons, points, deepest;
     int64_t range[2]; /**< that was asked for, or -1 twice */
     double angle, length, end[3], bounds[6];
+    /* Of a dataset, whose `fields` are its samples' arrays. */
+    char *recipe; /**< its settings, a line each, but for the seed, the precision and the names of other files */
+    int64_t first_sample, samples, all_samples, classes;
+    uint64_t rejected_samples[BALE_REJECTION_COUNT], rejected_classes[BALE_REJECTION_COUNT];
+    uint64_t clipped; /**< branches that reach outside their masks */
 } bale_file_info;
 
 /** The caller frees *info. It fails if a merged file lacks a shard, as do all the calls below. */

@@ -7,15 +7,21 @@
 #ifndef BALE_MPI_H
 #define BALE_MPI_H
 
+#include <bale/dataset.h>
 #include <bale/fractal_run.h>
+#include <bale/ifs.h>
 #include <bale/run.h>
 #include <mpi.h>
 
-/** As bale_run and bale_fractal_run. By default, the ranks on a node share out its cores. */
+/** As the calls without `mpi` in their names. By default, the ranks on a node share out its cores. */
 BALE_API bale_status bale_mpi_run(MPI_Comm ranks, const bale_model *model, const bale_run_options *options,
                                   bale_result *result);
 BALE_API bale_status bale_mpi_fractal_run(MPI_Comm ranks, const bale_grammar *grammar,
                                           const bale_fractal_run_options *options, bale_fractal_result *result);
+BALE_API bale_status bale_mpi_ifs_run(MPI_Comm ranks, const bale_ifs *ifs, const bale_run_options *options,
+                                      bale_result *result);
+BALE_API bale_status bale_mpi_dataset_run(MPI_Comm ranks, const bale_dataset_options *options,
+                                          bale_dataset_result *result);
 
 /** Gives every rank the status and message of the lowest that failed, as after each has loaded a model. */
 BALE_API bale_status bale_mpi_agree(MPI_Comm ranks, bale_status status);

@@ -1,0 +1,71 @@
+/* The chaos game. Changing a number here changes every seed's points.
+ *
+ * Each point is a random map of the one before, so one chain cannot use SIMD. Points come in rounds, and in a round 32
+ * chains take turns: point i is from chain i mod 32. Each starts at the origin, and its first 128 points are dropped. A
+ * map is chosen by 16 bits of Philox, with 32 ids for each round and a block for each 8 steps. So any round can be made
+ * alone, and the vector width changes nothing. */
+#ifndef BALE_IFS_CHAOS_H
+#define BALE_IFS_CHAOS_H
+
+#include "model/ifs.h"
+#include "simd/backend.h"
+
+enum {
+    BALE_CHAINS = 32,
+    BALE_BURN_IN = 128,
+    BALE_POINTS_PER_ROUND = 1 << 17,
+    BALE_STEPS_PER_DRAW = 8,
+    BALE_DEFAULT_POINTS = 1000000
+};
+
+typedef struct {
+    bale_backend backend;
+    bale_precision precision;
+    uint64_t key;
+    size_t count;
+    uint16_t cuts[BALE_MAX_MAPS]; /* a map is chosen if the bits are at least its cut, and less than the next */
+    /* The three columns of each matrix and then the offset, each padded to four numbers. */
+    union {
+        _Alignas(32) float f32[BALE_MAX_MAPS][4][4];
+        double f64[BALE_MAX_MAPS][4][4];
+    } maps;
+} bale_game;
+
+typedef union {
+    _Alignas(32) float f32[BALE_CHAINS][4];
+    double f64[BALE_CHAINS][4];
+} bale_chains;
+
+typedef struct {
+    /* The maps of whole draws from a step on, as choices[step][chain]. Only the f32 build has this. */
+    void (*choose)(const bale_game *game, uint64_t round, size_t first_step, size_t steps, uint16_t *choices);
+    /* Into points[step][chain][3], unless that is NULL. If `far`, they are aligned and bypass the caches. */
+    void (*play)(const bale_game *game, bale_chains *chains, const uint16_t *choices, size_t steps, void *points,
+                 bool far);
+} bale_chaos_kernels;
+
+BALE_DEFINE_KERNEL_LOOKUP(bale_chaos_kernels)
+
+/* The game's back end and precision have been set. */
+void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, uint64_t seed);
+
+/* The first so many points of a round, or of the game. False, with only some of them made, if one is not finite. */
+bool bale_play_round(const bale_game *game, uint64_t round, size_t count, void *points, bool far);
+bool bale_play(const bale_game *game, size_t count, void *points);
+
+/* The same round, in plain scalar code and in double. */
+bool bale_reference_round(const bale_game *game, uint64_t round, size_t count, void *points);
+
+typedef struct {
+    bale_game game;
+    int64_t points;
+    int threads;
+} bale_ifs_binding;
+
+bale_status bale_ifs_bind(const bale_ifs *ifs, const bale_swarm_options *options, bale_ifs_binding *binding);
+
+#define bale_refuse_divergence(ifs, game) \
+    bale_fail(BALE_EFILE, "%s diverges: its points grow too large for %s, since its maps do not shrink on average", \
+              (ifs)->path, bale_precision_name((game)->precision))
+
+#endif

@@ -1,0 +1,239 @@
+/* A dataset's run, as work for the conductor. The members of a team search for classes together, and pool them as
+ * notes. */
+#include "job/dataset_shard.h"
+
+#include "base/paths.h"
+#include "io/provenance.h"
+#include "job/describe.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BYTES_PER_SHARD 8e9
+
+enum { MOST_SHARDS_BY_DEFAULT = 256, MASK_SHRINKS = 100, IMAGE_SHRINKS = 5 /* times, roughly */ };
+
+typedef struct {
+    const bale_dataset_options *options;
+    bale_conductor conductor;
+    bale_sampler *sampler;
+    bale_file_info *info;
+    bale_share asked;
+    char *path;
+    bool has_made_folder;
+    double least_bytes; /* of a sample */
+    _Atomic uint64_t classes_found;
+    bale_dataset_sums sums;
+    bale_dataset_result result;
+} run_state;
+
+static bool report_search(void *context)
+{
+    run_state *run = context;
+    const uint64_t planned = bale_share_size(run->sampler->class_count, bale_share_of_member(&run->conductor));
+    if (run->options->search_progress)
+        run->options->search_progress(run->options->context, (double)BALE_MIN(run->classes_found, planned),
+                                      (double)planned);
+    return bale_is_due(bale_pause_of(&run->conductor));
+}
+
+static bale_status search(run_state *run)
+{
+    const bale_sampler *sampler = run->sampler;
+    const bale_share share = bale_share_of_member(&run->conductor);
+    BALE_TRY(bale_adopt_notes(&run->conductor, sampler->notes, sampler->class_count * sizeof *sampler->notes));
+    for (uint64_t found = 0; (found = bale_classes_found(sampler)) < sampler->class_count;) {
+        run->classes_found = bale_share_size(found, share);
+        BALE_TRY(bale_pool_notes(&run->conductor, bale_search_classes(sampler, share, run->result.threads,
+                                                                      (bale_pause){report_search, .context = run},
+                                                                      &run->classes_found)));
+    }
+    for (uint64_t i = 0; i < sampler->class_count; i++)
+        bale_add_words(run->info->rejected_classes, sampler->notes[i].rejections, sizeof sampler->notes->rejections,
+                       NULL);
+    return BALE_OK;
+}
+
+/* Of one sample: those that it surely takes, and a guess at them all. */
+static bale_status estimate_bytes(const run_state *run, double *least, double *likely)
+{
+    const bale_sampler *sampler = run->sampler;
+    const bale_recipe *recipe = &sampler->recipe;
+    bale_sample sample = {sampler, .figure.point_count = (size_t)recipe->iterations};
+    const bale_status status =
+        recipe->geometry && !bale_plays_chaos(recipe) ? bale_sample_make(sampler, 0, &sample) : BALE_OK;
+    bale_sample_free(&sample);
+    for (size_t i = 0; i < sampler->array_count; i++) {
+        const bale_array_info *array = &sampler->arrays[i];
+        const double size = (double)bale_array_size(&sample, i);
+        const double shrinks = strcmp(array->name, "voxels") == 0 ? MASK_SHRINKS : IMAGE_SHRINKS;
+        *likely += bale_is_picture(array) ? size / shrinks : size;
+        *least += bale_is_picture(array) || array->length != BALE_FIXED || run->options->job.compress ? 0 : size;
+    }
+    return status;
+}
+
+static bale_status prepare(void *context)
+{
+    run_state *run = context;
+    const double samples = (double)run->result.samples;
+    double room = INFINITY;
+    if (run->path && !run->conductor.state.is_continued)
+        BALE_TRY(bale_free_disk(run->path, &room));
+    if (run->least_bytes * samples > room)
+        return bale_fail(BALE_EFILE, "%.0f samples need %s of disk space, but only %s is free", samples,
+                         bale_bytes_text(run->least_bytes * samples).text, bale_bytes_text(room).text);
+    return run->sampler->notes ? search(run) : BALE_OK;
+}
+
+static bale_status run_shard(void *context, bale_share share, bale_output *output)
+{
+    run_state *run = context;
+    const uint64_t count = run->result.all_samples;
+    bale_dataset_shard shard = {
+        run->sampler,
+        run->options,
+        &run->conductor,
+        run->result.threads,
+        *run->info,
+        output,
+        (double)run->sums.samples,
+        .planned = (double)bale_share_size(run->result.samples, bale_share_of_member(&run->conductor))};
+    shard.info.shard = (int64_t)share.index;
+    shard.info.shard_count = (int64_t)share.count;
+    shard.info.first_sample = (int64_t)bale_share_start(count, share);
+    shard.info.samples = (int64_t)bale_share_size(count, share);
+    shard.planned = fmax(shard.planned, shard.done_before + (double)shard.info.samples);
+    BALE_TRY(bale_run_dataset_shard(&shard));
+    bale_add_words(&run->sums, &shard.sums, sizeof run->sums, NULL);
+    run->result.samples_made += shard.sums.samples - shard.resumed_at;
+    return BALE_OK;
+}
+
+static void warn(const run_state *run, const char *warning)
+{
+    if (run->options->warn)
+        run->options->warn(run->options->context, warning);
+}
+
+static bale_status conclude(void *context, const bale_file_info *written)
+{
+    run_state *run = context;
+    bale_dataset_result *result = &run->result;
+    BALE_TRY(bale_pool(&run->conductor, &run->sums, sizeof run->sums, bale_add_words, NULL));
+    BALE_TRY(bale_pool(&run->conductor, &result->samples_made, sizeof result->samples_made, bale_add_words, NULL));
+    result->digest = written ? bale_digest_of(written) : run->sums.digest;
+    result->clipped = written ? written->clipped : run->sums.clipped;
+    memcpy(result->rejected_samples, written ? written->rejected_samples : run->sums.rejected,
+           sizeof result->rejected_samples);
+    memcpy(result->rejected_classes, (written ? written : run->info)->rejected_classes,
+           sizeof result->rejected_classes);
+    result->file_size = run->conductor.file_size;
+    result->was_finished = run->conductor.state.is_finished;
+    BALE_TRY(bale_spread(&run->conductor, result, sizeof *result));
+    if (result->clipped > 0 && !result->was_finished) {
+        bale_set_message("%s: warning: %" PRIu64 " %s reach outside their masks; /clipped has each sample's count, and "
+                         "a larger --voxel-size or --voxels takes in more",
+                         run->info->model_name, result->clipped,
+                         bale_plays_chaos(&run->sampler->recipe) ? "points" : "branches");
+        warn(run, bale_message());
+    }
+    return BALE_OK;
+}
+
+static bale_status describe(run_state *run)
+{
+    const bale_sampler *sampler = run->sampler;
+    BALE_TRY(bale_describe_run(&sampler->source, sampler->backend, &run->options->job, run->asked, &run->info));
+    bale_file_info *info = run->info;
+    info->kind = BALE_DATASET_FILE;
+    info->recipe = strdup(sampler->recipe.text);
+    bale_extend_list(&info->inputs, "", sampler->input_hashes, "");
+    for (size_t i = 0; i < sampler->array_count; i++)
+        bale_extend_list(&info->fields, i ? "," : "", sampler->arrays[i].name, "");
+    info->precision = sampler->precision;
+    info->seed = sampler->seed;
+    info->all_samples = (int64_t)run->result.all_samples;
+    info->classes = (int64_t)sampler->class_count;
+    return bale_check_info(info);
+}
+
+static bale_status plan_counts(run_state *run)
+{
+    const bale_dataset_options *options = run->options;
+    const bale_sampler *sampler = run->sampler;
+    const uint64_t in_table = sampler->table.rows * (sampler->class_column ? 1 : sampler->class_count);
+    const uint64_t count = options->count ? (uint64_t)options->count : in_table;
+    if (count == 0 || count > INT64_MAX)
+        return bale_fail(BALE_EARGUMENT, "--count must say how many samples to make, unless there is a --table");
+    const int threads = sampler->recipe.swarm.threads ? sampler->recipe.swarm.threads : options->threads;
+    run->result = (bale_dataset_result){.first_sample = bale_share_start(count, run->asked),
+                                        .samples = bale_share_size(count, run->asked),
+                                        .all_samples = count,
+                                        .classes = sampler->class_count,
+                                        .seed = sampler->seed,
+                                        .precision = sampler->precision,
+                                        .backend = sampler->backend,
+                                        .threads = threads ? threads : omp_get_max_threads()};
+    return bale_check_run(sampler->precision, run->result.threads);
+}
+
+static bale_status plan_files(run_state *run)
+{
+    const bale_dataset_options *options = run->options;
+    const char *folder = options->folder;
+    double likely = 0;
+    if (options->parts && options->job.shard_count)
+        return bale_fail(BALE_EARGUMENT, "a --shard is one file, so it takes no --parts");
+    BALE_TRY(bale_check_parts(options->parts));
+    BALE_TRY(estimate_bytes(run, &run->least_bytes, &likely));
+    const double enough = fmin(ceil(likely * (double)run->result.samples / BYTES_PER_SHARD), MOST_SHARDS_BY_DEFAULT);
+    run->conductor.fewest_shards = options->parts ? (uint64_t)options->parts : (uint64_t)enough;
+    run->conductor.path = run->path = bale_dataset_path(folder, &options->job);
+    if (!run->path)
+        return bale_out_of_memory();
+    run->has_made_folder = mkdir(folder, 0777) == 0;
+    if (run->has_made_folder || (errno == EEXIST && bale_is_folder(folder)))
+        return BALE_OK;
+    return bale_write_failure(folder, errno == EEXIST ? ENOTDIR : errno);
+}
+
+static bale_status plan(run_state *run)
+{
+    const bale_dataset_options *options = run->options;
+    BALE_TRY(bale_asked_share(&options->job, &run->asked));
+    BALE_TRY(bale_sampler_begin(options->model, options->settings, &run->sampler));
+    for (size_t i = 0; bale_model_warning(run->sampler->model, i); i++)
+        warn(run, bale_model_warning(run->sampler->model, i));
+    for (size_t i = 0; bale_grammar_warning(run->sampler->grammar, i); i++)
+        warn(run, bale_grammar_warning(run->sampler->grammar, i));
+    BALE_TRY(plan_counts(run));
+    BALE_TRY(describe(run));
+    return options->folder ? plan_files(run) : BALE_OK;
+}
+
+bale_status bale_dataset_run_in_team(bale_team *team, const bale_dataset_options *options, bale_dataset_result *result)
+{
+    run_state run = {options, .conductor = {team, &options->job, NULL, options->force, options->digest,
+                                            options->context, .warn = options->warn}};
+    bale_status status = plan(&run);
+    status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});
+    if (status == BALE_OK && result)
+        *result = run.result;
+    if (status != BALE_OK && run.has_made_folder && !options->job.shard_count)
+        rmdir(options->folder); /* only if nothing has been kept in it */
+    free(run.path);
+    bale_file_free_info(run.info);
+    bale_sampler_free(run.sampler);
+    return status;
+}
+
+bale_status bale_dataset_run(const bale_dataset_options *options, bale_dataset_result *result)
+{
+    return options ? bale_dataset_run_in_team(NULL, options, result) : bale_null_argument();
+}

@@ -1,0 +1,33 @@
+/* One shard of a dataset, which may be all of it. Each thread makes whole samples. */
+#ifndef BALE_JOB_DATASET_SHARD_H
+#define BALE_JOB_DATASET_SHARD_H
+
+#include "io/dataset_file.h"
+#include "job/conductor.h"
+#include "sample/sampler.h"
+
+/* Only counts, so that two are added word by word. */
+typedef struct {
+    uint64_t samples, digest, clipped, rejected[BALE_REJECTION_COUNT];
+} bale_dataset_sums;
+
+typedef struct {
+    /* Set by the owner. */
+    const bale_sampler *sampler;
+    const bale_dataset_options *options;
+    bale_conductor *conductor;
+    int threads;
+    bale_file_info info;         /* with its share of the samples */
+    bale_output *output;         /* or NULL */
+    double done_before, planned; /* samples, for the progress */
+
+    bale_dataset_sums sums;
+    uint64_t resumed_at;
+    bale_dataset_file file;
+    bale_request *arrays; /* by thread, and then by array */
+    size_t *rooms;        /* likewise */
+} bale_dataset_shard;
+
+bale_status bale_run_dataset_shard(bale_dataset_shard *shard);
+
+#endif

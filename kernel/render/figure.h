@@ -1,0 +1,86 @@
+/* What one sample draws, held whole: lines and polygons as a fractal has them, or else a cloud of points. */
+#ifndef BALE_RENDER_FIGURE_H
+#define BALE_RENDER_FIGURE_H
+
+#include "render/cloud_kernels.h"
+
+#include <bale/fractal.h>
+
+typedef struct {
+    bale_backend backend; /* not the reference */
+    bale_precision precision;
+    int dimensions; /* 2 if z is no part of it */
+    size_t point_count, line_count, cell_count;
+    bale_drawing arrays; /* it has no index, and a cloud has only points */
+    double bounds[6];    /* of the points, once it has been measured */
+} bale_figure;
+
+/* For the counts that it has. The points and starts are left to fill, and no line has a radius or a parent yet. Free it
+ * even if this fails. */
+bale_status bale_figure_allocate(bale_figure *figure);
+void bale_figure_free(bale_figure *figure);
+
+static inline const bale_cloud_kernels *bale_kernels_of(const bale_figure *figure)
+{
+    return bale_cloud_kernels_for(figure->backend, figure->precision);
+}
+
+/* Some of a cloud's points. */
+bale_figure bale_part_of_cloud(const bale_figure *cloud, size_t first, size_t count);
+
+static inline void bale_figure_point(const bale_figure *figure, size_t index, double point[3])
+{
+    for (size_t k = 0; k < 3; k++)
+        point[k] = bale_real_get(figure->arrays.points, figure->precision, 3 * index + k);
+}
+
+static inline size_t bale_cell_end(const bale_figure *figure, size_t cell)
+{
+    return cell + 1 < figure->cell_count ? (size_t)figure->arrays.starts[cell + 1] : figure->point_count;
+}
+
+/* A segment of a line, or an edge of a polygon. Start with only the figure. */
+typedef struct {
+    const bale_figure *figure;
+    size_t cell, point, left; /* strokes that its cell still has */
+    double from[3], to[3], radius;
+    double arrival[3]; /* the last segment with a length that leads to its start; or zeros, at a free end */
+} bale_stroke;
+
+bool bale_next_stroke(bale_stroke *stroke);
+
+static inline double bale_dot3(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+/* Narrows a range of t to where start + t * step lies within `reach` of `place`. False if none is left. */
+static inline bool bale_narrow(double t[2], double start, double step, double place, double reach)
+{
+    if (step == 0)
+        return start >= place - reach && start <= place + reach;
+    const double ends[] = {(place - reach - start) / step, (place + reach - start) / step};
+    t[0] = ends[step < 0] > t[0] ? ends[step < 0] : t[0];
+    t[1] = ends[step > 0] < t[1] ? ends[step > 0] : t[1];
+    return t[0] <= t[1];
+}
+
+/* Whole numbers [first, end). */
+typedef struct {
+    size_t first, end;
+} bale_run_of_cells;
+
+/* Those below `count` that lie within `reach` of start + t * step, for some t in the range. */
+static inline bale_run_of_cells bale_cells_near(const double t[2], double start, double step, double reach,
+                                                size_t count)
+{
+    const double low = start + t[step < 0] * step - reach;
+    const double high = start + t[step >= 0] * step + reach;
+    if (!(high >= 0 && low < (double)count))
+        return (bale_run_of_cells){0, 0};
+    const int64_t below = low > 0 ? (int64_t)low : 0;
+    return (bale_run_of_cells){(size_t)(below + ((double)below < low)),
+                               high < (double)count ? (size_t)(int64_t)high + 1 : count};
+}
+
+/* Fills points[count][3]: at even steps along all its strokes, or if they have no length, through its own points. */
+void bale_spread_points(const bale_figure *figure, size_t count, void *points);
+
+#endif

@@ -1,0 +1,277 @@
+/* The parameters that differ between samples: which they are, and each sample's values. */
+#include "sample/sampler.h"
+
+#include "base/columns.h"
+#include "base/memory.h"
+#include "io/checksums.h"
+#include "io/inputs.h"
+#include "model/grammar.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CLASS "class"
+#define SPLIT "split"
+
+static const char *const letters[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"};
+
+static bool has_define(const bale_grammar *grammar, const char *name)
+{
+    for (uint32_t i = 0; i < grammar->define_count; i++)
+        if (strcmp(grammar->defines[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+bool bale_names_key(const bale_sampler *sampler, const char *name, const char *key)
+{
+    return sampler->grammar && strcmp(name, key) == 0 && !has_define(sampler->grammar, name);
+}
+
+/* 0 if the model has no such parameter. */
+static int width_of(const bale_sampler *sampler, const char *name)
+{
+    if (sampler->grammar)
+        return has_define(sampler->grammar, name) || strcmp(name, "depth") == 0 || strcmp(name, "angle") == 0;
+    if (!sampler->model)
+        return *name >= 'a' && !name[1] && (size_t)(*name - 'a') < bale_coefficient_count(sampler->dimensions);
+    const bale_symbol *symbol = bale_syntax_find_symbol(&sampler->model->syntax, BALE_DO_PARAM, name);
+    return symbol ? symbol->width : 0;
+}
+
+static bale_status refuse_name(const bale_sampler *sampler, const char *place, const char *name)
+{
+    if (bale_plays_chaos(&sampler->recipe))
+        return bale_fail(BALE_EARGUMENT,
+                         "%s: an IFS has no parameter '%s'; it has a to %s, which scale the columns of its maps", place,
+                         name, letters[bale_coefficient_count(sampler->dimensions) - 1]);
+    bale_spelling spelling = bale_spelling_of(name, strlen(name));
+    if (sampler->model)
+        bale_syntax_offer_symbols(&sampler->model->syntax, BALE_DO_PARAM, &spelling);
+    for (uint32_t i = 0; sampler->grammar && i < sampler->grammar->define_count; i++)
+        bale_spelling_offer(&spelling, sampler->grammar->defines[i].name);
+    const char *others = sampler->grammar ? "; 'depth' and 'angle' can be varied too" : "";
+    return bale_fail(BALE_EARGUMENT, "%s: %s has no %s '%s'%s", place, sampler->source.name,
+                     sampler->model ? "param" : "#define of a number called", name,
+                     spelling.nearest ? bale_spelling_hint(&spelling).text : others);
+}
+
+static bale_input *find_input(const bale_sampler *sampler, const char *name)
+{
+    for (size_t i = 0; i < sampler->input_count; i++)
+        if (strcmp(sampler->inputs[i].name, name) == 0)
+            return &sampler->inputs[i];
+    return NULL;
+}
+
+static bool is_set(const bale_sampler *sampler, const char *name)
+{
+    const bale_recipe *recipe = &sampler->recipe;
+    for (size_t i = 0; i < recipe->swarm.parameter_count; i++)
+        if (strcmp(recipe->parameters[i].name, name) == 0)
+            return true;
+    return (bale_names_key(sampler, name, "depth") && recipe->fractal.depth != BALE_FROM_MODEL) ||
+           (bale_names_key(sampler, name, "angle") && recipe->fractal.has_angle);
+}
+
+static bale_status add_input(bale_sampler *sampler, const char *place, const char *name, bale_input input)
+{
+    const int width = width_of(sampler, name);
+    if (width == 0)
+        return refuse_name(sampler, place, name);
+    if (width != input.width)
+        return bale_fail(BALE_EARGUMENT, "%s: '%s' is %s", place, name,
+                         width == 1 ? "one number"
+                                    : "a vector, which takes LO and HI such as 0,0,0:1,1,1, or columns with _x, _y "
+                                      "and _z after its name");
+    if (find_input(sampler, name) || is_set(sampler, name))
+        return bale_fail(BALE_EARGUMENT, "%s: '%s' is given twice", place, name);
+    if (strlen(name) > BALE_MAX_STORED_NAME / 2)
+        return bale_fail(BALE_EARGUMENT, "%s: a name may have at most %d characters", place, BALE_MAX_STORED_NAME / 2);
+    BALE_APPEND(sampler->inputs, sampler->input_count, input);
+    sampler->inputs[sampler->input_count - 1].name = strdup(name);
+    return sampler->inputs[sampler->input_count - 1].name ? BALE_OK : bale_out_of_memory();
+}
+
+static bool is_whole(double value) { return value == floor(value) && fabs(value) <= 0x1p52; }
+
+static bale_status add_variation(bale_sampler *sampler, bale_variation variation)
+{
+    const char *name = variation.low.name;
+    if (strcmp(name, CLASS) == 0)
+        return bale_fail(BALE_EARGUMENT, "--vary: the class is set by --classes, or by a column of --table");
+    variation.is_whole |= bale_names_key(sampler, name, "depth");
+    for (int k = 0; variation.is_whole && k < variation.low.width; k++)
+        if (!is_whole(variation.low.value[k]) || !is_whole(variation.high[k]))
+            return bale_fail(BALE_EARGUMENT, "--vary %s: the ends of a range of whole numbers must be whole", name);
+    return add_input(sampler, "--vary", name, (bale_input){.width = variation.low.width, .variation = variation});
+}
+
+typedef struct {
+    char name[256];
+    size_t part;
+    bool is_part;
+} column_meaning;
+
+static column_meaning meaning_of(const bale_sampler *sampler, const char *name)
+{
+    column_meaning meaning = {.is_part = false};
+    const size_t length = (size_t)snprintf(meaning.name, sizeof meaning.name, "%.255s", name);
+    if (width_of(sampler, name) || length < 3 || name[length - 2] != '_' || !strchr("xyz", name[length - 1]))
+        return meaning;
+    meaning.name[length - 2] = '\0';
+    meaning.is_part = width_of(sampler, meaning.name) == 3;
+    meaning.part = meaning.is_part ? (size_t)(name[length - 1] - 'x') : 0;
+    meaning.name[length - 2] = meaning.is_part ? '\0' : '_';
+    return meaning;
+}
+
+static bool is_known_column(const void *sampler, const char *name)
+{
+    return strcmp(name, CLASS) == 0 || strcmp(name, SPLIT) == 0 || width_of(sampler, meaning_of(sampler, name).name);
+}
+
+static bale_status take_labels(const bale_table *table, const bale_table_column *column, uint64_t count,
+                               const double **labels)
+{
+    if (*labels)
+        return bale_fail(BALE_EFILE, "%s: '%s' is given twice", table->name, column->name);
+    *labels = column->values;
+    for (size_t row = 0; row < table->rows; row++)
+        if (!is_whole(column->values[row]) || column->values[row] < 0 || column->values[row] >= (double)count)
+            return bale_fail(BALE_EFILE, "%s, row %zu: %s is %g, but must be a whole number from 0 to %" PRIu64,
+                             table->name, table->lines[row], column->name, column->values[row], count - 1);
+    return BALE_OK;
+}
+
+static bale_status add_column(bale_sampler *sampler, const bale_table_column *column)
+{
+    const bale_table *table = &sampler->table;
+    const bool has_classes = sampler->recipe.classes || bale_plays_chaos(&sampler->recipe);
+    if (strcmp(column->name, CLASS) == 0)
+        return take_labels(table, column, has_classes ? sampler->class_count : BALE_MAX_CLASSES,
+                           &sampler->class_column);
+    if (strcmp(column->name, SPLIT) == 0 && !width_of(sampler, SPLIT))
+        return take_labels(table, column, BALE_SPLITS, &sampler->split_column);
+    const column_meaning meaning = meaning_of(sampler, column->name);
+    bale_input *input = meaning.is_part ? find_input(sampler, meaning.name) : NULL;
+    if (!input || input->variation.low.name || input->columns[meaning.part]) {
+        BALE_TRY(add_input(sampler, table->name, meaning.name, (bale_input){.width = meaning.is_part ? 3 : 1}));
+        input = &sampler->inputs[sampler->input_count - 1];
+    }
+    input->columns[meaning.part] = column->values;
+    return BALE_OK;
+}
+
+static bale_status read_table(bale_sampler *sampler)
+{
+    const bale_table *table = &sampler->table;
+    BALE_TRY(bale_read_columns(sampler->recipe.table, (bale_known_names){is_known_column, sampler}, &sampler->table));
+    const char *last = table->column_count ? table->columns[table->column_count - 1].name : "";
+    if (strcmp(last, "position_x") == 0 && !is_known_column(sampler, last)) /* what the reader takes 3 columns for */
+        return bale_fail(BALE_EFILE, "%s has no header that names parameters", table->name);
+    if (!is_known_column(sampler, last))
+        return refuse_name(sampler, table->name, last);
+    uint64_t hash = 0;
+    for (const bale_table_column *column = table->columns; column < table->columns + table->column_count; column++) {
+        BALE_TRY(add_column(sampler, column));
+        hash = bale_hash_bytes(column->values, table->rows * sizeof(double),
+                               bale_hash_bytes(column->name, strlen(column->name), hash));
+    }
+    for (const bale_input *input = sampler->inputs; input < sampler->inputs + sampler->input_count; input++)
+        for (int k = 0; !input->variation.low.name && k < input->width; k++)
+            if (!input->columns[k])
+                return bale_fail(BALE_EFILE, "%s has no column %s_%c", table->name, input->name, 'x' + k);
+    for (size_t row = 0; sampler->class_column && row < table->rows; row++)
+        sampler->class_count = BALE_MAX(sampler->class_count, (uint64_t)sampler->class_column[row] + 1);
+    bale_list_input(&sampler->input_hashes, hash, table->name);
+    return BALE_OK;
+}
+
+/* Each coefficient that nothing else has been said of. */
+static bale_status add_jitter(bale_sampler *sampler)
+{
+    const double jitter = sampler->recipe.jitter;
+    for (size_t i = 0; jitter > 0 && i < bale_coefficient_count(sampler->dimensions); i++)
+        if (!find_input(sampler, letters[i]) && !is_set(sampler, letters[i]))
+            BALE_TRY(add_variation(sampler, (bale_variation){{letters[i], 1, {1 - jitter}}, .high = {1 + jitter}}));
+    return BALE_OK;
+}
+
+bale_status bale_bind_inputs(bale_sampler *sampler)
+{
+    const bale_recipe *recipe = &sampler->recipe;
+    for (size_t i = 0; bale_plays_chaos(recipe) && i < recipe->swarm.parameter_count; i++)
+        if (width_of(sampler, recipe->parameters[i].name) != recipe->parameters[i].width)
+            return refuse_name(sampler, "--set", recipe->parameters[i].name);
+    for (size_t i = 0; i < recipe->variation_count; i++)
+        BALE_TRY(add_variation(sampler, recipe->variations[i]));
+    BALE_TRY(recipe->table ? read_table(sampler) : BALE_OK);
+    sampler->sets_class = width_of(sampler, CLASS) == 1 && (recipe->classes || sampler->class_column);
+    if (sampler->sets_class && is_set(sampler, CLASS))
+        return bale_fail(BALE_EARGUMENT, "--set: '" CLASS "' is given twice");
+    if (recipe->classes && !bale_plays_chaos(recipe) && !sampler->sets_class && !sampler->class_column)
+        return bale_fail(BALE_EARGUMENT, "--classes: %s has no %s called '" CLASS "', so its classes would not differ",
+                         sampler->source.name, sampler->model ? "param" : "#define");
+    return add_jitter(sampler);
+}
+
+static double draw_value(const bale_input *input, int part, uint64_t seed)
+{
+    const uint64_t key = bale_hash_bytes(input->name, strlen(input->name), (uint64_t)part);
+    const double unit = bale_fine_unit(bale_branch_key(seed, key));
+    const double low = input->variation.low.value[part];
+    const double high = input->variation.high[part];
+    if (input->variation.is_whole)
+        return fmin(low + floor(unit * (high - low + 1)), high);
+    const double value = low + unit * (high - low);
+    return value < high ? value : low;
+}
+
+/* Any 100 instances of a class in a row have exactly the percentages. The step, near the golden section, keeps a
+ * shorter run near them. */
+static uint8_t split_of(const bale_sampler *sampler, uint64_t turn, uint64_t instance)
+{
+    const double *split = sampler->recipe.split;
+    const uint64_t start = bale_key_for(sampler, BALE_KEY_OF_SPLITS, turn) % BALE_SPLIT_PERIOD;
+    const double place = (double)((start + instance % BALE_SPLIT_PERIOD * 61) % BALE_SPLIT_PERIOD);
+    return (uint8_t)((place >= split[0]) + (place >= split[0] + split[1]));
+}
+
+void bale_draw_inputs(bale_sample *sample, uint64_t draw)
+{
+    const bale_sampler *sampler = sample->sampler;
+    const uint64_t turns = sampler->class_column ? 1 : sampler->class_count;
+    const uint64_t instance = sample->index / turns;
+    const size_t rows = BALE_MAX(sampler->table.rows, 1);
+    /* Weights that make one class diverge would do so at every draw. */
+    const uint64_t skipped = bale_plays_chaos(&sampler->recipe) && !sampler->class_column ? draw : 0;
+    const size_t row = (instance % rows + skipped) % rows;
+    sample->seed = bale_branch_key(bale_key_for(sampler, BALE_KEY_OF_SAMPLES, sample->index), draw);
+    sample->own_class = sampler->class_column ? (int64_t)sampler->class_column[row] : (int64_t)(sample->index % turns);
+    sample->split = sampler->split_column ? (uint8_t)sampler->split_column[instance % rows]
+                                          : split_of(sampler, sample->index % turns, instance);
+    for (size_t i = 0; i < sampler->input_count; i++) {
+        const bale_input *input = &sampler->inputs[i];
+        for (int k = 0; k < input->width; k++)
+            sample->values[i][k] = input->columns[k] ? input->columns[k][row] : draw_value(input, k, sample->seed);
+    }
+}
+
+size_t bale_list_parameters(const bale_sample *sample, bale_parameter *parameters)
+{
+    const bale_sampler *sampler = sample->sampler;
+    size_t count = 0;
+    for (; count < sampler->recipe.swarm.parameter_count; count++)
+        parameters[count] = sampler->recipe.parameters[count];
+    for (size_t i = 0; i < sampler->input_count; i++) {
+        const double *value = sample->values[i];
+        parameters[count++] =
+            (bale_parameter){sampler->inputs[i].name, sampler->inputs[i].width, {value[0], value[1], value[2]}};
+    }
+    if (sampler->sets_class)
+        parameters[count++] = (bale_parameter){CLASS, 1, {(double)sample->own_class}};
+    return count;
+}

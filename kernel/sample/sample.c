@@ -1,0 +1,79 @@
+/* Draws a sample until it passes. */
+#include "sample/sampler.h"
+
+#include "base/memory.h"
+#include "fractal/pen.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Large figures get fewer draws, so that a filter that nothing can pass is soon found out. */
+enum { MOST_DRAWS = 1000, FEWEST_DRAWS = 64, MOST_POINTS_REJECTED = 50000000 };
+
+/* The parts of a mixed cloud are each normalised, since their sizes have nothing to do with each other. */
+static bale_status finish_figure(bale_sample *sample, bale_rejection *verdict)
+{
+    const bale_recipe *recipe = &sample->sampler->recipe;
+    bale_figure own = bale_own_part(sample);
+    bale_figure mixed = bale_mixed_part(sample);
+    BALE_TRY(bale_judge(recipe, &own, recipe->kind != BALE_OF_SEARCH, verdict));
+    if (*verdict == BALE_ACCEPTED && mixed.point_count > 0)
+        BALE_TRY(bale_judge(recipe, &mixed, false, verdict));
+    if (*verdict != BALE_ACCEPTED)
+        return BALE_OK;
+    sample->transform = bale_normalize_figure(&own, recipe->normalization);
+    memcpy(sample->figure.bounds, own.bounds, sizeof own.bounds);
+    if (mixed.point_count > 0) {
+        bale_normalize_figure(&mixed, recipe->normalization);
+        bale_widen_bounds(sample->figure.bounds, mixed.bounds);
+    }
+    return BALE_OK;
+}
+
+/* After the model's own message, which may start with a place in its text. */
+static bale_status name_sample(const bale_sample *sample, bale_status status)
+{
+    const bale_sampler *sampler = sample->sampler;
+    bale_set_message("%s\nthat was in sample %" PRIu64 ", with the seed %" PRIu64, bale_message(), sample->index,
+                     sample->seed);
+    for (size_t i = 0; i < sampler->input_count; i++) {
+        bale_set_message("%s, %s = %.9g", bale_message(), sampler->inputs[i].name, sample->values[i][0]);
+        if (sampler->inputs[i].width > 1)
+            bale_set_message("%s,%.9g,%.9g", bale_message(), sample->values[i][1], sample->values[i][2]);
+    }
+    return status;
+}
+
+bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample *sample)
+{
+    *sample = (bale_sample){sampler, index, .values = calloc(sampler->input_count + 1, sizeof *sample->values)};
+    if (!sample->values)
+        return bale_out_of_memory();
+    uint64_t draw = 0;
+    for (size_t points = 0; draw < FEWEST_DRAWS || (draw < MOST_DRAWS && points < MOST_POINTS_REJECTED); draw++) {
+        bale_rejection verdict = BALE_ACCEPTED;
+        bale_draw_inputs(sample, draw);
+        bale_status status = bale_make_figure(sample, &verdict);
+        if (status == BALE_OK && verdict == BALE_ACCEPTED)
+            status = finish_figure(sample, &verdict);
+        if (status != BALE_OK)
+            return name_sample(sample, status);
+        if (verdict == BALE_ACCEPTED)
+            return BALE_OK;
+        sample->rejections[verdict]++;
+        points += sample->figure.point_count;
+    }
+    bale_set_message("none of the %" PRIu64 " draws for sample %" PRIu64 " can be used: %s", draw, index,
+                     bale_rejections_text(sample->rejections).text);
+    if (sampler->ifs)
+        bale_set_message("%s; its class is '%s'", bale_message(), sampler->ifs->sets[sample->own_class].name);
+    return BALE_EARGUMENT;
+}
+
+void bale_sample_free(bale_sample *sample)
+{
+    bale_figure_free(&sample->figure);
+    free((void *)sample->values);
+    free(sample->fields);
+}

@@ -1,0 +1,161 @@
+#include "sample/sampler.h"
+
+#include "base/columns.h"
+#include "base/memory.h"
+#include "fractal/system.h"
+#include "io/checksums.h"
+#include "io/inputs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bale_status keep_source(bale_sampler *sampler, const char *name, const char *text)
+{
+    return bale_source_from_text(&sampler->source, name, text, strlen(text));
+}
+
+static bale_status find_fields(bale_sampler *sampler)
+{
+    bale_recipe *recipe = &sampler->recipe;
+    sampler->fields = calloc(recipe->field_count + 1, sizeof *sampler->fields);
+    if (!sampler->fields)
+        return bale_out_of_memory();
+    for (size_t i = 0; i < recipe->field_count; i++) {
+        BALE_TRY(bale_find_field(&sampler->model->syntax, recipe->fields[i], &sampler->fields[i]));
+        recipe->swarm.keep_travelled |= sampler->fields[i].column == BALE_COLUMN_TRAVELLED;
+    }
+    return BALE_OK;
+}
+
+static bale_status load_swarm(bale_sampler *sampler, const char *path)
+{
+    bale_swarm_options *options = &sampler->recipe.swarm;
+    BALE_TRY(bale_model_load(path, &sampler->model));
+    BALE_TRY(keep_source(sampler, path, sampler->model->syntax.source.text));
+    BALE_TRY(find_fields(sampler));
+    options->keep_unwrapped = true;
+    if (options->every == BALE_FROM_MODEL && !sampler->model->programs[true].settings[BALE_SETTING_EVERY])
+        options->every = 1;
+    bale_swarm_options alone = *options;
+    alone.threads = 1;
+    bale_binding binding;
+    const bale_status status = bale_bind(sampler->model, &alone, &binding);
+    if (status == BALE_OK) {
+        sampler->seed = binding.seed;
+        sampler->precision = binding.precision;
+        sampler->turtles = (size_t)binding.turtles;
+        sampler->frames = (size_t)BALE_DIVIDE_UP(binding.steps, binding.every) + 1;
+        bale_list_swarm_inputs(&binding, &sampler->input_hashes);
+    }
+    bale_binding_free(&binding);
+    return status;
+}
+
+static bale_status load_grammar(bale_sampler *sampler, const char *path)
+{
+    bale_recipe *recipe = &sampler->recipe;
+    recipe->reading.parameters = recipe->fractal.parameters = recipe->parameters;
+    recipe->reading.parameter_count = recipe->fractal.parameter_count = recipe->swarm.parameter_count;
+    BALE_TRY(bale_grammar_load(path, &recipe->reading, &sampler->grammar));
+    BALE_TRY(keep_source(sampler, path, sampler->grammar->source.text));
+    const bale_source *view = &sampler->grammar->view;
+    if (view->name)
+        bale_list_input(&sampler->input_hashes, bale_hash_bytes(view->text, strlen(view->text), 0), view->name);
+    bale_fractal_options any_depth = recipe->fractal;
+    any_depth.depth = 0; /* which may be left to the samples */
+    bale_system system;
+    const bale_status status = bale_system_bind(&system, sampler->grammar, &any_depth);
+    sampler->seed = recipe->swarm.has_seed ? recipe->swarm.seed : system.seed;
+    bale_system_free(&system);
+    return status;
+}
+
+static bale_status load_ifs(bale_sampler *sampler, const char *path)
+{
+    const uint64_t asked = (uint64_t)sampler->recipe.classes;
+    BALE_TRY(bale_ifs_load_all(path, &sampler->recipe.reading, &sampler->ifs));
+    const bale_ifs *ifs = sampler->ifs;
+    if (asked > ifs->set_count)
+        return bale_fail(BALE_EARGUMENT, "--classes asks for %" PRIu64 ", but %s has only %zu", asked, path,
+                         ifs->set_count);
+    sampler->class_count = asked ? asked : ifs->set_count;
+    sampler->dimensions = ifs->dimensions;
+    uint64_t hash = 0;
+    for (const bale_map_set *set = ifs->sets; set < ifs->sets + sampler->class_count; set++)
+        hash = bale_hash_bytes(set->maps, set->count * sizeof *set->maps, hash);
+    bale_list_input(&sampler->input_hashes, hash, path);
+    return keep_source(sampler, path, "");
+}
+
+static bale_status prepare_search(bale_sampler *sampler, const char *unused)
+{
+    (void)unused;
+    sampler->dimensions = sampler->recipe.dimensions;
+    sampler->notes = calloc(sampler->class_count, sizeof *sampler->notes);
+    return sampler->notes ? keep_source(sampler, "the search", "") : bale_out_of_memory();
+}
+
+static bale_status set_up(bale_sampler *sampler, const char *path, const char *const *settings)
+{
+    static bale_status (*const loaders[])(bale_sampler *, const char *) = {load_swarm, load_grammar, load_ifs,
+                                                                           prepare_search};
+    bale_recipe *recipe = &sampler->recipe;
+    BALE_TRY(bale_read_recipe(path, settings, recipe));
+    BALE_TRY(bale_backend_choose(recipe->swarm.backend, &sampler->backend));
+    recipe->swarm.parameters = recipe->parameters;
+    sampler->seed = recipe->swarm.seed;
+    sampler->precision = recipe->swarm.precision ? recipe->swarm.precision : BALE_F32;
+    sampler->dimensions = 3;
+    sampler->class_count = (uint64_t)BALE_MAX(recipe->classes, 1);
+    sampler->input_hashes = strdup("");
+    BALE_TRY(loaders[__builtin_ctz(recipe->kind)](sampler, path));
+    if (recipe->mix > 0 && sampler->class_count < 2)
+        return bale_fail(BALE_EARGUMENT, "--mix needs at least two classes");
+    BALE_TRY(bale_bind_inputs(sampler));
+    return sampler->input_hashes ? bale_list_arrays(sampler) : bale_out_of_memory();
+}
+
+bale_status bale_sampler_begin(const char *model_path, const char *const *settings, bale_sampler **sampler)
+{
+    *sampler = calloc(1, sizeof **sampler);
+    return *sampler ? set_up(*sampler, model_path, settings ? settings : (const char *[]){NULL}) : bale_out_of_memory();
+}
+
+bale_status bale_sampler_create(const char *model_path, const char *const *settings, bale_sampler **sampler)
+{
+    if (!sampler)
+        return bale_null_argument();
+    bale_status status = bale_sampler_begin(model_path, settings, sampler);
+    if (status == BALE_OK && (*sampler)->notes)
+        status = bale_search_classes(*sampler, bale_sole_share, BALE_MAX((*sampler)->recipe.swarm.threads, 1),
+                                     (bale_pause){0}, &(_Atomic uint64_t){0});
+    if (status != BALE_OK) {
+        bale_sampler_free(*sampler);
+        *sampler = NULL;
+    }
+    return status;
+}
+
+void bale_sampler_free(bale_sampler *sampler)
+{
+    if (!sampler)
+        return;
+    for (size_t i = 0; i < sampler->array_count; i++)
+        free((void *)sampler->arrays[i].name);
+    for (size_t i = 0; i < sampler->input_count; i++)
+        free(sampler->inputs[i].name);
+    free(sampler->arrays);
+    free(sampler->sources);
+    free(sampler->inputs);
+    free(sampler->fields);
+    free(sampler->notes);
+    free(sampler->input_hashes);
+    bale_table_free(&sampler->table);
+    bale_source_free(&sampler->source);
+    bale_model_free(sampler->model);
+    bale_grammar_free(sampler->grammar);
+    bale_ifs_free(sampler->ifs);
+    bale_recipe_free(&sampler->recipe);
+    free(sampler);
+}

@@ -1,0 +1,138 @@
+/* A sampler is a model and a recipe, with all that is the same for every sample.
+ *
+ * Draw d of sample i has a seed that follows from the dataset's, i and d. Its parameters and its figure come from that
+ * seed, and the sample is the first draw that is not rejected. A searched class is likewise the first of its own
+ * candidates to pass. Changing how these keys are made changes every dataset. */
+#ifndef BALE_SAMPLE_SAMPLER_H
+#define BALE_SAMPLE_SAMPLER_H
+
+#include "base/share.h"
+#include "base/tasks.h"
+#include "io/classes.h"
+#include "sample/rejections.h"
+#include "simd/stream.h"
+#include "swarm/field.h"
+
+typedef enum { BALE_KEY_OF_SAMPLES, BALE_KEY_OF_CLASSES, BALE_KEY_OF_SPLITS } bale_key_use;
+
+/* A number or a vector that differs between samples: from a variation, or else from a table's columns. */
+typedef struct {
+    char *name;
+    int width;
+    bale_variation variation;
+    const double *columns[3];
+} bale_input;
+
+/* How many of a class's candidates failed, which is all that is needed to make it again. */
+typedef struct {
+    uint64_t is_found;
+    uint64_t rejections[BALE_REJECTION_COUNT];
+} bale_class_note;
+
+/* What fills an array. `which` numbers its input or field. */
+typedef struct {
+    int content;
+    size_t which;
+} bale_array_source;
+
+struct bale_sampler {
+    bale_recipe recipe;
+    /* One of these, or none for a search. */
+    bale_model *model;
+    bale_grammar *grammar;
+    bale_ifs *ifs;
+    bale_source source; /* only the model's name and text */
+    char *input_hashes; /* as /bale has them */
+
+    uint64_t seed;
+    bale_precision precision;
+    bale_backend backend;
+    int dimensions;
+    bale_table table;
+    const double *class_column, *split_column;
+    bale_input *inputs;
+    size_t input_count;
+    bool sets_class; /* the model has a parameter of that name */
+    uint64_t class_count;
+    bale_class_note *notes; /* by class, for a search */
+    /* Of a swarm, with the model's own parameters. */
+    size_t turtles, frames;
+    bale_field_source *fields;
+
+    bale_array_info *arrays;
+    bale_array_source *sources;
+    size_t array_count;
+};
+
+typedef struct {
+    const bale_sampler *sampler;
+    uint64_t index, seed;
+    int64_t own_class, mixed_class;
+    uint8_t split;
+    uint64_t rejections[BALE_REJECTION_COUNT];
+    double (*values)[3]; /* by input */
+    bale_figure figure;
+    size_t mixed_points; /* the last of a cloud, which are of the mixed class */
+    char *fields;        /* each in turn, as [turtle][frame][width] */
+    bale_transform transform;
+    bale_grid grid;
+    bool has_grid; /* it is placed when it is first needed */
+} bale_sample;
+
+static inline uint64_t bale_key_for(const bale_sampler *sampler, bale_key_use use, uint64_t number)
+{
+    return bale_branch_key(bale_branch_key(bale_branch_key(0, sampler->seed), use), number);
+}
+
+static inline bale_figure bale_own_part(const bale_sample *sample)
+{
+    return bale_part_of_cloud(&sample->figure, 0, sample->figure.point_count - sample->mixed_points);
+}
+
+static inline bale_figure bale_mixed_part(const bale_sample *sample)
+{
+    return bale_part_of_cloud(&sample->figure, sample->figure.point_count - sample->mixed_points, sample->mixed_points);
+}
+
+/* bale_sampler_create, but for the search. Free *sampler even if this fails. */
+bale_status bale_sampler_begin(const char *model_path, const char *const *settings, bale_sampler **sampler);
+
+/* Finds the parameters that are varied, and reads any table. */
+bale_status bale_bind_inputs(bale_sampler *sampler);
+void bale_draw_inputs(bale_sample *sample, uint64_t draw);
+
+/* Those that are set, then the inputs, then any class. There is room for bale_most_parameters. */
+size_t bale_list_parameters(const bale_sample *sample, bale_parameter *parameters);
+static inline size_t bale_most_parameters(const bale_sampler *sampler)
+{
+    return sampler->recipe.swarm.parameter_count + sampler->input_count + 1;
+}
+
+/* Whether that name stands for an L-system's own depth or angle, since no #define has it. */
+bool bale_names_key(const bale_sampler *sampler, const char *name, const char *key);
+
+/* Finds the classes of a share that are still to be found, until the pause is due. It adds them to *found. */
+bale_status bale_search_classes(const bale_sampler *sampler, bale_share share, int threads, bale_pause pause,
+                                _Atomic uint64_t *found);
+uint64_t bale_classes_found(const bale_sampler *sampler);
+
+void bale_class_of(const void *sampler, uint64_t number, bale_class *found);
+
+/* Plays into a cloud that has been allocated. False if it diverges. */
+bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t seed, bale_figure *cloud);
+
+/* With no arrays yet. */
+bale_figure bale_empty_figure(const bale_sampler *sampler);
+
+/* For the sample's present draw. *verdict may become BALE_DIVERGED. */
+bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict);
+
+/* Free the sample even if this fails. */
+bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample *sample);
+void bale_sample_free(bale_sample *sample);
+
+bale_status bale_list_arrays(bale_sampler *sampler);
+size_t bale_array_size(const bale_sample *sample, size_t array);
+void bale_fill_array(bale_sample *sample, size_t array, void *out);
+
+#endif
