@@ -3,7 +3,7 @@ find_package(benchmark REQUIRED)
 find_path(CGLM_INCLUDE_DIR cglm/cglm.h REQUIRED)
 
 add_executable(bale_bench
-  columns_baseline.c engines.c fractals.c functions.c harness.cpp kernels.c limits.c main.c output.c plain.c
+  chaos.c plain_chaos.c columns_baseline.c engines.c fractals.c functions.c harness.cpp kernels.c limits.c main.c output.c plain.c
   plain_lsystem.c plain_plants.c plants.c structs_baseline.c support.c swarms.c variations.c ../tests/batch_functions.c)
 target_include_directories(bale_bench PRIVATE ../kernel ../tests)
 target_include_directories(bale_bench SYSTEM PRIVATE ${CGLM_INCLUDE_DIR})
@@ -12,7 +12,7 @@ target_compile_definitions(bale_bench PRIVATE MODEL_FOLDER="${CMAKE_CURRENT_SOUR
 target_link_libraries(bale_bench PRIVATE bale benchmark::benchmark OpenMP::OpenMP_C m)
 
 # The baselines get all that a compiler can do for this very processor. The library never does.
-set_source_files_properties(columns_baseline.c structs_baseline.c limits.c plain.c plain_lsystem.c plain_plants.c
-  PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+set_source_files_properties(columns_baseline.c structs_baseline.c limits.c plain.c plain_chaos.c plain_lsystem.c
+  plain_plants.c  PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
 # Without this a loop with a square root is not vectorised.
 set_property(SOURCE columns_baseline.c APPEND PROPERTY COMPILE_OPTIONS -fno-math-errno)

@@ -10,6 +10,7 @@ void add_limit_jobs(void);
 void add_swarm_jobs(void);
 void add_fractal_jobs(void);
 void add_plant_jobs(void);
+void add_chaos_jobs(void);
 void add_variation_jobs(void);
 void add_kernel_jobs(void);
 void add_function_jobs(void);
@@ -57,5 +58,8 @@ double plain_string_walk(const char *string, float size);
 double plain_tree(int depth);
 double plain_weed(int depth);
 double plain_signal(int depth);
+
+/* For at most eight rows of 13 columns, whose weights add up to 1. Returns its points. */
+double plain_chaos(const double *rows, int count, float (*points)[3], int point_count);
 
 #endif

@@ -1,10 +1,11 @@
-/* Files written in the current folder and synced: a million walkers with a frame at every step, and a dragon. An item
- * is a byte. */
+/* Files written in the current folder and synced: a million walkers with a frame at every step, a dragon, and a dataset
+ * in the manner of PC-FractalDB, with its search. An item is a byte. */
 #include "harness.h"
 #include "jobs.h"
 
 #include <bale/bale.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,8 +13,10 @@
 
 enum { TURTLES = 1000000, STEPS = 60, TURTLE_BYTES_PER_FRAME = 24, TURTLE_BYTES_ONCE = 16 };
 enum { DRAGON_DEPTH = 27, MEGABYTE = 1000000 };
+enum { CLOUDS = 100000, CLOUD_BYTES = 10000 * 12 };
 
 static const char path[] = "bale_bench_output.vtkhdf";
+static const char folder[] = "bale_bench_output";
 
 static double size_of_file(void)
 {
@@ -21,9 +24,16 @@ static double size_of_file(void)
     return stat(path, &file) == 0 ? (double)file.st_size : 0;
 }
 
+static int remove_entry(const char *name, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    return remove(name);
+}
+
 static void remove_file(void)
 {
     unlink(path);
+    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     sync();
 }
 
@@ -75,6 +85,19 @@ static double write_dragon(const void *threads)
     return done ? size_of_file() : 0;
 }
 
+static double write_clouds(const void *threads)
+{
+    const char *const settings[] = {
+        "search=3d", "classes=1000", "points=10000", "min-variance=0.05", "mix=0.2", "normalize=range", NULL};
+    const bale_dataset_options options = {
+        .settings = settings, .count = CLOUDS, .folder = folder, .threads = *(const int *)threads};
+    bale_dataset_result result;
+    if (bale_dataset_run(&options, &result) == BALE_OK)
+        return result.file_size;
+    fprintf(stderr, "%s\n", bale_message());
+    return 0;
+}
+
 static void add_output_job(const char *job, double (*write_file)(const void *threads), const int *megabytes)
 {
     static const int all = 0;
@@ -88,6 +111,8 @@ void add_output_jobs(void)
 {
     static const int swarm = ((STEPS + 1) * TURTLE_BYTES_PER_FRAME + TURTLE_BYTES_ONCE) * (TURTLES / MEGABYTE);
     static const int curve = (1 << DRAGON_DEPTH) * 3 / (MEGABYTE / (int)sizeof(float));
+    static const int clouds = (int)((int64_t)CLOUDS * CLOUD_BYTES / MEGABYTE);
     add_output_job("output", write_swarm, &swarm);
     add_output_job("dragon_file", write_dragon, &curve);
+    add_output_job("clouds_file", write_clouds, &clouds);
 }

@@ -14,7 +14,7 @@ from pathlib import Path
 
 UNITS = """\
 Rates are medians, in millions of items a second, and the spread is the range of the repetitions as a share of that.
-An item is a turtle-step, a segment, a module, a row or a query, unless the job says bytes. A variant is a baseline,
+An item is a turtle-step, a segment, a module, a point, a row or a query, unless the job says bytes. A variant is a baseline,
 or bale's back end, precision and threads. docs/performance.md says what each job and baseline is.
 
 `FMAs` is how many of one core's f32 multiply-adds fit into the time that one thread takes for an item, and `Bytes` is
@@ -126,9 +126,7 @@ def report(results: Results) -> str:
     rows = [row for job in results.rates if job not in functions for row in rows_of(results, job, limits)]
     parts = ["# bale's benchmarks", results.machine]
     if summary := list(summary_rows(results)):
-        parts += [
-            "Millions of turtle-steps, segments or modules a second in f32, and the ratio to plain C on one thread."
-        ]
+        parts += ["Millions of items a second in f32, and the ratio to plain C on one thread."]
         parts += [table(["Job", "Plain C", "bale on one thread", "bale on all"], summary)]
     heading = ["Job", "Variant", "Rate", "Spread", "To the baseline", "To the reference", "FMAs", "Bytes"]
     parts += ["## Every job", UNITS, table(heading, rows)]

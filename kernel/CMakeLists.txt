@@ -93,7 +93,7 @@ target_sources(bale PRIVATE
   io/layout.c io/merge.c io/merge_fractal.c io/merge_swarm.c io/output.c io/packer.c io/partial.c io/provenance.c
   io/ramp.c io/seal.c io/series.c io/settings.c io/shards.c io/statistics.c io/statistics_csv.c io/statistics_read.c
   io/stored_fractal.c io/stored_swarm.c io/swarm_file.c io/swarm_view.c io/verify.c io/view.c
-  io/classes.c io/dataset_file.c io/dataset_layout.c io/inputs.c io/merge_dataset.c io/png.c io/stored_dataset.c
+  io/classes.c io/dataset_file.c io/dataset_layout.c io/inputs.c io/mask_deflate.c io/merge_dataset.c io/png.c io/stored_dataset.c
   sample/arrays.c sample/classes.c sample/figures.c sample/inputs.c sample/recipe.c sample/recipe_values.c
   sample/rejections.c sample/sample.c sample/sampler.c
   export/grid.c export/one_sample.c export/samples.c export/sheet.c export/tables.c

@@ -19,8 +19,8 @@ add_library(test_support STATIC batch_functions.c picture.c support.c)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC random_model bale OpenMP::OpenMP_C ${CMOCKA_LIBRARY} m)
 
-foreach(name agreement api batch_edges batches chain diagnostics geometry grammars language lsystems math methods optimizer
-        random rewriting run shapes soak statistics walls)
+foreach(name agreement api batch_edges batches chain chaos diagnostics geometry grammars language lsystems math methods
+        optimizer random rewriting run shapes soak statistics walls)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 WALK = """\
 turtles 1000
@@ -38,8 +39,7 @@ class Bale:
         return json.loads(self(*arguments, "--json").stdout)
 
     def models_in_docs(self, language):
-        pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-        return [model for page in pages for model in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)]
+        return [model for page in PAGES for model in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)]
 
     def backends(self):
         names = ("portable", "avx2", "avx512", "neon")

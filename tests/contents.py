@@ -31,10 +31,19 @@ MODELS = {
     "bent.l": "derivation length: 17\ntropism: 0,-1,0\nelasticity: 0.1\naxiom: A\nA --> F[+(20)A]/(70)&(9)A\n",
     "context.l": "derivation length: 17\nignore: +-\naxiom: FA\nF < A --> F[+FA]-FA\n",
 }
+TABLES = {"maps.csv": "0.5,0,0,0.5,0,0,1\n0.5,0.1,0,0.5,0.5,0,2\n0.5,0,-0.2,0.5,0.25,0.4,1\n"}
+# Between them they have every form and every kind of model.
+DATASETS = [
+    "tree.l -n 6 --vary angle=20:40 --geometry --points 70 --image 24x16 --views 3 --voxels 12x10x8 --normalize sphere",
+    "leaves.l --vary depth=2..6 --precision f64 --compress",
+    "swarm.turtle --turtles 20 --trajectories --fields speed,heading --geometry --image 16 --radius 0.5",
+    "--search 3d --classes 5 --min-variance 0.02 --points 700 --mix 0.2 --normalize range",
+    "maps.csv --jitter 0.3 --iterations 3000 --points 50 --image 20 --voxels 9 --normalize axes",
+]
 
 
 def write_models():
-    for name, text in MODELS.items():
+    for name, text in (MODELS | TABLES).items():
         Path(name).write_text(text)
 
 
@@ -44,16 +53,17 @@ def arrays_of(path):
 
     def visit(group):
         for item in group.values():
+            if item.name == "/bale":
+                continue
             if isinstance(item, h5py.Group):
                 visit(item)
             else:
                 # A swarm's /VTKHDF is slow to read across frames, and /turtles has the same numbers.
-                is_slow = item.is_virtual and "Steps" in item.file.get("VTKHDF", []) and "VTKHDF" in item.name
-                found[item.name] = item[-9000:] if is_slow else item[()]
+                is_slow = "Steps" in item.file.get("VTKHDF", []) and "VTKHDF" in item.name
+                found[item.name] = item[-9000:] if is_slow else np.asarray(item[()])
 
     with h5py.File(path) as file:
-        for name in {"turtles", "stats", "VTKHDF"} & set(file):
-            visit(file[name])
+        visit(file)
     return found
 
 
@@ -61,7 +71,8 @@ def assert_same(path, wanted_path):
     found, wanted = arrays_of(path), arrays_of(wanted_path)
     assert found.keys() == wanted.keys()
     for name, array in wanted.items():
-        assert found[name].dtype == array.dtype and np.array_equal(found[name], array, equal_nan=True), name
+        assert found[name].dtype == array.dtype and found[name].shape == array.shape, name
+        assert found[name].tobytes() == array.tobytes(), name
 
 
 def verified(bale, path):

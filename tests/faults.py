@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
@@ -21,6 +22,9 @@ RUNS = [
     ("tree.l --fields index -n", 20, 17),
     ("bent.l --compress -n", 21, 18),
     ("context.l -n", 21, 18),
+    ("maps.csv --compress --points", 3_000_000, 400_000),
+    ("dataset leaves.l --vary depth=3..7 --geometry --image 16 --parts 2 --count", 2000, 200),
+    ("dataset --search 3d --classes 150 --min-variance 0.05 --points 2000 --count", 5000, 500),
 ]
 RUNS = [f"{words} {small if os.environ.get('BALE_SANITIZED') else usual}" for words, usual, small in RUNS]
 
@@ -50,17 +54,21 @@ def kill_session(process):
 
 def survive_kills(bale, run, command_for):
     """command_for(chance) gives the start of a command."""
+    is_dataset = run.startswith("dataset")
+    words = run.split() if is_dataset else ["run", *run.split()]
+    name, shards = ("dataset.h5", "dataset.h5.shards") if is_dataset else ("m.vtkhdf", "m.shards")
+    os.mkdir("whole")
     began = time.monotonic()
-    digest = bale.json("run", *run.split(), "-o", "whole.vtkhdf")["digest"]
+    digest = bale.json(*words, "-o", "whole" if is_dataset else f"whole/{name}")["digest"]
     seconds = time.monotonic() - began
-    os.remove("whole.vtkhdf")
+    shutil.rmtree("whole")
     kills = 0
     for number in range(ROUNDS):
         chance = random.Random(f"{run} {number}")
         folder = Path(f"round{number}")
         folder.mkdir()
         for attempt in range(1000):
-            command = [*command_for(chance), "run", *run.split(), "-o", folder / "m.vtkhdf", "--resume", "--quiet"]
+            command = [*command_for(chance), *words, "-o", folder if is_dataset else folder / name, "--resume", "--quiet"]
             command += ["--checkpoint", chance.choice(["0", "0.02", "0.1"]), "--threads", chance.choice("123")]
             process = subprocess.Popen(
                 command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
@@ -76,8 +84,7 @@ def survive_kills(bale, run, command_for):
             if process.returncode == 0:
                 break
             kills += 1
-        assert verified(bale, folder / "m.vtkhdf") == digest
-        assert {path.name for path in folder.iterdir()} <= {"m.vtkhdf", "m.shards"}
-        for path in folder.rglob("*.vtkhdf"):
-            path.unlink()
+        assert verified(bale, folder / name) == digest
+        assert {path.name for path in folder.iterdir()} <= {name, shards}
+        shutil.rmtree(folder)
     print(f"{ROUNDS} rounds, {kills} kills")

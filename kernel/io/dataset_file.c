@@ -50,7 +50,8 @@ static void open_array(bale_dataset_file *file, size_t i)
                             .row_bytes = row_size,
                             .rows = rows,
                             .chunk_rows = row_size > LARGEST_LABEL ? 1 : BALE_MAX(BALE_MIN(rows, SHARED_ROWS), 1),
-                            .is_plain = !file->info->compressed && !bale_is_picture(array)};
+                            .is_plain = !file->info->compressed && !bale_is_picture(array),
+                            .is_mask = strcmp(array->name, "voxels") == 0};
     packer->dataset = h5->is_reopened ? bale_h5_check(h5, H5Dopen2(h5->file, array->name, H5P_DEFAULT))
                                       : create_array(file, array, packer);
     if (!h5->is_reopened && i < file->array_count)

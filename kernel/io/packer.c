@@ -2,12 +2,14 @@
 
 #include "base/memory.h"
 #include "base/tasks.h"
+#include "io/mask_deflate.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEVEL = 1 }; /* higher ones take several times as long for a few percent */
+enum { LEVEL = 1 };       /* higher ones take several times as long for a few percent */
+enum { LEAST_GAIN = 32 }; /* by runs alone; a mask that shrinks less is worth a real search */
 
 typedef struct {
     bale_packer *packer;
@@ -66,8 +68,12 @@ static bale_status pack_chunk(const bale_packer *packer, hsize_t frame, uint64_t
         shuffle(packed + room, rows, size, packer->item_size);
         rows = packed + room;
     }
-    if (status == BALE_OK)
-        status = store(packer, frame, number, packed, libdeflate_zlib_compress(compressor, rows, size, packed, room));
+    if (status == BALE_OK) {
+        size_t length =
+            packer->is_mask ? bale_deflate_mask((const uint8_t *)rows, size, (uint8_t *)packed, size / LEAST_GAIN) : 0;
+        length = length ? length : libdeflate_zlib_compress(compressor, rows, size, packed, room);
+        status = store(packer, frame, number, packed, length);
+    }
     libdeflate_free_compressor(compressor);
     free(packed);
     return status;

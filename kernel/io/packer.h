@@ -17,6 +17,7 @@ typedef struct {
     size_t item_size, row_bytes;
     uint64_t rows, chunk_rows;
     bool is_plain; /* its chunks are stored as they are */
+    bool is_mask;  /* every byte is 0 or 1 */
     /* Leave these zero. */
     bool is_busy;
     bale_open_chunk *open;

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from contents import MODELS, assert_same, verified, write_models
+from contents import DATASETS, MODELS, assert_same, verified, write_models
 from faults import RUNS, session_members, survive_kills
 from ranks import MPIRUN, launch, on_ranks, program
 
@@ -37,6 +37,7 @@ def run_json(count, *arguments):
         "swarm.turtle --fields speed --compress",
         "swarm.turtle --no-frames",
         "swarm.turtle --turtles 2",
+        "maps.csv --points 3e5",
         *(f"{name} --fields parent" for name in MODELS if name.endswith(".l")),
     ],
 )
@@ -51,6 +52,15 @@ def test_any_number_of_ranks_gives_the_same_file(bale, run):
     unstored = run_json(3, *run.split(), "--no-output", "--digest")
     keys = RESULTS - {"lines", "points", "parts"}  # no line is mended
     assert results(unstored, keys) == results(whole, keys)
+
+
+@pytest.mark.parametrize("words", DATASETS)
+def test_ranks_give_the_same_dataset(bale, words):
+    command = ["dataset", *words.split(), "--count", 11]
+    digest = bale.json(*command, "-o", "whole")["digest"]
+    assert json.loads(launch(on_ranks(3, *command, "-o", "d", "--json")).stdout)["digest"] == digest
+    assert_same("d/dataset.h5", "whole/dataset.h5")
+    assert verified(bale, "d") == digest
 
 
 @pytest.mark.parametrize("run", RUNS)

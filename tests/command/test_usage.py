@@ -17,11 +17,6 @@ def test_help_and_version(bale):
     assert "Usage" in bale(status=2).stderr
 
 
-def test_the_manual_has_every_option(bale):
-    manual = (bale.root / "docs/command.md").read_text()
-    assert set(re.findall(r"--[a-z-]+", bale("--help").stdout)) <= set(re.findall(r"--[a-z-]+", manual))
-
-
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -47,7 +42,7 @@ def test_the_manual_has_every_option(bale):
         ("run walk.turtle --set drift=1", "is a vector"),
         ("run walk.turtle --fields sped", "did you mean 'speed'"),
         ("info walk.vtkhdf --steps 3", "does not apply"),
-        ("export walk.vtkhdf -o walk.obj", ".hdf"),
+        ("export walk.vtkhdf", "export needs -o"),
     ],
 )
 def test_bad_usage(bale, arguments, words):

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from contents import assert_same, verified, write_models
+from contents import DATASETS, assert_same, verified, write_models
 
 DATA = Path(__file__).resolve().parents[2] / "data"
 
@@ -26,6 +26,13 @@ def test_every_example_has_the_same_digest(bale, path, precision):
     run = ["run", path, *size, "--precision", precision, "--no-output", "--digest", "--threads", 1]
     theirs, ours = other(*run), bale.json(*run)
     assert theirs["backend"] == os.environ["BALE_OTHER_BACKEND"] and theirs["digest"] == ours["digest"]
+
+
+@pytest.mark.parametrize("words", DATASETS)
+def test_every_form_of_sample_has_the_same_digest(bale, words):
+    write_models()
+    run = ["dataset", *words.split(), "--count", 5, "--no-output", "--digest", "--threads", 1]
+    assert other(*run)["digest"] == bale.json(*run)["digest"]
 
 
 @pytest.mark.parametrize("model", ["swarm.turtle", "leaves.l"])

@@ -1,0 +1,89 @@
+"""Iterated function systems: their files, known answers, and the search for classes."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from contents import arrays_of, assert_same, verified, write_models
+
+
+def points_of(bale, *arguments):
+    bale("run", *arguments, "-o", "m.vtkhdf", "--force")
+    return arrays_of("m.vtkhdf")["/turtles/position"][0]
+
+
+def test_the_tetrahedron_fills_four_to_the_k_cells(bale):
+    points = points_of(bale, bale.root / "data/shapes.ifs", "--entry", "tetrahedron", "--precision", "f64")
+    for k in range(1, 8):
+        assert len(np.unique((points * 2**k).astype(int) @ [1, 2**k, 4**k])) == 4**k
+
+
+@pytest.mark.parametrize("entry", ["spiral", "frond"])
+def test_an_entry_and_its_table_draw_the_same(bale, entry):
+    collection = [bale.root / "data/shapes.ifs", "--entry", entry]
+    bale("export", *collection, "-o", "m.csv")
+    assert np.loadtxt("m.csv", delimiter=",").shape[1] == (7 if entry == "spiral" else 13)
+    assert np.array_equal(points_of(bale, "m.csv", "--points", 999), points_of(bale, *collection, "--points", 999))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.csv", "\ufeffa;b;c;d;e;f;p\r\n0,5;0;0;0,5;0;0;1\r\n0,5;0;0;0,5;1;2;3\r\n\r\n"),
+        ("m.csv", "5.0e-01 0 0 .5 0 0 0.25\n0.5 0 0 0.5 +1 2 0.75"),
+        ("m.ifs", "; {old}\r\nm{ .5 0 0 .5\r\n 0 0 1 ; first\r\n .5,0,0,.5,1,2,3 }\r\n\x1a"),
+    ],
+)
+def test_maps_are_read_as_people_save_them(bale, name, text):
+    Path("clean.csv").write_text("0.5,0,0,0.5,0,0,1\n0.5,0,0,0.5,1,2,3\n")
+    Path(name).write_bytes(text.encode())
+    assert np.array_equal(points_of(bale, name, "--points", 99), points_of(bale, "clean.csv", "--points", 99))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("m.ifs", "m { .5 0 0 .5 0 0\n .5 0 0 .5 1 1 1 }", "m.ifs:2:2: error: each map has 7 numbers"),
+        ("m.ifs", "m { .5 0 0 1/2 0 0 1 }", "m.ifs:1:12: error: this is not a plain, finite number"),
+        ("m.ifs", "m { }", "has no maps"),
+        ("m.csv", "1,0,0,1,0,0,1\n1,0,0,1,0,0\n", "row 2"),
+        ("m.csv", "1,0,0,1,0,0,-1\n", "negative"),
+        ("m.csv", "4,0,0,4,1,0,1\n", "diverges"),
+    ],
+)
+def test_bad_maps_are_refused(bale, name, text, cause):
+    Path(name).write_text(text)
+    assert cause in bale("run", name, status=1).stderr and not list(Path().glob("*.vtkhdf"))
+
+
+def test_shards_of_points_merge(bale):
+    write_models()
+    run = ["run", "maps.csv", "--points", 300_001]
+    digest = bale.json(*run, "-o", "whole.vtkhdf")["digest"]
+    for shard in range(3):
+        bale(*run, "--shard", f"{shard}/3", "--threads", shard + 1, "-o", f"{shard}.vtkhdf")
+    bale("merge", "-o", "m.vtkhdf", "0.vtkhdf", "1.vtkhdf", "2.vtkhdf")
+    assert_same("m.vtkhdf", "whole.vtkhdf")
+    assert verified(bale, "m.vtkhdf") == digest
+
+
+def test_the_search_keeps_the_published_share_and_its_classes_can_be_read_back(bale):
+    recipe = ["--classes", 150, "--count", 150, "--points", 10000, "--normalize", "range"]
+    found = bale.json("dataset", "--search", "3d", "--min-variance", 0.05, *recipe, "-o", "found")
+    assert 0.009 < 150 / (150 + sum(found["rejected_classes"].values())) < 0.015
+    stored = arrays_of("found/dataset.h5")
+    assert np.median(stored["/points"].var(axis=1).min(axis=1)) > 0.05
+    assert set(np.diff(stored["/classes/map_range"]).flat) <= set(range(2, 8))
+    maps = stored["/classes/maps"][slice(*stored["/classes/map_range"][0])]
+    sizes = np.abs(np.linalg.det(maps[:, :9].reshape(-1, 3, 3)))
+    assert np.allclose(maps[:, 12], sizes / sizes.sum())
+    bale("export", "found", "-o", "found.csv")
+    assert bale.json("dataset", "found.classes", *recipe, "-o", "read")["digest"] == found["digest"]
+
+
+def test_instances_scale_their_maps_and_mix_classes(bale):
+    Path("m.ifs").write_text("one { 0 0 0 0 1 0 1 }\ntwo { 0 0 0 0 2 0 1 }\nthree { 0 0 0 0 3 0 1 }")
+    bale("dataset", "m.ifs", "--count", 30, "--points", 10, "--mix", 0.2, "--vary", "e=1:2", "-o", "d")
+    d = arrays_of("d/dataset.h5")
+    assert np.allclose(d["/points"][:, :8, 0].T, (d["/class"] + 1) * d["/params/e"])
+    assert (d["/points"][:, 8:, 0].T == d["/mixed_class"] + 1).all() and (d["/mixed_class"] != d["/class"]).all()
