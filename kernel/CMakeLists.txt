@@ -38,7 +38,7 @@ add_library(bale STATIC
   fractal/rules.c fractal/scribe.c fractal/stretches.c fractal/study.c fractal/support.c fractal/system.c
   fractal/trace.c fractal/trunk.c fractal/turtle.c fractal/unfold.c fractal/walk.c
   ifs/chaos.c ifs/chaos_reference.c
-  render/figure.c render/image.c render/normalize.c render/voxels.c)
+  render/canvas.c render/figure.c render/image.c render/normalize.c render/shading.c render/voxels.c)
 add_library(bale::bale ALIAS bale)
 target_compile_definitions(bale PRIVATE BALE_VERSION="${PROJECT_VERSION}")
 target_include_directories(bale PUBLIC include)
@@ -96,7 +96,7 @@ target_sources(bale PRIVATE
   io/classes.c io/dataset_file.c io/dataset_layout.c io/inputs.c io/mask_deflate.c io/merge_dataset.c io/png.c io/stored_dataset.c
   sample/arrays.c sample/classes.c sample/figures.c sample/inputs.c sample/recipe.c sample/recipe_values.c
   sample/rejections.c sample/sample.c sample/sampler.c
-  export/grid.c export/one_sample.c export/samples.c export/sheet.c export/tables.c
+  export/grid.c export/one_sample.c export/samples.c export/sheet.c export/tables.c export/fractal_scene.c export/framing.c export/picture.c export/ply.c export/rows.c export/scene.c export/swarm_scene.c export/trails.c job/run_to_png.c
   job/dataset_run.c job/dataset_shard.c job/ifs_run.c
   job/conductor.c job/describe.c job/fractal_plan.c job/fractal_run.c job/fractal_warnings.c job/pauses.c job/plan.c
   job/run.c job/shard_folder.c job/swarm_checkpoint.c job/swarm_description.c job/swarm_shard.c job/warnings.c)
@@ -121,7 +121,7 @@ endif()
 add_executable(bale_command
   cli/angles.c cli/arguments.c cli/file_commands.c cli/fractal_commands.c cli/launcher.c cli/main.c cli/means.c
   cli/model_commands.c cli/progress.c cli/ranks_$<IF:$<BOOL:${BALE_MPI}>,mpi,none>.c cli/report.c cli/signals.c
-  cli/swarm_commands.c cli/values.c cli/dataset_command.c cli/export_command.c cli/ifs_commands.c cli/options.c)
+  cli/swarm_commands.c cli/values.c cli/dataset_command.c cli/export_command.c cli/ifs_commands.c cli/options.c cli/png_option.c)
 set_target_properties(bale_command PROPERTIES OUTPUT_NAME bale)
 target_link_libraries(bale_command PRIVATE bale m)
 if(BALE_STATIC)

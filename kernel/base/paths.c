@@ -29,6 +29,15 @@ bool bale_ends_with(const char *path, const char *ending)
     return strlen(path) >= strlen(ending) && strcmp(path + strlen(path) - strlen(ending), ending) == 0;
 }
 
+void bale_remove_numbered(const char *format, const char *folder, int64_t number)
+{
+    for (bool removed = true; removed; number++) {
+        char *path = bale_format(format, folder, number);
+        removed = path && unlink(path) == 0;
+        free(path);
+    }
+}
+
 char *bale_beside(const char *path, const char *ending)
 {
     static const char extension[] = ".vtkhdf";

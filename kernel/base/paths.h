@@ -22,6 +22,9 @@ bale_status bale_list_folder(const char *folder, int (*is_wanted)(const struct d
                              size_t *count);
 void bale_free_paths(char **paths, size_t count);
 
+/* Removes what a larger export has left: the files from that number on. The format takes the folder and a number. */
+void bale_remove_numbered(const char *format, const char *folder, int64_t number);
+
 /* The path without any .vtkhdf, and with that ending. */
 char *bale_beside(const char *path, const char *ending);
 

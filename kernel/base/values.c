@@ -94,3 +94,33 @@ bale_status bale_parse_parameter(char *text, bale_parameter *parameter)
     *equals = '\0';
     return BALE_OK;
 }
+
+bale_status bale_parse_sides(const char *option, const char *text, size_t count, size_t *sides)
+{
+    enum { LONGEST_SIDE = 1 << 15 };
+    const bool has_one = !strpbrk(text, "xX");
+    const char *start = text;
+    for (size_t k = 0; k < count; k++) {
+        char *end = NULL;
+        const long side = strtol(start, &end, 10);
+        if (side < 1 || side > LONGEST_SIDE || bale_lower(*end) != (has_one || k + 1 == count ? '\0' : 'x'))
+            return bale_fail(BALE_EARGUMENT, "--%s takes a size such as %s, with sides from 1 to %d, not '%s'", option,
+                             count == 2 ? "224 or 320x240" : "64 or 512x512x140", LONGEST_SIDE, text);
+        sides[k] = (size_t)side;
+        start = has_one ? start : end + 1;
+    }
+    return BALE_OK;
+}
+
+bale_status bale_parse_sizes(const char *option, const char *text, size_t count, double *sizes)
+{
+    const size_t given = strchr(text, ',') ? count : 1;
+    bool is_valid = bale_parse_numbers(option, text, given, sizes) == BALE_OK;
+    for (size_t k = 0; k < count && is_valid; k++) {
+        sizes[k] = sizes[k % given];
+        is_valid = sizes[k] >= 1e-30 && sizes[k] <= 1e30;
+    }
+    return is_valid ? BALE_OK
+                    : bale_fail(BALE_EARGUMENT, "--%s takes a length from 1e-30 to 1e30%s, not '%s'", option,
+                                count > 1 ? ", or three such as 1,1,2.5" : "", text);
+}

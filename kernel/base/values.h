@@ -17,6 +17,10 @@ bale_status bale_parse_dialect(const char *text, bale_dialect *dialect);
 /* Finite ones, joined by commas. */
 bale_status bale_parse_numbers(const char *option, const char *text, size_t count, double *numbers);
 
+/* As 320x240, and as 1,1,2.5. In both, one number stands for all. */
+bale_status bale_parse_sides(const char *option, const char *text, size_t count, size_t *sides);
+bale_status bale_parse_sizes(const char *option, const char *text, size_t count, double *sizes);
+
 /* NAME=1 or NAME=1,2,3. The name stays in the text. */
 bale_status bale_parse_parameter(char *text, bale_parameter *parameter);
 

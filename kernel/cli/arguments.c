@@ -55,6 +55,14 @@ static bale_status apply(cli_arguments *arguments, cli_option option, char *valu
         arguments->samples.has_first = true;
         return bale_parse_whole(name, value, 0, INT64_MAX, &arguments->samples.first);
     case OPTION_FORM: arguments->samples.form = value; break;
+    case OPTION_PNG: arguments->png = value; break;
+    case OPTION_IMAGE: return cli_read_picture_size(value, &arguments->export);
+    case OPTION_RADIUS: return bale_parse_sizes(name, value, 1, &arguments->export.radius);
+    case OPTION_CAMERA: return cli_read_camera(value, &arguments->export);
+    case OPTION_COLOR: arguments->export.color = value; break;
+    case OPTION_LIGHT: arguments->export.light = true; break;
+    case OPTION_FRAME: return cli_read_frame(value, &arguments->export);
+    case OPTION_TRAILS: return bale_parse_count(name, value, 1, INT64_MAX, &arguments->export.trails);
     case OPTION_STEPS: return bale_parse_count(name, value, 0, INT64_MAX, &run->swarm.steps);
     case OPTION_EVERY: return bale_parse_count(name, value, 1, INT64_MAX, &run->swarm.every);
     case OPTION_KEEP: return bale_parse_count(name, value, 1, INT64_MAX, &run->keep);
@@ -76,7 +84,7 @@ static bale_status apply(cli_arguments *arguments, cli_option option, char *valu
     case OPTION_SEED: run->swarm.has_seed = true; return bale_parse_whole(name, value, 0, UINT64_MAX, &run->swarm.seed);
     case OPTION_THREADS:
         BALE_TRY(bale_parse_count(name, value, 1, INT32_MAX, &threads));
-        run->swarm.threads = (int)threads;
+        run->swarm.threads = arguments->export.threads = (int)threads;
         break;
     case OPTION_SHARD: return cli_read_shard(value, &run->job);
     case OPTION_CHECKPOINT: return cli_read_seconds(name, value, &run->job.checkpoint_seconds);
@@ -86,7 +94,7 @@ static bale_status apply(cli_arguments *arguments, cli_option option, char *valu
     case OPTION_OUTPUT: run->output = value; break;
     case OPTION_INIT: run->init = value; break;
     case OPTION_NO_FRAMES: run->no_frames = true; break;
-    case OPTION_FORCE: run->force = true; break;
+    case OPTION_FORCE: run->force = arguments->export.force = true; break;
     case OPTION_DIGEST: run->digest = true; break;
     case OPTION_NO_OUTPUT: arguments->no_output = true; break;
     case OPTION_JSON: arguments->json = true; break;
@@ -207,6 +215,10 @@ bale_status cli_parse(int argc, char **argv, cli_arguments *arguments)
     for (cli_option i = 0; i < OPTIONS_END; i++)
         if ((given >> i & 1) && !(cli_options[i].commands & arguments->command))
             return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command", cli_options[i].name);
+    static const cli_option looks[] = {OPTION_IMAGE, OPTION_RADIUS, OPTION_CAMERA, OPTION_COLOR, OPTION_LIGHT};
+    for (size_t i = 0; i < BALE_COUNT_OF(looks); i++)
+        if (given >> looks[i] & 1)
+            arguments->look_option = cli_options[looks[i]].name;
     const bool takes_model = arguments->command & (COMMAND_RUN | COMMAND_PLAN | COMMAND_EXPAND);
     if (!arguments->input && arguments->command != COMMAND_DATASET)
         return bale_fail(BALE_EARGUMENT, "the %s is missing", takes_model ? "model" : "file");

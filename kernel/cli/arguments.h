@@ -5,8 +5,7 @@
 #include "cli/options.h"
 
 #include <bale/dataset.h>
-#include <bale/fractal.h>
-#include <bale/run.h>
+#include <bale/export.h>
 
 typedef struct {
     cli_command command;
@@ -21,7 +20,10 @@ typedef struct {
     bool has_support;
     int64_t count;
     bale_dataset_export samples;
-    char **settings; /* of a dataset, up to a NULL */
+    const char *png;
+    bale_export_options export; /* for that too */
+    const char *look_option;    /* one that was given, and that only a picture takes */
+    char **settings;            /* of a dataset, up to a NULL */
     size_t setting_count;
     bool no_output, copy, quiet, json, help, version;
     /* What `run` points to. */

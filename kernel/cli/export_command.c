@@ -13,7 +13,7 @@ static void announce(void *arguments, const char *path)
 static bale_status export_maps(const cli_arguments *arguments, const char *path, const char *output)
 {
     if (!bale_ends_with(output, ".csv"))
-        return bale_fail(BALE_EARGUMENT, "the maps of an IFS are exported as .csv; bale run draws them");
+        return bale_fail(BALE_EARGUMENT, "the maps of an IFS are exported as .csv; bale run --png draws them");
     bale_ifs *ifs = NULL;
     BALE_TRY(bale_ifs_load(
         path, &(bale_grammar_options){.entry = arguments->grammar.entry, .list_entry = cli_list_entry}, &ifs));
@@ -26,6 +26,8 @@ static bale_status export_maps(const cli_arguments *arguments, const char *path,
 
 static bale_status export_dataset(const cli_arguments *arguments, const char *path, const char *output)
 {
+    if (arguments->look_option || arguments->export.has_frame || arguments->export.trails)
+        return bale_fail(BALE_EARGUMENT, "the export of a dataset takes only --sample, --count and --form");
     bale_dataset_export options = arguments->samples;
     options.count = (uint64_t)arguments->count;
     options.force = arguments->run.force;
@@ -43,13 +45,9 @@ static bale_status export_dataset(const cli_arguments *arguments, const char *pa
                                      "or as .csv for all its labels and classes");
 }
 
-static bale_status export_run(const cli_arguments *arguments, const char *path, bale_file_kind kind, const char *output)
+static bale_status export_view(const cli_arguments *arguments, const char *path, bale_file_kind kind,
+                               const char *output)
 {
-    if (bale_ends_with(output, ".csv"))
-        return bale_file_export_statistics(path, output, arguments->run.force, announce, (void *)arguments);
-    if (!bale_ends_with(output, ".hdf"))
-        return bale_fail(BALE_EARGUMENT, "export needs -o and a name that ends with .csv, for the statistics, or with "
-                                         ".hdf, for a ParaView 5.11 view");
     BALE_TRY(bale_file_export_view(path, output, arguments->run.force));
     if (!arguments->quiet && kind == BALE_FRACTAL_FILE)
         fprintf(stderr, "wrote %s; it needs %s\n", output, path);
@@ -58,19 +56,47 @@ static bale_status export_run(const cli_arguments *arguments, const char *path, 
     return BALE_OK;
 }
 
+static bale_status export_run(const cli_arguments *arguments, const char *path, const bale_file_info *info,
+                              const char *output)
+{
+    const bale_export_options *options = &arguments->export;
+    const bool picks_turtles = options->has_frame || options->trails;
+    if (arguments->count || arguments->samples.has_first || arguments->samples.form)
+        return bale_fail(BALE_EARGUMENT, "--count, --sample and --form are only for a dataset");
+    if (bale_ends_with(output, ".csv") && !picks_turtles &&
+        (*info->statistics || (info->kind == BALE_SWARM_FILE && !info->kept)))
+        return bale_file_export_statistics(path, output, options->force, announce, (void *)arguments);
+    if (bale_ends_with(output, ".hdf") && !picks_turtles)
+        return export_view(arguments, path, info->kind, output);
+    if (bale_ends_with(output, ".png"))
+        BALE_TRY(bale_file_export_png(path, output, options));
+    else if (bale_ends_with(output, ".ply"))
+        BALE_TRY(bale_file_export_ply(path, output, options));
+    else if (bale_ends_with(output, ".csv"))
+        BALE_TRY(bale_file_export_csv(path, output, options));
+    else if (options->trails && (bale_ends_with(output, ".hdf") || bale_ends_with(output, ".vtkhdf")))
+        BALE_TRY(bale_file_export_trails(path, output, options));
+    else
+        return bale_fail(BALE_EARGUMENT,
+                         "the name after -o must end with .png, .ply or .csv; with .hdf, for a ParaView 5.11 view "
+                         "of every frame; or with .vtkhdf, for --trails");
+    announce((void *)arguments, output);
+    return BALE_OK;
+}
+
 static bale_status export_file(const cli_arguments *arguments, const char *path, const char *output)
 {
     bale_file_info *info = NULL;
     if (arguments->grammar.entry)
         return bale_fail(BALE_EARGUMENT, "--entry is only for a Fractint collection");
+    if (arguments->look_option && !bale_ends_with(output, ".png"))
+        return bale_fail(BALE_EARGUMENT, "--%s is only for a picture, whose name ends with .png",
+                         arguments->look_option);
     BALE_TRY(bale_file_read_info(path, &info));
-    const bale_file_kind kind = info->kind;
+    const bale_status status = info->kind == BALE_DATASET_FILE ? export_dataset(arguments, path, output)
+                                                               : export_run(arguments, path, info, output);
     bale_file_free_info(info);
-    if (kind == BALE_DATASET_FILE)
-        return export_dataset(arguments, path, output);
-    if (arguments->count || arguments->samples.has_first || arguments->samples.form)
-        return bale_fail(BALE_EARGUMENT, "--count, --sample and --form are only for a dataset");
-    return export_run(arguments, path, kind, output);
+    return status;
 }
 
 bale_status cli_export(const cli_arguments *arguments, const char *path)

@@ -3,6 +3,7 @@
 
 #include "base/host.h"
 #include "base/memory.h"
+#include "cli/png_option.h"
 #include "cli/progress.h"
 #include "cli/ranks.h"
 
@@ -90,6 +91,17 @@ static void print_summary(const bale_fractal_result *result, const char *output,
                 bale_bytes_text(result->cost.file_size).text);
 }
 
+static bale_status draw_picture(const bale_grammar *grammar, bale_fractal_options options,
+                                const cli_arguments *arguments)
+{
+    bale_fractal *fractal = NULL;
+    options.may_estimate = false;
+    BALE_TRY(bale_fractal_create(grammar, &options, &fractal));
+    const bale_status status = bale_fractal_export_png(fractal, arguments->png, &arguments->export);
+    bale_fractal_free(fractal);
+    return status;
+}
+
 static bale_status run(const bale_grammar *grammar, const bale_fractal_run_options *options,
                        const cli_arguments *arguments)
 {
@@ -109,7 +121,7 @@ static bale_status run(const bale_grammar *grammar, const bale_fractal_run_optio
         cli_report_numbers(&report, "bounds", result.bounds, 6);
     }
     cli_end_run(&report, &(bale_run_options){.output = options->output, .digest = options->digest}, result.digest);
-    return BALE_OK;
+    return cli_draws_unstored(arguments) ? draw_picture(grammar, options->fractal, arguments) : BALE_OK;
 }
 
 bale_status cli_fractal_command(const cli_arguments *arguments, const bale_run_options *common)

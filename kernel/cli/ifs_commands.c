@@ -3,6 +3,7 @@
 
 #include "base/host.h"
 #include "base/status.h"
+#include "cli/png_option.h"
 #include "cli/progress.h"
 #include "cli/ranks.h"
 
@@ -35,7 +36,9 @@ static bale_status plan(const bale_ifs *ifs, const bale_run_options *options, co
 static bale_status run(const bale_ifs *ifs, const bale_run_options *options, const cli_arguments *arguments)
 {
     bale_result result;
-    const bale_status status = cli_run_ifs(ifs, options, &result);
+    const bale_status status = cli_draws_unstored(arguments)
+                                   ? bale_ifs_run_to_png(ifs, options, arguments->png, &arguments->export, &result)
+                                   : cli_run_ifs(ifs, options, &result);
     const bale_plan *done = &result.plan;
     cli_progress_erase(options->context);
     if (status != BALE_OK || !cli_is_first_rank())

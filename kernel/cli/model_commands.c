@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/paths.h"
+#include "cli/png_option.h"
 #include "cli/progress.h"
 #include "cli/ranks.h"
 #include "cli/signals.h"
@@ -92,7 +93,11 @@ bale_status cli_model_command(const cli_arguments *arguments)
     else if (!options.output)
         options.output = output;
     if (status == BALE_OK)
+        status = cli_agree(cli_check_png(arguments, options.output));
+    if (status == BALE_OK)
         status = kinds[arguments->kind].run(arguments, &options);
+    if (status == BALE_OK)
+        status = cli_finish_png(arguments, options.output);
     free(output);
     return status;
 }

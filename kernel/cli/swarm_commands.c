@@ -4,6 +4,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "cli/means.h"
+#include "cli/png_option.h"
 #include "cli/progress.h"
 #include "cli/ranks.h"
 
@@ -79,7 +80,9 @@ static bale_status run(const bale_model *model, const bale_run_options *options,
     bale_run_options watched = *options;
     watched.context = &w;
     watched.conclude = keep_means;
-    const bale_status status = cli_run_swarm(model, &watched, &result);
+    const bale_status status = cli_draws_unstored(arguments)
+                                   ? bale_run_to_png(model, &watched, arguments->png, &arguments->export, &result)
+                                   : cli_run_swarm(model, &watched, &result);
     cli_progress_erase(progress);
     if (status != BALE_OK || !cli_is_first_rank())
         return status;

@@ -4,7 +4,7 @@
 
 #include "base/values.h"
 
-#include <bale/job.h>
+#include <bale/export.h>
 
 /* A:B. It cuts up the text. */
 bale_status cli_read_range(char *text, bale_fractal_options *options);
@@ -14,5 +14,9 @@ bale_status cli_read_shard(char *text, bale_job_options *options);
 
 /* 0 is taken as the shortest time. */
 bale_status cli_read_seconds(const char *option, const char *text, double *seconds);
+
+bale_status cli_read_picture_size(const char *text, bale_export_options *options);
+bale_status cli_read_camera(const char *text, bale_export_options *options);
+bale_status cli_read_frame(const char *text, bale_export_options *options);
 
 #endif

@@ -14,8 +14,7 @@ static bale_status check(bale_sample_export *e, const bale_file_info *info)
     if (!info->complete || info->samples <= 0)
         return bale_fail(BALE_EFILE, "%s has no samples to export%s", e->path,
                          info->complete ? "" : ": its run has not finished");
-    if ((size_t)info->merged_shards > bale_most_open_shards())
-        return bale_fail(BALE_EFILE, "%s has more shards than ulimit -n lets a reader open", e->path);
+    BALE_TRY(bale_check_open_shards(e->path, info));
     e->first = e->options.has_first ? e->options.first - first : 0;
     if (e->first >= (uint64_t)info->samples)
         return bale_fail(BALE_EARGUMENT, "%s has samples %" PRIu64 " to %" PRIu64 ", and not %" PRIu64, e->path, first,
@@ -110,7 +109,7 @@ bale_status bale_read_figure(bale_stored_dataset *stored, const bale_array_info 
 {
     const bale_array_info *starts = form->length == BALE_FIXED ? NULL : bale_stored_array(stored, "geometry/starts");
     const bale_request points = bale_read_array(stored, form, place);
-    *figure = (bale_figure){BALE_BACKEND_PORTABLE, form->item_size == sizeof(double) ? BALE_F64 : BALE_F32, 3,
+    *figure = (bale_figure){BALE_BACKEND_PORTABLE, form->item_size == sizeof(double) ? BALE_F64 : BALE_F32,
                             .point_count = points.size / (3 * form->item_size)};
     if (starts)
         figure->cell_count = bale_read_array(stored, starts, place).size / sizeof(int32_t);

@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#define CLASS_TABLE "%s/%05" PRId64 ".csv"
+
 /* A number or a vector for each sample. */
 static bool is_label(const bale_array_info *array)
 {
@@ -85,12 +87,13 @@ static bale_status write_classes(bale_sample_export *e, const char *folder)
         bale_class found;
         const int dimensions = bale_get_class(h5, (uint64_t)i, &found);
         BALE_TRY(h5->status);
-        char *path = bale_format("%s/%05" PRId64 ".csv", folder, i);
+        char *path = bale_format(CLASS_TABLE, folder, i);
         const bale_status status =
             path ? bale_save_maps(path, found.maps, found.count, dimensions) : bale_out_of_memory();
         free(path);
         BALE_TRY(status);
     }
+    bale_remove_numbered(CLASS_TABLE, folder, e->stored.info->classes);
     if (e->options.wrote)
         e->options.wrote(e->options.context, folder);
     return BALE_OK;

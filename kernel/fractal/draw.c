@@ -154,6 +154,13 @@ static bale_status draw_whole(bale_draw_job job)
     return status;
 }
 
+bale_status bale_draw_in_order(const bale_fractal *fractal, const bale_fractal_sink *sink)
+{
+    bale_fractal alone = *fractal;
+    alone.plan.threads = 1;
+    return draw_whole((bale_draw_job){.fractal = &alone, .sink = sink});
+}
+
 static bale_status take_for_caller(void *context, const bale_piece *piece)
 {
     const bale_fractal_sink *sink = context;

@@ -54,6 +54,9 @@ static inline bool bale_has_trunk(const bale_fractal *fractal) { return fractal-
 bale_status bale_drawn_bounds(const bale_fractal *fractal, double bounds[6]);
 bale_status bale_drawn_support(const bale_fractal *fractal, const double direction[3], double point[3]);
 
+/* bale_fractal_draw on the calling thread alone, so that lines come in order, and so do polygons. */
+bale_status bale_draw_in_order(const bale_fractal *fractal, const bale_fractal_sink *sink);
+
 /* Divides a shard into so many parts. Free the division even if this fails. */
 bale_status bale_fractal_divide(const bale_fractal *fractal, bale_share shard, size_t count, bool finds_parents,
                                 bale_division *division);

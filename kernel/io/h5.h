@@ -95,7 +95,7 @@ typedef struct {
 void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source);
 
 /* Stretches of other datasets, one after another along an axis. The shape gives the other axes. What is missing reads
- * as NaN, or -1. */
+ * as NaN, -1 or, if it has no sign, 255. */
 typedef struct {
     const char *file, *path;
     hsize_t first, count;

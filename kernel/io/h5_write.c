@@ -103,7 +103,9 @@ static void map_slab(bale_h5 *h5, hid_t properties, hid_t space, bale_slab slab,
 
 static hid_t virtual_properties(bale_h5 *h5, hid_t type)
 {
-    const double missing = H5Tget_class(type) == H5T_FLOAT ? NAN : -1;
+    double missing = NAN;
+    if (H5Tget_class(type) != H5T_FLOAT)
+        missing = H5Tget_sign(type) == H5T_SGN_NONE ? UINT8_MAX : -1;
     const hid_t properties = bale_h5_dataset_properties(h5);
     bale_h5_check(h5, H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &missing));
     return properties;

@@ -49,11 +49,7 @@ void bale_read_last_frame(bale_h5 *h5, const bale_file_info *info, const bale_sy
         h5->status = bale_fail(BALE_EFILE, "%s holds no frames%s", table->name, info->kept ? "" : ", only statistics");
         return;
     }
-    if ((size_t)info->merged_shards > bale_most_open_shards()) {
-        h5->status = bale_fail(BALE_EFILE, "%s has more shards than can be open at once; ulimit -n raises that limit",
-                               table->name);
-        return;
-    }
+    h5->status = bale_check_open_shards(table->name, info);
     table->rows = (size_t)info->kept;
     bale_name name;
     for (const char *rest = info->fields; h5->status == BALE_OK && bale_next_name(&rest, &name);)

@@ -2,6 +2,7 @@
 
 #include "io/ramp.h"
 #include "io/seal.h"
+#include "model/traced.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,6 +39,8 @@ bool bale_next_name(const char **rest, bale_name *name)
     *rest += length + ((*rest)[length] == ',');
     return length > 0;
 }
+
+bool bale_is_plain_name(const char *name) { return *name && !name[strspn(name, BALE_LETTERS BALE_DIGITS)]; }
 
 bool bale_has_name(const char *names, const char *name)
 {

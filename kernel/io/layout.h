@@ -34,6 +34,9 @@ typedef struct {
 bool bale_next_name(const char **rest, bale_name *name);
 bool bale_has_name(const char *names, const char *name);
 
+/* Whether a model could have such a name. One that it could not might be taken for a formula in a CSV. */
+bool bale_is_plain_name(const char *name);
+
 bale_h5_path bale_h5_join(const char *group, const char *name);
 bale_h5_path bale_field_path(const char *field);
 bale_h5_path bale_vtk_field_path(const char *field);

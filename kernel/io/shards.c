@@ -23,6 +23,14 @@ size_t bale_most_open_shards(void)
     return BALE_MAX(most, READERS_OWN_FILES + 2) - READERS_OWN_FILES;
 }
 
+bale_status bale_check_open_shards(const char *path, const bale_file_info *info)
+{
+    return (size_t)info->merged_shards <= bale_most_open_shards()
+               ? BALE_OK
+               : bale_fail(BALE_EFILE, "%s has more shards than can be open at once; ulimit -n raises that limit",
+                           path);
+}
+
 static bale_status check_whole(const char *path, const bale_file_info *info)
 {
     if (!info->complete)

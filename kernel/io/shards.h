@@ -21,6 +21,9 @@ typedef struct {
 /* How many this process can keep open. */
 size_t bale_most_open_shards(void);
 
+/* Refuses a merged file with more, since HDF5 would read the rest as missing. */
+bale_status bale_check_open_shards(const char *path, const bale_file_info *info);
+
 /* Refuses any that is unfinished, damaged or from another run, and a set that lacks one or has one twice. Their links
  * lead from the output's folder, or if there is a `home`, into that folder beside it. Free the set even if this fails.
  */

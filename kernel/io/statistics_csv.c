@@ -59,8 +59,7 @@ static void read_statistic(csv_export *e, statistic *s)
         {{"mean", ""}, {"stderr", "_stderr"}, {"n", "_n"}, {"not_finite", "_not_finite"}},
         {{"n", "_n"}, {"below", "_below"}, {"above", "_above"}, {"not_finite", "_not_finite"}}};
     const char *name = s->name.text;
-    const size_t plain = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-    if (name[plain] && e->h5.status == BALE_OK)
+    if (!bale_is_plain_name(name) && e->h5.status == BALE_OK)
         e->h5.status = bale_fail(BALE_EFILE, "%s is damaged: no model can name a statistic as it does", e->h5.path);
     s->binned = bale_h5_has(&e->h5, bale_statistic_path(name, "edges").text);
     for (size_t i = 0; i < COLUMNS_PER_STATISTIC; i++) {

@@ -16,7 +16,7 @@ static void read_fields(bale_stored_swarm *stored)
         const bale_dims shape = bale_h5_get_shape(&stored->h5, bale_field_path(name->text).text);
         const hsize_t width = shape.rank == 3 ? shape.size[2] : 1;
         if (!bale_h5_require(&stored->h5,
-                             shape.rank > 1 && shape.size[0] == (hsize_t)plan->frames &&
+                             shape.rank > 1 && shape.size[0] >= (hsize_t)plan->frames &&
                                  shape.size[1] == (hsize_t)plan->kept && (shape.rank == 2 || width == 3 || width == 4),
                              name->text))
             return;
@@ -27,14 +27,16 @@ static void read_fields(bale_stored_swarm *stored)
 bale_status bale_stored_swarm_open(bale_stored_swarm *stored, const char *path, const bale_file_info *info)
 {
     *stored = (bale_stored_swarm){.info = info,
-                                  .plan = {info->turtles, info->steps, info->every, info->planned_frames, info->kept,
+                                  .plan = {info->turtles, info->steps, info->every, info->frames, info->kept,
                                            info->parts, .timestep = info->timestep, .precision = info->precision}};
     bale_h5 *h5 = &stored->h5;
     BALE_TRY(bale_h5_open(h5, path));
-    bale_h5_require(h5,
-                    info->steps >= 0 && info->every > 0 && info->frames == info->planned_frames && info->frames > 0 &&
-                        info->frames - 1 == BALE_DIVIDE_UP(info->steps, info->every),
-                    "planned_frames");
+    bale_h5_require(
+        h5,
+        info->steps >= 0 && info->every > 0 && info->frames > 0 &&
+            (info->complete ? info->frames == info->planned_frames : info->frames <= info->planned_frames) &&
+            info->planned_frames - 1 == BALE_DIVIDE_UP(info->steps, info->every),
+        "planned_frames");
     bale_h5_require(h5, info->kept >= 0 && info->kept <= info->turtles && (info->kept > 0) == (info->parts > 0),
                     "kept");
     stored->names = bale_h5_allocate(h5, BALE_MAX_FIELDS + BALE_MAX_STATISTICS, sizeof *stored->names);

@@ -13,7 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
+
+#define FRAME_VIEW "%s/%06" PRId64 ".hdf"
 
 enum { VTK_VERTEX = 1 };
 
@@ -105,28 +106,13 @@ static bale_status write_frame(const swarm_view *view, const char *path, int64_t
     return bale_write_view_file(view->source, path, put_frame, &(frame_view){view, frame});
 }
 
-static char *frame_path(const char *folder, int64_t frame)
-{
-    return bale_format("%s/%06" PRId64 ".hdf", folder, frame);
-}
-
-/* Those that a longer run's view left. */
-static void remove_frames_from(const char *folder, int64_t frame)
-{
-    for (bool removed = true; removed; frame++) {
-        char *path = frame_path(folder, frame);
-        removed = path && unlink(path) == 0;
-        free(path);
-    }
-}
-
 static bale_status write_series(FILE *list, void *context)
 {
     const swarm_view *view = context;
     const char *folder = view->folder;
     fputs("{\"file-series-version\": \"1.0\", \"files\": [", list);
     for (int64_t frame = 0; frame < view->info->frames; frame++) {
-        char *path = frame_path(folder, frame);
+        char *path = bale_format(FRAME_VIEW, folder, frame);
         if (!path)
             return bale_out_of_memory();
         const bale_status status = write_frame(view, path, frame);
@@ -151,7 +137,7 @@ static bale_status write_view(swarm_view *view, const char *path, const char *se
                          errno == EEXIST ? "; --force replaces the frames in it" : "");
     BALE_TRY(write_frame(view, path, view->info->frames - 1));
     BALE_TRY(bale_write_text(series, write_series, view));
-    remove_frames_from(folder, view->info->frames);
+    bale_remove_numbered(FRAME_VIEW, folder, view->info->frames);
     return BALE_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "job/dataset_shard.h"
 
 #include "base/paths.h"
+#include "io/checksums.h"
 #include "io/provenance.h"
 #include "job/describe.h"
 
@@ -16,6 +17,7 @@
 
 #define BYTES_PER_SHARD 8e9
 
+enum { LEAST_COMPARED = 8 };
 enum { MOST_SHARDS_BY_DEFAULT = 256, MASK_SHRINKS = 100, IMAGE_SHRINKS = 5 /* times, roughly */ };
 
 typedef struct {
@@ -203,6 +205,37 @@ static bale_status plan_files(run_state *run)
     return bale_write_failure(folder, errno == EEXIST ? ENOTDIR : errno);
 }
 
+static bale_status warn_of_sameness(const run_state *run)
+{
+    const bale_sampler *sampler = run->sampler;
+    const char *name = sampler->source.name;
+    if (run->result.all_samples < sampler->class_count) {
+        bale_set_message("%s: warning: --count is the total, so some of the classes get no sample", name);
+        warn(run, bale_message());
+    }
+    if (sampler->input_count || sampler->class_count > 1 || bale_plays_chaos(&sampler->recipe) ||
+        run->result.all_samples < LEAST_COMPARED)
+        return BALE_OK;
+    bool are_alike = true;
+    uint64_t first = 0;
+    for (uint64_t index = 0; index < LEAST_COMPARED && are_alike; index++) {
+        bale_sample sample;
+        const bale_status status = bale_sample_make(sampler, index, &sample);
+        const size_t size = 3 * sample.figure.point_count * bale_real_size(sampler->precision);
+        const uint64_t hash = status == BALE_OK ? bale_hash_bytes(sample.figure.arrays.points, size, 0) : 0;
+        bale_sample_free(&sample);
+        BALE_TRY(status);
+        first = index ? first : hash;
+        are_alike = hash == first;
+    }
+    if (are_alike) {
+        bale_set_message(
+            "%s: warning: its first samples are all alike; --vary or chance in the model makes them differ", name);
+        warn(run, bale_message());
+    }
+    return BALE_OK;
+}
+
 static bale_status plan(run_state *run)
 {
     const bale_dataset_options *options = run->options;
@@ -213,6 +246,7 @@ static bale_status plan(run_state *run)
     for (size_t i = 0; bale_grammar_warning(run->sampler->grammar, i); i++)
         warn(run, bale_grammar_warning(run->sampler->grammar, i));
     BALE_TRY(plan_counts(run));
+    BALE_TRY(warn_of_sameness(run));
     BALE_TRY(describe(run));
     return options->folder ? plan_files(run) : BALE_OK;
 }

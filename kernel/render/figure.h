@@ -9,7 +9,6 @@
 typedef struct {
     bale_backend backend; /* not the reference */
     bale_precision precision;
-    int dimensions; /* 2 if z is no part of it */
     size_t point_count, line_count, cell_count;
     bale_drawing arrays; /* it has no index, and a cloud has only points */
     double bounds[6];    /* of the points, once it has been measured */

@@ -35,7 +35,7 @@ static bale_transform by_range(const bale_figure *figure, double variances[3])
 {
     double low = INFINITY;
     double high = -INFINITY;
-    for (size_t k = 0; k < (size_t)figure->dimensions; k++) {
+    for (size_t k = 0; k < (bale_side(figure->bounds, 2) > 0 ? 3 : 2); k++) {
         low = BALE_MIN(low, figure->bounds[2 * k]);
         high = BALE_MAX(high, figure->bounds[2 * k + 1]);
     }
@@ -53,7 +53,7 @@ double bale_least_variance(const bale_figure *figure)
 {
     double variances[3];
     by_range(figure, variances);
-    return fmin(fmin(variances[0], variances[1]), figure->dimensions == 3 ? variances[2] : INFINITY);
+    return fmin(fmin(variances[0], variances[1]), bale_side(figure->bounds, 2) > 0 ? variances[2] : INFINITY);
 }
 
 static double diameter_about_middle(const bale_figure *figure)

@@ -16,7 +16,7 @@ typedef enum {
 /* Sets its bounds. False if a point is not finite, or the figure is too wide for its precision. */
 bool bale_measure(bale_figure *figure);
 
-/* It has been scaled as by BALE_BY_RANGE, so that no square overflows. */
+/* It has been scaled as by BALE_BY_RANGE, so that no square overflows. A figure in a plane of z has no third. */
 double bale_least_variance(const bale_figure *figure);
 
 /* Keeps the bounds true. A radius takes the least of the scales. */

@@ -180,7 +180,7 @@ void bale_voxelize(const bale_figure *figure, const bale_grid *grid, uint8_t *ma
         const track axis = track_of(stroke.from, c.step, grid);
         if (stroke.radius > 0 && c.squared_length > 0)
             fill_cylinder(&c, &axis, grid, mask);
-        if (stroke.radius < half_diagonal)
+        if (stroke.radius < half_diagonal || c.squared_length < 4 * half_diagonal * half_diagonal)
             mark_axis(&axis, grid, mask);
     }
 }

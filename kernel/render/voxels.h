@@ -15,7 +15,7 @@ typedef struct {
 void bale_place_grid(const bale_figure *figure, bale_grid *grid);
 
 /* Into mask[z][y][x], as 1 and 0. A stroke is a cylinder, whose joints are round and whose free ends are flat. A voxel
- * is in it if its middle is. One too thin for that to keep it whole also takes those along its axis. */
+ * is in it if its middle is. One too thin or short for that to keep it whole also takes those along its axis. */
 void bale_voxelize(const bale_figure *figure, const bale_grid *grid, uint8_t *mask);
 
 #endif

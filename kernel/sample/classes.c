@@ -52,13 +52,23 @@ void bale_class_of(const void *sampler, uint64_t number, bale_class *found)
     memcpy(found->maps, own->ifs->sets[number].maps, found->count * sizeof *found->maps);
 }
 
-bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t seed, bale_figure *cloud)
+bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t seed, double reach, bale_figure *cloud)
 {
     bale_game game;
     game.backend = sampler->backend;
     game.precision = sampler->precision;
     bale_game_prepare(&game, of->maps, of->count, seed);
-    return bale_play(&game, cloud->point_count, cloud->arrays.points);
+    if (!bale_play(&game, cloud->point_count, cloud->arrays.points))
+        return false;
+    if (cloud->point_count == 0)
+        return true;
+    double offset = 0;
+    for (size_t i = 0; i < 3 * of->count; i++)
+        offset = fmax(offset, fabs(of->maps[i / 3].offset[i % 3]));
+    bool is_near = bale_measure(cloud);
+    for (size_t k = 0; k < 6; k++)
+        is_near &= fabs(cloud->bounds[k]) / reach <= offset;
+    return is_near;
 }
 
 static bale_status try_candidates(const bale_sampler *sampler, uint64_t which, bale_figure *cloud)
@@ -68,8 +78,8 @@ static bale_status try_candidates(const bale_sampler *sampler, uint64_t which, b
         bale_class candidate;
         make_candidate(sampler, which, number, &candidate);
         bale_rejection verdict = BALE_DIVERGED;
-        if (bale_play_cloud(sampler, &candidate, candidate.seed, cloud))
-            BALE_TRY(bale_judge(&sampler->recipe, cloud, true, &verdict));
+        if (bale_play_cloud(sampler, &candidate, candidate.seed, BALE_REACH_OF_CANDIDATES, cloud))
+            BALE_TRY(bale_filter(&sampler->recipe, cloud, &verdict));
         if (verdict == BALE_ACCEPTED) {
             note.is_found = true;
             sampler->notes[which] = note;

@@ -14,7 +14,7 @@
 bale_figure bale_empty_figure(const bale_sampler *sampler)
 {
     return (bale_figure){sampler->backend == BALE_BACKEND_REFERENCE ? BALE_BACKEND_PORTABLE : sampler->backend,
-                         sampler->precision, .dimensions = sampler->dimensions};
+                         .precision = sampler->precision};
 }
 
 static void set_radius(const bale_figure *figure, double radius)
@@ -154,23 +154,24 @@ static bale_status play_chaos(bale_sample *sample, const bale_parameter *factors
     bale_figure *figure = &sample->figure;
     figure->point_count = (size_t)sampler->recipe.iterations;
     BALE_TRY(bale_figure_allocate(figure));
-    sample->mixed_points =
-        BALE_MIN((size_t)round(sampler->recipe.mix * (double)figure->point_count), figure->point_count - 1);
+    const size_t own =
+        BALE_MAX(figure->point_count - (size_t)round(sampler->recipe.mix * (double)figure->point_count), 1);
+    sample->own = bale_part_of_cloud(figure, 0, own);
+    sample->mixed = bale_part_of_cloud(figure, own, figure->point_count - own);
+    const double reach = sampler->ifs && factor_count == 0 ? INFINITY : BALE_REACH_OF_SAMPLES;
     bale_class of;
     bale_class_of(sampler, (uint64_t)sample->own_class, &of);
     for (const bale_parameter *factor = factors; factor < factors + factor_count; factor++)
         for (size_t i = 0; i < of.count; i++)
             *bale_coefficient(&of.maps[i], sampler->dimensions, (size_t)(*factor->name - 'a')) *= factor->value[0];
-    bale_figure part = bale_own_part(sample);
-    bool is_finite = bale_play_cloud(sampler, &of, sample->seed, &part);
+    bool is_finite = bale_play_cloud(sampler, &of, sample->seed, reach, &sample->own);
     if (sampler->recipe.mix > 0) {
         const uint64_t seed = bale_branch_key(sample->seed, KEY_OF_MIXING);
         const uint64_t other =
             ((uint64_t)sample->own_class + 1 + seed % (sampler->class_count - 1)) % sampler->class_count;
         sample->mixed_class = (int64_t)other;
         bale_class_of(sampler, other, &of);
-        part = bale_mixed_part(sample);
-        is_finite = is_finite && bale_play_cloud(sampler, &of, seed, &part);
+        is_finite = is_finite && bale_play_cloud(sampler, &of, seed, reach, &sample->mixed);
     }
     *verdict = is_finite ? *verdict : BALE_DIVERGED;
     return BALE_OK;
@@ -193,5 +194,12 @@ bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict)
     else
         status = play_chaos(sample, parameters, count, verdict);
     free(parameters);
-    return status;
+    if (status != BALE_OK || bale_plays_chaos(&sampler->recipe))
+        return status;
+    sample->own = sample->figure;
+    if (sample->own.point_count == 0)
+        *verdict = BALE_EMPTY;
+    else if (!bale_measure(&sample->own))
+        *verdict = BALE_DIVERGED;
+    return BALE_OK;
 }

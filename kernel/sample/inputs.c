@@ -14,31 +14,40 @@
 
 #define CLASS "class"
 #define SPLIT "split"
+#define CLASS_IS_A_LABEL "the class is set by --classes, or by a column of --table"
 
 static const char *const letters[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"};
 
-static bool has_define(const bale_grammar *grammar, const char *name)
+static bool has_define(const bale_grammar *grammar, const char *name, bool only_if_fixed)
 {
     for (uint32_t i = 0; i < grammar->define_count; i++)
-        if (strcmp(grammar->defines[i].name, name) == 0)
+        if (strcmp(grammar->defines[i].name, name) == 0 && (grammar->defines[i].is_fixed || !only_if_fixed))
             return true;
     return false;
 }
 
 bool bale_names_key(const bale_sampler *sampler, const char *name, const char *key)
 {
-    return sampler->grammar && strcmp(name, key) == 0 && !has_define(sampler->grammar, name);
+    return sampler->grammar && strcmp(name, key) == 0 && !has_define(sampler->grammar, name, false);
 }
 
 /* 0 if the model has no such parameter. */
 static int width_of(const bale_sampler *sampler, const char *name)
 {
     if (sampler->grammar)
-        return has_define(sampler->grammar, name) || strcmp(name, "depth") == 0 || strcmp(name, "angle") == 0;
+        return has_define(sampler->grammar, name, false) || strcmp(name, "depth") == 0 || strcmp(name, "angle") == 0;
     if (!sampler->model)
         return *name >= 'a' && !name[1] && (size_t)(*name - 'a') < bale_coefficient_count(sampler->dimensions);
     const bale_symbol *symbol = bale_syntax_find_symbol(&sampler->model->syntax, BALE_DO_PARAM, name);
     return symbol ? symbol->width : 0;
+}
+
+static void offer_parameters(const bale_sampler *sampler, bale_spelling *spelling)
+{
+    if (sampler->model)
+        bale_syntax_offer_symbols(&sampler->model->syntax, BALE_DO_PARAM, spelling);
+    for (uint32_t i = 0; sampler->grammar && i < sampler->grammar->define_count; i++)
+        bale_spelling_offer(spelling, sampler->grammar->defines[i].name);
 }
 
 static bale_status refuse_name(const bale_sampler *sampler, const char *place, const char *name)
@@ -48,10 +57,7 @@ static bale_status refuse_name(const bale_sampler *sampler, const char *place, c
                          "%s: an IFS has no parameter '%s'; it has a to %s, which scale the columns of its maps", place,
                          name, letters[bale_coefficient_count(sampler->dimensions) - 1]);
     bale_spelling spelling = bale_spelling_of(name, strlen(name));
-    if (sampler->model)
-        bale_syntax_offer_symbols(&sampler->model->syntax, BALE_DO_PARAM, &spelling);
-    for (uint32_t i = 0; sampler->grammar && i < sampler->grammar->define_count; i++)
-        bale_spelling_offer(&spelling, sampler->grammar->defines[i].name);
+    offer_parameters(sampler, &spelling);
     const char *others = sampler->grammar ? "; 'depth' and 'angle' can be varied too" : "";
     return bale_fail(BALE_EARGUMENT, "%s: %s has no %s '%s'%s", place, sampler->source.name,
                      sampler->model ? "param" : "#define of a number called", name,
@@ -76,6 +82,15 @@ static bool is_set(const bale_sampler *sampler, const char *name)
            (bale_names_key(sampler, name, "angle") && recipe->fractal.has_angle);
 }
 
+static bale_status check_free(const bale_sampler *sampler, const char *place, const char *name)
+{
+    if (sampler->grammar && has_define(sampler->grammar, name, true))
+        return bale_fail(BALE_EARGUMENT,
+                         "%s: an #if reads '%s', so it cannot differ between samples; a rule's condition can test it",
+                         place, name);
+    return BALE_OK;
+}
+
 static bale_status add_input(bale_sampler *sampler, const char *place, const char *name, bale_input input)
 {
     const int width = width_of(sampler, name);
@@ -87,7 +102,8 @@ static bale_status add_input(bale_sampler *sampler, const char *place, const cha
                                     : "a vector, which takes LO and HI such as 0,0,0:1,1,1, or columns with _x, _y "
                                       "and _z after its name");
     if (find_input(sampler, name) || is_set(sampler, name))
-        return bale_fail(BALE_EARGUMENT, "%s: '%s' is given twice", place, name);
+        return bale_fail(BALE_EARGUMENT, "%s: '%s' is given twice, or also set by another option", place, name);
+    BALE_TRY(check_free(sampler, place, name));
     if (strlen(name) > BALE_MAX_STORED_NAME / 2)
         return bale_fail(BALE_EARGUMENT, "%s: a name may have at most %d characters", place, BALE_MAX_STORED_NAME / 2);
     BALE_APPEND(sampler->inputs, sampler->input_count, input);
@@ -101,7 +117,7 @@ static bale_status add_variation(bale_sampler *sampler, bale_variation variation
 {
     const char *name = variation.low.name;
     if (strcmp(name, CLASS) == 0)
-        return bale_fail(BALE_EARGUMENT, "--vary: the class is set by --classes, or by a column of --table");
+        return bale_fail(BALE_EARGUMENT, "--vary: " CLASS_IS_A_LABEL);
     variation.is_whole |= bale_names_key(sampler, name, "depth");
     for (int k = 0; variation.is_whole && k < variation.low.width; k++)
         if (!is_whole(variation.low.value[k]) || !is_whole(variation.high[k]))
@@ -115,22 +131,40 @@ typedef struct {
     bool is_part;
 } column_meaning;
 
+/* A header may be in any case, though a name that is just so comes first. */
+static void respell(const bale_sampler *sampler, char *name)
+{
+    bale_spelling spelling = bale_spelling_of(name, strlen(name));
+    offer_parameters(sampler, &spelling);
+    if (width_of(sampler, name))
+        return;
+    if (spelling.nearest && strcasecmp(spelling.nearest, name) == 0) {
+        memcpy(name, spelling.nearest, spelling.length);
+        return;
+    }
+    for (char *letter = name; *letter; letter++)
+        *letter = bale_lower(*letter);
+}
+
 static column_meaning meaning_of(const bale_sampler *sampler, const char *name)
 {
-    column_meaning meaning = {.is_part = false};
-    const size_t length = (size_t)snprintf(meaning.name, sizeof meaning.name, "%.255s", name);
-    if (width_of(sampler, name) || length < 3 || name[length - 2] != '_' || !strchr("xyz", name[length - 1]))
-        return meaning;
-    meaning.name[length - 2] = '\0';
-    meaning.is_part = width_of(sampler, meaning.name) == 3;
-    meaning.part = meaning.is_part ? (size_t)(name[length - 1] - 'x') : 0;
-    meaning.name[length - 2] = meaning.is_part ? '\0' : '_';
-    return meaning;
+    column_meaning whole = {.is_part = false};
+    const size_t length = (size_t)snprintf(whole.name, sizeof whole.name, "%.255s", name);
+    column_meaning part = whole;
+    respell(sampler, whole.name);
+    if (width_of(sampler, whole.name) || length < 3 || name[length - 2] != '_' || !strchr("xyzXYZ", name[length - 1]))
+        return whole;
+    part.name[length - 2] = '\0';
+    respell(sampler, part.name);
+    part.part = (size_t)(bale_lower(name[length - 1]) - 'x');
+    part.is_part = true;
+    return width_of(sampler, part.name) == 3 ? part : whole;
 }
 
 static bool is_known_column(const void *sampler, const char *name)
 {
-    return strcmp(name, CLASS) == 0 || strcmp(name, SPLIT) == 0 || width_of(sampler, meaning_of(sampler, name).name);
+    const column_meaning meaning = meaning_of(sampler, name);
+    return strcmp(meaning.name, CLASS) == 0 || strcmp(meaning.name, SPLIT) == 0 || width_of(sampler, meaning.name);
 }
 
 static bale_status take_labels(const bale_table *table, const bale_table_column *column, uint64_t count,
@@ -150,12 +184,12 @@ static bale_status add_column(bale_sampler *sampler, const bale_table_column *co
 {
     const bale_table *table = &sampler->table;
     const bool has_classes = sampler->recipe.classes || bale_plays_chaos(&sampler->recipe);
-    if (strcmp(column->name, CLASS) == 0)
+    const column_meaning meaning = meaning_of(sampler, column->name);
+    if (strcmp(meaning.name, CLASS) == 0)
         return take_labels(table, column, has_classes ? sampler->class_count : BALE_MAX_CLASSES,
                            &sampler->class_column);
-    if (strcmp(column->name, SPLIT) == 0 && !width_of(sampler, SPLIT))
+    if (strcmp(meaning.name, SPLIT) == 0 && !width_of(sampler, SPLIT))
         return take_labels(table, column, BALE_SPLITS, &sampler->split_column);
-    const column_meaning meaning = meaning_of(sampler, column->name);
     bale_input *input = meaning.is_part ? find_input(sampler, meaning.name) : NULL;
     if (!input || input->variation.low.name || input->columns[meaning.part]) {
         BALE_TRY(add_input(sampler, table->name, meaning.name, (bale_input){.width = meaning.is_part ? 3 : 1}));
@@ -163,6 +197,29 @@ static bale_status add_column(bale_sampler *sampler, const bale_table_column *co
     }
     input->columns[meaning.part] = column->values;
     return BALE_OK;
+}
+
+static size_t class_in_row(const bale_sampler *sampler, size_t row)
+{
+    return sampler->class_column ? (size_t)sampler->class_column[row] : 0;
+}
+
+static bale_status rank_rows(bale_sampler *sampler)
+{
+    const size_t rows = sampler->table.rows;
+    uint64_t *sizes = calloc(sampler->class_count, sizeof *sizes);
+    sampler->ranks = calloc(rows, 2 * sizeof *sampler->ranks);
+    sampler->strides = sampler->ranks ? sampler->ranks + rows : NULL;
+    const bool has_room = sizes && sampler->ranks;
+    for (size_t row = 0; has_room && row < rows; row++)
+        sampler->ranks[row] = sizes[class_in_row(sampler, row)]++;
+    for (size_t row = 0; has_room && row < rows; row++) {
+        uint64_t *stride = &sampler->strides[row];
+        for (*stride = sizes[class_in_row(sampler, row)]; *stride % 2 == 0 || *stride % 5 == 0;)
+            ++*stride;
+    }
+    free(sizes);
+    return has_room ? BALE_OK : bale_out_of_memory();
 }
 
 static bale_status read_table(bale_sampler *sampler)
@@ -187,7 +244,7 @@ static bale_status read_table(bale_sampler *sampler)
     for (size_t row = 0; sampler->class_column && row < table->rows; row++)
         sampler->class_count = BALE_MAX(sampler->class_count, (uint64_t)sampler->class_column[row] + 1);
     bale_list_input(&sampler->input_hashes, hash, table->name);
-    return BALE_OK;
+    return rank_rows(sampler);
 }
 
 /* Each coefficient that nothing else has been said of. */
@@ -200,18 +257,31 @@ static bale_status add_jitter(bale_sampler *sampler)
     return BALE_OK;
 }
 
+static bale_status check_set_values(const bale_sampler *sampler)
+{
+    const bale_recipe *recipe = &sampler->recipe;
+    if (is_set(sampler, CLASS))
+        return bale_fail(BALE_EARGUMENT, "--set: " CLASS_IS_A_LABEL);
+    for (size_t i = 0; bale_plays_chaos(recipe) && i < recipe->swarm.parameter_count; i++) {
+        const bale_parameter *factor = &recipe->parameters[i];
+        if (width_of(sampler, factor->name) != factor->width)
+            return refuse_name(sampler, "--set", factor->name);
+        for (const bale_parameter *earlier = recipe->parameters; earlier < factor; earlier++)
+            if (strcmp(earlier->name, factor->name) == 0)
+                return bale_fail(BALE_EARGUMENT, "--set: '%s' is given twice", factor->name);
+    }
+    return BALE_OK;
+}
+
 bale_status bale_bind_inputs(bale_sampler *sampler)
 {
     const bale_recipe *recipe = &sampler->recipe;
-    for (size_t i = 0; bale_plays_chaos(recipe) && i < recipe->swarm.parameter_count; i++)
-        if (width_of(sampler, recipe->parameters[i].name) != recipe->parameters[i].width)
-            return refuse_name(sampler, "--set", recipe->parameters[i].name);
+    BALE_TRY(check_set_values(sampler));
     for (size_t i = 0; i < recipe->variation_count; i++)
         BALE_TRY(add_variation(sampler, recipe->variations[i]));
     BALE_TRY(recipe->table ? read_table(sampler) : BALE_OK);
     sampler->sets_class = width_of(sampler, CLASS) == 1 && (recipe->classes || sampler->class_column);
-    if (sampler->sets_class && is_set(sampler, CLASS))
-        return bale_fail(BALE_EARGUMENT, "--set: '" CLASS "' is given twice");
+    BALE_TRY(sampler->sets_class ? check_free(sampler, "--classes", CLASS) : BALE_OK);
     if (recipe->classes && !bale_plays_chaos(recipe) && !sampler->sets_class && !sampler->class_column)
         return bale_fail(BALE_EARGUMENT, "--classes: %s has no %s called '" CLASS "', so its classes would not differ",
                          sampler->source.name, sampler->model ? "param" : "#define");
@@ -231,11 +301,16 @@ static double draw_value(const bale_input *input, int part, uint64_t seed)
 }
 
 /* Any 100 instances of a class in a row have exactly the percentages. The step, near the golden section, keeps a
- * shorter run near them. */
-static uint8_t split_of(const bale_sampler *sampler, uint64_t turn, uint64_t instance)
+ * shorter run near them. A pass through a table counts as a stride that is prime to 100, so that no row stays in one
+ * split. */
+static uint8_t split_of(const bale_sampler *sampler, uint64_t own_class, uint64_t instance)
 {
     const double *split = sampler->recipe.split;
-    const uint64_t start = bale_key_for(sampler, BALE_KEY_OF_SPLITS, turn) % BALE_SPLIT_PERIOD;
+    const size_t rows = sampler->table.rows;
+    if (rows > 0)
+        instance =
+            instance / rows % BALE_SPLIT_PERIOD * sampler->strides[instance % rows] + sampler->ranks[instance % rows];
+    const uint64_t start = bale_key_for(sampler, BALE_KEY_OF_SPLITS, own_class) % BALE_SPLIT_PERIOD;
     const double place = (double)((start + instance % BALE_SPLIT_PERIOD * 61) % BALE_SPLIT_PERIOD);
     return (uint8_t)((place >= split[0]) + (place >= split[0] + split[1]));
 }
@@ -252,7 +327,7 @@ void bale_draw_inputs(bale_sample *sample, uint64_t draw)
     sample->seed = bale_branch_key(bale_key_for(sampler, BALE_KEY_OF_SAMPLES, sample->index), draw);
     sample->own_class = sampler->class_column ? (int64_t)sampler->class_column[row] : (int64_t)(sample->index % turns);
     sample->split = sampler->split_column ? (uint8_t)sampler->split_column[instance % rows]
-                                          : split_of(sampler, sample->index % turns, instance);
+                                          : split_of(sampler, (uint64_t)sample->own_class, instance);
     for (size_t i = 0; i < sampler->input_count; i++) {
         const bale_input *input = &sampler->inputs[i];
         for (int k = 0; k < input->width; k++)

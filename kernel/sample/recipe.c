@@ -240,7 +240,8 @@ static bale_status complete(bale_recipe *recipe)
             recipe->points = recipe->iterations ? recipe->iterations : DEFAULT_POINTS;
     }
     if (!recipe->iterations)
-        recipe->iterations = recipe->points ? recipe->points : DEFAULT_ITERATIONS;
+        recipe->iterations =
+            BALE_MAX(recipe->points, image->width || grid[0] || !recipe->points ? DEFAULT_ITERATIONS : 0);
     if (image->width * image->height * image->views > LARGEST_FORM || grid[0] * grid[1] * grid[2] > LARGEST_FORM)
         return bale_fail(BALE_EARGUMENT, "a sample may have at most 2^30 pixels, and as many voxels");
     if (!bale_plays_chaos(recipe))

@@ -59,8 +59,6 @@ void bale_recipe_free(bale_recipe *recipe);
 
 /* The values that only a recipe has. The first cuts up the text. */
 bale_status bale_parse_variation(char *text, bale_variation *variation);
-bale_status bale_parse_sides(const char *option, const char *text, size_t count, size_t *sides);
-bale_status bale_parse_sizes(const char *option, const char *text, size_t count, double *sizes);
 bale_status bale_parse_share(const char *option, const char *text, double *share);
 bale_status bale_parse_split(const char *text, double percentages[BALE_SPLITS]);
 bale_status bale_parse_normalization(const char *text, bale_normalization *how);

@@ -8,16 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_SIDE = 1 << 15 };
-
-static size_t count_numbers(const char *text)
-{
-    size_t count = 1;
-    for (; *text; text++)
-        count += *text == ',';
-    return count;
-}
-
 bale_status bale_parse_variation(char *text, bale_variation *variation)
 {
     char *equals = strchr(text, '=');
@@ -28,7 +18,7 @@ bale_status bale_parse_variation(char *text, bale_variation *variation)
     *equals = *middle = '\0';
     const char *low = equals + 1;
     const char *high = middle + (dots ? 2 : 1);
-    const size_t width = count_numbers(low) == 1 ? 1 : 3;
+    const size_t width = strchr(low, ',') ? 3 : 1;
     *variation = (bale_variation){{.name = text, .width = (int)width}, .is_whole = dots != NULL};
     if (bale_parse_numbers("vary", low, width, variation->low.value) != BALE_OK ||
         bale_parse_numbers("vary", high, width, variation->high) != BALE_OK)
@@ -41,35 +31,6 @@ bale_status bale_parse_variation(char *text, bale_variation *variation)
             return bale_fail(BALE_EARGUMENT, "--vary %s: the range is too wide for f64", text);
     }
     return BALE_OK;
-}
-
-bale_status bale_parse_sides(const char *option, const char *text, size_t count, size_t *sides)
-{
-    const bool has_one = !strpbrk(text, "xX");
-    const char *start = text;
-    for (size_t k = 0; k < count; k++) {
-        char *end = NULL;
-        const long side = strtol(start, &end, 10);
-        if (side < 1 || side > LONGEST_SIDE || bale_lower(*end) != (has_one || k + 1 == count ? '\0' : 'x'))
-            return bale_fail(BALE_EARGUMENT, "--%s takes a size such as %s, with sides from 1 to %d, not '%s'", option,
-                             count == 2 ? "224 or 320x240" : "64 or 512x512x140", LONGEST_SIDE, text);
-        sides[k] = (size_t)side;
-        start = has_one ? start : end + 1;
-    }
-    return BALE_OK;
-}
-
-bale_status bale_parse_sizes(const char *option, const char *text, size_t count, double *sizes)
-{
-    const size_t given = count_numbers(text) == 1 ? 1 : count;
-    bool is_valid = bale_parse_numbers(option, text, given, sizes) == BALE_OK;
-    for (size_t k = 0; k < count && is_valid; k++) {
-        sizes[k] = sizes[k % given];
-        is_valid = sizes[k] >= 1e-30 && sizes[k] <= 1e30;
-    }
-    return is_valid ? BALE_OK
-                    : bale_fail(BALE_EARGUMENT, "--%s takes a length from 1e-30 to 1e30%s, not '%s'", option,
-                                count > 1 ? ", or three such as 1,1,2.5" : "", text);
 }
 
 bale_status bale_parse_share(const char *option, const char *text, double *share)

@@ -32,16 +32,12 @@ uint64_t bale_rejections_in_all(const uint64_t rejections[BALE_REJECTION_COUNT])
     return total;
 }
 
-bale_status bale_judge(const bale_recipe *recipe, bale_figure *figure, bool filters, bale_rejection *verdict)
+bale_status bale_filter(const bale_recipe *recipe, const bale_figure *figure, bale_rejection *verdict)
 {
     *verdict = BALE_ACCEPTED;
-    if (figure->point_count == 0) {
-        *verdict = BALE_EMPTY;
-    } else if (!bale_measure(figure)) {
-        *verdict = BALE_DIVERGED;
-    } else if (filters && recipe->least_variance > 0 && bale_least_variance(figure) <= recipe->least_variance) {
+    if (recipe->least_variance > 0 && bale_least_variance(figure) <= recipe->least_variance) {
         *verdict = BALE_LOW_VARIANCE;
-    } else if (filters && recipe->least_fill > 0) {
+    } else if (recipe->least_fill > 0) {
         double rate = 0;
         BALE_TRY(bale_fill_rate(figure, &rate));
         *verdict = rate < recipe->least_fill ? BALE_LOW_FILL : BALE_ACCEPTED;

@@ -7,8 +7,8 @@
 
 #define BALE_ACCEPTED BALE_REJECTION_COUNT
 
-/* Measures a figure, and says why it is rejected, if it is. */
-bale_status bale_judge(const bale_recipe *recipe, bale_figure *figure, bool filters, bale_rejection *verdict);
+/* For a figure that has been measured. */
+bale_status bale_filter(const bale_recipe *recipe, const bale_figure *figure, bale_rejection *verdict);
 
 /* "3 diverged, 997 failed --min-variance" */
 bale_phrase bale_rejections_text(const uint64_t rejections[BALE_REJECTION_COUNT]);

@@ -15,18 +15,14 @@ enum { MOST_DRAWS = 1000, FEWEST_DRAWS = 64, MOST_POINTS_REJECTED = 50000000 };
 static bale_status finish_figure(bale_sample *sample, bale_rejection *verdict)
 {
     const bale_recipe *recipe = &sample->sampler->recipe;
-    bale_figure own = bale_own_part(sample);
-    bale_figure mixed = bale_mixed_part(sample);
-    BALE_TRY(bale_judge(recipe, &own, recipe->kind != BALE_OF_SEARCH, verdict));
-    if (*verdict == BALE_ACCEPTED && mixed.point_count > 0)
-        BALE_TRY(bale_judge(recipe, &mixed, false, verdict));
+    BALE_TRY(recipe->kind == BALE_OF_SEARCH ? BALE_OK : bale_filter(recipe, &sample->own, verdict));
     if (*verdict != BALE_ACCEPTED)
         return BALE_OK;
-    sample->transform = bale_normalize_figure(&own, recipe->normalization);
-    memcpy(sample->figure.bounds, own.bounds, sizeof own.bounds);
-    if (mixed.point_count > 0) {
-        bale_normalize_figure(&mixed, recipe->normalization);
-        bale_widen_bounds(sample->figure.bounds, mixed.bounds);
+    sample->transform = bale_normalize_figure(&sample->own, recipe->normalization);
+    memcpy(sample->figure.bounds, sample->own.bounds, sizeof sample->own.bounds);
+    if (sample->mixed.point_count > 0) {
+        bale_normalize_figure(&sample->mixed, recipe->normalization);
+        bale_widen_bounds(sample->figure.bounds, sample->mixed.bounds);
     }
     return BALE_OK;
 }
@@ -68,6 +64,8 @@ bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_s
                      bale_rejections_text(sample->rejections).text);
     if (sampler->ifs)
         bale_set_message("%s; its class is '%s'", bale_message(), sampler->ifs->sets[sample->own_class].name);
+    else if (sampler->notes)
+        bale_set_message("%s; its class is number %" PRId64, bale_message(), sample->own_class);
     return BALE_EARGUMENT;
 }
 

@@ -150,6 +150,7 @@ void bale_sampler_free(bale_sampler *sampler)
     free(sampler->inputs);
     free(sampler->fields);
     free(sampler->notes);
+    free(sampler->ranks);
     free(sampler->input_hashes);
     bale_table_free(&sampler->table);
     bale_source_free(&sampler->source);

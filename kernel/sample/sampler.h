@@ -50,6 +50,7 @@ struct bale_sampler {
     int dimensions;
     bale_table table;
     const double *class_column, *split_column;
+    uint64_t *ranks, *strides; /* for the splits, by row of the table: its place in its class, and see split_of */
     bale_input *inputs;
     size_t input_count;
     bool sets_class; /* the model has a parameter of that name */
@@ -72,8 +73,8 @@ typedef struct {
     uint64_t rejections[BALE_REJECTION_COUNT];
     double (*values)[3]; /* by input */
     bale_figure figure;
-    size_t mixed_points; /* the last of a cloud, which are of the mixed class */
-    char *fields;        /* each in turn, as [turtle][frame][width] */
+    bale_figure own, mixed; /* its parts; only a cloud may have points of another class, which are its last */
+    char *fields;           /* each in turn, as [turtle][frame][width] */
     bale_transform transform;
     bale_grid grid;
     bool has_grid; /* it is placed when it is first needed */
@@ -82,16 +83,6 @@ typedef struct {
 static inline uint64_t bale_key_for(const bale_sampler *sampler, bale_key_use use, uint64_t number)
 {
     return bale_branch_key(bale_branch_key(bale_branch_key(0, sampler->seed), use), number);
-}
-
-static inline bale_figure bale_own_part(const bale_sample *sample)
-{
-    return bale_part_of_cloud(&sample->figure, 0, sample->figure.point_count - sample->mixed_points);
-}
-
-static inline bale_figure bale_mixed_part(const bale_sample *sample)
-{
-    return bale_part_of_cloud(&sample->figure, sample->figure.point_count - sample->mixed_points, sample->mixed_points);
 }
 
 /* bale_sampler_create, but for the search. Free *sampler even if this fails. */
@@ -118,13 +109,19 @@ uint64_t bale_classes_found(const bale_sampler *sampler);
 
 void bale_class_of(const void *sampler, uint64_t number, bale_class *found);
 
-/* Plays into a cloud that has been allocated. False if it diverges. */
-bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t seed, bale_figure *cloud);
+/* A short game may not overflow even if its maps grow, so it is also held to so many times its largest offset. A
+ * candidate is held closer, so that no class lies at the limit of its samples. */
+#define BALE_REACH_OF_CANDIDATES 1e3
+#define BALE_REACH_OF_SAMPLES 1e4
+
+/* Plays into a cloud that has been allocated, and measures it. False if it diverges. */
+bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t seed, double reach,
+                     bale_figure *cloud);
 
 /* With no arrays yet. */
 bale_figure bale_empty_figure(const bale_sampler *sampler);
 
-/* For the sample's present draw. *verdict may become BALE_DIVERGED. */
+/* For the sample's present draw. It is measured, unless *verdict becomes BALE_DIVERGED or BALE_EMPTY. */
 bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict);
 
 /* Free the sample even if this fails. */

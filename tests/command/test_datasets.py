@@ -88,6 +88,23 @@ def test_labels_have_their_ranges_and_exact_splits(bale):
         assert list(np.bincount(d["split"][d["class"] == label])) == [140, 40, 20]
 
 
+@pytest.mark.parametrize("classes", [1, 20])
+def test_no_row_of_a_table_stays_in_one_split(bale, classes):
+    Path("rows.csv").write_text("Class,WOBBLE\n" + "".join(f"{row % classes},{row}\n" for row in range(20)))
+    splits = make(bale, "walk.turtle --turtles 1 --table rows.csv --count 2000")["split"].reshape(100, 20)
+    assert all(list(np.bincount(row)) == [80, 10, 10] for row in splits.T)
+
+
+def test_samples_that_do_not_differ_are_warned_of(bale):
+    assert "all alike" in bale("dataset", "curve.l", "-n", 3, "--count", 9, "--no-output").stderr
+    assert "warning" not in bale("dataset", "tree.l", "-n", 3, "--count", 9, "--no-output").stderr
+
+
+def test_a_short_thick_line_is_not_lost(bale):
+    model = "derivation length: 0\naxiom: F(0.5)\n"
+    assert make(bale, "m.l --count 1 --voxels 8 --voxel-size 1 --radius 0.9", model)["voxels"].any()
+
+
 def test_points_are_even_by_length(bale):
     d = make(bale, "m.l --count 1 --points 8", "derivation length: 0\nangle: 90\naxiom: F(3) f(7) -F(0.5) F(0.5)\n")
     wanted = [(0, y, 0) for y in np.arange(0.25, 3, 0.5)] + [(0.25, 10, 0), (0.75, 10, 0)]
@@ -159,6 +176,9 @@ def test_verify_finds_a_changed_number(bale, name):
         ("walk.turtle --vary drift=0:1", "'drift' is a vector"),
         ("walk.turtle --vary wobble=0:1 --set wobble=2", "given twice"),
         ("walk.turtle --table short.csv", "short.csv, row 3"),
+        ("kinds.l --classes 2", "an #if reads 'class'"),
+        ("kinds.l --set class=1", "the class is set by --classes"),
+        ("maps.csv --set a=0.5 --set a=0.5", "'a' is given twice"),
         ("walk.turtle --classes 3", "its classes would not differ"),
         ("walk.turtle --split 80,10,5", "add up to 100"),
         ("walk.turtle --mix 0.1", "--mix does not apply to a swarm"),
@@ -172,8 +192,9 @@ def test_verify_finds_a_changed_number(bale, name):
 )
 def test_bad_input_names_its_cause_and_leaves_nothing(bale, words, cause):
     Path("short.csv").write_text("wobble,class\n1,0\n2\n")
+    Path("kinds.l").write_text("#define class 0\n#if class\n#endif\nderivation length: 0\naxiom: F\n")
     Path("eight.csv").write_text("1,0,0,1,0,0,1,1\n")
-    done = bale("dataset", *words.split(), "--count", 3, "-o", "d", status=1 if ".csv" in words else 2)
+    done = bale("dataset", *words.split(), "--count", 3, "-o", "d", status=1 if ".csv" in words and "--set" not in words else 2)
     assert cause in done.stderr and not Path("d").exists()
 
 

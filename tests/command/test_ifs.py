@@ -81,6 +81,15 @@ def test_the_search_keeps_the_published_share_and_its_classes_can_be_read_back(b
     assert bale.json("dataset", "found.classes", *recipe, "-o", "read")["digest"] == found["digest"]
 
 
+def test_a_search_with_no_filter_keeps_nothing_that_runs_away(bale):
+    search = ["dataset", "--search", "3d", "--points", 1000, "--count", 300, "-o", "d", "--force"]
+    for classes in (60, 3):
+        bale(*search, "--classes", classes)
+        assert np.abs(arrays_of("d/dataset.h5")["/points"]).max() <= 1e4
+        bale("export", "d", "-o", "d.csv", "--force")
+        assert len(list(Path("d.classes").iterdir())) == classes
+
+
 def test_instances_scale_their_maps_and_mix_classes(bale):
     Path("m.ifs").write_text("one { 0 0 0 0 1 0 1 }\ntwo { 0 0 0 0 2 0 1 }\nthree { 0 0 0 0 3 0 1 }")
     bale("dataset", "m.ifs", "--count", 30, "--points", 10, "--mix", 0.2, "--vary", "e=1:2", "-o", "d")

@@ -142,7 +142,7 @@ def test_csv_has_every_number(bale):
     np.testing.assert_equal(bins["count"], stats["spread/counts"].ravel())
     np.testing.assert_equal(bins["sum"], stats["spread/sum"].ravel())
     np.testing.assert_equal(bins["high"][-16:], stats["spread/edges"][1:])
-    bale("run", "walk.turtle")
+    bale("run", "walk.turtle", "--no-frames")
     assert "holds no statistics" in bale("export", "walk.vtkhdf", "-o", "w.csv", status=1).stderr
 
 

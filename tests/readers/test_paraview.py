@@ -7,30 +7,41 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from matplotlib.image import imread
 
 POLY_LINE, POLYGON = 4, 7  # VTK's cell types
 
 
-def read(script_name, path):
-    script = Path(__file__).with_name(script_name)
+def pvpython(*arguments):
     display = str(100 + 10 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))  # so that workers do not race
     # The server would reset when ParaView closes its first connection, and could then refuse the second.
-    command = [
-        "xvfb-run",
-        "-n",
-        display,
-        "-a",
-        "-s",
-        "-screen 0 1280x1024x24 -noreset",
-        "pvpython",
-        script,
-        Path(path).resolve(),
-        "seen.npz",
-        "seen.png",
-    ]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    server = ["xvfb-run", "-n", display, "-a", "-s", "-screen 0 1280x1024x24 -noreset"]
+    done = subprocess.run([*server, "pvpython", *arguments], capture_output=True, text=True, timeout=300)
     assert done.returncode == 0 and "ERR" not in done.stdout + done.stderr, done.stdout + done.stderr
+
+
+def read(script_name, path):
+    pvpython(Path(__file__).with_name(script_name), Path(path).resolve(), "seen.npz", "seen.png")
     return np.load("seen.npz")
+
+
+@pytest.mark.parametrize(
+    ("commands", "shown"),
+    [
+        (["run walk.turtle --fields speed"], "walk.vtkhdf"),
+        (["run walk.turtle", "export walk.vtkhdf --trails 50 -o trails.vtkhdf"], "trails.vtkhdf"),
+        (["run data/bush.l -n 5"], "bush.vtkhdf"),
+        (["dataset data/vessels.l -n 4 --count 2 --voxels 40 -o d"], "d"),
+    ],
+)
+def test_the_script_shows_each_kind_of_output(bale, monkeypatch, commands, shown):
+    monkeypatch.setenv("BALE", str(bale.program))
+    os.symlink(bale.root / "data", "data")
+    for command in commands:
+        bale(*command.split())
+    pvpython(bale.root / "scripts/show.py", shown, "--png", "shown.png")
+    middle = imread("shown.png")[100:-100, 200:-200]  # clear of the legend and the axes
+    assert (middle != middle[0, 0]).any(axis=2).mean() > 0.01
 
 
 @pytest.mark.parametrize(

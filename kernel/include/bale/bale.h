@@ -5,6 +5,7 @@
 #include <bale/backend.h>
 #include <bale/batch.h>
 #include <bale/dataset.h>
+#include <bale/export.h>
 #include <bale/file.h>
 #include <bale/fractal.h>
 #include <bale/fractal_run.h>

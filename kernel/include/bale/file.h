@@ -38,6 +38,7 @@ typedef struct bale_file_info {
     int64_t all_turtles, all_kept;  /**< in all the shards */
     uint64_t first_id, not_finite, capped_moves;
     double timestep;
+    double period[3]; /**< the sides of a box that wraps, or zeros */
     /* Of a fractal. */
     char *dialect, *method, *entry, *view_text; /**< the last two may be empty */
     int64_t depth, first_segment, segments, all_segments, lines, polygons, points, deepest;

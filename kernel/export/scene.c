@@ -1,0 +1,79 @@
+#include "export/scene.h"
+
+#include "base/paths.h"
+#include "io/shards.h"
+
+void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bale_number_type type)
+{
+    scene->fields[scene->field_count++] = (bale_scene_field){name, width, scene->width, type};
+    scene->width += width;
+}
+
+const bale_scene_field *bale_scene_field_named(const bale_scene *scene, const char *name)
+{
+    for (size_t i = scene->field_count; i-- > 0;) /* a var hides what is built in */
+        if (strcmp(scene->fields[i].name, name) == 0)
+            return &scene->fields[i];
+    return NULL;
+}
+
+bale_h5_path bale_part_name(const bale_scene_field *field, size_t part)
+{
+    bale_h5_path name;
+    const char ending[] = {'_', "wxyz"[part + (field->width < 4)], '\0'};
+    snprintf(name.text, sizeof name.text, "%s%s", field->name, field->width > 1 ? ending : "");
+    return name;
+}
+
+static bale_status check_file(const char *path, const bale_file_info *info, const bale_export_options *options)
+{
+    if (info->kind == BALE_DATASET_FILE)
+        return bale_fail(BALE_EARGUMENT, "%s holds a dataset, whose samples have exports of their own", path);
+    if (info->kind == BALE_FRACTAL_FILE && (options->has_frame || options->trails))
+        return bale_refuse_frames();
+    if (info->kind == BALE_FRACTAL_FILE && !info->complete)
+        return bale_fail(BALE_EFILE, "%s is from a run that has not finished; --resume goes on with it", path);
+    if (options->trails < 0 || (options->has_frame && options->trails))
+        return bale_fail(BALE_EARGUMENT, "--trails takes a count of turtles, and no --frame");
+    return bale_check_open_shards(path, info);
+}
+
+static bale_status export_file(const char *path, const char *output, const bale_export_options *options,
+                               bale_scene_writer *write)
+{
+    if (!path || !output)
+        return bale_fail(BALE_EARGUMENT, "an export needs two paths, but was given a null pointer");
+    const bale_export_options chosen = options ? *options : (bale_export_options){0};
+    bale_file_info *info = NULL;
+    BALE_TRY(bale_file_read_info(path, &info));
+    bale_status status = check_file(path, info, &chosen);
+    if (status == BALE_OK)
+        status = bale_check_target(output, path, chosen.force);
+    if (status == BALE_OK)
+        status = (info->kind == BALE_FRACTAL_FILE ? bale_export_stored_fractal
+                                                  : bale_export_stored_swarm)(path, info, output, &chosen, write);
+    bale_file_free_info(info);
+    return status;
+}
+
+bale_status bale_file_export_png(const char *path, const char *output, const bale_export_options *options)
+{
+    return export_file(path, output, options, bale_write_picture);
+}
+
+bale_status bale_file_export_ply(const char *path, const char *output, const bale_export_options *options)
+{
+    return export_file(path, output, options, bale_write_ply);
+}
+
+bale_status bale_file_export_csv(const char *path, const char *output, const bale_export_options *options)
+{
+    return export_file(path, output, options, bale_write_rows);
+}
+
+bale_status bale_file_export_trails(const char *path, const char *output, const bale_export_options *options)
+{
+    if (!options || !options->trails)
+        return bale_fail(BALE_EARGUMENT, "--trails must say how many turtles to follow");
+    return export_file(path, output, options, bale_write_trails);
+}

@@ -1,0 +1,85 @@
+/* A run's points as rows of numbers, which can be gone through any number of times. Every export reads a scene, and so
+ * serves every kind of run. */
+#ifndef BALE_EXPORT_SCENE_H
+#define BALE_EXPORT_SCENE_H
+
+#include "io/layout.h"
+
+#include <bale/export.h>
+#include <bale/file.h>
+#include <string.h>
+
+/* A row starts with its position, and the number of its cell: the line or polygon that it is a point of. */
+enum { BALE_CELL_IN_ROW = 3, BALE_FIRST_FIELD_IN_ROW, BALE_ROWS_AT_ONCE = 1 << 15 };
+
+typedef enum { BALE_DOTS, BALE_LINES, BALE_POLYGONS } bale_cell_kind;
+
+/* How a field is best stored. */
+typedef enum { BALE_AS_REAL, BALE_AS_INT32, BALE_AS_DOUBLE } bale_number_type;
+
+typedef struct {
+    const char *name;
+    size_t width, at; /* in a row */
+    bale_number_type type;
+} bale_scene_field;
+
+/* Polygons come whole. Lines need not, so theirs have a row before the first, with the last point so far. */
+typedef struct {
+    bale_cell_kind kind;
+    size_t count;
+    const double *numbers;
+} bale_rows;
+
+/* It is never called from two threads at once. */
+typedef struct {
+    bale_status (*take)(void *context, const bale_rows *rows);
+    void *context;
+} bale_row_reader;
+
+typedef struct bale_scene {
+    const char *name;
+    bale_precision precision;
+    bool is_fractal, has_cells, stands_on_z;
+    size_t width, field_count;
+    bale_scene_field fields[BALE_MAX_FIELDS + 2];
+    bale_status (*play)(const struct bale_scene *scene, bale_row_reader reader);
+    void *source;
+} bale_scene;
+
+void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bale_number_type type);
+
+/* NULL if it has none. */
+const bale_scene_field *bale_scene_field_named(const bale_scene *scene, const char *name);
+
+/* Such as heading_x. */
+bale_h5_path bale_part_name(const bale_scene_field *field, size_t part);
+
+static inline bool bale_starts_cell(const bale_scene *scene, const bale_rows *rows, size_t index)
+{
+    const double *cell = rows->numbers + index * scene->width + BALE_CELL_IN_ROW;
+    return (index == 0 && rows->kind != BALE_LINES) || *cell != *(cell - scene->width);
+}
+
+typedef bale_status bale_scene_writer(const bale_scene *scene, const char *output, const bale_export_options *options);
+
+bale_scene_writer bale_write_picture, bale_write_ply, bale_write_rows, bale_write_trails;
+
+/* These make a file's scene, and write it. */
+bale_status bale_export_stored_fractal(const char *path, const bale_file_info *info, const char *output,
+                                       const bale_export_options *options, bale_scene_writer *write);
+bale_status bale_export_stored_swarm(const char *path, const bale_file_info *info, const char *output,
+                                     const bale_export_options *options, bale_scene_writer *write);
+
+/* Gives a scene the fields of a swarm's plan. It has an `id`, and for trails a `time`. */
+void bale_add_swarm_fields(bale_scene *scene, const bale_plan *plan, bool has_trails);
+
+/* Puts row `index` of the plan's fields into such a scene's row. */
+void bale_fill_swarm_row(const bale_scene *scene, const bale_plan *plan, const void *const *fields, size_t index,
+                         double *row);
+
+/* The frame that the options ask for. */
+bale_status bale_choose_frame(const bale_export_options *options, int64_t frames, int64_t *frame);
+
+#define bale_refuse_frames() bale_fail(BALE_EARGUMENT, "--frame and --trails are only for a swarm")
+
+#endif

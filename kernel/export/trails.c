@@ -1,0 +1,86 @@
+/* A scene of lines as VTKHDF. It is held whole, as ParaView will have to hold it. */
+#include "export/scene.h"
+
+#include "base/host.h"
+#include "export/grid.h"
+#include "io/view.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const bale_scene *scene;
+    bale_figure figure;
+    double *rows;
+    size_t done;
+    double room; /* in bytes */
+} trails;
+
+static bale_status count_rows(void *context, const bale_rows *rows)
+{
+    trails *t = context;
+    t->figure.point_count += rows->count;
+    t->figure.cell_count = (size_t)rows->numbers[(rows->count - 1) * t->scene->width + BALE_CELL_IN_ROW] + 1;
+    if ((double)t->figure.point_count * (double)(t->scene->width + 8) * sizeof(double) > t->room)
+        return bale_fail(BALE_EMEMORY, "so many trails do not fit in memory; give --trails a smaller number");
+    return BALE_OK;
+}
+
+static bale_status keep_rows(void *context, const bale_rows *rows)
+{
+    trails *t = context;
+    const size_t width = t->scene->width;
+    for (size_t i = 0; i < rows->count; i++, t->done++) {
+        const double *row = rows->numbers + i * width;
+        if (t->done >= t->figure.point_count || row[BALE_CELL_IN_ROW] >= (double)t->figure.cell_count)
+            return bale_fail(BALE_EFILE, "%s changed while it was read", t->scene->name);
+        memcpy(t->rows + t->done * width, row, width * sizeof *row);
+        for (size_t k = 0; k < 3; k++)
+            bale_real_set(t->figure.arrays.points, t->figure.precision, 3 * t->done + k, row[k]);
+        if (bale_starts_cell(t->scene, rows, i))
+            t->figure.arrays.starts[(size_t)row[BALE_CELL_IN_ROW]] = (int64_t)t->done;
+    }
+    return BALE_OK;
+}
+
+static void put_trails(bale_h5 *h5, const char *unused, const void *context)
+{
+    (void)unused;
+    const trails *t = context;
+    const bale_scene *scene = t->scene;
+    const size_t count = t->figure.point_count;
+    bale_put_grid(h5, &t->figure);
+    for (const bale_scene_field *field = scene->fields; field < scene->fields + scene->field_count; field++) {
+        if (field != bale_scene_field_named(scene, field->name))
+            continue;
+        const bale_precision precision = field->type == BALE_AS_REAL ? scene->precision : BALE_F64;
+        void *values = bale_h5_allocate(h5, count, field->width * bale_real_size(precision));
+        for (size_t i = 0; values && i < count * field->width; i++)
+            bale_real_set(values, precision, i,
+                          t->rows[i / field->width * scene->width + field->at + i % field->width]);
+        if (values)
+            bale_h5_put_array(h5, bale_h5_join("/VTKHDF/PointData", field->name).text, bale_real_type(precision),
+                              (bale_dims){field->width > 1 ? 2 : 1, {count, field->width}}, values);
+        free(values);
+    }
+}
+
+static bale_status gather(trails *t)
+{
+    BALE_TRY(t->scene->play(t->scene, (bale_row_reader){count_rows, t}));
+    t->figure.line_count = t->figure.cell_count;
+    BALE_TRY(bale_figure_allocate(&t->figure));
+    t->rows = calloc(t->figure.point_count + 1, t->scene->width * sizeof *t->rows);
+    return t->rows ? t->scene->play(t->scene, (bale_row_reader){keep_rows, t}) : bale_out_of_memory();
+}
+
+bale_status bale_write_trails(const bale_scene *scene, const char *output, const bale_export_options *options)
+{
+    (void)options;
+    trails t = {scene, .figure.precision = scene->precision, .room = bale_free_memory()};
+    bale_status status = gather(&t);
+    if (status == BALE_OK)
+        status = bale_write_view_file(scene->name, output, put_trails, &t);
+    bale_figure_free(&t.figure);
+    free(t.rows);
+    return status;
+}

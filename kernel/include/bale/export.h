@@ -1,0 +1,46 @@
+/** Pictures of runs, and their points in other formats. All but the trails for ParaView are streamed, so that memory
+ *  does not grow with the size. */
+#ifndef BALE_EXPORT_H
+#define BALE_EXPORT_H
+
+#include <bale/fractal.h>
+#include <bale/ifs.h>
+#include <bale/run.h>
+
+enum { BALE_LONGEST_PICTURE_SIDE = 8192 };
+
+/** All zeros are the defaults, and later versions may add members. */
+typedef struct bale_export_options {
+    bool force; /**< whether an existing file may be replaced */
+    /* Of a swarm. */
+    bool has_frame;
+    int64_t frame;  /**< counting from 0, or back from -1; by default the last */
+    int64_t trails; /**< in place of a frame, the paths of the first so many turtles */
+    /* Of a picture. */
+    int64_t width, height; /**< 1024 by default */
+    bool has_camera;       /**< by default it faces what is flat, and sees the rest from a little aside and above */
+    double camera[2];      /**< degrees round the upright axis, and above the level. That axis is z for a swarm, which
+                                0,0 sees from -y. For the rest it is y, and 0,0 is from +z. */
+    const char *color;     /**< "x", "y", "z", "distance", "none", a field, or a part of one such as "heading_x" */
+    double radius;         /**< of every line or turtle, in the model's units */
+    bool light;            /**< a white background */
+    int threads;           /**< 0 for OpenMP's default; they change no pixel */
+} bale_export_options;
+
+/** From the file of a swarm, a fractal or an IFS; options may be NULL. They write a PNG; binary PLY, with the lines as
+ *  edges; CSV, with a row for each point; and VTKHDF for ParaView 5.11 or later, which needs `trails`. */
+BALE_API bale_status bale_file_export_png(const char *path, const char *output, const bale_export_options *options);
+BALE_API bale_status bale_file_export_ply(const char *path, const char *output, const bale_export_options *options);
+BALE_API bale_status bale_file_export_csv(const char *path, const char *output, const bale_export_options *options);
+BALE_API bale_status bale_file_export_trails(const char *path, const char *output, const bale_export_options *options);
+
+/** The same pictures with no file. Each does its work twice: once to frame the picture, and once to draw it. The runs
+ *  take no output, sink or trails, and result may be NULL. */
+BALE_API bale_status bale_fractal_export_png(const bale_fractal *fractal, const char *output,
+                                             const bale_export_options *options);
+BALE_API bale_status bale_run_to_png(const bale_model *model, const bale_run_options *run, const char *output,
+                                     const bale_export_options *options, bale_result *result);
+BALE_API bale_status bale_ifs_run_to_png(const bale_ifs *ifs, const bale_run_options *run, const char *output,
+                                         const bale_export_options *options, bale_result *result);
+
+#endif

@@ -1,0 +1,137 @@
+#include "render/canvas.h"
+
+#include "base/memory.h"
+#include "render/figure.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define LEAST_ROUND_RADIUS 1.5 /* the facets of a thinner tube would only be noise */
+
+/* The lamp is above the eye and to its left. */
+static const double to_lamp[] = {-0.42, -0.58, 0.698};
+
+static double clamp(double x, double low, double high) { return x > low ? BALE_MIN(x, high) : low; }
+
+static void put(const bale_canvas *canvas, size_t column, size_t row, double z, double tone, double light)
+{
+    const uint64_t wanted = (uint64_t)clamp(z * BALE_DEPTH_UNITS, 1, UINT32_MAX) << 32 |
+                            (uint64_t)(tone * UINT16_MAX) << 16 | (uint64_t)(clamp(light, 0, 1) * UINT16_MAX);
+    uint64_t *sample = &canvas->samples[row * canvas->width + column];
+    for (uint64_t old = __atomic_load_n(sample, __ATOMIC_RELAXED); old < wanted;)
+        if (__atomic_compare_exchange_n(sample, &old, wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            break;
+}
+
+/* A tube is the balls along it. This is how far along lies the one that comes nearest to the eye over a sample. */
+static double nearest_ball(const double step[3], double squared, double radius, const double offset[2])
+{
+    if (squared < 0x1p-20)
+        return step[2] > 0;
+    const double along = offset[0] * step[0] + offset[1] * step[1];
+    const double aside = offset[0] * step[1] - offset[1] * step[0];
+    const double height = BALE_MAX(radius * radius * squared - aside * aside, 0) / (squared + step[2] * step[2]);
+    return clamp((along + step[2] * sqrt(height)) / squared, 0, 1);
+}
+
+/* A `light` above 0 is used in place of the tube's own. */
+static void draw_tube(const bale_canvas *canvas, const bale_dab *from, const bale_dab *to, double light)
+{
+    const double step[] = {to->x - from->x, to->y - from->y, to->z - from->z};
+    const double squared = step[0] * step[0] + step[1] * step[1];
+    const double radius = to->radius;
+    const bale_run_of_cells rows = bale_cells_near((double[]){0, 1}, from->y, step[1], radius, canvas->height);
+    for (size_t row = rows.first; row < rows.end; row++) {
+        double t[] = {0, 1};
+        if (squared > radius * radius && !bale_narrow(t, from->y, step[1], (double)row, radius))
+            continue;
+        const bale_run_of_cells columns = bale_cells_near(t, from->x, step[0], radius, canvas->width);
+        for (size_t column = columns.first; column < columns.end; column++) {
+            const double offset[] = {(double)column - from->x, (double)row - from->y};
+            const double along = nearest_ball(step, squared, radius, offset);
+            double normal[] = {offset[0] - along * step[0], offset[1] - along * step[1], 0};
+            const double left = radius * radius - bale_dot3(normal, normal);
+            if (left < 0)
+                continue;
+            normal[2] = sqrt(left);
+            const double own = radius < LEAST_ROUND_RADIUS ? to_lamp[2] : bale_dot3(normal, to_lamp) / radius;
+            put(canvas, column, row, from->z + along * step[2] + normal[2],
+                from->tone + along * (to->tone - from->tone), light > 0 ? light : own);
+        }
+    }
+}
+
+void bale_draw_tube(const bale_canvas *canvas, const bale_dab *from, const bale_dab *to)
+{
+    draw_tube(canvas, from, to, 0);
+}
+
+typedef struct {
+    size_t row;
+    double x, z;
+} crossing;
+
+typedef struct {
+    crossing *of;
+    size_t count;
+} crossings;
+
+static int compare_crossings(const void *first, const void *second)
+{
+    const crossing *a = first;
+    const crossing *b = second;
+    if (a->row != b->row)
+        return a->row < b->row ? -1 : 1;
+    return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->z > b->z) - (a->z < b->z);
+}
+
+/* An edge has the row of its top, and not that of its bottom, so that each row is crossed an even number of times. */
+static bale_status cross_rows(const bale_canvas *canvas, const bale_dab *a, const bale_dab *b, crossings *found)
+{
+    const double rise = b->y - a->y;
+    const double height = (double)canvas->height;
+    const size_t end = (size_t)ceil(clamp(BALE_MAX(a->y, b->y), 0, height));
+    for (size_t row = (size_t)ceil(clamp(BALE_MIN(a->y, b->y), 0, height)); row < end; row++) {
+        const double t = ((double)row - a->y) / rise;
+        BALE_APPEND(found->of, found->count, ((crossing){row, a->x + t * (b->x - a->x), a->z + t * (b->z - a->z)}));
+    }
+    return BALE_OK;
+}
+
+/* Both of its sides are lit. */
+static double light_of(const bale_dab *vertices, size_t count)
+{
+    double normal[3] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const bale_dab *a = &vertices[i];
+        const bale_dab *b = &vertices[(i + 1) % count];
+        normal[0] += (a->y - b->y) * (a->z + b->z);
+        normal[1] += (a->z - b->z) * (a->x + b->x);
+        normal[2] += (a->x - b->x) * (a->y + b->y);
+    }
+    const double size = sqrt(bale_dot3(normal, normal));
+    return size > 0 ? 0.15 + 0.75 * fabs(bale_dot3(normal, to_lamp)) / size : to_lamp[2];
+}
+
+bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_dab *vertices, size_t count)
+{
+    const double light = light_of(vertices, count);
+    crossings found = {0};
+    bale_status status = BALE_OK;
+    for (size_t i = 0; i < count && status == BALE_OK; i++) {
+        draw_tube(canvas, &vertices[i], &vertices[(i + 1) % count], light);
+        status = cross_rows(canvas, &vertices[i], &vertices[(i + 1) % count], &found);
+    }
+    if (found.count > 0)
+        qsort(found.of, found.count, sizeof *found.of, compare_crossings);
+    for (size_t i = 1; i < found.count && status == BALE_OK; i += 2) {
+        const crossing *left = &found.of[i - 1];
+        const double span = found.of[i].x - left->x;
+        const double slope = span > 0 ? (found.of[i].z - left->z) / span : 0;
+        const bale_run_of_cells columns = bale_cells_near((double[]){0, 1}, left->x, span, 0, canvas->width);
+        for (size_t column = columns.first; column < columns.end; column++)
+            put(canvas, column, left->row, left->z + slope * ((double)column - left->x), vertices->tone, light);
+    }
+    free(found.of);
+    return status;
+}

@@ -1,0 +1,35 @@
+/* A picture in the making. Each of its samples keeps the nearest surface that has been drawn over it, as one number
+ * that only ever grows. So threads may draw at once, and the order changes nothing. */
+#ifndef BALE_RENDER_CANVAS_H
+#define BALE_RENDER_CANVAS_H
+
+#include "base/status.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    size_t width, height; /* in samples */
+    size_t fineness;      /* samples along a pixel's side */
+    uint64_t *samples;
+} bale_canvas;
+
+/* In samples, whose middles are at whole numbers: x goes right, y down, and z toward the eye from at least 0. */
+typedef struct {
+    double x, y, z, radius;
+    double tone; /* from 0 to 1 */
+} bale_dab;
+
+/* A sample is 0 where nothing is. Otherwise it has from the top its depth, 16 bits of tone and 16 of light. */
+#define BALE_DEPTH_UNITS 4096.0
+static inline double bale_depth_in(uint64_t sample) { return (double)(sample >> 32) / BALE_DEPTH_UNITS; }
+static inline double bale_tone_in(uint64_t sample) { return (double)(sample >> 16 & UINT16_MAX) / UINT16_MAX; }
+static inline double bale_light_in(uint64_t sample) { return (double)(sample & UINT16_MAX) / UINT16_MAX; }
+
+/* A tube with round ends and the radius of `to`. If the two are the same, it is a ball. */
+void bale_draw_tube(const bale_canvas *canvas, const bale_dab *from, const bale_dab *to);
+
+/* By the even-odd rule, and with its outline, so that it shows when it is seen edge on. */
+bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_dab *vertices, size_t count);
+
+#endif
