@@ -5,6 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # used by the scripts
 build_packages=(gcc libc6-dev make cmake libsimde-dev libhdf5-dev libxxhash-dev libqhull-dev libdeflate-dev libpng-dev)
+# shellcheck disable=SC2034 # likewise
+test_packages=("${build_packages[@]}" g++ libbenchmark-dev libcglm-dev libcmocka-dev librandom123-dev locales
+    python3-h5py python3-matplotlib python3-pytest python3-pytest-xdist)
 
 tool_missing=77
 
@@ -41,6 +44,14 @@ build_in() {
     local folder=$root/$1
     [[ -f $folder/CMakeCache.txt ]] || echo "Building in $1, which takes a minute or two" >&2
     quietly cmake -S "$root" -B "$folder" "${@:2}" && quietly cmake --build "$folder" --parallel "$(nproc)"
+}
+
+# build_targets FOLDER 'TARGET...' [CMAKE OPTION...]
+build_targets() {
+    local folder=$root/$1 targets
+    read -ra targets <<<"$2"
+    quietly cmake -S "$root" -B "$folder" "${@:3}" &&
+        quietly cmake --build "$folder" --parallel "$(nproc)" --target "${targets[@]}"
 }
 
 # conda_tools NAME PACKAGE...: makes build/tools/NAME from conda-forge, for what Debian lacks.

@@ -7,6 +7,14 @@ target_link_libraries(random_model PRIVATE bale m)
 add_executable(engine_digest engine_digest.c)
 target_link_libraries(engine_digest PRIVATE random_model bale m)
 
+add_library(parsers OBJECT fuzz/parsers.c)
+target_link_libraries(parsers PRIVATE bale)
+target_include_directories(parsers SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
+if(BALE_SANITIZE MATCHES fuzzer)
+  add_executable(fuzz ../kernel/cli/arguments.c ../kernel/cli/options.c ../kernel/cli/values.c)
+  target_link_libraries(fuzz PRIVATE parsers bale m -fsanitize=fuzzer)
+endif()
+
 if(BALE_MPI)
   add_executable(split_world cluster/split_world.c)
   target_link_libraries(split_world PRIVATE bale)
@@ -20,10 +28,14 @@ target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${RA
 target_link_libraries(test_support PUBLIC random_model bale OpenMP::OpenMP_C ${CMOCKA_LIBRARY} m)
 
 foreach(name agreement api batch_edges batches chain chaos diagnostics geometry grammars language lsystems math methods
-        optimizer random rewriting run shapes soak statistics walls)
+        optimizer random rewriting run shapes soak starvation statistics walls)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})
+endforeach()
+
+foreach(name malloc calloc realloc reallocarray posix_memalign strdup strndup vasprintf)
+  target_link_options(test_starvation PRIVATE LINKER:--wrap=${name})
 endforeach()
 
 # The longest go first, so that no core is left with one at the end.

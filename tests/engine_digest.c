@@ -96,10 +96,10 @@ static bool add_grammar(const char *text, int64_t depth, uint64_t seed, bale_bac
     return done;
 }
 
-/* It may be given another number of models. */
+/* It is given the number of models. */
 int main(int argc, char **argv)
 {
-    const uint64_t models = argc > 1 ? strtoull(argv[1], NULL, 10) : RANDOM_MODELS_WITHOUT_HULLS;
+    const uint64_t models = argc > 1 ? strtoull(argv[1], NULL, 10) : 0;
     for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++) {
         if (!bale_backend_available(backend))
             continue;

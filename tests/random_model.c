@@ -201,7 +201,7 @@ const char *random_model(uint64_t seed)
            2);
     expand(&g, seed % 3 ? "step { S\nS\nS }\n" : "step { S }\n", 3);
     expand(&g, g.walled ? "W\nR\nW\nstep { fd 0.7 + a }\n" : "", 2);
-    if (g.walled && seed >= RANDOM_MODELS_WITHOUT_HULLS)
+    if (g.walled && seed / 8 % 2)
         expand(&g,
                seed % 3
                    ? "wall rock pass H\n"

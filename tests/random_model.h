@@ -5,9 +5,6 @@
 
 #include <stdint.h>
 
-/* From this seed on, a hull may be a wall. */
-enum { RANDOM_MODELS_WITHOUT_HULLS = 150 };
-
 /* The fields that together are all of such a model's state, ending with NULL. */
 extern const char *const random_model_fields[];
 

@@ -8,13 +8,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { LINES_SAMPLED = 20 };
 
+#define LARGEST_TABLE (INT64_C(1) << 32) /* bytes */
 #define CELL_TEXT(cell) (int)BALE_MIN((cell).length, 60), (cell).text
 
 static bale_status read_lines(bale_sheet *sheet)
 {
+    struct stat facts;
+    if (stat(sheet->path, &facts) == 0 && facts.st_size > LARGEST_TABLE)
+        return bale_fail(BALE_EFILE, "%s is too large: a table as text may be at most 4 GiB", sheet->path);
     FILE *file = fopen(sheet->path, "re");
     if (!file)
         return bale_fail(BALE_EFILE, "cannot open %s: %s", sheet->path, strerror(errno));

@@ -72,6 +72,8 @@ static H5FD_t *open_file(const char *name, unsigned flags, hid_t access, haddr_t
     driven_file *file = store ? calloc(1, sizeof *file) : NULL;
     if (file)
         file->store = *store;
+    else if (store)
+        (*store)->error = ENOMEM;
     return (H5FD_t *)file;
 }
 

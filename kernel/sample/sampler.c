@@ -127,9 +127,10 @@ bale_status bale_sampler_create(const char *model_path, const char *const *setti
     if (!sampler)
         return bale_null_argument();
     bale_status status = bale_sampler_begin(model_path, settings, sampler);
+    _Atomic uint64_t found = 0;
     if (status == BALE_OK && (*sampler)->notes)
         status = bale_search_classes(*sampler, bale_sole_share, BALE_MAX((*sampler)->recipe.swarm.threads, 1),
-                                     (bale_pause){0}, &(_Atomic uint64_t){0});
+                                     (bale_pause){0}, &found);
     if (status != BALE_OK) {
         bale_sampler_free(*sampler);
         *sampler = NULL;

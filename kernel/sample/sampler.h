@@ -31,7 +31,7 @@ typedef struct {
 
 /* What fills an array. `which` numbers its input or field. */
 typedef struct {
-    int content;
+    unsigned content;
     size_t which;
 } bale_array_source;
 

@@ -30,9 +30,10 @@ bool bale_backend_available(bale_backend backend)
 #if defined(__x86_64__)
     case BALE_BACKEND_AVX512:
 #if !defined(BALE_EMULATE_AVX512) /* which needs only what avx2 does */
-        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+        return BALE_WIDEST >= 512 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
 #endif
-    case BALE_BACKEND_AVX2: return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    case BALE_BACKEND_AVX2:
+        return BALE_WIDEST >= 256 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 #endif
     default: return false;
     }
@@ -45,8 +46,8 @@ static bale_status refuse(bale_backend lacking)
     for (bale_backend backend = BALE_BACKEND_PORTABLE; backend < BALE_COUNT_OF(backend_names); backend++)
         if (bale_backend_available(backend))
             end = stpcpy(stpcpy(end, ", "), backend_names[backend]);
-    return bale_fail(BALE_EUNSUPPORTED, "this processor cannot run the %s back end; it has %s", backend_names[lacking],
-                     offered);
+    return bale_fail(BALE_EUNSUPPORTED, "this processor or this build cannot run the %s back end; it has %s",
+                     backend_names[lacking], offered);
 }
 
 bale_status bale_backend_choose(bale_backend wanted, bale_backend *chosen)

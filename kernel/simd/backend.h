@@ -8,8 +8,10 @@
 #include <bale/backend.h>
 #include <stddef.h>
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && BALE_WIDEST >= 512
 #define BALE_EACH_BUILD(X, name) X(name, portable, PORTABLE) X(name, avx2, AVX2) X(name, avx512, AVX512)
+#elif defined(__x86_64__) && BALE_WIDEST >= 256
+#define BALE_EACH_BUILD(X, name) X(name, portable, PORTABLE) X(name, avx2, AVX2)
 #elif defined(__aarch64__)
 #define BALE_EACH_BUILD(X, name) X(name, portable, PORTABLE) X(name, neon, NEON)
 #else

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_BINS = 1 << 24 };
+enum { MOST_BINS = 1 << 24, MOST_BINS_IN_ALL = 1 << 26 };
 
 static double value_of(const bale_binding *binding, bale_expression expression)
 {
@@ -19,6 +19,8 @@ static bale_status make_bins(const bale_binding *binding, const bale_statistic_r
     if (!bale_is_count(bins, 1) || bins > MOST_BINS)
         return bale_source_fail(source, rule->bins.at, "the bins must be a whole number from 1 to %d, but are %.15g",
                                 MOST_BINS, bins);
+    if ((double)binding->layout.bins + bins > MOST_BINS_IN_ALL)
+        return bale_source_fail(source, rule->bins.at, "a model may have at most 2^26 bins in all");
     if (!(low < high && isfinite(high - low)))
         return bale_source_fail(source, rule->low.at, "a range must be finite and rise, but this is from %g to %g", low,
                                 high);

@@ -97,7 +97,7 @@ def test_a_fractals_ply_and_csv_have_its_segments_and_polygons(bale):
     bale("export", "leaves.vtkhdf", "-o", "m.ply")
     ply = read_ply("m.ply")
     assert np.array_equal(positions(ply["vertex"]), stored["Points"])
-    assert np.array_equal(ply["vertex"]["radius"], stored["PointData/radius"])
+    assert np.array_equal(ply["vertex"]["index"], stored["PointData/index"])
     ends = np.setdiff1d(stored["Lines/Connectivity"], stored["Lines/Offsets"])
     assert np.array_equal(ply["edge"]["vertex2"], ends) and np.array_equal(ply["edge"]["vertex1"], ends - 1)
     assert np.array_equal(ply["face"]["corners"].ravel(), stored["Polygons/Connectivity"])

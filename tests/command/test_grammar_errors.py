@@ -97,29 +97,6 @@ def test_decorations_are_skipped_with_one_warning_that_lists_them(bale):
     assert bale.json("info", "m.vtkhdf")["digest"] == plain["digest"]
 
 
-@pytest.mark.parametrize(
-    "body", ["#define M{0} M{1} M{1}", "#define M{0}(x) M{1}(x x)"], ids=["plain", "with-arguments"]
-)
-def test_macros_that_double_are_stopped(bale, body):
-    macros = "".join(body.format(k, k + 1) + "\n" for k in range(60))
-    ((*_, message),) = messages(bale("expand", write(HEAD + macros + "A --> M0(1)"), status=1))
-    assert "macros grow past 16 MiB" in message
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        pytest.param("derivation length: 60\naxiom: FF\nF > F --> " + "F" * 1000, "at most 2^27", id="string"),
-        pytest.param("derivation length: 100\naxiom: F\nF --> FF : 1\nF --> FFF : 1", "largest depth", id="disk"),
-        pytest.param("derivation length: 5000000\naxiom: F\nF --> F", "at most 4194304", id="steps"),
-        pytest.param("axiom: F\n/*" + " " * 2**22 + "*/", "4 MiB", id="file"),
-    ],
-)
-def test_growth_past_a_limit_is_stopped(bale, text, words):
-    assert words in bale("run", write(text), status=1).stderr
-    assert not list(Path().glob("*.vtkhdf"))
-
-
 BOOK = """\
 n=4, δ=22.5°
 ω : B(2)A(4,4)

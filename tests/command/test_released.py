@@ -1,0 +1,60 @@
+"""What a release has written or computed, which every later version must read and repeat.
+
+Never change tests/released to make these pass. Its README says how a new format adds to it.
+"""
+
+import lzma
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import ROOT
+from contents import arrays_of, verified
+
+FOLDERS = sorted((ROOT / "tests/released").glob("format*"))
+
+
+def listed(name):
+    lines = [(folder, *line.split(maxsplit=1)) for folder in FOLDERS for line in (folder / name).read_text().splitlines()]
+    return pytest.mark.parametrize(("folder", "digest", "words"), lines, ids=[words for _, _, words in lines])
+
+
+def unpack(folder):
+    shutil.copytree(folder, ".", dirs_exist_ok=True)
+    for packed in Path().glob("*.xz"):
+        packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
+
+
+def output_of(words):
+    name = words.split()[-1]
+    return Path(name, "dataset.h5") if words.startswith("dataset") else Path(name)
+
+
+@listed("digests.txt")
+def test_a_seed_keeps_its_result(bale, folder, digest, words):
+    unpack(folder)
+    assert bale.json(*words.split(), "--no-output", "--digest")["digest"] == digest
+
+
+@listed("outputs.txt")
+def test_an_output_opens_whole(bale, folder, digest, words):
+    unpack(folder)
+    old = output_of(words)
+    assert verified(bale, old) == bale.json("info", old)["digest"] == digest
+    bale("export", old, "-o", "m.png")
+    bale("merge", "--copy", old, "-o", "copy.vtkhdf")
+    assert verified(bale, "copy.vtkhdf") == digest
+    stored = arrays_of(old)
+    if not words.startswith("merge"):
+        bale(*words.split(), "--force")
+        fresh = arrays_of(old)
+        for name, array in stored.items():
+            assert array.shape == fresh[name].shape and array.tobytes() == np.asarray(fresh[name]).tobytes(), name
+
+
+@listed("checkpoints.txt")
+def test_a_checkpoint_is_resumed(bale, folder, digest, words):
+    unpack(folder)
+    assert "has not finished" in bale(*words.split(), status=1).stderr
+    assert bale.json(*words.split(), "--resume")["digest"] == verified(bale, output_of(words)) == digest

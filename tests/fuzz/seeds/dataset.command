@@ -1,0 +1,17 @@
+dataset
+m
+--vary
+rate=0:1
+--vary=a=1..2
+--split
+80,10,10
+--image
+3x4
+--voxels
+2
+--voxel-size
+1,2,3
+--normalize
+box
+--classes
+2

@@ -1,0 +1,15 @@
+run
+m.l
+-n
+3
+--range=1:2e3
+--set
+a=1,2,3
+--shard
+0/2
+--fields
+index,parent
+--camera
+1,2
+--frame
+-1

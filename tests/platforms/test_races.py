@@ -1,0 +1,20 @@
+"""Every kind of work on several threads, in a build with ThreadSanitizer."""
+
+import pytest
+from contents import DATASETS, MODELS, write_models
+
+RUNS = [
+    "swarm.turtle --turtles 20000 --steps 9 --fields speed",
+    "swarm.turtle --turtles 20000 --steps 9 --compress",
+    "swarm.turtle --turtles 40000 --steps 9 --no-frames",
+    "swarm.turtle --steps 9 --no-output --png m.png --image 40",
+    *(f"{name} --fields parent --parts 2" for name in MODELS if name.endswith(".l")),
+    "leaves.l --compress --png m.png --image 40",
+    "maps.csv --points 3e5",
+]
+
+
+@pytest.mark.parametrize("words", [*(f"run {run}" for run in RUNS), *(f"dataset {words} --count 9" for words in DATASETS)])
+def test_threads_do_not_race(bale, words):
+    write_models()
+    assert "ThreadSanitizer" not in bale(*words.split(), "--threads", 3, "--checkpoint", 0.05).stderr

@@ -1,0 +1,4 @@
+derivation length: 9
+ignore: +-
+axiom: FA
+F < A --> F[+FA]-FA
