@@ -2,17 +2,11 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "model/traced.h"
+#include "model/excerpt.h"
 
 #include <string.h>
 
 enum { NAME_LENGTH = 18 };
-
-const char *bale_next_line(const char *at)
-{
-    at += strcspn(at, "\n");
-    return at + (*at == '\n');
-}
 
 const char *bale_text_end(const char *at)
 {

@@ -11,8 +11,6 @@ typedef struct {
     size_t length; /* of the name */
 } bale_entry;
 
-const char *bale_next_line(const char *at);
-
 /* The first comment, line end or closing brace. A brace within a word is only a symbol. */
 const char *bale_text_end(const char *at);
 

@@ -2,30 +2,24 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "model/excerpt.h"
 
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-
-/* Text pasted from a document has these. */
+/* Text pasted from a document has it. */
 #define NO_BREAK_SPACE "\xC2\xA0"
-
-static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
-
-static bool is_one_of(char c, const char *set) { return c && strchr(set, c); }
 
 static const char *skip_blanks(const char *text, bool in_parentheses)
 {
     for (;;) {
         if (*text == '#')
             text += strcspn(text, "\n");
-        else if (starts_with(text, NO_BREAK_SPACE))
+        else if (bale_starts_with(text, NO_BREAK_SPACE))
             text += strlen(NO_BREAK_SPACE);
-        else if (is_one_of(*text, " \t\f\v") || (*text == '\n' && in_parentheses))
+        else if (bale_is_one_of(*text, BALE_BLANKS) || (*text == '\n' && in_parentheses))
             text++;
         else
             return text;
@@ -39,8 +33,8 @@ static bale_status read_number(const bale_source *source, locale_t c_locale, bal
     token->kind = BALE_TOKEN_NUMBER;
     token->number = strtod_l(start, &end, c_locale);
     const size_t length = (size_t)(end - start);
-    token->at.length = (uint32_t)(length + strspn(end, LETTERS DIGITS "."));
-    if (token->at.length > length || strspn(start, DIGITS ".eE+-") < length)
+    token->at.length = (uint32_t)(length + strspn(end, BALE_LETTERS BALE_DIGITS "."));
+    if (token->at.length > length || strspn(start, BALE_DIGITS ".eE+-") < length)
         return bale_source_fail(source, token->at, "'%.*s' is not a number", BALE_SPAN_TEXT(source, token->at));
     if (isinf(token->number))
         return bale_source_fail(source, token->at, "this number is too large");
@@ -54,12 +48,12 @@ static bale_status read_sign(const bale_source *source, bale_token *token)
     const char *text = source->text + token->at.offset;
     token->kind = BALE_TOKEN_SIGN;
     token->at.length = (uint32_t)bale_utf8_length(text);
-    if (starts_with(text, BALE_MINUS_SIGN)) {
+    if (bale_starts_with(text, BALE_MINUS_SIGN)) {
         token->sign = "-";
         return BALE_OK;
     }
     for (size_t i = 0; i < BALE_COUNT_OF(signs); i++) {
-        if (starts_with(text, signs[i])) {
+        if (bale_starts_with(text, signs[i])) {
             token->sign = signs[i];
             token->at.length = (uint32_t)strlen(signs[i]);
             return BALE_OK;
@@ -68,11 +62,11 @@ static bale_status read_sign(const bale_source *source, bale_token *token)
     if (token->at.length == 0 || (unsigned char)*text < ' ')
         return bale_source_fail(source, token->at, "unexpected byte 0x%02X", (unsigned char)*text);
     const char *hint = "";
-    if (is_one_of(*text, "&|!"))
+    if (bale_is_one_of(*text, "&|!"))
         hint = "; write and, or, not";
     else if (*text == '%')
         hint = "; write mod(a, b)";
-    else if (is_one_of(*text, "[]"))
+    else if (bale_is_one_of(*text, "[]"))
         hint = "; blocks take { }, and a vector is vec(x, y, z)";
     return bale_source_fail(source, token->at, "unexpected character '%.*s'%s", BALE_SPAN_TEXT(source, token->at),
                             hint);
@@ -91,10 +85,10 @@ static bale_status read_token(const bale_source *source, locale_t c_locale, bale
         token->at.length = 2 + (uint32_t)strcspn(text + 1, "\"\n");
         if (text[token->at.length - 1] != '"')
             return bale_source_fail(source, ((bale_span){token->at.offset, 1}), "this quote is never closed");
-    } else if (is_one_of(*text, LETTERS)) {
+    } else if (bale_is_one_of(*text, BALE_LETTERS)) {
         token->kind = BALE_TOKEN_NAME;
-        token->at.length = (uint32_t)strspn(text, LETTERS DIGITS);
-    } else if (is_one_of(text[*text == '.'], DIGITS)) {
+        token->at.length = (uint32_t)strspn(text, BALE_LETTERS BALE_DIGITS);
+    } else if (bale_is_one_of(text[*text == '.'], BALE_DIGITS)) {
         return read_number(source, c_locale, token);
     } else {
         return read_sign(source, token);

@@ -2,6 +2,7 @@
 #ifndef BALE_MODEL_PREPROCESSOR_H
 #define BALE_MODEL_PREPROCESSOR_H
 
+#include "model/grammar.h"
 #include "model/traced.h"
 
 #include <locale.h>

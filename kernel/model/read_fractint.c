@@ -1,5 +1,6 @@
 /* One entry of a Fractint collection. Case does not count, and a rule that is given again is joined to the first. */
 #include "model/collection.h"
+#include "model/grammar.h"
 #include "model/traced.h"
 
 #include "base/memory.h"

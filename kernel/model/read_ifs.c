@@ -5,7 +5,7 @@
 #include "base/paths.h"
 #include "base/sheet.h"
 #include "model/collection.h"
-#include "model/traced.h"
+#include "model/excerpt.h"
 
 #include <math.h>
 
