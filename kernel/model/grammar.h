@@ -192,8 +192,8 @@ static inline int bale_vertical_of(const bale_grammar *grammar)
     return grammar->dialect == BALE_DIALECT_LOGO ? 2 : 1;
 }
 
-/* By the name of the file. Any other name is taken as a swarm's, unless an option shows that it is not. */
-bool bale_is_grammar_path(const char *path, bool is_shown);
+/* By the name of the file. One that is neither .l nor .turtle is a swarm's, unless the options imply a grammar. */
+bool bale_is_grammar_path(const char *path, bool options_imply_it);
 
 /* For the readers. */
 bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *options); /* or logo */
