@@ -10,12 +10,9 @@
 static bale_status read_table(bale_parser *parser, bale_span quoted)
 {
     bale_syntax *syntax = parser->syntax;
-    bale_model_table *tables = bale_grow(syntax->tables, syntax->table_count, sizeof *tables);
-    if (!tables)
-        return bale_out_of_memory();
-    syntax->tables = tables;
-    bale_model_table *table = &tables[syntax->table_count++];
-    *table = (bale_model_table){.name = strndup(parser->source->text + quoted.offset + 1, quoted.length - 2)};
+    BALE_APPEND(syntax->tables, syntax->table_count, (bale_model_table){0});
+    bale_model_table *table = &syntax->tables[syntax->table_count - 1];
+    table->name = strndup(parser->source->text + quoted.offset + 1, quoted.length - 2);
     if (!table->name)
         return bale_out_of_memory();
     const char *model = parser->source->name;

@@ -50,13 +50,8 @@ bale_status bale_parse_statistic(bale_parser *parser, bale_statement *statement)
                                 BALE_MAX_STATISTICS, BALE_MAX_STORED_NAME);
     BALE_TRY(parse_parts(parser, &rule));
 
-    bale_statistic_rule *statistics = bale_grow(syntax->statistics, syntax->statistic_count, sizeof *statistics);
-    if (!statistics)
-        return bale_out_of_memory();
-    syntax->statistics = statistics;
-    rule.name = strndup(source->text + rule.at.offset, rule.at.length);
-    if (!rule.name)
-        return bale_out_of_memory();
-    statistics[syntax->statistic_count++] = rule;
-    return BALE_OK;
+    BALE_APPEND(syntax->statistics, syntax->statistic_count, rule);
+    char *name = strndup(source->text + rule.at.offset, rule.at.length);
+    syntax->statistics[syntax->statistic_count - 1].name = name;
+    return name ? BALE_OK : bale_out_of_memory();
 }

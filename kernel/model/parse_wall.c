@@ -22,12 +22,7 @@ bale_status bale_parse_wall(bale_parser *parser, bale_statement *statement)
     if (rule.action == BALE_PASS)
         rule.side = syntax->side_count++;
     syntax->var_slots = syntax->side_count;
-
-    bale_wall_rule *walls = bale_grow(syntax->walls, syntax->wall_count, sizeof *walls);
-    if (!walls)
-        return bale_out_of_memory();
-    syntax->walls = walls;
-    statement->symbol = syntax->wall_count++;
-    walls[statement->symbol] = rule;
+    statement->symbol = syntax->wall_count;
+    BALE_APPEND(syntax->walls, syntax->wall_count, rule);
     return BALE_OK;
 }

@@ -6,12 +6,7 @@
 
 bale_status bale_parser_add(bale_parser *parser, bale_node node)
 {
-    bale_syntax *syntax = parser->syntax;
-    bale_node *nodes = bale_grow(syntax->nodes, syntax->node_count, sizeof *nodes);
-    if (!nodes)
-        return bale_out_of_memory();
-    syntax->nodes = nodes;
-    nodes[syntax->node_count++] = node;
+    BALE_APPEND(parser->syntax->nodes, parser->syntax->node_count, node);
     return BALE_OK;
 }
 

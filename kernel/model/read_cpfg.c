@@ -1,8 +1,6 @@
 /* Divides a cpfg or logo model, and its view file, into statements. */
 #include "model/reader.h"
 
-#include "base/memory.h"
-
 #include <stdlib.h>
 
 /* What has been seen of a rule, up to its arrow. */

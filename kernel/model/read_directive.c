@@ -1,8 +1,6 @@
 /* The directives of a model, and the keys of its view file. */
 #include "model/reader.h"
 
-#include "base/memory.h"
-
 #define DELTA "\xCE\xB4"
 
 bale_status bale_claim_key(const bale_reader *r, const bale_source *earlier, bool *is_free)

@@ -3,7 +3,6 @@
 #include "model/grammar.h"
 #include "model/traced.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <locale.h>

@@ -1,8 +1,6 @@
 /* Strings of modules, and their arguments. */
 #include "model/scanner.h"
 
-#include "base/memory.h"
-
 #define EPSILON "\xCE\xB5"
 
 enum { MOST_VARYING = 4096 };
