@@ -37,12 +37,6 @@ static inline double bale_derived_parameter(const bale_derived_string *s, size_t
     return s->parameters[s->modules[at].first_parameter + which];
 }
 
-static inline double bale_scalar_f32(double value)
-{
-    const volatile float rounded = (float)value; /* GCC 12 may drop a plain pair of casts */
-    return rounded;
-}
-
 /* Gives what the turtle reads. Free the string even if this fails. */
 bale_status bale_reference_derive(const bale_system *system, bale_derived_string *s);
 void bale_derived_free(bale_derived_string *s);

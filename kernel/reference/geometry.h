@@ -4,6 +4,12 @@
 
 #include "reference/reference.h"
 
+static inline double bale_scalar_f32(double value)
+{
+    const volatile float rounded = (float)value; /* GCC 12 may drop a plain pair of casts */
+    return rounded;
+}
+
 double bale_scalar_sin(double degrees);
 double bale_scalar_cos(double degrees);
 double bale_scalar_atan2(double y, double x);

@@ -97,10 +97,8 @@ static void record(const bale_reference *reference, uint32_t statistic, bale_tri
     const bale_account *account = &reference->accounts[statistic];
     if (account->kind != BALE_MEAN)
         value.part[1] = weight.end > weight.first ? bale_reference_evaluate(reference, weight).part[0] : 1;
-    for (int k = 0; k < 3 && reference->precision == BALE_F32; k++) {
-        volatile const float rounded = (float)value.part[k]; /* GCC 12 drops the rounding if it vectorises this */
-        value.part[k] = rounded;
-    }
+    for (int k = 0; k < 3 && reference->precision == BALE_F32; k++)
+        value.part[k] = bale_scalar_f32(value.part[k]);
     if (account->kind == BALE_MEAN)
         bale_enter_mean(account, reference->ledger, value.part);
     else
