@@ -117,7 +117,7 @@ bale_status bale_sheet_number(bale_sheet *sheet, size_t line, const char *name, 
     if (number.mark == ',' && !sheet->comma_line)
         sheet->comma_line = line + 1;
     if (number.mark == ',' && !number.like_thousands)
-        sheet->sure_comma_line = line + 1;
+        sheet->has_decimal_comma = true;
     if (sheet->point_line && sheet->comma_line)
         return bale_sheet_fail(sheet, line,
                                "numbers have both points (row %zu) and commas (row %zu), so one may mark thousands; "
@@ -139,7 +139,7 @@ bale_status bale_sheet_check_width(const bale_sheet *sheet, size_t line, size_t 
 
 bale_status bale_sheet_check_commas(const bale_sheet *sheet)
 {
-    if (sheet->comma_line && !sheet->sure_comma_line && sheet->separator != ';')
+    if (sheet->comma_line && !sheet->has_decimal_comma && sheet->separator != ';')
         return bale_sheet_fail(sheet, sheet->comma_line - 1, "%s",
                                "a comma in a number may be decimal or may mark thousands; write a decimal point");
     return BALE_OK;

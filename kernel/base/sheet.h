@@ -12,8 +12,8 @@ typedef struct {
     size_t line_count;
     locale_t c_locale;
     char separator;
-    /* The first line, from 1, with a decimal point, with a decimal comma, and with a comma that can only be decimal. */
-    size_t point_line, comma_line, sure_comma_line;
+    size_t point_line, comma_line; /* the first, from 1, that has a number with each; or 0 */
+    bool has_decimal_comma;        /* one that cannot mark thousands */
 } bale_sheet;
 
 /* Close it even if this fails. */
