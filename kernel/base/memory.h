@@ -37,7 +37,7 @@ void *bale_grow(void *items, size_t count, size_t size);
 
 char *bale_format(const char *format, ...) BALE_PRINTF(1);
 
-/* Adds to a list, which becomes NULL if memory runs out. */
+/* Adds all three to an allocated text, which becomes NULL if memory runs out and then stays so. */
 void bale_extend_list(char **list, const char *before, const char *name, const char *after);
 
 #endif

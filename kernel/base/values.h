@@ -1,4 +1,4 @@
-/* The values of options, as the C locale writes them. `option` is the name to give in a message. */
+/* The values of options. Numbers are read in the thread's locale. `option` is the name to give in a message. */
 #ifndef BALE_BASE_VALUES_H
 #define BALE_BASE_VALUES_H
 

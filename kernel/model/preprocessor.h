@@ -65,8 +65,8 @@ size_t bale_macro_parameter(const bale_macro *macro, bale_excerpt name);
 
 enum { BALE_MAX_MACRO_PARAMETERS = 32 };
 
-/* Copies one word, sign or call of a macro from the plain text, expanded, and moves past it. A call may run to `end`.
- */
+/* Copies one word, sign or call of a macro from the plain text, expanded, and moves past it.
+ * A call may run to `end`. */
 bale_status bale_expand_next(bale_preprocessor *p, const char **at, const char *end, bale_traced *out);
 
 #endif

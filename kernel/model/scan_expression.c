@@ -1,5 +1,5 @@
-/* The operators of an L-system. In cpfg, ^ groups to the left and binds less tightly than a sign; logo is as a swarm.
- */
+/* The operators of an L-system.
+ * In cpfg, ^ groups to the left and binds less tightly than a sign. In logo it does as in a swarm. */
 #include "model/scanner.h"
 
 #include "base/memory.h"

@@ -13,7 +13,8 @@ typedef struct {
     uint32_t node; /* that was last assigned to it on the present path, or BALE_UNASSIGNED */
 } bale_variable;
 
-/* A place in the text, up to `end`, and the names that are known there. Each kind hides those after it, and defines. */
+/* A place in the text, up to `end`, and the names that are known there.
+ * A variable hides a formal, a formal a global, and all of them a define. */
 typedef struct {
     bale_grammar *grammar;
     const bale_source *source;

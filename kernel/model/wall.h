@@ -1,4 +1,4 @@
-/* A wall or an obstacle, once the params are known. The reference and the kernels both work from this. */
+/* Walls and obstacles: as written, and once the params are known. The reference and the kernels both use these. */
 #ifndef BALE_MODEL_WALL_H
 #define BALE_MODEL_WALL_H
 
@@ -22,8 +22,8 @@ typedef enum { BALE_WALL_FACES, BALE_WALL_BOX, BALE_WALL_SPHERE, BALE_WALL_CYLIN
 typedef struct {
     bale_wall_rule rule;
     bale_wall_form form;
-    /* Of a plane, a box or a hull: the inside is n.x >= d for each (n, d). A box's are low x, high x, low y and so on.
-     */
+    /* Of a plane, a box or a hull: the inside is n.x >= d for each (n, d).
+     * A box's are low x, high x, low y and so on. */
     double (*faces)[4];
     bool *sealed; /* by face: whether another body lies against it, so that nothing can slide along it */
     size_t face_count;

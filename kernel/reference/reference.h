@@ -7,7 +7,7 @@
 #include "model/syntax.h"
 
 typedef struct {
-    double part[3]; /* a number uses the first */
+    double part[3]; /* a number is read from the first */
 } bale_triple;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     const bool *given_pose, *given_vars; /* by number: whether a table gives its first value */
     double timestep;
     uint64_t seed;
-    bale_precision precision; /* decides only how random bits are shared out, and what statistics round to */
+    bale_precision precision; /* sets how random bits are shared out, the tolerances, and how statistics round */
     /* The turtle. */
     uint64_t id;
     bale_pose pose;

@@ -74,8 +74,8 @@ BALE_API bale_status bale_file_merge(const char *const *shards, size_t count, co
                                      const bale_merge_options *options);
 
 /** Writes small files that let ParaView 5.11 open `path` without a copy of its data. For a view NAME.hdf of a swarm
- * these are NAME.hdf (the last frame), NAME.hdf.series (all frames) and the folder NAME.hdf.frames. A fractal needs
- * only the first. */
+ *  these are NAME.hdf (the last frame), NAME.hdf.series (all frames) and the folder NAME.hdf.frames. A fractal needs
+ *  only the first. */
 BALE_API bale_status bale_file_export_view(const char *path, const char *view_path, bool force);
 
 /** Writes the statistics as CSV. NAME.csv gets a row for each frame, with the means and the totals, and NAME.STAT.csv

@@ -84,11 +84,11 @@ typedef struct bale_fractal_sink {
 
 BALE_API bale_fractal_options bale_fractal_defaults(void);
 
-/** "instancing", "batches" or "string", or NULL past the last. */
+/** "auto", "instancing", "batches" or "string", or NULL past the last. */
 BALE_API const char *bale_method_name(bale_method method);
 
 /** With instancing, this takes time and memory by the depth. The other methods go through the whole fractal to count
- * it. options may be NULL. The caller frees *fractal. */
+ *  it. options may be NULL. The caller frees *fractal. */
 BALE_API bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_options *options,
                                          bale_fractal **fractal);
 
@@ -99,7 +99,8 @@ BALE_API void bale_fractal_free(bale_fractal *fractal);
 BALE_API const bale_fractal_plan *bale_fractal_plan_of(const bale_fractal *fractal);
 
 /** With instancing, these need no drawing. Bounds are xmin, xmax, ymin and so on, and the support is a farthest point
- * along a direction. Both are NaN if nothing is drawn. BALE_EUNSUPPORTED means that the search would take too long. */
+ *  along a direction. Both are NaN if nothing is drawn. BALE_EUNSUPPORTED means that the search would take
+ *  too long. */
 BALE_API bale_status bale_fractal_bounds(const bale_fractal *fractal, double bounds[6]);
 BALE_API bale_status bale_fractal_support(const bale_fractal *fractal, const double direction[3], double point[3]);
 

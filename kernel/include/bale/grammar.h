@@ -21,8 +21,8 @@ typedef struct bale_grammar_options {
     /** If `entry` is needed but NULL, this is called with each name before the call fails. May be NULL. */
     void (*list_entry)(void *context, const char *name);
     void *context;
-    /** In place of #defines. Only one that is a plain number, and that no #if reads, can also be set after compiling.
-     */
+    /** In place of #defines. Only one that is a plain number, and that no #if reads, can also be set
+     *  after compiling. */
     const bale_parameter *parameters;
     size_t parameter_count;
 } bale_grammar_options;
@@ -38,7 +38,7 @@ BALE_API void bale_grammar_free(bale_grammar *grammar);
 /** A warning about the text, or NULL past the last one. The grammar owns it. */
 BALE_API const char *bale_grammar_warning(const bale_grammar *grammar, size_t index);
 
-/** "cpfg", "fractint" or "logo", or NULL past the last. */
+/** "auto", "cpfg", "fractint" or "logo", or NULL past the last. */
 BALE_API const char *bale_dialect_name(bale_dialect dialect);
 
 #endif

@@ -26,7 +26,7 @@ BALE_API bale_status bale_ifs_save(const bale_ifs *ifs, const char *path, bool f
 BALE_API bale_status bale_ifs_fill(const bale_ifs *ifs, const bale_swarm_options *options, void *points);
 
 /** As bale_run_plan and bale_run. The points are one frame of turtles, whose only field is `position`, and
- * `turtle_steps` counts those made. */
+ *  `turtle_steps` counts those made. */
 BALE_API bale_status bale_ifs_run_plan(const bale_ifs *ifs, const bale_run_options *options, bale_plan *plan);
 BALE_API bale_status bale_ifs_run(const bale_ifs *ifs, const bale_run_options *options, bale_result *result);
 

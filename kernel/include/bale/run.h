@@ -24,8 +24,8 @@ typedef struct bale_run_options {
     void *context;         /**< passed to the next two, which may be NULL and run on the calling thread */
     void (*warn)(void *context, const char *warning);
     void (*progress)(void *context, double turtle_steps_done, double turtle_steps_planned);
-    /** Likewise. It is given the last frame's statistics at the end, of all ranks and even if nothing was left to do.
-     */
+    /** Likewise. It is given the last frame's statistics at the end, of all ranks and even if nothing
+     *  was left to do. */
     void (*conclude)(void *context, const bale_statistic *statistics, size_t count);
     bale_job_options job;
 } bale_run_options;
@@ -66,7 +66,7 @@ BALE_API bale_status bale_run_plan(const bale_model *model, const bale_run_optio
 
 /** Runs a model. result may be NULL. The output is written as NAME.partial.vtkhdf and renamed on success; after a
  *  failure or a kill, that file holds the frames committed so far, and job.resume goes on with it. HDF5 may not be
- * thread-safe, so keep other threads out of it during a run that writes. */
+ *  thread-safe, so keep other threads out of it during a run that writes. */
 BALE_API bale_status bale_run(const bale_model *model, const bale_run_options *options, bale_result *result);
 
 #endif
