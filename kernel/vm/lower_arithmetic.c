@@ -1,5 +1,4 @@
-/* The words of numbers that swarms and L-systems share. */
-#include "vm/lowering.h"
+#include "vm/lower_arithmetic.h"
 
 #include <math.h>
 

@@ -11,7 +11,7 @@ static void add_to(bale_swarm_lowering *s, uint32_t column, bale_value amount)
 /* The blocks' turns are not counted, since a flight renormalises the frames that it takes up. */
 static void lower_hits(bale_swarm_lowering *s, uint32_t statement)
 {
-    const bale_syntax *syntax = s->lowering.syntax;
+    const bale_syntax *syntax = s->syntax;
     bale_builder *b = s->builder;
     if (!syntax->has_hit_blocks)
         return;
@@ -38,7 +38,7 @@ static void lower_hits(bale_swarm_lowering *s, uint32_t statement)
 
 void bale_lower_forward(bale_swarm_lowering *s, uint32_t statement, bale_value distance)
 {
-    const bool among_walls = s->lowering.syntax->wall_count > 0;
+    const bool among_walls = s->syntax->wall_count > 0;
     bale_build_forward(s->builder, distance, bale_active_lanes(s), among_walls);
     lower_hits(s, statement);
     if (s->result->keeps_travelled && !among_walls)
@@ -47,7 +47,7 @@ void bale_lower_forward(bale_swarm_lowering *s, uint32_t statement, bale_value d
 
 void bale_lower_move(bale_swarm_lowering *s, uint32_t statement, bale_parts offset)
 {
-    if (s->lowering.syntax->wall_count > 0) {
+    if (s->syntax->wall_count > 0) {
         bale_build_effect(s->builder, BALE_OP_FLIGHT, 0, bale_active_lanes(s), offset.part);
         lower_hits(s, statement);
         return;

@@ -41,7 +41,7 @@ static void begin_repeat(bale_swarm_lowering *s, bale_value count)
     bale_build_control(b, BALE_OP_REPEAT, rate > BALE_RATE_BOUND ? count : 0, count);
     if (rate == BALE_RATE_TURTLE)
         s->branch = bale_build(b, LESS_EQUAL, bale_build_source(b, BALE_OP_ITERATION, 0), count);
-    if (s->lowering.syntax->stops)
+    if (s->syntax->stops)
         bale_build_control(b, BALE_OP_LEAVE_UNLESS, bale_live_lanes(s), 0);
 }
 
@@ -67,15 +67,14 @@ static void lower_repeat(bale_swarm_lowering *s, bale_value count, uint32_t firs
 /* A mask that is empty if a table gives the column. */
 static bale_value unless_given(bale_swarm_lowering *s, uint32_t column)
 {
-    const bale_value given =
-        bale_build_source(s->builder, BALE_OP_INPUT, bale_input_of_column(s->lowering.syntax, column));
+    const bale_value given = bale_build_source(s->builder, BALE_OP_INPUT, bale_input_of_column(s->syntax, column));
     return bale_build(s->builder, EQUAL, given, bale_build_constant(s->builder, 0));
 }
 
 static void lower_assignment(bale_swarm_lowering *s, const bale_statement *statement, bale_parts value)
 {
-    const bale_symbol *symbol = &s->lowering.syntax->symbols[statement->symbol];
-    const uint32_t column = bale_column_of(s->lowering.syntax, symbol);
+    const bale_symbol *symbol = &s->syntax->symbols[statement->symbol];
+    const uint32_t column = bale_column_of(s->syntax, symbol);
     if (statement->kind == BALE_DO_VAR)
         for (uint32_t k = 0; k < (uint32_t)symbol->width; k++)
             bale_build_store(s->builder, column + k, value.part[k], unless_given(s, column + k));
@@ -83,7 +82,7 @@ static void lower_assignment(bale_swarm_lowering *s, const bale_statement *state
         bale_lower_store(s, column, value.part, symbol->width,
                          statement->kind == BALE_DO_ASSIGN ? bale_active_lanes(s) : 0);
     else
-        s->lowering.symbols[statement->symbol] = value;
+        s->symbols[statement->symbol] = value;
 }
 
 static void lower_goto(bale_swarm_lowering *s, const bale_statement *statement, bale_parts point)
@@ -94,7 +93,7 @@ static void lower_goto(bale_swarm_lowering *s, const bale_statement *statement, 
         bale_build_store(s->builder, BALE_COLUMN_POSITION + k, point.part[k],
                          bale_both_masks(s->builder, mask, needed));
     }
-    if (s->lowering.syntax->wall_count)
+    if (s->syntax->wall_count)
         bale_build_effect(s->builder, BALE_OP_JUMPED, 0, mask, NULL);
 }
 
@@ -110,20 +109,20 @@ static void lower_face(bale_swarm_lowering *s, const bale_statement *statement, 
 static void lower_param(bale_swarm_lowering *s, const bale_statement *statement, bale_parts value)
 {
     bale_builder *b = s->builder;
-    const bale_symbol *symbol = &s->lowering.syntax->symbols[statement->symbol];
+    const bale_symbol *symbol = &s->syntax->symbols[statement->symbol];
     for (int i = 0; i < 3; i++) {
         const uint64_t slot = symbol->slot + (uint64_t)(i % symbol->width);
         const bale_value given = bale_build_source(b, BALE_OP_INPUT, slot * BALE_INPUTS_PER_SLOT + BALE_INPUT_GIVEN);
         const bale_value input = bale_build_source(b, BALE_OP_INPUT, slot * BALE_INPUTS_PER_SLOT + BALE_INPUT_VALUE);
         s->result->params[slot] = value.part[i] = bale_build(b, SELECT, given, input, value.part[i]);
     }
-    s->lowering.symbols[statement->symbol] = value;
+    s->symbols[statement->symbol] = value;
 }
 
 /* Where there are bins, `weight` may be no value. */
 static void record(bale_swarm_lowering *s, uint32_t statistic, bale_value mask, bale_parts value, bale_value weight)
 {
-    if (s->lowering.syntax->statistics[statistic].kind != BALE_MEAN)
+    if (s->syntax->statistics[statistic].kind != BALE_MEAN)
         value.part[1] = weight ? weight : bale_build_constant(s->builder, 1);
     bale_build_effect(s->builder, BALE_OP_RECORD, statistic, mask, value.part);
 }
@@ -131,9 +130,9 @@ static void record(bale_swarm_lowering *s, uint32_t statistic, bale_value mask, 
 static void lower_statement(bale_swarm_lowering *s, uint32_t index)
 {
     bale_builder *b = s->builder;
-    const bale_statement *statement = &s->lowering.syntax->statements[index];
-    const bale_parts value = bale_lower_expression(&s->lowering, statement->arguments[0]);
-    const bale_value second = bale_lower_expression(&s->lowering, statement->arguments[1]).part[0];
+    const bale_statement *statement = &s->syntax->statements[index];
+    const bale_parts value = bale_lower_expression(s, statement->arguments[0]);
+    const bale_value second = bale_lower_expression(s, statement->arguments[1]).part[0];
     const bale_value amount = statement->reversed ? bale_build(b, NEGATE, value.part[0]) : value.part[0];
     switch (statement->kind) {
     case BALE_DO_SETTING:
@@ -168,14 +167,14 @@ static void lower_statement(bale_swarm_lowering *s, uint32_t index)
 
 static void lower_block(bale_swarm_lowering *s, uint32_t first, uint32_t end)
 {
-    for (uint32_t i = first; i < end; i = s->lowering.syntax->statements[i].end)
+    for (uint32_t i = first; i < end; i = s->syntax->statements[i].end)
         lower_statement(s, i);
 }
 
 static void lower_each(bale_swarm_lowering *s, bale_statement_kind kind, bale_statement_kind other_kind)
 {
-    const bale_statement *statements = s->lowering.syntax->statements;
-    for (uint32_t i = 0; i < s->lowering.syntax->statement_count; i = statements[i].end)
+    const bale_statement *statements = s->syntax->statements;
+    for (uint32_t i = 0; i < s->syntax->statement_count; i = statements[i].end)
         if (statements[i].kind == kind || statements[i].kind == other_kind)
             lower_statement(s, i);
 }
@@ -190,7 +189,7 @@ static void lower_start(bale_swarm_lowering *s)
 
 static void lower_steps(bale_swarm_lowering *s)
 {
-    s->lowering.section = BALE_SECTION_STEPS;
+    s->section = BALE_SECTION_STEPS;
     s->loop_turns = 0;
     bale_build_control(s->builder, BALE_OP_STEPS, 0, 0);
     lower_each(s, BALE_DO_STEP, BALE_DO_STEP);
@@ -200,16 +199,16 @@ static void lower_steps(bale_swarm_lowering *s)
 
 static void lower_statistics(bale_swarm_lowering *s)
 {
-    const bale_syntax *syntax = s->lowering.syntax;
-    s->lowering.section = BALE_SECTION_STATISTICS;
+    const bale_syntax *syntax = s->syntax;
+    s->section = BALE_SECTION_STATISTICS;
     bale_build_control(s->builder, BALE_OP_STEPS, 0, 0);
     for (uint32_t i = 0; i < syntax->statistic_count; i++) {
         const bale_statistic_rule *rule = &syntax->statistics[i];
         if (rule->kind == BALE_TALLY)
             continue;
-        const bale_parts value = bale_lower_expression(&s->lowering, rule->value);
-        const bale_value weight = bale_lower_expression(&s->lowering, rule->weight).part[0];
-        record(s, i, bale_lower_expression(&s->lowering, rule->condition).part[0], value, weight);
+        const bale_parts value = bale_lower_expression(s, rule->value);
+        const bale_value weight = bale_lower_expression(s, rule->weight).part[0];
+        record(s, i, bale_lower_expression(s, rule->condition).part[0], value, weight);
     }
     bale_build_control(s->builder, BALE_OP_END_LOOP, 0, 0);
     bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
@@ -218,23 +217,23 @@ static void lower_statistics(bale_swarm_lowering *s)
 /* What follows from the params alone. Binding reads it back by node. */
 static void lower_declarations(bale_swarm_lowering *s)
 {
-    const bale_syntax *syntax = s->lowering.syntax;
+    const bale_syntax *syntax = s->syntax;
     lower_each(s, BALE_DO_PARAM, BALE_DO_PARAM);
     lower_each(s, BALE_DO_SHAPE, BALE_DO_SHAPE);
     lower_each(s, BALE_DO_WALL, BALE_DO_WALL);
     for (bale_setting setting = 0; setting < BALE_SETTING_COUNT; setting++)
-        s->result->settings[setting] = bale_lower_expression(&s->lowering, syntax->settings[setting]).part[0];
+        s->result->settings[setting] = bale_lower_expression(s, syntax->settings[setting]).part[0];
     for (uint32_t i = 0; i < syntax->statistic_count; i++) {
-        bale_lower_expression(&s->lowering, syntax->statistics[i].low);
-        bale_lower_expression(&s->lowering, syntax->statistics[i].high);
-        bale_lower_expression(&s->lowering, syntax->statistics[i].bins);
+        bale_lower_expression(s, syntax->statistics[i].low);
+        bale_lower_expression(s, syntax->statistics[i].high);
+        bale_lower_expression(s, syntax->statistics[i].bins);
     }
 }
 
 static bale_status lower_model(bale_swarm_lowering *s)
 {
-    const bale_syntax *syntax = s->lowering.syntax;
-    if (!s->lowering.nodes || !s->lowering.symbols || !s->result->params)
+    const bale_syntax *syntax = s->syntax;
+    if (!s->nodes || !s->symbols || !s->result->params)
         return bale_out_of_memory();
     lower_declarations(s);
     lower_start(s);
@@ -252,15 +251,16 @@ bale_status bale_swarm_program_compile(bale_swarm_program *result, const bale_sy
     *result = (bale_swarm_program){.params = calloc(syntax->param_slots + 1, sizeof(bale_value)),
                                    .nodes = calloc(syntax->node_count + 1, sizeof(bale_parts)),
                                    .keeps_travelled = keep_travelled};
-    bale_swarm_lowering s = {.lowering = {.syntax = syntax,
-                                          .nodes = result->nodes,
-                                          .symbols = calloc(syntax->symbol_count + 1, sizeof(bale_parts))},
-                             .result = result};
-    s.builder = &s.lowering.builder;
-    bale_builder_start(s.builder, BALE_COLUMN_VARS + syntax->var_slots + syntax->let_slots);
+    bale_builder builder;
+    bale_swarm_lowering s = {.syntax = syntax,
+                             .builder = &builder,
+                             .result = result,
+                             .nodes = result->nodes,
+                             .symbols = calloc(syntax->symbol_count + 1, sizeof(bale_parts))};
+    bale_builder_start(&builder, BALE_COLUMN_VARS + syntax->var_slots + syntax->let_slots);
     const bale_status status = lower_model(&s);
-    bale_builder_free(s.builder);
-    free(s.lowering.symbols);
+    bale_builder_free(&builder);
+    free(s.symbols);
     return status;
 }
 

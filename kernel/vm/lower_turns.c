@@ -52,7 +52,7 @@ void bale_lower_loop_end(bale_swarm_lowering *s, uint32_t turn_budget)
 
 void bale_lower_turn(bale_swarm_lowering *s, bale_turn turn, bale_value degrees)
 {
-    if (s->lowering.syntax->compass) {
+    if (s->syntax->compass) {
         bale_value inputs[FRAME_COLUMNS + 2];
         bale_build_apply(s->builder, BALE_OP_SINCOS, &degrees, inputs + FRAME_COLUMNS);
         change_frame(s, turn == BALE_YAW ? BALE_OP_COMPASS_YAW : BALE_OP_COMPASS_PITCH, inputs);
@@ -62,11 +62,22 @@ void bale_lower_turn(bale_swarm_lowering *s, bale_turn turn, bale_value degrees)
     bale_build_turn(s->builder, turn, degrees, bale_active_lanes(s));
 }
 
+/* A direction that is the same for the whole run is normalised in f64, as it may be too long or short for f32. */
+static bale_parts normalize_if_bound(bale_builder *b, bale_parts direction)
+{
+    for (int i = 0; i < 3; i++)
+        if (bale_builder_type(b, direction.part[i]).rate > BALE_RATE_BOUND)
+            return direction;
+    bale_parts unit;
+    bale_build_apply(b, BALE_OP_NORMALIZE, direction.part, unit.part);
+    return unit;
+}
+
 void bale_lower_face(bale_swarm_lowering *s, bale_parts direction)
 {
-    direction = bale_lower_direction(&s->lowering, direction);
+    direction = normalize_if_bound(s->builder, direction);
     bale_value inputs[] = {[FRAME_COLUMNS] = direction.part[0], direction.part[1], direction.part[2]};
-    change_frame(s, s->lowering.syntax->compass ? BALE_OP_COMPASS_FACE : BALE_OP_FACE, inputs);
+    change_frame(s, s->syntax->compass ? BALE_OP_COMPASS_FACE : BALE_OP_FACE, inputs);
 }
 
 void bale_lower_aim(bale_swarm_lowering *s, bale_parts target, bale_value most)
@@ -76,17 +87,17 @@ void bale_lower_aim(bale_swarm_lowering *s, bale_parts target, bale_value most)
         toward[i] = bale_build(s->builder, SUBTRACT, toward[i], bale_build_load(s->builder, BALE_COLUMN_POSITION + i));
     bale_value inputs[] = {[FRAME_COLUMNS] = toward[0], toward[1], toward[2], most};
     if (most)
-        change_frame(s, s->lowering.syntax->compass ? BALE_OP_COMPASS_AIM : BALE_OP_AIM, inputs);
+        change_frame(s, s->syntax->compass ? BALE_OP_COMPASS_AIM : BALE_OP_AIM, inputs);
     else
         bale_lower_face(s, target);
 }
 
 void bale_lower_rotate(bale_swarm_lowering *s, bale_parts axis, bale_value degrees)
 {
-    const bool compass = s->lowering.syntax->compass;
+    const bool compass = s->syntax->compass;
     if (!compass)
         bale_count_turns(s, TURNS_PER_ROTATE);
-    axis = bale_lower_direction(&s->lowering, axis);
+    axis = normalize_if_bound(s->builder, axis);
     bale_value factors[2 * FRAME_COLUMNS];
     bale_value frame[FRAME_COLUMNS];
     bale_build_apply(s->builder, BALE_OP_FROM_AXIS_ANGLE,

@@ -1,7 +1,7 @@
 #include "vm/rule_program.h"
 
 #include "base/memory.h"
-#include "vm/lowering.h"
+#include "vm/lower_arithmetic.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,20 +2,25 @@
 #ifndef BALE_VM_SWARM_LOWERING_H
 #define BALE_VM_SWARM_LOWERING_H
 
-#include "vm/lowering.h"
+#include "vm/builder.h"
 #include "vm/swarm_program.h"
 
 enum { BALE_STEP_TURN_BUDGET = 128, BALE_TURN_BUDGET = 64 };
 
 typedef struct {
-    bale_lowering lowering;
+    const bale_syntax *syntax;
     bale_builder *builder;
     bale_swarm_program *result;
+    bale_parts *nodes;   /* by node; the result's */
+    bale_parts *symbols; /* by symbol, for those that need no column */
+    bale_section section;
     bale_value branch;            /* the lanes that took this branch, or no value if all did */
     uint32_t unsettled_turns;     /* since the frame was last renormalised */
     uint32_t loop_turns;          /* in one iteration of the innermost loop */
     const bale_wall_rule *at_hit; /* whose block this is, or NULL */
 } bale_swarm_lowering;
+
+bale_parts bale_lower_expression(bale_swarm_lowering *s, bale_expression expression);
 
 /* Statements [first, end), for the lanes where a condition holds. */
 void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end);
@@ -33,6 +38,16 @@ void bale_lower_renormalize(bale_swarm_lowering *s);
 void bale_count_turns(bale_swarm_lowering *s, uint32_t turns);
 void bale_lower_loop_end(bale_swarm_lowering *s, uint32_t turn_budget);
 
+static inline bool bale_has_column(const bale_symbol *symbol)
+{
+    return symbol->kind == BALE_DO_VAR || symbol->assigned;
+}
+
+static inline uint32_t bale_column_of(const bale_syntax *syntax, const bale_symbol *symbol)
+{
+    return BALE_COLUMN_VARS + (symbol->kind == BALE_DO_LET ? syntax->var_slots : 0) + symbol->slot;
+}
+
 /* Either may be no value, which stands for all lanes. */
 static inline bale_value bale_both_masks(bale_builder *b, bale_value first, bale_value second)
 {
@@ -43,7 +58,7 @@ static inline bale_value bale_both_masks(bale_builder *b, bale_value first, bale
 static inline bale_value bale_live_lanes(bale_swarm_lowering *s)
 {
     bale_builder *b = s->builder;
-    if (!s->lowering.syntax->stops)
+    if (!s->syntax->stops)
         return s->branch;
     if (!s->at_hit)
         return bale_both_masks(b, s->branch, bale_build_load(b, BALE_COLUMN_LIVE));
@@ -56,7 +71,7 @@ static inline bale_value bale_live_lanes(bale_swarm_lowering *s)
  * can run on with no mask. */
 static inline bale_value bale_active_lanes(bale_swarm_lowering *s)
 {
-    return s->lowering.section == BALE_SECTION_START || s->at_hit ? bale_live_lanes(s) : s->branch;
+    return s->section == BALE_SECTION_START || s->at_hit ? bale_live_lanes(s) : s->branch;
 }
 
 static inline void bale_lower_store(bale_swarm_lowering *s, uint32_t column, const bale_value *values, int count,
