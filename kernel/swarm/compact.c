@@ -1,5 +1,5 @@
 /* Keeps a block's live turtles at its front. Only those that must move do, so it costs one swap for each stop. */
-#include "swarm/sweep.h"
+#include "swarm/swarm.h"
 
 enum { SHORTEST_ROUND = 4 /* steps, which one block of random values serves */, LONGEST_ROUND = 1024 };
 enum { INSTRUCTIONS_PER_ROUND = 8 }; /* what copying a tile in and out costs */

@@ -2,7 +2,6 @@
 #ifndef BALE_SWARM_FIELD_H
 #define BALE_SWARM_FIELD_H
 
-#include "swarm/row_kernels.h"
 #include "swarm/swarm.h"
 
 enum { BALE_QUATERNION_WIDTH = 4 };
@@ -26,10 +25,5 @@ void bale_field_read(const bale_swarm *swarm, const bale_field_source *field, si
 /* Finds a field for a C caller, and checks the rest of the call. */
 bale_status bale_field_for_caller(const bale_swarm *swarm, const char *name, size_t first, size_t count,
                                   const double *rows, bale_field_source *field);
-
-static inline const bale_row_kernels *bale_row_kernels_of(const bale_swarm *swarm)
-{
-    return bale_row_kernels_for(bale_kernel_backend(&swarm->binding), swarm->storage);
-}
 
 #endif

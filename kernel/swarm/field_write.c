@@ -1,5 +1,5 @@
 /* Sets fields for a C caller, in such a way that frames stay orthonormal. */
-#include "swarm/sweep.h"
+#include "swarm/field.h"
 
 #include <math.h>
 #include <string.h>

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "reference/reference.h"
 #include "swarm/model.h"
+#include "swarm/row_kernels.h"
 #include "vm/machine.h"
 
 enum { BALE_UNBORN = -1, BALE_LARGEST_MORTAL_BLOCK = 1 << 14, BALE_MOST_FRAMES_PER_SWEEP = 64 };
@@ -63,21 +64,13 @@ void bale_swarm_restart(bale_swarm *swarm, size_t first);
 /* Adds the statistics of one of a sweep's frames to a ledger. Call it for each frame in turn. */
 void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *ledger);
 
-/* Steps `from` + 1 to `to`, and the frames of a sweep that fall from `from` to `to`. */
-typedef struct {
-    int64_t from, to;
-    const int64_t *frame_steps; /* of the whole sweep */
-    size_t first_frame, end_frame;
-    bool measures;
-} bale_leg;
+/* Makes a swarm whole, whose columns have been filled in the order of its turtles. Those that have stopped are in no
+ * ledger yet. */
+void bale_swarm_revive(const bale_swarm *swarm);
 
-/* These take up to a tile of slots. */
-bale_status bale_tile_start(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count);
-/* Returns the live turtle-steps. */
-uint64_t bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count,
-                           const bale_leg *leg);
-void bale_tile_measure(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count, int64_t step,
-                       uint64_t *ledger);
+/* For the block that starts at `first`, in a swarm whose turtles can stop. */
+void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count);
+void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run);
 
 /* Of what counts from a frame on: events before it, and turtles that have stopped. */
 static inline uint64_t *bale_lasting_ledger(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
@@ -104,6 +97,16 @@ static inline size_t bale_swarm_slot(const bale_swarm *swarm, size_t turtle)
 static inline char *bale_swarm_cell(const bale_swarm *swarm, uint32_t column, size_t slot)
 {
     return swarm->columns[column] + slot * bale_real_size(swarm->storage);
+}
+
+static inline bale_block_state *bale_block_at(const bale_swarm *swarm, size_t slot)
+{
+    return &swarm->blocks[slot / swarm->binding.block_size];
+}
+
+static inline const bale_row_kernels *bale_row_kernels_of(const bale_swarm *swarm)
+{
+    return bale_row_kernels_for(bale_kernel_backend(&swarm->binding), swarm->storage);
 }
 
 #endif

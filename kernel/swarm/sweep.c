@@ -1,6 +1,7 @@
 #include "swarm/sweep.h"
 
 #include "base/failure.h"
+#include "swarm/tile.h"
 
 #include <omp.h>
 

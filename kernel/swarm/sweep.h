@@ -47,17 +47,4 @@ size_t bale_recorder_size(const bale_recorder *recorder, const bale_binding *bin
 /* Fails if the sink does, or a turtle starts on the wrong side of a wall. The swarm is then of no further use. */
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep);
 
-/* Makes a swarm whole, whose columns have been filled in the order of its turtles. Those that have stopped are in no
- * ledger yet. */
-void bale_swarm_revive(const bale_swarm *swarm);
-
-/* For the block that starts at `first`, in a swarm whose turtles can stop. */
-void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count);
-void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run);
-
-static inline bale_block_state *bale_block_at(const bale_swarm *swarm, size_t slot)
-{
-    return &swarm->blocks[slot / swarm->binding.block_size];
-}
-
 #endif

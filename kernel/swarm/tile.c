@@ -1,5 +1,4 @@
-/* Carries a tile of turtles between the swarm's columns and an engine. */
-#include "swarm/swarm.h"
+#include "swarm/tile.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The instructions that move turtles, stop them, or enter them in statistics. */
-#include "vm/machine.h"
+#include "vm/execution.h"
 
 #include "base/memory.h"
 

@@ -1,4 +1,5 @@
-#include "vm/machine.h"
+/* A machine's main loop, with the instructions that give values or steer. */
+#include "vm/execution.h"
 
 #include "base/memory.h"
 #include "simd/stream.h"

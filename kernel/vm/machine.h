@@ -54,21 +54,6 @@ typedef struct {
     uint64_t visit;
 } bale_machine;
 
-/* Where a run of the machine has got to. */
-typedef struct {
-    bale_machine *machine;
-    bale_loop *loop;        /* the innermost */
-    const bale_loop *steps; /* NULL in step 0 */
-    uint64_t from, to;
-    size_t live;
-    uint64_t turtle_steps;  /* if no more turtles stop */
-    double clearance;       /* how far any turtle can yet go without meeting a wall */
-    unsigned patience;      /* moves to make before the clearance is sought again */
-    size_t whole_count;     /* while the machine is turned to the packed tile */
-    bool stopped_in_flight; /* turtles are marked as stopped, but still count as live until it ends */
-    bool waiting;           /* whether any is at a wall whose block must run */
-} bale_execution;
-
 static inline size_t bale_tile_lanes(bale_precision precision) { return BALE_TILE_BYTES / bale_real_size(precision); }
 
 /* Bytes that a machine allocates. */
@@ -96,8 +81,5 @@ void bale_machine_measure(bale_machine *machine, int64_t step);
 /* After step 0: the first live turtle on the wrong side of a wall by more than the rounding of a precision, or `count`.
  */
 size_t bale_machine_find_stray(const bale_machine *machine, const bale_wall *wall, bale_precision precision);
-
-/* Runs an instruction that has an effect but does not steer. */
-void bale_execute_effect(bale_execution *execution, const bale_instruction *instruction);
 
 #endif
