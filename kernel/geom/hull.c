@@ -121,11 +121,13 @@ bale_status bale_hulls_prepare(bale_hull hulls[2], const double (*vertices)[3], 
     return status;
 }
 
-void bale_hull_free(bale_hull *hull)
+void bale_hulls_free(bale_hull hulls[2])
 {
-    free(hull->vertices);
-    for (int i = 0; i < hull->level_count; i++) {
-        free(hull->levels[i].groups);
-        free(hull->levels[i].first_vertex);
+    for (bale_hull *hull = hulls; hull < hulls + 2; hull++) {
+        free(hull->vertices);
+        for (int i = 0; i < hull->level_count; i++) {
+            free(hull->levels[i].groups);
+            free(hull->levels[i].first_vertex);
+        }
     }
 }

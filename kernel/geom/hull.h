@@ -26,9 +26,9 @@ typedef struct {
     bale_hull_level levels[BALE_HULL_LEVELS];
 } bale_hull;
 
-/* Prepares hulls[0] in f32 and hulls[1] in f64, from zero. Free both even if this fails. */
+/* Prepares hulls[0] in f32 and hulls[1] in f64, from zero. Free them even if this fails. */
 bale_status bale_hulls_prepare(bale_hull hulls[2], const double (*vertices)[3], size_t count);
-void bale_hull_free(bale_hull *hull);
+void bale_hulls_free(bale_hull hulls[2]);
 
 typedef struct {
     size_t row;    /* SIZE_MAX if every point has a NaN */

@@ -103,7 +103,6 @@ void bale_shape_free(bale_shape *shape)
 {
     if (!shape)
         return;
-    bale_hull_free(&shape->hulls[0]);
-    bale_hull_free(&shape->hulls[1]);
+    bale_hulls_free(shape->hulls);
     free(shape);
 }

@@ -39,11 +39,10 @@ static size_t count_not_finite(char *const *columns, size_t width, size_t first,
 /* It reads whole vectors, which the columns have room for. */
 static size_t list(const void *flags, size_t first, size_t end, bool wanted, uint16_t *indices)
 {
-    enum { GROUP = 64 }; /* lanes in a word of bits, so that a branch is mispredicted less often */
     size_t count = 0;
-    for (size_t group = first - first % GROUP; group < end; group += GROUP) {
+    for (size_t group = first - first % WORD_LANES; group < end; group += WORD_LANES) {
         uint64_t bits = 0;
-        for (size_t i = group; i < BALE_MIN(end, group + GROUP); i += LANES) {
+        for (size_t i = group; i < BALE_MIN(end, group + WORD_LANES); i += LANES) {
             const unsigned zeros = v_lanes(v_is_zero(v_load((const real *)flags + i)));
             bits |= (uint64_t)((wanted ? ~zeros : zeros) & lanes_present(i, end)) << (i - group);
         }

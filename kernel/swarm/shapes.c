@@ -73,10 +73,14 @@ static bale_status make_wall(const bale_binding *binding, bale_wall *wall)
 }
 
 /* Gives a refusal its place in the model. */
+static bale_status placed(const bale_syntax *syntax, bale_span at, bale_status status)
+{
+    return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, at, "%s", bale_message()) : status;
+}
+
 static bale_status at_wall(const bale_syntax *syntax, uint32_t wall, bale_status status)
 {
-    const bale_span at = syntax->statements[syntax->walls[wall].statement].arguments[0].at;
-    return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, at, "%s", bale_message()) : status;
+    return placed(syntax, syntax->statements[syntax->walls[wall].statement].arguments[0].at, status);
 }
 
 static bale_status bind_walls(bale_binding *binding)
@@ -110,9 +114,7 @@ bale_status bale_bind_shapes(bale_binding *binding)
         bale_status status = make_shape(binding, node, shape);
         if (status == BALE_OK && *shape)
             status = bale_shape_check_range(*shape, binding->precision);
-        if (status != BALE_OK)
-            return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, node->at, "%s", bale_message())
-                                            : status;
+        BALE_TRY(placed(syntax, node->at, status));
     }
     return bind_walls(binding);
 }
