@@ -4,7 +4,6 @@
 
 #include <libqhull_r/libqhull_r.h>
 #include <libqhull_r/qset_r.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

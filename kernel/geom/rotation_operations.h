@@ -82,8 +82,7 @@ OPERATION(to_axis_angle)
     out[3] = v_splat(2) * v_atan2(vec3_length(q.xyz), q.w);
 }
 
-/* Near the vertical the azimuth is mostly noise. The roll is measured from that same azimuth, and so makes up for it.
- */
+/* Near the vertical the azimuth is mostly noise. The roll is measured from the same one, and so makes up for it. */
 OPERATION(to_compass)
 {
     const vframe frame = frame_from(in);

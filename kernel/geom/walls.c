@@ -1,7 +1,5 @@
 #include "geom/walls.h"
 
-#include "base/memory.h"
-
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>

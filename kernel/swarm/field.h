@@ -15,7 +15,7 @@ typedef struct {
 /* A var of that name, or else a built-in field. */
 bale_status bale_find_field(const bale_syntax *syntax, const char *name, bale_field_source *field);
 
-/* "position" or "heading", which no var hides. */
+/* 0 is "position" and 1 is "heading", which no var hides. */
 bale_field_source bale_default_field(size_t index);
 
 /* Writes rows[count][width] in any precision. */

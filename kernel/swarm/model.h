@@ -11,7 +11,7 @@
 
 struct bale_model {
     bale_syntax syntax;
-    bale_swarm_program programs[2]; /* without `travelled`, and with it */
+    bale_swarm_program programs[2]; /* without `travelled`, which is empty if the model reads it, and with it */
 };
 
 /* Every input to a swarm, with nothing left to default. */

@@ -1,8 +1,8 @@
 /* A swarm's state: a column for each number that a turtle keeps.
  *
  * The turtles lie in blocks, by id. Where they can stop, each block keeps its live ones at the front, so that tiles
- * stay full and the stopped ones are never touched again. A turtle's slot in the columns then differs from its number.
- */
+ * stay full and the stopped ones are never touched again. A turtle's slot in the columns then differs from its
+ * number. */
 #ifndef BALE_SWARM_SWARM_H
 #define BALE_SWARM_SWARM_H
 

@@ -142,7 +142,7 @@ static bale_flight_outcome launch_packed(const bale_flight *flight)
     return outcome;
 }
 
-/* The lanes that may hit any of some walls. */
+/* The lanes that may hit any of the walls. */
 BALE_INLINE vmask near_any(const bale_flight *flight, const vleg *leg, size_t i)
 {
     vmask near = v_less(v_splat(LONGEST_LEG), leg->length);

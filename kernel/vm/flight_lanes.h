@@ -127,8 +127,8 @@ BALE_INLINE const bale_wall *next_wall(const vflight *f, vmask *rest, vmask *whe
     return &f->around->walls[(size_t)number - 1];
 }
 
-/* On a tie, the wall that is written first. One that wraps yields to any other within rounding, as to a pipe inside it.
- */
+/* On a tie, the wall that is written first.
+ * One that wraps yields to any other within rounding, as to a pipe inside it. */
 BALE_INLINE vhit first_hit(vflight *f)
 {
     vleg leg = f->leg;

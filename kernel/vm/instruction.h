@@ -13,7 +13,7 @@ typedef enum {
     BALE_OP_STEP,
     BALE_OP_TIME,
     BALE_OP_ITERATION,    /* of the innermost loop, from 1 */
-    BALE_OP_DRAW,         /* a `variate` from site `immediate`, scaled by two inputs that never change */
+    BALE_OP_DRAW,         /* a `variate` from site `immediate`, shaped by two inputs: see bale_variate */
     BALE_OP_HULL_SUPPORT, /* of shape `immediate` */
     BALE_OP_LOAD,         /* from `column` */
     /* From here on, instructions have effects and stay where they are. */
@@ -77,7 +77,8 @@ typedef struct {
 
 enum { BALE_MOTION_MASK, BALE_MOTION_DISTANCE, BALE_MOTION_ANGLES, BALE_MOTION_OPERANDS = BALE_MOTION_ANGLES + 4 };
 
-/* The inputs of a draw: lo and hi; mean and standard deviation; mean. */
+/* In a swarm, a draw's inputs never change, and are: lo and hi; mean and standard deviation; mean.
+ * In a rule they are a scale and an offset, which may differ between lanes. */
 typedef enum { BALE_UNIFORM, BALE_NORMAL, BALE_EXPONENTIAL, BALE_VARIATE_COUNT } bale_variate;
 
 typedef struct {
@@ -86,7 +87,7 @@ typedef struct {
     uint8_t variate;
     bool shared; /* the same in every lane, so one vector of it is enough */
     bale_motion motion;
-    uint32_t column;
+    uint32_t column;  /* of a LOAD or a STORE; in one that can stop a turtle, how many columns there are */
     uint32_t partner; /* the other end of an IF or a loop */
     uint32_t loop;    /* the start of the innermost loop around this, or 0 */
     uint64_t immediate;

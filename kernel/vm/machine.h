@@ -66,7 +66,7 @@ void bale_machine_free(bale_machine *machine);
 /* Takes a new tile. Its owner then fills the columns. */
 void bale_machine_enter(bale_machine *machine, const uint64_t *ids, size_t count);
 
-/* Puts every turtle at the origin, with all else 0. */
+/* Puts every turtle at the origin, with the world's axes as its frame, and all else 0. */
 void bale_machine_reset(const bale_machine *machine);
 
 /* Runs step 0. */
@@ -78,8 +78,7 @@ uint64_t bale_machine_step(bale_machine *machine, int64_t from, int64_t to);
 /* Enters the turtles in the means and histograms of a step. */
 void bale_machine_measure(bale_machine *machine, int64_t step);
 
-/* After step 0: the first live turtle on the wrong side of a wall by more than the rounding of a precision, or `count`.
- */
+/* After step 0: the first live turtle that is past a wall by more than a precision's rounding, or `count`. */
 size_t bale_machine_find_stray(const bale_machine *machine, const bale_wall *wall, bale_precision precision);
 
 #endif

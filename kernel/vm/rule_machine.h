@@ -4,7 +4,7 @@
 
 #include "vm/rule_program.h"
 
-/* A column of them has room for one vector more, so that a kernel may start at any lane. */
+/* A column of modules has spare vectors at its end, so that a kernel may start at any lane. */
 enum { BALE_TILE_MODULES = 256, BALE_MODULE_STRIDE = BALE_TILE_MODULES + 2 * (BALE_WIDEST_VECTOR / sizeof(double)) };
 
 /* Which rule the module in each lane has so far, as its rules are tried in order. */

@@ -1,6 +1,6 @@
 /* An L-system's rules as straight code, with a module in each lane. Each rule has a test, and a section that works out
- * those arguments of its successor that vary. All of it is in f64, whatever the precision of the geometry,
- * and whoever stores an argument rounds it to f32. */
+ * those arguments of its successor that vary. All of it is in f64, whatever the precision of the geometry, and whoever
+ * stores an argument rounds it to f32. */
 #ifndef BALE_VM_RULE_PROGRAM_H
 #define BALE_VM_RULE_PROGRAM_H
 
