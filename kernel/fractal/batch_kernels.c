@@ -1,6 +1,5 @@
 #include "fractal/batch.h"
 
-#include "base/memory.h"
 #include "simd/vector.h"
 
 #include <string.h>

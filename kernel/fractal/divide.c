@@ -85,7 +85,7 @@ bale_status bale_fractal_divide(const bale_fractal *fractal, bale_share shard, s
 {
     *division = (bale_division){0};
     if (fractal->plan.is_estimate)
-        return bale_refuse_estimate();
+        return bale_fail(BALE_EUNSUPPORTED, "the fractal has only been estimated");
     const size_t earlier = finds_parents || bale_has_trunk(fractal) ? shard.index * count : 0;
     bale_part *parts = calloc(earlier + count, sizeof *parts);
     if (!parts)

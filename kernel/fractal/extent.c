@@ -1,10 +1,7 @@
 /* The bounds and the support of a fractal that has no graph to search, found by drawing it. */
 #include "fractal/draw.h"
 
-#include "base/memory.h"
-
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {

@@ -48,8 +48,6 @@ void bale_plan_counts(bale_fractal *fractal, bale_counts counts);
 
 static inline bool bale_has_trunk(const bale_fractal *fractal) { return fractal->trunk.count > 0; }
 
-#define bale_refuse_estimate() bale_fail(BALE_EUNSUPPORTED, "the fractal has only been estimated")
-
 /* The same as bale_fractal_bounds and bale_fractal_support, for a fractal with no graph. */
 bale_status bale_drawn_bounds(const bale_fractal *fractal, double bounds[6]);
 bale_status bale_drawn_support(const bale_fractal *fractal, const double direction[3], double point[3]);

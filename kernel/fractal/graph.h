@@ -49,7 +49,7 @@ typedef struct {
 
 typedef struct {
     const bale_system *system;
-    bool has_first_heading, has_second_heading, steps_palette;
+    bool has_first_heading, steps_palette;
 } bale_commands;
 
 bale_commands bale_commands_of(const bale_system *system);

@@ -24,7 +24,6 @@ void bale_graph_free(bale_graph *graph)
 {
     free(graph->nodes);
     free(graph->items);
-    free(graph->lows);
 }
 
 static void sum_up(const bale_graph *graph, bale_subtree *run, bale_fine_placement *placement)
@@ -86,7 +85,6 @@ bale_commands bale_commands_of(const bale_system *system)
     for (uint32_t i = 0; i < system->grammar->letter_count; i++) {
         const bale_meaning meaning = system->grammar->letters[i].meaning;
         commands.has_first_heading |= meaning >= BALE_DRAW && meaning <= BALE_DRAW_BACK;
-        commands.has_second_heading |= meaning == BALE_SECOND_DRAW || meaning == BALE_SECOND_MOVE;
         commands.steps_palette |= meaning == BALE_PALETTE_UP || meaning == BALE_PALETTE_DOWN;
     }
     return commands;

@@ -1,8 +1,6 @@
 /* Draws a point at a time: polygons, and what the reference found. */
 #include "fractal/draw.h"
 
-#include "base/memory.h"
-
 bale_status bale_copy_reference_segments(bale_pen *pen, uint64_t first, uint64_t end)
 {
     const bale_segment *segments = pen->job->fractal->picture.segments;

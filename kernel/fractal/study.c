@@ -4,7 +4,6 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool uses(const bale_grammar *grammar, bale_meaning meaning)
 {

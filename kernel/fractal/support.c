@@ -10,7 +10,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { PARTS = BALE_LOCAL_PARTS, MEMORY_SLOTS = 1 << 16, STEPS_WITHOUT_ENVELOPES = 1 << 18, MOST_STEPS = 1 << 27 };
 

@@ -1,7 +1,6 @@
 #include "fractal/trace.h"
 
 #include "base/memory.h"
-#include "fractal/fractal.h"
 
 #include <stdlib.h>
 #include <string.h>
