@@ -5,6 +5,7 @@
 #include "fractal/graph.h"
 
 #include "base/memory.h"
+#include "fractal/commands.h"
 #include "fractal/deriver.h"
 #include "simd/stream.h"
 
