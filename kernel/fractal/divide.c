@@ -80,6 +80,34 @@ static bale_status divide_evenly(const bale_fractal *fractal, bale_share share, 
     return status;
 }
 
+static uint64_t points_of(const bale_counts *counts) { return counts->segments + counts->lines + counts->vertices; }
+
+/* Finds the first `count` of `all` parts. Each gets whole stretches. */
+static void divide_stretches(const bale_trunk *trunk, size_t all, bale_part *parts, size_t count)
+{
+    const double share = (double)points_of(&trunk->counts) / (double)all;
+    const bale_stretch *end = trunk->stretches + trunk->count;
+    const bale_stretch *next = trunk->stretches;
+    for (size_t i = 0; i < count; i++) {
+        bale_part *part = &parts[i];
+        const bale_counts first = next < end ? next->before : trunk->counts;
+        *part = (bale_part){.first_segment = first.segments, .first_stretch = (size_t)(next - trunk->stretches)};
+        for (const bale_stretch *own = next; next < end; next++) {
+            const double middle = (double)points_of(&next->before) + (double)points_of(&next->notes->tally.counts) / 2;
+            if (next > own && i + 1 < all && middle >= share * (double)(i + 1))
+                break;
+            part->cut |= next->joins && next->before.segments == first.segments;
+        }
+        const bale_counts last = next < end ? next->before : trunk->counts;
+        part->end_stretch = (size_t)(next - trunk->stretches);
+        part->segments = last.segments - first.segments;
+        part->first_line = first.lines - part->cut;
+        part->lines = last.lines - part->first_line;
+        part->polygons = last.polygons - first.polygons;
+        part->polygon_points = last.vertices - first.vertices;
+    }
+}
+
 bale_status bale_fractal_divide(const bale_fractal *fractal, bale_share shard, size_t count, bool finds_parents,
                                 bale_division *division)
 {
@@ -92,39 +120,10 @@ bale_status bale_fractal_divide(const bale_fractal *fractal, bale_share shard, s
         return bale_out_of_memory();
     *division = (bale_division){parts + earlier, count, earlier, 0, 0};
     if (bale_has_trunk(fractal))
-        bale_divide_stretches(&fractal->trunk, shard.count * count, parts, earlier + count);
+        divide_stretches(&fractal->trunk, shard.count * count, parts, earlier + count);
     else
         BALE_TRY(divide_evenly(fractal, (bale_share){shard.index * count - earlier, shard.count * count}, parts,
                                earlier + count));
     bale_division_number(division);
     return BALE_OK;
-}
-
-void bale_division_number(bale_division *division)
-{
-    uint64_t run_cells = 0;
-    for (bale_part *part = division->parts - division->earlier; part < division->parts + division->count; part++) {
-        part->first_run_cell = run_cells;
-        run_cells += part->lines + part->polygons;
-        if (part < division->parts)
-            continue;
-        part->first_point = division->points;
-        part->first_cell = division->cells;
-        division->points += part->segments + part->lines + part->polygon_points;
-        division->cells += part->lines + part->polygons;
-    }
-}
-
-void bale_division_free(bale_division *division) { free(division->parts ? division->parts - division->earlier : NULL); }
-
-int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line)
-{
-    const bale_part *parts = division->parts - division->earlier;
-    size_t low = 0;
-    for (size_t high = division->earlier + division->count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(parts[middle].first_segment <= segment ? &low : &high) = middle;
-    }
-    return segment < parts[low].first_segment ? -1
-                                              : (int64_t)(parts[low].first_run_cell + line - parts[low].first_line);
 }

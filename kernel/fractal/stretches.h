@@ -67,7 +67,4 @@ bale_status bale_rehearse(bale_fractal *fractal, const bale_rehearsal *rehearsal
 
 bale_status bale_draw_stretches(bale_draw_job *job);
 
-/* Finds the first `count` of `all` parts. Each gets whole stretches. */
-void bale_divide_stretches(const bale_trunk *trunk, size_t all, bale_part *parts, size_t count);
-
 #endif

@@ -164,30 +164,3 @@ bale_status bale_trunk_grow(bale_trunk *trunk, const bale_rules *rules, const ba
     BALE_TRY(cut(trunk, rules, forecast ? forecast->work : 0));
     return make_stations(trunk);
 }
-
-static uint64_t points_of(const bale_counts *counts) { return counts->segments + counts->lines + counts->vertices; }
-
-void bale_divide_stretches(const bale_trunk *trunk, size_t all, bale_part *parts, size_t count)
-{
-    const double share = (double)points_of(&trunk->counts) / (double)all;
-    const bale_stretch *end = trunk->stretches + trunk->count;
-    const bale_stretch *next = trunk->stretches;
-    for (size_t i = 0; i < count; i++) {
-        bale_part *part = &parts[i];
-        const bale_counts first = next < end ? next->before : trunk->counts;
-        *part = (bale_part){.first_segment = first.segments, .first_stretch = (size_t)(next - trunk->stretches)};
-        for (const bale_stretch *own = next; next < end; next++) {
-            const double middle = (double)points_of(&next->before) + (double)points_of(&next->notes->tally.counts) / 2;
-            if (next > own && i + 1 < all && middle >= share * (double)(i + 1))
-                break;
-            part->cut |= next->joins && next->before.segments == first.segments;
-        }
-        const bale_counts last = next < end ? next->before : trunk->counts;
-        part->end_stretch = (size_t)(next - trunk->stretches);
-        part->segments = last.segments - first.segments;
-        part->first_line = first.lines - part->cut;
-        part->lines = last.lines - part->first_line;
-        part->polygons = last.polygons - first.polygons;
-        part->polygon_points = last.vertices - first.vertices;
-    }
-}
