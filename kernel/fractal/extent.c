@@ -1,4 +1,4 @@
-/* The bounds and the support of a fractal that has no graph to search, found by drawing it. */
+/* The bounds and the support of a fractal. One with a graph is searched, and any other is drawn. */
 #include "fractal/draw.h"
 
 #include <stdatomic.h>
@@ -36,7 +36,7 @@ static bale_status search_piece(void *context, const bale_piece *piece)
     return BALE_OK;
 }
 
-bale_status bale_drawn_support(const bale_fractal *fractal, const double direction[3], double point[3])
+static bale_status drawn_support(const bale_fractal *fractal, const double direction[3], double point[3])
 {
     const double size = fmax(fmax(fabs(direction[0]), fabs(direction[1])), fabs(direction[2]));
     search s = {fractal->plan.precision,
@@ -48,7 +48,7 @@ bale_status bale_drawn_support(const bale_fractal *fractal, const double directi
     return BALE_OK;
 }
 
-bale_status bale_drawn_bounds(const bale_fractal *fractal, double bounds[6])
+static bale_status drawn_bounds(const bale_fractal *fractal, double bounds[6])
 {
     for (size_t k = 0; k < 6; k++) {
         double axis[3] = {0};
@@ -56,8 +56,34 @@ bale_status bale_drawn_bounds(const bale_fractal *fractal, double bounds[6])
         axis[k / 2] = k % 2 ? 1 : -1;
         point[k / 2] = fractal->plan.points ? fractal->trunk.bounds[k] : NAN;
         if (!bale_has_trunk(fractal))
-            BALE_TRY(bale_drawn_support(fractal, axis, point));
+            BALE_TRY(drawn_support(fractal, axis, point));
         bounds[k] = point[k / 2] + 0;
     }
+    return BALE_OK;
+}
+
+bale_status bale_fractal_support(const bale_fractal *fractal, const double direction[3], double point[3])
+{
+    if (!fractal || !direction || !point)
+        return bale_null_argument();
+    const double size = fabs(direction[0]) / 3 + fabs(direction[1]) / 3 + fabs(direction[2]) / 3;
+    if (size == 0 || !isfinite(size))
+        return bale_fail(BALE_EARGUMENT, "a support's direction must be finite, and not zero");
+    if (!fractal->graph.nodes)
+        return drawn_support(fractal, direction, point);
+    return bale_search_supports(fractal, (const double(*)[3])direction, 1, (double(*)[3])point);
+}
+
+bale_status bale_fractal_bounds(const bale_fractal *fractal, double bounds[6])
+{
+    if (!fractal || !bounds)
+        return bale_null_argument();
+    if (!fractal->graph.nodes)
+        return drawn_bounds(fractal, bounds);
+    static const double directions[6][3] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
+    double points[6][3] = {{0}};
+    BALE_TRY(bale_search_supports(fractal, directions, 6, points));
+    for (size_t i = 0; i < 6; i++)
+        bounds[i] = points[i][i / 2];
     return BALE_OK;
 }

@@ -48,9 +48,9 @@ void bale_plan_counts(bale_fractal *fractal, bale_counts counts);
 
 static inline bool bale_has_trunk(const bale_fractal *fractal) { return fractal->trunk.count > 0; }
 
-/* The same as bale_fractal_bounds and bale_fractal_support, for a fractal with no graph. */
-bale_status bale_drawn_bounds(const bale_fractal *fractal, double bounds[6]);
-bale_status bale_drawn_support(const bale_fractal *fractal, const double direction[3], double point[3]);
+/* The farthest point along each direction, for a fractal with a graph. The directions are finite, and not zero. */
+bale_status bale_search_supports(const bale_fractal *fractal, const double (*directions)[3], size_t count,
+                                 double (*points)[3]);
 
 /* bale_fractal_draw on the calling thread alone, so that lines come in order, and so do polygons. */
 bale_status bale_draw_in_order(const bale_fractal *fractal, const bale_fractal_sink *sink);

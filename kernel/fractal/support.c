@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     vector centre, reach;
     double radius;
-} extent;
+} enclosure;
 
 typedef struct {
     bool exact; /* otherwise the height is only a bound, and there is no point */
@@ -52,7 +52,7 @@ typedef struct {
 
 typedef struct {
     const bale_graph *graph;
-    extent *extents;
+    enclosure *enclosures;
     bale_envelope *envelopes; /* only once the search has proved long */
     memory *memories;
     frame *frames;
@@ -108,12 +108,12 @@ static const bale_subtree *item_of(const bale_graph *graph, const bale_subtree *
     return &graph->nodes[graph->items[node->first_item + i]];
 }
 
-static extent placed_extent(const bale_placement *placement, const extent *inner)
+static enclosure placed_enclosure(const bale_placement *placement, const enclosure *inner)
 {
     const double *axis = placement->of;
-    extent placed = {outward(placement, &inner->centre),
-                     {{0}},
-                     inner->radius * sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2])};
+    enclosure placed = {outward(placement, &inner->centre),
+                        {{0}},
+                        inner->radius * sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2])};
     for (int j = 0; j < PARTS; j++) {
         for (int k = 0; k < PARTS; k++)
             placed.reach.of[j] += fabs(entry(placement, j, k)) * inner->reach.of[k];
@@ -123,13 +123,13 @@ static extent placed_extent(const bale_placement *placement, const extent *inner
 }
 
 /* Widens a box, as its two corners, to hold a node's items; or once it does, finds the radius of its ball. */
-static void enclose_items(const search *s, const bale_subtree *node, vector corners[2], extent *whole)
+static void enclose_items(const search *s, const bale_subtree *node, vector corners[2], enclosure *whole)
 {
     bale_placement placement = bale_no_effect.placement;
     for (uint32_t i = 0; i < node->item_count; i++) {
         const bale_subtree *item = item_of(s->graph, node, i);
         if (bale_has_points(item)) {
-            extent e = placed_extent(&placement, &s->extents[item - s->graph->nodes]);
+            enclosure e = placed_enclosure(&placement, &s->enclosures[item - s->graph->nodes]);
             for (int k = 0; k < PARTS; k++) {
                 corners[0].of[k] = BALE_MIN(corners[0].of[k], e.centre.of[k] - e.reach.of[k]);
                 corners[1].of[k] = BALE_MAX(corners[1].of[k], e.centre.of[k] + e.reach.of[k]);
@@ -142,7 +142,7 @@ static void enclose_items(const search *s, const bale_subtree *node, vector corn
     }
 }
 
-static void find_extent(const search *s, const bale_subtree *node, extent *whole)
+static void find_enclosure(const search *s, const bale_subtree *node, enclosure *whole)
 {
     const vector end = offset_of(&node->effect.placement);
     vector corners[2];
@@ -161,7 +161,7 @@ static void find_extent(const search *s, const bale_subtree *node, extent *whole
     whole->radius = fmin(whole->radius, sqrt(dot(&whole->reach, &whole->reach)));
 }
 
-static double bound_of(const extent *e, const vector *direction)
+static double bound_of(const enclosure *e, const vector *direction)
 {
     double by_box = 0;
     for (int k = 0; k < PARTS; k++)
@@ -219,7 +219,7 @@ static bale_status open_frame(search *s, const bale_subtree *node, vector direct
         if (bale_has_points(item)) {
             const ptrdiff_t index = item - s->graph->nodes;
             const double reach =
-                fmin(bound_of(&s->extents[index], &direction),
+                fmin(bound_of(&s->enclosures[index], &direction),
                      s->envelopes ? bale_envelope_reach(&s->envelopes[index], direction.of) : INFINITY);
             BALE_APPEND(s->candidates, s->candidate_count, ((candidate){base + reach, base, direction, i}));
         }
@@ -319,54 +319,28 @@ static bale_status search_range(search *s, const bale_fractal *fractal, bale_wal
     return BALE_OK;
 }
 
-static bale_status find_supports(const bale_fractal *fractal, const double (*directions)[3], size_t count,
+bale_status bale_search_supports(const bale_fractal *fractal, const double (*directions)[3], size_t count,
                                  double (*points)[3])
 {
     const bale_graph *graph = &fractal->graph;
     search s = {.graph = graph,
-                .extents = calloc(graph->node_count, sizeof(extent)),
+                .enclosures = calloc(graph->node_count, sizeof(enclosure)),
                 .memories = calloc(MEMORY_SLOTS, sizeof(memory))};
     bale_walk walk;
     bale_status status = bale_walk_prepare(&walk, graph, BALE_WALK_COVER);
-    if (!s.extents || !s.memories)
+    if (!s.enclosures || !s.memories)
         status = bale_out_of_memory();
     for (uint32_t i = 0; status == BALE_OK && i < graph->node_count; i++)
         if (bale_has_points(&graph->nodes[i]))
-            find_extent(&s, &graph->nodes[i], &s.extents[i]);
-    s.tolerance = status == BALE_OK ? 0x1p-50 * s.extents[graph->root].radius : 0;
+            find_enclosure(&s, &graph->nodes[i], &s.enclosures[i]);
+    s.tolerance = status == BALE_OK ? 0x1p-50 * s.enclosures[graph->root].radius : 0;
     for (size_t i = 0; status == BALE_OK && i < count; i++)
         status = search_range(&s, fractal, &walk, directions[i], points[i]);
     bale_walk_free(&walk);
-    free(s.extents);
+    free(s.enclosures);
     free(s.envelopes);
     free(s.memories);
     free(s.frames);
     free(s.candidates);
     return status;
-}
-
-bale_status bale_fractal_support(const bale_fractal *fractal, const double direction[3], double point[3])
-{
-    if (!fractal || !direction || !point)
-        return bale_null_argument();
-    const double size = fabs(direction[0]) / 3 + fabs(direction[1]) / 3 + fabs(direction[2]) / 3;
-    if (size == 0 || !isfinite(size))
-        return bale_fail(BALE_EARGUMENT, "a support's direction must be finite, and not zero");
-    if (!fractal->graph.nodes)
-        return bale_drawn_support(fractal, direction, point);
-    return find_supports(fractal, (const double(*)[3])direction, 1, (double(*)[3])point);
-}
-
-bale_status bale_fractal_bounds(const bale_fractal *fractal, double bounds[6])
-{
-    if (!fractal || !bounds)
-        return bale_null_argument();
-    if (!fractal->graph.nodes)
-        return bale_drawn_bounds(fractal, bounds);
-    static const double directions[6][3] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
-    double points[6][3] = {{0}};
-    BALE_TRY(find_supports(fractal, directions, 6, points));
-    for (size_t i = 0; i < 6; i++)
-        bounds[i] = points[i][i / 2];
-    return BALE_OK;
 }
