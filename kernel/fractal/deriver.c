@@ -71,7 +71,9 @@ const bale_rule *bale_rewrite_term(bale_deriver *deriver, bale_term term, int64_
         for (uint32_t k = 0; k < facts->arity; k++)
             *bale_own_formal(&deriver->machine, k) = term.values[k];
         const bale_range candidates = facts->rules[deriver->pass.kind];
-        for (uint32_t i = candidates.first; i < candidates.end && (!choice || choices.weights[0] > 0); i++) {
+        for (uint32_t i = candidates.first; i < candidates.end; i++) {
+            if (!bale_may_take(&rules->system.grammar->rules[rules->order[i]], choice, choices.weights[0]))
+                continue;
             bale_try_rule(deriver, rules->order[i], 1, &choices);
             choice = (uint32_t)choices.rules[0];
         }

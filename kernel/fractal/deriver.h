@@ -22,6 +22,13 @@ void bale_deriver_enter(bale_deriver *deriver, int64_t level);
 /* To the end of the last vector. */
 void bale_clear_choices(bale_choices *choices, size_t count);
 
+/* Whether trying a rule can still change a module's choice, given one lane of bale_choices. The first rule to apply is
+ * final unless it has a weight, and then only others with weights compete. */
+static inline bool bale_may_take(const bale_rule *rule, uint32_t choice, double weights)
+{
+    return !choice || (rule->weight.end && weights > 0);
+}
+
 /* Tries a rule on the modules whose formals the machine has. */
 void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, bale_choices *choices);
 

@@ -118,7 +118,7 @@ static size_t gather(const block *b, const bale_rule *rule, const choice *choice
     size_t count = 0;
     for (; *place != END_OF_LIST && count < BALE_TILE_MODULES; *place = tools->by.next[*place]) {
         const size_t at = b->first + *place;
-        if (choices && choices[*place].rule && !(rule->weight.end && choices[*place].weights > 0))
+        if (choices && !bale_may_take(rule, choices[*place].rule, choices[*place].weights))
             continue;
         for (uint32_t k = 0; is_alone && k < formals; k++)
             tools->formals[k][count] = string->values[string->starts[at] + k];
