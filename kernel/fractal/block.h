@@ -48,6 +48,12 @@ typedef struct {
     double axes[BALE_LOCAL_PARTS][3], origin[3];
 } bale_stamp;
 
+static inline void bale_set_stamp(bale_stamp *stamp, const bale_effect *state)
+{
+    bale_world_axes(&state->placement, stamp->axes);
+    bale_world_point(&state->placement, stamp->origin);
+}
+
 typedef struct {
     /* Writes rows[count][3], and nothing past them. `far` writes around the cache. */
     void (*place)(const bale_point_block *block, const bale_stamp *stamp, size_t first, size_t count, void *rows,

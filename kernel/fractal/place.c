@@ -20,12 +20,6 @@ typedef struct {
     uint32_t from, to, first_point, end_point, first_line, end_line;
 } copy;
 
-static inline void set_stamp(bale_stamp *stamp, const bale_effect *state)
-{
-    bale_world_axes(&state->placement, stamp->axes);
-    bale_world_point(&state->placement, stamp->origin);
-}
-
 static void read_point(const void *rows, bale_precision precision, size_t row, double point[3])
 {
     for (size_t k = 0; k < 3; k++)
@@ -56,7 +50,7 @@ static const double *joint_of(bale_placer *placer)
     const bale_effect *state = &placer->seeker.top->state;
     const bale_point_block *block = bale_block_of(fractal, placer->seeker.visited);
     bale_stamp stamp;
-    set_stamp(&stamp, state);
+    bale_set_stamp(&stamp, state);
     const uint32_t within = (uint32_t)(segment - state->segments);
     place_one(fractal, block, &stamp, (size_t)within + bale_block_line_of(block, within) + 1, at->joint);
     at->joint_known = true;
@@ -223,7 +217,7 @@ bale_status bale_place_segments(bale_placer *placer, uint64_t first, uint64_t en
         BALE_TRY(own_block(placer, node, &c.block));
         c.at = at;
         c.joins = bale_joins(&at->state, &node->effect);
-        set_stamp(&c.stamp, &at->state);
+        bale_set_stamp(&c.stamp, &at->state);
         c.from = (uint32_t)BALE_MIN(BALE_MAX(first, base) - base, c.block->segments);
         c.to = (uint32_t)BALE_MIN(end - base, c.block->segments);
         if (pen->piece.segments + c.to - c.from > pen->capacity)

@@ -100,8 +100,7 @@ static bale_status place_group(bale_polygon_finder *f, const bale_subtree *node,
     }
     bale_stamp stamp;
     bale_triple placed[BALE_LARGEST_GROUP];
-    bale_world_axes(&at->state.placement, stamp.axes);
-    bale_world_point(&at->state.placement, stamp.origin);
+    bale_set_stamp(&stamp, &at->state);
     bale_block_kernels_for(f->fractal->plan.backend, BALE_F64)
         ->place(&f->groups[index].block, &stamp, 0, group->vertex_count, placed, false);
     for (size_t i = 0; i < group->count; i++) {
