@@ -1,4 +1,4 @@
-/* Derives a batch, from the highest level down. */
+/* Fills a batch's trays and writes their scripts, from the highest level down. */
 #include "fractal/batch.h"
 
 #include "base/memory.h"

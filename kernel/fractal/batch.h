@@ -2,8 +2,8 @@
  * parameter. Those of a tray that take one rule are a bunch, and have one script: the rule's successor, as commands
  * with a column for their argument and as places in the trays below. No string is ever made.
  *
- * A batch is gone through three times: down to derive it, up to sum each subtree's marks and motion, and down to draw.
- */
+ * A batch is gone through three times: down to derive it (batch.c), and then up to sum each subtree's marks and motion
+ * and down to draw (batch_walk.c). */
 #ifndef BALE_FRACTAL_BATCH_H
 #define BALE_FRACTAL_BATCH_H
 

@@ -22,7 +22,8 @@ static uint64_t mark_blocks(bale_graph *graph, uint64_t most, bool *reached, siz
     for (uint32_t i = graph->node_count; i-- > 0;) {
         bale_subtree *node = &graph->nodes[i];
         const bool is_block = reached[i] && node->effect.segments > 0 && node->effect.segments <= most;
-        node->block = is_block ? (uint32_t)++ * count : 0;
+        *count += is_block;
+        node->block = is_block ? (uint32_t)*count : 0;
         total += is_block ? node->effect.segments + PADDING : 0;
         for (uint32_t k = 0; reached[i] && node->effect.segments > most && k < node->item_count; k++)
             reached[graph->items[node->first_item + k]] = true;

@@ -19,7 +19,7 @@ static inline void bale_deriver_free(bale_deriver *deriver) { bale_rule_machine_
 /* Turns to the pass at a level. */
 void bale_deriver_enter(bale_deriver *deriver, int64_t level);
 
-/* To the end of the last vector. */
+/* Clears so many lanes, and on to the end of their last vector. */
 void bale_clear_choices(bale_choices *choices, size_t count);
 
 /* Whether trying a rule can still change a module's choice, given one lane of bale_choices. The first rule to apply is

@@ -43,7 +43,7 @@ static bale_status check_size(const bale_rules *rules)
     return bale_check_levels(rules);
 }
 
-/* These three give what stands in the way of a method, or NULL. */
+/* These give what stands in the way of a method, or NULL. */
 static const char *against_string(const bale_rules *rules)
 {
     return rules->system.grammar->dialect == BALE_DIALECT_FRACTINT ? "it is a Fractint entry" : NULL;

@@ -1,6 +1,5 @@
 /* A pass goes over blocks of the string twice: to choose each module's fate, and once it knows where each block goes,
- * to write. Within a block, the modules that one rule is tried on or applied to are gathered into the machine's lanes.
- */
+ * to write. Within a block, the modules that one rule is tried on or applied to are gathered into lanes. */
 #include "fractal/rewrite.h"
 
 #include "base/memory.h"
@@ -173,7 +172,7 @@ static inline bool choose_at_once(const block *b, bale_range candidates, size_t 
     const size_t at = b->first + place;
     uint16_t left = BALE_ANY_FORM;
     uint16_t right = BALE_ANY_FORM;
-    for (const bale_rule_facts *rule = b->rules->glances + candidates.first; rule < b->rules->glances + candidates.end;
+    for (const bale_rule_glance *rule = b->rules->glances + candidates.first; rule < b->rules->glances + candidates.end;
          rule++) {
         if (!has_neighbour(b, at, -1, rule->left, &left) || !has_neighbour(b, at, 1, rule->right, &right))
             continue;

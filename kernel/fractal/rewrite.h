@@ -39,7 +39,7 @@ typedef struct {
 bale_status bale_rewriter_prepare(bale_rewriter *rewriter, const bale_rules *rules, bale_backend backend, int threads);
 void bale_rewriter_free(bale_rewriter *rewriter);
 
-/* That of the calling thread. */
+/* That of thread 0, which is the rewriter's owner. */
 bale_deriver *bale_deriver_of(const bale_rewriter *rewriter);
 
 /* Replaces `to`, and lowers *level to the next that may change anything. Where the rules need the whole string, the

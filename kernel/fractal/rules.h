@@ -24,7 +24,7 @@ typedef struct {
     uint16_t left, right; /* the forms that the nearest modules that are not ignored must have */
     bool is_sure;
     bool is_plain; /* its pattern asks for no more than that */
-} bale_rule_facts;
+} bale_rule_glance;
 
 /* How finely the work is divided. It decides the rounding, so only tests change it. */
 typedef struct {
@@ -40,12 +40,12 @@ typedef struct {
     bale_rule_program compiled;
     double *bound; /* by value of the program */
     bale_form_facts *forms;
-    bale_rule_facts *glances; /* in the same order as the next */
-    uint32_t *order;          /* numbers of rules */
-    double *globals;          /* a row for the axiom, for the homomorphism, and for each step if they change */
-    uint32_t most_arity;      /* of a form that is rewritten */
-    uint32_t longest;         /* successor, in modules */
-    uint32_t most_arguments;  /* of a successor */
+    bale_rule_glance *glances; /* of the rules in `order` */
+    uint32_t *order;           /* numbers of rules, by form and then by kind */
+    double *globals;           /* a row for the axiom, for the homomorphism, and for each step if they change */
+    uint32_t most_arity;       /* of a form that is rewritten */
+    uint32_t longest;          /* successor, in modules */
+    uint32_t most_arguments;   /* of a successor */
     bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets;
     bool has_parameters; /* or tests: what a module derives depends on more than its form */
     bool changes_globals;

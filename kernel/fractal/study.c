@@ -91,15 +91,15 @@ static uint16_t nearest_form(const bale_rules *rules, bale_range context, uint32
                                                                                             : (uint16_t)form;
 }
 
-static bale_rule_facts glance_at(const bale_rules *rules, uint32_t number)
+static bale_rule_glance glance_at(const bale_rules *rules, uint32_t number)
 {
     const bale_rule *rule = &rules->system.grammar->rules[number];
     const bool is_short = bale_count_of(rule->predecessor) == 1;
     const uint16_t left = nearest_form(rules, rule->left, rule->left.end - 1);
     const uint16_t right = is_short ? nearest_form(rules, rule->right, rule->right.first) : BALE_ANY_FORM;
-    return (bale_rule_facts){(uint16_t)number, left, right, bale_is_sure(rule),
-                             is_short && bale_count_of(rule->left) == (left != BALE_ANY_FORM) &&
-                                 bale_count_of(rule->right) == (right != BALE_ANY_FORM)};
+    return (bale_rule_glance){(uint16_t)number, left, right, bale_is_sure(rule),
+                              is_short && bale_count_of(rule->left) == (left != BALE_ANY_FORM) &&
+                                  bale_count_of(rule->right) == (right != BALE_ANY_FORM)};
 }
 
 /* A bound on how many modules a form can become, from those of its successors' forms. */
@@ -131,8 +131,7 @@ static void find_rigid_forms(const bale_rules *rules, uint32_t *sizes)
     }
 }
 
-/* From the end back. `outer` has room to note, for each branch that it is within, whether anything is drawn after it.
- */
+/* From the end back. `outer` is room to note, for each enclosing branch, whether anything is drawn after it. */
 static bool grows_at_tips(const bale_rules *rules, const bale_rule *rule, bool *outer)
 {
     bool draws_later = false;
