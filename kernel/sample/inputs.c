@@ -1,19 +1,11 @@
-/* The parameters that differ between samples: which they are, and each sample's values. */
-#include "sample/sampler.h"
+/* Finds which parameters differ between samples, and checks them against the model. */
+#include "sample/inputs.h"
 
-#include "base/columns.h"
 #include "base/memory.h"
-#include "io/checksums.h"
-#include "io/inputs.h"
 #include "model/grammar.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define CLASS "class"
-#define SPLIT "split"
 #define CLASS_IS_A_LABEL "the class is set by --classes, or by a column of --table"
 
 static const char *const letters[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"};
@@ -31,8 +23,7 @@ bool bale_names_key(const bale_sampler *sampler, const char *name, const char *k
     return sampler->grammar && strcmp(name, key) == 0 && !has_define(sampler->grammar, name, false);
 }
 
-/* 0 if the model has no such parameter. */
-static int width_of(const bale_sampler *sampler, const char *name)
+int bale_parameter_width(const bale_sampler *sampler, const char *name)
 {
     if (sampler->grammar)
         return has_define(sampler->grammar, name, false) || strcmp(name, "depth") == 0 || strcmp(name, "angle") == 0;
@@ -42,7 +33,7 @@ static int width_of(const bale_sampler *sampler, const char *name)
     return symbol ? symbol->width : 0;
 }
 
-static void offer_parameters(const bale_sampler *sampler, bale_spelling *spelling)
+void bale_offer_parameters(const bale_sampler *sampler, bale_spelling *spelling)
 {
     if (sampler->model)
         bale_syntax_offer_symbols(&sampler->model->syntax, BALE_DO_PARAM, spelling);
@@ -50,21 +41,21 @@ static void offer_parameters(const bale_sampler *sampler, bale_spelling *spellin
         bale_spelling_offer(spelling, sampler->grammar->defines[i].name);
 }
 
-static bale_status refuse_name(const bale_sampler *sampler, const char *place, const char *name)
+bale_status bale_refuse_parameter(const bale_sampler *sampler, const char *place, const char *name)
 {
     if (bale_plays_chaos(&sampler->recipe))
         return bale_fail(BALE_EARGUMENT,
                          "%s: an IFS has no parameter '%s'; it has a to %s, which scale the columns of its maps", place,
                          name, letters[bale_coefficient_count(sampler->dimensions) - 1]);
     bale_spelling spelling = bale_spelling_of(name, strlen(name));
-    offer_parameters(sampler, &spelling);
+    bale_offer_parameters(sampler, &spelling);
     const char *others = sampler->grammar ? "; 'depth' and 'angle' can be varied too" : "";
     return bale_fail(BALE_EARGUMENT, "%s: %s has no %s '%s'%s", place, sampler->source.name,
                      sampler->model ? "param" : "#define of a number called", name,
                      spelling.nearest ? bale_spelling_hint(&spelling).text : others);
 }
 
-static bale_input *find_input(const bale_sampler *sampler, const char *name)
+bale_input *bale_find_input(const bale_sampler *sampler, const char *name)
 {
     for (size_t i = 0; i < sampler->input_count; i++)
         if (strcmp(sampler->inputs[i].name, name) == 0)
@@ -91,17 +82,17 @@ static bale_status check_free(const bale_sampler *sampler, const char *place, co
     return BALE_OK;
 }
 
-static bale_status add_input(bale_sampler *sampler, const char *place, const char *name, bale_input input)
+bale_status bale_add_input(bale_sampler *sampler, const char *place, const char *name, bale_input input)
 {
-    const int width = width_of(sampler, name);
+    const int width = bale_parameter_width(sampler, name);
     if (width == 0)
-        return refuse_name(sampler, place, name);
+        return bale_refuse_parameter(sampler, place, name);
     if (width != input.width)
         return bale_fail(BALE_EARGUMENT, "%s: '%s' is %s", place, name,
                          width == 1 ? "one number"
                                     : "a vector, which takes LO and HI such as 0,0,0:1,1,1, or columns with _x, _y "
                                       "and _z after its name");
-    if (find_input(sampler, name) || is_set(sampler, name))
+    if (bale_find_input(sampler, name) || is_set(sampler, name))
         return bale_fail(BALE_EARGUMENT, "%s: '%s' is given twice, or also set by another option", place, name);
     BALE_TRY(check_free(sampler, place, name));
     if (strlen(name) > BALE_MAX_STORED_NAME / 2)
@@ -111,140 +102,16 @@ static bale_status add_input(bale_sampler *sampler, const char *place, const cha
     return sampler->inputs[sampler->input_count - 1].name ? BALE_OK : bale_out_of_memory();
 }
 
-static bool is_whole(double value) { return value == floor(value) && fabs(value) <= 0x1p52; }
-
 static bale_status add_variation(bale_sampler *sampler, bale_variation variation)
 {
     const char *name = variation.low.name;
-    if (strcmp(name, CLASS) == 0)
+    if (strcmp(name, BALE_CLASS_NAME) == 0)
         return bale_fail(BALE_EARGUMENT, "--vary: " CLASS_IS_A_LABEL);
     variation.is_whole |= bale_names_key(sampler, name, "depth");
     for (int k = 0; variation.is_whole && k < variation.low.width; k++)
-        if (!is_whole(variation.low.value[k]) || !is_whole(variation.high[k]))
+        if (!bale_is_exactly_whole(variation.low.value[k]) || !bale_is_exactly_whole(variation.high[k]))
             return bale_fail(BALE_EARGUMENT, "--vary %s: the ends of a range of whole numbers must be whole", name);
-    return add_input(sampler, "--vary", name, (bale_input){.width = variation.low.width, .variation = variation});
-}
-
-typedef struct {
-    char name[256];
-    size_t part;
-    bool is_part;
-} column_meaning;
-
-/* A header may be in any case, though a name that is just so comes first. */
-static void respell(const bale_sampler *sampler, char *name)
-{
-    bale_spelling spelling = bale_spelling_of(name, strlen(name));
-    offer_parameters(sampler, &spelling);
-    if (width_of(sampler, name))
-        return;
-    if (spelling.nearest && strcasecmp(spelling.nearest, name) == 0) {
-        memcpy(name, spelling.nearest, spelling.length);
-        return;
-    }
-    for (char *letter = name; *letter; letter++)
-        *letter = bale_lower(*letter);
-}
-
-static column_meaning meaning_of(const bale_sampler *sampler, const char *name)
-{
-    column_meaning whole = {.is_part = false};
-    const size_t length = (size_t)snprintf(whole.name, sizeof whole.name, "%.255s", name);
-    column_meaning part = whole;
-    respell(sampler, whole.name);
-    if (width_of(sampler, whole.name) || length < 3 || name[length - 2] != '_' || !strchr("xyzXYZ", name[length - 1]))
-        return whole;
-    part.name[length - 2] = '\0';
-    respell(sampler, part.name);
-    part.part = (size_t)(bale_lower(name[length - 1]) - 'x');
-    part.is_part = true;
-    return width_of(sampler, part.name) == 3 ? part : whole;
-}
-
-static bool is_known_column(const void *sampler, const char *name)
-{
-    const column_meaning meaning = meaning_of(sampler, name);
-    return strcmp(meaning.name, CLASS) == 0 || strcmp(meaning.name, SPLIT) == 0 || width_of(sampler, meaning.name);
-}
-
-static bale_status take_labels(const bale_table *table, const bale_table_column *column, uint64_t count,
-                               const double **labels)
-{
-    if (*labels)
-        return bale_fail(BALE_EFILE, "%s: '%s' is given twice", table->name, column->name);
-    *labels = column->values;
-    for (size_t row = 0; row < table->rows; row++)
-        if (!is_whole(column->values[row]) || column->values[row] < 0 || column->values[row] >= (double)count)
-            return bale_fail(BALE_EFILE, "%s, row %zu: %s is %g, but must be a whole number from 0 to %" PRIu64,
-                             table->name, table->lines[row], column->name, column->values[row], count - 1);
-    return BALE_OK;
-}
-
-static bale_status add_column(bale_sampler *sampler, const bale_table_column *column)
-{
-    const bale_table *table = &sampler->table;
-    const bool has_classes = sampler->recipe.classes || bale_plays_chaos(&sampler->recipe);
-    const column_meaning meaning = meaning_of(sampler, column->name);
-    if (strcmp(meaning.name, CLASS) == 0)
-        return take_labels(table, column, has_classes ? sampler->class_count : BALE_MAX_CLASSES,
-                           &sampler->class_column);
-    if (strcmp(meaning.name, SPLIT) == 0 && !width_of(sampler, SPLIT))
-        return take_labels(table, column, BALE_SPLITS, &sampler->split_column);
-    bale_input *input = meaning.is_part ? find_input(sampler, meaning.name) : NULL;
-    if (!input || input->variation.low.name || input->columns[meaning.part]) {
-        BALE_TRY(add_input(sampler, table->name, meaning.name, (bale_input){.width = meaning.is_part ? 3 : 1}));
-        input = &sampler->inputs[sampler->input_count - 1];
-    }
-    input->columns[meaning.part] = column->values;
-    return BALE_OK;
-}
-
-static size_t class_in_row(const bale_sampler *sampler, size_t row)
-{
-    return sampler->class_column ? (size_t)sampler->class_column[row] : 0;
-}
-
-static bale_status rank_rows(bale_sampler *sampler)
-{
-    const size_t rows = sampler->table.rows;
-    uint64_t *sizes = calloc(sampler->class_count, sizeof *sizes);
-    sampler->ranks = calloc(rows, 2 * sizeof *sampler->ranks);
-    sampler->strides = sampler->ranks ? sampler->ranks + rows : NULL;
-    const bool has_room = sizes && sampler->ranks;
-    for (size_t row = 0; has_room && row < rows; row++)
-        sampler->ranks[row] = sizes[class_in_row(sampler, row)]++;
-    for (size_t row = 0; has_room && row < rows; row++) {
-        uint64_t *stride = &sampler->strides[row];
-        for (*stride = sizes[class_in_row(sampler, row)]; *stride % 2 == 0 || *stride % 5 == 0;)
-            ++*stride;
-    }
-    free(sizes);
-    return has_room ? BALE_OK : bale_out_of_memory();
-}
-
-static bale_status read_table(bale_sampler *sampler)
-{
-    const bale_table *table = &sampler->table;
-    BALE_TRY(bale_read_columns(sampler->recipe.table, (bale_known_names){is_known_column, sampler}, &sampler->table));
-    const char *last = table->column_count ? table->columns[table->column_count - 1].name : "";
-    if (strcmp(last, "position_x") == 0 && !is_known_column(sampler, last)) /* what the reader takes 3 columns for */
-        return bale_fail(BALE_EFILE, "%s has no header that names parameters", table->name);
-    if (!is_known_column(sampler, last))
-        return refuse_name(sampler, table->name, last);
-    uint64_t hash = 0;
-    for (const bale_table_column *column = table->columns; column < table->columns + table->column_count; column++) {
-        BALE_TRY(add_column(sampler, column));
-        hash = bale_hash_bytes(column->values, table->rows * sizeof(double),
-                               bale_hash_bytes(column->name, strlen(column->name), hash));
-    }
-    for (const bale_input *input = sampler->inputs; input < sampler->inputs + sampler->input_count; input++)
-        for (int k = 0; !input->variation.low.name && k < input->width; k++)
-            if (!input->columns[k])
-                return bale_fail(BALE_EFILE, "%s has no column %s_%c", table->name, input->name, 'x' + k);
-    for (size_t row = 0; sampler->class_column && row < table->rows; row++)
-        sampler->class_count = BALE_MAX(sampler->class_count, (uint64_t)sampler->class_column[row] + 1);
-    bale_list_input(&sampler->input_hashes, hash, table->name);
-    return rank_rows(sampler);
+    return bale_add_input(sampler, "--vary", name, (bale_input){.width = variation.low.width, .variation = variation});
 }
 
 /* Each coefficient that nothing else has been said of. */
@@ -252,7 +119,7 @@ static bale_status add_jitter(bale_sampler *sampler)
 {
     const double jitter = sampler->recipe.jitter;
     for (size_t i = 0; jitter > 0 && i < bale_coefficient_count(sampler->dimensions); i++)
-        if (!find_input(sampler, letters[i]) && !is_set(sampler, letters[i]))
+        if (!bale_find_input(sampler, letters[i]) && !is_set(sampler, letters[i]))
             BALE_TRY(add_variation(sampler, (bale_variation){{letters[i], 1, {1 - jitter}}, .high = {1 + jitter}}));
     return BALE_OK;
 }
@@ -260,12 +127,12 @@ static bale_status add_jitter(bale_sampler *sampler)
 static bale_status check_set_values(const bale_sampler *sampler)
 {
     const bale_recipe *recipe = &sampler->recipe;
-    if (is_set(sampler, CLASS))
+    if (is_set(sampler, BALE_CLASS_NAME))
         return bale_fail(BALE_EARGUMENT, "--set: " CLASS_IS_A_LABEL);
     for (size_t i = 0; bale_plays_chaos(recipe) && i < recipe->swarm.parameter_count; i++) {
         const bale_parameter *factor = &recipe->parameters[i];
-        if (width_of(sampler, factor->name) != factor->width)
-            return refuse_name(sampler, "--set", factor->name);
+        if (bale_parameter_width(sampler, factor->name) != factor->width)
+            return bale_refuse_parameter(sampler, "--set", factor->name);
         for (const bale_parameter *earlier = recipe->parameters; earlier < factor; earlier++)
             if (strcmp(earlier->name, factor->name) == 0)
                 return bale_fail(BALE_EARGUMENT, "--set: '%s' is given twice", factor->name);
@@ -279,74 +146,13 @@ bale_status bale_bind_inputs(bale_sampler *sampler)
     BALE_TRY(check_set_values(sampler));
     for (size_t i = 0; i < recipe->variation_count; i++)
         BALE_TRY(add_variation(sampler, recipe->variations[i]));
-    BALE_TRY(recipe->table ? read_table(sampler) : BALE_OK);
-    sampler->sets_class = width_of(sampler, CLASS) == 1 && (recipe->classes || sampler->class_column);
-    BALE_TRY(sampler->sets_class ? check_free(sampler, "--classes", CLASS) : BALE_OK);
+    BALE_TRY(recipe->table ? bale_read_input_table(sampler) : BALE_OK);
+    sampler->sets_class =
+        bale_parameter_width(sampler, BALE_CLASS_NAME) == 1 && (recipe->classes || sampler->class_column);
+    BALE_TRY(sampler->sets_class ? check_free(sampler, "--classes", BALE_CLASS_NAME) : BALE_OK);
     if (recipe->classes && !bale_plays_chaos(recipe) && !sampler->sets_class && !sampler->class_column)
-        return bale_fail(BALE_EARGUMENT, "--classes: %s has no %s called '" CLASS "', so its classes would not differ",
+        return bale_fail(BALE_EARGUMENT,
+                         "--classes: %s has no %s called '" BALE_CLASS_NAME "', so its classes would not differ",
                          sampler->source.name, sampler->model ? "param" : "#define");
     return add_jitter(sampler);
-}
-
-static double draw_value(const bale_input *input, int part, uint64_t seed)
-{
-    const uint64_t key = bale_hash_bytes(input->name, strlen(input->name), (uint64_t)part);
-    const double unit = bale_fine_unit(bale_branch_key(seed, key));
-    const double low = input->variation.low.value[part];
-    const double high = input->variation.high[part];
-    if (input->variation.is_whole)
-        return fmin(low + floor(unit * (high - low + 1)), high);
-    const double value = low + unit * (high - low);
-    return value < high ? value : low;
-}
-
-/* Any 100 instances of a class in a row have exactly the percentages. The step, near the golden section, keeps a
- * shorter run near them. A pass through a table counts as a stride that is prime to 100, so that no row stays in one
- * split. */
-static uint8_t split_of(const bale_sampler *sampler, uint64_t own_class, uint64_t instance)
-{
-    const double *split = sampler->recipe.split;
-    const size_t rows = sampler->table.rows;
-    if (rows > 0)
-        instance =
-            instance / rows % BALE_SPLIT_PERIOD * sampler->strides[instance % rows] + sampler->ranks[instance % rows];
-    const uint64_t start = bale_key_for(sampler, BALE_KEY_OF_SPLITS, own_class) % BALE_SPLIT_PERIOD;
-    const double place = (double)((start + instance % BALE_SPLIT_PERIOD * 61) % BALE_SPLIT_PERIOD);
-    return (uint8_t)((place >= split[0]) + (place >= split[0] + split[1]));
-}
-
-void bale_draw_inputs(bale_sample *sample, uint64_t draw)
-{
-    const bale_sampler *sampler = sample->sampler;
-    const uint64_t turns = sampler->class_column ? 1 : sampler->class_count;
-    const uint64_t instance = sample->index / turns;
-    const size_t rows = BALE_MAX(sampler->table.rows, 1);
-    /* Weights that make one class diverge would do so at every draw. */
-    const uint64_t skipped = bale_plays_chaos(&sampler->recipe) && !sampler->class_column ? draw : 0;
-    const size_t row = (instance % rows + skipped) % rows;
-    sample->seed = bale_branch_key(bale_key_for(sampler, BALE_KEY_OF_SAMPLES, sample->index), draw);
-    sample->own_class = sampler->class_column ? (int64_t)sampler->class_column[row] : (int64_t)(sample->index % turns);
-    sample->split = sampler->split_column ? (uint8_t)sampler->split_column[instance % rows]
-                                          : split_of(sampler, (uint64_t)sample->own_class, instance);
-    for (size_t i = 0; i < sampler->input_count; i++) {
-        const bale_input *input = &sampler->inputs[i];
-        for (int k = 0; k < input->width; k++)
-            sample->values[i][k] = input->columns[k] ? input->columns[k][row] : draw_value(input, k, sample->seed);
-    }
-}
-
-size_t bale_list_parameters(const bale_sample *sample, bale_parameter *parameters)
-{
-    const bale_sampler *sampler = sample->sampler;
-    size_t count = 0;
-    for (; count < sampler->recipe.swarm.parameter_count; count++)
-        parameters[count] = sampler->recipe.parameters[count];
-    for (size_t i = 0; i < sampler->input_count; i++) {
-        const double *value = sample->values[i];
-        parameters[count++] =
-            (bale_parameter){sampler->inputs[i].name, sampler->inputs[i].width, {value[0], value[1], value[2]}};
-    }
-    if (sampler->sets_class)
-        parameters[count++] = (bale_parameter){CLASS, 1, {(double)sample->own_class}};
-    return count;
 }

@@ -50,7 +50,7 @@ struct bale_sampler {
     int dimensions;
     bale_table table;
     const double *class_column, *split_column;
-    uint64_t *ranks, *strides; /* for the splits, by row of the table: its place in its class, and see split_of */
+    uint64_t *ranks, *strides; /* for the splits, by row of the table: its place in its class, and see draws.c */
     bale_input *inputs;
     size_t input_count;
     bool sets_class; /* the model has a parameter of that name */
