@@ -3,22 +3,20 @@
 #include "job/dataset_shard.h"
 
 #include "base/paths.h"
-#include "io/checksums.h"
 #include "io/provenance.h"
-#include "job/describe.h"
+#include "job/dataset_plan.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define BYTES_PER_SHARD 8e9
 
-enum { LEAST_COMPARED = 8 };
-enum { MOST_SHARDS_BY_DEFAULT = 256, MASK_SHRINKS = 100, IMAGE_SHRINKS = 5 /* times, roughly */ };
+enum { MOST_SHARDS_BY_DEFAULT = 256 };
 
 typedef struct {
     const bale_dataset_options *options;
@@ -61,25 +59,6 @@ static bale_status search(run_state *run)
     return BALE_OK;
 }
 
-/* Of one sample: those that it surely takes, and a guess at them all. */
-static bale_status estimate_bytes(const run_state *run, double *least, double *likely)
-{
-    const bale_sampler *sampler = run->sampler;
-    const bale_recipe *recipe = &sampler->recipe;
-    bale_sample sample = {sampler, .figure.point_count = (size_t)recipe->iterations};
-    const bale_status status =
-        recipe->geometry && !bale_plays_chaos(recipe) ? bale_sample_make(sampler, 0, &sample) : BALE_OK;
-    bale_sample_free(&sample);
-    for (size_t i = 0; i < sampler->array_count; i++) {
-        const bale_array_info *array = &sampler->arrays[i];
-        const double size = (double)bale_array_size(&sample, i);
-        const double shrinks = strcmp(array->name, "voxels") == 0 ? MASK_SHRINKS : IMAGE_SHRINKS;
-        *likely += bale_is_picture(array) ? size / shrinks : size;
-        *least += bale_is_picture(array) || array->length != BALE_FIXED || run->options->job.compress ? 0 : size;
-    }
-    return status;
-}
-
 static bale_status prepare(void *context)
 {
     run_state *run = context;
@@ -117,12 +96,6 @@ static bale_status run_shard(void *context, bale_share share, bale_output *outpu
     return BALE_OK;
 }
 
-static void warn(const run_state *run, const char *warning)
-{
-    if (run->options->warn)
-        run->options->warn(run->options->context, warning);
-}
-
 static bale_status conclude(void *context, const bale_file_info *written)
 {
     run_state *run = context;
@@ -138,31 +111,9 @@ static bale_status conclude(void *context, const bale_file_info *written)
     result->file_size = run->conductor.file_size;
     result->was_finished = run->conductor.state.is_finished;
     BALE_TRY(bale_spread(&run->conductor, result, sizeof *result));
-    if (result->clipped > 0 && !result->was_finished) {
-        bale_set_message("%s: warning: %" PRIu64 " %s reach outside their masks; /clipped has each sample's count, and "
-                         "a larger --voxel-size or --voxels takes in more",
-                         run->info->model_name, result->clipped,
-                         bale_plays_chaos(&run->sampler->recipe) ? "points" : "branches");
-        warn(run, bale_message());
-    }
+    if (!result->was_finished)
+        bale_warn_of_clipping(run->sampler, run->options, result->clipped);
     return BALE_OK;
-}
-
-static bale_status describe(run_state *run)
-{
-    const bale_sampler *sampler = run->sampler;
-    BALE_TRY(bale_describe_run(&sampler->source, sampler->backend, &run->options->job, run->asked, &run->info));
-    bale_file_info *info = run->info;
-    info->kind = BALE_DATASET_FILE;
-    info->recipe = strdup(sampler->recipe.text);
-    bale_extend_list(&info->inputs, "", sampler->input_hashes, "");
-    for (size_t i = 0; i < sampler->array_count; i++)
-        bale_extend_list(&info->fields, i ? "," : "", sampler->arrays[i].name, "");
-    info->precision = sampler->precision;
-    info->seed = sampler->seed;
-    info->all_samples = (int64_t)run->result.all_samples;
-    info->classes = (int64_t)sampler->class_count;
-    return bale_check_info(info);
 }
 
 static bale_status plan_counts(run_state *run)
@@ -193,7 +144,7 @@ static bale_status plan_files(run_state *run)
     if (options->parts && options->job.shard_count)
         return bale_fail(BALE_EARGUMENT, "a --shard is one file, so it takes no --parts");
     BALE_TRY(bale_check_parts(options->parts));
-    BALE_TRY(estimate_bytes(run, &run->least_bytes, &likely));
+    BALE_TRY(bale_estimate_sample_bytes(run->sampler, options->job.compress, &run->least_bytes, &likely));
     const double enough = fmin(ceil(likely * (double)run->result.samples / BYTES_PER_SHARD), MOST_SHARDS_BY_DEFAULT);
     run->conductor.fewest_shards = options->parts ? (uint64_t)options->parts : (uint64_t)enough;
     run->conductor.path = run->path = bale_dataset_path(folder, &options->job);
@@ -205,49 +156,15 @@ static bale_status plan_files(run_state *run)
     return bale_write_failure(folder, errno == EEXIST ? ENOTDIR : errno);
 }
 
-static bale_status warn_of_sameness(const run_state *run)
-{
-    const bale_sampler *sampler = run->sampler;
-    const char *name = sampler->source.name;
-    if (run->result.all_samples < sampler->class_count) {
-        bale_set_message("%s: warning: --count is the total, so some of the classes get no sample", name);
-        warn(run, bale_message());
-    }
-    if (sampler->input_count || sampler->class_count > 1 || bale_plays_chaos(&sampler->recipe) ||
-        run->result.all_samples < LEAST_COMPARED)
-        return BALE_OK;
-    bool are_alike = true;
-    uint64_t first = 0;
-    for (uint64_t index = 0; index < LEAST_COMPARED && are_alike; index++) {
-        bale_sample sample;
-        const bale_status status = bale_sample_make(sampler, index, &sample);
-        const size_t size = 3 * sample.figure.point_count * bale_real_size(sampler->precision);
-        const uint64_t hash = status == BALE_OK ? bale_hash_bytes(sample.figure.arrays.points, size, 0) : 0;
-        bale_sample_free(&sample);
-        BALE_TRY(status);
-        first = index ? first : hash;
-        are_alike = hash == first;
-    }
-    if (are_alike) {
-        bale_set_message(
-            "%s: warning: its first samples are all alike; --vary or chance in the model makes them differ", name);
-        warn(run, bale_message());
-    }
-    return BALE_OK;
-}
-
 static bale_status plan(run_state *run)
 {
     const bale_dataset_options *options = run->options;
     BALE_TRY(bale_asked_share(&options->job, &run->asked));
     BALE_TRY(bale_sampler_begin(options->model, options->settings, &run->sampler));
-    for (size_t i = 0; bale_model_warning(run->sampler->model, i); i++)
-        warn(run, bale_model_warning(run->sampler->model, i));
-    for (size_t i = 0; bale_grammar_warning(run->sampler->grammar, i); i++)
-        warn(run, bale_grammar_warning(run->sampler->grammar, i));
+    bale_warn_of_model(run->sampler, options);
     BALE_TRY(plan_counts(run));
-    BALE_TRY(warn_of_sameness(run));
-    BALE_TRY(describe(run));
+    BALE_TRY(bale_warn_of_sameness(run->sampler, options, run->result.all_samples));
+    BALE_TRY(bale_describe_dataset(run->sampler, &options->job, run->asked, run->result.all_samples, &run->info));
     return options->folder ? plan_files(run) : BALE_OK;
 }
 

@@ -1,0 +1,24 @@
+/* What can be said of a dataset's run from its sampler: its file, its size, and its warnings. */
+#ifndef BALE_JOB_DATASET_PLAN_H
+#define BALE_JOB_DATASET_PLAN_H
+
+#include "sample/sampler.h"
+
+#include <bale/dataset.h>
+#include <bale/file.h>
+
+/* The caller frees *result, even on failure. */
+bale_status bale_describe_dataset(const bale_sampler *sampler, const bale_job_options *options, bale_share share,
+                                  uint64_t all_samples, bale_file_info **result);
+
+/* Of one sample in the file: those that it surely takes, and a guess at them all. It may make the first sample. */
+bale_status bale_estimate_sample_bytes(const bale_sampler *sampler, bool compress, double *least, double *likely);
+
+void bale_warn_of_model(const bale_sampler *sampler, const bale_dataset_options *options);
+void bale_warn_of_clipping(const bale_sampler *sampler, const bale_dataset_options *options, uint64_t clipped);
+
+/* It may make the first few samples, and fails if they do. */
+bale_status bale_warn_of_sameness(const bale_sampler *sampler, const bale_dataset_options *options,
+                                  uint64_t all_samples);
+
+#endif
