@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "cli/progress.h"
 #include "cli/ranks.h"
 #include "sample/rejections.h"

@@ -3,6 +3,7 @@
 
 #include "base/host.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "cli/png_option.h"
 #include "cli/progress.h"
 #include "cli/ranks.h"

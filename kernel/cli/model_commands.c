@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "cli/png_option.h"
 #include "cli/progress.h"
 #include "cli/ranks.h"

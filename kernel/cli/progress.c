@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/ranks.h"
 
 #include <math.h>
@@ -17,7 +18,8 @@ cli_progress cli_progress_start(const char *unit)
     return (cli_progress){.started = now, .last_drawn = now, .done = INFINITY, .unit = unit};
 }
 
-bale_phrase cli_amount_text(double amount)
+/* "1.2 billion" */
+static bale_phrase amount_text(double amount)
 {
     static const char *const units[] = {"", " thousand", " million", " billion", " trillion"};
     size_t unit = 0;
@@ -45,8 +47,7 @@ void cli_progress_update(void *context, double done, double planned)
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i + 1 <= BAR_WIDTH * done / planned ? '#' : '-';
     fprintf(stderr, "\r[%s] %3.0f%%  %s %s/s  %.0f:%02.0f:%02.0f left\033[K", bar, floor(100 * done / planned),
-            cli_amount_text(rate).text, progress->unit, floor(left / 3600), floor(fmod(left, 3600) / 60),
-            fmod(left, 60));
+            amount_text(rate).text, progress->unit, floor(left / 3600), floor(fmod(left, 3600) / 60), fmod(left, 60));
     progress->last_drawn = now;
     progress->visible = true;
 }
@@ -65,9 +66,9 @@ void cli_progress_sum_up(const cli_progress *progress, double done, bale_backend
     bale_phrase ranks = {""};
     if (cli_rank_count() > 1)
         snprintf(ranks.text, sizeof ranks.text, "%d ranks of ", cli_rank_count());
-    fprintf(stderr, "%s %s in %.2f s, %s a second (%s, %s, %s%d thread%s)\n", cli_amount_text(done).text,
-            progress->unit, seconds, cli_amount_text(done / seconds).text, bale_backend_name(backend),
-            bale_precision_name(precision), ranks.text, threads, threads == 1 ? "" : "s");
+    fprintf(stderr, "%s %s in %.2f s, %s a second (%s, %s, %s%d thread%s)\n", amount_text(done).text, progress->unit,
+            seconds, amount_text(done / seconds).text, bale_backend_name(backend), bale_precision_name(precision),
+            ranks.text, threads, threads == 1 ? "" : "s");
 }
 
 void cli_tell_finished(const char *output) { fprintf(stderr, "%s is finished already\n", output); }

@@ -2,8 +2,6 @@
 #ifndef BALE_CLI_PROGRESS_H
 #define BALE_CLI_PROGRESS_H
 
-#include "base/text.h"
-
 #include <bale/backend.h>
 
 #include <stdbool.h>
@@ -20,9 +18,6 @@ cli_progress cli_progress_start(const char *unit);
 /* A bale_run_options.progress, whose context is a cli_progress. */
 void cli_progress_update(void *context, double done, double planned);
 void cli_progress_erase(cli_progress *progress);
-
-/* "1.2 billion" */
-bale_phrase cli_amount_text(double amount);
 
 /* The line that says how much was done, and how fast. */
 void cli_progress_sum_up(const cli_progress *progress, double done, bale_backend backend, bale_precision precision,

@@ -41,7 +41,7 @@ static void print_number(const cli_report *report, double number)
         printf("%g", number);
 }
 
-static void print_sign(const cli_report *report, const char *in_json, const char *for_people)
+static void print_either(const cli_report *report, const char *in_json, const char *for_people)
 {
     fputs(report->json ? in_json : for_people, stdout);
 }
@@ -76,47 +76,47 @@ void cli_report_bytes(cli_report *report, const char *key, double bytes)
 void cli_report_flag(cli_report *report, const char *key, bool flag)
 {
     cli_report_key(report, key);
-    print_sign(report, flag ? "true" : "false", flag ? "yes" : "no");
+    print_either(report, flag ? "true" : "false", flag ? "yes" : "no");
 }
 
 void cli_report_names(cli_report *report, const char *key, const char *const *names, size_t count)
 {
     cli_report_key(report, key);
-    print_sign(report, "[", "");
+    print_either(report, "[", "");
     for (size_t i = 0; i < count; i++) {
         fputs(i ? ", " : "", stdout);
         print_text(report, names[i]);
     }
-    print_sign(report, "]", "");
+    print_either(report, "]", "");
 }
 
 void cli_report_parameters(cli_report *report, const char *key, const bale_parameter *parameters, size_t count)
 {
     cli_report_key(report, key);
-    print_sign(report, "{", count ? "" : "none");
+    print_either(report, "{", count ? "" : "none");
     for (size_t i = 0; i < count; i++) {
         const bool vector = parameters[i].width > 1;
-        print_sign(report, i ? ", " : "", i ? " " : "");
+        print_either(report, i ? ", " : "", i ? " " : "");
         print_text(report, parameters[i].name);
-        print_sign(report, vector ? ": [" : ": ", "=");
+        print_either(report, vector ? ": [" : ": ", "=");
         for (int k = 0; k < parameters[i].width; k++) {
             fputs(k ? "," : "", stdout);
             print_number(report, parameters[i].value[k]);
         }
-        print_sign(report, vector ? "]" : "", "");
+        print_either(report, vector ? "]" : "", "");
     }
-    print_sign(report, "}", "");
+    print_either(report, "}", "");
 }
 
 void cli_report_numbers(cli_report *report, const char *key, const double *numbers, size_t count)
 {
     cli_report_key(report, key);
-    print_sign(report, "[", "");
+    print_either(report, "[", "");
     for (size_t i = 0; i < count; i++) {
         fputs(i ? ", " : "", stdout);
         print_number(report, numbers[i]);
     }
-    print_sign(report, "]", "");
+    print_either(report, "]", "");
 }
 
 void cli_report_machine(cli_report *report, bale_backend backend, bale_precision precision, int threads, double seconds)
@@ -141,4 +141,4 @@ void cli_report_room(cli_report *report, double file_size, double disk_free, dou
     cli_report_flag(report, "fits", memory <= memory_free && file_size <= disk_free);
 }
 
-void cli_report_end(const cli_report *report) { print_sign(report, "}\n", "\n"); }
+void cli_report_end(const cli_report *report) { print_either(report, "}\n", "\n"); }

@@ -3,6 +3,7 @@
 
 #include "base/host.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/means.h"
 #include "cli/png_option.h"
 #include "cli/progress.h"
