@@ -7,7 +7,8 @@
 
 #include <bale/file.h>
 
-/* `put` is given the way to the source from the view's folder. */
+/* Writes a draft, and renames it. `put` is given the way to the source from the view's folder; an export that stands
+ * alone has no use for that. */
 bale_status bale_write_view_file(const char *source, const char *path,
                                  void (*put)(bale_h5 *h5, const char *source, const void *context),
                                  const void *context);
