@@ -14,8 +14,8 @@ from pathlib import Path
 
 UNITS = """\
 Rates are medians, in millions of items a second, and the spread is the range of the repetitions as a share of that.
-An item is a turtle-step, a segment, a module, a point, a row or a query, unless the job says bytes. A variant is a baseline,
-or bale's back end, precision and threads. docs/performance.md says what each job and baseline is.
+An item is a turtle-step, a segment, a module, a point, a row or a query, unless the job says bytes. A variant is a
+baseline, or bale's back end, precision and threads. docs/performance.md says what each job and baseline is.
 
 `FMAs` is how many of one core's f32 multiply-adds fit into the time that one thread takes for an item, and `Bytes` is
 how many its memcpy reads and writes in that time. A cell is empty if what it needs was not measured."""

@@ -68,7 +68,14 @@ def survive_kills(bale, run, command_for):
         folder = Path(f"round{number}")
         folder.mkdir()
         for attempt in range(1000):
-            command = [*command_for(chance), *words, "-o", folder if is_dataset else folder / name, "--resume", "--quiet"]
+            command = [
+                *command_for(chance),
+                *words,
+                "-o",
+                folder if is_dataset else folder / name,
+                "--resume",
+                "--quiet",
+            ]
             command += ["--checkpoint", chance.choice(["0", "0.02", "0.1"]), "--threads", chance.choice("123")]
             process = subprocess.Popen(
                 command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True

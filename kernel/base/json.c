@@ -37,3 +37,11 @@ void bale_json_number(FILE *out, double number)
         *comma = '.';
     fputs(text, out);
 }
+
+void bale_print_number(FILE *out, double number)
+{
+    if (isfinite(number))
+        bale_json_number(out, number);
+    else
+        fprintf(out, "%g", isnan(number) ? (double)NAN : number);
+}

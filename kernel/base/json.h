@@ -10,4 +10,7 @@ void bale_json_string(FILE *out, const char *text);
 /* With as few digits as read back exactly, and a decimal point in any locale. What is not finite becomes null. */
 void bale_json_number(FILE *out, double number);
 
+/* The same for other text, with nan, inf and -inf. */
+void bale_print_number(FILE *out, double number);
+
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -65,7 +64,7 @@ bool bale_same_word(const char *text, size_t length, const char *word)
     return word[length] == '\0';
 }
 
-static int same_letter(char a, char b) { return tolower((unsigned char)a) == tolower((unsigned char)b); }
+static int same_letter(char a, char b) { return bale_lower(a) == bale_lower(b); }
 
 /* Insertions, deletions, changes and swaps of neighbours. Case is free. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)

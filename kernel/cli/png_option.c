@@ -2,6 +2,16 @@
 
 #include "base/paths.h"
 #include "cli/ranks.h"
+#include "cli/signals.h"
+#include "export/checks.h"
+
+#include <unistd.h>
+
+/* A job may always have --resume, and so be run again once it has finished. */
+static bool is_redrawn(const cli_arguments *arguments, const char *output)
+{
+    return arguments->run.job.resume && output && access(output, F_OK) == 0;
+}
 
 bale_status cli_check_png(const cli_arguments *arguments, const char *output)
 {
@@ -13,15 +23,28 @@ bale_status cli_check_png(const cli_arguments *arguments, const char *output)
                          arguments->look_option ? arguments->look_option : "frame or --trails");
     if (!arguments->png)
         return BALE_OK;
-    if (!bale_ends_with(arguments->png, ".png") || (output && strcmp(output, arguments->png) == 0))
-        return bale_fail(BALE_EARGUMENT, "--png takes a name of its own that ends with .png, not '%s'", arguments->png);
+    if (!bale_ends_with(arguments->png, ".png") || (output && bale_ends_with(output, ".png")))
+        return bale_fail(BALE_EARGUMENT, "the name after --png must end with .png, and that after -o must not");
     if (arguments->run.no_frames)
         return bale_fail(BALE_EARGUMENT, "--png has nothing to draw with --no-frames");
     if (!output && (options->trails || arguments->run.job.shard_count || cli_rank_count() > 1))
         return bale_fail(
             BALE_EARGUMENT,
             "with --trails, --shard or several ranks, --png draws from the file, so it takes no --no-output");
-    return bale_check_target(arguments->png, arguments->input, options->force || arguments->run.job.resume);
+    BALE_TRY(bale_check_export(options));
+    BALE_TRY(bale_free_disk(arguments->png, &(double){0}));
+    return is_redrawn(arguments, output) ? BALE_OK
+                                         : bale_check_target(arguments->png, arguments->input, options->force);
+}
+
+bale_status cli_check_swarm_png(const cli_arguments *arguments, const bale_model *model, bale_run_options options)
+{
+    if (!arguments->png || options.init) /* whose table may be slow to read, or a pipe */
+        return BALE_OK;
+    bale_plan plan;
+    options.warn = NULL;
+    BALE_TRY(bale_run_plan(model, &options, &plan));
+    return bale_check_swarm_picture(&plan, &arguments->export);
 }
 
 bale_status cli_finish_png(const cli_arguments *arguments, const char *output)
@@ -29,10 +52,13 @@ bale_status cli_finish_png(const cli_arguments *arguments, const char *output)
     if (!arguments->png || !cli_is_first_rank())
         return BALE_OK;
     bale_export_options options = arguments->export;
-    options.force |= arguments->run.job.resume;
+    options.force |= arguments->run.job.resume; /* the check has seen to that */
+    cli_release_signals();
+    if (cli_was_signalled(NULL))
+        return bale_fail(BALE_STOPPED, "the run is whole, and the same command with --resume draws its picture");
     const bale_status status = output ? bale_file_export_png(output, arguments->png, &options) : BALE_OK;
     if (status != BALE_OK)
-        return bale_fail(status, "%s\nthe run is whole, and bale export %s can draw it", bale_message(), output);
+        return bale_fail(status, "%s\nthere is no picture, but %s is whole", bale_message(), output);
     if (!arguments->quiet)
         fprintf(stderr, "wrote %s\n", arguments->png);
     return BALE_OK;

@@ -6,6 +6,7 @@
 
 /* Before the run, so that a long one does not end in a mistake that could have been seen. */
 bale_status cli_check_png(const cli_arguments *arguments, const char *output);
+bale_status cli_check_swarm_png(const cli_arguments *arguments, const bale_model *model, bale_run_options options);
 
 /* After it. With no output, the run has drawn the picture itself. */
 bale_status cli_finish_png(const cli_arguments *arguments, const char *output);

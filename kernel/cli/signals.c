@@ -26,14 +26,17 @@ static void take_signal(int number)
     }
 }
 
-void cli_catch_signals(void)
+static void handle_stops(void (*handler)(int))
 {
-    const struct sigaction action = {.sa_handler = take_signal, .sa_flags = SA_RESTART};
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);
     sigaction(SIGXCPU, &action, NULL);
 }
+
+void cli_catch_signals(void) { handle_stops(take_signal); }
+void cli_release_signals(void) { handle_stops(SIG_DFL); }
 
 bool cli_was_signalled(void *unused)
 {

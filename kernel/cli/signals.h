@@ -6,6 +6,7 @@
 
 /* Those with which a scheduler or a person asks a run to stop. */
 void cli_catch_signals(void);
+void cli_release_signals(void);
 
 /* A bale_job_options.should_stop. */
 bool cli_was_signalled(void *unused);

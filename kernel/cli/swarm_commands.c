@@ -113,6 +113,8 @@ bale_status cli_swarm_command(const cli_arguments *arguments, const bale_run_opt
     for (size_t i = 0; status == BALE_OK && bale_model_warning(model, i); i++)
         options->warn(options->context, bale_model_warning(model, i));
     if (status == BALE_OK)
+        status = cli_agree(cli_check_swarm_png(arguments, model, *options));
+    if (status == BALE_OK)
         status = (arguments->command == COMMAND_RUN ? run : plan)(model, options, arguments);
     bale_model_free(model);
     return status;

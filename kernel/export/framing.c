@@ -6,7 +6,8 @@
 #include <math.h>
 
 #define SHARE_FILLED 0.94
-#define THINNEST 0.72 /* a ball of that radius always covers a sample */
+#define MOST_OVERLAP 30.0 /* about 3,000 layers, which take a minute to draw */
+#define THINNEST 0.72     /* a ball of that radius always covers a sample */
 
 typedef struct {
     const bale_scene *scene;
@@ -66,7 +67,8 @@ static const char *usual_color(const bale_scene *scene)
     if (scene->has_cells)
         return "time";
     for (size_t i = 1; i < scene->field_count; i++)
-        if (scene->fields[i].width == 1)
+        if (scene->fields[i].width == 1 &&
+            strcmp(bale_part_name(scene, &scene->fields[i], 0).text, scene->fields[i].name) == 0)
             return scene->fields[i].name;
     return "distance";
 }
@@ -78,7 +80,7 @@ static bale_status choose_color(const bale_scene *scene, const char *name, bale_
     for (size_t i = scene->field_count; i-- > 0;) {
         for (size_t k = 0; k < scene->fields[i].width; k++) {
             framing->tone_at = (int)(scene->fields[i].at + k);
-            if (strcmp(bale_part_name(&scene->fields[i], k).text, name) == 0)
+            if (strcmp(bale_part_name(scene, &scene->fields[i], k).text, name) == 0)
                 return BALE_OK;
         }
     }
@@ -90,8 +92,17 @@ static bale_status choose_color(const bale_scene *scene, const char *name, bale_
     bale_set_message("--color: %s has no '%s'; it has none, distance, x, y, z", scene->name, name);
     for (const bale_scene_field *field = scene->fields; field < scene->fields + scene->field_count; field++)
         for (size_t k = 0; k < field->width; k++)
-            bale_set_message("%s, %s", bale_message(), bale_part_name(field, k).text);
-    return BALE_EARGUMENT;
+            bale_set_message("%s, %s", bale_message(), bale_part_name(scene, field, k).text);
+    return bale_fail(BALE_EARGUMENT, "%s%s", bale_message(),
+                     scene->stands_on_z ? "; a run's --fields stores more" : "");
+}
+
+bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_options *options)
+{
+    bale_scene scene = {.name = "the run"};
+    bale_add_swarm_fields(&scene, plan, options->trails > 0);
+    BALE_TRY(bale_choose_frame(options, plan->frames, &(int64_t){0}));
+    return options->color ? choose_color(&scene, options->color, &(bale_framing){.radius = 0}) : BALE_OK;
 }
 
 static void aim(bale_framing *framing, bool stands_on_z, const double degrees[2])
@@ -177,6 +188,11 @@ bale_status bale_frame_scene(const bale_scene *scene, const bale_export_options 
     if (!options->has_camera)
         face_if_flat(framing, scene->stands_on_z, &s);
     fit(&s, canvas, options->radius, framing);
+    const double side = sqrt((double)canvas->width * (double)canvas->height);
+    if (options->radius > 0 && !scene->has_cells && framing->radius * sqrt(s.points) > MOST_OVERLAP * side)
+        return bale_fail(BALE_EARGUMENT,
+                         "with --radius %g, the turtles would cover the picture thousands of times over",
+                         options->radius);
     return BALE_OK;
 }
 

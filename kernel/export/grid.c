@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-enum { VTK_POLY_VERTEX = 2, VTK_POLY_LINE = 4, VTK_POLYGON = 7 };
-
 void bale_put_grid(bale_h5 *h5, const bale_figure *figure)
 {
     const size_t cells = BALE_MAX(figure->cell_count, 1);

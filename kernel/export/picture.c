@@ -107,10 +107,7 @@ bale_status bale_write_picture(const bale_scene *scene, const char *output, cons
 {
     const size_t width = options->width ? (size_t)options->width : USUAL_SIDE;
     const size_t height = options->height ? (size_t)options->height : width;
-    if (width > BALE_LONGEST_PICTURE_SIDE || height > BALE_LONGEST_PICTURE_SIDE)
-        return bale_fail(BALE_EARGUMENT, "a picture's sides must be from 1 to %d", BALE_LONGEST_PICTURE_SIDE);
-    if (!isfinite(options->camera[0] + options->camera[1] + options->radius) || options->radius < 0)
-        return bale_fail(BALE_EARGUMENT, "a picture's camera and radius must be finite, and the radius not negative");
+    BALE_TRY(bale_check_export(options));
     const size_t fineness = width * height <= MOST_FINE_PIXELS ? 3 : 2;
     painter p = {scene,
                  {width * fineness, height * fineness, .fineness = fineness},

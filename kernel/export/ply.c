@@ -78,7 +78,8 @@ static void put_heading(const ply_writer *w)
         fprintf(w->out, "property %s %c\n", types[stored_type(scene, BALE_AS_REAL)], "xyz"[k]);
     for (const bale_scene_field *field = scene->fields; field < scene->fields + scene->field_count; field++)
         for (size_t k = 0; k < field->width; k++)
-            fprintf(w->out, "property %s %s\n", types[stored_type(scene, field->type)], bale_part_name(field, k).text);
+            fprintf(w->out, "property %s %s\n", types[stored_type(scene, field->type)],
+                    bale_part_name(scene, field, k).text);
     fprintf(w->out, "element face %" PRIu64 "\nproperty list int int vertex_indices\n", w->counts[FACES]);
     if (w->counts[EDGES] > 0)
         fprintf(w->out, "element edge %" PRIu64 "\nproperty int vertex1\nproperty int vertex2\n", w->counts[EDGES]);
@@ -103,5 +104,5 @@ static bale_status write_elements(FILE *out, void *context)
 bale_status bale_write_ply(const bale_scene *scene, const char *output, const bale_export_options *options)
 {
     (void)options;
-    return bale_write_text(output, write_elements, &(ply_writer){.scene = scene});
+    return bale_write_stream(output, write_elements, &(ply_writer){.scene = scene});
 }

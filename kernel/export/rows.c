@@ -40,7 +40,7 @@ static bale_status print_table(FILE *out, void *context)
     fprintf(out, "%s%sx,y,z", scene->has_cells ? "cell," : "", scene->is_fractal ? "closed," : "");
     for (const bale_scene_field *field = scene->fields; field < scene->fields + scene->field_count; field++)
         for (size_t k = 0; k < field->width; k++)
-            fprintf(out, ",%s", bale_part_name(field, k).text);
+            fprintf(out, ",%s", bale_part_name(scene, field, k).text);
     fputc('\n', out);
     return scene->play(scene, (bale_row_reader){print_rows, w});
 }
@@ -52,7 +52,7 @@ bale_status bale_write_rows(const bale_scene *scene, const char *output, const b
     if (!c_locale)
         return bale_out_of_memory();
     const locale_t callers = uselocale(c_locale);
-    const bale_status status = bale_write_text(output, print_table, &(csv_writer){scene, .path = output});
+    const bale_status status = bale_write_stream(output, print_table, &(csv_writer){scene, .path = output});
     freelocale(uselocale(callers));
     return status;
 }

@@ -3,6 +3,8 @@
 #include "base/paths.h"
 #include "io/shards.h"
 
+#include <math.h>
+
 void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bale_number_type type)
 {
     scene->fields[scene->field_count++] = (bale_scene_field){name, width, scene->width, type};
@@ -17,12 +19,33 @@ const bale_scene_field *bale_scene_field_named(const bale_scene *scene, const ch
     return NULL;
 }
 
-bale_h5_path bale_part_name(const bale_scene_field *field, size_t part)
+static bale_h5_path part_name(const char *prefix, const bale_scene_field *field, size_t part)
 {
     bale_h5_path name;
     const char ending[] = {'_', "wxyz"[part + (field->width < 4)], '\0'};
-    snprintf(name.text, sizeof name.text, "%s%s", field->name, field->width > 1 ? ending : "");
+    snprintf(name.text, sizeof name.text, "%s%s%s", prefix, field->name, field->width > 1 ? ending : "");
     return name;
+}
+
+bale_h5_path bale_part_name(const bale_scene *scene, const bale_scene_field *field, size_t part)
+{
+    const bale_h5_path name = part_name("", field, part);
+    bool is_taken = bale_has_name("x,y,z,cell", name.text);
+    for (const bale_scene_field *earlier = scene->fields; earlier < field; earlier++)
+        for (size_t k = 0; k < earlier->width; k++)
+            is_taken |= strcmp(part_name("", earlier, k).text, name.text) == 0;
+    return part_name(is_taken ? "var_" : "", field, part);
+}
+
+bale_status bale_check_export(const bale_export_options *options)
+{
+    if ((uint64_t)options->width > BALE_LONGEST_PICTURE_SIDE || (uint64_t)options->height > BALE_LONGEST_PICTURE_SIDE)
+        return bale_fail(BALE_EARGUMENT, "a picture's sides must be from 1 to %d", BALE_LONGEST_PICTURE_SIDE);
+    if (!isfinite(options->camera[0] + options->camera[1] + options->radius) || options->radius < 0)
+        return bale_fail(BALE_EARGUMENT, "a picture's camera and radius must be finite, and the radius not negative");
+    if (options->trails < 0 || (options->has_frame && options->trails))
+        return bale_fail(BALE_EARGUMENT, "--trails takes a count of turtles, and no --frame");
+    return BALE_OK;
 }
 
 static bale_status check_file(const char *path, const bale_file_info *info, const bale_export_options *options)
@@ -33,8 +56,7 @@ static bale_status check_file(const char *path, const bale_file_info *info, cons
         return bale_refuse_frames();
     if (info->kind == BALE_FRACTAL_FILE && !info->complete)
         return bale_fail(BALE_EFILE, "%s is from a run that has not finished; --resume goes on with it", path);
-    if (options->trails < 0 || (options->has_frame && options->trails))
-        return bale_fail(BALE_EARGUMENT, "--trails takes a count of turtles, and no --frame");
+    BALE_TRY(bale_check_export(options));
     return bale_check_open_shards(path, info);
 }
 

@@ -3,6 +3,7 @@
 #ifndef BALE_EXPORT_SCENE_H
 #define BALE_EXPORT_SCENE_H
 
+#include "export/checks.h"
 #include "io/layout.h"
 
 #include <bale/export.h>
@@ -51,8 +52,8 @@ void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bal
 /* NULL if it has none. */
 const bale_scene_field *bale_scene_field_named(const bale_scene *scene, const char *name);
 
-/* Such as heading_x. */
-bale_h5_path bale_part_name(const bale_scene_field *field, size_t part);
+/* Such as heading_x. A var whose name another column has gets var_ before it. */
+bale_h5_path bale_part_name(const bale_scene *scene, const bale_scene_field *field, size_t part);
 
 static inline bool bale_starts_cell(const bale_scene *scene, const bale_rows *rows, size_t index)
 {

@@ -82,16 +82,17 @@ static bale_status play_trail(const bale_scene *scene, bale_row_reader reader, s
                               double *cell)
 {
     const source *s = scene->source;
+    const bale_plan *plan = &s->stored.plan;
     const bale_scene_field *unwrapped = bale_scene_field_named(scene, "unwrapped");
     unwrapped = unwrapped && unwrapped->width == 3 ? unwrapped : NULL;
     s->rows[BALE_CELL_IN_ROW] = -1;
     for (size_t frame = 0; frame < s->frames; frame++) {
         double *row = s->rows + (frame + 1) * scene->width;
-        bale_fill_swarm_row(scene, &s->stored.plan, (const void *const *)s->fields, frame * count + turtle, row);
+        bale_fill_swarm_row(scene, plan, (const void *const *)s->fields, frame * count + turtle, row);
         *cell += frame == 0 || has_wrapped(unwrapped, s->stored.info->period, row - scene->width, row);
         row[BALE_CELL_IN_ROW] = *cell;
         row[ID_IN_ROW] = id;
-        row[TIME_IN_ROW] = bale_frame_at(&s->stored.plan, (int64_t)frame).time;
+        row[TIME_IN_ROW] = fmin((double)frame * (double)plan->every, (double)plan->steps) * plan->timestep;
     }
     return reader.take(reader.context, &(bale_rows){BALE_LINES, s->frames, s->rows + scene->width});
 }

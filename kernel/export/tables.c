@@ -107,7 +107,7 @@ static bale_status write_tables(bale_sample_export *e)
         return bale_out_of_memory();
     const bale_status status = bale_h5_has(&e->stored.h5, "classes") ? write_classes(e, folder) : BALE_OK;
     free(folder);
-    return status == BALE_OK ? bale_write_text(e->output, print_labels, &e->stored) : status;
+    return status == BALE_OK ? bale_write_stream(e->output, print_labels, &e->stored) : status;
 }
 
 bale_status bale_dataset_export_tables(const char *path, const char *output, const bale_dataset_export *options)

@@ -1,6 +1,6 @@
 #include "fractal/batch.h"
 
-#include "simd/vector.h"
+#include "vm/lanes.h"
 
 #include <string.h>
 
@@ -33,11 +33,6 @@ static double store(void *to, const double *from, double sign, size_t count)
     return sum;
 }
 
-BALE_INLINE vreal lanes_of(bale_column column, size_t i)
-{
-    return v_load((const real *)column.data + (i & column.wrap));
-}
-
 /* It writes no further than `count`, since other lanes may follow. */
 static void spread(void *to, size_t stride, bale_column from, size_t count)
 {
@@ -47,9 +42,9 @@ static void spread(void *to, size_t stride, bale_column from, size_t count)
     for (; stride > 1 && i < count; i++)
         reals[i * stride] = ((const real *)from.data)[i & from.wrap];
     for (; i + LANES <= count; i += LANES)
-        v_store(reals + i, lanes_of(from, i));
+        v_store(reals + i, load_lanes(from, i));
     if (i < count)
-        v_store(reals + i, v_select(v_first_lanes(count - i), lanes_of(from, i), v_load(reals + i)));
+        v_store(reals + i, v_select(v_first_lanes(count - i), load_lanes(from, i), v_load(reals + i)));
 }
 
 static void pick(void *to, const void *from, size_t stride, size_t count)
@@ -82,7 +77,7 @@ static void scatter(void *to, bale_column from, const uint16_t *lanes, size_t co
 static void to_integers(int32_t *to, bale_column from, size_t count)
 {
     for (size_t i = 0; i < count; i += LANES)
-        v_store_int32(to + i, v_whole(lanes_of(from, i)));
+        v_store_int32(to + i, v_whole(load_lanes(from, i)));
 }
 
 static void count_from(void *to, size_t first, size_t count)

@@ -62,7 +62,8 @@ static double value_of_word(bale_word word, const double *x)
     case BALE_WORD_ATAN: return apply(BALE_OP_ATAN2, a, 1);
     case BALE_WORD_SIN: return sine(a);
     case BALE_WORD_COS: return apply(BALE_OP_SINCOS, a, 0);
-    default: return sine(a) / apply(BALE_OP_SINCOS, a, 0);
+    case BALE_WORD_TAN: return sine(a) / apply(BALE_OP_SINCOS, a, 0);
+    default: return NAN;
     }
 }
 

@@ -2,11 +2,7 @@
 
 #include "base/memory.h"
 #include "simd/interleave.h"
-
-BALE_INLINE vreal lanes_of(bale_column column, size_t i)
-{
-    return v_load((const real *)column.data + (i & column.wrap));
-}
+#include "vm/lanes.h"
 
 static void put_marks(const bale_trace *trace, const bale_column *given, unsigned tag, size_t first, size_t count)
 {
@@ -16,14 +12,14 @@ static void put_marks(const bale_trace *trace, const bale_column *given, unsigne
     int32_t *tags = trace->tags + first;
     for (size_t i = 0; i < count; i += LANES) {
         vreal rows[BALE_MARK_NUMBERS];
-        v_interleave_four((vreal[]){lanes_of(columns[0], i), lanes_of(columns[1], i), lanes_of(columns[2], i),
-                                    v_from_bits(v_whole(lanes_of(columns[3], i)))},
+        v_interleave_four((vreal[]){load_lanes(columns[0], i), load_lanes(columns[1], i), load_lanes(columns[2], i),
+                                    v_from_bits(v_whole(load_lanes(columns[3], i)))},
                           rows);
         BALE_UNROLL
         for (size_t k = 0; k < BALE_MARK_NUMBERS; k++)
             v_store(marks + i * BALE_MARK_NUMBERS + k * LANES, rows[k]);
         v_store_int32(tags + i,
-                      v_bits_add(v_shift_left(v_whole(lanes_of(columns[4], i)), BALE_KIND_BITS), shared_part));
+                      v_bits_add(v_shift_left(v_whole(load_lanes(columns[4], i)), BALE_KIND_BITS), shared_part));
     }
 }
 

@@ -27,7 +27,7 @@ write_basic_package_version_file(bale-config-version.cmake COMPATIBILITY AnyNewe
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/bale-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/bale-config-version.cmake
         DESTINATION ${package_folder})
 
-file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN HDF5_C_LIBRARIES " " hdf5_libraries)
 list(JOIN MPI_C_LIBRARIES " " mpi_libraries)
 configure_file(install/bale.pc.in bale.pc @ONLY)
@@ -42,7 +42,7 @@ endif()
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/data/ DESTINATION ${CMAKE_INSTALL_DATADIR}/bale/examples)
 install(FILES ${PROJECT_SOURCE_DIR}/scripts/show.py DESTINATION ${CMAKE_INSTALL_DATADIR}/bale)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/bale)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/bale USE_SOURCE_PERMISSIONS)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 

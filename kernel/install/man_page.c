@@ -47,8 +47,8 @@ int main(void)
     for (cli_option i = 0; i < OPTIONS_END; i++)
         put_option(&cli_options[i]);
     puts(".SH EXIT STATUS\n0 on success, 1 for a failure, 2 for bad usage, and 75 for a run that can be resumed.\n"
-         ".SH EXAMPLES\n.nf\nbale run /usr/share/bale/examples/bush.l \\-\\-png bush.png\n"
-         "bale dataset /usr/share/bale/examples/shrub.l \\-\\-count 100 \\-\\-points 2048\n.fi\n"
-         ".SH FILES\nUnder the prefix, share/bale/examples has models, and share/doc/bale the manual.");
+         ".SH EXAMPLES\n.nf\nbale run bush.l \\-\\-png bush.png\n"
+         "bale dataset shrub.l \\-\\-count 100 \\-\\-points 2048\n.fi\n"
+         ".SH FILES\nUnder the prefix, share/bale/examples has those models and more, and share/doc/bale the manual.");
     return fflush(stdout) != 0 || ferror(stdout);
 }

@@ -96,7 +96,7 @@ static bale_status print_table(FILE *out, void *context)
 
 bale_status bale_save_maps(const char *path, const bale_map *maps, size_t count, int dimensions)
 {
-    return bale_write_text(path, print_table, &(table){maps, count, dimensions});
+    return bale_write_stream(path, print_table, &(table){maps, count, dimensions});
 }
 
 bale_status bale_ifs_save(const bale_ifs *ifs, const char *path, bool force)

@@ -20,7 +20,7 @@ bale_status bale_publish_draft(char *draft, const char *path, bale_status status
     return status;
 }
 
-bale_status bale_write_text(const char *path, bale_status (*write)(FILE *out, void *context), void *context)
+bale_status bale_write_stream(const char *path, bale_status (*write)(FILE *out, void *context), void *context)
 {
     char *draft = bale_draft_of(path);
     FILE *out = draft ? fopen(draft, "we") : NULL;

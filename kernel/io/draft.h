@@ -13,6 +13,6 @@ char *bale_draft_of(const char *path);
 bale_status bale_publish_draft(char *draft, const char *path, bale_status status);
 
 /* Both, for anything that a stream can write, text or not. The writer need not check the stream. */
-bale_status bale_write_text(const char *path, bale_status (*write)(FILE *out, void *context), void *context);
+bale_status bale_write_stream(const char *path, bale_status (*write)(FILE *out, void *context), void *context);
 
 #endif

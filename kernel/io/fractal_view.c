@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VTK_POLY_LINE = 4, VTK_POLYGON = 7 };
-
 static const char *const groups[] = {"/VTKHDF/Lines", "/VTKHDF/Polygons"};
 static const char *const offset_paths[] = {"/VTKHDF/Lines/Offsets", "/VTKHDF/Polygons/Offsets"};
 static const char *const type_paths[] = {"/line_types", "/polygon_types"};

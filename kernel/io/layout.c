@@ -2,7 +2,7 @@
 
 #include "io/ramp.h"
 #include "io/seal.h"
-#include "model/traced.h"
+#include "model/excerpt.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -16,6 +16,8 @@ enum {
     BALE_POINTS_PER_PART = 1 << 24 /* by default */
 };
 
+enum { VTK_VERTEX = 1, VTK_POLY_VERTEX = 2, VTK_POLY_LINE = 4, VTK_POLYGON = 7 };
+
 /* Of a number that was asked for, where 0 leaves it to bale. */
 bale_status bale_check_parts(int64_t parts);
 

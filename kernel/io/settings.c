@@ -6,7 +6,6 @@
 #include "io/provenance.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,10 +25,7 @@ static void put_numbers(FILE *out, const double *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         fputs(i ? "," : "", out);
-        if (isfinite(numbers[i]))
-            bale_json_number(out, numbers[i]);
-        else
-            fprintf(out, "%g", isnan(numbers[i]) ? (double)NAN : numbers[i]);
+        bale_print_number(out, numbers[i]);
     }
 }
 

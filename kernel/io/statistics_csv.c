@@ -73,10 +73,7 @@ static void read_statistic(csv_export *e, statistic *s)
 static void put_number(FILE *out, const char *before, double x)
 {
     fputs(before, out);
-    if (isnan(x) || isinf(x))
-        fprintf(out, "%g", isnan(x) ? (double)NAN : x);
-    else
-        bale_json_number(out, x);
+    bale_print_number(out, x);
 }
 
 static void put_clock(FILE *out, const csv_export *e, size_t frame)
@@ -168,7 +165,7 @@ static bale_status write_table(csv_export *e, const target *to, const char *path
         return bale_out_of_memory();
     if (only_check)
         return bale_check_target(path, e->h5.path, to->force);
-    BALE_TRY(bale_write_text(path, e->current ? write_bins : write_means, e));
+    BALE_TRY(bale_write_stream(path, e->current ? write_bins : write_means, e));
     if (to->wrote)
         to->wrote(to->context, path);
     return BALE_OK;

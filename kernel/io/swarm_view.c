@@ -16,8 +16,6 @@
 
 #define FRAME_VIEW "%s/%06" PRId64 ".hdf"
 
-enum { VTK_VERTEX = 1 };
-
 typedef struct {
     const char *source;
     const char *folder; /* of the frames */
@@ -136,7 +134,7 @@ static bale_status write_view(swarm_view *view, const char *path, const char *se
         return bale_fail(BALE_EFILE, "cannot make %s: %s%s", folder, strerror(errno),
                          errno == EEXIST ? "; --force replaces the frames in it" : "");
     BALE_TRY(write_frame(view, path, view->info->frames - 1));
-    BALE_TRY(bale_write_text(series, write_series, view));
+    BALE_TRY(bale_write_stream(series, write_series, view));
     bale_remove_numbered(FRAME_VIEW, folder, view->info->frames);
     return BALE_OK;
 }

@@ -6,6 +6,7 @@
 #include "swarm/model.h"
 
 #include <pthread.h>
+#include <sys/stat.h>
 
 enum { NUMBERS_AT_ONCE = 1 << 12 };
 
@@ -48,7 +49,8 @@ static bale_status play(const bale_scene *scene, bale_row_reader reader)
     options.sink = &(bale_sink){s, .take = take_block};
     s->scene = scene;
     s->reader = reader;
-    s->options.warn = NULL; /* once is enough */
+    s->options.warn = NULL; /* once is enough for these */
+    s->options.conclude = NULL;
     return s->model ? bale_run(s->model, &options, s->result) : bale_ifs_run(s->ifs, &options, s->result);
 }
 
@@ -58,8 +60,12 @@ static bale_status draw(source *s, const char *name, const char *output, const b
     if (s->options.output || s->options.sink || s->options.no_frames || chosen.trails)
         return bale_fail(BALE_EARGUMENT, "a picture with no file takes no output, sink, --no-frames or --trails");
     BALE_TRY(bale_check_target(output, name, chosen.force));
-    BALE_TRY(s->model ? bale_run_plan(s->model, &s->options, &s->plan)
-                      : bale_ifs_run_plan(s->ifs, &s->options, &s->plan));
+    struct stat init;
+    if (s->options.init && stat(s->options.init, &init) == 0 && !S_ISREG(init.st_mode))
+        return bale_fail(BALE_EARGUMENT, "a picture with no file reads --init again, so that must be a plain file");
+    bale_run_options quiet = s->options;
+    quiet.warn = NULL;
+    BALE_TRY(s->model ? bale_run_plan(s->model, &quiet, &s->plan) : bale_ifs_run_plan(s->ifs, &quiet, &s->plan));
     BALE_TRY(bale_choose_frame(&chosen, s->plan.frames, &s->frame));
     bale_scene scene = {name, .play = play, .source = s};
     bale_add_swarm_fields(&scene, &s->plan, false);

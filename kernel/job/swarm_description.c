@@ -1,5 +1,5 @@
 /* What a swarm's file will say of its run. */
-#include "job/plan.h"
+#include "job/swarm_plan.h"
 
 #include "io/inputs.h"
 #include "io/provenance.h"

@@ -4,7 +4,7 @@
 
 #include "io/frames.h"
 #include "io/swarm_file.h"
-#include "job/plan.h"
+#include "job/swarm_plan.h"
 
 /* What a process has done in all its shards. */
 typedef struct {

@@ -77,6 +77,9 @@ static bale_status read_grammar(bale_grammar *grammar, const char *text, const c
                                 const bale_grammar_options *options)
 {
     bale_source *source = &grammar->source;
+    grammar->rules = bale_grow(NULL, 0, sizeof *grammar->rules); /* C gives a null array no end to walk to */
+    if (!grammar->rules)
+        return bale_out_of_memory();
     BALE_TRY(text ? bale_source_from_text(source, name, text, strlen(text)) : bale_source_from_file(source, name));
     source->text[strcspn(source->text, "\x1A")] = '\0'; /* how DOS ended a file */
     grammar->dialect = options->dialect;

@@ -40,6 +40,7 @@ static void draw_tube(const bale_canvas *canvas, const bale_dab *from, const bal
     const double step[] = {to->x - from->x, to->y - from->y, to->z - from->z};
     const double squared = step[0] * step[0] + step[1] * step[1];
     const double radius = to->radius;
+    const double nearest = BALE_MAX(from->z, to->z) + radius;
     const bale_run_of_cells rows = bale_cells_near((double[]){0, 1}, from->y, step[1], radius, canvas->height);
     for (size_t row = rows.first; row < rows.end; row++) {
         double t[] = {0, 1};
@@ -47,6 +48,9 @@ static void draw_tube(const bale_canvas *canvas, const bale_dab *from, const bal
             continue;
         const bale_run_of_cells columns = bale_cells_near(t, from->x, step[0], radius, canvas->width);
         for (size_t column = columns.first; column < columns.end; column++) {
+            if (bale_depth_in(__atomic_load_n(&canvas->samples[row * canvas->width + column], __ATOMIC_RELAXED)) >
+                nearest + 1)
+                continue;
             const double offset[] = {(double)column - from->x, (double)row - from->y};
             const double along = nearest_ball(step, squared, radius, offset);
             double normal[] = {offset[0] - along * step[0], offset[1] - along * step[1], 0};

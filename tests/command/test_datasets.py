@@ -194,7 +194,9 @@ def test_bad_input_names_its_cause_and_leaves_nothing(bale, words, cause):
     Path("short.csv").write_text("wobble,class\n1,0\n2\n")
     Path("kinds.l").write_text("#define class 0\n#if class\n#endif\nderivation length: 0\naxiom: F\n")
     Path("eight.csv").write_text("1,0,0,1,0,0,1,1\n")
-    done = bale("dataset", *words.split(), "--count", 3, "-o", "d", status=1 if ".csv" in words and "--set" not in words else 2)
+    done = bale(
+        "dataset", *words.split(), "--count", 3, "-o", "d", status=1 if ".csv" in words and "--set" not in words else 2
+    )
     assert cause in done.stderr and not Path("d").exists()
 
 

@@ -34,7 +34,9 @@ def covered(image):
     return (image < 0.9).any(axis=2)
 
 
-@pytest.mark.parametrize("run", ["leaves.l -n 9", "tree.l -n 9", "context.l -n 9", "swarm.turtle", "maps.csv --points 2e5"])
+@pytest.mark.parametrize(
+    "run", ["leaves.l -n 9", "tree.l -n 9", "context.l -n 9", "swarm.turtle", "maps.csv --points 2e5"]
+)
 def test_a_picture_is_the_same_with_or_without_a_file(bale, run):
     looks = ["--image", "90x60", "--camera", "40,20"]
     bale("run", *run.split(), *looks, "--no-output", "--png", "unstored.png", "--threads", 3)
@@ -145,6 +147,11 @@ def test_trails_are_broken_at_wraps(bale, turtles, fields):
         ("export walk.vtkhdf -o m.png --image 9000", "from 1 to 8192"),
         ("export walk.vtkhdf -o m.ply --color id", "only for a picture"),
         ("run curve.l --png m.png --trails 3", "does not apply to an L-system"),
+        ("export walk.vtkhdf -o m.png --radius 1e3 --frame 0 --trails 2", "and no --frame"),
+        ("run swarm.turtle --png m.png --color speed", "--fields stores more"),
+        ("run swarm.turtle --png m.png --frame 99", "there is no frame 99"),
+        ("run swarm.turtle --png m.png --image 9000", "from 1 to 8192"),
+        ("run swarm.turtle --png m.png --no-output --radius 1e3", "thousands of times over"),
         ("run swarm.turtle --color id", "--color needs --png"),
         ("run swarm.turtle --png m.png --no-frames", "nothing to draw"),
     ],
@@ -157,8 +164,20 @@ def test_bad_usage_writes_nothing(bale, words, cause):
 
 def test_a_picture_that_exists_stops_the_run_before_it_starts(bale):
     Path("m.png").write_text("mine")
-    assert "--force" in bale("run", "walk.turtle", "--png", "m.png", status=1).stderr
+    assert "--force" in bale("run", "walk.turtle", "--png", "m.png", "--resume", status=1).stderr
     assert Path("m.png").read_text() == "mine" and not Path("walk.vtkhdf").exists()
+
+
+def test_a_run_that_is_drawn_with_no_file_reports_once(bale):
+    run = ["run", "swarm.turtle", "--no-output"]
+    assert bale(*run, "--png", "m.png", "--image", 9).stdout == bale(*run).stdout != ""
+
+
+def test_a_var_never_takes_the_name_of_another_column(bale):
+    Path("m.turtle").write_text("var x = 1\nvar heading_y = 2\nstep { }")
+    bale("run", "m.turtle", "--fields", "x,heading_y", "--png", "m.png", "--image", 9)
+    bale("export", "m.vtkhdf", "-o", "m.csv")
+    assert Path("m.csv").read_text().startswith("x,y,z,id,heading_x,heading_y,heading_z,var_x,var_heading_y\n")
 
 
 def test_points_that_are_not_finite_are_left_out(bale):

@@ -53,6 +53,8 @@ def test_a_killed_run_keeps_its_committed_frames(bale, turtles, every):
     os.remove("m.vtkhdf")
     assert "has not finished" in bale("run", "m.turtle", status=1).stderr
     bale("export", PARTIAL, "-o", "view.hdf")
+    bale("export", PARTIAL, "--trails", 1, "-o", "trail.csv")
+    assert set(np.diff(np.genfromtxt("trail.csv", delimiter=",", names=True)["time"])) == {every}
 
 
 @pytest.mark.parametrize("turtles", [2000, 100_000])

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -34,7 +35,7 @@ def use(bale, words, path):
     small = ["--image", 8] if ".png" in words and "dataset" not in path else []
     done = subprocess.run(bale.command(*words.format(path).split(), *small), capture_output=True, timeout=60)
     message = done.stderr.decode(errors="replace")
-    assert done.returncode in (0, 1, 2) and not any(word in message for word in ("a crash", "Sanitizer", "runtime error")), (words, message)
+    assert done.returncode in (0, 1, 2) and not re.search("a crash|Sanitizer|runtime error", message), (words, message)
     left = list(Path().glob("out*"))
     assert done.returncode == 0 or (message and not left), (words, message)
     for name in left:

@@ -95,4 +95,4 @@ def test_instances_scale_their_maps_and_mix_classes(bale):
     bale("dataset", "m.ifs", "--count", 30, "--points", 10, "--mix", 0.2, "--vary", "e=1:2", "-o", "d")
     d = arrays_of("d/dataset.h5")
     assert np.allclose(d["/points"][:, :8, 0].T, (d["/class"] + 1) * d["/params/e"])
-    assert (d["/points"][:, 8:, 0].T == d["/mixed_class"] + 1).all() and (d["/mixed_class"] != d["/class"]).all()
+    assert (d["/mixed_class"] + 1 == d["/points"][:, 8:, 0].T).all() and (d["/mixed_class"] != d["/class"]).all()

@@ -6,7 +6,13 @@ from conftest import ROOT
 
 BESIDE = [{"swarm", "fractal", "ifs"}, {"render", "io"}]
 # Libraries that stay behind one folder.
-OWNERS = {"simde/": {"simd"}, "hdf5.h": {"io"}, "mpi.h": {"include", "job", "cli"}, "png.h": {"io"}, "libqhull": {"geom"}}
+OWNERS = {
+    "simde/": {"simd"},
+    "hdf5.h": {"io"},
+    "mpi.h": {"include", "job", "cli"},
+    "png.h": {"io"},
+    "libqhull": {"geom"},
+}
 
 
 def test_includes_point_one_way():

@@ -16,7 +16,9 @@ FOLDERS = sorted((ROOT / "tests/released").glob("format*"))
 
 
 def listed(name):
-    lines = [(folder, *line.split(maxsplit=1)) for folder in FOLDERS for line in (folder / name).read_text().splitlines()]
+    lines = [
+        (folder, *line.split(maxsplit=1)) for folder in FOLDERS for line in (folder / name).read_text().splitlines()
+    ]
     return pytest.mark.parametrize(("folder", "digest", "words"), lines, ids=[words for _, _, words in lines])
 
 

@@ -94,4 +94,6 @@ def test_fetch_content_builds_it(bale):
     for words in ("init -b main", "add .", "-c user.name=test -c user.email= commit -m test"):
         run("git", *words.split(), cwd="source")
     # The kernels that take longest to compile are left out.
-    assert_the_project_runs(bale, f"-DFROM_GIT={Path('source').resolve().as_uri()}", "-DBALE_WIDEST=128", "-DCMAKE_BUILD_TYPE=None")
+    assert_the_project_runs(
+        bale, f"-DFROM_GIT={Path('source').resolve().as_uri()}", "-DBALE_WIDEST=128", "-DCMAKE_BUILD_TYPE=None"
+    )

@@ -14,7 +14,9 @@ RUNS = [
 ]
 
 
-@pytest.mark.parametrize("words", [*(f"run {run}" for run in RUNS), *(f"dataset {words} --count 9" for words in DATASETS)])
+@pytest.mark.parametrize(
+    "words", [*(f"run {run}" for run in RUNS), *(f"dataset {words} --count 9" for words in DATASETS)]
+)
 def test_threads_do_not_race(bale, words):
     write_models()
     assert "ThreadSanitizer" not in bale(*words.split(), "--threads", 3, "--checkpoint", 0.05).stderr

@@ -1,5 +1,5 @@
 /* What a run does that its user may not mean. */
-#include "job/plan.h"
+#include "job/swarm_plan.h"
 
 #include <inttypes.h>
 #include <stdio.h>

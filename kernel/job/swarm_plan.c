@@ -1,4 +1,4 @@
-#include "job/plan.h"
+#include "job/swarm_plan.h"
 
 #include "base/host.h"
 #include "base/paths.h"

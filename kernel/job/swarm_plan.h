@@ -1,6 +1,6 @@
 /* Everything about a run that can be settled before it starts. */
-#ifndef BALE_JOB_PLAN_H
-#define BALE_JOB_PLAN_H
+#ifndef BALE_JOB_SWARM_PLAN_H
+#define BALE_JOB_SWARM_PLAN_H
 
 #include "io/init.h"
 #include "job/conductor.h"
