@@ -20,7 +20,7 @@ BUILT_IN = ["id", "heading"]
 
 def run_bale(*arguments: str | Path, **options: Any) -> int:
     built = Path(__file__).resolve().parent.parent / "build/bale"
-    program = os.environ.get("BALE") or (built if built.exists() else shutil.which("bale"))
+    program = os.environ.get("BALE") or (str(built) if built.exists() else shutil.which("bale"))
     if not program:
         sys.exit("bale is needed to export a view of this; put it on the PATH, or name it in BALE")
     return subprocess.call([program, *arguments], **options)

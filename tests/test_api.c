@@ -124,7 +124,7 @@ static void bad_options_are_refused(void **state)
     assert_ok(bale_model_compile("param k = 1\nvar x = 2", "m", &model));
     const bale_backend lacking = bale_backend_available(BALE_BACKEND_NEON) ? BALE_BACKEND_AVX2 : BALE_BACKEND_NEON;
     bale_swarm_options options = options_for(lacking, BALE_F32, 1);
-    assert_fails(bale_swarm_create(model, &options, &swarm), BALE_EUNSUPPORTED, "this processor cannot run");
+    assert_fails(bale_swarm_create(model, &options, &swarm), BALE_EUNSUPPORTED, "cannot run the");
     options = options_for(BALE_BACKEND_AUTO, BALE_F32, 0);
     assert_fails(bale_swarm_create(model, &options, &swarm), BALE_EARGUMENT, "turtles must be at least 1");
     options.turtles = INT64_MAX;

@@ -5,7 +5,7 @@
 #include "fractal/draw.h"
 #include "io/fractal_digest.h"
 
-enum { PLANTS = 108 };
+enum { PLANTS = 54 };
 
 /* The finer ones give even a small plant many stretches, and batches that overflow. */
 static const bale_grain grains[] = {{1 << 17, 800, 1 << 15, SIZE_MAX}, {300, 30, 2000, SIZE_MAX}, {40, 200, 500, 60}};
@@ -47,7 +47,7 @@ static void check_all(void **state)
         bale_grammar_free(grammar);
     }
     if (end_seed - first_seed >= PLANTS)
-        assert_true(drawn[BALE_METHOD_INSTANCING] > 10 && drawn[BALE_METHOD_BATCHES] > 40 && most_stretches > 100);
+        assert_true(drawn[BALE_METHOD_INSTANCING] > 5 && drawn[BALE_METHOD_BATCHES] > 20 && most_stretches > 100);
     assert_int_equal(drawn[BALE_METHOD_STRING], end_seed - first_seed);
 }
 

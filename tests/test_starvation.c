@@ -15,7 +15,7 @@ static bool is_doomed(void)
     return allocations == doomed;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses): the linker's names
+// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker's names
 #define WRAP(type, name, failure, parameters, arguments) \
     type __real_##name parameters; \
     type __wrap_##name parameters; \
@@ -29,7 +29,7 @@ WRAP(int, posix_memalign, ENOMEM, (void **block, size_t alignment, size_t size),
 WRAP(char *, strdup, NULL, (const char *text), (text))
 WRAP(char *, strndup, NULL, (const char *text, size_t length), (text, length))
 WRAP(int, vasprintf, -1, (char **text, const char *format, va_list arguments), (text, format, arguments))
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
 static const char swarm[] = "turtles 40\nsteps 3\nparam rate = 2\nvar speed = uniform(1, rate)\ntally hits = 0, 9, 3\n"
                             "wall box(vec(-2, -2, -2), vec(2, 2, 2)) wrap { add hits, speed }\n"

@@ -42,8 +42,7 @@ def test_a_pages_examples_run_in_order(bale, page):
     Path("tree.l").write_text(re.search(r"```lsystem\n(.*?)```", (bale.root / "docs/lsystems.md").read_text(), re.S)[1])
     commands, python = examples_on(page)
     subprocess.run(["bash", "-ec", commands], check=True)
-    if python and "BALE_SANITIZED" not in os.environ:  # Python cannot load a sanitized library
-        subprocess.run([sys.executable, "-W", "error", "-c", python], check=True)
+    subprocess.run([sys.executable, "-W", "error", "-c", python], check=True)
 
 
 def test_the_manual_has_every_option(bale):
