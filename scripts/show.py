@@ -113,6 +113,7 @@ def show(path: Path, wanted_color: str | None) -> Any:
     scene = simple.GetAnimationScene()
     scene.UpdateAnimationUsingDataTimeSteps()
     view = simple.GetActiveViewOrCreate("RenderView")
+    view.ViewSize = [1024, 1024]
     scene.GoToLast()
     source.UpdatePipeline(view.ViewTime)
     color = choose_color(source, wanted_color)
@@ -139,7 +140,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         view = show(readable(arguments.file.resolve(), Path(folder), arguments.sample), arguments.color)
         if arguments.png:
-            simple.SaveScreenshot(arguments.png, view, ImageResolution=[1024, 1024])
+            simple.SaveScreenshot(arguments.png, view)
         else:
             simple.Interact(view)
 

@@ -97,7 +97,7 @@ bale_status bale_parse_parameter(char *text, bale_parameter *parameter)
 
 bale_status bale_parse_sides(const char *option, const char *text, size_t count, size_t *sides)
 {
-    enum { LONGEST_SIDE = 1 << 15 };
+    enum { LONGEST_SIDE = 8192 };
     const bool has_one = !strpbrk(text, "xX");
     const char *start = text;
     for (size_t k = 0; k < count; k++) {

@@ -214,7 +214,8 @@ bale_status cli_parse(int argc, char **argv, cli_arguments *arguments)
                          "a command is missing: run, plan, expand, dataset, info, verify, merge, export or angles");
     for (cli_option i = 0; i < OPTIONS_END; i++)
         if ((given >> i & 1) && !(cli_options[i].commands & arguments->command))
-            return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command", cli_options[i].name);
+            return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command%s", cli_options[i].name,
+                             i == OPTION_PNG && arguments->command == COMMAND_EXPORT ? "; give the name to -o" : "");
     static const cli_option looks[] = {OPTION_IMAGE, OPTION_RADIUS, OPTION_CAMERA, OPTION_COLOR, OPTION_LIGHT};
     for (size_t i = 0; i < BALE_COUNT_OF(looks); i++)
         if (given >> looks[i] & 1)

@@ -15,6 +15,9 @@ bale_status cli_dataset_command(const cli_arguments *arguments, const bale_run_o
 /* A bale_grammar_options.list_entry. */
 void cli_list_entry(void *unused, const char *name);
 
+/* For what has no progress bar to erase. */
+void cli_print_warning(void *unused, const char *warning);
+
 /* By reason. */
 void cli_report_rejections(cli_report *report, const char *key, const uint64_t *counts);
 

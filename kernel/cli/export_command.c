@@ -45,14 +45,14 @@ static bale_status export_dataset(const cli_arguments *arguments, const char *pa
                                      "or as .csv for all its labels and classes");
 }
 
-static bale_status export_view(const cli_arguments *arguments, const char *path, bale_file_kind kind,
-                               const char *output)
+static bale_status export_view(const cli_arguments *arguments, const char *source, bale_file_kind kind,
+                               const char *view)
 {
-    BALE_TRY(bale_file_export_view(path, output, arguments->run.force));
+    BALE_TRY(bale_file_export_view(source, view, arguments->run.force));
     if (!arguments->quiet && kind == BALE_FRACTAL_FILE)
-        fprintf(stderr, "wrote %s; it needs %s\n", output, path);
+        fprintf(stderr, "wrote %s; it needs %s\n", view, source);
     else if (!arguments->quiet)
-        fprintf(stderr, "wrote %s.series (every frame) and %s (the last); they need %s\n", output, output, path);
+        fprintf(stderr, "wrote %s.series (every frame) and %s (the last); they need %s\n", view, view, source);
     return BALE_OK;
 }
 
@@ -76,6 +76,8 @@ static bale_status export_run(const cli_arguments *arguments, const char *path, 
         BALE_TRY(bale_file_export_csv(path, output, options));
     else if (options->trails && (bale_ends_with(output, ".hdf") || bale_ends_with(output, ".vtkhdf")))
         BALE_TRY(bale_file_export_trails(path, output, options));
+    else if (options->has_frame)
+        return bale_fail(BALE_EARGUMENT, "--frame is for a name that ends with .png, .ply or .csv");
     else
         return bale_fail(BALE_EARGUMENT,
                          "the name after -o must end with .png, .ply or .csv; with .hdf, for a ParaView 5.11 view "

@@ -131,7 +131,7 @@ static bale_status verify(const cli_arguments *arguments, const char *path)
     return BALE_OK;
 }
 
-static void print_warning(void *unused, const char *warning)
+void cli_print_warning(void *unused, const char *warning)
 {
     (void)unused;
     fprintf(stderr, "%s\n", warning);
@@ -152,7 +152,7 @@ void cli_report_output(const cli_arguments *arguments, const char *output, const
 static bale_status merge_to(const cli_arguments *arguments, const char *output, bool is_folder)
 {
     const bale_merge_options options = {arguments->run.force, arguments->copy, arguments->run.job.compress, NULL,
-                                        print_warning};
+                                        cli_print_warning};
     BALE_TRY(is_folder ? bale_dataset_merge(arguments->input, output, &options)
                        : bale_file_merge(arguments->operands, arguments->operand_count, output, &options));
     bale_file_info *info = NULL;

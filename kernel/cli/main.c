@@ -53,6 +53,7 @@ int main(int argc, char **argv)
 
     cli_arguments arguments;
     bale_status status = cli_parse(argc, argv, &arguments);
+    arguments.export.warn = cli_print_warning;
     const bool understood = status == BALE_OK;
     status = start(&arguments, status);
     if (status == BALE_OK)

@@ -1,5 +1,6 @@
 #include "cli/png_option.h"
 
+#include "base/memory.h"
 #include "base/paths.h"
 #include "cli/ranks.h"
 #include "cli/signals.h"
@@ -18,13 +19,19 @@ bale_status cli_check_png(const cli_arguments *arguments, const char *output)
     const bale_export_options *options = &arguments->export;
     if (arguments->command != COMMAND_RUN)
         return BALE_OK;
+    static const char *const of_exports[] = {".png", ".ply", ".csv"};
+    for (size_t i = 0; i < BALE_COUNT_OF(of_exports) && output; i++)
+        if (bale_ends_with(output, of_exports[i]))
+            return bale_fail(BALE_EARGUMENT,
+                             "a run writes HDF5 to -o; --png draws a picture, and bale export makes %s of that file",
+                             of_exports[i]);
     if (!arguments->png && (arguments->look_option || options->has_frame || options->trails))
         return bale_fail(BALE_EARGUMENT, "--%s needs --png",
                          arguments->look_option ? arguments->look_option : "frame or --trails");
     if (!arguments->png)
         return BALE_OK;
-    if (!bale_ends_with(arguments->png, ".png") || (output && bale_ends_with(output, ".png")))
-        return bale_fail(BALE_EARGUMENT, "the name after --png must end with .png, and that after -o must not");
+    if (!bale_ends_with(arguments->png, ".png"))
+        return bale_fail(BALE_EARGUMENT, "the name after --png must end with .png");
     if (arguments->run.no_frames)
         return bale_fail(BALE_EARGUMENT, "--png has nothing to draw with --no-frames");
     if (!output && (options->trails || arguments->run.job.shard_count || cli_rank_count() > 1))
@@ -32,6 +39,8 @@ bale_status cli_check_png(const cli_arguments *arguments, const char *output)
             BALE_EARGUMENT,
             "with --trails, --shard or several ranks, --png draws from the file, so it takes no --no-output");
     BALE_TRY(bale_check_export(options));
+    BALE_TRY(arguments->kind == KIND_SWARM ? BALE_OK
+                                           : bale_check_fractal_color(options->color, arguments->kind == KIND_IFS));
     BALE_TRY(bale_free_disk(arguments->png, &(double){0}));
     return is_redrawn(arguments, output) ? BALE_OK
                                          : bale_check_target(arguments->png, arguments->input, options->force);

@@ -7,7 +7,8 @@
 
 #define SHARE_FILLED 0.94
 #define MOST_OVERLAP 30.0 /* about 3,000 layers, which take a minute to draw */
-#define THINNEST 0.72     /* a ball of that radius always covers a sample */
+#define TONE_OF_A_CONSTANT 0.6
+#define THINNEST 0.72 /* a ball of that radius always covers a sample */
 
 typedef struct {
     const bale_scene *scene;
@@ -20,7 +21,7 @@ static double tone_of(const bale_framing *framing, const double *row)
 {
     if (framing->tone_at == BALE_BY_DISTANCE)
         return sqrt(bale_dot3(row, row));
-    return framing->tone_at == BALE_UNCOLORED ? 0 : row[framing->tone_at];
+    return framing->tone_at == BALE_UNCOLORED ? NAN : row[framing->tone_at];
 }
 
 static bool is_finite(const double *row) { return isfinite(row[0]) && isfinite(row[1]) && isfinite(row[2]); }
@@ -67,7 +68,7 @@ static const char *usual_color(const bale_scene *scene)
     if (scene->has_cells)
         return "time";
     for (size_t i = 1; i < scene->field_count; i++)
-        if (scene->fields[i].width == 1 &&
+        if (scene->fields[i].width == 1 && strcmp(scene->fields[i].name, "stopped") != 0 &&
             strcmp(bale_part_name(scene, &scene->fields[i], 0).text, scene->fields[i].name) == 0)
             return scene->fields[i].name;
     return "distance";
@@ -103,6 +104,14 @@ bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_op
     bale_add_swarm_fields(&scene, plan, options->trails > 0);
     BALE_TRY(bale_choose_frame(options, plan->frames, &(int64_t){0}));
     return options->color ? choose_color(&scene, options->color, &(bale_framing){.radius = 0}) : BALE_OK;
+}
+
+bale_status bale_check_fractal_color(const char *color, bool is_ifs)
+{
+    const char *names = is_ifs ? "none,distance,x,y,z,id" : "none,distance,x,y,z,index,radius,depth,color,parent";
+    return !color || bale_has_name(names, color)
+               ? BALE_OK
+               : bale_fail(BALE_EARGUMENT, "--color takes one of %s here, not '%s'", names, color);
 }
 
 static void aim(bale_framing *framing, bool stands_on_z, const double degrees[2])
@@ -189,9 +198,9 @@ bale_status bale_frame_scene(const bale_scene *scene, const bale_export_options 
         face_if_flat(framing, scene->stands_on_z, &s);
     fit(&s, canvas, options->radius, framing);
     const double side = sqrt((double)canvas->width * (double)canvas->height);
-    if (options->radius > 0 && !scene->has_cells && framing->radius * sqrt(s.points) > MOST_OVERLAP * side)
-        return bale_fail(BALE_EARGUMENT,
-                         "with --radius %g, the turtles would cover the picture thousands of times over",
+    const double balls = scene->has_cells ? fmin(s.points, 4 * s.length * framing->scale / framing->radius) : s.points;
+    if (options->radius > 0 && framing->radius * sqrt(balls) > MOST_OVERLAP * side)
+        return bale_fail(BALE_EARGUMENT, "with --radius %g, the picture would be covered thousands of times over",
                          options->radius);
     return BALE_OK;
 }
@@ -202,8 +211,10 @@ bool bale_dab_of(const bale_framing *framing, const double *row, bale_dab *dab)
     for (size_t k = 0; k < 3; k++)
         place[k] = (bale_dot3(row, framing->axes[k]) - framing->corner[k]) * framing->scale;
     const double radius = framing->radius_at ? fabs(row[framing->radius_at]) * framing->scale : framing->radius;
-    const double tone = (tone_of(framing, row) - framing->least_tone) * framing->tone_scale;
+    const double value = tone_of(framing, row);
+    const double tone = (value - framing->least_tone) * framing->tone_scale;
+    const double shown = tone >= 0 ? BALE_MIN(tone, 1) : TONE_OF_A_CONSTANT;
     *dab = (bale_dab){place[0], place[1], place[2], isfinite(radius) && radius > THINNEST ? radius : THINNEST,
-                      tone >= 0 ? BALE_MIN(tone, 1) : 0.6};
+                      isfinite(value) ? shown : NAN};
     return is_finite(place);
 }

@@ -60,20 +60,20 @@ static bale_status check_file(const char *path, const bale_file_info *info, cons
     return bale_check_open_shards(path, info);
 }
 
-static bale_status export_file(const char *path, const char *output, const bale_export_options *options,
+static bale_status export_file(const char *input, const char *output, const bale_export_options *options,
                                bale_scene_writer *write)
 {
-    if (!path || !output)
+    if (!input || !output)
         return bale_fail(BALE_EARGUMENT, "an export needs two paths, but was given a null pointer");
     const bale_export_options chosen = options ? *options : (bale_export_options){0};
     bale_file_info *info = NULL;
-    BALE_TRY(bale_file_read_info(path, &info));
-    bale_status status = check_file(path, info, &chosen);
+    BALE_TRY(bale_file_read_info(input, &info));
+    bale_status status = check_file(input, info, &chosen);
     if (status == BALE_OK)
-        status = bale_check_target(output, path, chosen.force);
+        status = bale_check_target(output, input, chosen.force);
     if (status == BALE_OK)
         status = (info->kind == BALE_FRACTAL_FILE ? bale_export_stored_fractal
-                                                  : bale_export_stored_swarm)(path, info, output, &chosen, write);
+                                                  : bale_export_stored_swarm)(input, info, output, &chosen, write);
     bale_file_free_info(info);
     return status;
 }

@@ -118,6 +118,19 @@ static bale_status play(const bale_scene *scene, bale_row_reader reader)
     return BALE_OK;
 }
 
+static void warn_of_trails(const char *path, const bale_file_info *info, const bale_export_options *options)
+{
+    if (info->planned_frames <= 2 && info->steps > 1)
+        bale_set_message(
+            "%s: warning: it has only a first and a last frame, so its trails are straight; --every stores more", path);
+    else if (info->period[0] > 0 && info->every > 1 && !bale_has_name(info->fields, "unwrapped"))
+        bale_set_message("%s: warning: wraps between its frames are guessed; with --fields unwrapped they are known",
+                         path);
+    else
+        return;
+    options->warn(options->context, bale_message());
+}
+
 static bale_status prepare(source *s, const bale_export_options *options, bale_scene *scene)
 {
     const bale_plan *plan = &s->stored.plan;
@@ -144,6 +157,8 @@ bale_status bale_export_stored_swarm(const char *path, const bale_file_info *inf
 {
     if (info->kept <= 0 || info->frames <= 0)
         return bale_fail(BALE_EFILE, "%s holds no frames%s", path, info->kept ? "" : ", only statistics");
+    if (options->trails && options->warn)
+        warn_of_trails(path, info, options);
     source s = {0};
     bale_scene scene = {path, .play = play, .source = &s};
     bale_status status = bale_stored_swarm_open(&s.stored, path, info);

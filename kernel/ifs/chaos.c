@@ -24,12 +24,13 @@ void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, uint
     game->key = bale_branch_key(0, seed);
     game->count = 0;
     double before = 0;
-    for (const bale_map *map = maps; map < maps + count; before += map++->weight) {
+    for (const bale_map *map = maps; map < maps + count; map++) {
         if (map->weight <= 0)
             continue;
         /* However small its weight, a map keeps one chance. */
         const size_t least = game->count ? game->cuts[game->count - 1] + 1U : 0;
         const size_t cut = (size_t)(before / total * CHANCES + 0.5);
+        before += map->weight;
         game->cuts[game->count] = (uint16_t)BALE_MIN(BALE_MAX(cut, least), CHANCES - left);
         left--;
         for (size_t i = 0; i < 16; i++) {

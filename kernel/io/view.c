@@ -34,18 +34,18 @@ bale_status bale_write_view_file(const char *source, const char *path,
     return bale_publish_draft(draft, path, status);
 }
 
-bale_status bale_file_export_view(const char *path, const char *view_path, bool force)
+bale_status bale_file_export_view(const char *source, const char *view_path, bool force)
 {
-    if (!path || !view_path)
+    if (!source || !view_path)
         return bale_null_argument();
     bale_file_info *info = NULL;
-    BALE_TRY(bale_file_read_info(path, &info));
-    bale_status status = bale_check_target(view_path, path, force);
+    BALE_TRY(bale_file_read_info(source, &info));
+    bale_status status = bale_check_target(view_path, source, force);
     if (status == BALE_OK && info->kind == BALE_DATASET_FILE)
-        status = bale_fail(BALE_EARGUMENT, "%s holds a dataset, whose samples are exported one at a time", path);
+        status = bale_fail(BALE_EARGUMENT, "%s holds a dataset, whose samples are exported one at a time", source);
     if (status == BALE_OK)
-        status = info->kind == BALE_FRACTAL_FILE ? bale_write_fractal_view(path, info, view_path)
-                                                 : bale_write_swarm_view(path, info, view_path, force);
+        status = info->kind == BALE_FRACTAL_FILE ? bale_write_fractal_view(source, info, view_path)
+                                                 : bale_write_swarm_view(source, info, view_path, force);
     bale_file_free_info(info);
     return status;
 }

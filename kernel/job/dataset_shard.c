@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the atomic writes through it
 static void count(uint64_t *total, uint64_t more)
 {
     if (more)

@@ -37,7 +37,7 @@ typedef struct {
 
 enum { POINTS_MADE, DIGEST };
 
-static const bale_ledger_layout no_statistics;
+static const bale_ledger_layout no_statistics = {.accounts = (bale_account[1]){{0}}}; /* an array, to have an end */
 
 static size_t round_size(const bale_plan *plan)
 {

@@ -16,7 +16,8 @@ static double clamp(double x, double low, double high) { return x > low ? BALE_M
 static void put(const bale_canvas *canvas, size_t column, size_t row, double z, double tone, double light)
 {
     const uint64_t wanted = (uint64_t)clamp(z * BALE_DEPTH_UNITS, 1, UINT32_MAX) << 32 |
-                            (uint64_t)(tone * UINT16_MAX) << 16 | (uint64_t)(clamp(light, 0, 1) * UINT16_MAX);
+                            (uint64_t)(isnan(tone) ? BALE_NO_TONE : tone * (BALE_NO_TONE - 1)) << 16 |
+                            (uint64_t)(clamp(light, 0, 1) * UINT16_MAX);
     uint64_t *sample = &canvas->samples[row * canvas->width + column];
     for (uint64_t old = __atomic_load_n(sample, __ATOMIC_RELAXED); old < wanted;)
         if (__atomic_compare_exchange_n(sample, &old, wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))

@@ -17,13 +17,14 @@ typedef struct {
 /* In samples, whose middles are at whole numbers: x goes right, y down, and z toward the eye from at least 0. */
 typedef struct {
     double x, y, z, radius;
-    double tone; /* from 0 to 1 */
+    double tone; /* from 0 to 1, or NaN for none */
 } bale_dab;
 
 /* A sample is 0 where nothing is. Otherwise it has from the top its depth, 16 bits of tone and 16 of light. */
 #define BALE_DEPTH_UNITS 4096.0
 static inline double bale_depth_in(uint64_t sample) { return (double)(sample >> 32) / BALE_DEPTH_UNITS; }
-static inline double bale_tone_in(uint64_t sample) { return (double)(sample >> 16 & UINT16_MAX) / UINT16_MAX; }
+enum { BALE_NO_TONE = UINT16_MAX };
+static inline unsigned bale_tone_in(uint64_t sample) { return sample >> 16 & UINT16_MAX; }
 static inline double bale_light_in(uint64_t sample) { return (double)(sample & UINT16_MAX) / UINT16_MAX; }
 
 /* A tube with round ends and the radius of `to`. If the two are the same, it is a ball. */

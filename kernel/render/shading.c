@@ -12,6 +12,7 @@ static const double sunset[STOPS][3] = {
     {56, 110, 235}, {142, 92, 230}, {232, 84, 160}, {252, 146, 84}, {255, 222, 110}};
 static const double plant[STOPS][3] = {{150, 104, 66}, {140, 128, 62}, {84, 150, 62}, {112, 190, 74}, {186, 226, 108}};
 static const double backgrounds[2][3] = {{16, 18, 27}, {255, 255, 255}};
+static const double greys[2] = {215, 70};
 
 /* The depths in each pixel, and how many of its samples have one. */
 typedef struct {
@@ -56,7 +57,7 @@ static void find_surroundings(const bale_canvas *canvas, size_t reach, cover *ar
 
 static void add_surface(const bale_look *look, uint64_t sample, double shadow, double sum[3])
 {
-    const double place = bale_tone_in(sample) * (STOPS - 1);
+    const double place = (double)bale_tone_in(sample) / BALE_NO_TONE * (STOPS - 1);
     const size_t stop = BALE_MIN((size_t)place, STOPS - 2);
     const double(*ramp)[3] = look->is_plant ? plant : sunset;
     const double light = bale_light_in(sample);
@@ -65,7 +66,9 @@ static void add_surface(const bale_look *look, uint64_t sample, double shadow, d
         gleam *= gleam;
     const double haze = 0.4 * BALE_MAX(1 - bale_depth_in(sample) / look->depth, 0);
     for (size_t k = 0; k < 3; k++) {
-        const double own = ramp[stop][k] + (place - (double)stop) * (ramp[stop + 1][k] - ramp[stop][k]);
+        const double own = bale_tone_in(sample) == BALE_NO_TONE
+                               ? greys[look->is_light]
+                               : ramp[stop][k] + (place - (double)stop) * (ramp[stop + 1][k] - ramp[stop][k]);
         const double lit = (own * sqrt(0.2 + (look->is_light ? 0.8 : 1.1) * light) + 50 * gleam) * (1 - 0.6 * shadow);
         const double seen = BALE_MIN(lit + haze * (backgrounds[look->is_light][k] - lit), UINT8_MAX);
         sum[k] += seen * seen;

@@ -8,8 +8,8 @@
 
 static double draw_value(const bale_input *input, int part, uint64_t seed)
 {
-    const uint64_t key = bale_hash_bytes(input->name, strlen(input->name), (uint64_t)part);
-    const double unit = bale_fine_unit(bale_branch_key(seed, key));
+    const uint64_t place = bale_hash_bytes(input->name, strlen(input->name), (uint64_t)part);
+    const double unit = bale_fine_unit(bale_branch_key(seed, place));
     const double low = input->variation.low.value[part];
     const double high = input->variation.high[part];
     if (input->variation.is_whole)

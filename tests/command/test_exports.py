@@ -152,6 +152,8 @@ def test_trails_are_broken_at_wraps(bale, turtles, fields):
         ("run swarm.turtle --png m.png --frame 99", "there is no frame 99"),
         ("run swarm.turtle --png m.png --image 9000", "from 1 to 8192"),
         ("run swarm.turtle --png m.png --no-output --radius 1e3", "thousands of times over"),
+        ("run curve.l --png m.png --color speed", "--color takes one of"),
+        ("run curve.l -o m.png", "--png draws a picture"),
         ("run swarm.turtle --color id", "--color needs --png"),
         ("run swarm.turtle --png m.png --no-frames", "nothing to draw"),
     ],
@@ -178,6 +180,17 @@ def test_a_var_never_takes_the_name_of_another_column(bale):
     bale("run", "m.turtle", "--fields", "x,heading_y", "--png", "m.png", "--image", 9)
     bale("export", "m.vtkhdf", "-o", "m.csv")
     assert Path("m.csv").read_text().startswith("x,y,z,id,heading_x,heading_y,heading_z,var_x,var_heading_y\n")
+
+
+@pytest.mark.parametrize(("every", "words"), [(25, "trails are straight"), (5, "--fields unwrapped")])
+def test_trails_that_may_mislead_are_warned_of(bale, every, words):
+    Path("m.turtle").write_text(WRAPPING)
+    assert words in bale("run", "m.turtle", "--every", every, "--trails", 1, "--png", "m.png", "--image", 9).stderr
+
+
+def test_a_value_that_is_not_finite_has_no_colour(bale):
+    red, green, blue = picture(bale, "var v = 0 / id\nstep { }", "--fields", "v", "--radius", 1)[50, 50]
+    assert red == green == blue < 0.5
 
 
 def test_points_that_are_not_finite_are_left_out(bale):

@@ -68,7 +68,7 @@ def test_a_table_past_its_limit_is_refused(bale, use):
     ("options", "cause"),
     [
         ("--voxels 2000", "2^30"),
-        ("--image 30000 --views 9", "2^30"),
+        ("--image 8000 --views 99", "2^30"),
         ("--points 1e10", "too large"),
         ("--classes 1e9", "too large"),
         ("--turtles 1e6 --steps 1e6 --every 1", "2 GB"),

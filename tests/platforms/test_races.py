@@ -1,5 +1,7 @@
 """Every kind of work on several threads, in a build with ThreadSanitizer."""
 
+from pathlib import Path
+
 import pytest
 from contents import DATASETS, MODELS, write_models
 
@@ -20,3 +22,9 @@ RUNS = [
 def test_threads_do_not_race(bale, words):
     write_models()
     assert "ThreadSanitizer" not in bale(*words.split(), "--threads", 3, "--checkpoint", 0.05).stderr
+
+
+@pytest.mark.parametrize("text", ["derivation length: 2\naxiom: F\n", "a {\nangle 4\naxiom F\n}\n"])
+def test_a_grammar_with_no_rules_does_no_arithmetic_on_null(bale, text):
+    Path("m.l").write_text(text)
+    assert bale.json("run", "m.l")["segments"] == 1

@@ -25,6 +25,8 @@ typedef struct bale_export_options {
     double radius;         /**< of every line or turtle, in the model's units */
     bool light;            /**< a white background */
     int threads;           /**< 0 for OpenMP's default; they change no pixel */
+    void *context;         /**< passed to the next, which may be NULL */
+    void (*warn)(void *context, const char *warning);
 } bale_export_options;
 
 /** From the file of a swarm, a fractal or an IFS; options may be NULL. They write a PNG; binary PLY, with the lines as

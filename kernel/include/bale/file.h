@@ -73,10 +73,10 @@ typedef struct bale_merge_options {
 BALE_API bale_status bale_file_merge(const char *const *shards, size_t count, const char *output,
                                      const bale_merge_options *options);
 
-/** Writes small files that let ParaView 5.11 open `path` without a copy of its data. For a view NAME.hdf of a swarm
+/** Writes small files that let ParaView 5.11 open `source` without a copy of its data. For a view NAME.hdf of a swarm
  *  these are NAME.hdf (the last frame), NAME.hdf.series (all frames) and the folder NAME.hdf.frames. A fractal needs
  *  only the first. */
-BALE_API bale_status bale_file_export_view(const char *path, const char *view_path, bool force);
+BALE_API bale_status bale_file_export_view(const char *source, const char *view_path, bool force);
 
 /** Writes the statistics as CSV. NAME.csv gets a row for each frame, with the means and the totals, and NAME.STAT.csv
  *  the bins of each histogram or tally. `wrote` may be NULL, and is called with the path of each. */
