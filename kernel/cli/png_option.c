@@ -19,7 +19,7 @@ bale_status cli_check_png(const cli_arguments *arguments, const char *output)
     const bale_export_options *options = &arguments->export;
     if (arguments->command != COMMAND_RUN)
         return BALE_OK;
-    static const char *const of_exports[] = {".png", ".ply", ".csv"};
+    static const char *const of_exports[] = {".png", ".ply"};
     for (size_t i = 0; i < BALE_COUNT_OF(of_exports) && output; i++)
         if (bale_ends_with(output, of_exports[i]))
             return bale_fail(BALE_EARGUMENT,
