@@ -27,15 +27,21 @@ add_library(test_support STATIC batch_functions.c picture.c support.c)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC random_model bale OpenMP::OpenMP_C ${CMOCKA_LIBRARY} m)
 
+# In a static program, the linker would send the other libraries' allocations there too.
+if(NOT BALE_STATIC)
+  add_executable(test_starvation test_starvation.c)
+  target_link_libraries(test_starvation PRIVATE test_support)
+  foreach(name malloc calloc realloc reallocarray posix_memalign strdup strndup vasprintf)
+    target_link_options(test_starvation PRIVATE LINKER:--wrap=${name})
+  endforeach()
+  add_test(NAME starvation COMMAND test_starvation)
+endif()
+
 foreach(name agreement api batch_edges batches chain chaos diagnostics geometry grammars language lsystems math methods
-        optimizer random rewriting run shapes soak starvation statistics walls)
+        optimizer random rewriting run shapes soak statistics walls)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})
-endforeach()
-
-foreach(name malloc calloc realloc reallocarray posix_memalign strdup strndup vasprintf)
-  target_link_options(test_starvation PRIVATE LINKER:--wrap=${name})
 endforeach()
 
 # The longest go first, so that no core is left with one at the end.

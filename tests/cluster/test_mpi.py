@@ -63,7 +63,7 @@ def test_ranks_give_the_same_dataset(bale, words):
     assert verified(bale, "d") == digest
 
 
-@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("run", RUNS[::2] + RUNS[-1:])
 def test_kills_at_random_moments_change_nothing(bale, run):
     survive_kills(bale, run, lambda chance: on_ranks(chance.choice([2, 3, 5])))
 

@@ -75,7 +75,7 @@ def test_a_rehearsal_can_be_stopped_too(bale):
 def test_a_run_goes_on_after_a_full_disk(bale, run, limit):
     whole = bale.json("run", *run.split(), "-o", "whole.vtkhdf")
     size = int(limit * os.path.getsize("whole.vtkhdf"))
-    interval = ["--checkpoint", 0] if ".l" in run else []
+    interval = ["--checkpoint", 0, "--threads", 1] if ".l" in run else []
     message = bale("run", *run.split(), *interval, "-o", "m.vtkhdf", status=1, preexec_fn=with_limit(size)).stderr
     assert "File too large" in message and "--resume" in message
     rest = bale.json("run", *run.split(), "-o", "m.vtkhdf", "--resume")
