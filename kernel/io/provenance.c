@@ -222,6 +222,8 @@ static bale_status get_provenance(reader *r)
     info->precision = has_text(h5, "precision", "f64") ? BALE_F64 : BALE_F32;
     info->complete = get_count(h5, "complete") != 0;
     info->digest = bale_h5_get_text(h5, "/bale", "digest");
+    bale_h5_require(h5, info->digest && strcmp(info->digest, bale_digest_text(bale_digest_of(info)).text) == 0,
+                    "digest");
     for (const bale_fact *fact = NULL; (fact = bale_next_fact(info, fact));)
         get_fact(h5, info, fact);
     for (const char *at = info->shards; at && *at; at++)

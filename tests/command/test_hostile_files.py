@@ -70,6 +70,12 @@ def test_a_foreign_file_is_refused_by_name(bale, content):
     assert_all_refuse(bale, "foreign.h5")
 
 
+def test_a_digest_that_is_not_one_is_refused(bale):
+    with h5py.File(make(bale, "swarm"), "r+") as file:
+        file["bale"].attrs["digest"] = np.bytes_(b"none")
+    assert_all_refuse(bale, "swarm.h5")
+
+
 def tamper(file, chance):
     """Removes one attribute or array, or gives it another type, shape or value."""
     arrays = []
