@@ -8,6 +8,12 @@
 
 enum { NAME_LENGTH = 18 };
 
+void bale_blank_pasted_spaces(char *text)
+{
+    while ((text = strstr(text, "\xC2\xA0")))
+        text[0] = text[1] = ' ';
+}
+
 const char *bale_text_end(const char *at)
 {
     while (*at && *at != ';' && *at != '\n' && (*at != '}' || !strchr(BALE_BLANKS ";}\n", at[1])))

@@ -11,6 +11,9 @@ typedef struct {
     size_t length; /* of the name */
 } bale_entry;
 
+/* Text from a web page has no-break spaces. */
+void bale_blank_pasted_spaces(char *text);
+
 /* The first comment, line end or closing brace. A brace within a word is only a symbol. */
 const char *bale_text_end(const char *at);
 

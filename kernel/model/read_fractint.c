@@ -194,6 +194,7 @@ bale_status bale_read_fractint(bale_grammar *grammar, const bale_grammar_options
     reader r = {.grammar = grammar, .text = grammar->source.text, .c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
     if (!r.c_locale)
         return bale_out_of_memory();
+    bale_blank_pasted_spaces(grammar->source.text);
     bale_entry chosen = {0};
     bale_status status = bale_choose_entry(&grammar->source, options, &chosen);
     if (status == BALE_OK)

@@ -74,9 +74,8 @@ static bale_status read_entry(reader *r, bale_entry entry)
 static bale_status read_collection(reader *r, const bale_grammar_options *options, bool every_entry)
 {
     BALE_TRY(bale_source_from_file(&r->source, r->ifs->path));
-    r->source.text[strcspn(r->source.text, "\x1A")] = '\0';                  /* how DOS ended a file */
-    for (char *space = r->source.text; (space = strstr(space, "\xC2\xA0"));) /* as a web page has them */
-        space[0] = space[1] = ' ';
+    r->source.text[strcspn(r->source.text, "\x1A")] = '\0'; /* how DOS ended a file */
+    bale_blank_pasted_spaces(r->source.text);
     bale_entry entry;
     for (const char *at = r->source.text; every_entry && bale_next_entry(&at, &entry);)
         BALE_TRY(read_entry(r, entry));

@@ -31,7 +31,7 @@ def test_an_entry_and_its_table_draw_the_same(bale, entry):
     [
         ("m.csv", "\ufeffa;b;c;d;e;f;p\r\n0,5;0;0;0,5;0;0;1\r\n0,5;0;0;0,5;1;2;3\r\n\r\n"),
         ("m.csv", "5.0e-01 0 0 .5 0 0 0.25\n0.5 0 0 0.5 +1 2 0.75"),
-        ("m.ifs", "; {old}\r\nm{ .5 0 0 .5\r\n 0 0 1 ; first\r\n .5,0,0,.5,1,2,3 }\r\n\x1a"),
+        ("m.ifs", "; {old}\r\nm{ .5\xa00 0 .5\r\n 0 0 1 ; first\r\n .5,0,0,.5,1,2,3 }\r\n\x1a"),
     ],
 )
 def test_maps_are_read_as_people_save_them(bale, name, text):
