@@ -54,9 +54,7 @@ static bale_status paint_polygons(const painter *p, size_t first, size_t end)
     for (size_t start = first; start < end; start++) {
         if (!bale_starts_cell(p->scene, p->rows, start))
             continue;
-        size_t count = 1;
-        while (start + count < p->rows->count && !bale_starts_cell(p->scene, p->rows, start + count))
-            count++;
+        const size_t count = bale_count_vertices(p->scene, p->rows, start);
         bale_dab *vertices = calloc(count, sizeof *vertices);
         if (!vertices)
             return bale_out_of_memory();

@@ -34,9 +34,7 @@ static void put_numbers(const ply_writer *w, bale_number_type type, const double
 
 static void put_face(const ply_writer *w, const bale_rows *rows, size_t start)
 {
-    size_t count = 1;
-    while (start + count < rows->count && !bale_starts_cell(w->scene, rows, start + count))
-        count++;
+    const size_t count = bale_count_vertices(w->scene, rows, start);
     put_numbers(w, BALE_AS_INT32, &(double){(double)count}, 1);
     for (size_t i = 0; i < count; i++)
         put_numbers(w, BALE_AS_INT32, &(double){(double)(w->vertex + i)}, 1);

@@ -1,6 +1,7 @@
 #include "export/scene.h"
 
 #include "base/paths.h"
+#include "io/provenance.h"
 #include "io/shards.h"
 
 #include <math.h>
@@ -54,8 +55,7 @@ static bale_status check_file(const char *path, const bale_file_info *info, cons
         return bale_fail(BALE_EARGUMENT, "%s holds a dataset, whose samples have exports of their own", path);
     if (info->kind == BALE_FRACTAL_FILE && (options->has_frame || options->trails))
         return bale_refuse_frames();
-    if (info->kind == BALE_FRACTAL_FILE && !info->complete)
-        return bale_fail(BALE_EFILE, "%s is from a run that has not finished; --resume goes on with it", path);
+    BALE_TRY(info->kind == BALE_FRACTAL_FILE ? bale_check_finished(path, info) : BALE_OK);
     BALE_TRY(bale_check_export(options));
     return bale_check_open_shards(path, info);
 }

@@ -61,6 +61,15 @@ static inline bool bale_starts_cell(const bale_scene *scene, const bale_rows *ro
     return (index == 0 && rows->kind != BALE_LINES) || *cell != *(cell - scene->width);
 }
 
+/* Of the polygon that starts at that row. */
+static inline size_t bale_count_vertices(const bale_scene *scene, const bale_rows *rows, size_t start)
+{
+    size_t count = 1;
+    while (start + count < rows->count && !bale_starts_cell(scene, rows, start + count))
+        count++;
+    return count;
+}
+
 typedef bale_status bale_scene_writer(const bale_scene *scene, const char *output, const bale_export_options *options);
 
 bale_scene_writer bale_write_picture, bale_write_ply, bale_write_rows, bale_write_trails;

@@ -1,6 +1,7 @@
 /* The scene of a swarm's file: one frame as dots, or its frames joined as trails. */
 #include "export/scene.h"
 
+#include "io/provenance.h"
 #include "io/stored_swarm.h"
 #include "simd/backend.h"
 
@@ -155,8 +156,7 @@ static bale_status prepare(source *s, const bale_export_options *options, bale_s
 bale_status bale_export_stored_swarm(const char *path, const bale_file_info *info, const char *output,
                                      const bale_export_options *options, bale_scene_writer *write)
 {
-    if (info->kept <= 0 || info->frames <= 0)
-        return bale_fail(BALE_EFILE, "%s holds no frames%s", path, info->kept ? "" : ", only statistics");
+    BALE_TRY(bale_check_has_frames(path, info));
     if (options->trails && options->warn)
         warn_of_trails(path, info, options);
     source s = {0};

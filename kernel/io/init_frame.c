@@ -2,6 +2,7 @@
 #include "io/init.h"
 
 #include "io/layout.h"
+#include "io/provenance.h"
 #include "io/shards.h"
 
 #include <string.h>
@@ -45,10 +46,9 @@ void bale_read_last_frame(bale_h5 *h5, const bale_file_info *info, const bale_sy
         h5->status = bale_fail(BALE_EFILE, "%s holds a %s, not turtles", table->name, bale_file_kind_name(info->kind));
         return;
     }
-    if (info->kept <= 0 || info->frames <= 0) {
-        h5->status = bale_fail(BALE_EFILE, "%s holds no frames%s", table->name, info->kept ? "" : ", only statistics");
+    h5->status = bale_check_has_frames(table->name, info);
+    if (h5->status != BALE_OK)
         return;
-    }
     h5->status = bale_check_open_shards(table->name, info);
     table->rows = (size_t)info->kept;
     bale_name name;

@@ -259,6 +259,20 @@ bale_status bale_read_provenance(const char *path, bale_file_info **info)
     return status;
 }
 
+bale_status bale_check_finished(const char *path, const bale_file_info *info)
+{
+    if (!info->complete)
+        return bale_fail(BALE_EFILE, "%s is from a run that has not finished; --resume goes on with it", path);
+    return BALE_OK;
+}
+
+bale_status bale_check_has_frames(const char *path, const bale_file_info *info)
+{
+    if (info->kept <= 0 || info->frames <= 0)
+        return bale_fail(BALE_EFILE, "%s holds no frames%s", path, info->kept ? "" : ", only statistics");
+    return BALE_OK;
+}
+
 void bale_file_free_info(bale_file_info *info)
 {
     if (!info)

@@ -47,4 +47,8 @@ bale_status bale_read_provenance(const char *path, bale_file_info **info);
 
 uint64_t bale_digest_of(const bale_file_info *info);
 
+/* These refuse a file whose run has not finished, and a swarm's that has no turtles to read. */
+bale_status bale_check_finished(const char *path, const bale_file_info *info);
+bale_status bale_check_has_frames(const char *path, const bale_file_info *info);
+
 #endif

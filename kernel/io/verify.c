@@ -139,8 +139,7 @@ static bale_status verify_dataset(const char *path, const bale_file_info *info)
 
 static bale_status verify(void *unused, const char *path, const bale_file_info *info)
 {
-    if (!info->complete)
-        return bale_fail(BALE_EFILE, "%s is from a run that has not finished; --resume goes on with it", path);
+    BALE_TRY(bale_check_finished(path, info));
     bale_h5 h5;
     if (bale_h5_open(&h5, path) == BALE_OK)
         bale_check_seal(&h5);
