@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(bale VERSION 0.1.0 DESCRIPTION "Batch geometry for millions of independent turtles" LANGUAGES C)
+project(bale VERSION 0.2.0 DESCRIPTION "Batch geometry for millions of independent turtles" LANGUAGES C)
 
 string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} is_top_level)
 

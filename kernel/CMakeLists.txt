@@ -8,6 +8,13 @@ find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(QHULL_LIBRARY qhull_r REQUIRED)
 set(dependencies OpenMP::OpenMP_C ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} PNG::PNG Threads::Threads m)
 
+# A parallel HDF5 includes mpi.h, although bale uses none of that part of it.
+if(HDF5_IS_PARALLEL)
+  find_package(MPI REQUIRED COMPONENTS C)
+  include_directories(SYSTEM ${MPI_C_INCLUDE_DIRS})
+  list(APPEND dependencies ${MPI_C_LIBRARIES})
+endif()
+
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include_directories(. include)

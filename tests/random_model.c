@@ -142,10 +142,11 @@ static const rule rules[] = {
       "wall ground pass H", "wall box(-vec(1, 1, 1), vec(K, K, K)) pass H", "wall sphere(w, 40) stop H"}},
     {'H', 4, {"", "", "{ E }", "{ E; E }"}},
     {'E',
-     9,
-     {"add events, hit_normal.x", "v = hit_normal + unwrapped / 9", "a = a / 2 + uniform(0, 1) + mod(id, 3) / 9", "T",
-      "if uniform(0, 1) < 0.3 { face bounce(heading, hit_normal) }", "if C { stop }", "if 0 { T }", "b = sin(A)",
-      "repeat mod(id, 3) { c = c / 2 + normal(0, 1) }"}},
+     13,
+     {"add events, hit_normal.x", "v = hit_normal + unwrapped / 9", "a = a / 2 + uniform(0, 1) + mod(id, 3) / 9",
+      "face hit_direction; T", "if uniform(0, 1) < 0.3 { face bounce(hit_direction, hit_normal) }", "if C { stop }",
+      "if 0 { T }", "b = sin(A)", "repeat mod(id, 3) { c = c / 2 + normal(0, 1) }", "if C { bounce }", "if C { halt }",
+      "redirect hit_normal + random_direction() / 2", "if C { redirect -hit_direction }"}},
     {'B', 3, {"{ S }", "{ S; S }", "{ S\nS\nS }"}},
 };
 

@@ -6,7 +6,7 @@
 enum { TURTLES = 9000, KEPT = 8001, FRAMES = 4 };
 
 typedef struct {
-    float x[FRAMES][TURTLES];
+    double x[FRAMES][TURTLES];
     int64_t steps[FRAMES];
     int64_t ended, failing_frame;
 } collector;
@@ -14,7 +14,7 @@ typedef struct {
 static bale_status take(void *context, const bale_block *block)
 {
     collector *c = context;
-    const float *positions = block->rows[0];
+    const double *positions = block->rows[0];
     for (size_t i = 0; i < block->count; i++)
         c->x[block->frame.index][block->first + i] += positions[3 * i];
     return block->frame.index == c->failing_frame ? BALE_EUNSUPPORTED : BALE_OK;

@@ -163,6 +163,7 @@ static void merging_and_exporting_survive(void **state)
         assert_ok(run_swarm(i ? "1.vtkhdf" : "0.vtkhdf", (bale_job_options){i, .shard_count = 2}, BALE_BACKEND_AUTO,
                             &digest));
     starve(use_shards, swarm);
+    assert_true(remove("m.vtkhdf") == 0);
     for (int i = 0; i < 2; i++)
         assert_ok(
             run_grammar(grammars[0], i ? "1.vtkhdf" : "0.vtkhdf", (bale_job_options){i, .shard_count = 2}, &digest));

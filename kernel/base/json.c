@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,24 +25,37 @@ void bale_json_string(FILE *out, const char *text)
     fputc('"', out);
 }
 
-void bale_json_number(FILE *out, double number)
+/* Most numbers in a table are counts, for which printf is ten times too slow. */
+static bale_number_text text_of_count(uint64_t count)
 {
-    char text[32] = "null";
-    for (int digits = 15; digits <= 17 && isfinite(number); digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtod(text, NULL) == number)
-            break;
-    }
-    char *comma = strchr(text, ',');
-    if (comma)
-        *comma = '.';
-    fputs(text, out);
+    bale_number_text result = {""};
+    size_t length = 1;
+    for (uint64_t rest = count; rest >= 10; rest /= 10)
+        length++;
+    for (; length > 0; count /= 10)
+        result.text[--length] = (char)('0' + count % 10);
+    return result;
 }
 
-void bale_print_number(FILE *out, double number)
+bale_number_text bale_text_of_number(double number)
 {
-    if (isfinite(number))
-        bale_json_number(out, number);
-    else
-        fprintf(out, "%g", isnan(number) ? (double)NAN : number);
+    if (!signbit(number) && number < 1e15 && number == (double)(uint64_t)number)
+        return text_of_count((uint64_t)number);
+    bale_number_text result;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(result.text, sizeof result.text, "%.*g", digits, isnan(number) ? (double)NAN : number);
+        if (strtod(result.text, NULL) == number)
+            break;
+    }
+    char *comma = strchr(result.text, ',');
+    if (comma)
+        *comma = '.';
+    return result;
 }
+
+void bale_json_number(FILE *out, double number)
+{
+    fputs(isfinite(number) ? bale_text_of_number(number).text : "null", out);
+}
+
+void bale_print_number(FILE *out, double number) { fputs(bale_text_of_number(number).text, out); }

@@ -13,4 +13,11 @@ void bale_json_number(FILE *out, double number);
 /* The same for other text, with nan, inf and -inf. */
 void bale_print_number(FILE *out, double number);
 
+typedef struct {
+    char text[28];
+} bale_number_text;
+
+/* What bale_print_number prints. */
+bale_number_text bale_text_of_number(double number);
+
 #endif

@@ -23,6 +23,7 @@ void bale_enter_binned(const bale_account *account, uint64_t *ledger, double val
         return;
     }
     words[BALE_ENTRIES]++;
+    value += account->tolerance;
     if (value < edges[0] || value >= edges[account->bins]) {
         words[value < edges[0] ? BALE_ENTRIES_BELOW : BALE_FIRST_BIN + account->bins]++;
         return;

@@ -20,7 +20,8 @@ typedef struct {
     size_t bins;
     double *edges;
     double bins_per_unit;
-    size_t offset; /* in the ledger */
+    double tolerance; /* a value that falls so far short of an edge is on it */
+    size_t offset;    /* in the ledger */
 } bale_account;
 
 typedef struct {

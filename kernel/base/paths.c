@@ -62,6 +62,15 @@ char *bale_partial_path(const char *output)
     return bale_beside(output, ending);
 }
 
+bool bale_exists(const char *path) { return access(path, F_OK) == 0; }
+
+bool bale_is_same_file(const char *path, const char *other)
+{
+    struct stat a;
+    struct stat b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 bool bale_is_folder(const char *path)
 {
     struct stat found;
@@ -142,7 +151,6 @@ char *bale_relative_path(const char *from_folder, const char *to_file)
 bale_status bale_check_target(const char *path, const char *input, bool force)
 {
     struct stat target;
-    struct stat source;
     if (!*bale_name_of(path))
         return bale_fail(BALE_EARGUMENT, "the output '%s' names no file", path);
     if (lstat(path, &target) != 0)
@@ -151,7 +159,7 @@ bale_status bale_check_target(const char *path, const char *input, bool force)
         return bale_fail(BALE_EFILE, "cannot write %s: it is a symbolic link; give the path that it points to", path);
     if (!S_ISREG(target.st_mode))
         return bale_fail(BALE_EFILE, "cannot write %s: it is a folder or a device", path);
-    if (stat(input, &source) == 0 && source.st_dev == target.st_dev && source.st_ino == target.st_ino)
+    if (bale_is_same_file(path, input))
         return bale_fail(BALE_EFILE, "cannot write %s: it is the input", path);
     return force ? BALE_OK : bale_fail(BALE_EFILE, "%s exists already; --force replaces it", path);
 }

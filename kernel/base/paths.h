@@ -15,7 +15,11 @@ char *bale_folder_of(const char *path);
 const char *bale_name_of(const char *path);
 bool bale_ends_with(const char *path, const char *ending);
 
+bool bale_exists(const char *path);
 bool bale_is_folder(const char *path);
+
+/* Through any links. */
+bool bale_is_same_file(const char *path, const char *other);
 
 /* The paths of the entries that are wanted, with numbers in their names in order. Free them even if this fails. */
 bale_status bale_list_folder(const char *folder, int (*is_wanted)(const struct dirent *entry), char ***paths,

@@ -17,6 +17,23 @@ void bale_set_message(const char *format, ...) BALE_PRINTF(1);
 #define bale_stopped() bale_fail(BALE_STOPPED, "the run was asked to stop")
 #define bale_null_argument() bale_fail(BALE_EARGUMENT, "%s was given a null pointer", __func__)
 
+/* Where warnings go. `warn` may be NULL. */
+typedef struct {
+    void (*warn)(void *context, const char *warning);
+    void *context;
+} bale_warner;
+
+/* Passes on bale_message(). */
+static inline void bale_pass_on(bale_warner warner)
+{
+    if (warner.warn)
+        warner.warn(warner.context, bale_message());
+}
+
+#define bale_warner_of(options) ((bale_warner){(options)->warn, (options)->context})
+#define bale_warn(warner, file, format, ...) \
+    (bale_set_message("%s: warning: " format, (file), __VA_ARGS__), bale_pass_on(warner))
+
 /* A status with its message, to outlast calls that may set another. */
 typedef struct {
     bale_status status;

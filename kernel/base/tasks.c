@@ -1,8 +1,14 @@
 #include "base/tasks.h"
 
 #include "base/failure.h"
+#include "base/host.h"
+#include "base/interrupt.h"
 
 #include <omp.h>
+#include <sched.h>
+#include <time.h>
+
+#define SECONDS_OF_SPINNING 0.02
 
 typedef struct {
     size_t end;
@@ -11,6 +17,7 @@ typedef struct {
     bale_pause pause;
     _Atomic size_t next;
     atomic_bool is_paused;
+    atomic_int finished_threads;
     bale_failure failure;
 } shared_tasks;
 
@@ -18,12 +25,36 @@ static void take_tasks(shared_tasks *shared, int thread)
 {
     for (size_t number;
          shared->failure.status == BALE_OK && !shared->is_paused && (number = shared->next++) < shared->end;) {
-        const bale_status status = shared->task(shared->context, number, thread);
+        bale_status status = bale_check_interrupt();
+        if (status == BALE_OK)
+            status = shared->task(shared->context, number, thread);
         if (status != BALE_OK)
             bale_note_failure(&shared->failure, number, status);
         else if (thread == 0 && bale_is_due(shared->pause))
             shared->is_paused = true;
     }
+}
+
+/* In place of OpenMP's barrier, at which the caller's thread could not tell the others to give up. */
+static void poll_until_finished(const shared_tasks *shared)
+{
+    const double began = bale_now();
+    while (shared->finished_threads < omp_get_num_threads() && !bale_is_interrupted()) {
+        if (bale_now() - began < SECONDS_OF_SPINNING)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+}
+
+static void take_tasks_in_team(shared_tasks *shared, bale_interrupt *interrupt)
+{
+    bale_interrupt *own = bale_swap_interrupt(interrupt);
+    take_tasks(shared, omp_get_thread_num());
+    shared->finished_threads++;
+    if (interrupt && omp_get_thread_num() == 0)
+        poll_until_finished(shared);
+    bale_swap_interrupt(own);
 }
 
 bale_status bale_share_out_from(size_t *next, size_t end, int threads, bale_task *task, void *context, bale_pause pause)
@@ -32,8 +63,9 @@ bale_status bale_share_out_from(size_t *next, size_t end, int threads, bale_task
     if (threads == 1 || end - *next <= 1) {
         take_tasks(&shared, 0);
     } else {
+        bale_interrupt *interrupt = bale_current_interrupt();
 #pragma omp parallel num_threads(threads)
-        take_tasks(&shared, omp_get_thread_num());
+        take_tasks_in_team(&shared, interrupt);
     }
     *next = shared.next < end ? shared.next : end;
     return bale_failure_status(&shared.failure);
@@ -43,7 +75,9 @@ bale_status bale_share_out(size_t count, int threads, bale_task *task, void *con
 {
     if (threads > 1 && count > 1)
         return bale_share_out_from(&(size_t){0}, count, threads, task, context, (bale_pause){0});
-    for (size_t number = 0; number < count; number++)
+    for (size_t number = 0; number < count; number++) {
+        BALE_TRY(number ? bale_check_interrupt() : BALE_OK);
         BALE_TRY(task(context, number, 0));
+    }
     return BALE_OK;
 }

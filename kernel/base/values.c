@@ -29,12 +29,12 @@ bale_status bale_parse_count(const char *option, const char *text, int64_t least
     return BALE_OK;
 }
 
-bale_status bale_parse_precision(const char *text, bale_precision *precision)
+bale_status bale_parse_precision(const char *option, const char *text, bale_precision *precision)
 {
     for (*precision = BALE_F32; bale_precision_name(*precision); ++*precision)
         if (bale_same_word(text, strlen(text), bale_precision_name(*precision)))
             return BALE_OK;
-    return bale_fail(BALE_EARGUMENT, "--precision takes f32 or f64, not '%s'", text);
+    return bale_fail(BALE_EARGUMENT, "--%s takes f32 or f64, not '%s'", option, text);
 }
 
 bale_status bale_parse_backend(const char *text, bale_backend *backend)

@@ -8,7 +8,7 @@
 bale_status bale_parse_whole(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *whole);
 bale_status bale_parse_count(const char *option, const char *text, int64_t least, int64_t most, int64_t *count);
 
-bale_status bale_parse_precision(const char *text, bale_precision *precision);
+bale_status bale_parse_precision(const char *option, const char *text, bale_precision *precision);
 bale_status bale_parse_backend(const char *text, bale_backend *backend);
 
 bale_status bale_parse_method(const char *text, bale_method *method);

@@ -77,7 +77,8 @@ static bale_status apply(cli_arguments *arguments, cli_option option, char *valu
     case OPTION_ENTRY: arguments->grammar.entry = value; break;
     case OPTION_VIEW: arguments->grammar.view = value; break;
     case OPTION_PARTS: return bale_parse_count(name, value, 1, INT64_MAX, &run->parts);
-    case OPTION_PRECISION: return bale_parse_precision(value, &run->swarm.precision);
+    case OPTION_PRECISION: return bale_parse_precision(name, value, &run->swarm.precision);
+    case OPTION_STORE: return bale_parse_precision(name, value, &run->swarm.store);
     case OPTION_BACKEND: return bale_parse_backend(value, &run->swarm.backend);
     case OPTION_SET: return add_parameter(arguments, value);
     case OPTION_FIELDS: return add_fields(arguments, value);
@@ -152,7 +153,7 @@ static cli_option option_for(int code)
     return option;
 }
 
-static bale_status read_words(int argc, char **argv, cli_arguments *arguments, uint64_t *given)
+static bale_status read_words(int argc, char **argv, cli_arguments *arguments, bool *given)
 {
     struct option table[OPTIONS_END + 1] = {{0}};
     for (cli_option i = 0; i < OPTIONS_END; i++)
@@ -172,7 +173,7 @@ static bale_status read_words(int argc, char **argv, cli_arguments *arguments, u
         const cli_option option = option_for(code);
         if (option == OPTIONS_END || (code >= UINT8_MAX && strcspn(word + 2, "=") != strlen(cli_options[option].name)))
             return unknown_option(word);
-        *given |= UINT64_C(1) << option;
+        given[option] = true;
         if (cli_options[option].commands & AS_SETTING)
             BALE_TRY(keep_setting(arguments, option, cli_options[option].value ? optarg : NULL));
         BALE_TRY(apply(arguments, option, optarg));
@@ -182,18 +183,18 @@ static bale_status read_words(int argc, char **argv, cli_arguments *arguments, u
     return BALE_OK;
 }
 
-static bale_status choose_kind(cli_arguments *arguments, uint64_t given)
+static bale_status choose_kind(cli_arguments *arguments, const bool *given)
 {
     static const char *const names[] = {
         [KIND_SWARM] = "a swarm", [KIND_GRAMMAR] = "an L-system", [KIND_IFS] = "an IFS"};
     bool shows_grammar = arguments->command == COMMAND_EXPAND;
     for (cli_option i = 0; i < OPTIONS_END; i++)
-        shows_grammar |= (given >> i & 1) && (cli_options[i].kinds & (KIND_SWARM | KIND_GRAMMAR)) == KIND_GRAMMAR;
+        shows_grammar |= given[i] && (cli_options[i].kinds & (KIND_SWARM | KIND_GRAMMAR)) == KIND_GRAMMAR;
     arguments->kind = bale_is_grammar_path(arguments->input, shows_grammar) ? KIND_GRAMMAR : KIND_SWARM;
     if (bale_is_ifs_path(arguments->input))
         arguments->kind = KIND_IFS;
     for (cli_option i = 0; i < OPTIONS_END; i++)
-        if ((given >> i & 1) && cli_options[i].kinds && !(cli_options[i].kinds & arguments->kind))
+        if (given[i] && cli_options[i].kinds && !(cli_options[i].kinds & arguments->kind))
             return bale_fail(BALE_EARGUMENT, "--%s does not apply to %s", cli_options[i].name, names[arguments->kind]);
     if (arguments->command == COMMAND_EXPAND && arguments->kind != KIND_GRAMMAR)
         return bale_fail(BALE_EARGUMENT, "only an L-system has a string to expand");
@@ -203,22 +204,21 @@ static bale_status choose_kind(cli_arguments *arguments, uint64_t given)
 bale_status cli_parse(int argc, char **argv, cli_arguments *arguments)
 {
     *arguments = (cli_arguments){.run = bale_run_defaults(), .fractal = bale_fractal_defaults()};
-    uint64_t given = 0;
-    _Static_assert(OPTIONS_END <= 64, "each option needs a bit");
+    bool given[OPTIONS_END] = {false};
     BALE_APPEND(arguments->settings, arguments->setting_count, NULL);
-    BALE_TRY(read_words(argc, argv, arguments, &given));
+    BALE_TRY(read_words(argc, argv, arguments, given));
     if (arguments->help || arguments->version)
         return BALE_OK;
     if (!arguments->command)
         return bale_fail(BALE_EARGUMENT,
                          "a command is missing: run, plan, expand, dataset, info, verify, merge, export or angles");
     for (cli_option i = 0; i < OPTIONS_END; i++)
-        if ((given >> i & 1) && !(cli_options[i].commands & arguments->command))
+        if (given[i] && !(cli_options[i].commands & arguments->command))
             return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command%s", cli_options[i].name,
                              i == OPTION_PNG && arguments->command == COMMAND_EXPORT ? "; give the name to -o" : "");
     static const cli_option looks[] = {OPTION_IMAGE, OPTION_RADIUS, OPTION_CAMERA, OPTION_COLOR, OPTION_LIGHT};
     for (size_t i = 0; i < BALE_COUNT_OF(looks); i++)
-        if (given >> looks[i] & 1)
+        if (given[looks[i]])
             arguments->look_option = cli_options[looks[i]].name;
     const bool takes_model = arguments->command & (COMMAND_RUN | COMMAND_PLAN | COMMAND_EXPAND);
     if (!arguments->input && arguments->command != COMMAND_DATASET)

@@ -97,6 +97,8 @@ static bale_status show_info(const cli_arguments *arguments, const char *path)
     report_shards(&report, info);
     reporters[info->kind](&report, info);
     cli_report_text(&report, "precision", bale_precision_name(info->precision));
+    if (report.json || info->store != info->precision)
+        cli_report_text(&report, "store", bale_precision_name(info->store));
     if (info->kind != BALE_DATASET_FILE) /* which has them among its settings */
         cli_report_parameters(&report, "parameters", info->parameters, info->parameter_count);
     cli_report_text(&report, "digest", info->digest);

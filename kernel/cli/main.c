@@ -28,17 +28,23 @@ static bale_status dispatch(const cli_arguments *arguments)
     return BALE_OK;
 }
 
+static bool can_resume(const cli_arguments *arguments)
+{
+    return (arguments->command & (COMMAND_RUN | COMMAND_DATASET)) && !arguments->no_output;
+}
+
 /* Ranks join even after bad usage, so that only one of them reports it. */
 static bale_status start(const cli_arguments *arguments, bale_status parsed)
 {
     const bale_outcome outcome = bale_keep_outcome(parsed);
     if (arguments->input && (arguments->command & (COMMAND_INFO | COMMAND_VERIFY | COMMAND_MERGE | COMMAND_EXPORT)))
         cli_explain_crashes(arguments->input);
+    if (can_resume(arguments) || arguments->png || (arguments->command & (COMMAND_MERGE | COMMAND_EXPORT)))
+        cli_catch_signals();
     if (!(arguments->command & (COMMAND_RUN | COMMAND_DATASET)) || arguments->help || arguments->version)
         return parsed;
-    if (!arguments->no_output)
-        cli_catch_signals();
-    const bool is_alone = arguments->run.job.shard_count > 0 || (parsed != BALE_OK && cli_launched_count() <= 1);
+    const bool is_alone = arguments->run.job.shard_count > 0 || cli_is_in_slurm_shell() ||
+                          (parsed != BALE_OK && cli_launched_count() <= 1);
     BALE_TRY(is_alone ? BALE_OK : cli_join_ranks());
     return cli_agree(bale_recall_outcome(&outcome));
 }
@@ -59,6 +65,8 @@ int main(int argc, char **argv)
     if (status == BALE_OK)
         status = dispatch(&arguments);
     cli_free(&arguments);
+    if (status == BALE_STOPPED && !can_resume(&arguments))
+        cli_raise_signal();
     if (status != BALE_OK && (cli_is_first_rank() || status == BALE_EMPI))
         fprintf(stderr, "%s%s\n%s", status == BALE_EMODEL ? "" : "bale: ", bale_message(),
                 understood ? "" : "Try 'bale --help'.\n");

@@ -86,7 +86,7 @@ bale_status cli_model_command(const cli_arguments *arguments)
     options.context = &progress;
     options.warn = print_warning;
     options.progress = !arguments->quiet && isatty(STDERR_FILENO) && cli_is_first_rank() ? cli_progress_update : NULL;
-    options.job.should_stop = arguments->no_output ? NULL : cli_was_signalled;
+    options.job.should_stop = arguments->no_output && !arguments->png ? NULL : cli_was_signalled;
     char *output = default_output(arguments);
     bale_status status = cli_agree(output ? BALE_OK : bale_out_of_memory());
     if (arguments->no_output)

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "cli/ranks.h"
-#include "cli/signals.h"
 #include "export/checks.h"
 
 #include <unistd.h>
@@ -62,10 +61,9 @@ bale_status cli_finish_png(const cli_arguments *arguments, const char *output)
         return BALE_OK;
     bale_export_options options = arguments->export;
     options.force |= arguments->run.job.resume; /* the check has seen to that */
-    cli_release_signals();
-    if (cli_was_signalled(NULL))
-        return bale_fail(BALE_STOPPED, "the run is whole, and the same command with --resume draws its picture");
     const bale_status status = output ? bale_file_export_png(output, arguments->png, &options) : BALE_OK;
+    if (status == BALE_STOPPED)
+        return bale_fail(BALE_STOPPED, "the run is whole, and the same command with --resume draws its picture");
     if (status != BALE_OK)
         return bale_fail(status, "%s\nthere is no picture, but %s is whole", bale_message(), output);
     if (!arguments->quiet)

@@ -8,8 +8,11 @@
 #include <bale/ifs.h>
 #include <bale/run.h>
 
-/* How many processes the environment says that a launcher has started, or 1. */
+/* How many processes the environment shows that a launcher has started, at least. */
 long cli_launched_count(void);
+
+/* Whether it was typed into the shell of  srun --pty,  whose other tasks will never join it. */
+bool cli_is_in_slurm_shell(void);
 
 /* Before a run that has no --shard. */
 bale_status cli_join_ranks(void);

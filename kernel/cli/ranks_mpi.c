@@ -17,10 +17,11 @@ bale_status cli_join_ranks(void)
         MPI_Comm_size(MPI_COMM_WORLD, &rank_count) != MPI_SUCCESS)
         return bale_fail(BALE_EMPI, "MPI cannot start");
     if (rank_count == 1 && cli_launched_count() > 1)
-        return bale_fail(BALE_EUNSUPPORTED,
-                         "%ld ranks were started, but MPI sees each as alone; use the launcher of the MPI that bale "
-                         "was built with, or  srun --mpi=pmix",
-                         cli_launched_count());
+        return bale_fail(
+            BALE_EUNSUPPORTED,
+            "at least %ld ranks were started, but MPI sees each as alone; use the launcher of the MPI that bale "
+            "was built with, or  srun --mpi=pmix",
+            cli_launched_count());
     return BALE_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/signals.h"
 
 #include "base/host.h"
+#include "base/interrupt.h"
 #include "base/status.h"
 
 #include <signal.h>
@@ -14,11 +15,13 @@
 #define SECONDS_OF_PATIENCE 1.0
 
 static _Atomic double first_signalled;
+static _Atomic int first_signal;
 
 static void take_signal(int number)
 {
     const double now = bale_now();
     if (first_signalled == 0) {
+        first_signal = number;
         first_signalled = now;
     } else if (number == SIGINT && now - first_signalled > SECONDS_OF_PATIENCE) {
         signal(SIGINT, SIG_DFL);
@@ -26,17 +29,26 @@ static void take_signal(int number)
     }
 }
 
-static void handle_stops(void (*handler)(int))
+void cli_catch_signals(void)
 {
-    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    static bale_interrupt interrupt;
+    bale_interrupt_init(&interrupt, cli_was_signalled, NULL, 0);
+    bale_swap_interrupt(&interrupt);
+    const struct sigaction action = {.sa_handler = take_signal, .sa_flags = SA_RESTART};
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);
     sigaction(SIGXCPU, &action, NULL);
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) /* as it is under nohup */
+        sigaction(SIGHUP, &action, NULL);
 }
 
-void cli_catch_signals(void) { handle_stops(take_signal); }
-void cli_release_signals(void) { handle_stops(SIG_DFL); }
+void cli_raise_signal(void)
+{
+    signal(first_signal, SIG_DFL);
+    raise(first_signal);
+}
 
 bool cli_was_signalled(void *unused)
 {

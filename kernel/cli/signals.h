@@ -4,9 +4,12 @@
 
 #include <stdbool.h>
 
-/* Those with which a scheduler or a person asks a run to stop. */
+/* Those with which a scheduler or a person asks bale to stop. A run then makes a checkpoint, and any other work is
+ * interrupted, so that it removes its drafts. */
 void cli_catch_signals(void);
-void cli_release_signals(void);
+
+/* Ends the process as the signal that was caught would have. */
+void cli_raise_signal(void);
 
 /* A bale_job_options.should_stop. */
 bool cli_was_signalled(void *unused);

@@ -17,6 +17,7 @@ static void report_plan(cli_report *report, const bale_plan *plan, const bale_ru
     for (size_t i = 0; i < plan->field_count; i++)
         fields[i] = plan->fields[i].name;
     cli_report_machine(report, plan->backend, plan->precision, plan->threads, seconds);
+    cli_report_text(report, "store", bale_precision_name(plan->store));
     cli_report_share(report, &options->job);
     cli_report_count(report, "turtles", (uint64_t)plan->turtles);
     if (options->job.shard_count)
@@ -54,6 +55,9 @@ static void print_summary(const bale_result *result, const char *output, const c
         return;
     }
     cli_progress_sum_up(progress, (double)result->turtle_steps, done->backend, done->precision, done->threads);
+    if (result->running)
+        fprintf(stderr, "%" PRIu64 " of %" PRId64 " turtles were still running at the end\n", result->running,
+                done->turtles);
     if (output && done->kept == 0)
         fprintf(stderr, "wrote %s: statistics at %" PRId64 " frame%s, %s\n", output, done->frames,
                 done->frames == 1 ? "" : "s", bale_bytes_text(done->file_size).text);
@@ -98,6 +102,8 @@ static bale_status run(const bale_model *model, const bale_run_options *options,
         cli_report_count(&report, "turtle_steps", result.turtle_steps);
         cli_report_count(&report, "not_finite", result.not_finite);
         cli_report_count(&report, "capped_moves", result.capped_moves);
+        cli_report_count(&report, "running", result.running);
+        cli_report_count(&report, "strays", result.strays);
         cli_report_means(&report, "means", &w.means);
     } else if (!options->digest) {
         cli_print_means(stdout, &w.means);

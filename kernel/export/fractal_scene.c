@@ -100,8 +100,8 @@ static bale_status play(const bale_scene *scene, bale_row_reader reader)
         return bale_out_of_memory();
     g.numbers[BALE_CELL_IN_ROW] = -1;
     const bale_fractal_sink sink = {&g, .take = take_piece};
-    bale_status status = s->fractal ? bale_draw_in_order(s->fractal, &sink)
-                                    : bale_replay_fractal(&s->h5, s->info, &s->division, SIZE_MAX, &sink);
+    bale_status status =
+        s->fractal ? bale_draw_in_order(s->fractal, &sink) : bale_replay_fractal(&s->h5, s->info, &s->division, &sink);
     if (status == BALE_OK)
         status = hand_over(&g);
     free(g.numbers);

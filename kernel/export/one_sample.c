@@ -54,14 +54,29 @@ static void put_mask(bale_h5 *h5, const char *unused, const void *context)
     (void)unused;
     const sample_view *view = context;
     const size_t *shape = view->form->shape;
+    /* VTK reads an image only if its sides of 1 are its last, and its array lacks those. So they are turned there. */
+    size_t extent[6] = {0};
+    double spacing[3];
+    double direction[3][3] = {{0}};
+    bale_dims dims = {1, {1}};
+    size_t placed = 0;
+    for (size_t i = 0; i < 6; i++) {
+        const size_t axis = i % 3;
+        if ((shape[2 - axis] == 1) != (i >= 3))
+            continue;
+        extent[2 * placed + 1] = shape[2 - axis] - 1;
+        spacing[placed] = view->spacing[axis];
+        direction[axis][placed++] = 1;
+        dims.rank = i < 3 ? (int)placed : dims.rank;
+    }
+    for (int k = 0; k < dims.rank; k++)
+        dims.size[dims.rank - 1 - k] = extent[2 * k + 1] + 1;
     bale_put_vtk_root(h5, "ImageData", 1);
-    bale_h5_set(h5, "/VTKHDF", "WholeExtent", H5T_NATIVE_INT64, 6,
-                (const size_t[]){0, shape[2] - 1, 0, shape[1] - 1, 0, shape[0] - 1});
+    bale_h5_set(h5, "/VTKHDF", "WholeExtent", H5T_NATIVE_INT64, 6, extent);
     bale_h5_set(h5, "/VTKHDF", "Origin", H5T_NATIVE_DOUBLE, 3, view->origin);
-    bale_h5_set(h5, "/VTKHDF", "Spacing", H5T_NATIVE_DOUBLE, 3, view->spacing);
-    bale_h5_set(h5, "/VTKHDF", "Direction", H5T_NATIVE_DOUBLE, 9, (const double[]){1, 0, 0, 0, 1, 0, 0, 0, 1});
-    bale_h5_put_array(h5, "/VTKHDF/PointData/mask", H5T_NATIVE_UINT8, (bale_dims){3, {shape[0], shape[1], shape[2]}},
-                      view->mask);
+    bale_h5_set(h5, "/VTKHDF", "Spacing", H5T_NATIVE_DOUBLE, 3, spacing);
+    bale_h5_set(h5, "/VTKHDF", "Direction", H5T_NATIVE_DOUBLE, 9, direction);
+    bale_h5_put_array(h5, "/VTKHDF/PointData/mask", H5T_NATIVE_UINT8, dims, view->mask);
 }
 
 static bale_status write_sample(bale_sample_export *e)
@@ -74,11 +89,11 @@ static bale_status write_sample(bale_sample_export *e)
         view.mask = bale_read_array(&e->stored, view.form, e->first).array;
         bale_h5_get_slab(h5, "/origin", H5T_NATIVE_DOUBLE, row, view.origin);
         bale_h5_get_slab(h5, "/spacing", H5T_NATIVE_DOUBLE, row, view.spacing);
-        return h5->status == BALE_OK ? bale_write_view_file(e->path, e->output, put_mask, &view) : h5->status;
+        return h5->status == BALE_OK ? bale_write_view_file(NULL, e->path, e->output, put_mask, &view) : h5->status;
     }
     bale_status status = bale_read_figure(&e->stored, view.form, e->first, &view.figure);
     if (status == BALE_OK)
-        status = bale_write_view_file(e->path, e->output, put_figure, &view);
+        status = bale_write_view_file(NULL, e->path, e->output, put_figure, &view);
     bale_figure_free(&view.figure);
     return status;
 }

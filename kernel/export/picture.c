@@ -1,12 +1,12 @@
 /* A scene as a PNG. It is gone through twice: to frame it, and to draw it. */
 #include "export/framing.h"
 
+#include "base/host.h"
 #include "base/tasks.h"
 #include "io/png.h"
 #include "simd/backend.h"
 
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
 
 enum { USUAL_SIDE = 1024, MOST_FINE_PIXELS = 2048 * 2048, ROWS_PER_TASK = 2048 };
@@ -109,7 +109,7 @@ bale_status bale_write_picture(const bale_scene *scene, const char *output, cons
     const size_t fineness = width * height <= MOST_FINE_PIXELS ? 3 : 2;
     painter p = {scene,
                  {width * fineness, height * fineness, .fineness = fineness},
-                 .threads = options->threads ? options->threads : omp_get_max_threads()};
+                 .threads = options->threads ? options->threads : bale_default_threads()};
     BALE_TRY(bale_check_run(scene->precision, p.threads));
     p.canvas.samples = calloc(p.canvas.width * p.canvas.height, sizeof *p.canvas.samples);
     const bale_bitmap bitmap = {width, height, true, calloc(width * height, 3)};

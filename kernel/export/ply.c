@@ -102,5 +102,5 @@ static bale_status write_elements(FILE *out, void *context)
 bale_status bale_write_ply(const bale_scene *scene, const char *output, const bale_export_options *options)
 {
     (void)options;
-    return bale_write_stream(output, write_elements, &(ply_writer){.scene = scene});
+    return bale_write_stream(NULL, output, write_elements, &(ply_writer){.scene = scene});
 }

@@ -52,7 +52,7 @@ bale_status bale_write_rows(const bale_scene *scene, const char *output, const b
     if (!c_locale)
         return bale_out_of_memory();
     const locale_t callers = uselocale(c_locale);
-    const bale_status status = bale_write_stream(output, print_table, &(csv_writer){scene, .path = output});
+    const bale_status status = bale_write_stream(NULL, output, print_table, &(csv_writer){scene, .path = output});
     freelocale(uselocale(callers));
     return status;
 }

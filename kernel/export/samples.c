@@ -1,10 +1,10 @@
 #include "export/samples.h"
 
-#include "base/paths.h"
-#include "io/shards.h"
+#include "io/target.h"
 #include "render/normalize.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bale_status check(bale_sample_export *e, const bale_file_info *info)
 {
@@ -14,12 +14,11 @@ static bale_status check(bale_sample_export *e, const bale_file_info *info)
     if (!info->complete || info->samples <= 0)
         return bale_fail(BALE_EFILE, "%s has no samples to export%s", e->path,
                          info->complete ? "" : ": its run has not finished");
-    BALE_TRY(bale_check_open_shards(e->path, info));
     e->first = e->options.has_first ? e->options.first - first : 0;
     if (e->first >= (uint64_t)info->samples)
         return bale_fail(BALE_EARGUMENT, "%s has samples %" PRIu64 " to %" PRIu64 ", and not %" PRIu64, e->path, first,
                          first + (uint64_t)info->samples - 1, e->options.first);
-    return bale_check_target(e->output, e->path, e->options.force);
+    return bale_check_output(e->output, e->path, e->options.force, NULL);
 }
 
 bale_status bale_export_dataset(const char *path, const char *output, const bale_dataset_export *options,

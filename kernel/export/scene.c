@@ -1,8 +1,7 @@
 #include "export/scene.h"
 
-#include "base/paths.h"
 #include "io/provenance.h"
-#include "io/shards.h"
+#include "io/target.h"
 
 #include <math.h>
 
@@ -56,8 +55,7 @@ static bale_status check_file(const char *path, const bale_file_info *info, cons
     if (info->kind == BALE_FRACTAL_FILE && (options->has_frame || options->trails))
         return bale_refuse_frames();
     BALE_TRY(info->kind == BALE_FRACTAL_FILE ? bale_check_finished(path, info) : BALE_OK);
-    BALE_TRY(bale_check_export(options));
-    return bale_check_open_shards(path, info);
+    return bale_check_export(options);
 }
 
 static bale_status export_file(const char *input, const char *output, const bale_export_options *options,
@@ -70,7 +68,7 @@ static bale_status export_file(const char *input, const char *output, const bale
     BALE_TRY(bale_file_read_info(input, &info));
     bale_status status = check_file(input, info, &chosen);
     if (status == BALE_OK)
-        status = bale_check_target(output, input, chosen.force);
+        status = bale_check_output(output, input, chosen.force, NULL);
     if (status == BALE_OK)
         status = (info->kind == BALE_FRACTAL_FILE ? bale_export_stored_fractal
                                                   : bale_export_stored_swarm)(input, info, output, &chosen, write);

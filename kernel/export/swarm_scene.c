@@ -22,7 +22,7 @@ typedef struct {
 
 void bale_add_swarm_fields(bale_scene *scene, const bale_plan *plan, bool has_trails)
 {
-    scene->precision = plan->precision;
+    scene->precision = plan->store;
     scene->has_cells = has_trails;
     scene->stands_on_z = plan->field_count > 1; /* an IFS has no heading */
     scene->width = BALE_FIRST_FIELD_IN_ROW;
@@ -39,7 +39,7 @@ void bale_fill_swarm_row(const bale_scene *scene, const bale_plan *plan, const v
     for (size_t i = 0; i < plan->field_count; i++) {
         const size_t width = (size_t)plan->fields[i].width;
         for (size_t k = 0; k < width; k++)
-            row[k] = bale_real_get(fields[i], plan->precision, index * width + k);
+            row[k] = bale_real_get(fields[i], plan->store, index * width + k);
         row += i ? width : (size_t)TIME_IN_ROW + scene->has_cells;
     }
 }
@@ -61,8 +61,8 @@ static bale_status read_turtles(source *s, size_t first, size_t count)
         bale_slab slab = {{(hsize_t)s->first_frame, first}, bale_field_shape(plan, plan->fields[i])};
         slab.shape.size[0] = s->frames;
         slab.shape.size[1] = count;
-        bale_h5_get_slab(&s->stored.h5, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->precision),
-                         slab, s->fields[i]);
+        bale_h5_get_slab(&s->stored.h5, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->store), slab,
+                         s->fields[i]);
     }
     return s->stored.h5.status;
 }
@@ -147,7 +147,7 @@ static bale_status prepare(source *s, const bale_export_options *options, bale_s
     s->turtles_per_read = BALE_MIN(s->turtles, NUMBERS_PER_READ / scene->width / s->frames + 1);
     for (size_t i = 0; i < plan->field_count; i++)
         s->fields[i] = bale_h5_allocate(
-            h5, s->frames, s->turtles_per_read * (size_t)plan->fields[i].width * bale_real_size(plan->precision));
+            h5, s->frames, s->turtles_per_read * (size_t)plan->fields[i].width * bale_real_size(plan->store));
     s->rows =
         bale_h5_allocate(h5, options->trails ? s->frames + 1 : s->turtles_per_read, scene->width * sizeof *s->rows);
     return h5->status;

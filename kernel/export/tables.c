@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define CLASS_TABLE "%s/%05" PRId64 ".csv"
 
@@ -77,7 +78,7 @@ static bale_status print_labels(FILE *out, void *context)
     return BALE_OK;
 }
 
-static bale_status write_classes(bale_sample_export *e, const char *folder)
+static bale_status write_classes(bale_sample_export *e, bale_drafts *drafts, const char *folder)
 {
     bale_h5 *h5 = &e->stored.h5;
     if (mkdir(folder, 0777) != 0 && !(errno == EEXIST && e->options.force))
@@ -89,13 +90,10 @@ static bale_status write_classes(bale_sample_export *e, const char *folder)
         BALE_TRY(h5->status);
         char *path = bale_format(CLASS_TABLE, folder, i);
         const bale_status status =
-            path ? bale_save_maps(path, found.maps, found.count, dimensions) : bale_out_of_memory();
+            path ? bale_save_maps(drafts, path, found.maps, found.count, dimensions) : bale_out_of_memory();
         free(path);
         BALE_TRY(status);
     }
-    bale_remove_numbered(CLASS_TABLE, folder, e->stored.info->classes);
-    if (e->options.wrote)
-        e->options.wrote(e->options.context, folder);
     return BALE_OK;
 }
 
@@ -105,9 +103,21 @@ static bale_status write_tables(bale_sample_export *e)
     char *folder = bale_format("%.*s.classes", (int)stem, e->output);
     if (!folder)
         return bale_out_of_memory();
-    const bale_status status = bale_h5_has(&e->stored.h5, "classes") ? write_classes(e, folder) : BALE_OK;
+    const bool has_classes = bale_h5_has(&e->stored.h5, "classes");
+    const bool had_folder = bale_exists(folder);
+    bale_drafts drafts = {0};
+    bale_status status = has_classes ? write_classes(e, &drafts, folder) : BALE_OK;
+    if (status == BALE_OK)
+        status = bale_write_stream(&drafts, e->output, print_labels, &e->stored);
+    if (status == BALE_OK && has_classes)
+        bale_remove_numbered(CLASS_TABLE, folder, e->stored.info->classes);
+    status = bale_publish_drafts(&drafts, status);
+    if (status != BALE_OK && !had_folder)
+        rmdir(folder);
+    if (status == BALE_OK && has_classes && e->options.wrote)
+        e->options.wrote(e->options.context, folder);
     free(folder);
-    return status == BALE_OK ? bale_write_stream(e->output, print_labels, &e->stored) : status;
+    return status;
 }
 
 bale_status bale_dataset_export_tables(const char *path, const char *output, const bale_dataset_export *options)

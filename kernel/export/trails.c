@@ -79,7 +79,7 @@ bale_status bale_write_trails(const bale_scene *scene, const char *output, const
     trails t = {scene, .figure.precision = scene->precision, .room = bale_free_memory()};
     bale_status status = gather(&t);
     if (status == BALE_OK)
-        status = bale_write_view_file(scene->name, output, put_trails, &t);
+        status = bale_write_view_file(NULL, scene->name, output, put_trails, &t);
     bale_figure_free(&t.figure);
     free(t.rows);
     return status;

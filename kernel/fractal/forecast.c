@@ -74,6 +74,7 @@ static void count_finished(const forecaster *f, int64_t level)
         if (bale_next_level(f->rules, f->next.forms[i], level) > 0)
             continue;
         count_command(f->forecast, &f->rules->forms[f->next.forms[i]].deed, f->weights[i]);
+        bale_count_length(&f->forecast->lengths, f->rules, &f->next, i, f->weights[i]);
         f->weights[i] = 0;
     }
 }

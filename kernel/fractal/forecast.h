@@ -2,7 +2,7 @@
 #ifndef BALE_FRACTAL_FORECAST_H
 #define BALE_FRACTAL_FORECAST_H
 
-#include "fractal/rules.h"
+#include "fractal/lengths.h"
 
 enum { BALE_QUICK_SAMPLE = 256, BALE_CAREFUL_SAMPLE = 16384 };
 
@@ -15,6 +15,7 @@ typedef struct {
     /* The highest level at which a subtree is small enough to share a batch with many others, and its mean work. */
     int64_t bud_level;
     double bud_work;
+    bale_lengths lengths;
 } bale_forecast;
 
 /* It is the same on every back end. */

@@ -1,10 +1,10 @@
 #include "fractal/polygons.h"
 
+#include "base/host.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
 
 enum { QUICK_WORK = 1 << 26 }; /* that a rehearsal gets through in well under a second */
@@ -12,7 +12,7 @@ enum { QUICK_WORK = 1 << 26 }; /* that a rehearsal gets through in well under a 
 bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_options *options)
 {
     plan->precision = options->precision ? options->precision : BALE_F32;
-    plan->threads = options->threads ? options->threads : omp_get_max_threads();
+    plan->threads = options->threads ? options->threads : bale_default_threads();
     BALE_TRY(bale_check_run(plan->precision, plan->threads));
     return bale_backend_choose(options->backend, &plan->backend);
 }
@@ -150,7 +150,7 @@ bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_o
     return *fractal ? settle(*fractal, grammar, options, grain) : bale_out_of_memory();
 }
 
-bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options, bale_pause pause)
+bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options)
 {
     bale_fractal_plan *plan = &fractal->plan;
     const bool in_batches = plan->method == BALE_METHOD_BATCHES;
@@ -161,7 +161,7 @@ bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options 
     if (plan->backend == BALE_BACKEND_REFERENCE)
         return plan_by_reference(fractal);
     plan->segments = rounded(fractal->forecast.segments); /* for the progress */
-    return bale_trunk_grow(&fractal->trunk, &fractal->rules, in_batches ? &fractal->forecast : NULL, plan, pause);
+    return bale_trunk_grow(&fractal->trunk, &fractal->rules, in_batches ? &fractal->forecast : NULL, plan);
 }
 
 bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
@@ -169,14 +169,19 @@ bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_op
 {
     bale_status status = bale_fractal_begin(grammar, options, grain, fractal);
     if (status == BALE_OK)
-        status = bale_fractal_grow(*fractal, options, (bale_pause){0});
+        status = bale_fractal_grow(*fractal, options);
     if (status == BALE_OK && bale_has_trunk(*fractal))
         status = bale_rehearse(*fractal, &(bale_rehearsal){.share = bale_sole_share});
-    if (status != BALE_OK) {
+    bool needs_f64 = false;
+    if (status == BALE_OK && !options->precision)
+        status = bale_outgrows_f32(*fractal, &needs_f64);
+    if (status != BALE_OK || needs_f64) {
         bale_fractal_free(*fractal);
         *fractal = NULL;
     }
-    return status;
+    bale_fractal_options in_f64 = *options;
+    in_f64.precision = BALE_F64;
+    return needs_f64 ? bale_fractal_make(grammar, &in_f64, grain, fractal) : status;
 }
 
 bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_options *options,

@@ -29,7 +29,24 @@ bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_op
  * trunk after the second, that is still to be rehearsed. */
 bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
                                bale_fractal **fractal);
-bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options, bale_pause pause);
+bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options);
+
+/* Of one that has been made in f32, since no precision was asked for: whether it must be made again in f64. */
+bale_status bale_outgrows_f32(const bale_fractal *fractal, bool *outgrows);
+
+/* Whether the numbers of a precision, within those bounds, are no further apart than a length. */
+bool bale_resolves(bale_precision precision, const double bounds[6], double length);
+
+static inline double bale_mean_length(const bale_fractal_plan *plan)
+{
+    return plan->all_segments ? plan->length / (double)plan->all_segments : 0;
+}
+
+/* Whether they are so coarse that its user must be told. */
+static inline bool bale_is_coarse(bale_precision precision, const double bounds[6], double mean_length)
+{
+    return !bale_resolves(precision, bounds, mean_length / 4);
+}
 
 /* The precision, the threads and the back end. */
 bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_options *options);
@@ -51,6 +68,9 @@ static inline bool bale_has_trunk(const bale_fractal *fractal) { return fractal-
 /* The farthest point along each direction, for a fractal with a graph. The directions are finite, and not zero. */
 bale_status bale_search_supports(const bale_fractal *fractal, const double (*directions)[3], size_t count,
                                  double (*points)[3]);
+
+/* At least the size of any coordinate of a graph's points, and seldom twice that. */
+bale_status bale_bound_coordinates(const bale_graph *graph, double *largest);
 
 /* bale_fractal_draw on the calling thread alone, so that lines come in order, and so do polygons. */
 bale_status bale_draw_in_order(const bale_fractal *fractal, const bale_fractal_sink *sink);

@@ -4,6 +4,7 @@
  * one node, and that list stands for it wherever it recurs. So such a system costs only its unpaired brackets. */
 #include "fractal/graph.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "fractal/commands.h"
 #include "fractal/deriver.h"
@@ -333,7 +334,8 @@ static bale_status build(builder *b)
     BALE_TRY(make_room(b));
     bale_evaluate_axiom(&b->deriver, b->successor);
     BALE_TRY(enter(b, &(known){0}, &system->grammar->axiom, bale_top_level(b->deriver.rules)));
-    for (;;) {
+    for (uint64_t visits = 1;; visits++) {
+        BALE_TRY(bale_check_interrupt_at(visits));
         frame *top = &b->frames[b->frame_count - 1];
         if (bale_count_of(top->rest)) {
             BALE_TRY(take_module(b, top));

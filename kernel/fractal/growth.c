@@ -1,5 +1,6 @@
 #include "fractal/growth.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "fractal/forecast.h"
 
@@ -30,7 +31,8 @@ static bale_status count_by_forms(const bale_rules *rules, double limit, bale_gr
     for (uint32_t form = 0; form < forms; form++)
         counts[form] = bale_draws(bale_meaning_of(grammar, form));
     const int64_t most_levels = BALE_MAX(MOST_VISITS / (grammar->module_count + 1), bale_level_at(system, 0));
-    for (int64_t level = 0, depth = 0; level <= most_levels && !growth->complete; level++) {
+    for (int64_t level = 0, depth = 0;
+         level <= most_levels && !growth->complete && bale_check_interrupt_at((uint64_t)level) == BALE_OK; level++) {
         const double *below = counts + (size_t)(level % 2) * forms;
         double *above = counts + (size_t)(1 - level % 2) * forms;
         if (level == bale_level_at(system, depth)) {
@@ -46,7 +48,7 @@ static bale_status count_by_forms(const bale_rules *rules, double limit, bale_gr
         }
     }
     free(counts);
-    return BALE_OK;
+    return bale_check_interrupt();
 }
 
 static bale_status count_by_forecasts(const bale_rules *rules, double limit, bale_growth *growth)

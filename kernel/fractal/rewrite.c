@@ -2,6 +2,7 @@
  * to write. Within a block, the modules that one rule is tried on or applied to are gathered into lanes. */
 #include "fractal/rewrite.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "simd/stream.h"
 
@@ -378,6 +379,7 @@ bale_status bale_rewrite(bale_rewriter *rewriter, bale_slice from, int64_t *leve
     const bale_rules *rules = rewriter->rules;
     const bool cuts = rules->has_cut && bale_kind_at(&rules->system, *level) == BALE_PRODUCTION;
     rewriter->level = *level;
+    BALE_TRY(bale_check_interrupt());
     BALE_TRY(begin_pass(rewriter, from, to));
     BALE_TRY(each_block(rewriter, choose));
     if (cuts || rules->has_long_predecessors) {
@@ -402,7 +404,6 @@ bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int6
                               size_t budget)
 {
     for (size_t spent = 0; *level > lowest && (spent += string->length) <= budget;) {
-        BALE_TRY(bale_check_stop(rewriter->pause));
         BALE_TRY(bale_rewrite(rewriter, bale_whole(string), level, &rewriter->spare));
         if (rewriter->has_declined)
             break;

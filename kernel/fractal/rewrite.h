@@ -27,7 +27,6 @@ typedef struct {
     bale_string spare;
     size_t longest; /* unless 0, a pass that would make more modules is declined, and changes nothing */
     bool has_declined;
-    bale_pause pause; /* which may stop it between passes */
     /* During a pass. */
     bale_surround around;
     bale_slice from;

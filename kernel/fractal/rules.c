@@ -1,8 +1,8 @@
 #include "fractal/rules.h"
 
 #include "base/memory.h"
-#include "fractal/evaluate.h"
 #include "simd/stream.h"
+#include "vm/rule_machine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,15 +30,41 @@ static void put_in_order(const bale_rules *rules)
         rules->order[rules_like(rules, &grammar->rules[i])->end++] = i;
 }
 
-static void run_block(bale_evaluator *e, bale_block_kind kind, int64_t step, double *globals)
+static void run_block(const bale_rules *rules, bale_rule_machine *machine, bale_block_kind kind, int64_t step,
+                      double *globals)
 {
-    const bale_grammar *grammar = e->system->grammar;
-    const bale_global_block *block = &grammar->blocks[kind];
-    e->globals = globals;
-    e->stream = 1 + kind + bale_pass_key(e->system->seed, (uint64_t)step, 0);
-    bale_evaluate(e, block->nodes.first, block->nodes.end);
-    for (uint32_t i = block->assignments.first; i < block->assignments.end; i++)
-        globals[grammar->assignments[i].global] = bale_stored(e->results[grammar->assignments[i].node]);
+    const bale_grammar *grammar = rules->system.grammar;
+    const bale_range assignments = grammar->blocks[kind].assignments;
+    for (uint32_t i = 0; i < grammar->global_count; i++)
+        bale_rule_machine_share(machine, rules->compiled.first_global + i, globals[i]);
+    machine->key = 1 + kind + bale_pass_key(rules->system.seed, (uint64_t)step, 0);
+    bale_rule_machine_run(machine, rules->compiled.blocks[kind], BALE_ALL_RESULTS, 1);
+    for (uint32_t i = assignments.first; i < assignments.end; i++)
+        globals[grammar->assignments[i].global] =
+            bale_stored(bale_lane_of(bale_result_column(machine, i - assignments.first), 0));
+}
+
+static bale_status run_blocks(const bale_rules *rules, int64_t steps)
+{
+    static const uint64_t no_ids[BALE_WIDEST_VECTOR / sizeof(uint64_t)];
+    const size_t count = rules->system.grammar->global_count;
+    double *now = rules->globals + HOMOMORPHISM_ROW * count;
+    bale_rule_machine machine;
+    const bale_status status =
+        bale_rule_machine_prepare(&machine, &rules->compiled, rules->bound, BALE_BACKEND_PORTABLE);
+    if (status == BALE_OK) {
+        machine.ids = no_ids;
+        run_block(rules, &machine, BALE_START, 0, now);
+        memcpy(rules->globals, now, count * sizeof *now);
+        for (int64_t step = 1; step <= steps; step++) {
+            run_block(rules, &machine, BALE_START_EACH, step, now);
+            memcpy(now + (size_t)step * count, now, count * sizeof *now);
+            run_block(rules, &machine, BALE_END_EACH, step, now);
+        }
+        run_block(rules, &machine, BALE_END, 0, now);
+    }
+    bale_rule_machine_free(&machine);
+    return status;
 }
 
 static bale_status bind_globals(bale_rules *rules)
@@ -52,21 +78,9 @@ static bale_status bind_globals(bale_rules *rules)
         return bale_fail(BALE_EMEMORY, "the globals of %s are kept for each step, and at most %zu steps fit",
                          grammar->source.name, MOST_GLOBAL_VALUES / count);
     rules->globals = calloc(((size_t)steps + FIRST_STEP_ROW) * count + 1, sizeof(double));
-    bale_evaluator e = {&rules->system, .results = calloc(grammar->node_count + 1, sizeof(double))};
-    if (rules->globals && e.results) {
-        double *now = rules->globals + HOMOMORPHISM_ROW * count;
-        run_block(&e, BALE_START, 0, now);
-        memcpy(rules->globals, now, count * sizeof *now);
-        for (int64_t step = 1; step <= steps; step++) {
-            run_block(&e, BALE_START_EACH, step, now);
-            memcpy(now + (size_t)step * count, now, count * sizeof *now);
-            run_block(&e, BALE_END_EACH, step, now);
-        }
-        run_block(&e, BALE_END, 0, now);
-    }
-    const bale_status status = rules->globals && e.results ? BALE_OK : bale_out_of_memory();
-    free(e.results);
-    return status;
+    if (!rules->globals)
+        return bale_out_of_memory();
+    return count > 0 ? run_blocks(rules, steps) : BALE_OK;
 }
 
 bale_status bale_rules_bind(bale_rules *rules, const bale_grammar *grammar, const bale_fractal_options *options)

@@ -49,7 +49,7 @@ typedef struct {
 
 /* With no forecast, the whole string is derived. Free the trunk even if this fails. */
 bale_status bale_trunk_grow(bale_trunk *trunk, const bale_rules *rules, const bale_forecast *forecast,
-                            const bale_fractal_plan *plan, bale_pause pause);
+                            const bale_fractal_plan *plan);
 void bale_trunk_free(bale_trunk *trunk);
 
 /* How one process among several takes part in a rehearsal. All but the share may be left out. */

@@ -319,20 +319,39 @@ static bale_status search_range(search *s, const bale_fractal *fractal, bale_wal
     return BALE_OK;
 }
 
+static bale_status find_enclosures(search *s)
+{
+    const bale_graph *graph = s->graph;
+    s->enclosures = calloc(graph->node_count, sizeof *s->enclosures);
+    if (!s->enclosures)
+        return bale_out_of_memory();
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        if (bale_has_points(&graph->nodes[i]))
+            find_enclosure(s, &graph->nodes[i], &s->enclosures[i]);
+    return BALE_OK;
+}
+
+bale_status bale_bound_coordinates(const bale_graph *graph, double *largest)
+{
+    search s = {.graph = graph};
+    BALE_TRY(find_enclosures(&s));
+    const enclosure *whole = &s.enclosures[graph->root];
+    *largest = 0;
+    for (int k = 0; k < PARTS; k++)
+        *largest = fmax(*largest, fabs(whole->centre.of[k]) + whole->reach.of[k]);
+    free(s.enclosures);
+    return BALE_OK;
+}
+
 bale_status bale_search_supports(const bale_fractal *fractal, const double (*directions)[3], size_t count,
                                  double (*points)[3])
 {
     const bale_graph *graph = &fractal->graph;
-    search s = {.graph = graph,
-                .enclosures = calloc(graph->node_count, sizeof(enclosure)),
-                .memories = calloc(MEMORY_SLOTS, sizeof(memory))};
+    search s = {.graph = graph, .memories = calloc(MEMORY_SLOTS, sizeof(memory))};
     bale_walk walk;
     bale_status status = bale_walk_prepare(&walk, graph, BALE_WALK_COVER);
-    if (!s.enclosures || !s.memories)
-        status = bale_out_of_memory();
-    for (uint32_t i = 0; status == BALE_OK && i < graph->node_count; i++)
-        if (bale_has_points(&graph->nodes[i]))
-            find_enclosure(&s, &graph->nodes[i], &s.enclosures[i]);
+    if (status == BALE_OK)
+        status = s.memories ? find_enclosures(&s) : bale_out_of_memory();
     s.tolerance = status == BALE_OK ? 0x1p-50 * s.enclosures[graph->root].radius : 0;
     for (size_t i = 0; status == BALE_OK && i < count; i++)
         status = search_range(&s, fractal, &walk, directions[i], points[i]);

@@ -1,7 +1,6 @@
 #include "fractal/system.h"
 
 #include "base/memory.h"
-#include "fractal/evaluate.h"
 #include "vm/rule_program.h"
 
 #include <inttypes.h>
@@ -17,13 +16,12 @@ bale_fractal_options bale_fractal_defaults(void) { return (bale_fractal_options)
 
 typedef struct {
     bale_system *system;
-    double *results; /* by node */
+    bale_value *nodes;
 } binder;
 
 static bale_status evaluate(const binder *b, const bale_source *source, bale_expression expression, double *value)
 {
-    bale_evaluate(&(bale_evaluator){b->system, .results = b->results}, expression.first, expression.end);
-    *value = b->results[expression.end - 1];
+    BALE_TRY(bale_evaluate_constant(b->system->grammar, expression, b->system->defines, b->nodes, value));
     return isfinite(*value) ? BALE_OK
                             : bale_source_fail(source, expression.at, "this is %g, which is not finite", *value);
 }
@@ -173,10 +171,10 @@ bale_status bale_system_bind(bale_system *system, const bale_grammar *grammar, c
     *system = (bale_system){.grammar = grammar,
                             .values = calloc(grammar->argument_count + 1, sizeof(double)),
                             .defines = calloc(grammar->define_count + 1, sizeof(double))};
-    const binder b = {system, calloc(grammar->node_count + 1, sizeof(double))};
+    const binder b = {system, calloc(grammar->node_count + 1, sizeof(bale_value))};
     const bale_status status =
-        system->values && system->defines && b.results ? bind_all(&b, options) : bale_out_of_memory();
-    free(b.results);
+        system->values && system->defines && b.nodes ? bind_all(&b, options) : bale_out_of_memory();
+    free(b.nodes);
     return status;
 }
 

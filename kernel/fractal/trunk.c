@@ -151,12 +151,11 @@ static bale_status make_stations(bale_trunk *trunk)
 }
 
 bale_status bale_trunk_grow(bale_trunk *trunk, const bale_rules *rules, const bale_forecast *forecast,
-                            const bale_fractal_plan *plan, bale_pause pause)
+                            const bale_fractal_plan *plan)
 {
     *trunk = (bale_trunk){0};
     bale_rewriter rewriter;
     bale_status status = bale_rewriter_prepare(&rewriter, rules, plan->backend, plan->threads);
-    rewriter.pause = pause;
     if (status == BALE_OK)
         status = derive(trunk, &rewriter, forecast);
     bale_rewriter_free(&rewriter);

@@ -1,5 +1,6 @@
 #include "fractal/unfold.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -161,6 +162,7 @@ static bale_status walk(bale_unfolder *unfolder, bale_unfolding *frame, bale_sli
 
 static bale_status advance(bale_unfolder *unfolder, bale_unfolding *frame)
 {
+    BALE_TRY(bale_check_interrupt());
     const bale_rules *rules = unfolder->turtle.rules;
     bale_slice piece = rest_of(frame);
     bale_ripeness ripeness = frame->ripeness;

@@ -1,6 +1,8 @@
 /* A thousand rows take a kernel about as long as a careless setup would, so the common path here is kept short. */
 #include "geom/call.h"
 
+#include "base/host.h"
+
 #include <omp.h>
 #include <string.h>
 
@@ -56,7 +58,7 @@ static inline bale_status settle(const bale_call *call, bale_call_settings *sett
     settings->threads = 1;
     if (batch->count / ROWS_PER_THREAD > 1 && batch->threads != 1 && !omp_in_parallel())
         settings->threads = (int)BALE_MIN(batch->count / ROWS_PER_THREAD,
-                                          (size_t)(batch->threads ? batch->threads : omp_get_max_threads()));
+                                          (size_t)(batch->threads ? batch->threads : bale_default_threads()));
     return bale_backend_choose(batch->backend, &settings->backend);
 }
 

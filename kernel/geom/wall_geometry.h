@@ -20,7 +20,9 @@ typedef struct {
 
 typedef struct {
     vreal distance; /* infinite if there is none */
-    vreal plane[4]; /* of the face that is hit, with the turtle above it */
+    /* Of the face that is hit, with the turtle above it. A round wall has only the last: it is negative if the line
+     * misses the surface, as that of a turtle outside it may. */
+    vreal plane[4];
 } vhit;
 
 BALE_INLINE vreal wall_number(const bale_wall *wall, size_t index)
@@ -107,8 +109,10 @@ BALE_INLINE vreal wall_gap(const bale_wall *wall, vec3 point, vreal side)
 BALE_INLINE vmask wall_is_near(const bale_wall *wall, const vleg *leg, vreal side)
 {
     const vreal reach = leg->length * v_splat(1.001);
-    if (wall->rule.action == BALE_PASS)
-        return v_less_equal(wall_gap(wall, leg->start, side), reach);
+    if (wall->rule.action == BALE_PASS) { /* an unknown side must be found while the place still shows it */
+        const vreal margin = v_select(v_is_zero(side), v_splat(2) * wall_rounding(wall, leg->start), v_splat(0));
+        return v_less_equal(wall_gap(wall, leg->start, side), reach + margin);
+    }
     const bool keeps_in = wall->rule.keeps_in;
     vmask near = v_every_lane();
     if (bale_is_round(wall) || wall->face_count > FEW_FACES) {
@@ -180,7 +184,7 @@ BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vleg *leg)
 
 /* The roots of a t^2 + 2 b t + c, in the forms that do not cancel. The discriminant comes from the line's nearest
  * point to the centre, which stays accurate from far away. */
-BALE_INLINE vreal round_hit(const bale_wall *wall, const vleg *leg, vmask inside)
+BALE_INLINE vhit round_hit(const bale_wall *wall, const vleg *leg, vmask inside)
 {
     const vreal zero = v_splat(0);
     const vreal radius = wall_number(wall, BALE_WALL_OUTER_RADIUS);
@@ -204,7 +208,7 @@ BALE_INLINE vreal round_hit(const bale_wall *wall, const vleg *leg, vmask inside
         v_and(v_less_equal(radius * radius, vec3_dot(last, last)), v_less(zero, vec3_dot(last, direction)));
     const vmask enters = v_and(v_and(approaching, v_less(zero, discriminant)), v_less_equal(distance, leg->length));
     const vmask hits = v_or(v_and(inside, leaves), v_and(v_not(inside), enters));
-    return v_select(hits, v_within(distance, leg->length), v_splat(INFINITY));
+    return (vhit){v_select(hits, v_within(distance, leg->length), v_splat(INFINITY)), .plane[3] = discriminant};
 }
 
 /* For the lanes that are wanted, whose sides are known. */
@@ -212,7 +216,7 @@ BALE_INLINE vhit wall_hit(const bale_wall *wall, const vleg *leg, vreal side, vm
 {
     const vmask inside = v_less(v_splat(0), side);
     if (bale_is_round(wall))
-        return (vhit){.distance = round_hit(wall, leg, inside)};
+        return round_hit(wall, leg, inside);
     vhit hit = {.distance = v_splat(INFINITY)};
     if (v_lanes(v_and(wanted, inside)))
         hit = faces_hit_from_inside(wall, leg, wanted);
@@ -272,7 +276,8 @@ BALE_INLINE vec3 wall_land(const bale_wall *wall, const vhit *hit, vreal side, v
     const vec3 offset = wall_offset(wall, *point);
     const vec3 outward = vec3_normalize(offset);
     const vreal depth = wall_number(wall, BALE_WALL_OUTER_RADIUS) - vec3_dot(offset, outward);
-    *point = vec3_select(stayed, *point, vec3_fma(depth, outward, *point));
+    const vmask missed = v_and(v_is_negative(hit->plane[3]), v_less(depth, -wall_rounding(wall, *point)));
+    *point = vec3_select(v_or(stayed, missed), *point, vec3_fma(depth, outward, *point));
     return vec3_scale(-side, vec3_normalize(wall_offset(wall, *point)));
 }
 

@@ -44,11 +44,22 @@ static bool has_depth(const bale_wall *wall, bale_precision precision)
     return wall->inner_radius > 8 * epsilon_of(precision) * wall->size;
 }
 
+static void allow_for_rounding(bale_wall *wall, bale_precision precision)
+{
+    const double margin = 8 * epsilon_of(precision) * wall->size;
+    wall->inner_radius = fmax(wall->inner_radius - margin, 0);
+    wall->outer_radius += margin;
+}
+
 /* The balls are about the mean of the points, and err on the safe side. */
 static void fit_balls(bale_wall *wall, const double (*points)[3], size_t count, bale_precision precision)
 {
-    for (size_t i = 0; i < 3 * count; i++)
-        wall->centre[i % 3] += points[i / 3][i % 3] / (double)count;
+    for (size_t i = 0; i < 3 * count; i++) {
+        const double x = points[i / 3][i % 3];
+        wall->centre[i % 3] += x / (double)count;
+        wall->low[i % 3] = i < 3 ? x : fmin(wall->low[i % 3], x);
+        wall->high[i % 3] = i < 3 ? x : fmax(wall->high[i % 3], x);
+    }
     for (size_t i = 0; i < count; i++) {
         double square = 0;
         for (size_t k = 0; k < 3; k++)
@@ -61,9 +72,7 @@ static void fit_balls(bale_wall *wall, const double (*points)[3], size_t count, 
         const double height = face[0] * wall->centre[0] + face[1] * wall->centre[1] + face[2] * wall->centre[2];
         wall->inner_radius = fmin(wall->inner_radius, height - face[3]);
     }
-    const double margin = 8 * epsilon_of(precision) * wall->size;
-    wall->inner_radius = fmax(wall->inner_radius - margin, 0);
-    wall->outer_radius += margin;
+    allow_for_rounding(wall, precision);
 }
 
 static bale_status make_box(bale_wall *wall, const double corners[2][3], bale_precision precision)
@@ -82,10 +91,11 @@ static bale_status make_box(bale_wall *wall, const double corners[2][3], bale_pr
     return BALE_OK;
 }
 
-static bale_status make_hull(bale_wall *wall, const bale_hull *hull, bale_precision precision)
+static bale_status make_hull(bale_wall *wall, const bale_shape *shape, bale_precision precision)
 {
+    const bale_hull *hull = &shape->hulls[1];
     wall->form = BALE_WALL_FACES;
-    BALE_TRY(bale_find_faces(hull->vertices, hull->count, &wall->faces, &wall->face_count));
+    BALE_TRY(bale_find_faces(shape, &wall->faces, &wall->face_count));
     fit_balls(wall, hull->vertices, hull->count, precision);
     if (wall->inner_radius == 0)
         return bale_fail(BALE_EARGUMENT, "this hull is flat%s, so it has no inside and cannot be a wall or an obstacle",
@@ -98,6 +108,10 @@ static bale_status make_round(bale_wall *wall, const double centre[3], double ra
     memcpy(wall->centre, centre, sizeof wall->centre);
     wall->inner_radius = wall->outer_radius = radius;
     wall->size = largest_of(centre, 3) + radius;
+    for (size_t k = 0; k < 3; k++) {
+        wall->low[k] = centre[k] - radius;
+        wall->high[k] = centre[k] + radius;
+    }
     if (radius == 0)
         return bale_fail(BALE_EARGUMENT, "a wall or an obstacle needs a radius above 0");
     if (!has_depth(wall, precision))
@@ -113,7 +127,7 @@ bale_status bale_wall_from_shape(bale_wall *wall, const bale_shape *shape, bale_
     if (shape->kind == BALE_SHAPE_BOX)
         BALE_TRY(make_box(wall, (const double(*)[3])shape->numbers, precision));
     else if (shape->kind == BALE_SHAPE_HULL)
-        BALE_TRY(make_hull(wall, &shape->hulls[1], precision));
+        BALE_TRY(make_hull(wall, shape, precision));
     else
         BALE_TRY(make_round(wall, shape->numbers, shape->numbers[3], precision));
     return round_numbers(wall, precision);
@@ -144,6 +158,29 @@ bale_status bale_wall_from_cylinder(bale_wall *wall, const double point[3], cons
     memcpy(wall->axis, operands + 3, sizeof wall->axis);
     wall->form = BALE_WALL_CYLINDER;
     BALE_TRY(make_round(wall, point, radius, precision));
+    return round_numbers(wall, precision);
+}
+
+bale_status bale_wall_shifted(bale_wall *wall, const bale_wall *from, const double shift[3], bale_precision precision)
+{
+    *wall = *from;
+    wall->sealed = wall->rounded = NULL;
+    wall->faces = calloc(from->face_count + 1, sizeof *wall->faces);
+    if (!wall->faces)
+        return bale_out_of_memory();
+    for (size_t i = 0; i < from->face_count; i++) {
+        const double *face = from->faces[i];
+        memcpy(wall->faces[i], face, sizeof *wall->faces);
+        wall->faces[i][3] += face[0] * shift[0] + face[1] * shift[1] + face[2] * shift[2];
+    }
+    for (size_t k = 0; k < 3; k++) {
+        wall->centre[k] += shift[k];
+        wall->low[k] += shift[k];
+        wall->high[k] += shift[k];
+    }
+    wall->size = fmax(largest_of(wall->low, 3), largest_of(wall->high, 3));
+    if (!bale_is_round(wall))
+        allow_for_rounding(wall, precision);
     return round_numbers(wall, precision);
 }
 

@@ -20,13 +20,21 @@ bale_status bale_wall_from_plane(bale_wall *wall, const double point[3], const d
                                  bale_precision precision);
 bale_status bale_wall_from_cylinder(bale_wall *wall, const double point[3], const double axis[3], double radius,
                                     bale_precision precision);
+bale_status bale_wall_shifted(bale_wall *wall, const bale_wall *from, const double shift[3], bale_precision precision);
 void bale_wall_free(bale_wall *wall);
+
+/* When the model's walls are made: finds the box that wraps, and then adds the periodic images of each in turn. */
+void bale_find_periodic_box(bale_walls *walls, bale_precision precision);
+bale_status bale_add_images(bale_walls *walls, uint32_t index, bale_precision precision);
 
 /* When all are made: marks their sealed faces, and then refuses a flat box, unless it lies in a wall as flat. */
 bale_status bale_seal_walls(bale_wall *walls, size_t count, bale_precision precision);
 bale_status bale_check_thickness(const bale_wall *wall, bale_precision precision);
 
-/* The faces of the convex hull of some points, with the inside as in a wall. A flat hull has none. */
-bale_status bale_find_faces(const double (*points)[3], size_t count, double (**faces)[4], size_t *face_count);
+/* The least and the greatest height of a box's corners above a wall's face. */
+void bale_heights_above(const double face[4], const double low[3], const double high[3], double range[2]);
+
+/* A hull's faces, with the inside as in a wall. A flat hull has none. */
+bale_status bale_find_faces(const bale_shape *hull, double (**faces)[4], size_t *face_count);
 
 #endif

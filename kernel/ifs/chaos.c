@@ -1,18 +1,36 @@
 #include "ifs/chaos.h"
 
+#include "base/host.h"
 #include "base/memory.h"
 #include "base/tasks.h"
 #include "simd/stream.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <omp.h>
 #include <stdatomic.h>
 #include <string.h>
 
 enum { STEPS_PER_BATCH = BALE_BURN_IN, CHANCES = 1 << 16, BEYOND_THE_CACHES = 32 * BALE_MEBIBYTE };
 
-void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, uint64_t seed)
+#define WORST_ROUNDED_CHANCE 0.01 /* as a share of itself */
+#define FEWEST_STEPS_ACROSS 1024  /* of f32, from one side of the attractor to the other */
+
+/* Gives up the rounded cuts if they are not good enough for every map. */
+static void refine_cuts(bale_game *game)
+{
+    game->has_fine_cuts = false;
+    for (size_t i = 0; i < game->count; i++) {
+        const bool is_last = i + 1 == game->count;
+        const double chances = (is_last ? CHANCES : game->cuts[i + 1]) - game->cuts[i];
+        const double wanted = (double)((is_last ? UINT64_MAX : game->fine_cuts[i + 1]) - game->fine_cuts[i]) * 0x1p-48;
+        game->has_fine_cuts |= fabs(chances - wanted) > WORST_ROUNDED_CHANCE * wanted;
+    }
+    for (size_t i = 0; game->has_fine_cuts && i < game->count; i++)
+        game->cuts[i] = (uint16_t)(game->fine_cuts[i] >> 48);
+}
+
+void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, size_t burn_in, uint64_t seed)
 {
     const bale_precision storage = game->backend == BALE_BACKEND_REFERENCE ? BALE_F64 : game->precision;
     double total = 0;
@@ -23,11 +41,12 @@ void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, uint
     }
     game->key = bale_branch_key(0, seed);
     game->count = 0;
+    game->burn_in = burn_in;
     double before = 0;
     for (const bale_map *map = maps; map < maps + count; map++) {
         if (map->weight <= 0)
             continue;
-        /* However small its weight, a map keeps one chance. */
+        game->fine_cuts[game->count] = (uint64_t)(fmin(before / total, 1 - 0x1p-53) * 0x1p64);
         const size_t least = game->count ? game->cuts[game->count - 1] + 1U : 0;
         const size_t cut = (size_t)(before / total * CHANCES + 0.5);
         before += map->weight;
@@ -40,6 +59,7 @@ void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, uint
         }
         game->count++;
     }
+    refine_cuts(game);
 }
 
 /* What is not finite stays so, whatever map comes next. */
@@ -51,20 +71,32 @@ static bool are_finite(const bale_chains *chains, bale_precision precision)
     return all;
 }
 
+static void settle_ties(const bale_game *game, uint64_t round, size_t first_turn, size_t turns, uint16_t *choices)
+{
+    const char *end = (const char *)(choices + turns);
+    for (const char *at = (const char *)choices; (at = memchr(at, UINT8_MAX, (size_t)(end - at))); at++) {
+        const size_t turn = (size_t)(at - (const char *)choices) / sizeof *choices;
+        if (choices[turn] == BALE_ON_A_CUT)
+            choices[turn] = (uint16_t)bale_choose_map(game, round, first_turn + turn);
+    }
+}
+
 bool bale_play_round(const bale_game *game, uint64_t round, size_t count, void *points, bool far)
 {
     if (game->backend == BALE_BACKEND_REFERENCE)
         return bale_reference_round(game, round, count, points);
     const bale_chaos_kernels *kernels = bale_chaos_kernels_for(game->backend, game->precision);
     const size_t point_size = 3 * bale_real_size(game->precision);
-    const size_t end_step = BALE_BURN_IN + BALE_DIVIDE_UP(count, BALE_CHAINS);
+    const size_t end_step = game->burn_in + BALE_DIVIDE_UP(count, BALE_CHAINS);
     _Alignas(BALE_CACHE_LINE) uint16_t choices[STEPS_PER_BATCH * BALE_CHAINS];
     bale_chains chains = {.f64 = {{0}}};
     for (size_t step = 0; step < end_step; step += STEPS_PER_BATCH) {
         const size_t steps = BALE_MIN(end_step - step, STEPS_PER_BATCH);
-        const size_t whole_steps = BALE_MIN(BALE_BURN_IN + count / BALE_CHAINS - step, steps);
-        char *out = step < BALE_BURN_IN ? NULL : (char *)points + (step - BALE_BURN_IN) * BALE_CHAINS * point_size;
+        const size_t whole_steps = BALE_MIN(game->burn_in + count / BALE_CHAINS - step, steps);
+        char *out = step < game->burn_in ? NULL : (char *)points + (step - game->burn_in) * BALE_CHAINS * point_size;
         bale_chaos_kernels_for(game->backend, BALE_F32)->choose(game, round, step, steps, choices);
+        if (game->has_fine_cuts)
+            settle_ties(game, round, step * BALE_CHAINS, steps * BALE_CHAINS, choices);
         kernels->play(game, &chains, choices, whole_steps, out, far);
         if (out && whole_steps < steps) {
             double last[BALE_CHAINS][3];
@@ -111,13 +143,22 @@ bale_status bale_ifs_bind(const bale_ifs *ifs, const bale_swarm_options *options
 {
     bale_game *game = &binding->game;
     binding->points = options->turtles == BALE_FROM_MODEL ? BALE_DEFAULT_POINTS : options->turtles;
-    binding->threads = options->threads ? options->threads : omp_get_max_threads();
-    game->precision = options->precision ? options->precision : BALE_F32;
+    binding->threads = options->threads ? options->threads : bale_default_threads();
+    const bale_approach approach = bale_approach_attractor(ifs->sets->maps, ifs->sets->count);
+    if (approach.burn_in == 0)
+        return bale_fail(BALE_EFILE, "the maps of %s shrink too slowly: a million steps do not reach its attractor",
+                         ifs->path);
+    const double steps_across = approach.wide / (approach.far * FLT_EPSILON);
+    const bool is_far =
+        steps_across > DBL_EPSILON / FLT_EPSILON * FEWEST_STEPS_ACROSS && steps_across < FEWEST_STEPS_ACROSS;
+    game->precision = is_far ? BALE_F64 : BALE_F32;
+    if (options->precision)
+        game->precision = options->precision;
     if (binding->points < 1)
         return bale_fail(BALE_EARGUMENT, "points must be at least 1, not %" PRId64, binding->points);
     BALE_TRY(bale_check_run(game->precision, binding->threads));
     BALE_TRY(bale_backend_choose(options->backend, &game->backend));
-    bale_game_prepare(game, ifs->sets->maps, ifs->sets->count, options->has_seed ? options->seed : 0);
+    bale_game_prepare(game, ifs->sets->maps, ifs->sets->count, approach.burn_in, options->has_seed ? options->seed : 0);
     return BALE_OK;
 }
 
@@ -126,7 +167,9 @@ bale_status bale_ifs_fill(const bale_ifs *ifs, const bale_swarm_options *options
     if (!ifs || !options || !points)
         return bale_null_argument();
     bale_ifs_binding binding;
-    BALE_TRY(bale_ifs_bind(ifs, options, &binding));
+    bale_swarm_options settled = *options;
+    settled.precision = options->precision ? options->precision : BALE_F32; /* the caller's array has a type already */
+    BALE_TRY(bale_ifs_bind(ifs, &settled, &binding));
     return play_on_threads(&binding.game, (size_t)binding.points, points, binding.threads)
                ? BALE_OK
                : bale_refuse_divergence(ifs, &binding.game);

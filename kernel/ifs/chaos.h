@@ -1,9 +1,11 @@
 /* The chaos game. Changing a number here changes every seed's points.
  *
  * Each point is a random map of the one before, so one chain cannot use SIMD. Points come in rounds, and in a round 32
- * chains take turns: point i is from chain i mod 32. Each starts at the origin, and its first 128 points are dropped. A
- * map is chosen by 16 bits of Philox, with 32 ids for each round and a block for each 8 steps. So any round can be made
- * alone, and the vector width changes nothing. */
+ * chains take turns: point i is from chain i mod 32. Each starts at the origin, and its first 128 points are dropped,
+ * or more if the maps shrink slowly. A map is chosen by 16 bits of Philox, with 32 ids for each round and a block for
+ * each 8 steps. So any round can be made alone, and the vector width changes nothing.
+ *
+ * Where 16 bits would distort a probability, the rare draw that falls on a cut is decided by 48 more. */
 #ifndef BALE_IFS_CHAOS_H
 #define BALE_IFS_CHAOS_H
 
@@ -15,7 +17,8 @@ enum {
     BALE_BURN_IN = 128,
     BALE_POINTS_PER_ROUND = 1 << 17,
     BALE_STEPS_PER_DRAW = 8,
-    BALE_DEFAULT_POINTS = 1000000
+    BALE_DEFAULT_POINTS = 1000000,
+    BALE_ON_A_CUT = UINT16_MAX /* in place of a choice */
 };
 
 typedef struct {
@@ -23,7 +26,10 @@ typedef struct {
     bale_precision precision;
     uint64_t key;
     size_t count;
+    size_t burn_in;               /* steps that are dropped: a multiple of BALE_BURN_IN */
     uint16_t cuts[BALE_MAX_MAPS]; /* a map is chosen if the bits are at least its cut, and less than the next */
+    bool has_fine_cuts;
+    uint64_t fine_cuts[BALE_MAX_MAPS]; /* whose top bits those are */
     /* The three columns of each matrix and then the offset, each padded to four numbers. */
     union {
         _Alignas(32) float f32[BALE_MAX_MAPS][4][4];
@@ -46,8 +52,19 @@ typedef struct {
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_chaos_kernels)
 
+/* What a few short chains show of a system. */
+typedef struct {
+    size_t burn_in;   /* or 0 if the maps shrink, but too slowly for a chain to reach the attractor */
+    double far, wide; /* roughly, its distance from the origin and its size */
+} bale_approach;
+
+bale_approach bale_approach_attractor(const bale_map *maps, size_t count);
+
 /* The game's back end and precision have been set. */
-void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, uint64_t seed);
+void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, size_t burn_in, uint64_t seed);
+
+/* The map of one turn of a round, in plain scalar code. */
+size_t bale_choose_map(const bale_game *game, uint64_t round, size_t turn);
 
 /* The first so many points of a round, or of the game. False, with only some of them made, if one is not finite. */
 bool bale_play_round(const bale_game *game, uint64_t round, size_t count, void *points, bool far);
@@ -62,6 +79,7 @@ typedef struct {
     int threads;
 } bale_ifs_binding;
 
+/* With no precision, it takes f32 unless the attractor is too far out for that. */
 bale_status bale_ifs_bind(const bale_ifs *ifs, const bale_swarm_options *options, bale_ifs_binding *binding);
 
 #define bale_refuse_divergence(ifs, game) \

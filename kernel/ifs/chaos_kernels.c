@@ -13,21 +13,25 @@ typedef int16_t vchoices __attribute__((vector_size(BALE_VECTOR_BITS > 128 ? 32 
 enum { CHOICES_PER_DRAW = BALE_STEPS_PER_DRAW * BALE_CHAINS, CHOICE_VECTORS = 4, TOP_BIT = 0x8000 };
 
 /* x86 compares only signed numbers, so both sides have their top bit flipped. */
-BALE_INLINE void count_cuts_passed(const bale_game *game, vchoices *bits)
+BALE_INLINE void count_cuts_passed(const bale_game *game, bool marks_ties, vchoices *bits)
 {
     vchoices passed[CHOICE_VECTORS];
+    vchoices ties[CHOICE_VECTORS];
     BALE_UNROLL
     for (size_t v = 0; v < CHOICE_VECTORS; v++)
-        passed[v] = (vchoices){0};
+        passed[v] = ties[v] = (vchoices){0};
     for (size_t map = 1; map < game->count; map++) {
-        const int16_t below = (int16_t)(game->cuts[map] - 1 - TOP_BIT);
+        const int16_t below = (int16_t)(game->cuts[map] - !marks_ties - TOP_BIT);
         BALE_UNROLL
-        for (size_t v = 0; v < CHOICE_VECTORS; v++)
+        for (size_t v = 0; v < CHOICE_VECTORS; v++) {
             passed[v] -= (bits[v] ^ (int16_t)INT16_MIN) > below;
+            if (marks_ties)
+                ties[v] |= (bits[v] ^ (int16_t)INT16_MIN) == below;
+        }
     }
     BALE_UNROLL
     for (size_t v = 0; v < CHOICE_VECTORS; v++)
-        bits[v] = passed[v];
+        bits[v] = passed[v] | ties[v];
 }
 
 static void choose(const bale_game *game, uint64_t round, size_t first_step, size_t steps, uint16_t *choices)
@@ -48,8 +52,12 @@ static void choose(const bale_game *game, uint64_t round, size_t first_step, siz
                 memcpy(choices + 2 * (word * BALE_CHAINS + chain + v * LANES), &bits[v][word], sizeof(vbits));
             }
         }
-        for (size_t v = 0; v < CHOICES_PER_DRAW * sizeof *choices / sizeof(vchoices); v += CHOICE_VECTORS)
-            count_cuts_passed(game, (vchoices *)choices + v);
+        for (size_t v = 0; v < CHOICES_PER_DRAW * sizeof *choices / sizeof(vchoices); v += CHOICE_VECTORS) {
+            if (game->has_fine_cuts)
+                count_cuts_passed(game, true, (vchoices *)choices + v);
+            else
+                count_cuts_passed(game, false, (vchoices *)choices + v);
+        }
     }
 }
 #else

@@ -1,11 +1,12 @@
 #include "ifs/chaos.h"
 
 #include "reference/draws.h"
+#include "simd/stream.h"
 
 #include <math.h>
 
 /* A block has the first words of the round's ids, then their second words, and so on. Each word is two choices. */
-static size_t choose(const bale_game *game, uint64_t round, size_t turn)
+size_t bale_choose_map(const bale_game *game, uint64_t round, size_t turn)
 {
     const size_t per_block = (size_t)BALE_STEPS_PER_DRAW * BALE_CHAINS;
     const size_t word = turn % per_block / 2;
@@ -14,17 +15,18 @@ static size_t choose(const bale_game *game, uint64_t round, size_t turn)
     bale_scalar_philox(words, game->key);
     const uint16_t bits = (uint16_t)(words[word / BALE_CHAINS] >> turn % 2 * 16);
     size_t map = game->count - 1;
-    while (game->cuts[map] > bits)
+    const uint64_t fine_bits = (uint64_t)bits << 48 | bale_branch_key(bale_branch_key(game->key, round), turn) >> 16;
+    while (game->has_fine_cuts ? game->fine_cuts[map] > fine_bits : game->cuts[map] > bits)
         map--;
     return map;
 }
 
 bool bale_reference_round(const bale_game *game, uint64_t round, size_t count, void *points)
 {
-    const size_t dropped = (size_t)BALE_BURN_IN * BALE_CHAINS;
+    const size_t dropped = game->burn_in * BALE_CHAINS;
     double chains[BALE_CHAINS][3] = {{0}};
     for (size_t turn = 0; turn < dropped + count; turn++) {
-        const double(*map)[4] = game->maps.f64[choose(game, round, turn)];
+        const double(*map)[4] = game->maps.f64[bale_choose_map(game, round, turn)];
         double *point = chains[turn % BALE_CHAINS];
         const double before[] = {point[0], point[1], point[2]};
         for (size_t k = 0; k < 3; k++) {

@@ -14,37 +14,44 @@
 #define XXH_NO_INLINE_HINTS 1 /* which GCC cannot follow under -Og */
 #include <xxhash.h>
 
-enum { VERSION = 1 };
-
 typedef struct {
     char words[16];
     uint64_t version;
 } heading;
 
-static const heading own_heading = {"bale checkpoint", VERSION};
+static const heading own_heading = {.words = "bale checkpoint"};
 
 static char *draft_of(const char *path) { return bale_format("%s.new", path); }
 
-bale_status bale_archive_save(const char *path, bale_carrier *carry, void *context)
+static bale_status save(const char *draft, const char *path, uint64_t format, bale_carrier *carry, void *context)
 {
-    char *draft = draft_of(path);
     XXH3_state_t hash;
-    bale_archive archive = {path, .out = draft ? fopen(draft, "we") : NULL, .hash = &hash};
+    bale_archive archive = {path, format, .out = fopen(draft, "we"), .hash = &hash};
     if (!archive.out)
-        return bale_publish_draft(draft, path, bale_write_failure(path, errno));
+        return bale_write_failure(path, errno);
     XXH3_64bits_reset(&hash);
     heading first = own_heading;
+    first.version = format;
     BALE_CARRY(&archive, first);
     carry(&archive, context);
     uint64_t sum = XXH3_64bits_digest(&hash);
     BALE_CARRY(&archive, sum);
-    if (archive.status == BALE_OK && (fflush(archive.out) != 0 || fsync(fileno(archive.out)) != 0))
-        archive.status = bale_write_failure(path, errno);
-    if (fclose(archive.out) != 0 && archive.status == BALE_OK)
-        archive.status = bale_write_failure(path, errno);
-    BALE_TRY(bale_publish_draft(draft, path, archive.status));
-    bale_sync_folder_of(path);
-    return BALE_OK;
+    BALE_TRY(bale_close_draft(archive.out, path, archive.status));
+    return rename(draft, path) == 0 ? BALE_OK : bale_write_failure(path, errno);
+}
+
+bale_status bale_archive_save(const char *path, uint64_t format, bale_carrier *carry, void *context)
+{
+    char *draft = draft_of(path);
+    if (!draft)
+        return bale_out_of_memory();
+    const bale_status status = save(draft, path, format, carry, context);
+    if (status == BALE_OK)
+        bale_sync_folder_of(path);
+    else
+        unlink(draft);
+    free(draft);
+    return status;
 }
 
 void bale_archive_remove(const char *path)
@@ -74,9 +81,10 @@ bale_status bale_archive_open(bale_archive *archive, const char *path)
     if (!archive->bytes ||
         !bale_archive_require(archive, memcmp(first.words, own_heading.words, sizeof first.words) == 0))
         return archive->status;
+    archive->format = first.version;
     memcpy(&sum, archive->bytes + archive->size - sizeof sum, sizeof sum);
     if (bale_archive_require(archive, sum == XXH3_64bits(archive->bytes, archive->size - sizeof sum)) &&
-        first.version != VERSION)
+        first.version > BALE_FORMAT_VERSION)
         archive->status = bale_fail(BALE_EFILE, "%s needs a later bale than %s", path, bale_version());
     return archive->status;
 }

@@ -8,10 +8,14 @@
 #include "base/status.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
+
+enum { BALE_FORMAT_VERSION = 2 }; /* of files and checkpoints */
 
 typedef struct {
     const char *path;
+    uint64_t format;
     bale_status status;
     FILE *out; /* while saving */
     void *hash;
@@ -22,7 +26,7 @@ typedef struct {
 typedef void bale_carrier(bale_archive *archive, void *context);
 
 /* Replaces the file only once the new one is on the disk. The caller keeps out other writers. */
-bale_status bale_archive_save(const char *path, bale_carrier *carry, void *context);
+bale_status bale_archive_save(const char *path, uint64_t format, bale_carrier *carry, void *context);
 void bale_archive_remove(const char *path);
 
 /* Checks the whole file first. Close it even if this fails; closing it twice is harmless. */

@@ -70,7 +70,7 @@ static bale_status take(void *context, const bale_block *block)
     const size_t end = block->first + block->count;
     for (size_t i = 0; i < plan->field_count; i++) {
         const bale_field field = plan->fields[i];
-        const size_t row_bytes = (size_t)field.width * bale_real_size(plan->precision);
+        const size_t row_bytes = (size_t)field.width * bale_real_size(plan->store);
         const uint64_t seed = XXH3_64bits_withSeed(field.name, strlen(field.name), (uint64_t)block->frame.step);
         for (size_t first = block->first; first < end;) {
             const size_t count = BALE_MIN(end - first, BALE_CHECKSUM_BLOCK - first % BALE_CHECKSUM_BLOCK);

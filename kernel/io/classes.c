@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/paths.h"
-#include "io/draft.h"
 
 #include <stdlib.h>
 
@@ -94,9 +93,9 @@ static bale_status print_table(FILE *out, void *context)
     return BALE_OK;
 }
 
-bale_status bale_save_maps(const char *path, const bale_map *maps, size_t count, int dimensions)
+bale_status bale_save_maps(bale_drafts *drafts, const char *path, const bale_map *maps, size_t count, int dimensions)
 {
-    return bale_write_stream(path, print_table, &(table){maps, count, dimensions});
+    return bale_write_stream(drafts, path, print_table, &(table){maps, count, dimensions});
 }
 
 bale_status bale_ifs_save(const bale_ifs *ifs, const char *path, bool force)
@@ -104,5 +103,5 @@ bale_status bale_ifs_save(const bale_ifs *ifs, const char *path, bool force)
     if (!ifs || !path)
         return bale_null_argument();
     BALE_TRY(bale_check_target(path, ifs->path, force));
-    return bale_save_maps(path, ifs->sets->maps, ifs->sets->count, ifs->dimensions);
+    return bale_save_maps(NULL, path, ifs->sets->maps, ifs->sets->count, ifs->dimensions);
 }

@@ -2,6 +2,7 @@
 #ifndef BALE_IO_CLASSES_H
 #define BALE_IO_CLASSES_H
 
+#include "io/draft.h"
 #include "io/h5.h"
 #include "model/ifs.h"
 
@@ -31,6 +32,6 @@ int bale_get_class(bale_h5 *h5, uint64_t number, bale_class *found);
 void bale_copy_classes(bale_h5 *h5, const char *from);
 
 /* As a table. */
-bale_status bale_save_maps(const char *path, const bale_map *maps, size_t count, int dimensions);
+bale_status bale_save_maps(bale_drafts *drafts, const char *path, const bale_map *maps, size_t count, int dimensions);
 
 #endif

@@ -12,19 +12,11 @@
 #include "io/stored_swarm.h"
 #include "io/swarm_file.h"
 
-/* Each shard that one read spans takes a file descriptor. */
-static size_t most_rows(const bale_file_info *info, int64_t rows)
-{
-    return info->merged_shards ? (size_t)(rows / info->merged_shards + 1) * (bale_most_open_shards() / 2) : SIZE_MAX;
-}
-
 static bale_status check_copy(const bale_output *output, const bale_file_info *source, uint64_t digest)
 {
     if (digest == bale_digest_of(source))
         return BALE_OK;
-    return bale_fail(BALE_EFILE,
-                     "cannot write %s: the shards did not read back whole; ulimit -n may allow too few open files",
-                     output->path);
+    return bale_fail(BALE_EFILE, "cannot write %s: its source changed while it was read", output->path);
 }
 
 static bale_status check_room(const bale_output *output, const bale_file_info *copy, double size)
@@ -46,7 +38,7 @@ static bale_status copy_frames(bale_stored_swarm *stored, const bale_swarm_conte
     BALE_TRY(bale_checksums_create(checksums, &stored->plan, source->first_id));
     BALE_TRY(bale_swarm_file_open(contents, file));
     bale_sinks sinks = {{bale_checksums_sink(checksums), bale_swarm_file_sink(*file)}, .count = 2};
-    BALE_TRY(bale_replay_swarm(stored, most_rows(source, source->turtles), &sinks));
+    BALE_TRY(bale_replay_swarm(stored, &sinks));
     return check_copy(contents->output, source, checksums->digest);
 }
 
@@ -97,13 +89,13 @@ static bale_status copy_shard(void *context, const char *path, const bale_file_i
         fits = own.parts[i].first_segment == whole->parts[copy->first_part + i].first_segment &&
                own.parts[i].segments == whole->parts[copy->first_part + i].segments;
     if (bale_h5_require(&h5, fits, "parts"))
-        h5.status = bale_replay_fractal(&h5, shard, &own, SIZE_MAX, &(bale_fractal_sink){copy, .take = put_shifted});
+        h5.status = bale_replay_fractal(&h5, shard, &own, &(bale_fractal_sink){copy, .take = put_shifted});
     copy->first_part += own.count;
     bale_division_free(&own);
     return bale_h5_close(&h5);
 }
 
-/* Each read of a virtual dataset takes time for every shard, so only parts that have been joined are read that way. */
+/* Each read of a merged file takes time for every shard, so only parts that have been joined are read that way. */
 static bale_status copy_pieces(bale_h5 *h5, const bale_file_info *source, bale_fractal_file *file)
 {
     BALE_TRY(h5->status);
@@ -112,8 +104,8 @@ static bale_status copy_pieces(bale_h5 *h5, const bale_file_info *source, bale_f
     if (source->merged_shards > 0 && source->parts > 1)
         BALE_TRY(bale_each_shard(h5->path, source, copy_shard, &(shard_copy){file, 0}));
     else
-        BALE_TRY(bale_replay_fractal(h5, source, file->division, most_rows(source, source->points),
-                                     &(bale_fractal_sink){file, .take = bale_fractal_file_put}));
+        BALE_TRY(
+            bale_replay_fractal(h5, source, file->division, &(bale_fractal_sink){file, .take = bale_fractal_file_put}));
     return check_copy(file->output, source, file->digest.digest);
 }
 
@@ -154,12 +146,6 @@ static bale_status copy_dataset(bale_output *output, const char *path, const bal
     return bale_stored_dataset_close(&stored, bale_dataset_file_close(&file, status));
 }
 
-static bale_status check_not_replaced(void *output, const char *path, const bale_file_info *unused)
-{
-    (void)unused;
-    return bale_check_target(((const bale_output *)output)->path, path, true);
-}
-
 bale_status bale_copy_into(bale_output *output, const char *path, bool compress)
 {
     static bale_status (*const copiers[])(bale_output *, const char *, const bale_file_info *,
@@ -171,9 +157,7 @@ bale_status bale_copy_into(bale_output *output, const char *path, bool compress)
     bale_file_info copy = *source;
     copy.shards = (char[]){""};
     copy.compressed = compress;
-    bale_status status = bale_each_shard(path, source, check_not_replaced, output);
-    if (status == BALE_OK)
-        status = copiers[source->kind](output, path, source, &copy);
+    const bale_status status = copiers[source->kind](output, path, source, &copy);
     bale_file_free_info(source);
     return status;
 }

@@ -3,8 +3,10 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DRIVER_NUMBER = 400 }; /* from those that HDF5 leaves for private use; it is never stored */
@@ -12,6 +14,7 @@ enum { DRIVER_NUMBER = 400 }; /* from those that HDF5 leaves for private use; it
 typedef struct {
     H5FD_t base;
     bale_store *store;
+    bale_store own; /* of a file that is only read */
 } driven_file;
 
 int bale_read_at(int descriptor, uint64_t offset, void *bytes, size_t count)
@@ -65,20 +68,50 @@ void bale_tidy_records(bale_store *store)
 
 static bale_store *store_of(const H5FD_t *file) { return ((const driven_file *)file)->store; }
 
+/* By its name, since HDF5 opens the files that it links to in the same way. */
+static int open_to_read(const char *name, bale_store *store)
+{
+    struct stat status;
+    store->descriptor = open(name, O_RDONLY | O_CLOEXEC);
+    if (store->descriptor < 0)
+        return errno;
+    const int error = fstat(store->descriptor, &status) != 0 ? errno : EISDIR * S_ISDIR(status.st_mode);
+    if (error)
+        close(store->descriptor);
+    else
+        store->size = (uint64_t)status.st_size;
+    return error;
+}
+
+static void push_error(int error)
+{
+    H5Epush2(H5E_DEFAULT, __FILE__, __func__, __LINE__, H5E_ERR_CLS, H5E_VFL, H5E_READERROR, "%s", strerror(error));
+}
+
 static H5FD_t *open_file(const char *name, unsigned flags, hid_t access, haddr_t largest)
 {
-    (void)name, (void)flags, (void)largest;
+    (void)flags, (void)largest;
     bale_store *const *store = H5Pget_driver_info(access);
     driven_file *file = store ? calloc(1, sizeof *file) : NULL;
-    if (file)
-        file->store = *store;
-    else if (store)
-        (*store)->error = ENOMEM;
-    return (H5FD_t *)file;
+    int error = file ? 0 : ENOMEM;
+    if (file && !*store)
+        error = open_to_read(name, &file->own);
+    if (!error) {
+        file->store = *store ? *store : &file->own;
+        return &file->base;
+    }
+    if (store && *store)
+        (*store)->error = error;
+    push_error(error);
+    free(file);
+    return NULL;
 }
 
 static herr_t close_file(H5FD_t *file)
 {
+    const driven_file *driven = (driven_file *)file;
+    if (driven->store == &driven->own)
+        close(driven->own.descriptor);
     free(file);
     return 0;
 }
@@ -116,6 +149,8 @@ static herr_t read_bytes(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t 
     bale_store *store = store_of(file);
     const int error = bale_read_at(store->descriptor, offset, bytes, count);
     store->error = store->error ? store->error : error;
+    if (error)
+        push_error(error);
     return error ? -1 : 0;
 }
 

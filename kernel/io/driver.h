@@ -1,4 +1,7 @@
-/* The file driver through which HDF5 writes. It differs from HDF5's own in two ways.
+/* The file driver through which HDF5 reads and writes. It differs from HDF5's own in three ways.
+ *
+ * It takes no lock, and never takes a file for one that is open already. So a file can be read while it is written, and
+ * while the program that calls bale has it open in any way.
  *
  * It notes where HDF5 keeps its records. A copy of those bytes is then enough to take a file back to an earlier flush,
  * wherever a kill has cut off a later one.
@@ -24,7 +27,8 @@ typedef struct {
     size_t record_count;
 } bale_store;
 
-/* Its driver information is a pointer to a store. Unregister it once the file is closed. */
+/* Its driver information is a pointer to a store, or to NULL for files that are only read. Unregister it once the file
+ * is closed. */
 hid_t bale_register_driver(void);
 
 /* Sorts the records, joins those that touch, and drops what lies past the end. */

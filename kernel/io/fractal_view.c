@@ -98,7 +98,7 @@ bale_status bale_write_fractal_view(const char *source, const bale_file_info *in
     bale_status status =
         view.cells && view.points && view.stretches ? read_counts(&view, source) : bale_out_of_memory();
     if (status == BALE_OK)
-        status = bale_write_view_file(source, path, put_view, &view);
+        status = bale_write_view_file(NULL, source, path, put_view, &view);
     free(view.cells);
     free(view.points);
     free(view.stretches);

@@ -12,18 +12,25 @@
 #include <stdbool.h>
 
 typedef struct {
+    unsigned is_version_2;
     H5E_auto2_t print;
+    herr_t (*print_version_1)(void *data);
     void *data;
 } bale_h5_printer;
+
+typedef struct bale_open_shard bale_open_shard;
 
 typedef struct {
     hid_t file;
     const char *path;
     bale_status status;
     bale_h5_printer printer; /* the program's own, which is off while the file is open */
+    hid_t driver;
+    /* Of a merged file that is read. */
+    bale_open_shard *shards;
+    size_t shard_count;
     /* For writing. */
     bale_store *store;
-    hid_t driver;
     bool is_reopened;
     pthread_mutex_t lock;
     bale_h5_printer thread_printer;
@@ -43,10 +50,12 @@ typedef struct {
     bale_dims shape;
 } bale_slab;
 
-/* Close the file even if these fail. Neither takes a lock, so that a file can be read while it is written. The first
- * creates the file, unless the store has a size. */
+/* Close the file even if these fail. The first creates the file, unless the store has a size. */
 bale_status bale_h5_write_to(bale_h5 *h5, const char *path, bale_store *store);
 bale_status bale_h5_open(bale_h5 *h5, const char *path);
+
+/* By its signature. A pipe is not looked into, which would use up its first bytes. */
+bool bale_is_hdf5(const char *path);
 
 bale_status bale_h5_flush(bale_h5 *h5);
 
@@ -125,6 +134,10 @@ char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name);
 void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, void *values);
 void bale_h5_read(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values);
 void bale_h5_get_slab(bale_h5 *h5, const char *path, hid_t type, bale_slab slab, void *values);
+/* For h5_read.c and h5.c. The first reads from the shards of a merged file, or returns false for any other dataset. */
+bool bale_h5_read_shards(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values);
+void bale_h5_close_shards(bale_h5 *h5);
+
 bool bale_h5_has(bale_h5 *h5, const char *path);
 bale_dims bale_h5_get_shape(bale_h5 *h5, const char *path);
 

@@ -1,6 +1,7 @@
 /* Reading, with every size checked first: the file may be anyone's. */
 #include "io/h5.h"
 
+#include "base/interrupt.h"
 #include "base/source.h"
 
 #include <stdlib.h>
@@ -44,16 +45,31 @@ size_t bale_h5_get(bale_h5 *h5, const char *object, const char *name, hid_t type
     return h5->status == BALE_OK ? from.count : 0;
 }
 
+static bool read_whole_from_shards(bale_h5 *h5, hid_t dataset, hid_t type, void *values)
+{
+    const hid_t space = bale_h5_check(h5, H5Dget_space(dataset));
+    bale_slab whole = {.shape.rank = (int)bale_h5_check(h5, H5Sget_simple_extent_ndims(space))};
+    const bool is_array = whole.shape.rank > 0 && whole.shape.rank <= BALE_MAX_RANK;
+    if (is_array)
+        bale_h5_check(h5, H5Sget_simple_extent_dims(space, whole.shape.size, NULL));
+    bale_h5_release(h5, space);
+    return is_array && bale_h5_read_shards(h5, dataset, type, whole, values);
+}
+
 void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, void *values)
 {
     const holder from = open_holder(h5, path, NULL);
-    if (require(h5, from.count == count, path))
+    if (require(h5, from.count == count, path) && !read_whole_from_shards(h5, from.id, type, values))
         read_holder(h5, from, type, values);
     bale_h5_release(h5, from.id);
 }
 
 void bale_h5_read(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values)
 {
+    if (h5->status == BALE_OK)
+        h5->status = bale_check_interrupt();
+    if (h5->status != BALE_OK || bale_h5_read_shards(h5, dataset, type, slab, values))
+        return;
     const hid_t in_memory = bale_h5_space(h5, slab.shape, NULL);
     const hid_t in_file = bale_h5_check(h5, H5Dget_space(dataset));
     bale_h5_select(h5, in_file, slab);

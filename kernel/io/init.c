@@ -2,27 +2,15 @@
 
 #include "swarm/starts.h"
 
-#include <sys/stat.h>
-
 static bool is_start_column(const void *syntax, const char *name)
 {
     return bale_find_start_column(syntax, name, &(uint32_t){0});
 }
 
-/* Looking into a pipe would use up its first bytes. */
-static bool is_hdf5(const char *path)
-{
-    struct stat status;
-    htri_t found = 0;
-    H5E_BEGIN_TRY { found = stat(path, &status) == 0 && S_ISREG(status.st_mode) && H5Fis_hdf5(path) > 0; }
-    H5E_END_TRY
-    return found;
-}
-
 bale_status bale_read_init(const char *path, const bale_syntax *syntax, bale_init *init)
 {
     *init = (bale_init){.table.name = path};
-    if (!is_hdf5(path))
+    if (!bale_is_hdf5(path))
         return bale_read_columns(path, (bale_known_names){is_start_column, syntax}, &init->table);
     bale_h5 h5;
     if (bale_h5_open(&h5, path) == BALE_OK && bale_h5_has(&h5, "bale"))

@@ -3,7 +3,6 @@
 
 #include "io/layout.h"
 #include "io/provenance.h"
-#include "io/shards.h"
 
 #include <string.h>
 
@@ -49,7 +48,6 @@ void bale_read_last_frame(bale_h5 *h5, const bale_file_info *info, const bale_sy
     h5->status = bale_check_has_frames(table->name, info);
     if (h5->status != BALE_OK)
         return;
-    h5->status = bale_check_open_shards(table->name, info);
     table->rows = (size_t)info->kept;
     bale_name name;
     for (const char *rest = info->fields; h5->status == BALE_OK && bale_next_name(&rest, &name);)

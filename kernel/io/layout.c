@@ -154,7 +154,7 @@ void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan)
     for (size_t i = 0; i < plan->field_count; i++) {
         const bale_h5_path stored = bale_field_path(plan->fields[i].name);
         const bale_dims shape = bale_field_shape(plan, plan->fields[i]);
-        bale_h5_put_virtual(h5, bale_vtk_field_path(plan->fields[i].name).text, bale_real_type(plan->precision),
+        bale_h5_put_virtual(h5, bale_vtk_field_path(plan->fields[i].name).text, bale_real_type(plan->store),
                             bale_flat_shape(shape), &(bale_h5_source){".", stored.text, shape, {.shape = shape}});
     }
     put_steps(h5, plan);
@@ -163,4 +163,14 @@ void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan)
     bale_put_no_cells(h5, "/VTKHDF/Strips", plan->parts);
     put_vertices(h5, plan);
     bale_h5_put_link(h5, "/VTKHDF/PointData/id", "/turtles/id");
+}
+
+void bale_put_empty_vtk_layout(bale_h5 *h5, bale_precision precision)
+{
+    static const char *const cells[] = {"/VTKHDF/Vertices", "/VTKHDF/Lines", "/VTKHDF/Polygons", "/VTKHDF/Strips"};
+    bale_put_vtk_root(h5, "PolyData", 2);
+    put_zeros(h5, "/VTKHDF/NumberOfPoints", H5T_NATIVE_INT64, list_of(1));
+    put_zeros(h5, "/VTKHDF/Points", bale_real_type(precision), (bale_dims){2, {0, 3}});
+    for (size_t i = 0; i < BALE_COUNT_OF(cells); i++)
+        bale_put_no_cells(h5, cells[i], 1);
 }

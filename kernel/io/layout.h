@@ -10,7 +10,6 @@
 #include <bale/run.h>
 
 enum {
-    BALE_FORMAT_VERSION = 1,
     BALE_MAX_PARTS = 1 << 16,
     BALE_MAX_MERGED_PARTS = 1 << 24,
     BALE_POINTS_PER_PART = 1 << 24 /* by default */
@@ -73,6 +72,9 @@ static inline int64_t bale_parts_for(int64_t kept, int64_t asked)
 
 /* The rest of a swarm's /VTKHDF, apart from what grows. /turtles/time and /turtles/id must exist. */
 void bale_put_vtk_layout(bale_h5 *h5, const bale_plan *plan);
+
+/* For a shard that has none of the stored turtles, so that ParaView opens it with the rest. */
+void bale_put_empty_vtk_layout(bale_h5 *h5, bale_precision precision);
 
 /* A list that counts up from `first`. */
 void bale_put_ids(bale_h5 *h5, const char *path, int64_t count, uint64_t first);

@@ -1,22 +1,24 @@
 #include "io/merge.h"
 
+#include "base/host.h"
 #include "base/memory.h"
 #include "base/paths.h"
 #include "io/provenance.h"
 
-#include <omp.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
-enum { USUALLY_OPEN_SHARDS = 1000 }; /* with the usual limit of 1,024 files */
+enum { USUAL_OPEN_FILES = 1024, READERS_OWN_FILES = 24 };
 
 bool bale_has_too_many_shards(const char *path, size_t count)
 {
-    if (count < BALE_MIN(bale_most_open_shards(), USUALLY_OPEN_SHARDS))
+    struct rlimit limit = {.rlim_cur = USUAL_OPEN_FILES};
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && count + READERS_OWN_FILES < BALE_MIN(limit.rlim_cur, USUAL_OPEN_FILES))
         return false;
-    bale_set_message(
-        "%s: warning: a reader keeps all %zu shards open, and reads as NaN any that its limit on open files does not "
-        "allow; raise that with  ulimit -n %zu,  or make one file with  bale merge --copy",
-        path, count, 2 * count + 100);
+    bale_set_message("%s: warning: a reader such as h5py keeps all %zu shards open, and reads as NaN any that its "
+                     "limit on open files does not "
+                     "allow; raise that with  ulimit -n %zu,  or make one file with  bale merge --copy",
+                     path, count, 2 * count + 100);
     return true;
 }
 
@@ -94,7 +96,7 @@ bale_status bale_file_merge(const char *const *shards, size_t count, const char 
         return bale_fail(BALE_EARGUMENT, "a merged file holds no data to compress, unless --copy is given");
     BALE_TRY(check_output(output, shards, count));
     bale_output file = {output, *shards, .force = given.force,
-                        .packing_threads = given.compress ? omp_get_max_threads() : 0};
+                        .packing_threads = given.compress ? bale_default_threads() : 0};
     bale_status status = bale_output_claim(&file);
     if (status == BALE_OK)
         status = given.copy ? copy_paths(&file, shards, count, given.compress) : merge_paths(&file, shards, count);

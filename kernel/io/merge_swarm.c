@@ -63,10 +63,12 @@ static bale_status merge(merger *m, bale_output *output, bale_file_info *whole)
     m->plan.parts = whole->parts = bale_parts_for(whole->kept, whole->asked_parts);
     BALE_TRY(bale_check_swarm_parts(&m->plan));
     BALE_TRY(bale_checksums_create(&m->checksums, &m->plan, whole->first_id));
-    whole->not_finite = whole->capped_moves = 0;
+    whole->not_finite = whole->capped_moves = whole->running = whole->strays = 0;
     for (const bale_shard *shard = shards->of; shard < shards->of + shards->count; shard++) {
         whole->not_finite += shard->info->not_finite;
         whole->capped_moves += shard->info->capped_moves;
+        whole->running += shard->info->running;
+        whole->strays += shard->info->strays;
         m->checksums.digest += bale_digest_of(shard->info);
     }
     m->frames_per_read = bale_frames_per_read(&m->plan, (double)words * sizeof(uint64_t));

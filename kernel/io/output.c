@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "base/paths.h"
+#include "io/provenance.h"
 #include "io/settings.h"
+#include "io/target.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -70,6 +72,41 @@ static void save_all(bale_archive *archive, void *context)
     s->carry(archive, s->context);
 }
 
+/* Returns the settings, or NULL on failure. */
+static const char *open_checkpoint(bale_archive *saved, const char *path, header *head)
+{
+    bale_archive_open(saved, path);
+    BALE_CARRY(saved, *head);
+    const char *settings = bale_archive_take(saved, head->settings_size);
+    const bool is_sound = settings && head->settings_size > 0 && !settings[head->settings_size - 1];
+    return bale_archive_require(saved, is_sound && head->shard_count <= BALE_MAX_SHARDS) ? settings : NULL;
+}
+
+bale_earlier_run bale_find_earlier_run(const char *path, const bale_job_options *options, bool force)
+{
+    char *partial = path && options->resume ? bale_partial_path(path) : NULL;
+    char *checkpoint = partial ? bale_beside(path, ".partial.checkpoint") : NULL;
+    bale_earlier_run run = {0};
+    bale_file_info *finished = NULL;
+    if (checkpoint && bale_size_on_disk(partial) > 0) {
+        bale_archive saved;
+        header head = {0};
+        const char *settings = open_checkpoint(&saved, checkpoint, &head);
+        if (settings)
+            run = (bale_earlier_run){bale_precision_in_settings(settings), saved.format,
+                                     head.has_file || head.shard_count > 1};
+        bale_archive_close(&saved);
+    } else if (checkpoint && bale_read_provenance(path, &finished) == BALE_OK) {
+        /* Another run's file, which force would replace, must not give this one less than its default. */
+        if (!force || finished->precision == BALE_F64)
+            run = (bale_earlier_run){finished->precision, (uint64_t)finished->format_version, true};
+    }
+    bale_file_free_info(finished);
+    free(checkpoint);
+    free(partial);
+    return run;
+}
+
 static bale_status load_header(bale_output *output)
 {
     bale_archive *saved = &output->saved;
@@ -77,17 +114,15 @@ static bale_status load_header(bale_output *output)
         return output->force ? BALE_OK
                              : bale_fail(BALE_EFILE, "%s has no checkpoint to go on from; --force replaces it",
                                          output->partial.path);
-    BALE_TRY(bale_archive_open(saved, output->checkpoint));
     header head = {0};
-    BALE_CARRY(saved, head);
-    const char *settings = bale_archive_take(saved, head.settings_size);
+    const char *settings = open_checkpoint(saved, output->checkpoint, &head);
     output->saved_notes = bale_archive_take(saved, head.notes_size);
-    if (!bale_archive_require(saved, settings && head.settings_size > 0 && !settings[head.settings_size - 1] &&
-                                         head.shard_count <= BALE_MAX_SHARDS))
+    if (!settings || !output->saved_notes)
         return saved->status;
     if (!bale_settings_agree(settings, output->settings))
         return bale_fail(BALE_EFILE, "cannot resume %s: %s; --force in place of --resume starts afresh",
                          output->partial.path, bale_message());
+    output->format = saved->format;
     output->saved_notes_size = head.notes_size;
     output->shard_count = head.shard_count;
     output->force |= head.force != 0;
@@ -111,20 +146,28 @@ static bale_status compare_finished(const bale_output *output)
     return status;
 }
 
+static bale_status check_output(const bale_output *output)
+{
+    return bale_check_output(output->path, output->input, output->force, output->settings);
+}
+
 bale_status bale_output_claim(bale_output *output)
 {
     output->partial.descriptor = -1;
-    BALE_TRY(bale_check_target(output->path, output->input, output->force || output->resume));
+    output->format = BALE_FORMAT_VERSION;
+    BALE_TRY(output->resume && !output->force ? bale_check_not_read(output->path, output->input)
+                                              : check_output(output));
     output->checkpoint = bale_beside(output->path, ".partial.checkpoint");
     if (!output->checkpoint)
         return bale_out_of_memory();
-    BALE_TRY(bale_partial_open(&output->partial, output->path, output->input, output->force || output->resume));
+    BALE_TRY(bale_partial_open(&output->partial, output->path, output->input, output->force || output->resume,
+                               output->settings));
     output->store.descriptor = output->partial.descriptor;
     if (!output->resume)
         return BALE_OK;
     if (bale_partial_size(&output->partial) > 0) {
         BALE_TRY(load_header(output));
-        return bale_check_target(output->path, output->input, output->force);
+        return check_output(output);
     }
     if (access(output->path, F_OK) != 0)
         return BALE_OK;
@@ -138,7 +181,7 @@ bale_status bale_output_save_notes(bale_output *output)
 {
     static const char placeholder[] = "bale has not begun this file\n"; /* shorter than HDF5's superblock */
     if (output->settings)
-        BALE_TRY(bale_archive_save(output->checkpoint, save_all, &(saving){.output = output}));
+        BALE_TRY(bale_archive_save(output->checkpoint, output->format, save_all, &(saving){.output = output}));
     output->is_ours = true;
     BALE_TRY(bale_partial_write(&output->partial, 0, placeholder, strlen(placeholder)));
     return bale_partial_resize(&output->partial, strlen(placeholder));
@@ -178,7 +221,7 @@ bale_status bale_output_checkpoint(bale_output *output, bale_carrier *carry, voi
     BALE_TRY(bale_h5_flush(&output->h5));
     BALE_TRY(bale_partial_sync(&output->partial));
     bale_tidy_records(&output->store);
-    BALE_TRY(bale_archive_save(output->checkpoint, save_all, &(saving){output, carry, context}));
+    BALE_TRY(bale_archive_save(output->checkpoint, output->format, save_all, &(saving){output, carry, context}));
     output->is_worth_keeping = true;
     return BALE_OK;
 }
@@ -196,7 +239,7 @@ static bale_status publish(bale_output *output)
     output->is_worth_keeping = output->settings;
     BALE_TRY(bale_partial_resize(&output->partial, output->store.end));
     BALE_TRY(bale_partial_sync(&output->partial));
-    BALE_TRY(bale_check_target(output->path, output->input, output->force));
+    BALE_TRY(check_output(output));
     if (rename(output->partial.path, output->path) != 0)
         return bale_write_failure(output->path, errno);
     bale_sync_folder_of(output->path);

@@ -11,6 +11,9 @@
 #include "io/h5.h"
 #include "io/partial.h"
 
+#include <bale/backend.h>
+#include <bale/job.h>
+
 typedef struct {
     /* Set by the owner. */
     const char *path;
@@ -22,6 +25,7 @@ typedef struct {
     size_t notes_size;
     uint64_t shard_count; /* if the work goes into shards, over which this file will be made */
 
+    uint64_t format;   /* of its checkpoints, which stays the one that the run began with */
     bool is_finished;  /* by an earlier run */
     bool is_continued; /* from a checkpoint, which gave the force, the shard count and the notes that follow */
     bool has_file;     /* so does that checkpoint */
@@ -34,6 +38,21 @@ typedef struct {
     bale_h5 h5;
     bool is_ours, is_open, is_worth_keeping;
 } bale_output;
+
+/* What --resume would find at a path, which may be NULL. All zeros if that is nothing. */
+typedef struct {
+    bale_precision precision;
+    uint64_t format;
+    bool has_data;
+} bale_earlier_run;
+
+bale_earlier_run bale_find_earlier_run(const char *path, const bale_job_options *options, bool force);
+
+/* The defaults have changed since format 1, so the command of such a run no longer gives its precision. */
+static inline bale_precision bale_precision_in_format_1(bale_earlier_run run)
+{
+    return run.format == 1 ? run.precision : BALE_PRECISION_AUTO;
+}
 
 /* Locks the names, and looks for something to resume. End the output even if this fails. */
 bale_status bale_output_claim(bale_output *output);

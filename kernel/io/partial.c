@@ -13,7 +13,7 @@
 
 enum { BYTES_BETWEEN_SYNCS = 16 * BALE_MEBIBYTE };
 
-/* Another run may have finished it, and let go of its lock, since it was opened. */
+/* Another run may have ended, and removed it, since it was opened. */
 static bool still_has_name(int descriptor, const char *path)
 {
     struct stat opened;
@@ -21,33 +21,51 @@ static bool still_has_name(int descriptor, const char *path)
     return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
 }
 
-bale_status bale_partial_open(bale_partial *partial, const char *final_path, const char *input, bool may_exist)
+/* On a file of its own, since on NFS the lock that a reader's HDF5 takes on the data would collide with it. */
+static bale_status lock(bale_partial *partial)
 {
-    *partial = (bale_partial){bale_partial_path(final_path), .descriptor = -1};
-    if (!partial->path)
-        return bale_out_of_memory();
-    BALE_TRY(bale_check_target(partial->path, input, true));
-    const int descriptor = open(partial->path, O_RDWR | O_CREAT | O_CLOEXEC | (may_exist ? 0 : O_EXCL), 0666);
-    if (descriptor < 0 && errno == EEXIST)
-        return bale_fail(BALE_EFILE,
-                         "%s is from a run that has not finished; --resume goes on with it, and --force replaces it",
-                         partial->path);
+    const int descriptor = open(partial->lock_path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return bale_write_failure(partial->path, errno);
-    /* Not the kind of lock that HDF5's readers heed. A file system with no locks gives another error. */
-    struct flock lock = {.l_type = F_WRLCK};
-    if ((fcntl(descriptor, F_OFD_SETLK, &lock) != 0 && errno == EAGAIN) || !still_has_name(descriptor, partial->path)) {
+    struct flock whole = {.l_type = F_WRLCK};
+    const bool is_held =
+        fcntl(descriptor, F_OFD_SETLK, &whole) != 0 && errno == EAGAIN; /* or there are no locks here */
+    if (is_held || !still_has_name(descriptor, partial->lock_path)) {
         close(descriptor);
         return bale_fail(BALE_EFILE, "another run is writing %s", partial->path);
     }
-    partial->descriptor = descriptor;
+    partial->lock = descriptor;
     return BALE_OK;
+}
+
+bale_status bale_partial_open(bale_partial *partial, const char *final_path, const char *input, bool may_exist,
+                              bool can_resume)
+{
+    *partial = (bale_partial){bale_partial_path(final_path), -1, bale_beside(final_path, ".partial.lock"), .lock = -1};
+    if (!partial->path || !partial->lock_path)
+        return bale_out_of_memory();
+    BALE_TRY(bale_check_target(partial->path, input, true));
+    BALE_TRY(bale_check_target(partial->lock_path, input, true));
+    BALE_TRY(lock(partial));
+    partial->descriptor = open(partial->path, O_RDWR | O_CREAT | O_CLOEXEC | (may_exist ? 0 : O_EXCL), 0666);
+    if (partial->descriptor >= 0)
+        return BALE_OK;
+    if (errno != EEXIST)
+        return bale_write_failure(partial->path, errno);
+    return bale_fail(BALE_EFILE, "%s is from %s --force replaces it", partial->path,
+                     can_resume ? "a run that has not finished; --resume goes on with it, and"
+                                : "a merge or a run that did not finish;");
 }
 
 void bale_partial_close(bale_partial *partial)
 {
     if (partial->descriptor >= 0)
         close(partial->descriptor);
+    if (partial->lock_path && partial->lock >= 0) {
+        unlink(partial->lock_path);
+        close(partial->lock);
+    }
+    free(partial->lock_path);
     free(partial->path);
 }
 

@@ -11,12 +11,15 @@
 typedef struct {
     char *path;
     int descriptor;
+    char *lock_path;
+    int lock;          /* its descriptor */
     uint64_t reserved; /* the file can grow to this size without running out of room */
     uint64_t written;
 } bale_partial;
 
 /* It never replaces the input, and locks out other runs. Close it even if this fails. */
-bale_status bale_partial_open(bale_partial *partial, const char *final_path, const char *input, bool may_exist);
+bale_status bale_partial_open(bale_partial *partial, const char *final_path, const char *input, bool may_exist,
+                              bool can_resume);
 void bale_partial_close(bale_partial *partial);
 
 /* Claims disk space for the file to grow from `size` by `more`, so that a full disk shows before anything is harmed. */

@@ -18,5 +18,5 @@ static bale_status encode(FILE *out, void *context)
 
 bale_status bale_write_png(const char *path, const bale_bitmap *bitmap)
 {
-    return bale_write_stream(path, encode, (void *)bitmap);
+    return bale_write_stream(NULL, path, encode, (void *)bitmap);
 }

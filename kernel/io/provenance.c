@@ -1,6 +1,7 @@
 #include "io/provenance.h"
 
 #include "base/memory.h"
+#include "io/archive.h"
 #include "io/checksums.h"
 #include "io/fractal_digest.h"
 #include "io/layout.h"
@@ -15,7 +16,8 @@ enum {
     FRACTAL = 1 << BALE_FRACTAL_FILE,
     DATASET = 1 << BALE_DATASET_FILE,
     ALL = SWARM | FRACTAL | DATASET,
-    OUTCOME = 8
+    OUTCOME = 8,
+    FROM_FORMAT_2 = 16
 };
 
 #define STORED_AS(name, member, type, traits, setting) \
@@ -51,6 +53,8 @@ static const bale_fact facts[] = {STORED_AS("model", model_text, DOCUMENT, ALL, 
                                   FACT(planned_frames, COUNT, SWARM, NULL),
                                   FACT(not_finite, WORD, SWARM | OUTCOME, NULL),
                                   FACT(capped_moves, WORD, SWARM | OUTCOME, NULL),
+                                  FACT(running, WORD, SWARM | OUTCOME | FROM_FORMAT_2, NULL),
+                                  FACT(strays, WORD, SWARM | OUTCOME | FROM_FORMAT_2, NULL),
                                   FACT(dialect, TEXT, FRACTAL, "dialect"),
                                   FACT(entry, TEXT, FRACTAL, "entry"),
                                   FACT(depth, COUNT, FRACTAL, "depth"),
@@ -85,7 +89,7 @@ const char *bale_file_kind_name(bale_file_kind kind)
 const bale_fact *bale_next_fact(const bale_file_info *info, const bale_fact *fact)
 {
     for (fact = fact ? fact + 1 : facts; fact < facts + BALE_COUNT_OF(facts); fact++)
-        if (fact->traits >> info->kind & 1)
+        if ((fact->traits >> info->kind & 1) && !((fact->traits & FROM_FORMAT_2) && info->format_version < 2))
             return fact;
     return NULL;
 }
@@ -153,9 +157,11 @@ void bale_put_provenance(bale_h5 *h5, const bale_file_info *info)
 {
     bale_h5_put_group(h5, "/bale");
     bale_h5_put_group(h5, "/bale/parameters");
-    set_count(h5, "format_version", BALE_FORMAT_VERSION);
+    set_count(h5, "format_version", info->format_version);
     bale_h5_set_text(h5, "/bale", "kind", bale_file_kind_name(info->kind));
     bale_h5_set_text(h5, "/bale", "precision", bale_precision_name(info->precision));
+    if (info->format_version > 1)
+        bale_h5_set_text(h5, "/bale", "store", bale_precision_name(info->store));
     set_count(h5, "checksum_block", (int64_t[]){BALE_CHECKSUM_BLOCK, BALE_SEGMENTS_PER_CHECKSUM, 1}[info->kind]);
     set_count(h5, "complete", 0);
     bale_set_digest(h5, 0);
@@ -214,12 +220,13 @@ static bale_status get_provenance(reader *r)
     if (!bale_h5_has(h5, "bale") && h5->status == BALE_OK)
         return bale_fail(BALE_EFILE, "%s is an HDF5 file, but not the output of a bale run", h5->path);
     info->format_version = get_count(h5, "format_version");
-    if (h5->status == BALE_OK && info->format_version != BALE_FORMAT_VERSION)
+    if (h5->status == BALE_OK && (info->format_version < 1 || info->format_version > BALE_FORMAT_VERSION))
         return bale_fail(BALE_EFILE, "%s has format version %" PRId64 ", which needs a later bale than %s", h5->path,
                          info->format_version, bale_version());
     while (info->kind < BALE_DATASET_FILE && !has_text(h5, "kind", bale_file_kind_name(info->kind)))
         info->kind++;
     info->precision = has_text(h5, "precision", "f64") ? BALE_F64 : BALE_F32;
+    info->store = has_text(h5, info->format_version > 1 ? "store" : "precision", "f64") ? BALE_F64 : BALE_F32;
     info->complete = get_count(h5, "complete") != 0;
     info->digest = bale_h5_get_text(h5, "/bale", "digest");
     bale_h5_require(h5, info->digest && strcmp(info->digest, bale_digest_text(bale_digest_of(info)).text) == 0,

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "io/layout.h"
 #include "io/provenance.h"
 
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_QUOTE = 200, HASH_DIGITS = 16 };
+enum { LONGEST_QUOTE = 120, HASH_DIGITS = 16 };
 
 static void put_document(FILE *out, const char *name, const char *text)
 {
@@ -98,6 +99,8 @@ char *bale_settings_of(const bale_file_info *info, bale_share share)
             bale_precision_name(info->precision), share.index, share.count,
             info->first_id - bale_share_start((uint64_t)info->all_turtles, bale_share_in(info)),
             info->compressed ? "--compress" : "no --compress");
+    if (info->store != info->precision)
+        fprintf(out, "store = %s\n", bale_precision_name(info->store));
     const bool failed = ferror(out);
     if (fclose(out) == 0 && !failed)
         return text;
@@ -105,7 +108,18 @@ char *bale_settings_of(const bale_file_info *info, bale_share share)
     return NULL;
 }
 
-static int quoted_length(const char *line) { return (int)BALE_MIN(strcspn(line, "\n"), LONGEST_QUOTE); }
+bale_precision bale_precision_in_settings(const char *settings)
+{
+    return strstr(settings, "\nprecision = f64\nshard = ") ? BALE_F64 : BALE_F32;
+}
+
+static bale_phrase quote(const char *line)
+{
+    bale_phrase phrase = {"no such setting"};
+    if (*line)
+        snprintf(phrase.text, sizeof phrase.text, "%.*s", (int)BALE_MIN(strcspn(line, "\n"), LONGEST_QUOTE), line);
+    return phrase;
+}
 
 bool bale_settings_match(const char *first, const char *first_name, const char *second, const char *second_name)
 {
@@ -115,8 +129,8 @@ bool bale_settings_match(const char *first, const char *first_name, const char *
             return true;
         line = first[i] == '\n' ? i + 1 : line;
     }
-    bale_set_message("%s has %.*s, and %s has %.*s", first_name, quoted_length(first + line), first + line, second_name,
-                     quoted_length(second + line), second + line);
+    bale_set_message("%s has %s, and %s has %s", first_name, quote(first + line).text, second_name,
+                     quote(second + line).text);
     return false;
 }
 

@@ -15,6 +15,8 @@ static inline bale_share bale_share_in(const bale_file_info *info)
 /* Of that share of the same run. The caller frees it. NULL if out of memory. */
 char *bale_settings_of(const bale_file_info *info, bale_share share);
 
+bale_precision bale_precision_in_settings(const char *settings);
+
 /* If they do not, bale_message() has the first difference, as "it has ..., and this run has ...". */
 bool bale_settings_agree(const char *theirs, const char *ours);
 

@@ -10,26 +10,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-enum { DIGEST_DIGITS = 16, READERS_OWN_FILES = 24 };
-
-size_t bale_most_open_shards(void)
-{
-    struct rlimit limit;
-    const size_t most =
-        getrlimit(RLIMIT_NOFILE, &limit) == 0 ? BALE_MIN(limit.rlim_cur, BALE_MAX_SHARDS + READERS_OWN_FILES) : 0;
-    return BALE_MAX(most, READERS_OWN_FILES + 2) - READERS_OWN_FILES;
-}
-
-bale_status bale_check_open_shards(const char *path, const bale_file_info *info)
-{
-    return (size_t)info->merged_shards <= bale_most_open_shards()
-               ? BALE_OK
-               : bale_fail(BALE_EFILE, "%s has more shards than can be open at once; ulimit -n raises that limit",
-                           path);
-}
+enum { DIGEST_DIGITS = 16 };
 
 static bale_status check_whole(const char *path, const bale_file_info *info)
 {
@@ -200,6 +183,16 @@ static bale_status look_at(const tour *t, bale_share share, const char *path, co
     return status;
 }
 
+char *bale_next_shard_path(const char *merged_path, const char **line)
+{
+    const char *text = *line;
+    const int length = (int)strcspn(text, "\n");
+    const int skipped = BALE_MIN(length, DIGEST_DIGITS + 1);
+    *line += length + (text[length] == '\n');
+    return bale_format("%.*s%.*s", (int)(bale_name_of(merged_path) - merged_path), merged_path, length - skipped,
+                       text + skipped);
+}
+
 bale_status bale_each_shard(const char *path, const bale_file_info *info, bale_shard_visitor *visit, void *context)
 {
     const tour t = {path, info, visit, context};
@@ -208,12 +201,10 @@ bale_status bale_each_shard(const char *path, const bale_file_info *info, bale_s
     const char *line = info->shards;
     for (bale_share share = {0, (uint64_t)info->merged_shards}; share.index < share.count && status == BALE_OK;
          share.index++) {
-        const int length = (int)strcspn(line, "\n");
-        const int skipped = BALE_MIN(length, DIGEST_DIGITS + 1);
-        char *found = bale_format("%.*s%.*s", (int)(bale_name_of(real) - real), real, length - skipped, line + skipped);
-        status = found ? look_at(&t, share, found, line) : bale_out_of_memory();
+        const char *digest = line;
+        char *found = bale_next_shard_path(real, &line);
+        status = found ? look_at(&t, share, found, digest) : bale_out_of_memory();
         free(found);
-        line += length + 1;
     }
     free(real);
     return status;

@@ -18,12 +18,6 @@ typedef struct {
     char *list; /* as /bale/shards has it */
 } bale_shards;
 
-/* How many this process can keep open. */
-size_t bale_most_open_shards(void);
-
-/* Refuses a merged file with more, since HDF5 would read the rest as missing. */
-bale_status bale_check_open_shards(const char *path, const bale_file_info *info);
-
 /* Refuses any that is unfinished, damaged or from another run, and a set that lacks one or has one twice. Their links
  * lead from the output's folder, or if there is a `home`, into that folder beside it. Free the set even if this fails.
  */
@@ -35,5 +29,8 @@ typedef bale_status bale_shard_visitor(void *context, const char *path, const ba
 
 /* Checks that each shard of a merged file is there, and is the one that was merged. `visit` may be NULL. */
 bale_status bale_each_shard(const char *path, const bale_file_info *info, bale_shard_visitor *visit, void *context);
+
+/* The path of the next shard in a merged file's list, from that file's folder. NULL if out of memory. */
+char *bale_next_shard_path(const char *merged_path, const char **line);
 
 #endif

@@ -1,6 +1,7 @@
 /* A file's statistics as CSV: one table of means and totals, and one for the bins of each histogram or tally. */
 #include "io/statistics.h"
 
+#include "base/interrupt.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/paths.h"
@@ -18,7 +19,7 @@ typedef struct {
     size_t width;
 } column;
 
-enum { COLUMNS_PER_STATISTIC = 4 };
+enum { COLUMNS_PER_STATISTIC = 4, BINS_PER_READ = 1 << 18 };
 
 typedef struct {
     bale_name name;
@@ -33,6 +34,7 @@ typedef struct {
     statistic *statistics;
     size_t count;
     const statistic *current; /* whose bins are being written */
+    bale_drafts drafts;
 } csv_export;
 
 static column read_rows(bale_h5 *h5, const char *path, size_t first, size_t rows, const char *heading)
@@ -76,10 +78,20 @@ static void put_number(FILE *out, const char *before, double x)
     bale_print_number(out, x);
 }
 
-static void put_clock(FILE *out, const csv_export *e, size_t frame)
+typedef struct {
+    char text[2 * sizeof(bale_number_text)];
+} pair_text;
+
+static pair_text text_of_pair(double first, double second)
 {
-    put_number(out, "\n", e->step.values[frame * e->step.width]);
-    put_number(out, ",", e->time.values[frame * e->time.width]);
+    pair_text pair;
+    stpcpy(stpcpy(stpcpy(pair.text, bale_text_of_number(first).text), ","), bale_text_of_number(second).text);
+    return pair;
+}
+
+static pair_text text_of_clock(const csv_export *e, size_t frame)
+{
+    return text_of_pair(e->step.values[frame * e->step.width], e->time.values[frame * e->time.width]);
 }
 
 /* A vector's count is the same for each part, so it stands once. */
@@ -103,7 +115,8 @@ static bale_status write_means(FILE *out, void *context)
             for (size_t k = 0; k < width_written(c); k++)
                 put_heading(out, s, c, k);
     for (size_t frame = 0; frame < e->frames; frame++) {
-        put_clock(out, e, frame);
+        BALE_TRY(bale_check_interrupt_at(frame));
+        fprintf(out, "\n%s", text_of_clock(e, frame).text);
         for (const statistic *s = e->statistics; s < e->statistics + e->count; s++)
             for (const column *c = s->columns; c < s->columns + COLUMNS_PER_STATISTIC; c++)
                 for (size_t k = 0; k < width_written(c); k++)
@@ -113,20 +126,23 @@ static bale_status write_means(FILE *out, void *context)
     return BALE_OK;
 }
 
-static void write_frame_of_bins(FILE *out, csv_export *e, const double *edges, size_t bins, size_t frame)
+static void write_frames_of_bins(FILE *out, csv_export *e, const pair_text *edges, size_t bins, size_t first,
+                                 size_t frames)
 {
     const char *name = e->current->name.text;
-    const column counts = read_rows(&e->h5, bale_statistic_path(name, "counts").text, frame, 1, "");
-    const column sums = read_rows(&e->h5, bale_statistic_path(name, "sum").text, frame, 1, "");
+    const column counts = read_rows(&e->h5, bale_statistic_path(name, "counts").text, first, frames, "");
+    const column sums = read_rows(&e->h5, bale_statistic_path(name, "sum").text, first, frames, "");
     if (e->h5.status == BALE_OK && (counts.width != bins || sums.width != bins))
         e->h5.status =
             bale_fail(BALE_EFILE, "%s is damaged: the bins of '%s' do not match its edges", e->h5.path, name);
-    for (size_t bin = 0; e->h5.status == BALE_OK && bin < bins; bin++) {
-        put_clock(out, e, frame);
-        put_number(out, ",", edges[bin]);
-        put_number(out, ",", edges[bin + 1]);
-        put_number(out, ",", counts.values[bin]);
-        put_number(out, ",", sums.values[bin]);
+    for (size_t frame = 0; e->h5.status == BALE_OK && frame < frames; frame++) {
+        const pair_text clock = text_of_clock(e, first + frame);
+        for (size_t bin = 0; bin < bins; bin++) {
+            char row[3 * sizeof(pair_text) + 1] = "\n";
+            char *end = stpcpy(stpcpy(stpcpy(stpcpy(row + 1, clock.text), ","), edges[bin].text), ",");
+            end = stpcpy(end, text_of_pair(counts.values[frame * bins + bin], sums.values[frame * bins + bin]).text);
+            fwrite(row, 1, (size_t)(end - row), out);
+        }
     }
     free(counts.values);
     free(sums.values);
@@ -138,10 +154,16 @@ static bale_status write_bins(FILE *out, void *context)
     const bale_h5_path path = bale_statistic_path(e->current->name.text, "edges");
     const size_t edge_count = bale_h5_get_shape(&e->h5, path.text).size[0];
     const column edges = read_rows(&e->h5, path.text, 0, edge_count, "");
+    const size_t bins = BALE_MAX(edge_count, 1) - 1;
+    pair_text *texts = bale_h5_allocate(&e->h5, bins, sizeof *texts);
+    for (size_t bin = 0; texts && bin < bins; bin++)
+        texts[bin] = text_of_pair(edges.values[bin], edges.values[bin + 1]);
     fputs("step,time,low,high,count,sum", out);
-    for (size_t frame = 0; e->h5.status == BALE_OK && frame < e->frames; frame++)
-        write_frame_of_bins(out, e, edges.values, edge_count - 1, frame);
+    const size_t frames_per_read = BINS_PER_READ / (bins + 1) + 1;
+    for (size_t first = 0; texts && e->h5.status == BALE_OK && first < e->frames; first += frames_per_read)
+        write_frames_of_bins(out, e, texts, bins, first, BALE_MIN(e->frames - first, frames_per_read));
     fputc('\n', out);
+    free(texts);
     free(edges.values);
     return e->h5.status;
 }
@@ -159,25 +181,27 @@ typedef struct {
     void *context;
 } target;
 
-static bale_status write_table(csv_export *e, const target *to, const char *path, bool only_check)
+typedef enum { CHECK, WRITE, ANNOUNCE } stage;
+
+static bale_status write_table(csv_export *e, const target *to, const char *path, stage now)
 {
     if (!path)
         return bale_out_of_memory();
-    if (only_check)
+    if (now == CHECK)
         return bale_check_target(path, e->h5.path, to->force);
-    BALE_TRY(bale_write_stream(path, e->current ? write_bins : write_means, e));
-    if (to->wrote)
-        to->wrote(to->context, path);
+    if (now == WRITE)
+        return bale_write_stream(&e->drafts, path, e->current ? write_bins : write_means, e);
+    to->wrote(to->context, path);
     return BALE_OK;
 }
 
-static bale_status write_tables(csv_export *e, const target *to, bool only_check)
+static bale_status write_tables(csv_export *e, const target *to, stage now)
 {
     e->current = NULL;
-    bale_status status = write_table(e, to, to->path, only_check);
+    bale_status status = write_table(e, to, to->path, now);
     for (e->current = e->statistics; status == BALE_OK && e->current < e->statistics + e->count; e->current++) {
         char *path = path_of_bins(to->path, e->current);
-        status = e->current->binned ? write_table(e, to, path, only_check) : BALE_OK;
+        status = e->current->binned ? write_table(e, to, path, now) : BALE_OK;
         free(path);
     }
     return status;
@@ -201,8 +225,9 @@ static bale_status export_all(csv_export *e, const bale_file_info *info, const t
     while (e->count < BALE_MAX_STATISTICS && bale_next_name(&rest, &e->statistics[e->count].name))
         read_statistic(e, &e->statistics[e->count++]);
     BALE_TRY(e->h5.status);
-    BALE_TRY(write_tables(e, to, true));
-    return write_tables(e, to, false);
+    BALE_TRY(write_tables(e, to, CHECK));
+    BALE_TRY(bale_publish_drafts(&e->drafts, write_tables(e, to, WRITE)));
+    return to->wrote ? write_tables(e, to, ANNOUNCE) : BALE_OK;
 }
 
 bale_status bale_file_export_statistics(const char *path, const char *csv_path, bool force,

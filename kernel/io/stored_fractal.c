@@ -9,7 +9,6 @@ enum { ROWS_PER_READ = 1 << 18 };
 typedef struct {
     bale_h5 *h5;
     const bale_fractal_sink *sink;
-    size_t rows;
     bale_array_form forms[BALE_ARRAY_COUNT];
     void *arrays[BALE_ARRAY_LINE_OFFSETS];
     int64_t *starts;
@@ -30,7 +29,7 @@ static bool measure_piece(const replay *r, const bale_part *part, uint64_t point
     const bale_array offsets = BALE_ARRAY_LINE_OFFSETS + piece->polygons;
     const uint64_t all_points = bale_points_in(part, piece->polygons);
     const uint64_t cells_left = bale_cells_in(part, piece->polygons) - cells_done;
-    const size_t count = BALE_MIN(cells_left, r->rows);
+    const size_t count = BALE_MIN(cells_left, ROWS_PER_READ);
     const int64_t *starts = r->starts;
     read_rows(r, offsets, H5T_NATIVE_INT64, r->offsets_read[piece->polygons] + cells_done, count + 1, r->starts);
     bool is_sound = (cells_done ? starts[0] >= (int64_t)points_done : starts[0] == 0) &&
@@ -39,7 +38,7 @@ static bool measure_piece(const replay *r, const bale_part *part, uint64_t point
         is_sound &= starts[i] <= starts[i + 1] && (piece->polygons || starts[i] + 1 < starts[i + 1]);
     if (!bale_h5_require(r->h5, is_sound, r->forms[offsets].path))
         return false;
-    const int64_t end = BALE_MIN((int64_t)(points_done + r->rows), starts[count]);
+    const int64_t end = BALE_MIN((int64_t)(points_done + ROWS_PER_READ), starts[count]);
     piece->point_count = (size_t)end - points_done;
     for (; piece->cell_count < count && (starts[piece->cell_count] < end || starts[count] == end); piece->cell_count++)
         r->starts[piece->cell_count] += (int64_t)(piece->first_point - points_done);
@@ -79,15 +78,15 @@ static bale_status replay_cells(replay *r, const bale_part *part, size_t index, 
 }
 
 bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const bale_division *division,
-                                size_t most_rows, const bale_fractal_sink *sink)
+                                const bale_fractal_sink *sink)
 {
-    replay r = {h5, sink, .rows = BALE_MIN(most_rows, ROWS_PER_READ)};
+    replay r = {h5, .sink = sink};
     for (bale_array which = 0; which < BALE_ARRAY_COUNT; which++) {
         r.forms[which] = bale_form_of_array(info, which);
         if (which < BALE_ARRAY_LINE_OFFSETS && r.forms[which].is_stored)
-            r.arrays[which] = bale_h5_allocate(h5, r.rows * r.forms[which].width, sizeof(double));
+            r.arrays[which] = bale_h5_allocate(h5, ROWS_PER_READ * r.forms[which].width, sizeof(double));
     }
-    r.starts = bale_h5_allocate(h5, r.rows + 1, sizeof *r.starts);
+    r.starts = bale_h5_allocate(h5, ROWS_PER_READ + 1, sizeof *r.starts);
     bale_status status = h5->status;
     for (size_t i = 0; r.starts && i < 2 * division->count && status == BALE_OK; i++)
         status = replay_cells(&r, &division->parts[i / 2], i / 2, i % 2);

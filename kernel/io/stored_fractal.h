@@ -6,6 +6,6 @@
 
 /* In order, on the calling thread, with at most so many points in a piece. The sink gets every stored field. */
 bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const bale_division *division,
-                                size_t most_rows, const bale_fractal_sink *sink);
+                                const bale_fractal_sink *sink);
 
 #endif

@@ -26,9 +26,10 @@ static void read_fields(bale_stored_swarm *stored)
 
 bale_status bale_stored_swarm_open(bale_stored_swarm *stored, const char *path, const bale_file_info *info)
 {
-    *stored = (bale_stored_swarm){.info = info,
-                                  .plan = {info->turtles, info->steps, info->every, info->frames, info->kept,
-                                           info->parts, .timestep = info->timestep, .precision = info->precision}};
+    *stored =
+        (bale_stored_swarm){.info = info,
+                            .plan = {info->turtles, info->steps, info->every, info->frames, info->kept, info->parts,
+                                     .timestep = info->timestep, .precision = info->precision, .store = info->store}};
     bale_h5 *h5 = &stored->h5;
     BALE_TRY(bale_h5_open(h5, path));
     bale_h5_require(
@@ -74,7 +75,7 @@ typedef struct {
 
 static size_t row_bytes_of(const bale_plan *plan, size_t field)
 {
-    return (size_t)plan->fields[field].width * bale_real_size(plan->precision);
+    return (size_t)plan->fields[field].width * bale_real_size(plan->store);
 }
 
 static bale_status replay_frame(const replay *r, int64_t first_frame, size_t frame_count, size_t turn)
@@ -92,8 +93,8 @@ static bale_status replay_frame(const replay *r, int64_t first_frame, size_t fra
             slab.shape.size[0] = frame_count;
             slab.shape.size[1] = count;
             if (turn == 0)
-                bale_h5_get_slab(&stored->h5, bale_field_path(plan->fields[i].name).text,
-                                 bale_real_type(plan->precision), slab, place);
+                bale_h5_get_slab(&stored->h5, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->store),
+                                 slab, place);
             rows[i] = place + turn * count * row_bytes_of(plan, i);
         }
         BALE_TRY(stored->h5.status);
@@ -115,7 +116,7 @@ static bale_status replay_frames(const replay *r)
     return BALE_OK;
 }
 
-bale_status bale_replay_swarm(bale_stored_swarm *stored, size_t most_rows, bale_sinks *sinks)
+bale_status bale_replay_swarm(bale_stored_swarm *stored, bale_sinks *sinks)
 {
     const bale_plan *plan = &stored->plan;
     size_t turtle_bytes = 0;
@@ -124,7 +125,7 @@ bale_status bale_replay_swarm(bale_stored_swarm *stored, size_t most_rows, bale_
     replay r = {stored, sinks,
                 bale_frames_per_read(plan, (double)plan->kept * (double)turtle_bytes +
                                                (double)stored->layout.words * sizeof(uint64_t)),
-                .block_rows = BALE_MIN(most_rows, BYTES_PER_READ / BALE_MAX(turtle_bytes, 1))};
+                .block_rows = BYTES_PER_READ / BALE_MAX(turtle_bytes, 1)};
     r.rows = r.frames > 1 ? (size_t)plan->kept : r.block_rows;
     for (size_t i = 0; i < plan->field_count; i++)
         r.fields[i] = bale_h5_allocate(&stored->h5, r.frames * r.rows, row_bytes_of(plan, i));

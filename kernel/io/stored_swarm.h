@@ -21,7 +21,7 @@ bale_status bale_stored_swarm_close(bale_stored_swarm *stored, bale_status statu
 /* How many frames to read at once, when each takes so many bytes. */
 size_t bale_frames_per_read(const bale_plan *plan, double frame_bytes);
 
-/* Hands every frame to the sinks, in blocks of at most so many turtles. */
-bale_status bale_replay_swarm(bale_stored_swarm *stored, size_t most_rows, bale_sinks *sinks);
+/* Hands every frame to the sinks. */
+bale_status bale_replay_swarm(bale_stored_swarm *stored, bale_sinks *sinks);
 
 #endif

@@ -34,7 +34,7 @@ double bale_swarm_file_size(const bale_plan *plan, const bale_ledger_layout *lay
 {
     double per_frame = sizeof(int64_t) * (3 + (double)plan->field_count * (double)bale_checksum_blocks(plan));
     for (size_t i = 0; i < plan->field_count; i++)
-        per_frame += (double)plan->kept * plan->fields[i].width * (double)bale_real_size(plan->precision);
+        per_frame += (double)plan->kept * plan->fields[i].width * (double)bale_real_size(plan->store);
     const double ramp = (double)BALE_MIN(plan->kept, BALE_POINTS_PER_PART) * sizeof(int32_t) / BALE_RAMP_SHRINKS;
     const double mappings = (double)(plan->parts + BALE_MIN(plan->parts, plan->kept));
     const double ids_and_cells =
@@ -69,7 +69,7 @@ static void add_fields(bale_swarm_file *file)
     for (size_t i = 0; i < plan->field_count; i++) {
         const bale_h5_path path = bale_field_path(plan->fields[i].name);
         add_series(file, path.text,
-                   (bale_series){bale_real_type(plan->precision), bale_real_size(plan->precision),
+                   (bale_series){bale_real_type(plan->store), bale_real_size(plan->store),
                                  bale_field_shape(plan, plan->fields[i]), .compress = file->of.info->compressed});
         if (!file->h5->is_reopened)
             bale_mark_bulk(file->h5, path.text);
@@ -97,7 +97,7 @@ static void lay_out_frames(const bale_swarm_file *file)
     else
         bale_put_ids(file->h5, "/turtles/id", plan->kept, file->of.info->first_id);
     for (size_t i = 0; file->of.shards && i < plan->field_count; i++)
-        join_shards(file, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->precision),
+        join_shards(file, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->store),
                     bale_field_shape(plan, plan->fields[i]));
     bale_put_vtk_layout(file->h5, plan);
 }
@@ -112,6 +112,8 @@ static void lay_out(bale_swarm_file *file)
     }
     add_list(file, "/turtles/step", H5T_NATIVE_INT64);
     add_list(file, "/turtles/time", H5T_NATIVE_DOUBLE);
+    if (is_new && plan->kept == 0 && file->of.info->all_kept > 0)
+        bale_put_empty_vtk_layout(file->h5, plan->store);
     if (plan->kept > 0) {
         if (is_new)
             lay_out_frames(file);
@@ -245,7 +247,8 @@ bale_status bale_swarm_file_close(bale_swarm_file *file, bale_status run_status)
         run_status == BALE_OK)
         bale_complete_file(file->h5, file->of.info, file->digest);
     const bale_status status = bale_output_close(output, bale_recall_outcome(&outcome));
-    if (status != BALE_OK && file->frames_committed > 0 && output->settings) {
+    /* A model that is at fault would fail again, and its starts alone are not worth a --force. */
+    if (status != BALE_OK && file->frames_committed > (status == BALE_EMODEL) && output->settings) {
         output->is_worth_keeping = true;
         bale_set_message("%s\n%s holds the first %" PRId64 " of %" PRId64 " frames", bale_message(),
                          output->partial.path, file->frames_committed, file->plan->frames);

@@ -2,7 +2,6 @@
 #include "io/view.h"
 
 #include "base/paths.h"
-#include "io/draft.h"
 #include "io/layout.h"
 
 #include "base/json.h"
@@ -13,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define FRAME_VIEW "%s/%06" PRId64 ".hdf"
 
@@ -25,6 +25,7 @@ typedef struct {
     bale_dims shapes[BALE_MAX_FIELDS];
     double *times;
     int64_t *part_sizes;
+    bale_drafts drafts;
     int64_t parts; /* that are not empty: ParaView 5.11 would give an empty one a cell */
 } swarm_view;
 
@@ -93,36 +94,47 @@ static void put_frame(bale_h5 *h5, const char *source, const void *context)
         const bale_h5_path stored = bale_field_path(view->names[i]);
         bale_slab one_frame = {{(hsize_t)frame}, view->shapes[i]};
         one_frame.shape.size[0] = 1;
-        bale_h5_put_virtual(h5, bale_vtk_field_path(view->names[i]).text, bale_real_type(view->info->precision),
+        bale_h5_put_virtual(h5, bale_vtk_field_path(view->names[i]).text, bale_real_type(view->info->store),
                             bale_flat_shape(one_frame.shape),
                             &(bale_h5_source){source, stored.text, view->shapes[i], one_frame});
     }
 }
 
-static bale_status write_frame(const swarm_view *view, const char *path, int64_t frame)
+static bale_status write_frame(swarm_view *view, const char *path, int64_t frame)
 {
-    return bale_write_view_file(view->source, path, put_frame, &(frame_view){view, frame});
+    return bale_write_view_file(&view->drafts, view->source, path, put_frame, &(frame_view){view, frame});
 }
 
 static bale_status write_series(FILE *list, void *context)
 {
     const swarm_view *view = context;
-    const char *folder = view->folder;
     fputs("{\"file-series-version\": \"1.0\", \"files\": [", list);
     for (int64_t frame = 0; frame < view->info->frames; frame++) {
-        char *path = bale_format(FRAME_VIEW, folder, frame);
+        char *path = bale_format(FRAME_VIEW, bale_name_of(view->folder), frame);
         if (!path)
             return bale_out_of_memory();
-        const bale_status status = write_frame(view, path, frame);
         fputs(frame ? ",\n  {\"name\": " : "\n  {\"name\": ", list);
-        bale_json_string(list, path + (bale_name_of(folder) - folder));
+        bale_json_string(list, path);
         fputs(", \"time\": ", list);
         bale_json_number(list, view->times[frame]);
         fputs("}", list);
         free(path);
-        BALE_TRY(status);
     }
     fputs("\n]}\n", list);
+    return BALE_OK;
+}
+
+static bale_status write_drafts(swarm_view *view, const char *path, const char *series)
+{
+    for (int64_t frame = 0; frame < view->info->frames; frame++) {
+        char *frame_path = bale_format(FRAME_VIEW, view->folder, frame);
+        const bale_status status = frame_path ? write_frame(view, frame_path, frame) : bale_out_of_memory();
+        free(frame_path);
+        BALE_TRY(status);
+    }
+    BALE_TRY(write_frame(view, path, view->info->frames - 1));
+    BALE_TRY(bale_write_stream(&view->drafts, series, write_series, view));
+    bale_remove_numbered(FRAME_VIEW, view->folder, view->info->frames);
     return BALE_OK;
 }
 
@@ -130,13 +142,14 @@ static bale_status write_view(swarm_view *view, const char *path, const char *se
 {
     const char *folder = view->folder;
     BALE_TRY(bale_check_target(series, view->source, force));
-    if (mkdir(folder, 0777) != 0 && !(errno == EEXIST && force))
+    const bool is_new = mkdir(folder, 0777) == 0;
+    if (!is_new && !(errno == EEXIST && force))
         return bale_fail(BALE_EFILE, "cannot make %s: %s%s", folder, strerror(errno),
                          errno == EEXIST ? "; --force replaces the frames in it" : "");
-    BALE_TRY(write_frame(view, path, view->info->frames - 1));
-    BALE_TRY(bale_write_stream(series, write_series, view));
-    bale_remove_numbered(FRAME_VIEW, folder, view->info->frames);
-    return BALE_OK;
+    const bale_status status = bale_publish_drafts(&view->drafts, write_drafts(view, path, series));
+    if (status != BALE_OK && is_new)
+        rmdir(folder);
+    return status;
 }
 
 bale_status bale_write_swarm_view(const char *source, bale_file_info *info, const char *path, bool force)

@@ -56,7 +56,7 @@ static bale_status check_frames(swarm_check *check, const bale_file_info *info)
     BALE_TRY(stored->h5.status);
     BALE_TRY(bale_checksums_create(&check->checksums, &stored->plan, info->first_id));
     bale_sinks sinks = {{bale_checksums_sink(&check->checksums), {check, .end_frame = compare_frame}}, .count = 2};
-    BALE_TRY(bale_replay_swarm(stored, SIZE_MAX, &sinks));
+    BALE_TRY(bale_replay_swarm(stored, &sinks));
     return compare_digests(stored->h5.path, info, check->checksums.digest);
 }
 
@@ -103,8 +103,7 @@ static bale_status verify_fractal(const char *path, const bale_file_info *info)
     bale_fractal_digest found = {info->precision, (uint64_t)info->first_segment, (uint64_t)info->segments, sums, 0};
     if (sums) {
         bale_h5_get_array(&h5, "/bale/checksums", H5T_NATIVE_UINT64, count, sums + count);
-        h5.status =
-            bale_replay_fractal(&h5, info, &division, SIZE_MAX, &(bale_fractal_sink){&found, .take = digest_piece});
+        h5.status = bale_replay_fractal(&h5, info, &division, &(bale_fractal_sink){&found, .take = digest_piece});
         if (h5.status == BALE_OK)
             h5.status = compare_blocks(path, &found, sums + count);
     }

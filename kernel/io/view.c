@@ -1,37 +1,44 @@
 #include "io/view.h"
 
 #include "base/paths.h"
-#include "io/draft.h"
+#include "io/target.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-/* The link is relative, so that the files can move together. */
-bale_status bale_write_view_file(const char *source, const char *path,
+typedef struct {
+    const char *path, *link;
+    void (*put)(bale_h5 *h5, const char *source, const void *context);
+    const void *context;
+} view_file;
+
+static bale_status write_h5(FILE *out, void *context)
+{
+    const view_file *view = context;
+    bale_store store = {.descriptor = fileno(out)};
+    bale_h5 h5;
+    if (bale_h5_write_to(&h5, view->path, &store) == BALE_OK)
+        view->put(&h5, view->link, view->context);
+    const bale_status status = bale_h5_close(&h5);
+    free(store.records);
+    return status;
+}
+
+/* The link is relative, so that the files can move together. It leads to the source itself, and not to a symbolic link,
+ * beside which a reader would look for the shards. */
+bale_status bale_write_view_file(bale_drafts *drafts, const char *source, const char *path,
                                  void (*put)(bale_h5 *h5, const char *source, const void *context), const void *context)
 {
     BALE_TRY(bale_check_target(path, source, true));
     char *folder = bale_folder_of(path);
-    char *link = folder ? bale_relative_path(folder, source) : NULL;
-    free(folder);
-    if (!link)
-        return bale_write_failure(path, errno);
-    char *draft = bale_draft_of(path);
-    bale_store store = {.descriptor = draft ? open(draft, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1};
-    bale_status status = store.descriptor < 0 ? bale_write_failure(path, errno) : BALE_OK;
-    if (status == BALE_OK) {
-        bale_h5 h5;
-        if (bale_h5_write_to(&h5, path, &store) == BALE_OK)
-            put(&h5, link, context);
-        status = bale_h5_close(&h5);
-        if (close(store.descriptor) != 0 && status == BALE_OK)
-            status = bale_write_failure(path, errno);
-    }
-    free(store.records);
+    char *real = folder ? realpath(source, NULL) : NULL;
+    char *link = real ? bale_relative_path(folder, real) : NULL;
+    const bale_status status = link ? bale_write_stream(drafts, path, write_h5, &(view_file){path, link, put, context})
+                                    : bale_write_failure(path, errno);
     free(link);
-    return bale_publish_draft(draft, path, status);
+    free(real);
+    free(folder);
+    return status;
 }
 
 bale_status bale_file_export_view(const char *source, const char *view_path, bool force)
@@ -40,7 +47,7 @@ bale_status bale_file_export_view(const char *source, const char *view_path, boo
         return bale_null_argument();
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(source, &info));
-    bale_status status = bale_check_target(view_path, source, force);
+    bale_status status = bale_check_output(view_path, source, force, NULL);
     if (status == BALE_OK && info->kind == BALE_DATASET_FILE)
         status = bale_fail(BALE_EARGUMENT, "%s holds a dataset, whose samples are exported one at a time", source);
     if (status == BALE_OK)

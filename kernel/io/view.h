@@ -3,13 +3,14 @@
 #ifndef BALE_IO_VIEW_H
 #define BALE_IO_VIEW_H
 
+#include "io/draft.h"
 #include "io/h5.h"
 
 #include <bale/file.h>
 
-/* Writes a draft, and renames it. `put` is given the way to the source from the view's folder; an export that stands
- * alone has no use for that. */
-bale_status bale_write_view_file(const char *source, const char *path,
+/* An HDF5 file, as bale_write_stream writes any other. `put` is given the way to the source from the view's folder; an
+ * export that stands alone has no use for that. */
+bale_status bale_write_view_file(bale_drafts *drafts, const char *source, const char *path,
                                  void (*put)(bale_h5 *h5, const char *source, const void *context),
                                  const void *context);
 

@@ -13,10 +13,7 @@
 
 typedef struct {
     bale_conductor *conductor;
-    const bale_file_info *info;
     const bale_work *work;
-    bale_share asked;
-    char *settings;
 } performance;
 
 bale_status bale_asked_share(const bale_job_options *options, bale_share *share)
@@ -34,21 +31,27 @@ bale_status bale_asked_share(const bale_job_options *options, bale_share *share)
     return BALE_OK;
 }
 
-static void pass_on_warning(const bale_conductor *c)
+static bale_status settle(bale_conductor *c)
 {
-    if (c->warn)
-        c->warn(c->context, bale_message());
-}
-
-static bale_status settle(performance *p)
-{
-    const bale_conductor *c = p->conductor;
-    BALE_TRY(bale_asked_share(c->options, &p->asked));
-    if (c->team && (p->asked.count > 1 || c->team->size > BALE_MAX_SHARDS))
+    BALE_TRY(bale_asked_share(c->options, &c->asked));
+    if (c->team && (c->asked.count > 1 || c->team->size > BALE_MAX_SHARDS))
         return bale_fail(BALE_EARGUMENT, "ranks make their own shards, so they take no --shard, and may be at most %d",
                          BALE_MAX_SHARDS);
-    p->settings = bale_settings_of(p->info, p->asked);
-    return p->settings ? BALE_OK : bale_out_of_memory();
+    c->settings = bale_settings_of(c->info, c->asked);
+    return c->settings ? BALE_OK : bale_out_of_memory();
+}
+
+bale_status bale_revise_settings(bale_conductor *conductor)
+{
+    char *settings = bale_settings_of(conductor->info, conductor->asked);
+    if (!settings)
+        return bale_out_of_memory();
+    free(conductor->settings);
+    conductor->top.settings = conductor->settings = settings;
+    conductor->top.is_continued = conductor->state.is_continued = false;
+    conductor->top.notes = NULL;
+    conductor->top.notes_size = 0;
+    return BALE_OK;
 }
 
 /* A bit that is set in one's hash and clear in another's is then set in both words. */
@@ -56,7 +59,7 @@ static bale_status check_agreement(const performance *p)
 {
     const bale_conductor *c = p->conductor;
     const uint64_t hash =
-        bale_hash_bytes(p->settings, strlen(p->settings),
+        bale_hash_bytes(c->settings, strlen(c->settings),
                         (uint64_t)c->digest << 2 | (uint64_t)c->options->resume << 1 | (c->path != NULL));
     uint64_t words[] = {hash, ~hash};
     BALE_TRY(bale_pool(c, words, sizeof words, NULL, NULL));
@@ -72,9 +75,9 @@ static bale_status claim(const performance *p)
     c->state.shard_count = members;
     if (!c->path || !bale_is_first(c))
         return BALE_OK;
-    if (p->asked.count == 1 && c->fewest_shards > members)
+    if (c->asked.count == 1 && c->fewest_shards > members)
         c->state.shard_count = BALE_MIN(BALE_DIVIDE_UP(c->fewest_shards, members) * members, BALE_MAX_SHARDS);
-    *top = (bale_output){c->path, p->info->model_name, p->settings, c->force, .resume = c->options->resume};
+    *top = (bale_output){c->path, c->info->model_name, c->settings, c->force, .resume = c->options->resume};
     BALE_TRY(bale_output_claim(top));
     c->state.is_finished = top->is_finished;
     c->state.is_continued = top->is_continued;
@@ -85,17 +88,17 @@ static bale_status claim(const performance *p)
                          " ranks will have no work",
                          c->path, c->state.shard_count, c->state.shard_count == 1 ? "" : "s",
                          members - c->state.shard_count, members);
-        pass_on_warning(c);
+        bale_pass_on(bale_warner_of(c));
     }
-    return c->state.shard_count > 1 ? bale_check_shard_folder(top) : BALE_OK;
+    return BALE_OK;
 }
 
 static bale_status run_into_folder(const performance *p, bale_share share)
 {
     const bale_conductor *c = p->conductor;
     char *path = bale_shard_path(c->path, share);
-    char *settings = bale_settings_of(p->info, share);
-    bale_output output = {path, p->info->model_name, settings, .resume = c->options->resume};
+    char *settings = bale_settings_of(c->info, share);
+    bale_output output = {path, c->info->model_name, settings, .resume = c->options->resume};
     bale_status status = path && settings ? bale_output_claim(&output) : bale_out_of_memory();
     if (status == BALE_OK && !output.is_finished)
         status = p->work->run_shard(p->work->context, share, &output);
@@ -111,7 +114,7 @@ static bale_status run_shards(const performance *p)
     bale_conductor *c = p->conductor;
     const uint64_t count = c->state.shard_count;
     if (count == 1)
-        return bale_is_first(c) ? p->work->run_shard(p->work->context, p->asked, c->path ? &c->top : NULL) : BALE_OK;
+        return bale_is_first(c) ? p->work->run_shard(p->work->context, c->asked, c->path ? &c->top : NULL) : BALE_OK;
     BALE_TRY(bale_meet(c, c->path && bale_is_first(c) ? bale_open_shard_folder(&c->top, count) : BALE_OK));
     for (bale_share share = {c->team ? (uint64_t)c->team->rank : 0, count}; share.index < count;
          share.index += c->team ? (uint64_t)c->team->size : 1)
@@ -131,22 +134,34 @@ static bale_status do_work(const performance *p)
     return run_shards(p);
 }
 
+static void warn_if_left(const bale_conductor *c, const char *old_shards)
+{
+    char *new_shards = bale_shard_folder_of(c->path);
+    if (bale_exists(old_shards) && !(new_shards && bale_is_same_file(new_shards, old_shards)))
+        bale_warn(bale_warner_of(c), c->path, "it no longer uses the shards in %s", old_shards);
+    free(new_shards);
+}
+
 /* The first member's, once all have met. */
 static bale_status end_output(bale_conductor *c, bale_status status)
 {
     bale_output *top = &c->top;
     const bool is_divided = top->shard_count > 1;
+    char *old_shards = status == BALE_OK && top->force && !top->is_finished ? bale_shard_folder_of(c->path) : NULL;
     if (is_divided && status == BALE_OK)
         status = bale_merge_shard_folder(top, &c->file_size);
     top->is_worth_keeping |= is_divided && top->is_ours && status != BALE_OK && !bale_drop_shard_folder(top);
-    if (!is_divided && status == BALE_OK && top->force && !top->is_finished && bale_clear_shard_folder(top))
-        pass_on_warning(c);
+    if (!is_divided && status == BALE_OK && top->force && !top->is_finished)
+        bale_clear_shard_folder(top);
     status = bale_output_end(top, status);
+    if (status == BALE_OK && old_shards)
+        warn_if_left(c, old_shards);
+    free(old_shards);
     c->file_size += bale_size_on_disk(c->path);
     if (status == BALE_STOPPED || (status != BALE_OK && top->is_worth_keeping && !strstr(bale_message(), "--resume")))
         bale_set_message("%s\nthe same command with --resume goes on with %s", bale_message(), c->path);
     if (status == BALE_OK && is_divided && bale_has_too_many_shards(c->path, c->state.shard_count))
-        pass_on_warning(c);
+        bale_pass_on(bale_warner_of(c));
     return status;
 }
 
@@ -164,16 +179,22 @@ static bale_status conclude(const performance *p)
 bale_status bale_conduct(bale_conductor *conductor, bale_status planned, const bale_file_info *info,
                          const bale_work *work)
 {
-    performance p = {conductor, info, .work = work};
+    const performance p = {conductor, work};
+    conductor->info = info;
     if (conductor->team && conductor->team->size == 1)
         conductor->team = NULL;
-    bale_status status = bale_meet(conductor, planned == BALE_OK ? settle(&p) : planned);
-    if (status == BALE_OK && p.settings)
+    bale_status status = bale_meet(conductor, planned == BALE_OK ? settle(conductor) : planned);
+    if (status == BALE_OK && conductor->settings)
         status = bale_meet(conductor, do_work(&p));
+    bale_swap_interrupt(NULL); /* what is left is short, and a stop would only waste what has been done */
     const bool has_worked = status == BALE_OK;
     if (conductor->top.path)
         status = end_output(conductor, status);
-    free(p.settings);
-    BALE_TRY(has_worked ? bale_meet(conductor, status) : status);
-    return conclude(&p);
+    free(conductor->settings);
+    if (has_worked)
+        status = bale_meet(conductor, status);
+    if (status == BALE_OK)
+        status = conclude(&p);
+    bale_swap_interrupt(conductor->outer_interrupt);
+    return status;
 }

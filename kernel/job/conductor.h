@@ -5,6 +5,7 @@
 #ifndef BALE_JOB_CONDUCTOR_H
 #define BALE_JOB_CONDUCTOR_H
 
+#include "base/interrupt.h"
 #include "base/share.h"
 #include "io/output.h"
 #include "job/team.h"
@@ -30,6 +31,9 @@ typedef struct {
     void (*warn)(void *context, const char *warning);
     uint64_t fewest_shards; /* for work that is better in several files, even from one process; or 0 */
 
+    const bale_file_info *info;
+    bale_share asked;
+    char *settings;
     bale_output top; /* the first member's */
     /* All members agree on these before they prepare. */
     struct {
@@ -39,11 +43,18 @@ typedef struct {
     double file_size; /* of what has been written, with its shards */
     bool is_stopping;
     double next_checkpoint;
+    bale_interrupt interrupt, *outer_interrupt;
 } bale_conductor;
+
+/* Before the work is planned, so that a long plan can be given up too. bale_conduct must follow. */
+void bale_heed_stops(bale_conductor *conductor);
 
 /* `planned` is how this member has fared so far. If that is well, `info` has the run's settings. */
 bale_status bale_conduct(bale_conductor *conductor, bale_status planned, const bale_file_info *info,
                          const bale_work *work);
+
+/* While it prepares, and after a change to the `info` that it gave: the work then starts again with no notes. */
+bale_status bale_revise_settings(bale_conductor *conductor);
 
 /* The one that the options ask for. */
 bale_status bale_asked_share(const bale_job_options *options, bale_share *share);

@@ -20,6 +20,7 @@ bale_status bale_describe_dataset(const bale_sampler *sampler, const bale_job_op
     for (size_t i = 0; i < sampler->array_count; i++)
         bale_extend_list(&info->fields, i ? "," : "", sampler->arrays[i].name, "");
     info->precision = sampler->precision;
+    info->store = sampler->store;
     info->seed = sampler->seed;
     info->all_samples = (int64_t)all_samples;
     info->classes = (int64_t)sampler->class_count;
@@ -31,7 +32,7 @@ bale_status bale_estimate_sample_bytes(const bale_sampler *sampler, bool compres
     const bale_recipe *recipe = &sampler->recipe;
     bale_sample sample = {sampler, .figure.point_count = (size_t)recipe->iterations};
     const bale_status status =
-        recipe->geometry && !bale_plays_chaos(recipe) ? bale_sample_make(sampler, 0, &sample) : BALE_OK;
+        recipe->geometry && !bale_plays_chaos(recipe) ? bale_sample_make(sampler, 0, NULL, &sample) : BALE_OK;
     bale_sample_free(&sample);
     *least = *likely = 0;
     for (size_t i = 0; i < sampler->array_count; i++) {

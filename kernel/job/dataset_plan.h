@@ -14,11 +14,8 @@ bale_status bale_describe_dataset(const bale_sampler *sampler, const bale_job_op
 /* Of one sample in the file: those that it surely takes, and a guess at them all. It may make the first sample. */
 bale_status bale_estimate_sample_bytes(const bale_sampler *sampler, bool compress, double *least, double *likely);
 
-void bale_warn_of_model(const bale_sampler *sampler, const bale_dataset_options *options);
-void bale_warn_of_clipping(const bale_sampler *sampler, const bale_dataset_options *options, uint64_t clipped);
-
-/* It may make the first few samples, and fails if they do. */
-bale_status bale_warn_of_sameness(const bale_sampler *sampler, const bale_dataset_options *options,
-                                  uint64_t all_samples);
+void bale_warn_of_recipe(const bale_sampler *sampler, uint64_t all_samples, bale_warner warner);
+void bale_warn_of_samples(const bale_sampler *sampler, const bale_sample_faults *faults, uint64_t clipped,
+                          bale_warner warner);
 
 #endif

@@ -2,13 +2,13 @@
  * notes. */
 #include "job/dataset_shard.h"
 
+#include "base/host.h"
 #include "base/paths.h"
 #include "io/provenance.h"
 #include "job/dataset_plan.h"
 
 #include <errno.h>
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,6 +29,7 @@ typedef struct {
     double least_bytes; /* of a sample */
     _Atomic uint64_t classes_found;
     bale_dataset_sums sums;
+    bale_sample_faults faults;
     bale_dataset_result result;
 } run_state;
 
@@ -92,8 +93,15 @@ static bale_status run_shard(void *context, bale_share share, bale_output *outpu
     shard.planned = fmax(shard.planned, shard.done_before + (double)shard.info.samples);
     BALE_TRY(bale_run_dataset_shard(&shard));
     bale_add_words(&run->sums, &shard.sums, sizeof run->sums, NULL);
+    bale_add_sample_faults(&run->faults, &shard.faults);
     run->result.samples_made += shard.sums.samples - shard.resumed_at;
     return BALE_OK;
+}
+
+static void add_faults(void *own, const void *other, size_t size, const void *unused)
+{
+    (void)size, (void)unused;
+    bale_add_sample_faults(own, other);
 }
 
 static bale_status conclude(void *context, const bale_file_info *written)
@@ -102,6 +110,7 @@ static bale_status conclude(void *context, const bale_file_info *written)
     bale_dataset_result *result = &run->result;
     BALE_TRY(bale_pool(&run->conductor, &run->sums, sizeof run->sums, bale_add_words, NULL));
     BALE_TRY(bale_pool(&run->conductor, &result->samples_made, sizeof result->samples_made, bale_add_words, NULL));
+    BALE_TRY(bale_pool(&run->conductor, &run->faults, sizeof run->faults, add_faults, NULL));
     result->digest = written ? bale_digest_of(written) : run->sums.digest;
     result->clipped = written ? written->clipped : run->sums.clipped;
     memcpy(result->rejected_samples, written ? written->rejected_samples : run->sums.rejected,
@@ -112,7 +121,7 @@ static bale_status conclude(void *context, const bale_file_info *written)
     result->was_finished = run->conductor.state.is_finished;
     BALE_TRY(bale_spread(&run->conductor, result, sizeof *result));
     if (!result->was_finished)
-        bale_warn_of_clipping(run->sampler, run->options, result->clipped);
+        bale_warn_of_samples(run->sampler, &run->faults, result->clipped, bale_warner_of(run->options));
     return BALE_OK;
 }
 
@@ -132,7 +141,7 @@ static bale_status plan_counts(run_state *run)
                                         .seed = sampler->seed,
                                         .precision = sampler->precision,
                                         .backend = sampler->backend,
-                                        .threads = threads ? threads : omp_get_max_threads()};
+                                        .threads = threads ? threads : bale_default_threads()};
     return bale_check_run(sampler->precision, run->result.threads);
 }
 
@@ -147,9 +156,6 @@ static bale_status plan_files(run_state *run)
     BALE_TRY(bale_estimate_sample_bytes(run->sampler, options->job.compress, &run->least_bytes, &likely));
     const double enough = fmin(ceil(likely * (double)run->result.samples / BYTES_PER_SHARD), MOST_SHARDS_BY_DEFAULT);
     run->conductor.fewest_shards = options->parts ? (uint64_t)options->parts : (uint64_t)enough;
-    run->conductor.path = run->path = bale_dataset_path(folder, &options->job);
-    if (!run->path)
-        return bale_out_of_memory();
     run->has_made_folder = mkdir(folder, 0777) == 0;
     if (run->has_made_folder || (errno == EEXIST && bale_is_folder(folder)))
         return BALE_OK;
@@ -160,10 +166,13 @@ static bale_status plan(run_state *run)
 {
     const bale_dataset_options *options = run->options;
     BALE_TRY(bale_asked_share(&options->job, &run->asked));
-    BALE_TRY(bale_sampler_begin(options->model, options->settings, &run->sampler));
-    bale_warn_of_model(run->sampler, options);
+    run->conductor.path = run->path = options->folder ? bale_dataset_path(options->folder, &options->job) : NULL;
+    if (options->folder && !run->path)
+        return bale_out_of_memory();
+    const bale_earlier_run earlier = bale_find_earlier_run(run->path, &options->job, options->force);
+    BALE_TRY(bale_sampler_begin(options->model, options->settings, bale_precision_in_format_1(earlier), &run->sampler));
     BALE_TRY(plan_counts(run));
-    BALE_TRY(bale_warn_of_sameness(run->sampler, options, run->result.all_samples));
+    bale_warn_of_recipe(run->sampler, run->result.all_samples, bale_warner_of(options));
     BALE_TRY(bale_describe_dataset(run->sampler, &options->job, run->asked, run->result.all_samples, &run->info));
     return options->folder ? plan_files(run) : BALE_OK;
 }
@@ -172,6 +181,7 @@ bale_status bale_dataset_run_in_team(bale_team *team, const bale_dataset_options
 {
     run_state run = {options, .conductor = {team, &options->job, NULL, options->force, options->digest,
                                             options->context, .warn = options->warn}};
+    bale_heed_stops(&run.conductor);
     bale_status status = plan(&run);
     status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});
     if (status == BALE_OK && result)

@@ -25,7 +25,7 @@ static bale_status fill_arrays(bale_sample *sample, bale_request *arrays, size_t
             return bale_out_of_memory();
         bale_fill_array(sample, i, array->array);
     }
-    return BALE_OK;
+    return bale_check_interrupt();
 }
 
 static bale_status make_sample(void *context, size_t place, int thread)
@@ -35,7 +35,7 @@ static bale_status make_sample(void *context, size_t place, int thread)
     const uint64_t index = (uint64_t)shard->info.first_sample + place;
     bale_request *arrays = shard->arrays + (size_t)thread * array_count;
     bale_sample sample;
-    bale_status status = bale_sample_make(shard->sampler, index, &sample);
+    bale_status status = bale_sample_make(shard->sampler, index, &shard->new_faults[thread], &sample);
     if (status == BALE_OK)
         status = fill_arrays(&sample, arrays, shard->rooms + (size_t)thread * array_count);
     bale_sample_free(&sample);
@@ -54,6 +54,10 @@ static void carry_shard(bale_archive *archive, void *context)
 {
     bale_dataset_shard *shard = context;
     BALE_CARRY(archive, shard->sums);
+    if (archive->format > 1)
+        BALE_CARRY(archive, shard->faults);
+    const bale_model *model = shard->sampler->model;
+    bale_archive_require(archive, !model || bale_faults_fit(&shard->faults.of_swarms, &model->syntax));
     bale_dataset_file_carry(archive, &shard->file);
     bale_archive_require(archive, shard->sums.samples == shard->file.rows[BALE_FIXED]);
 }
@@ -80,6 +84,15 @@ static bale_status open_file(bale_dataset_shard *shard)
     return output->h5.status;
 }
 
+/* It is not given up, since a checkpoint may follow. */
+static bale_status settle(bale_dataset_shard *shard)
+{
+    bale_interrupt *interrupt = bale_swap_interrupt(NULL);
+    const bale_status status = bale_dataset_file_settle(&shard->file, shard->sums.samples, shard->threads);
+    bale_swap_interrupt(interrupt);
+    return status;
+}
+
 static bale_status make_all(bale_dataset_shard *shard)
 {
     const size_t end = (size_t)shard->info.samples;
@@ -88,7 +101,10 @@ static bale_status make_all(bale_dataset_shard *shard)
         BALE_TRY(bale_share_out_from(&next, BALE_MIN(end, next + BALE_MOST_UNSETTLED), shard->threads, make_sample,
                                      shard, (bale_pause){should_settle, .context = shard}));
         shard->sums.samples = next;
-        BALE_TRY(shard->output ? bale_dataset_file_settle(&shard->file, next, shard->threads) : BALE_OK);
+        for (int i = 0; i < shard->threads; i++)
+            bale_add_sample_faults(&shard->faults, &shard->new_faults[i]);
+        memset(shard->new_faults, 0, (size_t)shard->threads * sizeof *shard->new_faults);
+        BALE_TRY(shard->output ? settle(shard) : BALE_OK);
         if (next < end && bale_is_due(bale_pause_of(shard->conductor)))
             BALE_TRY(bale_rest(shard->conductor, shard->output, carry_shard, shard));
     }
@@ -106,10 +122,13 @@ bale_status bale_run_dataset_shard(bale_dataset_shard *shard)
         (bale_dataset_file){shard->output, &shard->info, sampler->arrays, .array_count = sampler->array_count};
     shard->arrays = calloc(buffers, sizeof *shard->arrays);
     shard->rooms = calloc(buffers, sizeof *shard->rooms);
-    const bale_status status = shard->arrays && shard->rooms ? make_all(shard) : bale_out_of_memory();
+    shard->new_faults = calloc((size_t)shard->threads, sizeof *shard->new_faults);
+    const bale_status status =
+        shard->arrays && shard->rooms && shard->new_faults ? make_all(shard) : bale_out_of_memory();
     for (size_t i = 0; shard->arrays && i < buffers; i++)
         free(shard->arrays[i].array);
     free(shard->arrays);
     free(shard->rooms);
+    free(shard->new_faults);
     return shard->output ? bale_dataset_file_close(&shard->file, status) : status;
 }

@@ -22,6 +22,8 @@ typedef struct {
     double done_before, planned; /* samples, for the progress */
 
     bale_dataset_sums sums;
+    bale_sample_faults faults;
+    bale_sample_faults *new_faults; /* by thread: since the last pause */
     uint64_t resumed_at;
     bale_dataset_file file;
     bale_request *arrays; /* by thread, and then by array */

@@ -1,6 +1,7 @@
 #include "job/describe.h"
 
 #include "base/memory.h"
+#include "io/archive.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,8 @@ bale_status bale_describe_run(const bale_source *model, bale_backend backend, co
     *info = malloc(sizeof **info);
     if (!*info)
         return bale_out_of_memory();
-    **info = (bale_file_info){.program_version = strdup(bale_version()),
+    **info = (bale_file_info){.format_version = BALE_FORMAT_VERSION,
+                              .program_version = strdup(bale_version()),
                               .engine = strdup(backend == BALE_BACKEND_REFERENCE ? "reference" : "simd"),
                               .model_name = strdup(model->name),
                               .model_text = strdup(model->text),
@@ -49,6 +51,7 @@ void bale_describe_frames(const bale_plan *plan, const bale_run_options *options
     for (size_t i = 0; i < plan->field_count; i++)
         bale_extend_list(&info->fields, i ? "," : "", plan->fields[i].name, "");
     info->precision = plan->precision;
+    info->store = plan->store;
     info->seed = plan->seed;
     info->parts = plan->parts;
     info->asked_parts = options->parts;

@@ -77,7 +77,7 @@ bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fracta
     info->dialect = strdup(bale_dialect_name(grammar->dialect));
     info->entry = strdup(grammar->entry ? grammar->entry : "");
     info->method = strdup(bale_method_name(plan->method));
-    info->precision = plan->precision;
+    info->precision = info->store = plan->precision;
     info->seed = plan->seed;
     info->depth = plan->depth;
     info->angle = plan->angle;

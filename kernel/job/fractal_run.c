@@ -87,15 +87,36 @@ static void warn_of_repeated_work(const run_state *run)
     options->warn(options->context, bale_message());
 }
 
+static bale_status grow(run_state *run)
+{
+    BALE_TRY(bale_fractal_grow(run->fractal, &run->exact));
+    return bale_has_trunk(run->fractal) ? rehearse(run) : BALE_OK;
+}
+
+/* Every member has the same plan of the whole, and so comes to the same answer. */
+static bale_status grow_in_f64_if_need_be(run_state *run)
+{
+    const bale_grammar *grammar = run->fractal->rules.system.grammar;
+    bool needs_f64 = false;
+    BALE_TRY(bale_outgrows_f32(run->fractal, &needs_f64));
+    if (!needs_f64)
+        return BALE_OK;
+    run->exact.precision = run->info->precision = run->info->store = BALE_F64;
+    BALE_TRY(bale_revise_settings(&run->conductor));
+    bale_fractal_free(run->fractal);
+    BALE_TRY(bale_fractal_begin(grammar, &run->exact, bale_usual_grain, &run->fractal));
+    return grow(run);
+}
+
 static bale_status prepare(void *context)
 {
     run_state *run = context;
-    bale_fractal *fractal = run->fractal;
     if (checks_disk(run) && run->options->job.resume)
-        BALE_TRY(bale_check_disk_for_depth(fractal->rules.system.grammar, run->options));
+        BALE_TRY(bale_check_disk_for_depth(run->fractal->rules.system.grammar, run->options));
     warn_of_repeated_work(run);
-    BALE_TRY(bale_fractal_grow(fractal, &run->exact, bale_pause_of(&run->conductor)));
-    BALE_TRY(bale_has_trunk(fractal) ? rehearse(run) : BALE_OK);
+    BALE_TRY(grow(run));
+    BALE_TRY(run->exact.precision ? BALE_OK : grow_in_f64_if_need_be(run));
+    const bale_fractal *fractal = run->fractal;
     BALE_TRY(bale_fractal_run_cost(fractal, run->options, &run->result.cost));
     BALE_TRY(checks_disk(run) ? bale_check_disk(fractal, run->options, &run->result.cost) : BALE_OK);
     bale_warn_of_fields(fractal, run->options);
@@ -270,6 +291,9 @@ static bale_status plan(run_state *run, const bale_grammar *grammar)
 {
     const bale_fractal_run_options *options = run->options;
     run->exact.may_estimate = false;
+    const bale_earlier_run earlier = bale_find_earlier_run(options->output, &options->job, options->force);
+    if (!run->exact.precision && (earlier.has_data || earlier.format == 1 || earlier.precision == BALE_F64))
+        run->exact.precision = earlier.precision; /* the choice has been made */
     if (options->output && grammar->view.name)
         BALE_TRY(bale_check_target(options->output, grammar->view.name, true));
     if (checks_disk(run) && !options->job.resume)
@@ -285,6 +309,7 @@ bale_status bale_fractal_run_in_team(bale_team *team, const bale_grammar *gramma
                      .conductor = {team, &options->job, options->output, options->force, options->digest,
                                    options->context, .warn = options->warn},
                      .sums.bounds = {NAN, NAN, NAN, NAN, NAN, NAN}};
+    bale_heed_stops(&run.conductor);
     bale_status status = plan(&run, grammar);
     status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});
     if (status == BALE_OK && result)

@@ -1,7 +1,6 @@
 /* What a fractal's run does that its user may not mean. */
 #include "job/fractal_plan.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,10 +11,9 @@ void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_op
     double farthest = 0;
     for (size_t k = 0; k < 6; k++)
         farthest = fmax(farthest, fabs(bounds[k]));
-    const double typical = plan->length / fmax((double)plan->all_segments, 1);
+    const double typical = bale_mean_length(plan);
     const bool is_f32 = plan->precision == BALE_F32;
-    const bool coarse =
-        typical > 0 && (farthest * (is_f32 ? FLT_EPSILON : DBL_EPSILON) > typical / 4 || (is_f32 && typical < FLT_MIN));
+    const bool coarse = bale_is_coarse(plan->precision, bounds, typical);
     if (plan->points == 0)
         bale_set_message("%s: warning: at depth %" PRId64 " it draws nothing%s", name, plan->depth,
                          plan->all_segments ? " in this range" : "; only F and G draw, or F and D in Fractint");

@@ -60,6 +60,7 @@ static bale_status plan_share(const run_state *run, bale_share share, bale_plan 
                         .timestep = 1,
                         .seed = options->swarm.has_seed ? options->swarm.seed : 0,
                         .precision = binding->game.precision,
+                        .store = binding->game.precision,
                         .backend = binding->game.backend,
                         .threads = binding->threads,
                         .field_count = 1,
@@ -212,11 +213,17 @@ static bale_status plan_run(run_state *run)
 {
     const bale_run_options *options = run->options;
     bale_share share;
-    if (options->field_count || options->keep || options->no_frames || options->init || options->swarm.parameter_count)
-        return bale_fail(BALE_EARGUMENT, "the run of an IFS takes no --fields, --keep, --no-frames, --init or --set");
+    if (options->field_count || options->keep || options->no_frames || options->init ||
+        options->swarm.parameter_count || options->swarm.store)
+        return bale_fail(BALE_EARGUMENT,
+                         "the run of an IFS takes no --fields, --keep, --no-frames, --init, --set or --store");
     BALE_TRY(bale_asked_share(&options->job, &share));
     BALE_TRY(bale_check_parts(options->parts));
-    BALE_TRY(bale_ifs_bind(run->ifs, &options->swarm, &run->binding));
+    bale_swarm_options swarm = options->swarm;
+    if (!swarm.precision)
+        swarm.precision =
+            bale_precision_in_format_1(bale_find_earlier_run(options->output, &options->job, options->force));
+    BALE_TRY(bale_ifs_bind(run->ifs, &swarm, &run->binding));
     BALE_TRY(print_source(run));
     BALE_TRY(plan_share(run, share, &run->result.plan));
     return describe(run, &run->result.plan, share, &run->info);
@@ -228,6 +235,7 @@ bale_status bale_ifs_run_in_team(bale_team *team, const bale_ifs *ifs, const bal
     run_state run = {ifs, options,
                      .conductor = {team, &options->job, options->output, options->force, options->digest,
                                    options->context, .warn = options->warn}};
+    bale_heed_stops(&run.conductor);
     bale_status status = plan_run(&run);
     status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});
     if (status == BALE_OK && result)

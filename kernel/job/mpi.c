@@ -1,14 +1,15 @@
 /* A team of MPI ranks. No geometry passes between them: only statuses, counts, ledgers and the notes of a rehearsal. */
 #include "job/team.h"
 
+#include "base/host.h"
 #include "base/memory.h"
 
 #include <bale/mpi.h>
 #include <limits.h>
-#include <omp.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 enum { ALARM_TAG, POOL_TAG, LARGEST_MESSAGE = 1 << 30, NANOSECONDS_BETWEEN_LOOKS = 200000 };
 
@@ -133,7 +134,7 @@ static bale_status pool(bale_team *team, void *bytes, size_t size, bale_pooler *
 /* It has a communicator of its own, so that its messages cannot meet the caller's. */
 static bale_status assemble(mpi_team *t, MPI_Comm ranks)
 {
-    *t = (mpi_team){{0, 1, raise_alarm, is_alarmed, meet, pool}, .ranks = MPI_COMM_NULL};
+    *t = (mpi_team){{0, 1, raise_alarm, is_alarmed, meet, pool, 1}, .ranks = MPI_COMM_NULL};
     if (check(t, MPI_Comm_dup(ranks, &t->ranks)) && check(t, MPI_Comm_set_errhandler(t->ranks, MPI_ERRORS_RETURN)) &&
         check(t, MPI_Comm_rank(t->ranks, &t->team.rank)))
         check(t, MPI_Comm_size(t->ranks, &t->team.size));
@@ -153,17 +154,24 @@ static bale_status disband(mpi_team *t, bale_status status)
     return bale_recall_outcome(is_sound ? &outcome : &t->verdict);
 }
 
-/* Ranks that no launcher has bound to cores would otherwise each take them all. */
+/* Ranks that may run on the same cores would otherwise each take them all. */
 static int share_of_cores(mpi_team *t, int asked)
 {
+    cpu_set_t own;
+    int takers[CPU_SETSIZE];
+    if (sched_getaffinity(0, sizeof own, &own) != 0) /* there are more cores than a set holds */
+        memset(&own, UINT8_MAX, sizeof own);
+    for (size_t core = 0; core < CPU_SETSIZE; core++)
+        takers[core] = CPU_ISSET(core, &own) != 0;
     MPI_Comm node = MPI_COMM_NULL;
-    int neighbours = 1;
     if (check(t, MPI_Comm_split_type(t->ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)) &&
-        check(t, MPI_Comm_size(node, &neighbours)))
+        check(t, MPI_Comm_size(node, &t->team.node_size)) &&
+        check(t, MPI_Allreduce(MPI_IN_PLACE, takers, CPU_SETSIZE, MPI_INT, MPI_SUM, node)))
         check(t, MPI_Comm_free(&node));
-    if (asked || getenv("OMP_NUM_THREADS"))
-        return asked;
-    return (int)BALE_MAX(BALE_MIN(sysconf(_SC_NPROCESSORS_ONLN) / neighbours, omp_get_max_threads()), 1);
+    double share = 0;
+    for (size_t core = 0; core < CPU_SETSIZE; core++)
+        share += CPU_ISSET(core, &own) ? 1.0 / takers[core] : 0;
+    return asked ? asked : bale_share_of_threads(t->team.node_size, share / CPU_COUNT(&own));
 }
 
 bale_status bale_mpi_run(MPI_Comm ranks, const bale_model *model, const bale_run_options *options, bale_result *result)

@@ -9,6 +9,7 @@
 #define USUAL_SECONDS_BETWEEN_CHECKPOINTS 60.0
 #define LONGEST_SECONDS_BETWEEN_LOOKS 0.5
 #define SHORTEST_SECONDS_BETWEEN_LOOKS 0.005
+#define SECONDS_TO_REACH_A_PAUSE 1.3 /* after a stop, before the work in hand is given up */
 
 enum { WORK_PER_CHECKPOINT = 10 }; /* by default, at least so many times as long as the last one took */
 
@@ -50,6 +51,13 @@ static bool is_due(void *context)
     if (conductor->next_checkpoint == 0)
         set_timer(conductor, bale_now());
     return must_stop(conductor) || (conductor->path && bale_now() >= conductor->next_checkpoint);
+}
+
+void bale_heed_stops(bale_conductor *conductor)
+{
+    bale_interrupt_init(&conductor->interrupt, must_stop, conductor, SECONDS_TO_REACH_A_PAUSE);
+    const bool may_stop = conductor->options->should_stop || conductor->team;
+    conductor->outer_interrupt = bale_swap_interrupt(may_stop ? &conductor->interrupt : NULL);
 }
 
 bale_pause bale_pause_of(bale_conductor *conductor) { return (bale_pause){is_due, must_stop, conductor}; }

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "io/merge.h"
 #include "io/provenance.h"
+#include "io/target.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,34 +14,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define WORKING ".partial.shards"
+
 typedef struct {
     char *working, *final, *replaced;
 } folders;
 
-typedef bale_status folder_task(bale_output *top, const folders *f, void *context);
-
-static bale_status with_folders(bale_output *top, folder_task *task, void *context)
-{
-    const folders f = {bale_beside(top->path, ".partial.shards"), bale_beside(top->path, ".shards"),
-                       bale_beside(top->path, ".replaced.shards")};
-    const bale_status status = f.working && f.final && f.replaced ? task(top, &f, context) : bale_out_of_memory();
-    free(f.working);
-    free(f.final);
-    free(f.replaced);
-    return status;
-}
-
 char *bale_shard_path(const char *output, bale_share share)
 {
-    char *folder = bale_beside(output, ".partial.shards");
+    char *folder = bale_beside(output, WORKING);
     char *path = folder ? bale_format("%s/%" PRIu64 "-of-%" PRIu64 "%s", folder, share.index, share.count,
                                       bale_extension_for(output))
                         : NULL;
     free(folder);
     return path;
 }
-
-static bool exists(const char *path) { return access(path, F_OK) == 0; }
 
 /* Whatever bale did not put there stays, and so then does the folder. */
 static void remove_shards(const char *folder)
@@ -49,7 +37,8 @@ static void remove_shards(const char *folder)
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (fnmatch("[0-9]*-of-[0-9]*.vtkhdf", entry->d_name, 0) == 0 ||
             fnmatch("[0-9]*-of-[0-9]*.h5", entry->d_name, 0) == 0 ||
-            fnmatch("[0-9]*-of-[0-9]*.partial.checkpoint*", entry->d_name, 0) == 0)
+            fnmatch("[0-9]*-of-[0-9]*.partial.checkpoint*", entry->d_name, 0) == 0 ||
+            fnmatch("[0-9]*-of-[0-9]*.partial.lock", entry->d_name, 0) == 0)
             unlinkat(dirfd(listing), entry->d_name, 0);
     if (listing)
         closedir(listing);
@@ -61,46 +50,56 @@ static bale_status move(const char *from, const char *to)
     return rename(from, to) == 0 ? BALE_OK : bale_write_failure(to, errno);
 }
 
-static bale_status refuse_to_replace(const folders *f)
-{
-    return bale_fail(BALE_EFILE,
-                     "%s holds the data of an earlier run, which its merged file needs even if that has been renamed; "
-                     "choose another output, or --force replaces them",
-                     f->final);
-}
-
-static bale_status check(bale_output *top, const folders *f, void *unused)
-{
-    (void)unused;
-    if (exists(f->final) && !top->force && top->shard_count <= 1)
-        return refuse_to_replace(f);
-    return BALE_OK;
-}
-
-bale_status bale_check_shard_folder(bale_output *top) { return with_folders(top, check, NULL); }
-
-static bool has_been_merged(const bale_output *top)
+char *bale_shard_folder_of(const char *merged_path)
 {
     bale_file_info *info = NULL;
-    const bool is_merged = bale_read_provenance(top->partial.path, &info) == BALE_OK && info->complete;
+    const bool is_merged = bale_is_hdf5(merged_path) && bale_read_provenance(merged_path, &info) == BALE_OK &&
+                           info->complete && *info->shards;
+    char *folder = is_merged ? bale_next_shard_path(merged_path, &(const char *){info->shards}) : NULL;
     bale_file_free_info(info);
-    return is_merged;
+    if (folder && bale_name_of(folder) > folder)
+        folder[bale_name_of(folder) - folder - 1] = '\0';
+    if (folder && bale_ends_with(folder, ".shards"))
+        return folder;
+    free(folder);
+    return NULL;
 }
 
-static bale_status open_folder(bale_output *top, const folders *f, void *count)
+static bale_status open_folder(bale_output *top, const char *working, uint64_t count)
 {
-    /* It was killed between naming the folder and naming the file. Otherwise that folder is an older output's. */
-    if (top->shard_count > 1 && !exists(f->working) && exists(f->final) && has_been_merged(top))
-        BALE_TRY(move(f->final, f->working));
+    /* It was killed between naming the folder and naming the file. */
+    char *named = top->shard_count > 1 && !bale_exists(working) ? bale_shard_folder_of(top->partial.path) : NULL;
+    const bale_status status = named && bale_exists(named) ? move(named, working) : BALE_OK;
+    free(named);
+    BALE_TRY(status);
     if (top->shard_count <= 1 && top->force)
-        remove_shards(f->working);
-    if (mkdir(f->working, 0777) != 0 && errno != EEXIST)
-        return bale_write_failure(f->working, errno);
-    top->shard_count = *(const uint64_t *)count;
+        remove_shards(working);
+    if (mkdir(working, 0777) != 0 && errno != EEXIST)
+        return bale_write_failure(working, errno);
+    top->shard_count = count;
     return bale_output_save_notes(top);
 }
 
-bale_status bale_open_shard_folder(bale_output *top, uint64_t count) { return with_folders(top, open_folder, &count); }
+bale_status bale_open_shard_folder(bale_output *top, uint64_t count)
+{
+    char *working = bale_beside(top->path, WORKING);
+    const bale_status status = working ? open_folder(top, working, count) : bale_out_of_memory();
+    free(working);
+    return status;
+}
+
+/* One that is free, or that only the file which is being replaced has any use for. NULL if out of memory. */
+static char *choose_final_name(const bale_output *top)
+{
+    for (unsigned number = 1;; number++) {
+        char ending[32];
+        snprintf(ending, sizeof ending, number > 1 ? ".%u.shards" : ".shards", number);
+        char *name = bale_beside(top->path, ending);
+        if (!name || lstat(name, &(struct stat){0}) != 0 || (top->force && bale_owns_folder(top->path, name)))
+            return name;
+        free(name);
+    }
+}
 
 static bale_status merge_files(bale_output *top, const folders *f, char **paths, double *bytes)
 {
@@ -119,43 +118,45 @@ static bale_status merge_files(bale_output *top, const folders *f, char **paths,
 }
 
 /* An earlier output's shards go only once all that replaces them is on the disk. */
-static bale_status merge(bale_output *top, const folders *f, void *bytes)
+static bale_status merge(bale_output *top, const folders *f, double *bytes)
 {
     char **paths = calloc(top->shard_count, sizeof *paths);
     const bale_status status = paths ? merge_files(top, f, paths, bytes) : bale_out_of_memory();
     bale_free_paths(paths, top->shard_count);
     BALE_TRY(status);
     BALE_TRY(bale_partial_sync(&top->partial));
-    if (exists(f->final)) {
+    if (bale_exists(f->final)) {
         remove_shards(f->replaced);
-        BALE_TRY(top->force ? move(f->final, f->replaced) : refuse_to_replace(f));
+        BALE_TRY(move(f->final, f->replaced));
     }
     BALE_TRY(move(f->working, f->final));
     remove_shards(f->replaced);
     return BALE_OK;
 }
 
-bale_status bale_merge_shard_folder(bale_output *top, double *bytes) { return with_folders(top, merge, bytes); }
+bale_status bale_merge_shard_folder(bale_output *top, double *bytes)
+{
+    const folders f = {bale_beside(top->path, WORKING), choose_final_name(top),
+                       bale_beside(top->path, ".replaced.shards")};
+    const bale_status status = f.working && f.final && f.replaced ? merge(top, &f, bytes) : bale_out_of_memory();
+    free(f.working);
+    free(f.final);
+    free(f.replaced);
+    return status;
+}
 
 bool bale_drop_shard_folder(const bale_output *top)
 {
-    char *folder = bale_beside(top->path, ".partial.shards");
+    char *folder = bale_beside(top->path, WORKING);
     const bool is_gone = folder && rmdir(folder) == 0;
     free(folder);
     return is_gone;
 }
 
-static bale_status clear(bale_output *top, const folders *f, void *has_orphans)
+void bale_clear_shard_folder(const bale_output *top)
 {
-    remove_shards(f->working);
-    *(bool *)has_orphans = exists(f->final);
-    bale_set_message("%s: warning: it no longer uses the shards in %s", top->path, f->final);
-    return BALE_OK;
-}
-
-bool bale_clear_shard_folder(bale_output *top)
-{
-    bool has_orphans = false;
-    with_folders(top, clear, &has_orphans);
-    return has_orphans;
+    char *folder = bale_beside(top->path, WORKING);
+    if (folder)
+        remove_shards(folder);
+    free(folder);
 }

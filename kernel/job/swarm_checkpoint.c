@@ -49,7 +49,7 @@ static void make_swarm(bale_archive *archive, bale_swarm_shard *shard, const pla
     if (!bale_archive_require(archive, is_within && at->step >= BALE_UNBORN && at->next_frame >= 0 &&
                                            at->next_frame < plan->frames &&
                                            at->step <= bale_frame_at(plan, at->next_frame).step &&
-                                           at->faults.var <= binding->syntax->symbol_count))
+                                           bale_faults_fit(&at->faults, binding->syntax)))
         return;
     binding->held = BALE_MAX(binding->held, at->size); /* more threads may have made the batch larger */
     archive->status = bale_swarm_allocate(binding, &shard->swarm);
@@ -63,6 +63,16 @@ static void make_swarm(bale_archive *archive, bale_swarm_shard *shard, const pla
     shard->sums.faults = at->faults;
 }
 
+/* Format 1 knew of no images, so it has a turtle that is in one as outside. */
+static void forget_sides_of_images(const bale_swarm *swarm)
+{
+    const bale_walls *walls = &swarm->binding.walls;
+    for (size_t i = 0; i < walls->count; i++)
+        if (walls->of[i].rule.action == BALE_PASS && walls->of[i].image == 2)
+            memset(swarm->columns[BALE_COLUMN_VARS + walls->of[i].rule.side], 0,
+                   swarm->size * bale_real_size(swarm->storage));
+}
+
 void bale_carry_swarm_shard(bale_archive *archive, void *shard)
 {
     bale_swarm_shard *own = shard;
@@ -72,7 +82,7 @@ void bale_carry_swarm_shard(bale_archive *archive, void *shard)
                      own->next_frame,   own->checksums.digest, own->sums.faults};
         at.faults.capped_moves += bale_swarm_capped_moves(own->swarm);
     }
-    BALE_CARRY(archive, at);
+    bale_carry(archive, &at, archive->format > 1 ? sizeof at : offsetof(place, faults.running));
     if (bale_is_loading(archive))
         make_swarm(archive, own, &at);
     if (own->totals)
@@ -83,6 +93,9 @@ void bale_carry_swarm_shard(bale_archive *archive, void *shard)
         if (own->swarm->columns[column])
             carry_column(archive, own->swarm, column);
     carry_tallies(archive, own->swarm);
-    if (bale_is_loading(archive) && archive->status == BALE_OK)
-        bale_swarm_revive(own->swarm);
+    if (!bale_is_loading(archive) || archive->status != BALE_OK)
+        return;
+    if (archive->format == 1)
+        forget_sides_of_images(own->swarm);
+    bale_swarm_revive(own->swarm);
 }

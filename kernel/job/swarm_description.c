@@ -7,7 +7,7 @@
 
 static void describe_period(const bale_binding *binding, double period[3])
 {
-    for (const bale_wall *wall = binding->walls; wall && wall < binding->walls + binding->syntax->wall_count; wall++) {
+    for (const bale_wall *wall = binding->walls.of; wall && wall < binding->walls.of + binding->walls.count; wall++) {
         for (size_t k = 0; k < 3 && wall->rule.action == BALE_WRAP; k++) {
             const double side = -wall->faces[2 * k + 1][3] - wall->faces[2 * k][3];
             period[k] = period[k] > 0 ? BALE_MIN(period[k], side) : side;

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "io/layout.h"
 #include "io/swarm_file.h"
+#include "io/target.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -72,6 +73,7 @@ static bale_status plan_counts(bale_job *job)
     plan->timestep = binding->timestep;
     plan->seed = binding->seed;
     plan->precision = binding->precision;
+    plan->store = binding->store;
     plan->backend = binding->backend;
     plan->threads = binding->threads;
     if (__builtin_add_overflow(BALE_DIVIDE_UP(plan->steps, plan->every), 1, &plan->frames))
@@ -88,7 +90,7 @@ static bale_status check_inputs(const bale_job *job)
     const char *output = job->options->output;
     for (uint32_t i = 0; output && i < job->syntax->table_count; i++)
         BALE_TRY(bale_check_target(output, job->syntax->tables[i].path, true));
-    return output && job->options->init ? bale_check_target(output, job->options->init, true) : BALE_OK;
+    return output && job->options->init ? bale_check_not_read(output, job->options->init) : BALE_OK;
 }
 
 static bale_status plan_room(bale_job *job)
@@ -130,6 +132,9 @@ bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run
         BALE_TRY(bale_read_init(options->init, job->syntax, &job->init));
         swarm_options.starts = &job->init.table;
     }
+    if (!swarm_options.precision && !job->syntax->precision)
+        swarm_options.precision =
+            bale_precision_in_format_1(bale_find_earlier_run(options->output, &options->job, options->force));
     BALE_TRY(bale_bind(model, &swarm_options, &job->binding));
     BALE_TRY(plan_counts(job));
     BALE_TRY(check_inputs(job));

@@ -4,7 +4,7 @@
 
 #include "io/init.h"
 #include "job/conductor.h"
-#include "swarm/sweep.h"
+#include "swarm/faults.h"
 
 typedef struct {
     const bale_run_options *options;
@@ -29,19 +29,6 @@ bale_status bale_job_check_room(const bale_job *job, bool in_memory, bool on_dis
 /* The caller frees *result, even on failure. */
 bale_status bale_describe_swarm(const bale_job *job, bale_file_info **result);
 
-/* What went wrong in a run that nonetheless finished. Checkpoints hold it as it is. */
-typedef struct {
-    uint64_t poses_not_finite, vars_not_finite, capped_moves;
-    uint64_t var;                           /* the symbol of one that is not finite, counting from 1 */
-    uint64_t left_out[BALE_MAX_STATISTICS]; /* the most at any frame */
-} bale_faults;
-
-void bale_note_last_sweep(bale_faults *faults, const bale_swarm *swarm, const bale_sweep *sweep);
-void bale_note_frame(bale_faults *faults, const bale_frame *frame);
-
-void bale_add_faults(bale_faults *faults, const bale_faults *other);
-
 void bale_warn_of_plan(const bale_job *job);
-void bale_warn_of_faults(const bale_job *job, const bale_faults *faults);
 
 #endif

@@ -1,6 +1,7 @@
 /* A swarm's run, as work for the conductor. */
 #include "job/swarm_shard.h"
 
+#include "base/host.h"
 #include "io/provenance.h"
 #include "io/statistics.h"
 
@@ -34,12 +35,27 @@ static void add_ledgers(void *own, const void *other, size_t size, const void *c
         bale_ledger_merge(layout, (uint64_t *)own + at, (const uint64_t *)other + at);
 }
 
+/* Before any member has allocated its turtles, since each would see the same memory as free. */
+static bale_status check_node_memory(run_state *run)
+{
+    const bale_team *team = run->conductor.team;
+    const uint64_t count = run->conductor.state.shard_count;
+    const int busy = (int)BALE_MIN((uint64_t)team->node_size, count);
+    BALE_TRY(bale_job_take_share(&run->job, (bale_share){(uint64_t)team->rank % count, count}));
+    run->job.plan.memory_free = bale_share_of_memory(busy);
+    const bale_status status = bale_job_check_room(&run->job, true, false);
+    if (status != BALE_OK && busy > 1)
+        bale_set_message("%s\nthat is for each of the %d ranks that share a node", bale_message(), busy);
+    return status;
+}
+
 static bale_status prepare(void *context)
 {
-    const run_state *run = context;
+    run_state *run = context;
     const bale_conductor *conductor = &run->conductor;
-    return bale_job_check_room(&run->job, conductor->state.shard_count == 1 && bale_is_first(conductor),
-                               !conductor->state.is_continued && !conductor->options->compress);
+    BALE_TRY(bale_job_check_room(&run->job, conductor->state.shard_count == 1 && bale_is_first(conductor),
+                                 !conductor->state.is_continued && !conductor->options->compress));
+    return conductor->team && conductor->state.shard_count > 1 ? check_node_memory(run) : BALE_OK;
 }
 
 static bale_status run_shard(void *context, bale_share share, bale_output *output)
@@ -60,6 +76,8 @@ static bale_status read_outcome(run_state *run, const bale_file_info *written)
 {
     run->sums.faults.poses_not_finite = written->not_finite;
     run->sums.faults.capped_moves = written->capped_moves;
+    run->sums.faults.running = written->running;
+    run->sums.faults.strays = written->strays;
     run->result.digest = bale_digest_of(written);
     run->result.plan.file_size = run->conductor.file_size;
     bale_h5 h5;
@@ -100,13 +118,16 @@ static bale_status conclude(void *context, const bale_file_info *written)
     run->result.turtle_steps = run->sums.turtle_steps;
     run->result.not_finite = run->sums.faults.poses_not_finite;
     run->result.capped_moves = run->sums.faults.capped_moves;
+    run->result.running = run->sums.faults.running;
+    run->result.strays = run->sums.faults.strays;
     BALE_TRY(bale_pool(conductor, run->ledgers, (size_t)run->ledger_count * layout->words * sizeof *run->ledgers,
                        add_ledgers, layout));
     BALE_TRY(
         bale_spread(conductor, &run->result.turtle_steps, sizeof run->result - offsetof(bale_result, turtle_steps)));
     BALE_TRY(bale_spread(conductor, &run->result.plan.file_size, sizeof run->result.plan.file_size));
     if (bale_is_first(conductor))
-        bale_warn_of_faults(&run->job, &run->sums.faults);
+        bale_warn_of_faults(run->job.syntax, &run->sums.faults, (uint64_t)run->job.plan.turtles,
+                            bale_warner_of(conductor));
     return tell_statistics(run);
 }
 
@@ -126,6 +147,7 @@ bale_status bale_run_in_team(bale_team *team, const bale_model *model, const bal
 {
     run_state run = {.conductor = {team, &options->job, options->output, options->force, options->digest,
                                    options->context, .warn = options->warn}};
+    bale_heed_stops(&run.conductor);
     bale_status status = plan(&run, model, options);
     status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});
     if (status == BALE_OK && result)

@@ -36,13 +36,13 @@ static bale_status run_sweep(bale_swarm_shard *shard, bale_sweep *sweep)
     sweep->context = shard;
     BALE_TRY(bale_sweep_run(swarm, sweep));
     report_progress(shard, 0);
-    shard->sums.turtle_steps += sweep->turtle_steps;
+    shard->sums.turtle_steps += sweep->counts.turtle_steps;
     const double wanted = fmax(bale_seconds_between_looks(shard->conductor),
                                (double)swarm->size * LEAST_SECONDS_PER_TURTLE / shard->job->plan.threads);
     if (steps == 0 || isinf(wanted))
         return BALE_OK;
     const double fitting = fmin(steps * wanted / (bale_now() - began), (double)shard->allowance * ALLOWANCE_GROWTH);
-    shard->allowance = (int64_t)fmin(fmax(fitting, 1), sweep->turtle_steps ? LONGEST_SLICE : 0x1p62);
+    shard->allowance = (int64_t)fmin(fmax(fitting, 1), sweep->counts.turtle_steps ? LONGEST_SLICE : 0x1p62);
     if (is_opening)
         shard->opening_allowance = BALE_MIN(shard->allowance, LONGEST_SLICE);
     return BALE_OK;
@@ -57,7 +57,7 @@ static bale_status sweep_through(bale_swarm_shard *shard, int64_t count, uint64_
     bale_sweep sweep = {.frame_count = (size_t)count,
                         .recorder = &shard->job->recorder,
                         .frame = bale_frame_at(plan, first + count - 1),
-                        .check_finite = first + count == plan->frames};
+                        .is_last = first + count == plan->frames};
     for (int64_t i = 0; i < count; i++)
         sweep.steps[i] = bale_frame_at(plan, first + i).step;
     if (syntax->statistic_count > 0)
@@ -67,6 +67,8 @@ static bale_status sweep_through(bale_swarm_shard *shard, int64_t count, uint64_
         bale_swarm_collect(shard->swarm, i, ledgers + i * shard->layout.words);
     bale_note_last_sweep(&shard->sums.faults, shard->swarm, &sweep);
     shard->next_frame += count;
+    if (sweep.is_last && plan->precision == BALE_F32 && shard->swarm->first == (size_t)plan->first_turtle)
+        return bale_measure_rounding(shard->swarm, &shard->sums.faults.rounding);
     return BALE_OK;
 }
 
@@ -189,6 +191,8 @@ static bale_status run_all(bale_swarm_shard *shard)
     if (shard->info) {
         shard->info->not_finite = shard->sums.faults.poses_not_finite;
         shard->info->capped_moves = shard->sums.faults.capped_moves;
+        shard->info->running = shard->sums.faults.running;
+        shard->info->strays = shard->sums.faults.strays;
     }
     return BALE_OK;
 }

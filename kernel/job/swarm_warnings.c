@@ -1,29 +1,11 @@
-/* What a run does that its user may not mean. */
+/* What a run is about to do that its user may not mean. */
 #include "job/swarm_plan.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { LARGEST_EXACT_F32 = 1 << 24 };
-
-/* Passes on bale_message(). */
-static void pass_on(const bale_job *job)
-{
-    if (job->options->warn)
-        job->options->warn(job->options->context, bale_message());
-}
-
-#define warn(job, file, format, ...) (bale_set_message("%s: warning: " format, (file), __VA_ARGS__), pass_on(job))
-#define warn_at(job, at, ...) (bale_source_describe(&(job)->syntax->source, (at), "warning", __VA_ARGS__), pass_on(job))
-
-static void warn_if_inexact(const bale_job *job, bale_word word, uint64_t largest)
-{
-    const bale_node *use = bale_syntax_find_use(job->syntax, word);
-    if (use && job->plan.precision == BALE_F32 && largest > LARGEST_EXACT_F32)
-        warn_at(job, use->at, "'%s' reaches %" PRIu64 ", but in f32 it is exact only up to %d; use precision f64",
-                bale_words[word].spelling, largest, LARGEST_EXACT_F32);
-}
+#define warn(job, ...) bale_warn(bale_warner_of((job)->options), __VA_ARGS__)
 
 static void note_if_lacking(const bale_job *job, bool needed, uint32_t column, const char *name, bale_phrase *list)
 {
@@ -74,8 +56,10 @@ static void warn_of_start(const bale_job *job)
     for (uint32_t i = 0; i < job->syntax->statement_count; i = statements[i].end) {
         for (uint32_t k = i + 1; statements[i].kind == BALE_DO_START && k < statements[i].end; k++) {
             if (spoils_starts(job, &statements[k])) {
-                warn_at(job, statements[k].at, "'start' still runs, so this %s the turtles that %s gives",
-                        bale_statement_moves(statements[k].kind) ? "moves" : "turns", job->options->init);
+                bale_source_describe(&job->syntax->source, statements[k].at, "warning",
+                                     "'start' still runs, so this %s the turtles that %s gives",
+                                     bale_statement_moves(statements[k].kind) ? "moves" : "turns", job->options->init);
+                bale_pass_on(bale_warner_of(job->options));
                 return;
             }
         }
@@ -117,8 +101,8 @@ static void warn_of_earlier_run(const bale_job *job, const bale_file_info *earli
 
 void bale_warn_of_plan(const bale_job *job)
 {
-    warn_if_inexact(job, BALE_WORD_ID, job->binding.first_id + (uint64_t)job->plan.all_turtles - 1);
-    warn_if_inexact(job, BALE_WORD_STEP, (uint64_t)job->plan.steps);
+    bale_warn_of_counts(job->syntax, job->plan.precision, job->binding.first_id + (uint64_t)job->plan.all_turtles - 1,
+                        (uint64_t)job->plan.steps, bale_warner_of(job->options));
     if (job->init.earlier)
         warn_of_earlier_run(job, job->init.earlier);
     else
@@ -127,63 +111,4 @@ void bale_warn_of_plan(const bale_job *job)
         warn_of_start(job);
     if (job->options->no_frames && job->options->output && job->syntax->statistic_count == 0)
         warn(job, job->syntax->source.name, "%s", "--no-frames stores only statistics, and this model has none");
-}
-
-static bool is_finite_everywhere(const bale_swarm *swarm, const bale_symbol *var)
-{
-    char *const *columns = swarm->columns + BALE_COLUMN_VARS + var->slot;
-    const size_t tile = bale_tile_lanes(swarm->storage);
-    for (size_t first = 0; first < swarm->size; first += tile)
-        if (bale_row_kernels_of(swarm)->count_not_finite(columns, (size_t)var->width, first,
-                                                         BALE_MIN(swarm->size - first, tile)))
-            return false;
-    return true;
-}
-
-void bale_note_last_sweep(bale_faults *faults, const bale_swarm *swarm, const bale_sweep *sweep)
-{
-    faults->poses_not_finite += sweep->poses_not_finite;
-    faults->vars_not_finite += sweep->vars_not_finite;
-    const bale_symbol *symbols = swarm->binding.syntax->symbols;
-    for (size_t i = 0; sweep->vars_not_finite && !faults->var; i++)
-        if (symbols[i].kind == BALE_DO_VAR && !is_finite_everywhere(swarm, &symbols[i]))
-            faults->var = i + 1;
-}
-
-void bale_note_frame(bale_faults *faults, const bale_frame *frame)
-{
-    for (size_t i = 0; i < frame->statistic_count; i++)
-        faults->left_out[i] = BALE_MAX(faults->left_out[i], frame->statistics[i].not_finite);
-}
-
-void bale_add_faults(bale_faults *faults, const bale_faults *other)
-{
-    faults->poses_not_finite += other->poses_not_finite;
-    faults->vars_not_finite += other->vars_not_finite;
-    faults->capped_moves += other->capped_moves;
-    faults->var = BALE_MAX(faults->var, other->var);
-    for (size_t i = 0; i < BALE_COUNT_OF(faults->left_out); i++)
-        faults->left_out[i] = BALE_MAX(faults->left_out[i], other->left_out[i]);
-}
-
-void bale_warn_of_faults(const bale_job *job, const bale_faults *faults)
-{
-#define ENDED "%" PRIu64 " of %" PRId64 " turtles ended with "
-#define NOT_FINITE " that is not finite (NaN or infinite)"
-    const char *model = job->syntax->source.name;
-    if (faults->poses_not_finite)
-        warn(job, model, ENDED "a position or a frame" NOT_FINITE, faults->poses_not_finite, job->plan.turtles);
-    if (faults->vars_not_finite)
-        warn(job, model, ENDED "a var, such as '%.80s'," NOT_FINITE, faults->vars_not_finite, job->plan.turtles,
-             job->syntax->symbols[faults->var - 1].name);
-    for (uint32_t i = 0; i < job->syntax->statistic_count; i++)
-        if (faults->left_out[i])
-            warn_at(job, job->syntax->statistics[i].at,
-                    "values that are not finite were left out: as many as %" PRIu64 " at a frame", faults->left_out[i]);
-    if (faults->capped_moves)
-        warn(job, model,
-             "%" PRIu64
-             " move%s cut short by the cap on bounces: %d hits in a move, or %d in a row that get no further; "
-             "is a move far too long, or a wall flat?",
-             faults->capped_moves, faults->capped_moves == 1 ? " was" : "s were", BALE_MOST_HITS, BALE_MOST_STALLS);
 }

@@ -23,6 +23,7 @@ struct bale_team {
      * is not BALE_OK, both return that at once, so a member that fails may skip to any later meeting. */
     bale_status (*meet)(bale_team *team, bale_status status, bale_pause while_waiting);
     bale_status (*pool)(bale_team *team, void *bytes, size_t size, bale_pooler *add, const void *context);
+    int node_size; /* how many of them are on this member's node */
 };
 
 /* bale_run and its like. The team may be NULL. */

@@ -135,9 +135,9 @@ static bale_status check_timing(const bale_checker *checker, bale_node *node, co
         return bale_source_fail(checker->source, node->at, "a hull's vertices may use only numbers and params");
     if (info->kind != BALE_STATE && info->kind != BALE_RANDOM && info->kind != BALE_SENSE && *given != 'h')
         return BALE_OK;
-    if (node->word == BALE_WORD_HIT_NORMAL && !checker->at_hit)
-        return bale_source_fail(checker->source, node->at,
-                                "'hit_normal' is known only in the block of a wall or an obstacle");
+    if ((node->word == BALE_WORD_HIT_NORMAL || node->word == BALE_WORD_HIT_DIRECTION) && !checker->at_hit)
+        return bale_source_fail(checker->source, node->at, "'%s' is known only in the block of a wall or an obstacle",
+                                info->spelling);
     node->varies = true;
     node->reads_pose |= info->kind == BALE_SENSE || (info->kind == BALE_STATE && strcmp(info->signatures, ":v") == 0);
     if (checker->per_turtle)

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define WHAT_SHAPES_ARE "a shape is a plane, a box, a sphere, a cylinder or a hull"
-
 static bale_status check_statement(bale_checker *checker, uint32_t index);
 
 static uint32_t *slots_of(bale_syntax *syntax, bale_statement_kind kind)
@@ -82,7 +80,7 @@ static bale_status check_arguments(bale_checker *checker, const bale_statement *
         const bool is_shape = value->type != 'n' && value->type != 'v';
         if (type == '*' && is_shape != (statement->kind == BALE_DO_SHAPE))
             return bale_source_fail(checker->source, argument.at, "this is %s, %s", bale_type_name(value->type),
-                                    is_shape ? "which only 'shape' can name" : "but " WHAT_SHAPES_ARE);
+                                    is_shape ? "which only 'shape' can name" : "but " BALE_WHAT_SHAPES_ARE);
         if (type != '*' && value->type != (type == 'v' ? 'v' : 'n'))
             return bale_source_fail(checker->source, argument.at, "'%.*s' needs %s here, but this is %s",
                                     BALE_SPAN_TEXT(checker->source, statement->at), bale_type_name(type),
@@ -120,9 +118,20 @@ static bale_status check_statement(bale_checker *checker, uint32_t index)
     case BALE_DO_FORWARD:
     case BALE_DO_MOVE:
     case BALE_DO_GOTO:
+        checker->syntax->may_stray |=
+            statement->kind == BALE_DO_GOTO && checker->in_step && checker->syntax->wall_count;
         if (checker->at_hit)
             return bale_source_fail(checker->source, statement->at,
-                                    "a turtle cannot move during a hit; the block may set vars, turn, add or stop");
+                                    "a turtle cannot move during a hit; the block may set vars, turn, bounce, "
+                                    "redirect, halt, add or stop");
+        return BALE_OK;
+    case BALE_DO_BOUNCE:
+    case BALE_DO_REDIRECT:
+    case BALE_DO_HALT:
+        if (!checker->at_hit)
+            return bale_source_fail(checker->source, statement->at,
+                                    "'%.*s' belongs in the block of a wall or an obstacle",
+                                    BALE_SPAN_TEXT(checker->source, statement->at));
         return BALE_OK;
     case BALE_DO_ADD: return bale_check_add(checker, statement);
     case BALE_DO_STOP: checker->syntax->stops = true; return BALE_OK;
@@ -138,27 +147,6 @@ static bale_status check_each(bale_checker *checker, bale_statement_kind kind, b
     for (uint32_t i = 0; i < checker->syntax->statement_count; i = statements[i].end)
         if (statements[i].kind == kind || statements[i].kind == other_kind)
             BALE_TRY(check_statement(checker, i));
-    return BALE_OK;
-}
-
-static bale_status check_wall(bale_checker *checker, bale_wall_rule *wall)
-{
-    bale_syntax *syntax = checker->syntax;
-    const bale_expression shape = syntax->statements[wall->statement].arguments[0];
-    BALE_TRY(bale_check_expression(checker, shape));
-    const char type = bale_result_of(syntax, shape)->type;
-    if (type == 'n' || type == 'v')
-        return bale_source_fail(checker->source, shape.at, "this is %s, but " WHAT_SHAPES_ARE, bale_type_name(type));
-    if (wall->action == BALE_WRAP && (type != 'b' || !wall->keeps_in))
-        return bale_source_fail(checker->source, shape.at, "only a wall that is a box can wrap, and this is %s",
-                                wall->keeps_in ? bale_type_name(type) : "an obstacle");
-    for (uint32_t i = wall->statement + 1; i < syntax->statements[wall->statement].end; i++) {
-        wall->turns |= bale_statement_turns(syntax->statements[i].kind);
-        wall->stops |= syntax->statements[i].kind == BALE_DO_STOP;
-    }
-    syntax->stops |= wall->action == BALE_STOP;
-    syntax->wraps |= wall->action == BALE_WRAP;
-    syntax->has_hit_blocks |= wall->has_block;
     return BALE_OK;
 }
 
@@ -180,16 +168,19 @@ static bale_status check_all(bale_checker *checker)
     BALE_TRY(check_each(checker, BALE_DO_SHAPE, BALE_DO_SHAPE));
     BALE_TRY(check_each(checker, BALE_DO_SETTING, BALE_DO_SETTING));
     for (uint32_t i = 0; i < syntax->wall_count; i++)
-        BALE_TRY(check_wall(checker, &syntax->walls[i]));
+        BALE_TRY(bale_check_wall(checker, &syntax->walls[i]));
     for (uint32_t i = 0; i < syntax->statistic_count; i++)
         BALE_TRY(bale_check_bins(checker, &syntax->statistics[i]));
     checker->per_turtle = true;
     BALE_TRY(check_each(checker, BALE_DO_VAR, BALE_DO_START));
     mark_initialisers(syntax);
+    checker->in_step = true;
     BALE_TRY(check_each(checker, BALE_DO_STEP, BALE_DO_STEP));
     checker->at_hit = true;
     BALE_TRY(check_each(checker, BALE_DO_WALL, BALE_DO_WALL));
     checker->at_hit = false;
+    for (uint32_t i = 0; i < syntax->wall_count; i++)
+        bale_describe_block(syntax, &syntax->walls[i]);
     for (uint32_t i = 0; i < syntax->statistic_count; i++)
         BALE_TRY(bale_check_statistic(checker, &syntax->statistics[i]));
     return BALE_OK;

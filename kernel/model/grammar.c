@@ -39,9 +39,15 @@ bale_status bale_grammar_add_node(bale_grammar *grammar, bale_node node)
     if (grammar->node_count == MOST_NODES)
         return bale_fail(BALE_EMODEL, "%s:1:1: error: a model may have at most %d numbers, names and operators",
                          grammar->source.name, MOST_NODES);
-    node.varies = bale_word_draws(node.word) || (node.word == BALE_WORD_NAME && node.site != BALE_NAME_OF_DEFINE);
-    for (size_t i = 0; i < bale_word_arity(node.word); i++)
-        node.varies |= grammar->nodes[node.arguments[i]].varies;
+    node.is_random = bale_word_draws(node.word);
+    node.is_rounded = node.word == BALE_WORD_NAME && node.site != BALE_NAME_OF_DEFINE;
+    for (size_t i = 0; i < bale_word_arity(node.word); i++) {
+        bale_node *argument = &grammar->nodes[node.arguments[i]];
+        node.is_random |= argument->is_random;
+        node.is_rounded |= argument->is_rounded;
+        argument->is_compared |= bale_word_compares(node.word);
+    }
+    node.varies = node.is_random || node.is_rounded;
     node.type = 'n';
     node.width = BALE_NUMBER;
     BALE_APPEND(grammar->nodes, grammar->node_count, node);

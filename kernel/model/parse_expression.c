@@ -60,8 +60,9 @@ static bale_status parse_call(bale_parser *parser)
     if (call.word == BALE_WORD_COUNT)
         return unknown_function(parser, call.at);
     if (bale_words[call.word].kind == BALE_RANDOM) {
-        call.site = parser->sites;
-        parser->sites += call.word == BALE_WORD_RANDOM_POINT ? BALE_SITES_PER_POINT : BALE_SITES_PER_DRAW;
+        uint32_t *sites = &parser->sites[parser->in_statistic];
+        call.site = *sites + (parser->in_statistic ? BALE_SITE_OF_STATISTIC : 0);
+        *sites += call.word == BALE_WORD_RANDOM_POINT ? BALE_SITES_PER_POINT : BALE_SITES_PER_DRAW;
     }
     if (bale_words[call.word].kind == BALE_SHAPE)
         call.site = parser->syntax->shape_count++;

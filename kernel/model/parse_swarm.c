@@ -14,29 +14,53 @@ typedef struct {
 } keyword;
 
 static const keyword outer_keywords[] = {
-    {"turtles", "n", BALE_DO_SETTING, false}, {"steps", "n", BALE_DO_SETTING, false},
-    {"every", "n", BALE_DO_SETTING, false},   {"timestep", "n", BALE_DO_SETTING, false},
-    {"seed", "n", BALE_DO_SETTING, false},    {"precision", "", BALE_DO_SETTING, false},
-    {"turns", "", BALE_DO_SETTING, false},    {"param", "*", BALE_DO_PARAM, false},
-    {"shape", "*", BALE_DO_SHAPE, false},     {"var", "*", BALE_DO_VAR, false},
-    {"wall", "", BALE_DO_WALL, false},        {"obstacle", "", BALE_DO_WALL, false},
-    {"mean", "", BALE_DO_STATISTIC, false},   {"histogram", "", BALE_DO_STATISTIC, false},
-    {"tally", "", BALE_DO_STATISTIC, false},  {"start", "", BALE_DO_START, false},
-    {"step", "", BALE_DO_STEP, false},        {0},
+    {"turtles", "n", BALE_DO_SETTING, false},
+    {"steps", "n", BALE_DO_SETTING, false},
+    {"every", "n", BALE_DO_SETTING, false},
+    {"timestep", "n", BALE_DO_SETTING, false},
+    {"seed", "n", BALE_DO_SETTING, false},
+    {"precision", "", BALE_DO_SETTING, false},
+    {"turns", "", BALE_DO_SETTING, false},
+    {"param", "*", BALE_DO_PARAM, false},
+    {"shape", "*", BALE_DO_SHAPE, false},
+    {"var", "*", BALE_DO_VAR, false},
+    {"wall", "", BALE_DO_WALL, false},
+    {"obstacle", "", BALE_DO_WALL, false},
+    {"mean", "", BALE_DO_STATISTIC, false},
+    {"histogram", "", BALE_DO_STATISTIC, false},
+    {"tally", "", BALE_DO_STATISTIC, false},
+    {"start", "", BALE_DO_START, false},
+    {"step", "", BALE_DO_STEP, false},
+    {"store", "", BALE_DO_SETTING, false},
+    {0},
 };
 
 static const keyword inner_keywords[] = {
-    {"fd", "n", BALE_DO_FORWARD, false},    {"forward", "n", BALE_DO_FORWARD, false},
-    {"bk", "n", BALE_DO_FORWARD, true},     {"back", "n", BALE_DO_FORWARD, true},
-    {"lt", "d", BALE_DO_YAW, false},        {"yaw", "d", BALE_DO_YAW, false},
-    {"rt", "d", BALE_DO_YAW, true},         {"ut", "d", BALE_DO_PITCH, false},
-    {"pitch", "d", BALE_DO_PITCH, false},   {"dt", "d", BALE_DO_PITCH, true},
-    {"roll", "d", BALE_DO_ROLL, false},     {"rotate", "vd", BALE_DO_ROTATE, false},
-    {"move", "v", BALE_DO_MOVE, false},     {"goto", "v", BALE_DO_GOTO, false},
-    {"face", "v", BALE_DO_FACE, false},     {"aim", "vd", BALE_DO_AIM, false},
-    {"add", "nn", BALE_DO_ADD, false},      {"stop", "", BALE_DO_STOP, false},
-    {"let", "*", BALE_DO_LET, false},       {"if", "n", BALE_DO_IF, false},
-    {"repeat", "n", BALE_DO_REPEAT, false}, {0},
+    {"fd", "n", BALE_DO_FORWARD, false},
+    {"forward", "n", BALE_DO_FORWARD, false},
+    {"bk", "n", BALE_DO_FORWARD, true},
+    {"back", "n", BALE_DO_FORWARD, true},
+    {"lt", "d", BALE_DO_YAW, false},
+    {"yaw", "d", BALE_DO_YAW, false},
+    {"rt", "d", BALE_DO_YAW, true},
+    {"ut", "d", BALE_DO_PITCH, false},
+    {"pitch", "d", BALE_DO_PITCH, false},
+    {"dt", "d", BALE_DO_PITCH, true},
+    {"roll", "d", BALE_DO_ROLL, false},
+    {"rotate", "vd", BALE_DO_ROTATE, false},
+    {"move", "v", BALE_DO_MOVE, false},
+    {"goto", "v", BALE_DO_GOTO, false},
+    {"face", "v", BALE_DO_FACE, false},
+    {"aim", "vd", BALE_DO_AIM, false},
+    {"add", "nn", BALE_DO_ADD, false},
+    {"stop", "", BALE_DO_STOP, false},
+    {"let", "*", BALE_DO_LET, false},
+    {"if", "n", BALE_DO_IF, false},
+    {"repeat", "n", BALE_DO_REPEAT, false},
+    {"bounce", "", BALE_DO_BOUNCE, false},
+    {"redirect", "v", BALE_DO_REDIRECT, false},
+    {"halt", "", BALE_DO_HALT, false},
+    {0},
 };
 
 static bale_status parse_statement(bale_parser *parser, const keyword *keywords);
@@ -143,6 +167,9 @@ static bale_status parse_tally_name(bale_parser *parser, bale_statement *stateme
 static bale_status parse_arguments(bale_parser *parser, bale_statement *statement)
 {
     const bale_statement_kind kind = statement->kind;
+    parser->in_statistic = kind == BALE_DO_STATISTIC || kind == BALE_DO_ADD;
+    if (kind == BALE_DO_FORWARD || kind == BALE_DO_MOVE)
+        statement->symbol = parser->moves++;
     if (kind == BALE_DO_WALL || kind == BALE_DO_STATISTIC)
         return (kind == BALE_DO_WALL ? bale_parse_wall : bale_parse_statistic)(parser, statement);
     if (*statement->signature == '*')
@@ -165,10 +192,12 @@ static bale_status apply_setting(bale_parser *parser, const bale_statement *stat
 {
     bale_syntax *syntax = parser->syntax;
     bool repeated = false;
-    if (bale_spells(parser->source, statement->at, "precision")) {
-        repeated = syntax->precision != BALE_PRECISION_AUTO;
-        syntax->precision = bale_parser_accept(parser, "f64") ? BALE_F64 : BALE_F32;
-        if (syntax->precision == BALE_F32 && !bale_parser_accept(parser, "f32"))
+    const bool is_store = bale_spells(parser->source, statement->at, "store");
+    if (is_store || bale_spells(parser->source, statement->at, "precision")) {
+        bale_precision *precision = is_store ? &syntax->store : &syntax->precision;
+        repeated = *precision != BALE_PRECISION_AUTO;
+        *precision = bale_parser_accept(parser, "f64") ? BALE_F64 : BALE_F32;
+        if (*precision == BALE_F32 && !bale_parser_accept(parser, "f32"))
             return bale_parser_expected(parser, "f32 or f64");
     } else if (bale_spells(parser->source, statement->at, "turns")) {
         repeated = parser->turns_given;
@@ -242,5 +271,10 @@ bale_status bale_parse_swarm(bale_parser *parser)
         return bale_source_fail(parser->source, (bale_span){0}, "the model is empty; try  step { fd 1; lt 10 }");
     for (; parser->token->kind != BALE_TOKEN_END; skip_separators(parser))
         BALE_TRY(parse_statement(parser, outer_keywords));
+    for (uint32_t i = 0; i < parser->syntax->node_count; i++) {
+        bale_node *node = &parser->syntax->nodes[i];
+        if (node->site >= BALE_SITE_OF_STATISTIC)
+            node->site = node->site - BALE_SITE_OF_STATISTIC + parser->sites[false];
+    }
     return BALE_OK;
 }

@@ -9,7 +9,8 @@ bale_status bale_parse_wall(bale_parser *parser, bale_statement *statement)
 {
     bale_syntax *syntax = parser->syntax;
     bale_wall_rule rule = {.keeps_in = bale_spells(parser->source, statement->at, "wall"),
-                           .statement = (uint32_t)(statement - syntax->statements)};
+                           .statement = (uint32_t)(statement - syntax->statements),
+                           .number = syntax->wall_count + 1};
     BALE_TRY(bale_parse_expression(parser, &statement->arguments[0]));
     while (rule.action < BALE_ACTION_COUNT && !bale_parser_accept(parser, actions[rule.action]))
         rule.action++;

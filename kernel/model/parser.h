@@ -5,11 +5,16 @@
 #include "model/lexer.h"
 #include "model/syntax.h"
 
+/* Marks a statistic's site until the model has been read. Those then follow all others, and so change no path. */
+enum { BALE_SITE_OF_STATISTIC = 1 << 30 };
+
 typedef struct {
     bale_syntax *syntax;
     bale_source *source;
     const bale_token *token; /* the next one */
-    uint32_t sites;
+    uint32_t sites[2];       /* that the paths' draws have taken, and the statistics' */
+    bool in_statistic;
+    uint32_t moves;
     int open_blocks, open_parentheses, open_operators;
     bool turns_given;
 } bale_parser;

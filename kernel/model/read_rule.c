@@ -35,7 +35,7 @@ static bale_status read_condition(bale_scanner *s, bale_rule *rule)
 {
     BALE_TRY(read_any_block(s));
     if (!strchr("{", bale_scanner_peek(s)) && !bale_scanner_accept(s, "*"))
-        BALE_TRY(bale_scan_expression(s, &rule->condition));
+        BALE_TRY(bale_scan_condition(s, &rule->condition));
     return read_any_block(s);
 }
 

@@ -128,7 +128,7 @@ static bale_status scan_if(bale_scanner *s)
     if (!bale_scanner_is_logo(s) && bale_scanner_peek(s) != '(')
         return bale_scanner_expect(s, "(");
     bale_expression condition;
-    BALE_TRY(bale_scan_expression(s, &condition));
+    BALE_TRY(bale_scan_condition(s, &condition));
     uint32_t *other = malloc(BALE_MAX_VARIABLES * sizeof *other);
     const bale_status status = other ? scan_paths(s, condition, other) : bale_out_of_memory();
     free(other);

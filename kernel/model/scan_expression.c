@@ -117,6 +117,27 @@ static const infix *accept_infix(bale_scanner *s, precedence least)
     return NULL;
 }
 
+/* A parameter is stored in f32, so A(W) has a t that is not quite W. Both sides of a comparison with such a number are
+ * rounded likewise, and so is any constant that it meets in a condition, as in t - W >= 0. */
+static bale_status round_alike(bale_scanner *s, bale_node *operation)
+{
+    const bale_node sides[] = {s->grammar->nodes[operation->arguments[0]], s->grammar->nodes[operation->arguments[1]]};
+    if (!(sides[0].is_rounded || sides[1].is_rounded) || sides[0].is_random || sides[1].is_random)
+        return BALE_OK;
+    const bool is_arithmetic = operation->word >= BALE_WORD_ADD && operation->word <= BALE_WORD_DIVIDE;
+    for (size_t i = 0; i < 2; i++) {
+        const bool is_f32 = sides[i].word == BALE_WORD_NAME && sides[i].is_rounded;
+        if (is_f32 || !(bale_word_compares(operation->word) || (s->in_condition && is_arithmetic && !sides[i].varies)))
+            continue;
+        BALE_TRY(bale_grammar_add_node(s->grammar, (bale_node){.word = BALE_WORD_NAME,
+                                                               .at = sides[i].at,
+                                                               .arguments = {operation->arguments[i]},
+                                                               .site = BALE_NAME_OF_VARIABLE}));
+        operation->arguments[i] = bale_scanner_last_node(s);
+    }
+    return BALE_OK;
+}
+
 /* An expression whose operators all bind at least so tightly. */
 static bale_status scan_binding(bale_scanner *s, precedence least)
 {
@@ -128,6 +149,7 @@ static bale_status scan_binding(bale_scanner *s, precedence least)
         BALE_TRY(next->binds == POWER && bale_scanner_is_logo(s) ? scan_nested(s, POWER)
                                                                  : scan_binding(s, next->binds + 1));
         node.arguments[1] = bale_scanner_last_node(s);
+        BALE_TRY(round_alike(s, &node));
         BALE_TRY(node.word == BALE_WORD_MOD ? bale_add_remainder(s, node.at, node.arguments[0], node.arguments[1])
                                             : bale_grammar_add_node(s->grammar, node));
     }
@@ -143,6 +165,14 @@ bale_status bale_scan_expression(bale_scanner *s, bale_expression *expression)
     expression->end = s->grammar->node_count;
     expression->at = bale_scanner_span(s, start, s->at);
     return BALE_OK;
+}
+
+bale_status bale_scan_condition(bale_scanner *s, bale_expression *expression)
+{
+    s->in_condition = true;
+    const bale_status status = bale_scan_expression(s, expression);
+    s->in_condition = false;
+    return status;
 }
 
 bool bale_is_literal(const bale_grammar *grammar, bale_expression expression, double value)

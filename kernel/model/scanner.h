@@ -29,6 +29,7 @@ typedef struct {
     int nesting;
     bool in_block;      /* where // starts a comment */
     bool in_assignment; /* where = does not compare */
+    bool in_condition;
     bool assigns_globals;
 } bale_scanner;
 
@@ -78,6 +79,7 @@ bale_status bale_refuse_array(const bale_scanner *s, bale_excerpt name);
 
 /* Expressions. Each leaves its result as the last node. */
 bale_status bale_scan_expression(bale_scanner *s, bale_expression *expression);
+bale_status bale_scan_condition(bale_scanner *s, bale_expression *expression);
 
 /* From just after the opening parenthesis. */
 bale_status bale_scan_call(bale_scanner *s, bale_excerpt name);

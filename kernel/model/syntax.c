@@ -44,7 +44,8 @@ void bale_syntax_free(bale_syntax *syntax)
 bool bale_is_count(double value, int64_t least)
 {
     const double whole = round(value);
-    return fabs(value - whole) <= fmin(1e-9 * whole, 1e-3) && whole >= (double)least && whole < 0x1p53;
+    return fabs(value - whole) <= fmin(BALE_COUNT_TOLERANCE * whole, BALE_MOST_COUNT_SHORTFALL) &&
+           whole >= (double)least && whole < 0x1p53;
 }
 
 const bale_node *bale_syntax_find_use(const bale_syntax *syntax, bale_word word)
@@ -53,6 +54,14 @@ const bale_node *bale_syntax_find_use(const bale_syntax *syntax, bale_word word)
         if (syntax->nodes[i].word == word)
             return &syntax->nodes[i];
     return NULL;
+}
+
+bool bale_expression_uses(const bale_syntax *syntax, bale_expression expression, bool (*test)(bale_word))
+{
+    for (uint32_t i = expression.first; i < expression.end; i++)
+        if (test(syntax->nodes[i].word))
+            return true;
+    return false;
 }
 
 const bale_symbol *bale_syntax_find_symbol(const bale_syntax *syntax, bale_statement_kind kind, const char *name)
@@ -86,9 +95,8 @@ bool bale_statistics_use(const bale_syntax *syntax, bool (*test)(bale_word))
         const bale_statistic_rule *rule = &syntax->statistics[i];
         const bale_expression parts[] = {rule->value, rule->weight, rule->condition};
         for (size_t k = 0; k < BALE_COUNT_OF(parts); k++)
-            for (uint32_t node = parts[k].first; node < parts[k].end; node++)
-                if (test(syntax->nodes[node].word))
-                    return true;
+            if (bale_expression_uses(syntax, parts[k], test))
+                return true;
     }
     return false;
 }

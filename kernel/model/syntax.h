@@ -22,8 +22,11 @@ typedef struct {
     bale_span at;
     char type; /* as in a signature */
     int width;
-    bool varies;                            /* it is not known once the params are */
-    bool reads_pose;                        /* itself, or through a name */
+    bool varies;     /* it is not known once the params are */
+    bool reads_pose; /* itself, or through a name */
+    /* In an L-system. */
+    bool is_rounded, is_random;             /* it follows from a number that was stored in f32; from a draw */
+    bool is_compared;                       /* with another number */
     uint32_t arguments[BALE_MAX_ARGUMENTS]; /* nodes */
     double literal;
     uint32_t symbol; /* of a name */
@@ -62,7 +65,11 @@ typedef enum {
     BALE_DO_FACE,
     BALE_DO_AIM,
     BALE_DO_ADD,
-    BALE_DO_STOP
+    BALE_DO_STOP,
+    /* Only in a wall's. */
+    BALE_DO_BOUNCE,
+    BALE_DO_REDIRECT,
+    BALE_DO_HALT
 } bale_statement_kind;
 
 static inline bool bale_statement_moves(bale_statement_kind kind)
@@ -78,8 +85,9 @@ typedef struct {
     bale_expression arguments[2];
     bool reversed;      /* bk, rt and dt */
     bool initialises;   /* a goto or a face of `start` that a table of starts replaces */
+    bool by_heading;    /* in a wall's block: it steers the move to a direction that follows from the heading */
     bale_span tally;    /* that an `add` names */
-    uint32_t symbol;    /* declared or assigned; or the number of a wall or a tally */
+    uint32_t symbol;    /* declared or assigned; or the number of a wall, a tally, or an `fd`, `bk` or `move` */
     uint32_t otherwise; /* where the else branch starts, or `end` */
     uint32_t end;       /* the next statement that is not inside this one */
 } bale_statement;
@@ -91,7 +99,8 @@ typedef struct {
     int width;
     bool assigned; /* after its declaration */
     bool reads_pose;
-    uint32_t slot; /* its first number, among those of its kind */
+    bool from_frame; /* while a wall's block is checked: the block has set it from the turtle's frame */
+    uint32_t slot;   /* its first number, among those of its kind */
     int pi_power;
 } bale_symbol;
 
@@ -133,9 +142,10 @@ typedef struct {
     uint32_t side_count; /* the first var slots have no name: they are the sides of the walls that may be passed */
     uint32_t param_slots, var_slots, let_slots;
     bale_expression settings[BALE_SETTING_COUNT]; /* empty where the model is silent */
-    bale_precision precision;
+    bale_precision precision, store;
     bool compass;
-    bool stops, wraps, has_hit_blocks;
+    bool stops, wraps;
+    bool may_stray; /* whether a step can put a turtle on the wrong side of a wall */
 } bale_syntax;
 
 /* Parses and checks syntax->source. The rest must be zero. */
@@ -145,8 +155,16 @@ void bale_syntax_free(bale_syntax *syntax);
 /* Whether a value is a whole number from `least` on, give or take rounding. */
 bool bale_is_count(double value, int64_t least);
 
+/* How far short of a whole number, as a share of itself, a count of repeats may fall and still reach it. Only a
+ * quotient is given the room that f32 needs, since that much would show in a random count. */
+#define BALE_COUNT_TOLERANCE 1e-9
+#define BALE_QUOTIENT_TOLERANCE(is_f32) ((is_f32) ? 0x1p-22 : BALE_COUNT_TOLERANCE)
+#define BALE_MOST_COUNT_SHORTFALL 1e-3
+
 /* The first use of a word, or NULL. */
 const bale_node *bale_syntax_find_use(const bale_syntax *syntax, bale_word word);
+
+bool bale_expression_uses(const bale_syntax *syntax, bale_expression expression, bool (*test)(bale_word));
 
 /* The symbol of that kind and name, or NULL. */
 const bale_symbol *bale_syntax_find_symbol(const bale_syntax *syntax, bale_statement_kind kind, const char *name);
@@ -161,6 +179,13 @@ bool bale_statistics_use(const bale_syntax *syntax, bool (*test)(bale_word));
 static inline const bale_node *bale_result_of(const bale_syntax *syntax, bale_expression expression)
 {
     return &syntax->nodes[expression.end - 1];
+}
+
+/* One that does not vary is worked out in f64. */
+static inline bool bale_is_varying_quotient(const bale_syntax *syntax, bale_expression expression)
+{
+    const bale_node *result = bale_result_of(syntax, expression);
+    return result->word == BALE_WORD_DIVIDE && result->varies;
 }
 
 /* The node that makes a shape, from one that may only name it. */

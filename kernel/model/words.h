@@ -56,6 +56,7 @@ typedef enum {
     X(STOPPED, "stopped", STATE, ":n") \
     X(TRAVELLED, "travelled", STATE, ":n") \
     X(HIT_NORMAL, "hit_normal", STATE, ":v") \
+    X(HIT_DIRECTION, "hit_direction", STATE, ":v") \
     X(SELECT, "select", FUNCTION, "nnn:n nvv:v") \
     X(ABS, "abs", FUNCTION, "n:n") \
     X(SQRT, "sqrt", FUNCTION, "n:n") \
@@ -123,6 +124,8 @@ extern const bale_word_info bale_words[BALE_WORD_COUNT];
 const char *bale_type_name(char type);
 
 static inline bool bale_word_draws(bale_word word) { return bale_words[word].kind == BALE_RANDOM; }
+
+static inline bool bale_word_compares(bale_word word) { return word >= BALE_WORD_LESS && word <= BALE_WORD_NOT_EQUAL; }
 
 size_t bale_word_arity(bale_word word);
 

@@ -1,5 +1,6 @@
 #include "reference/derivation.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "reference/expression.h"
 #include "reference/geometry.h"
@@ -30,6 +31,8 @@ static double named(const deriver *d, const bale_node *node)
 
 static double uniform(uint64_t stream, uint64_t site) { return bale_coarse_unit(bale_draw_bits(stream, site)); }
 
+static double chance(uint64_t stream, uint64_t site) { return bale_chance_unit(bale_draw_bits(stream, site)); }
+
 static double exponential(uint64_t stream, uint64_t site) { return -log(bale_fine_unit(bale_draw_bits(stream, site))); }
 
 /* Box and Muller's. */
@@ -46,7 +49,7 @@ static double value(const deriver *d, const bale_node *node, uint64_t stream)
     switch (node->word) {
     case BALE_WORD_LITERAL: return node->literal;
     case BALE_WORD_NAME: return named(d, node);
-    case BALE_WORD_UNIFORM: return x[0] + uniform(stream, node->site) * (x[1] - x[0]);
+    case BALE_WORD_UNIFORM: return x[0] + (node->is_compared ? chance : uniform)(stream, node->site) * (x[1] - x[0]);
     case BALE_WORD_EXPONENTIAL: return x[0] * exponential(stream, node->site);
     case BALE_WORD_NORMAL: return x[0] + x[1] * normal(stream, node->site);
     default: return bale_scalar_word(node->word, x);
@@ -132,7 +135,7 @@ static const bale_rule *choose(deriver *d, bale_rule_kind kind, const bale_deriv
         const double weight = is_empty(rule->weight) ? 0 : result_of(d, rule->weight);
         if (weight > 0) {
             total += weight;
-            chosen = uniform(stream, rule->site) * total < weight ? rule : chosen;
+            chosen = chance(stream, rule->site) * total < weight ? rule : chosen;
         }
     }
     return chosen;
@@ -146,6 +149,7 @@ static bale_status rewrite(deriver *d, bale_rule_kind kind, uint64_t step, uint6
     s->length = s->parameter_count = 0;
     d->spare = old;
     for (size_t at = 0; at < old.length;) {
+        BALE_TRY(bale_check_interrupt_at(at));
         if (kind == BALE_PRODUCTION && bale_derived_letter(&old, at)->meaning == BALE_CUT) {
             at = bale_reference_branch_end(&old, at);
             continue;

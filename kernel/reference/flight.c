@@ -5,13 +5,10 @@
 
 #include <math.h>
 
-typedef struct {
-    bale_triple direction;
-    double rest;
-    double sense; /* 1 along the heading, -1 against it, and 0 for `move` */
-    uint32_t statement;
-    uint64_t blocks_run;
-} flight;
+static double rounding_at(const bale_reference *reference, const bale_wall *wall, bale_triple point)
+{
+    return BALE_WALL_TOLERANCE(reference->precision == BALE_F32) * bale_surface_scale(wall, point);
+}
 
 void bale_reference_forget_sides(const bale_reference *reference)
 {
@@ -19,42 +16,55 @@ void bale_reference_forget_sides(const bale_reference *reference)
         reference->vars[side] = 0;
 }
 
-bool bale_reference_strays(const bale_reference *reference, const bale_wall *wall, bale_precision precision)
+const bale_wall *bale_reference_wall_passed(const bale_reference *reference, double tolerance)
 {
     const bale_triple point = reference->pose.position;
-    const double gap = (wall->rule.keeps_in ? 1 : -1) * bale_surface_depth(wall, point);
-    return !reference->stopped && gap < -bale_surface_tolerance(wall, point, precision);
+    for (size_t i = 0; i < reference->walls.count && !reference->stopped; i++) {
+        const bale_wall *wall = &reference->walls.of[i];
+        const double gap = (wall->rule.keeps_in ? 1 : -1) * bale_surface_depth(wall, point);
+        if (wall->rule.action != BALE_PASS && gap < -tolerance * bale_surface_scale(wall, point))
+            return wall;
+    }
+    return NULL;
 }
 
-static bool is_inside(const bale_reference *reference, const bale_wall *wall, bale_triple direction)
+/* On the surface, a turtle is on the side that it is going to. */
+static bool lies_inside(const bale_reference *reference, const bale_wall *wall)
+{
+    const bale_triple point = reference->pose.position;
+    const double depth = bale_surface_depth(wall, point);
+    if (fabs(depth) > rounding_at(reference, wall, point))
+        return depth > 0;
+    const double nudge = 1e-7 * (bale_triple_length(point) + wall->size) + 1e-100;
+    return bale_surface_depth(wall, bale_triple_mix(1, point, nudge, reference->flight.direction)) > depth;
+}
+
+static bool is_inside(const bale_reference *reference, const bale_wall *wall)
 {
     if (wall->rule.action != BALE_PASS)
         return wall->rule.keeps_in;
     double *side = &reference->vars[wall->rule.side];
     if (*side == 0) {
-        bale_triple point = reference->pose.position;
-        const double tolerance = bale_surface_tolerance(wall, point, reference->precision);
-        double depth = bale_surface_depth(wall, point);
-        if (fabs(depth) <= tolerance) {
-            point = bale_triple_mix(1, point, 1e-7 * (bale_triple_length(point) + wall->size) + 1e-100, direction);
-            depth = bale_surface_depth(wall, point) - depth;
-        }
-        *side = depth > 0 ? 1 : -1;
+        *side = -1;
+        const bale_wall *walls = reference->walls.of;
+        for (const bale_wall *image = &walls[wall->first_image]; image; image = bale_next_image(walls, image))
+            *side = lies_inside(reference, image) ? image->image : *side;
     }
-    return *side > 0;
+    return *side == wall->image;
 }
 
-static const bale_wall *find_hit(const bale_reference *reference, const flight *f, bale_hit *first)
+static const bale_wall *find_hit(const bale_reference *reference, bale_hit *first)
 {
+    const bale_reference_flight *f = &reference->flight;
+    const bale_triple point = reference->pose.position;
     const bale_wall *found = NULL;
     double first_rank = INFINITY;
-    for (const bale_wall *wall = reference->walls; wall < reference->walls + reference->syntax->wall_count; wall++) {
-        const bale_hit hit =
-            bale_surface_hit(wall, reference->pose.position, f->direction, is_inside(reference, wall, f->direction));
+    for (const bale_wall *wall = reference->walls.of; wall < reference->walls.of + reference->walls.count; wall++) {
+        const bale_hit hit = bale_surface_hit(wall, point, f->direction, is_inside(reference, wall));
         const double *n = hit.normal.part;
         const bool only_touches = wall->rule.action == BALE_WRAP && n[0] + n[1] + n[2] > 0 && hit.distance == f->rest;
-        const double rounding = bale_surface_tolerance(wall, reference->pose.position, reference->precision);
-        const double yield = fmin(rounding / fabs(bale_triple_dot(hit.normal, f->direction)), f->rest);
+        const double yield =
+            fmin(rounding_at(reference, wall, point) / fabs(bale_triple_dot(hit.normal, f->direction)), f->rest);
         const double rank = hit.distance + (wall->rule.action == BALE_WRAP ? yield : 0);
         if (hit.distance <= f->rest && !only_touches && rank < first_rank) {
             first_rank = rank;
@@ -65,24 +75,41 @@ static const bale_wall *find_hit(const bale_reference *reference, const flight *
     return found;
 }
 
-static void run_block(bale_reference *reference, const bale_wall *wall, flight *f)
+void bale_reference_steer(bale_reference *reference, uint32_t statement, bale_triple argument)
 {
+    bale_reference_flight *f = &reference->flight;
+    const bale_statement_kind kind = reference->syntax->statements[statement].kind;
+    const double apart = bale_triple_length(bale_triple_mix(1, reference->pose.heading, -1, f->told));
+    if (reference->syntax->statements[statement].by_heading && f->sense == 0 && apart > BALE_ALONG_HEADING) {
+        reference->refused = statement;
+        reference->is_abandoned = true;
+    }
+    if (kind == BALE_DO_AIM)
+        argument = bale_triple_mix(1, argument, -1, reference->pose.position);
+    const bool has_direction = kind == BALE_DO_FACE || kind == BALE_DO_AIM || kind == BALE_DO_REDIRECT;
+    if (kind == BALE_DO_ROLL || (has_direction && bale_triple_length(argument) == 0))
+        return;
+    if (kind == BALE_DO_REDIRECT)
+        f->told = bale_triple_normalize(argument);
+    if (f->is_move)
+        f->sense = kind != BALE_DO_REDIRECT;
+}
+
+static void run_block(bale_reference *reference, const bale_wall *wall)
+{
+    bale_reference_flight *f = &reference->flight;
     const uint64_t outer_key = reference->key;
     const uint64_t outer_index = reference->index;
-    const bale_triple before = reference->pose.heading;
-    reference->key = bale_hit_key(bale_branch_key(outer_key, outer_index), f->statement);
-    reference->index = f->blocks_run++;
+    reference->key = bale_hit_key(bale_branch_key(outer_key, outer_index), f->number);
+    reference->index = f->blocks_drawn;
+    f->blocks_drawn += wall->rule.draws;
+    f->told = f->direction;
     const uint32_t declaration = wall->rule.statement;
     bale_reference_run_block(reference, declaration + 1, reference->syntax->statements[declaration].end);
     reference->key = outer_key;
     reference->index = outer_index;
-
     const bale_triple heading = reference->pose.heading;
-    const bale_triple change = bale_triple_mix(1, heading, -1, before);
-    if (f->sense == 0 && bale_triple_dot(change, change) > BALE_TURNED)
-        f->sense = 1;
-    if (f->sense != 0)
-        f->direction = bale_triple_mix(f->sense, heading, 0, heading);
+    f->direction = f->sense != 0 ? bale_triple_mix(f->sense, heading, 0, heading) : f->told;
 }
 
 static bale_triple mirror(bale_triple a, bale_triple normal)
@@ -90,10 +117,11 @@ static bale_triple mirror(bale_triple a, bale_triple normal)
     return bale_triple_mix(1, a, -2 * bale_triple_dot(a, normal), normal);
 }
 
-static void deflect(bale_reference *reference, const bale_wall *wall, flight *f, bool mirrored)
+static void deflect(bale_reference *reference, const bale_wall *wall, bool mirrored)
 {
+    bale_reference_flight *f = &reference->flight;
     const bool is_f32 = reference->precision == BALE_F32;
-    const bale_triple normal = reference->hit_normal;
+    const bale_triple normal = f->normal;
     const double rate = bale_triple_dot(f->direction, normal);
     double least = BALE_LEAST_ANGLE(is_f32);
     if (bale_is_round(wall) && (wall->rule.keeps_in || wall->rule.action == BALE_PASS))
@@ -117,70 +145,123 @@ static void deflect(bale_reference *reference, const bale_wall *wall, flight *f,
     pose->up = bale_triple_cross(heading, pose->left);
 }
 
-static void wrap(bale_reference *reference, const bale_wall *wall)
+/* The one of a wall and its images that a point is deepest in, or nearest to. */
+static const bale_wall *nearest_image(const bale_wall *walls, const bale_wall *first, bale_triple point)
 {
+    const bale_wall *nearest = first;
+    for (const bale_wall *image = first; image; image = bale_next_image(walls, image))
+        nearest = bale_surface_depth(image, point) > bale_surface_depth(nearest, point) ? image : nearest;
+    return nearest;
+}
+
+/* A wrap keeps a turtle's side of a surface that repeats with the box. */
+static void carry_side(const bale_reference *reference, const bale_wall *first, bale_triple from, bale_triple to)
+{
+    const bale_wall *after = nearest_image(reference->walls.of, first, to);
+    const double change =
+        bale_surface_depth(after, to) - bale_surface_depth(nearest_image(reference->walls.of, first, from), from);
+    double *side = &reference->vars[first->rule.side];
+    if (fabs(change) > rounding_at(reference, first, from) + rounding_at(reference, first, to))
+        *side = 0;
+    else if (*side > 0)
+        *side = after->image;
+}
+
+static void wrap(bale_reference *reference, const bale_wall *box)
+{
+    const bale_triple from = reference->pose.position;
     for (size_t k = 0; k < 3; k++) {
-        const double jump = reference->hit_normal.part[k] * (-wall->faces[2 * k + 1][3] - wall->faces[2 * k][3]);
+        const double jump = reference->flight.normal.part[k] * (box->high[k] - box->low[k]);
         reference->pose.position.part[k] += jump;
         reference->wraps.part[k] -= jump;
     }
-    bale_reference_forget_sides(reference);
+    for (const bale_wall *wall = reference->walls.of; wall < reference->walls.of + reference->walls.count; wall++)
+        if (wall->rule.action == BALE_PASS && wall->image == 1)
+            carry_side(reference, wall, from, reference->pose.position);
 }
 
-static void act(bale_reference *reference, const bale_wall *wall, flight *f)
+static bool leads_in(const bale_reference_flight *f) { return bale_triple_dot(f->direction, f->normal) < 0; }
+
+static void act(bale_reference *reference, const bale_wall *wall)
 {
-    const bale_action action = wall->rule.action;
-    const bool into = bale_triple_dot(f->direction, reference->hit_normal) < 0;
+    const bale_action action = reference->flight.bounces ? BALE_BOUNCE : wall->rule.action;
+    const bool into = leads_in(&reference->flight);
     if (action == BALE_STOP)
         bale_reference_stop(reference);
     else if (action == BALE_WRAP && into)
         wrap(reference, wall);
     else if (action != BALE_WRAP)
-        deflect(reference, wall, f, action == BALE_BOUNCE && into);
+        deflect(reference, wall, action == BALE_BOUNCE && into);
     if (action == BALE_PASS && into)
-        reference->vars[wall->rule.side] *= -1;
+        reference->vars[wall->rule.side] = is_inside(reference, wall) ? -1.0 : wall->image;
 }
 
-static void go(bale_reference *reference, const flight *f, double distance)
+static void go(bale_reference *reference, double distance)
 {
-    reference->pose.position = bale_triple_mix(1, reference->pose.position, distance, f->direction);
+    reference->pose.position = bale_triple_mix(1, reference->pose.position, distance, reference->flight.direction);
     reference->travelled += distance;
 }
 
-static void fly(bale_reference *reference, flight f)
+static void fly(bale_reference *reference)
 {
+    bale_reference_flight *f = &reference->flight;
     int stalls = 0;
     for (int hits = 0; hits < BALE_MOST_HITS && stalls < BALE_MOST_STALLS; hits++) {
         bale_hit hit = {0};
-        const bale_wall *wall = find_hit(reference, &f, &hit);
-        go(reference, &f, wall ? hit.distance : f.rest);
+        const bale_wall *wall = find_hit(reference, &hit);
+        go(reference, wall ? hit.distance : f->rest);
         if (!wall)
             return;
-        stalls = f.rest - hit.distance == f.rest ? stalls + 1 : 0;
-        f.rest -= hit.distance;
-        reference->hit_normal = hit.normal;
-        if (wall->rule.has_block)
-            run_block(reference, wall, &f);
+        stalls = f->rest - hit.distance == f->rest ? stalls + 1 : 0;
+        f->rest -= hit.distance;
+        f->normal = hit.normal;
+        f->bounces = false;
+        if (wall->rule.has_block && (wall->rule.action != BALE_PASS || leads_in(f)))
+            run_block(reference, wall);
         if (!reference->stopped)
-            act(reference, wall, &f);
-        if (reference->stopped)
+            act(reference, wall);
+        if (!bale_reference_goes_on(reference) || f->halts)
             return;
     }
     reference->capped_moves++;
+}
+
+/* A box that wraps does not hold its high faces, even once a position has been rounded to the run's precision. */
+static void keep_off_high_faces(bale_reference *reference)
+{
+    const bale_periodic_box *box = &reference->walls.box;
+    for (size_t k = 0; k < 3; k++) {
+        double *x = &reference->pose.position.part[k];
+        const double high = box->high[k];
+        if (box->repeats[k] && reference->flight.direction.part[k] != 0 && *x > box->below_high[k] &&
+            *x <= high + BALE_WALL_TOLERANCE(false) * (high - box->low[k]))
+            *x = box->below_high[k];
+    }
 }
 
 void bale_reference_move(bale_reference *reference, uint32_t statement, bale_triple by, bool along_heading)
 {
     bale_pose *pose = &reference->pose;
     const double length = along_heading ? fabs(by.part[0]) : bale_triple_length(by);
-    if (reference->syntax->wall_count > 0 && length > 0 && isfinite(bale_triple_length(pose->position))) {
-        const double sense = along_heading ? copysign(1, by.part[0]) : 0;
-        const bale_triple direction =
-            along_heading ? bale_triple_mix(sense, pose->heading, 0, pose->heading) : bale_triple_normalize(by);
-        fly(reference, (flight){direction, length, sense, statement, 0});
+    const double sense = along_heading ? copysign(1, by.part[0]) : 0;
+    if (along_heading)
+        by = bale_triple_mix(by.part[0], pose->heading, 0, pose->heading);
+    if (reference->observe)
+        reference->observe(reference->observer, statement, pose->position, by);
+    if (reference->walls.count > 0 && length > 0 && isfinite(bale_triple_length(pose->position))) {
+        reference->flight =
+            (bale_reference_flight){.direction = along_heading ? bale_triple_mix(sense, pose->heading, 0, pose->heading)
+                                                               : bale_triple_normalize(by),
+                                    .rest = length,
+                                    .sense = sense,
+                                    .is_move = !along_heading,
+                                    .number = reference->syntax->statements[statement].symbol};
+        reference->is_flying = true;
+        fly(reference);
+        reference->is_flying = false;
+        keep_off_high_faces(reference);
         return;
     }
-    pose->position =
-        bale_triple_mix(1, pose->position, along_heading ? by.part[0] : 1, along_heading ? pose->heading : by);
+    pose->position = bale_triple_mix(1, pose->position, 1, by);
     reference->travelled += length;
 }

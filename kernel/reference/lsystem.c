@@ -1,5 +1,6 @@
 #include "reference/lsystem.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "reference/derivation.h"
 #include "reference/geometry.h"
@@ -269,8 +270,10 @@ static bale_status obey(walker *w, const bale_letter *letter, const double *argu
 static bale_status walk(walker *w, const bale_derived_string *s)
 {
     const bale_source *source = &s->grammar->source;
-    for (size_t i = 0; i < s->length; i++)
+    for (size_t i = 0; i < s->length; i++) {
+        BALE_TRY(bale_check_interrupt_at(i));
         BALE_TRY(obey(w, bale_derived_letter(s, i), argument_of(s, i), bale_derived_origin(s, i)->at));
+    }
     if (w->branch_count > 0)
         return bale_source_fail(source, w->branches[w->branch_count - 1].at,
                                 "in the derived string, this '[' is never closed");

@@ -14,17 +14,35 @@ typedef struct {
     bale_triple position, heading, left, up;
 } bale_pose;
 
+/* A move that is on its way among walls. */
+typedef struct {
+    bale_triple direction;
+    bale_triple told;   /* `hit_direction` */
+    bale_triple normal; /* of the last hit */
+    double rest;
+    double sense; /* 1 along the heading, -1 against it, and 0 for a `move` that no block has turned */
+    bool is_move, bounces, halts;
+    uint32_t number; /* among the moves of the text */
+    uint64_t blocks_drawn;
+} bale_reference_flight;
+
+/* Is told of each move, before walls act. */
+typedef void bale_move_observer(void *context, uint32_t statement, bale_triple from, bale_triple by);
+
 typedef struct {
     /* The run. */
     const bale_syntax *syntax;
     const double *params; /* by slot */
-    const bale_wall *walls;
+    bale_walls walls;
     const bale_account *accounts;
-    uint64_t *ledger;
+    uint64_t *ledger;                    /* or NULL, for no statistics */
     const bool *given_pose, *given_vars; /* by number: whether a table gives its first value */
     double timestep;
     uint64_t seed;
-    bale_precision precision; /* sets how random bits are shared out, the tolerances, and how statistics round */
+    bale_precision precision;    /* sets how random bits are shared out, the tolerances, and how statistics round */
+    bale_move_observer *observe; /* or NULL */
+    void *observer;
+    uint64_t most_iterations; /* of all loops together, or 0 for any number */
     /* The turtle. */
     uint64_t id;
     bale_pose pose;
@@ -34,11 +52,15 @@ typedef struct {
     double *vars;      /* by slot */
     /* Where it is in the program. */
     double step, time;
-    bale_triple hit_normal;
+    bale_reference_flight flight;
+    bool is_flying;
     uint64_t key, index; /* as in simd/stream.h */
     double *lets;
     bale_triple *results;  /* by node */
     uint64_t capped_moves; /* so far; the owner may reset it */
+    uint64_t iterations;
+    uint32_t refused;  /* a statement that would have steered a `move` by a heading that is not along it, or 0 */
+    bool is_abandoned; /* for that, or by an interrupt, or at the most iterations */
 } bale_reference;
 
 /* Allocates for the run that the first members describe. Free it even if this fails. */
@@ -57,14 +79,19 @@ uint64_t bale_reference_step(bale_reference *reference, int64_t from, int64_t to
 /* Enters the turtle in the means and histograms of a step. */
 void bale_reference_measure(bale_reference *reference, int64_t step);
 
-/* Whether the turtle is live and on the wrong side of a wall, by more than the rounding of a precision. */
-bool bale_reference_strays(const bale_reference *reference, const bale_wall *wall, bale_precision precision);
+/* The first wall that a live turtle is past by more than a share of the size of the numbers, or NULL. */
+const bale_wall *bale_reference_wall_passed(const bale_reference *reference, double tolerance);
+
+/* Counts an iteration of a loop, and returns whether the turtle's program goes on. */
+bool bale_reference_goes_on(bale_reference *reference);
 
 void bale_reference_run_block(bale_reference *reference, uint32_t first, uint32_t end);
 void bale_reference_stop(bale_reference *reference);
 
 /* By a vector, or by the distance in its first part. */
 void bale_reference_move(bale_reference *reference, uint32_t statement, bale_triple by, bool along_heading);
+/* In a wall's block, before a turn or a `redirect`, with its first argument. */
+void bale_reference_steer(bale_reference *reference, uint32_t statement, bale_triple argument);
 void bale_reference_forget_sides(const bale_reference *reference);
 
 bale_triple bale_reference_evaluate(const bale_reference *reference, bale_expression expression);

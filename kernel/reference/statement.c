@@ -1,9 +1,12 @@
+#include "base/interrupt.h"
 #include "reference/geometry.h"
 #include "simd/stream.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { ITERATIONS_BETWEEN_POLLS = 256 };
 
 bale_status bale_reference_prepare(bale_reference *reference)
 {
@@ -26,14 +29,26 @@ void bale_reference_free(bale_reference *reference)
     free(reference->results);
 }
 
-static void repeat(bale_reference *reference, double count, uint32_t first, uint32_t end)
+bool bale_reference_goes_on(bale_reference *reference)
 {
+    reference->iterations++;
+    reference->is_abandoned |= reference->iterations == reference->most_iterations ||
+                               (reference->iterations % ITERATIONS_BETWEEN_POLLS == 0 && bale_is_interrupted());
+    return !reference->stopped && !reference->is_abandoned;
+}
+
+static void repeat(bale_reference *reference, uint32_t statement, double count)
+{
+    const bale_syntax *syntax = reference->syntax;
     const uint64_t outer_key = reference->key;
     const uint64_t outer_index = reference->index;
-    for (uint64_t i = 0; isfinite(count) && (double)(i + 1) <= count && !reference->stopped; i++) {
+    const bool is_coarse = reference->precision == BALE_F32 &&
+                           bale_is_varying_quotient(syntax, syntax->statements[statement].arguments[0]);
+    count += fmin(count * BALE_QUOTIENT_TOLERANCE(is_coarse), BALE_MOST_COUNT_SHORTFALL);
+    for (uint64_t i = 0; isfinite(count) && (double)(i + 1) <= count && bale_reference_goes_on(reference); i++) {
         reference->key = bale_branch_key(outer_key, outer_index);
         reference->index = i;
-        bale_reference_run_block(reference, first, end);
+        bale_reference_run_block(reference, statement + 1, syntax->statements[statement].end);
     }
     reference->key = outer_key;
     reference->index = outer_index;
@@ -84,8 +99,12 @@ static void assign(const bale_reference *reference, const bale_statement *statem
             bale_reference_variable(reference, symbol)[k] = value.part[k];
 }
 
-static void jump(bale_reference *reference, const bale_statement *statement, bale_triple point)
+static void jump(bale_reference *reference, uint32_t index, bale_triple point)
 {
+    const bale_statement *statement = &reference->syntax->statements[index];
+    const bale_triple from = reference->pose.position;
+    if (reference->observe && bale_result_of(reference->syntax, statement->arguments[0])->reads_pose)
+        reference->observe(reference->observer, index, from, bale_triple_mix(1, point, -1, from));
     for (int k = 0; k < 3; k++)
         if (!statement->initialises || !reference->given_pose[k])
             reference->pose.position.part[k] = point.part[k];
@@ -94,6 +113,8 @@ static void jump(bale_reference *reference, const bale_statement *statement, bal
 
 static void record(const bale_reference *reference, uint32_t statistic, bale_triple value, bale_expression weight)
 {
+    if (!reference->ledger)
+        return;
     const bale_account *account = &reference->accounts[statistic];
     if (account->kind != BALE_MEAN)
         value.part[1] = weight.end > weight.first ? bale_reference_evaluate(reference, weight).part[0] : 1;
@@ -111,6 +132,9 @@ static void run_statement(bale_reference *reference, uint32_t index)
     const bale_triple value = bale_reference_evaluate(reference, statement->arguments[0]);
     double amount = statement->reversed ? -value.part[0] : value.part[0];
     bale_pose *pose = &reference->pose;
+    const bool compass = reference->syntax->compass;
+    if (reference->is_flying && (bale_statement_turns(statement->kind) || statement->kind == BALE_DO_REDIRECT))
+        bale_reference_steer(reference, index, value);
     switch (statement->kind) {
     case BALE_DO_VAR:
     case BALE_DO_LET:
@@ -123,20 +147,27 @@ static void run_statement(bale_reference *reference, uint32_t index)
         else
             bale_reference_run_block(reference, statement->otherwise, statement->end);
         break;
-    case BALE_DO_REPEAT: repeat(reference, amount, index + 1, statement->end); break;
+    case BALE_DO_REPEAT: repeat(reference, index, amount); break;
     case BALE_DO_FORWARD: bale_reference_move(reference, index, (bale_triple){{amount}}, true); break;
     case BALE_DO_MOVE: bale_reference_move(reference, index, value, false); break;
-    case BALE_DO_GOTO: jump(reference, statement, value); break;
+    case BALE_DO_GOTO: jump(reference, index, value); break;
     case BALE_DO_ADD: record(reference, statement->symbol, value, statement->arguments[1]); break;
     case BALE_DO_STOP: bale_reference_stop(reference); break;
+    case BALE_DO_BOUNCE: reference->flight.bounces = true; break;
+    case BALE_DO_HALT: reference->flight.halts = true; break;
+    case BALE_DO_REDIRECT:
+        if (!reference->flight.is_move)
+            (compass ? turn_compass : turn_local)(pose, BALE_DO_FACE,
+                                                  bale_triple_mix(reference->flight.sense, value, 0, value), INFINITY,
+                                                  reference->precision);
+        break;
     default:
         if (statement->initialises && reference->given_pose[3])
             break;
         if (statement->signature[0] == 'v')
             amount = statement->signature[1] ? bale_reference_evaluate(reference, statement->arguments[1]).part[0]
                                              : INFINITY;
-        (reference->syntax->compass ? turn_compass : turn_local)(pose, statement->kind, value, amount,
-                                                                 reference->precision);
+        (compass ? turn_compass : turn_local)(pose, statement->kind, value, amount, reference->precision);
         break;
     }
 }
@@ -197,7 +228,7 @@ void bale_reference_measure(bale_reference *reference, int64_t step)
 uint64_t bale_reference_step(bale_reference *reference, int64_t from, int64_t to)
 {
     int64_t step = from;
-    while (step < to && !reference->stopped)
+    while (step < to && bale_reference_goes_on(reference))
         run_step(reference, ++step);
     return (uint64_t)(step - from);
 }

@@ -33,10 +33,10 @@ double bale_surface_depth(const bale_wall *wall, bale_triple point)
     return depth;
 }
 
-double bale_surface_tolerance(const bale_wall *wall, bale_triple point, bale_precision precision)
+double bale_surface_scale(const bale_wall *wall, bale_triple point)
 {
     const double largest = fmax(fmax(fabs(point.part[0]), fabs(point.part[1])), fabs(point.part[2]));
-    return BALE_WALL_TOLERANCE(precision == BALE_F32) * (largest + wall->size);
+    return largest + wall->size;
 }
 
 static bale_hit hit_round(const bale_wall *wall, bale_triple point, bale_triple direction, bool inside)

@@ -12,8 +12,8 @@ typedef struct {
 /* Positive inside. */
 double bale_surface_depth(const bale_wall *wall, bale_triple point);
 
-/* How near to the surface a point must be to count as on it. */
-double bale_surface_tolerance(const bale_wall *wall, bale_triple point, bale_precision precision);
+/* The size of the numbers that a depth comes from, of which a tolerance is a share. */
+double bale_surface_scale(const bale_wall *wall, bale_triple point);
 
 /* Where an endless ray first meets the wall. A point that is on the wrong side, and going further, hits at once. */
 bale_hit bale_surface_hit(const bale_wall *wall, bale_triple point, bale_triple direction, bool inside);

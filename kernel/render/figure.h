@@ -2,6 +2,7 @@
 #ifndef BALE_RENDER_FIGURE_H
 #define BALE_RENDER_FIGURE_H
 
+#include "base/interrupt.h"
 #include "render/cloud_kernels.h"
 
 #include <bale/fractal.h>
@@ -47,6 +48,12 @@ typedef struct {
 } bale_stroke;
 
 bool bale_next_stroke(bale_stroke *stroke);
+
+/* What was being drawn is then unfinished, so whoever asked for it must check for the interrupt too. */
+static inline bool bale_is_drawing_interrupted(const bale_stroke *stroke)
+{
+    return stroke->point % 64 == 0 && bale_is_interrupted();
+}
 
 static inline double bale_dot3(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 

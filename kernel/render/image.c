@@ -1,5 +1,6 @@
 #include "render/image.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "geom/operations.h"
 #include "render/normalize.h"
@@ -81,14 +82,14 @@ static void draw_view(const bale_figure *figure, bale_camera *camera, uint8_t *p
     memset(pixels, 0, camera->width * camera->height);
     if (figure->cell_count == 0)
         bale_kernels_of(figure)->plot(figure->arrays.points, figure->point_count, camera, pixels);
-    for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke);)
+    for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke) && !bale_is_drawing_interrupted(&stroke);)
         draw_stroke(camera, &stroke, pixels);
 }
 
 void bale_draw_images(const bale_figure *figure, const bale_image_form *form, uint8_t *pixels)
 {
     const double scale = 1 / bale_pixel_size_for(figure, form);
-    for (size_t view = 0; view < form->views; view++) {
+    for (size_t view = 0; view < form->views && !bale_is_interrupted(); view++) {
         enum { DEGREES, COSINE, SINE };
         double angle[3] = {360.0 * (double)view / (double)form->views};
         bale_operation_evaluate(BALE_OP_SINCOS, angle);

@@ -175,7 +175,7 @@ void bale_voxelize(const bale_figure *figure, const bale_grid *grid, uint8_t *ma
         mark(&still, 0, grid, mask);
     }
     const double half_diagonal = sqrt(bale_dot3(grid->spacing, grid->spacing)) / 2;
-    for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke);) {
+    for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke) && !bale_is_drawing_interrupted(&stroke);) {
         const cylinder c = cylinder_of(&stroke);
         const track axis = track_of(stroke.from, c.step, grid);
         if (stroke.radius > 0 && c.squared_length > 0)

@@ -54,7 +54,7 @@ static bale_status add(bale_sampler *sampler, bale_array_source source, bale_arr
 bale_status bale_list_arrays(bale_sampler *sampler)
 {
     const bale_recipe *recipe = &sampler->recipe;
-    const size_t real = bale_real_size(sampler->precision);
+    const size_t real = bale_real_size(sampler->store);
     const size_t *grid = recipe->grid.size;
     const bale_image_form *image = &recipe->image;
     const bool has_cells = recipe->geometry && !bale_plays_chaos(recipe);
@@ -129,9 +129,7 @@ static const bale_grid *grid_of(bale_sample *sample)
 
 static const char *field_of(const bale_sample *sample, size_t which)
 {
-    size_t before = 0;
-    for (size_t i = 0; i < which; i++)
-        before += (size_t)sample->sampler->fields[i].width;
+    const size_t before = bale_width_of_fields(sample->sampler, which);
     return sample->fields + before * sample->figure.point_count * bale_real_size(sample->figure.precision);
 }
 
@@ -146,9 +144,6 @@ static const void *ready_bytes(bale_sample *sample, bale_array_source source)
     case PARAMETER: return sample->values[source.which];
     case SHIFT: return sample->transform.shift;
     case SCALE: return sample->transform.scale;
-    case ALL_POINTS: return sample->figure.arrays.points;
-    case FIELD: return field_of(sample, source.which);
-    case RADIUS: return sample->figure.arrays.radius;
     case DEPTH: return sample->figure.arrays.depth;
     case COLOR: return sample->figure.arrays.color;
     case ORIGIN: return grid_of(sample)->origin;
@@ -156,6 +151,19 @@ static const void *ready_bytes(bale_sample *sample, bale_array_source source)
     case CLIPPED: return &grid_of(sample)->clipped;
     default: return NULL;
     }
+}
+
+/* From the sample's precision to the one that is stored. `reals` may be NULL for zeros. */
+static void put_reals(const bale_sample *sample, const void *reals, size_t bytes, void *out)
+{
+    const bale_sampler *sampler = sample->sampler;
+    if (!reals) /* the radius of a swarm that has only one frame */
+        memset(out, 0, bytes);
+    else if (sampler->store == sampler->precision)
+        memcpy(out, reals, bytes);
+    else
+        for (size_t i = 0; i < bytes / bale_real_size(sampler->store); i++)
+            bale_real_set(out, sampler->store, i, bale_real_get(reals, sampler->precision, i));
 }
 
 static void narrow(const int64_t *numbers, size_t count, int32_t *out)
@@ -170,12 +178,20 @@ void bale_fill_array(bale_sample *sample, size_t array, void *out)
     const bale_figure *figure = &sample->figure;
     const bale_array_source source = sample->sampler->sources[array];
     const void *ready = ready_bytes(sample, source);
+    const size_t bytes = bale_array_size(sample, array);
     if (ready) {
-        memcpy(out, ready, bale_array_size(sample, array));
+        memcpy(out, ready, bytes);
         return;
     }
     switch ((content)source.content) {
-    case POINTS: bale_spread_points(figure, (size_t)recipe->points, out); break;
+    case POINTS:
+        bale_spread_points(figure, (size_t)recipe->points, sample->spread ? sample->spread : out);
+        if (sample->spread)
+            put_reals(sample, sample->spread, bytes, out);
+        break;
+    case ALL_POINTS: put_reals(sample, figure->arrays.points, bytes, out); break;
+    case FIELD: put_reals(sample, field_of(sample, source.which), bytes, out); break;
+    case RADIUS: put_reals(sample, figure->arrays.radius, bytes, out); break;
     case STARTS: narrow(figure->arrays.starts, figure->cell_count, out); break;
     case PARENT: narrow(figure->arrays.parent, figure->cell_count, out); break;
     case IMAGES: bale_draw_images(figure, &recipe->image, out); break;
@@ -193,7 +209,7 @@ void bale_fill_array(bale_sample *sample, size_t array, void *out)
         for (size_t k = 0; k < 3; k++)
             ((double *)out)[k] = bale_middle(figure->bounds, k);
         break;
-    default: memset(out, 0, bale_array_size(sample, array)); /* the radius of a swarm that has only one frame */
+    default: break;
     }
 }
 
@@ -233,7 +249,7 @@ bale_status bale_sampler_fill(const bale_sampler *sampler, uint64_t index, bale_
     if (!sampler || !requests)
         return bale_null_argument();
     bale_sample sample;
-    bale_status status = bale_sample_make(sampler, index, &sample);
+    bale_status status = bale_sample_make(sampler, index, NULL, &sample);
     if (status == BALE_OK)
         status = answer(&sample, requests, count);
     bale_sample_free(&sample);

@@ -57,8 +57,8 @@ bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t
     bale_game game;
     game.backend = sampler->backend;
     game.precision = sampler->precision;
-    bale_game_prepare(&game, of->maps, of->count, seed);
-    if (!bale_play(&game, cloud->point_count, cloud->arrays.points))
+    bale_game_prepare(&game, of->maps, of->count, bale_approach_attractor(of->maps, of->count).burn_in, seed);
+    if (game.burn_in == 0 || !bale_play(&game, cloud->point_count, cloud->arrays.points))
         return false;
     if (cloud->point_count == 0)
         return true;
@@ -80,6 +80,7 @@ static bale_status try_candidates(const bale_sampler *sampler, uint64_t which, b
         bale_rejection verdict = BALE_DIVERGED;
         if (bale_play_cloud(sampler, &candidate, candidate.seed, BALE_REACH_OF_CANDIDATES, cloud))
             BALE_TRY(bale_filter(&sampler->recipe, cloud, &verdict));
+        BALE_TRY(bale_check_interrupt()); /* which looks like divergence */
         if (verdict == BALE_ACCEPTED) {
             note.is_found = true;
             sampler->notes[which] = note;

@@ -18,19 +18,43 @@ static double draw_value(const bale_input *input, int part, uint64_t seed)
     return value < high ? value : low;
 }
 
-/* Any 100 instances of a class in a row have exactly the percentages. The step, near the golden section, keeps a
- * shorter run near them. A pass through a table counts as a stride that is prime to 100, so that no row stays in one
- * split. */
-static uint8_t split_of(const bale_sampler *sampler, uint64_t own_class, uint64_t instance)
+static uint8_t split_at(const bale_sampler *sampler, uint64_t place)
 {
     const double *split = sampler->recipe.split;
+    return (uint8_t)(((double)place >= split[0]) + ((double)place >= split[0] + split[1]));
+}
+
+uint64_t bale_hash_figure(const bale_sample *sample)
+{
+    const bale_figure *figure = &sample->figure;
+    const size_t size = figure->point_count * bale_real_size(figure->precision);
+    uint64_t hash = bale_hash_bytes(figure->arrays.points, 3 * size, 0);
+    hash = bale_hash_bytes(figure->arrays.radius, figure->arrays.radius ? size : 0, hash);
+    return bale_hash_bytes(sample->fields,
+                           bale_width_of_fields(sample->sampler, sample->sampler->recipe.field_count) * size, hash);
+}
+
+uint8_t bale_split_of_figure(const bale_sample *sample)
+{
+    const uint64_t key = bale_key_for(sample->sampler, BALE_KEY_OF_SPLITS, bale_hash_figure(sample));
+    return split_at(sample->sampler, key % BALE_SPLIT_PERIOD);
+}
+
+/* Any 100 instances of a class in a row have exactly the percentages. The step, near the golden section, keeps a
+ * shorter run near them. A pass through a table counts as a stride that is prime to 100, so that no row stays in one
+ * split, unless its samples are all equal. */
+static uint8_t split_of(const bale_sampler *sampler, uint64_t own_class, uint64_t instance)
+{
     const size_t rows = sampler->table.rows;
+    if (sampler->twins) {
+        instance = sampler->twins[instance % rows];
+        own_class = sampler->class_column ? (uint64_t)sampler->class_column[instance] : own_class;
+    }
     if (rows > 0)
         instance =
             instance / rows % BALE_SPLIT_PERIOD * sampler->strides[instance % rows] + sampler->ranks[instance % rows];
     const uint64_t start = bale_key_for(sampler, BALE_KEY_OF_SPLITS, own_class) % BALE_SPLIT_PERIOD;
-    const double place = (double)((start + instance % BALE_SPLIT_PERIOD * 61) % BALE_SPLIT_PERIOD);
-    return (uint8_t)((place >= split[0]) + (place >= split[0] + split[1]));
+    return split_at(sampler, (start + instance % BALE_SPLIT_PERIOD * 61) % BALE_SPLIT_PERIOD);
 }
 
 void bale_draw_inputs(bale_sample *sample, uint64_t draw)

@@ -11,6 +11,8 @@
 
 #define KEY_OF_MIXING UINT64_MAX
 
+enum { TURTLE_STEPS_PER_POINT = 16, SAMPLES_MEASURED = 16 /* for the rounding of their moves */ };
+
 bale_figure bale_empty_figure(const bale_sampler *sampler)
 {
     return (bale_figure){sampler->backend == BALE_BACKEND_REFERENCE ? BALE_BACKEND_PORTABLE : sampler->backend,
@@ -42,13 +44,13 @@ static bale_status copy_drawing(bale_sample *sample, const bale_fractal *fractal
     return bale_fractal_fill(fractal, &wanted);
 }
 
-static bale_status draw_grammar(bale_sample *sample, bale_parameter *parameters, size_t count)
+static bale_status create_fractal(const bale_sample *sample, bale_fractal_options options, bale_parameter *parameters,
+                                  bale_fractal **fractal)
 {
     const bale_sampler *sampler = sample->sampler;
-    bale_fractal_options options = sampler->recipe.fractal;
+    const size_t count = bale_list_parameters(sample, parameters);
     options.parameters = parameters;
     options.parameter_count = 0;
-    options.precision = sampler->precision;
     options.backend = sampler->backend;
     options.threads = 1;
     options.has_seed = true;
@@ -66,9 +68,27 @@ static bale_status draw_grammar(bale_sample *sample, bale_parameter *parameters,
             parameters[options.parameter_count++] = parameters[i];
         }
     }
+    return bale_fractal_create(sampler->grammar, &options, fractal);
+}
+
+bale_status bale_make_fractal(const bale_sample *sample, bale_precision precision, bool may_estimate,
+                              bale_fractal **fractal)
+{
+    bale_fractal_options options = sample->sampler->recipe.fractal;
+    options.precision = precision;
+    options.may_estimate = may_estimate;
+    bale_parameter *parameters = calloc(bale_most_parameters(sample->sampler), sizeof *parameters);
+    const bale_status status = parameters ? create_fractal(sample, options, parameters, fractal) : bale_out_of_memory();
+    free(parameters);
+    return status;
+}
+
+static bale_status draw_grammar(bale_sample *sample, double *mean_length)
+{
     bale_fractal *fractal = NULL;
-    BALE_TRY(bale_fractal_create(sampler->grammar, &options, &fractal));
+    BALE_TRY(bale_make_fractal(sample, sample->sampler->precision, false, &fractal));
     const bale_status status = copy_drawing(sample, fractal);
+    *mean_length = bale_mean_length(&fractal->plan);
     bale_fractal_free(fractal);
     return status;
 }
@@ -107,12 +127,23 @@ static bale_status allocate_paths(bale_sample *sample, size_t turtles, size_t fr
     for (size_t i = 0; i < figure->cell_count; i++)
         figure->arrays.starts[i] = (int64_t)(i * frames);
     set_radius(figure, recipe->radius);
-    size_t width = 0;
-    for (size_t i = 0; i < recipe->field_count; i++)
-        width += (size_t)sampler->fields[i].width;
+    const size_t width = bale_width_of_fields(sampler, recipe->field_count);
     free(sample->fields);
     sample->fields = reallocarray(NULL, figure->point_count * width + 1, bale_real_size(sampler->precision));
     return sample->fields ? BALE_OK : bale_out_of_memory();
+}
+
+static bale_status note_faults(const bale_sample *sample, bale_swarm *swarm)
+{
+    bale_faults *faults = &sample->faults->of_swarms;
+    bale_sweep last = {.steps = {swarm->step}, .frame_count = 1, .is_last = true};
+    BALE_TRY(bale_sweep_run(swarm, &last));
+    last.counts.running = 0; /* which matters only to statistics */
+    bale_note_last_sweep(faults, swarm, &last);
+    faults->capped_moves += bale_swarm_capped_moves(swarm);
+    sample->faults->turtles += swarm->size;
+    const bool is_measured = swarm->binding.precision == BALE_F32 && sample->index < SAMPLES_MEASURED;
+    return is_measured ? bale_measure_rounding(swarm, &faults->rounding) : BALE_OK;
 }
 
 static bale_status follow_swarm(bale_sample *sample, bale_swarm *swarm)
@@ -128,8 +159,10 @@ static bale_status follow_swarm(bale_sample *sample, bale_swarm *swarm)
         char *paths = sample->fields;
         for (size_t i = 0; i < sampler->recipe.field_count; i++)
             paths = record(swarm, &sampler->fields[i], frame, frames, paths);
+        BALE_TRY(bale_check_interrupt_at(frame));
     }
-    return BALE_OK;
+    sample->work += (uint64_t)binding->steps * (swarm->size / TURTLE_STEPS_PER_POINT + 1);
+    return sample->faults ? note_faults(sample, swarm) : BALE_OK;
 }
 
 static bale_status run_swarm(bale_sample *sample, const bale_parameter *parameters, size_t count)
@@ -187,8 +220,9 @@ bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict)
         return bale_out_of_memory();
     const size_t count = bale_list_parameters(sample, parameters);
     bale_status status = BALE_OK;
+    double mean_length = 0;
     if (sampler->grammar)
-        status = draw_grammar(sample, parameters, count);
+        status = draw_grammar(sample, &mean_length);
     else if (sampler->model)
         status = run_swarm(sample, parameters, count);
     else
@@ -197,9 +231,13 @@ bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict)
     if (status != BALE_OK || bale_plays_chaos(&sampler->recipe))
         return status;
     sample->own = sample->figure;
+    sample->work += sample->figure.point_count;
     if (sample->own.point_count == 0)
         *verdict = BALE_EMPTY;
     else if (!bale_measure(&sample->own))
         *verdict = BALE_DIVERGED;
+    if (sampler->grammar && sample->faults && *verdict != BALE_EMPTY)
+        sample->faults->coarse_samples +=
+            *verdict == BALE_DIVERGED || bale_is_coarse(sampler->precision, sample->own.bounds, mean_length);
     return BALE_OK;
 }

@@ -26,6 +26,7 @@ enum {
 #define SETTINGS(X) \
     X(SEED, "seed", ANY | UNSTATED) \
     X(PRECISION, "precision", ANY | UNSTATED) \
+    X(STORE, "store", SWARM | UNSTATED) \
     X(BACKEND, "backend", ANY | UNSTATED) \
     X(THREADS, "threads", ANY | UNSTATED) \
     X(SET, "set", ANY) \
@@ -98,7 +99,8 @@ static bale_status apply(bale_recipe *recipe, setting which, char *value)
     size_t sides[2] = {0};
     switch (which) {
     case SEED: swarm->has_seed = true; return bale_parse_whole(name, value, 0, UINT64_MAX, &swarm->seed);
-    case PRECISION: return bale_parse_precision(value, &swarm->precision);
+    case PRECISION: return bale_parse_precision(name, value, &swarm->precision);
+    case STORE: return bale_parse_precision(name, value, &swarm->store);
     case BACKEND: return bale_parse_backend(value, &swarm->backend);
     case THREADS:
         BALE_TRY(bale_parse_count(name, value, 1, INT32_MAX, &count));
@@ -136,7 +138,7 @@ static bale_status apply(bale_recipe *recipe, setting which, char *value)
     case GEOMETRY: recipe->geometry = true; break;
     case TRAJECTORIES: recipe->trajectories = true; break;
     case FIELDS: return add_fields(recipe, value);
-    case POINTS: return bale_parse_count(name, value, 1, LARGEST_FORM / (3 * sizeof(double)), &recipe->points);
+    case POINTS: return bale_parse_count(name, value, 1, LARGEST_FORM, &recipe->points);
     case IMAGE:
         BALE_TRY(bale_parse_sides(name, value, 2, sides));
         recipe->image.width = sides[0];

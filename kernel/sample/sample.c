@@ -24,6 +24,8 @@ static bale_status finish_figure(bale_sample *sample, bale_rejection *verdict)
         bale_normalize_figure(&sample->mixed, recipe->normalization);
         bale_widen_bounds(sample->figure.bounds, sample->mixed.bounds);
     }
+    if (sample->sampler->recurs)
+        sample->split = bale_split_of_figure(sample);
     return BALE_OK;
 }
 
@@ -41,10 +43,15 @@ static bale_status name_sample(const bale_sample *sample, bale_status status)
     return status;
 }
 
-bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample *sample)
+bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample_faults *faults,
+                             bale_sample *sample)
 {
-    *sample = (bale_sample){sampler, index, .values = calloc(sampler->input_count + 1, sizeof *sample->values)};
-    if (!sample->values)
+    *sample = (bale_sample){sampler, index, .values = calloc(sampler->input_count + 1, sizeof *sample->values),
+                            .faults = faults};
+    const bool narrows = sampler->store != sampler->precision && sampler->recipe.points > 0;
+    sample->spread =
+        narrows ? reallocarray(NULL, (size_t)sampler->recipe.points, 3 * bale_real_size(sampler->precision)) : NULL;
+    if (!sample->values || (narrows && !sample->spread))
         return bale_out_of_memory();
     uint64_t draw = 0;
     for (size_t points = 0; draw < FEWEST_DRAWS || (draw < MOST_DRAWS && points < MOST_POINTS_REJECTED); draw++) {
@@ -53,6 +60,7 @@ bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_s
         bale_status status = bale_make_figure(sample, &verdict);
         if (status == BALE_OK && verdict == BALE_ACCEPTED)
             status = finish_figure(sample, &verdict);
+        BALE_TRY(bale_check_interrupt());
         if (status != BALE_OK)
             return name_sample(sample, status);
         if (verdict == BALE_ACCEPTED)
@@ -74,4 +82,5 @@ void bale_sample_free(bale_sample *sample)
     bale_figure_free(&sample->figure);
     free((void *)sample->values);
     free(sample->fields);
+    free(sample->spread);
 }

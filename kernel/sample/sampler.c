@@ -37,6 +37,8 @@ static bale_status load_swarm(bale_sampler *sampler, const char *path)
     options->keep_unwrapped = true;
     if (options->every == BALE_FROM_MODEL && !sampler->model->programs[true].settings[BALE_SETTING_EVERY])
         options->every = 1;
+    if (!options->precision && !sampler->model->syntax.precision)
+        options->precision = sampler->precision;
     bale_swarm_options alone = *options;
     alone.threads = 1;
     bale_binding binding;
@@ -44,7 +46,9 @@ static bale_status load_swarm(bale_sampler *sampler, const char *path)
     if (status == BALE_OK) {
         sampler->seed = binding.seed;
         sampler->precision = binding.precision;
+        sampler->store = binding.store;
         sampler->turtles = (size_t)binding.turtles;
+        sampler->steps = (uint64_t)binding.steps;
         sampler->frames = (size_t)BALE_DIVIDE_UP(binding.steps, binding.every) + 1;
         bale_list_swarm_inputs(&binding, &sampler->input_hashes);
     }
@@ -96,7 +100,8 @@ static bale_status prepare_search(bale_sampler *sampler, const char *unused)
     return sampler->notes ? keep_source(sampler, "the search", "") : bale_out_of_memory();
 }
 
-static bale_status set_up(bale_sampler *sampler, const char *path, const char *const *settings)
+static bale_status set_up(bale_sampler *sampler, const char *path, const char *const *settings,
+                          bale_precision precision)
 {
     static bale_status (*const loaders[])(bale_sampler *, const char *) = {load_swarm, load_grammar, load_ifs,
                                                                            prepare_search};
@@ -105,7 +110,7 @@ static bale_status set_up(bale_sampler *sampler, const char *path, const char *c
     BALE_TRY(bale_backend_choose(recipe->swarm.backend, &sampler->backend));
     recipe->swarm.parameters = recipe->parameters;
     sampler->seed = recipe->swarm.seed;
-    sampler->precision = recipe->swarm.precision ? recipe->swarm.precision : BALE_F32;
+    sampler->precision = recipe->swarm.precision ? recipe->swarm.precision : precision;
     sampler->dimensions = 3;
     sampler->class_count = (uint64_t)BALE_MAX(recipe->classes, 1);
     sampler->input_hashes = strdup("");
@@ -113,20 +118,30 @@ static bale_status set_up(bale_sampler *sampler, const char *path, const char *c
     if (recipe->mix > 0 && sampler->class_count < 2)
         return bale_fail(BALE_EARGUMENT, "--mix needs at least two classes");
     BALE_TRY(bale_bind_inputs(sampler));
-    return sampler->input_hashes ? bale_list_arrays(sampler) : bale_out_of_memory();
+    if (!sampler->input_hashes)
+        return bale_out_of_memory();
+    if (!sampler->precision) {
+        sampler->precision = BALE_F32;
+        BALE_TRY(sampler->grammar ? bale_choose_precision(sampler) : BALE_OK);
+    }
+    sampler->store = sampler->store ? sampler->store : sampler->precision;
+    BALE_TRY(bale_list_arrays(sampler));
+    return bale_choose_splitting(sampler);
 }
 
-bale_status bale_sampler_begin(const char *model_path, const char *const *settings, bale_sampler **sampler)
+bale_status bale_sampler_begin(const char *model_path, const char *const *settings, bale_precision precision,
+                               bale_sampler **sampler)
 {
     *sampler = calloc(1, sizeof **sampler);
-    return *sampler ? set_up(*sampler, model_path, settings ? settings : (const char *[]){NULL}) : bale_out_of_memory();
+    return *sampler ? set_up(*sampler, model_path, settings ? settings : (const char *[]){NULL}, precision)
+                    : bale_out_of_memory();
 }
 
 bale_status bale_sampler_create(const char *model_path, const char *const *settings, bale_sampler **sampler)
 {
     if (!sampler)
         return bale_null_argument();
-    bale_status status = bale_sampler_begin(model_path, settings, sampler);
+    bale_status status = bale_sampler_begin(model_path, settings, BALE_PRECISION_AUTO, sampler);
     _Atomic uint64_t found = 0;
     if (status == BALE_OK && (*sampler)->notes)
         status = bale_search_classes(*sampler, bale_sole_share, BALE_MAX((*sampler)->recipe.swarm.threads, 1),
@@ -152,6 +167,7 @@ void bale_sampler_free(bale_sampler *sampler)
     free(sampler->fields);
     free(sampler->notes);
     free(sampler->ranks);
+    free(sampler->twins);
     free(sampler->input_hashes);
     bale_table_free(&sampler->table);
     bale_source_free(&sampler->source);

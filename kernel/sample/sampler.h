@@ -11,7 +11,7 @@
 #include "io/classes.h"
 #include "sample/rejections.h"
 #include "simd/stream.h"
-#include "swarm/field.h"
+#include "swarm/faults.h"
 
 typedef enum { BALE_KEY_OF_SAMPLES, BALE_KEY_OF_CLASSES, BALE_KEY_OF_SPLITS } bale_key_use;
 
@@ -45,12 +45,15 @@ struct bale_sampler {
     char *input_hashes; /* as /bale has them */
 
     uint64_t seed;
-    bale_precision precision;
+    bale_precision precision, store;
     bale_backend backend;
     int dimensions;
     bale_table table;
     const double *class_column, *split_column;
     uint64_t *ranks, *strides; /* for the splits, by row of the table: its place in its class, and see draws.c */
+    size_t *twins;             /* by row, if samples of one row are equal: the first row with the same numbers */
+    bool recurs;               /* equal samples come from different inputs or seeds, so a split goes by the figure */
+    bool are_all_alike;        /* as far as has been seen */
     bale_input *inputs;
     size_t input_count;
     bool sets_class; /* the model has a parameter of that name */
@@ -58,12 +61,27 @@ struct bale_sampler {
     bale_class_note *notes; /* by class, for a search */
     /* Of a swarm, with the model's own parameters. */
     size_t turtles, frames;
+    uint64_t steps;
     bale_field_source *fields;
 
     bale_array_info *arrays;
     bale_array_source *sources;
     size_t array_count;
 };
+
+/* What a run would have warned of. */
+typedef struct {
+    bale_faults of_swarms;
+    uint64_t turtles;
+    uint64_t coarse_samples; /* of an L-system, whose segments the precision does not resolve */
+} bale_sample_faults;
+
+static inline void bale_add_sample_faults(bale_sample_faults *faults, const bale_sample_faults *other)
+{
+    bale_add_faults(&faults->of_swarms, &other->of_swarms);
+    faults->turtles += other->turtles;
+    faults->coarse_samples += other->coarse_samples;
+}
 
 typedef struct {
     const bale_sampler *sampler;
@@ -73,8 +91,11 @@ typedef struct {
     uint64_t rejections[BALE_REJECTION_COUNT];
     double (*values)[3]; /* by input */
     bale_figure figure;
-    bale_figure own, mixed; /* its parts; only a cloud may have points of another class, which are its last */
-    char *fields;           /* each in turn, as [turtle][frame][width] */
+    bale_figure own, mixed;     /* its parts; only a cloud may have points of another class, which are its last */
+    char *fields;               /* each in turn, as [turtle][frame][width] */
+    void *spread;               /* room for --points, if they are stored in another precision */
+    bale_sample_faults *faults; /* which it adds to, or NULL */
+    uint64_t work;              /* points, and a share of the turtle-steps */
     bale_transform transform;
     bale_grid grid;
     bool has_grid; /* it is placed when it is first needed */
@@ -85,8 +106,20 @@ static inline uint64_t bale_key_for(const bale_sampler *sampler, bale_key_use us
     return bale_branch_key(bale_branch_key(bale_branch_key(0, sampler->seed), use), number);
 }
 
-/* bale_sampler_create, but for the search. Free *sampler even if this fails. */
-bale_status bale_sampler_begin(const char *model_path, const char *const *settings, bale_sampler **sampler);
+/* bale_sampler_create, but for the search. `precision`, unless it is BALE_PRECISION_AUTO, takes the place of the
+ * default. Free *sampler even if this fails. */
+bale_status bale_sampler_begin(const char *model_path, const char *const *settings, bale_precision precision,
+                               bale_sampler **sampler);
+
+/* These try a few samples, which do not depend on the count. The first is for an L-system that was given none. */
+bale_status bale_choose_precision(bale_sampler *sampler);
+bale_status bale_choose_splitting(bale_sampler *sampler);
+
+/* Of its figure and its fields. */
+uint64_t bale_hash_figure(const bale_sample *sample);
+
+/* For a sampler whose samples recur. */
+uint8_t bale_split_of_figure(const bale_sample *sample);
 
 /* Finds the parameters that are varied, and reads any table. */
 bale_status bale_bind_inputs(bale_sampler *sampler);
@@ -97,6 +130,15 @@ size_t bale_list_parameters(const bale_sample *sample, bale_parameter *parameter
 static inline size_t bale_most_parameters(const bale_sampler *sampler)
 {
     return sampler->recipe.swarm.parameter_count + sampler->input_count + 1;
+}
+
+/* Numbers for each point, in a swarm's first so many fields. */
+static inline size_t bale_width_of_fields(const bale_sampler *sampler, size_t count)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < count; i++)
+        width += (size_t)sampler->fields[i].width;
+    return width;
 }
 
 /* Whether that name stands for an L-system's own depth or angle, since no #define has it. */
@@ -124,8 +166,13 @@ bale_figure bale_empty_figure(const bale_sampler *sampler);
 /* For the sample's present draw. It is measured, unless *verdict becomes BALE_DIVERGED or BALE_EMPTY. */
 bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict);
 
-/* Free the sample even if this fails. */
-bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample *sample);
+/* The L-system of the sample's present draw. The caller frees it. */
+bale_status bale_make_fractal(const bale_sample *sample, bale_precision precision, bool may_estimate,
+                              bale_fractal **fractal);
+
+/* `faults` may be NULL. Free the sample even if this fails. */
+bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample_faults *faults,
+                             bale_sample *sample);
 void bale_sample_free(bale_sample *sample);
 
 bale_status bale_list_arrays(bale_sampler *sampler);

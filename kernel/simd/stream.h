@@ -27,10 +27,11 @@ static inline uint64_t bale_branch_key(uint64_t key, uint64_t index)
     return z ^ z >> 31;
 }
 
-/* The hits of one move are a loop, whose key also depends on which statement the move is. */
-static inline uint64_t bale_hit_key(uint64_t loop_key, uint64_t statement)
+/* The hits of one move, at walls whose blocks draw, are a loop. Its key also depends on which move of the text it is.
+ */
+static inline uint64_t bale_hit_key(uint64_t loop_key, uint64_t move_number)
 {
-    return bale_branch_key(~loop_key, statement);
+    return bale_branch_key(~loop_key, move_number);
 }
 
 /* In an L-system, each module has an id that follows from its descent, and each pass over the string has a key. Pass 0
@@ -47,6 +48,14 @@ static inline uint64_t bale_child_id(uint64_t stream, uint64_t place) { return b
 
 /* In [0, 1). It has only the bits of an f32, so that a parameter that stores it cannot round up to 1. */
 static inline double bale_coarse_unit(uint64_t bits) { return (double)(bits >> 40) * 0x1p-24; }
+
+/* The same for a draw that decides something, with all its bits near 0 and 1, where a rare event needs them. */
+#define BALE_RARE_CHANCE 0x1p-12
+static inline double bale_chance_unit(uint64_t bits)
+{
+    const double coarse = bale_coarse_unit(bits);
+    return coarse < BALE_RARE_CHANCE || coarse >= 1 - BALE_RARE_CHANCE ? (double)(bits >> 12) * 0x1p-52 : coarse;
+}
 
 /* In (0, 1), for a logarithm. */
 static inline double bale_fine_unit(uint64_t bits) { return ((double)(bits >> 12) + 0.5) * 0x1p-52; }

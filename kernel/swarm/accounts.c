@@ -10,6 +10,35 @@ static double value_of(const bale_binding *binding, bale_expression expression)
     return binding->values[binding->program->nodes[expression.end - 1].part[0]];
 }
 
+static bool is_only_of_clock(const bale_syntax *syntax, bale_expression value)
+{
+    for (uint32_t i = value.first; i < value.end; i++) {
+        const bale_node *node = &syntax->nodes[i];
+        const bale_word_kind kind = bale_words[node->word].kind;
+        const bool is_source = node->word == BALE_WORD_NAME || kind == BALE_STATE || kind == BALE_RANDOM;
+        if (is_source && node->varies && node->word != BALE_WORD_TIME && node->word != BALE_WORD_STEP)
+            return false;
+    }
+    return true;
+}
+
+static bool bins_only_times(const bale_syntax *syntax, const bale_statistic_rule *rule)
+{
+    bool only_times = is_only_of_clock(syntax, rule->value);
+    for (const bale_statement *add = syntax->statements; add < syntax->statements + syntax->statement_count; add++)
+        if (add->kind == BALE_DO_ADD && &syntax->statistics[add->symbol] == rule)
+            only_times &= is_only_of_clock(syntax, add->arguments[0]);
+    return only_times;
+}
+
+/* Three steps of 0.3 end at the edge 0.9, though their sum falls short of it. As much room as f32 needs would move
+ * random values too, so there only times are given it. */
+static double edge_tolerance(const bale_binding *binding, const bale_statistic_rule *rule, double size, double width)
+{
+    const bool is_coarse = binding->precision == BALE_F32 && bins_only_times(binding->syntax, rule);
+    return fmin((is_coarse ? 0x1p-22 : 0x1p-46) * size, width / 16);
+}
+
 static bale_status make_bins(const bale_binding *binding, const bale_statistic_rule *rule, bale_account *account)
 {
     const bale_source *source = &binding->syntax->source;
@@ -26,6 +55,7 @@ static bale_status make_bins(const bale_binding *binding, const bale_statistic_r
                                 high);
     account->bins = (size_t)round(bins);
     account->bins_per_unit = (double)account->bins / (high - low);
+    account->tolerance = edge_tolerance(binding, rule, fmax(fabs(low), fabs(high)), 1 / account->bins_per_unit);
     account->edges = calloc(account->bins + 1, sizeof *account->edges);
     if (!account->edges)
         return bale_out_of_memory();

@@ -1,12 +1,12 @@
 /* Settles a swarm's parameters and settings from the model and the caller's options. */
 #include "swarm/model.h"
 
+#include "base/host.h"
 #include "base/memory.h"
 #include "geom/walls.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,13 +47,14 @@ static bale_status bind_parameters(bale_binding *binding, const bale_swarm_optio
     const uint32_t columns = BALE_COLUMN_VARS + binding->syntax->var_slots;
     binding->values = calloc(binding->program->program.value_count, sizeof(double));
     binding->params = calloc(slots + 1, sizeof(double));
-    double *inputs = calloc(bale_input_of_column(binding->syntax, columns), sizeof(double));
+    double *inputs = calloc(bale_input_of_tolerance(binding->syntax) + 1, sizeof(double));
     bale_status status = binding->values && binding->params && inputs ? BALE_OK : bale_out_of_memory();
     for (size_t i = 0; i < options->parameter_count && status == BALE_OK; i++)
         status = give_parameter(binding->syntax, &options->parameters[i], inputs);
     if (status == BALE_OK) {
         for (uint32_t column = 0; column < columns; column++)
             inputs[bale_input_of_column(binding->syntax, column)] = binding->starts.given[column];
+        inputs[bale_input_of_tolerance(binding->syntax)] = BALE_QUOTIENT_TOLERANCE(binding->precision == BALE_F32);
         bale_program_bind(&binding->program->program, inputs, binding->values);
         for (size_t slot = 0; slot < slots; slot++)
             binding->params[slot] = binding->values[binding->program->params[slot]];
@@ -121,10 +122,14 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
                        (options->keep_unwrapped || bale_syntax_find_use(&model->syntax, BALE_WORD_UNWRAPPED)),
         .first_id = options->first_id,
         .precision = options->precision ? options->precision : model->syntax.precision,
-        .threads = options->threads ? options->threads : omp_get_max_threads()};
+        .threads = options->threads ? options->threads : bale_default_threads()};
     if (binding->precision == BALE_PRECISION_AUTO)
-        binding->precision = BALE_F32;
+        binding->precision = BALE_F64;
+    binding->store = options->store ? options->store : model->syntax.store;
+    if (binding->store == BALE_PRECISION_AUTO)
+        binding->store = binding->precision;
     BALE_TRY(bale_check_run(binding->precision, binding->threads));
+    BALE_TRY(bale_check_run(binding->store, binding->threads));
     if (options->parameter_count > 0 && !options->parameters)
         return bale_fail(BALE_EARGUMENT, "parameter_count is %zu, but there are no parameters",
                          options->parameter_count);
@@ -142,12 +147,12 @@ void bale_binding_free(bale_binding *binding)
 {
     for (uint32_t i = 0; binding->shapes && i < binding->syntax->shape_count; i++)
         bale_shape_free(binding->shapes[i]);
-    for (uint32_t i = 0; binding->walls && i < binding->syntax->wall_count; i++)
-        bale_wall_free(&binding->walls[i]);
+    for (size_t i = 0; i < binding->walls.count; i++)
+        bale_wall_free(&binding->walls.of[i]);
     for (size_t i = 0; i < binding->layout.count; i++)
         free(binding->layout.accounts[i].edges);
     free(binding->layout.accounts);
-    free(binding->walls);
+    free(binding->walls.of);
     bale_starts_free(&binding->starts);
     free((void *)binding->shapes);
     free(binding->values);

@@ -21,7 +21,7 @@ typedef struct {
     double *values;      /* from bale_program_bind */
     double *params;      /* by slot */
     bale_shape **shapes; /* by site; NULL for planes, cylinders, and shapes that differ between turtles */
-    bale_wall *walls;
+    bale_walls walls;
     bale_ledger_layout layout;
     bale_starts starts;
     size_t held, block_size, frames_per_sweep; /* from bale_divide_swarm */
@@ -30,7 +30,7 @@ typedef struct {
     size_t first_turtle, end_turtle; /* those that are run, which may be one shard of them */
     double timestep;
     uint64_t seed, first_id;
-    bale_precision precision;
+    bale_precision precision, store;
     bale_backend backend;
     int threads;
 } bale_binding;

@@ -1,6 +1,7 @@
 /* Checks and prepares a model's shapes and walls, once its parameters are known. */
 #include "swarm/model.h"
 
+#include "base/memory.h"
 #include "geom/walls.h"
 
 #include <stdlib.h>
@@ -86,16 +87,18 @@ static bale_status at_wall(const bale_syntax *syntax, uint32_t wall, bale_status
 static bale_status bind_walls(bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
-    binding->walls = calloc(syntax->wall_count + 1, sizeof *binding->walls);
-    if (!binding->walls)
-        return bale_out_of_memory();
+    bale_walls *walls = &binding->walls;
     for (uint32_t i = 0; i < syntax->wall_count; i++) {
-        binding->walls[i].rule = syntax->walls[i];
-        BALE_TRY(at_wall(syntax, i, make_wall(binding, &binding->walls[i])));
+        BALE_APPEND(walls->of, walls->count, ((bale_wall){syntax->walls[i], .image = 1, .first_image = i}));
+        BALE_TRY(at_wall(syntax, i, make_wall(binding, &walls->of[i])));
     }
-    BALE_TRY(bale_seal_walls(binding->walls, syntax->wall_count, binding->precision));
+    if (syntax->wraps)
+        bale_find_periodic_box(walls, binding->precision);
     for (uint32_t i = 0; i < syntax->wall_count; i++)
-        BALE_TRY(at_wall(syntax, i, bale_check_thickness(&binding->walls[i], binding->precision)));
+        BALE_TRY(at_wall(syntax, i, bale_add_images(walls, i, binding->precision)));
+    BALE_TRY(bale_seal_walls(walls->of, walls->count, binding->precision));
+    for (uint32_t i = 0; i < syntax->wall_count; i++)
+        BALE_TRY(at_wall(syntax, i, bale_check_thickness(&walls->of[i], binding->precision)));
     return BALE_OK;
 }
 

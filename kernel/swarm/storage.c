@@ -88,19 +88,33 @@ double bale_swarm_memory(const bale_binding *binding)
 static bale_surroundings surroundings_of(const bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
-    bale_surroundings around = {.walls = binding->walls,
-                                .wall_count = syntax->wall_count,
+    bale_surroundings around = {.walls = binding->walls.of,
+                                .wall_count = binding->walls.count,
+                                .box = &binding->walls.box,
                                 .side_count = syntax->side_count,
                                 .compass = syntax->compass,
                                 .keeps_travelled = binding->program->keeps_travelled,
                                 .wraps = binding->keeps_wraps};
     for (uint32_t i = 0; i < syntax->wall_count; i++)
-        around.needs_frames |=
-            syntax->walls[i].turns || syntax->walls[i].action == BALE_BOUNCE || syntax->walls[i].action == BALE_PASS;
+        around.needs_frames |= syntax->walls[i].turns || syntax->walls[i].bounces ||
+                               syntax->walls[i].action == BALE_BOUNCE || syntax->walls[i].action == BALE_PASS;
     const bale_column_use *use = binding->program->program.hit_use;
     for (uint32_t column = BALE_COLUMN_LEFT; column < BALE_POSE_COLUMNS; column++)
         around.needs_frames |= use[column].used;
     return around;
+}
+
+bale_reference bale_reference_of(const bale_binding *binding)
+{
+    return (bale_reference){.syntax = binding->syntax,
+                            .params = binding->params,
+                            .walls = binding->walls,
+                            .accounts = binding->layout.accounts,
+                            .given_pose = binding->starts.given,
+                            .given_vars = binding->starts.given + BALE_COLUMN_VARS,
+                            .timestep = binding->timestep,
+                            .seed = binding->seed,
+                            .precision = binding->precision};
 }
 
 static bale_status prepare_worker(const bale_binding *binding, bale_worker *worker)
@@ -111,15 +125,7 @@ static bale_status prepare_worker(const bale_binding *binding, bale_worker *work
         return bale_out_of_memory();
     memset(worker->ledgers, 0, worker_words(binding) * sizeof *worker->ledgers);
     if (binding->backend == BALE_BACKEND_REFERENCE) {
-        worker->reference = (bale_reference){.syntax = syntax,
-                                             .params = binding->params,
-                                             .walls = binding->walls,
-                                             .accounts = binding->layout.accounts,
-                                             .given_pose = binding->starts.given,
-                                             .given_vars = binding->starts.given + BALE_COLUMN_VARS,
-                                             .timestep = binding->timestep,
-                                             .seed = binding->seed,
-                                             .precision = binding->precision};
+        worker->reference = bale_reference_of(binding);
         return bale_reference_prepare(&worker->reference);
     }
     worker->machine = (bale_machine){.program = &binding->program->program,

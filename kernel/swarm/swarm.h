@@ -18,7 +18,8 @@ enum { BALE_UNBORN = -1, BALE_LARGEST_MORTAL_BLOCK = 1 << 14, BALE_MOST_FRAMES_P
 typedef struct {
     _Alignas(BALE_CACHE_LINE) bale_machine machine;
     bale_reference reference;
-    uint64_t *ledgers; /* two for each frame of a sweep */
+    uint64_t *ledgers;   /* two for each frame of a sweep */
+    uint64_t unreported; /* turtle-steps of progress */
 } bale_worker;
 
 typedef struct {
@@ -51,6 +52,9 @@ void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches)
 
 /* Bytes that a swarm allocates. */
 double bale_swarm_memory(const bale_binding *binding);
+
+/* One that is still to be prepared. */
+bale_reference bale_reference_of(const bale_binding *binding);
 
 /* Allocates a swarm whose step 0 is still to be run. The binding's arrays move into it. */
 bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **result);

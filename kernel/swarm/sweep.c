@@ -1,9 +1,8 @@
 #include "swarm/sweep.h"
 
-#include "base/failure.h"
+#include "base/interrupt.h"
+#include "base/tasks.h"
 #include "swarm/tile.h"
-
-#include <omp.h>
 
 enum {
     STEPS_PER_REPORT = 1 << 14, /* a tile with further to go reports progress on the way */
@@ -12,17 +11,15 @@ enum {
 
 typedef struct {
     const bale_swarm *swarm;
-    const bale_sweep *sweep;
+    bale_sweep *sweep;
     size_t tile;
-    atomic_size_t next_turtle;
-    _Atomic uint64_t progress, turtle_steps, poses_not_finite, vars_not_finite;
-    bale_failure failure;
+    _Atomic uint64_t progress;
 } shared_work;
 
 typedef struct {
     shared_work *shared;
     int thread;
-    uint64_t unreported, turtle_steps, poses_not_finite, vars_not_finite;
+    bale_sweep_counts counts;
 } thread_work;
 
 size_t bale_row_bytes(const bale_recorder *recorder, const bale_binding *binding)
@@ -30,7 +27,7 @@ size_t bale_row_bytes(const bale_recorder *recorder, const bale_binding *binding
     size_t width = 0;
     for (size_t i = 0; i < recorder->field_count; i++)
         width += (size_t)recorder->fields[i].width;
-    return width * bale_real_size(binding->precision);
+    return width * bale_real_size(binding->store);
 }
 
 size_t bale_recorder_size(const bale_recorder *recorder, const bale_binding *binding)
@@ -38,19 +35,21 @@ size_t bale_recorder_size(const bale_recorder *recorder, const bale_binding *bin
     return (size_t)binding->threads * binding->block_size * bale_row_bytes(recorder, binding);
 }
 
-static void report(thread_work *work, uint64_t turtle_steps)
+static bale_worker *worker_of(const thread_work *work) { return &work->shared->swarm->workers[work->thread]; }
+
+static bale_status report(const thread_work *work, uint64_t turtle_steps)
 {
     const bale_sweep *sweep = work->shared->sweep;
-    work->unreported += turtle_steps;
-    if (!sweep->progress || work->unreported < TURTLE_STEPS_PER_REPORT)
-        return;
-    const uint64_t done = atomic_fetch_add(&work->shared->progress, work->unreported) + work->unreported;
-    work->unreported = 0;
-    if (work->thread == 0)
+    uint64_t *unreported = &worker_of(work)->unreported;
+    *unreported += turtle_steps;
+    if (*unreported < TURTLE_STEPS_PER_REPORT)
+        return BALE_OK;
+    const uint64_t done = atomic_fetch_add(&work->shared->progress, *unreported) + *unreported;
+    *unreported = 0;
+    if (work->thread == 0 && sweep->progress)
         sweep->progress(sweep->context, (double)done);
+    return bale_check_interrupt();
 }
-
-static bale_worker *worker_of(const thread_work *work) { return &work->shared->swarm->workers[work->thread]; }
 
 static void measure(const thread_work *work, size_t first, size_t end, int64_t step, uint64_t *ledger)
 {
@@ -99,23 +98,28 @@ static bale_status advance(thread_work *work, size_t first, size_t end)
         const int64_t length = block ? (int64_t)block->round : STEPS_PER_REPORT;
         next_leg(sweep, live_end > first ? length : INT64_MAX, &leg);
         for (size_t i = first; i < live_end && (leg.from < leg.to || leg.measures); i += tile)
-            work->turtle_steps += bale_tile_advance(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &leg);
+            BALE_TRY(bale_tile_advance(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &leg,
+                                       &work->counts.turtle_steps));
         if (block) {
             measure_stopped(work, first, block, &leg);
             bale_block_compact(swarm, first, leg.to - leg.from);
         }
-        report(work, (end - first) * (uint64_t)(leg.to - leg.from));
+        BALE_TRY(report(work, (end - first) * (uint64_t)(leg.to - leg.from)));
     }
     return BALE_OK;
 }
 
-static void check_finite(thread_work *work, size_t first, size_t count)
+static void count_endings(thread_work *work, size_t first, size_t count)
 {
     const bale_swarm *swarm = work->shared->swarm;
     const bale_row_kernels *kernels = bale_row_kernels_of(swarm);
-    work->poses_not_finite += kernels->count_not_finite(swarm->columns, BALE_POSE_COLUMNS, first, count);
-    work->vars_not_finite += kernels->count_not_finite(swarm->columns + BALE_COLUMN_VARS,
-                                                       swarm->column_count - BALE_COLUMN_VARS, first, count);
+    work->counts.poses_not_finite += kernels->count_not_finite(swarm->columns, BALE_POSE_COLUMNS, first, count);
+    work->counts.vars_not_finite += kernels->count_not_finite(swarm->columns + BALE_COLUMN_VARS,
+                                                              swarm->column_count - BALE_COLUMN_VARS, first, count);
+    if (swarm->blocks && first % swarm->binding.block_size == 0)
+        work->counts.running += bale_block_at(swarm, first)->live;
+    if (swarm->binding.syntax->may_stray)
+        work->counts.strays += bale_tile_count_strays(swarm, worker_of(work), first, count);
 }
 
 static bale_status sweep_block(thread_work *work, size_t first, size_t end)
@@ -132,15 +136,15 @@ static bale_status sweep_block(thread_work *work, size_t first, size_t end)
         const size_t count = BALE_MIN(end - tile, work->shared->tile);
         if (!swarm->blocks)
             BALE_TRY(advance(work, tile, tile + count));
-        if (work->shared->sweep->check_finite)
-            check_finite(work, tile, count);
+        if (work->shared->sweep->is_last)
+            count_endings(work, tile, count);
         if (tile >= kept_end)
             continue;
         char *buffer =
             recorder->buffers + (size_t)work->thread * binding->block_size * bale_row_bytes(recorder, binding);
         for (size_t i = 0; i < recorder->field_count; i++) {
-            const size_t bytes_per_turtle = (size_t)recorder->fields[i].width * bale_real_size(binding->precision);
-            bale_field_read(swarm, &recorder->fields[i], tile, BALE_MIN(count, kept_end - tile), binding->precision,
+            const size_t bytes_per_turtle = (size_t)recorder->fields[i].width * bale_real_size(binding->store);
+            bale_field_read(swarm, &recorder->fields[i], tile, BALE_MIN(count, kept_end - tile), binding->store,
                             buffer + (tile - first) * bytes_per_turtle);
             rows[i] = buffer;
             buffer += binding->block_size * bytes_per_turtle;
@@ -152,37 +156,34 @@ static bale_status sweep_block(thread_work *work, size_t first, size_t end)
     return recorder->sink.take(recorder->sink.context, &block);
 }
 
-static void sweep_blocks(shared_work *shared, int thread)
+static void add_count(uint64_t *total, uint64_t count)
 {
-    thread_work work = {.shared = shared, .thread = thread};
-    const size_t size = shared->swarm->size;
-    const size_t block_size = shared->swarm->binding.block_size;
-    while (shared->failure.status == BALE_OK) {
-        const size_t first = atomic_fetch_add(&shared->next_turtle, block_size);
-        if (first >= size)
-            break;
-        const bale_status status = sweep_block(&work, first, BALE_MIN(size, first + block_size));
-        if (status != BALE_OK)
-            bale_note_failure(&shared->failure, first, status);
-    }
-    shared->turtle_steps += work.turtle_steps;
-    shared->poses_not_finite += work.poses_not_finite;
-    shared->vars_not_finite += work.vars_not_finite;
+    if (count)
+        __atomic_fetch_add(total, count, __ATOMIC_RELAXED);
+}
+
+static bale_status take_block(void *context, size_t number, int thread)
+{
+    thread_work work = {context, .thread = thread};
+    const bale_swarm *swarm = work.shared->swarm;
+    const size_t first = number * swarm->binding.block_size;
+    BALE_TRY(sweep_block(&work, first, BALE_MIN(swarm->size, first + swarm->binding.block_size)));
+    bale_sweep_counts *totals = &work.shared->sweep->counts;
+    add_count(&totals->turtle_steps, work.counts.turtle_steps);
+    add_count(&totals->poses_not_finite, work.counts.poses_not_finite);
+    add_count(&totals->vars_not_finite, work.counts.vars_not_finite);
+    add_count(&totals->running, work.counts.running);
+    add_count(&totals->strays, work.counts.strays);
+    return BALE_OK;
 }
 
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep)
 {
-    shared_work shared = {
-        .swarm = swarm, .sweep = sweep, .tile = bale_tile_lanes(swarm->storage), .failure = BALE_NO_FAILURE};
-    if (swarm->binding.threads == 1 || swarm->size <= swarm->binding.block_size) {
-        sweep_blocks(&shared, 0);
-    } else {
-#pragma omp parallel num_threads(swarm->binding.threads)
-        sweep_blocks(&shared, omp_get_thread_num());
-    }
+    shared_work shared = {swarm, sweep, .tile = bale_tile_lanes(swarm->storage)};
+    for (int i = 0; i < swarm->binding.threads; i++)
+        swarm->workers[i].unreported = 0;
+    const bale_status status = bale_share_out(BALE_DIVIDE_UP(swarm->size, swarm->binding.block_size),
+                                              swarm->binding.threads, take_block, &shared);
     swarm->step = sweep->steps[sweep->frame_count - 1];
-    sweep->turtle_steps = shared.turtle_steps;
-    sweep->poses_not_finite = shared.poses_not_finite;
-    sweep->vars_not_finite = shared.vars_not_finite;
-    return bale_failure_status(&shared.failure);
+    return status;
 }

@@ -26,6 +26,13 @@ typedef enum {
 } bale_measuring;
 
 typedef struct {
+    uint64_t turtle_steps;
+    uint64_t poses_not_finite, vars_not_finite;
+    uint64_t running; /* turtles that have not stopped, if any can */
+    uint64_t strays;  /* those of them on the wrong side of a wall */
+} bale_sweep_counts;
+
+typedef struct {
     int64_t steps[BALE_MOST_FRAMES_PER_SWEEP]; /* of each frame */
     size_t frame_count;                        /* at most the binding's frames_per_sweep */
     /* These may be left out. */
@@ -34,17 +41,17 @@ typedef struct {
     bale_frame frame;
     void (*progress)(void *context, double turtle_steps_done); /* called on the calling thread */
     void *context;
-    bool check_finite;
+    bool is_last; /* so that it counts how the turtles end */
     /* Results. */
-    uint64_t turtle_steps;
-    uint64_t poses_not_finite, vars_not_finite;
+    bale_sweep_counts counts;
 } bale_sweep;
 
 /* Bytes for one turtle in one frame, and for all the recorder's buffers. */
 size_t bale_row_bytes(const bale_recorder *recorder, const bale_binding *binding);
 size_t bale_recorder_size(const bale_recorder *recorder, const bale_binding *binding);
 
-/* Fails if the sink does, or a turtle starts on the wrong side of a wall. The swarm is then of no further use. */
+/* Fails if the sink does, or a turtle starts on the wrong side of a wall or is steered amiss, or at an interrupt. The
+ * swarm is then of no further use. */
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep);
 
 #endif

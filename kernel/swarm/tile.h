@@ -14,10 +14,16 @@ typedef struct {
 
 /* These take up to a tile of slots. */
 bale_status bale_tile_start(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count);
-/* Returns the live turtle-steps. */
-uint64_t bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count,
-                           const bale_leg *leg);
+/* Adds the live turtle-steps to a sum. */
+bale_status bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count,
+                              const bale_leg *leg, uint64_t *turtle_steps);
 void bale_tile_measure(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count, int64_t step,
                        uint64_t *ledger);
+/* How many live turtles are on the wrong side of a wall. */
+size_t bale_tile_count_strays(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count);
+
+/* Gives a reference one turtle: as it is before step 0, or as it is now. */
+void bale_reset_reference(const bale_swarm *swarm, bale_reference *reference, size_t turtle);
+void bale_load_reference(const bale_swarm *swarm, bale_reference *reference, size_t slot);
 
 #endif

@@ -50,6 +50,10 @@ BALE_INLINE void draw_with(bale_variate variate, const uint64_t *ids, uint64_t k
         vreal standard = fraction(words, 24, 0);
         if (variate == BALE_EXPONENTIAL)
             standard = -v_log(fraction(finished(words), FRACTION_BITS, -0x1p-53));
+        if (variate == BALE_CHANCE)
+            standard = v_select(v_or(v_less(standard, v_splat(BALE_RARE_CHANCE)),
+                                     v_less_equal(v_splat(1 - BALE_RARE_CHANCE), standard)),
+                                fraction(finished(words), FRACTION_BITS, 0), standard);
         v_store(values + i, standard * v_load(scales + (i & scale_wrap)) + v_load(offsets + (i & offset_wrap)));
     }
 }
@@ -59,6 +63,8 @@ static void draw(bale_variate variate, const uint64_t *ids, uint64_t key, uint64
 {
     if (variate == BALE_EXPONENTIAL)
         draw_with(BALE_EXPONENTIAL, ids, key, site, operands, operands[0].wrap, operands[1].wrap, count);
+    else if (variate == BALE_CHANCE)
+        draw_with(BALE_CHANCE, ids, key, site, operands, operands[0].wrap, operands[1].wrap, count);
     else if (operands[0].wrap | operands[1].wrap)
         draw_with(BALE_UNIFORM, ids, key, site, operands, operands[0].wrap, operands[1].wrap, count);
     else

@@ -159,11 +159,15 @@ static void move(bale_execution *e, const bale_instruction *instruction)
     machine->kernels->move(machine->registers, instruction, &call);
 }
 
-static void resume(bale_execution *e)
+static void resume(bale_execution *e, bool after_draws)
 {
-    const bale_flight flight = flight_of(e->machine);
-    land(e, e->machine->flights->resume(&flight));
-    if (!e->waiting)
+    bale_flight_outcome outcome = {0};
+    if (e->waiting) {
+        const bale_flight flight = flight_of(e->machine);
+        outcome = e->machine->flights->resume(&flight, after_draws);
+        land(e, outcome);
+    }
+    if (!(after_draws ? outcome.waiting : outcome.waiting_without_draws))
         e->loop->end = 0;
 }
 
@@ -201,21 +205,21 @@ static void record(const bale_machine *machine, const bale_instruction *instruct
 
 void bale_execute_effect(bale_execution *execution, const bale_instruction *instruction)
 {
-    const bale_machine *machine = execution->machine;
+    bale_machine *machine = execution->machine;
     switch (instruction->opcode) {
     case BALE_OP_MOTION: move(execution, instruction); break;
     case BALE_OP_FLIGHT: fly(execution, instruction); break;
-    case BALE_OP_RESUME: resume(execution); break;
+    case BALE_OP_RESUME: resume(execution, instruction->immediate); break;
+    case BALE_OP_REFUSE: machine->refused = (uint32_t)instruction->immediate; break;
     case BALE_OP_JUMPED: forget_walls(execution, operand(machine, instruction, 0)); break;
     case BALE_OP_STOP: stop(execution, operand(machine, instruction, 0)); break;
     default: record(machine, instruction); break;
     }
 }
 
-size_t bale_machine_find_stray(const bale_machine *machine, const bale_wall *wall, bale_precision precision)
+bale_strays bale_machine_find_strays(const bale_machine *machine, double tolerance)
 {
+    machine->kernels->find_live(machine->tile, machine->count);
     const bale_flight flight = flight_of(machine);
-    const double roundings =
-        BALE_WALL_TOLERANCE(precision == BALE_F32) / BALE_WALL_TOLERANCE(machine->precision == BALE_F32);
-    return machine->flights->find_stray(&flight, wall, roundings);
+    return machine->flights->find_strays(&flight, tolerance / BALE_WALL_TOLERANCE(machine->precision == BALE_F32));
 }

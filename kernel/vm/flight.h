@@ -8,6 +8,7 @@
 typedef struct {
     const bale_wall *walls;
     size_t wall_count;
+    const bale_periodic_box *box;
     uint32_t side_count;
     bool compass, keeps_travelled, wraps;
     bool needs_frames; /* whether a hit can use `left` or `up` */
@@ -35,16 +36,23 @@ typedef struct {
 } bale_flight;
 
 typedef struct {
-    bool waiting; /* whether any turtle is at a wall whose block must run */
-    bool stopped; /* whether any has been marked as stopped */
+    bool waiting;               /* whether any turtle is at a wall whose block must run */
+    bool waiting_without_draws; /* whether any has come to one whose block draws nothing */
+    bool stopped;               /* whether any has been marked as stopped */
     size_t capped;
 } bale_flight_outcome;
 
 typedef struct {
+    size_t count;
+    size_t first; /* the lane, and the first wall that it is beyond */
+    const bale_wall *wall;
+} bale_strays;
+
+typedef struct {
     /* Takes each turtle to the end of its move, or to a wall that has a block. */
     bale_flight_outcome (*launch)(const bale_flight *flight);
-    /* The same for those that were waiting, after the wall's action. */
-    bale_flight_outcome (*resume)(const bale_flight *flight);
+    /* The same, after the wall's action, for those that were waiting at blocks that draw, or else at the others. */
+    bale_flight_outcome (*resume)(const bale_flight *flight, bool after_draws);
     /* Puts packed turtles back. */
     void (*unpack)(const bale_flight *flight, bool after_blocks);
     /* What a launch does if no wall is near, apart from a move along the heading, which a MOTION makes. */
@@ -53,8 +61,8 @@ typedef struct {
     double (*longest)(const bale_flight *flight);
     /* No more than any live turtle's distance from any wall. It gives up, with 0, on finding less than is needed. */
     double (*clearance)(const bale_flight *flight, double needed);
-    /* The first live turtle that is on the wrong side of a wall by more than so many roundings, or `count`. */
-    size_t (*find_stray)(const bale_flight *flight, const bale_wall *wall, double roundings);
+    /* Finds the live turtles that are on the wrong side of a wall by more than so many roundings. */
+    bale_strays (*find_strays)(const bale_flight *flight, double roundings);
 } bale_flight_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_flight_kernels)

@@ -55,13 +55,15 @@ static void coast(const bale_flight *shared)
     }
 }
 
+typedef enum { LAUNCH, RESUME_WITHOUT_DRAWS, RESUME_AFTER_DRAWS } flight_stage;
+
 /* Flies those lanes of a vector that are near a wall, or else those that wait at one. */
-static __attribute__((noinline)) void fly_lanes(const bale_flight *flight, size_t i, vmask near, bool resuming,
+static __attribute__((noinline)) void fly_lanes(const bale_flight *flight, size_t i, vmask near, flight_stage stage,
                                                 bale_flight_outcome *outcome)
 {
     vflight f = {.flying = near, .around = flight->around, .lanes = (real *)flight->tile + i, .outcome = outcome};
-    if (resuming) {
-        take_up(&f);
+    if (stage != LAUNCH) {
+        take_up(&f, stage == RESUME_AFTER_DRAWS);
     } else if (flight->along_heading) {
         f.leg = rough_leg(flight, true, i);
         f.sense = v_select(v_is_negative(load_lanes(flight->by[0], i)), v_splat(-1), v_splat(1));
@@ -72,6 +74,7 @@ static __attribute__((noinline)) void fly_lanes(const bale_flight *flight, size_
         f.leg.direction = vec3_normalize(load_vector(flight, i));
     }
     fly(&f);
+    keep_off_high_faces(&f, near);
 }
 
 typedef enum { PACK, UNPACK } carrying;
@@ -135,7 +138,7 @@ static bale_flight_outcome launch_packed(const bale_flight *flight)
     for (size_t i = 0; i < packed.count; i += LANES) {
         const vmask present = v_first_lanes(packed.count - i);
         lanes_set((real *)packed.tile + i, BALE_COLUMN_LIVE, v_one_where(present));
-        fly_lanes(&packed, i, present, false, &outcome);
+        fly_lanes(&packed, i, present, LAUNCH, &outcome);
     }
     if (outcome.waiting)
         carry_vars(flight, PACK);
@@ -186,7 +189,7 @@ BALE_INLINE bale_flight_outcome launch_as(const bale_flight *shared, bool along_
         vreal flying = v_splat(0);
         for (; k < count && lanes[k] < i + LANES; k++)
             flying[lanes[k] - i] = 1;
-        fly_lanes(shared, i, v_not(v_is_zero(flying)), false, &outcome);
+        fly_lanes(shared, i, v_not(v_is_zero(flying)), LAUNCH, &outcome);
     }
     return outcome;
 }
@@ -196,13 +199,13 @@ static bale_flight_outcome launch(const bale_flight *flight)
     return flight->along_heading ? launch_as(flight, true) : launch_as(flight, false);
 }
 
-static bale_flight_outcome resume(const bale_flight *flight)
+static bale_flight_outcome resume(const bale_flight *flight, bool after_draws)
 {
     bale_flight_outcome outcome = {0};
     for (size_t i = 0; i < flight->count; i += LANES) {
         const vmask waiting = lanes_true((const real *)flight->tile + i, BALE_COLUMN_HIT_WALL);
         if (v_lanes(waiting))
-            fly_lanes(flight, i, waiting, true, &outcome);
+            fly_lanes(flight, i, waiting, after_draws ? RESUME_AFTER_DRAWS : RESUME_WITHOUT_DRAWS, &outcome);
     }
     return outcome;
 }
@@ -241,15 +244,24 @@ static double clearance(const bale_flight *flight, double needed)
     return fmin(-v_largest_lane(-least), LONGEST_LEG);
 }
 
-static size_t find_stray(const bale_flight *flight, const bale_wall *wall, double roundings)
+static bale_strays find_strays(const bale_flight *flight, double roundings)
 {
+    const bale_surroundings *around = flight->around;
+    bale_strays strays = {.first = flight->count};
     for (size_t i = 0; i < flight->count; i += LANES) {
-        const unsigned strays = v_lanes(v_is_negative(margin(wall, (const real *)flight->tile + i, -roundings)));
-        if (strays)
-            return i + (size_t)__builtin_ctz(strays);
+        unsigned any = 0;
+        for (const bale_wall *wall = around->walls; wall < around->walls + around->wall_count; wall++) {
+            if (wall->rule.action == BALE_PASS)
+                continue;
+            const unsigned beyond = v_lanes(v_is_negative(margin(wall, (const real *)flight->tile + i, -roundings)));
+            if (beyond && i + (size_t)__builtin_ctz(beyond) < strays.first)
+                strays = (bale_strays){strays.count, i + (size_t)__builtin_ctz(beyond), wall};
+            any |= beyond;
+        }
+        strays.count += (size_t)__builtin_popcount(any);
     }
-    return flight->count;
+    return strays;
 }
 
-const bale_flight_kernels BALE_BUILD_NAME(bale_flight_kernels) = {launch,  resume,    unpack,    coast,
-                                                                  longest, clearance, find_stray};
+const bale_flight_kernels BALE_BUILD_NAME(bale_flight_kernels) = {launch,  resume,    unpack,     coast,
+                                                                  longest, clearance, find_strays};

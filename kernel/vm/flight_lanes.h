@@ -2,13 +2,15 @@
 #ifndef BALE_VM_FLIGHT_LANES_H
 #define BALE_VM_FLIGHT_LANES_H
 
+#include "base/interrupt.h"
 #include "geom/frame.h"
-#include "geom/wall_geometry.h"
 #include "vm/flight.h"
-#include "vm/lanes.h"
+#include "vm/sides.h"
 
 /* Longer legs are cut to this while hits are sought, so that their squares are finite. */
 #define LONGEST_LEG BY_PRECISION(1e18, 1e150)
+
+enum { HITS_BETWEEN_POLLS = 256 };
 
 typedef struct {
     vleg leg;    /* the rest of the move */
@@ -21,15 +23,6 @@ typedef struct {
     real *lanes;
     bale_flight_outcome *outcome;
 } vflight;
-
-BALE_INLINE size_t side_column(const bale_wall *wall) { return BALE_COLUMN_VARS + (size_t)wall->rule.side; }
-
-BALE_INLINE vreal side_of(const bale_wall *wall, const real *lanes)
-{
-    if (wall->rule.action == BALE_PASS)
-        return lanes_get(lanes, side_column(wall));
-    return v_splat(wall->rule.keeps_in ? 1 : -1);
-}
 
 BALE_INLINE vec3 vec3_mirror(vec3 a, vec3 normal) { return vec3_fma(v_splat(-2) * vec3_dot(a, normal), normal, a); }
 
@@ -88,28 +81,34 @@ BALE_INLINE void wrap(vflight *f, const bale_wall *wall, vmask where)
         lanes_change(f->lanes, BALE_COLUMN_WRAPS + k, crossed,
                      lanes_get(f->lanes, BALE_COLUMN_WRAPS + k) + (from - to));
     }
+    const bale_wall *walls = f->around->walls;
+    for (size_t i = 0; f->around->side_count > 0 && i < f->around->wall_count; i++)
+        if (walls[i].rule.action == BALE_PASS && walls[i].image == 1)
+            carry_side(walls, &walls[i], f->lanes, where, f->leg.start, vec3_from(point));
     f->leg.start = vec3_from(point);
-    for (const bale_wall *other = f->around->walls; other < f->around->walls + f->around->wall_count; other++)
-        if (other->rule.action == BALE_PASS)
-            lanes_change(f->lanes, side_column(other), where, v_splat(0));
 }
 
-BALE_INLINE void act(vflight *f, const bale_wall *wall, vmask where)
+/* The lanes in `bounces` do that in place of the wall's action. */
+BALE_INLINE void act(vflight *f, const bale_wall *wall, vmask where, vmask bounces)
 {
     const bale_action action = wall->rule.action;
+    const vmask acts = v_and(where, v_not(bounces));
     if (action == BALE_STOP) {
-        lanes_change(f->lanes, BALE_COLUMN_STOPPED, where, v_splat(1));
-        f->flying = v_and(f->flying, v_not(where));
+        lanes_change(f->lanes, BALE_COLUMN_STOPPED, acts, v_splat(1));
+        f->flying = v_and(f->flying, v_not(acts));
         f->outcome->stopped = true;
-        return;
+        where = v_and(where, bounces);
+        if (!v_lanes(where))
+            return;
     }
     const vmask into = v_is_negative(vec3_dot(f->leg.direction, f->normal));
     if (action == BALE_WRAP)
-        wrap(f, wall, v_and(where, into));
-    else
-        deflect(f, wall, where, action == BALE_BOUNCE ? into : v_not(v_every_lane()));
+        wrap(f, wall, v_and(acts, into));
+    if (action != BALE_WRAP || wall->rule.bounces)
+        deflect(f, wall, action == BALE_WRAP ? v_and(where, bounces) : where,
+                action == BALE_BOUNCE ? into : v_and(into, bounces));
     if (action == BALE_PASS)
-        lanes_change(f->lanes, side_column(wall), v_and(where, into), -side_of(wall, f->lanes));
+        cross_surface(wall, f->lanes, v_and(acts, into));
     f->leg.end = vec3_select(where, vec3_fma(f->leg.length, f->leg.direction, f->leg.start), f->leg.end);
 
     const vmask capped = v_and(where, v_or(v_less_equal(v_splat(BALE_MOST_HITS), f->hits),
@@ -147,8 +146,8 @@ BALE_INLINE vhit first_hit(vflight *f)
             continue;
         const vmask unknown = v_and(near, v_is_zero(side));
         if (v_lanes(unknown)) {
-            side = v_select(unknown, wall_side_of(wall, leg.start, leg.direction), side);
-            lanes_set(f->lanes, side_column(wall), side);
+            find_side(f->around->walls, wall, f->lanes, unknown, &leg);
+            side = side_of(wall, f->lanes);
         }
         const vhit hit = wall_hit(wall, &leg, side, near);
         const vmask missed = v_and(v_and(near, v_not(endless)), v_equal(hit.distance, v_splat(INFINITY)));
@@ -190,7 +189,8 @@ BALE_INLINE void put_aside(const vflight *f)
     lanes_change(f->lanes, BALE_COLUMN_HIT_WALL, where, f->wall);
     lanes_change_vector(f->lanes, BALE_COLUMN_HIT_NORMAL, where, f->normal);
     lanes_change_vector(f->lanes, BALE_COLUMN_HIT_DIRECTION, where, f->leg.direction);
-    lanes_change_vector(f->lanes, BALE_COLUMN_HIT_HEADING, where, lanes_get_vector(f->lanes, BALE_COLUMN_HEADING));
+    lanes_change(f->lanes, BALE_COLUMN_HIT_BOUNCES, where, v_splat(0));
+    lanes_change(f->lanes, BALE_COLUMN_HIT_HALTS, where, v_splat(0));
     lanes_change(f->lanes, BALE_COLUMN_HIT_REST, where, f->leg.length);
     lanes_change(f->lanes, BALE_COLUMN_HIT_SENSE, where, f->sense);
     lanes_change(f->lanes, BALE_COLUMN_HIT_COUNT, where, f->hits);
@@ -198,13 +198,14 @@ BALE_INLINE void put_aside(const vflight *f)
     f->outcome->waiting = true;
 }
 
-/* Takes up the flights that were put aside. A block may have turned the turtle, or stopped it. */
-BALE_INLINE void take_up(vflight *f)
+/* Takes up the flights that were put aside at blocks that draw, or else at the others. A block may have turned the
+ * turtle, or stopped it. */
+BALE_INLINE void take_up(vflight *f, bool after_draws)
 {
     real *lanes = f->lanes;
+    const vmask waiting = f->flying;
     f->wall = lanes_get(lanes, BALE_COLUMN_HIT_WALL);
-    lanes_set(lanes, BALE_COLUMN_HIT_WALL, v_splat(0));
-    f->flying = v_and(v_not(v_is_zero(f->wall)), v_is_zero(lanes_get(lanes, BALE_COLUMN_STOPPED)));
+    f->flying = v_and(waiting, v_is_zero(lanes_get(lanes, BALE_COLUMN_STOPPED)));
     f->normal = lanes_get_vector(lanes, BALE_COLUMN_HIT_NORMAL);
     f->sense = lanes_get(lanes, BALE_COLUMN_HIT_SENSE);
     f->hits = lanes_get(lanes, BALE_COLUMN_HIT_COUNT);
@@ -213,25 +214,53 @@ BALE_INLINE void take_up(vflight *f)
     f->leg.length = lanes_get(lanes, BALE_COLUMN_HIT_REST);
     f->leg.direction = lanes_get_vector(lanes, BALE_COLUMN_HIT_DIRECTION);
 
-    for (vmask rest = f->flying, where; v_lanes(rest);) {
+    for (vmask rest = waiting, where; v_lanes(rest);) {
         const bale_wall *wall = next_wall(f, &rest, &where);
+        if (wall->rule.draws != after_draws) {
+            f->flying = v_and(f->flying, v_not(where));
+            f->outcome->waiting = true;
+            continue;
+        }
+        lanes_change(lanes, BALE_COLUMN_HIT_WALL, where, v_splat(0));
+        lanes_change(lanes, BALE_COLUMN_HIT_BLOCK, where, v_splat(0));
+        where = v_and(where, f->flying);
         if (wall->rule.turns) {
             if (!f->around->compass)
                 flight_set_frame(f, where, frame_renormalize(flight_frame(f)));
-            const vec3 heading = lanes_get_vector(lanes, BALE_COLUMN_HEADING);
-            const vec3 change = vec3_subtract(heading, lanes_get_vector(lanes, BALE_COLUMN_HIT_HEADING));
-            const vmask turned = v_less(v_splat(BALE_TURNED), vec3_dot(change, change));
-            f->sense = v_select(v_and(v_and(where, turned), v_is_zero(f->sense)), v_splat(1), f->sense);
-            f->leg.direction =
-                vec3_select(v_and(where, v_not(v_is_zero(f->sense))), vec3_scale(f->sense, heading), f->leg.direction);
+            const vec3 along = vec3_scale(f->sense, lanes_get_vector(lanes, BALE_COLUMN_HEADING));
+            f->leg.direction = vec3_select(v_and(where, v_not(v_is_zero(f->sense))), along, f->leg.direction);
         }
-        act(f, wall, where);
+        act(f, wall, where, lanes_true(lanes, BALE_COLUMN_HIT_BOUNCES));
+        f->flying = v_and(f->flying, v_not(v_and(where, lanes_true(lanes, BALE_COLUMN_HIT_HALTS))));
     }
+}
+
+/* Rounding can give a hit on a surface that the turtle is leaving, or one so glancing that a block which mirrors it may
+ * not turn it back. Returns the lanes that do meet the surface, with their normals tilted to leave no doubt. */
+BALE_INLINE vmask meet_squarely(vflight *f, vmask where)
+{
+    const vreal rate = vec3_dot(f->leg.direction, f->normal);
+    const vreal shortfall = rate + v_splat(BALE_LEAST_ANGLE(BALE_REAL_BITS == 32));
+    where = v_and(where, v_is_negative(rate));
+    f->normal = vec3_select(v_and(where, v_less(v_splat(0), shortfall)),
+                            vec3_fma(-shortfall, f->leg.direction, f->normal), f->normal);
+    return where;
+}
+
+/* Returns the lanes that need not wait for the wall's block. */
+BALE_INLINE vmask wait_for_block(vflight *f, const bale_wall *wall, vmask where)
+{
+    const vmask waits = wall->rule.action == BALE_PASS ? meet_squarely(f, where) : where;
+    lanes_change(f->lanes, BALE_COLUMN_HIT_BLOCK, waits, v_broadcast((real)(int32_t)wall->rule.number));
+    f->waiting = v_or(f->waiting, waits);
+    f->flying = v_and(f->flying, v_not(waits));
+    f->outcome->waiting_without_draws |= !wall->rule.draws && v_lanes(waits);
+    return v_and(where, v_not(waits));
 }
 
 BALE_INLINE void fly(vflight *f)
 {
-    while (v_lanes(f->flying)) {
+    for (unsigned hits = 1; v_lanes(f->flying) && (hits % HITS_BETWEEN_POLLS || !bale_is_interrupted()); hits++) {
         const vhit hit = first_hit(f);
         advance(f, hit.distance);
         for (vmask rest = f->flying, where; v_lanes(rest);) {
@@ -239,17 +268,33 @@ BALE_INLINE void fly(vflight *f)
             vec3 point = f->leg.start;
             f->normal = vec3_select(where, wall_land(wall, &hit, side_of(wall, f->lanes), &point), f->normal);
             f->leg.start = vec3_select(where, point, f->leg.start);
-            if (wall->rule.has_block) {
-                f->waiting = v_or(f->waiting, where);
-                f->flying = v_and(f->flying, v_not(where));
-            } else {
-                act(f, wall, where);
-            }
+            if (wall->rule.has_block)
+                where = wait_for_block(f, wall, where);
+            if (v_lanes(where))
+                act(f, wall, where, v_not(v_every_lane()));
         }
     }
     lanes_change_vector(f->lanes, BALE_COLUMN_POSITION, v_every_lane(), f->leg.start);
     if (v_lanes(f->waiting))
         put_aside(f);
+}
+
+/* A wrap through a low face leads to the high one, and what is left of the move may be too short to leave it. */
+BALE_INLINE void keep_off_high_faces(const vflight *f, vmask flown)
+{
+    const bale_periodic_box *box = f->around->box;
+    vreal direction[3];
+    vec3_to(direction, f->leg.direction);
+    BALE_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        if (!box->repeats[k])
+            continue;
+        const vreal x = lanes_get(f->lanes, BALE_COLUMN_POSITION + k);
+        const vmask is_on = v_and(v_and(flown, v_equal(x, v_splat(box->high[k]))), v_not(v_is_zero(direction[k])));
+        if (v_lanes(is_on))
+            lanes_change(f->lanes, BALE_COLUMN_POSITION + k,
+                         v_and(is_on, v_not(lanes_true(f->lanes, BALE_COLUMN_HIT_WALL))), v_splat(box->below_high[k]));
+    }
 }
 
 #endif

@@ -22,7 +22,10 @@ typedef enum {
     BALE_OP_STOP,   /* the lanes of a mask */
     BALE_OP_MOTION, /* see bale_motion */
     BALE_OP_FLIGHT, /* a `move` among walls: a mask and a vector */
-    BALE_OP_RESUME, /* the moves that wait at a wall; it ends their loop if none has to wait again */
+    /* The moves that wait at the walls whose blocks draw, or if `immediate` is 0 at the others. It ends their loop if
+     * none has to wait again. */
+    BALE_OP_RESUME,
+    BALE_OP_REFUSE, /* statement `immediate`, which would steer a `move` by a heading that is not along it */
     BALE_OP_JUMPED, /* the lanes of a mask have moved with no regard to walls */
     /* From here on, they steer. */
     BALE_OP_IF,       /* skips to its END_IF unless some lane of the input is not zero */
@@ -30,7 +33,7 @@ typedef enum {
     BALE_OP_END_IF,
     BALE_OP_STEPS,  /* loops over the steps that the caller asks for */
     BALE_OP_REPEAT, /* loops as often as its input's largest lane says, or else bound value `immediate` */
-    BALE_OP_HITS,   /* loops while any turtle waits at a wall, in the move that is statement `immediate` */
+    BALE_OP_HITS,   /* loops while any turtle waits at a wall, in move number `immediate` */
     BALE_OP_LEAVE_UNLESS,
     BALE_OP_END_LOOP, /* a loop also ends when no turtle is live */
     BALE_OP_RETURN
@@ -51,12 +54,14 @@ enum {
     /* The rest are the machine's own, and last only while it has the tile. */
     BALE_COLUMN_LIVE, /* 0 for stopped turtles, and for the lanes past the last */
     /* A move that waits for a wall's block. */
-    BALE_COLUMN_HIT_WALL, /* its number from 1, or 0 */
+    BALE_COLUMN_HIT_WALL,  /* its number from 1, or 0 */
+    BALE_COLUMN_HIT_BLOCK, /* the same, but for an image that of the wall that was written */
     BALE_COLUMN_HIT_NORMAL,
     BALE_COLUMN_HIT_DIRECTION = BALE_COLUMN_HIT_NORMAL + 3,
-    BALE_COLUMN_HIT_HEADING = BALE_COLUMN_HIT_DIRECTION + 3,
-    BALE_COLUMN_HIT_REST = BALE_COLUMN_HIT_HEADING + 3,
+    BALE_COLUMN_HIT_REST = BALE_COLUMN_HIT_DIRECTION + 3,
     BALE_COLUMN_HIT_SENSE,
+    BALE_COLUMN_HIT_BOUNCES, /* whether the block has said so */
+    BALE_COLUMN_HIT_HALTS,
     BALE_COLUMN_HIT_COUNT,
     BALE_COLUMN_HIT_STALLS,
     BALE_COLUMN_VARS
@@ -78,8 +83,9 @@ typedef struct {
 enum { BALE_MOTION_MASK, BALE_MOTION_DISTANCE, BALE_MOTION_ANGLES, BALE_MOTION_OPERANDS = BALE_MOTION_ANGLES + 4 };
 
 /* In a swarm, a draw's inputs never change, and are: lo and hi; mean and standard deviation; mean.
- * In a rule they are a scale and an offset, which may differ between lanes. */
-typedef enum { BALE_UNIFORM, BALE_NORMAL, BALE_EXPONENTIAL, BALE_VARIATE_COUNT } bale_variate;
+ * In a rule they are a scale and an offset, which may differ between lanes. Only rules have a CHANCE, which is
+ * bale_chance_unit. */
+typedef enum { BALE_UNIFORM, BALE_NORMAL, BALE_EXPONENTIAL, BALE_CHANCE } bale_variate;
 
 typedef struct {
     uint8_t opcode;

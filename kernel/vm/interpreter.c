@@ -1,10 +1,13 @@
 /* A machine's main loop, with the instructions that give values or steer. */
 #include "vm/execution.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "simd/stream.h"
 
 #include <math.h>
+
+enum { ITERATIONS_BETWEEN_POLLS = 128 };
 
 static void convert_ids(const bale_machine *machine, void *reals)
 {
@@ -97,6 +100,8 @@ static const bale_instruction *steer(bale_execution *e, const bale_instruction *
             return at;
         break;
     case BALE_OP_END_LOOP:
+        if (++e->machine->iterations % ITERATIONS_BETWEEN_POLLS == 0)
+            e->machine->is_abandoned = e->machine->refused || bale_is_interrupted();
         if (++loop->index < loop->end && e->live > 0)
             return code + at->partner;
         break;
@@ -142,6 +147,8 @@ static uint64_t run(bale_machine *machine, bale_section section, uint64_t from, 
                 at = steer(&e, at);
             else
                 bale_execute_effect(&e, at);
+            if (machine->is_abandoned)
+                return 0;
             break;
         }
     }

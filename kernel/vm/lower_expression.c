@@ -7,14 +7,6 @@
 
 static bale_parts spread(bale_value number) { return (bale_parts){{number, number, number}}; }
 
-static bale_parts load(bale_swarm_lowering *s, uint32_t column, int width)
-{
-    bale_parts parts;
-    for (int i = 0; i < 3; i++)
-        parts.part[i] = bale_build_load(s->builder, column + (uint32_t)(i % width));
-    return parts;
-}
-
 /* Bounds that never change are applied as each block of values is made, which saves a pass over the tile. */
 static bale_value draw(bale_builder *b, bale_variate variate, uint32_t site, bale_value first, bale_value second)
 {
@@ -64,7 +56,7 @@ static bale_parts random_point(bale_swarm_lowering *s, const bale_node *node)
 static bale_parts unwrapped(bale_swarm_lowering *s)
 {
     bale_builder *b = s->builder;
-    bale_parts point = load(s, BALE_COLUMN_POSITION, BALE_VECTOR);
+    bale_parts point = bale_lower_load(s, BALE_COLUMN_POSITION, BALE_VECTOR);
     for (uint32_t k = 0; k < 3 && s->syntax->wraps; k++)
         point.part[k] = bale_build(b, ADD, point.part[k], bale_build_load(b, BALE_COLUMN_WRAPS + k));
     return point;
@@ -159,7 +151,7 @@ static bale_parts lower_name(bale_swarm_lowering *s, uint32_t index)
     const bale_symbol *symbol = &s->syntax->symbols[index];
     if (!bale_has_column(symbol))
         return s->symbols[index];
-    return load(s, bale_column_of(s->syntax, symbol), symbol->width);
+    return bale_lower_load(s, bale_column_of(s->syntax, symbol), symbol->width);
 }
 
 static bale_parts lower_node(bale_swarm_lowering *s, const bale_node *node)
@@ -173,11 +165,12 @@ static bale_parts lower_node(bale_swarm_lowering *s, const bale_node *node)
     switch (node->word) {
     case BALE_WORD_NAME: return lower_name(s, node->symbol);
     case BALE_WORD_UNWRAPPED: return unwrapped(s);
-    case BALE_WORD_HIT_NORMAL: return load(s, BALE_COLUMN_HIT_NORMAL, BALE_VECTOR);
-    case BALE_WORD_POS: return load(s, BALE_COLUMN_POSITION, BALE_VECTOR);
-    case BALE_WORD_HEADING: return load(s, BALE_COLUMN_HEADING, BALE_VECTOR);
-    case BALE_WORD_LEFT: return load(s, BALE_COLUMN_LEFT, BALE_VECTOR);
-    case BALE_WORD_UP: return load(s, BALE_COLUMN_UP, BALE_VECTOR);
+    case BALE_WORD_HIT_NORMAL: return bale_lower_load(s, BALE_COLUMN_HIT_NORMAL, BALE_VECTOR);
+    case BALE_WORD_HIT_DIRECTION: return bale_lower_load(s, BALE_COLUMN_HIT_DIRECTION, BALE_VECTOR);
+    case BALE_WORD_POS: return bale_lower_load(s, BALE_COLUMN_POSITION, BALE_VECTOR);
+    case BALE_WORD_HEADING: return bale_lower_load(s, BALE_COLUMN_HEADING, BALE_VECTOR);
+    case BALE_WORD_LEFT: return bale_lower_load(s, BALE_COLUMN_LEFT, BALE_VECTOR);
+    case BALE_WORD_UP: return bale_lower_load(s, BALE_COLUMN_UP, BALE_VECTOR);
     case BALE_WORD_PART_X:
     case BALE_WORD_PART_Y:
     case BALE_WORD_PART_Z: return spread(in[0].part[node->word - BALE_WORD_PART_X]);

@@ -28,6 +28,20 @@ void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t fi
     s->branch = outer;
 }
 
+/* So that 0.3 / 0.1 repeats three times. */
+static bale_value allow_for_rounding(bale_swarm_lowering *s, const bale_statement *repeat, bale_value count)
+{
+    bale_builder *b = s->builder;
+    const bale_value_type type = bale_builder_type(b, count);
+    if (type.rate == BALE_RATE_CONSTANT && type.constant == floor(type.constant))
+        return count;
+    const bale_value tolerance = bale_is_varying_quotient(s->syntax, repeat->arguments[0])
+                                     ? bale_build_source(b, BALE_OP_INPUT, bale_input_of_tolerance(s->syntax))
+                                     : bale_build_constant(b, BALE_COUNT_TOLERANCE);
+    const bale_value most = bale_build_constant(b, BALE_MOST_COUNT_SHORTFALL);
+    return bale_build(b, ADD, count, bale_build(b, MIN, bale_build(b, MULTIPLY, count, tolerance), most));
+}
+
 static void begin_repeat(bale_swarm_lowering *s, bale_value count)
 {
     bale_builder *b = s->builder;
@@ -127,6 +141,11 @@ static void record(bale_swarm_lowering *s, uint32_t statistic, bale_value mask, 
     bale_build_effect(s->builder, BALE_OP_RECORD, statistic, mask, value.part);
 }
 
+static void raise_flag(bale_swarm_lowering *s, uint32_t column)
+{
+    bale_build_store(s->builder, column, bale_build_constant(s->builder, 1), bale_active_lanes(s));
+}
+
 static void lower_statement(bale_swarm_lowering *s, uint32_t index)
 {
     bale_builder *b = s->builder;
@@ -134,6 +153,8 @@ static void lower_statement(bale_swarm_lowering *s, uint32_t index)
     const bale_parts value = bale_lower_expression(s, statement->arguments[0]);
     const bale_value second = bale_lower_expression(s, statement->arguments[1]).part[0];
     const bale_value amount = statement->reversed ? bale_build(b, NEGATE, value.part[0]) : value.part[0];
+    if (s->at_hit && (bale_statement_turns(statement->kind) || statement->kind == BALE_DO_REDIRECT))
+        bale_lower_steering(s, index, value);
     switch (statement->kind) {
     case BALE_DO_SETTING:
     case BALE_DO_STATISTIC:
@@ -150,18 +171,21 @@ static void lower_statement(bale_swarm_lowering *s, uint32_t index)
         bale_lower_branch(s, bale_build(b, EQUAL, amount, bale_build_constant(b, 0)), statement->otherwise,
                           statement->end);
         break;
-    case BALE_DO_REPEAT: lower_repeat(s, amount, index + 1, statement->end); break;
-    case BALE_DO_FORWARD: bale_lower_forward(s, index, amount); break;
+    case BALE_DO_REPEAT: lower_repeat(s, allow_for_rounding(s, statement, amount), index + 1, statement->end); break;
+    case BALE_DO_FORWARD: bale_lower_forward(s, statement->symbol, amount); break;
     case BALE_DO_YAW: bale_lower_turn(s, BALE_YAW, amount); break;
     case BALE_DO_PITCH: bale_lower_turn(s, BALE_PITCH, amount); break;
     case BALE_DO_ROLL: bale_lower_turn(s, BALE_ROLL, amount); break;
     case BALE_DO_ROTATE: bale_lower_rotate(s, value, second); break;
     case BALE_DO_AIM: bale_lower_aim(s, value, second); break;
-    case BALE_DO_MOVE: bale_lower_move(s, index, value); break;
+    case BALE_DO_MOVE: bale_lower_move(s, statement->symbol, value); break;
     case BALE_DO_GOTO: lower_goto(s, statement, value); break;
     case BALE_DO_FACE: lower_face(s, statement, value); break;
     case BALE_DO_ADD: record(s, statement->symbol, bale_live_lanes(s), value, second); break;
     case BALE_DO_STOP: bale_build_effect(b, BALE_OP_STOP, 0, s->branch, NULL); break;
+    case BALE_DO_BOUNCE: raise_flag(s, BALE_COLUMN_HIT_BOUNCES); break;
+    case BALE_DO_REDIRECT: bale_lower_redirect(s, value); break;
+    case BALE_DO_HALT: raise_flag(s, BALE_COLUMN_HIT_HALTS); break;
     }
 }
 

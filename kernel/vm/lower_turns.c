@@ -62,8 +62,7 @@ void bale_lower_turn(bale_swarm_lowering *s, bale_turn turn, bale_value degrees)
     bale_build_turn(s->builder, turn, degrees, bale_active_lanes(s));
 }
 
-/* A direction that is the same for the whole run is normalised in f64, as it may be too long or short for f32. */
-static bale_parts normalize_if_bound(bale_builder *b, bale_parts direction)
+bale_parts bale_normalize_if_bound(bale_builder *b, bale_parts direction)
 {
     for (int i = 0; i < 3; i++)
         if (bale_builder_type(b, direction.part[i]).rate > BALE_RATE_BOUND)
@@ -75,7 +74,7 @@ static bale_parts normalize_if_bound(bale_builder *b, bale_parts direction)
 
 void bale_lower_face(bale_swarm_lowering *s, bale_parts direction)
 {
-    direction = normalize_if_bound(s->builder, direction);
+    direction = bale_normalize_if_bound(s->builder, direction);
     bale_value inputs[] = {[FRAME_COLUMNS] = direction.part[0], direction.part[1], direction.part[2]};
     change_frame(s, s->syntax->compass ? BALE_OP_COMPASS_FACE : BALE_OP_FACE, inputs);
 }
@@ -97,7 +96,7 @@ void bale_lower_rotate(bale_swarm_lowering *s, bale_parts axis, bale_value degre
     const bool compass = s->syntax->compass;
     if (!compass)
         bale_count_turns(s, TURNS_PER_ROTATE);
-    axis = normalize_if_bound(s->builder, axis);
+    axis = bale_normalize_if_bound(s->builder, axis);
     bale_value factors[2 * FRAME_COLUMNS];
     bale_value frame[FRAME_COLUMNS];
     bale_build_apply(s->builder, BALE_OP_FROM_AXIS_ANGLE,

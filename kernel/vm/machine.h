@@ -39,6 +39,8 @@ typedef struct {
     size_t count;
 
     uint64_t capped_moves; /* so far; the owner may reset it */
+    uint32_t refused;      /* the statement of a REFUSE that has run, or 0 */
+    bool is_abandoned;     /* for that, or by an interrupt */
 
     const bale_operation_kernels *operations;
     const bale_tile_kernels *kernels;
@@ -52,6 +54,7 @@ typedef struct {
     bale_loop *loops;
     char *memory;
     uint64_t visit;
+    uint64_t iterations; /* of all loops so far */
 } bale_machine;
 
 static inline size_t bale_tile_lanes(bale_precision precision) { return BALE_TILE_BYTES / bale_real_size(precision); }
@@ -69,7 +72,7 @@ void bale_machine_enter(bale_machine *machine, const uint64_t *ids, size_t count
 /* Puts every turtle at the origin, with the world's axes as its frame, and all else 0. */
 void bale_machine_reset(const bale_machine *machine);
 
-/* Runs step 0. */
+/* Runs step 0. This and the next return early after an interrupt, and the machine is then of no further use. */
 void bale_machine_start(bale_machine *machine);
 
 /* Runs steps from + 1 to `to`, and returns the sum over them of the turtles that were live. */
@@ -78,7 +81,7 @@ uint64_t bale_machine_step(bale_machine *machine, int64_t from, int64_t to);
 /* Enters the turtles in the means and histograms of a step. */
 void bale_machine_measure(bale_machine *machine, int64_t step);
 
-/* After step 0: the first live turtle that is past a wall by more than a precision's rounding, or `count`. */
-size_t bale_machine_find_stray(const bale_machine *machine, const bale_wall *wall, bale_precision precision);
+/* The live turtles that are past a wall by more than a share of the size of the numbers. */
+bale_strays bale_machine_find_strays(const bale_machine *machine, double tolerance);
 
 #endif

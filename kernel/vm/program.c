@@ -43,7 +43,7 @@ static bale_status note_use(bale_program *program, const bale_ir *ir)
             return bale_out_of_memory();
         for (; at->opcode != BALE_OP_RETURN; at++) {
             note_columns(program->use[section], at);
-            hits_end = at->opcode == BALE_OP_HITS ? ir->code + at->partner : hits_end;
+            hits_end = at->opcode == BALE_OP_HITS && at >= hits_end ? ir->code + at->partner : hits_end;
             if (at < hits_end && at->opcode != BALE_OP_STOP && at->opcode != BALE_OP_RESUME)
                 note_columns(program->hit_use, at);
         }

@@ -10,7 +10,8 @@ BALE_INLINE vmask guess_bins(const bale_account *account, vreal values, int32_t 
 {
     const double low = account->edges[0];
     const double size = fabs(low) + fabs(account->edges[account->bins]);
-    const vreal doubt = v_splat(size > 1e-30 && size < 1e30 ? 8 * REAL_EPSILON * size * account->bins_per_unit : 1);
+    const double error = 8 * REAL_EPSILON * size + account->tolerance;
+    const vreal doubt = v_splat(size > 1e-30 && size < 1e30 ? error * account->bins_per_unit : 1);
     const vreal exact = (values - v_splat(low)) * v_splat(account->bins_per_unit);
     const vreal place = v_min(v_max(exact, v_splat(-0.5)), v_splat((double)account->bins + 0.5));
     const vbins whole = __builtin_convertvector(v_floor(place), vbins);

@@ -29,12 +29,18 @@ typedef struct {
     bale_rule_entries *entries;                        /* by rule, and then for the axiom */
     uint32_t *result_of;                               /* by argument */
     bale_results *feeds;                               /* by instruction: the results that need it */
+    uint32_t blocks[BALE_BLOCK_KINDS];                 /* where each starts; its results are its assignments */
     uint32_t first_formal, first_global, first_result; /* columns */
 } bale_rule_program;
 
 /* Its inputs are the grammar's defines. Free it even if this fails. */
 bale_status bale_rule_program_compile(bale_rule_program *compiled, const bale_grammar *grammar);
 void bale_rule_program_free(bale_rule_program *compiled);
+
+/* Of an expression that does not vary, by the same arithmetic. `nodes` is room for a value for each of the grammar's.
+ */
+bale_status bale_evaluate_constant(const bale_grammar *grammar, bale_expression expression, const double *defines,
+                                   bale_value *nodes, double *value);
 
 /* The axiom comes after the rules. */
 static inline const bale_rule *bale_rule_numbered(const bale_grammar *grammar, uint32_t number)

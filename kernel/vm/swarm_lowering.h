@@ -18,6 +18,7 @@ typedef struct {
     uint32_t unsettled_turns;     /* since the frame was last renormalised */
     uint32_t loop_turns;          /* in one iteration of the innermost loop */
     const bale_wall_rule *at_hit; /* whose block this is, or NULL */
+    bool in_move;                 /* whether that hit is of a `move`, and not of an `fd` or a `bk` */
 } bale_swarm_lowering;
 
 bale_parts bale_lower_expression(bale_swarm_lowering *s, bale_expression expression);
@@ -25,11 +26,17 @@ bale_parts bale_lower_expression(bale_swarm_lowering *s, bale_expression express
 /* Statements [first, end), for the lanes where a condition holds. */
 void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end);
 
-void bale_lower_forward(bale_swarm_lowering *s, uint32_t statement, bale_value distance);
-void bale_lower_move(bale_swarm_lowering *s, uint32_t statement, bale_parts offset);
+void bale_lower_forward(bale_swarm_lowering *s, uint32_t move_number, bale_value distance);
+void bale_lower_move(bale_swarm_lowering *s, uint32_t move_number, bale_parts offset);
+
+/* In a wall's block. The first comes before any turn or `redirect`, with its first argument. */
+void bale_lower_steering(bale_swarm_lowering *s, uint32_t statement, bale_parts argument);
+void bale_lower_redirect(bale_swarm_lowering *s, bale_parts direction);
 
 void bale_lower_turn(bale_swarm_lowering *s, bale_turn turn, bale_value degrees);
 void bale_lower_face(bale_swarm_lowering *s, bale_parts direction);
+/* A direction that is the same for the whole run is normalised in f64, as it may be too long or short for f32. */
+bale_parts bale_normalize_if_bound(bale_builder *b, bale_parts direction);
 /* `most` may be no value. */
 void bale_lower_aim(bale_swarm_lowering *s, bale_parts target, bale_value most);
 void bale_lower_rotate(bale_swarm_lowering *s, bale_parts axis, bale_value degrees);
@@ -72,6 +79,14 @@ static inline bale_value bale_live_lanes(bale_swarm_lowering *s)
 static inline bale_value bale_active_lanes(bale_swarm_lowering *s)
 {
     return s->section == BALE_SECTION_START || s->at_hit ? bale_live_lanes(s) : s->branch;
+}
+
+static inline bale_parts bale_lower_load(bale_swarm_lowering *s, uint32_t column, int width)
+{
+    bale_parts parts;
+    for (int i = 0; i < 3; i++)
+        parts.part[i] = bale_build_load(s->builder, column + (uint32_t)(i % width));
+    return parts;
 }
 
 static inline void bale_lower_store(bale_swarm_lowering *s, uint32_t column, const bale_value *values, int count,

@@ -14,6 +14,12 @@ static inline size_t bale_input_of_column(const bale_syntax *syntax, uint32_t co
     return (size_t)syntax->param_slots * BALE_INPUTS_PER_SLOT + column;
 }
 
+/* The last is BALE_QUOTIENT_TOLERANCE. */
+static inline size_t bale_input_of_tolerance(const bale_syntax *syntax)
+{
+    return bale_input_of_column(syntax, BALE_COLUMN_VARS + syntax->var_slots);
+}
+
 typedef struct {
     bale_program program;
     bale_value settings[BALE_SETTING_COUNT]; /* no value where the model is silent */

@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     /* Applies a MOTION to the pose, which is the first twelve registers. */
     void (*move)(const bale_column *registers, const bale_instruction *motion, const bale_motion_call *call);
-    void (*draw[BALE_VARIATE_COUNT])(const bale_draw *draw, size_t count);
+    void (*draw[BALE_EXPONENTIAL + 1])(const bale_draw *draw, size_t count);
     /* How many of the first `count` lanes are not zero. It may stop counting once it has `enough`. */
     size_t (*count_true)(bale_column flags, size_t count, size_t enough);
     /* Stops the live turtles of a mask at that step and time, and returns how many there were. */

@@ -65,7 +65,7 @@ def test_a_full_disk_leaves_the_finished_frames(bale, turtles):
     Path("m.turtle").write_text(f"turtles {turtles}\nevery 1\nstep {{ lt uniform(-9, 9); fd 1 }}")
     message = bale("run", "m.turtle", "--steps", 1000, status=1, preexec_fn=limit).stderr
     frames = check_partial(bale)
-    assert frames * turtles * 24 > 15e6
+    assert frames * turtles * 48 > 14e6
     assert "File too large" in message and f"holds the first {frames} of 1001 frames" in message
     assert not os.path.exists("m.vtkhdf")
 
@@ -73,8 +73,8 @@ def test_a_full_disk_leaves_the_finished_frames(bale, turtles):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--turtles 1e13 --no-output", "need 660 TB of memory, but only"),
-        ("--turtles 1e6 --steps 1e9 --every 1", "need 24 PB of disk space, but only"),
+        ("--turtles 1e13 --no-output", "need 1.22 PB of memory, but only"),
+        ("--turtles 1e6 --steps 1e9 --every 1", "need 48 PB of disk space, but only"),
         ("--turtles 9e18 --steps 9e18 --every 1", "of memory"),
         ("-o nowhere/out.vtkhdf", "No such file or directory"),
         ("-o /dev/null --force", "a folder or a device"),

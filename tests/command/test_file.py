@@ -105,10 +105,12 @@ def test_the_digest_follows_the_numbers_alone(bale):
     assert wanted not in {digest("--no-output", "--set", "wobble=30.001"), digest("--no-output", "--keep", 69999)}
 
 
-def test_every_nan_is_stored_alike(bale):
+@pytest.mark.parametrize("options", ["", "--precision f32", "--store f32"])
+def test_every_nan_is_stored_alike(bale, options):
     Path("m.turtle").write_text("turtles 2\nvar x = select(id, sqrt(-id), -log(-1 - id))")
-    bale("run", "m.turtle", "--fields", "x")
-    assert set(read("m.vtkhdf", "turtles/x")[0].view("u4").flat) == {0x7FC00000}
+    bale("run", "m.turtle", "--fields", "x", *options.split())
+    bits, wanted = ("u4", 0x7FC00000) if options else ("u8", 0x7FF8 << 48)
+    assert set(read("m.vtkhdf", "turtles/x")[0].view(bits).flat) == {wanted}
 
 
 def test_checksums_are_as_the_manual_defines_them(bale):
@@ -137,7 +139,7 @@ def test_info_tells_how_to_make_the_file_again(bale):
     assert info["parameters"] == {"wobble": 30, "drift": [1, 2, 0.1]}
     assert info["model"] == Path("m.turtle").read_text(encoding="utf-8", errors="replace")
     assert info["fields"] == ["position", "heading", "up"]
-    wanted = dict(complete=True, format_version=1, seed=2**64 - 1, turtles=1000, kept=7, steps=10, every=4, frames=4)
+    wanted = dict(complete=True, format_version=2, seed=2**64 - 1, turtles=1000, kept=7, steps=10, every=4, frames=4)
     assert {key: info[key] for key in wanted} == wanted
     assert "drift=1,2,0.1 wobble=30" in bale("info", "m.vtkhdf", errors="replace").stdout
 

@@ -135,7 +135,7 @@ def test_an_earlier_run_is_taken_up_where_it_ended(bale):
 )
 def test_a_bad_table_is_refused_with_its_place(bale, text, words):
     Path("t.csv").write_text(text)
-    Path("m.turtle").write_text(MODEL + "wall sphere(vec(0, 0, 0), 9) stop")
+    Path("m.turtle").write_text(MODEL + "precision f32\nwall sphere(vec(0, 0, 0), 9) stop")
     assert words in bale("run", "m.turtle", "--init", "t.csv", status=1).stderr
     assert sorted(os.listdir()) == ["m.turtle", "t.csv", "walk.turtle"]
 

@@ -33,10 +33,16 @@ def output_of(words):
     return Path(name, "dataset.h5") if words.startswith("dataset") else Path(name)
 
 
+def upgraded(folder, words):
+    """The command after the steps that docs/changelog.md asks for."""
+    was_f32 = folder.name == "format1" and ".turtle" in words and "--precision" not in words
+    return [*words.split(), *(["--precision", "f32"] if was_f32 else [])]
+
+
 @listed("digests.txt")
 def test_a_seed_keeps_its_result(bale, folder, digest, words):
     unpack(folder)
-    assert bale.json(*words.split(), "--no-output", "--digest")["digest"] == digest
+    assert bale.json(*upgraded(folder, words), "--no-output", "--digest")["digest"] == digest
 
 
 @listed("outputs.txt")
@@ -49,7 +55,7 @@ def test_an_output_opens_whole(bale, folder, digest, words):
     assert verified(bale, "copy.vtkhdf") == digest
     stored = arrays_of(old)
     if not words.startswith("merge"):
-        bale(*words.split(), "--force")
+        bale(*upgraded(folder, words), "--force")
         fresh = arrays_of(old)
         for name, array in stored.items():
             assert array.shape == fresh[name].shape and array.tobytes() == np.asarray(fresh[name]).tobytes(), name

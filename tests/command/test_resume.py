@@ -88,7 +88,8 @@ def test_a_run_goes_on_after_a_full_disk(bale, run, limit):
     [
         ("--seed 3", "it has seed = 0, and this run has seed = 3"),
         ("--turtles 5001", "it has turtles = 5000, and this run has turtles = 5001"),
-        ("--precision f64", "precision = f32"),
+        ("--precision f32", "precision = f64"),
+        ("--store f32", "store = f32"),
         ("--compress", "it has no --compress"),
         ("--shard 1/2 -o walk.vtkhdf", "shard = 1/2"),
         ("", "'step { fd 2 }' in line 2 of the model"),

@@ -102,8 +102,12 @@ def test_a_shard_that_was_made_again_must_be_laid_out_alike(bale, change):
     shards = make_shards(bale, "curve.l", 2)
     bale("merge", "-o", "m.vtkhdf", *shards)
     again = ["run", "curve.l", "--shard", "0/2", "-o", shards[0], "--force"]
+    assert "it is a shard of m.vtkhdf" in bale(*again, *change.split(), status=1).stderr
+    os.remove(shards[0])
     bale(*again, *change.split())
     assert "replaced by another" in bale("verify", "m.vtkhdf", status=1).stderr
+    os.remove(shards[0])
+    bale(*again, "--compress")
     bale(*again, "--compress")
     bale("verify", "m.vtkhdf")
 
@@ -142,7 +146,7 @@ def test_merge_refuses_an_unfinished_shard_and_never_replaces_one(bale):
     assert "it is the input" in bale("merge", "-o", shards[0], "--force", *shards, status=1).stderr
     bale("run", *options, "1/2", "--resume")
     bale("merge", "-o", "m.vtkhdf", *Path().glob("*-of-2.vtkhdf"))
-    assert "it is the input" in bale("merge", "-o", shards[0], "--force", "--copy", "m.vtkhdf", status=1).stderr
+    assert "a shard of m.vtkhdf" in bale("merge", "-o", shards[0], "--force", "--copy", "m.vtkhdf", status=1).stderr
 
 
 @pytest.mark.parametrize("model", ["walk.turtle", "curve.l"])

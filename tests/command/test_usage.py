@@ -61,7 +61,7 @@ def test_unreadable_inputs(bale):
     bale("run", "walk.turtle")
     Path("cut.vtkhdf").write_bytes(Path("walk.vtkhdf").read_bytes()[:9000])
     with h5py.File("walk.vtkhdf", "r+") as file:
-        file["bale"].attrs["format_version"] = 2
+        file["bale"].attrs["format_version"] = 3
     for command, name, words in [
         ("run", "none.turtle", "No such file"),
         ("run", ".", "Is a directory"),
@@ -70,7 +70,7 @@ def test_unreadable_inputs(bale):
         ("info", "walk.turtle", "not an HDF5 file"),
         ("info", "foreign.h5", "not the output of a bale run"),
         ("info", "cut.vtkhdf", "truncated"),
-        ("info", "walk.vtkhdf", "format version 2"),
+        ("info", "walk.vtkhdf", "format version 3"),
     ]:
         message = bale(command, name, status=1).stderr
         assert words in message and message.count("\n") == 1
@@ -85,7 +85,7 @@ def test_json_reports_the_work_of_live_turtles(bale):
     Path("stops.turtle").write_text("steps 5\nstep { if step > id { stop } }")
     report = bale.json("run", "stops.turtle", "--turtles=1e1", "--no-output", "--threads", 3, "--backend", "portable")
     assert report["turtle_steps"] == 1 + 2 + 3 + 4 + 6 * 5
-    assert (report["backend"], report["precision"], report["threads"]) == ("portable", "f32", 3)
+    assert (report["backend"], report["precision"], report["threads"]) == ("portable", "f64", 3)
     assert report["version"] and report["cpu"] and report["seconds"] > 0
     assert not list(Path().glob("*.vtkhdf"))
 
@@ -101,7 +101,7 @@ def test_warnings_outlast_quiet(bale):
 
 @pytest.mark.parametrize(("word", "option", "most"), [("id", "--turtles", 2**24 + 1), ("step", "--steps", 2**24)])
 def test_f32_warns_of_inexact_counts(bale, word, option, most):
-    Path("m.turtle").write_text(f"step {{ fd {word} }}")
+    Path("m.turtle").write_text(f"step {{ fd {word} }}\nprecision f32")
     assert bale("plan", "m.turtle", option, most).stderr == ""
     assert f"m.turtle:1:11: warning: '{word}'" in bale("plan", "m.turtle", option, most + 1).stderr
     assert bale("plan", "m.turtle", option, most + 1, "--precision", "f64").stderr == ""

@@ -15,7 +15,7 @@ typedef enum bale_backend {
 } bale_backend;
 
 typedef enum bale_precision {
-    BALE_PRECISION_AUTO = 0, /**< what the model says, else f32 */
+    BALE_PRECISION_AUTO = 0, /**< as the model says or needs: see each kind's options */
     BALE_F32,
     BALE_F64
 } bale_precision;

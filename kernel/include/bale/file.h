@@ -17,11 +17,11 @@ typedef struct bale_file_info {
     char *program_version;
     char *engine; /**< "simd" or "reference" */
     char *model_name, *model_text;
-    char *inputs;     /**< a line for each table that the run read: a hash and its name */
-    char *fields;     /**< names, joined by commas */
-    char *statistics; /**< the same */
-    char *digest;     /**< of what has been committed, as 16 hexadecimal digits */
-    bale_precision precision;
+    char *inputs;                    /**< a line for each table that the run read: a hash and its name */
+    char *fields;                    /**< names, joined by commas */
+    char *statistics;                /**< the same */
+    char *digest;                    /**< of what has been committed, as 16 hexadecimal digits */
+    bale_precision precision, store; /**< of the arithmetic, and of the arrays */
     char *shards; /**< of a merged file, a line for each that it needs: a digest, and the path from its folder */
     bale_file_kind kind;
     bool complete, compressed;
@@ -37,6 +37,7 @@ typedef struct bale_file_info {
     int64_t frames, planned_frames; /**< these differ if the run did not finish */
     int64_t all_turtles, all_kept;  /**< in all the shards */
     uint64_t first_id, not_finite, capped_moves;
+    uint64_t running, strays; /**< as in bale_result; 0 in format 1 */
     double timestep;
     double period[3]; /**< the sides of a box that wraps, or zeros */
     /* Of a fractal. */

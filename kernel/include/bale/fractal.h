@@ -24,7 +24,7 @@ typedef struct bale_fractal_options {
     uint64_t first_segment, end_segment; /**< the range: only segments [first, end) are drawn */
     const bale_parameter *parameters;    /**< in place of numeric #defines */
     size_t parameter_count;
-    bale_precision precision; /**< of the points and radii; f32 by default */
+    bale_precision precision; /**< of the points and radii; by default f32 if that resolves the segments, or else f64 */
     bale_backend backend;
     int threads; /**< 0 for OpenMP's default; with 1, OpenMP is never called */
     bool has_seed;

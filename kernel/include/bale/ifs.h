@@ -21,8 +21,8 @@ BALE_API void bale_ifs_free(bale_ifs *ifs);
 /** Writes the maps as such a table. */
 BALE_API bale_status bale_ifs_save(const bale_ifs *ifs, const char *path, bool force);
 
-/** Fills points[turtles][3], of float or double by the precision. Of the options it reads only `turtles` (a million by
- *  default), the seed, the precision, the back end and the threads. More points begin with the same ones. */
+/** Fills points[turtles][3], of float, or of double if the precision is f64. Of the options it reads only `turtles` (a
+ * million by default), the seed, the precision, the back end and the threads. More points begin with the same ones. */
 BALE_API bale_status bale_ifs_fill(const bale_ifs *ifs, const bale_swarm_options *options, void *points);
 
 /** As bale_run_plan and bale_run. The points are one frame of turtles, whose only field is `position`, and

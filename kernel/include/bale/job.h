@@ -16,7 +16,8 @@ typedef struct bale_job_options {
     bool compress;
     double checkpoint_seconds; /**< 0 for every minute, or less often if they would take a tenth of the time */
     /** Asked on the calling thread, about twice a second or more, with the run's context. Once it returns true, the
-     *  run makes a checkpoint and returns BALE_STOPPED. May be NULL. */
+     *  run makes a checkpoint and returns BALE_STOPPED. If it reaches no place for one within about a second, it gives
+     * up the work since the last. May be NULL. */
     bool (*should_stop)(void *context);
 } bale_job_options;
 

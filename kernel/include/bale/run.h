@@ -41,7 +41,7 @@ typedef struct bale_plan {
     int64_t first_turtle, all_turtles, all_kept; /**< where a shard's turtles lie in the whole run */
     double timestep;
     uint64_t seed;
-    bale_precision precision;
+    bale_precision precision, store; /**< of the arithmetic, and of the rows that are stored */
     bale_backend backend;
     int threads;
     size_t field_count;
@@ -57,6 +57,8 @@ typedef struct bale_result {
     uint64_t capped_moves; /**< that were cut short because they hit walls too often */
     uint64_t digest;       /**< of the stored numbers; 0 unless a file was written or the digest was asked for */
     bool was_finished;     /**< by an earlier run, which left nothing to resume */
+    uint64_t running;      /**< turtles that had not stopped by the end, in a model that stops any */
+    uint64_t strays;       /**< live turtles that ended on the wrong side of a wall, as after a `goto` */
 } bale_result;
 
 BALE_API bale_run_options bale_run_defaults(void);

@@ -19,7 +19,7 @@ typedef struct bale_frame {
 typedef struct bale_block {
     bale_frame frame;
     size_t first, count;
-    /** For each field of the plan, [count][width] of float or double, by the plan's precision. */
+    /** For each field of the plan, [count][width] of float or double, by the plan's `store`. */
     const void *const *rows;
 } bale_block;
 

@@ -25,7 +25,7 @@ typedef struct bale_swarm_options {
     int64_t turtles, steps, every; /**< each BALE_FROM_MODEL by default; steps and every are for bale_run */
     bool has_seed;                 /**< whether seed replaces the model's */
     uint64_t seed;
-    bale_precision precision;
+    bale_precision precision; /**< of the arithmetic; by default the model's, or else f64 */
     const bale_parameter *parameters;
     size_t parameter_count;
     uint64_t first_id;        /**< ids count up from here, so that a swarm can be a slice of a larger one */
@@ -33,7 +33,8 @@ typedef struct bale_swarm_options {
     bool keep_unwrapped;      /**< the same for `unwrapped` */
     const bale_table *starts; /**< first values, as for --init, which set the number of turtles; or NULL */
     bale_backend backend;
-    int threads; /**< 0 for OpenMP's default; with 1, OpenMP is never called */
+    int threads;          /**< 0 for OpenMP's default; with 1, OpenMP is never called */
+    bale_precision store; /**< of what bale_run writes and gives a sink; by default the model's, or else `precision` */
 } bale_swarm_options;
 
 BALE_API bale_swarm_options bale_swarm_defaults(void);

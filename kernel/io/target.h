@@ -1,0 +1,19 @@
+/* What an output may take the place of. */
+#ifndef BALE_IO_TARGET_H
+#define BALE_IO_TARGET_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+
+/* As bale_check_target. It also refuses a shard that the input reads, or that a merged file in its folder or the one
+ * above does. A run with the shard's own settings, if any are given, may make it again. */
+bale_status bale_check_output(const char *path, const char *input, bool force, const char *settings);
+
+/* Only refuses the input itself, and its shards. */
+bale_status bale_check_not_read(const char *path, const char *input);
+
+/* Whether a folder holds nothing but shards of that merged file, which no copy beside it reads too. */
+bool bale_owns_folder(const char *merged_path, const char *folder);
+
+#endif
