@@ -7,6 +7,9 @@ target_link_libraries(random_model PRIVATE bale m)
 add_executable(engine_digest engine_digest.c)
 target_link_libraries(engine_digest PRIVATE random_model bale m)
 
+add_executable(random_stream random_stream.c)
+target_link_libraries(random_stream PRIVATE bale)
+
 add_library(parsers OBJECT fuzz/parsers.c)
 target_link_libraries(parsers PRIVATE bale)
 target_include_directories(parsers SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
@@ -41,8 +44,8 @@ if(NOT BALE_STATIC)
   add_test(NAME starvation COMMAND test_starvation)
 endif()
 
-foreach(name agreement api batch_edges batches chain chaos diagnostics geometry grammars language lsystems math methods
-        optimizer random rewriting run shapes soak statistics walls)
+foreach(name agreement api batch_edges batches chain chaos diagnostics geometry grammars host language lsystems math
+        methods optimizer random rewriting run shapes soak statistics walls)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})

@@ -42,9 +42,16 @@ class Bale:
         return [model for page in PAGES for model in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)]
 
     def backends(self):
-        names = ("portable", "avx2", "avx512", "neon")
-        plans = {name: self.command("plan", "walk.turtle", "--backend", name) for name in names}
-        return [name for name, plan in plans.items() if subprocess.run(plan, capture_output=True).returncode == 0]
+        """Those that this processor runs. Any other failure is the test's."""
+        found = []
+        for name in ("portable", "avx2", "avx512", "neon"):
+            done = subprocess.run(self.command("plan", "walk.turtle", "--backend", name), capture_output=True, text=True)
+            if done.returncode == 0:
+                found.append(name)
+            else:
+                assert done.returncode == 1 and f"cannot run the {name} back end" in done.stderr, done
+        assert "portable" in found
+        return found
 
 
 @pytest.fixture

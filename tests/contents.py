@@ -77,3 +77,10 @@ def assert_same(path, wanted_path):
 
 def verified(bale, path):
     return bale.json("verify", path)["digest"]
+
+
+def make_dataset(bale, words, model=None):
+    if model:
+        Path("m.l").write_text(model)
+    bale("dataset", *words.split(), "-o", "d", "--force")
+    return {name[1:]: array for name, array in arrays_of("d/dataset.h5").items()}

@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import shutil
 import signal
 import subprocess
@@ -95,3 +96,8 @@ def survive_kills(bale, run, command_for):
         assert {path.name for path in folder.iterdir()} <= {name, shards}
         shutil.rmtree(folder)
     print(f"{ROUNDS} rounds, {kills} kills")
+
+
+def with_limit(size):
+    """For preexec_fn: the disk is full once a file has that size."""
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))

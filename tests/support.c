@@ -1,5 +1,8 @@
 #include "support.h"
 
+#include <ftw.h>
+#include <unistd.h>
+
 void require_ok(bale_status status, const char *file, int line)
 {
     if (status == BALE_OK)
@@ -116,3 +119,18 @@ void check_known_answers(const known_answer *answers, size_t count)
             EACH_PRECISION (precision)
                 check_known_answer(&answers[i], backend, precision);
 }
+
+int enter_scratch_folder(void **state)
+{
+    static char folder[] = "/dev/shm/bale-XXXXXX"; /* where syncing takes no time */
+    *state = mkdtemp(folder);
+    return *state ? chdir(folder) : -1;
+}
+
+static int remove_entry(const char *name, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    return remove(name);
+}
+
+int remove_scratch_folder(void **state) { return nftw(*state, remove_entry, 4, FTW_DEPTH | FTW_PHYS); }

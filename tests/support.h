@@ -27,6 +27,10 @@ static inline uint64_t rounds(uint64_t usual)
     return getenv("BALE_SANITIZED") || getenv("BALE_EMULATED") ? usual / 12 : usual;
 }
 
+/* The setup and teardown of a group of tests that write files. */
+int enter_scratch_folder(void **state);
+int remove_scratch_folder(void **state);
+
 /* Stands for the back ends that run here, from `first` on. */
 #define EACH_BACKEND(backend, first) \
     for (bale_backend backend = available_from(first); (backend) != BALE_BACKEND_AUTO; \

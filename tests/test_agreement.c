@@ -74,7 +74,7 @@ static void random_models_follow_the_reference(void **state)
             const trial fastest = run(text, BALE_BACKEND_AUTO, precision, TURTLES, steps);
             const size_t apart = turtles_apart(fastest, reference, precision == BALE_F32 ? 1e-3 : 1e-7);
             /* In f32 a few turtles take the other side of a comparison, or are flung apart by feedback. */
-            if (apart > (precision == BALE_F32 ? TURTLES / (walled ? 1 : 5) : 0))
+            if (apart > (precision == BALE_F32 ? 2 : 0))
                 fail_msg("%zu turtles differ in %s for\n%s", apart, bale_precision_name(precision), text);
             for (size_t i = 0; i < 3 && precision == BALE_F64; i++)
                 if (!statistics_are_near(trial_statistic(fastest, i), trial_statistic(reference, i)))
@@ -86,7 +86,7 @@ static void random_models_follow_the_reference(void **state)
             trial_free(fastest);
         }
     }
-    assert_in_range(strays, 0, MODELS * TURTLES / 500);
+    assert_in_range(strays, 0, MODELS * TURTLES / 4000);
 }
 
 static void every_tail_length_works(void **state)

@@ -3,7 +3,6 @@
 #include "support.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <unistd.h>
 
 static uint64_t allocations, doomed;
@@ -170,19 +169,9 @@ static void merging_and_exporting_survive(void **state)
     starve(use_shards, NULL);
 }
 
-static int remove_entry(const char *name, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(name);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(runs_survive), cmocka_unit_test(datasets_survive),
                                        cmocka_unit_test(merging_and_exporting_survive)};
-    char folder[] = "/dev/shm/bale-XXXXXX"; /* where syncing takes no time */
-    if (!mkdtemp(folder) || chdir(folder) != 0)
-        return 1;
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS) != 0 || failures;
+    return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
 }

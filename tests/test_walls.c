@@ -236,6 +236,73 @@ static void a_block_runs_at_the_hit_before_the_action(void **state)
     check_known_answers(answers, BALE_COUNT_OF(answers));
 }
 
+static void a_block_steers_the_rest_of_a_move(void **state)
+{
+    (void)state;
+    static const known_answer answers[] = {
+        {"var d = pos\nwall " AT_X1 " pass { d = hit_direction }\nstep { move vec(3, 4, 0) }",
+         1,
+         1,
+         "d",
+         {0.6, 0.8, 0},
+         false},
+        {"var d = pos\nwall " CUBE " stop { d = hit_direction }\nstep { bk 3 }", 1, 1, "d", {-1, 0, 0}, true},
+        {"wall " AT_X1 " pass { bounce }\nstep { move vec(3, 4, 0) }", 1, 1, "position", {-1, 4, 0}, false},
+        {"wall " AT_X1 " pass { redirect vec(0, 0, 7) }\nstep { move vec(3, 0, 0) }",
+         1,
+         1,
+         "position",
+         {1, 0, 2},
+         false},
+        {"wall " AT_X1 " pass { redirect vec(0, 0, 7) }\nstep { move vec(3, 0, 0) }", 1, 1, "heading", {1, 0, 0}, true},
+        {"wall " AT_X1 " pass { halt }\nstep { fd 3; move vec(0, 1, 0) }", 1, 1, "position", {1, 1, 0}, false},
+        {"wall " CUBE " bounce { halt }\nstep { fd 3 }", 1, 1, "travelled", {1}, true},
+    };
+    check_known_answers(answers, BALE_COUNT_OF(answers));
+}
+
+#define CELL "wall box(vec(0, 0, 0), vec(4, 4, 4)) wrap\n"
+
+static void rounding_and_wraps_move_no_surface(void **state)
+{
+    (void)state;
+    static const known_answer answers[] = {
+        {"wall sphere(vec(0, 0, 0), 5) stop\nstep { goto vec(-1, 100, 0); fd 2 }",
+         1,
+         1,
+         "position",
+         {0, 100, 0},
+         false},
+        {CELL "obstacle sphere(vec(0, 2, 2), 1) stop\nstart { goto vec(2, 2, 2) }\nstep { fd 9 }",
+         1,
+         1,
+         "position",
+         {3, 2, 2},
+         false},
+        {CELL "obstacle box(vec(3, 3, 0), vec(5, 5, 4)) stop\nstart { goto vec(2, 0.5, 2) }\nstep { bk 9 }",
+         1,
+         1,
+         "position",
+         {1, 0.5, 2},
+         false},
+        {CELL "var ok = 0\nstart { goto vec(0.3, 2, 2) }\nstep { bk 0.1; ok = pos.x >= 0 and pos.x < 4 }",
+         1,
+         3,
+         "ok",
+         {1},
+         true},
+        {"param a = 0.1\nobstacle box(vec(1, -1, -1), vec(2, 0.3, 1)) stop\nobstacle box(vec(1, 3 * a, -1), vec(2, 1, "
+         "1)) stop\n"
+         "start { goto vec(0, 0.3, 0) }\nstep { fd 3 }",
+         1,
+         1,
+         "position",
+         {1, 0.3, 0},
+         false},
+    };
+    check_known_answers(answers, BALE_COUNT_OF(answers));
+}
+
 static void each_crossing_counts_once(void **state)
 {
     (void)state;
@@ -385,6 +452,8 @@ int main(void)
                                        cmocka_unit_test(rounding_adds_up_to_no_leak),
                                        cmocka_unit_test(wrapping_keeps_the_whole_way),
                                        cmocka_unit_test(a_block_runs_at_the_hit_before_the_action),
+                                       cmocka_unit_test(a_block_steers_the_rest_of_a_move),
+                                       cmocka_unit_test(rounding_and_wraps_move_no_surface),
                                        cmocka_unit_test(each_crossing_counts_once),
                                        cmocka_unit_test(a_grazing_turtle_follows_the_wall),
                                        cmocka_unit_test(a_move_that_cannot_end_is_counted),

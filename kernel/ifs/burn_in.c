@@ -13,6 +13,8 @@
 #define CLOSE_ENOUGH 0x1p-16  /* as a share of the attractor's size */
 #define SMALLEST_SIZE 0x1p-16 /* as a share of its distance, since it may be a point */
 #define DIVERGED 0x1p30
+#define LARGEST_MIXING_CHANCE 0.9
+#define JUMPS_WITHIN_BULK 8
 
 enum { CHAINS = 8, STEPS_PER_LOOK = 32, STEPS_TO_SEE_A_RATE = 1 << 12, MOST_STEPS = 1 << 21 };
 
@@ -89,4 +91,57 @@ bale_approach bale_approach_attractor(const bale_map *maps, size_t count)
     }
     approach.burn_in = 0;
     return approach;
+}
+
+/* The map that takes the mean of many chains through the usual burn-in. */
+static bale_map mean_of_burn_in(const bale_map *maps, size_t count, double total)
+{
+    bale_map mean = {.weight = 1};
+    for (const bale_map *map = maps; map < maps + count; map++) {
+        const double chance = BALE_MAX(map->weight, 0) / total;
+        for (size_t k = 0; k < 3; k++) {
+            mean.offset[k] += chance * map->offset[k];
+            for (size_t j = 0; j < 3; j++)
+                mean.matrix[k][j] += chance * map->matrix[k][j];
+        }
+    }
+    for (size_t steps = 1; steps < BALE_BURN_IN; steps *= 2) {
+        const bale_map half = mean;
+        apply(&half, 1, mean.offset);
+        for (size_t k = 0; k < 3; k++)
+            for (size_t j = 0; j < 3; j++)
+                mean.matrix[k][j] = half.matrix[k][0] * half.matrix[0][j] + half.matrix[k][1] * half.matrix[1][j] +
+                                    half.matrix[k][2] * half.matrix[2][j];
+    }
+    return mean;
+}
+
+/* Chains need not come together if chance scatters them faster, over an attractor in whose bulk they start: it is then
+ * filled in along whatever shrinks slowly. Most systems of random maps are so. */
+static bool starts_in_bulk(const bale_map *maps, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += BALE_MAX(maps[i].weight, 0);
+    const bale_map mean = mean_of_burn_in(maps, count, total);
+    double squared_jumps[3] = {0};
+    bool does = true;
+    for (const bale_map *map = maps; map < maps + count; map++) {
+        double image[] = {mean.offset[0], mean.offset[1], mean.offset[2]};
+        apply(map, 1, image);
+        for (size_t k = 0; k < 3; k++)
+            squared_jumps[k] +=
+                BALE_MAX(map->weight, 0) / total * (image[k] - mean.offset[k]) * (image[k] - mean.offset[k]);
+        does &= map->weight <= LARGEST_MIXING_CHANCE * total;
+    }
+    for (size_t i = 0; i < 9; i++)
+        does &= fabs(mean.matrix[i / 3][i % 3]) <= CLOSE_ENOUGH;
+    for (size_t k = 0; k < 3; k++)
+        does &= fabs(mean.offset[k]) <= JUMPS_WITHIN_BULK * sqrt(squared_jumps[k]);
+    return does;
+}
+
+size_t bale_burn_in(const bale_map *maps, size_t count)
+{
+    return starts_in_bulk(maps, count) ? BALE_BURN_IN : bale_approach_attractor(maps, count).burn_in;
 }

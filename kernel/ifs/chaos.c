@@ -145,7 +145,8 @@ bale_status bale_ifs_bind(const bale_ifs *ifs, const bale_swarm_options *options
     binding->points = options->turtles == BALE_FROM_MODEL ? BALE_DEFAULT_POINTS : options->turtles;
     binding->threads = options->threads ? options->threads : bale_default_threads();
     const bale_approach approach = bale_approach_attractor(ifs->sets->maps, ifs->sets->count);
-    if (approach.burn_in == 0)
+    const size_t burn_in = bale_burn_in(ifs->sets->maps, ifs->sets->count);
+    if (burn_in == 0)
         return bale_fail(BALE_EFILE, "the maps of %s shrink too slowly: a million steps do not reach its attractor",
                          ifs->path);
     const double steps_across = approach.wide / (approach.far * FLT_EPSILON);
@@ -158,7 +159,7 @@ bale_status bale_ifs_bind(const bale_ifs *ifs, const bale_swarm_options *options
         return bale_fail(BALE_EARGUMENT, "points must be at least 1, not %" PRId64, binding->points);
     BALE_TRY(bale_check_run(game->precision, binding->threads));
     BALE_TRY(bale_backend_choose(options->backend, &game->backend));
-    bale_game_prepare(game, ifs->sets->maps, ifs->sets->count, approach.burn_in, options->has_seed ? options->seed : 0);
+    bale_game_prepare(game, ifs->sets->maps, ifs->sets->count, burn_in, options->has_seed ? options->seed : 0);
     return BALE_OK;
 }
 

@@ -60,6 +60,9 @@ typedef struct {
 
 bale_approach bale_approach_attractor(const bale_map *maps, size_t count);
 
+/* The steps that each chain drops, or 0 if too many are needed. */
+size_t bale_burn_in(const bale_map *maps, size_t count);
+
 /* The game's back end and precision have been set. */
 void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, size_t burn_in, uint64_t seed);
 

@@ -21,6 +21,15 @@ void bale_scalar_philox(uint32_t counter[4], uint64_t key)
     }
 }
 
+void bale_scalar_block(uint32_t word[4], uint64_t key, uint64_t id, uint64_t block)
+{
+    word[0] = (uint32_t)block;
+    word[1] = (uint32_t)id;
+    word[2] = (uint32_t)(block >> 32);
+    word[3] = (uint32_t)(id >> 32);
+    bale_scalar_philox(word, key);
+}
+
 /* The low bits of a value as a fraction, and the rest as the middle of a yet smaller interval. */
 typedef struct {
     double coarse, fine;
@@ -30,10 +39,8 @@ typedef struct {
 static fraction draw(const bale_reference *reference, uint32_t site, uint64_t index)
 {
     const uint64_t per_block = reference->precision == BALE_F32 ? 4 : 2;
-    const uint64_t block = index / per_block;
-    uint32_t word[4] = {(uint32_t)block, (uint32_t)reference->id, (uint32_t)(block >> 32),
-                        (uint32_t)(reference->id >> 32)};
-    bale_scalar_philox(word, bale_branch_key(reference->key, site));
+    uint32_t word[4];
+    bale_scalar_block(word, bale_branch_key(reference->key, site), reference->id, index / per_block);
     if (reference->precision == BALE_F32) {
         const uint32_t bits = word[index % 4];
         return (fraction){(bits % (1U << 23)) * 0x1p-23, ((bits >> 23) + 0.5) * 0x1p-32, bits >> 30};

@@ -6,6 +6,7 @@
 
 /* Philox4x32-7, in place. */
 void bale_scalar_philox(uint32_t counter[4], uint64_t key);
+void bale_scalar_block(uint32_t word[4], uint64_t key, uint64_t id, uint64_t block);
 
 /* The standard variates of a site, at the reference's place in the program. */
 double bale_reference_unit(const bale_reference *reference, uint32_t site);

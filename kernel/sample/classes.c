@@ -57,7 +57,7 @@ bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t
     bale_game game;
     game.backend = sampler->backend;
     game.precision = sampler->precision;
-    bale_game_prepare(&game, of->maps, of->count, bale_approach_attractor(of->maps, of->count).burn_in, seed);
+    bale_game_prepare(&game, of->maps, of->count, bale_burn_in(of->maps, of->count), seed);
     if (game.burn_in == 0 || !bale_play(&game, cloud->point_count, cloud->arrays.points))
         return false;
     if (cloud->point_count == 0)

@@ -8,19 +8,12 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from contents import DATASETS, arrays_of, assert_same, verified, write_models
+from contents import DATASETS, arrays_of, assert_same, make_dataset, verified, write_models
 
 
 @pytest.fixture(autouse=True)
 def models(bale):
     write_models()
-
-
-def make(bale, words, model=None):
-    if model:
-        Path("m.l").write_text(model)
-    bale("dataset", *words.split(), "-o", "d", "--force")
-    return {name[1:]: array for name, array in arrays_of("d/dataset.h5").items()}
 
 
 @pytest.mark.parametrize("words", DATASETS)
@@ -39,13 +32,13 @@ def test_no_division_of_the_work_changes_a_sample(bale, words):
     for backend in bale.backends():
         assert bale.json(*command, "--no-output", "--digest", "--backend", backend)["digest"] == digest
     larger = arrays_of("whole/dataset.h5")
-    for name, array in make(bale, f"{words} --count 9").items():
+    for name, array in make_dataset(bale, f"{words} --count 9").items():
         assert np.array_equal(array, larger[f"/{name}"][: len(array)] if array.ndim else larger[f"/{name}"]), name
 
 
 @pytest.mark.parametrize("words", DATASETS)
 def test_every_dataset_has_a_sheet_a_sample_and_labels(bale, words):
-    stored = make(bale, f"{words} --count 7")
+    stored = make_dataset(bale, f"{words} --count 7")
     for name in ("sheet.png", "labels.csv"):
         bale("export", "d", "-o", name)
     assert struct.unpack(">II", Path("sheet.png").read_bytes()[16:24]) == (592, 592)
@@ -58,7 +51,7 @@ def test_every_dataset_has_a_sheet_a_sample_and_labels(bale, words):
 
 
 def test_a_samples_seed_and_parameters_draw_it_in_a_run(bale):
-    d = make(bale, f"{bale.root}/data/vessels.l --count 3 --set LEAST=0.2 --vary SKEW=0:0.2")
+    d = make_dataset(bale, f"{bale.root}/data/vessels.l --count 3 --set LEAST=0.2 --vary SKEW=0:0.2")
     settings = ["--seed", d["seed"][2], "--set", "LEAST=0.2", "--set", f"SKEW={d['params/SKEW'][2].item()!r}"]
     bale("run", bale.root / "data/vessels.l", *settings, "--fields", "parent")
     run = arrays_of("vessels.vtkhdf")
@@ -71,7 +64,7 @@ def test_a_samples_seed_and_parameters_draw_it_in_a_run(bale):
 
 def test_a_table_gives_parameters_and_classes_to_trajectories(bale):
     Path("rows.csv").write_text("wobble,drift_x,drift_y,drift_z,class\n5,0,0,0,0\n50,1,2,3,2\n")
-    d = make(bale, "walk.turtle --turtles 4 --table rows.csv --count 5 --fields speed")
+    d = make_dataset(bale, "walk.turtle --turtles 4 --table rows.csv --count 5 --fields speed")
     assert list(d["class"]) == [0, 2, 0, 2, 0] and list(d["params/drift"][3]) == [1, 2, 3]
     bale(*f"run walk.turtle --turtles 4 --seed {d['seed'][3]} --set wobble=50 --set drift=1,2,3 --fields speed".split())
     run = arrays_of("walk.vtkhdf")
@@ -81,7 +74,7 @@ def test_a_table_gives_parameters_and_classes_to_trajectories(bale):
 
 def test_labels_have_their_ranges_and_exact_splits(bale):
     model = "#define class 0\n#define A 1\n#define B 1\nderivation length: 0\naxiom: F(A + 10 * class)\n"
-    d = make(bale, "m.l --count 600 --classes 3 --vary A=2:3 --vary B=1..4 --split 70,20,10", model)
+    d = make_dataset(bale, "m.l --count 600 --classes 3 --vary A=2:3 --vary B=1..4 --split 70,20,10", model)
     assert np.allclose(d["geometry/points"][1::2, 1], d["params/A"] + 10 * (np.arange(600) % 3))
     assert 2 <= d["params/A"].min() < 2.02 < 2.98 < d["params/A"].max() < 3 and set(d["params/B"]) == {1, 2, 3, 4}
     for label in range(3):
@@ -91,7 +84,7 @@ def test_labels_have_their_ranges_and_exact_splits(bale):
 @pytest.mark.parametrize("classes", [1, 20])
 def test_no_row_of_a_table_stays_in_one_split(bale, classes):
     Path("rows.csv").write_text("Class,WOBBLE\n" + "".join(f"{row % classes},{row}\n" for row in range(20)))
-    splits = make(bale, "walk.turtle --turtles 1 --table rows.csv --count 2000")["split"].reshape(100, 20)
+    splits = make_dataset(bale, "walk.turtle --turtles 1 --table rows.csv --count 2000")["split"].reshape(100, 20)
     assert all(list(np.bincount(row)) == [80, 10, 10] for row in splits.T)
 
 
@@ -102,11 +95,11 @@ def test_samples_that_do_not_differ_are_warned_of(bale):
 
 def test_a_short_thick_line_is_not_lost(bale):
     model = "derivation length: 0\naxiom: F(0.5)\n"
-    assert make(bale, "m.l --count 1 --voxels 8 --voxel-size 1 --radius 0.9", model)["voxels"].any()
+    assert make_dataset(bale, "m.l --count 1 --voxels 8 --voxel-size 1 --radius 0.9", model)["voxels"].any()
 
 
 def test_points_are_even_by_length(bale):
-    d = make(bale, "m.l --count 1 --points 8", "derivation length: 0\nangle: 90\naxiom: F(3) f(7) -F(0.5) F(0.5)\n")
+    d = make_dataset(bale, "m.l --count 1 --points 8", "derivation length: 0\nangle: 90\naxiom: F(3) f(7) -F(0.5) F(0.5)\n")
     wanted = [(0, y, 0) for y in np.arange(0.25, 3, 0.5)] + [(0.25, 10, 0), (0.75, 10, 0)]
     assert np.allclose(d["points"][0], wanted)
 
@@ -114,7 +107,7 @@ def test_points_are_even_by_length(bale):
 @pytest.mark.parametrize("spacing", ["0.25", "0.2,0.25,0.4"])
 def test_a_cylinder_has_its_volume(bale, spacing):
     model = "#define A 0\nderivation length: 0\naxiom: +(A) &(2 * A) !(8) F(20)\n"
-    d = make(bale, f"m.l --count 4 --vary A=10:80 --voxels 130x110x100 --voxel-size {spacing} --geometry", model)
+    d = make_dataset(bale, f"m.l --count 4 --vary A=10:80 --voxels 130x110x100 --voxel-size {spacing} --geometry", model)
     for mask, origin, sides, ends in zip(
         d["voxels"], d["origin"], d["spacing"], d["geometry/points"].reshape(-1, 2, 3), strict=True
     ):
@@ -131,7 +124,7 @@ def test_clipped_branches_are_counted(bale):
 
 def test_a_lines_image_has_its_area_in_each_view(bale):
     model = "derivation length: 0\naxiom: -(90) !(2) F(10)\n"
-    images = make(bale, "m.l --count 1 --image 160x40 --views 4 --pixel-size 0.1", model)["images"][0]
+    images = make_dataset(bale, "m.l --count 1 --image 160x40 --views 4 --pixel-size 0.1", model)["images"][0]
     areas = images.sum(axis=(1, 2)) / 255 * 0.1**2
     assert np.allclose(areas, [20 + np.pi, np.pi, 20 + np.pi, np.pi], rtol=0.01)
 
@@ -147,14 +140,14 @@ def test_a_lines_image_has_its_area_in_each_view(bale):
     ],
 )
 def test_normalising_can_be_undone(bale, how, measure):
-    drawn = make(bale, "tree.l -n 5 --count 1")["geometry/points"]
-    d = make(bale, f"tree.l -n 5 --count 1 --normalize {how}")
+    drawn = make_dataset(bale, "tree.l -n 5 --count 1")["geometry/points"]
+    d = make_dataset(bale, f"tree.l -n 5 --count 1 --normalize {how}")
     assert np.allclose(measure(d["geometry/points"]), 1, atol=1e-5)
     assert np.allclose(d["geometry/points"] / d["scale"] + d["shift"], drawn, atol=1e-5)
 
 
 def test_a_rejected_sample_is_drawn_again_and_counted(bale):
-    d = make(bale, "m.l --count 400", "derivation length: 1\naxiom: A\nA --> F : 1\nA --> f : 1\n")
+    d = make_dataset(bale, "m.l --count 400", "derivation length: 1\naxiom: A\nA --> F : 1\nA --> f : 1\n")
     empty = d["rejections"][:, 1].sum()
     assert len(d["geometry/points"]) == 800 and 300 < empty < 500
     assert bale.json("info", "d")["rejected_samples"]["empty"] == empty
@@ -162,7 +155,7 @@ def test_a_rejected_sample_is_drawn_again_and_counted(bale):
 
 @pytest.mark.parametrize("name", ["points", "params/angle", "geometry/parent", "voxels"])
 def test_verify_finds_a_changed_number(bale, name):
-    make(bale, f"{DATASETS[0]} --count 5")
+    make_dataset(bale, f"{DATASETS[0]} --count 5")
     with h5py.File("d/dataset.h5", "r+") as file:
         file[name][3] += 1
     assert "d/dataset.h5" in bale("verify", "d", status=1).stderr
@@ -201,8 +194,50 @@ def test_bad_input_names_its_cause_and_leaves_nothing(bale, words, cause):
 
 
 def test_a_dataset_is_replaced_only_by_force(bale):
-    make(bale, "maps.csv --count 2")
+    make_dataset(bale, "maps.csv --count 2")
     digest = verified(bale, "d")
     assert "--force" in bale("dataset", "maps.csv", "--count", 3, "-o", "d", status=1).stderr
     bale("dataset", "maps.csv", "--count", 3, "--seed", 1, "-o", "d", "--resume", status=1)
     assert verified(bale, "d") == digest
+
+
+KOCH = "angle: 60\naxiom: F\nF --> F+F--F+F\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "model"),
+    [
+        ("--vary depth=1..4", KOCH),
+        ("-n 2 --table rows.csv", KOCH),
+        ("--table rows.csv --vary depth=1..2", KOCH),
+        ("-n 2", "angle: 60\naxiom: F\nF --> F+F : 1\nF --> F-F : 1\n"),
+        ("-n 2 --vary UNUSED=0:1", "#define UNUSED 0\n" + KOCH),
+    ],
+)
+def test_equal_samples_share_a_split(bale, words, model):
+    Path("rows.csv").write_text("angle\n" + "\n".join(str(50 + i % 20) for i in range(30)))
+    found = make_dataset(bale, f"m.l --count 200 {words}", model)
+    splits = {}
+    for (first, end), split in zip(found["geometry/point_range"], found["split"], strict=True):
+        splits.setdefault(found["geometry/points"][first:end].tobytes(), set()).add(split)
+    assert len(splits) < 50 and all(len(seen) == 1 for seen in splits.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.turtle", "step { lt pi / uniform(1, 2); fd 1 }"),
+        ("m.turtle", "wall sphere(vec(0, 0, 0), 1) stop\nstep { goto vec(2, uniform(0, 1), 0) }"),
+        ("m.turtle", "precision f32\nstart { goto vec(1e6, 0, 0) }\nstep { fd uniform(0, 0.1) }"),
+        ("m.l", "derivation length: 1\naxiom: FA(1)\nA(x,y) --> F\n"),
+    ],
+)
+def test_a_dataset_warns_as_a_run_does(bale, name, text):
+    Path(name).write_text(text)
+    warnings = [line for line in bale("run", name, "--quiet").stderr.splitlines() if "warning" in line]
+    given = bale("dataset", name, "--count", 1, "--quiet").stderr
+    assert warnings and all(line.split("warning:")[1][:22] in given for line in warnings)
+
+
+def test_a_large_cloud_is_within_the_limit(bale):
+    assert bale.json("dataset", "curve.l", "-n", 2, "--count", 1, "--points", "5e7", "--no-output")["samples"] == 1

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from contents import arrays_of, assert_same, verified, write_models
+from contents import arrays_of, assert_same, make_dataset, verified, write_models
 
 
 def points_of(bale, *arguments):
@@ -96,3 +96,22 @@ def test_instances_scale_their_maps_and_mix_classes(bale):
     d = arrays_of("d/dataset.h5")
     assert np.allclose(d["/points"][:, :8, 0].T, (d["/class"] + 1) * d["/params/e"])
     assert (d["/mixed_class"] + 1 == d["/points"][:, 8:, 0].T).all() and (d["/mixed_class"] != d["/class"]).all()
+
+
+@pytest.mark.parametrize("scale", [0.95, 0.99, 0.999])
+def test_slow_maps_reach_their_attractor(bale, scale):
+    rest = 100 * (1 - scale)
+    Path("m.csv").write_text(f"{scale},0,0,{scale},1,{rest},1\n{scale},0,0,{scale},-1,{rest},1\n")
+    assert np.allclose(points_of(bale, "m.csv", "--points", 2e5)[:, 1], 100, rtol=0, atol=0.01)
+    assert np.allclose(make_dataset(bale, "m.csv --count 2 --points 99")["points"][..., 1], 100, rtol=0, atol=0.01)
+
+
+def test_a_rare_map_is_taken_as_often_as_it_should_be(bale):
+    Path("m.csv").write_text("0.5,0,0,0,0,0,1\n0.5,0,0,0,0.5,0,1\n0.5,0,0,0,0,100,1e-5\n")
+    assert 8 <= (points_of(bale, "m.csv", "--points", 4e6)[:, 1] == 100).sum() <= 35  # 20 are expected
+
+
+def test_a_far_attractor_takes_f64(bale):
+    Path("m.csv").write_text("0.5,0,0,0.5,5e7,0,1\n0.5,0,0,0.5,50000000.5,0,1\n")
+    x = points_of(bale, "m.csv", "--points", 1e4)[:, 0] - 1e8
+    assert 0 <= x.min() < 0.01 and 0.99 < x.max() <= 1 and len(set(x)) > 9900

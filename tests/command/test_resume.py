@@ -1,7 +1,6 @@
 """A run goes on after a signal, a kill or a full disk."""
 
 import os
-import resource
 import signal
 import subprocess
 import time
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from contents import assert_same, verified, write_models
-from faults import RUNS, survive_kills
+from faults import RUNS, survive_kills, with_limit
 
 ENDLESS = ["walk.turtle", "--steps", "1e12", "--turtles", "5000"]
 
@@ -29,10 +28,6 @@ def stop(bale, number, *arguments, once="*.partial.checkpoint"):
         process.send_signal(number)
         message = process.communicate(timeout=30)[1]
     assert process.returncode == 75 and "--resume" in message, message
-
-
-def with_limit(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 @pytest.mark.parametrize("run", RUNS)
