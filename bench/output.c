@@ -59,6 +59,7 @@ static double write_swarm(const void *threads)
     options.swarm.turtles = TURTLES;
     options.swarm.steps = STEPS;
     options.swarm.every = 1;
+    options.swarm.precision = BALE_F32;
     options.swarm.threads = *(const int *)threads;
     options.output = path;
     bale_model *model = NULL;

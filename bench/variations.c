@@ -39,6 +39,7 @@ static double run_variation(const void *context)
     options.swarm.turtles = 1 << 16;
     options.swarm.steps = 1000;
     options.swarm.threads = 1;
+    options.swarm.precision = BALE_F32;
     options.no_frames = true;
     bale_model *model = NULL;
     bale_result result = {0};

@@ -45,7 +45,9 @@ class Bale:
         """Those that this processor runs. Any other failure is the test's."""
         found = []
         for name in ("portable", "avx2", "avx512", "neon"):
-            done = subprocess.run(self.command("plan", "walk.turtle", "--backend", name), capture_output=True, text=True)
+            done = subprocess.run(
+                self.command("plan", "walk.turtle", "--backend", name), capture_output=True, text=True
+            )
             if done.returncode == 0:
                 found.append(name)
             else:

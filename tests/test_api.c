@@ -116,6 +116,20 @@ static void bad_calls_fail_and_change_nothing(void **state)
     trial_free(t);
 }
 
+static void a_far_fractal_does_not_overrun_floats(void **state)
+{
+    (void)state;
+    bale_grammar *grammar = NULL;
+    bale_fractal *fractal = NULL;
+    float points[2][3];
+    assert_ok(bale_grammar_compile("axiom: f(3e7)F\n", "m", NULL, &grammar));
+    assert_ok(bale_fractal_create(grammar, NULL, &fractal));
+    assert_int_equal(bale_fractal_plan_of(fractal)->precision, BALE_F64);
+    assert_fails(bale_fractal_fill(fractal, &(bale_drawing){.points = points}), BALE_EARGUMENT, "BALE_F64");
+    bale_fractal_free(fractal);
+    bale_grammar_free(grammar);
+}
+
 static void bad_options_are_refused(void **state)
 {
     (void)state;
@@ -147,6 +161,7 @@ int main(void)
                                        cmocka_unit_test(a_table_gives_the_starts),
                                        cmocka_unit_test(one_model_serves_many_parameters),
                                        cmocka_unit_test(bad_calls_fail_and_change_nothing),
+                                       cmocka_unit_test(a_far_fractal_does_not_overrun_floats),
                                        cmocka_unit_test(bad_options_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,16 +1,19 @@
 /* One sample for ParaView, in a file that stands alone. */
 #include "export/samples.h"
 
+#include "base/paths.h"
 #include "export/grid.h"
 #include "io/view.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     bale_sample_export *e;
     const bale_array_info *form;
     bale_figure figure;
-    const void *mask;
+    const uint8_t *mask;
+    size_t shape[3];
     double origin[3], spacing[3];
 } sample_view;
 
@@ -53,44 +56,73 @@ static void put_mask(bale_h5 *h5, const char *unused, const void *context)
 {
     (void)unused;
     const sample_view *view = context;
-    const size_t *shape = view->form->shape;
-    /* VTK reads an image only if its sides of 1 are its last, and its array lacks those. So they are turned there. */
-    size_t extent[6] = {0};
-    double spacing[3];
-    double direction[3][3] = {{0}};
-    bale_dims dims = {1, {1}};
-    size_t placed = 0;
-    for (size_t i = 0; i < 6; i++) {
-        const size_t axis = i % 3;
-        if ((shape[2 - axis] == 1) != (i >= 3))
-            continue;
-        extent[2 * placed + 1] = shape[2 - axis] - 1;
-        spacing[placed] = view->spacing[axis];
-        direction[axis][placed++] = 1;
-        dims.rank = i < 3 ? (int)placed : dims.rank;
-    }
-    for (int k = 0; k < dims.rank; k++)
-        dims.size[dims.rank - 1 - k] = extent[2 * k + 1] + 1;
+    const size_t *shape = view->shape;
+    /* VTK expects the array of a flat image to lack z, and that of a row to lack y too. */
+    const int flat = (shape[0] == 1) + (shape[1] == 1);
+    bale_dims dims = {3 - flat, {0}};
+    for (int k = flat; k < 3; k++)
+        dims.size[k - flat] = shape[k];
     bale_put_vtk_root(h5, "ImageData", 1);
-    bale_h5_set(h5, "/VTKHDF", "WholeExtent", H5T_NATIVE_INT64, 6, extent);
+    bale_h5_set(h5, "/VTKHDF", "WholeExtent", H5T_NATIVE_INT64, 6,
+                (const size_t[]){0, shape[2] - 1, 0, shape[1] - 1, 0, shape[0] - 1});
     bale_h5_set(h5, "/VTKHDF", "Origin", H5T_NATIVE_DOUBLE, 3, view->origin);
-    bale_h5_set(h5, "/VTKHDF", "Spacing", H5T_NATIVE_DOUBLE, 3, spacing);
-    bale_h5_set(h5, "/VTKHDF", "Direction", H5T_NATIVE_DOUBLE, 9, direction);
+    bale_h5_set(h5, "/VTKHDF", "Spacing", H5T_NATIVE_DOUBLE, 3, view->spacing);
+    bale_h5_set(h5, "/VTKHDF", "Direction", H5T_NATIVE_DOUBLE, 9, (const double[]){1, 0, 0, 0, 1, 0, 0, 0, 1});
     bale_h5_put_array(h5, "/VTKHDF/PointData/mask", H5T_NATIVE_UINT8, dims, view->mask);
+}
+
+/* VTK misreads a side of 1 that comes before a longer one, and ParaView 5.11 crashes on any. */
+static bool is_readable(const size_t shape[3], const char *output)
+{
+    if (bale_ends_with(output, ".hdf"))
+        return shape[0] > 1 && shape[1] > 1 && shape[2] > 1;
+    return (shape[1] > 1 || shape[0] == 1) && (shape[2] > 1 || shape[1] == 1);
+}
+
+/* Cuts the voxels of each side of 1 in two. The caller frees the new mask. */
+static uint8_t *thicken(bale_h5 *h5, sample_view *view)
+{
+    const size_t *flat = view->form->shape;
+    for (size_t k = 0; k < 3; k++) {
+        if (flat[2 - k] == 1) {
+            view->shape[2 - k] = 2;
+            view->spacing[k] /= 2;
+            view->origin[k] -= view->spacing[k] / 2;
+        }
+    }
+    const size_t *shape = view->shape;
+    uint8_t *mask = bale_h5_allocate(h5, shape[0] * shape[1], shape[2]);
+    for (size_t row = 0; mask && row < shape[0] * shape[1]; row++)
+        for (size_t x = 0; x < shape[2]; x++)
+            mask[row * shape[2] + x] =
+                view->mask[(row / shape[1] % flat[0] * flat[1] + row % shape[1] % flat[1]) * flat[2] + x % flat[2]];
+    view->mask = mask;
+    return mask;
+}
+
+static bale_status write_mask(sample_view *view)
+{
+    bale_sample_export *e = view->e;
+    bale_h5 *h5 = &e->stored.h5;
+    const bale_slab row = {{e->first}, {2, {1, 3}}};
+    view->mask = bale_read_array(&e->stored, view->form, e->first).array;
+    memcpy(view->shape, view->form->shape, sizeof view->shape);
+    bale_h5_get_slab(h5, "/origin", H5T_NATIVE_DOUBLE, row, view->origin);
+    bale_h5_get_slab(h5, "/spacing", H5T_NATIVE_DOUBLE, row, view->spacing);
+    BALE_TRY(h5->status);
+    uint8_t *thick = is_readable(view->shape, e->output) ? NULL : thicken(h5, view);
+    const bale_status status =
+        h5->status == BALE_OK ? bale_write_view_file(NULL, e->path, e->output, put_mask, view) : h5->status;
+    free(thick);
+    return status;
 }
 
 static bale_status write_sample(bale_sample_export *e)
 {
-    bale_h5 *h5 = &e->stored.h5;
     sample_view view = {.e = e};
     BALE_TRY(bale_choose_form(e, "geometry,trajectories,points,voxels", &view.form));
-    if (bale_is_picture(view.form)) {
-        const bale_slab row = {{e->first}, {2, {1, 3}}};
-        view.mask = bale_read_array(&e->stored, view.form, e->first).array;
-        bale_h5_get_slab(h5, "/origin", H5T_NATIVE_DOUBLE, row, view.origin);
-        bale_h5_get_slab(h5, "/spacing", H5T_NATIVE_DOUBLE, row, view.spacing);
-        return h5->status == BALE_OK ? bale_write_view_file(NULL, e->path, e->output, put_mask, &view) : h5->status;
-    }
+    if (bale_is_picture(view.form))
+        return write_mask(&view);
     bale_status status = bale_read_figure(&e->stored, view.form, e->first, &view.figure);
     if (status == BALE_OK)
         status = bale_write_view_file(NULL, e->path, e->output, put_figure, &view);

@@ -181,5 +181,9 @@ bale_status bale_fractal_fill(const bale_fractal *fractal, const bale_drawing *d
 {
     if (!fractal || !drawing || (!drawing->points && fractal->plan.points > 0))
         return bale_null_argument();
+    if (fractal->took_f64) /* the arrays may well be of float */
+        return bale_fail(BALE_EARGUMENT,
+                         "f32 cannot resolve this fractal's segments; to fill arrays of double, make it "
+                         "with the precision BALE_F64");
     return draw_whole((bale_draw_job){.fractal = fractal, .arrays = drawing});
 }

@@ -179,9 +179,13 @@ bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_op
         bale_fractal_free(*fractal);
         *fractal = NULL;
     }
+    if (!needs_f64)
+        return status;
     bale_fractal_options in_f64 = *options;
     in_f64.precision = BALE_F64;
-    return needs_f64 ? bale_fractal_make(grammar, &in_f64, grain, fractal) : status;
+    BALE_TRY(bale_fractal_make(grammar, &in_f64, grain, fractal));
+    (*fractal)->took_f64 = true;
+    return BALE_OK;
 }
 
 bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_options *options,

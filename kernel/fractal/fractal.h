@@ -11,6 +11,7 @@ struct bale_fractal {
     bale_rules rules;
     const bale_block_kernels *kernels;
     uint64_t polygon_points;
+    bool took_f64;          /* unasked */
     bale_forecast forecast; /* for batches */
     /* For instancing. */
     bale_graph graph;

@@ -99,7 +99,9 @@ def test_a_short_thick_line_is_not_lost(bale):
 
 
 def test_points_are_even_by_length(bale):
-    d = make_dataset(bale, "m.l --count 1 --points 8", "derivation length: 0\nangle: 90\naxiom: F(3) f(7) -F(0.5) F(0.5)\n")
+    d = make_dataset(
+        bale, "m.l --count 1 --points 8", "derivation length: 0\nangle: 90\naxiom: F(3) f(7) -F(0.5) F(0.5)\n"
+    )
     wanted = [(0, y, 0) for y in np.arange(0.25, 3, 0.5)] + [(0.25, 10, 0), (0.75, 10, 0)]
     assert np.allclose(d["points"][0], wanted)
 
@@ -107,7 +109,9 @@ def test_points_are_even_by_length(bale):
 @pytest.mark.parametrize("spacing", ["0.25", "0.2,0.25,0.4"])
 def test_a_cylinder_has_its_volume(bale, spacing):
     model = "#define A 0\nderivation length: 0\naxiom: +(A) &(2 * A) !(8) F(20)\n"
-    d = make_dataset(bale, f"m.l --count 4 --vary A=10:80 --voxels 130x110x100 --voxel-size {spacing} --geometry", model)
+    d = make_dataset(
+        bale, f"m.l --count 4 --vary A=10:80 --voxels 130x110x100 --voxel-size {spacing} --geometry", model
+    )
     for mask, origin, sides, ends in zip(
         d["voxels"], d["origin"], d["spacing"], d["geometry/points"].reshape(-1, 2, 3), strict=True
     ):

@@ -33,7 +33,11 @@ def interrupt(bale, number, words, once, after=0.0, **options):
         (signal.SIGTERM, "run m.turtle --backend reference", LONG_STEP),
         (signal.SIGINT, "run m.turtle", LONG_STEP.replace("step {", "start {")),
         (signal.SIGTERM, "dataset m.turtle --count 2 --turtles 1 --steps 1e7", LONG_STEP),
-        (signal.SIGTERM, "run m.l", "derivation length: 100000\naxiom: FA\nF < A --> FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFA\n"),
+        (
+            signal.SIGTERM,
+            "run m.l",
+            "derivation length: 100000\naxiom: FA\nF < A --> FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFA\n",
+        ),
     ],
 )
 def test_long_work_is_given_up(bale, number, words, text):
@@ -45,7 +49,9 @@ def test_long_work_is_given_up(bale, number, words, text):
 
 def test_a_run_that_gave_up_a_step_ends_with_the_same_bits(bale):
     repeats = 1e5 if "BALE_SANITIZED" in os.environ else 1.5e6
-    Path("m.turtle").write_text(f"turtles 256\nsteps 3\nevery 1\nstep {{ repeat (step == 2) * {repeats} {{ lt normal(0, 9); fd 1 }} }}")
+    Path("m.turtle").write_text(
+        f"turtles 256\nsteps 3\nevery 1\nstep {{ repeat (step == 2) * {repeats} {{ lt normal(0, 9); fd 1 }} }}"
+    )
     assert interrupt(bale, signal.SIGHUP, "run m.turtle --checkpoint 0", "*.checkpoint", after=0.1)[0] == 75
     digest = bale.json("run", "m.turtle", "--no-output", "--digest")["digest"]
     assert bale.json("run", "m.turtle", "--resume")["digest"] == digest
@@ -77,5 +83,7 @@ def test_a_stopped_export_leaves_the_old_one_whole(bale, output):
 def test_a_stopped_merge_leaves_nothing(bale):
     bale("run", "walk.turtle", "--turtles", 3e5)
     before = sorted(os.listdir())
-    status, message = interrupt(bale, signal.SIGINT, "merge --copy --compress walk.vtkhdf -o c.vtkhdf", "c.partial.vtkhdf")
+    status, message = interrupt(
+        bale, signal.SIGINT, "merge --copy --compress walk.vtkhdf -o c.vtkhdf", "c.partial.vtkhdf"
+    )
     assert status != 0 and "--resume" not in message and sorted(os.listdir()) == before

@@ -33,7 +33,9 @@ def test_a_move_is_not_steered_by_an_unrelated_heading(bale):
     assert all(word in message for word in ("m.turtle:4:", "hit_direction", "bounce", "redirect"))
 
 
-@pytest.mark.parametrize("more", ["param unused = 1", "mean x = pos.x", "mean noise = uniform(0, 1)", "tally t = 0, 1, 2"])
+@pytest.mark.parametrize(
+    "more", ["param unused = 1", "mean x = pos.x", "mean noise = uniform(0, 1)", "tally t = 0, 1, 2"]
+)
 def test_a_further_line_changes_no_path(bale, more):
     text = MEMBRANE % "if uniform(0, 1) < 0.5 { bounce }"
     paths = []

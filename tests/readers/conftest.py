@@ -34,3 +34,20 @@ def run_divided(request, bale):
         return shards[-1]
 
     return run
+
+
+@pytest.fixture(params=["6x5x4", "6x5x1", "6x1x4", "6x1x1", "1x5x1", "1x1x1"])
+def check_mask(request, bale):
+    """Exports a mask of each shape, and holds what a reader makes of it to the dataset."""
+
+    def check(name, read):
+        bale("dataset", bale.root / "data/vessels.l", "-n", 3, "--count", 1, "--voxels", request.param, "-o", "d")
+        bale("export", "d", "--sample", 0, "-o", name)
+        seen = read(name)
+        with h5py.File("d/dataset.h5") as file:
+            mask = file["voxels"][0]
+            x, y, z = np.rint((seen["places"] - file["origin"][0]) / file["spacing"][0]).astype(int).T
+        assert len(set(zip(x, y, z, strict=True))) == mask.size and min(*x, *y, *z) == 0
+        assert np.array_equal(seen["values"], mask[z, y, x]) and mask.any()
+
+    return check

@@ -78,6 +78,14 @@ def test_a_divided_fractals_view_opens(bale, run_divided):
     assert_view_shows(bale, "whole.vtkhdf")
 
 
+def test_a_mask_opens(check_mask):
+    def read_whole(name):
+        pvpython(Path(__file__).with_name("read_whole_with_vtk.py"), name, "1", "seen.npz")
+        return np.load("seen.npz")
+
+    check_mask("m.hdf", read_whole)
+
+
 def assert_view_shows(bale, wanted):
     os.mkdir("views")
     bale("export", "m.vtkhdf", "-o", "views/m.hdf")

@@ -48,6 +48,16 @@ def test_an_unfinished_file_opens(bale, assert_reader_saw):
     assert_reader_saw("walk.partial.vtkhdf", read("walk.partial.vtkhdf"))
 
 
+def test_an_empty_shard_opens(bale):
+    bale("run", "walk.turtle", "--turtles", 1, "--shard", "0/3", "-o", "a.vtkhdf")
+    bale("run", "walk.turtle", "--turtles", 1, "--shard", "2/3", "-o", "b.vtkhdf")
+    assert 0 in [read(name, 1, "read_whole_with_vtk.py")["count"] for name in ("a.vtkhdf", "b.vtkhdf")]
+
+
+def test_a_mask_opens(check_mask):
+    check_mask("m.vtkhdf", lambda name: read(name, 1, "read_whole_with_vtk.py"))
+
+
 def read_fractal(path, pieces=1):
     return read(path, pieces, "read_fractal_with_vtk.py")
 

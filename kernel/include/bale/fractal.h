@@ -107,7 +107,8 @@ BALE_API bale_status bale_fractal_support(const bale_fractal *fractal, const dou
 /** Draws in constant memory. */
 BALE_API bale_status bale_fractal_draw(const bale_fractal *fractal, const bale_fractal_sink *sink);
 
-/** Draws into arrays of the plan's sizes. Any may be NULL, apart from the points. */
+/** Draws into arrays of the plan's sizes. Any may be NULL, apart from the points. They are of double only if the
+ *  options asked for f64, so a fractal that took f64 by itself is refused. */
 BALE_API bale_status bale_fractal_fill(const bale_fractal *fractal, const bale_drawing *drawing);
 
 /** Writes the derived string and a line end, in memory that grows only with the depth unless the rules need
