@@ -16,6 +16,46 @@ typedef struct {
 
 static double period_of(const bale_periodic_box *box, size_t axis) { return box->high[axis] - box->low[axis]; }
 
+static double tolerance_along(const bale_periodic_box *box, size_t axis)
+{
+    return BALE_WALL_TOLERANCE(false) * fmax(fabs(box->low[axis]), fabs(box->high[axis]));
+}
+
+static bool has_face_at(const bale_wall *wall, const bale_periodic_box *box, size_t axis, double at)
+{
+    for (size_t i = 0; i < wall->face_count; i++)
+        if (fabs(wall->faces[i][axis]) == 1 &&
+            fabs(wall->faces[i][3] * wall->faces[i][axis] - at) <= tolerance_along(box, axis))
+            return true;
+    return false;
+}
+
+/* A seam is a pair of faces that wrap. */
+static bool lies_on_seam(const bale_wall *wall, const bale_periodic_box *box, size_t axis)
+{
+    return wall->rule.action == BALE_PASS && box->repeats[axis] &&
+           (has_face_at(wall, box, axis, box->low[axis]) || has_face_at(wall, box, axis, box->high[axis]));
+}
+
+/* A plane on a seam must be met from both sides, so it becomes a slab with a face at each end of the box. */
+static bale_status double_plane(bale_walls *walls, bale_wall *plane, size_t axis, bale_precision precision)
+{
+    const bale_periodic_box *box = &walls->box;
+    const double other_end = has_face_at(plane, box, axis, box->low[axis]) ? box->high[axis] : box->low[axis];
+    for (const bale_wall *wall = walls->of; wall < walls->of + walls->count; wall++)
+        if (wall->face_count == 1 && wall->rule.action == BALE_PASS && has_face_at(wall, box, axis, other_end))
+            return BALE_OK; /* the model has written it out */
+    double corners[2][3];
+    for (size_t k = 0; k < 3; k++) {
+        const double margin = k == axis ? 0 : period_of(box, axis);
+        corners[0][k] = box->low[k] - margin;
+        corners[1][k] = box->high[k] + margin;
+    }
+    bale_wall_free(plane);
+    *plane = (bale_wall){.rule = plane->rule, .image = plane->image, .first_image = plane->first_image};
+    return bale_wall_from_box(plane, (const double(*)[3])corners, precision);
+}
+
 /* Its length, without the part along a cylinder. */
 static double length_across(const bale_wall *wall, const double a[3])
 {
@@ -131,7 +171,19 @@ static bool overlaps_itself(const bale_wall *wall, const bale_periodic_box *box,
     double shift[3] = {0};
     shift[axis] = period_of(box, axis);
     const double width = bale_is_round(wall) ? 2 * wall->outer_radius : wall->high[axis] - wall->low[axis];
-    return width > length_across(wall, shift) + tolerance;
+    return width > length_across(wall, shift) + (bale_is_round(wall) ? tolerance : -tolerance);
+}
+
+/* Whether it cuts the two faces of a seam differently, other than by lying between them as a plane does. */
+static bool is_torn(const bale_wall *wall, const bale_periodic_box *box, size_t axis, double tolerance)
+{
+    bool cuts = bale_is_round(wall);
+    for (size_t i = 0; i < wall->face_count; i++) {
+        double range[2];
+        bale_heights_above(wall->faces[i], box->low, box->high, range);
+        cuts |= fabs(wall->faces[i][axis]) != 1 && range[0] < -tolerance && range[1] > tolerance;
+    }
+    return cuts && fabs(2 * wall->centre[axis] - box->low[axis] - box->high[axis]) > 2 * tolerance;
 }
 
 static bale_status find_shifts(const bale_wall *wall, const bale_periodic_box *box, shift_range *shifts)
@@ -150,12 +202,19 @@ static bale_status find_shifts(const bale_wall *wall, const bale_periodic_box *b
                                "lay it along an edge or a diagonal of the box");
     double count = 1;
     for (size_t k = 0; k < 3; k++) {
-        const double tolerance = BALE_WALL_TOLERANCE(false) * fmax(fabs(box->low[k]), fabs(box->high[k]));
-        if (!box->repeats[k] || runs_through(wall, box, k, tolerance) ||
-            (is_passed && overlaps_itself(wall, box, k, tolerance)))
+        const double tolerance = tolerance_along(box, k);
+        if (!box->repeats[k] || runs_through(wall, box, k, tolerance))
             continue;
-        shifts->first[k] = ceil((box->low[k] + tolerance - high[k]) / period_of(box, k));
-        shifts->last[k] = floor((box->high[k] - tolerance - low[k]) / period_of(box, k));
+        if (is_passed && overlaps_itself(wall, box, k, tolerance)) {
+            if ((wall->rule.turns || wall->rule.bounces) && is_torn(wall, box, k, tolerance))
+                return bale_fail(BALE_EARGUMENT,
+                                 "this is as wide as the box that wraps, so it has no images, and turtles "
+                                 "would wrap through it; centre it in the box, or use planes");
+            continue;
+        }
+        const double overlap = lies_on_seam(wall, box, k) ? -tolerance : tolerance; /* one that touches is met too */
+        shifts->first[k] = ceil((box->low[k] + overlap - high[k]) / period_of(box, k));
+        shifts->last[k] = floor((box->high[k] - overlap - low[k]) / period_of(box, k));
         count *= shifts->last[k] - shifts->first[k] + 1;
     }
     if (!(count <= MOST_IMAGES))
@@ -213,7 +272,13 @@ static bale_status add_image(bale_walls *walls, uint32_t index, const double shi
 bale_status bale_add_images(bale_walls *walls, uint32_t index, bale_precision precision)
 {
     const bale_periodic_box *box = &walls->box;
-    const bale_wall *wall = &walls->of[index];
+    bale_wall *wall = &walls->of[index];
+    for (size_t k = 0; k < 3; k++) {
+        if (lies_on_seam(wall, box, k)) {
+            BALE_TRY(wall->face_count == 1 ? double_plane(walls, wall, k, precision) : BALE_OK);
+            wall->lies_on_seam = true;
+        }
+    }
     const bool is_body = wall->face_count != 1 && (!wall->rule.keeps_in || wall->rule.action == BALE_PASS);
     if (!is_body || wall->image > 1 || !(box->repeats[0] || box->repeats[1] || box->repeats[2]))
         return BALE_OK;

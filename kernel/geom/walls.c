@@ -133,6 +133,13 @@ bale_status bale_wall_from_shape(bale_wall *wall, const bale_shape *shape, bale_
     return round_numbers(wall, precision);
 }
 
+bale_status bale_wall_from_box(bale_wall *wall, const double corners[2][3], bale_precision precision)
+{
+    wall->size = fmax(largest_of(corners[0], 3), largest_of(corners[1], 3));
+    BALE_TRY(make_box(wall, corners, precision));
+    return round_numbers(wall, precision);
+}
+
 bale_status bale_wall_from_plane(bale_wall *wall, const double point[3], const double normal[3],
                                  bale_precision precision)
 {

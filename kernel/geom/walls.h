@@ -16,6 +16,7 @@ enum {
 };
 
 bale_status bale_wall_from_shape(bale_wall *wall, const bale_shape *shape, bale_precision precision);
+bale_status bale_wall_from_box(bale_wall *wall, const double corners[2][3], bale_precision precision);
 bale_status bale_wall_from_plane(bale_wall *wall, const double point[3], const double normal[3],
                                  bale_precision precision);
 bale_status bale_wall_from_cylinder(bale_wall *wall, const double point[3], const double axis[3], double radius,

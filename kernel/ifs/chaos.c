@@ -5,7 +5,6 @@
 #include "base/tasks.h"
 #include "simd/stream.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdatomic.h>
@@ -14,7 +13,6 @@
 enum { STEPS_PER_BATCH = BALE_BURN_IN, CHANCES = 1 << 16, BEYOND_THE_CACHES = 32 * BALE_MEBIBYTE };
 
 #define WORST_ROUNDED_CHANCE 0.01 /* as a share of itself */
-#define FEWEST_STEPS_ACROSS 1024  /* of f32, from one side of the attractor to the other */
 
 /* Gives up the rounded cuts if they are not good enough for every map. */
 static void refine_cuts(bale_game *game)
@@ -144,17 +142,13 @@ bale_status bale_ifs_bind(const bale_ifs *ifs, const bale_swarm_options *options
     bale_game *game = &binding->game;
     binding->points = options->turtles == BALE_FROM_MODEL ? BALE_DEFAULT_POINTS : options->turtles;
     binding->threads = options->threads ? options->threads : bale_default_threads();
-    const bale_approach approach = bale_approach_attractor(ifs->sets->maps, ifs->sets->count);
     const size_t burn_in = bale_burn_in(ifs->sets->maps, ifs->sets->count);
     if (burn_in == 0)
         return bale_fail(BALE_EFILE, "the maps of %s shrink too slowly: a million steps do not reach its attractor",
                          ifs->path);
-    const double steps_across = approach.wide / (approach.far * FLT_EPSILON);
-    const bool is_far =
-        steps_across > DBL_EPSILON / FLT_EPSILON * FEWEST_STEPS_ACROSS && steps_across < FEWEST_STEPS_ACROSS;
-    game->precision = is_far ? BALE_F64 : BALE_F32;
-    if (options->precision)
-        game->precision = options->precision;
+    game->precision = options->precision;
+    if (!game->precision)
+        game->precision = bale_attractor_needs_f64(ifs->sets->maps, ifs->sets->count, burn_in) ? BALE_F64 : BALE_F32;
     if (binding->points < 1)
         return bale_fail(BALE_EARGUMENT, "points must be at least 1, not %" PRId64, binding->points);
     BALE_TRY(bale_check_run(game->precision, binding->threads));

@@ -52,16 +52,11 @@ typedef struct {
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_chaos_kernels)
 
-/* What a few short chains show of a system. */
-typedef struct {
-    size_t burn_in;   /* or 0 if the maps shrink, but too slowly for a chain to reach the attractor */
-    double far, wide; /* roughly, its distance from the origin and its size */
-} bale_approach;
-
-bale_approach bale_approach_attractor(const bale_map *maps, size_t count);
-
 /* The steps that each chain drops, or 0 if too many are needed. */
 size_t bale_burn_in(const bale_map *maps, size_t count);
+
+/* Whether it lies so far out, for its size along some axis, that f32 would blur it. */
+bool bale_attractor_needs_f64(const bale_map *maps, size_t count, size_t burn_in);
 
 /* The game's back end and precision have been set. */
 void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, size_t burn_in, uint64_t seed);

@@ -96,10 +96,9 @@ bale_earlier_run bale_find_earlier_run(const char *path, const bale_job_options 
             run = (bale_earlier_run){bale_precision_in_settings(settings), saved.format,
                                      head.has_file || head.shard_count > 1};
         bale_archive_close(&saved);
-    } else if (checkpoint && bale_read_provenance(path, &finished) == BALE_OK) {
-        /* Another run's file, which force would replace, must not give this one less than its default. */
-        if (!force || finished->precision == BALE_F64)
-            run = (bale_earlier_run){finished->precision, (uint64_t)finished->format_version, true};
+    } else if (checkpoint && !force && bale_read_provenance(path, &finished) == BALE_OK) {
+        /* With force it may be another run's, which must not set this one's precision. */
+        run = (bale_earlier_run){finished->precision, (uint64_t)finished->format_version, true};
     }
     bale_file_free_info(finished);
     free(checkpoint);
@@ -146,6 +145,27 @@ static bale_status compare_finished(const bale_output *output)
     return status;
 }
 
+/* The command that made a file of format 1 may now mean f64, and would replace it with other numbers. */
+static bale_status check_default_unchanged(const bale_output *output)
+{
+    bale_file_info *info = NULL;
+    const bale_status read = bale_read_provenance(output->path, &info);
+    bale_status status = read == BALE_EMEMORY ? read : BALE_OK;
+    if (read == BALE_OK && info->format_version == 1 && info->complete && info->precision == BALE_F32) {
+        info->precision = info->store = BALE_F64;
+        char *settings = bale_settings_of(info, bale_share_in(info));
+        status = settings ? BALE_OK : bale_out_of_memory();
+        if (settings && bale_settings_agree(settings, output->settings))
+            status = bale_fail(BALE_EFILE,
+                               "%s is finished, but in f32, which was the default; --precision f32 keeps it, and "
+                               "--force without --resume replaces it",
+                               output->path);
+        free(settings);
+    }
+    bale_file_free_info(info);
+    return status;
+}
+
 static bale_status check_output(const bale_output *output)
 {
     return bale_check_output(output->path, output->input, output->force, output->settings);
@@ -171,6 +191,7 @@ bale_status bale_output_claim(bale_output *output)
     }
     if (access(output->path, F_OK) != 0)
         return BALE_OK;
+    BALE_TRY(output->force ? check_default_unchanged(output) : BALE_OK);
     const bale_status status = compare_finished(output);
     output->is_finished = status == BALE_OK;
     return output->is_finished || output->force ? BALE_OK

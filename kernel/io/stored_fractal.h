@@ -4,7 +4,7 @@
 
 #include "io/fractal_layout.h"
 
-/* In order, on the calling thread, with at most so many points in a piece. The sink gets every stored field. */
+/* In order, on the calling thread. The sink gets every stored field. */
 bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const bale_division *division,
                                 const bale_fractal_sink *sink);
 

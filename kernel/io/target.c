@@ -7,6 +7,7 @@
 #include "io/shards.h"
 
 #include <fnmatch.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -45,26 +46,37 @@ static bale_status check_not_read_by(const char *file, const char *path, bool in
                      path, file);
 }
 
-/* Not what is named as a shard, of which there may be thousands. */
-static int may_be_merged(const struct dirent *entry)
+/* Not what bale names as a shard, of which there may be thousands. */
+static bool may_be_merged(const char *path)
 {
-    const char *name = entry->d_name;
-    return (bale_ends_with(name, ".vtkhdf") || bale_ends_with(name, ".hdf") || bale_ends_with(name, ".h5")) &&
-           fnmatch("*[0-9]-of-[0-9]*", name, 0) != 0 && !strstr(name, ".partial.");
+    const char *name = bale_name_of(path);
+    return fnmatch("[0-9]*-of-[0-9]*", name, 0) != 0 && fnmatch("*.[0-9]*-of-[0-9]*", name, 0) != 0 &&
+           !strstr(name, ".partial.");
 }
 
-/* In the folder that lies so far from the path's own. `except` may be NULL. */
-static bale_status check_neighbours(const char *path, bool in_folder, const char *way, const char *except)
+/* Of the path's folder, with what glob would take for a pattern escaped. NULL if out of memory. */
+static char *pattern_of_folder(const char *path)
 {
-    char *folder = bale_format("%.*s%s", (int)(bale_name_of(path) - path), path, way);
-    char **files = NULL;
-    size_t count = 0;
-    bale_status status = folder ? bale_list_folder(folder, may_be_merged, &files, &count) : bale_out_of_memory();
-    status = status == BALE_EFILE ? BALE_OK : status; /* one that cannot be listed */
-    for (size_t i = 0; i < count && status == BALE_OK; i++)
-        if (!except || !bale_is_same_file(files[i], except))
-            status = check_not_read_by(files[i], path, in_folder);
-    bale_free_paths(files, count);
+    char *pattern = calloc(2 * strlen(path) + 1, 1);
+    for (char *end = pattern; end && path < bale_name_of(path); *end++ = *path++)
+        if (strchr("\\*?[{", *path))
+            *end++ = '\\';
+    return pattern;
+}
+
+/* A shard does not know who reads it, so the likely places are searched. `except` may be NULL. */
+static bale_status check_neighbours(const char *path, bool in_folder, const char *except)
+{
+    char *folder = pattern_of_folder(path);
+    char *pattern = folder ? bale_format("%s{,../}{*,*/*.{vtkhdf,hdf,h5}}", folder) : NULL;
+    glob_t found = {0};
+    const bool is_listed = pattern && glob(pattern, GLOB_BRACE, NULL, &found) != GLOB_NOSPACE;
+    bale_status status = is_listed ? BALE_OK : bale_out_of_memory();
+    for (size_t i = 0; i < found.gl_pathc && status == BALE_OK; i++)
+        if (may_be_merged(found.gl_pathv[i]) && !(except && bale_is_same_file(found.gl_pathv[i], except)))
+            status = check_not_read_by(found.gl_pathv[i], path, in_folder);
+    globfree(&found);
+    free(pattern);
     free(folder);
     return status;
 }
@@ -94,8 +106,7 @@ bale_status bale_check_output(const char *path, const char *input, bool force, c
     bool is_other = false;
     BALE_TRY(bale_check_not_read(path, input));
     BALE_TRY(force ? is_shard_of_another_run(path, settings, &is_other) : bale_check_target(path, input, false));
-    BALE_TRY(is_other ? check_neighbours(path, false, ".", NULL) : BALE_OK);
-    return is_other ? check_neighbours(path, false, "..", NULL) : BALE_OK;
+    return is_other ? check_neighbours(path, false, NULL) : BALE_OK;
 }
 
 static int is_entry(const struct dirent *entry)
@@ -103,16 +114,19 @@ static int is_entry(const struct dirent *entry)
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
-bool bale_owns_folder(const char *merged_path, const char *folder)
+bool bale_owns_folder(const char *merged_path, const char *folder, const char *input)
 {
     struct stat merged;
     struct stat entry;
     char **files = NULL;
     size_t count = 0;
     size_t own = 0;
-    const bool owns = stat(merged_path, &merged) == 0 && merged.st_nlink == 1 && lstat(folder, &entry) == 0 &&
-                      S_ISDIR(entry.st_mode) && bale_list_folder(folder, is_entry, &files, &count) == BALE_OK &&
-                      count_shards_at(merged_path, folder, true, &own) == BALE_OK && own == count;
+    bool owns = stat(merged_path, &merged) == 0 && merged.st_nlink == 1 && lstat(folder, &entry) == 0 &&
+                S_ISDIR(entry.st_mode) && bale_list_folder(folder, is_entry, &files, &count) == BALE_OK &&
+                count_shards_at(merged_path, folder, true, &own) == BALE_OK && own == count;
+    for (size_t i = 0; owns && input && i < count; i++)
+        owns = !bale_is_same_file(files[i], input);
     bale_free_paths(files, count);
-    return owns && check_neighbours(folder, true, ".", merged_path) == BALE_OK;
+    return owns && (!input || check_not_read_by(input, folder, true) == BALE_OK) &&
+           check_neighbours(folder, true, merged_path) == BALE_OK;
 }

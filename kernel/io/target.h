@@ -6,14 +6,15 @@
 
 #include <stdbool.h>
 
-/* As bale_check_target. It also refuses a shard that the input reads, or that a merged file in its folder or the one
- * above does. A run with the shard's own settings, if any are given, may make it again. */
+/* As bale_check_target. It also refuses a shard that the input reads, or that a merged file nearby
+ * does. A run with the shard's own settings, if any are given, may make it again. */
 bale_status bale_check_output(const char *path, const char *input, bool force, const char *settings);
 
 /* Only refuses the input itself, and its shards. */
 bale_status bale_check_not_read(const char *path, const char *input);
 
-/* Whether a folder holds nothing but shards of that merged file, which no copy beside it reads too. */
-bool bale_owns_folder(const char *merged_path, const char *folder);
+/* Whether a folder holds nothing but shards of that merged file, which are not the input, and which no other file
+ * nearby reads. */
+bool bale_owns_folder(const char *merged_path, const char *folder, const char *input);
 
 #endif

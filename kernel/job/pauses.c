@@ -65,6 +65,8 @@ bale_pause bale_pause_of(bale_conductor *conductor) { return (bale_pause){is_due
 bale_status bale_rest(bale_conductor *conductor, bale_output *output, bale_carrier *carry, void *context)
 {
     const double began = bale_now();
+    if (conductor->interrupt.has_fired) /* so some of the work may have been cut short */
+        return bale_stopped();
     if (output)
         BALE_TRY(bale_output_checkpoint(output, carry, context));
     set_timer(conductor, began);

@@ -95,7 +95,8 @@ static char *choose_final_name(const bale_output *top)
         char ending[32];
         snprintf(ending, sizeof ending, number > 1 ? ".%u.shards" : ".shards", number);
         char *name = bale_beside(top->path, ending);
-        if (!name || lstat(name, &(struct stat){0}) != 0 || (top->force && bale_owns_folder(top->path, name)))
+        if (!name || lstat(name, &(struct stat){0}) != 0 ||
+            (top->force && bale_owns_folder(top->path, name, top->input)))
             return name;
         free(name);
     }

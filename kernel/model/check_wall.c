@@ -29,12 +29,26 @@ static bool reads_frame(const bale_syntax *syntax, bale_expression expression)
     return false;
 }
 
+static bool steers(const bale_statement *statement)
+{
+    return statement->kind == BALE_DO_BOUNCE || statement->kind == BALE_DO_REDIRECT ||
+           (bale_statement_turns(statement->kind) && statement->kind != BALE_DO_ROLL);
+}
+
 static bool steers_by_heading(const bale_syntax *syntax, const bale_statement *statement)
 {
     const bale_statement_kind kind = statement->kind;
+    if (kind == BALE_DO_IF) {
+        const bool by_frame = reads_frame(syntax, statement->arguments[0]);
+        for (const bale_statement *inner = statement + 1; by_frame && inner < &syntax->statements[statement->end];
+             inner++)
+            if (steers(inner))
+                return true;
+        return false;
+    }
     if (kind == BALE_DO_FACE || kind == BALE_DO_REDIRECT || (kind == BALE_DO_AIM && !statement->signature[1]))
         return reads_frame(syntax, statement->arguments[0]);
-    return bale_statement_turns(kind) && kind != BALE_DO_ROLL;
+    return steers(statement) && kind != BALE_DO_BOUNCE;
 }
 
 static bool assigns(const bale_statement *statement)

@@ -85,7 +85,7 @@ typedef struct {
     bale_expression arguments[2];
     bool reversed;      /* bk, rt and dt */
     bool initialises;   /* a goto or a face of `start` that a table of starts replaces */
-    bool by_heading;    /* in a wall's block: it steers the move to a direction that follows from the heading */
+    bool by_heading;    /* in a wall's block: how it steers the move, or whether it does, follows from the heading */
     bale_span tally;    /* that an `add` names */
     uint32_t symbol;    /* declared or assigned; or the number of a wall, a tally, or an `fd`, `bk` or `move` */
     uint32_t otherwise; /* where the else branch starts, or `end` */

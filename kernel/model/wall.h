@@ -37,8 +37,9 @@ typedef struct {
     /* A wall and its periodic images are a list, of places among all the walls. */
     uint32_t image;                   /* which of them this is, from 1 */
     uint32_t first_image, next_image; /* the second is 0 at the end */
-    double size;                      /* of its largest number, which sets the size of rounding errors */
-    void *rounded;                    /* all these numbers in the run's precision, for the kernels */
+    bool lies_on_seam; /* it has a face on one that wraps, so a turtle that has just crossed it is on it again */
+    double size;       /* of its largest number, which sets the size of rounding errors */
+    void *rounded;     /* all these numbers in the run's precision, for the kernels */
 } bale_wall;
 
 /* The box that wraps. Another wall may keep turtles from its faces, and it then does not repeat along that axis. */

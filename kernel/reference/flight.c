@@ -75,15 +75,21 @@ static const bale_wall *find_hit(const bale_reference *reference, bale_hit *firs
     return found;
 }
 
+void bale_reference_check_heading(bale_reference *reference, uint32_t statement)
+{
+    const bale_reference_flight *f = &reference->flight;
+    if (reference->syntax->statements[statement].by_heading && f->sense == 0 &&
+        bale_triple_length(bale_triple_mix(1, reference->pose.heading, -1, f->told)) > BALE_ALONG_HEADING) {
+        reference->refused = statement;
+        reference->is_abandoned = true;
+    }
+}
+
 void bale_reference_steer(bale_reference *reference, uint32_t statement, bale_triple argument)
 {
     bale_reference_flight *f = &reference->flight;
     const bale_statement_kind kind = reference->syntax->statements[statement].kind;
-    const double apart = bale_triple_length(bale_triple_mix(1, reference->pose.heading, -1, f->told));
-    if (reference->syntax->statements[statement].by_heading && f->sense == 0 && apart > BALE_ALONG_HEADING) {
-        reference->refused = statement;
-        reference->is_abandoned = true;
-    }
+    bale_reference_check_heading(reference, statement);
     if (kind == BALE_DO_AIM)
         argument = bale_triple_mix(1, argument, -1, reference->pose.position);
     const bool has_direction = kind == BALE_DO_FACE || kind == BALE_DO_AIM || kind == BALE_DO_REDIRECT;
@@ -161,7 +167,7 @@ static void carry_side(const bale_reference *reference, const bale_wall *first, 
     const double change =
         bale_surface_depth(after, to) - bale_surface_depth(nearest_image(reference->walls.of, first, from), from);
     double *side = &reference->vars[first->rule.side];
-    if (fabs(change) > rounding_at(reference, first, from) + rounding_at(reference, first, to))
+    if (first->lies_on_seam || fabs(change) > rounding_at(reference, first, from) + rounding_at(reference, first, to))
         *side = 0;
     else if (*side > 0)
         *side = after->image;

@@ -92,6 +92,10 @@ void bale_reference_stop(bale_reference *reference);
 void bale_reference_move(bale_reference *reference, uint32_t statement, bale_triple by, bool along_heading);
 /* In a wall's block, before a turn or a `redirect`, with its first argument. */
 void bale_reference_steer(bale_reference *reference, uint32_t statement, bale_triple argument);
+
+/* Refuses a statement that is `by_heading`, unless the move is along the heading. */
+void bale_reference_check_heading(bale_reference *reference, uint32_t statement);
+
 void bale_reference_forget_sides(const bale_reference *reference);
 
 bale_triple bale_reference_evaluate(const bale_reference *reference, bale_expression expression);

@@ -142,6 +142,7 @@ static void run_statement(bale_reference *reference, uint32_t index)
     case BALE_DO_START:
     case BALE_DO_STEP: bale_reference_run_block(reference, index + 1, statement->end); break;
     case BALE_DO_IF:
+        bale_reference_check_heading(reference, index);
         if (amount != 0)
             bale_reference_run_block(reference, index + 1, statement->otherwise);
         else

@@ -122,7 +122,7 @@ static bale_status set_up(bale_sampler *sampler, const char *path, const char *c
         return bale_out_of_memory();
     if (!sampler->precision) {
         sampler->precision = BALE_F32;
-        BALE_TRY(sampler->grammar ? bale_choose_precision(sampler) : BALE_OK);
+        BALE_TRY(bale_choose_precision(sampler));
     }
     sampler->store = sampler->store ? sampler->store : sampler->precision;
     BALE_TRY(bale_list_arrays(sampler));

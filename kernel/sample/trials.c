@@ -3,12 +3,14 @@
 
 #include "base/memory.h"
 #include "fractal/fractal.h"
+#include "ifs/chaos.h"
 
 #include <stdlib.h>
 
 enum {
     VARIED_APART = 4 /* inputs, whose ends are tried in every way */,
     MOST_TRIALS = 128,
+    TRIALS_OF_FEW_OUTCOMES = 16 /* however long they take */,
     MOST_WORK = 1 << 17,
     LARGEST_TRIAL = 1 << 22
 };
@@ -77,20 +79,28 @@ static bale_status try_extremes(bale_sampler *sampler, bale_sample *sample)
 
 bale_status bale_choose_precision(bale_sampler *sampler)
 {
+    for (size_t i = 0; sampler->ifs && i < sampler->class_count; i++) {
+        const bale_map_set *set = &sampler->ifs->sets[i];
+        if (bale_attractor_needs_f64(set->maps, set->count, bale_burn_in(set->maps, set->count)))
+            sampler->precision = BALE_F64;
+    }
+    if (!sampler->grammar)
+        return BALE_OK;
     bale_sample sample = {sampler, .values = calloc(sampler->input_count + 1, sizeof *sample.values)};
     const bale_status status = sample.values ? try_extremes(sampler, &sample) : bale_out_of_memory();
     bale_sample_free(&sample);
     return status;
 }
 
-static bool has_chance(const bale_sampler *sampler)
+/* With `only_real`, not if all it does is to choose. */
+static bool has_chance(const bale_sampler *sampler, bool only_real)
 {
     const bale_grammar *grammar = sampler->grammar;
     const bale_node *nodes = grammar ? grammar->nodes : sampler->model->syntax.nodes;
     bool found = false;
     for (uint32_t i = 0; i < (grammar ? grammar->node_count : sampler->model->syntax.node_count); i++)
-        found |= bale_word_draws(nodes[i].word);
-    for (uint32_t i = 0; grammar && i < grammar->rule_count; i++)
+        found |= bale_word_draws(nodes[i].word) && !(only_real && nodes[i].is_compared);
+    for (uint32_t i = 0; grammar && !only_real && i < grammar->rule_count; i++)
         found |= grammar->rules[i].weight.end > 0;
     return found;
 }
@@ -103,20 +113,36 @@ static bool has_real_range(const bale_sampler *sampler)
     return false;
 }
 
-/* Chance may have few outcomes, or none that shows. Small samples are the likeliest to recur, so more of those are
- * tried. With a table, each pair of trials is from one row. */
+/* With chance and a table, each pair of trials is from one row. Without chance, each is from a row unlike the others,
+ * and there is none after the last. */
+static uint64_t index_of_trial(const bale_sampler *sampler, uint64_t trial, uint64_t last_index)
+{
+    const uint64_t turns = samples_per_row(sampler);
+    const uint64_t pass = sampler->table.rows * turns;
+    if (!sampler->twins)
+        return pass ? trial / 2 % pass + (trial / 2 / pass * 2 + trial % 2) * pass : trial;
+    uint64_t index = trial ? last_index + 1 : 0;
+    while (index < pass && sampler->twins[index / turns] != index / turns)
+        index++;
+    return index < pass ? index : UINT64_MAX;
+}
+
+/* Chance may have few outcomes, and a number may not show. Small samples are the likeliest to recur, so more of those
+ * are tried. */
 static bale_status look_for_equals(bale_sampler *sampler)
 {
-    const uint64_t pass = sampler->table.rows * samples_per_row(sampler);
+    const uint64_t least = has_chance(sampler, true) || has_real_range(sampler) ? 2 : TRIALS_OF_FEW_OUTCOMES;
     uint64_t hashes[MOST_TRIALS];
+    uint64_t index = 0;
     bool recurs = false;
     sampler->are_all_alike = true;
     for (uint64_t i = 0, work = 0;
-         i < MOST_TRIALS && (i < 2 || work < MOST_WORK) && (!recurs || sampler->are_all_alike); i++) {
+         i < MOST_TRIALS && (i < least || work < MOST_WORK) && (!recurs || sampler->are_all_alike); i++) {
+        index = index_of_trial(sampler, i, index);
+        if (index == UINT64_MAX)
+            break;
         bale_sample sample;
-        const uint64_t pair = i / 2;
-        const bale_status status =
-            bale_sample_make(sampler, pass ? pair % pass + (pair / pass * 2 + i % 2) * pass : i, NULL, &sample);
+        const bale_status status = bale_sample_make(sampler, index, NULL, &sample);
         hashes[i] = status == BALE_OK ? bale_hash_figure(&sample) : 0;
         work += sample.work;
         bale_sample_free(&sample);
@@ -190,13 +216,13 @@ bale_status bale_choose_splitting(bale_sampler *sampler)
 {
     if (bale_plays_chaos(&sampler->recipe))
         return BALE_OK;
-    if (has_chance(sampler) || has_real_range(sampler)) {
+    const bool varies = has_chance(sampler, false) || has_real_range(sampler);
+    if (varies || (sampler->table.rows > 0 && sampler->recipe.variation_count == 0)) {
         bool is_large = false;
+        BALE_TRY(varies ? BALE_OK : find_twins(sampler));
         BALE_TRY(check_size(sampler, &is_large));
         return is_large ? BALE_OK : look_for_equals(sampler);
     }
-    if (sampler->table.rows > 0 && sampler->recipe.variation_count == 0)
-        return find_twins(sampler);
     sampler->recurs = !sampler->split_column;
     sampler->are_all_alike = sampler->input_count == 0 && sampler->class_count == 1;
     return BALE_OK;

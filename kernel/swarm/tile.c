@@ -1,5 +1,7 @@
 #include "swarm/tile.h"
 
+#include "base/interrupt.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -101,7 +103,7 @@ static bale_status check_engine(const bale_swarm *swarm, const bale_worker *work
         return bale_source_fail(&syntax->source, syntax->statements[refused].at,
                                 "this steers by the heading, but the turtle got here by a 'move' in another direction; "
                                 "hit_direction is the way that it is going, and 'bounce' or 'redirect v' steers it");
-    return worker->machine.is_abandoned || worker->reference.is_abandoned ? bale_stopped() : BALE_OK;
+    return worker->machine.is_abandoned || worker->reference.is_abandoned ? bale_stopped() : bale_check_interrupt();
 }
 
 static bale_status refuse_stray(const bale_swarm *swarm, const bale_wall *wall, size_t slot)

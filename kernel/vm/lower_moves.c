@@ -87,8 +87,10 @@ static bale_value active_unless_zero(bale_swarm_lowering *s, bale_parts vector)
     return bale_both_masks(b, bale_active_lanes(s), any);
 }
 
-static void refuse_unless_along_heading(bale_swarm_lowering *s, uint32_t statement)
+void bale_lower_heading_check(bale_swarm_lowering *s, uint32_t statement)
 {
+    if (!s->in_move || !s->syntax->statements[statement].by_heading)
+        return;
     bale_builder *b = s->builder;
     bale_value pair[6];
     for (uint32_t k = 0; k < 3; k++) {
@@ -112,8 +114,7 @@ void bale_lower_steering(bale_swarm_lowering *s, uint32_t statement, bale_parts 
     const bale_statement_kind kind = s->syntax->statements[statement].kind;
     if (!s->in_move || kind == BALE_DO_ROLL)
         return;
-    if (s->syntax->statements[statement].by_heading)
-        refuse_unless_along_heading(s, statement);
+    bale_lower_heading_check(s, statement);
     for (uint32_t k = 0; k < 3 && kind == BALE_DO_AIM; k++)
         argument.part[k] = bale_build(b, SUBTRACT, argument.part[k], bale_build_load(b, BALE_COLUMN_POSITION + k));
     const bool has_direction = kind == BALE_DO_FACE || kind == BALE_DO_AIM || kind == BALE_DO_REDIRECT;

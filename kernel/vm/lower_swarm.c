@@ -167,6 +167,7 @@ static void lower_statement(bale_swarm_lowering *s, uint32_t index)
     case BALE_DO_START:
     case BALE_DO_STEP: lower_block(s, index + 1, statement->end); break;
     case BALE_DO_IF:
+        bale_lower_heading_check(s, index);
         bale_lower_branch(s, amount, index + 1, statement->otherwise);
         bale_lower_branch(s, bale_build(b, EQUAL, amount, bale_build_constant(b, 0)), statement->otherwise,
                           statement->end);

@@ -53,6 +53,10 @@ BALE_INLINE vreal depth_in_images(const bale_wall *walls, const bale_wall *first
 BALE_INLINE void carry_side(const bale_wall *walls, const bale_wall *first, real *lanes, vmask where, vec3 from,
                             vec3 to)
 {
+    if (first->lies_on_seam) {
+        lanes_change(lanes, side_column(first), where, v_splat(0));
+        return;
+    }
     vreal number;
     const vreal before = depth_in_images(walls, first, from, &number);
     const vreal change = v_abs(depth_in_images(walls, first, to, &number) - before);

@@ -31,6 +31,10 @@ void bale_lower_move(bale_swarm_lowering *s, uint32_t move_number, bale_parts of
 
 /* In a wall's block. The first comes before any turn or `redirect`, with its first argument. */
 void bale_lower_steering(bale_swarm_lowering *s, uint32_t statement, bale_parts argument);
+
+/* Refuses a statement that is `by_heading`, unless the move is along the heading. */
+void bale_lower_heading_check(bale_swarm_lowering *s, uint32_t statement);
+
 void bale_lower_redirect(bale_swarm_lowering *s, bale_parts direction);
 
 void bale_lower_turn(bale_swarm_lowering *s, bale_turn turn, bale_value degrees);

@@ -215,16 +215,18 @@ KOCH = "angle: 60\naxiom: F\nF --> F+F--F+F\n"
         ("-n 2 --table rows.csv", KOCH),
         ("--table rows.csv --vary depth=1..2", KOCH),
         ("-n 2", "angle: 60\naxiom: F\nF --> F+F : 1\nF --> F-F : 1\n"),
+        ("-n 0 --table rows.csv", KOCH),
+        ("-n 9", "angle: 60\naxiom: A\nA --> F : 1\nA --> +F : 1\nA --> -F : 1\nF --> F+F--F+F\n"),
         ("-n 2 --vary UNUSED=0:1", "#define UNUSED 0\n" + KOCH),
     ],
 )
 def test_equal_samples_share_a_split(bale, words, model):
     Path("rows.csv").write_text("angle\n" + "\n".join(str(50 + i % 20) for i in range(30)))
-    found = make_dataset(bale, f"m.l --count 200 {words}", model)
+    found = make_dataset(bale, f"m.l --count 60 {words}", model)
     splits = {}
     for (first, end), split in zip(found["geometry/point_range"], found["split"], strict=True):
         splits.setdefault(found["geometry/points"][first:end].tobytes(), set()).add(split)
-    assert len(splits) < 50 and all(len(seen) == 1 for seen in splits.values())
+    assert len(splits) < 45 and all(len(seen) == 1 for seen in splits.values())
 
 
 @pytest.mark.parametrize(

@@ -115,3 +115,16 @@ def test_a_far_attractor_takes_f64(bale):
     Path("m.csv").write_text("0.5,0,0,0.5,5e7,0,1\n0.5,0,0,0.5,50000000.5,0,1\n")
     x = points_of(bale, "m.csv", "--points", 1e4)[:, 0] - 1e8
     assert 0 <= x.min() < 0.01 and 0.99 < x.max() <= 1 and len(set(x)) > 9900
+    assert make_dataset(bale, "m.csv --count 1 --points 9")["points"].dtype == "f8"
+
+
+def test_slow_maps_do_not_add_up_their_rounding(bale):
+    Path("m.csv").write_text("0.9999,0,0,0,0.003,0,1\n0.9999,0,0,0,0.0031,0,1\n")
+    assert points_of(bale, "m.csv", "--points", 1e5)[:, 0].mean() == pytest.approx(30.5, abs=0.002)
+
+
+def test_a_thin_attractor_that_lies_aslant_is_reached(bale):
+    rows = ["0.745,-0.245,-0.245,0.745,0.495,0.505", "0.745,-0.245,-0.245,0.745,-0.505,-0.495"]
+    rows += ["-0.245,0.745,0.745,-0.245,-0.495,1.495", "-0.245,0.745,0.745,-0.245,-1.495,0.495"]
+    Path("m.csv").write_text("".join(f"{row},1\n" for row in rows))
+    assert np.allclose(points_of(bale, "m.csv", "--points", 1e4) @ [-1, 1, 0], 1, rtol=0, atol=1e-3)

@@ -66,3 +66,11 @@ def test_a_checkpoint_is_resumed(bale, folder, digest, words):
     unpack(folder)
     assert "has not finished" in bale(*words.split(), status=1).stderr
     assert bale.json(*words.split(), "--resume")["digest"] == verified(bale, output_of(words)) == digest
+
+
+def test_a_job_that_always_forces_keeps_what_it_has_finished(bale):
+    unpack(FOLDERS[0])
+    command = "run swarm.turtle --fields speed -o swarm.vtkhdf --resume".split()
+    assert bale.json(*command)["turtle_steps"] == 0
+    assert "--precision f32 keeps it" in bale(*command, "--force", status=1).stderr
+    assert bale.json(*command, "--force", "--precision", "f32")["turtle_steps"] == 0

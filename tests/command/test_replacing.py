@@ -58,15 +58,18 @@ def test_force_spares_a_merged_files_shards(bale, words):
     bale("verify", "all.vtkhdf")
 
 
-@pytest.mark.parametrize("way", ["renamed", "copied", "own file"])
+@pytest.mark.parametrize("way", ["renamed", "copied", "merged again", "own file"])
 def test_force_spares_a_folder_of_shards_that_is_not_only_the_outputs(bale, way):
     write_models()
     command = ["dataset", "tree.l", "-n", 3, "--count", 4, "--parts", 2, "-o", "d", "--force"]
     digest = bale.json(*command)["digest"]
     if way == "own file":
         Path("d/dataset.h5.shards/0-of-9.h5").write_text("mine")
+    elif way == "merged again":
+        os.mkdir("results")
+        bale("merge", "-o", kept := "results/all.h5", *Path("d/dataset.h5.shards").iterdir())
     else:
-        Path("d/kept.h5").write_bytes(Path("d/dataset.h5").read_bytes())
+        Path(kept := "d/dataset.h5.bak").write_bytes(Path("d/dataset.h5").read_bytes())
     if way == "renamed":
         os.remove("d/dataset.h5")
     for seed in (1, 2):
@@ -74,7 +77,7 @@ def test_force_spares_a_folder_of_shards_that_is_not_only_the_outputs(bale, way)
     if way == "own file":
         assert Path("d/dataset.h5.shards/0-of-9.h5").read_text() == "mine"
     else:
-        assert verified(bale, "d/kept.h5") == digest
+        assert verified(bale, kept) == digest
     assert len(list(Path("d").glob("*shards"))) == 2
 
 

@@ -47,11 +47,13 @@ def test_long_work_is_given_up(bale, number, words, text):
         assert status == 75 and "--resume" in message, message
 
 
-def test_a_run_that_gave_up_a_step_ends_with_the_same_bits(bale):
-    repeats = 1e5 if "BALE_SANITIZED" in os.environ else 1.5e6
-    Path("m.turtle").write_text(
-        f"turtles 256\nsteps 3\nevery 1\nstep {{ repeat (step == 2) * {repeats} {{ lt normal(0, 9); fd 1 }} }}"
-    )
+@pytest.mark.parametrize(
+    "work", ["repeat long { lt normal(0, 9); goto pos + heading }", "face random_direction(); fd long / 2"]
+)
+def test_a_run_that_gave_up_a_step_ends_with_the_same_bits(bale, work):
+    length = 1e5 if "BALE_SANITIZED" in os.environ else 1.2e6
+    head = "turtles 256\nsteps 2\nevery 1\n" + "wall box(vec(-1, -1, -1), vec(1, 1, 1)) bounce\n" * ("fd" in work)
+    Path("m.turtle").write_text(f"{head}step {{ let long = (step == 2) * {length}; {work} }}")
     assert interrupt(bale, signal.SIGHUP, "run m.turtle --checkpoint 0", "*.checkpoint", after=0.1)[0] == 75
     digest = bale.json("run", "m.turtle", "--no-output", "--digest")["digest"]
     assert bale.json("run", "m.turtle", "--resume")["digest"] == digest
