@@ -149,7 +149,7 @@ static bale_status end_output(bale_conductor *c, bale_status status)
     const bool is_divided = top->shard_count > 1;
     char *old_shards = status == BALE_OK && top->force && !top->is_finished ? bale_shard_folder_of(c->path) : NULL;
     if (is_divided && status == BALE_OK)
-        status = bale_merge_shard_folder(top, &c->file_size);
+        status = bale_merge_shard_folder(top, c->init, &c->file_size);
     top->is_worth_keeping |= is_divided && top->is_ours && status != BALE_OK && !bale_drop_shard_folder(top);
     if (!is_divided && status == BALE_OK && top->force && !top->is_finished)
         bale_clear_shard_folder(top);

@@ -30,6 +30,7 @@ typedef struct {
     void *context;
     void (*warn)(void *context, const char *warning);
     uint64_t fewest_shards; /* for work that is better in several files, even from one process; or 0 */
+    const char *init;       /* a file of starts, which may be one of the output's shards; or NULL */
 
     const bale_file_info *info;
     bale_share asked;

@@ -89,14 +89,13 @@ bale_status bale_open_shard_folder(bale_output *top, uint64_t count)
 }
 
 /* One that is free, or that only the file which is being replaced has any use for. NULL if out of memory. */
-static char *choose_final_name(const bale_output *top)
+static char *choose_final_name(const bale_output *top, const char *input)
 {
     for (unsigned number = 1;; number++) {
         char ending[32];
         snprintf(ending, sizeof ending, number > 1 ? ".%u.shards" : ".shards", number);
         char *name = bale_beside(top->path, ending);
-        if (!name || lstat(name, &(struct stat){0}) != 0 ||
-            (top->force && bale_owns_folder(top->path, name, top->input)))
+        if (!name || lstat(name, &(struct stat){0}) != 0 || (top->force && bale_owns_folder(top->path, name, input)))
             return name;
         free(name);
     }
@@ -135,9 +134,9 @@ static bale_status merge(bale_output *top, const folders *f, double *bytes)
     return BALE_OK;
 }
 
-bale_status bale_merge_shard_folder(bale_output *top, double *bytes)
+bale_status bale_merge_shard_folder(bale_output *top, const char *input, double *bytes)
 {
-    const folders f = {bale_beside(top->path, WORKING), choose_final_name(top),
+    const folders f = {bale_beside(top->path, WORKING), choose_final_name(top, input),
                        bale_beside(top->path, ".replaced.shards")};
     const bale_status status = f.working && f.final && f.replaced ? merge(top, &f, bytes) : bale_out_of_memory();
     free(f.working);

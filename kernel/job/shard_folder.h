@@ -13,7 +13,7 @@ char *bale_shard_path(const char *output, bale_share share);
 bale_status bale_open_shard_folder(bale_output *top, uint64_t count);
 
 /* Writes the file over the shards, and gives the folder its final name. *bytes gets their size. */
-bale_status bale_merge_shard_folder(bale_output *top, double *bytes);
+bale_status bale_merge_shard_folder(bale_output *top, const char *input, double *bytes);
 
 /* Removes what a team left unfinished, once a run with force has taken its place. */
 void bale_clear_shard_folder(const bale_output *top);

@@ -146,7 +146,7 @@ bale_status bale_run_in_team(bale_team *team, const bale_model *model, const bal
                              bale_result *result)
 {
     run_state run = {.conductor = {team, &options->job, options->output, options->force, options->digest,
-                                   options->context, .warn = options->warn}};
+                                   options->context, .warn = options->warn, .init = options->init}};
     bale_heed_stops(&run.conductor);
     bale_status status = plan(&run, model, options);
     status = bale_conduct(&run.conductor, status, run.info, &(bale_work){&run, prepare, run_shard, conclude});

@@ -120,6 +120,14 @@ def test_one_process_without_mpi_finishes_what_ranks_began(bale):
     assert run_json(2, *run, "--resume")["turtle_steps"] == 0
 
 
+def test_force_spares_the_shard_that_a_run_starts_from(bale):
+    run_json(2, "walk.turtle")
+    shard = "walk.shards/0-of-2.vtkhdf"
+    digest = verified(bale, shard)
+    assert run_json(2, "walk.turtle", "--init", shard, "--force")["digest"] == verified(bale, "walk.vtkhdf")
+    assert verified(bale, shard) == digest
+
+
 def test_resuming_tells_its_own_shards_from_an_older_outputs(bale):
     older = run_json(2, "walk.turtle")["digest"]
     with subprocess.Popen(on_ranks(2, "run", *ENDLESS, "--force")) as process:

@@ -70,7 +70,7 @@ def test_a_checkpoint_is_resumed(bale, folder, digest, words):
 
 def test_a_job_that_always_forces_keeps_what_it_has_finished(bale):
     unpack(FOLDERS[0])
-    command = "run swarm.turtle --fields speed -o swarm.vtkhdf --resume".split()
+    command = ["run", "swarm.turtle", "--fields", "speed", "-o", "swarm.vtkhdf", "--resume"]
     assert bale.json(*command)["turtle_steps"] == 0
     assert "--precision f32 keeps it" in bale(*command, "--force", status=1).stderr
     assert bale.json(*command, "--force", "--precision", "f32")["turtle_steps"] == 0
