@@ -145,8 +145,8 @@ static const rule rules[] = {
      13,
      {"add events, hit_normal.x", "v = hit_normal + unwrapped / 9", "a = a / 2 + uniform(0, 1) + mod(id, 3) / 9",
       "face hit_direction; T", "if uniform(0, 1) < 0.3 { face bounce(hit_direction, hit_normal) }", "if C { stop }",
-      "if 0 { T }", "b = sin(A)", "repeat mod(id, 3) { c = c / 2 + normal(0, 1) }", "if C { bounce }", "if C { halt }",
-      "redirect hit_normal + random_direction() / 2", "if C { redirect -hit_direction }"}},
+      "if 0 { T }", "b = sin(A)", "repeat mod(id, 3) { c = c / 2 + normal(0, 1) }", "if a < K { bounce }",
+      "if C { halt }", "redirect hit_normal + random_direction() / 2", "if b > K { redirect -hit_direction }"}},
     {'B', 3, {"{ S }", "{ S; S }", "{ S\nS\nS }"}},
 };
 
