@@ -114,19 +114,19 @@ static int is_entry(const struct dirent *entry)
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
-bool bale_owns_folder(const char *merged_path, const char *folder, const char *input)
+bool bale_owns_folder(const char *owner, const char *folder, const char *input)
 {
     struct stat merged;
     struct stat entry;
     char **files = NULL;
     size_t count = 0;
     size_t own = 0;
-    bool owns = stat(merged_path, &merged) == 0 && merged.st_nlink == 1 && lstat(folder, &entry) == 0 &&
+    bool owns = stat(owner, &merged) == 0 && merged.st_nlink == 1 && lstat(folder, &entry) == 0 &&
                 S_ISDIR(entry.st_mode) && bale_list_folder(folder, is_entry, &files, &count) == BALE_OK &&
-                count_shards_at(merged_path, folder, true, &own) == BALE_OK && own == count;
+                count_shards_at(owner, folder, true, &own) == BALE_OK && own == count;
     for (size_t i = 0; owns && input && i < count; i++)
         owns = !bale_is_same_file(files[i], input);
     bale_free_paths(files, count);
     return owns && (!input || check_not_read_by(input, folder, true) == BALE_OK) &&
-           check_neighbours(folder, true, merged_path) == BALE_OK;
+           check_neighbours(folder, true, owner) == BALE_OK;
 }

@@ -15,6 +15,6 @@ bale_status bale_check_not_read(const char *path, const char *input);
 
 /* Whether a folder holds nothing but shards of that merged file, which are not the input, and which no other file
  * nearby reads. */
-bool bale_owns_folder(const char *merged_path, const char *folder, const char *input);
+bool bale_owns_folder(const char *owner, const char *folder, const char *input);
 
 #endif

@@ -14,9 +14,9 @@
 #include <stdlib.h>
 
 typedef struct {
+    bale_ifs_binding binding;
     const bale_ifs *ifs;
     const bale_run_options *options;
-    bale_ifs_binding binding;
     bale_source source; /* its maps, as a table */
     bale_conductor conductor;
     bale_file_info *info;
@@ -232,7 +232,8 @@ static bale_status plan_run(run_state *run)
 bale_status bale_ifs_run_in_team(bale_team *team, const bale_ifs *ifs, const bale_run_options *options,
                                  bale_result *result)
 {
-    run_state run = {ifs, options,
+    run_state run = {.ifs = ifs,
+                     .options = options,
                      .conductor = {team, &options->job, options->output, options->force, options->digest,
                                    options->context, .warn = options->warn}};
     bale_heed_stops(&run.conductor);
@@ -254,7 +255,7 @@ bale_status bale_ifs_run_plan(const bale_ifs *ifs, const bale_run_options *optio
 {
     if (!ifs || !options || !plan)
         return bale_null_argument();
-    run_state run = {ifs, .options = options};
+    run_state run = {.ifs = ifs, .options = options};
     const bale_status status = plan_run(&run);
     *plan = run.result.plan;
     bale_file_free_info(run.info);

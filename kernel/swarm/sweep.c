@@ -156,12 +156,6 @@ static bale_status sweep_block(thread_work *work, size_t first, size_t end)
     return recorder->sink.take(recorder->sink.context, &block);
 }
 
-static void add_count(uint64_t *total, uint64_t count)
-{
-    if (count)
-        __atomic_fetch_add(total, count, __ATOMIC_RELAXED);
-}
-
 static bale_status take_block(void *context, size_t number, int thread)
 {
     thread_work work = {context, .thread = thread};
@@ -169,11 +163,11 @@ static bale_status take_block(void *context, size_t number, int thread)
     const size_t first = number * swarm->binding.block_size;
     BALE_TRY(sweep_block(&work, first, BALE_MIN(swarm->size, first + swarm->binding.block_size)));
     bale_sweep_counts *totals = &work.shared->sweep->counts;
-    add_count(&totals->turtle_steps, work.counts.turtle_steps);
-    add_count(&totals->poses_not_finite, work.counts.poses_not_finite);
-    add_count(&totals->vars_not_finite, work.counts.vars_not_finite);
-    add_count(&totals->running, work.counts.running);
-    add_count(&totals->strays, work.counts.strays);
+    __atomic_fetch_add(&totals->turtle_steps, work.counts.turtle_steps, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&totals->poses_not_finite, work.counts.poses_not_finite, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&totals->vars_not_finite, work.counts.vars_not_finite, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&totals->running, work.counts.running, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&totals->strays, work.counts.strays, __ATOMIC_RELAXED);
     return BALE_OK;
 }
 
