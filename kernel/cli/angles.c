@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/points.h"
+#include "table/table.h"
 
 #include <bale/frames.h>
 #include <math.h>

@@ -47,6 +47,7 @@ const cli_option_row cli_options[OPTIONS_END] = {
     [OPTION_MIN_FILL] = {"min-fill", "F", 0, SETTING, "reject what lights less of a 512 x 512 image", 0},
     [OPTION_SEARCH] = {"search", "2d|3d", 0, SETTING, "in place of a model, find classes of random affine maps", 0},
     [OPTION_MAPS] = {"maps", "LO:HI", 0, SETTING, "how many maps such a class has (2:7)", 0},
+    [OPTION_CANDIDATE_POINTS] = {"candidate-points", "N", 0, SETTING, "points that a search judges a candidate on", 0},
     [OPTION_ITERATIONS] = {"iterations", "N", 0, SETTING,
                            "points in a sample of an IFS (200,000, or else just --points)", 0},
     [OPTION_JITTER] = {"jitter", "J", 0, SETTING, "scale each column of its maps by 1 - J to 1 + J", 0},

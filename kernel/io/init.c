@@ -11,7 +11,7 @@ bale_status bale_read_init(const char *path, const bale_syntax *syntax, bale_ini
 {
     *init = (bale_init){.table.name = path};
     if (!bale_is_hdf5(path))
-        return bale_read_columns(path, (bale_known_names){is_start_column, syntax}, &init->table);
+        return bale_read_table(path, (bale_table_kind){is_start_column, syntax, .unnamed = {"xyz"}}, &init->table);
     bale_h5 h5;
     if (bale_h5_open(&h5, path) == BALE_OK && bale_h5_has(&h5, "bale"))
         h5.status = bale_file_read_info(path, &init->earlier);

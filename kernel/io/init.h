@@ -2,9 +2,9 @@
 #ifndef BALE_IO_INIT_H
 #define BALE_IO_INIT_H
 
-#include "base/columns.h"
 #include "io/h5.h"
 #include "model/syntax.h"
+#include "table/table.h"
 
 #include <bale/file.h>
 

@@ -21,6 +21,8 @@ static const struct {
     {BALE_AS_FUNCTION, {"randn", "gauss"}, "; write normal(mean, sd)"},
     {BALE_AS_FUNCTION, {"norm", "len", "mag"}, "; write length(v)"},
     {BALE_AS_FUNCTION, {"ln"}, "; log is the natural logarithm"},
+    {BALE_AS_FUNCTION, {"log10", "log2"}, "; divide log(x) by the log of the base"},
+    {BALE_AS_FUNCTION, {"sign", "sgn"}, "; write (x > 0) - (x < 0)"},
     {BALE_AS_FUNCTION, {"pow"}, "; write a ^ b"},
     {BALE_AS_NAME, {"true", "false"}, "; write 1 or 0"},
     {BALE_AS_NAME, {"position", "x", "y", "z"}, "; the position is pos, with parts pos.x, pos.y and pos.z"},

@@ -65,10 +65,10 @@ const char *bale_ifs_fault(const bale_ifs *ifs)
     double total = 0;
     for (size_t i = 0; i < set->count; i++) {
         if (set->maps[i].weight < 0)
-            return "has a map whose probability, in the last column, is negative";
+            return "has a map whose probability is negative";
         total += set->maps[i].weight;
     }
-    return total > 0 && isfinite(total) ? NULL : "has probabilities, in the last column, with no finite sum above 0";
+    return total > 0 && isfinite(total) ? NULL : "has probabilities with no finite sum above 0";
 }
 
 static bool has_extension(const char *path, const char *extension)
@@ -79,18 +79,25 @@ static bool has_extension(const char *path, const char *extension)
 
 bool bale_is_ifs_path(const char *path) { return has_extension(path, "ifs") || has_extension(path, "csv"); }
 
-static int is_table(const struct dirent *entry) { return *entry->d_name != '.' && has_extension(entry->d_name, "csv"); }
+static int is_shown(const struct dirent *entry) { return *entry->d_name != '.'; }
 
-static bale_status read_folder(bale_ifs *ifs)
+static bale_status read_folder(bale_ifs *ifs, const char *folder, int depth)
 {
+    enum { DEEPEST = 8 }; /* a link may lead back up */
+    if (depth > DEEPEST)
+        return bale_fail(BALE_EFILE, "%s is more than %d folders deep", folder, DEEPEST);
     char **paths = NULL;
     size_t count = 0;
-    bale_status status = bale_list_folder(ifs->path, is_table, &paths, &count);
-    if (status == BALE_OK && count == 0)
-        status = bale_fail(BALE_EFILE, "%s is a folder, and has no tables of maps named *.csv", ifs->path);
-    for (size_t i = 0; i < count && status == BALE_OK; i++)
-        status = bale_read_ifs_table(ifs, paths[i]);
+    bale_status status = bale_list_folder(folder, is_shown, &paths, &count);
+    for (size_t i = 0; i < count && status == BALE_OK; i++) {
+        if (bale_is_folder(paths[i]))
+            status = read_folder(ifs, paths[i], depth + 1);
+        else if (has_extension(paths[i], "csv"))
+            status = bale_read_ifs_table(ifs, paths[i]);
+    }
     bale_free_paths(paths, count);
+    if (status == BALE_OK && depth == 0 && ifs->set_count == 0)
+        return bale_fail(BALE_EFILE, "%s is a folder, and has no tables of maps named *.csv", folder);
     return status;
 }
 
@@ -109,7 +116,7 @@ static bale_status load(const char *path, const bale_grammar_options *options, b
         return bale_read_ifs_collection(*ifs, options, all && !options->entry);
     if (options->entry)
         return bale_fail(BALE_EARGUMENT, "%s is not a Fractint collection, so it takes no --entry", path);
-    return all && bale_is_folder(path) ? read_folder(*ifs) : bale_read_ifs_table(*ifs, path);
+    return all && bale_is_folder(path) ? read_folder(*ifs, path, 0) : bale_read_ifs_table(*ifs, path);
 }
 
 bale_status bale_ifs_load_all(const char *path, const bale_grammar_options *options, bale_ifs **ifs)

@@ -41,8 +41,8 @@ void bale_print_maps(FILE *out, const bale_map *maps, size_t count, int dimensio
 /* By its name. */
 bool bale_is_ifs_path(const char *path);
 
-/* Every table in a folder, or every entry of a collection unless the options name one. The caller frees *ifs, even on
- * failure. */
+/* Every table in a folder and those below it, or every entry of a collection unless the options name one. The caller
+ * frees *ifs, even on failure. */
 bale_status bale_ifs_load_all(const char *path, const bale_grammar_options *options, bale_ifs **ifs);
 
 /* For the readers. A map goes into the set that was begun last. */

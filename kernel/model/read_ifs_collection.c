@@ -1,10 +1,10 @@
 /* Affine maps, from the entries of a Fractint collection. */
 #include "model/ifs.h"
 
-#include "base/cells.h"
 #include "base/memory.h"
 #include "model/collection.h"
 #include "model/excerpt.h"
+#include "table/cells.h"
 
 #include <math.h>
 
@@ -47,6 +47,7 @@ static bale_status read_line(reader *r, const char *at, const char *end)
             continue;
         if (goes_on && at < end)
             return refuse_width(r, span);
+        r->row[r->filled - 1] = fmax(number.value, 0); /* Fractint never chooses a map of negative probability */
         r->filled = 0;
         BALE_TRY(bale_ifs_add_map(r->ifs, r->row, r->dimensions));
     }

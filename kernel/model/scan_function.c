@@ -108,10 +108,10 @@ static bale_status refuse_function(const bale_scanner *s, bale_excerpt name)
                                    bale_same_word(name.text, name.length, "srand") ? "; use 'seed:'" : "");
     bale_spelling spelling = bale_spelling_of(name.text, name.length);
     for (size_t i = 0; i < BALE_COUNT_OF(cpfg_functions); i++)
-        bale_spelling_offer(&spelling, cpfg_functions[i].name);
+        bale_offer_function(&spelling, cpfg_functions[i].name);
     for (bale_word word = 0; word < BALE_WORD_COUNT; word++)
         if (bale_words[word].kind >= BALE_FUNCTION && takes_only_numbers(word))
-            bale_spelling_offer(&spelling, bale_words[word].spelling);
+            bale_offer_function(&spelling, bale_words[word].spelling);
     return bale_scanner_refuse(s, name, "unknown function '%.*s'%s", BALE_EXCERPT_TEXT(name),
                                bale_spelling_hint(&spelling).text);
 }

@@ -5,9 +5,9 @@
 #ifndef BALE_MODEL_SYNTAX_H
 #define BALE_MODEL_SYNTAX_H
 
-#include "base/points.h"
 #include "model/wall.h"
 #include "model/words.h"
+#include "table/table.h"
 
 #include <bale/backend.h>
 #include <bale/statistics.h>

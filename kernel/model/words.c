@@ -40,9 +40,26 @@ bale_word bale_find_word(const bale_source *source, bale_span at, bool function)
     return word;
 }
 
+static bool has_same_letters(const bale_spelling *spelling, const char *name)
+{
+    int surplus[256] = {0};
+    for (size_t i = 0; i < spelling->length; i++)
+        surplus[(unsigned char)bale_lower(spelling->word[i])]++;
+    while (*name && surplus[(unsigned char)*name]-- > 0)
+        name++;
+    return !*name;
+}
+
+void bale_offer_function(bale_spelling *spelling, const char *name)
+{
+    const bool is_short = strcspn(name, "2") <= strlen("sqrt");
+    if (!is_short || (strlen(name) == spelling->length && has_same_letters(spelling, name)))
+        bale_spelling_offer(spelling, name);
+}
+
 void bale_offer_words(bale_spelling *spelling, bool functions)
 {
     for (bale_word word = 0; word < BALE_WORD_COUNT; word++)
         if (is_named(word, functions))
-            bale_spelling_offer(spelling, bale_words[word].spelling);
+            (functions ? bale_offer_function : bale_spelling_offer)(spelling, bale_words[word].spelling);
 }

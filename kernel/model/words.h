@@ -133,4 +133,7 @@ size_t bale_word_arity(bale_word word);
 bale_word bale_find_word(const bale_source *source, bale_span at, bool function);
 void bale_offer_words(bale_spelling *spelling, bool functions);
 
+/* A short name is offered only for its own letters in another order, since one more or less is other mathematics. */
+void bale_offer_function(bale_spelling *spelling, const char *name);
+
 #endif

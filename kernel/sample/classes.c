@@ -106,7 +106,7 @@ static bale_status find_class(void *context, size_t number, int thread)
     if (s->sampler->notes[which].is_found)
         return BALE_OK;
     bale_figure cloud = bale_empty_figure(s->sampler);
-    cloud.point_count = (size_t)s->sampler->recipe.iterations;
+    cloud.point_count = (size_t)s->sampler->recipe.candidate_points;
     bale_status status = bale_figure_allocate(&cloud);
     if (status == BALE_OK)
         status = try_candidates(s->sampler, which, &cloud);

@@ -1,10 +1,10 @@
 /* --table: its columns become inputs, or the labels of class and split. */
 #include "sample/inputs.h"
 
-#include "base/columns.h"
 #include "base/memory.h"
 #include "io/checksums.h"
 #include "io/inputs.h"
+#include "table/table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -115,10 +115,11 @@ static bale_status rank_rows(bale_sampler *sampler)
 bale_status bale_read_input_table(bale_sampler *sampler)
 {
     const bale_table *table = &sampler->table;
-    BALE_TRY(bale_read_columns(sampler->recipe.table, (bale_known_names){is_known_column, sampler}, &sampler->table));
-    const char *last = table->column_count ? table->columns[table->column_count - 1].name : "";
-    if (strcmp(last, "position_x") == 0 && !is_known_column(sampler, last)) /* what the reader takes 3 columns for */
-        return bale_fail(BALE_EFILE, "%s has no header that names parameters", table->name);
+    bale_table_kind kind = {.knows = is_known_column, .context = sampler};
+    if (bale_plays_chaos(&sampler->recipe))
+        kind.unnamed[0] = sampler->dimensions == 2 ? "abcdef" : "abcdefghijkl";
+    BALE_TRY(bale_read_table(sampler->recipe.table, kind, &sampler->table));
+    const char *last = table->columns[table->column_count - 1].name;
     if (!is_known_column(sampler, last))
         return bale_refuse_parameter(sampler, table->name, last);
     uint64_t hash = 0;

@@ -11,7 +11,13 @@
 #include <locale.h>
 #include <stdlib.h>
 
-enum { DEFAULT_POINTS = 10000, DEFAULT_ITERATIONS = 200000, MOST_VIEWS = 3600, LARGEST_FORM = 1 << 30 };
+enum {
+    DEFAULT_POINTS = 10000,
+    POINTS_FOR_FILL = 100000 /* of a candidate in the plane, as FractalDB judges it */,
+    DEFAULT_ITERATIONS = 200000,
+    MOST_VIEWS = 3600,
+    LARGEST_FORM = 1 << 30
+};
 
 enum {
     SWARM = BALE_OF_SWARM,
@@ -47,6 +53,7 @@ enum {
     X(MIN_FILL, "min-fill", ANY) \
     X(SEARCH, "search", BALE_OF_SEARCH) \
     X(MAPS, "maps", BALE_OF_SEARCH) \
+    X(CANDIDATE_POINTS, "candidate-points", BALE_OF_SEARCH) \
     X(ITERATIONS, "iterations", CHAOS) \
     X(JITTER, "jitter", CHAOS) \
     X(MIX, "mix", CHAOS) \
@@ -132,6 +139,7 @@ static bale_status apply(bale_recipe *recipe, setting which, char *value)
         recipe->dimensions = *value - '0';
         break;
     case MAPS: return read_maps(recipe, value);
+    case CANDIDATE_POINTS: return bale_parse_count(name, value, 1, BALE_MOST_SAMPLE_POINTS, &recipe->candidate_points);
     case ITERATIONS: return bale_parse_count(name, value, 1, BALE_MOST_SAMPLE_POINTS, &recipe->iterations);
     case JITTER: return bale_parse_share(name, value, &recipe->jitter);
     case MIX: return bale_parse_share(name, value, &recipe->mix);
@@ -250,11 +258,16 @@ static bale_status complete(bale_recipe *recipe)
         return BALE_OK;
     if (recipe->points > recipe->iterations)
         return bale_fail(BALE_EARGUMENT, "--points cannot be more than --iterations, which they are taken from");
-    if (recipe->least_fill * BALE_FILL_SIDE * BALE_FILL_SIDE > (double)recipe->iterations)
+    if (!recipe->candidate_points)
+        recipe->candidate_points = recipe->kind == BALE_OF_SEARCH && recipe->dimensions == 2 && recipe->least_fill > 0
+                                       ? POINTS_FOR_FILL
+                                       : recipe->iterations;
+    if (recipe->least_fill * BALE_FILL_SIDE * BALE_FILL_SIDE > (double)recipe->candidate_points)
         return bale_fail(BALE_EARGUMENT,
                          "nothing can pass --min-fill %g: %" PRId64 " points light less than that share of %d x %d "
-                         "pixels; --iterations gives more",
-                         recipe->least_fill, recipe->iterations, BALE_FILL_SIDE, BALE_FILL_SIDE);
+                         "pixels; --%s gives more",
+                         recipe->least_fill, recipe->candidate_points, BALE_FILL_SIDE, BALE_FILL_SIDE,
+                         recipe->kind == BALE_OF_SEARCH ? "candidate-points" : "iterations");
     return BALE_OK;
 }
 

@@ -38,7 +38,7 @@ typedef struct {
     double least_variance, least_fill;
     /* Of an IFS. */
     int dimensions; /* of a search */
-    int64_t fewest_maps, most_maps, iterations;
+    int64_t fewest_maps, most_maps, iterations, candidate_points;
     double jitter, mix;
     /* Of the forms. */
     bool geometry, trajectories;

@@ -1,10 +1,10 @@
 #include "sample/sampler.h"
 
-#include "base/columns.h"
 #include "base/memory.h"
 #include "fractal/system.h"
 #include "io/checksums.h"
 #include "io/inputs.h"
+#include "table/table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -109,6 +109,8 @@ static bale_status set_up(bale_sampler *sampler, const char *path, const char *c
     BALE_TRY(bale_read_recipe(path, settings, recipe));
     BALE_TRY(bale_backend_choose(recipe->swarm.backend, &sampler->backend));
     recipe->swarm.parameters = recipe->parameters;
+    if (precision && !strstr(recipe->text, "candidate-points")) /* a run of format 1 goes on as it began */
+        recipe->candidate_points = recipe->iterations;
     sampler->seed = recipe->swarm.seed;
     sampler->precision = recipe->swarm.precision ? recipe->swarm.precision : precision;
     sampler->dimensions = 3;

@@ -31,6 +31,11 @@ def test_an_entry_and_its_table_draw_the_same(bale, entry):
     [
         ("m.csv", "\ufeffa;b;c;d;e;f;p\r\n0,5;0;0;0,5;0;0;1\r\n0,5;0;0;0,5;1;2;3\r\n\r\n"),
         ("m.csv", "5.0e-01 0 0 .5 0 0 0.25\n0.5 0 0 0.5 +1 2 0.75"),
+        ("m.csv", "P,A,B,E,C,D,F\n1,0.5,0,0,0,0.5,0\n3,0.5,0,1,0,0.5,2\n"),
+        ("m.csv", "prob,m00,m01,tx,m10,m11,ty\n1,0.5,0,0,0,0.5,0\n3,0.5,0,1,0,0.5,2\n"),
+        ("m.csv", "w,a,b,c,d,e,f,p,part\nf1,0.5,0,0,0.5,0,0,1,stem\nf2,0.5,0,0,0.5,1,2,3,leaf\n"),
+        ("m.csv", ",0,1,2,3,4,5,6\n0,0.5,0,0,0.5,0,0,1\n1,0.5,0,0,0.5,1,2,3\n"),
+        ("m.ifs", "m { .5 0 0 .5 0 0 1\n1 0 0 1 9 9 -0.1\n.5 0 0 .5 1 2 3 }"),
         ("m.ifs", "; {old}\r\nm{ .5\xa00 0 .5\r\n 0 0 1 ; first\r\n .5,0,0,.5,1,2,3 }\r\n\x1a"),
     ],
 )
@@ -48,6 +53,8 @@ def test_maps_are_read_as_people_save_them(bale, name, text):
         ("m.ifs", "m { }", "has no maps"),
         ("m.csv", "1,0,0,1,0,0,1\n1,0,0,1,0,0\n", "row 2"),
         ("m.csv", "1,0,0,1,0,0,-1\n", "negative"),
+        ("m.csv", "a,b,c,d,e,e,p\n1,0,0,1,0,0,1\n", "row 1: a map has the columns a to f"),
+        ("m.csv", "a,b,c,d,e,f\n1,0,0,1,0,0\n", "row 1: a map has the columns a to f"),
         ("m.csv", "4,0,0,4,1,0,1\n", "diverges"),
     ],
 )
@@ -128,3 +135,17 @@ def test_a_thin_attractor_that_lies_aslant_is_reached(bale):
     rows += ["-0.245,0.745,0.745,-0.245,-0.495,1.495", "-0.245,0.745,0.745,-0.245,-1.495,0.495"]
     Path("m.csv").write_text("".join(f"{row},1\n" for row in rows))
     assert np.allclose(points_of(bale, "m.csv", "--points", 1e4) @ [-1, 1, 0], 1, rtol=0, atol=1e-3)
+
+
+def test_classes_in_folders_take_weights_with_no_header(bale):
+    for i in range(2):
+        Path(f"classes/part{i}").mkdir(parents=True)
+        Path(f"classes/part{i}/0000{i}.csv").write_text("0.5,0,0,0.5,0,0,0.5\n0.5,0,0,0.5,1,1,0.5\n")
+    Path("weights.csv").write_text("0.7,1,1,1,1,1\n1,1,1,1.3,1,1\n")
+    found = make_dataset(bale, "classes --table weights.csv --points 100")
+    assert found["class"].tolist() == [0, 1, 0, 1] and found["params/d"].tolist() == [1, 1, 1.3, 1.3]
+
+
+def test_the_search_by_min_fill_keeps_fractal_dbs_share(bale):
+    words = ["--search", "2d", "--min-fill", 0.2, "--classes", 40, "--count", 40, "--points", 9, "--no-output"]
+    assert 0.017 < 40 / (40 + sum(bale.json("dataset", *words)["rejected_classes"].values())) < 0.036

@@ -114,7 +114,7 @@ def test_an_earlier_run_is_taken_up_where_it_ended(bale):
         ("a,b\n1,2\n", "unknown column 'a'"),
         ("x,remarks\n1,good\n2,3\n", "unknown column 'remarks'"),
         ("# vx,vy,vz\n1,2,3\n", "unknown column 'vx'"),
-        ("0,1,2\n4,5,6\n", "may be a turtle or the columns' numbers"),
+        ("0,1,2\n4,5,6\n", "may be a row, or the columns' numbers"),
         ("wind\n1\n", "that var is a vector"),
         ("x,y,z\n1,2,3\n\n4,5\n", "t.csv, row 4: its width is 2, but the table has 3"),
         ("x,y,z\n1,2\n4,5,6\n", "row 2: its width is 2"),

@@ -36,7 +36,9 @@ def output_of(words):
 def upgraded(folder, words):
     """The command after the steps that docs/changelog.md asks for."""
     was_f32 = folder.name == "format1" and ".turtle" in words and "--precision" not in words
-    return [*words.split(), *(["--precision", "f32"] if was_f32 else [])]
+    words += " --precision f32" * was_f32
+    words += " --candidate-points 2e5" * (folder.name == "format1" and "--search 2d" in words)
+    return words.split()
 
 
 @listed("digests.txt")

@@ -63,7 +63,7 @@ def test_every_form_reads_alike(bale, text):
         (PLAIN.encode("utf-16"), "UTF-16"),
         ("x,y\n1,2\n3,4\n", "row 1: the header has no column 'z'"),
         ("id,x,y\n1,2,3\n", "row 1: the header has no column 'z'"),
-        ("x,y,z,X\n1,2,3,4\n", "row 1: two columns are called 'x'"),
+        ("x,y,z,X\n1,2,3,4\n", "row 1: two columns could be 'x'"),
         ("1,2,3,4\n5,6,7,8\n", "row 1: there are 4 values, and no header"),
         ("1,2\n3,4,5\n", "row 1: there are 2 values"),
         ("x,y,z\n1,2,3\n\n4,5\n", "row 4: its width is 2, but the table has 3 columns"),
@@ -72,8 +72,13 @@ def test_every_form_reads_alike(bale, text):
         ("x,y,z\n1,2,3\n#DIV/0!,2,3\n", "row 3: x is '#DIV/0!'"),
         ("Frame,PosX,PosY\n0,0,0\n", "row 1: the header has no column 'z'"),
         ("# t x y\n0 0 0\n", "row 1: the header has no column 'z'"),
-        ("0,1,2\n1.5,2.0,3.0\n", "row 1: 0, 1, 2 may be a point or the columns' numbers"),
-        (",0,1,2\n0,1,2,3\n", "row 2: there are 4 values"),
+        ("0,1,2\n1,2,3\n", "row 1: this may be a row, or the columns' numbers"),
+        (",east,north\n0,0.5,0.5\n1,1.5,0.5\n", "row 1: the header has no column 'x'"),
+        ("row,east,north\n1,0.5,0.5\n2,1.5,0.5\n", "row 1: the header has no column 'x'"),
+        ("Ux,Uy,Uz,Vx,Vy,Vz\n1,2,3,4,5,6\n", "row 1: two columns could be 'x'"),
+        ("A =\n\n   1.0e+03 *\n\n    1.5000    2.5000    3.5000\n", "row 3: this is a factor that MATLAB prints"),
+        ("name,x,y,z\nA,1,2,3\nB,1,2,3\nTotal,2,4,6\n", "row 4: 'Total' sums up the other rows"),
+        ("1\nfirst frame\nC 0 0 0\n1\nsecond frame\nC 1 0 0\n", "row 1"),
         ("NA NA NA\n1 2 3\n", "row 1: x is 'NA'"),
         ("x,y,z\nnan,nan,nan\n1,2,3\n", "row 2: x is 'nan'"),
         ("n/a,0,0\n1,2,3\n", "row 1: x is 'n/a'"),
@@ -88,6 +93,58 @@ def test_every_form_reads_alike(bale, text):
 def test_a_doubtful_table_names_its_row(bale, text, words):
     done = angles(bale, text, status=1)
     assert words in done.stderr and "points.csv" in done.stderr and done.stdout == ""
+
+
+def saved_by(points):
+    """Each program's header, and its row for a point."""
+    return {
+        "ParaView": (['"Points:0"', '"Points:1"', '"Points:2"', '"vtkOriginalPointIds"'], lambda i: [*points[i], i]),
+        "ParaView's spreadsheet": (["Points_2", "Points_1", "Points_0"], lambda i: points[i][::-1]),
+        "CloudCompare": (["//X", "Y", "Z"], lambda i: points[i]),
+        "R": (['"x"', '"y"', '"z"'], lambda i: [f'"{2 * i + 1}"', *points[i]]),
+        "R with names": (["x", "y", "z"], lambda i: [f"p{i}", *points[i]]),
+        "pandas": (['""', "x", "y", "z"], lambda i: [i, *points[i]]),
+        "pandas with no names": (['""', 0, 1, 2], lambda i: [i, *points[i]]),
+        "pandas with no index": ([0, 1, 2], lambda i: points[i]),
+        "Fortran": ([], lambda i: [f"{x:.7E}".replace("E", "D") for x in points[i]]),
+        "labels": ([], lambda i: ["C", *points[i]]),
+    }
+
+
+SAVED = saved_by([[float(x) for x in point] for point in POINTS])
+
+
+@pytest.mark.parametrize("program", SAVED)
+def test_no_way_to_save_a_table_changes_it(bale, program):
+    header, row = SAVED[program]
+    Path("m.turtle").write_text("steps 0")
+    wanted = angles(bale, PLAIN).stdout
+    ways = zip(
+        ",;\t ,;\t ", ["\n", "\r\n", "\r"] * 3, ["", "Scan 7 of 9, taken along x\n\n", "My points\n"] * 3, strict=False
+    )
+    for i, (separator, end, title) in enumerate(ways):
+        text = "".join(separator.join(map(str, cells)) + "\n" for cells in [header, *map(row, range(3))] if cells)
+        text = (title + text).replace("\n", end)
+        assert angles(bale, text.upper() if i % 2 else text.lower()).stdout == wanted, text
+        bale("run", "m.turtle", "--init", "points.csv", "--force")
+        with h5py.File("m.vtkhdf") as file:
+            assert np.array_equal(file["turtles/position"][0], POINTS), text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3\nx y z of 3 atoms\nC 1.5 0 0\nO 0 2.25 0\nH 0 0 -4\n",
+        "3\n1 2 3 4\n6 1.5 0 0\n8 0 2.25 0\n1 0 0 -4\n",
+        "3\n\nC 1.5 0 0\nO 0 2.25 0\nH 0 0 -4\n",
+        "3\n1.5 0 0\n0 2.25 0\n0 0 -4\n",
+        "Ux,Uy,Uz,Points:0,Points:1,Points:2\n9,9,9,1.5,0,0\n9,9,9,0,2.25,0\n9,9,9,0,0,-4\n",
+        "vx,vy,vz,x_mm,y_mm,z_mm\n9,9,9,1.5,0,0\n9,9,9,0,2.25,0\n9,9,9,0,0,-4\n",
+        "id,east,north,height\n1,1.5,0,0\n2,0,2.25,0\n3,0,0,-4\n",
+    ],
+)
+def test_the_best_columns_are_the_coordinates(bale, text):
+    assert angles(bale, text).stdout == angles(bale, PLAIN).stdout
 
 
 def test_one_point_has_no_links(bale):

@@ -118,3 +118,12 @@ def test_a_terminal_gets_a_progress_bar(bale):
         process.kill()
     os.close(reader)
     assert re.search(rb"\[-+\] +0% .* turtle-steps/s +\d+:\d\d:\d\d left", shown)
+
+
+@pytest.mark.parametrize("word", ["sinh", "log10", "atanh", "sqr", "exp2", "cot", "sinc"])
+def test_no_hint_offers_other_mathematics(bale, word):
+    for name, text in [("m.turtle", "var x = %s(1)"), ("m.l", "axiom: F(%s(1))")]:
+        Path(name).write_text(text % word)
+        assert "did you mean" not in bale("run", name, status=1).stderr
+        Path(name).write_text(text % "sqtr")
+        assert "did you mean 'sqrt'" in bale("run", name, status=1).stderr

@@ -1,11 +1,11 @@
 /* libFuzzer's entry to every parser. BALE_PARSER names one, and scripts/fuzz runs each in a scratch folder. What is
  * accepted is also used a little, since a checker's faults show only then. */
 #include "base/memory.h"
-#include "base/points.h"
 #include "cli/arguments.h"
 #include "io/checksums.h"
 #include "io/output.h"
 #include "model/ifs.h"
+#include "table/table.h"
 
 #include <bale/bale.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "base/cells.h"
+#include "table/cells.h"
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -38,36 +38,17 @@ bool bale_next_cell(bale_cells *cells, bale_cell *cell)
     return true;
 }
 
-bool bale_cell_names(bale_cell cell, const char *name)
+bool bale_cell_is_among(bale_cell cell, const char *const *words)
 {
-    const size_t length = strlen(name);
-    if (cell.length < length || !bale_same_word(cell.text, length, name))
-        return false;
-    const bale_cell rest = trimmed(cell.text + length, cell.text + cell.length);
-    return rest.length == 0 || *rest.text == '(' || *rest.text == '[';
-}
-
-static bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-static bool is_letter(char c) { return is_lower((char)(c | 0x20)); }
-
-bool bale_cell_has_letter(bale_cell cell, char letter)
-{
-    for (size_t i = 0; i < cell.length; i++) {
-        const bool starts =
-            i == 0 || !is_letter(cell.text[i - 1]) || (is_lower(cell.text[i - 1]) && !is_lower(cell.text[i]));
-        const bool ends = i + 1 == cell.length || !is_letter(cell.text[i + 1]);
-        if ((cell.text[i] | 0x20) == letter && (starts || cell.length == 2) && ends)
-            return true;
-    }
-    return false;
+    while (*words && !bale_same_word(cell.text, cell.length, *words))
+        words++;
+    return *words;
 }
 
 bool bale_cell_stands_for_number(bale_cell cell)
 {
-    static const char *const missing[] = {"na", "n/a", "nan", "-nan", "inf", "-inf", "null", "none"};
-    for (size_t i = 0; i < BALE_COUNT_OF(missing); i++)
-        if (bale_same_word(cell.text, cell.length, missing[i]))
-            return true;
+    if (bale_cell_is_among(cell, (const char *[]){"na", "n/a", "nan", "-nan", "inf", "-inf", "null", "none", NULL}))
+        return true;
     const size_t sign = cell.length > 1 && strchr("+-.", *cell.text);
     return cell.length > sign && strchr("0123456789#", cell.text[sign]);
 }
@@ -83,6 +64,8 @@ bale_cell_number bale_read_cell(bale_cell cell, locale_t c_locale)
 {
     bale_cell_number number = {0};
     char text[LONGEST_NUMBER + 1];
+    if (bale_cell_is_among(cell, (const char *[]){"true", "false", NULL}))
+        return (bale_cell_number){true, .value = bale_lower(*cell.text) == 't'};
     if (cell.length > LONGEST_NUMBER)
         return number;
     memcpy(text, cell.text, cell.length);
@@ -104,7 +87,8 @@ bale_cell_number bale_read_cell(bale_cell cell, locale_t c_locale)
     }
     number.like_thousands = !leading_zero && whole_digits >= 1 && whole_digits <= 3 && fraction_digits == 3 && !*at;
     number.is_number = whole_digits + fraction_digits > 0 && (number.mark != ',' || (whole_digits && fraction_digits));
-    if (*at == 'e' || *at == 'E') {
+    if (bale_lower(*at) == 'e' || bale_lower(*at) == 'd') { /* the second is Fortran's */
+        *at = 'e';
         at += 1 + (at[1] == '-' || at[1] == '+');
         number.is_number = skip_digits(&at) > 0 && number.is_number;
     }

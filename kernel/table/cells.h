@@ -1,6 +1,6 @@
 /* One line of a table: its cells, and the numbers in them. */
-#ifndef BALE_BASE_CELLS_H
-#define BALE_BASE_CELLS_H
+#ifndef BALE_TABLE_CELLS_H
+#define BALE_TABLE_CELLS_H
 
 #include <locale.h>
 #include <stdbool.h>
@@ -20,11 +20,8 @@ typedef struct {
 
 bool bale_next_cell(bale_cells *cells, bale_cell *cell);
 
-/* Whether a cell is the name in any case, perhaps with a unit after it in brackets. */
-bool bale_cell_names(bale_cell cell, const char *name);
-
-/* Whether it has the letter as a word of its own, as pos_x, PosX, x/mm and px have x. */
-bool bale_cell_has_letter(bale_cell cell, char letter);
+/* In any case. The words are in lower case, and end with NULL. */
+bool bale_cell_is_among(bale_cell cell, const char *const *words);
 
 /* Whether it is a number, a damaged one, or what programs write for a missing one. */
 bool bale_cell_stands_for_number(bale_cell cell);

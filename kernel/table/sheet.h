@@ -1,9 +1,9 @@
-/* The text of a table, as people save it. Its last lines show the separator. docs/geometry.md lists the forms. */
-#ifndef BALE_BASE_SHEET_H
-#define BALE_BASE_SHEET_H
+/* The text of a table, as people save it. Its last lines show the separator. */
+#ifndef BALE_TABLE_SHEET_H
+#define BALE_TABLE_SHEET_H
 
-#include "base/cells.h"
 #include "base/status.h"
+#include "table/cells.h"
 
 typedef struct {
     const char *path;
@@ -24,7 +24,7 @@ void bale_sheet_close(bale_sheet *sheet);
     bale_fail(BALE_EFILE, "%s, row %zu: " format, (sheet)->path, (line) + 1, __VA_ARGS__)
 
 typedef struct {
-    size_t width; /* up to the last cell that holds anything */
+    size_t cells, width; /* all, and those up to the last that holds anything */
     size_t filled, numbers, number_like, with_marks;
 } bale_census;
 
@@ -33,8 +33,6 @@ bale_census bale_count_cells(const char *line, char separator);
 
 /* A finite one, from the column of that name. */
 bale_status bale_sheet_number(bale_sheet *sheet, size_t line, const char *name, bale_cell cell, double *value);
-
-bale_status bale_sheet_check_width(const bale_sheet *sheet, size_t line, size_t width, size_t least, size_t most);
 
 /* After the last number: fails if their commas could be read in two ways. */
 bale_status bale_sheet_check_commas(const bale_sheet *sheet);

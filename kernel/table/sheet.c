@@ -1,4 +1,4 @@
-#include "base/sheet.h"
+#include "table/sheet.h"
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -34,13 +34,8 @@ static bale_status read_lines(bale_sheet *sheet)
     if (sheet->text[length - 1] == '\0')
         return bale_fail(BALE_EFILE, "%s is binary data or UTF-16; save the table as UTF-8 text", sheet->path);
     bale_plain_text(sheet->text, sheet->text, (size_t)length);
-    for (char *rest = sheet->text; rest; sheet->line_count++) {
-        char **lines = bale_grow((void *)sheet->lines, sheet->line_count, sizeof *lines);
-        if (!lines)
-            return bale_out_of_memory();
-        sheet->lines = lines;
-        lines[sheet->line_count] = strsep(&rest, "\n");
-    }
+    for (char *rest = sheet->text; rest;)
+        BALE_APPEND(sheet->lines, sheet->line_count, strsep(&rest, "\n"));
     return BALE_OK;
 }
 
@@ -57,6 +52,7 @@ bale_census bale_count_cells(const char *line, char separator)
     bale_cells cells = {line, separator};
     bale_cell cell;
     for (size_t i = 1; !is_comment(line) && bale_next_cell(&cells, &cell); i++) {
+        found.cells = i;
         found.width = cell.length ? i : found.width;
         found.filled += cell.length > 0;
         const bale_cell_number number = bale_read_cell(cell, NULL);
@@ -90,9 +86,7 @@ static char find_separator(const bale_sheet *sheet)
 bale_status bale_sheet_open(bale_sheet *sheet, const char *path)
 {
     *sheet = (bale_sheet){.path = path, .c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
-    if (!sheet->c_locale)
-        return bale_out_of_memory();
-    BALE_TRY(read_lines(sheet));
+    BALE_TRY(sheet->c_locale ? read_lines(sheet) : bale_out_of_memory());
     sheet->separator = find_separator(sheet);
     return BALE_OK;
 }
@@ -125,16 +119,6 @@ bale_status bale_sheet_number(bale_sheet *sheet, size_t line, const char *name, 
                                sheet->point_line, sheet->comma_line);
     *value = number.value;
     return BALE_OK;
-}
-
-bale_status bale_sheet_check_width(const bale_sheet *sheet, size_t line, size_t width, size_t least, size_t most)
-{
-    if (width >= least && width <= most)
-        return BALE_OK;
-    const char *hint = width == most + 1 ? "; does the header lack a name, as for R's row names?" : "";
-    if (width > most && sheet->separator == ',')
-        hint = "; decimal commas need semicolons between the values";
-    return bale_sheet_fail(sheet, line, "its width is %zu, but the table has %zu columns%s", width, most, hint);
 }
 
 bale_status bale_sheet_check_commas(const bale_sheet *sheet)

@@ -1,0 +1,230 @@
+/* Where a table's header and rows are, and what its columns are called. Its last row shows what a row is like. What
+ * could be either a row or a title counts as a row, so that a fault in it is reported and not passed over. */
+#include "table/table.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    size_t line, width, score;
+    char separator;
+} header;
+
+static bale_census count_at(const bale_sheet *sheet, size_t line)
+{
+    return line < sheet->line_count ? bale_count_cells(sheet->lines[line], sheet->separator) : (bale_census){0};
+}
+
+static bale_cell first_cell(const bale_sheet *sheet, size_t line)
+{
+    bale_cell cell = {"", 0};
+    bale_next_cell(&(bale_cells){sheet->lines[line], sheet->separator}, &cell);
+    return cell;
+}
+
+static bool matches(const char *name, const char *pattern)
+{
+    return fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+}
+
+/* Takes off any unit, and puts other programs' names in bale's words. */
+static void name_column(bale_cell cell, bale_table_kind kind, bale_text_column *column)
+{
+    char *name = column->name;
+    snprintf(name, sizeof column->name, "%.*s", (int)BALE_MIN(cell.length, sizeof column->name), cell.text);
+    size_t length = *name ? 1 + strcspn(name + 1, "([") : 0;
+    while (length > 0 && strchr(" ,;", name[length - 1]))
+        length--;
+    name[matches(name, "unnamed: 0") ? 0 : length] = '\0';
+    if (matches(name, "?*:[012]") || matches(name, "points_[012]"))
+        snprintf(name + length - 2, 3, "_%c", 'x' + name[length - 1] - '0');
+    const bool is_known = !kind.choose && kind.knows(kind.context, name);
+    if (!is_known && matches(name, "@(pos|position|point|coord|coordinate|location)?(s)?([_. ])[xyz]"))
+        memmove(name, name + length - 1, 2);
+    if (!is_known && matches(name, "[xyz][_/ ]@(?([nucmk])m|ft|in|px|pos|coord)"))
+        name[1] = '\0';
+    column->is_skipped = !is_known && matches(name, "@(id|index|name|label|vtk*|*_magnitude)");
+}
+
+/* NumPy starts its header with #, and CloudCompare with //. Between spaces, a unit looks like a cell of its own. */
+static bool next_name(const bale_sheet *sheet, header h, bale_cells *cells, bale_cell *cell)
+{
+    if (!cells->separator)
+        *cells = (bale_cells){sheet->lines[h.line] + strspn(sheet->lines[h.line], "#/%"), h.separator};
+    bool found = bale_next_cell(cells, cell);
+    while (found && h.separator == ' ' && (*cell->text == '(' || *cell->text == '['))
+        found = bale_next_cell(cells, cell);
+    return found;
+}
+
+/* One with no known names must stand right above the rows, and be as wide, so that its names can be reported. */
+static header judge_header(const bale_sheet *sheet, header h, bale_table_kind kind, bale_census row, bool is_last)
+{
+    size_t known = 0;
+    size_t filled = 0;
+    bale_cells cells = {0};
+    bale_cell cell;
+    for (size_t i = 1; next_name(sheet, h, &cells, &cell); i++) {
+        if (bale_read_cell(cell, NULL).is_number)
+            return h;
+        bale_text_column column;
+        name_column(cell, kind, &column);
+        known += kind.knows(kind.context, column.name);
+        filled += cell.length > 0;
+        h.width = cell.length ? i : h.width;
+    }
+    const bool fits = filled > 0 && h.width >= row.width && h.width <= row.cells;
+    const bool is_named =
+        h.separator == sheet->separator && (known >= 3 || (2 * known > filled && (filled > 1 || !kind.choose)));
+    if (is_named || (fits && (known > 0 || (is_last && h.separator == sheet->separator))))
+        h.score = 2 * known + fits;
+    return h;
+}
+
+/* A header that was typed by hand may not have the rows' separator. A row of units may follow it. */
+static header find_header(const bale_sheet *sheet, bale_table_kind kind, bale_census row, size_t end)
+{
+    const char separators[] = {' ', ',', ';', sheet->separator};
+    header best = {0};
+    for (size_t i = 0; i < end * sizeof separators; i++) {
+        header h = {i / sizeof separators, .separator = separators[i % sizeof separators]};
+        h = judge_header(sheet, h, kind, row, h.line + 1 == end || *sheet->lines[h.line] != '#');
+        const bool is_units =
+            best.score == 1 && h.score == 1 && h.line == best.line + 1 && *first_cell(sheet, best.line).text != '#';
+        best = h.score > 0 && h.score >= best.score && !is_units ? h : best;
+    }
+    return best;
+}
+
+bool bale_starts_with_index(const bale_text_table *text)
+{
+    size_t rows = 0;
+    double first = 0;
+    for (size_t line = text->first_row; line < text->sheet.line_count; line++) {
+        if (count_at(&text->sheet, line).width == 0)
+            continue;
+        const bale_cell_number number = bale_read_cell(first_cell(&text->sheet, line), text->sheet.c_locale);
+        first = rows ? first : number.value;
+        if (!number.is_number || number.mark || number.value != first + (double)rows++)
+            return false;
+    }
+    return rows > 1;
+}
+
+static bool has_label(const bale_sheet *sheet, size_t line)
+{
+    const bale_cell cell = first_cell(sheet, line);
+    return cell.length > 0 && !bale_read_cell(cell, NULL).is_number && !bale_cell_stands_for_number(cell);
+}
+
+/* R gives no name to the column of its rows' names, which it quotes. */
+static void take_names(bale_text_table *text, header h, bale_table_kind kind, size_t last)
+{
+    const bale_sheet *sheet = &text->sheet;
+    text->header = h.line;
+    text->first_row = h.line + 1;
+    if (text->first_row < last && count_at(sheet, text->first_row).number_like == 0)
+        text->first_row++; /* units */
+    const bool has_row_names = count_at(sheet, last).width == h.width + 1 &&
+                               (has_label(sheet, last) || matches(sheet->lines[last], "\"+([!\"])\"?[!\"]*") ||
+                                (sheet->separator != ',' && bale_starts_with_index(text)));
+    text->width = h.width + has_row_names;
+    bale_cells cells = {0};
+    bale_cell cell;
+    for (size_t k = has_row_names; k < text->width && next_name(sheet, h, &cells, &cell); k++)
+        name_column(cell, kind, &text->columns[k]);
+    text->columns->is_skipped |= !*text->columns->name;
+}
+
+/* What pandas writes above columns that have no names. */
+static bool numbers_the_columns(const bale_sheet *sheet, size_t line)
+{
+    bale_cells cells = {sheet->lines[line], sheet->separator};
+    bale_cell cell;
+    size_t count = 0;
+    while (bale_next_cell(&cells, &cell)) {
+        const bale_cell_number number = bale_read_cell(cell, sheet->c_locale);
+        if (cell.length && (!number.is_number || number.mark || number.value != (double)count++))
+            return false;
+    }
+    return count > 1;
+}
+
+static bale_status name_in_order(bale_text_table *text, bale_table_kind kind, size_t line, bool is_labelled)
+{
+    const bale_sheet *sheet = &text->sheet;
+    const bale_census next = count_at(sheet, line + 1);
+    text->header = line;
+    if (next.width > 0 && numbers_the_columns(sheet, line)) {
+        is_labelled = next.filled > count_at(sheet, line).filled;
+        if (!is_labelled && next.with_marks < next.filled && next.filled <= 3)
+            return bale_sheet_fail(sheet, line, "%s",
+                                   "this may be a row, or the columns' numbers; give the table a header");
+        line++;
+    }
+    text->first_row = line;
+    const size_t count = count_at(sheet, line).filled - is_labelled;
+    const char *letters = kind.unnamed[kind.unnamed[1] && strlen(kind.unnamed[1]) == count];
+    if (!letters || strlen(letters) != count)
+        return bale_sheet_fail(sheet, line, "there are %zu values, and no header says what they are%s%s", count,
+                               letters ? "; without one, a row is " : "", letters ? letters : "");
+    text->columns->is_skipped = is_labelled;
+    bale_cells cells = {sheet->lines[line], sheet->separator};
+    for (bale_cell cell; *letters && bale_next_cell(&cells, &cell); text->width++)
+        if (cell.length && !text->columns[text->width].is_skipped)
+            *text->columns[text->width].name = *letters++;
+    return BALE_OK;
+}
+
+/* The first row, if the file starts with their count, as one of atoms does before its comment; or else 0. */
+static size_t after_count(const bale_sheet *sheet, size_t last)
+{
+    const double count = bale_read_cell(first_cell(sheet, 0), sheet->c_locale).value;
+    const bool is_counted = count_at(sheet, 0).width == 1 && count_at(sheet, last).width > 1;
+    if (is_counted && count == (double)last)
+        return 1;
+    return is_counted && count > 0 && count + 1 == (double)last ? 2 : 0;
+}
+
+bale_status bale_find_header(bale_text_table *text, bale_table_kind kind)
+{
+    const bale_sheet *sheet = &text->sheet;
+    size_t last = sheet->line_count;
+    while (last > 0 && count_at(sheet, last - 1).numbers == 0)
+        last--;
+    last = last ? last - 1 : sheet->line_count;
+    const bale_census row = count_at(sheet, last);
+    size_t doubtful = last;
+    size_t sure = 0;
+    for (; sure < last; sure++) {
+        const bale_census found = count_at(sheet, sure);
+        const bool is_numeric = found.filled > 0 && found.number_like == found.filled;
+        if (matches(sheet->lines[sure], "*( )1?([.,]*(0))e[+-]+([0-9])*( )\\**([!0-9])"))
+            return bale_sheet_fail(sheet, sure, "%s", "this is a factor that MATLAB prints; save the numbers in full");
+        if (found.numbers >= row.numbers && (is_numeric || found.width == row.width))
+            break;
+        if (found.width == row.width ? is_numeric || found.numbers > (sheet->separator == ' ')
+                                     : is_numeric && found.numbers)
+            doubtful = BALE_MIN(doubtful, sure);
+    }
+    const header h = find_header(sheet, kind, row, sure);
+    if (h.score == 0 && row.numbers == 0)
+        return bale_fail(BALE_EFILE, "%s has no rows of numbers", sheet->path);
+    const size_t counted = after_count(sheet, last);
+    const size_t first = counted ? counted : BALE_MIN(doubtful, sure);
+    text->columns = calloc(BALE_MAX(h.width, count_at(sheet, first).cells + count_at(sheet, first + 1).cells) + 1,
+                           sizeof *text->columns);
+    if (!text->columns)
+        return bale_out_of_memory();
+    if (counted == 2 && row.width == 4 && (h.score == 0 || has_label(sheet, last)))
+        return name_in_order(text, kind, first, true);
+    if (h.score == 0 || (h.score == 1 && first <= h.line))
+        return name_in_order(text, kind, first, has_label(sheet, last));
+    take_names(text, h, kind, last);
+    return BALE_OK;
+}
