@@ -97,6 +97,7 @@ static const piece pieces[] = {
     {'c', LEVEL, "$"},
     {'c', LEVEL, "`t@v"},
     {'c', TROPISM, "@Ts(1,0.3)"},
+    {'c', TROPISM, "_"},
     {'C', 0, ""},
     {'C', 0, "`c"},
     {'C', 0, "`c`C"},
@@ -118,7 +119,7 @@ static const piece pieces[] = {
     /* Gravity, or a light. */
     {'g', 0, "tropism: T: 0 -1 0 E: `e\n"},
     {'g', 0, "tropism: T: 1 2 -0.5 E: `e\n"},
-    {'g', 0, "tropism direction: 0.3,-1,0.2\ninitial elasticity: `e\n"},
+    {'g', 0, "tropism direction: 0.3,-1,0.2\ninitial elasticity: `e\nelasticity increment: 0.05\n"},
     {'e', 0, "0.22"},
     {'e', 0, "0.08"},
     {'e', 0, "-0.15"},

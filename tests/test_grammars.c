@@ -40,7 +40,7 @@ static void strings_are_as_the_rules_say(void **state)
         {"#define TWIG [+F]\nAxiom: A /* a comment */\nA --> TWIG A\n", "[+F][+F]A\n"},
         {"Axiom: A\nA --> BA\ndecomposition\nB --> CD\n", "CDCDA\n"},
         {"Axiom: A\nA \xE2\x88\x92> F(1e\xE2\x88\x92"
-         "1)\xE2\x80\x94\n",
+         "1)\xE2\x80\x93\n",
          "F(0.1)-\n"},
         {"Axiom: A\nA --> F\n/* next */\n\t// F /* two\nlines */ +\n\t# F\n\t// a remark\n", "F//F+#F\n"},
         {"  Axiom: #A\n  # --> !\n  derivation  length: 1\n", "!A\n"},
@@ -73,7 +73,7 @@ static void faults_are_shown_where_they_are(void **state)
         {"Axiom: F(size)\n", "g:1:10:"},
         {"Axiom: F\n/* never closed\n", "g:2:1:"},
         {"Axiom: F\n  agnle: 60\n", "g:2:3:"},
-        {"  Axiom: F\n  F = F+F\n", "g:2:3:"},
+        {"  Axiom: F\n  FF = F+F\n", "g:2:3:"},
         {"#define L 1\n#define L 2\nAxiom: F(L)\n", "g:2:9:"},
         {"initial line width: 2,5\nAxiom: F\n", "g:1:22:"},
         {"a {\nAngle 4\nAxiom F\nb {\nAxiom G\n}\n", "g:4:1:"},

@@ -361,6 +361,7 @@ static void tropism_bends_each_step(void **state)
 {
     (void)state;
 #define TOWARD_X(elasticity) "tropism: T: 2 0 0 E: " #elasticity "\n" STEPS(0)
+#define OLDER "tropism direction: 1,0,0\n" STEPS(0)
     const double e = 0.25;
     const double twice = e + e * cos(e);
     const path paths[] = {
@@ -372,7 +373,10 @@ static void tropism_bends_each_step(void **state)
         {TOWARD_X(0.25) "Axiom: -(90)FF\n", 2, {2, 0, 0}},
         {TOWARD_X(0.25) "Axiom: F(0)@Ts(1,0)+(90)F\n", 2, {-cos(e), sin(e), 0}},
         {TOWARD_X(0) "Axiom: [@Ts(1,0.5)]F@Ts(1,0.25)F\n", 2, {sin(e), 1 + cos(e), 0}},
-        {"tropism direction: 1,0,0\ninitial elasticity: 0.25\n" STEPS(0) "Axiom: FF\n", 2, {sin(e), 1 + cos(e), 0}},
+        {OLDER "initial elasticity: 0.5\nAxiom: FF\n", 2, {0.5, 1 + sqrt(0.75), 0}},
+        {OLDER "Axiom: _(3)[_(0)]FF\n", 2, {1, 1, 0}},
+        {OLDER "elasticity increment: 0.25\nAxiom: __FF\n", 2, {0.5, 1 + sqrt(0.75), 0}},
+        {TOWARD_X(0) "Axiom: _(0.5)FF\n", 2, {0, 2, 0}},
     };
     check_paths(paths, BALE_COUNT_OF(paths));
 }

@@ -113,7 +113,11 @@ static void bend(troop *t, bool after)
 {
     const bale_rules *rules = t->w->batch->rules;
     bale_column *now = t->now.of;
-    if (rules->bends && rules->system.grammar->bends_after == after)
+    if (!rules->bends || rules->system.grammar->bends_after != after)
+        return;
+    if (after)
+        OPERATE(t, LEAN, now, FRAME(now), VECTOR(t->w->tropism), now[BALE_ELASTICITY]);
+    else
         OPERATE(t, BEND, now, FRAME(now), VECTOR(t->w->tropism), now[BALE_ELASTICITY]);
 }
 
@@ -126,6 +130,7 @@ static void move(troop *t, const bale_step *step)
         OPERATE(t, LEVEL, now + BALE_LEFT, FRAME(now), VECTOR(t->w->vertical), t->w->vertical[3]);
         break;
     case BALE_VERB_ELASTICITY: now[BALE_ELASTICITY] = step->argument; break;
+    case BALE_VERB_ADD_ELASTICITY: OPERATE(t, ADD, now + BALE_ELASTICITY, now[BALE_ELASTICITY], step->argument); break;
     case BALE_VERB_FORWARD:
         bend(t, false);
         OPERATE(t, ADVANCE, now + BALE_POSITION, VECTOR(now + BALE_POSITION), VECTOR(now), step->argument);

@@ -59,10 +59,9 @@ bale_deed bale_deed_of(const bale_system *system, uint32_t form, bool has_polygo
     case BALE_PREVIOUS_COLOR: return change(BALE_MARK_SET_COLOR, -system->color_step, arity);
     case BALE_LEVEL: return (bale_deed){.verb = BALE_VERB_LEVEL};
     case BALE_SET_ELASTICITY:
-        return (bale_deed){.verb = arity ? BALE_VERB_ELASTICITY : BALE_VERB_NOTHING,
-                           .reads = arity,
-                           .parameter = (uint8_t)(arity - 1),
-                           .value = 1};
+        if (arity == 0)
+            return (bale_deed){.verb = BALE_VERB_ADD_ELASTICITY, .value = bale_stored(system->elasticity_step)};
+        return (bale_deed){.verb = BALE_VERB_ELASTICITY, .reads = true, .parameter = (uint8_t)(arity - 1), .value = 1};
     case BALE_UNSUPPORTED: return (bale_deed){.verb = BALE_VERB_REFUSE};
     default: return (bale_deed){.verb = BALE_VERB_NOTHING};
     }

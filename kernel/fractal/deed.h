@@ -9,6 +9,7 @@ typedef enum {
     BALE_VERB_TURN,
     BALE_VERB_LEVEL,
     BALE_VERB_ELASTICITY,
+    BALE_VERB_ADD_ELASTICITY,
     BALE_VERB_PUSH,
     BALE_VERB_POP,
     /* The next two leave a mark. */

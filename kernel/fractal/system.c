@@ -117,9 +117,9 @@ static bale_status bind_turtle(const binder *b, const bale_fractal_options *opti
     system->angle = keys[BALE_KEY_ANGLE_FACTOR].source ? 360 : CPFG_ANGLE;
     system->angle_divisor = system->width = system->color_step = 1;
     system->color = system->grammar->dialect == BALE_DIALECT_FRACTINT ? FRACTINT_COLOR : CPFG_COLOR;
-    double *const values[] = {&system->angle,      &system->angle_divisor, &system->width,      &system->width_step,
-                              &system->color,      &system->color_step,    &system->elasticity, system->tropism,
-                              system->tropism + 1, system->tropism + 2};
+    double *const values[] = {&system->angle,  &system->angle_divisor, &system->width,      &system->width_step,
+                              &system->color,  &system->color_step,    &system->elasticity, &system->elasticity_step,
+                              system->tropism, system->tropism + 1,    system->tropism + 2};
     for (bale_key key = BALE_KEY_ANGLE; key <= BALE_KEY_TROPISM_Z; key++)
         BALE_TRY(bind_key(b, key, values[key - BALE_KEY_ANGLE]));
     if (system->angle_divisor == 0)

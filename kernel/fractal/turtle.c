@@ -94,6 +94,15 @@ static inline void swing(double *restrict from, double *restrict to, double cosi
     }
 }
 
+/* As frame_lean does in lanes, toward up and then toward left. */
+static void lean(bale_stance *now, const double tropism[3])
+{
+    for (int side = BALE_UP; side >= BALE_LEFT; side -= BALE_UP - BALE_LEFT) {
+        const double sine = fmax(fmin(now->elasticity * dot(tropism, now->pose + side), 1), -1);
+        swing(now->pose, now->pose + side, sqrt(1 - sine * sine), sine);
+    }
+}
+
 /* As frame_bend does in lanes. */
 static void bend(bale_stance *now, const double tropism[3])
 {
@@ -151,7 +160,7 @@ static inline void forward(bale_turtle *turtle, const bale_deed *deed, double di
     for (int k = 0; k < 3; k++)
         pose[BALE_POSITION + k] += distance * pose[k];
     if (rules->bends && rules->system.grammar->bends_after)
-        bend(&turtle->now, rules->system.tropism);
+        lean(&turtle->now, rules->system.tropism);
     turtle->length += bale_draws_segment(deed) ? fabs(distance) : 0;
     mark(turtle, pose + BALE_POSITION, deed->mark);
 }
@@ -221,6 +230,7 @@ static void obey_all(bale_turtle *turtle, bale_slice piece)
             break;
         case BALE_VERB_LEVEL: level(pose, bale_vertical_of(turtle->rules->system.grammar)); break;
         case BALE_VERB_ELASTICITY: turtle->now.elasticity = argument_at(&string, i, deed); break;
+        case BALE_VERB_ADD_ELASTICITY: turtle->now.elasticity += deed->value; break;
         default: break;
         }
     }

@@ -165,6 +165,16 @@ BALE_INLINE vframe frame_bend(vframe frame, vec3 pull)
                     vec3_fma(-leftward, lost, frame.left), vec3_fma(-upward, lost, frame.up)};
 }
 
+/* Turns the heading toward another axis, by the angle whose sine is the pull along that axis. */
+BALE_INLINE void frame_lean(vec3 *heading, vec3 *side, vec3 pull)
+{
+    const vreal sine = v_max(v_min(vec3_dot(pull, *side), v_splat(1)), v_splat(-1));
+    const vreal cosine = v_sqrt(v_fma(-sine, sine, v_splat(1)));
+    const vec3 before = *heading;
+    *heading = vec3_fma(sine, *side, vec3_scale(cosine, before));
+    *side = vec3_fma(-sine, before, vec3_scale(cosine, *side));
+}
+
 /* A compass turtle's frame holds the cosines and sines of its two angles, so it needs no other state. */
 BALE_INLINE vangle compass_azimuth(vframe frame) { return (vangle){frame.left.y, -frame.left.x}; }
 BALE_INLINE vangle compass_elevation(vframe frame) { return (vangle){frame.up.z, frame.heading.z}; }

@@ -26,6 +26,15 @@ OPERATION(swing) { swing_axes(in, v_sincos(in[6]), out); }
 OPERATION(swing_by) { swing_axes(in, angle_from(in + 6), out); }
 OPERATION(bend) { frame_to(out, frame_bend(frame_from(in), vec3_scale(in[12], vec3_from(in + 9)))); }
 
+OPERATION(lean)
+{
+    vframe frame = frame_from(in);
+    const vec3 pull = vec3_scale(in[12], vec3_from(in + 9));
+    frame_lean(&frame.heading, &frame.up, pull);
+    frame_lean(&frame.heading, &frame.left, pull);
+    frame_to(out, frame);
+}
+
 OPERATION(level)
 {
     const vframe frame = frame_from(in);

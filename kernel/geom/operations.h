@@ -81,6 +81,7 @@
     X(SWING, swing, 7, 6, false)       /* two axes, degrees */ \
     X(SWING_BY, swing_by, 8, 6, false) /* two axes, an angle */ \
     X(BEND, bend, 13, 9, false)        /* frame, a unit tropism, elasticity */ \
+    X(LEAN, lean, 13, 9, false)        /* the same, for cpfg's older tropism */ \
     X(LEVEL, level, 13, 6, false)      /* frame, the vertical, the least sine from it; left and up */ \
     X(COMPOSE, compose, 18, 9, false) \
     X(TO_WORLD, to_world, 15, 3, false)     /* frame, position, a point in the frame */ \

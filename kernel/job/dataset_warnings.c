@@ -1,6 +1,9 @@
 /* What a dataset's run does that its user may not mean. */
 #include "job/dataset_plan.h"
 
+#include "model/grammar.h"
+#include "sample/inputs.h"
+
 #include <inttypes.h>
 
 static void warn_of_model(const bale_sampler *sampler, bale_warner warner)
@@ -9,6 +12,8 @@ static void warn_of_model(const bale_sampler *sampler, bale_warner warner)
         warner.warn(warner.context, bale_model_warning(sampler->model, i));
     for (size_t i = 0; bale_grammar_warning(sampler->grammar, i); i++)
         warner.warn(warner.context, bale_grammar_warning(sampler->grammar, i));
+    if (sampler->grammar && !sampler->recipe.fractal.has_angle && !bale_find_input(sampler, "angle"))
+        bale_warn_of_default_angle(sampler->grammar, warner);
     if (sampler->model)
         bale_warn_of_counts(&sampler->model->syntax, sampler->precision, sampler->turtles - 1, sampler->steps, warner);
 }

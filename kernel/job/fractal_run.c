@@ -120,6 +120,8 @@ static bale_status prepare(void *context)
     BALE_TRY(bale_fractal_run_cost(fractal, run->options, &run->result.cost));
     BALE_TRY(checks_disk(run) ? bale_check_disk(fractal, run->options, &run->result.cost) : BALE_OK);
     bale_warn_of_fields(fractal, run->options);
+    if (!run->options->fractal.has_angle)
+        bale_warn_of_default_angle(fractal->rules.system.grammar, bale_warner_of(run->options));
     return BALE_OK;
 }
 

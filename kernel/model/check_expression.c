@@ -60,12 +60,10 @@ bale_status bale_check_degrees(bale_checker *checker, const bale_node *value, ba
 {
     if (value->pi_power <= 0)
         return BALE_OK;
-    return bale_source_warn(checker->source, at,
-                            "this angle is made with pi or radians(), but angles are in degrees; degrees() converts");
+    return bale_source_warn(checker->source, at, BALE_ANGLE_IN_RADIANS);
 }
 
-/* How many factors of pi a value carries. Counting lets x * 180 / pi pass as degrees. */
-static int pi_power(const bale_node *node, const bale_node *nodes)
+int bale_pi_power(const bale_node *node, const bale_node *nodes)
 {
     int power[BALE_MAX_ARGUMENTS] = {0};
     for (size_t i = 0; i < bale_word_arity(node->word); i++)
@@ -169,7 +167,7 @@ static bale_status check_word(bale_checker *checker, bale_node *node)
     }
     node->type = signature[arity + 1];
     node->width = node->type == 'v' ? BALE_VECTOR : BALE_NUMBER;
-    node->pi_power = pi_power(node, nodes);
+    node->pi_power = bale_pi_power(node, nodes);
     for (size_t i = 0; i < arity; i++)
         if (signature[i] == 'd')
             BALE_TRY(bale_check_degrees(checker, &nodes[node->arguments[i]], node->at));

@@ -19,8 +19,10 @@ bool bale_has_word(const char *at)
     enum { FARTHEST = 200 }; /* so that a long line of rolls is not searched once for each */
     size_t small = 0;
     bool only_moves = true;
+    int depth = 0; /* a name in parentheses is a parameter */
     for (size_t i = 0; i < FARTHEST && *at && *at != '\n' && (small < 3 || only_moves); i++, at++) {
-        small = *at >= 'a' && *at <= 'z' ? small + 1 : 0;
+        depth += (*at == '(') - (*at == ')');
+        small = depth <= 0 && *at >= 'a' && *at <= 'z' ? small + 1 : 0;
         only_moves = small == 0 || (only_moves && (*at == 'f' || *at == 'g'));
     }
     return small >= 3 && !only_moves;

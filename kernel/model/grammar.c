@@ -48,6 +48,7 @@ bale_status bale_grammar_add_node(bale_grammar *grammar, bale_node node)
         argument->is_compared |= bale_word_compares(node.word);
     }
     node.varies = node.is_random || node.is_rounded;
+    node.pi_power = bale_pi_power(&node, grammar->nodes);
     node.type = 'n';
     node.width = BALE_NUMBER;
     BALE_APPEND(grammar->nodes, grammar->node_count, node);
@@ -108,4 +109,13 @@ void bale_grammar_free(bale_grammar *grammar)
 const char *bale_grammar_warning(const bale_grammar *grammar, size_t index)
 {
     return grammar && index < grammar->source.warning_count ? grammar->source.warnings[index] : NULL;
+}
+
+void bale_warn_of_default_angle(const bale_grammar *grammar, bale_warner warner)
+{
+    if (grammar->bare_turn.length == 0)
+        return;
+    bale_source_describe(&grammar->source, grammar->bare_turn, "warning",
+                         "nothing sets the angle, so this turns by 45 degrees; add a line such as  angle: 90");
+    bale_pass_on(warner);
 }

@@ -34,7 +34,7 @@ typedef enum {
     BALE_NEXT_COLOR,
     BALE_PREVIOUS_COLOR,
     BALE_LEVEL,          /* rolls until left is horizontal */
-    BALE_SET_ELASTICITY, /* to its last argument */
+    BALE_SET_ELASTICITY, /* to its last argument, or with none a step higher */
     BALE_CUT,
     /* Fractint's. Its second heading turns by any angle. */
     BALE_SECOND_DRAW,
@@ -121,6 +121,7 @@ typedef enum {
     BALE_KEY_COLOR,
     BALE_KEY_COLOR_STEP,
     BALE_KEY_ELASTICITY,
+    BALE_KEY_ELASTICITY_STEP,
     BALE_KEY_TROPISM_X,
     BALE_KEY_TROPISM_Y,
     BALE_KEY_TROPISM_Z,
@@ -150,8 +151,11 @@ struct bale_grammar {
     bale_rule axiom;                         /* it has only a successor, and nodes */
     bale_global_block blocks[BALE_BLOCK_KINDS];
     bale_keyed_value keys[BALE_KEY_COUNT];
+    bale_span bare_turn; /* the first that takes the default angle, or empty */
     bool is_ring;
-    bool bends_after;    /* the tropism acts after each move, and not before it */
+    bool is_labelled;    /* by `Lsystem:`, so it was written for cpfg */
+    bool in_pixels;      /* its widths are, so they are no lengths */
+    bool bends_after;    /* the tropism is cpfg's older one, which acts after each move */
     bool hides_past_cut; /* the turtle skips what a cut is about to remove */
 };
 
@@ -163,7 +167,7 @@ typedef struct {
     int64_t depths[BALE_RULE_KINDS]; /* the steps, and the passes of the decomposition and of the homomorphism */
     double angle, angle_divisor; /* a turn is their quotient, which is kept apart so that 7 sevenths make a circle */
     double width, width_step, color, color_step;
-    double tropism[3], elasticity; /* a unit vector, or zero */
+    double tropism[3], elasticity, elasticity_step; /* a unit vector, or zero */
     uint64_t seed;
 } bale_system;
 
@@ -194,6 +198,9 @@ static inline int bale_vertical_of(const bale_grammar *grammar)
 
 /* By the name of the file. One that is neither .l nor .turtle is a swarm's, unless the options imply a grammar. */
 bool bale_is_grammar_path(const char *path, bool options_imply_it);
+
+/* For a run whose options give no angle either. */
+void bale_warn_of_default_angle(const bale_grammar *grammar, bale_warner warner);
 
 /* For the readers. */
 bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *options); /* or logo */

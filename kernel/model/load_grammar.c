@@ -47,8 +47,8 @@ static bale_status find_dialect(const bale_source *source, bale_dialect *dialect
         const size_t brace = strcspn(line, "{;\n");
         braces |= line[brace] == '{';
         const char *axiom = after_word(line[brace] == '{' ? line + brace + 1 : line, "axiom");
-        if (axiom && (braces || *axiom == ':') && !*dialect)
-            *dialect = *axiom == ':' ? BALE_DIALECT_CPFG : BALE_DIALECT_FRACTINT;
+        if (axiom && (braces || bale_is_one_of(*axiom, ":=")) && !*dialect)
+            *dialect = *axiom == ':' || !braces ? BALE_DIALECT_CPFG : BALE_DIALECT_FRACTINT;
     }
     *dialect = *dialect ? *dialect : BALE_DIALECT_CPFG;
     return BALE_OK;
@@ -69,7 +69,7 @@ static bale_status load_own_view(bale_grammar *grammar)
 
 bool bale_is_grammar_path(const char *path, bool options_imply_it)
 {
-    return bale_ends_with(path, ".l") || bale_ends_with(path, ".L") ||
+    return bale_ends_with(path, ".l") || bale_ends_with(path, ".L") || bale_ends_with(path, ".lpy") ||
            (options_imply_it && !bale_ends_with(path, ".turtle"));
 }
 
@@ -81,6 +81,8 @@ static bale_status read_grammar(bale_grammar *grammar, const char *text, const c
     if (!grammar->rules)
         return bale_out_of_memory();
     BALE_TRY(text ? bale_source_from_text(source, name, text, strlen(text)) : bale_source_from_file(source, name));
+    if (bale_ends_with(name, ".lpy"))
+        return bale_fail(BALE_EMODEL, "%s is written for L-Py, whose models bale cannot read", name);
     source->text[strcspn(source->text, "\x1A")] = '\0'; /* how DOS ended a file */
     grammar->dialect = options->dialect;
     if (!bale_dialect_name(grammar->dialect))

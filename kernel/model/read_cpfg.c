@@ -33,15 +33,7 @@ static bool starts_rule(const char *line)
 {
     rule_head head = {0};
     pass_line(line, &head);
-    return arrow_of(&head) || head.unclosed;
-}
-
-/* The book labels its rules p1:, p2: and so on. */
-static const char *skip_label(const char *line)
-{
-    const size_t digits = *line == 'p' ? strspn(line + 1, BALE_DIGITS) : 0;
-    const char *colon = digits > 0 ? bale_skip_blanks(line + 1 + digits) : line;
-    return digits > 0 && *colon == ':' ? bale_skip_blanks(colon + 1) : line;
+    return arrow_of(&head) || head.unclosed || bale_equals_arrow(bale_skip_rule_label(line));
 }
 
 /* A word of the logo dialect, such as `seed`, may also name a directive. */
@@ -99,24 +91,41 @@ static bale_status find_block_end(const bale_scanner *s, const char *line, const
     return BALE_OK;
 }
 
+/* Leaves *end at the end of the line, or at the next rule on it. */
 static bale_status read_rule(bale_reader *r, const char *line, size_t indent, const char **end)
 {
     bale_scanner *s = &r->scanner;
-    rule_head head = {0};
     if (r->ended)
         return bale_scanner_fail(s, line, *end, "this comes after 'endlsystem'");
-    s->at = skip_label(line);
+    s->at = bale_skip_rule_label(line);
+    const char *close = bale_unwrap_rule(&s->at);
+    rule_head head = {.arrow = bale_equals_arrow(s->at)};
     s->end = *end = statement_end(r, s->at, indent, &head);
     if (head.unclosed)
         return bale_scanner_fail(s, head.unclosed, head.unclosed, "this '{' is never closed");
-    return arrow_of(&head) ? bale_read_rule(r, arrow_of(&head)) : bale_refuse_statement(s, line);
+    const char *arrow = arrow_of(&head);
+    if (!arrow || (close && close < arrow))
+        return bale_refuse_statement(r, line);
+    const char *separator = close ? close : bale_rule_separator(bale_after_arrow(arrow));
+    if (separator && *separator == '-')
+        return bale_scanner_fail(s, separator, separator + 2, "a second rule on a line needs a comma before it");
+    if (separator) {
+        r->lists_rules = true;
+        s->end = separator;
+        *end = separator + 1 + strspn(separator + 1, BALE_BLANKS ",;");
+    }
+    const char *last = s->end - 1;
+    while (bale_is_one_of(*last, BALE_BLANKS))
+        last--;
+    s->end = r->lists_rules && !separator && *last == ',' ? last : s->end;
+    return bale_read_rule(r, arrow);
 }
 
 static bale_status read_view_line(bale_reader *r, const char *line)
 {
     const bale_directive *directive = bale_find_directive(line);
     if (!directive)
-        return bale_is_misspelt_key(line) ? bale_refuse_statement(&r->scanner, line) : BALE_OK;
+        return bale_is_misspelt_key(line) ? bale_refuse_statement(r, line) : BALE_OK;
     const bool counts = directive->kind <= BALE_SAYS_PAST_CUT || directive->kind == BALE_SAYS_UNSUPPORTED;
     return counts ? bale_read_directive(r, directive) : BALE_OK;
 }
@@ -137,6 +146,12 @@ static bale_status read_statement(bale_reader *r, const char *start, const char 
     const bale_directive *directive = directive_of(r, line);
     if (!directive)
         return read_rule(r, line, indent, end);
+    if (directive->kind == BALE_SAYS_RULES) {
+        r->lists_rules = true;
+        *end = bale_excerpt_end(bale_key_of(line));
+        *end += strspn(*end, BALE_BLANKS ":=");
+        return BALE_OK;
+    }
     if (directive->kind == BALE_SAYS_AXIOM)
         *end = statement_end(r, line, indent, NULL);
     if (directive->kind == BALE_SAYS_BLOCK)
@@ -206,6 +221,12 @@ static bale_status read_files(reading *all, const bale_grammar_options *options)
                              letter->meaning != BALE_POP;
     }
     BALE_TRY(bale_choose_tropism(r));
+    for (bale_letter *letter = grammar->letters; letter < grammar->letters + grammar->letter_count; letter++) {
+        if (grammar->bends_after && grammar->dialect == BALE_DIALECT_CPFG && strcmp(letter->name, "_") == 0)
+            letter->meaning = BALE_SET_ELASTICITY;
+        if (grammar->in_pixels && (letter->meaning == BALE_WIDER || letter->meaning == BALE_THINNER))
+            letter->meaning = BALE_DECORATION;
+    }
     BALE_TRY(bale_grammar_find_forms(grammar));
     return bale_grammar_check(grammar);
 }

@@ -45,10 +45,22 @@ static bale_status set_key(bale_reader *r, bale_key key)
     return bale_scan_key_value(s, &keys[key]);
 }
 
+/* The later line wins, and the model over its view. */
+static bale_status read_line_style(bale_reader *r)
+{
+    if (!r->line_style || r->line_style == r->scanner.source) {
+        r->line_style = r->scanner.source;
+        r->scanner.grammar->in_pixels =
+            bale_lower(bale_scanner_peek(&r->scanner)) == 'p' && !bale_starts_with(r->scanner.at, "pol");
+    }
+    return BALE_OK;
+}
+
 static bale_status read_number(bale_reader *r, bale_key key)
 {
     bale_scanner *s = &r->scanner;
     BALE_TRY(set_key(r, key));
+    BALE_TRY(key == BALE_KEY_WIDTH ? read_line_style(r) : BALE_OK);
     /* A width may have a unit after it, and a colour a second one for back faces. */
     const bool has_unit = (key == BALE_KEY_WIDTH || key == BALE_KEY_WIDTH_STEP) && bale_scanner_peek_name(s).length > 0;
     return has_unit || key == BALE_KEY_COLOR || key == BALE_KEY_COLOR_STEP ? BALE_OK : bale_scanner_expect_end(s);
@@ -130,10 +142,10 @@ static bale_status read_list(bale_reader *r, bale_list_kind kind)
 
 static bale_status read_label(bale_reader *r)
 {
-    if (r->has_label || r->ended)
+    if (r->scanner.grammar->is_labelled || r->ended)
         return bale_scanner_refuse(&r->scanner, r->key,
                                    "a second 'Lsystem' is a sub-L-system, and those are not supported");
-    r->has_label = true;
+    r->scanner.grammar->is_labelled = true;
     return BALE_OK;
 }
 
@@ -142,7 +154,7 @@ bale_status bale_read_directive(bale_reader *r, const bale_directive *directive)
     bale_scanner *s = &r->scanner;
     r->key = bale_key_of(s->at);
     s->at = bale_excerpt_end(r->key);
-    const bool has_colon = bale_scanner_accept(s, ":");
+    const bool has_colon = bale_scanner_accept(s, ":") || bale_scanner_accept(s, "=");
     if (!has_colon && directive->kind < BALE_SAYS_LABEL)
         return bale_scanner_fail(s, bale_excerpt_end(r->key), bale_excerpt_end(r->key), "expected ':' and a value");
     if (directive->kind < BALE_SAYS_AXIOM || directive->kind == BALE_SAYS_RING)
@@ -150,6 +162,7 @@ bale_status bale_read_directive(bale_reader *r, const bale_directive *directive)
     switch (directive->kind) {
     case BALE_SAYS_NUMBER: return read_number(r, (bale_key)directive->which);
     case BALE_SAYS_TROPISM: return bale_read_tropism(r, (bale_tropism_key)directive->which);
+    case BALE_SAYS_LINE_STYLE: return read_line_style(r);
     case BALE_SAYS_PAST_CUT: return read_past_cut(r);
     case BALE_SAYS_MAXIMUM_DEPTH: return read_maximum_depth(r);
     case BALE_SAYS_AXIOM: return bale_read_axiom(r);

@@ -53,7 +53,7 @@ bale_status bale_read_rule(bale_reader *r, const char *arrow)
         BALE_TRY(read_condition(s, &rule));
     if (bale_scanner_peek(s))
         return bale_scanner_fail(s, s->at, s->at, "expected '-->'");
-    s->at = strchr(arrow, '>') + 1;
+    s->at = bale_after_arrow(arrow);
     s->end = end;
     BALE_TRY(bale_scan_modules(s, BALE_IN_SUCCESSOR, &rule.successor));
     if (bale_scanner_accept(s, ":"))

@@ -8,9 +8,11 @@ typedef enum {
     /* These need a colon. The first few may stand in a view file. */
     BALE_SAYS_NUMBER,
     BALE_SAYS_TROPISM,
+    BALE_SAYS_LINE_STYLE,
     BALE_SAYS_PAST_CUT,
     BALE_SAYS_MAXIMUM_DEPTH,
     BALE_SAYS_AXIOM,
+    BALE_SAYS_RULES,
     BALE_SAYS_LIST,
     BALE_SAYS_BLOCK,
     /* These do not. */
@@ -43,15 +45,16 @@ typedef struct {
     bale_scanner scanner;
     bale_excerpt key; /* of the directive that is being read */
     bale_rule_kind section;
-    bale_keyed_value tropisms[BALE_TROPISM_KEYS][3]; /* an elasticity has only the first */
-    const bale_source *tropism_line, *past_cut;      /* the last that had each */
+    bale_keyed_value tropisms[BALE_TROPISM_KEYS][3];         /* an elasticity has only the first */
+    const bale_source *tropism_line, *past_cut, *line_style; /* the last that had each */
     bool has_list[BALE_LIST_KINDS], has_block[BALE_BLOCK_KINDS];
-    bool has_label, has_axiom, ended;
+    bool has_axiom, ended;
+    bool lists_rules; /* so a comma after a rule is no symbol */
 } bale_reader;
 
 static inline bool bale_reads_view(const bale_reader *r) { return r->scanner.source == &r->scanner.grammar->view; }
 
-/* Directives. What stands before the colon of a line, or else the whole of it. */
+/* Directives. What stands before the colon or the equals sign of a line, or else the whole of it. */
 bale_excerpt bale_key_of(const char *line);
 
 /* NULL if the line starts with none. */
@@ -63,7 +66,24 @@ bool bale_is_header(const char *line);
 /* A view file has many keys that mean nothing here, but a slip in one that does must not pass for one of those. */
 bool bale_is_misspelt_key(const char *line);
 
-bale_status bale_refuse_statement(const bale_scanner *s, const char *line);
+bale_status bale_refuse_statement(const bale_reader *r, const char *line);
+
+/* Rules. Past a label such as  p1:  or  1.  if there is one. */
+const char *bale_skip_rule_label(const char *line);
+
+/* The sign of a rule such as  F = FF,  or NULL. */
+const char *bale_equals_arrow(const char *line);
+
+/* If the rule is in parentheses, moves past the first and returns the second. */
+const char *bale_unwrap_rule(const char **start);
+
+/* The comma or semicolon before the next rule on the line; or its arrow, if there is neither; or NULL. */
+const char *bale_rule_separator(const char *successor);
+
+static inline const char *bale_after_arrow(const char *arrow)
+{
+    return *arrow == '=' ? arrow + 1 + (arrow[1] == '>') : strchr(arrow, '>') + 1;
+}
 
 /* Each of these reads the statement that the scanner holds. */
 bale_status bale_read_directive(bale_reader *r, const bale_directive *directive);

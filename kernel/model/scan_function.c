@@ -32,14 +32,26 @@ static void give_sign_of(composer *c, uint32_t x, uint32_t magnitude)
 bale_status bale_add_remainder(bale_scanner *s, bale_span at, uint32_t dividend, uint32_t divisor)
 {
     composer c = {s, at, BALE_OK};
-    const uint32_t size = WORD(&c, ABS, dividend);
-    give_sign_of(&c, dividend, WORD(&c, MOD, size, WORD(&c, ABS, divisor)));
+    uint32_t size = WORD(&c, ABS, dividend);
+    divisor = WORD(&c, ABS, divisor);
+    if (!bale_scanner_is_logo(s)) {
+        size = WORD(&c, FLOOR, size);
+        divisor = WORD(&c, FLOOR, divisor);
+    }
+    give_sign_of(&c, dividend, WORD(&c, MOD, size, divisor));
     return c.status;
 }
 
 static void compose_ran(composer *c, uint32_t x) { WORD(c, UNIFORM, zero(c), x); }
 static void compose_ceil(composer *c, uint32_t x) { WORD(c, NEGATE, WORD(c, FLOOR, WORD(c, NEGATE, x))); }
-static void compose_trunc(composer *c, uint32_t x) { give_sign_of(c, x, WORD(c, FLOOR, WORD(c, ABS, x))); }
+
+static void compose_trunc(composer *c, uint32_t x)
+{
+    if (c->status == BALE_OK && c->s->grammar->is_labelled && c->s->source == &c->s->grammar->source)
+        c->status =
+            bale_source_warn(&c->s->grammar->source, c->at, "bale's trunc drops the fraction, whereas cpfg's rounds");
+    give_sign_of(c, x, WORD(c, FLOOR, WORD(c, ABS, x)));
+}
 
 static void compose_sign(composer *c, uint32_t x)
 {

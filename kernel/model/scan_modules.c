@@ -114,7 +114,8 @@ static bale_status check_logo_arguments(bale_scanner *s, const char *name, bale_
 static bool looks_like_comment(const bale_scanner *s)
 {
     const char *at = s->at;
-    return at > s->input->traced.text && strchr(" \t\n", at[-1]) && bale_starts_with(at, "//") && bale_has_word(at);
+    return bale_scanner_is_logo(s) && at > s->input->traced.text && strchr(" \t\n", at[-1]) &&
+           bale_starts_with(at, "//") && bale_has_word(at);
 }
 
 static bale_status scan_module(bale_scanner *s, bale_module_place place)

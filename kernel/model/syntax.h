@@ -104,6 +104,10 @@ typedef struct {
     int pi_power;
 } bale_symbol;
 
+/* How many factors of pi a value carries. Counting lets x * 180 / pi pass as degrees. */
+int bale_pi_power(const bale_node *node, const bale_node *nodes);
+#define BALE_ANGLE_IN_RADIANS "this angle is made with pi or radians(), but angles are in degrees; degrees() converts"
+
 typedef enum {
     BALE_SETTING_TURTLES,
     BALE_SETTING_STEPS,

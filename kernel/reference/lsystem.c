@@ -97,6 +97,16 @@ static void bend(const bale_system *system, turtle *t)
     bale_pose_rotate(&t->pose, axis, radians / M_PI * 180);
 }
 
+static void lean(const bale_system *system, turtle *t)
+{
+    const bale_triple tropism = {{system->tropism[0], system->tropism[1], system->tropism[2]}};
+    for (int turn = 0; turn < 2; turn++) {
+        const bale_triple side = turn ? t->pose.left : t->pose.up;
+        const double radians = asin(fmax(-1, fmin(1, t->elasticity * bale_triple_dot(tropism, side))));
+        bale_pose_rotate(&t->pose, bale_triple_cross(t->pose.heading, side), radians / M_PI * 180);
+    }
+}
+
 static void level(const bale_grammar *grammar, bale_pose *pose)
 {
     bale_triple vertical = {{0}};
@@ -139,7 +149,7 @@ static bale_status forward(walker *w, bale_meaning meaning, double steps)
         bend(system, t);
     t->pose.position = bale_triple_mix(1, start, distance, meaning >= BALE_SECOND_DRAW ? second : t->pose.heading);
     if (system->grammar->bends_after)
-        bend(system, t);
+        lean(system, t);
     if (meaning == BALE_DRAW || meaning == BALE_MOVE)
         BALE_TRY(mark_vertex(w));
     if (meaning != BALE_DRAW && meaning != BALE_DRAW_ONLY && meaning != BALE_SECOND_DRAW) {
@@ -253,7 +263,9 @@ static bale_status obey(walker *w, const bale_letter *letter, const double *argu
     case BALE_PALETTE_UP:
     case BALE_PALETTE_DOWN: recolor(w, meaning, argument); break;
     case BALE_LEVEL: level(grammar, &t->pose); break;
-    case BALE_SET_ELASTICITY: t->elasticity = argument ? *argument : t->elasticity; break;
+    case BALE_SET_ELASTICITY:
+        t->elasticity = argument ? *argument : t->elasticity + (double)(float)w->system->elasticity_step;
+        break;
     case BALE_REVERSE: t->sense = -t->sense; break;
     case BALE_SCALE: t->step *= amount; break;
     case BALE_INERT:

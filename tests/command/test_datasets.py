@@ -90,7 +90,7 @@ def test_no_row_of_a_table_stays_in_one_split(bale, classes):
 
 def test_samples_that_do_not_differ_are_warned_of(bale):
     assert "all alike" in bale("dataset", "curve.l", "-n", 3, "--count", 9, "--no-output").stderr
-    assert "warning" not in bale("dataset", "tree.l", "-n", 3, "--count", 9, "--no-output").stderr
+    assert "warning" not in bale("dataset", "tree.l", "-n", 3, "--count", 9, "--angle", 45).stderr
 
 
 def test_a_short_thick_line_is_not_lost(bale):
@@ -181,10 +181,10 @@ def test_verify_finds_a_changed_number(bale, name):
         ("walk.turtle --mix 0.1", "--mix does not apply to a swarm"),
         ("tree.l -n 3 --voxels 5x5", "--voxels takes a size"),
         ("tree.l -n 3 --min-fill 0.9", "failed --min-fill"),
-        ("eight.csv", "it has 8 columns, but a map has 7"),
+        ("eight.csv", "there are 8 values, and no header"),
         ("--search 2d", "--search needs --classes"),
         ("--search 3d --classes 9 --points 300 --min-variance 0.99", "none of the 10000 candidates"),
-        ("--search 2d --classes 9 --points 300 --min-fill 0.2", "nothing can pass --min-fill"),
+        ("--search 2d --classes 9 --candidate-points 300 --min-fill 0.2", "nothing can pass --min-fill"),
     ],
 )
 def test_bad_input_names_its_cause_and_leaves_nothing(bale, words, cause):

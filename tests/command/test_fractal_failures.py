@@ -55,8 +55,8 @@ def test_an_error_gives_its_line_and_column(bale, text, place, words):
 
 
 def test_two_rolls_that_look_like_a_comment_are_pointed_out(bale):
-    Path("m.l").write_text("derivation length: 1\naxiom: F\nF --> FF // twice\n")
-    assert bale("plan", "m.l").stderr.startswith("m.l:3:10: warning:")
+    Path("m.l").write_text("dialect: logo\nangle: 9\naxiom: FD // twice\n")
+    assert bale("plan", "m.l").stderr.startswith("m.l:3:11: warning:")
 
 
 def test_a_model_that_draws_nothing_gives_an_empty_file(bale):

@@ -134,7 +134,7 @@ def test_expand_prints_the_rewritten_string(bale, dragon):
 
 
 def test_brackets_may_pair_across_rules(bale):
-    head = "derivation length: 5\naxiom: A\n"
+    head = "angle: 45\nderivation length: 5\naxiom: A\n"
     across = draw(bale, head + "A --> FO+AC-A\nhomomorphism\nO --> [\nC --> ]\n")
     within = draw(bale, head + "A --> F[+A]-A\n")
     assert len(within.segments) == 31 and np.allclose(across.segments, within.segments, rtol=0, atol=1e-6)
@@ -171,7 +171,7 @@ def test_set_overrides_a_define(bale):
 
 
 def test_pasted_arrows_and_minus_signs_are_read(bale):
-    head = "derivation length: 3\naxiom: F\n"
+    head = "angle: 45\nderivation length: 3\naxiom: F\n"
     digests = {draw(bale, head + rule).attrs["digest"] for rule in ("F --> F-F", "F -> F-F", "F → F−F")}
     assert len(digests) == 1
 

@@ -92,7 +92,7 @@ def test_a_rule_that_never_applies_is_warned_of(bale, text, words):
 
 
 def test_decorations_are_skipped_with_one_warning_that_lists_them(bale):
-    check_one_message(bale, HEAD + 'A --> F»~l@O(1)+@c(2)F@L("bud")@O(2)F', "warning", "skips ~l @O @c @L")
+    check_one_message(bale, HEAD + 'A --> F»~l@O(1)+(45)@c(2)F@L("bud")@O(2)F', "warning", "skips ~l @O @c @L")
     plain = bale.json("run", write(HEAD + "A --> F+FF"), "--no-output", "--digest")
     assert bale.json("info", "m.vtkhdf")["digest"] == plain["digest"]
 

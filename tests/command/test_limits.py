@@ -45,7 +45,7 @@ CASES = {
     "chance.l": ("derivation length: 100\naxiom: F\nF --> FF : 1\nF --> FFF : 1", "largest depth"),
     "steps.l": ("derivation length: 5000000\naxiom: F\nF --> F", "at most 4194304"),
     "maps.ifs": ("m {\n" + "0 0 0 0 0 0 1\n" * 10**5 + "}", "256 maps"),
-    "wide.csv": ("1," * 10**6 + "1", "1000001 columns"),
+    "wide.csv": ("1," * 10**6 + "1", "1000001 values"),
 }
 
 

@@ -7,8 +7,8 @@ import pytest
 from drawing import draw
 
 METHODS = ["instancing", "batches", "string"]
-WEIGHTED = "derivation length: 9\naxiom: A\nA --> F[+A]/(ran(360))A : 2\nA --> FA : 1\n"
-HALVING = "#define LEAST 1\nderivation length: 9\naxiom: A(8)\nA(l) : l >= LEAST --> F(l)[+A(l/2)]&A(l/2)\n"
+WEIGHTED = "angle: 45\nderivation length: 9\naxiom: A\nA --> F[+A]/(ran(360))A : 2\nA --> FA : 1\n"
+HALVING = "angle: 45\n#define LEAST 1\nderivation length: 9\naxiom: A(8)\nA(l) : l >= LEAST --> F(l)[+A(l/2)]&A(l/2)\n"
 
 
 def write(text):
