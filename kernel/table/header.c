@@ -74,11 +74,12 @@ static header judge_header(const bale_sheet *sheet, header h, bale_table_kind ki
             return h;
         bale_text_column column;
         name_column(cell, kind, &column);
-        known += kind.knows(kind.context, column.name);
+        known += kind.knows(kind.context, column.name) || matches(column.name, "v+([0-9])"); /* R's default */
         filled += cell.length > 0;
         h.width = cell.length ? i : h.width;
     }
-    const bool fits = filled > 0 && h.width >= row.width && h.width <= row.cells;
+    const bool may_lack_one = filled > 1 && *sheet->lines[h.line] == '"'; /* for R's row names */
+    const bool fits = filled > 0 && h.width + may_lack_one >= row.width && h.width <= row.cells;
     const bool is_named =
         h.separator == sheet->separator && (known >= 3 || (2 * known > filled && (filled > 1 || !kind.choose)));
     if (is_named || (fits && (known > 0 || (is_last && h.separator == sheet->separator))))

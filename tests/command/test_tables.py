@@ -75,6 +75,8 @@ def test_every_form_reads_alike(bale, text):
         ("0,1,2\n1,2,3\n", "row 1: this may be a row, or the columns' numbers"),
         (",east,north\n0,0.5,0.5\n1,1.5,0.5\n", "row 1: the header has no column 'x'"),
         ("row,east,north\n1,0.5,0.5\n2,1.5,0.5\n", "row 1: the header has no column 'x'"),
+        ('"east","north"\n"1",0.5,0.5\n"2",1.5,0.5\n', "row 1: the header has no column 'x'"),
+        ("V1 V2\n1 0.5 0.5\n2 1.5 0.5\n", "row 1: the header has no column 'x'"),
         ("Ux,Uy,Uz,Vx,Vy,Vz\n1,2,3,4,5,6\n", "row 1: two columns could be 'x'"),
         ("A =\n\n   1.0e+03 *\n\n    1.5000    2.5000    3.5000\n", "row 3: this is a factor that MATLAB prints"),
         ("name,x,y,z\nA,1,2,3\nB,1,2,3\nTotal,2,4,6\n", "row 4: 'Total' sums up the other rows"),
@@ -140,6 +142,7 @@ def test_no_way_to_save_a_table_changes_it(bale, program):
         "3\n1.5 0 0\n0 2.25 0\n0 0 -4\n",
         "Ux,Uy,Uz,Points:0,Points:1,Points:2\n9,9,9,1.5,0,0\n9,9,9,0,2.25,0\n9,9,9,0,0,-4\n",
         "vx,vy,vz,x_mm,y_mm,z_mm\n9,9,9,1.5,0,0\n9,9,9,0,2.25,0\n9,9,9,0,0,-4\n",
+        '"V1" "V2" "V3"\n"1" 1.5 0 0\n"2" 0 2.25 0\n"3" 0 0 -4\n',
         "id,east,north,height\n1,1.5,0,0\n2,0,2.25,0\n3,0,0,-4\n",
     ],
 )
