@@ -136,8 +136,8 @@ static bool is_angle_in_radians(const bale_grammar *grammar, bale_expression ang
 static bale_status warn_of_angles(bale_grammar *grammar, const form_use *uses, bale_range successor)
 {
     const bool has_angle = grammar->keys[BALE_KEY_ANGLE].source || grammar->keys[BALE_KEY_ANGLE_FACTOR].source;
-    for (const bale_module *module = grammar->modules + successor.first; module < grammar->modules + successor.end;
-         module++) {
+    for (uint32_t i = successor.first; i < successor.end; i++) {
+        const bale_module *module = &grammar->modules[i];
         const bale_meaning meaning = grammar->letters[module->letter].meaning;
         if (meaning < BALE_TURN_LEFT || meaning > BALE_ROLL_RIGHT)
             continue;
@@ -162,8 +162,8 @@ static bale_status warn_of_strays(bale_grammar *grammar, form_use *uses, bale_ra
 {
     size_t idle = 0; /* of the small letters that stand side by side so far */
     const bale_module *move = NULL;
-    for (const bale_module *module = grammar->modules + successor.first; module < grammar->modules + successor.end;
-         module++) {
+    for (uint32_t i = successor.first; i < successor.end; i++) {
+        const bale_module *module = &grammar->modules[i];
         const bale_letter *letter = &grammar->letters[module->letter];
         form_use *use = &uses[module->form];
         if (bale_is_one_of(*letter->name, "\"<>") && !use->is_matched) {
@@ -175,7 +175,7 @@ static bale_status warn_of_strays(bale_grammar *grammar, form_use *uses, bale_ra
             BALE_TRY(bale_source_warn(&grammar->source, module->at, text));
         }
         if (!is_small_letter(grammar, module) ||
-            (module > grammar->modules + successor.first && module[-1].at.offset + 1 != module->at.offset)) {
+            (i > successor.first && module[-1].at.offset + 1 != module->at.offset)) {
             idle = 0;
             move = NULL;
         }

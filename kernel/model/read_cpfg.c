@@ -221,7 +221,8 @@ static bale_status read_files(reading *all, const bale_grammar_options *options)
                              letter->meaning != BALE_POP;
     }
     BALE_TRY(bale_choose_tropism(r));
-    for (bale_letter *letter = grammar->letters; letter < grammar->letters + grammar->letter_count; letter++) {
+    for (uint32_t i = 0; i < grammar->letter_count; i++) {
+        bale_letter *letter = &grammar->letters[i];
         if (grammar->bends_after && grammar->dialect == BALE_DIALECT_CPFG && strcmp(letter->name, "_") == 0)
             letter->meaning = BALE_SET_ELASTICITY;
         if (grammar->in_pixels && (letter->meaning == BALE_WIDER || letter->meaning == BALE_THINNER))

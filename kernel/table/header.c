@@ -29,7 +29,9 @@ static bale_cell first_cell(const bale_sheet *sheet, size_t line)
 
 static bool matches(const char *name, const char *pattern)
 {
-    return fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+    char start[256]; /* a pattern recurses for each character that it repeats over */
+    snprintf(start, sizeof start, "%.255s", name);
+    return fnmatch(pattern, start, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 
 /* Takes off any unit, and puts other programs' names in bale's words. */
@@ -192,13 +194,18 @@ static size_t after_count(const bale_sheet *sheet, size_t last)
     return is_counted && count > 0 && count + 1 == (double)last ? 2 : 0;
 }
 
+static size_t last_row(const bale_sheet *sheet)
+{
+    for (size_t line = sheet->line_count; line-- > 0;)
+        if (count_at(sheet, line).numbers > 0)
+            return line;
+    return sheet->line_count;
+}
+
 bale_status bale_find_header(bale_text_table *text, bale_table_kind kind)
 {
     const bale_sheet *sheet = &text->sheet;
-    size_t last = sheet->line_count;
-    while (last > 0 && count_at(sheet, last - 1).numbers == 0)
-        last--;
-    last = last ? last - 1 : sheet->line_count;
+    const size_t last = last_row(sheet);
     const bale_census row = count_at(sheet, last);
     size_t doubtful = last;
     size_t sure = 0;

@@ -41,7 +41,7 @@ static bale_status choose_columns(bale_text_table *text)
     const bool in_order = !has_any && named == 3 && (text->columns->is_skipped || !bale_starts_with_index(text));
     size_t counts[3] = {0};
     for (bale_text_column *column = text->columns; column < end; column++) {
-        char axis = has_own && column->name[1] ? '\0' : axis_in(column->name);
+        char axis = (char)(has_own && column->name[1] ? '\0' : axis_in(column->name));
         if (in_order && bale_is_read(column))
             axis = "xyz"[3 - named--];
         column->is_skipped = !axis;

@@ -64,11 +64,13 @@ static bale_status read_text(bale_text_table *text, bale_table_kind kind, bale_t
     BALE_TRY(kind.choose ? kind.choose(text) : BALE_OK);
     size_t *lines = calloc(sheet->line_count + 1, sizeof *lines);
     table->lines = lines;
-    for (size_t line = text->first_row; lines && line < sheet->line_count; line++)
+    if (!lines)
+        return bale_out_of_memory();
+    for (size_t line = text->first_row; line < sheet->line_count; line++)
         if (bale_count_cells(sheet->lines[line], sheet->separator).width > 0)
             lines[table->rows++] = line + 1;
     if (table->rows == 0)
-        return lines ? bale_fail(BALE_EFILE, "%s has a header but no rows", sheet->path) : bale_out_of_memory();
+        return bale_fail(BALE_EFILE, "%s has a header but no rows", sheet->path);
     for (const bale_text_column *column = text->columns; column < text->columns + text->width; column++) {
         if (bale_is_read(column) && !bale_table_add(table, column->name, ""))
             return bale_out_of_memory();
