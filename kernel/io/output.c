@@ -109,7 +109,7 @@ bale_earlier_run bale_find_earlier_run(const char *path, const bale_job_options 
 static bale_status load_header(bale_output *output)
 {
     bale_archive *saved = &output->saved;
-    if (access(output->checkpoint, F_OK) != 0)
+    if (!bale_exists(output->checkpoint))
         return output->force ? BALE_OK
                              : bale_fail(BALE_EFILE, "%s has no checkpoint to go on from; --force replaces it",
                                          output->partial.path);
@@ -189,7 +189,7 @@ bale_status bale_output_claim(bale_output *output)
         BALE_TRY(load_header(output));
         return check_output(output);
     }
-    if (access(output->path, F_OK) != 0)
+    if (!bale_exists(output->path))
         return BALE_OK;
     BALE_TRY(output->force ? check_default_unchanged(output) : BALE_OK);
     const bale_status status = compare_finished(output);

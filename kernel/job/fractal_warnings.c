@@ -24,8 +24,8 @@ void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_op
         bale_set_message("%s: warning: %s is too coarse for segments of length %.3g at %.3g from the origin%s", name,
                          bale_precision_name(plan->precision), typical, farthest,
                          is_f32 ? "; use --precision f64" : "");
-    if ((plan->points == 0 || coarse) && options->warn)
-        options->warn(options->context, bale_message());
+    if (plan->points == 0 || coarse)
+        bale_pass_on(bale_warner_of(options));
 }
 
 void bale_warn_of_fields(const bale_fractal *fractal, const bale_fractal_run_options *options)
@@ -35,10 +35,8 @@ void bale_warn_of_fields(const bale_fractal *fractal, const bale_fractal_run_opt
         const char *name = options->fields[i];
         if ((bale_same_word(name, strlen(name), "radius") && !plan->has_radius) ||
             (bale_same_word(name, strlen(name), "color") && !plan->has_color) ||
-            (bale_same_word(name, strlen(name), "depth") && plan->deepest == 0)) {
-            bale_set_message("%s: warning: no symbol changes the %s, so it is not stored",
-                             fractal->rules.system.grammar->source.name, name);
-            options->warn(options->context, bale_message());
-        }
+            (bale_same_word(name, strlen(name), "depth") && plan->deepest == 0))
+            bale_warn(bale_warner_of(options), fractal->rules.system.grammar->source.name,
+                      "no symbol changes the %s, so it is not stored", name);
     }
 }

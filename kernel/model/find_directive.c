@@ -71,12 +71,13 @@ const bale_directive *bale_find_directive(const char *line)
     static const bale_directive start = {"start", BALE_SAYS_AXIOM, 0}; /* with no block */
     char text[32] = "";
     bale_excerpt key = {text, 0};
-    for (const char *at = line, *end = bale_excerpt_end(bale_key_of(line)); at < end && key.length < sizeof text - 1;) {
+    const char *end = bale_excerpt_end(bale_key_of(line));
+    for (const char *at = line; at < end && key.length < sizeof text - 1;) {
         const char *next = bale_skip_blanks(at);
         text[key.length++] = (char)(next > at ? ' ' : *at);
         at = BALE_MAX(next, at + 1);
     }
-    const char *value = bale_skip_blanks(bale_excerpt_end(bale_key_of(line)));
+    const char *value = bale_skip_blanks(end);
     if (bale_same_word(text, key.length, "start") && bale_is_one_of(*value, ":=") &&
         !strchr("{\n", *bale_skip_blanks(value + 1)))
         return &start;

@@ -264,7 +264,7 @@ static bale_status obey(walker *w, const bale_letter *letter, const double *argu
     case BALE_PALETTE_DOWN: recolor(w, meaning, argument); break;
     case BALE_LEVEL: level(grammar, &t->pose); break;
     case BALE_SET_ELASTICITY:
-        t->elasticity = argument ? *argument : t->elasticity + (double)(float)w->system->elasticity_step;
+        t->elasticity = argument ? *argument : t->elasticity + bale_scalar_f32(w->system->elasticity_step);
         break;
     case BALE_REVERSE: t->sense = -t->sense; break;
     case BALE_SCALE: t->step *= amount; break;

@@ -111,7 +111,7 @@ static inline uint64_t bale_key_for(const bale_sampler *sampler, bale_key_use us
 bale_status bale_sampler_begin(const char *model_path, const char *const *settings, bale_precision precision,
                                bale_sampler **sampler);
 
-/* These try a few samples, which do not depend on the count. The first is for an L-system that was given none. */
+/* These try a few samples, which do not depend on the count. The first is for a sampler with no precision yet. */
 bale_status bale_choose_precision(bale_sampler *sampler);
 bale_status bale_choose_splitting(bale_sampler *sampler);
 
