@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "model/collection.h"
 #include "model/excerpt.h"
-#include "table/cells.h"
+#include "table/sheet.h"
 
 #include <math.h>
 

@@ -38,7 +38,10 @@ static bale_status choose_columns(bale_text_table *text)
         has_any |= axis_in(column->name) != 0;
         named += bale_is_read(column);
     }
-    const bool in_order = !has_any && named == 3 && (text->columns->is_skipped || !bale_starts_with_index(text));
+    const bool is_counter =
+        fnmatch("@(t|time|frame|step|row)*([!a-z])", text->columns->name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+    const bool in_order =
+        !has_any && named == 3 && (text->columns->is_skipped || !(is_counter || bale_starts_with_index(text)));
     size_t counts[3] = {0};
     for (bale_text_column *column = text->columns; column < end; column++) {
         char axis = (char)(has_own && column->name[1] ? '\0' : axis_in(column->name));

@@ -75,6 +75,7 @@ def test_every_form_reads_alike(bale, text):
         ("0,1,2\n1,2,3\n", "row 1: this may be a row, or the columns' numbers"),
         (",east,north\n0,0.5,0.5\n1,1.5,0.5\n", "row 1: the header has no column 'x'"),
         ("row,east,north\n1,0.5,0.5\n2,1.5,0.5\n", "row 1: the header has no column 'x'"),
+        ("Frame,a,b\n10,0.5,0.5\n20,1.5,0.5\n", "row 1: the header has no column 'x'"),
         ('"east","north"\n"1",0.5,0.5\n"2",1.5,0.5\n', "row 1: the header has no column 'x'"),
         ("V1 V2\n1 0.5 0.5\n2 1.5 0.5\n", "row 1: the header has no column 'x'"),
         ("Ux,Uy,Uz,Vx,Vy,Vz\n1,2,3,4,5,6\n", "row 1: two columns could be 'x'"),
