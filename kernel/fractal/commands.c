@@ -93,9 +93,10 @@ static void forward(command *c)
 }
 
 /* Returns whether it changes anything. Steps are in f32, as the values that are set are, so their sums are exact. */
-static bool change(const command *c, double step, bale_change *changed)
+static bool change(const command *c, double step, double least, bale_change *changed)
 {
-    *changed = c->argument ? (bale_change){0, *c->argument} : (bale_change){1, (float)step};
+    if (c->argument || step != 0)
+        *changed = c->argument ? bale_set_to(fmax(*c->argument, least)) : (bale_change){(float)step, least};
     return c->argument || step != 0;
 }
 
@@ -110,7 +111,7 @@ static void choose_from_palette(command *c)
             color = c->meaning == BALE_PALETTE_UP ? 1 : PALETTE - 1;
     }
     c->circumstances->palette = c->commands->steps_palette ? color : 0;
-    c->node.effect.color = (bale_change){0, color};
+    c->node.effect.color = bale_set_to(color);
     c->node.effect.broken = true;
 }
 
@@ -157,12 +158,12 @@ bale_status bale_add_command(bale_graph *graph, const bale_commands *commands, c
     case BALE_WIDER:
     case BALE_THINNER:
         graph->has_radius |=
-            change(&c, c.meaning == BALE_WIDER ? system->width_step : -system->width_step, &effect->width);
+            change(&c, c.meaning == BALE_WIDER ? system->width_step : -system->width_step, 0, &effect->width);
         break;
     case BALE_NEXT_COLOR:
     case BALE_PREVIOUS_COLOR:
-        effect->broken =
-            change(&c, c.meaning == BALE_NEXT_COLOR ? system->color_step : -system->color_step, &effect->color);
+        effect->broken = change(&c, c.meaning == BALE_NEXT_COLOR ? system->color_step : -system->color_step, -INFINITY,
+                                &effect->color);
         break;
     case BALE_PALETTE_SET:
     case BALE_PALETTE_UP:

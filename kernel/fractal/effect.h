@@ -3,6 +3,7 @@
 #ifndef BALE_FRACTAL_EFFECT_H
 #define BALE_FRACTAL_EFFECT_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -17,10 +18,17 @@ typedef struct {
     double of[BALE_MOTION_NUMBERS];
 } bale_placement;
 
-/* x becomes keep x + offset. */
+/* x becomes max(x + step, value). So to set x is a step of minus infinity, and `value` is then x itself. */
 typedef struct {
-    double keep, offset;
+    double step, value;
 } bale_change;
+
+#define BALE_NO_CHANGE \
+    { \
+        0, -INFINITY \
+    }
+
+static inline bale_change bale_set_to(double value) { return (bale_change){-INFINITY, value}; }
 
 /* Where the turtle stands. */
 typedef enum { BALE_AT_ENTRY, BALE_AT_SEGMENT, BALE_AT_LARGE } bale_joint_kind;
@@ -37,12 +45,14 @@ typedef struct {
     bool first_joins; /* its first segment can go on with a line that ends at the entry */
 } bale_effect;
 
-static const bale_effect bale_no_effect = {
-    .placement = {{[0] = 1, [4] = 1, [8] = 1, [BALE_SECOND_HEADING] = 1}}, .width = {1, 0}, .color = {1, 0}};
+static const bale_effect bale_no_effect = {.placement = {{[0] = 1, [4] = 1, [8] = 1, [BALE_SECOND_HEADING] = 1}},
+                                           .width = BALE_NO_CHANGE,
+                                           .color = BALE_NO_CHANGE};
 
 static inline bale_change bale_change_after(bale_change first, bale_change then)
 {
-    return then.keep != 0 ? (bale_change){first.keep, first.offset + then.offset} : then;
+    const double stepped = first.value + then.step;
+    return (bale_change){first.step + then.step, stepped > then.value ? stepped : then.value};
 }
 
 static inline bale_placement bale_place(const bale_placement *outer, const bale_placement *inner)

@@ -21,8 +21,8 @@ bale_effect bale_start_of(const bale_system *system)
 {
     bale_effect start = bale_no_effect;
     start.joint = BALE_AT_LARGE;
-    start.width = (bale_change){0, (float)system->width};
-    start.color = (bale_change){0, (float)system->color};
+    start.width = bale_set_to((float)system->width);
+    start.color = bale_set_to((float)system->color);
     if (system->grammar->dialect == BALE_DIALECT_CPFG)
         start.placement = (bale_placement){{0, 1, 0, -1, 0, 0, 0, 0, 1, [BALE_SECOND_HEADING] = 1}};
     return start;

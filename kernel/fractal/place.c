@@ -61,7 +61,7 @@ static void put_radii(const copy *c, bale_precision precision, void *radii, size
 {
     const bale_change width = c->at->state.width;
     for (uint32_t i = c->first_point; i < c->end_point; i++)
-        bale_real_set(radii, precision, row++, bale_radius_of(bale_change_after(width, c->block->widths[i]).offset));
+        bale_real_set(radii, precision, row++, bale_radius_of(bale_change_after(width, c->block->widths[i]).value));
 }
 
 /* Point i of line l comes after i - l segments. */
@@ -88,7 +88,7 @@ static void put_joints(bale_placer *placer, const copy *c)
         for (size_t k = 0; k < 3; k++)
             bale_real_set(arrays->points, precision, 3 * row + k, joint[k]);
         if (arrays->radius)
-            bale_real_set(arrays->radius, precision, row, bale_radius_of(c->at->state.joint_width.offset));
+            bale_real_set(arrays->radius, precision, row, bale_radius_of(c->at->state.joint_width.value));
     }
 }
 
@@ -145,7 +145,7 @@ static void put_lines(bale_pen *pen, const copy *c)
         kernels->shift_depths(arrays->depth + cell, c->block->depths + c->first_line, count, (int32_t)c->at->depth);
     for (size_t i = 0; arrays->color && i < count; i++)
         arrays->color[cell + i] =
-            bale_color_of(bale_change_after(c->at->state.color, c->block->details[c->first_line + i].color).offset);
+            bale_color_of(bale_change_after(c->at->state.color, c->block->details[c->first_line + i].color).value);
     for (uint32_t i = 0; arrays->parent && i < count; i++)
         arrays->parent[cell + i] = parent_of(pen, c, c->first_line + i);
 }

@@ -42,7 +42,7 @@ static bale_status obey(bale_outlines *open, const bale_subtree *command, const 
 {
     *closed = NULL;
     if (command->role == BALE_OPENS_POLYGON) {
-        const bale_polygon polygon = {open->vertex_count, 0, at->state.segments, at->state.color.offset,
+        const bale_polygon polygon = {open->vertex_count, 0, at->state.segments, at->state.color.value,
                                       (int32_t)at->depth};
         BALE_APPEND(open->outlines, open->count, ((outline){polygon, at->state.color}));
     } else if (open->count > 0 && command->role == BALE_MARKS_VERTEX) {
@@ -107,7 +107,7 @@ static bale_status place_group(bale_polygon_finder *f, const bale_subtree *node,
         bale_polygon polygon = group->outlines[i].polygon;
         polygon.segments_before += at->state.segments;
         polygon.depth += (int32_t)at->depth;
-        polygon.color = bale_change_after(at->state.color, group->outlines[i].color).offset;
+        polygon.color = bale_change_after(at->state.color, group->outlines[i].color).value;
         BALE_TRY(offer(f, &polygon, placed));
     }
     return BALE_OK;

@@ -70,8 +70,8 @@ static bale_status rehearse(bale_crew *c, const bale_stretch *stretch, int threa
     bale_clear_bounds(hand->polygon_pen.bounds);
     for (size_t k = 0; k <= stretch->pops; k++) {
         bale_station *entry = &stretch->entries[k];
-        entry->footing.standing = (bale_standing){
-            .segment = -1, .line = (int64_t)k, .flags = BALE_ENTRY_JOINT | BALE_ENTRY_WIDTH | BALE_ENTRY_COLOR};
+        entry->footing.standing =
+            (bale_standing){BALE_NO_CHANGE, BALE_NO_CHANGE, BALE_NO_CHANGE, -1, (int64_t)k, .flags = BALE_ENTRY_JOINT};
         bale_world_point(&entry->placement, entry->footing.point);
     }
     BALE_TRY(bale_crew_walk(c, stretch, thread, (bale_piece[]){{0}, {.polygons = true}}, (bale_counts){0}));
@@ -119,9 +119,8 @@ static bale_status go_through(troupe *t, bale_stage stage)
 static bale_station first_station(const bale_rules *rules)
 {
     const bale_effect start = bale_start_of(&rules->system);
-    return (bale_station){start.placement,
-                          rules->system.elasticity,
-                          {.standing = {start.width.offset, start.color.offset, .segment = -1}}};
+    return (bale_station){
+        start.placement, rules->system.elasticity, {.standing = {start.width, start.color, .segment = -1}}};
 }
 
 static bale_status scan_poses(troupe *t)
@@ -167,10 +166,10 @@ static bale_footing settled(const bale_stretch *stretch, bale_footing exit)
     } else if (own.segment >= 0) {
         standing->segment += (int64_t)stretch->before.segments;
         standing->line += (int64_t)stretch->before.lines - stretch->joins;
-        standing->joint_width += own.flags & BALE_ENTRY_JOINT_WIDTH ? entry.width : 0;
+        standing->joint_width = bale_change_after(entry.width, own.joint_width);
     }
-    standing->width = own.width + (own.flags & BALE_ENTRY_WIDTH ? entry.width : 0);
-    standing->color = own.color + (own.flags & BALE_ENTRY_COLOR ? entry.color : 0);
+    standing->width = bale_change_after(entry.width, own.width);
+    standing->color = bale_change_after(entry.color, own.color);
     standing->flags &= BALE_BROKEN;
     return exit;
 }

@@ -84,13 +84,13 @@ INLINE void start_line(layout *l)
     if (arrays->depth)
         arrays->depth[cell] = l->now.depth;
     if (arrays->color)
-        arrays->color[cell] = bale_color_of(now->color);
+        arrays->color[cell] = bale_color_of(now->color.value);
     if (arrays->parent)
         arrays->parent[cell] =
             now->segment < 0 ? -1
                              : bale_cell_of(l->trace->pen->job->division, (uint64_t)now->segment, (uint64_t)now->line);
     l->deepest = BALE_MAX(l->deepest, l->now.depth);
-    put_point(l, l->now.place, now->segment < 0 ? now->width : now->joint_width);
+    put_point(l, l->now.place, now->segment < 0 ? now->width.value : now->joint_width.value);
 }
 
 INLINE void draw(layout *l)
@@ -108,13 +108,12 @@ INLINE void draw(layout *l)
     l->counts.segments++;
     l->counts.lines += !goes_on;
     l->piece.segments++;
-    put_point(l, l->now.mark, now->width);
+    put_point(l, l->now.mark, now->width.value);
     now->segment = segment;
     now->line = (int64_t)l->counts.lines - 1;
     now->joint_depth = l->now.depth;
     now->joint_width = now->width;
-    now->flags = ((now->flags & (BALE_ENTRY_WIDTH | BALE_ENTRY_COLOR)) |
-                  (now->flags & BALE_ENTRY_WIDTH ? BALE_ENTRY_JOINT_WIDTH : 0));
+    now->flags = 0;
 }
 
 static bale_status close_polygon(bale_trace *trace)
@@ -152,13 +151,13 @@ INLINE void change(bale_tally *tally, bale_standing *now, bale_mark_kind kind, d
 {
     if (kind <= BALE_MARK_ADD_WIDTH) {
         tally->has_radius = true;
-        now->width = kind == BALE_MARK_ADD_WIDTH ? now->width + number : number;
-        now->flags &= kind == BALE_MARK_ADD_WIDTH ? ~0U : ~(unsigned)BALE_ENTRY_WIDTH;
+        now->width = kind == BALE_MARK_ADD_WIDTH ? bale_change_after(now->width, (bale_change){number, 0})
+                                                 : bale_set_to(BALE_MAX(number, 0));
     } else {
         tally->has_color = true;
         now->flags |= BALE_BROKEN;
-        now->color = kind == BALE_MARK_ADD_COLOR ? now->color + number : number;
-        now->flags &= kind == BALE_MARK_ADD_COLOR ? ~0U : ~(unsigned)BALE_ENTRY_COLOR;
+        now->color = kind == BALE_MARK_ADD_COLOR ? bale_change_after(now->color, (bale_change){number, -INFINITY})
+                                                 : bale_set_to(number);
     }
 }
 
@@ -214,13 +213,13 @@ INLINE bale_status lay_out_in(bale_precision precision, bale_trace *trace, int32
             draw(&l);
         } else if (kind <= BALE_MARK_MOVE_TO_VERTEX) {
             l.now.standing.segment = -1;
-            l.now.standing.flags &= BALE_ENTRY_WIDTH | BALE_ENTRY_COLOR;
+            l.now.standing.flags = 0;
         }
         l.now.place = kind <= BALE_MARK_MOVE_TO_VERTEX ? mark : l.now.place;
         if (kind != BALE_MARK_DRAW && kind != BALE_MARK_MOVE)
             BALE_TRY(shape_polygon(
                 trace, kind, l.now.place,
-                (bale_polygon){trace->corner_count, 0, l.counts.segments, l.now.standing.color, l.now.depth}));
+                (bale_polygon){trace->corner_count, 0, l.counts.segments, l.now.standing.color.value, l.now.depth}));
     }
     *(trace->top = top) = l.now;
     trace->pen->piece = l.piece;

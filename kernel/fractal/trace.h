@@ -8,6 +8,7 @@
 #define BALE_FRACTAL_TRACE_H
 
 #include "fractal/deed.h"
+#include "fractal/effect.h"
 #include "fractal/pen.h"
 #include "vm/rule_machine.h"
 
@@ -23,17 +24,13 @@ enum {
 };
 
 enum {
-    BALE_BROKEN = 1, /* since its joint, so that the next segment starts a line */
-    /* A rehearsal does not know how it starts. What it has not yet changed is then still as at the entry. */
-    BALE_ENTRY_JOINT = 2,
-    BALE_ENTRY_WIDTH = 4,
-    BALE_ENTRY_JOINT_WIDTH = 8,
-    BALE_ENTRY_COLOR = 16
+    BALE_BROKEN = 1,     /* since its joint, so that the next segment starts a line */
+    BALE_ENTRY_JOINT = 2 /* a rehearsal, which does not know how it starts, has not yet moved */
 };
 
 /* All that a turtle has, but for its pose. */
 typedef struct {
-    double width, color, joint_width;
+    bale_change width, color, joint_width; /* in a rehearsal, since the entry */
     int64_t segment, line; /* at whose end it stands, or -1; at an entry joint, the line is the number of the entry */
     int32_t joint_depth;
     unsigned flags;

@@ -111,7 +111,9 @@ bale_status bale_adopt_notes(bale_conductor *conductor, void *notes, size_t size
     bale_status status = BALE_OK;
     top->notes = notes;
     top->notes_size = size;
-    if (top->is_continued && bale_archive_require(&top->saved, top->saved_notes_size == size))
+    if (top->format == 1 && conductor->info->kind == BALE_FRACTAL_FILE) /* its turtles lack the least width */
+        status = BALE_OK;
+    else if (top->is_continued && bale_archive_require(&top->saved, top->saved_notes_size == size))
         memcpy(notes, top->saved_notes, size);
     else
         status = top->saved.status;

@@ -221,6 +221,7 @@ static bale_status read_files(reading *all, const bale_grammar_options *options)
                              letter->meaning != BALE_POP;
     }
     BALE_TRY(bale_choose_tropism(r));
+    grammar->in_pixels |= grammar->view.name && !r->line_style; /* as in cpfg, whose model it then is */
     for (uint32_t i = 0; i < grammar->letter_count; i++) {
         bale_letter *letter = &grammar->letters[i];
         if (grammar->bends_after && grammar->dialect == BALE_DIALECT_CPFG && strcmp(letter->name, "_") == 0)

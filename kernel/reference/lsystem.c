@@ -186,7 +186,8 @@ static void resize(walker *w, bale_meaning meaning, const double *argument)
 {
     const double step = bale_scalar_f32(meaning == BALE_WIDER ? w->system->width_step : -w->system->width_step);
     w->picture->has_radius |= argument || step != 0;
-    w->now.width = argument ? *argument : w->now.width + step;
+    if (argument || step != 0)
+        w->now.width = fmax(argument ? *argument : w->now.width + step, 0);
 }
 
 static void recolor(walker *w, bale_meaning meaning, const double *argument)

@@ -81,6 +81,20 @@ def test_widths_in_pixels_make_no_tubes(bale):
     assert "radius" not in Drawing("m.vtkhdf").point_data
 
 
+def test_a_view_file_that_is_silent_means_pixels(bale):
+    Path("m.v").write_text("angle increment: 30\n")
+    assert "pixels" in run(bale, "axiom: F#(5)F").stderr
+    assert "radius" not in Drawing("m.vtkhdf").point_data
+
+
+@pytest.mark.parametrize("how", ["--method instancing", "--method batches", "--method string", "--backend reference"])
+def test_a_width_stops_at_nothing(bale, how):
+    # Long enough to be drawn in many pieces, each of which starts from the width that the last one left.
+    Path("m.l").write_text("line width increment: 1\naxiom: A#F!(-5)#F\nA --> A!A\nderivation length: 20\n")
+    bale("run", "m.l", "-o", "m.vtkhdf", *how.split())
+    assert list(Drawing("m.vtkhdf").point_data["radius"]) == [0.5, 0.5, 0.5]
+
+
 def test_a_remainder_is_of_whole_numbers(bale):
     Path("m.l").write_text("axiom: A(5.5 % 2, -5.5 % 2.9)")
     assert bale("expand", "m.l").stdout.strip() == "A(1,-1)"
