@@ -18,7 +18,7 @@ endif()
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include_directories(. include)
-include_directories(SYSTEM ${SIMDE_INCLUDE_DIR})
+include_directories(SYSTEM ${SIMDE_INCLUDE_DIR} ${HDF5_INCLUDE_DIRS})
 
 # The same bits everywhere: the compiler may neither fuse nor reorder arithmetic, whatever flags come before.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
@@ -27,24 +27,23 @@ add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
 add_compile_options($<$<CONFIG:>:-O3>)
 
 # A file's name says how it is built: *_kernels.c for each back end, *mpi.c only with MPI, and the rest once.
-file(GLOB kernels CONFIGURE_DEPENDS */*_kernels.c)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.c)
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${kernels} ${command_sources} ${CMAKE_CURRENT_SOURCE_DIR}/install/man_page.c)
 list(FILTER sources EXCLUDE REGEX "mpi.c$")
 list(FILTER command_sources EXCLUDE REGEX "ranks_(mpi|none).c$")
 
 add_library(bale_objects OBJECT ${sources})
 target_compile_definitions(bale_objects PRIVATE BALE_VERSION="${PROJECT_VERSION}")
-target_include_directories(bale_objects SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR} ${QHULL_INCLUDE_DIR}
-                           ${DEFLATE_INCLUDE_DIR})
+target_include_directories(bale_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${QHULL_INCLUDE_DIR} ${DEFLATE_INCLUDE_DIR})
 target_link_libraries(bale_objects PRIVATE ${dependencies})
 set(objects $<TARGET_OBJECTS:bale_objects>)
 
 if(BALE_MPI)
   find_package(MPI REQUIRED COMPONENTS C)
   set(public_dependencies MPI::MPI_C)
-  list(APPEND objects job/mpi.c)
+  list(APPEND objects run/mpi.c kinds/mpi.c)
 endif()
 
 # simd/backend.h lists the same builds.

@@ -1,6 +1,6 @@
 #include "picture.h"
 
-#include "fractal/fractal.h"
+#include "lsystem/fractal.h"
 
 void *zeros(size_t count, size_t size)
 {

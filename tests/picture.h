@@ -2,7 +2,7 @@
 #ifndef BALE_TESTS_PICTURE_H
 #define BALE_TESTS_PICTURE_H
 
-#include "fractal/rules.h"
+#include "lsystem/rules/rules.h"
 #include "support.h"
 
 /* What a picture is of. */

@@ -1,9 +1,9 @@
 /* The chaos game, and the sampler as threads and forked workers use it. */
 #include "support.h"
 
-#include "io/mask_deflate.h"
 #include "simd/backend.h"
 #include "simd/stream.h"
+#include "store/hdf5/mask_deflate.h"
 
 #include <libdeflate.h>
 #include <pthread.h>

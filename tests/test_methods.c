@@ -2,8 +2,8 @@
 #include "picture.h"
 #include "random_plant.h"
 
-#include "fractal/draw.h"
-#include "io/fractal_digest.h"
+#include "kinds/lsystem/digest.h"
+#include "lsystem/batched/chunks.h"
 
 enum { PLANTS = 54 };
 
@@ -40,7 +40,9 @@ static void check_all(void **state)
                 continue;
             const picture whole = draw(current);
             drawn[method]++;
-            most_stretches = BALE_MAX(most_stretches, whole.fractal->trunk.count);
+            most_stretches =
+                BALE_MAX(most_stretches,
+                         whole.fractal->method == &bale_batched_method ? bale_trunk_of(whole.fractal)->count : 0);
             check(current, &whole);
             discard(whole);
         }

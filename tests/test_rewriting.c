@@ -1,7 +1,7 @@
 /* Known answers for each feature of L-systems, from the engine and from the reference. */
 #include "support.h"
 
-#include "model/grammar.h"
+#include "lang/lsystem/grammar.h"
 #include "simd/stream.h"
 
 #define STEPS(count) "derivation length: " #count "\n"

@@ -40,4 +40,6 @@ char *bale_format(const char *format, ...) BALE_PRINTF(1);
 /* Adds all three to an allocated text, which becomes NULL if memory runs out and then stays so. */
 void bale_extend_list(char **list, const char *before, const char *name, const char *after);
 
+static inline uint64_t bale_saturated_sum(uint64_t a, uint64_t b) { return a > UINT64_MAX - b ? UINT64_MAX : a + b; }
+
 #endif

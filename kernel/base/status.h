@@ -8,8 +8,18 @@
 
 enum { BALE_MESSAGE_SIZE = 2048 };
 
-/* Sets what bale_message() returns on this thread. The old message may be among the arguments. */
+/* Sets what bale_message() returns on this thread. The old message may be among the arguments. A format names an option
+ * as --force or --%s. That is for the command line, and any other caller gets 'force'. */
 void bale_set_message(const char *format, ...) BALE_PRINTF(1);
+
+/* Before any threads start. */
+void bale_use_command_line_spelling(void);
+
+/* For a part of a message that names options, but is not in its format. It lasts until the thread's next call. */
+const char *bale_spell_options(const char *text);
+
+/* Never returned to a caller. It is BALE_EFILE for a checkpoint that is of no use, so that no one is told to resume. */
+#define BALE_ECHECKPOINT ((bale_status)(BALE_EMPI + 1))
 
 /* A macro, so that static analysis sees which status comes back. */
 #define bale_fail(status, ...) (bale_set_message(__VA_ARGS__), (bale_status)(status))

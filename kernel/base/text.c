@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_COMPARED = 48 };
@@ -110,3 +111,8 @@ bale_phrase bale_spelling_hint(const bale_spelling *spelling)
         snprintf(phrase.text, sizeof phrase.text, "; did you mean '%s'?", spelling->nearest);
     return phrase;
 }
+
+/* glibc and musl give their one static object for this, so it cannot fail and needs no freeing. */
+locale_t bale_c_locale(void) { return newlocale(LC_ALL_MASK, "C", NULL); }
+
+double bale_strtod(const char *text, char **end) { return strtod_l(text, end, bale_c_locale()); }

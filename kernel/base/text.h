@@ -2,6 +2,7 @@
 #ifndef BALE_BASE_TEXT_H
 #define BALE_BASE_TEXT_H
 
+#include <locale.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -45,5 +46,12 @@ void bale_spelling_offer(bale_spelling *spelling, const char *candidate);
 
 /* "; did you mean 'speed'?", or nothing if no candidate came near. */
 bale_phrase bale_spelling_hint(const bale_spelling *spelling);
+
+/* Numbers in files have a decimal point, whatever locale the program has set. */
+locale_t bale_c_locale(void);
+double bale_strtod(const char *text, char **end);
+
+/* "%zu line%s" */
+static inline const char *bale_plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
 #endif

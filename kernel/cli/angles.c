@@ -57,7 +57,7 @@ static bale_status print_angles(const bale_points *points, bool json)
     return status;
 }
 
-bale_status cli_angles(const cli_arguments *arguments)
+bale_status cli_angles(const bale_options *arguments)
 {
     bale_points points;
     bale_status status = bale_read_points(arguments->input, &points);

@@ -1,43 +1,31 @@
-/* The commands. Each prints its own results, and leaves a failure's message to main. */
+/* The command line, and the commands. Each writes its results to the console, and leaves a failure's message to main.
+ */
 #ifndef BALE_CLI_COMMANDS_H
 #define BALE_CLI_COMMANDS_H
 
-#include "cli/arguments.h"
-#include "cli/report.h"
+#include "run/kind.h"
 
-/* run, plan, expand and dataset. It settles the output and the callbacks, and calls one of the next four. */
-bale_status cli_model_command(const cli_arguments *arguments);
-bale_status cli_swarm_command(const cli_arguments *arguments, const bale_run_options *options);
-bale_status cli_fractal_command(const cli_arguments *arguments, const bale_run_options *common);
-bale_status cli_ifs_command(const cli_arguments *arguments, const bale_run_options *options);
-bale_status cli_dataset_command(const cli_arguments *arguments, const bale_run_options *common);
+typedef struct {
+    bale_command command;
+    const char *name, *operands, *help;
+} cli_command_row;
 
-/* A bale_grammar_options.list_entry. */
-void cli_list_entry(void *unused, const char *name);
+/* Up to one with no name. */
+extern const cli_command_row cli_commands[];
 
-/* For what has no progress bar to erase. */
-void cli_print_warning(void *unused, const char *warning);
+/* For one command, or for all. */
+void cli_print_help(FILE *out, bale_command command);
 
-/* By reason. */
-void cli_report_rejections(cli_report *report, const char *key, const uint64_t *counts);
+/* Keeps pointers into argv. Free the options even if this fails. */
+bale_status cli_parse(int argc, char **argv, bale_options *options);
 
-/* How the work was divided, if it was. */
-void cli_report_share(cli_report *report, const bale_job_options *job);
-
-/* Ends the JSON, with any digest; or else prints a digest that was asked for. */
-void cli_end_run(cli_report *report, const bale_run_options *options, uint64_t digest);
-
-/* Accepts NULL. */
-void cli_warn_of_extension(const char *output);
-
-bale_status cli_angles(const cli_arguments *arguments);
-bale_status cli_merge(const cli_arguments *arguments);
+/* run, plan, expand and dataset. */
+bale_status cli_model_command(const bale_options *given, bale_console *console);
 
 /* info, verify and export. A folder stands for its dataset.h5. */
-bale_status cli_file_command(const cli_arguments *arguments);
-bale_status cli_export(const cli_arguments *arguments, const char *path);
+bale_status cli_file_command(const bale_options *options, bale_console *console);
 
-/* The JSON of a command that has written a file. The digest may be NULL. */
-void cli_report_output(const cli_arguments *arguments, const char *output, const char *digest);
+bale_status cli_merge(const bale_options *options, bale_console *console);
+bale_status cli_angles(const bale_options *options);
 
 #endif

@@ -6,68 +6,90 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2, EXIT_RUN_AGAIN = 75 };
 
-static bale_status dispatch(const cli_arguments *arguments)
+static bale_status dispatch(const bale_options *arguments, bale_console *console)
 {
     if (arguments->help)
         cli_print_help(stdout, arguments->command);
     else if (arguments->version)
         printf("bale %s\n", bale_version());
-    else if (arguments->command & (COMMAND_INFO | COMMAND_VERIFY | COMMAND_EXPORT))
-        BALE_TRY(cli_file_command(arguments));
-    else if (arguments->command == COMMAND_MERGE)
-        BALE_TRY(cli_merge(arguments));
-    else if (arguments->command == COMMAND_ANGLES)
+    else if (arguments->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_EXPORT))
+        BALE_TRY(cli_file_command(arguments, console));
+    else if (arguments->command == BALE_COMMAND_MERGE)
+        BALE_TRY(cli_merge(arguments, console));
+    else if (arguments->command == BALE_COMMAND_ANGLES)
         BALE_TRY(cli_angles(arguments));
     else
-        BALE_TRY(cli_model_command(arguments));
+        BALE_TRY(cli_model_command(arguments, console));
     if (fflush(stdout) != 0 || ferror(stdout))
         return bale_fail(BALE_EFILE, "cannot write to standard output: %s", strerror(errno));
     return BALE_OK;
 }
 
-static bool can_resume(const cli_arguments *arguments)
+static bool can_resume(const bale_options *arguments)
 {
-    return (arguments->command & (COMMAND_RUN | COMMAND_DATASET)) && !arguments->no_output;
+    return (arguments->command & (BALE_COMMAND_RUN | BALE_COMMAND_DATASET)) && !arguments->no_output;
 }
 
 /* Ranks join even after bad usage, so that only one of them reports it. */
-static bale_status start(const cli_arguments *arguments, bale_status parsed)
+static bale_status start(const bale_options *arguments, bale_console *console, bale_status parsed)
 {
     const bale_outcome outcome = bale_keep_outcome(parsed);
-    if (arguments->input && (arguments->command & (COMMAND_INFO | COMMAND_VERIFY | COMMAND_MERGE | COMMAND_EXPORT)))
+    if (arguments->input &&
+        (arguments->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
         cli_explain_crashes(arguments->input);
-    if (can_resume(arguments) || arguments->png || (arguments->command & (COMMAND_MERGE | COMMAND_EXPORT)))
+    if (can_resume(arguments) || arguments->png || (arguments->command & (BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
         cli_catch_signals();
-    if (!(arguments->command & (COMMAND_RUN | COMMAND_DATASET)) || arguments->help || arguments->version)
+    if (!(arguments->command & (BALE_COMMAND_RUN | BALE_COMMAND_DATASET)) || arguments->help || arguments->version)
         return parsed;
     const bool is_alone = arguments->run.job.shard_count > 0 || cli_is_in_slurm_shell() ||
                           (parsed != BALE_OK && cli_launched_count() <= 1);
-    BALE_TRY(is_alone ? BALE_OK : cli_join_ranks());
-    return cli_agree(bale_recall_outcome(&outcome));
+    BALE_TRY(is_alone ? BALE_OK : cli_join_ranks(console));
+    return console->agree(bale_recall_outcome(&outcome));
+}
+
+static bale_status agree_alone(bale_status status) { return status; }
+
+static bale_status drive_alone(const bale_kind *kind, const void *model, const void *options, void *result)
+{
+    return bale_drive(NULL, kind, model, options, result);
 }
 
 int main(int argc, char **argv)
 {
     if (argc <= 1) {
-        cli_print_help(stderr, COMMAND_NONE);
+        cli_print_help(stderr, BALE_NO_COMMAND);
         return EXIT_BAD_USAGE;
     }
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
 
-    cli_arguments arguments;
+    bale_use_command_line_spelling();
+    bale_options arguments;
     bale_status status = cli_parse(argc, argv, &arguments);
-    arguments.export.warn = cli_print_warning;
+    bale_console console = {{stdout, .json = arguments.json},
+                            stderr,
+                            arguments.quiet,
+                            !arguments.quiet && isatty(STDERR_FILENO),
+                            0,
+                            1,
+                            drive_alone,
+                            agree_alone,
+                            .should_stop = cli_was_signalled};
+    arguments.export.warn = bale_show_warning;
+    arguments.samples.wrote = bale_show_written;
+    arguments.reading.list_entry = bale_show_warning;
+    arguments.export.context = arguments.samples.context = arguments.reading.context = &console;
     const bool understood = status == BALE_OK;
-    status = start(&arguments, status);
+    status = start(&arguments, &console, status);
     if (status == BALE_OK)
-        status = dispatch(&arguments);
-    cli_free(&arguments);
+        status = dispatch(&arguments, &console);
+    bale_options_free(&arguments);
     if (status == BALE_STOPPED && !can_resume(&arguments))
         cli_raise_signal();
-    if (status != BALE_OK && (cli_is_first_rank() || status == BALE_EMPI))
+    if (status != BALE_OK && (console.rank == 0 || status == BALE_EMPI))
         fprintf(stderr, "%s%s\n%s", status == BALE_EMODEL ? "" : "bale: ", bale_message(),
                 understood ? "" : "Try 'bale --help'.\n");
     cli_leave_ranks(status);

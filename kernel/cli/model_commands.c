@@ -1,104 +1,112 @@
 /* What the commands on models do for every kind alike. */
 #include "cli/commands.h"
 
+#include "base/host.h"
 #include "base/memory.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "cli/png_option.h"
-#include "cli/progress.h"
-#include "cli/ranks.h"
-#include "cli/signals.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static void print_warning(void *progress, const char *warning)
-{
-    cli_progress_erase(progress);
-    if (cli_is_first_rank())
-        fprintf(stderr, "%s\n", warning);
-}
-
-void cli_list_entry(void *unused, const char *name)
-{
-    (void)unused;
-    if (cli_is_first_rank())
-        fprintf(stderr, "%s\n", name);
-}
-
-void cli_warn_of_extension(const char *output)
-{
-    if (output && !bale_ends_with(output, ".vtkhdf") && !bale_ends_with(output, ".hdf"))
-        fprintf(stderr, "%s: warning: this is an HDF5 file, which ParaView opens only if its name ends with .vtkhdf\n",
-                output);
-}
-
 /* data/walk.turtle gives walk.vtkhdf, in the current folder, or walk.3-of-8.vtkhdf. An entry of a collection gives its
  * own name. A dataset gives the folder walk.dataset. */
-static char *default_output(const cli_arguments *arguments)
+static char *default_output(const bale_options *arguments)
 {
-    const char *entry = arguments->grammar.entry;
+    const char *entry = arguments->reading.entry;
     const bale_job_options *job = &arguments->run.job;
     const bool by_entry = entry && *entry && !strchr(entry, '/');
     const char *name = by_entry ? entry : bale_name_of(arguments->input ? arguments->input : "search");
     const char *dot = by_entry ? NULL : strrchr(name, '.');
     const int length = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
-    if (arguments->command == COMMAND_DATASET)
+    if (arguments->command == BALE_COMMAND_DATASET)
         return bale_format("%.*s.dataset", length, name);
     return job->shard_count
                ? bale_format("%.*s.%" PRId64 "-of-%" PRId64 ".vtkhdf", length, name, job->shard, job->shard_count)
                : bale_format("%.*s.vtkhdf", length, name);
 }
 
-void cli_report_share(cli_report *report, const bale_job_options *job)
+/* run --png. With an output, the picture is made from that, so it serves ranks and resumed runs too. It is checked
+ * before the run, so that a long one does not end in a mistake that could have been seen. */
+
+/* A job may always have --resume, and so be run again once it has finished. */
+static bool is_redrawn(const bale_options *arguments, const char *output)
 {
-    if (job->shard_count) {
-        cli_report_count(report, "shard", (uint64_t)job->shard);
-        cli_report_count(report, "shard_count", (uint64_t)job->shard_count);
-    }
-    if (cli_rank_count() > 1)
-        cli_report_count(report, "ranks", (uint64_t)cli_rank_count());
+    return arguments->run.job.resume && output && access(output, F_OK) == 0;
 }
 
-void cli_end_run(cli_report *report, const bale_run_options *options, uint64_t digest)
+static bale_status check_png(const bale_options *arguments, const char *output, int ranks)
 {
-    if (report->json && (options->digest || options->output))
-        cli_report_text(report, "digest", bale_digest_text(digest).text);
-    if (report->json)
-        cli_report_end(report);
-    else if (options->digest)
-        puts(bale_digest_text(digest).text);
+    const bale_export_options *options = &arguments->export;
+    if (arguments->command != BALE_COMMAND_RUN)
+        return BALE_OK;
+    static const char *const of_exports[] = {".png", ".ply"};
+    for (size_t i = 0; i < BALE_COUNT_OF(of_exports) && output; i++)
+        if (bale_ends_with(output, of_exports[i]))
+            return bale_fail(BALE_EARGUMENT,
+                             "a run writes HDF5 to -o; --png draws a picture, and bale export makes %s of that file",
+                             of_exports[i]);
+    if (!arguments->png && (bale_picture_option(arguments) || options->has_frame || options->trails))
+        return bale_fail(BALE_EARGUMENT, "--%s needs --png",
+                         bale_picture_option(arguments) ? bale_picture_option(arguments) : "frame or --trails");
+    if (!arguments->png)
+        return BALE_OK;
+    if (!bale_ends_with(arguments->png, ".png"))
+        return bale_fail(BALE_EARGUMENT, "the name after --png must end with .png");
+    if (arguments->run.no_frames)
+        return bale_fail(BALE_EARGUMENT, "--png has nothing to draw with --no-frames");
+    if (!output && (options->trails || arguments->run.job.shard_count || ranks > 1))
+        return bale_fail(
+            BALE_EARGUMENT,
+            "with --trails, --shard or several ranks, --png draws from the file, so it takes no --no-output");
+    BALE_TRY(bale_check_export(options));
+    BALE_TRY(bale_free_disk(arguments->png, &(double){0}));
+    return is_redrawn(arguments, output) ? BALE_OK
+                                         : bale_check_target(arguments->png, arguments->input, options->force);
 }
 
-bale_status cli_model_command(const cli_arguments *arguments)
+static bale_status finish_png(const bale_options *arguments, const char *output, const bale_console *console)
 {
-    static const struct {
-        const char *unit;
-        bale_status (*run)(const cli_arguments *arguments, const bale_run_options *options);
-    } kinds[] = {{"samples", cli_dataset_command},
-                 [KIND_SWARM] = {"turtle-steps", cli_swarm_command},
-                 [KIND_GRAMMAR] = {"segments", cli_fractal_command},
-                 [KIND_IFS] = {"points", cli_ifs_command}};
-    cli_progress progress = cli_progress_start(kinds[arguments->kind].unit);
-    bale_run_options options = arguments->run;
-    options.context = &progress;
-    options.warn = print_warning;
-    options.progress = !arguments->quiet && isatty(STDERR_FILENO) && cli_is_first_rank() ? cli_progress_update : NULL;
-    options.job.should_stop = arguments->no_output && !arguments->png ? NULL : cli_was_signalled;
-    char *output = default_output(arguments);
-    bale_status status = cli_agree(output ? BALE_OK : bale_out_of_memory());
-    if (arguments->no_output)
-        options.output = NULL;
-    else if (!options.output)
-        options.output = output;
+    if (!arguments->png || console->rank > 0)
+        return BALE_OK;
+    bale_export_options options = arguments->export;
+    options.force |= arguments->run.job.resume; /* the check has seen to that */
+    const bale_status status = output ? bale_file_export_png(output, arguments->png, &options) : BALE_OK;
+    if (status == BALE_STOPPED)
+        return bale_fail(BALE_STOPPED, "the run is whole, and the same command with --resume draws its picture");
+    if (status != BALE_OK)
+        return bale_fail(status, "%s\nthere is no picture, but %s is whole", bale_message(), output);
+    if (!arguments->quiet)
+        fprintf(stderr, "wrote %s\n", arguments->png);
+    return BALE_OK;
+}
+
+bale_status cli_model_command(const bale_options *given, bale_console *console)
+{
+    const bale_kind *const *kind = bale_kinds;
+    while ((*kind)->model != (given->command == BALE_COMMAND_DATASET ? 0 : given->kind))
+        kind++;
+    console->unit = (*kind)->unit;
+    console->started = console->last_drawn = bale_now();
+    console->done = INFINITY;
+    bale_options options = *given;
+    bale_run_options *run = &options.run;
+    run->context = console;
+    run->warn = bale_show_warning;
+    run->progress = console->shows_progress && console->rank == 0 ? bale_show_progress : NULL;
+    run->job.should_stop = options.no_output && !options.png ? NULL : console->should_stop;
+    char *output = default_output(&options);
+    run->output = run->output ? run->output : output;
+    run->output = options.no_output ? NULL : run->output;
+    bale_status status =
+        console->agree(output ? check_png(&options, run->output, console->ranks) : bale_out_of_memory());
     if (status == BALE_OK)
-        status = cli_agree(cli_check_png(arguments, options.output));
+        status = (*kind)->command(&options, console);
     if (status == BALE_OK)
-        status = kinds[arguments->kind].run(arguments, &options);
-    if (status == BALE_OK)
-        status = cli_finish_png(arguments, options.output);
+        status = finish_png(&options, run->output, console);
     free(output);
     return status;
 }

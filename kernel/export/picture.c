@@ -3,7 +3,7 @@
 
 #include "base/host.h"
 #include "base/tasks.h"
-#include "io/png.h"
+#include "export/png.h"
 #include "simd/backend.h"
 
 #include <math.h>

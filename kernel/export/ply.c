@@ -2,7 +2,7 @@
  * once to count and once for each kind that it has. */
 #include "export/scene.h"
 
-#include "io/draft.h"
+#include "store/temporary_file.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,8 @@
 #include "export/scene.h"
 
 #include "base/paths.h"
-#include "io/draft.h"
+#include "base/text.h"
+#include "store/temporary_file.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -48,11 +49,8 @@ static bale_status print_table(FILE *out, void *context)
 bale_status bale_write_rows(const bale_scene *scene, const char *output, const bale_export_options *options)
 {
     (void)options;
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!c_locale)
-        return bale_out_of_memory();
-    const locale_t callers = uselocale(c_locale);
+    const locale_t callers = uselocale(bale_c_locale());
     const bale_status status = bale_write_stream(NULL, output, print_table, &(csv_writer){scene, .path = output});
-    freelocale(uselocale(callers));
+    uselocale(callers);
     return status;
 }

@@ -1,8 +1,5 @@
 #include "export/scene.h"
 
-#include "io/provenance.h"
-#include "io/target.h"
-
 #include <math.h>
 
 void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bale_number_type type)
@@ -46,54 +43,4 @@ bale_status bale_check_export(const bale_export_options *options)
     if (options->trails < 0 || (options->has_frame && options->trails))
         return bale_fail(BALE_EARGUMENT, "--trails takes a count of turtles, and no --frame");
     return BALE_OK;
-}
-
-static bale_status check_file(const char *path, const bale_file_info *info, const bale_export_options *options)
-{
-    if (info->kind == BALE_DATASET_FILE)
-        return bale_fail(BALE_EARGUMENT, "%s holds a dataset, whose samples have exports of their own", path);
-    if (info->kind == BALE_FRACTAL_FILE && (options->has_frame || options->trails))
-        return bale_refuse_frames();
-    BALE_TRY(info->kind == BALE_FRACTAL_FILE ? bale_check_finished(path, info) : BALE_OK);
-    return bale_check_export(options);
-}
-
-static bale_status export_file(const char *input, const char *output, const bale_export_options *options,
-                               bale_scene_writer *write)
-{
-    if (!input || !output)
-        return bale_fail(BALE_EARGUMENT, "an export needs two paths, but was given a null pointer");
-    const bale_export_options chosen = options ? *options : (bale_export_options){0};
-    bale_file_info *info = NULL;
-    BALE_TRY(bale_file_read_info(input, &info));
-    bale_status status = check_file(input, info, &chosen);
-    if (status == BALE_OK)
-        status = bale_check_output(output, input, chosen.force, NULL);
-    if (status == BALE_OK)
-        status = (info->kind == BALE_FRACTAL_FILE ? bale_export_stored_fractal
-                                                  : bale_export_stored_swarm)(input, info, output, &chosen, write);
-    bale_file_free_info(info);
-    return status;
-}
-
-bale_status bale_file_export_png(const char *path, const char *output, const bale_export_options *options)
-{
-    return export_file(path, output, options, bale_write_picture);
-}
-
-bale_status bale_file_export_ply(const char *path, const char *output, const bale_export_options *options)
-{
-    return export_file(path, output, options, bale_write_ply);
-}
-
-bale_status bale_file_export_csv(const char *path, const char *output, const bale_export_options *options)
-{
-    return export_file(path, output, options, bale_write_rows);
-}
-
-bale_status bale_file_export_trails(const char *path, const char *output, const bale_export_options *options)
-{
-    if (!options || !options->trails)
-        return bale_fail(BALE_EARGUMENT, "--trails must say how many turtles to follow");
-    return export_file(path, output, options, bale_write_trails);
 }

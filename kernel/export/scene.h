@@ -4,7 +4,7 @@
 #define BALE_EXPORT_SCENE_H
 
 #include "export/checks.h"
-#include "io/layout.h"
+#include "store/vtk_layout.h"
 
 #include <bale/export.h>
 #include <bale/file.h>
@@ -73,12 +73,6 @@ static inline size_t bale_count_vertices(const bale_scene *scene, const bale_row
 typedef bale_status bale_scene_writer(const bale_scene *scene, const char *output, const bale_export_options *options);
 
 bale_scene_writer bale_write_picture, bale_write_ply, bale_write_rows, bale_write_trails;
-
-/* These make a file's scene, and write it. */
-bale_status bale_export_stored_fractal(const char *path, const bale_file_info *info, const char *output,
-                                       const bale_export_options *options, bale_scene_writer *write);
-bale_status bale_export_stored_swarm(const char *path, const bale_file_info *info, const char *output,
-                                     const bale_export_options *options, bale_scene_writer *write);
 
 /* Gives a scene the fields of a swarm's plan. It has an `id`, and for trails a `time`. */
 void bale_add_swarm_fields(bale_scene *scene, const bale_plan *plan, bool has_trails);

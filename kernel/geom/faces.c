@@ -3,7 +3,7 @@
  *
  * qhull joins triangles into a face one at a time, in a time that grows with the square of its corners. So of many
  * points it is asked only for triangles, which it finds by joggling them a little, and those are joined here. */
-#include "geom/walls.h"
+#include "swarm/walls/walls.h"
 
 #include "base/memory.h"
 

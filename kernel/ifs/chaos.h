@@ -9,7 +9,7 @@
 #ifndef BALE_IFS_CHAOS_H
 #define BALE_IFS_CHAOS_H
 
-#include "model/ifs.h"
+#include "lang/ifs/ifs.h"
 #include "simd/backend.h"
 
 enum {

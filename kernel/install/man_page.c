@@ -1,5 +1,5 @@
 /* Prints the man page, from the tables that give --help. */
-#include "cli/options.h"
+#include "cli/commands.h"
 
 static void put_text(const char *text)
 {
@@ -10,7 +10,7 @@ static void put_text(const char *text)
     }
 }
 
-static void put_option(const cli_option_row *option)
+static void put_option(const bale_option *option)
 {
     fputs(".TP\n", stdout);
     if (option->letter)
@@ -20,7 +20,7 @@ static void put_option(const cli_option_row *option)
     printf("\\fR \\fI%s\\fR\n", option->value ? option->value : "");
     put_text(option->help);
     const char *before = "\n[";
-    for (const cli_command_row *row = cli_commands; row < cli_commands + COMMAND_COUNT; row++) {
+    for (const cli_command_row *row = cli_commands; row->name; row++) {
         if (option->commands & row->command) {
             printf("%s%s", before, row->name);
             before = ", ";
@@ -38,14 +38,14 @@ int main(void)
          "or *.csv).\n"
          "bale writes HDF5 that ParaView and h5py read, with the same numbers on any threads, ranks and processor.\n"
          ".SH COMMANDS");
-    for (const cli_command_row *row = cli_commands; row < cli_commands + COMMAND_COUNT; row++) {
+    for (const cli_command_row *row = cli_commands; row->name; row++) {
         printf(".TP\n\\fB%s\\fR ", row->name);
         put_text(row->operands);
         printf("\n%s\n", row->help);
     }
     puts(".SH OPTIONS\nThe commands that take each are in brackets.");
-    for (cli_option i = 0; i < OPTIONS_END; i++)
-        put_option(&cli_options[i]);
+    for (const bale_option *option = bale_option_table; option->name; option++)
+        put_option(option);
     puts(".SH EXIT STATUS\n0 on success, 1 for a failure, 2 for bad usage, and 75 for a run that can be resumed.\n"
          ".SH EXAMPLES\n.nf\nbale run bush.l \\-\\-png bush.png\n"
          "bale dataset shrub.l \\-\\-count 100 \\-\\-points 2048\n.fi\n"

@@ -2,7 +2,7 @@
 #ifndef BALE_REFERENCE_DERIVATION_H
 #define BALE_REFERENCE_DERIVATION_H
 
-#include "model/grammar.h"
+#include "lang/lsystem/grammar.h"
 
 typedef struct {
     uint64_t id;     /* as in simd/stream.h */

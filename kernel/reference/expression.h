@@ -2,7 +2,7 @@
 #ifndef BALE_REFERENCE_EXPRESSION_H
 #define BALE_REFERENCE_EXPRESSION_H
 
-#include "model/words.h"
+#include "lang/expr/words.h"
 
 /* The value of a word that depends only on the numbers that are its arguments. Any other word gives NaN. */
 double bale_scalar_word(bale_word word, const double x[BALE_MAX_ARGUMENTS]);

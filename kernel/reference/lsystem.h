@@ -2,7 +2,7 @@
 #ifndef BALE_REFERENCE_LSYSTEM_H
 #define BALE_REFERENCE_LSYSTEM_H
 
-#include "model/grammar.h"
+#include "lang/lsystem/grammar.h"
 #include "reference/reference.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #define BALE_REFERENCE_REFERENCE_H
 
 #include "base/ledger.h"
-#include "model/syntax.h"
+#include "lang/swarm/syntax.h"
 
 typedef struct {
     double part[3]; /* a number is read from the first */

@@ -58,4 +58,15 @@ static inline void bale_real_set(void *reals, bale_precision precision, size_t i
         ((float *)reals)[index] = (float)value;
 }
 
+/* The reference has no kernels of its own, and what it shares with the engines runs on the portable ones. */
+static inline bale_backend bale_kernel_backend(bale_backend backend)
+{
+    return backend == BALE_BACKEND_REFERENCE ? BALE_BACKEND_PORTABLE : backend;
+}
+
+/* A tile is as many turtles as fill so many bytes of a column. */
+enum { BALE_TILE_BYTES = 1024 };
+
+static inline size_t bale_tile_lanes(bale_precision precision) { return BALE_TILE_BYTES / bale_real_size(precision); }
+
 #endif

@@ -3,7 +3,7 @@
 
 #include "base/host.h"
 #include "base/memory.h"
-#include "geom/walls.h"
+#include "swarm/walls/walls.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -134,8 +134,8 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
         return bale_fail(BALE_EARGUMENT, "parameter_count is %zu, but there are no parameters",
                          options->parameter_count);
     BALE_TRY(bale_backend_choose(options->backend, &binding->backend));
-    BALE_TRY(bale_starts_prepare(&binding->starts, binding->syntax, options->starts, bale_kernel_backend(binding),
-                                 binding->precision));
+    BALE_TRY(bale_starts_prepare(&binding->starts, binding->syntax, options->starts,
+                                 bale_kernel_backend(binding->backend), binding->precision));
     BALE_TRY(bind_parameters(binding, options));
     BALE_TRY(bind_settings(binding, options));
     binding->end_turtle = (size_t)binding->turtles;

@@ -5,12 +5,10 @@
 #include "swarm/rounding.h"
 #include "swarm/sweep.h"
 
-/* Checkpoints hold it as it is. */
 typedef struct {
     uint64_t poses_not_finite, vars_not_finite, capped_moves;
     uint64_t var;                           /* the symbol of one that is not finite, counting from 1 */
     uint64_t left_out[BALE_MAX_STATISTICS]; /* the most at any frame */
-    /* Format 1 ends here. */
     uint64_t running, strays;
     bale_rounding rounding;
 } bale_faults;

@@ -4,8 +4,8 @@
 
 #include "base/ledger.h"
 #include "geom/shape.h"
-#include "swarm/starts.h"
-#include "vm/swarm_program.h"
+#include "ir/swarm_program.h"
+#include "swarm/state/starts.h"
 
 #include <bale/swarm.h>
 
@@ -40,10 +40,5 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
 bale_status bale_bind_shapes(bale_binding *binding);
 bale_status bale_bind_accounts(bale_binding *binding);
 void bale_binding_free(bale_binding *binding);
-
-static inline bale_backend bale_kernel_backend(const bale_binding *binding)
-{
-    return binding->backend == BALE_BACKEND_REFERENCE ? BALE_BACKEND_PORTABLE : binding->backend;
-}
 
 #endif

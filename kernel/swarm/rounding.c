@@ -1,7 +1,7 @@
 #include "swarm/rounding.h"
 
 #include "reference/geometry.h"
-#include "swarm/tile.h"
+#include "swarm/reference_engine.h"
 
 #include <stdlib.h>
 #include <string.h>

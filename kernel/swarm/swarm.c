@@ -67,7 +67,7 @@ uint64_t bale_swarm_capped_moves(const bale_swarm *swarm)
 {
     uint64_t total = 0;
     for (int i = 0; swarm && i < swarm->binding.threads; i++)
-        total += swarm->workers[i].machine.capped_moves + swarm->workers[i].reference.capped_moves;
+        total += swarm->engine->report(swarm->workers[i].engine).capped_moves;
     return total;
 }
 

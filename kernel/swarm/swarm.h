@@ -7,17 +7,14 @@
 #define BALE_SWARM_SWARM_H
 
 #include "base/memory.h"
-#include "reference/reference.h"
-#include "swarm/model.h"
-#include "swarm/row_kernels.h"
-#include "vm/machine.h"
+#include "swarm/engine.h"
+#include "swarm/state/row_kernels.h"
 
 enum { BALE_UNBORN = -1, BALE_LARGEST_MORTAL_BLOCK = 1 << 14, BALE_MOST_FRAMES_PER_SWEEP = 64 };
 
-/* One thread's engine: the reference, or a machine for any other back end. */
+/* One thread's. */
 typedef struct {
-    _Alignas(BALE_CACHE_LINE) bale_machine machine;
-    bale_reference reference;
+    _Alignas(BALE_CACHE_LINE) void *engine;
     uint64_t *ledgers;   /* two for each frame of a sweep */
     uint64_t unreported; /* turtle-steps of progress */
 } bale_worker;
@@ -30,6 +27,7 @@ typedef struct {
 
 struct bale_swarm {
     bale_binding binding;
+    const bale_engine *engine;
     bale_precision storage; /* of the columns: the reference keeps doubles in either precision */
     size_t first, size;     /* the turtles that it holds, which may be one batch of the binding's */
     int64_t step;
@@ -52,9 +50,6 @@ void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches)
 
 /* Bytes that a swarm allocates. */
 double bale_swarm_memory(const bale_binding *binding);
-
-/* One that is still to be prepared. */
-bale_reference bale_reference_of(const bale_binding *binding);
 
 /* Allocates a swarm whose step 0 is still to be run. The binding's arrays move into it. */
 bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **result);
@@ -90,7 +85,7 @@ static inline uint64_t *bale_passing_ledger(const bale_swarm *swarm, const bale_
 
 static inline bale_precision bale_storage_of(const bale_binding *binding)
 {
-    return binding->backend == BALE_BACKEND_REFERENCE ? BALE_F64 : binding->precision;
+    return bale_engine_for(binding)->storage ? bale_engine_for(binding)->storage : binding->precision;
 }
 
 static inline size_t bale_swarm_slot(const bale_swarm *swarm, size_t turtle)
@@ -110,7 +105,7 @@ static inline bale_block_state *bale_block_at(const bale_swarm *swarm, size_t sl
 
 static inline const bale_row_kernels *bale_row_kernels_of(const bale_swarm *swarm)
 {
-    return bale_row_kernels_for(bale_kernel_backend(&swarm->binding), swarm->storage);
+    return bale_row_kernels_for(bale_kernel_backend(swarm->binding.backend), swarm->storage);
 }
 
 #endif

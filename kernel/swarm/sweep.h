@@ -6,7 +6,7 @@
 #ifndef BALE_SWARM_SWEEP_H
 #define BALE_SWARM_SWEEP_H
 
-#include "swarm/field.h"
+#include "swarm/state/field.h"
 
 #include <bale/run.h>
 

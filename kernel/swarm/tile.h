@@ -22,8 +22,4 @@ void bale_tile_measure(const bale_swarm *swarm, bale_worker *worker, size_t firs
 /* How many live turtles are on the wrong side of a wall. */
 size_t bale_tile_count_strays(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count);
 
-/* Gives a reference one turtle: as it is before step 0, or as it is now. */
-void bale_reset_reference(const bale_swarm *swarm, bale_reference *reference, size_t turtle);
-void bale_load_reference(const bale_swarm *swarm, bale_reference *reference, size_t slot);
-
 #endif

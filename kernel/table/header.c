@@ -72,7 +72,7 @@ static header judge_header(const bale_sheet *sheet, header h, bale_table_kind ki
     bale_cells cells = {0};
     bale_cell cell;
     for (size_t i = 1; next_name(sheet, h, &cells, &cell); i++) {
-        if (bale_read_cell(cell, NULL).is_number)
+        if (bale_read_cell(cell, false).is_number)
             return h;
         bale_text_column column;
         name_column(cell, kind, &column);
@@ -111,7 +111,7 @@ bool bale_starts_with_index(const bale_text_table *text)
     for (size_t line = text->first_row; line < text->sheet.line_count; line++) {
         if (count_at(&text->sheet, line).width == 0)
             continue;
-        const bale_cell_number number = bale_read_cell(first_cell(&text->sheet, line), text->sheet.c_locale);
+        const bale_cell_number number = bale_read_cell(first_cell(&text->sheet, line), true);
         first = rows ? first : number.value;
         if (!number.is_number || number.mark || number.value != first + (double)rows++)
             return false;
@@ -122,7 +122,7 @@ bool bale_starts_with_index(const bale_text_table *text)
 static bool has_label(const bale_sheet *sheet, size_t line)
 {
     const bale_cell cell = first_cell(sheet, line);
-    return cell.length > 0 && !bale_read_cell(cell, NULL).is_number && !bale_cell_stands_for_number(cell);
+    return cell.length > 0 && !bale_read_cell(cell, false).is_number && !bale_cell_stands_for_number(cell);
 }
 
 /* R gives no name to the column of its rows' names, which it quotes. */
@@ -151,7 +151,7 @@ static bool numbers_the_columns(const bale_sheet *sheet, size_t line)
     bale_cell cell;
     size_t count = 0;
     while (bale_next_cell(&cells, &cell)) {
-        const bale_cell_number number = bale_read_cell(cell, sheet->c_locale);
+        const bale_cell_number number = bale_read_cell(cell, true);
         if (cell.length && (!number.is_number || number.mark || number.value != (double)count++))
             return false;
     }
@@ -187,7 +187,7 @@ static bale_status name_in_order(bale_text_table *text, bale_table_kind kind, si
 /* The first row, if the file starts with their count, as one of atoms does before its comment; or else 0. */
 static size_t after_count(const bale_sheet *sheet, size_t last)
 {
-    const double count = bale_read_cell(first_cell(sheet, 0), sheet->c_locale).value;
+    const double count = bale_read_cell(first_cell(sheet, 0), true).value;
     const bool is_counted = count_at(sheet, 0).width == 1 && count_at(sheet, last).width > 1;
     if (is_counted && count == (double)last)
         return 1;

@@ -67,7 +67,7 @@ static size_t skip_digits(char **at)
     return count;
 }
 
-bale_cell_number bale_read_cell(bale_cell cell, locale_t c_locale)
+bale_cell_number bale_read_cell(bale_cell cell, bool wants_value)
 {
     bale_cell_number number = {0};
     char text[LONGEST_NUMBER + 1];
@@ -100,8 +100,8 @@ bale_cell_number bale_read_cell(bale_cell cell, locale_t c_locale)
         number.is_number = skip_digits(&at) > 0 && number.is_number;
     }
     number.is_number = number.is_number && !*at;
-    if (number.is_number && c_locale)
-        number.value = strtod_l(start, NULL, c_locale);
+    if (number.is_number && wants_value)
+        number.value = bale_strtod(start, NULL);
     return number;
 }
 
@@ -145,7 +145,7 @@ bale_census bale_count_cells(const char *line, char separator)
         found.cells = i;
         found.width = cell.length ? i : found.width;
         found.filled += cell.length > 0;
-        const bale_cell_number number = bale_read_cell(cell, NULL);
+        const bale_cell_number number = bale_read_cell(cell, false);
         found.numbers += number.is_number;
         found.number_like += number.is_number || bale_cell_stands_for_number(cell);
         found.with_marks += number.mark != 0;
@@ -176,23 +176,21 @@ static char find_separator(const bale_sheet *sheet)
 
 bale_status bale_sheet_open(bale_sheet *sheet, const char *path)
 {
-    *sheet = (bale_sheet){.path = path, .c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
-    BALE_TRY(sheet->c_locale ? read_lines(sheet) : bale_out_of_memory());
+    *sheet = (bale_sheet){.path = path};
+    BALE_TRY(read_lines(sheet));
     sheet->separator = find_separator(sheet);
     return BALE_OK;
 }
 
 void bale_sheet_close(bale_sheet *sheet)
 {
-    if (sheet->c_locale)
-        freelocale(sheet->c_locale);
     free((void *)sheet->lines);
     free(sheet->text);
 }
 
 bale_status bale_sheet_number(bale_sheet *sheet, size_t line, const char *name, bale_cell cell, double *value)
 {
-    const bale_cell_number number = bale_read_cell(cell, sheet->c_locale);
+    const bale_cell_number number = bale_read_cell(cell, true);
     if (cell.length == 0)
         return bale_sheet_fail(sheet, line, "%s is empty", name);
     if (!number.is_number || !isfinite(number.value))

@@ -4,7 +4,6 @@
 
 #include "base/status.h"
 
-#include <locale.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -35,15 +34,14 @@ typedef struct {
     double value;
 } bale_cell_number;
 
-/* With no locale it finds no value, which is quicker. */
-bale_cell_number bale_read_cell(bale_cell cell, locale_t c_locale);
+/* It is quicker without the value. */
+bale_cell_number bale_read_cell(bale_cell cell, bool wants_value);
 
 typedef struct {
     const char *path;
     char *text;
     char **lines;
     size_t line_count;
-    locale_t c_locale;
     char separator;
     size_t point_line, comma_line; /* the first, from 1, that has a number with each; or 0 */
     bool has_decimal_comma;        /* one that cannot mark thousands */

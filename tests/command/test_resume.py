@@ -85,7 +85,7 @@ def test_a_run_goes_on_after_a_full_disk(bale, run, limit):
         ("--turtles 5001", "it has turtles = 5000, and this run has turtles = 5001"),
         ("--precision f32", "precision = f64"),
         ("--store f32", "store = f32"),
-        ("--compress", "it has no --compress"),
+        ("--compress", "it has compress = no"),
         ("--shard 1/2 -o walk.vtkhdf", "shard = 1/2"),
         ("", "'step { fd 2 }' in line 2 of the model"),
     ],

@@ -1,10 +1,10 @@
 /* libFuzzer's entry to every parser. BALE_PARSER names one, and scripts/fuzz runs each in a scratch folder. What is
  * accepted is also used a little, since a checker's faults show only then. */
+#include "base/hash.h"
 #include "base/memory.h"
-#include "cli/arguments.h"
-#include "io/checksums.h"
-#include "io/output.h"
-#include "model/ifs.h"
+#include "cli/commands.h"
+#include "lang/ifs/ifs.h"
+#include "store/output.h"
 #include "table/table.h"
 
 #include <bale/bale.h>
@@ -132,12 +132,20 @@ static void read_command(char *text, size_t size)
     int count = 1;
     for (char *rest = text; rest && count + 1 < (int)BALE_COUNT_OF(words);)
         words[count++] = strsep(&rest, "\n");
-    optind = 0;
-    cli_arguments arguments;
-    if (cli_parse(count, words, &arguments) == BALE_OK && arguments.command == COMMAND_DATASET)
-        read_sampler(size % 2 ? save_model() : save("m.csv", "1,0,0,1,0,0,1", 13),
-                     (const char *const *)arguments.settings);
-    cli_free(&arguments);
+    bale_options arguments;
+    if (cli_parse(count, words, &arguments) == BALE_OK && arguments.command == BALE_COMMAND_DATASET) {
+        char *settings[BALE_COUNT_OF(words)] = {NULL};
+        for (size_t i = 0, kept = 0; i < arguments.given_count && kept + 1 < BALE_COUNT_OF(settings); i++) {
+            const bale_given_option *given = &arguments.given[i];
+            if (given->option->samples)
+                settings[kept++] =
+                    bale_format("%s%s%s", given->option->name, given->option->value ? "=" : "", given->text);
+        }
+        read_sampler(size % 2 ? save_model() : save("m.csv", "1,0,0,1,0,0,1", 13), (const char *const *)settings);
+        for (size_t i = 0; i < BALE_COUNT_OF(settings); i++)
+            free(settings[i]);
+    }
+    bale_options_free(&arguments);
 }
 
 /* Up to the run's own state, which only its checksum guards. That is mended here, or nothing would get past it. */
@@ -149,7 +157,7 @@ static void read_checkpoint(char *bytes, size_t size)
     memcpy(bytes + size - sizeof sum, &sum, sizeof sum);
     save("m.partial.checkpoint", bytes, size);
     save("m.partial.vtkhdf", "m", 1);
-    bale_output output = {"m.vtkhdf", "m.turtle", "seed = 0\nthe model:\nstep { }\n", .resume = true};
+    bale_output output = {"m.vtkhdf", "m.turtle", "model\0step { }\n\0seed\0000\0", .resume = true};
     bale_output_claim(&output);
     bale_output_end(&output, BALE_EFILE);
 }

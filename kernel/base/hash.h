@@ -1,0 +1,14 @@
+/* The hashes that checksums and digests are made of. */
+#ifndef BALE_BASE_HASH_H
+#define BALE_BASE_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* XXH3. */
+uint64_t bale_hash_bytes(const void *bytes, size_t count, uint64_t seed);
+
+/* The sum of the hashes of rows that are numbered from `first`. A row has 4, 8, 12, 16, 24 or 32 bytes. */
+uint64_t bale_hash_rows(const void *rows, size_t row_bytes, size_t count, uint64_t key, uint64_t first);
+
+#endif

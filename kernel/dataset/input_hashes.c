@@ -1,0 +1,31 @@
+#include "dataset/input_hashes.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+void bale_list_input(char **list, uint64_t hash, const char *name)
+{
+    bale_extend_list(list, "", bale_digest_text(hash).text, " ");
+    bale_extend_list(list, "", name, "\n");
+}
+
+void bale_list_swarm_inputs(const bale_binding *binding, char **list)
+{
+    const bale_syntax *syntax = binding->syntax;
+    for (uint32_t i = 0; i < syntax->table_count; i++) {
+        const bale_points *points = &syntax->tables[i].points;
+        bale_list_input(list, bale_hash_bytes(points->rows, points->count * sizeof *points->rows, 0),
+                        syntax->tables[i].name);
+    }
+    const bale_table *table = binding->starts.table;
+    uint64_t hash = 0;
+    for (size_t i = 0; table && i < table->column_count; i++) {
+        uint32_t column = 0;
+        bale_find_start_column(syntax, table->columns[i].name, &column);
+        const uint64_t number = column < BALE_COLUMN_VARS ? column : 100 + column - BALE_COLUMN_VARS;
+        hash += bale_hash_bytes(table->columns[i].values, table->rows * sizeof(double), number);
+    }
+    if (table)
+        bale_list_input(list, hash, table->name);
+}

@@ -1,0 +1,202 @@
+/* A sampler is a model and a recipe, with all that is the same for every sample.
+ *
+ * Draw d of sample i has a seed that follows from the dataset's, i and d. Its parameters and its figure come from that
+ * seed, and the sample is the first draw that is not rejected. A searched class is likewise the first of its own
+ * candidates to pass. Changing how these keys are made changes every dataset. */
+#ifndef BALE_DATASET_SAMPLER_H
+#define BALE_DATASET_SAMPLER_H
+
+#include "base/share.h"
+#include "base/tasks.h"
+#include "dataset/rejections.h"
+#include "lang/ifs/ifs.h"
+#include "simd/stream.h"
+#include "swarm/faults.h"
+
+typedef enum { BALE_KEY_OF_SAMPLES, BALE_KEY_OF_CLASSES, BALE_KEY_OF_SPLITS } bale_key_use;
+
+/* A number or a vector that differs between samples: from a variation, or else from a table's columns. */
+typedef struct {
+    char *name;
+    int width;
+    bale_variation variation;
+    const double *columns[3];
+} bale_input;
+
+typedef struct {
+    bale_map maps[BALE_MAX_MAPS];
+    size_t count;
+    /* Of one that was found by a search. */
+    uint64_t seed, rejections[BALE_REJECTION_COUNT];
+} bale_class;
+
+/* How many of a class's candidates failed, which is all that is needed to make it again. */
+typedef struct {
+    uint64_t is_found;
+    uint64_t rejections[BALE_REJECTION_COUNT];
+} bale_class_note;
+
+/* What fills an array. `which` numbers its input or field. */
+typedef struct {
+    unsigned content;
+    size_t which;
+} bale_array_source;
+
+struct bale_sampler {
+    bale_options recipe;   /* a copy, which points into the options that it was made from */
+    bale_options settings; /* those, if the sampler has read them itself */
+    char *recipe_text;
+    /* One of these, or none for a search. */
+    bale_model *model;
+    bale_grammar *grammar;
+    bale_ifs *ifs;
+    bale_source source; /* only the model's name and text */
+    char *input_hashes; /* as /bale has them */
+
+    uint64_t seed;
+    bale_precision precision, store;
+    bale_backend backend;
+    int dimensions;
+    bale_table table;
+    const double *class_column, *split_column;
+    uint64_t *ranks, *strides; /* for the splits, by row of the table: its place in its class, and see draws.c */
+    size_t *twins;             /* by row, if samples of one row are equal: the first row with the same numbers */
+    bool recurs;               /* equal samples come from different inputs or seeds, so a split goes by the figure */
+    bool are_all_alike;        /* as far as has been seen */
+    bale_input *inputs;
+    size_t input_count;
+    bool sets_class; /* the model has a parameter of that name */
+    uint64_t class_count;
+    bale_class_note *notes; /* by class, for a search */
+    /* Of a swarm, with the model's own parameters. */
+    size_t turtles, frames;
+    uint64_t steps;
+    bale_field_source *fields;
+
+    bale_array_info *arrays;
+    bale_array_source *sources;
+    size_t array_count;
+};
+
+/* What a run would have warned of. */
+typedef struct {
+    bale_faults of_swarms;
+    uint64_t turtles;
+    uint64_t coarse_samples; /* of an L-system, whose segments the precision does not resolve */
+} bale_sample_faults;
+
+static inline void bale_add_sample_faults(bale_sample_faults *faults, const bale_sample_faults *other)
+{
+    bale_add_faults(&faults->of_swarms, &other->of_swarms);
+    faults->turtles += other->turtles;
+    faults->coarse_samples += other->coarse_samples;
+}
+
+typedef struct {
+    const bale_sampler *sampler;
+    uint64_t index, seed;
+    int64_t own_class, mixed_class;
+    uint8_t split;
+    uint64_t rejections[BALE_REJECTION_COUNT];
+    double (*values)[3]; /* by input */
+    bale_figure figure;
+    bale_figure own, mixed;     /* its parts; only a cloud may have points of another class, which are its last */
+    char *fields;               /* each in turn, as [turtle][frame][width] */
+    void *spread;               /* room for --points, if they are stored in another precision */
+    bale_sample_faults *faults; /* which it adds to, or NULL */
+    uint64_t work;              /* points, and a share of the turtle-steps */
+    bale_transform transform;
+    bale_grid grid;
+    bool has_grid; /* it is placed when it is first needed */
+} bale_sample;
+
+static inline uint64_t bale_key_for(const bale_sampler *sampler, bale_key_use use, uint64_t number)
+{
+    return bale_branch_key(bale_branch_key(bale_branch_key(0, sampler->seed), use), number);
+}
+
+static inline bool bale_plays_chaos(const bale_options *recipe) { return recipe->kind >= BALE_OF_IFS; }
+
+/* Such as "points=2048", up to a NULL. Free the options even if this fails. */
+bale_status bale_read_settings(const char *model_path, const char *const *settings, bale_options *options);
+
+/* Fills in the defaults that depend on other options. */
+bale_status bale_complete_recipe(bale_options *recipe);
+
+/* The settings that shape the numbers, a line each and in a fixed order. NULL if out of memory. */
+char *bale_recipe_text(const bale_options *recipe);
+
+/* bale_sampler_create, but for the search. With no options, it reads the path and the settings. `precision`, unless it
+ * is BALE_PRECISION_AUTO, takes the place of the default. Free *sampler even if this fails. */
+bale_status bale_sampler_begin(const bale_options *options, const char *model_path, const char *const *settings,
+                               bale_precision precision, bale_sampler **sampler);
+
+/* These try a few samples, which do not depend on the count. The first is for a sampler with no precision yet. */
+bale_status bale_choose_precision(bale_sampler *sampler);
+bale_status bale_choose_splitting(bale_sampler *sampler);
+
+/* Of its figure and its fields. */
+uint64_t bale_hash_figure(const bale_sample *sample);
+
+/* For a sampler whose samples recur. */
+uint8_t bale_split_of_figure(const bale_sample *sample);
+
+/* Finds the parameters that are varied, and reads any table. */
+bale_status bale_bind_inputs(bale_sampler *sampler);
+void bale_draw_inputs(bale_sample *sample, uint64_t draw);
+
+/* Those that are set, then the inputs, then any class. There is room for bale_most_parameters. */
+size_t bale_list_parameters(const bale_sample *sample, bale_parameter *parameters);
+static inline size_t bale_most_parameters(const bale_sampler *sampler)
+{
+    return sampler->recipe.run.swarm.parameter_count + sampler->input_count + 1;
+}
+
+/* Numbers for each point, in a swarm's first so many fields. */
+static inline size_t bale_width_of_fields(const bale_sampler *sampler, size_t count)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < count; i++)
+        width += (size_t)sampler->fields[i].width;
+    return width;
+}
+
+/* Whether that name stands for an L-system's own depth or angle, since no #define has it. */
+bool bale_names_key(const bale_sampler *sampler, const char *name, const char *key);
+
+/* Finds the classes of a share that are still to be found, until the pause is due. It adds them to *found. */
+bale_status bale_search_classes(const bale_sampler *sampler, bale_share share, int threads, bale_pause pause,
+                                _Atomic uint64_t *found);
+uint64_t bale_classes_found(const bale_sampler *sampler);
+
+void bale_class_of(const void *sampler, uint64_t number, bale_class *found);
+
+/* A short game may not overflow even if its maps grow, so it is also held to so many times its largest offset. A
+ * candidate is held closer, so that no class lies at the limit of its samples. */
+#define BALE_REACH_OF_CANDIDATES 1e3
+#define BALE_REACH_OF_SAMPLES 1e4
+
+/* Plays into a cloud that has been allocated, and measures it. False if it diverges. */
+bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t seed, double reach,
+                     bale_figure *cloud);
+
+/* With no arrays yet. */
+bale_figure bale_empty_figure(const bale_sampler *sampler);
+
+/* For the sample's present draw. It is measured, unless *verdict becomes BALE_DIVERGED or BALE_EMPTY. */
+bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict);
+
+/* The L-system of the sample's present draw. The caller frees it. */
+bale_status bale_make_fractal(const bale_sample *sample, bale_precision precision, bool may_estimate,
+                              bale_fractal **fractal);
+
+/* `faults` may be NULL. Free the sample even if this fails. */
+bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample_faults *faults,
+                             bale_sample *sample);
+void bale_sample_free(bale_sample *sample);
+
+bale_status bale_list_arrays(bale_sampler *sampler);
+size_t bale_array_size(const bale_sample *sample, size_t array);
+void bale_fill_array(bale_sample *sample, size_t array, void *out);
+
+#endif

@@ -1,0 +1,17 @@
+/* Views for ParaView 5.11, which reads only an UnstructuredGrid with no time steps from VTKHDF. A view is a small file
+ * that points into the real one. */
+#ifndef BALE_EXPORT_VIEW_H
+#define BALE_EXPORT_VIEW_H
+
+#include "store/hdf5/h5.h"
+#include "store/temporary_file.h"
+
+#include <bale/file.h>
+
+/* An HDF5 file, as bale_write_stream writes any other. `put` is given the way to the source from the view's folder; an
+ * export that stands alone has no use for that. */
+bale_status bale_write_view_file(bale_drafts *drafts, const char *source, const char *path,
+                                 void (*put)(bale_h5 *h5, const char *source, const void *context),
+                                 const void *context);
+
+#endif

@@ -1,0 +1,297 @@
+/* Lowers a swarm's statements and statistics. */
+#include "ir/swarm_lowering.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void lower_block(bale_swarm_lowering *s, uint32_t first, uint32_t end);
+
+void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end)
+{
+    bale_builder *b = s->builder;
+    if (bale_builder_type(b, condition).rate <= BALE_RATE_BOUND) /* decided before it can round to 0 in f32 */
+        condition = bale_build(b, NOT_EQUAL, condition, bale_build_constant(b, 0));
+    if (first == end || bale_builder_is(b, condition, 0))
+        return;
+    const bale_value outer = s->branch;
+    if (bale_builder_type(b, condition).rate == BALE_RATE_TURTLE) {
+        s->branch = bale_both_masks(b, outer, condition);
+        condition = bale_active_lanes(s);
+    }
+    const uint32_t unsettled_before = s->unsettled_turns;
+    bale_build_control(b, BALE_OP_IF, condition, 0);
+    lower_block(s, first, end);
+    bale_build_control(b, BALE_OP_END_IF, 0, 0);
+    s->unsettled_turns = BALE_MAX(s->unsettled_turns, unsettled_before);
+    s->branch = outer;
+}
+
+/* So that 0.3 / 0.1 repeats three times. */
+static bale_value allow_for_rounding(bale_swarm_lowering *s, const bale_statement *repeat, bale_value count)
+{
+    bale_builder *b = s->builder;
+    const bale_value_type type = bale_builder_type(b, count);
+    if (type.rate == BALE_RATE_CONSTANT && type.constant == floor(type.constant))
+        return count;
+    const bale_value tolerance = bale_is_varying_quotient(s->syntax, repeat->arguments[0])
+                                     ? bale_build_source(b, BALE_OP_INPUT, bale_input_of_tolerance(s->syntax))
+                                     : bale_build_constant(b, BALE_COUNT_TOLERANCE);
+    const bale_value most = bale_build_constant(b, BALE_MOST_COUNT_SHORTFALL);
+    return bale_build(b, ADD, count, bale_build(b, MIN, bale_build(b, MULTIPLY, count, tolerance), most));
+}
+
+static void begin_repeat(bale_swarm_lowering *s, bale_value count)
+{
+    bale_builder *b = s->builder;
+    const bale_rate rate = bale_builder_type(b, count).rate;
+    if (rate == BALE_RATE_TURTLE) {
+        const bale_value finite = bale_build(b, LESS, count, bale_build_constant(b, INFINITY));
+        const bale_value counted = bale_both_masks(b, bale_live_lanes(s), finite);
+        count = bale_build(b, SELECT, counted, count, bale_build_constant(b, 0));
+    }
+    /* A bound count is read in double, where it is exact. */
+    bale_build_control(b, BALE_OP_REPEAT, rate > BALE_RATE_BOUND ? count : 0, count);
+    if (rate == BALE_RATE_TURTLE)
+        s->branch = bale_build(b, LESS_EQUAL, bale_build_source(b, BALE_OP_ITERATION, 0), count);
+    if (s->syntax->stops)
+        bale_build_control(b, BALE_OP_LEAVE_UNLESS, bale_live_lanes(s), 0);
+}
+
+static void lower_repeat(bale_swarm_lowering *s, bale_value count, uint32_t first, uint32_t end)
+{
+    const bale_value outer_branch = s->branch;
+    const uint32_t outer_unsettled = s->unsettled_turns;
+    const uint32_t outer_turns = s->loop_turns;
+    s->loop_turns = 0;
+    begin_repeat(s, count);
+    lower_block(s, first, end);
+    bale_lower_loop_end(s, BALE_TURN_BUDGET);
+
+    const bale_value_type type = bale_builder_type(s->builder, count);
+    const double most_iterations = type.rate == BALE_RATE_CONSTANT ? fmax(type.constant, 0) : BALE_TURN_BUDGET;
+    const double left_over = s->loop_turns ? fmin(most_iterations * s->loop_turns, BALE_TURN_BUDGET) : 0;
+    s->branch = outer_branch;
+    s->unsettled_turns = outer_unsettled;
+    s->loop_turns = outer_turns;
+    bale_count_turns(s, (uint32_t)left_over);
+}
+
+/* A mask that is empty if a table gives the column. */
+static bale_value unless_given(bale_swarm_lowering *s, uint32_t column)
+{
+    const bale_value given = bale_build_source(s->builder, BALE_OP_INPUT, bale_input_of_column(s->syntax, column));
+    return bale_build(s->builder, EQUAL, given, bale_build_constant(s->builder, 0));
+}
+
+static void lower_assignment(bale_swarm_lowering *s, const bale_statement *statement, bale_parts value)
+{
+    const bale_symbol *symbol = &s->syntax->symbols[statement->symbol];
+    const uint32_t column = bale_column_of(s->syntax, symbol);
+    if (statement->kind == BALE_DO_VAR)
+        for (uint32_t k = 0; k < (uint32_t)symbol->width; k++)
+            bale_build_store(s->builder, column + k, value.part[k], unless_given(s, column + k));
+    else if (bale_has_column(symbol))
+        bale_lower_store(s, column, value.part, symbol->width,
+                         statement->kind == BALE_DO_ASSIGN ? bale_active_lanes(s) : 0);
+    else
+        s->symbols[statement->symbol] = value;
+}
+
+static void lower_goto(bale_swarm_lowering *s, const bale_statement *statement, bale_parts point)
+{
+    const bale_value mask = bale_active_lanes(s);
+    for (uint32_t k = 0; k < 3; k++) {
+        const bale_value needed = statement->initialises ? unless_given(s, BALE_COLUMN_POSITION + k) : 0;
+        bale_build_store(s->builder, BALE_COLUMN_POSITION + k, point.part[k],
+                         bale_both_masks(s->builder, mask, needed));
+    }
+    if (s->syntax->wall_count)
+        bale_build_effect(s->builder, BALE_OP_JUMPED, 0, mask, NULL);
+}
+
+static void lower_face(bale_swarm_lowering *s, const bale_statement *statement, bale_parts direction)
+{
+    if (statement->initialises)
+        bale_build_control(s->builder, BALE_OP_IF, unless_given(s, BALE_COLUMN_HEADING), 0);
+    bale_lower_face(s, direction);
+    if (statement->initialises)
+        bale_build_control(s->builder, BALE_OP_END_IF, 0, 0);
+}
+
+static void lower_param(bale_swarm_lowering *s, const bale_statement *statement, bale_parts value)
+{
+    bale_builder *b = s->builder;
+    const bale_symbol *symbol = &s->syntax->symbols[statement->symbol];
+    for (int i = 0; i < 3; i++) {
+        const uint64_t slot = symbol->slot + (uint64_t)(i % symbol->width);
+        const bale_value given = bale_build_source(b, BALE_OP_INPUT, slot * BALE_INPUTS_PER_SLOT + BALE_INPUT_GIVEN);
+        const bale_value input = bale_build_source(b, BALE_OP_INPUT, slot * BALE_INPUTS_PER_SLOT + BALE_INPUT_VALUE);
+        s->result->params[slot] = value.part[i] = bale_build(b, SELECT, given, input, value.part[i]);
+    }
+    s->symbols[statement->symbol] = value;
+}
+
+/* Where there are bins, `weight` may be no value. */
+static void record(bale_swarm_lowering *s, uint32_t statistic, bale_value mask, bale_parts value, bale_value weight)
+{
+    if (s->syntax->statistics[statistic].kind != BALE_MEAN)
+        value.part[1] = weight ? weight : bale_build_constant(s->builder, 1);
+    bale_build_effect(s->builder, BALE_OP_RECORD, statistic, mask, value.part);
+}
+
+static void raise_flag(bale_swarm_lowering *s, uint32_t column)
+{
+    bale_build_store(s->builder, column, bale_build_constant(s->builder, 1), bale_active_lanes(s));
+}
+
+static void lower_statement(bale_swarm_lowering *s, uint32_t index)
+{
+    bale_builder *b = s->builder;
+    const bale_statement *statement = &s->syntax->statements[index];
+    const bale_parts value = bale_lower_expression(s, statement->arguments[0]);
+    const bale_value second = bale_lower_expression(s, statement->arguments[1]).part[0];
+    const bale_value amount = statement->reversed ? bale_build(b, NEGATE, value.part[0]) : value.part[0];
+    if (s->at_hit && (bale_statement_turns(statement->kind) || statement->kind == BALE_DO_REDIRECT))
+        bale_lower_steering(s, index, value);
+    switch (statement->kind) {
+    case BALE_DO_SETTING:
+    case BALE_DO_STATISTIC:
+    case BALE_DO_WALL:
+    case BALE_DO_SHAPE: break;
+    case BALE_DO_PARAM: lower_param(s, statement, value); break;
+    case BALE_DO_VAR:
+    case BALE_DO_LET:
+    case BALE_DO_ASSIGN: lower_assignment(s, statement, value); break;
+    case BALE_DO_START:
+    case BALE_DO_STEP: lower_block(s, index + 1, statement->end); break;
+    case BALE_DO_IF:
+        bale_lower_heading_check(s, index);
+        bale_lower_branch(s, amount, index + 1, statement->otherwise);
+        bale_lower_branch(s, bale_build(b, EQUAL, amount, bale_build_constant(b, 0)), statement->otherwise,
+                          statement->end);
+        break;
+    case BALE_DO_REPEAT: lower_repeat(s, allow_for_rounding(s, statement, amount), index + 1, statement->end); break;
+    case BALE_DO_FORWARD: bale_lower_forward(s, statement->symbol, amount); break;
+    case BALE_DO_YAW: bale_lower_turn(s, BALE_YAW, amount); break;
+    case BALE_DO_PITCH: bale_lower_turn(s, BALE_PITCH, amount); break;
+    case BALE_DO_ROLL: bale_lower_turn(s, BALE_ROLL, amount); break;
+    case BALE_DO_ROTATE: bale_lower_rotate(s, value, second); break;
+    case BALE_DO_AIM: bale_lower_aim(s, value, second); break;
+    case BALE_DO_MOVE: bale_lower_move(s, statement->symbol, value); break;
+    case BALE_DO_GOTO: lower_goto(s, statement, value); break;
+    case BALE_DO_FACE: lower_face(s, statement, value); break;
+    case BALE_DO_ADD: record(s, statement->symbol, bale_live_lanes(s), value, second); break;
+    case BALE_DO_STOP: bale_build_effect(b, BALE_OP_STOP, 0, s->branch, NULL); break;
+    case BALE_DO_BOUNCE: raise_flag(s, BALE_COLUMN_HIT_BOUNCES); break;
+    case BALE_DO_REDIRECT: bale_lower_redirect(s, value); break;
+    case BALE_DO_HALT: raise_flag(s, BALE_COLUMN_HIT_HALTS); break;
+    }
+}
+
+static void lower_block(bale_swarm_lowering *s, uint32_t first, uint32_t end)
+{
+    for (uint32_t i = first; i < end; i = s->syntax->statements[i].end)
+        lower_statement(s, i);
+}
+
+static void lower_each(bale_swarm_lowering *s, bale_statement_kind kind, bale_statement_kind other_kind)
+{
+    const bale_statement *statements = s->syntax->statements;
+    for (uint32_t i = 0; i < s->syntax->statement_count; i = statements[i].end)
+        if (statements[i].kind == kind || statements[i].kind == other_kind)
+            lower_statement(s, i);
+}
+
+static void lower_start(bale_swarm_lowering *s)
+{
+    lower_each(s, BALE_DO_VAR, BALE_DO_START);
+    if (s->unsettled_turns > 0)
+        bale_lower_renormalize(s);
+    bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
+}
+
+static void lower_steps(bale_swarm_lowering *s)
+{
+    s->section = BALE_SECTION_STEPS;
+    s->loop_turns = 0;
+    bale_build_control(s->builder, BALE_OP_STEPS, 0, 0);
+    lower_each(s, BALE_DO_STEP, BALE_DO_STEP);
+    bale_lower_loop_end(s, BALE_STEP_TURN_BUDGET);
+    bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
+}
+
+static void lower_statistics(bale_swarm_lowering *s)
+{
+    const bale_syntax *syntax = s->syntax;
+    s->section = BALE_SECTION_STATISTICS;
+    bale_build_control(s->builder, BALE_OP_STEPS, 0, 0);
+    for (uint32_t i = 0; i < syntax->statistic_count; i++) {
+        const bale_statistic_rule *rule = &syntax->statistics[i];
+        if (rule->kind == BALE_TALLY)
+            continue;
+        const bale_parts value = bale_lower_expression(s, rule->value);
+        const bale_value weight = bale_lower_expression(s, rule->weight).part[0];
+        record(s, i, bale_lower_expression(s, rule->condition).part[0], value, weight);
+    }
+    bale_build_control(s->builder, BALE_OP_END_LOOP, 0, 0);
+    bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
+}
+
+/* What follows from the params alone. Binding reads it back by node. */
+static void lower_declarations(bale_swarm_lowering *s)
+{
+    const bale_syntax *syntax = s->syntax;
+    lower_each(s, BALE_DO_PARAM, BALE_DO_PARAM);
+    lower_each(s, BALE_DO_SHAPE, BALE_DO_SHAPE);
+    lower_each(s, BALE_DO_WALL, BALE_DO_WALL);
+    for (bale_setting setting = 0; setting < BALE_SETTING_COUNT; setting++)
+        s->result->settings[setting] = bale_lower_expression(s, syntax->settings[setting]).part[0];
+    for (uint32_t i = 0; i < syntax->statistic_count; i++) {
+        bale_lower_expression(s, syntax->statistics[i].low);
+        bale_lower_expression(s, syntax->statistics[i].high);
+        bale_lower_expression(s, syntax->statistics[i].bins);
+    }
+}
+
+static bale_status lower_model(bale_swarm_lowering *s)
+{
+    const bale_syntax *syntax = s->syntax;
+    if (!s->nodes || !s->symbols || !s->result->params)
+        return bale_out_of_memory();
+    lower_declarations(s);
+    lower_start(s);
+    lower_steps(s);
+    lower_statistics(s);
+    if (s->builder->status == BALE_EMODEL)
+        return bale_source_fail(&syntax->source, (bale_span){0}, "the model needs more than %d instructions",
+                                BALE_MAX_INSTRUCTIONS);
+    BALE_TRY(s->builder->status);
+    return bale_program_assemble(&s->result->program, &s->builder->ir);
+}
+
+bale_status bale_swarm_program_compile(bale_swarm_program *result, const bale_syntax *syntax, bool keep_travelled)
+{
+    *result = (bale_swarm_program){.params = calloc(syntax->param_slots + 1, sizeof(bale_value)),
+                                   .nodes = calloc(syntax->node_count + 1, sizeof(bale_parts)),
+                                   .keeps_travelled = keep_travelled};
+    bale_builder builder;
+    bale_swarm_lowering s = {.syntax = syntax,
+                             .builder = &builder,
+                             .result = result,
+                             .nodes = result->nodes,
+                             .symbols = calloc(syntax->symbol_count + 1, sizeof(bale_parts))};
+    bale_builder_start(&builder, BALE_COLUMN_VARS + syntax->var_slots + syntax->let_slots);
+    const bale_status status = lower_model(&s);
+    bale_builder_free(&builder);
+    free(s.symbols);
+    return status;
+}
+
+void bale_swarm_program_free(bale_swarm_program *program)
+{
+    bale_program_free(&program->program);
+    free(program->params);
+    free(program->nodes);
+}

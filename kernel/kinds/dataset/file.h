@@ -1,0 +1,50 @@
+/* Writes samples from any thread, in any order. Where a sample's geometry goes depends on all those before it, so that
+ * is held until the file settles. */
+#ifndef BALE_KINDS_DATASET_FILE_H
+#define BALE_KINDS_DATASET_FILE_H
+
+#include "kinds/dataset/layout.h"
+#include "store/hdf5/chunk_writer.h"
+
+#include <bale/file.h>
+
+enum { BALE_MOST_UNSETTLED = 1 << 12 }; /* samples */
+
+typedef struct {
+    char *bytes; /* of each array whose length differs, in turn */
+    int64_t ranges[BALE_LENGTHS][2];
+} bale_held_sample;
+
+typedef struct {
+    /* Set by the owner. */
+    bale_output *output;
+    const bale_file_info *info;
+    const bale_array_info *arrays;
+    size_t array_count;
+
+    bale_packer *packers; /* by array, and then for the file's own */
+    bool has[BALE_LENGTHS];
+    uint64_t rows[BALE_LENGTHS]; /* that have settled: samples, points and cells */
+    bale_held_sample *held;
+    size_t held_bytes;
+    uint64_t digest;
+} bale_dataset_file;
+
+/* Begins the output, or reopens it. Close the file even if this fails. */
+bale_status bale_dataset_file_open(bale_dataset_file *file);
+
+/* `place` counts within the shard. */
+bale_status bale_dataset_file_put(bale_dataset_file *file, uint64_t place, const bale_request *sample);
+
+/* Whether it holds so much that it should settle. */
+bool bale_dataset_file_is_laden(const bale_dataset_file *file);
+
+/* Once all the samples before `end` have been put, and no others. */
+bale_status bale_dataset_file_settle(bale_dataset_file *file, uint64_t end, int threads);
+
+void bale_dataset_file_carry(bale_checkpoint *checkpoint, bale_dataset_file *file);
+
+/* Completes the file if the run succeeded. Returns that status, or its own. */
+bale_status bale_dataset_file_close(bale_dataset_file *file, bale_status status);
+
+#endif

@@ -1,0 +1,120 @@
+/* The file of a dataset, once it is written: what /bale says of it, and how it is described, verified and copied. */
+#include "kinds/dataset/kind.h"
+
+#include "base/paths.h"
+#include "dataset/rejections.h"
+#include "kinds/dataset/file.h"
+#include "kinds/dataset/replay.h"
+#include "run/merge.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const bale_fact facts[] = {
+    BALE_FACT(engine, TEXT, 0, "engine"),
+    BALE_FACT(seed, WORD, 0, "seed"),
+    BALE_FACT(recipe, DOCUMENT, 0, "settings"),
+    BALE_FACT(first_sample, COUNT, 0, NULL),
+    BALE_FACT(samples, COUNT, 0, NULL),
+    BALE_FACT(all_samples, COUNT, 0, "count"),
+    BALE_FACT(classes, COUNT, 0, NULL),
+    BALE_FACT(rejected_classes, WORD, 0, NULL),
+    BALE_FACT(rejected_samples, WORD, BALE_AT_THE_END, NULL),
+    BALE_FACT(clipped, WORD, BALE_AT_THE_END, NULL),
+    {0},
+};
+
+const bale_schema bale_dataset_schema = {"dataset", facts, 1, "", NULL};
+
+void bale_report_rejections(bale_report *report, const char *key, const uint64_t *counts)
+{
+    bale_report_key(report, key);
+    if (!report->json) {
+        fputs(bale_rejections_in_all(counts) ? bale_rejections_text(counts).text : "none", report->out);
+        return;
+    }
+    for (bale_rejection i = 0; bale_rejection_name(i); i++)
+        fprintf(report->out, "%s\"%s\": %" PRIu64, i ? ", " : "{", bale_rejection_name(i), counts[i]);
+    fputc('}', report->out);
+}
+
+void bale_report_dataset_file(bale_report *report, const bale_file_info *info)
+{
+    bale_report_count(report, "samples", (uint64_t)info->samples);
+    bale_report_count(report, "first_sample", (uint64_t)info->first_sample);
+    bale_report_count(report, "all_samples", (uint64_t)info->all_samples);
+    bale_report_count(report, "classes", (uint64_t)info->classes);
+    bale_report_list(report, "fields", info->fields);
+    bale_report_text(report, "settings", info->recipe);
+    bale_report_count(report, "seed", info->seed);
+    bale_report_rejections(report, "rejected_classes", info->rejected_classes);
+    bale_report_rejections(report, "rejected_samples", info->rejected_samples);
+    bale_report_count(report, "clipped", info->clipped);
+}
+
+static bale_status check_samples(bale_stored_dataset *stored, uint64_t *digest)
+{
+    const bale_file_info *info = stored->info;
+    for (uint64_t place = 0; place < (uint64_t)info->samples; place++) {
+        const uint64_t index = (uint64_t)info->first_sample + place;
+        const uint64_t *wanted = bale_read_array(stored, bale_own_array(stored, BALE_FIXED), place).array;
+        BALE_TRY(bale_read_sample(stored, place));
+        if (bale_hash_sample(index, stored->sample, stored->array_count) != *wanted)
+            return bale_fail(BALE_EFILE, "%s is damaged: sample %" PRIu64 " does not match its checksum",
+                             stored->h5.path, index);
+        *digest += *wanted;
+    }
+    return BALE_OK;
+}
+
+bale_status bale_verify_dataset(const char *path, const bale_file_info *info, uint64_t *digest)
+{
+    bale_stored_dataset stored;
+    const bale_status status = bale_stored_dataset_open(&stored, path, info);
+    return bale_stored_dataset_close(&stored, status == BALE_OK ? check_samples(&stored, digest) : status);
+}
+
+static bale_status copy_samples(bale_stored_dataset *stored, bale_dataset_file *file)
+{
+    const uint64_t samples = (uint64_t)stored->info->samples;
+    BALE_TRY(bale_dataset_file_open(file));
+    bale_h5_copy(&file->output->h5, stored->h5.path, "classes");
+    for (uint64_t place = 0; place < samples; place++) {
+        BALE_TRY(bale_read_sample(stored, place));
+        BALE_TRY(bale_dataset_file_put(file, place, stored->sample));
+        BALE_TRY(bale_dataset_file_settle(file, place + 1, 1));
+    }
+    return bale_check_copy(file->output, stored->info, file->digest);
+}
+
+bale_status bale_copy_dataset(bale_output *output, const char *path, const bale_file_info *source,
+                              const bale_file_info *copy)
+{
+    bale_stored_dataset stored;
+    bale_status status = bale_stored_dataset_open(&stored, path, source);
+    bale_dataset_file file = {output, copy, stored.arrays, .array_count = stored.array_count};
+    if (status == BALE_OK)
+        status = copy_samples(&stored, &file);
+    return bale_stored_dataset_close(&stored, bale_dataset_file_close(&file, status));
+}
+
+bale_status bale_export_samples(const bale_options *arguments, const char *path, const bale_file_info *info,
+                                bale_console *console)
+{
+    (void)info, (void)console;
+    const char *output = arguments->run.output;
+    if (bale_picture_option(arguments) || arguments->export.has_frame || arguments->export.trails)
+        return bale_fail(BALE_EARGUMENT, "the export of a dataset takes only --sample, --count and --form");
+    const bale_dataset_export options = arguments->samples;
+    if (bale_ends_with(output, ".png"))
+        return bale_dataset_export_sheet(path, output, &options);
+    if (options.count)
+        return bale_fail(BALE_EARGUMENT, "--count is only for a sheet, whose name ends with .png");
+    if (bale_ends_with(output, ".vtkhdf") || bale_ends_with(output, ".hdf"))
+        return bale_dataset_export_sample(path, output, &options);
+    if (bale_ends_with(output, ".csv") && !options.has_first && !options.form)
+        return bale_dataset_export_tables(path, output, &options);
+    return bale_fail(BALE_EARGUMENT, "a dataset is exported as .png for a sheet, as .vtkhdf or .hdf for one --sample, "
+                                     "or as .csv for all its labels and classes");
+}

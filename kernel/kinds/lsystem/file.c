@@ -1,0 +1,142 @@
+#include "kinds/lsystem/file.h"
+
+#include "base/memory.h"
+#include "store/hdf5/seal.h"
+#include "store/provenance.h"
+
+#include <stdlib.h>
+
+enum { SPARE_BYTES = 1 << 14, BATCH = 1 << 14, COMPRESSED_ROWS = 1 << 16 };
+
+static void open_array(bale_fractal_file *file, bale_array which)
+{
+    bale_h5 *h5 = &file->output->h5;
+    const bale_array_form form = bale_form_of_array(file->info, which);
+    if (!form.is_stored)
+        return;
+    const uint64_t rows = bale_rows_of(file->division, which);
+    const uint64_t chunk_rows = file->info->compressed ? BALE_MIN(rows, COMPRESSED_ROWS) : 0;
+    const bale_h5_storage storage = {chunk_rows ? bale_array_shape(&form, chunk_rows) : (bale_dims){0}, chunk_rows > 0,
+                                     chunk_rows == 0};
+    const hid_t dataset = bale_h5_large_array(h5, form.path, form.type, bale_array_shape(&form, rows), NULL, storage);
+    if (!h5->is_reopened)
+        bale_mark_bulk(h5, form.path);
+    file->row_bytes[which] = form.item_size * form.width;
+    file->packers[which] =
+        (bale_packer){file->output, dataset, 0, form.item_size, file->row_bytes[which], rows, .chunk_rows = chunk_rows};
+    if (rows > 0 && chunk_rows == 0)
+        file->addresses[which] = bale_h5_address(h5, dataset);
+}
+
+static bale_status write_rows(bale_fractal_file *file, bale_array which, uint64_t first, size_t count, const void *rows)
+{
+    const size_t row_bytes = file->row_bytes[which];
+    if (file->info->compressed)
+        return bale_pack(&file->packers[which], 0, first, count, rows);
+    return bale_partial_write(&file->output->partial, file->addresses[which] + first * row_bytes, rows,
+                              count * row_bytes);
+}
+
+/* Where a part's offsets begin: it has one more than its cells. */
+static uint64_t first_offset(const bale_fractal_file *file, size_t part, bool polygons)
+{
+    return part +
+           (polygons ? file->division->parts[part].first_cell - file->lines_before[part] : file->lines_before[part]);
+}
+
+/* It goes with the part's last cell, so that no chunk has to wait for long. */
+static bale_status write_last_offset(bale_fractal_file *file, size_t index, bool polygons)
+{
+    const bale_part *part = &file->division->parts[index];
+    return write_rows(file, BALE_ARRAY_LINE_OFFSETS + polygons,
+                      first_offset(file, index, polygons) + bale_cells_in(part, polygons), 1,
+                      &(int32_t){(int32_t)bale_points_in(part, polygons)});
+}
+
+bale_status bale_fractal_file_open(bale_fractal_file *file)
+{
+    const bale_file_info *info = file->info;
+    const bale_division *division = file->division;
+    bale_h5 *h5 = &file->output->h5;
+    file->digest =
+        (bale_fractal_digest){info->precision, (uint64_t)info->first_segment, (uint64_t)info->segments,
+                              calloc(bale_fractal_checksum_count((uint64_t)info->segments), sizeof(uint64_t)), 0};
+    file->lines_before = calloc(division->count, sizeof *file->lines_before);
+    if (!file->lines_before || !file->digest.sums)
+        return bale_out_of_memory();
+    for (size_t i = 1; i < division->count; i++)
+        file->lines_before[i] = file->lines_before[i - 1] + division->parts[i - 1].lines;
+    BALE_TRY(
+        bale_output_begin(file->output, (info->compressed ? 0 : (uint64_t)bale_fractal_file_size(info)) + SPARE_BYTES));
+    if (!h5->is_reopened)
+        bale_put_fractal_layout(h5, info, division);
+    for (bale_array which = 0; which < BALE_ARRAY_COUNT; which++)
+        open_array(file, which);
+    BALE_TRY(bale_h5_flush(h5));
+    for (size_t i = 0; !h5->is_reopened && i < 2 * division->count; i++)
+        if (bale_cells_in(&division->parts[i / 2], i % 2) == 0)
+            BALE_TRY(write_last_offset(file, i / 2, i % 2));
+    return BALE_OK;
+}
+
+/* Offsets count within the part, and depths may be bytes. */
+static bale_status put_narrowed(bale_fractal_file *file, const bale_piece *piece, bool byte_depths)
+{
+    const bale_part *part = &file->division->parts[piece->part];
+    const int64_t origin = (int64_t)(part->first_point + (piece->polygons ? bale_points_in(part, false) : 0));
+    const uint64_t cells_before = piece->first_cell - part->first_cell - (piece->polygons ? part->lines : 0);
+    const uint64_t first = first_offset(file, piece->part, piece->polygons) + cells_before;
+    for (size_t done = 0; done < piece->cell_count; done += BATCH) {
+        const size_t count = BALE_MIN(piece->cell_count - done, BATCH);
+        int32_t offsets[BATCH];
+        uint8_t depths[BATCH];
+        for (size_t i = 0; i < count; i++)
+            offsets[i] = (int32_t)(piece->arrays.starts[done + i] - origin);
+        BALE_TRY(write_rows(file, BALE_ARRAY_LINE_OFFSETS + piece->polygons, first + done, count, offsets));
+        for (size_t i = 0; byte_depths && i < count; i++)
+            depths[i] = (uint8_t)piece->arrays.depth[done + i];
+        if (byte_depths)
+            BALE_TRY(write_rows(file, BALE_ARRAY_DEPTH, piece->first_cell + done, count, depths));
+    }
+    const bool has_last =
+        piece->cell_count > 0 && cells_before + piece->cell_count == bale_cells_in(part, piece->polygons);
+    return has_last ? write_last_offset(file, piece->part, piece->polygons) : BALE_OK;
+}
+
+bale_status bale_fractal_file_put(void *file, const bale_piece *piece)
+{
+    bale_fractal_file *own = file;
+    bale_digest_piece(&own->digest, piece);
+    for (bale_array which = 0; which < BALE_ARRAY_LINE_OFFSETS; which++)
+        if (own->row_bytes[which] > 1)
+            BALE_TRY(write_rows(own, which, bale_is_by_cell(which) ? piece->first_cell : piece->first_point,
+                                bale_is_by_cell(which) ? piece->cell_count : piece->point_count,
+                                bale_array_in(&piece->arrays, which)));
+    return put_narrowed(own, piece, own->row_bytes[BALE_ARRAY_DEPTH] == 1);
+}
+
+void bale_fractal_file_carry(bale_checkpoint *checkpoint, bale_fractal_file *file)
+{
+    BALE_RECORD(checkpoint, "digest", file->digest.digest);
+    bale_record(checkpoint, "checksums", file->digest.sums,
+                bale_fractal_checksum_count(file->digest.segments) * sizeof *file->digest.sums);
+    for (bale_array which = 0; which < BALE_ARRAY_COUNT; which++)
+        bale_packer_carry(checkpoint, &file->packers[which], which);
+}
+
+bale_status bale_fractal_file_close(bale_fractal_file *file, bale_status status)
+{
+    bale_h5 *h5 = &file->output->h5;
+    if (status == BALE_OK) { /* This comes last, so that the disk is busy meanwhile. */
+        bale_partial_start_sync(&file->output->partial);
+        bale_put_connectivity(h5, file->division);
+        bale_h5_put_array(h5, "/bale/checksums", H5T_NATIVE_UINT64,
+                          (bale_dims){1, {bale_fractal_checksum_count(file->digest.segments)}}, file->digest.sums);
+        bale_complete_file(h5, file->info, file->digest.digest);
+    }
+    for (bale_array which = 0; which < BALE_ARRAY_COUNT; which++)
+        bale_packer_free(&file->packers[which]);
+    free(file->lines_before);
+    free(file->digest.sums);
+    return bale_output_close(file->output, status);
+}

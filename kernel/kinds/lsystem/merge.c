@@ -1,0 +1,203 @@
+/* A merged fractal has its shards' parts. One that is small enough is joined into a single part instead, and then has
+ * the very arrays of a run with no shards: all the lines, with their cuts mended, and then all the polygons. */
+#include "run/merge.h"
+
+#include "kinds/lsystem/kind.h"
+#include "kinds/lsystem/layout.h"
+#include "store/provenance.h"
+#include "store/vtk_layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    bale_h5 *h5;
+    const bale_shards *shards;
+    bale_file_info *whole;
+    bale_division all; /* the parts of every shard. A first line counts within the range, with the cuts mended. */
+    bale_part joined;
+    bale_h5_stretch *stretches; /* room for two a shard */
+} merger;
+
+static bale_status read_parts(merger *m)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < m->shards->count; i++)
+        count += (size_t)BALE_MIN(m->shards->of[i].info->parts, BALE_MAX_MERGED_PARTS + 1);
+    if (count > BALE_MAX_MERGED_PARTS)
+        return bale_fail(BALE_EFILE, "a merged file may have at most 2^24 parts");
+    m->all.parts = calloc(count + 1, sizeof *m->all.parts);
+    m->stretches = calloc(2 * m->shards->count + 1, sizeof *m->stretches);
+    if (!m->all.parts || !m->stretches)
+        return bale_out_of_memory();
+    for (const bale_shard *shard = m->shards->of; shard < m->shards->of + m->shards->count; shard++) {
+        bale_h5 h5;
+        bale_division own;
+        bale_h5_open(&h5, shard->path);
+        bale_read_division(&h5, shard->info, &own);
+        for (size_t i = 0; h5.status == BALE_OK && i < own.count; i++)
+            m->all.parts[m->all.count++] = own.parts[i];
+        bale_division_free(&own);
+        BALE_TRY(bale_h5_close(&h5));
+    }
+    bale_division_number(&m->all);
+    return BALE_OK;
+}
+
+/* The first part keeps a cut that a range has made. */
+static bool is_mended(const merger *m, const bale_part *part) { return part->cut && part > m->all.parts; }
+
+static void add_up(merger *m)
+{
+    m->joined = (bale_part){m->all.parts->first_segment, .cut = m->all.parts->cut};
+    for (bale_part *part = m->all.parts; part < m->all.parts + m->all.count; part++) {
+        part->first_line = m->joined.lines - is_mended(m, part);
+        m->joined.lines = part->first_line + part->lines;
+        m->joined.segments += part->segments;
+        m->joined.polygons += part->polygons;
+        m->joined.polygon_points += part->polygon_points;
+    }
+    for (size_t i = 1; i < m->shards->count; i++)
+        bale_widen_bounds(m->whole->bounds, m->shards->of[i].info->bounds);
+}
+
+static void put_in_parts(const merger *m, bale_array which, const bale_array_form *form)
+{
+    bale_division own = {.parts = m->all.parts};
+    for (size_t i = 0; i < m->shards->count; i++, own.parts += own.count) {
+        const bale_file_info *info = m->shards->of[i].info;
+        own = (bale_division){own.parts, (size_t)info->parts, 0, (uint64_t)info->points,
+                              (uint64_t)(info->lines + info->polygons)};
+        m->stretches[i] = (bale_h5_stretch){m->shards->of[i].link, form->path, 0, bale_rows_of(&own, which)};
+    }
+    bale_h5_put_joined(m->h5, form->path, form->type, bale_array_shape(form, 0), 0, m->stretches, m->shards->count);
+}
+
+/* From here on, each shard is one part. */
+static void put_joined(const merger *m, bale_array which, const bale_array_form *form)
+{
+    uint64_t (*const rows_in)(const bale_part *, bool) = bale_is_by_cell(which) ? bale_cells_in : bale_points_in;
+    const size_t count = m->shards->count;
+    for (size_t i = 0; i < count; i++) {
+        const bale_part *part = &m->all.parts[i];
+        const char *link = m->shards->of[i].link;
+        m->stretches[i] =
+            (bale_h5_stretch){link, form->path, is_mended(m, part), rows_in(part, false) - is_mended(m, part)};
+        m->stretches[count + i] = (bale_h5_stretch){link, form->path, rows_in(part, false), rows_in(part, true)};
+    }
+    bale_h5_put_joined(m->h5, form->path, form->type, bale_array_shape(form, 0), 0, m->stretches, 2 * count);
+}
+
+static void read_list(const merger *m, size_t shard, const char *path, uint64_t first, size_t count, int64_t *values)
+{
+    bale_h5 h5;
+    if (count == 0 || m->h5->status != BALE_OK)
+        return;
+    if (bale_h5_open(&h5, m->shards->of[shard].path) == BALE_OK)
+        bale_h5_get_slab(&h5, path, H5T_NATIVE_INT64, (bale_slab){{first}, {1, {count}}}, values);
+    m->h5->status = bale_h5_close(&h5);
+}
+
+static void put_list(const merger *m, const bale_array_form *form, size_t count, const int64_t *values)
+{
+    const bale_dims shape = {1, {count}};
+    const hid_t dataset = bale_h5_dataset(m->h5, form->path, form->type, bale_h5_space(m->h5, shape, NULL),
+                                          bale_h5_dataset_properties(m->h5));
+    if (count > 0)
+        bale_h5_write(m->h5, dataset, H5T_NATIVE_INT64, (bale_slab){.shape = shape}, values);
+    bale_h5_release(m->h5, dataset);
+}
+
+static void put_offsets(const merger *m, bool polygons, const bale_array_form *form, int64_t *values)
+{
+    size_t count = 0;
+    uint64_t points = 0;
+    for (size_t i = 0; i < m->shards->count; i++) {
+        const bale_part *part = &m->all.parts[i];
+        const bool is_cut = !polygons && is_mended(m, part);
+        const size_t end = count + bale_cells_in(part, polygons) - is_cut;
+        read_list(m, i, form->path, is_cut, end - count, values + count);
+        for (; count < end; count++)
+            values[count] += (int64_t)points - is_cut;
+        points += bale_points_in(part, polygons) - is_cut;
+    }
+    values[count] = (int64_t)points;
+    put_list(m, form, count + 1, values);
+}
+
+static int64_t line_of_cell(const bale_division *all, uint64_t cell)
+{
+    size_t low = 0;
+    for (size_t high = all->count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(all->parts[middle].first_cell <= cell ? &low : &high) = middle;
+    }
+    return (int64_t)(all->parts[low].first_line + cell - all->parts[low].first_cell);
+}
+
+static void put_parents(const merger *m, const bale_array_form *form, int64_t *values)
+{
+    for (size_t i = 0; i < m->shards->count; i++) {
+        const bale_part *part = &m->all.parts[i];
+        read_list(m, i, form->path, is_mended(m, part), part->lines - is_mended(m, part),
+                  values + part->first_line + is_mended(m, part));
+    }
+    const size_t count = m->joined.lines + m->joined.polygons;
+    for (size_t i = 0; i < count; i++)
+        values[i] = i < m->joined.lines && values[i] >= 0 ? line_of_cell(&m->all, (uint64_t)values[i]) : -1;
+    put_list(m, form, count, values);
+}
+
+static void put_arrays(const merger *m, bool joins)
+{
+    int64_t *values = joins ? bale_h5_allocate(m->h5, m->all.cells + 1, sizeof *values) : NULL;
+    for (bale_array which = 0; which < BALE_ARRAY_COUNT && m->h5->status == BALE_OK; which++) {
+        const bale_array_form form = bale_form_of_array(m->whole, which);
+        if (!form.is_stored)
+            continue;
+        if (!values)
+            put_in_parts(m, which, &form);
+        else if (which < BALE_ARRAY_PARENT)
+            put_joined(m, which, &form);
+        else if (which == BALE_ARRAY_PARENT)
+            put_parents(m, &form, values);
+        else
+            put_offsets(m, which == BALE_ARRAY_POLYGON_OFFSETS, &form, values);
+    }
+    free(values);
+}
+
+static bale_status merge(merger *m, bale_output *output)
+{
+    bale_file_info *whole = m->whole;
+    BALE_TRY(read_parts(m));
+    add_up(m);
+    bale_division one = {.parts = &m->joined, .count = 1};
+    bale_division_number(&one);
+    const bool joins = whole->asked_parts <= 1 && m->all.count == m->shards->count &&
+                       BALE_MAX(one.points, one.cells) <= BALE_POINTS_PER_PART;
+    const bale_division *division = joins ? &one : &m->all;
+    whole->parts = (int64_t)division->count;
+    whole->segments = (int64_t)m->joined.segments;
+    whole->polygons = (int64_t)m->joined.polygons;
+    whole->points = (int64_t)division->points;
+    whole->lines = (int64_t)(division->cells - m->joined.polygons);
+    uint64_t digest = 0;
+    for (size_t i = 0; i < m->shards->count; i++)
+        digest += bale_digest_of(m->shards->of[i].info);
+    BALE_TRY(bale_output_begin(output, 0));
+    bale_put_fractal_layout(m->h5, whole, division);
+    put_arrays(m, joins);
+    bale_put_connectivity(m->h5, division);
+    bale_complete_file(m->h5, whole, digest);
+    return m->h5->status;
+}
+
+bale_status bale_merge_fractal(bale_output *output, const bale_shards *shards, bale_file_info *whole)
+{
+    merger m = {&output->h5, shards, .whole = whole};
+    const bale_status status = merge(&m, output);
+    bale_division_free(&m.all);
+    free(m.stretches);
+    return status;
+}

@@ -1,0 +1,190 @@
+#include "kinds/swarm/plan.h"
+
+#include "base/host.h"
+#include "base/paths.h"
+#include "kinds/swarm/file.h"
+#include "store/target.h"
+#include "store/vtk_layout.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { DEFAULT_FIELDS = 2 };
+
+bale_run_options bale_run_defaults(void) { return (bale_run_options){.swarm = bale_swarm_defaults()}; }
+
+static bale_status add_field(bale_recorder *recorder, const bale_syntax *syntax, const char *name)
+{
+    static const char *const always_stored[] = {"id", "step", "time", "position", "heading"};
+    if (!name)
+        return bale_fail(BALE_EARGUMENT, "a field has no name");
+    const bool is_var = bale_syntax_find_symbol(syntax, BALE_DO_VAR, name);
+    for (size_t i = 0; i < BALE_COUNT_OF(always_stored); i++) {
+        if (is_var && strcmp(name, always_stored[i]) == 0)
+            return bale_fail(BALE_EARGUMENT, "every file has a field '%s' of its own; rename the var to store it",
+                             name);
+        if (!is_var && bale_same_word(name, strlen(name), always_stored[i]))
+            return BALE_OK;
+    }
+    bale_field_source field;
+    BALE_TRY(bale_find_field(syntax, name, &field));
+    for (size_t i = 0; i < recorder->field_count; i++)
+        if (strcmp(recorder->fields[i].name, field.name) == 0)
+            return recorder->fields[i].column == field.column
+                       ? BALE_OK
+                       : bale_fail(BALE_EARGUMENT, "a var and a built-in field are both called '%s'; rename the var",
+                                   field.name);
+    if (recorder->field_count == BALE_MAX_FIELDS || strlen(name) > BALE_MAX_STORED_NAME)
+        return bale_fail(BALE_EARGUMENT, "a file holds at most %d fields, with names of at most %d characters",
+                         BALE_MAX_FIELDS, BALE_MAX_STORED_NAME);
+    recorder->fields[recorder->field_count++] = field;
+    return BALE_OK;
+}
+
+static bale_status plan_fields(bale_job *job, const bale_syntax *syntax, bale_swarm_options *swarm_options)
+{
+    bale_recorder *recorder = &job->recorder;
+    if (job->options->field_count > 0 && !job->options->fields)
+        return bale_fail(BALE_EARGUMENT, "field_count is %zu, but there are no fields", job->options->field_count);
+    if (job->options->no_frames && (job->options->field_count || job->options->keep || job->options->parts))
+        return bale_fail(BALE_EARGUMENT,
+                         "--no-frames stores no turtles, so --fields, --keep and --parts cannot go with it");
+    for (; !job->options->no_frames && recorder->field_count < DEFAULT_FIELDS; recorder->field_count++)
+        recorder->fields[recorder->field_count] = bale_default_field(recorder->field_count);
+    for (size_t i = 0; i < job->options->field_count; i++)
+        BALE_TRY(add_field(recorder, syntax, job->options->fields[i]));
+    job->plan.field_count = recorder->field_count;
+    for (size_t i = 0; i < recorder->field_count; i++) {
+        job->plan.fields[i] = (bale_field){recorder->fields[i].name, recorder->fields[i].width};
+        swarm_options->keep_travelled |= recorder->fields[i].column == BALE_COLUMN_TRAVELLED;
+        swarm_options->keep_unwrapped |= recorder->fields[i].column == BALE_COLUMN_WRAPS;
+    }
+    return BALE_OK;
+}
+
+static bale_status plan_counts(bale_job *job)
+{
+    const bale_run_options *options = job->options;
+    const bale_binding *binding = &job->binding;
+    bale_plan *plan = &job->plan;
+    plan->all_turtles = binding->turtles;
+    plan->steps = binding->steps;
+    plan->every = binding->every;
+    plan->timestep = binding->timestep;
+    plan->seed = binding->seed;
+    plan->precision = binding->precision;
+    plan->store = binding->store;
+    plan->backend = binding->backend;
+    plan->threads = binding->threads;
+    if (__builtin_add_overflow(BALE_DIVIDE_UP(plan->steps, plan->every), 1, &plan->frames))
+        return bale_fail(BALE_EARGUMENT, "a run must have fewer than 2^63 frames");
+    if (options->keep < 0)
+        return bale_fail(BALE_EARGUMENT, "keep must not be negative");
+    BALE_TRY(bale_check_parts(options->parts));
+    plan->all_kept = options->no_frames ? 0 : BALE_MIN(options->keep ? options->keep : INT64_MAX, plan->all_turtles);
+    return BALE_OK;
+}
+
+static bale_status check_inputs(const bale_job *job)
+{
+    const char *output = job->options->output;
+    for (uint32_t i = 0; output && i < job->syntax->table_count; i++)
+        BALE_TRY(bale_check_target(output, job->syntax->tables[i].path, true));
+    return output && job->options->init ? bale_check_not_read(output, job->options->init) : BALE_OK;
+}
+
+static bale_status plan_room(bale_job *job)
+{
+    const char *output = job->options->output;
+    const bale_binding *binding = &job->binding;
+    bale_plan *plan = &job->plan;
+    bale_divide_swarm(&job->binding, bale_row_bytes(&job->recorder, binding), plan->kept == 0);
+    const double totals = plan->kept == 0 ? (double)plan->frames * (double)binding->layout.words : 0;
+    plan->memory_needed = bale_swarm_memory(binding) + (double)bale_recorder_size(&job->recorder, binding) +
+                          totals * sizeof(uint64_t) + (output ? bale_swarm_file_memory(plan, &binding->layout) : 0);
+    plan->memory_free = bale_free_memory();
+    plan->file_size = bale_swarm_file_size(plan, &binding->layout, job->syntax->source.text);
+    return bale_free_disk(output ? output : "", &plan->disk_free);
+}
+
+bale_status bale_job_take_share(bale_job *job, bale_share share)
+{
+    bale_plan *plan = &job->plan;
+    job->share = share;
+    plan->first_turtle = (int64_t)bale_share_start((uint64_t)plan->all_turtles, share);
+    plan->turtles = (int64_t)bale_share_size((uint64_t)plan->all_turtles, share);
+    plan->kept = BALE_MIN(BALE_MAX(plan->all_kept - plan->first_turtle, 0), plan->turtles);
+    plan->parts = bale_parts_for(plan->kept, job->options->parts);
+    BALE_TRY(bale_check_swarm_parts(plan));
+    job->recorder.kept = (size_t)plan->kept;
+    job->binding.first_turtle = (size_t)plan->first_turtle;
+    job->binding.end_turtle = (size_t)(plan->first_turtle + plan->turtles);
+    return plan_room(job);
+}
+
+bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run_options *options)
+{
+    *job = (bale_job){.options = options, .syntax = &model->syntax};
+    bale_swarm_options swarm_options = options->swarm;
+    BALE_TRY(bale_asked_share(&options->job, &job->share));
+    BALE_TRY(plan_fields(job, &model->syntax, &swarm_options));
+    if (options->init) {
+        BALE_TRY(bale_read_init(options->init, job->syntax, &job->init));
+        swarm_options.starts = &job->init.table;
+    }
+    if (!swarm_options.precision && !job->syntax->precision)
+        swarm_options.precision =
+            bale_precision_in_format_1(bale_find_earlier_run(options->output, &options->job, options->force));
+    BALE_TRY(bale_bind(model, &swarm_options, &job->binding));
+    BALE_TRY(plan_counts(job));
+    BALE_TRY(check_inputs(job));
+    BALE_TRY(bale_job_take_share(job, job->share));
+    bale_warn_of_plan(job);
+    return BALE_OK;
+}
+
+void bale_job_free(bale_job *job)
+{
+    bale_binding_free(&job->binding);
+    bale_init_free(&job->init);
+}
+
+bale_status bale_job_check_room(const bale_job *job, bool in_memory, bool on_disk)
+{
+    const bale_plan *plan = &job->plan;
+    const bool too_much_memory = in_memory && plan->memory_needed > plan->memory_free;
+    const bool too_much_disk = on_disk && job->options->output && plan->file_size > plan->disk_free;
+    if (job->options->no_frames && (too_much_memory || too_much_disk))
+        return bale_fail(
+            too_much_memory ? BALE_EMEMORY : BALE_EFILE,
+            "%" PRId64
+            " frames of statistics need %s of %s, but only %s is free; a larger --every, or fewer bins, need less",
+            plan->frames, bale_bytes_text(too_much_memory ? plan->memory_needed : plan->file_size).text,
+            too_much_memory ? "memory" : "disk space",
+            bale_bytes_text(too_much_memory ? plan->memory_free : plan->disk_free).text);
+    bale_set_message("%s", "");
+    if (too_much_memory)
+        bale_set_message("%" PRId64 " turtles need %s of memory, but only %s is free%s", plan->turtles,
+                         bale_bytes_text(plan->memory_needed).text, bale_bytes_text(plan->memory_free).text,
+                         too_much_disk ? ", and " : "; --no-frames needs little");
+    if (too_much_disk)
+        bale_set_message("%s%" PRId64 " frames of %" PRId64 " turtles need %s of disk space, but only %s is free; "
+                         "--every, --keep and --no-frames store less",
+                         bale_message(), plan->frames, plan->kept, bale_bytes_text(plan->file_size).text,
+                         bale_bytes_text(plan->disk_free).text);
+    if (too_much_memory)
+        return BALE_EMEMORY;
+    return too_much_disk ? BALE_EFILE : BALE_OK;
+}
+
+bale_status bale_run_plan(const bale_model *model, const bale_run_options *options, bale_plan *plan)
+{
+    if (!model || !options || !plan)
+        return bale_null_argument();
+    bale_job job;
+    const bale_status status = bale_job_plan(&job, model, options);
+    if (status == BALE_OK)
+        *plan = job.plan;
+    bale_job_free(&job);
+    return status;
+}

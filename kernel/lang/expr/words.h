@@ -1,0 +1,139 @@
+/* The words of expressions, and their types. */
+#ifndef BALE_LANG_EXPR_WORDS_H
+#define BALE_LANG_EXPR_WORDS_H
+
+#include "base/source.h"
+#include "base/text.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    BALE_OPERATOR,
+    BALE_CONSTANT,
+    BALE_STATE,
+    BALE_FUNCTION,
+    BALE_RANDOM, /* a function that draws */
+    BALE_SENSE,  /* one that reads the turtle */
+    BALE_SHAPE   /* one that makes a shape */
+} bale_word_kind;
+
+/* X(NAME, spelling, kind, signatures). A signature is arguments:result, in which n is a number, d a number that is
+ * in degrees, v a vector, p a plane, b a box, s a sphere, c a cylinder, h a hull and l a list of vertices. All the
+ * signatures of one word take the same number of arguments. */
+#define BALE_WORDS(X) \
+    X(LITERAL, "", OPERATOR, ":n") \
+    X(NAME, "", OPERATOR, ":n") /* the user's: it has its symbol's type */ \
+    X(NEGATE, "-", OPERATOR, "n:n v:v") \
+    X(ADD, "+", OPERATOR, "nn:n vv:v") \
+    X(SUBTRACT, "-", OPERATOR, "nn:n vv:v") \
+    X(MULTIPLY, "*", OPERATOR, "nn:n nv:v vn:v") \
+    X(DIVIDE, "/", OPERATOR, "nn:n vn:v") \
+    X(POWER, "^", OPERATOR, "nn:n") \
+    X(LESS, "<", OPERATOR, "nn:n") \
+    X(LESS_EQUAL, "<=", OPERATOR, "nn:n") \
+    X(GREATER, ">", OPERATOR, "nn:n") \
+    X(GREATER_EQUAL, ">=", OPERATOR, "nn:n") \
+    X(EQUAL, "==", OPERATOR, "nn:n vv:n") \
+    X(NOT_EQUAL, "!=", OPERATOR, "nn:n vv:n") \
+    X(AND, "and", OPERATOR, "nn:n") \
+    X(OR, "or", OPERATOR, "nn:n") \
+    X(NOT, "not", OPERATOR, "n:n") \
+    X(PART_X, "x", OPERATOR, "v:n") \
+    X(PART_Y, "y", OPERATOR, "v:n") \
+    X(PART_Z, "z", OPERATOR, "v:n") \
+    X(FIRST_VERTEX, "hull", OPERATOR, "v:l") \
+    X(NEXT_VERTEX, "hull", OPERATOR, "vl:l") \
+    X(VERTEX_FILE, "hull", OPERATOR, ":l") \
+    X(PI, "pi", CONSTANT, ":n") \
+    X(POS, "pos", STATE, ":v") \
+    X(HEADING, "heading", STATE, ":v") \
+    X(LEFT, "left", STATE, ":v") \
+    X(UP, "up", STATE, ":v") \
+    X(UNWRAPPED, "unwrapped", STATE, ":v") \
+    X(ID, "id", STATE, ":n") \
+    X(STEP, "step", STATE, ":n") \
+    X(TIME, "time", STATE, ":n") \
+    X(STOPPED, "stopped", STATE, ":n") \
+    X(TRAVELLED, "travelled", STATE, ":n") \
+    X(HIT_NORMAL, "hit_normal", STATE, ":v") \
+    X(HIT_DIRECTION, "hit_direction", STATE, ":v") \
+    X(SELECT, "select", FUNCTION, "nnn:n nvv:v") \
+    X(ABS, "abs", FUNCTION, "n:n") \
+    X(SQRT, "sqrt", FUNCTION, "n:n") \
+    X(EXP, "exp", FUNCTION, "n:n") \
+    X(LOG, "log", FUNCTION, "n:n") \
+    X(FLOOR, "floor", FUNCTION, "n:n") \
+    X(MOD, "mod", FUNCTION, "nn:n") \
+    X(MIN, "min", FUNCTION, "nn:n") \
+    X(MAX, "max", FUNCTION, "nn:n") \
+    X(CLAMP, "clamp", FUNCTION, "nnn:n") \
+    X(SIN, "sin", FUNCTION, "d:n") \
+    X(COS, "cos", FUNCTION, "d:n") \
+    X(TAN, "tan", FUNCTION, "d:n") \
+    X(ASIN, "asin", FUNCTION, "n:n") \
+    X(ACOS, "acos", FUNCTION, "n:n") \
+    X(ATAN, "atan", FUNCTION, "n:n") \
+    X(ATAN2, "atan2", FUNCTION, "nn:n") \
+    X(DEGREES, "degrees", FUNCTION, "n:n") \
+    X(RADIANS, "radians", FUNCTION, "d:n") \
+    X(VEC, "vec", FUNCTION, "nnn:v") \
+    X(DOT, "dot", FUNCTION, "vv:n") \
+    X(CROSS, "cross", FUNCTION, "vv:v") \
+    X(LENGTH, "length", FUNCTION, "v:n") \
+    X(DISTANCE, "distance", FUNCTION, "vv:n") \
+    X(NORMALIZE, "normalize", FUNCTION, "v:v") \
+    X(DIRECTION_TO, "direction_to", FUNCTION, "vv:v") \
+    X(ANGLE, "angle", FUNCTION, "vv:n") \
+    X(SIGNED_ANGLE, "signed_angle", FUNCTION, "vvv:n") \
+    X(PROJECT, "project", FUNCTION, "vv:v") \
+    X(BOUNCE, "bounce", FUNCTION, "vv:v") \
+    X(TRIANGLE_NORMAL, "triangle_normal", FUNCTION, "vvv:v") \
+    X(TRIANGLE_AREA, "triangle_area", FUNCTION, "vvv:n") \
+    X(SUPPORT, "support", FUNCTION, "bv:v sv:v hv:v") \
+    X(SIGNED_DISTANCE, "signed_distance", FUNCTION, "pv:n") \
+    X(SEES, "sees", SENSE, "vd:n") \
+    X(PLANE, "plane", SHAPE, "vv:p") \
+    X(BOX, "box", SHAPE, "vv:b") \
+    X(SPHERE, "sphere", SHAPE, "vn:s") \
+    X(CYLINDER, "cylinder", SHAPE, "vvn:c") \
+    X(HULL, "hull", SHAPE, "l:h") \
+    X(UNIFORM, "uniform", RANDOM, "nn:n") \
+    X(NORMAL, "normal", RANDOM, "nn:n") \
+    X(EXPONENTIAL, "exponential", RANDOM, "n:n") \
+    X(RANDOM_DIRECTION, "random_direction", RANDOM, ":v") \
+    X(RANDOM_POINT, "random_point", RANDOM, "b:v s:v")
+
+typedef enum {
+#define X(NAME, ...) BALE_WORD_##NAME,
+    BALE_WORDS(X)
+#undef X
+        BALE_WORD_COUNT
+} bale_word;
+
+enum { BALE_MAX_ARGUMENTS = 3, BALE_SITES_PER_DRAW = 2, BALE_SITES_PER_POINT = 3 };
+
+typedef struct {
+    const char *spelling;
+    bale_word_kind kind;
+    const char *signatures;
+} bale_word_info;
+
+extern const bale_word_info bale_words[BALE_WORD_COUNT];
+
+/* "a number", for a letter of a signature. */
+const char *bale_type_name(char type);
+
+static inline bool bale_word_draws(bale_word word) { return bale_words[word].kind == BALE_RANDOM; }
+
+static inline bool bale_word_compares(bale_word word) { return word >= BALE_WORD_LESS && word <= BALE_WORD_NOT_EQUAL; }
+
+size_t bale_word_arity(bale_word word);
+
+/* The function (or else the constant or state) that a span spells, or BALE_WORD_COUNT. */
+bale_word bale_find_word(const bale_source *source, bale_span at, bool function);
+void bale_offer_words(bale_spelling *spelling, bool functions);
+
+/* A short name is offered only for its own letters in another order, since one more or less is other mathematics. */
+void bale_offer_function(bale_spelling *spelling, const char *name);
+
+#endif

@@ -1,0 +1,253 @@
+/* What can only be judged once the whole of a cpfg or logo model has been read. */
+#include "lang/lsystem/scanner.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    bool is_made;                      /* by the axiom, or by a rule for another form */
+    bool is_rewritten, is_matched;     /* the second by a context too */
+    bool is_taken[BALE_RULE_KINDS];    /* by a rule so far, wherever it stands */
+    bool has_weights[BALE_RULE_KINDS]; /* among the rules before that one */
+} form_use;
+
+/* The axiom is the first. */
+static bale_range successor_at(const bale_grammar *grammar, uint32_t index)
+{
+    return index == 0 ? grammar->axiom.successor : grammar->rules[index - 1].successor;
+}
+
+static void find_uses(bale_grammar *grammar, form_use *uses)
+{
+    for (uint32_t k = 0; k <= grammar->rule_count; k++) {
+        const uint32_t own = k ? grammar->modules[grammar->rules[k - 1].predecessor.first].form : UINT32_MAX;
+        for (uint32_t i = successor_at(grammar, k).first; i < successor_at(grammar, k).end; i++)
+            uses[grammar->modules[i].form].is_made |= grammar->modules[i].form != own;
+    }
+    for (uint32_t k = 0; k < grammar->rule_count; k++) {
+        const bale_rule *rule = &grammar->rules[k];
+        for (uint32_t i = rule->predecessor.first - bale_count_of(rule->left); i < rule->successor.first; i++)
+            uses[grammar->modules[i].form].is_matched = true;
+        for (uint32_t i = grammar->rules[k].predecessor.first; i < grammar->rules[k].predecessor.end; i++) {
+            bale_letter *letter = &grammar->letters[grammar->modules[i].letter];
+            uses[grammar->modules[i].form].is_rewritten = true;
+            /* A word of the swarm's that has a rule is the user's own. */
+            if (letter->meaning == BALE_UNSUPPORTED && bale_is_one_of(*letter->name, BALE_LETTERS))
+                letter->meaning = BALE_INERT;
+        }
+    }
+}
+
+static bale_status check_elasticity(const bale_grammar *grammar, const bale_module *module)
+{
+    const bale_source *source = &grammar->source;
+    const uint32_t count = bale_count_of(module->arguments);
+    if (count != 1 && count != 2)
+        return bale_source_fail(source, module->at, "'@Ts' takes an elasticity, as in @Ts(0.2) or @Ts(1, 0.2)");
+    const bale_expression first = grammar->arguments[module->arguments.first];
+    if (count == 2 && !bale_is_literal(grammar, first, 1))
+        return bale_source_fail(source, first.at,
+                                "only one tropism is supported, so '@Ts' must have the number 1 here");
+    if (!grammar->keys[BALE_KEY_TROPISM_X].source)
+        return bale_source_fail(source, module->at, "'@Ts' needs a tropism, such as  tropism: 0, -1, 0");
+    return BALE_OK;
+}
+
+static bale_status check_successor(const bale_grammar *grammar, const form_use *uses, bale_range successor)
+{
+    for (uint32_t i = successor.first; i < successor.end; i++) {
+        const bale_module *module = &grammar->modules[i];
+        const bale_letter *letter = &grammar->letters[module->letter];
+        if (letter->meaning == BALE_UNSUPPORTED && !uses[module->form].is_rewritten)
+            return bale_source_fail(&grammar->source, module->at, "'%s' would change the drawing, and is not supported",
+                                    letter->name);
+        if (letter->meaning == BALE_SET_ELASTICITY && *letter->name == '@')
+            BALE_TRY(check_elasticity(grammar, module));
+    }
+    return BALE_OK;
+}
+
+/* Warns of the first module of the pattern that is never made, or only with another number of parameters. */
+static bale_status warn_of_pattern(bale_grammar *grammar, const form_use *uses, const bale_form **made,
+                                   const bale_rule *rule)
+{
+    const bale_range parts[] = {rule->left, rule->predecessor, rule->right};
+    for (size_t k = 0; k < BALE_COUNT_OF(parts); k++) {
+        for (uint32_t i = parts[k].first; i < parts[k].end; i++) {
+            const bale_module *module = &grammar->modules[i];
+            if (uses[module->form].is_made)
+                continue;
+            const uint32_t count = bale_count_of(module->arguments);
+            char text[200];
+            const char *name = grammar->letters[module->letter].name;
+            if (made[module->letter])
+                snprintf(text, sizeof text,
+                         "this rule can never match: '%s' has %u parameter%s here, but is made with %u", name, count,
+                         count == 1 ? "" : "s", made[module->letter]->arity);
+            else
+                snprintf(text, sizeof text, "this rule can never match, since nothing makes '%s'", name);
+            return bale_source_warn(&grammar->source, module->at, text);
+        }
+    }
+    return BALE_OK;
+}
+
+/* A rule with a weight is still reached through an earlier one that has a weight. */
+static bale_status warn_if_shadowed(bale_grammar *grammar, form_use *uses, const bale_rule *rule)
+{
+    form_use *use = &uses[grammar->modules[rule->predecessor.first].form];
+    const bool has_weight = rule->weight.end > rule->weight.first;
+    if (use->is_taken[rule->kind])
+        return has_weight && use->has_weights[rule->kind]
+                   ? BALE_OK
+                   : bale_source_warn(&grammar->source, rule->at,
+                                      "this rule is never used, since an earlier one takes its symbol");
+    use->has_weights[rule->kind] |= has_weight;
+    use->is_taken[rule->kind] = !has_weight && rule->condition.end == rule->condition.first &&
+                                bale_count_of(rule->left) + bale_count_of(rule->right) == 0 &&
+                                bale_count_of(rule->predecessor) == 1;
+    return BALE_OK;
+}
+
+static bale_status warn_of_decorations(bale_grammar *grammar, const bale_form **made)
+{
+    char text[200] = "bale draws only lines and polygons, so it skips";
+    if (grammar->in_pixels)
+        snprintf(text, sizeof text,
+                 "bale draws only lines and polygons, and widths in pixels are no lengths, so it skips");
+    for (uint32_t letter = 0; letter < grammar->letter_count; letter++)
+        if (made[letter] && grammar->letters[letter].meaning == BALE_DECORATION)
+            snprintf(text + strlen(text), sizeof text - strlen(text), " %s", grammar->letters[letter].name);
+    for (uint32_t i = 0; i < grammar->module_count; i++) {
+        const bale_module *module = &grammar->modules[i];
+        if (made[module->letter] && grammar->letters[module->letter].meaning == BALE_DECORATION)
+            return bale_source_warn(&grammar->source, module->at, text);
+    }
+    return BALE_OK;
+}
+
+static bool is_angle_in_radians(const bale_grammar *grammar, bale_expression angle)
+{
+    return angle.end > angle.first && grammar->nodes[angle.end - 1].pi_power > 0;
+}
+
+static bale_status warn_of_angles(bale_grammar *grammar, const form_use *uses, bale_range successor)
+{
+    const bool has_angle = grammar->keys[BALE_KEY_ANGLE].source || grammar->keys[BALE_KEY_ANGLE_FACTOR].source;
+    for (uint32_t i = successor.first; i < successor.end; i++) {
+        const bale_module *module = &grammar->modules[i];
+        const bale_meaning meaning = grammar->letters[module->letter].meaning;
+        if (meaning < BALE_TURN_LEFT || meaning > BALE_ROLL_RIGHT)
+            continue;
+        if (bale_count_of(module->arguments) > 0 &&
+            is_angle_in_radians(grammar, grammar->arguments[module->arguments.first]))
+            return bale_source_warn(&grammar->source, module->at, BALE_ANGLE_IN_RADIANS);
+        if (bale_count_of(module->arguments) == 0 && !has_angle && !uses[module->form].is_rewritten &&
+            !grammar->bare_turn.length)
+            grammar->bare_turn = module->at;
+    }
+    return BALE_OK;
+}
+
+static bool is_small_letter(const bale_grammar *grammar, const bale_module *module)
+{
+    const char *name = grammar->letters[module->letter].name;
+    return *name >= 'a' && *name <= 'z' && !name[1];
+}
+
+/* Symbols that no rule has a use for, and that were probably meant to do something. */
+static bale_status warn_of_strays(bale_grammar *grammar, form_use *uses, bale_range successor)
+{
+    size_t idle = 0; /* of the small letters that stand side by side so far */
+    const bale_module *move = NULL;
+    for (uint32_t i = successor.first; i < successor.end; i++) {
+        const bale_module *module = &grammar->modules[i];
+        const bale_letter *letter = &grammar->letters[module->letter];
+        form_use *use = &uses[module->form];
+        if (bale_is_one_of(*letter->name, "\"<>") && !use->is_matched) {
+            char text[200];
+            snprintf(text, sizeof text,
+                     "'%s' scales the step in some programs, but does nothing here; give F a length, as in F(0.5)",
+                     letter->name);
+            use->is_matched = true; /* once is enough */
+            BALE_TRY(bale_source_warn(&grammar->source, module->at, text));
+        }
+        if (!is_small_letter(grammar, module) ||
+            (i > successor.first && module[-1].at.offset + 1 != module->at.offset)) {
+            idle = 0;
+            move = NULL;
+        }
+        idle += is_small_letter(grammar, module) && letter->meaning == BALE_INERT && !use->is_matched;
+        move = is_small_letter(grammar, module) && letter->meaning != BALE_INERT ? module : move;
+        if (idle >= 2 && move)
+            return bale_source_warn(&grammar->source, move->at,
+                                    "each letter of this word is a symbol, and this one moves the turtle; use one "
+                                    "letter, or  dialect: logo");
+    }
+    return BALE_OK;
+}
+
+/* How cpfg would take a module, if not as bale does; or NULL. */
+static const char *meaning_in_cpfg(const bale_grammar *grammar, const bale_module *module)
+{
+    const bale_letter *letter = &grammar->letters[module->letter];
+    const uint32_t count = bale_count_of(module->arguments);
+    if (*letter->name == '_' && !letter->name[1] && letter->meaning == BALE_INERT)
+        return "in cpfg this sets the elasticity of 'tropism direction', which is not this model's tropism";
+    if (strcmp(letter->name, "@Ts") == 0 && count == 1)
+        return "bale sets the elasticity to this, whereas cpfg would set it to 0";
+    if (*letter->name == '\'')
+        return "bale changes the colour here, whereas cpfg does nothing";
+    const bale_expression first = count ? grammar->arguments[module->arguments.first] : (bale_expression){0};
+    const bool is_color = letter->meaning == BALE_NEXT_COLOR || letter->meaning == BALE_PREVIOUS_COLOR;
+    if (is_color && first.end == first.first + 1 && grammar->nodes[first.first].word == BALE_WORD_LITERAL &&
+        grammar->nodes[first.first].literal > UINT8_MAX)
+        return "bale keeps this colour, whereas cpfg takes 256 from it";
+    return NULL;
+}
+
+static bale_status warn_of_differences(bale_grammar *grammar, bale_range successor)
+{
+    for (uint32_t i = successor.first; grammar->is_labelled && i < successor.end; i++) {
+        const char *text = meaning_in_cpfg(grammar, &grammar->modules[i]);
+        if (text)
+            return bale_source_warn(&grammar->source, grammar->modules[i].at, text);
+    }
+    return BALE_OK;
+}
+
+/* `made` gets, for each letter, the first of its forms that is made, or NULL. */
+static bale_status check_all(bale_grammar *grammar, form_use *uses, const bale_form **made)
+{
+    find_uses(grammar, uses);
+    for (uint32_t form = grammar->form_count; form-- > 0;)
+        if (uses[form].is_made)
+            made[grammar->forms[form].letter] = &grammar->forms[form];
+    for (uint32_t k = 0; k <= grammar->rule_count; k++)
+        BALE_TRY(check_successor(grammar, uses, successor_at(grammar, k)));
+    for (uint32_t k = 0; k < grammar->rule_count; k++) {
+        BALE_TRY(warn_of_pattern(grammar, uses, made, &grammar->rules[k]));
+        BALE_TRY(warn_if_shadowed(grammar, uses, &grammar->rules[k]));
+    }
+    for (uint32_t k = 0; k <= grammar->rule_count; k++) {
+        BALE_TRY(warn_of_angles(grammar, uses, successor_at(grammar, k)));
+        BALE_TRY(warn_of_differences(grammar, successor_at(grammar, k)));
+        BALE_TRY(warn_of_strays(grammar, uses, successor_at(grammar, k)));
+    }
+    const bale_keyed_value *angle = &grammar->keys[BALE_KEY_ANGLE];
+    if (angle->source == &grammar->source && is_angle_in_radians(grammar, angle->value))
+        BALE_TRY(bale_source_warn(&grammar->source, angle->value.at, BALE_ANGLE_IN_RADIANS));
+    return warn_of_decorations(grammar, made);
+}
+
+bale_status bale_grammar_check(bale_grammar *grammar)
+{
+    form_use *uses = calloc(grammar->form_count + 1, sizeof *uses);
+    const bale_form **made = (const bale_form **)calloc(grammar->letter_count + 1, sizeof(bale_form *));
+    const bale_status status = uses && made ? check_all(grammar, uses, made) : bale_out_of_memory();
+    free((void *)made);
+    free(uses);
+    return status;
+}

@@ -1,0 +1,222 @@
+/* An L-system, parsed. A rule is `left < predecessor > right : {before} condition {after} --> successor : weight`.
+ *
+ * Expressions are nodes as in a swarm, so they lower to the same IR. Statements are gone: a variable stands for the
+ * node that was last assigned to it, and an `if` is a SELECT of each variable that it assigns. */
+#ifndef BALE_LANG_LSYSTEM_GRAMMAR_H
+#define BALE_LANG_LSYSTEM_GRAMMAR_H
+
+#include "lang/swarm/syntax.h"
+
+#include <bale/grammar.h>
+
+/* What the turtle does at a symbol. */
+typedef enum {
+    BALE_INERT,
+    BALE_DRAW, /* and mark a polygon's vertex */
+    BALE_DRAW_ONLY,
+    BALE_MOVE, /* likewise */
+    BALE_MOVE_ONLY,
+    BALE_DRAW_BACK, /* as BALE_DRAW, by the negative of its length */
+    BALE_TURN_LEFT,
+    BALE_TURN_RIGHT,
+    BALE_TURN_UP,
+    BALE_TURN_DOWN,
+    BALE_ROLL_LEFT,
+    BALE_ROLL_RIGHT,
+    BALE_TURN_AROUND,
+    BALE_PUSH,
+    BALE_POP,
+    BALE_OPEN_POLYGON,
+    BALE_CLOSE_POLYGON,
+    BALE_VERTEX,
+    BALE_WIDER, /* with an argument, these four set the value */
+    BALE_THINNER,
+    BALE_NEXT_COLOR,
+    BALE_PREVIOUS_COLOR,
+    BALE_LEVEL,          /* rolls until left is horizontal */
+    BALE_SET_ELASTICITY, /* to its last argument, or with none a step higher */
+    BALE_CUT,
+    /* Fractint's. Its second heading turns by any angle. */
+    BALE_SECOND_DRAW,
+    BALE_SECOND_MOVE,
+    BALE_SECOND_LEFT,
+    BALE_SECOND_RIGHT,
+    BALE_REVERSE,
+    BALE_SCALE,
+    BALE_PALETTE_SET,
+    BALE_PALETTE_UP,
+    BALE_PALETTE_DOWN,
+    /* cpfg's that bale does not draw, and those that it cannot follow. */
+    BALE_DECORATION,
+    BALE_UNSUPPORTED
+} bale_meaning;
+
+typedef struct {
+    char name[32];
+    bale_meaning meaning;
+    bool is_ignored; /* in contexts; never a bracket */
+} bale_letter;
+
+enum { BALE_MAX_PARAMETERS = 20, BALE_MAX_RULES = 30000, BALE_MAX_FORMALS = 200, BALE_MAX_GLOBALS = 200 };
+
+/* A letter with a number of parameters, which is what a pattern matches. */
+typedef struct {
+    uint32_t letter, arity;
+} bale_form;
+
+/* Items [first, end) of one of the grammar's arrays. */
+typedef struct {
+    uint32_t first, end;
+} bale_range;
+
+typedef struct {
+    uint32_t letter, form;
+    bale_span at;
+    bale_range arguments; /* in a pattern, each is a name */
+} bale_module;
+
+typedef enum { BALE_PRODUCTION, BALE_DECOMPOSITION, BALE_HOMOMORPHISM, BALE_RULE_KINDS } bale_rule_kind;
+
+typedef struct {
+    bale_rule_kind kind;
+    bale_span at;
+    bale_range left, predecessor, right, successor;
+    bale_expression condition, weight; /* empty if there is none */
+    bale_range nodes;                  /* all of its own, each after those that it reads */
+    uint32_t site;                     /* of the draw that its weight needs */
+} bale_rule;
+
+typedef enum { BALE_START, BALE_START_EACH, BALE_END_EACH, BALE_END, BALE_BLOCK_KINDS } bale_block_kind;
+
+typedef struct {
+    uint32_t global, node;
+} bale_assignment;
+
+/* Its nodes read the globals as they were before it. Each assignment then stores one, rounded to f32. */
+typedef struct {
+    bale_range nodes, assignments;
+} bale_global_block;
+
+/* A #define of a number, which stays a name so that it can be set after compiling. */
+typedef struct {
+    char *name;
+    double value;
+    bool is_fixed; /* an #if has read it */
+} bale_define;
+
+/* The `site` of a node that is a name. Its `symbol` numbers the define, the global, or the argument among those of the
+ * whole pattern. A variable is its first argument, rounded to f32. All but a define are marked as `varies`, as is a
+ * draw, and any node that reads such a one. A draw has BALE_SITES_PER_DRAW sites that no other in the model has. */
+enum { BALE_NAME_OF_DEFINE, BALE_NAME_OF_ARGUMENT, BALE_NAME_OF_GLOBAL, BALE_NAME_OF_VARIABLE };
+
+/* Their expressions never vary. */
+typedef enum {
+    BALE_KEY_DEPTH,
+    BALE_KEY_DECOMPOSITION_DEPTH,
+    BALE_KEY_HOMOMORPHISM_DEPTH,
+    BALE_KEY_ANGLE,
+    BALE_KEY_ANGLE_FACTOR,
+    BALE_KEY_WIDTH,
+    BALE_KEY_WIDTH_STEP,
+    BALE_KEY_COLOR,
+    BALE_KEY_COLOR_STEP,
+    BALE_KEY_ELASTICITY,
+    BALE_KEY_ELASTICITY_STEP,
+    BALE_KEY_TROPISM_X,
+    BALE_KEY_TROPISM_Y,
+    BALE_KEY_TROPISM_Z,
+    BALE_KEY_SEED,
+    BALE_KEY_COUNT
+} bale_key;
+
+typedef struct {
+    bale_expression value; /* empty where nothing sets it */
+    const bale_source *source;
+} bale_keyed_value;
+
+struct bale_grammar {
+    bale_source source, view; /* the view has no name if there is none */
+    bale_dialect dialect;
+    char *entry;
+    bale_letter *letters;
+    bale_form *forms;
+    bale_module *modules;
+    bale_expression *arguments;
+    bale_node *nodes;
+    bale_rule *rules;
+    bale_define *defines;
+    bale_assignment *assignments;
+    uint32_t letter_count, form_count, module_count, argument_count, node_count, rule_count, define_count;
+    uint32_t assignment_count, global_count; /* globals start at 0 */
+    bale_rule axiom;                         /* it has only a successor, and nodes */
+    bale_global_block blocks[BALE_BLOCK_KINDS];
+    bale_keyed_value keys[BALE_KEY_COUNT];
+    bale_span bare_turn; /* the first that takes the default angle, or empty */
+    bool is_ring;
+    bool is_labelled;    /* by `Lsystem:`, so it was written for cpfg */
+    bool in_pixels;      /* its widths are, so they are no lengths */
+    bool bends_after;    /* the tropism is cpfg's older one, which acts after each move */
+    bool hides_past_cut; /* the turtle skips what a cut is about to remove */
+};
+
+/* A grammar with its numbers worked out. The reference and the engine both start from this. */
+typedef struct {
+    const bale_grammar *grammar;
+    double *values;                  /* by argument, for those that do not vary */
+    double *defines;                 /* by define */
+    int64_t depths[BALE_RULE_KINDS]; /* the steps, and the passes of the decomposition and of the homomorphism */
+    double angle, angle_divisor; /* a turn is their quotient, which is kept apart so that 7 sevenths make a circle */
+    double width, width_step, color, color_step;
+    double tropism[3], elasticity, elasticity_step; /* a unit vector, or zero */
+    uint64_t seed;
+} bale_system;
+
+/* Every pass of rules over the string is a level. They count down to 1, and 0 is what the turtle reads. */
+static inline int64_t bale_level_at(const bale_system *system, int64_t depth)
+{
+    return depth * (1 + system->depths[BALE_DECOMPOSITION]) + system->depths[BALE_HOMOMORPHISM];
+}
+
+static inline bale_rule_kind bale_kind_at(const bale_system *system, int64_t level)
+{
+    level -= system->depths[BALE_HOMOMORPHISM];
+    if (level <= 0)
+        return BALE_HOMOMORPHISM;
+    return level % (1 + system->depths[BALE_DECOMPOSITION]) ? BALE_DECOMPOSITION : BALE_PRODUCTION;
+}
+
+static inline uint32_t bale_count_of(bale_range range) { return range.end - range.first; }
+
+/* `$` does nothing while the heading's part across the vertical is shorter than this. */
+#define BALE_NEARLY_VERTICAL 1e-5
+
+/* Which axis `$` takes to be vertical. */
+static inline int bale_vertical_of(const bale_grammar *grammar)
+{
+    return grammar->dialect == BALE_DIALECT_LOGO ? 2 : 1;
+}
+
+/* By the name of the file. One that is neither .l nor .turtle is a swarm's, unless the options imply a grammar. */
+bool bale_is_grammar_path(const char *path, bool options_imply_it);
+
+/* For a run whose options give no angle either. */
+void bale_warn_of_default_angle(const bale_grammar *grammar, bale_warner warner);
+
+/* For the readers. */
+bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *options); /* or logo */
+bale_status bale_read_fractint(bale_grammar *grammar, const bale_grammar_options *options);
+
+bale_status bale_grammar_add_module(bale_grammar *grammar, const char *name, bale_meaning meaning, bale_span at);
+bale_status bale_grammar_add_node(bale_grammar *grammar, bale_node node);
+bale_status bale_grammar_add_rule(bale_grammar *grammar, bale_rule rule);
+
+/* To the last module. */
+bale_status bale_grammar_add_argument(bale_grammar *grammar, bale_expression argument);
+
+/* Once all the modules are there. */
+bale_status bale_grammar_find_forms(bale_grammar *grammar);
+
+/* Refuses the modules that bale cannot follow, and warns of those that it skips and of rules that are never used. */
+bale_status bale_grammar_check(bale_grammar *grammar);
+
+#endif

@@ -1,0 +1,247 @@
+/* Divides a cpfg or logo model, and its view file, into statements. */
+#include "lang/lsystem/reader.h"
+
+#include <stdlib.h>
+
+/* What has been seen of a rule, up to its arrow. */
+typedef struct {
+    const char *arrow, *short_arrow; /* the first of each outside a block; a short one may be a - and a > */
+    const char *unclosed;            /* a block that has no end */
+    bool in_condition;               /* before it, a brace is a symbol */
+} rule_head;
+
+static const char *arrow_of(const rule_head *head) { return head->arrow ? head->arrow : head->short_arrow; }
+
+/* Moves to the end of a line, and on past any lines that a block spans. */
+static const char *pass_line(const char *at, rule_head *head)
+{
+    while (*at && *at != '\n') {
+        head->arrow = !head->arrow && bale_starts_with(at, "-->") ? at : head->arrow;
+        head->short_arrow = !head->short_arrow && bale_starts_with(at, "->") ? at : head->short_arrow;
+        head->in_condition |= *at == ':';
+        const char *next = *at == '{' && head->in_condition && !arrow_of(head) ? bale_block_end(at) : at + 1;
+        if (!next) {
+            head->unclosed = at;
+            return bale_line_end(at);
+        }
+        at = next;
+    }
+    return at;
+}
+
+static bool starts_rule(const char *line)
+{
+    rule_head head = {0};
+    pass_line(line, &head);
+    return arrow_of(&head) || head.unclosed || bale_equals_arrow(bale_skip_rule_label(line));
+}
+
+/* A word of the logo dialect, such as `seed`, may also name a directive. */
+static const bale_directive *directive_of(const bale_reader *r, const char *line)
+{
+    const bale_directive *directive = bale_find_directive(line);
+    if (!directive || !bale_scanner_is_logo(&r->scanner) || directive->kind == BALE_SAYS_AXIOM)
+        return directive;
+    rule_head head = {0};
+    if (directive->kind == BALE_SAYS_BLOCK)
+        pass_line(line, &head);
+    else
+        head.arrow = memmem(line, strcspn(line, "\n"), "->", 2);
+    return arrow_of(&head) ? NULL : directive;
+}
+
+static bool looks_like_directive(const bale_reader *r, const char *line)
+{
+    const size_t length = strspn(line, BALE_LETTERS " ");
+    const bool may_be_weight = bale_scanner_is_logo(&r->scanner) && length > 0 && line[length - 1] == ' ';
+    return bale_find_directive(line) || bale_is_header(line) ||
+           (length > 0 && line[length] == ':' && !may_be_weight && strspn(line + 1, "abcdefghijklmnopqrstuvwxyz") > 1);
+}
+
+/* A line that is indented further goes on with a statement, unless it can only be one of its own, or a comment.
+ * An axiom has no head. */
+static const char *statement_end(const bale_reader *r, const char *start, size_t indent, rule_head *head)
+{
+    const char *end = head ? pass_line(start, head) : bale_line_end(start);
+    for (const char *line = end; !(head && head->unclosed) && *line++;) {
+        const char *next = bale_skip_blanks(line);
+        if (*next == '\n') {
+            line = next;
+            continue;
+        }
+        const bool needs_arrow = head && !arrow_of(head);
+        const bool must_go_on = needs_arrow && ((*next == '{' && head->in_condition) || bale_starts_with(next, "--> "));
+        if ((strspn(line, " \t") <= indent && !must_go_on) || looks_like_directive(r, next) ||
+            (!needs_arrow && starts_rule(next)) || (bale_starts_with(next, "// ") && bale_has_word(next)))
+            break;
+        line = end = needs_arrow ? pass_line(next, head) : bale_line_end(next);
+    }
+    return end;
+}
+
+/* A global block may open on the line after its name. */
+static bale_status find_block_end(const bale_scanner *s, const char *line, const char **end)
+{
+    const char *colon = line + strcspn(line, ":\n");
+    const char *open = *colon == ':' ? colon + 1 + strspn(colon + 1, BALE_BLANKS "\n") : colon;
+    const char *close = *open == '{' ? bale_block_end(open) : colon;
+    if (!close)
+        return bale_scanner_fail(s, open, open, "this '{' is never closed");
+    *end = bale_line_end(close);
+    return BALE_OK;
+}
+
+/* Leaves *end at the end of the line, or at the next rule on it. */
+static bale_status read_rule(bale_reader *r, const char *line, size_t indent, const char **end)
+{
+    bale_scanner *s = &r->scanner;
+    if (r->ended)
+        return bale_scanner_fail(s, line, *end, "this comes after 'endlsystem'");
+    s->at = bale_skip_rule_label(line);
+    const char *close = bale_unwrap_rule(&s->at);
+    rule_head head = {.arrow = bale_equals_arrow(s->at)};
+    s->end = *end = statement_end(r, s->at, indent, &head);
+    if (head.unclosed)
+        return bale_scanner_fail(s, head.unclosed, head.unclosed, "this '{' is never closed");
+    const char *arrow = arrow_of(&head);
+    if (!arrow || (close && close < arrow))
+        return bale_refuse_statement(r, line);
+    const char *separator = close ? close : bale_rule_separator(bale_after_arrow(arrow));
+    if (separator && *separator == '-')
+        return bale_scanner_fail(s, separator, separator + 2, "a second rule on a line needs a comma before it");
+    if (separator) {
+        r->lists_rules = true;
+        s->end = separator;
+        *end = separator + 1 + strspn(separator + 1, BALE_BLANKS ",;");
+    }
+    const char *last = s->end - 1;
+    while (bale_is_one_of(*last, BALE_BLANKS))
+        last--;
+    s->end = r->lists_rules && !separator && *last == ',' ? last : s->end;
+    return bale_read_rule(r, arrow);
+}
+
+static bale_status read_view_line(bale_reader *r, const char *line)
+{
+    const bale_directive *directive = bale_find_directive(line);
+    if (!directive)
+        return bale_is_misspelt_key(line) ? bale_refuse_statement(r, line) : BALE_OK;
+    const bool counts = directive->kind <= BALE_SAYS_PAST_CUT || directive->kind == BALE_SAYS_UNSUPPORTED;
+    return counts ? bale_read_directive(r, directive) : BALE_OK;
+}
+
+static bale_status read_statement(bale_reader *r, const char *start, const char **end)
+{
+    bale_scanner *s = &r->scanner;
+    const char *line = bale_skip_blanks(start);
+    const size_t indent = strspn(start, " \t");
+    s->at = line;
+    s->end = *end = bale_line_end(line);
+    if (line == *end || bale_starts_with(line, "//"))
+        return BALE_OK;
+    if (bale_reads_view(r))
+        return read_view_line(r, line);
+    if (bale_is_header(line))
+        return bale_read_header(r);
+    const bale_directive *directive = directive_of(r, line);
+    if (!directive)
+        return read_rule(r, line, indent, end);
+    if (directive->kind == BALE_SAYS_RULES) {
+        r->lists_rules = true;
+        *end = bale_excerpt_end(bale_key_of(line));
+        *end += strspn(*end, BALE_BLANKS ":=");
+        return BALE_OK;
+    }
+    if (directive->kind == BALE_SAYS_AXIOM)
+        *end = statement_end(r, line, indent, NULL);
+    if (directive->kind == BALE_SAYS_BLOCK)
+        BALE_TRY(find_block_end(s, line, end));
+    s->end = *end;
+    return bale_read_directive(r, directive);
+}
+
+/* A rule may read a global whose block comes after it. */
+static bale_status find_globals(bale_reader *r)
+{
+    bale_scanner *s = &r->scanner;
+    for (const char *line = s->input->traced.text; *line; line = s->end + (*s->end == '\n')) {
+        s->at = bale_skip_blanks(line);
+        s->end = bale_line_end(line);
+        const bale_directive *directive = directive_of(r, s->at);
+        if (directive && directive->kind == BALE_SAYS_BLOCK) {
+            BALE_TRY(find_block_end(s, s->at, &s->end));
+            BALE_TRY(bale_scan_for_globals(s));
+        }
+    }
+    return BALE_OK;
+}
+
+static bale_status warn_of_logo(const bale_scanner *s)
+{
+    const char *forward = strstr(s->input->traced.text, "FD(");
+    const char *word = forward ? forward : strstr(s->input->traced.text, "LT(");
+    if (!word || bale_scanner_is_logo(s))
+        return BALE_OK;
+    return bale_source_warn(&s->grammar->source, bale_scanner_span(s, word, word + 2),
+                            "in cpfg these are two symbols; for Logo's words, add the line  dialect: logo");
+}
+
+static bale_status read_source(bale_reader *r, const bale_source *source, const bale_grammar_options *options,
+                               bale_preprocessed *input)
+{
+    bale_scanner *s = &r->scanner;
+    s->source = source;
+    s->input = input;
+    BALE_TRY(bale_preprocess(s->grammar, source, options, input));
+    if (!bale_reads_view(r)) {
+        BALE_TRY(warn_of_logo(s));
+        BALE_TRY(find_globals(r));
+    }
+    for (const char *at = input->traced.text; *at; at += *at == '\n')
+        BALE_TRY(read_statement(r, at, &at));
+    return r->has_axiom ? BALE_OK : bale_source_fail(source, (bale_span){0}, "the model has no axiom; try  Axiom: F");
+}
+
+/* The names of globals point into the model's text, so that is kept while the view is read. */
+typedef struct {
+    bale_reader reader;
+    bale_preprocessed model, view;
+} reading;
+
+static bale_status read_files(reading *all, const bale_grammar_options *options)
+{
+    bale_reader *r = &all->reader;
+    bale_grammar *grammar = r->scanner.grammar;
+    BALE_TRY(read_source(r, &grammar->source, options, &all->model));
+    if (grammar->view.name)
+        BALE_TRY(read_source(r, &grammar->view, options, &all->view));
+    for (uint32_t i = 0; i < grammar->letter_count; i++) {
+        bale_letter *letter = &grammar->letters[i];
+        letter->is_ignored = letter->is_ignored != r->has_list[BALE_CONSIDER] && letter->meaning != BALE_PUSH &&
+                             letter->meaning != BALE_POP;
+    }
+    BALE_TRY(bale_choose_tropism(r));
+    grammar->in_pixels |= grammar->view.name && !r->line_style; /* as in cpfg, whose model it then is */
+    for (uint32_t i = 0; i < grammar->letter_count; i++) {
+        bale_letter *letter = &grammar->letters[i];
+        if (grammar->bends_after && grammar->dialect == BALE_DIALECT_CPFG && strcmp(letter->name, "_") == 0)
+            letter->meaning = BALE_SET_ELASTICITY;
+        if (grammar->in_pixels && (letter->meaning == BALE_WIDER || letter->meaning == BALE_THINNER))
+            letter->meaning = BALE_DECORATION;
+    }
+    BALE_TRY(bale_grammar_find_forms(grammar));
+    return bale_grammar_check(grammar);
+}
+
+bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *options)
+{
+    reading *all = calloc(1, sizeof *all);
+    if (!all)
+        return bale_out_of_memory();
+    all->reader.scanner.grammar = grammar;
+    const bale_status status = read_files(all, options);
+    bale_traced_free(&all->model.traced);
+    bale_traced_free(&all->view.traced);
+    free(all);
+    return status;
+}

@@ -1,0 +1,107 @@
+/* The statements of a cpfg or logo model, and of its view file. */
+#ifndef BALE_LANG_LSYSTEM_READER_H
+#define BALE_LANG_LSYSTEM_READER_H
+
+#include "lang/lsystem/scanner.h"
+
+typedef enum {
+    /* These need a colon. The first few may stand in a view file. */
+    BALE_SAYS_NUMBER,
+    BALE_SAYS_TROPISM,
+    BALE_SAYS_LINE_STYLE,
+    BALE_SAYS_PAST_CUT,
+    BALE_SAYS_MAXIMUM_DEPTH,
+    BALE_SAYS_AXIOM,
+    BALE_SAYS_RULES,
+    BALE_SAYS_LIST,
+    BALE_SAYS_BLOCK,
+    /* These do not. */
+    BALE_SAYS_LABEL,
+    BALE_SAYS_RING,
+    BALE_SAYS_SECTION,
+    BALE_SAYS_END,
+    BALE_SAYS_NOTHING,
+    BALE_SAYS_UNSUPPORTED
+} bale_directive_kind;
+
+typedef enum { BALE_IGNORE, BALE_CONSIDER, BALE_LIST_KINDS } bale_list_kind;
+
+/* cpfg has two forms of tropism, and a view file often has both. */
+typedef enum {
+    BALE_TROPISM,
+    BALE_ELASTICITY,
+    BALE_OLDER_TROPISM,
+    BALE_OLDER_ELASTICITY,
+    BALE_TROPISM_KEYS
+} bale_tropism_key;
+
+typedef struct {
+    const char *name;
+    bale_directive_kind kind;
+    int which; /* a key, or a kind of list, block or rule */
+} bale_directive;
+
+typedef struct {
+    bale_scanner scanner;
+    bale_excerpt key; /* of the directive that is being read */
+    bale_rule_kind section;
+    bale_keyed_value tropisms[BALE_TROPISM_KEYS][3];         /* an elasticity has only the first */
+    const bale_source *tropism_line, *past_cut, *line_style; /* the last that had each */
+    bool has_list[BALE_LIST_KINDS], has_block[BALE_BLOCK_KINDS];
+    bool has_axiom, ended;
+    bool lists_rules; /* so a comma after a rule is no symbol */
+} bale_reader;
+
+static inline bool bale_reads_view(const bale_reader *r) { return r->scanner.source == &r->scanner.grammar->view; }
+
+/* Directives. What stands before the colon or the equals sign of a line, or else the whole of it. */
+bale_excerpt bale_key_of(const char *line);
+
+/* NULL if the line starts with none. */
+const bale_directive *bale_find_directive(const char *line);
+
+/* The book's  n = 5, δ = 25.7 */
+bool bale_is_header(const char *line);
+
+/* A view file has many keys that mean nothing here, but a slip in one that does must not pass for one of those. */
+bool bale_is_misspelt_key(const char *line);
+
+bale_status bale_refuse_statement(const bale_reader *r, const char *line);
+
+/* Rules. Past a label such as  p1:  or  1.  if there is one. */
+const char *bale_skip_rule_label(const char *line);
+
+/* The sign of a rule such as  F = FF,  or NULL. */
+const char *bale_equals_arrow(const char *line);
+
+/* If the rule is in parentheses, moves past the first and returns the second. */
+const char *bale_unwrap_rule(const char **start);
+
+/* The comma or semicolon before the next rule on the line; or its arrow, if there is neither; or NULL. */
+const char *bale_rule_separator(const char *successor);
+
+static inline const char *bale_after_arrow(const char *arrow)
+{
+    return *arrow == '=' ? arrow + 1 + (arrow[1] == '>') : strchr(arrow, '>') + 1;
+}
+
+/* Each of these reads the statement that the scanner holds. */
+bale_status bale_read_directive(bale_reader *r, const bale_directive *directive);
+bale_status bale_read_header(bale_reader *r);
+bale_status bale_read_rule(bale_reader *r, const char *arrow);
+
+/* These start after the colon. */
+bale_status bale_read_axiom(bale_reader *r);
+bale_status bale_read_global_block(bale_reader *r, bale_block_kind kind);
+bale_status bale_read_tropism(bale_reader *r, bale_tropism_key key);
+
+/* Whether to read a key that `earlier` has set, if it is not NULL. The model is read first, and wins over the view. */
+bale_status bale_claim_key(const bale_reader *r, const bale_source *earlier, bool *is_free);
+
+/* An expression that does not vary. */
+bale_status bale_scan_key_value(bale_scanner *s, bale_keyed_value *key);
+
+/* Fills the grammar's keys, once both files are read. */
+bale_status bale_choose_tropism(bale_reader *r);
+
+#endif

@@ -1,0 +1,110 @@
+/* Reads the modules, expressions and blocks of a preprocessed L-system into its grammar. */
+#ifndef BALE_LANG_LSYSTEM_SCANNER_H
+#define BALE_LANG_LSYSTEM_SCANNER_H
+
+#include "lang/lsystem/preprocessor.h"
+
+enum { BALE_MAX_VARIABLES = BALE_MAX_GLOBALS };
+
+#define BALE_UNASSIGNED UINT32_MAX
+
+typedef struct {
+    bale_excerpt name;
+    uint32_t node; /* that was last assigned to it on the present path, or BALE_UNASSIGNED */
+} bale_variable;
+
+/* A place in the text, up to `end`, and the names that are known there.
+ * A variable hides a formal, a formal a global, and all of them a define. */
+typedef struct {
+    bale_grammar *grammar;
+    const bale_source *source;
+    const bale_preprocessed *input;
+    const char *at, *end;
+    bale_variable variables[BALE_MAX_VARIABLES];
+    bale_excerpt formals[BALE_MAX_FORMALS];
+    bale_excerpt globals[BALE_MAX_GLOBALS]; /* the grammar counts them */
+    uint32_t variable_count, formal_count;
+    uint32_t sites; /* that draws have taken */
+    int nesting;
+    bool in_block;      /* where // starts a comment */
+    bool in_assignment; /* where = does not compare */
+    bool in_condition;
+    bool assigns_globals;
+} bale_scanner;
+
+static inline bale_span bale_scanner_span(const bale_scanner *s, const char *from, const char *to)
+{
+    return bale_traced_span(&s->input->traced, from, to);
+}
+
+#define bale_scanner_fail(s, from, to, ...) \
+    bale_source_fail((s)->source, bale_scanner_span((s), (from), (to)), __VA_ARGS__)
+
+#define bale_scanner_refuse(s, excerpt, ...) \
+    bale_scanner_fail((s), (excerpt).text, bale_excerpt_end(excerpt), __VA_ARGS__)
+
+static inline bool bale_scanner_is_logo(const bale_scanner *s) { return s->grammar->dialect == BALE_DIALECT_LOGO; }
+static inline uint32_t bale_scanner_last_node(const bale_scanner *s) { return s->grammar->node_count - 1; }
+
+/* The next byte that is not blank, which it moves up to; or NUL at the end. */
+char bale_scanner_peek(bale_scanner *s);
+
+/* The name that comes next, which it does not move past. It is empty if none does. */
+bale_excerpt bale_scanner_peek_name(bale_scanner *s);
+
+/* Moves past a sign, or a whole word, if it comes next. */
+bool bale_scanner_accept(bale_scanner *s, const char *sign);
+
+bale_status bale_scanner_expect(bale_scanner *s, const char *sign);
+bale_status bale_scanner_expect_end(bale_scanner *s);
+
+/* Goes one level deeper. The caller lowers `nesting` again. */
+bale_status bale_scanner_descend(bale_scanner *s);
+
+/* The first of the sites of a new draw. */
+uint32_t bale_scanner_take_sites(bale_scanner *s);
+
+/* Names. Each search gives the count of that kind if it fails. */
+uint32_t bale_find_variable(const bale_scanner *s, bale_excerpt name);
+uint32_t bale_find_formal(const bale_scanner *s, bale_excerpt name);
+uint32_t bale_find_global(const bale_scanner *s, bale_excerpt name);
+bale_status bale_declare_formal(bale_scanner *s, bale_excerpt name);
+bale_status bale_declare_global(bale_scanner *s, bale_excerpt name);
+
+/* Makes the node for what a name stands for here, without adding it. False if it stands for nothing. */
+bool bale_resolve_name(const bale_scanner *s, bale_excerpt name, bale_node *node);
+bale_status bale_refuse_unknown_name(const bale_scanner *s, bale_excerpt name);
+bale_status bale_refuse_array(const bale_scanner *s, bale_excerpt name);
+
+/* Expressions. Each leaves its result as the last node. */
+bale_status bale_scan_expression(bale_scanner *s, bale_expression *expression);
+bale_status bale_scan_condition(bale_scanner *s, bale_expression *expression);
+
+/* From just after the opening parenthesis. */
+bale_status bale_scan_call(bale_scanner *s, bale_excerpt name);
+
+/* cpfg's %, which has the sign of the dividend. */
+bale_status bale_add_remainder(bale_scanner *s, bale_span at, uint32_t dividend, uint32_t divisor);
+
+/* Whether it is that very number, as opposed to something that may be set to another. */
+bool bale_is_literal(const bale_grammar *grammar, bale_expression expression, double value);
+
+/* Blocks. Just past the brace that closes the one at `open`, or NULL. */
+const char *bale_block_end(const char *open);
+
+/* From its opening brace. What it assigns is left in the variables. */
+bale_status bale_scan_block(bale_scanner *s);
+
+/* Declares the names that the text assigns to, and adds no nodes. */
+bale_status bale_scan_for_globals(bale_scanner *s);
+
+/* Modules. In a pattern, the arguments are new formals. */
+typedef enum { BALE_IN_SUCCESSOR, BALE_IN_PATTERN, BALE_IN_RIGHT_CONTEXT, BALE_IN_LIST } bale_module_place;
+
+/* Up to the end, or to a sign that ends such a place. */
+bale_status bale_scan_modules(bale_scanner *s, bale_module_place place, bale_range *modules);
+
+/* Of a symbol. It puts the name of one of logo's commands in capitals. */
+bale_meaning bale_symbol_meaning(bale_dialect dialect, char *name);
+
+#endif

@@ -1,0 +1,163 @@
+/* Many small subtrees, derived side by side. The modules of one form and level lie in trays, a column for each
+ * parameter. Those of a tray that take one rule are a bunch, and have one script: the rule's successor, as commands
+ * with a column for their argument and as places in the trays below. No string is ever made.
+ *
+ * A batch is gone through three times: down to derive it (batch.c), and then up to sum each subtree's marks and motion
+ * and down to draw (batch_walk.c). */
+#ifndef BALE_LSYSTEM_BATCHED_BATCH_H
+#define BALE_LSYSTEM_BATCHED_BATCH_H
+
+#include "lsystem/batched/records.h"
+#include "lsystem/string/module_string.h"
+
+/* A turtle in lanes has these columns after its pose. In a subtree's sum, `last` is -1 if it has no mark outside its
+ * branches. */
+enum { BALE_LAST = BALE_POSE_NUMBERS, BALE_NEXT_MARK, BALE_DEPTH, BALE_ELASTICITY, BALE_TURTLE_COLUMNS };
+
+typedef struct {
+    bale_column of[BALE_TURTLE_COLUMNS];
+    uint32_t more_marks, more_depth; /* what all lanes have yet to add to those two columns */
+    size_t numbering;                /* tells one column of next marks from any other */
+} bale_turtles;
+
+typedef struct bale_tray bale_tray;
+
+typedef struct bale_step {
+    struct bale_step *next;
+    const bale_deed *deed; /* NULL for a module that is rewritten */
+    bale_column argument;
+    bale_tray *tray;
+    uint32_t first_lane, stride; /* in that tray */
+    uint32_t first_mark;
+    bool needs_exit; /* something starts from where it ends */
+    /* Until a rigid module has been replaced by its successor. */
+    uint32_t form;
+    int64_t level;
+    double *inputs;
+} bale_step;
+
+typedef struct bale_bunch {
+    struct bale_bunch *next;
+    bale_step *script;
+    const uint16_t *lanes; /* in the tray, or NULL if it has them all */
+    uint32_t count;
+} bale_bunch;
+
+struct bale_tray {
+    bale_tray *before, *after; /* in the order in which they are derived */
+    int64_t level;
+    uint32_t form, count;
+    bool needs_exit, is_drawn;
+    double *inputs; /* the ids and then the parameters, until it is derived */
+    bale_bunch *bunches;
+    bale_turtles sum, entry;
+};
+
+typedef struct {
+    char *base;
+    size_t used, size;
+} bale_arena;
+
+/* In the precision of the lanes. A column has room for them to work in whole vectors. */
+typedef struct {
+    /* Rounds to f32, and multiplies by a sign. Returns the sum of the sizes. */
+    double (*store)(void *to, const double *from, double sign, size_t count);
+    void (*to_integers)(int32_t *to, bale_column from, size_t count);
+    void (*count_from)(void *to, size_t first, size_t count);
+    /* To and from every so many lanes. */
+    void (*spread)(void *to, size_t stride, bale_column from, size_t count);
+    void (*pick)(void *to, const void *from, size_t stride, size_t count);
+    void (*gather)(void *to, const void *from, const uint16_t *lanes, size_t count);
+    void (*scatter)(void *to, bale_column from, const uint16_t *lanes, size_t count);
+} bale_batch_kernels;
+
+BALE_DEFINE_KERNEL_LOOKUP(bale_batch_kernels)
+
+typedef struct {
+    const bale_rules *rules;
+    bale_deriver *deriver;
+    bale_precision precision;
+    const bale_operation_kernels *operations;
+    const bale_batch_kernels *kernels, *f32_kernels;
+    bale_arena arena, scratch;
+    bale_turtles *saved; /* room for the brackets of all scripts that are being drawn */
+    bale_tray **filling; /* by form, with and without an exit */
+    bale_tray *first, *last;
+    bale_tray *waiting;   /* the first that is not yet derived */
+    double *spare_inputs; /* each starts with the address of the next */
+    bool spine_only;      /* branches are left out, and nothing is marked */
+    bool overflows;
+    int64_t level; /* that it has got to */
+    size_t marks;
+    double length;
+} bale_bud_batch;
+
+/* Whether a grammar's subtrees can go in batches at all, and whether that takes sums of motions. */
+bool bale_can_batch(const bale_rules *rules);
+static inline bool bale_sums_motions(const bale_rules *rules) { return !rules->is_absolute && !rules->grows_at_tips; }
+
+/* Free it even if this fails. */
+bale_status bale_batch_prepare(bale_bud_batch *batch, bale_deriver *deriver, bale_backend backend,
+                               bale_precision precision);
+void bale_batch_free(bale_bud_batch *batch);
+
+void bale_batch_begin(bale_bud_batch *batch, bool spine_only);
+
+/* A root of the batch. */
+typedef struct {
+    bale_tray *tray;
+    uint32_t lane;
+} bale_bud;
+
+/* These two do nothing once it overflows. */
+bale_bud bale_batch_add(bale_bud_batch *batch, const bale_string *string, size_t at, int64_t level, bool needs_exit);
+bale_status bale_batch_derive(bale_bud_batch *batch);
+
+void bale_batch_sum_up(bale_bud_batch *batch);
+
+static inline double bale_bud_sum(const bale_bud_batch *batch, bale_bud bud, size_t column)
+{
+    const bale_column sum = bud.tray->sum.of[column];
+    return bale_real_get(sum.data, batch->precision, bud.lane & sum.wrap);
+}
+
+static inline int32_t bale_bud_marks(const bale_bud_batch *batch, bale_bud bud)
+{
+    const bale_turtles *sum = &bud.tray->sum;
+    return (int32_t)sum->more_marks +
+           (sum->of[BALE_NEXT_MARK].wrap ? (int32_t)bale_bud_sum(batch, bud, BALE_NEXT_MARK) : 0);
+}
+
+static inline void bale_bud_enter(const bale_bud_batch *batch, bale_bud bud, size_t column, double value)
+{
+    bale_real_set(bud.tray->entry.of[column].data, batch->precision, bud.lane, value);
+}
+
+/* Once each bud has been entered. */
+void bale_batch_draw(bale_bud_batch *batch, const bale_trace *trace);
+
+/* What the walks over a batch need, in bytes and in turtles. */
+size_t bale_scratch_needed(const bale_rules *rules, bale_precision precision);
+size_t bale_saved_needed(const bale_rules *rules);
+
+/* A column has room for a vector after its last lane. */
+static inline size_t bale_column_size(bale_precision precision, size_t count)
+{
+    return (count * bale_real_size(precision) + (size_t)2 * BALE_WIDEST_VECTOR - 1) & ~(size_t)(BALE_WIDEST_VECTOR - 1);
+}
+
+/* A whole number of cache lines. The caller knows that there is room. */
+static inline void *bale_arena_take(bale_arena *arena, size_t bytes)
+{
+    char *piece = arena->base + arena->used;
+    arena->used += (bytes + BALE_WIDEST_VECTOR - 1) & ~(size_t)(BALE_WIDEST_VECTOR - 1);
+    return piece;
+}
+
+/* One vector of a value. */
+bale_column bale_shared_column(const bale_bud_batch *batch, bale_arena *arena, double value);
+
+/* The most steps in a script. */
+size_t bale_longest_script(const bale_rules *rules);
+
+#endif

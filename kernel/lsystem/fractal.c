@@ -1,0 +1,116 @@
+#include "lsystem/fractal.h"
+
+#include "base/host.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { QUICK_WORK = 1 << 26 }; /* that a rehearsal gets through in well under a second */
+
+bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_options *options)
+{
+    plan->precision = options->precision ? options->precision : BALE_F32;
+    plan->threads = options->threads ? options->threads : bale_default_threads();
+    BALE_TRY(bale_check_run(plan->precision, plan->threads));
+    return bale_backend_choose(options->backend, &plan->backend);
+}
+
+static uint64_t rounded(double count) { return (uint64_t)fmin(round(count), 0x1p63 - 1024); }
+
+static bale_status estimate(bale_fractal *fractal)
+{
+    bale_fractal_plan *plan = &fractal->plan;
+    bale_forecast found;
+    BALE_TRY(bale_make_forecast(&fractal->rules, plan->backend, BALE_CAREFUL_SAMPLE, &found));
+    bale_plan_counts(fractal, (bale_counts){rounded(found.segments), rounded(fmin(found.breaks + 1, found.segments)),
+                                            rounded(found.polygons), rounded(found.vertices)});
+    plan->is_estimate = true;
+    plan->length = plan->end[0] = plan->end[1] = plan->end[2] = NAN;
+    return BALE_OK;
+}
+
+static bale_status settle(bale_fractal *fractal, const bale_grammar *grammar, const bale_fractal_options *options,
+                          bale_grain grain)
+{
+    bale_fractal_plan *plan = &fractal->plan;
+    const bale_system *system = &fractal->rules.system;
+    BALE_TRY(bale_settle_options(plan, options));
+    BALE_TRY(bale_rules_bind(&fractal->rules, grammar, options));
+    fractal->rules.grain = grain;
+    plan->depth = system->depths[BALE_PRODUCTION];
+    plan->angle = system->angle / system->angle_divisor;
+    plan->seed = system->seed;
+    /* Until it is known whether the final string has any. */
+    plan->has_radius = fractal->rules.changes_width;
+    plan->has_color = fractal->rules.changes_color;
+    plan->deepest = fractal->rules.has_brackets;
+    return bale_choose_method(&fractal->rules, options, plan, &fractal->forecast);
+}
+
+bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
+                               bale_fractal **fractal)
+{
+    *fractal = calloc(1, sizeof **fractal);
+    return *fractal ? settle(*fractal, grammar, options, grain) : bale_out_of_memory();
+}
+
+bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options,
+                              const bale_rehearsal *rehearsal)
+{
+    bale_fractal_plan *plan = &fractal->plan;
+    const bale_fractal_method *method =
+        plan->method == BALE_METHOD_INSTANCING ? &bale_instancing_method : &bale_batched_method;
+    fractal->method = method = plan->backend == BALE_BACKEND_REFERENCE ? &bale_reference_method : method;
+    if (plan->method == BALE_METHOD_BATCHES && options->may_estimate && fractal->forecast.work > QUICK_WORK)
+        return estimate(fractal);
+    plan->segments = rounded(fractal->forecast.segments); /* for the progress */
+    fractal->state = calloc(1, method->size);
+    BALE_TRY(fractal->state ? method->build(fractal, options) : bale_out_of_memory());
+    return method->count ? method->count(fractal, rehearsal) : BALE_OK;
+}
+
+bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
+                              bale_fractal **fractal)
+{
+    bale_status status = bale_fractal_begin(grammar, options, grain, fractal);
+    if (status == BALE_OK)
+        status = bale_fractal_grow(*fractal, options, &(bale_rehearsal){.share = bale_sole_share});
+    bool needs_f64 = false;
+    if (status == BALE_OK && !options->precision)
+        status = bale_outgrows_f32(*fractal, &needs_f64);
+    if (status != BALE_OK || needs_f64) {
+        bale_fractal_free(*fractal);
+        *fractal = NULL;
+    }
+    if (!needs_f64)
+        return status;
+    bale_fractal_options in_f64 = *options;
+    in_f64.precision = BALE_F64;
+    BALE_TRY(bale_fractal_make(grammar, &in_f64, grain, fractal));
+    (*fractal)->took_f64 = true;
+    return BALE_OK;
+}
+
+bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_options *options,
+                                bale_fractal **fractal)
+{
+    if (!grammar || !fractal)
+        return bale_null_argument();
+    const bale_fractal_options defaults = bale_fractal_defaults();
+    return bale_fractal_make(grammar, options ? options : &defaults, bale_usual_grain, fractal);
+}
+
+void bale_fractal_free(bale_fractal *fractal)
+{
+    if (!fractal)
+        return;
+    if (fractal->state)
+        fractal->method->free(fractal->state);
+    free(fractal->state);
+    bale_rules_free(&fractal->rules);
+    free(fractal);
+}
+
+const bale_fractal_plan *bale_fractal_plan_of(const bale_fractal *fractal) { return fractal ? &fractal->plan : NULL; }

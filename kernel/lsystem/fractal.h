@@ -1,0 +1,169 @@
+/* A fractal, and the interface of the methods that draw one: instancing/, batched/ (which also serves the string
+ * method) and the reference. Nothing outside a method's folder knows what it keeps. */
+#ifndef BALE_LSYSTEM_FRACTAL_H
+#define BALE_LSYSTEM_FRACTAL_H
+
+#include "base/members.h"
+#include "base/memory.h"
+#include "base/share.h"
+#include "lsystem/output/writer.h"
+#include "lsystem/plan/estimate.h"
+
+typedef struct bale_fractal_method bale_fractal_method;
+
+struct bale_fractal {
+    bale_fractal_plan plan;
+    bale_rules rules;
+    bale_forecast forecast; /* if the choice of method has needed one */
+    uint64_t polygon_points;
+    uint64_t seek_cost; /* steps that it takes a cursor to get to a segment */
+    bool took_f64;      /* unasked */
+    const bale_fractal_method *method;
+    void *state; /* the method's, or NULL if the fractal has only been estimated */
+};
+
+/* How one process among several takes part in a counting pass. All but the share may be left out. */
+typedef struct {
+    bale_share share; /* it takes every so many chunks */
+    bale_pause pause;
+    bale_status (*adopt)(void *context, const bale_prepass *prepass); /* first, to fill in what a checkpoint has */
+    bale_status (*pool)(void *context, bale_status status); /* at each pause, and at the end of its share of a pass */
+    void (*progress)(void *context, double segments_done);
+    void *context;
+} bale_rehearsal;
+
+typedef struct {
+    uint64_t line;
+    bool starts_line;
+} bale_location;
+
+enum { BALE_LEAST_PIECE = 4096 }; /* segments that a cursor's piece has room for */
+
+/* For a method that can start at any segment or polygon. Each thread has a cursor, which starts as zeros. */
+typedef struct {
+    size_t size;
+    bale_status (*open)(void *cursor, const bale_fractal *fractal);
+    void (*close)(void *cursor); /* even if that fails; may be NULL */
+    bale_location (*locate)(void *cursor, uint64_t segment);
+    /* Segments [first, end) of one part, into a piece that has been begun. It hands that over. */
+    bale_status (*draw_segments)(void *cursor, bale_pen *pen, uint64_t first, uint64_t end);
+    /* Adds polygons [first, end) of the range, and counts the vertices of those before them. */
+    bale_status (*draw_polygons)(void *cursor, bale_pen *pen, uint64_t first, uint64_t end, uint64_t *vertices_before);
+} bale_cursor_type;
+
+struct bale_fractal_method {
+    size_t size; /* of its state, which starts as zeros */
+    bale_status (*build)(bale_fractal *fractal, const bale_fractal_options *options);
+    void (*free)(void *state);
+    /* `share` is that of the first part. */
+    bale_status (*divide)(const bale_fractal *fractal, bale_share share, bale_part *parts, size_t count);
+    /* Until the job is done, or its pause is due. */
+    bale_status (*draw)(bale_draw_job *job);
+
+    /* The rest may be NULL. */
+    const bale_cursor_type *cursor; /* with which those two are bale_divide_evenly and bale_draw_ranges */
+    double (*memory)(const bale_fractal *fractal);
+    const bale_string *(*string)(const bale_fractal *fractal); /* as far as it has been derived */
+
+    /* For a method whose plan is complete only after a counting pass. That also finds the bounds, of a division or with
+     * NULL of the whole. */
+    bale_status (*count)(bale_fractal *fractal, const bale_rehearsal *rehearsal);
+    void (*recall_bounds)(const bale_fractal *fractal, const bale_division *division, double bounds[6]);
+
+    /* For one that can do without drawing. The first finds the farthest point along each direction, which is finite and
+     * not zero. The second gives at least the size of any coordinate, and seldom twice that. */
+    bale_status (*search_supports)(const bale_fractal *fractal, const double (*directions)[3], size_t count,
+                                   double (*points)[3]);
+    bale_status (*bound_coordinates)(const bale_fractal *fractal, double *largest);
+};
+
+extern const bale_fractal_method bale_instancing_method, bale_batched_method, bale_reference_method;
+
+bale_status bale_divide_evenly(const bale_fractal *fractal, bale_share share, bale_part *parts, size_t count);
+bale_status bale_draw_ranges(bale_draw_job *job);
+
+/* For a method with a cursor, whose plan has the counts of the whole: narrows its segments and lines to any range. */
+bale_status bale_plan_range(bale_fractal *fractal, const bale_fractal_options *options);
+
+/* bale_fractal_create, with a grain. */
+bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
+                              bale_fractal **fractal);
+
+/* The same in stages. The first settles the settings and the method; free *fractal even if it fails. */
+bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
+                               bale_fractal **fractal);
+bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options,
+                              const bale_rehearsal *rehearsal);
+
+/* Of one that has been made in f32, since no precision was asked for: whether it must be made again in f64. */
+bale_status bale_outgrows_f32(const bale_fractal *fractal, bool *outgrows);
+
+/* Whether the numbers of a precision, within those bounds, are no further apart than a length. */
+bool bale_resolves(bale_precision precision, const double bounds[6], double length);
+
+static inline double bale_mean_length(const bale_fractal_plan *plan)
+{
+    return plan->all_segments ? plan->length / (double)plan->all_segments : 0;
+}
+
+/* Whether they are so coarse that its user must be told. */
+static inline bool bale_is_coarse(bale_precision precision, const double bounds[6], double mean_length)
+{
+    return !bale_resolves(precision, bounds, mean_length / 4);
+}
+
+/* The precision, the threads and the back end. */
+bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_options *options);
+
+/* Refuses a depth that has more levels than can be followed. */
+bale_status bale_check_levels(const bale_rules *rules);
+
+/* The method and its reason. If that is batches, the forecast is made too. */
+bale_status bale_choose_method(const bale_rules *rules, const bale_fractal_options *options, bale_fractal_plan *plan,
+                               bale_forecast *forecast);
+
+static inline bale_status bale_draw(bale_draw_job *job)
+{
+    if (job->reached == 0)
+        bale_clear_bounds(job->bounds);
+    return job->fractal->method->draw(job);
+}
+
+/* bale_fractal_draw on the calling thread alone, so that lines come in order, and so do polygons. */
+bale_status bale_draw_in_order(const bale_fractal *fractal, const bale_fractal_sink *sink);
+
+/* Divides a shard into so many parts. Free the division even if this fails. */
+bale_status bale_fractal_divide(const bale_fractal *fractal, bale_share shard, size_t count, bool finds_parents,
+                                bale_division *division);
+
+static inline uint64_t bale_end_segment(const bale_fractal *fractal)
+{
+    return fractal->plan.first_segment + fractal->plan.segments;
+}
+
+/* Of the whole fractal. */
+static inline void bale_plan_counts(bale_fractal *fractal, bale_counts counts)
+{
+    bale_fractal_plan *plan = &fractal->plan;
+    plan->segments = plan->all_segments = counts.segments;
+    plan->lines = counts.lines;
+    plan->polygons = counts.polygons;
+    plan->points = bale_saturated_sum(counts.segments + counts.lines, counts.vertices);
+    fractal->polygon_points = counts.vertices;
+}
+
+/* A polygon belongs to the range in which it opens. Those after the last segment go with that. */
+static inline bool bale_is_past_range(const bale_fractal *fractal, uint64_t segments_before)
+{
+    const bool has_last = bale_end_segment(fractal) == fractal->plan.all_segments &&
+                          (fractal->plan.segments > 0 || fractal->plan.all_segments == 0);
+    return segments_before >= bale_end_segment(fractal) && !has_last;
+}
+
+static inline bool bale_is_in_range(const bale_fractal *fractal, const bale_polygon *polygon)
+{
+    return polygon->segments_before >= fractal->plan.first_segment &&
+           !bale_is_past_range(fractal, polygon->segments_before);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* A small subtree, drawn once in its own frame. Copies of it are then placed with a few multiply-adds a point. */
+#ifndef BALE_LSYSTEM_INSTANCING_BLOCK_H
+#define BALE_LSYSTEM_INSTANCING_BLOCK_H
+
+#include "base/memory.h"
+#include "lsystem/fractal.h"
+#include "lsystem/instancing/graph.h"
+#include "simd/backend.h"
+
+enum { BALE_LARGEST_BLOCK = BALE_LEAST_PIECE /* segments */, BALE_NO_PARENT = -1, BALE_ENTRY_PARENT = -2 };
+
+typedef struct {
+    int32_t parent_segment, parent_line;
+    bale_change color;
+} bale_block_line;
+
+/* Its points include the start of every line. Segment s of line l thus ends at point s + l + 1. */
+typedef struct {
+    uint32_t segments, lines;
+    /* The parts of a local point that are not always 0. Each has a column. */
+    int part_count;
+    uint8_t parts[BALE_LOCAL_PARTS];
+    void *columns[BALE_LOCAL_PARTS];
+    double middle[BALE_LOCAL_PARTS], reach[BALE_LOCAL_PARTS]; /* of their box */
+    int32_t *starts, *depths;                                 /* by line */
+    bale_block_line *details;                                 /* by line */
+    bale_change *widths;                                      /* by point */
+    uint32_t *entry_lines;                                    /* those that start where the block does */
+    uint32_t entry_line_count;
+    void *memory;
+} bale_point_block;
+
+/* Chooses the nodes that are blocks, by the graph alone, and draws them. Free them even if this fails. */
+bale_status bale_blocks_build(bale_graph *graph, bale_precision precision, bale_point_block **blocks, size_t *count);
+void bale_blocks_free(bale_point_block *blocks, size_t count);
+
+/* Whole cache lines, with room for a vector after the last point. */
+static inline size_t bale_block_column_bytes(const bale_point_block *block, bale_precision precision)
+{
+    return (((size_t)block->segments + block->lines) * bale_real_size(precision) / BALE_CACHE_LINE + 2) *
+           BALE_CACHE_LINE;
+}
+
+/* The line that has a segment. */
+uint32_t bale_block_line_of(const bale_point_block *block, uint32_t segment);
+
+/* Where a copy goes. */
+typedef struct {
+    double axes[BALE_LOCAL_PARTS][3], origin[3];
+} bale_stamp;
+
+static inline void bale_set_stamp(bale_stamp *stamp, const bale_effect *state)
+{
+    bale_world_axes(&state->placement, stamp->axes);
+    bale_world_point(&state->placement, stamp->origin);
+}
+
+typedef struct {
+    /* Writes rows[count][3], and nothing past them. `far` writes around the cache. */
+    void (*place)(const bale_point_block *block, const bale_stamp *stamp, size_t first, size_t count, void *rows,
+                  bool far);
+    /* to = from + offset */
+    void (*shift_starts)(int64_t *to, const int32_t *from, size_t count, int64_t offset);
+    void (*shift_depths)(int32_t *to, const int32_t *from, size_t count, int32_t offset);
+    /* After writing far. */
+    void (*finish)(void);
+} bale_block_kernels;
+
+BALE_DEFINE_KERNEL_LOOKUP(bale_block_kernels)
+
+#endif

@@ -1,0 +1,377 @@
+/* Builds the graph from the top down, with a stack of its own.
+ *
+ * A symbol's brackets need not pair within it. What it derives reduces to  a ] b ] ... c [ d [ e,  where each letter is
+ * one node, and that list stands for it wherever it recurs. So such a system costs only its unpaired brackets. */
+#include "lsystem/instancing/graph.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "lsystem/instancing/commands.h"
+#include "lsystem/rules/deriver.h"
+#include "simd/stream.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PIECES = 1 << 25, MOST_VALUES = 1 << 25, FEW_BRACKETS = 64, SHORT_RUN = 29, RECENT_RUNS = 1 << 10 };
+
+typedef enum { NODE, OPEN, CLOSE } piece_kind;
+
+typedef struct {
+    uint32_t index; /* of a node, or of a bracket's module */
+    uint8_t kind;
+    uint8_t palette; /* these two, from before an OPEN */
+    bool reversed;
+} piece;
+
+typedef struct {
+    uint64_t hash; /* of its key; 0 for a free slot */
+    int64_t level;
+    uint32_t form, first_value;
+    bale_circumstances before, after;
+    bale_range pieces;
+    bool passed_over; /* it has been derived, but its pieces were not kept */
+} known;
+
+typedef struct {
+    known key;
+    bale_range rest;
+    int64_t level; /* of those */
+    size_t first_argument, next_argument;
+    size_t first_piece, brackets_before;
+} frame;
+
+typedef struct {
+    uint32_t count, is_branch, items[SHORT_RUN];
+    uint32_t node;
+} recent_run;
+
+typedef struct {
+    bale_graph *graph;
+    bale_commands commands;
+    bale_circumstances now;
+    bale_deriver deriver;
+    double *successor; /* the arguments of the last rule that was applied */
+    double *arguments; /* of the frames */
+    double *values;    /* of the keys */
+    size_t argument_count;
+    uint32_t value_count;
+    frame *frames;
+    piece *pending; /* what the frames have derived so far */
+    piece *kept;    /* what is known */
+    known *table;
+    recent_run *recent;
+    size_t brackets; /* among the pending pieces */
+    size_t frame_count, pending_count, kept_count, table_size, table_count;
+} builder;
+
+static bool same_key(const builder *b, const known *one, const known *other)
+{
+    const size_t arity = b->deriver.rules->forms[one->form].arity;
+    return one->hash == other->hash && one->level == other->level && one->form == other->form &&
+           one->before.open_polygons == other->before.open_polygons && one->before.palette == other->before.palette &&
+           one->before.reversed == other->before.reversed &&
+           (arity == 0 ||
+            memcmp(b->values + one->first_value, b->values + other->first_value, arity * sizeof(double)) == 0);
+}
+
+static known *slot_for(const builder *b, const known *key)
+{
+    size_t i = key->hash & (b->table_size - 1);
+    while (b->table[i].hash && !same_key(b, &b->table[i], key))
+        i = (i + 1) & (b->table_size - 1);
+    return &b->table[i];
+}
+
+static bale_status make_room(builder *b)
+{
+    if (4 * b->table_count < 3 * b->table_size)
+        return BALE_OK;
+    known *old = b->table;
+    const size_t old_size = b->table_size;
+    b->table_size = BALE_MAX(2 * old_size, 256);
+    b->table = calloc(b->table_size, sizeof *b->table);
+    for (size_t i = 0; b->table && i < old_size; i++)
+        if (old[i].hash)
+            *slot_for(b, &old[i]) = old[i];
+    free(old);
+    return b->table ? BALE_OK : bale_out_of_memory();
+}
+
+/* A twig such as [+F] is the same at every depth, and needs only one node. */
+static bale_status share_run(const builder *b, uint32_t first_item, bool is_branch, uint32_t *node)
+{
+    bale_graph *graph = b->graph;
+    recent_run run = {.count = graph->item_count - first_item, .is_branch = is_branch};
+    if (run.count == 0 || run.count > SHORT_RUN)
+        return bale_add_run(graph, first_item, is_branch, node);
+    uint64_t hash = is_branch;
+    for (uint32_t i = 0; i < run.count; i++) {
+        run.items[i] = graph->items[first_item + i];
+        hash = bale_branch_key(hash, run.items[i]);
+    }
+    recent_run *slot = &b->recent[hash % RECENT_RUNS];
+    if (memcmp(slot, &run, offsetof(recent_run, node)) == 0) {
+        graph->item_count = first_item;
+    } else {
+        BALE_TRY(bale_add_run(graph, first_item, is_branch, &run.node));
+        *slot = run;
+    }
+    *node = slot->node;
+    return BALE_OK;
+}
+
+/* Pieces [first, end), which are nodes. Those in a row that leave no marks become one, so that a walk is shorter. */
+static bale_status make_run(builder *b, size_t first, size_t end, bool is_branch, uint32_t *node)
+{
+    bale_graph *graph = b->graph;
+    const uint32_t first_item = graph->item_count;
+    while (first < end) {
+        const uint32_t quiet_from = graph->item_count;
+        for (; first < end && !bale_leaves_marks(&graph->nodes[b->pending[first].index]); first++)
+            BALE_APPEND(graph->items, graph->item_count, b->pending[first].index);
+        uint32_t item = 0;
+        if (graph->item_count > quiet_from)
+            BALE_TRY(share_run(b, quiet_from, false, &item));
+        else
+            item = b->pending[first++].index;
+        BALE_APPEND(graph->items, graph->item_count, item);
+    }
+    return share_run(b, first_item, is_branch, node);
+}
+
+/* The piece after the last bracket of the top frame that comes before `end`, if that is an OPEN; or 0. */
+static size_t after_open(const builder *b, size_t end)
+{
+    const size_t floor = b->frames[b->frame_count - 1].first_piece;
+    for (; end > floor; end--)
+        if (b->pending[end - 1].kind != NODE)
+            return b->pending[end - 1].kind == OPEN ? end : 0;
+    return 0;
+}
+
+static bale_status push(builder *b, piece added)
+{
+    const size_t inside = added.kind == CLOSE ? after_open(b, b->pending_count) : 0;
+    if (inside && b->pending) {
+        b->brackets--;
+        b->now.palette = b->pending[inside - 1].palette;
+        b->now.reversed = b->pending[inside - 1].reversed;
+        added.kind = NODE;
+        BALE_TRY(make_run(b, inside, b->pending_count, true, &added.index));
+        b->pending_count = inside - 1;
+    }
+    b->brackets += added.kind != NODE;
+    if (added.kind != NODE || added.index != 0)
+        BALE_APPEND(b->pending, b->pending_count, added);
+    return BALE_OK;
+}
+
+static bale_status push_known(builder *b, const known *found)
+{
+    for (uint32_t i = found->pieces.first; i < found->pieces.end; i++)
+        BALE_TRY(push(b, b->kept[i]));
+    b->now = found->after;
+    return BALE_OK;
+}
+
+static bale_status keep(builder *b, piece kept)
+{
+    if (b->kept_count == MOST_PIECES)
+        return bale_fail(BALE_EMEMORY,
+                         "the rules leave more than %d brackets unpaired, over all depths; try a smaller depth",
+                         MOST_PIECES);
+    if (kept.kind != NODE || kept.index != 0)
+        BALE_APPEND(b->kept, b->kept_count, kept);
+    return BALE_OK;
+}
+
+/* Takes the pieces from `first` on, with one node between each two brackets, as what the key derives. */
+static bale_status gather(builder *b, known *key, size_t first)
+{
+    key->pieces.first = (uint32_t)b->kept_count;
+    for (size_t from = first; from < b->pending_count;) {
+        size_t to = from;
+        while (to < b->pending_count && b->pending[to].kind == NODE)
+            to++;
+        piece next = b->pending[from];
+        if (to > from)
+            BALE_TRY(make_run(b, from, to, false, &next.index));
+        b->brackets -= to == from;
+        BALE_TRY(keep(b, next));
+        from = BALE_MAX(to, from + 1);
+    }
+    key->pieces.end = (uint32_t)b->kept_count;
+    key->after = b->now;
+    b->pending_count = first;
+    return BALE_OK;
+}
+
+static bale_status note(builder *b, const known *key)
+{
+    BALE_TRY(make_room(b));
+    known *slot = slot_for(b, key);
+    b->table_count += !slot->hash;
+    *slot = *key;
+    return BALE_OK;
+}
+
+static bale_status learn(builder *b, known *key, size_t first)
+{
+    key->passed_over = false;
+    BALE_TRY(gather(b, key, first));
+    BALE_TRY(note(b, key));
+    return push_known(b, key);
+}
+
+/* Gives what a frame derived to its parent. A long list of brackets is kept only once it recurs, or else a rule such as
+ * A --> [FA  would cost the square of the depth. */
+static bale_status hand_up(builder *b, frame *done)
+{
+    if (done->key.passed_over || b->brackets - done->brackets_before <= FEW_BRACKETS)
+        return learn(b, &done->key, done->first_piece);
+    done->key.passed_over = true;
+    BALE_TRY(note(b, &done->key));
+    const piece *first = b->pending + done->first_piece;
+    while (first->kind == NODE)
+        first++;
+    if (first->kind == OPEN || !after_open(b, done->first_piece))
+        return BALE_OK;
+    BALE_TRY(gather(b, &done->key, done->first_piece));
+    BALE_TRY(push_known(b, &done->key));
+    b->kept_count = done->key.pieces.first;
+    return BALE_OK;
+}
+
+static bale_status make_key(builder *b, uint32_t form, int64_t level, const double *values, known *key)
+{
+    const uint64_t circumstances =
+        (uint64_t)b->now.open_polygons << 9 | (uint64_t)b->now.palette << 1 | b->now.reversed;
+    *key = (known){bale_branch_key(bale_branch_key((uint64_t)level, form), circumstances), level, form, b->value_count,
+                   .before = b->now};
+    if (b->value_count > MOST_VALUES)
+        return bale_fail(BALE_EMEMORY,
+                         "the derivation's different modules have more than %d parameters; try a smaller depth",
+                         MOST_VALUES);
+    for (uint32_t k = 0; values && k < b->deriver.rules->forms[form].arity; k++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &values[k], sizeof bits);
+        key->hash = bale_branch_key(key->hash, bits);
+        BALE_APPEND(b->values, b->value_count, values[k]);
+    }
+    key->hash |= UINT64_C(1) << 63;
+    return BALE_OK;
+}
+
+/* Goes into the successor of the rule that has just been applied. */
+static bale_status enter(builder *b, const known *key, const bale_rule *rule, int64_t level)
+{
+    const size_t first = b->argument_count;
+    BALE_APPEND(b->frames, b->frame_count,
+                ((frame){*key, rule->successor, level, first, first, b->pending_count, b->brackets}));
+    for (uint32_t i = 0; i < bale_count_of(bale_arguments_of(b->commands.system->grammar, rule->successor)); i++)
+        BALE_APPEND(b->arguments, b->argument_count, b->successor[i]);
+    return BALE_OK;
+}
+
+static bale_status take_command(builder *b, known *key, uint32_t index, const double *argument)
+{
+    const bale_system *system = b->commands.system;
+    const bale_module *module = &system->grammar->modules[index];
+    const bale_deed *deed = &b->deriver.rules->forms[module->form].deed;
+    if (deed->verb == BALE_VERB_PUSH || deed->verb == BALE_VERB_POP) {
+        b->value_count = key->first_value;
+        return push(b, (piece){index, deed->verb == BALE_VERB_PUSH ? OPEN : CLOSE, b->now.palette, b->now.reversed});
+    }
+    if (deed->reads && argument && !isfinite(*argument))
+        return bale_refuse_module(system, module);
+    piece made = {0};
+    BALE_TRY(bale_add_command(b->graph, &b->commands, module, argument, &b->now, &made.index));
+    BALE_APPEND(b->pending, b->pending_count, made);
+    return learn(b, key, b->pending_count - 1);
+}
+
+static bale_status take_module(builder *b, frame *top)
+{
+    const uint32_t index = top->rest.first++;
+    const bale_module *module = &b->commands.system->grammar->modules[index];
+    const double *values = bale_count_of(module->arguments) ? b->arguments + top->next_argument : NULL;
+    top->next_argument += bale_count_of(module->arguments);
+    int64_t level = bale_next_level(b->deriver.rules, module->form, top->level);
+    known key;
+    BALE_TRY(make_key(b, module->form, level, values, &key));
+    const known *found = slot_for(b, &key);
+    key.passed_over = found->passed_over;
+    if (found->hash && !found->passed_over) {
+        b->value_count = key.first_value;
+        return push_known(b, found);
+    }
+    const bale_rule *rule = bale_rewrite_term(&b->deriver, (bale_term){module->form, 0, values}, &level, b->successor);
+    return rule ? enter(b, &key, rule, level - 1) : take_command(b, &key, index, values);
+}
+
+static bale_status check_paired(const builder *b, const known *whole)
+{
+    const bale_grammar *grammar = b->commands.system->grammar;
+    for (uint32_t i = whole->pieces.first; i < whole->pieces.end; i++)
+        if (b->kept[i].kind != NODE)
+            return bale_source_fail(&grammar->source, grammar->modules[b->kept[i].index].at,
+                                    "in the derived string, this %s",
+                                    b->kept[i].kind == OPEN ? "'[' is never closed" : "']' closes no '['");
+    for (uint32_t i = 0; b->now.open_polygons > 0 && i < grammar->module_count; i++)
+        if (grammar->letters[grammar->modules[i].letter].meaning == BALE_OPEN_POLYGON)
+            return bale_source_fail(&grammar->source, grammar->modules[i].at,
+                                    "in the derived string, a '{' such as this is never closed");
+    return BALE_OK;
+}
+
+static bale_status build(builder *b)
+{
+    const bale_system *system = b->commands.system;
+    BALE_TRY(
+        bale_add_subtree(b->graph, &(bale_subtree){.effect = bale_no_effect}, &(bale_placement){{0}}, &b->graph->root));
+    BALE_TRY(make_room(b));
+    bale_evaluate_axiom(&b->deriver, b->successor);
+    BALE_TRY(enter(b, &(known){0}, &system->grammar->axiom, bale_top_level(b->deriver.rules)));
+    for (uint64_t visits = 1;; visits++) {
+        BALE_TRY(bale_check_interrupt_at(visits));
+        frame *top = &b->frames[b->frame_count - 1];
+        if (bale_count_of(top->rest)) {
+            BALE_TRY(take_module(b, top));
+            continue;
+        }
+        b->argument_count = top->first_argument;
+        if (--b->frame_count == 0) {
+            BALE_TRY(gather(b, &top->key, 0));
+            b->graph->root = bale_count_of(top->key.pieces) ? b->kept[top->key.pieces.first].index : 0;
+            return check_paired(b, &top->key);
+        }
+        BALE_TRY(hand_up(b, top));
+    }
+}
+
+bale_status bale_graph_build(bale_graph *graph, const bale_rules *rules, bale_backend backend)
+{
+    *graph = (bale_graph){0};
+    builder b = {.graph = graph,
+                 .commands = bale_commands_of(&rules->system),
+                 .successor = calloc(rules->most_arguments + 1, sizeof(double)),
+                 .recent = calloc(RECENT_RUNS, sizeof(recent_run))};
+    b.now.palette = b.commands.steps_palette ? (uint8_t)rules->system.color : 0;
+    bale_status status = bale_deriver_prepare(&b.deriver, rules, backend);
+    if (status == BALE_OK)
+        status = b.recent && b.successor ? build(&b) : bale_out_of_memory();
+    bale_deriver_free(&b.deriver);
+    free(b.successor);
+    free(b.arguments);
+    free(b.values);
+    free(b.recent);
+    free(b.frames);
+    free(b.pending);
+    free(b.kept);
+    free(b.table);
+    free(graph->lows);
+    graph->lows = NULL;
+    return status;
+}

@@ -1,0 +1,366 @@
+/* The farthest point along a direction, from the graph alone. A node's is the farthest of its items'.
+ *
+ * The search takes the most promising item first, and skips those whose box or ball cannot beat the best so far. Where
+ * many tie, as along a flat side, directions recur, so answers are remembered by node and direction. */
+#include "lsystem/instancing/instancing.h"
+
+#include "base/memory.h"
+#include "lsystem/instancing/support_grid.h"
+#include "simd/stream.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { PARTS = BALE_LOCAL_PARTS, MEMORY_SLOTS = 1 << 16, STEPS_WITHOUT_ENVELOPES = 1 << 18, MOST_STEPS = 1 << 27 };
+
+typedef struct {
+    double of[PARTS];
+} vector;
+
+/* A box, and a ball with the same centre. */
+typedef struct {
+    vector centre, reach;
+    double radius;
+} enclosure;
+
+typedef struct {
+    bool exact; /* otherwise the height is only a bound, and there is no point */
+    double height;
+    vector point;
+} answer;
+
+typedef struct {
+    uint64_t key;
+    answer per_unit; /* for a direction of length 1 */
+} memory;
+
+typedef struct {
+    double bound, base;
+    vector direction;
+    uint32_t item;
+} candidate;
+
+typedef struct {
+    const bale_subtree *node;
+    vector direction;
+    double wanted; /* only a greater height is of use */
+    answer best;
+    double passed_over; /* the greatest bound among items that were */
+    uint32_t best_item;
+    size_t first_candidate;
+} frame;
+
+typedef struct {
+    const bale_graph *graph;
+    enclosure *enclosures;
+    bale_envelope *envelopes; /* only once the search has proved long */
+    memory *memories;
+    frame *frames;
+    candidate *candidates; /* each frame's, with the most promising last */
+    size_t frame_count, candidate_count, steps;
+    double tolerance;
+} search;
+
+static double dot(const vector *a, const vector *b)
+{
+    double sum = 0;
+    for (int k = 0; k < PARTS; k++)
+        sum += a->of[k] * b->of[k];
+    return sum;
+}
+
+static vector offset_of(const bale_placement *placement)
+{
+    vector offset;
+    for (int k = 0; k < PARTS; k++)
+        offset.of[k] = placement->of[bale_local_part(k)];
+    return offset;
+}
+
+/* Entry (j, k) of the matrix that takes a local point outward. */
+static double entry(const bale_placement *placement, int j, int k)
+{
+    if (j < 3 || k < 3)
+        return j < 3 && k < 3 ? placement->of[3 * k + j] : 0;
+    return j == k ? placement->of[BALE_SECOND_HEADING] : (j - k) * placement->of[BALE_SECOND_HEADING + 1];
+}
+
+static vector outward(const bale_placement *placement, const vector *point)
+{
+    vector placed = offset_of(placement);
+    for (int j = 0; j < PARTS; j++)
+        for (int k = 0; k < PARTS; k++)
+            placed.of[j] += entry(placement, j, k) * point->of[k];
+    return placed;
+}
+
+static vector inward(const bale_placement *placement, const vector *direction)
+{
+    vector turned = {{0}};
+    for (int k = 0; k < PARTS; k++)
+        for (int j = 0; j < PARTS; j++)
+            turned.of[k] += entry(placement, j, k) * direction->of[j];
+    return turned;
+}
+
+static const bale_subtree *item_of(const bale_graph *graph, const bale_subtree *node, uint32_t i)
+{
+    return &graph->nodes[graph->items[node->first_item + i]];
+}
+
+static enclosure placed_enclosure(const bale_placement *placement, const enclosure *inner)
+{
+    const double *axis = placement->of;
+    enclosure placed = {outward(placement, &inner->centre),
+                        {{0}},
+                        inner->radius * sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2])};
+    for (int j = 0; j < PARTS; j++) {
+        for (int k = 0; k < PARTS; k++)
+            placed.reach.of[j] += fabs(entry(placement, j, k)) * inner->reach.of[k];
+        placed.reach.of[j] = BALE_MIN(placed.reach.of[j], placed.radius);
+    }
+    return placed;
+}
+
+/* Widens a box, as its two corners, to hold a node's items; or once it does, finds the radius of its ball. */
+static void enclose_items(const search *s, const bale_subtree *node, vector corners[2], enclosure *whole)
+{
+    bale_placement placement = bale_no_effect.placement;
+    for (uint32_t i = 0; i < node->item_count; i++) {
+        const bale_subtree *item = item_of(s->graph, node, i);
+        if (bale_has_points(item)) {
+            enclosure e = placed_enclosure(&placement, &s->enclosures[item - s->graph->nodes]);
+            for (int k = 0; k < PARTS; k++) {
+                corners[0].of[k] = BALE_MIN(corners[0].of[k], e.centre.of[k] - e.reach.of[k]);
+                corners[1].of[k] = BALE_MAX(corners[1].of[k], e.centre.of[k] + e.reach.of[k]);
+                e.centre.of[k] -= whole->centre.of[k];
+            }
+            whole->radius = fmax(whole->radius, sqrt(dot(&e.centre, &e.centre)) + e.radius);
+        }
+        if (!item->is_branch && i + 1 < node->item_count)
+            placement = bale_place(&placement, &item->effect.placement);
+    }
+}
+
+static void find_enclosure(const search *s, const bale_subtree *node, enclosure *whole)
+{
+    const vector end = offset_of(&node->effect.placement);
+    vector corners[2];
+    for (int k = 0; k < PARTS; k++) {
+        const double start = node->effect.segments ? 0 : end.of[k];
+        corners[0].of[k] = node->item_count ? INFINITY : fmin(start, end.of[k]);
+        corners[1].of[k] = node->item_count ? -INFINITY : fmax(start, end.of[k]);
+    }
+    enclose_items(s, node, corners, whole);
+    for (int k = 0; k < PARTS; k++) {
+        whole->centre.of[k] = (corners[0].of[k] + corners[1].of[k]) / 2;
+        whole->reach.of[k] = (corners[1].of[k] - corners[0].of[k]) / 2;
+    }
+    whole->radius = node->item_count ? 0 : INFINITY;
+    enclose_items(s, node, corners, whole);
+    whole->radius = fmin(whole->radius, sqrt(dot(&whole->reach, &whole->reach)));
+}
+
+static double bound_of(const enclosure *e, const vector *direction)
+{
+    double by_box = 0;
+    for (int k = 0; k < PARTS; k++)
+        by_box += fabs(direction->of[k]) * e->reach.of[k];
+    return dot(direction, &e->centre) + fmin(by_box, e->radius * sqrt(dot(direction, direction)));
+}
+
+/* Directions that agree to 36 bits count as one. */
+static uint64_t key_of(const search *s, const bale_subtree *node, const vector *direction, double *length)
+{
+    uint64_t key = (uint64_t)(node - s->graph->nodes);
+    *length = sqrt(dot(direction, direction));
+    for (int k = 0; k < PARTS && isnormal(*length); k++)
+        key = bale_branch_key(key, (uint64_t)(int64_t)(direction->of[k] / *length * 0x1p36 + 0x1p37 + 0.3));
+    return isnormal(*length) ? key : 0;
+}
+
+static bool answer_at_once(const search *s, const bale_subtree *node, const vector *direction, double wanted,
+                           answer *found)
+{
+    if (node->item_count == 0) {
+        *found = (answer){true, 0, offset_of(&node->effect.placement)};
+        if (node->effect.segments && dot(direction, &found->point) <= 0)
+            found->point = (vector){{0}};
+    } else {
+        double length = 0;
+        const uint64_t key = key_of(s, node, direction, &length);
+        const memory *m = &s->memories[key % MEMORY_SLOTS];
+        if (!key || m->key != key || (!m->per_unit.exact && m->per_unit.height * length > wanted + s->tolerance))
+            return false;
+        *found = m->per_unit;
+        found->height *= length;
+    }
+    found->height = found->exact ? dot(direction, &found->point) : found->height;
+    return true;
+}
+
+static int by_promise(const void *a, const void *b)
+{
+    const candidate *first = a;
+    const candidate *second = b;
+    if (first->bound != second->bound)
+        return first->bound > second->bound ? 1 : -1;
+    return first->item < second->item ? 1 : -1;
+}
+
+static bale_status open_frame(search *s, const bale_subtree *node, vector direction, double wanted)
+{
+    const size_t first = s->candidate_count;
+    BALE_APPEND(s->frames, s->frame_count,
+                ((frame){node, direction, wanted, {.height = -INFINITY}, -INFINITY, 0, first}));
+    double base = 0;
+    for (uint32_t i = 0; i < node->item_count; i++) {
+        const bale_subtree *item = item_of(s->graph, node, i);
+        if (bale_has_points(item)) {
+            const ptrdiff_t index = item - s->graph->nodes;
+            const double reach =
+                fmin(bound_of(&s->enclosures[index], &direction),
+                     s->envelopes ? bale_envelope_reach(&s->envelopes[index], direction.of) : INFINITY);
+            BALE_APPEND(s->candidates, s->candidate_count, ((candidate){base + reach, base, direction, i}));
+        }
+        if (item->is_branch)
+            continue;
+        const vector offset = offset_of(&item->effect.placement);
+        base += dot(&direction, &offset);
+        direction = inward(&item->effect.placement, &direction);
+    }
+    if (s->candidate_count > first + 1)
+        qsort(s->candidates + first, s->candidate_count - first, sizeof *s->candidates, by_promise);
+    if (s->steps < STEPS_WITHOUT_ENVELOPES && s->steps + node->item_count >= STEPS_WITHOUT_ENVELOPES)
+        BALE_TRY(bale_envelopes_build(s->graph, &s->envelopes));
+    s->steps += node->item_count;
+    return s->steps < MOST_STEPS
+               ? BALE_OK
+               : bale_fail(BALE_EUNSUPPORTED,
+                           "too many branches come near this fractal's edge to find it without drawing");
+}
+
+static answer close_frame(search *s)
+{
+    const frame *f = &s->frames[--s->frame_count];
+    answer found = f->best;
+    s->candidate_count = f->first_candidate;
+    found.exact = found.exact && (found.height > f->wanted || found.height + s->tolerance >= f->passed_over);
+    found.height = found.exact ? found.height : fmax(found.height, f->passed_over);
+    for (uint32_t i = f->best_item; found.exact && i-- > 0;)
+        found.point = outward(&item_of(s->graph, f->node, i)->effect.placement, &found.point);
+    double length = 0;
+    const uint64_t key = key_of(s, f->node, &f->direction, &length);
+    if (key)
+        s->memories[key % MEMORY_SLOTS] = (memory){key, {found.exact, found.height / length, found.point}};
+    return found;
+}
+
+/* Of the top frame's last candidate. */
+static void take_answer(search *s, answer found)
+{
+    frame *f = &s->frames[s->frame_count - 1];
+    const candidate *c = &s->candidates[--s->candidate_count];
+    found.height += c->base;
+    if (!found.exact) {
+        f->passed_over = fmax(f->passed_over, found.height);
+    } else if (found.height > f->best.height) {
+        f->best = found;
+        f->best_item = c->item;
+    }
+}
+
+static bale_status search_node(search *s, const bale_subtree *node, vector direction, double wanted, answer *found)
+{
+    if (answer_at_once(s, node, &direction, wanted, found))
+        return BALE_OK;
+    BALE_TRY(open_frame(s, node, direction, wanted));
+    for (;;) {
+        frame *f = &s->frames[s->frame_count - 1];
+        const candidate *c = s->candidate_count > f->first_candidate ? &s->candidates[s->candidate_count - 1] : NULL;
+        const double to_beat = fmax(f->wanted, f->best.height);
+        if (!c || !(c->bound > to_beat + s->tolerance)) {
+            f->passed_over = c ? fmax(f->passed_over, c->bound) : f->passed_over;
+            *found = close_frame(s);
+            if (s->frame_count == 0)
+                return BALE_OK;
+            take_answer(s, *found);
+        } else if (answer_at_once(s, item_of(s->graph, f->node, c->item), &c->direction, to_beat - c->base, found)) {
+            take_answer(s, *found);
+        } else {
+            BALE_TRY(open_frame(s, item_of(s->graph, f->node, c->item), c->direction, to_beat - c->base));
+        }
+    }
+}
+
+static bale_status search_range(search *s, const bale_fractal *fractal, bale_walk *walk, const double world[3],
+                                double point[3])
+{
+    const double size = fmax(fmax(fabs(world[0]), fabs(world[1])), fabs(world[2]));
+    const vector direction = {{world[0] / size, world[1] / size, world[2] / size, world[0] / size, world[1] / size}};
+    const bool whole = fractal->plan.segments == fractal->plan.all_segments;
+    double best = -INFINITY;
+    point[0] = point[1] = point[2] = NAN;
+    bale_walk_window(fractal, walk, fractal->plan.first_segment, whole ? UINT64_MAX : bale_end_segment(fractal));
+    for (const bale_subtree *node; (node = bale_walk_next(walk));) {
+        const bale_placement *placement = &walk->top->state.placement;
+        const vector offset = offset_of(placement);
+        const double base = dot(&direction, &offset);
+        answer found = {0};
+        if (bale_has_points(node))
+            BALE_TRY(search_node(s, node, inward(placement, &direction), best - base, &found));
+        if (!found.exact || !(base + found.height > best))
+            continue;
+        best = base + found.height;
+        const vector placed = outward(placement, &found.point);
+        for (int j = 0; j < 3; j++)
+            point[j] = placed.of[j] + (j < 2 ? placed.of[3 + j] : 0) + 0;
+    }
+    return BALE_OK;
+}
+
+static bale_status find_enclosures(search *s)
+{
+    const bale_graph *graph = s->graph;
+    s->enclosures = calloc(graph->node_count, sizeof *s->enclosures);
+    if (!s->enclosures)
+        return bale_out_of_memory();
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        if (bale_has_points(&graph->nodes[i]))
+            find_enclosure(s, &graph->nodes[i], &s->enclosures[i]);
+    return BALE_OK;
+}
+
+bale_status bale_bound_coordinates(const bale_fractal *fractal, double *largest)
+{
+    const bale_graph *graph = &bale_instances_of(fractal)->graph;
+    search s = {.graph = graph};
+    BALE_TRY(find_enclosures(&s));
+    const enclosure *whole = &s.enclosures[graph->root];
+    *largest = 0;
+    for (int k = 0; k < PARTS; k++)
+        *largest = fmax(*largest, fabs(whole->centre.of[k]) + whole->reach.of[k]);
+    free(s.enclosures);
+    return BALE_OK;
+}
+
+bale_status bale_search_supports(const bale_fractal *fractal, const double (*directions)[3], size_t count,
+                                 double (*points)[3])
+{
+    const bale_graph *graph = &bale_instances_of(fractal)->graph;
+    search s = {.graph = graph, .memories = calloc(MEMORY_SLOTS, sizeof(memory))};
+    bale_walk walk;
+    bale_status status = bale_walk_prepare(&walk, graph, BALE_WALK_COVER);
+    if (status == BALE_OK)
+        status = s.memories ? find_enclosures(&s) : bale_out_of_memory();
+    s.tolerance = status == BALE_OK ? 0x1p-50 * s.enclosures[graph->root].radius : 0;
+    for (size_t i = 0; status == BALE_OK && i < count; i++)
+        status = search_range(&s, fractal, &walk, directions[i], points[i]);
+    bale_walk_free(&walk);
+    free(s.enclosures);
+    free(s.envelopes);
+    free(s.memories);
+    free(s.frames);
+    free(s.candidates);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* The parts that a drawing is divided into, and how their points and cells are numbered. */
+#ifndef BALE_LSYSTEM_OUTPUT_PARTS_H
+#define BALE_LSYSTEM_OUTPUT_PARTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t segments, lines, polygons, vertices;
+} bale_counts;
+
+/* Its points are those of its lines and then those of its polygons, and so are its cells. */
+typedef struct {
+    uint64_t first_segment, segments;
+    uint64_t first_line, lines; /* the first has that segment, and counts as in the whole fractal */
+    bool cut;                   /* it was begun before */
+    uint64_t polygons, polygon_points;
+    uint64_t first_point, first_cell;     /* in its shard */
+    uint64_t first_run_cell;              /* counting the cells of earlier shards */
+    uint64_t first_polygon, first_vertex; /* among those of the whole range, if the fractal has no trunk */
+    size_t first_stretch, end_stretch;    /* if it has */
+} bale_part;
+
+/* The parts of one shard. */
+typedef struct {
+    bale_part *parts;
+    size_t count;
+    size_t earlier; /* parts of earlier shards, which lie before them in the array */
+    uint64_t points, cells;
+} bale_division;
+
+/* Gives each part its first point and cell, once it has its counts. */
+void bale_division_number(bale_division *division);
+void bale_division_free(bale_division *division);
+
+/* The cell that has a segment, given its line; or -1 if that is before the range. */
+int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line);
+
+#endif

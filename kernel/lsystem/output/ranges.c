@@ -1,0 +1,228 @@
+/* Divides and draws a fractal whose method has a cursor. Any range of segments or polygons can then be drawn alone, so
+ * parts are equal, and each thread claims the next range. */
+#include "lsystem/fractal.h"
+
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STRETCHES_PER_THREAD = 16, SEGMENTS_PER_LEVEL = 1 << 10, SHORTEST_STRETCH = 1 << 14, LONGEST_STRETCH = 1 << 21 };
+
+/* Close it even if this fails. */
+static bale_status open_cursor(const bale_fractal *fractal, void **cursor)
+{
+    const bale_cursor_type *type = fractal->method->cursor;
+    *cursor = bale_allocate_aligned(type->size + BALE_CACHE_LINE, 1);
+    return *cursor ? type->open(memset(*cursor, 0, type->size), fractal) : bale_out_of_memory();
+}
+
+static void close_cursor(const bale_fractal *fractal, void *cursor)
+{
+    if (cursor && fractal->method->cursor->close)
+        fractal->method->cursor->close(cursor);
+    free(cursor);
+}
+
+static void find_lines(const bale_fractal *fractal, void *cursor, bale_share share, bale_part *part)
+{
+    part->first_segment = fractal->plan.first_segment + bale_share_start(fractal->plan.segments, share);
+    part->segments = bale_share_size(fractal->plan.segments, share);
+    if (part->segments == 0)
+        return;
+    const bale_location first = fractal->method->cursor->locate(cursor, part->first_segment);
+    part->first_line = first.line;
+    part->cut = !first.starts_line;
+    part->lines =
+        fractal->method->cursor->locate(cursor, part->first_segment + part->segments - 1).line + 1 - first.line;
+}
+
+bale_status bale_plan_range(bale_fractal *fractal, const bale_fractal_options *options)
+{
+    bale_fractal_plan *plan = &fractal->plan;
+    const char *name = fractal->rules.system.grammar->source.name;
+    if (!options->has_range)
+        return BALE_OK;
+    if (options->first_segment > options->end_segment || options->end_segment > plan->all_segments)
+        return bale_fail(BALE_EARGUMENT,
+                         "the range %" PRIu64 ":%" PRIu64 " does not lie within the %" PRIu64 " segments of %s",
+                         options->first_segment, options->end_segment, plan->all_segments, name);
+    plan->first_segment = options->first_segment;
+    plan->segments = options->end_segment - options->first_segment;
+    void *cursor = NULL;
+    bale_part whole = {0};
+    const bale_status status = open_cursor(fractal, &cursor);
+    if (status == BALE_OK)
+        find_lines(fractal, cursor, bale_sole_share, &whole);
+    close_cursor(fractal, cursor);
+    plan->lines = whole.lines;
+    return status;
+}
+
+static bale_status count_vertices_before(const bale_fractal *fractal, void *cursor, uint64_t polygon,
+                                         uint64_t *vertices)
+{
+    *vertices = polygon ? fractal->polygon_points : 0;
+    if (polygon == 0 || polygon == fractal->plan.polygons)
+        return BALE_OK;
+    return fractal->method->cursor->draw_polygons(cursor, NULL, polygon, polygon, vertices);
+}
+
+static bale_status find_polygons(const bale_fractal *fractal, void *cursor, bale_share share, bale_part *part)
+{
+    part->first_polygon = bale_share_start(fractal->plan.polygons, share);
+    part->polygons = bale_share_size(fractal->plan.polygons, share);
+    uint64_t end = 0;
+    BALE_TRY(count_vertices_before(fractal, cursor, part->first_polygon, &part->first_vertex));
+    BALE_TRY(count_vertices_before(fractal, cursor, part->first_polygon + part->polygons, &end));
+    part->polygon_points = end - part->first_vertex;
+    return BALE_OK;
+}
+
+bale_status bale_divide_evenly(const bale_fractal *fractal, bale_share share, bale_part *parts, size_t count)
+{
+    void *cursor = NULL;
+    bale_status status = open_cursor(fractal, &cursor);
+    for (bale_part *part = parts; part < parts + count && status == BALE_OK; part++, share.index++) {
+        find_lines(fractal, cursor, share, part);
+        status = find_polygons(fractal, cursor, share, part);
+    }
+    close_cursor(fractal, cursor);
+    return status;
+}
+
+typedef struct {
+    bale_pen pen;
+    void *cursor;
+} worker;
+
+/* The work goes part by part, and in each a unit for every segment comes before one for every polygon. */
+typedef struct {
+    const bale_draw_job *job;
+    uint64_t first, end, stretch; /* in units */
+    worker **workers;             /* by thread, once it has needed one */
+    _Atomic uint64_t segments_done;
+} shared_work;
+
+static uint64_t first_unit(const bale_part *part) { return part->first_segment + part->first_polygon; }
+
+static const bale_part *part_with(const bale_division *division, uint64_t unit)
+{
+    size_t low = 0;
+    for (size_t high = division->count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(first_unit(&division->parts[middle]) <= unit ? &low : &high) = middle;
+    }
+    return &division->parts[low];
+}
+
+/* Segments [first, end), which lie in one part. */
+static bale_status draw_segments(worker *own, const bale_part *part, uint64_t first, uint64_t end)
+{
+    bale_pen *pen = &own->pen;
+    const bale_fractal *fractal = pen->job->fractal;
+    const bool starts_part = first == part->first_segment;
+    uint64_t lines_before = 0;
+    if (!starts_part) {
+        const bale_location at = fractal->method->cursor->locate(own->cursor, first);
+        lines_before = at.line - part->first_line + !at.starts_line;
+    }
+    bale_pen_begin(pen, (bale_piece){.cut = starts_part && part->cut,
+                                     .part = (size_t)(part - pen->job->division->parts),
+                                     .first_segment = first,
+                                     .first_point = part->first_point + first - part->first_segment + lines_before,
+                                     .first_cell = part->first_cell + lines_before});
+    return fractal->method->cursor->draw_segments(own->cursor, pen, first, end);
+}
+
+static bale_status draw_polygons(worker *own, const bale_part *part, uint64_t first, uint64_t end)
+{
+    bale_pen *pen = &own->pen;
+    const bale_fractal *fractal = pen->job->fractal;
+    uint64_t vertices = 0;
+    BALE_TRY(count_vertices_before(fractal, own->cursor, first, &vertices));
+    bale_pen_begin(pen, (bale_piece){.polygons = true,
+                                     .part = (size_t)(part - pen->job->division->parts),
+                                     .first_point = part->first_point + part->segments + part->lines + vertices -
+                                                    part->first_vertex,
+                                     .first_cell = part->first_cell + part->lines + first - part->first_polygon});
+    BALE_TRY(fractal->method->cursor->draw_polygons(own->cursor, pen, first, end, &vertices));
+    return bale_pen_finish(pen);
+}
+
+static bale_status prepare(const shared_work *shared, int thread)
+{
+    const bale_fractal *fractal = shared->job->fractal;
+    worker *own = shared->workers[thread] = bale_allocate_aligned(1, sizeof *own);
+    if (!own)
+        return bale_out_of_memory();
+    *own = (worker){0};
+    BALE_TRY(bale_pen_open(&own->pen, shared->job, BALE_LEAST_PIECE));
+    return open_cursor(fractal, &own->cursor);
+}
+
+static bale_status draw_stretch(void *context, size_t number, int thread)
+{
+    shared_work *shared = context;
+    const bale_draw_job *job = shared->job;
+    BALE_TRY(shared->workers[thread] ? BALE_OK : prepare(shared, thread));
+    uint64_t unit = shared->first + number * shared->stretch;
+    for (uint64_t left = BALE_MIN(shared->stretch, shared->end - unit), count = 0; left > 0;
+         unit += count, left -= count) {
+        const bale_part *part = part_with(job->division, unit);
+        const uint64_t place = unit - first_unit(part);
+        if (place < part->segments) {
+            count = BALE_MIN(left, part->segments - place);
+            BALE_TRY(draw_segments(shared->workers[thread], part, part->first_segment + place,
+                                   part->first_segment + place + count));
+            shared->segments_done += count;
+        } else {
+            const uint64_t polygon = part->first_polygon + place - part->segments;
+            count = BALE_MIN(left, part->segments + part->polygons - place);
+            BALE_TRY(draw_polygons(shared->workers[thread], part, polygon, polygon + count));
+        }
+    }
+    if (thread == 0 && job->progress)
+        job->progress(job->context, (double)shared->segments_done);
+    return BALE_OK;
+}
+
+static uint64_t stretch_for(const bale_fractal *fractal, uint64_t units)
+{
+    /* Walking to a stretch takes a step for each level, which must not outweigh drawing it. */
+    const uint64_t shortest = BALE_MAX(SHORTEST_STRETCH, fractal->seek_cost * SEGMENTS_PER_LEVEL);
+    const uint64_t even = BALE_MIN(units / ((uint64_t)fractal->plan.threads * STRETCHES_PER_THREAD), LONGEST_STRETCH);
+    return BALE_MAX(even, shortest);
+}
+
+bale_status bale_draw_ranges(bale_draw_job *job)
+{
+    const int threads = job->fractal->plan.threads;
+    const bale_part *last = &job->division->parts[job->division->count - 1];
+    const uint64_t first = first_unit(job->division->parts) + job->reached;
+    const uint64_t units = first_unit(last) + last->segments + last->polygons - first;
+    shared_work shared = {job,
+                          first,
+                          first + units,
+                          stretch_for(job->fractal, units),
+                          calloc((size_t)threads, sizeof(worker *)),
+                          job->segments_done};
+    if (!shared.workers)
+        return bale_out_of_memory();
+    const size_t count = BALE_DIVIDE_UP(units, shared.stretch);
+    size_t next = 0;
+    const bale_status status = bale_share_out_from(&next, count, threads, draw_stretch, &shared, job->pause);
+    for (int thread = 0; thread < threads; thread++) {
+        if (!shared.workers[thread])
+            continue;
+        bale_pen_close(&shared.workers[thread]->pen, job->bounds);
+        close_cursor(job->fractal, shared.workers[thread]->cursor);
+        free(shared.workers[thread]);
+    }
+    free((void *)shared.workers);
+    job->is_done = next == count;
+    job->reached += job->is_done ? units : next * shared.stretch;
+    job->segments_done = shared.segments_done;
+    return status;
+}

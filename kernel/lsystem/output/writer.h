@@ -1,0 +1,87 @@
+/* A job of drawing, and the pens that hand its pieces over. */
+#ifndef BALE_LSYSTEM_OUTPUT_WRITER_H
+#define BALE_LSYSTEM_OUTPUT_WRITER_H
+
+#include "base/tasks.h"
+#include "lsystem/output/fields.h"
+#include "lsystem/output/parts.h"
+#include "reference/lsystem.h"
+#include "simd/backend.h"
+
+#include <bale/fractal.h>
+#include <math.h>
+
+typedef struct {
+    const bale_fractal *fractal;
+    const bale_division *division;
+    /* One of these, or neither for a rehearsal. */
+    const bale_fractal_sink *sink;
+    const bale_drawing *arrays;
+    /* These may be left out. */
+    size_t piece_segments;
+    void (*progress)(void *context, double segments_done); /* called on the calling thread */
+    void *context;
+    bool finds_bounds;
+    bale_pause pause;
+    /* The drawing goes on from these, and leaves them for the next call. */
+    uint64_t reached; /* stretches, or else segments and polygons, from the start of the division */
+    uint64_t segments_done;
+    double bounds[6]; /* of the points as drawn, and infinite the wrong way if there are none */
+    bool is_done;
+} bale_draw_job;
+
+typedef struct {
+    /* Widens bounds to take in rows[count][3]. */
+    void (*enclose)(const void *rows, size_t count, double bounds[6]);
+} bale_bounds_kernels;
+
+BALE_DEFINE_KERNEL_LOOKUP(bale_bounds_kernels)
+
+/* The piece that one thread is filling. */
+typedef struct {
+    const bale_draw_job *job;
+    const bale_bounds_kernels *kernels;
+    bale_piece piece;
+    bale_drawing own; /* its arrays, unless it fills the caller's */
+    size_t capacity;  /* in segments or cells; it has room for twice as many points */
+    double bounds[6];
+} bale_pen;
+
+/* Its pieces have room for `least` segments, if the job asks for no more. Close it even if this fails. */
+bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t least);
+
+/* Widens the bounds to take in the pen's. */
+void bale_pen_close(bale_pen *pen, double bounds[6]);
+
+/* Starts a piece in a part, at a segment that is in it. */
+void bale_pen_begin(bale_pen *pen, bale_piece piece);
+
+/* Hands the piece over, and makes it the next. The second also widens the pen's bounds, if the job finds them. */
+bale_status bale_pen_flush(bale_pen *pen);
+bale_status bale_pen_finish(bale_pen *pen);
+
+/* These hand the piece over if it is full. A piece has the first point of each cell that starts in it. */
+bale_status bale_pen_add_points(bale_pen *pen, const bale_triple *points, size_t count, double width, uint64_t index);
+bale_status bale_pen_add_cell(bale_pen *pen, int32_t depth, double color, int64_t parent);
+bale_status bale_pen_add_polygon(bale_pen *pen, const bale_polygon *polygon, const bale_triple *vertices);
+
+static inline void bale_clear_bounds(double bounds[6])
+{
+    for (size_t k = 0; k < 6; k++)
+        bounds[k] = k % 2 ? -INFINITY : INFINITY;
+}
+
+static inline void bale_widen_bounds(double bounds[6], const double other[6])
+{
+    for (size_t k = 0; k < 6; k++)
+        bounds[k] = (k % 2 ? fmax : fmin)(bounds[k], other[k]);
+}
+
+static inline double bale_radius_of(double width) { return width > 0 ? width / 2 : 0; }
+
+static inline int32_t bale_color_of(double color)
+{
+    return color >= INT32_MAX ? INT32_MAX : color > INT32_MIN ? (int32_t)color : INT32_MIN;
+}
+
+#endif

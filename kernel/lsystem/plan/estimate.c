@@ -1,0 +1,241 @@
+/* Without chance, equal modules are merged, so the forecast is exact until they are too many. Past that, each form
+ * keeps a random share of its modules, and their weights are raised to the form's whole weight. */
+#include "lsystem/plan/estimate.h"
+
+#include "base/memory.h"
+#include "lsystem/string/rewrite.h"
+#include "simd/stream.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_MERGED = 1 << 15, MOST_DIFFERENT = 1 << 20, LONGEST_SAMPLE = 1 << 20 };
+
+#define TOO_MANY 1e30
+
+typedef struct {
+    int64_t level;
+    double growing, work_before;
+} milestone;
+
+typedef struct {
+    double weight, kept_weight, count;
+} stratum;
+
+typedef struct {
+    const bale_rules *rules;
+    bale_forecast *forecast;
+    size_t sample;
+    bale_rewriter rewriter;
+    bale_string kept, next;
+    double *kept_weights, *weights; /* the second, of `next`: 0 for a module that is not to be kept */
+    /* Those that only the homomorphism rewrites stand first in `kept`, and sit out the passes until they are many. */
+    size_t waiting, most_waiting;
+    double waiting_growth;
+    uint32_t *table;
+    size_t room;
+    stratum *strata; /* by form */
+    milestone *milestones;
+    size_t milestone_count;
+    uint64_t draws;
+} forecaster;
+
+static bale_status make_room(forecaster *f)
+{
+    if (f->waiting + f->next.length < f->room)
+        return BALE_OK;
+    f->room = 2 * (f->waiting + f->next.length) + 1;
+    double *kept = reallocarray(f->kept_weights, f->room, sizeof *kept);
+    f->kept_weights = kept ? kept : f->kept_weights;
+    free(f->weights);
+    free(f->table);
+    f->weights = calloc(f->room, sizeof *f->weights);
+    f->table = calloc(f->room, 2 * sizeof *f->table);
+    return kept && f->weights && f->table ? BALE_OK : bale_out_of_memory();
+}
+
+static void count_command(bale_forecast *forecast, const bale_deed *deed, double weight)
+{
+    forecast->breaks += deed->verb == BALE_VERB_PUSH ? weight : 0;
+    if (deed->verb != BALE_VERB_FORWARD && deed->verb != BALE_VERB_NOTE)
+        return;
+    const bale_mark_kind mark = deed->mark;
+    forecast->work += weight;
+    forecast->segments += bale_draws_segment(deed) ? weight : 0;
+    forecast->polygons += mark == BALE_MARK_OPEN ? weight : 0;
+    forecast->vertices += mark == BALE_MARK_VERTEX || mark == BALE_MARK_MOVE_TO_VERTEX ? weight : 0;
+    forecast->breaks += bale_changes(deed, BALE_MARK_SET_COLOR) || mark == BALE_MARK_MOVE ? weight : 0;
+}
+
+static void count_finished(const forecaster *f, int64_t level)
+{
+    for (size_t i = 0; i < f->next.length; i++) {
+        if (bale_next_level(f->rules, f->next.forms[i], level) > 0)
+            continue;
+        count_command(f->forecast, &f->rules->forms[f->next.forms[i]].deed, f->weights[i]);
+        bale_count_length(&f->forecast->lengths, f->rules, &f->next, i, f->weights[i]);
+        f->weights[i] = 0;
+    }
+}
+
+static void merge_equals(const forecaster *f)
+{
+    const bale_string *s = &f->next;
+    const size_t slots = 2 * s->length + 1;
+    memset(f->table, UINT8_MAX, slots * sizeof *f->table);
+    for (uint32_t i = 0; i < s->length; i++) {
+        if (f->weights[i] == 0)
+            continue;
+        const size_t bytes = f->rules->forms[s->forms[i]].arity * sizeof(float);
+        uint32_t bits[BALE_MAX_PARAMETERS] = {0};
+        if (bytes)
+            memcpy(bits, s->values + s->starts[i], bytes);
+        uint64_t hash = bale_branch_key(0, s->forms[i]);
+        for (size_t k = 0; k < bytes / sizeof(float); k++)
+            hash = bale_branch_key(hash, bits[k]);
+        uint32_t *slot = &f->table[hash % slots];
+        while (*slot != UINT32_MAX &&
+               (s->forms[*slot] != s->forms[i] || (bytes && memcmp(s->values + s->starts[*slot], bits, bytes) != 0)))
+            slot = slot + 1 == f->table + slots ? f->table : slot + 1;
+        if (*slot == UINT32_MAX) {
+            *slot = i;
+        } else {
+            f->weights[*slot] += f->weights[i];
+            f->weights[i] = 0;
+        }
+    }
+}
+
+static void thin_out(forecaster *f)
+{
+    const bale_string *s = &f->next;
+    double count = 0;
+    double forms = 0;
+    for (size_t i = 0; i < s->length; i++)
+        f->strata[s->forms[i]] = (stratum){0};
+    for (size_t i = 0; i < s->length; i++) {
+        stratum *group = &f->strata[s->forms[i]];
+        forms += group->count == 0 && f->weights[i] > 0;
+        count += f->weights[i] > 0;
+        group->count += f->weights[i] > 0;
+        group->weight += f->weights[i];
+    }
+    const double room = (double)LONGEST_SAMPLE / (f->rules->longest + 1);
+    if (count > fmin(MOST_MERGED, room) || f->forecast->different > MOST_DIFFERENT)
+        f->forecast->different = INFINITY;
+    const double share = fmax(fmin((double)f->sample, room) / forms, 1);
+    if (isfinite(f->forecast->different) || count <= share * forms)
+        return;
+    for (size_t i = 0; i < s->length; i++) {
+        stratum *group = &f->strata[s->forms[i]];
+        if (f->weights[i] == 0)
+            continue;
+        const double least = group->weight / share;
+        const bool is_last_hope = --group->count == 0 && group->kept_weight == 0;
+        const bool stays = bale_fine_unit(bale_branch_key(0, f->draws++)) * least < f->weights[i] || is_last_hope;
+        f->weights[i] = stays ? fmax(f->weights[i], least) : 0;
+        group->kept_weight += f->weights[i];
+    }
+    for (size_t i = 0; i < s->length; i++)
+        if (f->weights[i] > 0)
+            f->weights[i] *= f->strata[s->forms[i]].weight / f->strata[s->forms[i]].kept_weight;
+}
+
+/* Adds the weight of those that are not rigid to *growth. */
+static bale_status keep(forecaster *f, int64_t level, bool waiting, double *growth)
+{
+    const int64_t drawing_level = f->rules->system.depths[BALE_HOMOMORPHISM];
+    for (size_t i = 0; i < f->next.length; i++) {
+        const uint32_t form = f->next.forms[i];
+        if (f->weights[i] == 0 || waiting != (bale_next_level(f->rules, form, level) <= drawing_level))
+            continue;
+        *growth += f->rules->forms[form].rigid_size ? 0 : f->weights[i];
+        f->kept_weights[f->kept.length] = f->weights[i];
+        BALE_TRY(bale_string_append(&f->kept, f->rules, (bale_slice){&f->next, i, i + 1}));
+    }
+    return BALE_OK;
+}
+
+/* From `next`, chooses what is to be rewritten at that level. */
+static bale_status keep_sample(forecaster *f, int64_t level)
+{
+    count_finished(f, level);
+    if (!f->rules->has_chance)
+        merge_equals(f);
+    thin_out(f);
+    f->kept.length = f->waiting;
+    BALE_TRY(keep(f, level, true, &f->waiting_growth));
+    f->most_waiting = f->waiting ? f->most_waiting : 2 * f->kept.length + f->sample;
+    f->waiting = f->kept.length;
+    milestone here = {level, f->waiting_growth, f->forecast->work};
+    BALE_TRY(keep(f, level, false, &here.growing));
+    BALE_APPEND(f->milestones, f->milestone_count, here);
+    if (f->waiting > f->most_waiting || level <= f->rules->system.depths[BALE_HOMOMORPHISM]) {
+        f->waiting = 0;
+        f->waiting_growth = 0;
+    }
+    return BALE_OK;
+}
+
+static void pass_weights_on(const forecaster *f)
+{
+    double *weight = f->weights;
+    for (size_t i = f->waiting; i < f->kept.length; i++) {
+        const uint32_t fate = f->rewriter.fates[i - f->waiting];
+        const uint32_t count =
+            fate == BALE_KEPT ? 1 : bale_count_of(f->rules->system.grammar->rules[fate - 1].successor);
+        f->forecast->work += fate == BALE_KEPT ? 0 : f->kept_weights[i];
+        f->forecast->different += fate == BALE_KEPT ? 0 : count;
+        for (uint32_t j = 0; j < count; j++)
+            *weight++ = f->kept_weights[i];
+    }
+}
+
+static void choose_bud_level(const forecaster *f)
+{
+    for (const milestone *at = f->milestones; at < f->milestones + f->milestone_count; at++) {
+        f->forecast->bud_level = at->level;
+        f->forecast->bud_work = (f->forecast->work - at->work_before) / fmax(at->growing, 1);
+        if (f->forecast->bud_work <= (double)f->rules->grain.bud_work || at->growing == 0)
+            return;
+    }
+}
+
+static bale_status follow(forecaster *f)
+{
+    BALE_TRY(bale_string_of_axiom(&f->next, bale_deriver_of(&f->rewriter)));
+    BALE_TRY(make_room(f));
+    for (size_t i = 0; i < f->next.length; i++)
+        f->weights[i] = 1;
+    int64_t level = bale_top_level(f->rules);
+    BALE_TRY(keep_sample(f, level));
+    while (f->kept.length > 0 && f->forecast->work < TOO_MANY) {
+        BALE_TRY(bale_rewrite(&f->rewriter, (bale_slice){&f->kept, f->waiting, f->kept.length}, &level, &f->next));
+        BALE_TRY(make_room(f));
+        pass_weights_on(f);
+        BALE_TRY(keep_sample(f, level));
+    }
+    f->forecast->complete = f->kept.length == 0;
+    f->forecast->vertices = f->forecast->polygons > 0 ? f->forecast->vertices : 0;
+    choose_bud_level(f);
+    return BALE_OK;
+}
+
+bale_status bale_make_forecast(const bale_rules *rules, bale_backend backend, size_t sample, bale_forecast *forecast)
+{
+    *forecast = (bale_forecast){.different = rules->has_chance ? INFINITY : 0};
+    forecaster f = {rules, forecast, sample, .strata = calloc(rules->system.grammar->form_count + 1, sizeof(stratum))};
+    bale_status status = bale_rewriter_prepare(&f.rewriter, rules, backend, 1);
+    if (status == BALE_OK)
+        status = f.strata ? follow(&f) : bale_out_of_memory();
+    bale_rewriter_free(&f.rewriter);
+    bale_string_free(&f.kept);
+    bale_string_free(&f.next);
+    free(f.kept_weights);
+    free(f.weights);
+    free(f.table);
+    free(f.strata);
+    free(f.milestones);
+    return status;
+}

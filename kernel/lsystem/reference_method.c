@@ -1,0 +1,87 @@
+/* The reference, as a method. It draws the whole fractal into memory, and its cursor only copies from there. */
+#include "lsystem/fractal.h"
+
+typedef struct {
+    const bale_fractal *fractal;
+    const bale_picture *picture;
+} reader;
+
+static bale_status open_cursor(void *cursor, const bale_fractal *fractal)
+{
+    *(reader *)cursor = (reader){fractal, fractal->state};
+    return BALE_OK;
+}
+
+static bale_location locate(void *cursor, uint64_t segment)
+{
+    const bale_segment *found = &((reader *)cursor)->picture->segments[segment];
+    return (bale_location){(uint64_t)found->line, found->starts_line};
+}
+
+static bale_status draw_segments(void *cursor, bale_pen *pen, uint64_t first, uint64_t end)
+{
+    const bale_segment *segments = ((reader *)cursor)->picture->segments;
+    const bool cut = pen->piece.cut;
+    for (uint64_t i = first; i < end; i++) {
+        const bale_segment *s = &segments[i];
+        if (s->starts_line || (cut && i == first)) {
+            const int64_t parent = s->parent < 0 ? -1
+                                                 : bale_cell_of(pen->job->division, (uint64_t)s->parent,
+                                                                (uint64_t)segments[s->parent].line);
+            BALE_TRY(bale_pen_add_cell(pen, s->depth, s->color, parent));
+            BALE_TRY(bale_pen_add_points(pen, &s->ends[0], 1, s->widths[0], i));
+        }
+        BALE_TRY(bale_pen_add_points(pen, &s->ends[1], 1, s->widths[1], i + 1));
+        pen->piece.segments++;
+    }
+    return bale_pen_finish(pen);
+}
+
+static bale_status draw_polygons(void *cursor, bale_pen *pen, uint64_t first, uint64_t end, uint64_t *vertices_before)
+{
+    const reader *r = cursor;
+    *vertices_before = 0;
+    for (size_t i = 0, number = 0; i < r->picture->polygon_count && number < end; i++) {
+        const bale_polygon *polygon = &r->picture->polygons[i];
+        if (!bale_is_in_range(r->fractal, polygon))
+            continue;
+        if (number++ < first)
+            *vertices_before += polygon->vertex_count;
+        else
+            BALE_TRY(bale_pen_add_polygon(pen, polygon,
+                                          r->picture->vertices ? r->picture->vertices + polygon->first_vertex : NULL));
+    }
+    return BALE_OK;
+}
+
+static bale_status build(bale_fractal *fractal, const bale_fractal_options *options)
+{
+    bale_fractal_plan *plan = &fractal->plan;
+    bale_picture *picture = fractal->state;
+    BALE_TRY(bale_reference_draw(&fractal->rules.system, picture));
+    const uint64_t lines =
+        picture->segment_count ? (uint64_t)picture->segments[picture->segment_count - 1].line + 1 : 0;
+    bale_plan_counts(fractal,
+                     (bale_counts){picture->segment_count, lines, picture->polygon_count, picture->vertex_count});
+    plan->deepest = picture->deepest;
+    plan->has_radius = picture->has_radius;
+    plan->has_color = picture->has_color;
+    plan->length = picture->length;
+    for (size_t k = 0; k < BALE_COUNT_OF(plan->end); k++)
+        plan->end[k] = picture->end[k] + 0;
+    BALE_TRY(bale_plan_range(fractal, options));
+    plan->polygons = fractal->polygon_points = 0;
+    for (size_t i = 0; i < picture->polygon_count; i++) {
+        plan->polygons += bale_is_in_range(fractal, &picture->polygons[i]);
+        fractal->polygon_points += bale_is_in_range(fractal, &picture->polygons[i]) * picture->polygons[i].vertex_count;
+    }
+    plan->points = plan->segments + plan->lines + fractal->polygon_points;
+    return BALE_OK;
+}
+
+static void release(void *picture) { bale_picture_free(picture); }
+
+static const bale_cursor_type cursor_type = {sizeof(reader), open_cursor, NULL, locate, draw_segments, draw_polygons};
+
+const bale_fractal_method bale_reference_method = {
+    sizeof(bale_picture), build, release, bale_divide_evenly, bale_draw_ranges, .cursor = &cursor_type};

@@ -1,0 +1,21 @@
+/* Placements in pairs of doubles. A rule's net turn is used again at every depth above it, so its error grows with the
+ * segments. With 106 bits it is still below the last place of a double at 2^50 of them. */
+#ifndef BALE_LSYSTEM_RULES_DOUBLE_DOUBLE_H
+#define BALE_LSYSTEM_RULES_DOUBLE_DOUBLE_H
+
+#include "lsystem/rules/summary.h"
+
+typedef struct {
+    double high, low;
+} bale_fine;
+
+typedef struct {
+    bale_placement high, low;
+} bale_fine_placement;
+
+/* Of numerator / denominator degrees. Right angles are exact. */
+void bale_fine_sincos(double numerator, double denominator, bale_fine *cosine, bale_fine *sine);
+
+void bale_fine_place(bale_fine_placement *outer, const bale_placement *inner_high, const bale_placement *inner_low);
+
+#endif

@@ -1,0 +1,425 @@
+/* A pass goes over blocks of the string twice: to choose each module's fate, and once it knows where each block goes,
+ * to write. Within a block, the modules that one rule is tried on or applied to are gathered into lanes. */
+#include "lsystem/string/rewrite.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "simd/stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK = 4096, SHORTEST_SHARED = 8 * BLOCK, END_OF_LIST = UINT16_MAX };
+
+/* The modules of a block, as a list for each form or rule that any has. */
+typedef struct {
+    uint16_t *heads, *keys;
+    size_t key_count;
+    uint16_t next[BLOCK];
+} lists;
+
+/* One lane of bale_choices. */
+typedef struct {
+    uint32_t rule;
+    double weights;
+} choice;
+
+struct bale_rewriting_tools {
+    bale_deriver deriver;
+    lists by;
+    double *formals[BALE_MAX_FORMALS];
+    uint64_t ids[BALE_MODULE_STRIDE];
+    uint16_t places[BALE_TILE_MODULES]; /* of the lanes, in the block */
+    bale_choices lane_choices;
+    choice choices[BLOCK];
+    uint32_t first_values[BLOCK]; /* of each successor */
+};
+
+static void enlist(lists *by, uint32_t key, size_t place)
+{
+    by->keys[by->key_count] = (uint16_t)key;
+    by->key_count += by->heads[key] == END_OF_LIST;
+    by->next[place] = by->heads[key];
+    by->heads[key] = (uint16_t)place;
+}
+
+static bale_status make_tools(const bale_rewriter *rewriter, int thread)
+{
+    const bale_grammar *grammar = rewriter->rules->system.grammar;
+    const size_t keys = BALE_MAX(grammar->form_count, grammar->rule_count) + 1;
+    if (rewriter->tools[thread])
+        return BALE_OK;
+    bale_rewriting_tools *tools = rewriter->tools[thread] = calloc(1, sizeof *tools + 2 * keys * sizeof(uint16_t));
+    if (!tools)
+        return bale_out_of_memory();
+    tools->by.heads = memset(tools + 1, UINT8_MAX, keys * sizeof(uint16_t));
+    tools->by.keys = tools->by.heads + keys;
+    return bale_deriver_prepare(&tools->deriver, rewriter->rules, rewriter->backend);
+}
+
+bale_status bale_rewriter_prepare(bale_rewriter *rewriter, const bale_rules *rules, bale_backend backend, int threads)
+{
+    *rewriter =
+        (bale_rewriter){rules, backend, threads, .tools = calloc((size_t)threads, sizeof(bale_rewriting_tools *))};
+    return rewriter->tools ? make_tools(rewriter, 0) : bale_out_of_memory();
+}
+
+void bale_rewriter_free(bale_rewriter *rewriter)
+{
+    for (int thread = 0; rewriter->tools && thread < rewriter->threads; thread++) {
+        if (rewriter->tools[thread])
+            bale_deriver_free(&rewriter->tools[thread]->deriver);
+        free(rewriter->tools[thread]);
+    }
+    free((void *)rewriter->tools);
+    free(rewriter->fates);
+    free(rewriter->partners);
+    free(rewriter->blocks);
+    bale_string_free(&rewriter->spare);
+}
+
+bale_deriver *bale_deriver_of(const bale_rewriter *rewriter) { return &rewriter->tools[0]->deriver; }
+
+/* A block, and the thread that has it. */
+typedef struct {
+    const bale_rewriter *rewriter;
+    const bale_rules *rules;
+    const bale_grammar *grammar;
+    const bale_string *string;
+    bale_rewriting_tools *tools;
+    size_t first, count;
+    uint16_t *fates;
+} block;
+
+static block block_of(const bale_rewriter *rewriter, size_t number, int thread)
+{
+    const size_t first = rewriter->from.first + number * BLOCK;
+    return (block){rewriter,
+                   rewriter->rules,
+                   rewriter->rules->system.grammar,
+                   rewriter->from.string,
+                   rewriter->tools[thread],
+                   first,
+                   BALE_MIN(rewriter->from.end - first, BLOCK),
+                   rewriter->fates + number * BLOCK};
+}
+
+/* Fills the lanes with those from a list that the rule matches, and that it may still take if there are choices. */
+static size_t gather(const block *b, const bale_rule *rule, const choice *choices, size_t *place)
+{
+    bale_rewriting_tools *tools = b->tools;
+    const bale_string *string = b->string;
+    const uint32_t formals = choices && bale_is_sure(rule) ? 0 : bale_formal_count(b->grammar, rule);
+    const bool is_alone =
+        bale_count_of(rule->left) + bale_count_of(rule->predecessor) + bale_count_of(rule->right) == 1;
+    for (uint32_t k = 0; k < formals; k++)
+        tools->formals[k] = bale_own_formal(&tools->deriver.machine, k);
+    tools->deriver.machine.ids = tools->ids;
+    size_t count = 0;
+    for (; *place != END_OF_LIST && count < BALE_TILE_MODULES; *place = tools->by.next[*place]) {
+        const size_t at = b->first + *place;
+        if (choices && !bale_may_take(rule, choices[*place].rule, choices[*place].weights))
+            continue;
+        for (uint32_t k = 0; is_alone && k < formals; k++)
+            tools->formals[k][count] = string->values[string->starts[at] + k];
+        tools->ids[count] = string->ids ? string->ids[at] : 0;
+        tools->places[count] = (uint16_t)*place;
+        count += is_alone || bale_matches(&b->rewriter->around, rule, at, formals ? tools->formals : NULL, count);
+    }
+    return count;
+}
+
+static void try_rule(bale_rewriting_tools *tools, uint32_t number, size_t count)
+{
+    bale_choices *lanes = &tools->lane_choices;
+    for (size_t i = 0; i < count; i++) {
+        lanes->rules[i] = tools->choices[tools->places[i]].rule;
+        lanes->weights[i] = tools->choices[tools->places[i]].weights;
+    }
+    bale_try_rule(&tools->deriver, number, count, lanes);
+    for (size_t i = 0; i < count; i++)
+        tools->choices[tools->places[i]] = (choice){(uint32_t)lanes->rules[i], lanes->weights[i]};
+}
+
+static void choose_for_form(const block *b, uint32_t form)
+{
+    bale_rewriting_tools *tools = b->tools;
+    const bale_range candidates = b->rules->forms[form].rules[tools->deriver.pass.kind];
+    for (uint32_t i = candidates.first; i < candidates.end; i++) {
+        const uint32_t number = b->rules->order[i];
+        for (size_t place = tools->by.heads[form]; place != END_OF_LIST;) {
+            const size_t count = gather(b, &b->grammar->rules[number], tools->choices, &place);
+            try_rule(tools, number, count);
+        }
+    }
+    for (size_t place = tools->by.heads[form]; place != END_OF_LIST; place = tools->by.next[place])
+        b->fates[place] = (uint16_t)tools->choices[place].rule;
+    tools->by.heads[form] = END_OF_LIST;
+}
+
+/* Finds it only once. */
+static inline bool has_neighbour(const block *b, size_t at, int direction, uint16_t wanted, uint16_t *found)
+{
+    if (wanted != BALE_ANY_FORM && *found == BALE_ANY_FORM) {
+        at = bale_find_next(&b->rewriter->around, at, direction, BALE_ANY_FORM);
+        *found = at == BALE_NOWHERE ? BALE_NO_FORM : b->string->forms[at];
+    }
+    return wanted == BALE_ANY_FORM || wanted == *found;
+}
+
+/* Finds the first of a module's rules to match. It gives up if that may be one with a test. */
+static inline bool choose_at_once(const block *b, bale_range candidates, size_t place)
+{
+    const size_t at = b->first + place;
+    uint16_t left = BALE_ANY_FORM;
+    uint16_t right = BALE_ANY_FORM;
+    for (const bale_rule_glance *rule = b->rules->glances + candidates.first; rule < b->rules->glances + candidates.end;
+         rule++) {
+        if (!has_neighbour(b, at, -1, rule->left, &left) || !has_neighbour(b, at, 1, rule->right, &right))
+            continue;
+        if (!rule->is_sure)
+            return false;
+        if (rule->is_plain || bale_matches(&b->rewriter->around, &b->grammar->rules[rule->number], at, NULL, 0)) {
+            b->fates[place] = (uint16_t)(rule->number + 1);
+            break;
+        }
+    }
+    return true;
+}
+
+static bale_status measure(void *context, size_t number, int thread)
+{
+    const block b = block_of(context, number, thread);
+    bale_string_size size = {0};
+    for (size_t place = 0; place < b.count; place++) {
+        const uint32_t fate = b.fates[place];
+        size.changed |= fate != BALE_KEPT;
+        if (fate == BALE_KEPT) {
+            size.modules++;
+            size.values += b.rules->forms[bale_form_at(b.string, b.first + place)].arity;
+        } else if (fate != BALE_DROPPED) {
+            const bale_range successor = b.grammar->rules[fate - 1].successor;
+            size.modules += bale_count_of(successor);
+            size.values += bale_count_of(bale_arguments_of(b.grammar, successor));
+        }
+    }
+    b.rewriter->blocks[number] = size;
+    return BALE_OK;
+}
+
+static bale_status choose(void *context, size_t number, int thread)
+{
+    BALE_TRY(make_tools(context, thread));
+    const block b = block_of(context, number, thread);
+    bale_rewriting_tools *tools = b.tools;
+    bale_deriver_enter(&tools->deriver, b.rewriter->level);
+    const bale_rule_kind kind = tools->deriver.pass.kind;
+    memset(b.fates, BALE_KEPT, b.count * sizeof *b.fates);
+    for (size_t place = 0; place < b.count; place++) {
+        const uint32_t form = b.string->forms[b.first + place];
+        if (form >= BALE_BUD || choose_at_once(&b, b.rules->forms[form].rules[kind], place))
+            continue;
+        tools->choices[place] = (choice){0};
+        enlist(&tools->by, form, place);
+    }
+    while (tools->by.key_count > 0)
+        choose_for_form(&b, tools->by.keys[--tools->by.key_count]);
+    return measure(context, number, thread);
+}
+
+/* What a cut or a long predecessor takes depends on those before it, so one thread goes through the fates. */
+static void drop_taken(const bale_rewriter *rewriter, bool cuts)
+{
+    const bale_grammar *grammar = rewriter->rules->system.grammar;
+    const bale_string *string = rewriter->from.string;
+    for (size_t i = 0; i < string->length;) {
+        size_t end = i + 1;
+        if (cuts && bale_meaning_of(grammar, string->forms[i]) == BALE_CUT) {
+            end = bale_branch_end(&rewriter->around, i);
+            rewriter->fates[i] = BALE_DROPPED;
+        } else if (rewriter->fates[i] != BALE_KEPT) {
+            end = i + bale_count_of(grammar->rules[rewriter->fates[i] - 1].predecessor);
+        }
+        while (++i < end)
+            rewriter->fates[i] = BALE_DROPPED;
+    }
+}
+
+/* Returns whether any argument varies, and is left for later. */
+static bool write_successor(const block *b, size_t place, bale_string_size *next)
+{
+    const bale_string *to = b->rewriter->to;
+    const uint32_t number = b->fates[place] - 1U;
+    const bale_range successor = b->grammar->rules[number].successor;
+    const bale_module *modules = b->grammar->modules + successor.first;
+    const size_t first = next->modules;
+    next->modules += bale_count_of(successor);
+    for (size_t j = 0; j < bale_count_of(successor); j++)
+        to->forms[first + j] = (uint16_t)modules[j].form;
+    const uint64_t stream = to->ids ? b->string->ids[b->first + place] + b->tools->deriver.pass.key : 0;
+    for (size_t j = 0; to->ids && j < bale_count_of(successor); j++)
+        to->ids[first + j] = bale_child_id(stream, j);
+    if (!to->starts)
+        return false;
+    const bale_range arguments = bale_arguments_of(b->grammar, successor);
+    b->tools->first_values[place] = (uint32_t)next->values;
+    for (size_t j = 0; j < bale_count_of(successor); j++)
+        to->starts[first + j] = (uint32_t)next->values + modules[j].arguments.first - arguments.first;
+    for (uint32_t i = arguments.first; i < arguments.end; i++)
+        to->values[next->values++] = (float)b->rules->system.values[i];
+    return b->rules->compiled.entries[number].result_count > 0;
+}
+
+static void write_arguments(const block *b, uint32_t number)
+{
+    bale_rewriting_tools *tools = b->tools;
+    const bale_rule_program *compiled = &b->rules->compiled;
+    const bale_rule *rule = &b->grammar->rules[number];
+    const bale_range arguments = bale_arguments_of(b->grammar, rule->successor);
+    for (size_t place = tools->by.heads[number]; place != END_OF_LIST;) {
+        const size_t count = gather(b, rule, NULL, &place);
+        bale_rule_machine_run(&tools->deriver.machine, compiled->entries[number].successor, BALE_ALL_RESULTS, count);
+        for (uint32_t i = arguments.first; i < arguments.end; i++) {
+            if (compiled->result_of[i] == BALE_NO_RESULT)
+                continue;
+            const bale_column result = bale_result_column(&tools->deriver.machine, compiled->result_of[i]);
+            float *values = b->rewriter->to->values + (i - arguments.first);
+            for (size_t lane = 0; lane < count; lane++)
+                values[tools->first_values[tools->places[lane]]] = (float)bale_lane_of(result, lane);
+        }
+    }
+    tools->by.heads[number] = END_OF_LIST;
+}
+
+static inline void copy_module(const bale_string *from, size_t at, const bale_string *to, bale_string_size *next)
+{
+    to->forms[next->modules] = from->forms[at];
+    if (to->ids)
+        to->ids[next->modules] = from->ids[at];
+    if (to->starts) {
+        to->starts[next->modules] = (uint32_t)next->values;
+        for (size_t i = from->starts[at], end = from->starts[at + 1]; i < end; i++)
+            to->values[next->values++] = from->values[i];
+    }
+    next->modules++;
+}
+
+static bale_status write_block(void *context, size_t number, int thread)
+{
+    BALE_TRY(make_tools(context, thread));
+    const block b = block_of(context, number, thread);
+    const bale_string from = *b.string;
+    const bale_string to = *b.rewriter->to;
+    bale_deriver_enter(&b.tools->deriver, b.rewriter->level);
+    bale_string_size next = b.rewriter->blocks[number];
+    for (size_t place = 0; place < b.count; place++) {
+        if (b.fates[place] == BALE_KEPT)
+            copy_module(&from, b.first + place, &to, &next);
+        else if (b.fates[place] != BALE_DROPPED && write_successor(&b, place, &next))
+            enlist(&b.tools->by, b.fates[place] - 1U, place);
+    }
+    while (b.tools->by.key_count > 0)
+        write_arguments(&b, b.tools->by.keys[--b.tools->by.key_count]);
+    return BALE_OK;
+}
+
+static bale_status each_block(bale_rewriter *rewriter, bale_task *task)
+{
+    const size_t length = rewriter->from.end - rewriter->from.first;
+    return bale_share_out(BALE_DIVIDE_UP(length, BLOCK), length < SHORTEST_SHARED ? 1 : rewriter->threads, task,
+                          rewriter);
+}
+
+static bale_status begin_pass(bale_rewriter *rewriter, bale_slice from, bale_string *to)
+{
+    const bale_rules *rules = rewriter->rules;
+    const size_t length = from.end - from.first;
+    const bool pairs = rules->has_brackets && (rules->has_context || rules->has_cut);
+    if (length >= rewriter->room) {
+        const size_t room = length + length / 2 + BLOCK;
+        free(rewriter->fates);
+        free(rewriter->partners);
+        free(rewriter->blocks);
+        rewriter->fates = bale_allocate_aligned(room, sizeof *rewriter->fates);
+        rewriter->partners = bale_allocate_aligned(pairs ? room : 0, sizeof *rewriter->partners);
+        rewriter->blocks = calloc(room / BLOCK + 1, sizeof *rewriter->blocks);
+        rewriter->room = rewriter->fates && rewriter->partners && rewriter->blocks ? room : 0;
+        if (rewriter->room == 0)
+            return bale_out_of_memory();
+    }
+    rewriter->around = (bale_surround){rules, from.string, rewriter->partners};
+    rewriter->from = from;
+    rewriter->to = to;
+    return pairs ? bale_pair_brackets(rules, from.string, rewriter->threads, rewriter->partners) : BALE_OK;
+}
+
+static bale_status end_pass(bale_rewriter *rewriter, bool *changed)
+{
+    bale_string *to = rewriter->to;
+    bale_string_size sum = {0};
+    for (size_t i = 0; i < BALE_DIVIDE_UP(rewriter->from.end - rewriter->from.first, BLOCK); i++) {
+        const bale_string_size size = rewriter->blocks[i];
+        rewriter->blocks[i] = sum;
+        sum = (bale_string_size){sum.modules + size.modules, sum.values + size.values, sum.changed || size.changed};
+    }
+    *changed = sum.changed;
+    rewriter->has_declined = rewriter->longest && sum.modules > rewriter->longest;
+    if (rewriter->has_declined)
+        return BALE_OK;
+    to->length = 0;
+    BALE_TRY(bale_string_reserve(to, rewriter->rules, sum.modules, sum.values));
+    to->length = sum.modules;
+    if (to->starts)
+        to->starts[sum.modules] = (uint32_t)sum.values;
+    return each_block(rewriter, write_block);
+}
+
+bale_status bale_rewrite(bale_rewriter *rewriter, bale_slice from, int64_t *level, bale_string *to)
+{
+    const bale_rules *rules = rewriter->rules;
+    const bool cuts = rules->has_cut && bale_kind_at(&rules->system, *level) == BALE_PRODUCTION;
+    rewriter->level = *level;
+    BALE_TRY(bale_check_interrupt());
+    BALE_TRY(begin_pass(rewriter, from, to));
+    BALE_TRY(each_block(rewriter, choose));
+    if (cuts || rules->has_long_predecessors) {
+        drop_taken(rewriter, cuts);
+        BALE_TRY(each_block(rewriter, measure));
+    }
+    bool changed = false;
+    BALE_TRY(end_pass(rewriter, &changed));
+    if (!rewriter->has_declined)
+        *level = changed ? *level - 1 : bale_level_after_failure(rules, *level);
+    return BALE_OK;
+}
+
+static void swap(bale_string *a, bale_string *b)
+{
+    const bale_string first = *a;
+    *a = *b;
+    *b = first;
+}
+
+bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int64_t *level, int64_t lowest,
+                              size_t budget)
+{
+    for (size_t spent = 0; *level > lowest && (spent += string->length) <= budget;) {
+        BALE_TRY(bale_rewrite(rewriter, bale_whole(string), level, &rewriter->spare));
+        if (rewriter->has_declined)
+            break;
+        swap(string, &rewriter->spare);
+    }
+    return BALE_OK;
+}
+
+bale_status bale_apply_cuts(bale_rewriter *rewriter, bale_string *string)
+{
+    rewriter->level = 0;
+    BALE_TRY(begin_pass(rewriter, bale_whole(string), &rewriter->spare));
+    memset(rewriter->fates, BALE_KEPT, string->length * sizeof *rewriter->fates);
+    drop_taken(rewriter, true);
+    BALE_TRY(each_block(rewriter, measure));
+    BALE_TRY(end_pass(rewriter, &(bool){false}));
+    swap(string, &rewriter->spare);
+    return BALE_OK;
+}

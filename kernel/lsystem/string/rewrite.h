@@ -1,0 +1,56 @@
+/* One pass of the rules over a string, on any number of threads. */
+#ifndef BALE_LSYSTEM_STRING_REWRITE_H
+#define BALE_LSYSTEM_STRING_REWRITE_H
+
+#include "base/tasks.h"
+#include "lsystem/string/context.h"
+
+/* What becomes of a module, unless it is the number of a rule, from 1. */
+enum { BALE_KEPT = 0, BALE_DROPPED = UINT16_MAX };
+
+typedef struct bale_rewriting_tools bale_rewriting_tools;
+
+typedef struct {
+    size_t modules, values;
+    bool changed;
+} bale_string_size;
+
+typedef struct {
+    const bale_rules *rules;
+    bale_backend backend;
+    int threads;
+    bale_rewriting_tools **tools; /* by thread, once it has needed them */
+    uint16_t *fates;              /* by module of the last slice */
+    uint32_t *partners;
+    bale_string_size *blocks;
+    size_t room;
+    bale_string spare;
+    size_t longest; /* unless 0, a pass that would make more modules is declined, and changes nothing */
+    bool has_declined;
+    /* During a pass. */
+    bale_surround around;
+    bale_slice from;
+    bale_string *to;
+    int64_t level;
+} bale_rewriter;
+
+/* Free it even if this fails. */
+bale_status bale_rewriter_prepare(bale_rewriter *rewriter, const bale_rules *rules, bale_backend backend, int threads);
+void bale_rewriter_free(bale_rewriter *rewriter);
+
+/* That of thread 0, which is the rewriter's owner. */
+bale_deriver *bale_deriver_of(const bale_rewriter *rewriter);
+
+/* Replaces `to`, and lowers *level to the next that may change anything. Where the rules need the whole string, the
+ * slice must be whole. */
+bale_status bale_rewrite(bale_rewriter *rewriter, bale_slice from, int64_t *level, bale_string *to);
+
+/* Rewrites a string in place, until it is at a level, a pass is declined, or the modules that are gone through would
+ * overdraw the budget. */
+bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int64_t *level, int64_t lowest,
+                              size_t budget);
+
+/* Removes what the next step would cut. */
+bale_status bale_apply_cuts(bale_rewriter *rewriter, bale_string *string);
+
+#endif

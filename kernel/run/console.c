@@ -1,0 +1,129 @@
+#include "run/console.h"
+
+#include "base/host.h"
+#include "base/memory.h"
+#include "base/paths.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define SECONDS_BETWEEN_DRAWS 0.1
+
+enum { BAR_WIDTH = 24 };
+
+/* "1.2 billion" */
+static bale_phrase amount_text(double amount)
+{
+    static const char *const units[] = {"", " thousand", " million", " billion", " trillion"};
+    size_t unit = 0;
+    for (; amount >= 999.5 && unit + 1 < BALE_COUNT_OF(units); unit++)
+        amount /= 1000;
+    bale_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.3g%s", amount, units[unit]);
+    return phrase;
+}
+
+void bale_show_progress(void *console, double done, double planned)
+{
+    bale_console *progress = console;
+    const double now = bale_now();
+    if (done < progress->done) {
+        progress->done_before = done;
+        progress->stage_started = now;
+    }
+    progress->done = done;
+    if (now - progress->last_drawn < SECONDS_BETWEEN_DRAWS || done <= progress->done_before)
+        return;
+    const double rate = (done - progress->done_before) / (now - progress->stage_started);
+    const double left = ceil((planned - done) / rate);
+    char bar[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i + 1 <= BAR_WIDTH * done / planned ? '#' : '-';
+    fprintf(progress->log, "\r[%s] %3.0f%%  %s %s/s  %.0f:%02.0f:%02.0f left\033[K", bar, floor(100 * done / planned),
+            amount_text(rate).text, progress->unit, floor(left / 3600), floor(fmod(left, 3600) / 60), fmod(left, 60));
+    progress->last_drawn = now;
+    progress->bar_is_visible = true;
+}
+
+bool bale_end_progress(bale_console *console, bale_status status)
+{
+    if (console->bar_is_visible)
+        fputs("\r\033[K", console->log);
+    console->bar_is_visible = false;
+    return status == BALE_OK && console->rank == 0;
+}
+
+void bale_tell(const bale_console *console, const char *format, ...)
+{
+    if (console->quiet)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(console->log, format, arguments);
+    va_end(arguments);
+    fputc('\n', console->log);
+}
+
+void bale_show_warning(void *console, const char *warning)
+{
+    if (bale_end_progress(console, BALE_OK))
+        fprintf(((bale_console *)console)->log, "%s\n", warning);
+}
+
+void bale_show_written(void *console, const char *path) { bale_tell(console, "wrote %s", path); }
+
+void bale_warn_of_extension(bale_console *console, const char *output)
+{
+    if (output && !bale_ends_with(output, ".vtkhdf") && !bale_ends_with(output, ".hdf"))
+        fprintf(console->log,
+                "%s: warning: this is an HDF5 file, which ParaView opens only if its name ends with .vtkhdf\n", output);
+}
+
+bool bale_tell_speed(const bale_console *console, bale_hardware hardware, double done, const char *finished_output)
+{
+    const double seconds = bale_now() - console->started;
+    bale_phrase ranks = {""};
+    if (console->ranks > 1)
+        snprintf(ranks.text, sizeof ranks.text, "%d ranks of ", console->ranks);
+    if (finished_output)
+        bale_tell(console, "%s is finished already", finished_output);
+    else
+        bale_tell(console, "%s %s in %.2f s, %s a second (%s, %s, %s%d thread%s)", amount_text(done).text,
+                  console->unit, seconds, amount_text(done / seconds).text, bale_backend_name(hardware.backend),
+                  bale_precision_name(hardware.precision), ranks.text, hardware.threads,
+                  bale_plural((uint64_t)hardware.threads));
+    return !finished_output;
+}
+
+void bale_report_start(bale_console *console, bale_hardware hardware, const bale_job_options *job)
+{
+    bale_report *report = &console->report;
+    char processor[64];
+    bale_processor_name(processor);
+    bale_report_text(report, "version", bale_version());
+    bale_report_text(report, "cpu", processor);
+    bale_report_text(report, "backend", bale_backend_name(hardware.backend));
+    bale_report_text(report, "precision", bale_precision_name(hardware.precision));
+    bale_report_count(report, "threads", (uint64_t)hardware.threads);
+    if (report->json)
+        bale_report_number(report, "seconds", bale_now() - console->started);
+    if (job->shard_count) {
+        bale_report_count(report, "shard", (uint64_t)job->shard);
+        bale_report_count(report, "shard_count", (uint64_t)job->shard_count);
+    }
+    if (console->ranks > 1)
+        bale_report_count(report, "ranks", (uint64_t)console->ranks);
+}
+
+void bale_end_run(bale_console *console, const bale_run_options *options, uint64_t digest)
+{
+    bale_report *report = &console->report;
+    if (report->json && (options->digest || options->output))
+        bale_report_text(report, "digest", bale_digest_text(digest).text);
+    if (report->json)
+        bale_report_end(report);
+    else if (options->digest)
+        fprintf(report->out, "%s\n", bale_digest_text(digest).text);
+}

@@ -1,0 +1,98 @@
+/* The exports that serve every kind of file that is one scene. */
+#include "run/kind.h"
+
+#include "base/paths.h"
+#include "store/target.h"
+
+static bale_status refuse_kind(const char *path, const bale_file_info *info)
+{
+    return bale_fail(BALE_EARGUMENT, "%s holds a %s, whose samples have exports of their own", path,
+                     bale_file_kind_name(info->kind));
+}
+
+static bale_status export_file(const char *input, const char *output, const bale_export_options *options,
+                               bale_scene_writer *write)
+{
+    if (!input || !output)
+        return bale_fail(BALE_EARGUMENT, "an export needs two paths, but was given a null pointer");
+    const bale_export_options chosen = options ? *options : (bale_export_options){0};
+    bale_file_info *info = NULL;
+    BALE_TRY(bale_file_read_info(input, &info));
+    const bale_kind *kind = bale_kind_of_file(info->kind);
+    bale_status status = kind->write_scene ? bale_check_export(&chosen) : refuse_kind(input, info);
+    if (status == BALE_OK)
+        status = bale_check_output(output, input, chosen.force, NULL);
+    if (status == BALE_OK)
+        status = kind->write_scene(input, info, output, &chosen, write);
+    bale_file_free_info(info);
+    return status;
+}
+
+bale_status bale_file_export_png(const char *path, const char *output, const bale_export_options *options)
+{
+    return export_file(path, output, options, bale_write_picture);
+}
+
+bale_status bale_file_export_ply(const char *path, const char *output, const bale_export_options *options)
+{
+    return export_file(path, output, options, bale_write_ply);
+}
+
+bale_status bale_file_export_csv(const char *path, const char *output, const bale_export_options *options)
+{
+    return export_file(path, output, options, bale_write_rows);
+}
+
+bale_status bale_file_export_trails(const char *path, const char *output, const bale_export_options *options)
+{
+    if (!options || !options->trails)
+        return bale_fail(BALE_EARGUMENT, "--trails must say how many turtles to follow");
+    return export_file(path, output, options, bale_write_trails);
+}
+
+bale_status bale_file_export_view(const char *source, const char *view_path, bool force)
+{
+    if (!source || !view_path)
+        return bale_null_argument();
+    bale_file_info *info = NULL;
+    BALE_TRY(bale_file_read_info(source, &info));
+    bale_status status = bale_check_output(view_path, source, force, NULL);
+    const bale_kind *kind = bale_kind_of_file(info->kind);
+    if (status == BALE_OK)
+        status = kind->write_view ? kind->write_view(source, info, view_path, force) : refuse_kind(source, info);
+    bale_file_free_info(info);
+    return status;
+}
+
+bale_status bale_export_scene(const bale_options *arguments, const char *path, const bale_file_info *info,
+                              bale_console *console)
+{
+    const char *output = arguments->run.output;
+    const bale_export_options *options = &arguments->export;
+    if (arguments->count || arguments->samples.has_first || arguments->samples.form)
+        return bale_fail(BALE_EARGUMENT, "--count, --sample and --form are only for a dataset");
+    if (bale_ends_with(output, ".hdf") && !options->has_frame && !options->trails) {
+        BALE_TRY(bale_file_export_view(path, output, options->force));
+        if (info->frames > 0)
+            bale_tell(console, "wrote %s.series (every frame) and %s (the last); they need %s", output, output, path);
+        else
+            bale_tell(console, "wrote %s; it needs %s", output, path);
+        return BALE_OK;
+    }
+    if (bale_ends_with(output, ".png"))
+        BALE_TRY(bale_file_export_png(path, output, options));
+    else if (bale_ends_with(output, ".ply"))
+        BALE_TRY(bale_file_export_ply(path, output, options));
+    else if (bale_ends_with(output, ".csv"))
+        BALE_TRY(bale_file_export_csv(path, output, options));
+    else if (options->trails && (bale_ends_with(output, ".hdf") || bale_ends_with(output, ".vtkhdf")))
+        BALE_TRY(bale_file_export_trails(path, output, options));
+    else if (options->has_frame)
+        return bale_fail(BALE_EARGUMENT, "--frame is for a name that ends with .png, .ply or .csv");
+    else
+        return bale_fail(BALE_EARGUMENT,
+                         "the name after -o must end with .png, .ply or .csv; with .hdf, for a ParaView 5.11 view "
+                         "of every frame; or with .vtkhdf, for --trails");
+    bale_show_written(console, output);
+    return BALE_OK;
+}

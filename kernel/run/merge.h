@@ -1,0 +1,18 @@
+/* One file over the shards of a run, with virtual datasets in place of their rows. */
+#ifndef BALE_RUN_MERGE_H
+#define BALE_RUN_MERGE_H
+
+#include "store/output.h"
+#include "store/shards.h"
+
+/* Begins an output that has been claimed, and closes it. */
+bale_status bale_merge_into(bale_output *output, const bale_shards *shards);
+
+/* For a kind's copy: before it begins, and with the digest of what it wrote. */
+bale_status bale_check_room_for_copy(const bale_output *output, const bale_file_info *copy, double size);
+bale_status bale_check_copy(const bale_output *output, const bale_file_info *source, uint64_t digest);
+
+/* Whether a reader may run out of file descriptors. If so, bale_message() has a warning. */
+bool bale_has_too_many_shards(const char *path, size_t count);
+
+#endif

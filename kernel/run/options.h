@@ -1,0 +1,134 @@
+/* Every option, as text and as a value. One table serves the command line, its help and man page, and the settings
+ * that a C caller gives a dataset. To add an option, give it a member here and a row in options.c. */
+#ifndef BALE_RUN_OPTIONS_H
+#define BALE_RUN_OPTIONS_H
+
+#include "render/image.h"
+#include "render/normalize.h"
+#include "render/voxels.h"
+
+#include <bale/bale.h>
+
+/* Both are bits, so that an option can name several. */
+typedef enum {
+    BALE_NO_COMMAND = 0,
+    BALE_COMMAND_RUN = 1,
+    BALE_COMMAND_PLAN = 2,
+    BALE_COMMAND_INFO = 4,
+    BALE_COMMAND_EXPORT = 8,
+    BALE_COMMAND_ANGLES = 16,
+    BALE_COMMAND_EXPAND = 32,
+    BALE_COMMAND_VERIFY = 64,
+    BALE_COMMAND_MERGE = 128,
+    BALE_COMMAND_DATASET = 256
+} bale_command;
+typedef enum { BALE_OF_SWARM = 1, BALE_OF_GRAMMAR = 2, BALE_OF_IFS = 4, BALE_OF_SEARCH = 8 } bale_model_kind;
+
+enum { BALE_MAX_CLASSES = 1 << 24, BALE_MOST_SAMPLE_POINTS = 1 << 30, BALE_SPLITS = 3, BALE_SPLIT_PERIOD = 100 };
+
+/* A parameter that is drawn from [low, high), or as a whole number from low to high. */
+typedef struct {
+    bale_parameter low;
+    double high[3];
+    bool is_whole;
+} bale_variation;
+
+typedef struct bale_option bale_option;
+
+/* It may cut up the text and keep pointers into it. `value` is the option's member. */
+typedef bale_status bale_option_reader(const bale_option *option, char *text, void *value);
+
+enum {
+    BALE_UNSTATED = 1, /* a dataset's /bale/recipe leaves it out: it says where or how, or is a fact of its own */
+    BALE_OF_PICTURES = 2
+};
+
+struct bale_option {
+    const char *name, *value; /* as the help shows it; NULL for a flag */
+    char letter;
+    unsigned commands;
+    unsigned runs;    /* the kinds of model whose run or plan takes it, or 0 for all */
+    unsigned samples; /* if it is a dataset's setting, the kinds of model that take it there */
+    unsigned traits;
+    bale_option_reader *read;
+    size_t offset;
+    int64_t least, most; /* of a count; or `most` is how many numbers it has */
+    const char *help;
+};
+
+/* Up to one with no name. Their order is that of the help, and of /bale/recipe, so it must not change. */
+extern const bale_option bale_option_table[];
+
+typedef struct {
+    const bale_option *option;
+    char *text; /* as it was given, and after that the copy that was read */
+} bale_given_option;
+
+typedef struct {
+    bale_command command;
+    const char *input; /* the first operand */
+    const char **operands;
+    size_t operand_count;
+    bale_model_kind kind;
+    bale_given_option *given;
+    size_t given_count;
+
+    bale_run_options run; /* for every kind, where the option is the same */
+    bale_grammar_options reading;
+    bale_fractal_options fractal;
+    bale_export_options export;
+    bale_dataset_export samples;
+    const char *png;
+    double support[3];
+    int64_t count, threads;
+    bool no_output, copy, quiet, json, help, version;
+
+    /* How a dataset's samples are drawn. */
+    bale_variation *variations;
+    size_t variation_count;
+    const char *table;
+    int64_t classes;           /* or 0 */
+    double split[BALE_SPLITS]; /* percentages */
+    double least_variance, least_fill;
+    int dimensions; /* of a search */
+    int64_t maps[2], iterations, candidate_points;
+    double jitter, mix;
+
+    /* What is stored of each. */
+    bool geometry, trajectories;
+    int64_t points;
+    bale_image_form image; /* with no width, if there is none */
+    bale_grid grid;        /* likewise */
+    double radius;
+    bale_normalization normalization;
+} bale_options;
+
+bale_options bale_default_options(bale_command command);
+void bale_options_free(bale_options *options);
+
+/* By the first so many bytes of a name, among those that are settings or among all. If there is none, it is NULL, and
+ * *nearest is a name that may have been meant, or NULL. */
+const bale_option *bale_find_option(const char *name, size_t length, bool is_setting, const char **nearest);
+
+/* The text is NULL for a flag. */
+bale_status bale_set_option(bale_options *options, const bale_option *option, const char *text);
+
+/* After the last. For a command that takes a model, it finds its kind, and refuses options that do not apply to that.
+ */
+bale_status bale_complete_options(bale_options *options);
+
+bool bale_is_given(const bale_options *options, const char *name);
+
+static inline bool bale_draws_unstored(const bale_options *options) { return options->png && options->no_output; }
+
+/* One that is given and only shapes a picture, or NULL. */
+const char *bale_picture_option(const bale_options *options);
+
+/* option_values.c reads the values. */
+bale_option_reader bale_parse_flag, bale_parse_text, bale_parse_count, bale_parse_seed, bale_parse_numbers,
+    bale_parse_sizes, bale_parse_share, bale_parse_seconds, bale_parse_precision, bale_parse_backend,
+    bale_parse_dialect, bale_parse_method, bale_parse_parameter, bale_parse_fields, bale_parse_range, bale_parse_shard,
+    bale_parse_variation, bale_parse_split, bale_parse_search, bale_parse_maps, bale_parse_image, bale_parse_views,
+    bale_parse_voxels, bale_parse_normalization, bale_parse_camera, bale_parse_frame;
+
+#endif

@@ -1,0 +1,177 @@
+#include "store/checkpoint/identity.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "store/provenance.h"
+#include "store/vtk_layout.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_QUOTE = 120, HASH_DIGITS = 16 };
+
+/* It ends the value before it. */
+static void put_key(FILE *out, const char *key)
+{
+    if (ftell(out) > 0)
+        fputc('\0', out);
+    fwrite(key, strlen(key) + 1, 1, out);
+}
+
+static void put_numbers(FILE *out, const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? "," : "", out);
+        bale_print_number(out, numbers[i]);
+    }
+}
+
+static void put_fact(FILE *out, const bale_file_info *info, const bale_fact *fact)
+{
+    const void *value = bale_fact_in(info, fact);
+    const char *text = fact->type >= BALE_FACT_TEXT ? *(char *const *)value : NULL;
+    put_key(out, fact->setting);
+    if (text) /* a document's last line counts the same with or without its end */
+        fprintf(out, "%s%s", text,
+                fact->type == BALE_FACT_DOCUMENT && *text && !bale_ends_with(text, "\n") ? "\n" : "");
+    else if (fact->type == BALE_FACT_REAL)
+        put_numbers(out, value, 1);
+    else if (fact->type == BALE_FACT_WORD)
+        fprintf(out, "%" PRIu64, *(const uint64_t *)value);
+    for (size_t i = 0; fact->type == BALE_FACT_COUNT && i < fact->size / sizeof(int64_t); i++)
+        fprintf(out, "%s%" PRId64, i ? ":" : "", ((const int64_t *)value)[i]);
+}
+
+static void put_fields(FILE *out, const bale_file_info *info)
+{
+    const char *before = "";
+    bale_name name;
+    for (const char *rest = info->fields; bale_next_name(&rest, &name);) {
+        if (!bale_has_name(bale_schema_of(info->kind)->automatic_fields, name.text)) {
+            fprintf(out, "%s%s", before, name.text);
+            before = " ";
+        }
+    }
+}
+
+/* Only the numbers of a table count, and not where it lies. */
+static void put_inputs(FILE *out, const char *inputs)
+{
+    fputc('[', out);
+    for (const char *line = inputs; *line; line += *line == '\n') {
+        fprintf(out, "%s%.*s", line > inputs ? " " : "", HASH_DIGITS, line);
+        line += strcspn(line, "\n");
+    }
+    fputc(']', out);
+}
+
+char *bale_identity_of(const bale_file_info *info, bale_share share)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        return NULL;
+    for (const bale_fact *fact = NULL; (fact = bale_next_fact(info, fact));) {
+        if (fact->setting)
+            put_fact(out, info, fact);
+    }
+    for (size_t i = 0; i < info->parameter_count; i++) { /* which are in the order of their names */
+        put_key(out, info->parameters[i].name);
+        put_numbers(out, info->parameters[i].value, (size_t)info->parameters[i].width);
+    }
+    put_key(out, "fields");
+    put_fields(out, info);
+    put_key(out, "inputs");
+    put_inputs(out, info->inputs);
+    put_key(out, "precision");
+    fputs(bale_precision_name(info->precision), out);
+    put_key(out, "shard");
+    fprintf(out, "%" PRIu64 "/%" PRIu64, share.index, share.count);
+    put_key(out, "first_id");
+    fprintf(out, "%" PRIu64, info->first_id - bale_share_start((uint64_t)info->all_turtles, bale_share_in(info)));
+    put_key(out, "compress");
+    fputs(info->compressed ? "yes" : "no", out);
+    if (info->store != info->precision) {
+        put_key(out, "store");
+        fputs(bale_precision_name(info->store), out);
+    }
+    put_key(out, "");
+    const bool failed = ferror(out);
+    if (fclose(out) == 0 && !failed)
+        return text;
+    free(text);
+    return NULL;
+}
+
+static const char *after(const char *text) { return text + strlen(text) + 1; }
+
+size_t bale_identity_size(const char *identity)
+{
+    const char *key = identity;
+    while (*key)
+        key = after(after(key));
+    return (size_t)(key + 1 - identity);
+}
+
+bale_precision bale_precision_in_identity(const char *identity)
+{
+    for (const char *key = identity; *key; key = after(after(key)))
+        if (strcmp(key, "precision") == 0 && strcmp(after(key), bale_precision_name(BALE_F64)) == 0)
+            return BALE_F64;
+    return BALE_F32;
+}
+
+typedef struct {
+    char text[2 * LONGEST_QUOTE];
+} quotation;
+
+/* For a document, the first line in which it differs from the other. */
+static quotation quote(const char *key, const char *other_key)
+{
+    quotation said = {"no such setting"};
+    if (!*key)
+        return said;
+    const char *value = after(key);
+    const char *other = *other_key ? after(other_key) : "";
+    const char *line = value;
+    size_t number = 1;
+    for (size_t i = 0; value[i] && value[i] == other[i]; i++) {
+        number += value[i] == '\n';
+        line = value[i] == '\n' ? value + i + 1 : line;
+    }
+    const int length = (int)BALE_MIN(strcspn(line, "\n"), LONGEST_QUOTE);
+    if (!strchr(value, '\n') && !strchr(other, '\n'))
+        snprintf(said.text, sizeof said.text, "%s = %.*s", key, length, line);
+    else if (*line)
+        snprintf(said.text, sizeof said.text, "'%.*s' in line %zu of the %s", length, line, number, key);
+    else
+        snprintf(said.text, sizeof said.text, "no more lines in the %s", key);
+    return said;
+}
+
+bool bale_identities_match(const char *first, const char *first_name, const char *second, const char *second_name)
+{
+    while (*first && strcmp(first, second) == 0 && strcmp(after(first), after(second)) == 0) {
+        first = after(after(first));
+        second = after(after(second));
+    }
+    if (*first || *second)
+        bale_set_message("%s has %s, and %s has %s", first_name, quote(first, second).text, second_name,
+                         quote(second, first).text);
+    return !*first && !*second;
+}
+
+char *bale_load_identity(bale_checkpoint *checkpoint)
+{
+    if (!bale_begin_record(checkpoint, "identity", 0))
+        return checkpoint->status == BALE_OK ? bale_identity_in_format_1(checkpoint) : NULL;
+    const size_t size = checkpoint->record_end - checkpoint->at;
+    char *identity = calloc(size + 3, 1); /* so that it ends, whatever it holds */
+    checkpoint->status = identity ? BALE_OK : bale_out_of_memory();
+    bale_record_bytes(checkpoint, identity, size);
+    return identity;
+}

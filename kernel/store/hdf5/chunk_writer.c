@@ -1,0 +1,165 @@
+#include "store/hdf5/chunk_writer.h"
+
+#include "base/memory.h"
+#include "base/tasks.h"
+#include "store/hdf5/mask_deflate.h"
+
+#include <libdeflate.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_GAIN = 32 }; /* by runs alone; a mask that shrinks less is worth a real search */
+
+typedef struct {
+    bale_packer *packer;
+    hsize_t frame;
+    uint64_t first, end;
+    const char *rows;
+} delivery;
+
+static inline void shuffle_items(char *restrict out, const char *restrict items, size_t count, size_t item_size)
+{
+    for (size_t i = 0; i < count; i++)
+        for (size_t byte = 0; byte < item_size; byte++)
+            out[byte * count + i] = items[i * item_size + byte];
+}
+
+/* All the lowest bytes, then all the next, and so on. A size that is known lets the compiler use vectors. */
+static void shuffle(char *out, const char *items, size_t size, size_t item_size)
+{
+    if (item_size == sizeof(float))
+        shuffle_items(out, items, size / sizeof(float), sizeof(float));
+    else if (item_size == sizeof(double))
+        shuffle_items(out, items, size / sizeof(double), sizeof(double));
+    else
+        shuffle_items(out, items, size / item_size, item_size);
+}
+
+static bale_status store(const bale_packer *packer, hsize_t frame, uint64_t number, const char *bytes, size_t size)
+{
+    bale_h5 *h5 = &packer->output->h5;
+    hsize_t start[BALE_MAX_RANK] = {frame};
+    start[packer->axis] = number * packer->chunk_rows;
+    bale_partial_note_written(&packer->output->partial, size);
+    bale_h5_enter(h5);
+    if (h5->status == BALE_OK)
+        bale_h5_check(h5, H5Dwrite_chunk(packer->dataset, H5P_DEFAULT, 0, start, size, bytes));
+    return bale_h5_leave(h5);
+}
+
+static bale_status pack_chunk(const bale_packer *packer, hsize_t frame, uint64_t number, const char *rows)
+{
+    const size_t size = packer->chunk_rows * packer->row_bytes;
+    if (packer->is_plain)
+        return store(packer, frame, number, rows, size);
+    const size_t room = libdeflate_zlib_compress_bound(NULL, size);
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(BALE_DEFLATE_LEVEL);
+    char *packed = malloc(room + (packer->item_size > 1 ? size : 0));
+    bale_status status = compressor && packed ? BALE_OK : bale_out_of_memory();
+    if (status == BALE_OK && packer->item_size > 1) {
+        shuffle(packed + room, rows, size, packer->item_size);
+        rows = packed + room;
+    }
+    if (status == BALE_OK) {
+        size_t length =
+            packer->is_mask ? bale_deflate_mask((const uint8_t *)rows, size, (uint8_t *)packed, size / LEAST_GAIN) : 0;
+        length = length ? length : libdeflate_zlib_compress(compressor, rows, size, packed, room);
+        status = store(packer, frame, number, packed, length);
+    }
+    libdeflate_free_compressor(compressor);
+    free(packed);
+    return status;
+}
+
+static void lock(bale_packer *packer)
+{
+    while (__atomic_test_and_set(&packer->is_busy, __ATOMIC_ACQUIRE))
+        continue;
+}
+
+static void unlock(bale_packer *packer) { __atomic_clear(&packer->is_busy, __ATOMIC_RELEASE); }
+
+/* NULL if out of memory. */
+static bale_open_chunk *open_chunk(bale_packer *packer, uint64_t number)
+{
+    for (size_t i = 0; i < packer->open_count; i++)
+        if (packer->open[i].number == number)
+            return &packer->open[i];
+    bale_open_chunk *open = bale_grow(packer->open, packer->open_count, sizeof *open);
+    if (!open)
+        return NULL;
+    packer->open = open;
+    open += packer->open_count;
+    *open = (bale_open_chunk){number, 0, calloc(packer->chunk_rows, packer->row_bytes)};
+    packer->open_count += open->rows != NULL;
+    return open->rows ? open : NULL;
+}
+
+static bale_status fill_chunk(void *context, size_t task, int thread)
+{
+    (void)thread;
+    const delivery *d = context;
+    bale_packer *packer = d->packer;
+    const uint64_t number = d->first / packer->chunk_rows + task;
+    const uint64_t start = number * packer->chunk_rows;
+    const uint64_t first = BALE_MAX(d->first, start);
+    const uint64_t count = BALE_MIN(d->end, start + packer->chunk_rows) - first;
+    const char *rows = d->rows + (first - d->first) * packer->row_bytes;
+    if (count == packer->chunk_rows)
+        return pack_chunk(packer, d->frame, number, rows);
+
+    lock(packer);
+    bale_open_chunk *chunk = open_chunk(packer, number);
+    char *complete = NULL;
+    if (chunk) {
+        memcpy(chunk->rows + (first - start) * packer->row_bytes, rows, count * packer->row_bytes);
+        chunk->filled += count;
+        if (chunk->filled == BALE_MIN(packer->chunk_rows, packer->rows - start)) {
+            complete = chunk->rows;
+            *chunk = packer->open[--packer->open_count];
+        }
+    }
+    unlock(packer);
+    const bale_status status = complete ? pack_chunk(packer, d->frame, number, complete) : BALE_OK;
+    free(complete);
+    return chunk ? status : bale_out_of_memory();
+}
+
+bale_status bale_pack(bale_packer *packer, hsize_t frame, uint64_t first, size_t count, const void *rows)
+{
+    const size_t chunks = count ? (first + count - 1) / packer->chunk_rows + 1 - first / packer->chunk_rows : 0;
+    return bale_share_out(chunks, BALE_MAX(packer->output->packing_threads, 1), fill_chunk,
+                          &(delivery){packer, frame, first, first + count, rows});
+}
+
+bale_status bale_pack_the_rest(const bale_packer *packer)
+{
+    for (size_t i = 0; i < packer->open_count; i++)
+        BALE_TRY(pack_chunk(packer, 0, packer->open[i].number, packer->open[i].rows));
+    return BALE_OK;
+}
+
+void bale_packer_carry(bale_checkpoint *checkpoint, bale_packer *packer, size_t which)
+{
+    bale_begin_group(checkpoint, bale_numbered("open_chunks", which).text, 1);
+    size_t count = packer->open_count;
+    BALE_RECORD(checkpoint, "count", count);
+    for (size_t i = 0; i < count && checkpoint->status == BALE_OK; i++) {
+        uint64_t number = bale_is_loading(checkpoint) ? 0 : packer->open[i].number;
+        BALE_RECORD(checkpoint, bale_numbered("number", i).text, number);
+        bale_open_chunk *chunk = open_chunk(packer, number);
+        if (!chunk) {
+            checkpoint->status = bale_out_of_memory();
+            return;
+        }
+        BALE_RECORD(checkpoint, bale_numbered("filled", i).text, chunk->filled);
+        bale_record(checkpoint, bale_numbered("rows", i).text, chunk->rows, packer->chunk_rows * packer->row_bytes);
+    }
+}
+
+void bale_packer_free(bale_packer *packer)
+{
+    for (size_t i = 0; i < packer->open_count; i++)
+        free(packer->open[i].rows);
+    free(packer->open);
+}

@@ -1,0 +1,20 @@
+/* What an output may take the place of. */
+#ifndef BALE_STORE_TARGET_H
+#define BALE_STORE_TARGET_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+
+/* As bale_check_target. It also refuses a shard that the input reads, or that a merged file nearby
+ * does. A run with the shard's own identity, if any are given, may make it again. */
+bale_status bale_check_output(const char *path, const char *input, bool force, const char *identity);
+
+/* Only refuses the input itself, and its shards. */
+bale_status bale_check_not_read(const char *path, const char *input);
+
+/* Whether a folder holds nothing but shards of that merged file, which are not the input, and which no other file
+ * nearby reads. */
+bool bale_owns_folder(const char *owner, const char *folder, const char *input);
+
+#endif

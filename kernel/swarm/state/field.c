@@ -1,0 +1,153 @@
+#include "swarm/state/field.h"
+
+#include "geom/call.h"
+
+#include <math.h>
+#include <string.h>
+
+static const bale_field_source built_in[] = {
+    {"position", 3, BALE_COLUMN_POSITION},
+    {"heading", 3, BALE_COLUMN_HEADING},
+    {"left", 3, BALE_COLUMN_LEFT},
+    {"up", 3, BALE_COLUMN_UP},
+    {"quaternion", BALE_QUATERNION_WIDTH, BALE_COLUMN_HEADING},
+    {"stopped", 1, BALE_COLUMN_STOPPED},
+    {"travelled", 1, BALE_COLUMN_TRAVELLED},
+    {"unwrapped", 3, BALE_COLUMN_WRAPS},
+};
+
+bale_field_source bale_default_field(size_t index) { return built_in[index]; }
+
+bale_status bale_find_field(const bale_syntax *syntax, const char *name, bale_field_source *field)
+{
+    const bale_symbol *var = bale_syntax_find_symbol(syntax, BALE_DO_VAR, name);
+    if (var) {
+        *field = (bale_field_source){var->name, var->width, BALE_COLUMN_VARS + var->slot};
+        return BALE_OK;
+    }
+    bale_spelling spelling = bale_spelling_of(name, strlen(name));
+    bale_syntax_offer_symbols(syntax, BALE_DO_VAR, &spelling);
+    const char *full_name = bale_same_word(name, strlen(name), "pos") ? "position" : name;
+    for (size_t i = 0; i < BALE_COUNT_OF(built_in); i++) {
+        *field = built_in[i];
+        if (field->column == BALE_COLUMN_WRAPS && !syntax->wraps)
+            field->column = BALE_COLUMN_POSITION;
+        if (bale_same_word(full_name, strlen(full_name), field->name))
+            return BALE_OK;
+        bale_spelling_offer(&spelling, field->name);
+    }
+    return bale_fail(BALE_EARGUMENT, "there is no field '%s'%s", name,
+                     spelling.nearest ? bale_spelling_hint(&spelling).text
+                                      : "; a field is a var, or one of position, heading, left, up, quaternion, "
+                                        "stopped, travelled and unwrapped");
+}
+
+enum { FRAME = 9, CHUNK = 256 };
+
+/* The columns of a field for up to a chunk of turtles, in their order. */
+typedef struct {
+    char *columns[FRAME];
+    double room[FRAME + BALE_QUATERNION_WIDTH][CHUNK];
+} field_view;
+
+static void gather(const bale_swarm *swarm, uint32_t column, size_t width, size_t first, size_t count, field_view *view)
+{
+    const bale_precision storage = swarm->storage;
+    const bool unwrap = column == BALE_COLUMN_WRAPS;
+    if (!swarm->places && !unwrap) {
+        for (uint32_t k = 0; k < width; k++)
+            view->columns[k] = bale_swarm_cell(swarm, column + k, first);
+        return;
+    }
+    size_t slots[CHUNK];
+    for (size_t i = 0, block = first - first % swarm->binding.block_size; i < count; i++) {
+        block = first + i - block < swarm->binding.block_size ? block : first + i;
+        slots[i] = swarm->places ? block + swarm->places[first + i] : first + i;
+    }
+    for (uint32_t k = 0; k < width; k++) {
+        view->columns[k] = (char *)view->room[k];
+        for (size_t i = 0; i < count; i++) {
+            double x = bale_real_get(swarm->columns[column + k], storage, slots[i]);
+            if (unwrap)
+                x += bale_real_get(swarm->columns[BALE_COLUMN_POSITION + k], storage, slots[i]);
+            bale_real_set(view->room[k], storage, i, x);
+        }
+    }
+}
+
+/* Not by bale_convert_rotations, which would refuse a frame that has become NaN. This call cannot fail. */
+static void make_quaternions(const bale_swarm *swarm, size_t count, field_view *view)
+{
+    bale_numbers operands[FRAME + BALE_QUATERNION_WIDTH];
+    for (uint32_t k = 0; k < BALE_COUNT_OF(operands); k++) {
+        const void *column = k < FRAME ? view->columns[k] : (char *)view->room[k];
+        operands[k] = swarm->storage == BALE_F32 ? bale_f32(column) : bale_f64(column);
+    }
+    BALE_RUN_CALL(.batch = {count, bale_kernel_backend(swarm->binding.backend), 1}, .operands = operands,
+                  .operand_count = BALE_COUNT_OF(operands), .input_count = FRAME, .operation = BALE_OP_TO_QUATERNION);
+    for (size_t k = 0; k < BALE_QUATERNION_WIDTH; k++)
+        view->columns[k] = (char *)view->room[FRAME + k];
+}
+
+static void convert_rows(const field_view *view, bale_precision storage, size_t width, size_t count,
+                         bale_precision precision, void *rows)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < width; k++) {
+            const double x = bale_real_get(view->columns[k], storage, i);
+            bale_real_set(rows, precision, i * width + k, isnan(x) ? NAN : x);
+        }
+    }
+}
+
+void bale_field_read(const bale_swarm *swarm, const bale_field_source *field, size_t first, size_t count,
+                     bale_precision precision, void *rows)
+{
+    const size_t width = (size_t)field->width;
+    const bool is_quaternion = width == BALE_QUATERNION_WIDTH;
+    if (!swarm->columns[field->column]) {
+        memset(rows, 0, count * bale_real_size(precision)); /* `stopped`, in a model that never stops */
+        return;
+    }
+    field_view view;
+    for (size_t done = 0; done < count; done += CHUNK) {
+        const size_t chunk = BALE_MIN(count - done, CHUNK);
+        char *out = (char *)rows + done * width * bale_real_size(precision);
+        gather(swarm, field->column, is_quaternion ? FRAME : width, first + done, chunk, &view);
+        if (is_quaternion)
+            make_quaternions(swarm, chunk, &view);
+        if (precision == swarm->storage && !is_quaternion)
+            bale_row_kernels_of(swarm)->interleave(view.columns, field->width, chunk, out);
+        else
+            convert_rows(&view, swarm->storage, width, chunk, precision, out);
+    }
+}
+
+bale_status bale_field_for_caller(const bale_swarm *swarm, const char *name, size_t first, size_t count,
+                                  const double *rows, bale_field_source *field)
+{
+    if (!swarm || !name || !rows)
+        return bale_fail(BALE_EARGUMENT, "a swarm, a field's name or its rows is a null pointer");
+    if (first > swarm->size || count > swarm->size - first)
+        return bale_fail(BALE_EARGUMENT, "%zu turtles from number %zu do not lie in a swarm of %zu", count, first,
+                         swarm->size);
+    BALE_TRY(bale_find_field(swarm->binding.syntax, name, field));
+    if (field->column != BALE_COLUMN_STOPPED && !swarm->columns[field->column])
+        return bale_fail(BALE_EARGUMENT, "this swarm does not keep '%s'; set keep_%s in its options", field->name,
+                         field->name);
+    return BALE_OK;
+}
+
+int bale_swarm_field_width(const bale_swarm *swarm, const char *field)
+{
+    bale_field_source source;
+    return swarm && field && bale_find_field(swarm->binding.syntax, field, &source) == BALE_OK ? source.width : 0;
+}
+
+bale_status bale_swarm_read(const bale_swarm *swarm, const char *field, size_t first, size_t count, double *rows)
+{
+    bale_field_source source;
+    BALE_TRY(bale_field_for_caller(swarm, field, first, count, rows, &source));
+    bale_field_read(swarm, &source, first, count, BALE_F64, rows);
+    return BALE_OK;
+}

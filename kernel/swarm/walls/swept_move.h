@@ -1,0 +1,64 @@
+/* Moves among walls. A flight is one `fd`, `bk` or `move`, with all its hits. */
+#ifndef BALE_SWARM_WALLS_SWEPT_MOVE_H
+#define BALE_SWARM_WALLS_SWEPT_MOVE_H
+
+#include "lang/swarm/wall.h"
+#include "swarm/interpreter/tile_kernels.h"
+
+typedef struct {
+    const bale_wall *walls;
+    size_t wall_count;
+    const bale_periodic_box *box;
+    uint32_t side_count;
+    bool compass, keeps_travelled, wraps;
+    bool needs_frames; /* whether a hit can use `left` or `up` */
+} bale_surroundings;
+
+/* When few turtles are near a wall, they are packed into the first lanes of a second tile. They stay there for the
+ * whole flight, the walls' blocks included. */
+typedef struct {
+    void *tile;
+    size_t count; /* 0 if the flight is in the first tile */
+    uint8_t lanes[BALE_MOST_LANES];
+    uint32_t *vars; /* the columns of those that a block uses */
+    size_t var_count;
+} bale_packing;
+
+typedef struct {
+    const bale_surroundings *around;
+    bale_packing *packing;
+    void *tile; /* the first column */
+    size_t count;
+    /* Only for a new move. */
+    bale_column mask;
+    bale_column by[3]; /* a vector, or a distance along the heading */
+    bool along_heading;
+} bale_flight;
+
+typedef struct {
+    bool waiting;               /* whether any turtle is at a wall whose block must run */
+    bool waiting_without_draws; /* whether any has come to one whose block draws nothing */
+    bool stopped;               /* whether any has been marked as stopped */
+    size_t capped;
+} bale_flight_outcome;
+
+typedef struct {
+    /* Takes each turtle to the end of its move, or to a wall that has a block. */
+    bale_flight_outcome (*launch)(const bale_flight *flight);
+    /* The same, after the wall's action, for those that were waiting at blocks that draw, or else at the others. */
+    bale_flight_outcome (*resume)(const bale_flight *flight, bool after_draws);
+    /* Puts packed turtles back. */
+    void (*unpack)(const bale_flight *flight, bool after_blocks);
+    /* What a launch does if no wall is near, apart from a move along the heading, which a MOTION makes. */
+    void (*coast)(const bale_flight *flight);
+    /* At least the length of any turtle's move. */
+    double (*longest)(const bale_flight *flight);
+    /* No more than any live turtle's distance from any wall. It gives up, with 0, on finding less than is needed. */
+    double (*clearance)(const bale_flight *flight, double needed);
+    /* Finds the live turtles that are on the wrong side of a wall by more than so many roundings. */
+    bale_strays (*find_strays)(const bale_flight *flight, double roundings);
+} bale_flight_kernels;
+
+BALE_DEFINE_KERNEL_LOOKUP(bale_flight_kernels)
+
+#endif
