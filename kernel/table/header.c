@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,13 +26,6 @@ static bale_cell first_cell(const bale_sheet *sheet, size_t line)
     return cell;
 }
 
-static bool matches(const char *name, const char *pattern)
-{
-    char start[256]; /* a pattern recurses for each character that it repeats over */
-    snprintf(start, sizeof start, "%.255s", name);
-    return fnmatch(pattern, start, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
-}
-
 /* Takes off any unit, and puts other programs' names in bale's words. */
 static void name_column(bale_cell cell, bale_table_kind kind, bale_text_column *column)
 {
@@ -42,15 +34,15 @@ static void name_column(bale_cell cell, bale_table_kind kind, bale_text_column *
     size_t length = *name ? 1 + strcspn(name + 1, "([") : 0;
     while (length > 0 && strchr(" ,;", name[length - 1]))
         length--;
-    name[matches(name, "unnamed: 0") ? 0 : length] = '\0';
-    if (matches(name, "?*:[012]") || matches(name, "points_[012]"))
+    name[bale_text_matches(name, "unnamed: 0") ? 0 : length] = '\0';
+    if (bale_text_matches(name, "?*:[012]") || bale_text_matches(name, "points_[012]"))
         snprintf(name + length - 2, 3, "_%c", 'x' + name[length - 1] - '0');
     const bool is_known = !kind.choose && kind.knows(kind.context, name);
-    if (!is_known && matches(name, "@(pos|position|point|coord|coordinate|location)?(s)?([_. ])[xyz]"))
+    if (!is_known && bale_text_matches(name, "@(pos|position|point|coord|coordinate|location)?(s)?([_. ])[xyz]"))
         memmove(name, name + length - 1, 2);
-    if (!is_known && matches(name, "[xyz][_/ ]@(?([nucmk])m|ft|in|px|pos|coord)"))
+    if (!is_known && bale_text_matches(name, "[xyz]@([_/ ]@(?([nucmk])m|ft|in|px)|?([_ ])@(pos|coord))"))
         name[1] = '\0';
-    column->is_skipped = !is_known && matches(name, "@(id|index|name|label|vtk*|*_magnitude)");
+    column->is_skipped = !is_known && bale_text_matches(name, "@(id|index|name|label|vtk*|*_magnitude)");
 }
 
 /* NumPy starts its header with #, and CloudCompare with //. Between spaces, a unit looks like a cell of its own. */
@@ -76,7 +68,7 @@ static header judge_header(const bale_sheet *sheet, header h, bale_table_kind ki
             return h;
         bale_text_column column;
         name_column(cell, kind, &column);
-        known += kind.knows(kind.context, column.name) || matches(column.name, "v+([0-9])"); /* R's default */
+        known += kind.knows(kind.context, column.name) || bale_text_matches(column.name, "v+([0-9])"); /* R's default */
         filled += cell.length > 0;
         h.width = cell.length ? i : h.width;
     }
@@ -97,8 +89,9 @@ static header find_header(const bale_sheet *sheet, bale_table_kind kind, bale_ce
     for (size_t i = 0; i < end * sizeof separators; i++) {
         header h = {i / sizeof separators, .separator = separators[i % sizeof separators]};
         h = judge_header(sheet, h, kind, row, h.line + 1 == end || *sheet->lines[h.line] != '#');
-        const bool is_units =
-            best.score == 1 && h.score == 1 && h.line == best.line + 1 && *first_cell(sheet, best.line).text != '#';
+        const bool is_units = best.score == 1 && h.score == 1 && h.line == best.line + 1 &&
+                              *first_cell(sheet, best.line).text != '#' &&
+                              !bale_text_matches(sheet->lines[h.line], "*[a-z][a-z][a-z][a-z]*");
         best = h.score > 0 && h.score >= best.score && !is_units ? h : best;
     }
     return best;
@@ -133,9 +126,10 @@ static void take_names(bale_text_table *text, header h, bale_table_kind kind, si
     text->first_row = h.line + 1;
     if (text->first_row < last && count_at(sheet, text->first_row).number_like == 0)
         text->first_row++; /* units */
-    const bool has_row_names = count_at(sheet, last).width == h.width + 1 &&
-                               (has_label(sheet, last) || matches(sheet->lines[last], "\"+([!\"])\"?[!\"]*") ||
-                                (sheet->separator != ',' && bale_starts_with_index(text)));
+    const bool has_row_names =
+        count_at(sheet, last).width == h.width + 1 &&
+        (has_label(sheet, last) || bale_text_matches(sheet->lines[last], "\"+([!\"])\"?[!\"]*") ||
+         (sheet->separator != ',' && bale_starts_with_index(text)));
     text->width = h.width + has_row_names;
     bale_cells cells = {0};
     bale_cell cell;
@@ -191,7 +185,10 @@ static size_t after_count(const bale_sheet *sheet, size_t last)
     const bool is_counted = count_at(sheet, 0).width == 1 && count_at(sheet, last).width > 1;
     if (is_counted && count == (double)last)
         return 1;
-    return is_counted && count > 0 && count + 1 == (double)last ? 2 : 0;
+    return is_counted && count > 0 && count + 1 == (double)last &&
+                   !(count_at(sheet, 1).numbers == 3 && count_at(sheet, last).width == 3)
+               ? 2
+               : 0;
 }
 
 static size_t last_row(const bale_sheet *sheet)
@@ -212,7 +209,7 @@ bale_status bale_find_header(bale_text_table *text, bale_table_kind kind)
     for (; sure < last; sure++) {
         const bale_census found = count_at(sheet, sure);
         const bool is_numeric = found.filled > 0 && found.number_like == found.filled;
-        if (matches(sheet->lines[sure], "*( )1?([.,]*(0))e[+-]+([0-9])*( )\\**([!0-9])"))
+        if (bale_text_matches(sheet->lines[sure], "*([ \t,;])1?([.,]*(0))e[+-]+([0-9])*([ \t,;])\\**([!0-9])"))
             return bale_sheet_fail(sheet, sure, "%s", "this is a factor that MATLAB prints; save the numbers in full");
         if (found.numbers >= row.numbers && (is_numeric || found.width == row.width))
             break;
@@ -229,7 +226,8 @@ bale_status bale_find_header(bale_text_table *text, bale_table_kind kind)
                            sizeof *text->columns);
     if (!text->columns)
         return bale_out_of_memory();
-    if (counted == 2 && row.width == 4 && (h.score == 0 || has_label(sheet, last)))
+    if (counted == 2 && row.width == 4 &&
+        ((h.score == 0 && !bale_read_cell(first_cell(sheet, last), false).mark) || has_label(sheet, last)))
         return name_in_order(text, kind, first, true);
     if (h.score == 0 || (h.score == 1 && first <= h.line))
         return name_in_order(text, kind, first, has_label(sheet, last));

@@ -31,20 +31,25 @@ static bale_status choose_columns(bale_text_table *text)
 {
     bool has_own = false;
     bool has_any = false;
+    bool is_unlike_point = false;
     size_t named = 0;
     bale_text_column *end = text->columns + text->width;
     for (const bale_text_column *column = text->columns; column < end; column++) {
         has_own |= axis_in(column->name) && !column->name[1];
         has_any |= axis_in(column->name) != 0;
         named += bale_is_read(column);
+        is_unlike_point |=
+            bale_text_matches(column->name, "@(t|time?(stamp)|zeit|frame|step|row|theta|phi)?([!a-z]*)") ||
+            (bale_text_matches(column->name, "*z") && column + 1 < end);
     }
-    const bool is_counter =
-        fnmatch("@(t|time|frame|step|row)*([!a-z])", text->columns->name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
     const bool in_order =
-        !has_any && named == 3 && (text->columns->is_skipped || !(is_counter || bale_starts_with_index(text)));
+        !has_any && named == 3 && !is_unlike_point && (text->columns->is_skipped || !bale_starts_with_index(text));
     size_t counts[3] = {0};
     for (bale_text_column *column = text->columns; column < end; column++) {
-        char axis = (char)(has_own && column->name[1] ? '\0' : axis_in(column->name));
+        char axis =
+            (char)((has_own && column->name[1]) || (named > 3 && bale_text_matches(column->name, "[vunfa]?(_)[xyz]"))
+                       ? '\0'
+                       : axis_in(column->name));
         if (in_order && bale_is_read(column))
             axis = "xyz"[3 - named--];
         column->is_skipped = !axis;
@@ -54,7 +59,8 @@ static bale_status choose_columns(bale_text_table *text)
     }
     for (size_t k = 0; k < 3; k++)
         if (counts[k] == 0)
-            return bale_sheet_fail(&text->sheet, text->header, "the header has no column '%c'", "xyz"[k]);
+            return bale_sheet_fail(&text->sheet, text->header,
+                                   "the header has no column '%c'; call the coordinates x, y and z", "xyz"[k]);
     return BALE_OK;
 }
 

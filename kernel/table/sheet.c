@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -216,4 +217,11 @@ bale_status bale_sheet_check_commas(const bale_sheet *sheet)
         return bale_sheet_fail(sheet, sheet->comma_line - 1, "%s",
                                "a comma in a number may be decimal or may mark thousands; write a decimal point");
     return BALE_OK;
+}
+
+bool bale_text_matches(const char *name, const char *pattern)
+{
+    char start[256]; /* a pattern recurses for each character that it repeats over */
+    snprintf(start, sizeof start, "%.255s", name);
+    return fnmatch(pattern, start, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }

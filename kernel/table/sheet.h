@@ -24,6 +24,9 @@ bool bale_next_cell(bale_cells *cells, bale_cell *cell);
 /* In any case. The words are in lower case, and end with NULL. */
 bool bale_cell_is_among(bale_cell cell, const char *const *words);
 
+/* In any case, by a pattern of the shell's extended kind. */
+bool bale_text_matches(const char *name, const char *pattern);
+
 /* Whether it is a number, a damaged one, or what programs write for a missing one. */
 bool bale_cell_stands_for_number(bale_cell cell);
 

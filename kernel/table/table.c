@@ -31,7 +31,6 @@ void bale_table_free(bale_table *table)
 /* A row that is wider or narrower than the rest may have its values in the wrong columns. */
 static bale_status read_row(bale_text_table *text, size_t row, const bale_table *table)
 {
-    static const char *const summaries[] = {"total", "totals", "total:", "grand total", "sum", "mean", "average", NULL};
     bale_sheet *sheet = &text->sheet;
     const size_t line = table->lines[row] - 1;
     const bale_census found = bale_count_cells(sheet->lines[line], sheet->separator);
@@ -45,7 +44,8 @@ static bale_status read_row(bale_text_table *text, size_t row, const bale_table 
     const bale_table_column *to = table->columns;
     for (size_t k = 0; k < text->width && bale_next_cell(&cells, &cell); k++) {
         const bale_text_column *column = &text->columns[k];
-        if (column->is_skipped && bale_cell_is_among(cell, summaries))
+        if (k == 0 && column->is_skipped &&
+            bale_text_matches(cell.text, "@(?(grand )total?(s)|sum?(me)|mean|average|gesamt*([a-z]))[!a-z_]*"))
             return bale_sheet_fail(sheet, line, "'%.*s' sums up the other rows; delete it", (int)cell.length,
                                    cell.text);
         if (!column->is_skipped && !*column->name && cell.length)

@@ -149,3 +149,9 @@ def test_classes_in_folders_take_weights_with_no_header(bale):
 def test_the_search_by_min_fill_keeps_fractal_dbs_share(bale):
     words = ["--search", "2d", "--min-fill", 0.2, "--classes", 40, "--count", 40, "--points", 9, "--no-output"]
     assert 0.017 < 40 / (40 + sum(bale.json("dataset", *words)["rejected_classes"].values())) < 0.036
+
+
+@pytest.mark.parametrize("header", ["map,a,b,c,d,e,f", "r,s,theta,phi,e,f,p", "xx,yx,xy,yy,x0,y0,p"])
+def test_a_column_of_a_map_is_not_guessed(bale, header):
+    Path("m.csv").write_text(f"{header}\n1,0.5,0,0,0.5,0,0.5\n2,0.5,0,0,0.5,1,0.5\n")
+    assert "a map has the columns a to f and p" in bale("run", "m.csv", status=1).stderr

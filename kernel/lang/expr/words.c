@@ -53,6 +53,11 @@ static bool has_same_letters(const bale_spelling *spelling, const char *name)
 void bale_offer_function(bale_spelling *spelling, const char *name)
 {
     const bool is_short = strcspn(name, "2") <= strlen("sqrt");
+    const char *ending = spelling->length > strlen(name) && strncmp(spelling->word, name, strlen(name)) == 0
+                             ? spelling->word + strlen(name)
+                             : "";
+    if (*ending == '2' || strncmp(ending, "sq", 2) == 0) /* its square */
+        return;
     if (!is_short || (strlen(name) == spelling->length && has_same_letters(spelling, name)))
         bale_spelling_offer(spelling, name);
 }

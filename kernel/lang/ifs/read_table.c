@@ -19,6 +19,11 @@ static size_t place_of(const char *name, size_t width)
         return width - 1;
     if (bale_cell_is_among(cell, (const char *[]){"tx", "ty", "tz", "dx", "dy", "dz", NULL}))
         place = (width == IN_PLANE ? 4U : 9U) + (size_t)(bale_lower(name[1]) - 'x');
+    const size_t side = width == IN_PLANE ? 2 : 3;
+    if (bale_text_matches(name, side == 2 ? "@(a[12][12]|m[01][01])" : "@(a[123][123]|m[012][012])"))
+        place = side * (size_t)(name[1] - '0') + (size_t)(name[2] - '0') - (bale_lower(*name) == 'a') * (side + 1);
+    if (bale_text_matches(name, "b[123]"))
+        place = side * side + (size_t)(name[1] - '1');
     return place < width - 1 ? place : width;
 }
 
@@ -28,33 +33,22 @@ static bool is_known(const void *unused, const char *name)
     return place_of(name, IN_SPACE) < IN_SPACE;
 }
 
-/* Columns with other names fill the places that are left, in order, or are skipped if none is. */
+/* Columns with other names are skipped. */
 static bale_status choose_columns(bale_text_table *text)
 {
     size_t width = 0;
-    size_t known = 0;
     for (size_t k = 0; k < text->width; k++) {
-        width += bale_is_read(&text->columns[k]);
-        known += is_known(NULL, text->columns[k].name);
+        text->columns[k].is_skipped = !is_known(NULL, text->columns[k].name);
+        width += !text->columns[k].is_skipped;
     }
-    width = width == IN_PLANE || width == IN_SPACE ? width : BALE_MAX(known, 1);
     unsigned taken = 0;
-    for (size_t k = 0; k < text->width; k++)
-        taken |= is_known(NULL, text->columns[k].name)
-                     ? 1U << place_of(text->columns[k].name, BALE_MIN(width, IN_SPACE))
-                     : 0;
-    for (bale_text_column *column = text->columns; column < text->columns + text->width; column++) {
-        const int vacant = __builtin_ctz(~taken);
-        if (!bale_is_read(column) || is_known(NULL, column->name))
-            continue;
-        column->is_skipped = known >= width;
-        snprintf(column->name, 2, "%c", (size_t)vacant + 1 < width ? 'a' + vacant : 'p');
-        taken |= column->is_skipped ? 0 : 1U << vacant;
-    }
+    for (size_t k = 0; k < text->width && (width == IN_PLANE || width == IN_SPACE); k++)
+        taken |= text->columns[k].is_skipped ? 0 : 1U << place_of(text->columns[k].name, width);
     if ((width == IN_PLANE || width == IN_SPACE) && taken + 1 == 1U << width)
         return BALE_OK;
-    return bale_sheet_fail(&text->sheet, text->header, "%s",
-                           "a map has the columns a to f and p, or in space a to l and p");
+    return bale_sheet_fail(
+        &text->sheet, text->header, "%s",
+        "a map has the columns a to f and p, or in space a to l and p; call them so, or delete the header");
 }
 
 bale_status bale_read_ifs_table(bale_ifs *ifs, const char *path)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    bool is_made;                      /* by the axiom, or by a rule for another form */
+    bool is_made;                      /* by the axiom, or by a rule for a form that is */
     bool is_rewritten, is_matched;     /* the second by a context too */
     bool is_taken[BALE_RULE_KINDS];    /* by a rule so far, wherever it stands */
     bool has_weights[BALE_RULE_KINDS]; /* among the rules before that one */
@@ -21,10 +21,18 @@ static bale_range successor_at(const bale_grammar *grammar, uint32_t index)
 
 static void find_uses(bale_grammar *grammar, form_use *uses)
 {
-    for (uint32_t k = 0; k <= grammar->rule_count; k++) {
-        const uint32_t own = k ? grammar->modules[grammar->rules[k - 1].predecessor.first].form : UINT32_MAX;
-        for (uint32_t i = successor_at(grammar, k).first; i < successor_at(grammar, k).end; i++)
-            uses[grammar->modules[i].form].is_made |= grammar->modules[i].form != own;
+    enum { MOST_PASSES = 64 }; /* after which every rule counts, so that a long chain of them takes no time */
+    for (int pass = 0, grew = true; grew; pass++) {
+        grew = false;
+        for (uint32_t k = 0; k <= grammar->rule_count; k++) {
+            if (k && pass < MOST_PASSES &&
+                !uses[grammar->modules[grammar->rules[k - 1].predecessor.first].form].is_made)
+                continue;
+            for (uint32_t i = successor_at(grammar, k).first; i < successor_at(grammar, k).end; i++) {
+                grew |= !uses[grammar->modules[i].form].is_made;
+                uses[grammar->modules[i].form].is_made = true;
+            }
+        }
     }
     for (uint32_t k = 0; k < grammar->rule_count; k++) {
         const bale_rule *rule = &grammar->rules[k];
@@ -151,17 +159,15 @@ static bale_status warn_of_angles(bale_grammar *grammar, const form_use *uses, b
     return BALE_OK;
 }
 
-static bool is_small_letter(const bale_grammar *grammar, const bale_module *module)
+static bool is_letter(const bale_letter *letter)
 {
-    const char *name = grammar->letters[module->letter].name;
-    return *name >= 'a' && *name <= 'z' && !name[1];
+    return bale_lower(*letter->name) >= 'a' && bale_lower(*letter->name) <= 'z' && !letter->name[1];
 }
 
 /* Symbols that no rule has a use for, and that were probably meant to do something. */
 static bale_status warn_of_strays(bale_grammar *grammar, form_use *uses, bale_range successor)
 {
-    size_t idle = 0; /* of the small letters that stand side by side so far */
-    const bale_module *move = NULL;
+    size_t idle = 0; /* in the letters that stand side by side so far: 3 for each small one, and 2 for a capital */
     for (uint32_t i = successor.first; i < successor.end; i++) {
         const bale_module *module = &grammar->modules[i];
         const bale_letter *letter = &grammar->letters[module->letter];
@@ -174,17 +180,19 @@ static bale_status warn_of_strays(bale_grammar *grammar, form_use *uses, bale_ra
             use->is_matched = true; /* once is enough */
             BALE_TRY(bale_source_warn(&grammar->source, module->at, text));
         }
-        if (!is_small_letter(grammar, module) ||
-            (i > successor.first && module[-1].at.offset + 1 != module->at.offset)) {
+        const bool is_idle = letter->meaning == BALE_INERT && !use->is_matched;
+        if (is_idle && *letter->name == '=')
+            return bale_source_warn(
+                &grammar->source, module->at,
+                "this '=' is a symbol that does nothing; another rule or a setting needs a line of its own");
+        if (!is_letter(letter) || (i > successor.first && module[-1].at.offset + 1 != module->at.offset))
             idle = 0;
-            move = NULL;
-        }
-        idle += is_small_letter(grammar, module) && letter->meaning == BALE_INERT && !use->is_matched;
-        move = is_small_letter(grammar, module) && letter->meaning != BALE_INERT ? module : move;
-        if (idle >= 2 && move)
-            return bale_source_warn(&grammar->source, move->at,
-                                    "each letter of this word is a symbol, and this one moves the turtle; use one "
-                                    "letter, or  dialect: logo");
+        idle += is_letter(letter) && is_idle ? 2 + (size_t)(*letter->name >= 'a') : 0;
+        if (idle >= 6)
+            return bale_source_warn(
+                &grammar->source, module->at,
+                "each letter of this word is a symbol, and F, f, G and g among them move the turtle; "
+                "use one letter, or  dialect: logo,  or put a comment on a line of its own");
     }
     return BALE_OK;
 }

@@ -104,7 +104,9 @@ static const char *other_program(const char *line)
 {
     static const char *const of_l_py[] = {"production", "interpretation", "module", "import", "from", "def", "produce"};
     const bale_excerpt word = bale_name_at(line);
-    if (bale_excerpt_is_among(word, of_l_py, BALE_COUNT_OF(of_l_py)))
+    const bool is_heading =
+        bale_starts_with(bale_skip_blanks(bale_excerpt_end(word)), "rule"); /* "Production rules:" */
+    if (!is_heading && bale_excerpt_is_among(word, of_l_py, BALE_COUNT_OF(of_l_py)))
         return "L-Py";
     return bale_same_word(word.text, word.length, "premise") ? "Houdini" : NULL;
 }

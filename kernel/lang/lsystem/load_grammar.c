@@ -49,6 +49,7 @@ static bale_status find_dialect(const bale_source *source, bale_dialect *dialect
         const char *axiom = after_word(line[brace] == '{' ? line + brace + 1 : line, "axiom");
         if (axiom && (braces || bale_is_one_of(*axiom, ":=")) && !*dialect)
             *dialect = *axiom == ':' || !braces ? BALE_DIALECT_CPFG : BALE_DIALECT_FRACTINT;
+        braces &= line[strcspn(line, "};\n")] != '}';
     }
     *dialect = *dialect ? *dialect : BALE_DIALECT_CPFG;
     return BALE_OK;
