@@ -4,8 +4,8 @@ find_path(CGLM_INCLUDE_DIR cglm/cglm.h REQUIRED)
 
 add_executable(bale_bench
   chaos.c plain_chaos.c columns_baseline.c engines.c fractals.c functions.c harness.cpp kernels.c limits.c main.c output.c plain.c
-  plain_lsystem.c plain_plants.c plants.c structs_baseline.c support.c swarms.c variations.c ../tests/batch_functions.c)
-target_include_directories(bale_bench PRIVATE ../kernel ../tests)
+  plain_lsystem.c plain_plants.c plants.c structs_baseline.c support.c swarms.c variations.c ../tests/support/batch_functions.c)
+target_include_directories(bale_bench PRIVATE ../kernel ../tests/support)
 target_include_directories(bale_bench SYSTEM PRIVATE ${CGLM_INCLUDE_DIR})
 target_compile_definitions(bale_bench PRIVATE MODEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/models"
                            COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")

@@ -55,10 +55,6 @@ macro(add_kernel_builds backend vector_bits)
     target_compile_definitions(${build} PRIVATE BALE_BUILD=${backend} BALE_BUILD_${BACKEND}
                                BALE_VECTOR_BITS=${vector_bits} BALE_REAL_BITS=${real_bits})
     target_compile_options(${build} PRIVATE ${ARGN})
-    # clang-tidy reads a file once for each listed build, and the other three cover each back end and precision.
-    if(build MATCHES "portable_f32|avx2_f32|avx512_f64")
-      set_target_properties(${build} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-    endif()
     list(APPEND objects $<TARGET_OBJECTS:${build}>)
   endforeach()
 endmacro()

@@ -1,13 +1,13 @@
-include_directories(${PROJECT_SOURCE_DIR}/kernel)
+include_directories(${PROJECT_SOURCE_DIR}/kernel support)
 add_compile_options(-ffp-contract=off)
 
-add_library(random_model STATIC random_grammar.c random_model.c random_plant.c)
+add_library(random_model STATIC support/random_grammar.c support/random_model.c support/random_plant.c)
 target_link_libraries(random_model PRIVATE bale m)
 
-add_executable(engine_digest engine_digest.c)
+add_executable(engine_digest support/engine_digest.c)
 target_link_libraries(engine_digest PRIVATE random_model bale m)
 
-add_executable(random_stream random_stream.c)
+add_executable(random_stream support/random_stream.c)
 target_link_libraries(random_stream PRIVATE bale)
 
 add_library(parsers OBJECT fuzz/parsers.c)
@@ -30,13 +30,13 @@ endif()
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-add_library(test_support STATIC batch_functions.c picture.c support.c)
+add_library(test_support STATIC support/batch_functions.c support/picture.c support/support.c)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC random_model bale OpenMP::OpenMP_C ${CMOCKA_LIBRARY} m)
 
 # In a static program, the linker would send the other libraries' allocations there too.
 if(NOT BALE_STATIC)
-  add_executable(test_starvation test_starvation.c)
+  add_executable(test_starvation run/test_starvation.c)
   target_link_libraries(test_starvation PRIVATE test_support)
   foreach(name malloc calloc realloc reallocarray posix_memalign strdup strndup vasprintf)
     target_link_options(test_starvation PRIVATE LINKER:--wrap=${name})
@@ -44,9 +44,12 @@ if(NOT BALE_STATIC)
   add_test(NAME starvation COMMAND test_starvation)
 endif()
 
-foreach(name agreement api batch_edges batches chain chaos diagnostics geometry grammars host language lsystems math
-        methods optimizer random rewriting run shapes soak statistics walls)
-  add_executable(test_${name} test_${name}.c)
+# They lie in folders that match the kernel's.
+file(GLOB sources CONFIGURE_DEPENDS */test_*.c)
+list(FILTER sources EXCLUDE REGEX "test_starvation.c$")
+foreach(source ${sources})
+  string(REGEX REPLACE ".*/test_(.*)\\.c$" "\\1" name ${source})
+  add_executable(test_${name} ${source})
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()

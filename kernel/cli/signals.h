@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* Those with which a scheduler or a person asks bale to stop. A run then makes a checkpoint, and any other work is
- * interrupted, so that it removes its drafts. */
+ * interrupted, so that it removes its temporary files. */
 void cli_catch_signals(void);
 
 /* Ends the process as the signal that was caught would have. */

@@ -2,7 +2,7 @@
 #include "dataset/sampler.h"
 
 #include "base/memory.h"
-#include "kinds/dataset/layout.h"
+#include "dataset/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +44,8 @@ static bale_status add(bale_sampler *sampler, bale_array_source source, bale_arr
         return bale_out_of_memory();
     if (strlen(name) > BALE_MAX_STORED_NAME || bale_row_size(&info) > BALE_LARGEST_ROW)
         return bale_fail(BALE_EARGUMENT, "a sample's '%s' must fit in 2 GB, and its name in %d characters%s", name,
-                         BALE_MAX_STORED_NAME, sampler->model ? "; --turtles and --every make it smaller" : "");
+                         BALE_MAX_STORED_NAME,
+                         sampler->model ? bale_spell_options("; --turtles and --every make it smaller") : "");
     for (size_t i = 0; i + 1 < count; i++)
         if (strcmp(sampler->arrays[i].name, name) == 0)
             return bale_fail(BALE_EARGUMENT, "'%s' is asked for twice", name);

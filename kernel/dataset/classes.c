@@ -43,8 +43,8 @@ static void make_candidate(const bale_sampler *sampler, uint64_t which, uint64_t
 void bale_class_of(const void *sampler, uint64_t number, bale_class *found)
 {
     const bale_sampler *own = sampler;
-    if (own->notes) {
-        memcpy(found->rejections, own->notes[number].rejections, sizeof found->rejections);
+    if (own->searches) {
+        memcpy(found->rejections, own->searches[number].rejections, sizeof found->rejections);
         make_candidate(own, number, bale_rejections_in_all(found->rejections), found);
         return;
     }
@@ -73,7 +73,7 @@ bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t
 
 static bale_status try_candidates(const bale_sampler *sampler, uint64_t which, bale_figure *cloud)
 {
-    bale_class_note note = {0};
+    bale_class_search note = {0};
     for (uint64_t number = 0; number < MOST_CANDIDATES; number++) {
         bale_class candidate;
         make_candidate(sampler, which, number, &candidate);
@@ -83,7 +83,7 @@ static bale_status try_candidates(const bale_sampler *sampler, uint64_t which, b
         BALE_TRY(bale_check_interrupt()); /* which looks like divergence */
         if (verdict == BALE_ACCEPTED) {
             note.is_found = true;
-            sampler->notes[which] = note;
+            sampler->searches[which] = note;
             return BALE_OK;
         }
         note.rejections[verdict]++;
@@ -103,7 +103,7 @@ static bale_status find_class(void *context, size_t number, int thread)
     (void)thread;
     const search *s = context;
     const uint64_t which = number * s->share.count + s->share.index;
-    if (s->sampler->notes[which].is_found)
+    if (s->sampler->searches[which].is_found)
         return BALE_OK;
     bale_figure cloud = bale_empty_figure(s->sampler);
     cloud.point_count = (size_t)s->sampler->recipe.candidate_points;
@@ -120,7 +120,7 @@ bale_status bale_search_classes(const bale_sampler *sampler, bale_share share, i
 {
     const size_t count = bale_share_size(sampler->class_count, share);
     size_t next = 0;
-    while (next < count && sampler->notes[next * share.count + share.index].is_found)
+    while (next < count && sampler->searches[next * share.count + share.index].is_found)
         next++;
     return bale_share_out_from(&next, count, threads, find_class, &(search){sampler, share, found}, pause);
 }
@@ -129,6 +129,6 @@ uint64_t bale_classes_found(const bale_sampler *sampler)
 {
     uint64_t found = 0;
     for (uint64_t i = 0; i < sampler->class_count; i++)
-        found += sampler->notes[i].is_found;
+        found += sampler->searches[i].is_found;
     return found;
 }

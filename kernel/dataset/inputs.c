@@ -111,7 +111,8 @@ static bale_status add_variation(bale_sampler *sampler, bale_variation variation
     for (int k = 0; variation.is_whole && k < variation.low.width; k++)
         if (!bale_is_exactly_whole(variation.low.value[k]) || !bale_is_exactly_whole(variation.high[k]))
             return bale_fail(BALE_EARGUMENT, "--vary %s: the ends of a range of whole numbers must be whole", name);
-    return bale_add_input(sampler, "--vary", name, (bale_input){.width = variation.low.width, .variation = variation});
+    return bale_add_input(sampler, bale_spell_options("--vary"), name,
+                          (bale_input){.width = variation.low.width, .variation = variation});
 }
 
 /* Each coefficient that nothing else has been said of. */
@@ -132,7 +133,7 @@ static bale_status check_set_values(const bale_sampler *sampler)
     for (size_t i = 0; bale_plays_chaos(recipe) && i < recipe->run.swarm.parameter_count; i++) {
         const bale_parameter *factor = &recipe->run.swarm.parameters[i];
         if (bale_parameter_width(sampler, factor->name) != factor->width)
-            return bale_refuse_parameter(sampler, "--set", factor->name);
+            return bale_refuse_parameter(sampler, bale_spell_options("--set"), factor->name);
         for (const bale_parameter *earlier = recipe->run.swarm.parameters; earlier < factor; earlier++)
             if (strcmp(earlier->name, factor->name) == 0)
                 return bale_fail(BALE_EARGUMENT, "--set: '%s' is given twice", factor->name);
@@ -149,7 +150,7 @@ bale_status bale_bind_inputs(bale_sampler *sampler)
     BALE_TRY(recipe->table ? bale_read_input_table(sampler) : BALE_OK);
     sampler->sets_class =
         bale_parameter_width(sampler, BALE_CLASS_NAME) == 1 && (recipe->classes || sampler->class_column);
-    BALE_TRY(sampler->sets_class ? check_free(sampler, "--classes", BALE_CLASS_NAME) : BALE_OK);
+    BALE_TRY(sampler->sets_class ? check_free(sampler, bale_spell_options("--classes"), BALE_CLASS_NAME) : BALE_OK);
     if (recipe->classes && !bale_plays_chaos(recipe) && !sampler->sets_class && !sampler->class_column)
         return bale_fail(BALE_EARGUMENT,
                          "--classes: %s has no %s called '" BALE_CLASS_NAME "', so its classes would not differ",

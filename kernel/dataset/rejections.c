@@ -19,7 +19,7 @@ bale_phrase bale_rejections_text(const uint64_t rejections[BALE_REJECTION_COUNT]
         const size_t length = strlen(phrase.text);
         if (rejections[i] > 0)
             snprintf(phrase.text + length, sizeof phrase.text - length, "%s%" PRIu64 " %s", length ? ", " : "",
-                     rejections[i], reasons[i]);
+                     rejections[i], bale_spell_options(reasons[i]));
     }
     return phrase;
 }

@@ -72,7 +72,7 @@ bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_s
                      bale_rejections_text(sample->rejections).text);
     if (sampler->ifs)
         bale_set_message("%s; its class is '%s'", bale_message(), sampler->ifs->sets[sample->own_class].name);
-    else if (sampler->notes)
+    else if (sampler->searches)
         bale_set_message("%s; its class is number %" PRId64, bale_message(), sample->own_class);
     return BALE_EARGUMENT;
 }

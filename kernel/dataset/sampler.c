@@ -96,8 +96,8 @@ static bale_status prepare_search(bale_sampler *sampler, const char *unused)
 {
     (void)unused;
     sampler->dimensions = sampler->recipe.dimensions;
-    sampler->notes = calloc(sampler->class_count, sizeof *sampler->notes);
-    return sampler->notes ? keep_source(sampler, "the search", "") : bale_out_of_memory();
+    sampler->searches = calloc(sampler->class_count, sizeof *sampler->searches);
+    return sampler->searches ? keep_source(sampler, "the search", "") : bale_out_of_memory();
 }
 
 static bale_status set_up(bale_sampler *sampler, const bale_options *options, bale_precision precision)
@@ -149,7 +149,7 @@ bale_status bale_sampler_create(const char *model_path, const char *const *setti
         return bale_null_argument();
     bale_status status = bale_sampler_begin(NULL, model_path, settings, BALE_PRECISION_AUTO, sampler);
     _Atomic uint64_t found = 0;
-    if (status == BALE_OK && (*sampler)->notes)
+    if (status == BALE_OK && (*sampler)->searches)
         status = bale_search_classes(*sampler, bale_sole_share, BALE_MAX((*sampler)->recipe.run.swarm.threads, 1),
                                      (bale_pause){0}, &found);
     if (status != BALE_OK) {
@@ -171,7 +171,7 @@ void bale_sampler_free(bale_sampler *sampler)
     free(sampler->sources);
     free(sampler->inputs);
     free(sampler->fields);
-    free(sampler->notes);
+    free(sampler->searches);
     free(sampler->ranks);
     free(sampler->twins);
     free(sampler->input_hashes);

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     uint64_t is_found;
     uint64_t rejections[BALE_REJECTION_COUNT];
-} bale_class_note;
+} bale_class_search;
 
 /* What fills an array. `which` numbers its input or field. */
 typedef struct {
@@ -67,7 +67,7 @@ struct bale_sampler {
     size_t input_count;
     bool sets_class; /* the model has a parameter of that name */
     uint64_t class_count;
-    bale_class_note *notes; /* by class, for a search */
+    bale_class_search *searches; /* by class, for a search */
     /* Of a swarm, with the model's own parameters. */
     size_t turtles, frames;
     uint64_t steps;

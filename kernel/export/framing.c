@@ -95,7 +95,7 @@ static bale_status choose_color(const bale_scene *scene, const char *name, bale_
         for (size_t k = 0; k < field->width; k++)
             bale_set_message("%s, %s", bale_message(), bale_part_name(scene, field, k).text);
     return bale_fail(BALE_EARGUMENT, "%s%s", bale_message(),
-                     scene->stands_on_z ? "; a run's --fields stores more" : "");
+                     scene->stands_on_z ? bale_spell_options("; a run's --fields stores more") : "");
 }
 
 bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_options *options)

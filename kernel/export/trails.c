@@ -2,8 +2,8 @@
 #include "export/scene.h"
 
 #include "base/host.h"
+#include "export/grid.h"
 #include "export/view.h"
-#include "kinds/dataset/grid.h"
 
 #include <stdlib.h>
 

@@ -14,7 +14,7 @@ typedef struct {
 static bale_status write_h5(FILE *out, void *context)
 {
     const view_file *view = context;
-    bale_store store = {.descriptor = fileno(out)};
+    bale_file_store store = {.descriptor = fileno(out)};
     bale_h5 h5;
     if (bale_h5_write_to(&h5, view->path, &store) == BALE_OK)
         view->put(&h5, view->link, view->context);
@@ -25,15 +25,16 @@ static bale_status write_h5(FILE *out, void *context)
 
 /* The link is relative, so that the files can move together. It leads to the source itself, and not to a symbolic link,
  * beside which a reader would look for the shards. */
-bale_status bale_write_view_file(bale_drafts *drafts, const char *source, const char *path,
+bale_status bale_write_view_file(bale_temporaries *temporaries, const char *source, const char *path,
                                  void (*put)(bale_h5 *h5, const char *source, const void *context), const void *context)
 {
     BALE_TRY(bale_check_target(path, source, true));
     char *folder = bale_folder_of(path);
     char *real = folder ? realpath(source, NULL) : NULL;
     char *link = real ? bale_relative_path(folder, real) : NULL;
-    const bale_status status = link ? bale_write_stream(drafts, path, write_h5, &(view_file){path, link, put, context})
-                                    : bale_write_failure(path, errno);
+    const bale_status status =
+        link ? bale_write_stream(temporaries, path, write_h5, &(view_file){path, link, put, context})
+             : bale_write_failure(path, errno);
     free(link);
     free(real);
     free(folder);

@@ -10,7 +10,7 @@
 
 /* An HDF5 file, as bale_write_stream writes any other. `put` is given the way to the source from the view's folder; an
  * export that stands alone has no use for that. */
-bale_status bale_write_view_file(bale_drafts *drafts, const char *source, const char *path,
+bale_status bale_write_view_file(bale_temporaries *temporaries, const char *source, const char *path,
                                  void (*put)(bale_h5 *h5, const char *source, const void *context),
                                  const void *context);
 

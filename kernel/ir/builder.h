@@ -47,7 +47,7 @@ void bale_build_store(bale_builder *builder, uint32_t column, bale_value value, 
 void bale_build_turn(bale_builder *builder, bale_turn turn, bale_value degrees, bale_value mask);
 void bale_build_forward(bale_builder *builder, bale_value distance, bale_value mask, bool guarded);
 
-/* RECORD, STOP, FLIGHT, RESUME, REFUSE or JUMPED, with three inputs after the mask, or NULL. */
+/* RECORD, STOP, SWEPT_MOVE, RESUME, REFUSE or JUMPED, with three inputs after the mask, or NULL. */
 void bale_build_effect(bale_builder *builder, bale_opcode opcode, uint64_t immediate, bale_value mask,
                        const bale_value *inputs);
 

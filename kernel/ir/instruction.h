@@ -17,11 +17,11 @@ typedef enum {
     BALE_OP_HULL_SUPPORT, /* of shape `immediate` */
     BALE_OP_LOAD,         /* from `column` */
     /* From here on, instructions have effects and stay where they are. */
-    BALE_OP_STORE,  /* to `column` */
-    BALE_OP_RECORD, /* a mask and three numbers, for statistic `immediate` */
-    BALE_OP_STOP,   /* the lanes of a mask */
-    BALE_OP_MOTION, /* see bale_motion */
-    BALE_OP_FLIGHT, /* a `move` among walls: a mask and a vector */
+    BALE_OP_STORE,      /* to `column` */
+    BALE_OP_RECORD,     /* a mask and three numbers, for statistic `immediate` */
+    BALE_OP_STOP,       /* the lanes of a mask */
+    BALE_OP_MOTION,     /* see bale_motion */
+    BALE_OP_SWEPT_MOVE, /* a `move` among walls: a mask and a vector */
     /* The moves that wait at the walls whose blocks draw, or if `immediate` is 0 at the others. It ends their loop if
      * none has to wait again. */
     BALE_OP_RESUME,
@@ -106,7 +106,7 @@ static inline bool bale_steers(const bale_instruction *instruction) { return ins
 
 static inline bool bale_meets_walls(const bale_instruction *instruction)
 {
-    return instruction->opcode == BALE_OP_FLIGHT || instruction->opcode == BALE_OP_RESUME ||
+    return instruction->opcode == BALE_OP_SWEPT_MOVE || instruction->opcode == BALE_OP_RESUME ||
            instruction->motion.guarded;
 }
 

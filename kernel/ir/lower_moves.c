@@ -1,4 +1,5 @@
-/* Lowers moves. Among walls one is a flight, followed by a loop that runs the walls' blocks for as long as it waits. */
+/* Lowers moves. Among walls one is a swept move, followed by a loop that runs the walls' blocks for as long as it
+ * waits. */
 #include "ir/swarm_lowering.h"
 
 static void add_to(bale_swarm_lowering *s, uint32_t column, bale_value amount)
@@ -38,7 +39,7 @@ static void lower_blocks(bale_swarm_lowering *s, uint32_t move_number, bool that
     bale_build_control(b, BALE_OP_END_LOOP, 0, 0);
 }
 
-/* The blocks' turns are not counted, since a flight renormalises the frames that it takes up. */
+/* The blocks' turns are not counted, since a swept move renormalises the frames that it takes up. */
 static void lower_hits(bale_swarm_lowering *s, uint32_t move_number, bool in_move)
 {
     const bool any_draws = has_blocks(s->syntax, true);
@@ -68,7 +69,7 @@ void bale_lower_forward(bale_swarm_lowering *s, uint32_t move_number, bale_value
 void bale_lower_move(bale_swarm_lowering *s, uint32_t move_number, bale_parts offset)
 {
     if (s->syntax->wall_count > 0) {
-        bale_build_effect(s->builder, BALE_OP_FLIGHT, 0, bale_active_lanes(s), offset.part);
+        bale_build_effect(s->builder, BALE_OP_SWEPT_MOVE, 0, bale_active_lanes(s), offset.part);
         lower_hits(s, move_number, true);
         return;
     }

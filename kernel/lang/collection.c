@@ -55,7 +55,7 @@ static bale_status refuse_choice(const bale_source *source, const bale_grammar_o
     const char *file = source->name;
     const char *wanted = options->entry ? options->entry : "";
     bale_spelling spelling = bale_spelling_of(wanted, strlen(wanted));
-    bale_phrase hint = {"; without --entry, bale lists them"};
+    bale_phrase hint = {"; with no entry named, bale lists them"};
     bale_entry e;
     for (const char *at = source->text; bale_next_entry(&at, &e);) {
         char name[4 * NAME_LENGTH] = "";

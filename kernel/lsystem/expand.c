@@ -46,7 +46,7 @@ static void put_parameter(FILE *out, double value)
 
 static void put_module(writer *w, uint32_t form, const double *values)
 {
-    const bale_form parts = w->grammar->forms[form];
+    const bale_signature parts = w->grammar->signatures[form];
     if (w->has_begun && w->grammar->dialect == BALE_DIALECT_LOGO)
         putc_unlocked(' ', w->out);
     w->has_begun = true;
@@ -113,9 +113,9 @@ static bale_status put_whole(writer *w)
     BALE_TRY(bale_rewrite_down(&w->rewriter, &w->string, &level, 0, SIZE_MAX));
     for (size_t i = 0; i < w->string.length && !ferror_unlocked(w->out); i++) {
         double values[BALE_MAX_PARAMETERS] = {0};
-        for (uint32_t k = 0; k < rules->forms[w->string.forms[i]].arity; k++)
+        for (uint32_t k = 0; k < rules->signatures[w->string.signatures[i]].arity; k++)
             values[k] = w->string.values[w->string.starts[i] + k];
-        put_module(w, w->string.forms[i], values);
+        put_module(w, w->string.signatures[i], values);
     }
     return BALE_OK;
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { QUICK_WORK = 1 << 26 }; /* that a rehearsal gets through in well under a second */
+enum { QUICK_WORK = 1 << 26 }; /* that a counting pass gets through in well under a second */
 
 bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_options *options)
 {
@@ -19,11 +19,11 @@ bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_opti
 
 static uint64_t rounded(double count) { return (uint64_t)fmin(round(count), 0x1p63 - 1024); }
 
-static bale_status estimate(bale_fractal *fractal)
+static bale_status plan_estimate(bale_fractal *fractal)
 {
     bale_fractal_plan *plan = &fractal->plan;
-    bale_forecast found;
-    BALE_TRY(bale_make_forecast(&fractal->rules, plan->backend, BALE_CAREFUL_SAMPLE, &found));
+    bale_size_estimate found;
+    BALE_TRY(bale_estimate_size(&fractal->rules, plan->backend, BALE_CAREFUL_SAMPLE, &found));
     bale_plan_counts(fractal, (bale_counts){rounded(found.segments), rounded(fmin(found.breaks + 1, found.segments)),
                                             rounded(found.polygons), rounded(found.vertices)});
     plan->is_estimate = true;
@@ -32,13 +32,13 @@ static bale_status estimate(bale_fractal *fractal)
 }
 
 static bale_status settle(bale_fractal *fractal, const bale_grammar *grammar, const bale_fractal_options *options,
-                          bale_grain grain)
+                          bale_granularity granularity)
 {
     bale_fractal_plan *plan = &fractal->plan;
     const bale_system *system = &fractal->rules.system;
     BALE_TRY(bale_settle_options(plan, options));
     BALE_TRY(bale_rules_bind(&fractal->rules, grammar, options));
-    fractal->rules.grain = grain;
+    fractal->rules.granularity = granularity;
     plan->depth = system->depths[BALE_PRODUCTION];
     plan->angle = system->angle / system->angle_divisor;
     plan->seed = system->seed;
@@ -46,37 +46,37 @@ static bale_status settle(bale_fractal *fractal, const bale_grammar *grammar, co
     plan->has_radius = fractal->rules.changes_width;
     plan->has_color = fractal->rules.changes_color;
     plan->deepest = fractal->rules.has_brackets;
-    return bale_choose_method(&fractal->rules, options, plan, &fractal->forecast);
+    return bale_choose_method(&fractal->rules, options, plan, &fractal->estimate);
 }
 
-bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
-                               bale_fractal **fractal)
+bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options,
+                               bale_granularity granularity, bale_fractal **fractal)
 {
     *fractal = calloc(1, sizeof **fractal);
-    return *fractal ? settle(*fractal, grammar, options, grain) : bale_out_of_memory();
+    return *fractal ? settle(*fractal, grammar, options, granularity) : bale_out_of_memory();
 }
 
 bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options,
-                              const bale_rehearsal *rehearsal)
+                              const bale_counting_pass *counting)
 {
     bale_fractal_plan *plan = &fractal->plan;
     const bale_fractal_method *method =
         plan->method == BALE_METHOD_INSTANCING ? &bale_instancing_method : &bale_batched_method;
     fractal->method = method = plan->backend == BALE_BACKEND_REFERENCE ? &bale_reference_method : method;
-    if (plan->method == BALE_METHOD_BATCHES && options->may_estimate && fractal->forecast.work > QUICK_WORK)
-        return estimate(fractal);
-    plan->segments = rounded(fractal->forecast.segments); /* for the progress */
+    if (plan->method == BALE_METHOD_BATCHES && options->may_estimate && fractal->estimate.work > QUICK_WORK)
+        return plan_estimate(fractal);
+    plan->segments = rounded(fractal->estimate.segments); /* for the progress */
     fractal->state = calloc(1, method->size);
     BALE_TRY(fractal->state ? method->build(fractal, options) : bale_out_of_memory());
-    return method->count ? method->count(fractal, rehearsal) : BALE_OK;
+    return method->count ? method->count(fractal, counting) : BALE_OK;
 }
 
-bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
-                              bale_fractal **fractal)
+bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options,
+                              bale_granularity granularity, bale_fractal **fractal)
 {
-    bale_status status = bale_fractal_begin(grammar, options, grain, fractal);
+    bale_status status = bale_fractal_begin(grammar, options, granularity, fractal);
     if (status == BALE_OK)
-        status = bale_fractal_grow(*fractal, options, &(bale_rehearsal){.share = bale_sole_share});
+        status = bale_fractal_grow(*fractal, options, &(bale_counting_pass){.share = bale_sole_share});
     bool needs_f64 = false;
     if (status == BALE_OK && !options->precision)
         status = bale_outgrows_f32(*fractal, &needs_f64);
@@ -88,7 +88,7 @@ bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_op
         return status;
     bale_fractal_options in_f64 = *options;
     in_f64.precision = BALE_F64;
-    BALE_TRY(bale_fractal_make(grammar, &in_f64, grain, fractal));
+    BALE_TRY(bale_fractal_make(grammar, &in_f64, granularity, fractal));
     (*fractal)->took_f64 = true;
     return BALE_OK;
 }
@@ -99,7 +99,7 @@ bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_
     if (!grammar || !fractal)
         return bale_null_argument();
     const bale_fractal_options defaults = bale_fractal_defaults();
-    return bale_fractal_make(grammar, options ? options : &defaults, bale_usual_grain, fractal);
+    return bale_fractal_make(grammar, options ? options : &defaults, bale_usual_granularity, fractal);
 }
 
 void bale_fractal_free(bale_fractal *fractal)

@@ -14,7 +14,7 @@ typedef struct bale_fractal_method bale_fractal_method;
 struct bale_fractal {
     bale_fractal_plan plan;
     bale_rules rules;
-    bale_forecast forecast; /* if the choice of method has needed one */
+    bale_size_estimate estimate; /* if the choice of method has needed one */
     uint64_t polygon_points;
     uint64_t seek_cost; /* steps that it takes a cursor to get to a segment */
     bool took_f64;      /* unasked */
@@ -27,10 +27,11 @@ typedef struct {
     bale_share share; /* it takes every so many chunks */
     bale_pause pause;
     bale_status (*adopt)(void *context, const bale_prepass *prepass); /* first, to fill in what a checkpoint has */
-    bale_status (*pool)(void *context, bale_status status); /* at each pause, and at the end of its share of a pass */
+    bale_status (*allreduce)(void *context,
+                             bale_status status); /* at each pause, and at the end of its share of a pass */
     void (*progress)(void *context, double segments_done);
     void *context;
-} bale_rehearsal;
+} bale_counting_pass;
 
 typedef struct {
     uint64_t line;
@@ -46,9 +47,10 @@ typedef struct {
     void (*close)(void *cursor); /* even if that fails; may be NULL */
     bale_location (*locate)(void *cursor, uint64_t segment);
     /* Segments [first, end) of one part, into a piece that has been begun. It hands that over. */
-    bale_status (*draw_segments)(void *cursor, bale_pen *pen, uint64_t first, uint64_t end);
+    bale_status (*draw_segments)(void *cursor, bale_piece_writer *writer, uint64_t first, uint64_t end);
     /* Adds polygons [first, end) of the range, and counts the vertices of those before them. */
-    bale_status (*draw_polygons)(void *cursor, bale_pen *pen, uint64_t first, uint64_t end, uint64_t *vertices_before);
+    bale_status (*draw_polygons)(void *cursor, bale_piece_writer *writer, uint64_t first, uint64_t end,
+                                 uint64_t *vertices_before);
 } bale_cursor_type;
 
 struct bale_fractal_method {
@@ -67,7 +69,7 @@ struct bale_fractal_method {
 
     /* For a method whose plan is complete only after a counting pass. That also finds the bounds, of a division or with
      * NULL of the whole. */
-    bale_status (*count)(bale_fractal *fractal, const bale_rehearsal *rehearsal);
+    bale_status (*count)(bale_fractal *fractal, const bale_counting_pass *counting);
     void (*recall_bounds)(const bale_fractal *fractal, const bale_division *division, double bounds[6]);
 
     /* For one that can do without drawing. The first finds the farthest point along each direction, which is finite and
@@ -85,15 +87,15 @@ bale_status bale_draw_ranges(bale_draw_job *job);
 /* For a method with a cursor, whose plan has the counts of the whole: narrows its segments and lines to any range. */
 bale_status bale_plan_range(bale_fractal *fractal, const bale_fractal_options *options);
 
-/* bale_fractal_create, with a grain. */
-bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
-                              bale_fractal **fractal);
+/* bale_fractal_create, with a granularity. */
+bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options,
+                              bale_granularity granularity, bale_fractal **fractal);
 
 /* The same in stages. The first settles the settings and the method; free *fractal even if it fails. */
-bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options, bale_grain grain,
-                               bale_fractal **fractal);
+bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options,
+                               bale_granularity granularity, bale_fractal **fractal);
 bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options,
-                              const bale_rehearsal *rehearsal);
+                              const bale_counting_pass *counting);
 
 /* Of one that has been made in f32, since no precision was asked for: whether it must be made again in f64. */
 bale_status bale_outgrows_f32(const bale_fractal *fractal, bool *outgrows);
@@ -118,9 +120,9 @@ bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_opti
 /* Refuses a depth that has more levels than can be followed. */
 bale_status bale_check_levels(const bale_rules *rules);
 
-/* The method and its reason. If that is batches, the forecast is made too. */
+/* The method and its reason. If that is batches, the estimate is made too. */
 bale_status bale_choose_method(const bale_rules *rules, const bale_fractal_options *options, bale_fractal_plan *plan,
-                               bale_forecast *forecast);
+                               bale_size_estimate *estimate);
 
 static inline bale_status bale_draw(bale_draw_job *job)
 {

@@ -77,20 +77,20 @@ static const char *against_instancing(const bale_rules *rules)
     return NULL;
 }
 
-static bale_status forecast_within_limits(const bale_rules *rules, bale_backend backend, bale_forecast *forecast)
+static bale_status estimate_within_limits(const bale_rules *rules, bale_backend backend, bale_size_estimate *estimate)
 {
     if (bale_top_level(rules) <= BALE_MOST_LEVELS)
-        BALE_TRY(bale_make_forecast(rules, backend, BALE_QUICK_SAMPLE, forecast));
-    if (forecast->complete && forecast->segments < 0x1p63)
+        BALE_TRY(bale_estimate_size(rules, backend, BALE_QUICK_SAMPLE, estimate));
+    if (estimate->complete && estimate->segments < 0x1p63)
         return BALE_OK;
     BALE_TRY(check_size(rules));
-    return forecast->complete ? BALE_OK
+    return estimate->complete ? BALE_OK
                               : bale_fail(BALE_EMEMORY, "at depth %" PRId64 ", %s derives far more than 2^63 modules",
                                           rules->system.depths[BALE_PRODUCTION], rules->system.grammar->source.name);
 }
 
 static bale_status take_wanted(const bale_rules *rules, bale_method wanted, bale_fractal_plan *plan,
-                               bale_forecast *forecast)
+                               bale_size_estimate *estimate)
 {
     static const char *(*const against[])(const bale_rules *) = {NULL, against_instancing, against_batches,
                                                                  against_string};
@@ -101,19 +101,19 @@ static bale_status take_wanted(const bale_rules *rules, bale_method wanted, bale
                          bale_method_name(wanted), against[wanted](rules));
     plan->method = wanted;
     plan->reason = "it was asked for";
-    return wanted == BALE_METHOD_BATCHES ? forecast_within_limits(rules, plan->backend, forecast) : check_size(rules);
+    return wanted == BALE_METHOD_BATCHES ? estimate_within_limits(rules, plan->backend, estimate) : check_size(rules);
 }
 
 static bale_status take_fastest(const bale_rules *rules, bool has_range, bale_fractal_plan *plan,
-                                bale_forecast *forecast)
+                                bale_size_estimate *estimate)
 {
     const char *obstacle = against_instancing(rules);
     if (bale_needs_string(rules) || (!obstacle && !rules->has_parameters))
         BALE_TRY(check_size(rules));
     else
-        BALE_TRY(forecast_within_limits(rules, plan->backend, forecast));
-    const double worth = has_range ? DBL_MAX : fmax(forecast->work / WORK_PER_GRAPH_MODULE, SMALL_GRAPH);
-    if (!obstacle && forecast->different > worth)
+        BALE_TRY(estimate_within_limits(rules, plan->backend, estimate));
+    const double worth = has_range ? DBL_MAX : fmax(estimate->work / WORK_PER_GRAPH_MODULE, SMALL_GRAPH);
+    if (!obstacle && estimate->different > worth)
         obstacle = "its modules seldom recur with the same parameters";
     plan->method = BALE_METHOD_INSTANCING;
     plan->reason = rules->has_parameters ? "the same modules recur with the same parameters, without chance"
@@ -126,10 +126,10 @@ static bale_status take_fastest(const bale_rules *rules, bool has_range, bale_fr
 }
 
 bale_status bale_choose_method(const bale_rules *rules, const bale_fractal_options *options, bale_fractal_plan *plan,
-                               bale_forecast *forecast)
+                               bale_size_estimate *estimate)
 {
-    BALE_TRY(options->method ? take_wanted(rules, options->method, plan, forecast)
-                             : take_fastest(rules, options->has_range, plan, forecast));
+    BALE_TRY(options->method ? take_wanted(rules, options->method, plan, estimate)
+                             : take_fastest(rules, options->has_range, plan, estimate));
     if (options->has_range && plan->method != BALE_METHOD_INSTANCING)
         return bale_fail(BALE_EARGUMENT, "a range needs instancing, but %s is drawn by %s: %s",
                          rules->system.grammar->source.name, bale_method_name(plan->method), plan->reason);

@@ -18,26 +18,27 @@ static bale_location locate(void *cursor, uint64_t segment)
     return (bale_location){(uint64_t)found->line, found->starts_line};
 }
 
-static bale_status draw_segments(void *cursor, bale_pen *pen, uint64_t first, uint64_t end)
+static bale_status draw_segments(void *cursor, bale_piece_writer *writer, uint64_t first, uint64_t end)
 {
     const bale_segment *segments = ((reader *)cursor)->picture->segments;
-    const bool cut = pen->piece.cut;
+    const bool cut = writer->piece.cut;
     for (uint64_t i = first; i < end; i++) {
         const bale_segment *s = &segments[i];
         if (s->starts_line || (cut && i == first)) {
             const int64_t parent = s->parent < 0 ? -1
-                                                 : bale_cell_of(pen->job->division, (uint64_t)s->parent,
+                                                 : bale_cell_of(writer->job->division, (uint64_t)s->parent,
                                                                 (uint64_t)segments[s->parent].line);
-            BALE_TRY(bale_pen_add_cell(pen, s->depth, s->color, parent));
-            BALE_TRY(bale_pen_add_points(pen, &s->ends[0], 1, s->widths[0], i));
+            BALE_TRY(bale_writer_add_cell(writer, s->depth, s->color, parent));
+            BALE_TRY(bale_writer_add_points(writer, &s->ends[0], 1, s->widths[0], i));
         }
-        BALE_TRY(bale_pen_add_points(pen, &s->ends[1], 1, s->widths[1], i + 1));
-        pen->piece.segments++;
+        BALE_TRY(bale_writer_add_points(writer, &s->ends[1], 1, s->widths[1], i + 1));
+        writer->piece.segments++;
     }
-    return bale_pen_finish(pen);
+    return bale_writer_finish(writer);
 }
 
-static bale_status draw_polygons(void *cursor, bale_pen *pen, uint64_t first, uint64_t end, uint64_t *vertices_before)
+static bale_status draw_polygons(void *cursor, bale_piece_writer *writer, uint64_t first, uint64_t end,
+                                 uint64_t *vertices_before)
 {
     const reader *r = cursor;
     *vertices_before = 0;
@@ -48,8 +49,8 @@ static bale_status draw_polygons(void *cursor, bale_pen *pen, uint64_t first, ui
         if (number++ < first)
             *vertices_before += polygon->vertex_count;
         else
-            BALE_TRY(bale_pen_add_polygon(pen, polygon,
-                                          r->picture->vertices ? r->picture->vertices + polygon->first_vertex : NULL));
+            BALE_TRY(bale_writer_add_polygon(
+                writer, polygon, r->picture->vertices ? r->picture->vertices + polygon->first_vertex : NULL));
     }
     return BALE_OK;
 }

@@ -14,8 +14,8 @@ enum { MOST_MODULES_COUNTED = 1 << 16 };
 
 static bool has_lengths_of_its_own(const bale_rules *rules)
 {
-    for (uint32_t form = 0; form < rules->system.grammar->form_count; form++)
-        if (bale_draws_segment(&rules->forms[form].deed) && rules->forms[form].deed.reads)
+    for (uint32_t form = 0; form < rules->system.grammar->signature_count; form++)
+        if (bale_draws_segment(&rules->signatures[form].command) && rules->signatures[form].command.reads)
             return true;
     return false;
 }
@@ -30,10 +30,10 @@ static bale_status count_lengths(const bale_fractal *fractal, bale_lengths *leng
             bale_count_length(lengths, rules, string, first + bale_branch_key(0, first) % stride, 1);
         return BALE_OK;
     }
-    bale_forecast forecast = fractal->forecast;
-    if (!forecast.complete)
-        BALE_TRY(bale_make_forecast(rules, fractal->plan.backend, BALE_QUICK_SAMPLE, &forecast));
-    *lengths = forecast.lengths;
+    bale_size_estimate estimate = fractal->estimate;
+    if (!estimate.complete)
+        BALE_TRY(bale_estimate_size(rules, fractal->plan.backend, BALE_QUICK_SAMPLE, &estimate));
+    *lengths = estimate.lengths;
     return BALE_OK;
 }
 

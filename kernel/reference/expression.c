@@ -149,8 +149,8 @@ static bale_triple value(const bale_reference *reference, const bale_node *node)
     case BALE_WORD_NAME: return named(reference, &reference->syntax->symbols[node->symbol]);
     case BALE_WORD_POS: return reference->pose.position;
     case BALE_WORD_UNWRAPPED: return bale_triple_mix(1, reference->pose.position, 1, reference->wraps);
-    case BALE_WORD_HIT_NORMAL: return reference->flight.normal;
-    case BALE_WORD_HIT_DIRECTION: return reference->flight.told;
+    case BALE_WORD_HIT_NORMAL: return reference->swept_move.normal;
+    case BALE_WORD_HIT_DIRECTION: return reference->swept_move.told;
     case BALE_WORD_RANDOM_POINT: return random_point(reference, node);
     case BALE_WORD_HEADING: return reference->pose.heading;
     case BALE_WORD_LEFT: return reference->pose.left;

@@ -6,7 +6,7 @@
 
 static bale_meaning meaning_at(const bale_derived_string *s, size_t at) { return bale_derived_letter(s, at)->meaning; }
 
-static bool has_form(const bale_derived_string *s, size_t at, const bale_module *wanted)
+static bool has_signature(const bale_derived_string *s, size_t at, const bale_module *wanted)
 {
     return bale_derived_origin(s, at)->form == wanted->form;
 }
@@ -41,7 +41,7 @@ static bool find_left(const bale_derived_string *s, const bale_module *wanted, s
             return false;
         const size_t at = (*place + s->length - 1) % s->length;
         *place = at;
-        if (has_form(s, at, wanted))
+        if (has_signature(s, at, wanted))
             return true;
         if (meaning_at(s, at) == BALE_POP)
             *place = branch_start(s, at);
@@ -61,7 +61,7 @@ static bool find_right(const bale_derived_string *s, const bale_module *wanted, 
             return false;
         const size_t at = *place % s->length;
         *place = at + 1;
-        if (has_form(s, at, wanted))
+        if (has_signature(s, at, wanted))
             return true;
         if (meaning_at(s, at) == BALE_PUSH)
             *place = bale_reference_branch_end(s, at + 1) + 1;
@@ -78,7 +78,7 @@ static bool leave_branch(const bale_derived_string *s, const bale_module *wanted
 {
     const size_t at = bale_reference_branch_end(s, *place);
     *place = at + 1;
-    return at < s->length && (bale_count_of(wanted->arguments) == 0 || has_form(s, at, wanted));
+    return at < s->length && (bale_count_of(wanted->arguments) == 0 || has_signature(s, at, wanted));
 }
 
 /* Formals are numbered in the order of the text. */
@@ -97,7 +97,7 @@ bool bale_reference_match(const bale_derived_string *s, size_t at, const bale_ru
     const bale_module *pattern = s->grammar->modules;
     size_t place = at;
     for (uint32_t i = rule->predecessor.first; i < rule->predecessor.end; i++, place++) {
-        if (place == s->length || !has_form(s, place, &pattern[i]))
+        if (place == s->length || !has_signature(s, place, &pattern[i]))
             return false;
         bind(s, place, rule, &pattern[i], formals);
     }

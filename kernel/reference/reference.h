@@ -3,7 +3,7 @@
 #ifndef BALE_REFERENCE_REFERENCE_H
 #define BALE_REFERENCE_REFERENCE_H
 
-#include "base/ledger.h"
+#include "base/accumulator.h"
 #include "lang/swarm/syntax.h"
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     bool is_move, bounces, halts;
     uint32_t number; /* among the moves of the text */
     uint64_t blocks_drawn;
-} bale_reference_flight;
+} bale_reference_swept_move;
 
 /* Is told of each move, before walls act. */
 typedef void bale_move_observer(void *context, uint32_t statement, bale_triple from, bale_triple by);
@@ -34,8 +34,8 @@ typedef struct {
     const bale_syntax *syntax;
     const double *params; /* by slot */
     bale_walls walls;
-    const bale_account *accounts;
-    uint64_t *ledger;                    /* or NULL, for no statistics */
+    const bale_stat_slot *stat_slots;
+    uint64_t *accumulator;               /* or NULL, for no statistics */
     const bool *given_pose, *given_vars; /* by number: whether a table gives its first value */
     double timestep;
     uint64_t seed;
@@ -52,8 +52,8 @@ typedef struct {
     double *vars;      /* by slot */
     /* Where it is in the program. */
     double step, time;
-    bale_reference_flight flight;
-    bool is_flying;
+    bale_reference_swept_move swept_move;
+    bool is_moving;
     uint64_t key, index; /* as in simd/stream.h */
     double *lets;
     bale_triple *results;  /* by node */

@@ -113,17 +113,17 @@ static void jump(bale_reference *reference, uint32_t index, bale_triple point)
 
 static void record(const bale_reference *reference, uint32_t statistic, bale_triple value, bale_expression weight)
 {
-    if (!reference->ledger)
+    if (!reference->accumulator)
         return;
-    const bale_account *account = &reference->accounts[statistic];
-    if (account->kind != BALE_MEAN)
+    const bale_stat_slot *stat_slot = &reference->stat_slots[statistic];
+    if (stat_slot->kind != BALE_MEAN)
         value.part[1] = weight.end > weight.first ? bale_reference_evaluate(reference, weight).part[0] : 1;
     for (int k = 0; k < 3 && reference->precision == BALE_F32; k++)
         value.part[k] = bale_scalar_f32(value.part[k]);
-    if (account->kind == BALE_MEAN)
-        bale_enter_mean(account, reference->ledger, value.part);
+    if (stat_slot->kind == BALE_MEAN)
+        bale_enter_mean(stat_slot, reference->accumulator, value.part);
     else
-        bale_enter_binned(account, reference->ledger, value.part[0], value.part[1]);
+        bale_enter_binned(stat_slot, reference->accumulator, value.part[0], value.part[1]);
 }
 
 static void run_statement(bale_reference *reference, uint32_t index)
@@ -133,7 +133,7 @@ static void run_statement(bale_reference *reference, uint32_t index)
     double amount = statement->reversed ? -value.part[0] : value.part[0];
     bale_pose *pose = &reference->pose;
     const bool compass = reference->syntax->compass;
-    if (reference->is_flying && (bale_statement_turns(statement->kind) || statement->kind == BALE_DO_REDIRECT))
+    if (reference->is_moving && (bale_statement_turns(statement->kind) || statement->kind == BALE_DO_REDIRECT))
         bale_reference_steer(reference, index, value);
     switch (statement->kind) {
     case BALE_DO_VAR:
@@ -154,13 +154,13 @@ static void run_statement(bale_reference *reference, uint32_t index)
     case BALE_DO_GOTO: jump(reference, index, value); break;
     case BALE_DO_ADD: record(reference, statement->symbol, value, statement->arguments[1]); break;
     case BALE_DO_STOP: bale_reference_stop(reference); break;
-    case BALE_DO_BOUNCE: reference->flight.bounces = true; break;
-    case BALE_DO_HALT: reference->flight.halts = true; break;
+    case BALE_DO_BOUNCE: reference->swept_move.bounces = true; break;
+    case BALE_DO_HALT: reference->swept_move.halts = true; break;
     case BALE_DO_REDIRECT:
-        if (!reference->flight.is_move)
+        if (!reference->swept_move.is_move)
             (compass ? turn_compass : turn_local)(pose, BALE_DO_FACE,
-                                                  bale_triple_mix(reference->flight.sense, value, 0, value), INFINITY,
-                                                  reference->precision);
+                                                  bale_triple_mix(reference->swept_move.sense, value, 0, value),
+                                                  INFINITY, reference->precision);
         break;
     default:
         if (statement->initialises && reference->given_pose[3])

@@ -1,6 +1,7 @@
 #include "run/driver.h"
 
 #include "base/hash.h"
+#include "base/host.h"
 #include "base/memory.h"
 #include "base/paths.h"
 #include "run/kind.h"
@@ -10,7 +11,148 @@
 #include "store/provenance.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* When the work rests, and how the ranks of a communicator keep in step. */
+
+#define USUAL_SECONDS_BETWEEN_CHECKPOINTS 60.0
+#define LONGEST_SECONDS_BETWEEN_LOOKS 0.5
+#define SHORTEST_SECONDS_BETWEEN_LOOKS 0.005
+#define SECONDS_TO_REACH_A_PAUSE 1.3 /* after a stop, before the work in hand is given up */
+
+enum { WORK_PER_CHECKPOINT = 10 }; /* by default, at least so many times as long as the last one took */
+
+double bale_seconds_between_looks(const bale_driver *driver)
+{
+    const double asked = driver->options->checkpoint_seconds;
+    if (!driver->path && !driver->communicator && !driver->options->should_stop)
+        return INFINITY;
+    return asked > 0 ? fmax(fmin(asked, LONGEST_SECONDS_BETWEEN_LOOKS), SHORTEST_SECONDS_BETWEEN_LOOKS)
+                     : LONGEST_SECONDS_BETWEEN_LOOKS;
+}
+
+static void set_timer(bale_driver *driver, double last_one_began)
+{
+    const double asked = driver->options->checkpoint_seconds;
+    const double now = bale_now();
+    driver->next_checkpoint =
+        now +
+        (asked > 0 ? asked : fmax(USUAL_SECONDS_BETWEEN_CHECKPOINTS, WORK_PER_CHECKPOINT * (now - last_one_began)));
+}
+
+static bool must_stop(void *context)
+{
+    bale_driver *driver = context;
+    bale_communicator *communicator = driver->communicator;
+    if (!driver->is_stopping && driver->options->should_stop && driver->options->should_stop(driver->context)) {
+        driver->is_stopping = true;
+        if (communicator)
+            communicator->signal_abort(communicator);
+    }
+    driver->is_stopping |= communicator && communicator->is_aborted(communicator);
+    return driver->is_stopping;
+}
+
+static bool is_due(void *context)
+{
+    bale_driver *driver = context;
+    if (driver->next_checkpoint == 0)
+        set_timer(driver, bale_now());
+    return must_stop(driver) || (driver->path && bale_now() >= driver->next_checkpoint);
+}
+
+void bale_begin_run_with(bale_driver *driver, const bale_job_options *options, const char *path, bool force,
+                         bool digest, bale_warner warner)
+{
+    driver->options = options;
+    driver->path = path;
+    driver->force = force;
+    driver->digest = digest;
+    driver->context = warner.context;
+    driver->warn = warner.warn;
+    bale_interrupt_init(&driver->interrupt, must_stop, driver, SECONDS_TO_REACH_A_PAUSE);
+    bale_swap_interrupt(options->should_stop || driver->communicator ? &driver->interrupt : NULL);
+}
+
+bale_pause bale_pause_of(bale_driver *driver) { return (bale_pause){is_due, must_stop, driver}; }
+
+bale_status bale_make_checkpoint(bale_driver *driver, bale_output *output, bale_serializer *serialize, void *context)
+{
+    const double began = bale_now();
+    if (driver->interrupt.has_fired) /* so some of the work may have been cut short */
+        return bale_stopped();
+    if (output)
+        BALE_TRY(bale_output_checkpoint(output, serialize, context));
+    set_timer(driver, began);
+    return bale_check_stop(bale_pause_of(driver));
+}
+
+static bale_status bale_barrier(bale_driver *driver, bale_status status)
+{
+    return driver->communicator ? driver->communicator->barrier(driver->communicator, status, bale_pause_of(driver))
+                                : status;
+}
+
+static void add_bits(void *own, const void *other, size_t size, const void *unused)
+{
+    (void)unused;
+    for (size_t i = 0; i < size; i++)
+        ((unsigned char *)own)[i] |= ((const unsigned char *)other)[i];
+}
+
+void bale_add_words(void *own, const void *other, size_t size, const void *unused)
+{
+    (void)unused;
+    for (size_t i = 0; i < size / sizeof(uint64_t); i++)
+        ((uint64_t *)own)[i] += ((const uint64_t *)other)[i];
+}
+
+bale_status bale_allreduce(const bale_driver *driver, void *bytes, size_t size, bale_reducer *add, const void *context)
+{
+    return driver->communicator
+               ? driver->communicator->allreduce(driver->communicator, bytes, size, add ? add : add_bits, context)
+               : BALE_OK;
+}
+
+bale_status bale_broadcast(const bale_driver *driver, void *bytes, size_t size)
+{
+    if (!bale_is_first(driver))
+        memset(bytes, 0, size);
+    return bale_allreduce(driver, bytes, size, NULL, NULL);
+}
+
+bale_status bale_adopt_prepass(bale_driver *driver, const bale_prepass *prepass)
+{
+    bale_output *top = &driver->top;
+    top->prepass = *prepass;
+    if (top->is_continued)
+        bale_serialize_prepass(&top->saved, prepass);
+    BALE_TRY(bale_barrier(driver, top->saved.status));
+    return driver->state.is_continued ? bale_allreduce(driver, prepass->bytes, prepass->size, NULL, NULL) : BALE_OK;
+}
+
+bale_status bale_allreduce_prepass(bale_driver *driver, bale_status status)
+{
+    bale_output *top = &driver->top;
+    BALE_TRY(bale_barrier(driver, status));
+    const double began = bale_now();
+    struct {
+        bool is_due, must_stop;
+    } anyone = {is_due(driver), false};
+    anyone.must_stop = driver->is_stopping;
+    BALE_TRY(bale_allreduce(driver, top->prepass.bytes, top->prepass.size, NULL, NULL));
+    BALE_TRY(bale_allreduce(driver, &anyone, sizeof anyone, NULL, NULL));
+    if (!anyone.is_due)
+        return BALE_OK;
+    if (driver->path && bale_is_first(driver)) {
+        BALE_TRY(bale_output_save_prepass(top));
+        top->is_worth_keeping = true;
+    }
+    set_timer(driver, began);
+    return anyone.must_stop ? bale_stopped() : BALE_OK;
+}
 
 bale_status bale_asked_share(const bale_job_options *options, bale_share *share)
 {
@@ -27,66 +169,66 @@ bale_status bale_asked_share(const bale_job_options *options, bale_share *share)
     return BALE_OK;
 }
 
-static bale_status settle(bale_conductor *c)
+static bale_status settle(bale_driver *c)
 {
     BALE_TRY(bale_asked_share(c->options, &c->asked));
-    if (c->team && (c->asked.count > 1 || c->team->size > BALE_MAX_SHARDS))
+    if (c->communicator && (c->asked.count > 1 || c->communicator->size > BALE_MAX_SHARDS))
         return bale_fail(BALE_EARGUMENT, "ranks make their own shards, so they take no --shard, and may be at most %d",
                          BALE_MAX_SHARDS);
     c->identity = bale_identity_of(c->info, c->asked);
     return c->identity ? BALE_OK : bale_out_of_memory();
 }
 
-bale_status bale_revise_identity(bale_conductor *conductor)
+bale_status bale_revise_identity(bale_driver *driver)
 {
-    char *identity = bale_identity_of(conductor->info, conductor->asked);
+    char *identity = bale_identity_of(driver->info, driver->asked);
     if (!identity)
         return bale_out_of_memory();
-    free(conductor->identity);
-    conductor->top.identity = conductor->identity = identity;
-    conductor->top.is_continued = conductor->state.is_continued = false;
-    conductor->top.prepass = (bale_prepass){0};
+    free(driver->identity);
+    driver->top.identity = driver->identity = identity;
+    driver->top.is_continued = driver->state.is_continued = false;
+    driver->top.prepass = (bale_prepass){0};
     return BALE_OK;
 }
 
 /* A bit that is set in one's hash and clear in another's is then set in both words. */
-static bale_status check_agreement(bale_conductor *c)
+static bale_status check_agreement(bale_driver *c)
 {
     const uint64_t hash =
         bale_hash_bytes(c->identity, bale_identity_size(c->identity),
                         (uint64_t)c->digest << 2 | (uint64_t)c->options->resume << 1 | (c->path != NULL));
     uint64_t words[] = {hash, ~hash};
-    BALE_TRY(bale_pool(c, words, sizeof words, NULL, NULL));
+    BALE_TRY(bale_allreduce(c, words, sizeof words, NULL, NULL));
     return words[0] & words[1] ? bale_fail(BALE_EARGUMENT, "the ranks do not all have the same model and options")
                                : BALE_OK;
 }
 
-static bale_status claim(bale_conductor *c)
+static bale_status claim(bale_driver *c)
 {
     bale_output *top = &c->top;
-    const uint64_t members = c->team ? (uint64_t)c->team->size : 1;
-    c->state.shard_count = members;
+    const uint64_t ranks = c->communicator ? (uint64_t)c->communicator->size : 1;
+    c->state.shard_count = ranks;
     if (!c->path || !bale_is_first(c))
         return BALE_OK;
-    if (c->asked.count == 1 && c->fewest_shards > members)
-        c->state.shard_count = BALE_MIN(BALE_DIVIDE_UP(c->fewest_shards, members) * members, BALE_MAX_SHARDS);
+    if (c->asked.count == 1 && c->fewest_shards > ranks)
+        c->state.shard_count = BALE_MIN(BALE_DIVIDE_UP(c->fewest_shards, ranks) * ranks, BALE_MAX_SHARDS);
     *top = (bale_output){c->path, c->info->model_name, c->identity, c->force, .resume = c->options->resume};
     BALE_TRY(bale_output_claim(top));
     c->state.is_finished = top->is_finished;
     c->state.is_continued = top->is_continued;
     if (top->has_file || top->shard_count > 1 || top->is_finished)
         c->state.shard_count = BALE_MAX(top->shard_count, 1);
-    if (c->state.shard_count < members && !top->is_finished) {
+    if (c->state.shard_count < ranks && !top->is_finished) {
         bale_set_message("%s: warning: it was begun in %" PRIu64 " shard%s, so %" PRIu64 " of the %" PRIu64
                          " ranks will have no work",
                          c->path, c->state.shard_count, c->state.shard_count == 1 ? "" : "s",
-                         members - c->state.shard_count, members);
+                         ranks - c->state.shard_count, ranks);
         bale_pass_on(bale_warner_of(c));
     }
     return BALE_OK;
 }
 
-static bale_status run_into_folder(bale_conductor *c, bale_share share)
+static bale_status run_into_folder(bale_driver *c, bale_share share)
 {
     char *path = bale_shard_path(c->path, share);
     char *identity = bale_identity_of(c->info, share);
@@ -101,30 +243,30 @@ static bale_status run_into_folder(bale_conductor *c, bale_share share)
     return status;
 }
 
-static bale_status run_shards(bale_conductor *c)
+static bale_status run_shards(bale_driver *c)
 {
     const uint64_t count = c->state.shard_count;
     if (count == 1)
         return bale_is_first(c) ? c->kind->run_shard(c->run, c->asked, c->path ? &c->top : NULL) : BALE_OK;
-    BALE_TRY(bale_meet(c, c->path && bale_is_first(c) ? bale_open_shard_folder(&c->top, count) : BALE_OK));
-    for (bale_share share = {c->team ? (uint64_t)c->team->rank : 0, count}; share.index < count;
-         share.index += c->team ? (uint64_t)c->team->size : 1)
+    BALE_TRY(bale_barrier(c, c->path && bale_is_first(c) ? bale_open_shard_folder(&c->top, count) : BALE_OK));
+    for (bale_share share = {c->communicator ? (uint64_t)c->communicator->rank : 0, count}; share.index < count;
+         share.index += c->communicator ? (uint64_t)c->communicator->size : 1)
         BALE_TRY(c->path ? run_into_folder(c, share) : c->kind->run_shard(c->run, share, NULL));
     return BALE_OK;
 }
 
-static bale_status do_work(bale_conductor *c)
+static bale_status do_work(bale_driver *c)
 {
     BALE_TRY(check_agreement(c));
-    BALE_TRY(bale_meet(c, claim(c)));
-    BALE_TRY(bale_spread(c, &c->state, sizeof c->state));
+    BALE_TRY(bale_barrier(c, claim(c)));
+    BALE_TRY(bale_broadcast(c, &c->state, sizeof c->state));
     if (c->state.is_finished)
         return BALE_OK;
-    BALE_TRY(bale_meet(c, c->kind->prepare(c->run)));
+    BALE_TRY(bale_barrier(c, c->kind->prepare(c->run)));
     return run_shards(c);
 }
 
-static void warn_if_left(const bale_conductor *c, const char *old_shards)
+static void warn_if_left(const bale_driver *c, const char *old_shards)
 {
     char *new_shards = bale_shard_folder_of(c->path);
     if (bale_exists(old_shards) && !(new_shards && bale_is_same_file(new_shards, old_shards)))
@@ -132,8 +274,8 @@ static void warn_if_left(const bale_conductor *c, const char *old_shards)
     free(new_shards);
 }
 
-/* The first member's, once all have met. */
-static bale_status end_output(bale_conductor *c, bale_status status)
+/* The first rank's, once all have met. */
+static bale_status end_output(bale_driver *c, bale_status status)
 {
     bale_output *top = &c->top;
     const bool is_divided = top->shard_count > 1;
@@ -155,45 +297,46 @@ static bale_status end_output(bale_conductor *c, bale_status status)
     return status;
 }
 
-static bale_status conclude(bale_conductor *c)
+static bale_status conclude(bale_driver *c)
 {
     bale_file_info *written = NULL;
-    bale_status status = bale_meet(c, c->top.path ? bale_read_provenance(c->path, &written) : BALE_OK);
+    bale_status status = bale_barrier(c, c->top.path ? bale_read_provenance(c->path, &written) : BALE_OK);
     if (status == BALE_OK)
-        status = bale_meet(c, c->kind->conclude(c->run, written));
+        status = bale_barrier(c, c->kind->conclude(c->run, written));
     bale_file_free_info(written);
     return status;
 }
 
-static bale_status drive(bale_conductor *c, const void *model, const void *options)
+static bale_status drive(bale_driver *c, const void *model, const void *options)
 {
     bale_status status = c->run ? c->kind->plan(c->run, c, model, options) : bale_out_of_memory();
-    if (c->team && c->team->size == 1)
-        c->team = NULL;
-    status = bale_meet(c, status == BALE_OK ? settle(c) : status);
+    if (c->communicator && c->communicator->size == 1)
+        c->communicator = NULL;
+    status = bale_barrier(c, status == BALE_OK ? settle(c) : status);
     if (status == BALE_OK && c->identity)
-        status = bale_meet(c, do_work(c));
+        status = bale_barrier(c, do_work(c));
     bale_swap_interrupt(NULL); /* what is left is short, and a stop would only waste what has been done */
     const bool has_worked = status == BALE_OK;
     if (c->top.path)
         status = end_output(c, status);
     free(c->identity);
     if (has_worked)
-        status = bale_meet(c, status);
+        status = bale_barrier(c, status);
     return status == BALE_OK ? conclude(c) : status;
 }
 
-bale_status bale_drive(bale_team *team, const bale_kind *kind, const void *model, const void *options, void *result)
+bale_status bale_drive(bale_communicator *communicator, const bale_kind *kind, const void *model, const void *options,
+                       void *result)
 {
     void *run = bale_allocate_aligned(kind->run_size, 1);
-    bale_conductor conductor = {kind, run ? memset(run, 0, kind->run_size) : NULL, team,
-                                .options = &(bale_job_options){0}};
+    bale_driver driver = {kind, run ? memset(run, 0, kind->run_size) : NULL, communicator,
+                          .options = &(bale_job_options){0}};
     bale_interrupt *callers = bale_current_interrupt();
-    const bale_status status = drive(&conductor, model, options);
+    const bale_status status = drive(&driver, model, options);
     bale_swap_interrupt(callers);
-    if (conductor.run)
-        kind->end(conductor.run, status, result);
-    free(conductor.run);
-    bale_file_free_info(conductor.info);
+    if (driver.run)
+        kind->end(driver.run, status, result);
+    free(driver.run);
+    bale_file_free_info(driver.info);
     return status == BALE_ECHECKPOINT ? BALE_EFILE : status;
 }

@@ -1,7 +1,8 @@
-/* Takes any kind of work through a run: alone or in a team, afresh or resumed, into one file or into shards.
+/* Takes any kind of work through a run: alone or in a communicator, afresh or resumed, into one file or into shards.
  *
- * A team's shards lie in NAME.partial.shards until all are finished. Their number is that of the team that began them,
- * and a later team of any size takes them in turns. The first member keeps the checkpoint of the whole, and merges. */
+ * A communicator's shards lie in NAME.partial.shards until all are finished. Their number is that of the communicator
+ * that began them, and a later communicator of any size takes them in turns. The first member keeps the checkpoint of
+ * the whole, and merges. */
 #ifndef BALE_RUN_DRIVER_H
 #define BALE_RUN_DRIVER_H
 
@@ -17,7 +18,7 @@ typedef struct bale_kind bale_kind;
 typedef struct {
     const bale_kind *kind;
     void *run;
-    bale_team *team; /* or NULL */
+    bale_communicator *communicator; /* or NULL */
 
     /* Set by the kind. */
     const bale_job_options *options;
@@ -41,61 +42,61 @@ typedef struct {
     bool is_stopping;
     double next_checkpoint;
     bale_interrupt interrupt;
-} bale_conductor;
+} bale_driver;
 
-/* A whole run. The model, the options and the result are of the types that the kind's public function takes. The team
- * and the result may be NULL. */
-bale_status bale_drive(bale_team *team, const bale_kind *kind, const void *model, const void *options, void *result);
+/* A whole run. The model, the options and the result are of the types that the kind's public function takes. The
+ * communicator and the result may be NULL. */
+bale_status bale_drive(bale_communicator *communicator, const bale_kind *kind, const void *model, const void *options,
+                       void *result);
 
 /* Takes what the options of every kind have, and from then on heeds a request to stop. */
 #define bale_begin_run(driver, of, output) \
     bale_begin_run_with((driver), &(of)->job, (output), (of)->force, (of)->digest, bale_warner_of(of))
-void bale_begin_run_with(bale_conductor *conductor, const bale_job_options *options, const char *path, bool force,
+void bale_begin_run_with(bale_driver *driver, const bale_job_options *options, const char *path, bool force,
                          bool digest, bale_warner warner);
 
 /* 0 leaves it to OpenMP. */
-static inline int bale_threads_for(const bale_conductor *conductor, int asked)
+static inline int bale_threads_for(const bale_driver *driver, int asked)
 {
-    return asked || !conductor->team ? asked : conductor->team->threads;
+    return asked || !driver->communicator ? asked : driver->communicator->threads;
 }
 
-/* While it prepares, and after a change to the `info` that it gave: the work then starts again with no notes. */
-bale_status bale_revise_identity(bale_conductor *conductor);
+/* While it prepares, and after a change to the `info` that it gave: the work then starts again with no prepass. */
+bale_status bale_revise_identity(bale_driver *driver);
 
 /* The one that the options ask for. */
 bale_status bale_asked_share(const bale_job_options *options, bale_share *share);
 
-static inline bool bale_is_first(const bale_conductor *conductor)
+static inline bool bale_is_first(const bale_driver *driver)
 {
-    return !conductor->team || conductor->team->rank == 0;
+    return !driver->communicator || driver->communicator->rank == 0;
 }
 
-static inline bale_share bale_share_of_member(const bale_conductor *conductor)
+static inline bale_share bale_share_of_rank(const bale_driver *driver)
 {
-    const bale_team *team = conductor->team;
-    return team ? (bale_share){(uint64_t)team->rank, (uint64_t)team->size} : bale_sole_share;
+    const bale_communicator *communicator = driver->communicator;
+    return communicator ? (bale_share){(uint64_t)communicator->rank, (uint64_t)communicator->size} : bale_sole_share;
 }
 
 /* How often the work should ask whether a pause is due. It is infinite if none ever is. */
-double bale_seconds_between_looks(const bale_conductor *conductor);
-bale_pause bale_pause_of(bale_conductor *conductor);
+double bale_seconds_between_looks(const bale_driver *driver);
+bale_pause bale_pause_of(bale_driver *driver);
 
 /* At a pause: makes a checkpoint if there is an output. Returns BALE_STOPPED if the work must not go on. */
-bale_status bale_rest(bale_conductor *conductor, bale_output *output, bale_serializer *carry, void *context);
+bale_status bale_make_checkpoint(bale_driver *driver, bale_output *output, bale_serializer *serialize, void *context);
 
 /* The first fills a prepass from any checkpoint. The second joins the ranks' shares of it, at each pause and when a
  * rank has done its own. */
-bale_status bale_adopt_notes(bale_conductor *conductor, const bale_prepass *prepass);
-bale_status bale_pool_notes(bale_conductor *conductor, bale_status status);
+bale_status bale_adopt_prepass(bale_driver *driver, const bale_prepass *prepass);
+bale_status bale_allreduce_prepass(bale_driver *driver, bale_status status);
 
-/* These do nothing without a team. With no pooler, it is an OR. */
-bale_status bale_meet(bale_conductor *conductor, bale_status status);
-bale_status bale_pool(const bale_conductor *conductor, void *bytes, size_t size, bale_pooler *add, const void *context);
+/* These do nothing without a communicator. With no reducer, it is an OR. */
+bale_status bale_allreduce(const bale_driver *driver, void *bytes, size_t size, bale_reducer *add, const void *context);
 
 /* For counts of 64 bits. */
-bale_pooler bale_add_words;
+bale_reducer bale_add_words;
 
 /* Gives all the members the first one's bytes. */
-bale_status bale_spread(const bale_conductor *conductor, void *bytes, size_t size);
+bale_status bale_broadcast(const bale_driver *driver, void *bytes, size_t size);
 
 #endif

@@ -91,7 +91,7 @@ bale_status bale_export_scene(const bale_options *arguments, const char *path, c
         return bale_fail(BALE_EARGUMENT, "--frame is for a name that ends with .png, .ply or .csv");
     else
         return bale_fail(BALE_EARGUMENT,
-                         "the name after -o must end with .png, .ply or .csv; with .hdf, for a ParaView 5.11 view "
+                         "the output's name must end with .png, .ply or .csv; with .hdf, for a ParaView 5.11 view "
                          "of every frame; or with .vtkhdf, for --trails");
     bale_show_written(console, output);
     return BALE_OK;

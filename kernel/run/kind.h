@@ -28,7 +28,7 @@ struct bale_kind {
      * all the work; only the first rank is given what has been `written`. `end` frees, and on success fills in any
      * result. */
     size_t run_size;
-    bale_status (*plan)(void *run, bale_conductor *conductor, const void *model, const void *options);
+    bale_status (*plan)(void *run, bale_driver *driver, const void *model, const void *options);
     bale_status (*prepare)(void *run);
     bale_status (*run_shard)(void *run, bale_share share, bale_output *output /* or NULL */);
     bale_status (*conclude)(void *run, const bale_file_info *written /* or NULL */);

@@ -18,7 +18,7 @@ bool bale_has_too_many_shards(const char *path, size_t count)
         return false;
     bale_set_message("%s: warning: a reader such as h5py keeps all %zu shards open, and reads as NaN any that its "
                      "limit on open files does not "
-                     "allow; raise that with  ulimit -n %zu,  or make one file with  bale merge --copy",
+                     "allow; raise that with  ulimit -n %zu,  or merge them with --copy",
                      path, count, 2 * count + 100);
     return true;
 }

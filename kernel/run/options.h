@@ -39,7 +39,7 @@ typedef struct bale_option bale_option;
 typedef bale_status bale_option_reader(const bale_option *option, char *text, void *value);
 
 enum {
-    BALE_UNSTATED = 1, /* a dataset's /bale/recipe leaves it out: it says where or how, or is a fact of its own */
+    BALE_UNSTATED = 1, /* a dataset's /bale/recipe leaves it out: it says where or how, or is an attribute of its own */
     BALE_OF_PICTURES = 2
 };
 

@@ -1,5 +1,5 @@
-/* Where a team's shards lie: in NAME.partial.shards, and once they are merged, in NAME.shards. If something else needs
- * that name, they take NAME.2.shards, and so on. */
+/* Where a communicator's shards lie: in NAME.partial.shards, and once they are merged, in NAME.shards. If something
+ * else needs that name, they take NAME.2.shards, and so on. */
 #ifndef BALE_RUN_SHARD_FOLDER_H
 #define BALE_RUN_SHARD_FOLDER_H
 
@@ -15,7 +15,7 @@ bale_status bale_open_shard_folder(bale_output *top, uint64_t count);
 /* Writes the file over the shards, and gives the folder its final name. *bytes gets their size. */
 bale_status bale_merge_shard_folder(bale_output *top, const char *input, double *bytes);
 
-/* Removes what a team left unfinished, once a run with force has taken its place. */
+/* Removes what a communicator left unfinished, once a run with force has taken its place. */
 void bale_clear_shard_folder(const bale_output *top);
 
 /* The folder beside an output in which the merged file of that name has its shards, or NULL. The caller frees it. */

@@ -14,11 +14,11 @@ enum { COPY_BYTES = 1 << 16 };
 
 typedef struct {
     bale_output *output;
-    bale_serializer *carry; /* NULL before the file is begun */
+    bale_serializer *serialize; /* NULL before the file is begun */
     void *context;
 } saving;
 
-static void carry_record(bale_checkpoint *checkpoint, bale_output *output, bale_extent record)
+static void serialize_record(bale_checkpoint *checkpoint, bale_output *output, bale_extent record)
 {
     char bytes[COPY_BYTES];
     for (uint64_t at = record.first; at < record.end && checkpoint->status == BALE_OK; at += sizeof bytes) {
@@ -32,15 +32,15 @@ static void carry_record(bale_checkpoint *checkpoint, bale_output *output, bale_
     }
 }
 
-static bale_status add_record(bale_store *store, bale_extent record)
+static bale_status add_record(bale_file_store *store, bale_extent record)
 {
     BALE_APPEND(store->records, store->record_count, record);
     return BALE_OK;
 }
 
-static void carry_records(bale_checkpoint *checkpoint, bale_output *output)
+static void serialize_records(bale_checkpoint *checkpoint, bale_output *output)
 {
-    bale_store *store = &output->store;
+    bale_file_store *store = &output->store;
     size_t count = store->record_count;
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
@@ -52,7 +52,7 @@ static void carry_records(bale_checkpoint *checkpoint, bale_output *output)
         bale_record_bytes(checkpoint, &record, sizeof record);
         if (bale_is_loading(checkpoint) && bale_checkpoint_require(checkpoint, record.end <= store->end))
             checkpoint->status = add_record(store, record);
-        carry_record(checkpoint, output, record);
+        serialize_record(checkpoint, output, record);
     }
 }
 
@@ -79,15 +79,15 @@ static void save_all(bale_checkpoint *checkpoint, void *context)
 {
     const saving *s = context;
     bale_output *output = s->output;
-    serialize_header(checkpoint, &(header){output->shard_count, output->force, s->carry != NULL, output->format});
+    serialize_header(checkpoint, &(header){output->shard_count, output->force, s->serialize != NULL, output->format});
     bale_record(checkpoint, "identity", (char *)output->identity, bale_identity_size(output->identity));
     bale_serialize_prepass(checkpoint, &output->prepass);
-    if (!s->carry)
+    if (!s->serialize)
         return;
     bale_begin_group(checkpoint, "file", 1);
     BALE_RECORD(checkpoint, "end", output->store.end);
-    carry_records(checkpoint, output);
-    s->carry(checkpoint, s->context);
+    serialize_records(checkpoint, output);
+    s->serialize(checkpoint, s->context);
 }
 
 /* Returns the identity, which the caller frees, or NULL on failure. */
@@ -229,14 +229,14 @@ bale_status bale_output_save_prepass(bale_output *output)
 
 static bale_status restore(bale_output *output)
 {
-    bale_store *store = &output->store;
+    bale_file_store *store = &output->store;
     bale_begin_group(&output->saved, "file", 1);
     BALE_RECORD(&output->saved, "end", store->end);
     if (store->end > bale_partial_size(&output->partial))
         return bale_fail(BALE_ECHECKPOINT,
                          "%s has been cut short since its checkpoint; --force in place of --resume starts afresh",
                          output->partial.path);
-    carry_records(&output->saved, output);
+    serialize_records(&output->saved, output);
     BALE_TRY(output->saved.status);
     store->size = store->end;
     return bale_partial_resize(&output->partial, store->size);
@@ -257,12 +257,12 @@ bale_status bale_output_reserve(bale_output *output, uint64_t more)
     return bale_partial_reserve(&output->partial, BALE_MAX(output->store.size, output->store.end), more);
 }
 
-bale_status bale_output_checkpoint(bale_output *output, bale_serializer *carry, void *context)
+bale_status bale_output_checkpoint(bale_output *output, bale_serializer *serialize, void *context)
 {
     BALE_TRY(bale_h5_flush(&output->h5));
     BALE_TRY(bale_partial_sync(&output->partial));
     bale_tidy_records(&output->store);
-    BALE_TRY(bale_checkpoint_save(output->checkpoint, save_all, &(saving){output, carry, context}));
+    BALE_TRY(bale_checkpoint_save(output->checkpoint, save_all, &(saving){output, serialize, context}));
     output->is_worth_keeping = true;
     return BALE_OK;
 }

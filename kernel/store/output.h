@@ -32,7 +32,7 @@ typedef struct {
     bale_checkpoint saved;
     char *checkpoint;
     bale_partial partial;
-    bale_store store;
+    bale_file_store store;
     bale_h5 h5;
     bool is_ours, is_open, is_worth_keeping;
 } bale_output;
@@ -69,7 +69,7 @@ bale_status bale_output_begin(bale_output *output, uint64_t bytes);
 bale_status bale_output_reserve(bale_output *output, uint64_t more);
 
 /* No thread may be writing. */
-bale_status bale_output_checkpoint(bale_output *output, bale_serializer *carry, void *context);
+bale_status bale_output_checkpoint(bale_output *output, bale_serializer *serialize, void *context);
 
 /* These two return the status that they are given, with its message, or else their own failure. The second gives the
  * file its name, or removes it if it has failed and is not worth keeping. */

@@ -53,7 +53,7 @@ bale_status bale_partial_open(bale_partial *partial, const char *final_path, con
     if (errno != EEXIST)
         return bale_write_failure(partial->path, errno);
     return bale_fail(BALE_EFILE, "%s is from %s --force replaces it", partial->path,
-                     can_resume ? "a run that has not finished; --resume goes on with it, and"
+                     can_resume ? bale_spell_options("a run that has not finished; --resume goes on with it, and")
                                 : "a merge or a run that did not finish;");
 }
 

@@ -11,17 +11,17 @@
 #include <string.h>
 #include <unistd.h>
 
-static const bale_fact common_facts[] = {
-    BALE_FACT_AS("model", model_text, DOCUMENT, 0, "model"),
-    BALE_FACT(shards, DOCUMENT, 0, NULL),
-    BALE_FACT(program_version, TEXT, 0, NULL),
-    BALE_FACT(model_name, TEXT, 0, NULL),
-    BALE_FACT(inputs, TEXT, 0, NULL),
-    BALE_FACT(fields, TEXT, 0, NULL),
-    BALE_FACT(statistics, TEXT, 0, NULL),
-    BALE_FACT(shard, COUNT, 0, NULL),
-    BALE_FACT(shard_count, COUNT, 0, NULL),
-    BALE_FACT(compressed, FLAG, 0, NULL),
+static const bale_attribute common_attributes[] = {
+    BALE_ATTRIBUTE_AS("model", model_text, DOCUMENT, 0, "model"),
+    BALE_ATTRIBUTE(shards, DOCUMENT, 0, NULL),
+    BALE_ATTRIBUTE(program_version, TEXT, 0, NULL),
+    BALE_ATTRIBUTE(model_name, TEXT, 0, NULL),
+    BALE_ATTRIBUTE(inputs, TEXT, 0, NULL),
+    BALE_ATTRIBUTE(fields, TEXT, 0, NULL),
+    BALE_ATTRIBUTE(statistics, TEXT, 0, NULL),
+    BALE_ATTRIBUTE(shard, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(shard_count, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(compressed, FLAG, 0, NULL),
 };
 
 const char *bale_file_kind_name(bale_file_kind kind)
@@ -29,28 +29,33 @@ const char *bale_file_kind_name(bale_file_kind kind)
     return bale_schema_of(kind) ? bale_schema_of(kind)->name : NULL;
 }
 
-const bale_fact *bale_next_fact(const bale_file_info *info, const bale_fact *fact)
+const bale_attribute *bale_next_attribute(const bale_file_info *info, const bale_attribute *attribute)
 {
-    if (!fact)
-        return common_facts;
-    fact = fact == &common_facts[BALE_COUNT_OF(common_facts) - 1] ? bale_schema_of(info->kind)->facts : fact + 1;
-    while (fact->traits & BALE_SINCE_FORMAT_2 && info->format_version < 2)
-        fact++;
-    return fact->name ? fact : NULL;
+    if (!attribute)
+        return common_attributes;
+    attribute = attribute == &common_attributes[BALE_COUNT_OF(common_attributes) - 1]
+                    ? bale_schema_of(info->kind)->attributes
+                    : attribute + 1;
+    while (attribute->traits & BALE_SINCE_FORMAT_2 && info->format_version < 2)
+        attribute++;
+    return attribute->name ? attribute : NULL;
 }
 
-static char **text_in(const bale_file_info *info, const bale_fact *fact) { return bale_fact_in(info, fact); }
+static char **text_in(const bale_file_info *info, const bale_attribute *attribute)
+{
+    return bale_attribute_in(info, attribute);
+}
 
-static hid_t number_type(const bale_fact *fact)
+static hid_t number_type(const bale_attribute *attribute)
 {
     const hid_t types[] = {H5T_NATIVE_INT64, H5T_NATIVE_UINT64, H5T_NATIVE_DOUBLE};
-    return types[fact->type];
+    return types[attribute->type];
 }
 
 bale_status bale_check_info(const bale_file_info *info)
 {
-    for (const bale_fact *fact = NULL; (fact = bale_next_fact(info, fact));)
-        if (fact->type >= BALE_FACT_TEXT && !*text_in(info, fact))
+    for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));)
+        if (attribute->type >= BALE_ATTRIBUTE_TEXT && !*text_in(info, attribute))
             return bale_out_of_memory();
     return BALE_OK;
 }
@@ -67,27 +72,31 @@ static int64_t get_count(bale_h5 *h5, const char *name)
     return count;
 }
 
-static void put_fact(bale_h5 *h5, const bale_file_info *info, const bale_fact *fact)
+static void put_attribute(bale_h5 *h5, const bale_file_info *info, const bale_attribute *attribute)
 {
-    const void *value = bale_fact_in(info, fact);
-    switch (fact->type) {
-    case BALE_FACT_DOCUMENT: bale_h5_put_text(h5, bale_h5_join("/bale", fact->name).text, *text_in(info, fact)); break;
-    case BALE_FACT_TEXT: bale_h5_set_text(h5, "/bale", fact->name, *text_in(info, fact)); break;
-    case BALE_FACT_FLAG: set_count(h5, fact->name, *(const bool *)value); break;
-    default: bale_h5_set(h5, "/bale", fact->name, number_type(fact), fact->size / sizeof(uint64_t), value);
+    const void *value = bale_attribute_in(info, attribute);
+    switch (attribute->type) {
+    case BALE_ATTRIBUTE_DOCUMENT:
+        bale_h5_put_text(h5, bale_h5_join("/bale", attribute->name).text, *text_in(info, attribute));
+        break;
+    case BALE_ATTRIBUTE_TEXT: bale_h5_set_text(h5, "/bale", attribute->name, *text_in(info, attribute)); break;
+    case BALE_ATTRIBUTE_FLAG: set_count(h5, attribute->name, *(const bool *)value); break;
+    default:
+        bale_h5_set(h5, "/bale", attribute->name, number_type(attribute), attribute->size / sizeof(uint64_t), value);
     }
 }
 
-static void get_fact(bale_h5 *h5, bale_file_info *info, const bale_fact *fact)
+static void get_attribute(bale_h5 *h5, bale_file_info *info, const bale_attribute *attribute)
 {
-    void *value = bale_fact_in(info, fact);
-    switch (fact->type) {
-    case BALE_FACT_DOCUMENT:
-        *text_in(info, fact) = bale_h5_get_text(h5, bale_h5_join("/bale", fact->name).text, NULL);
+    void *value = bale_attribute_in(info, attribute);
+    switch (attribute->type) {
+    case BALE_ATTRIBUTE_DOCUMENT:
+        *text_in(info, attribute) = bale_h5_get_text(h5, bale_h5_join("/bale", attribute->name).text, NULL);
         break;
-    case BALE_FACT_TEXT: *text_in(info, fact) = bale_h5_get_text(h5, "/bale", fact->name); break;
-    case BALE_FACT_FLAG: *(bool *)value = get_count(h5, fact->name) != 0; break;
-    default: bale_h5_get(h5, "/bale", fact->name, number_type(fact), fact->size / sizeof(uint64_t), value);
+    case BALE_ATTRIBUTE_TEXT: *text_in(info, attribute) = bale_h5_get_text(h5, "/bale", attribute->name); break;
+    case BALE_ATTRIBUTE_FLAG: *(bool *)value = get_count(h5, attribute->name) != 0; break;
+    default:
+        bale_h5_get(h5, "/bale", attribute->name, number_type(attribute), attribute->size / sizeof(uint64_t), value);
     }
 }
 
@@ -110,17 +119,17 @@ void bale_put_provenance(bale_h5 *h5, const bale_file_info *info)
     set_count(h5, "checksum_block", bale_schema_of(info->kind)->checksum_block);
     set_count(h5, "complete", 0);
     bale_set_digest(h5, 0);
-    for (const bale_fact *fact = NULL; (fact = bale_next_fact(info, fact));)
-        put_fact(h5, info, fact);
+    for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));)
+        put_attribute(h5, info, attribute);
     for (const bale_parameter *p = info->parameters; p && p < info->parameters + info->parameter_count; p++)
         bale_h5_set(h5, "/bale/parameters", p->name, H5T_NATIVE_DOUBLE, (size_t)p->width, p->value);
 }
 
 void bale_complete_file(bale_h5 *h5, const bale_file_info *info, uint64_t digest)
 {
-    for (const bale_fact *fact = NULL; (fact = bale_next_fact(info, fact));)
-        if (fact->traits & BALE_AT_THE_END)
-            put_fact(h5, info, fact);
+    for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));)
+        if (attribute->traits & BALE_AT_THE_END)
+            put_attribute(h5, info, attribute);
     bale_set_digest(h5, digest);
     bale_put_seal(h5);
     set_count(h5, "complete", 1);
@@ -181,8 +190,8 @@ static bale_status get_provenance(reader *r)
     info->digest = bale_h5_get_text(h5, "/bale", "digest");
     bale_h5_require(h5, info->digest && strcmp(info->digest, bale_digest_text(bale_digest_of(info)).text) == 0,
                     "digest");
-    for (const bale_fact *fact = NULL; (fact = bale_next_fact(info, fact));)
-        get_fact(h5, info, fact);
+    for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));)
+        get_attribute(h5, info, attribute);
     for (const char *at = info->shards; at && *at; at++)
         info->merged_shards += *at == '\n';
     if (bale_schema_of(kind)->read_more)
@@ -234,9 +243,9 @@ void bale_file_free_info(bale_file_info *info)
         return;
     for (size_t i = 0; i < info->parameter_count; i++)
         free((void *)info->parameters[i].name);
-    for (const bale_fact *fact = NULL; (fact = bale_next_fact(info, fact));)
-        if (fact->type >= BALE_FACT_TEXT)
-            free(*text_in(info, fact));
+    for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));)
+        if (attribute->type >= BALE_ATTRIBUTE_TEXT)
+            free(*text_in(info, attribute));
     free(info->parameters);
     free(info->digest);
     free(info);

@@ -7,13 +7,13 @@
 #include <bale/file.h>
 
 typedef enum {
-    BALE_FACT_COUNT,
-    BALE_FACT_WORD,
-    BALE_FACT_REAL,
-    BALE_FACT_FLAG,
-    BALE_FACT_TEXT,
-    BALE_FACT_DOCUMENT
-} bale_fact_type;
+    BALE_ATTRIBUTE_COUNT,
+    BALE_ATTRIBUTE_WORD,
+    BALE_ATTRIBUTE_REAL,
+    BALE_ATTRIBUTE_FLAG,
+    BALE_ATTRIBUTE_TEXT,
+    BALE_ATTRIBUTE_DOCUMENT
+} bale_attribute_type;
 
 enum {
     BALE_AT_THE_END = 1, /* only the end of a run gives its value */
@@ -24,21 +24,22 @@ enum {
 typedef struct {
     const char *name;
     size_t offset, size;
-    bale_fact_type type;
+    bale_attribute_type type;
     unsigned traits;
     const char *setting; /* its key in the run's identity, if it is part of that */
-} bale_fact;
+} bale_attribute;
 
-#define BALE_FACT_AS(name, member, type, traits, setting) \
+#define BALE_ATTRIBUTE_AS(name, member, type, traits, setting) \
     { \
-        name, offsetof(bale_file_info, member), sizeof((bale_file_info *)0)->member, BALE_FACT_##type, traits, setting \
+        name, offsetof(bale_file_info, member), sizeof((bale_file_info *)0)->member, BALE_ATTRIBUTE_##type, traits, \
+            setting \
     }
-#define BALE_FACT(member, ...) BALE_FACT_AS(#member, member, __VA_ARGS__)
+#define BALE_ATTRIBUTE(member, ...) BALE_ATTRIBUTE_AS(#member, member, __VA_ARGS__)
 
 /* What /bale has for one kind of file. */
 typedef struct {
     const char *name;
-    const bale_fact *facts; /* beside those of every file, up to one with no name */
+    const bale_attribute *attributes; /* beside those of every file, up to one with no name */
     int64_t checksum_block;
     const char *automatic_fields; /* joined by commas: those that the model decides, which are not in the identity */
     void (*read_more)(bale_h5 *h5, bale_file_info *info); /* or NULL */
@@ -47,12 +48,12 @@ typedef struct {
 /* NULL past the last. kinds/kinds.c has it. */
 const bale_schema *bale_schema_of(bale_file_kind kind);
 
-/* The next that such a file has, from the first if `fact` is NULL. NULL at the end. */
-const bale_fact *bale_next_fact(const bale_file_info *info, const bale_fact *fact);
+/* The next that such a file has, from the first if `attribute` is NULL. NULL at the end. */
+const bale_attribute *bale_next_attribute(const bale_file_info *info, const bale_attribute *attribute);
 
-static inline void *bale_fact_in(const bale_file_info *info, const bale_fact *fact)
+static inline void *bale_attribute_in(const bale_file_info *info, const bale_attribute *attribute)
 {
-    return (char *)info + fact->offset;
+    return (char *)info + attribute->offset;
 }
 
 /* Of one that has been put together: it fails if a text is NULL. */

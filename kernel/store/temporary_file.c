@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bale_status add_draft(bale_drafts *drafts, const char *path, const char **draft)
+static bale_status add_temporary(bale_temporaries *temporaries, const char *path, const char **temporary)
 {
     BALE_TRY(bale_check_interrupt());
-    BALE_APPEND(drafts->of, drafts->count, (bale_draft){0});
-    bale_draft *added = &drafts->of[drafts->count - 1];
-    *added = (bale_draft){strdup(path), bale_format("%s.%d.partial", path, (int)getpid())};
-    *draft = added->draft;
-    return added->path && added->draft ? BALE_OK : bale_out_of_memory();
+    BALE_APPEND(temporaries->of, temporaries->count, (bale_temporary){0});
+    bale_temporary *added = &temporaries->of[temporaries->count - 1];
+    *added = (bale_temporary){strdup(path), bale_format("%s.%d.partial", path, (int)getpid())};
+    *temporary = added->temporary;
+    return added->path && added->temporary ? BALE_OK : bale_out_of_memory();
 }
 
 static bool share_folder(const char *path, const char *other)
@@ -24,28 +24,28 @@ static bool share_folder(const char *path, const char *other)
     return other + length == bale_name_of(other) && memcmp(path, other, length) == 0;
 }
 
-bale_status bale_publish_drafts(bale_drafts *drafts, bale_status status)
+bale_status bale_publish_temporaries(bale_temporaries *temporaries, bale_status status)
 {
-    const bale_draft *of = drafts->of;
-    for (size_t i = drafts->count; status == BALE_OK && drafts->count > 1 && i-- > 0;)
+    const bale_temporary *of = temporaries->of;
+    for (size_t i = temporaries->count; status == BALE_OK && temporaries->count > 1 && i-- > 0;)
         if (unlink(of[i].path) != 0 && errno != ENOENT)
             status = bale_write_failure(of[i].path, errno);
-    for (size_t i = 0; i < drafts->count; i++) {
-        if (status == BALE_OK && rename(of[i].draft, of[i].path) != 0)
+    for (size_t i = 0; i < temporaries->count; i++) {
+        if (status == BALE_OK && rename(of[i].temporary, of[i].path) != 0)
             status = bale_write_failure(of[i].path, errno);
-        if (status == BALE_OK && (i + 1 == drafts->count || !share_folder(of[i].path, of[i + 1].path)))
+        if (status == BALE_OK && (i + 1 == temporaries->count || !share_folder(of[i].path, of[i + 1].path)))
             bale_sync_folder_of(of[i].path);
-        if (status != BALE_OK && of[i].draft)
-            unlink(of[i].draft);
-        free(of[i].draft);
+        if (status != BALE_OK && of[i].temporary)
+            unlink(of[i].temporary);
+        free(of[i].temporary);
         free(of[i].path);
     }
-    free(drafts->of);
-    *drafts = (bale_drafts){0};
+    free(temporaries->of);
+    *temporaries = (bale_temporaries){0};
     return status;
 }
 
-bale_status bale_close_draft(FILE *out, const char *path, bale_status status)
+bale_status bale_close_temporary(FILE *out, const char *path, bale_status status)
 {
     if (status == BALE_OK && (fflush(out) != 0 || ferror(out) || fsync(fileno(out)) != 0))
         status = bale_write_failure(path, errno);
@@ -54,16 +54,16 @@ bale_status bale_close_draft(FILE *out, const char *path, bale_status status)
     return status;
 }
 
-bale_status bale_write_stream(bale_drafts *drafts, const char *path, bale_status (*write)(FILE *out, void *context),
-                              void *context)
+bale_status bale_write_stream(bale_temporaries *temporaries, const char *path,
+                              bale_status (*write)(FILE *out, void *context), void *context)
 {
-    bale_drafts alone = {0};
-    const char *draft = NULL;
-    bale_status status = add_draft(drafts ? drafts : &alone, path, &draft);
-    FILE *out = status == BALE_OK ? fopen(draft, "w+e") : NULL;
+    bale_temporaries alone = {0};
+    const char *temporary = NULL;
+    bale_status status = add_temporary(temporaries ? temporaries : &alone, path, &temporary);
+    FILE *out = status == BALE_OK ? fopen(temporary, "w+e") : NULL;
     if (out)
-        status = bale_close_draft(out, path, write(out, context));
+        status = bale_close_temporary(out, path, write(out, context));
     else if (status == BALE_OK)
         status = bale_write_failure(path, errno);
-    return bale_publish_drafts(&alone, status);
+    return bale_publish_temporaries(&alone, status);
 }

@@ -96,24 +96,24 @@ static void put_vertices(bale_h5 *h5, const bale_plan *plan)
 {
     const size_t parts = (size_t)plan->parts;
     int64_t *sizes = bale_h5_allocate(h5, parts, sizeof *sizes);
-    bale_h5_stretch *stretches = bale_h5_allocate(h5, parts, sizeof *stretches);
-    if (sizes && stretches) {
+    bale_h5_span *spans = bale_h5_allocate(h5, parts, sizeof *spans);
+    if (sizes && spans) {
         for (size_t i = 0; i < parts; i++) {
             sizes[i] = bale_part_size(plan->kept, plan->parts, (int64_t)i);
-            stretches[i] = (bale_h5_stretch){".", BALE_RAMP_PATH, 0, (hsize_t)sizes[i]};
+            spans[i] = (bale_h5_span){".", BALE_RAMP_PATH, 0, (hsize_t)sizes[i]};
         }
         bale_h5_put_array(h5, "/VTKHDF/NumberOfPoints", H5T_NATIVE_INT64, list_of(plan->parts), sizes);
         bale_h5_put_group(h5, "/VTKHDF/Vertices");
         bale_h5_put_link(h5, "/VTKHDF/Vertices/NumberOfCells", "/VTKHDF/NumberOfPoints");
         bale_h5_put_link(h5, "/VTKHDF/Vertices/NumberOfConnectivityIds", "/VTKHDF/NumberOfPoints");
         bale_put_ramp(h5, (size_t)sizes[0] + 1);
-        bale_h5_put_joined_list(h5, "/VTKHDF/Vertices/Connectivity", H5T_NATIVE_INT32, stretches, parts);
+        bale_h5_put_joined_list(h5, "/VTKHDF/Vertices/Connectivity", H5T_NATIVE_INT32, spans, parts);
         for (size_t i = 0; i < parts; i++)
-            stretches[i].count++;
-        bale_h5_put_joined_list(h5, "/VTKHDF/Vertices/Offsets", H5T_NATIVE_INT32, stretches, parts);
+            spans[i].count++;
+        bale_h5_put_joined_list(h5, "/VTKHDF/Vertices/Offsets", H5T_NATIVE_INT32, spans, parts);
     }
     free(sizes);
-    free(stretches);
+    free(spans);
 }
 
 void bale_put_no_cells(bale_h5 *h5, const char *group, int64_t parts)

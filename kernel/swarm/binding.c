@@ -139,7 +139,7 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
     BALE_TRY(bind_parameters(binding, options));
     BALE_TRY(bind_settings(binding, options));
     binding->end_turtle = (size_t)binding->turtles;
-    BALE_TRY(bale_bind_accounts(binding));
+    BALE_TRY(bale_bind_stat_slots(binding));
     return bale_bind_shapes(binding);
 }
 
@@ -150,8 +150,8 @@ void bale_binding_free(bale_binding *binding)
     for (size_t i = 0; i < binding->walls.count; i++)
         bale_wall_free(&binding->walls.of[i]);
     for (size_t i = 0; i < binding->layout.count; i++)
-        free(binding->layout.accounts[i].edges);
-    free(binding->layout.accounts);
+        free(binding->layout.stat_slots[i].edges);
+    free(binding->layout.stat_slots);
     free(binding->walls.of);
     bale_starts_free(&binding->starts);
     free((void *)binding->shapes);

@@ -25,13 +25,13 @@ typedef struct {
     void (*free)(void *engine);
 
     /* Either takes slots [first, first + count). The first runs step 0. */
-    void (*start)(void *engine, const bale_swarm *swarm, size_t first, size_t count, uint64_t *ledger);
+    void (*start)(void *engine, const bale_swarm *swarm, size_t first, size_t count, uint64_t *accumulator);
     void (*load)(void *engine, const bale_swarm *swarm, size_t first, size_t count, unsigned purposes);
 
     /* Runs steps from + 1 to `to`, and returns the sum over them of the turtles that were live. */
-    uint64_t (*step)(void *engine, int64_t from, int64_t to, uint64_t *ledger);
+    uint64_t (*step)(void *engine, int64_t from, int64_t to, uint64_t *accumulator);
     /* Enters the turtles in the means and histograms of a step. */
-    void (*measure)(void *engine, int64_t step, uint64_t *ledger);
+    void (*measure)(void *engine, int64_t step, uint64_t *accumulator);
     /* Those that are past a wall by more than a share of the size of the numbers. */
     bale_strays (*find_strays)(void *engine, double tolerance);
     /* What the start has set, or else what the steps have changed. */

@@ -2,7 +2,7 @@
 #ifndef BALE_SWARM_MODEL_H
 #define BALE_SWARM_MODEL_H
 
-#include "base/ledger.h"
+#include "base/accumulator.h"
 #include "geom/shape.h"
 #include "ir/swarm_program.h"
 #include "swarm/state/starts.h"
@@ -22,7 +22,7 @@ typedef struct {
     double *params;      /* by slot */
     bale_shape **shapes; /* by site; NULL for planes, cylinders, and shapes that differ between turtles */
     bale_walls walls;
-    bale_ledger_layout layout;
+    bale_accumulator_layout layout;
     bale_starts starts;
     size_t held, block_size, frames_per_sweep; /* from bale_divide_swarm */
     bool keeps_wraps;
@@ -38,7 +38,7 @@ typedef struct {
 /* Free the binding even if this fails. */
 bale_status bale_bind(const bale_model *model, const bale_swarm_options *options, bale_binding *binding);
 bale_status bale_bind_shapes(bale_binding *binding);
-bale_status bale_bind_accounts(bale_binding *binding);
+bale_status bale_bind_stat_slots(bale_binding *binding);
 void bale_binding_free(bale_binding *binding);
 
 #endif

@@ -48,7 +48,7 @@ bale_reference bale_reference_of(const bale_binding *binding)
     return (bale_reference){.syntax = binding->syntax,
                             .params = binding->params,
                             .walls = binding->walls,
-                            .accounts = binding->layout.accounts,
+                            .stat_slots = binding->layout.stat_slots,
                             .given_pose = binding->starts.given,
                             .given_vars = binding->starts.given + BALE_COLUMN_VARS,
                             .timestep = binding->timestep,
@@ -62,10 +62,10 @@ static bale_status init(void *engine, const bale_binding *binding)
     return bale_reference_prepare(engine);
 }
 
-static void start(void *engine, const bale_swarm *swarm, size_t slot, size_t one, uint64_t *ledger)
+static void start(void *engine, const bale_swarm *swarm, size_t slot, size_t one, uint64_t *accumulator)
 {
     (void)one;
-    ((bale_reference *)engine)->ledger = ledger;
+    ((bale_reference *)engine)->accumulator = accumulator;
     bale_reset_reference(swarm, engine, slot);
     bale_reference_start(engine);
 }
@@ -92,15 +92,15 @@ static bale_strays find_strays(void *engine, double tolerance)
     return (bale_strays){passed != NULL, 0, passed};
 }
 
-static uint64_t step(void *engine, int64_t from, int64_t to, uint64_t *ledger)
+static uint64_t step(void *engine, int64_t from, int64_t to, uint64_t *accumulator)
 {
-    ((bale_reference *)engine)->ledger = ledger;
+    ((bale_reference *)engine)->accumulator = accumulator;
     return bale_reference_step(engine, from, to);
 }
 
-static void measure(void *engine, int64_t at, uint64_t *ledger)
+static void measure(void *engine, int64_t at, uint64_t *accumulator)
 {
-    ((bale_reference *)engine)->ledger = ledger;
+    ((bale_reference *)engine)->accumulator = accumulator;
     bale_reference_measure(engine, at);
 }
 

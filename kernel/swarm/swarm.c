@@ -37,27 +37,27 @@ bale_status bale_swarm_step(bale_swarm *swarm, int64_t steps)
     return bale_sweep_run(swarm, &(bale_sweep){.steps = {swarm->step + steps}, .frame_count = 1});
 }
 
-void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *ledger)
+void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *accumulator)
 {
-    const bale_ledger_layout *layout = &swarm->binding.layout;
+    const bale_accumulator_layout *layout = &swarm->binding.layout;
     for (const bale_worker *worker = swarm->workers; worker < swarm->workers + swarm->binding.threads; worker++) {
-        bale_ledger_merge(layout, swarm->lasting, bale_lasting_ledger(swarm, worker, frame));
-        bale_ledger_merge(layout, ledger, bale_passing_ledger(swarm, worker, frame));
-        memset(bale_lasting_ledger(swarm, worker, frame), 0, 2 * layout->words * sizeof *ledger);
+        bale_accumulator_merge(layout, swarm->lasting, bale_lasting_accumulator(swarm, worker, frame));
+        bale_accumulator_merge(layout, accumulator, bale_passing_accumulator(swarm, worker, frame));
+        memset(bale_lasting_accumulator(swarm, worker, frame), 0, 2 * layout->words * sizeof *accumulator);
     }
-    bale_ledger_merge(layout, ledger, swarm->lasting);
+    bale_accumulator_merge(layout, accumulator, swarm->lasting);
 }
 
 bale_status bale_swarm_statistics(bale_swarm *swarm, const bale_statistic **statistics, size_t *count)
 {
     if (!swarm || !statistics || !count)
         return bale_null_argument();
-    const bale_ledger_layout *layout = &swarm->binding.layout;
+    const bale_accumulator_layout *layout = &swarm->binding.layout;
     BALE_TRY(
         bale_sweep_run(swarm, &(bale_sweep){.steps = {swarm->step}, .frame_count = 1, .measuring = BALE_MEASURE_ALL}));
-    memset(swarm->ledger, 0, layout->words * sizeof *swarm->ledger);
-    bale_swarm_collect(swarm, 0, swarm->ledger);
-    bale_ledger_read(layout, swarm->ledger, swarm->statistics, swarm->bin_sums);
+    memset(swarm->accumulator, 0, layout->words * sizeof *swarm->accumulator);
+    bale_swarm_collect(swarm, 0, swarm->accumulator);
+    bale_accumulator_read(layout, swarm->accumulator, swarm->statistics, swarm->bin_sums);
     *statistics = swarm->statistics;
     *count = layout->count;
     return BALE_OK;

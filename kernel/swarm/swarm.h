@@ -15,13 +15,13 @@ enum { BALE_UNBORN = -1, BALE_LARGEST_MORTAL_BLOCK = 1 << 14, BALE_MOST_FRAMES_P
 /* One thread's. */
 typedef struct {
     _Alignas(BALE_CACHE_LINE) void *engine;
-    uint64_t *ledgers;   /* two for each frame of a sweep */
-    uint64_t unreported; /* turtle-steps of progress */
+    uint64_t *accumulators; /* two for each frame of a sweep */
+    uint64_t unreported;    /* turtle-steps of progress */
 } bale_worker;
 
 typedef struct {
     uint32_t live;      /* every turtle from this slot on has stopped */
-    uint32_t unsettled; /* every turtle from this slot on is in a lasting ledger */
+    uint32_t unsettled; /* every turtle from this slot on is in a lasting accumulator */
     uint32_t round;     /* steps between two looks for turtles that have stopped */
 } bale_block_state;
 
@@ -38,9 +38,9 @@ struct bale_swarm {
     bale_block_state *blocks; /* the same */
     char *memory;
     bale_worker *workers;
-    uint64_t *lasting; /* the sum of the lasting ledgers that have been collected */
+    uint64_t *lasting; /* the sum of the lasting accumulators that have been collected */
     /* The statistics that were last read. */
-    uint64_t *ledger;
+    uint64_t *accumulator;
     bale_statistic *statistics;
     double *bin_sums;
 };
@@ -60,11 +60,11 @@ void bale_swarm_dissolve(bale_swarm *swarm, bale_binding *binding);
 /* Forgets its turtles, and makes it the batch that starts with that one. */
 void bale_swarm_restart(bale_swarm *swarm, size_t first);
 
-/* Adds the statistics of one of a sweep's frames to a ledger. Call it for each frame in turn. */
-void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *ledger);
+/* Adds the statistics of one of a sweep's frames to an accumulator. Call it for each frame in turn. */
+void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *accumulator);
 
 /* Makes a swarm whole, whose columns have been filled in the order of its turtles. Those that have stopped are in no
- * ledger yet. */
+ * accumulator yet. */
 void bale_swarm_revive(const bale_swarm *swarm);
 
 /* For the block that starts at `first`, in a swarm whose turtles can stop. */
@@ -72,15 +72,15 @@ void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count);
 void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run);
 
 /* Of what counts from a frame on: events before it, and turtles that have stopped. */
-static inline uint64_t *bale_lasting_ledger(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
+static inline uint64_t *bale_lasting_accumulator(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
 {
-    return worker->ledgers + 2 * frame * swarm->binding.layout.words;
+    return worker->accumulators + 2 * frame * swarm->binding.layout.words;
 }
 
 /* Of what counts at that frame alone. */
-static inline uint64_t *bale_passing_ledger(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
+static inline uint64_t *bale_passing_accumulator(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
 {
-    return bale_lasting_ledger(swarm, worker, frame) + swarm->binding.layout.words;
+    return bale_lasting_accumulator(swarm, worker, frame) + swarm->binding.layout.words;
 }
 
 static inline bale_precision bale_storage_of(const bale_binding *binding)

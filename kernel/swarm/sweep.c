@@ -51,32 +51,35 @@ static bale_status report(const thread_work *work, uint64_t turtle_steps)
     return bale_check_interrupt();
 }
 
-static void measure(const thread_work *work, size_t first, size_t end, int64_t step, uint64_t *ledger)
+static void measure(const thread_work *work, size_t first, size_t end, int64_t step, uint64_t *accumulator)
 {
     const shared_work *shared = work->shared;
     for (; first < end; first += shared->tile)
-        bale_tile_measure(shared->swarm, worker_of(work), first, BALE_MIN(end - first, shared->tile), step, ledger);
+        bale_tile_measure(shared->swarm, worker_of(work), first, BALE_MIN(end - first, shared->tile), step,
+                          accumulator);
 }
 
-static void measure_stopped(const thread_work *work, size_t first, bale_block_state *block, const bale_leg *leg)
+static void measure_stopped(const thread_work *work, size_t first, bale_block_state *block,
+                            const bale_step_range *step_range)
 {
     const bale_swarm *swarm = work->shared->swarm;
     const bool once = work->shared->sweep->measuring == BALE_MEASURE_CHANGES;
-    for (size_t frame = leg->first_frame; leg->measures && frame < leg->end_frame; frame++) {
-        measure(work, first + block->live, first + block->unsettled, leg->frame_steps[frame],
-                (once ? bale_lasting_ledger : bale_passing_ledger)(swarm, worker_of(work), frame));
+    for (size_t frame = step_range->first_frame; step_range->measures && frame < step_range->end_frame; frame++) {
+        measure(work, first + block->live, first + block->unsettled, step_range->frame_steps[frame],
+                (once ? bale_lasting_accumulator : bale_passing_accumulator)(swarm, worker_of(work), frame));
         block->unsettled = once ? block->live : block->unsettled;
     }
 }
 
 /* Up to the next multiple of `length`, or the end of the sweep. */
-static void next_leg(const bale_sweep *sweep, int64_t length, bale_leg *leg)
+static void next_step_range(const bale_sweep *sweep, int64_t length, bale_step_range *step_range)
 {
-    leg->from = leg->to;
-    leg->to += BALE_MIN(sweep->steps[sweep->frame_count - 1] - leg->from, length - leg->from % length);
-    leg->first_frame = leg->end_frame;
-    while (leg->end_frame < sweep->frame_count && sweep->steps[leg->end_frame] <= leg->to)
-        leg->end_frame++;
+    step_range->from = step_range->to;
+    step_range->to +=
+        BALE_MIN(sweep->steps[sweep->frame_count - 1] - step_range->from, length - step_range->from % length);
+    step_range->first_frame = step_range->end_frame;
+    while (step_range->end_frame < sweep->frame_count && sweep->steps[step_range->end_frame] <= step_range->to)
+        step_range->end_frame++;
 }
 
 /* A tile, or else a whole block of turtles that can stop. */
@@ -91,20 +94,20 @@ static bale_status advance(thread_work *work, size_t first, size_t end)
     for (size_t i = first; swarm->step == BALE_UNBORN && i < end; i += tile)
         BALE_TRY(bale_tile_start(swarm, worker_of(work), i, BALE_MIN(end - i, tile)));
 
-    bale_leg leg = {
+    bale_step_range step_range = {
         .to = BALE_MAX(swarm->step, 0), .frame_steps = sweep->steps, .measures = sweep->measuring != BALE_MEASURE_NONE};
-    while (leg.end_frame < sweep->frame_count) {
+    while (step_range.end_frame < sweep->frame_count) {
         const size_t live_end = block ? first + block->live : end;
         const int64_t length = block ? (int64_t)block->round : STEPS_PER_REPORT;
-        next_leg(sweep, live_end > first ? length : INT64_MAX, &leg);
-        for (size_t i = first; i < live_end && (leg.from < leg.to || leg.measures); i += tile)
-            BALE_TRY(bale_tile_advance(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &leg,
+        next_step_range(sweep, live_end > first ? length : INT64_MAX, &step_range);
+        for (size_t i = first; i < live_end && (step_range.from < step_range.to || step_range.measures); i += tile)
+            BALE_TRY(bale_tile_advance(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &step_range,
                                        &work->counts.turtle_steps));
         if (block) {
-            measure_stopped(work, first, block, &leg);
-            bale_block_compact(swarm, first, leg.to - leg.from);
+            measure_stopped(work, first, block, &step_range);
+            bale_block_compact(swarm, first, step_range.to - step_range.from);
         }
-        BALE_TRY(report(work, (end - first) * (uint64_t)(leg.to - leg.from)));
+        BALE_TRY(report(work, (end - first) * (uint64_t)(step_range.to - step_range.from)));
     }
     return BALE_OK;
 }

@@ -22,7 +22,7 @@ typedef struct {
 typedef enum {
     BALE_MEASURE_NONE,
     BALE_MEASURE_ALL,
-    BALE_MEASURE_CHANGES /* a turtle that has stopped is entered once, in a lasting ledger */
+    BALE_MEASURE_CHANGES /* a turtle that has stopped is entered once, in a lasting accumulator */
 } bale_measuring;
 
 typedef struct {

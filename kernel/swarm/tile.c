@@ -55,7 +55,7 @@ bale_status bale_tile_start(const bale_swarm *swarm, bale_worker *worker, size_t
     for (size_t i = first; i < first + count; i++)
         swarm->ids[i] = swarm->binding.first_id + swarm->first + i;
     for (size_t slot = first; slot < first + count; slot += at_once(swarm, count)) {
-        engine->start(worker->engine, swarm, slot, at_once(swarm, count), bale_lasting_ledger(swarm, worker, 0));
+        engine->start(worker->engine, swarm, slot, at_once(swarm, count), bale_lasting_accumulator(swarm, worker, 0));
         BALE_TRY(check_engine(swarm, worker));
         engine->store(worker->engine, swarm, slot, true);
         if (swarm->binding.walls.count == 0)
@@ -68,30 +68,32 @@ bale_status bale_tile_start(const bale_swarm *swarm, bale_worker *worker, size_t
 }
 
 /* For the turtles that the worker's engine holds. */
-static bale_status run_leg(const bale_swarm *swarm, bale_worker *worker, const bale_leg *leg, uint64_t *turtle_steps)
+static bale_status run_step_range(const bale_swarm *swarm, bale_worker *worker, const bale_step_range *step_range,
+                                  uint64_t *turtle_steps)
 {
     const bale_engine *engine = swarm->engine;
-    int64_t from = leg->from;
-    for (size_t frame = leg->first_frame; frame < leg->end_frame || from < leg->to; frame++) {
-        const int64_t to = frame < leg->end_frame ? leg->frame_steps[frame] : leg->to;
-        *turtle_steps += engine->step(worker->engine, from, to, bale_lasting_ledger(swarm, worker, frame));
+    int64_t from = step_range->from;
+    for (size_t frame = step_range->first_frame; frame < step_range->end_frame || from < step_range->to; frame++) {
+        const int64_t to = frame < step_range->end_frame ? step_range->frame_steps[frame] : step_range->to;
+        *turtle_steps += engine->step(worker->engine, from, to, bale_lasting_accumulator(swarm, worker, frame));
         if (engine->report(worker->engine).is_abandoned)
             break;
         from = to;
-        if (leg->measures && frame < leg->end_frame)
-            engine->measure(worker->engine, to, bale_passing_ledger(swarm, worker, frame));
+        if (step_range->measures && frame < step_range->end_frame)
+            engine->measure(worker->engine, to, bale_passing_accumulator(swarm, worker, frame));
     }
     return check_engine(swarm, worker);
 }
 
 bale_status bale_tile_advance(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count,
-                              const bale_leg *leg, uint64_t *turtle_steps)
+                              const bale_step_range *step_range, uint64_t *turtle_steps)
 {
-    const unsigned purposes = (leg->from < leg->to ? BALE_TO_STEP : 0U) |
-                              (leg->measures && leg->first_frame < leg->end_frame ? BALE_TO_MEASURE : 0U);
+    const unsigned purposes =
+        (step_range->from < step_range->to ? BALE_TO_STEP : 0U) |
+        (step_range->measures && step_range->first_frame < step_range->end_frame ? BALE_TO_MEASURE : 0U);
     for (size_t slot = first; slot < first + count; slot += at_once(swarm, count)) {
         swarm->engine->load(worker->engine, swarm, slot, at_once(swarm, count), purposes);
-        BALE_TRY(run_leg(swarm, worker, leg, turtle_steps));
+        BALE_TRY(run_step_range(swarm, worker, step_range, turtle_steps));
         if (purposes & BALE_TO_STEP)
             swarm->engine->store(worker->engine, swarm, slot, false);
     }
@@ -109,10 +111,10 @@ size_t bale_tile_count_strays(const bale_swarm *swarm, bale_worker *worker, size
 }
 
 void bale_tile_measure(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count, int64_t step,
-                       uint64_t *ledger)
+                       uint64_t *accumulator)
 {
     for (size_t slot = first; slot < first + count; slot += at_once(swarm, count)) {
         swarm->engine->load(worker->engine, swarm, slot, at_once(swarm, count), BALE_TO_MEASURE);
-        swarm->engine->measure(worker->engine, step, ledger);
+        swarm->engine->measure(worker->engine, step, accumulator);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef BALE_TABLE_TABLE_H
 #define BALE_TABLE_TABLE_H
 
-#include "table/sheet.h"
+#include "table/text.h"
 
 #include <bale/table.h>
 
@@ -18,7 +18,7 @@ typedef struct {
 static inline bool bale_is_read(const bale_text_column *column) { return !column->is_skipped && *column->name; }
 
 typedef struct {
-    bale_sheet sheet;
+    bale_table_text source;
     bale_text_column *columns;
     size_t width;
     size_t header, first_row; /* lines, which are the same if there is no header */

@@ -71,7 +71,7 @@ def test_every_method_derives_and_draws_what_the_reference_does(bale, model, met
     assert string.count("F") == len(wanted.segments) > 10
 
 
-def test_a_plan_too_large_to_rehearse_is_an_estimate(bale):
+def test_a_plan_too_large_to_count_is_an_estimate(bale):
     model = write("axiom: A\nA --> F(ran(1))[+A]A\n")
     plan = bale.json("plan", model, "-n", 40)
     assert plan["estimate"] and plan["segments"] == pytest.approx(2**40, rel=0.05)
@@ -80,7 +80,7 @@ def test_a_plan_too_large_to_rehearse_is_an_estimate(bale):
 
 
 @pytest.mark.parametrize("name", ["shrub", "signal"])
-def test_a_rehearsed_plan_agrees_with_the_file(bale, name):
+def test_a_counted_plan_agrees_with_the_file(bale, name):
     model = bale.root / f"data/{name}.l"
     plan, plant = bale.json("plan", model, "--support", "1,2,3"), draw(bale, model)
     points, segments = plant.points, plant.segments

@@ -3,10 +3,12 @@
 Never change tests/released to make these pass. Its README says how a new format adds to it.
 """
 
+import ctypes
 import lzma
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from conftest import ROOT
@@ -68,6 +70,29 @@ def test_a_checkpoint_is_resumed(bale, folder, digest, words):
     unpack(folder)
     assert "has not finished" in bale(*words.split(), status=1).stderr
     assert bale.json(*words.split(), "--resume")["digest"] == verified(bale, output_of(words)) == digest
+
+
+def test_the_counting_pass_of_format_1_is_not_done_again(bale):
+    unpack(FOLDERS[0])
+    command = ["run", "tree.l", "-n", 21, "-o", "stopped_tree.vtkhdf", "--resume"]
+    # Doubling what the checkpoint has as the first chunk's length must show in the sum.
+    path = Path("stopped_tree.partial.checkpoint")
+    saved = bytearray(path.read_bytes())
+    length = np.frombuffer(saved, "<f8", 1, 64 + int.from_bytes(saved[24:32], "little") + 56)
+    extra = length[0]
+    length *= 2
+    xxhash = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+    xxhash.restype = ctypes.c_uint64
+    path.write_bytes(saved[:-8] + xxhash(bytes(saved[:-8]), ctypes.c_size_t(len(saved) - 8)).to_bytes(8, "little"))
+    whole = bale.json("run", "tree.l", "-n", 21, "--no-output")["length"]
+    assert extra > 0 and bale.json(*command)["length"] == pytest.approx(whole + extra)
+
+
+def test_a_file_of_an_unknown_kind_is_refused(bale):
+    unpack(FOLDERS[-1])
+    with h5py.File("maps.vtkhdf", "r+") as file:
+        file["bale"].attrs["kind"] = np.bytes_("mesh")
+    assert "a kind of work that bale" in bale("info", "maps.vtkhdf", status=1).stderr
 
 
 def test_a_job_that_always_forces_keeps_what_it_has_finished(bale):

@@ -57,7 +57,7 @@ def test_a_signal_loses_no_work(bale, number, run, work):
     assert not list(Path().glob("*partial*"))
 
 
-def test_a_rehearsal_can_be_stopped_too(bale):
+def test_a_counting_pass_can_be_stopped_too(bale):
     arguments = ["tree.l", "-n", 19 if os.environ.get("BALE_SANITIZED") else 22, "--threads", 1]
     stop(bale, signal.SIGTERM, *arguments, "--checkpoint", 0)
     assert os.path.getsize("tree.partial.vtkhdf") < 100

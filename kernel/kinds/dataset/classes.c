@@ -84,9 +84,10 @@ static bale_status print_table(FILE *out, void *context)
     return BALE_OK;
 }
 
-bale_status bale_save_maps(bale_drafts *drafts, const char *path, const bale_map *maps, size_t count, int dimensions)
+bale_status bale_save_maps(bale_temporaries *temporaries, const char *path, const bale_map *maps, size_t count,
+                           int dimensions)
 {
-    return bale_write_stream(drafts, path, print_table, &(table){maps, count, dimensions});
+    return bale_write_stream(temporaries, path, print_table, &(table){maps, count, dimensions});
 }
 
 bale_status bale_ifs_save(const bale_ifs *ifs, const char *path, bool force)

@@ -23,6 +23,7 @@ void bale_put_classes(bale_h5 *h5, const bale_classes *classes);
 int bale_get_class(bale_h5 *h5, uint64_t number, bale_class *found);
 
 /* As a table. */
-bale_status bale_save_maps(bale_drafts *drafts, const char *path, const bale_map *maps, size_t count, int dimensions);
+bale_status bale_save_maps(bale_temporaries *temporaries, const char *path, const bale_map *maps, size_t count,
+                           int dimensions);
 
 #endif

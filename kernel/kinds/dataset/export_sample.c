@@ -2,8 +2,8 @@
 #include "kinds/dataset/export.h"
 
 #include "base/paths.h"
+#include "export/grid.h"
 #include "export/view.h"
-#include "kinds/dataset/grid.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -78,7 +78,7 @@ static bale_status print_labels(FILE *out, void *context)
     return BALE_OK;
 }
 
-static bale_status write_classes(bale_sample_export *e, bale_drafts *drafts, const char *folder)
+static bale_status write_classes(bale_sample_export *e, bale_temporaries *temporaries, const char *folder)
 {
     bale_h5 *h5 = &e->stored.h5;
     if (mkdir(folder, 0777) != 0 && !(errno == EEXIST && e->options.force))
@@ -90,7 +90,7 @@ static bale_status write_classes(bale_sample_export *e, bale_drafts *drafts, con
         BALE_TRY(h5->status);
         char *path = bale_format(CLASS_TABLE, folder, i);
         const bale_status status =
-            path ? bale_save_maps(drafts, path, found.maps, found.count, dimensions) : bale_out_of_memory();
+            path ? bale_save_maps(temporaries, path, found.maps, found.count, dimensions) : bale_out_of_memory();
         free(path);
         BALE_TRY(status);
     }
@@ -105,13 +105,13 @@ static bale_status write_tables(bale_sample_export *e)
         return bale_out_of_memory();
     const bool has_classes = bale_h5_has(&e->stored.h5, "classes");
     const bool had_folder = bale_exists(folder);
-    bale_drafts drafts = {0};
-    bale_status status = has_classes ? write_classes(e, &drafts, folder) : BALE_OK;
+    bale_temporaries temporaries = {0};
+    bale_status status = has_classes ? write_classes(e, &temporaries, folder) : BALE_OK;
     if (status == BALE_OK)
-        status = bale_write_stream(&drafts, e->output, print_labels, &e->stored);
+        status = bale_write_stream(&temporaries, e->output, print_labels, &e->stored);
     if (status == BALE_OK && has_classes)
         bale_remove_numbered(CLASS_TABLE, folder, e->stored.info->classes);
-    status = bale_publish_drafts(&drafts, status);
+    status = bale_publish_temporaries(&temporaries, status);
     if (status != BALE_OK && !had_folder)
         rmdir(folder);
     if (status == BALE_OK && has_classes && e->options.wrote)

@@ -14,7 +14,7 @@ enum {
     MOST_HELD = 64 * BALE_MEBIBYTE
 };
 
-static size_t packer_count(const bale_dataset_file *file) { return file->array_count + BALE_LENGTHS; }
+static size_t chunk_writer_count(const bale_dataset_file *file) { return file->array_count + BALE_LENGTHS; }
 
 static const bale_array_info *array_at(const bale_dataset_file *file, size_t i)
 {
@@ -27,8 +27,9 @@ static void open_array(bale_dataset_file *file, size_t i)
     const bale_array_info *array = array_at(file, i);
     const uint64_t rows = array->length == BALE_FIXED ? (uint64_t)file->info->samples : UINT64_MAX;
     const size_t row_size = bale_row_size(array);
-    bale_packer *packer = &file->packers[i];
-    *packer = (bale_packer){file->output,
+    bale_chunk_writer *chunk_writer = &file->chunk_writers[i];
+    *chunk_writer =
+        (bale_chunk_writer){file->output,
                             .item_size = array->item_size,
                             .row_bytes = row_size,
                             .rows = rows,
@@ -36,10 +37,10 @@ static void open_array(bale_dataset_file *file, size_t i)
                             .is_plain = !file->info->compressed && !bale_is_picture(array),
                             .is_mask = strcmp(array->name, "voxels") == 0};
     bale_put_group_for(h5, array->name);
-    packer->dataset = bale_h5_large_array(
+    chunk_writer->dataset = bale_h5_large_array(
         h5, array->name, bale_type_of(array), bale_shape_with(array, array->length == BALE_FIXED ? rows : 0),
         bale_shape_with(array, H5S_UNLIMITED).size,
-        (bale_h5_storage){bale_shape_with(array, packer->chunk_rows), .is_compressed = !packer->is_plain});
+        (bale_h5_storage){bale_shape_with(array, chunk_writer->chunk_rows), .is_compressed = !chunk_writer->is_plain});
     if (!h5->is_reopened && i < file->array_count)
         bale_mark_bulk(h5, array->name);
 }
@@ -47,9 +48,9 @@ static void open_array(bale_dataset_file *file, size_t i)
 bale_status bale_dataset_file_open(bale_dataset_file *file)
 {
     bale_h5 *h5 = &file->output->h5;
-    file->packers = calloc(packer_count(file), sizeof *file->packers);
+    file->chunk_writers = calloc(chunk_writer_count(file), sizeof *file->chunk_writers);
     file->held = calloc(BALE_MOST_UNSETTLED, sizeof *file->held);
-    if (!file->packers || !file->held)
+    if (!file->chunk_writers || !file->held)
         return bale_out_of_memory();
     BALE_TRY(bale_output_begin(file->output, SPARE_BYTES));
     if (!h5->is_reopened)
@@ -72,7 +73,7 @@ static bale_status hold(bale_dataset_file *file, bale_held_sample *held, const b
     for (size_t i = 0; i < file->array_count; i++) {
         if (file->arrays[i].length == BALE_FIXED)
             continue;
-        held->ranges[file->arrays[i].length][1] = (int64_t)(sample[i].size / file->packers[i].row_bytes);
+        held->ranges[file->arrays[i].length][1] = (int64_t)(sample[i].size / file->chunk_writers[i].row_bytes);
         next = mempcpy(next, sample[i].array, sample[i].size);
     }
     __atomic_fetch_add(&file->held_bytes, size, __ATOMIC_RELAXED);
@@ -83,11 +84,11 @@ bale_status bale_dataset_file_put(bale_dataset_file *file, uint64_t place, const
 {
     const uint64_t hash = bale_hash_sample((uint64_t)file->info->first_sample + place, sample, file->array_count);
     __atomic_fetch_add(&file->digest, hash, __ATOMIC_RELAXED);
-    BALE_TRY(bale_pack(&file->packers[file->array_count], 0, place, 1, &hash));
+    BALE_TRY(bale_write_chunked(&file->chunk_writers[file->array_count], 0, place, 1, &hash));
     size_t geometry = 0;
     for (size_t i = 0; i < file->array_count; i++) {
         if (file->arrays[i].length == BALE_FIXED)
-            BALE_TRY(bale_pack(&file->packers[i], 0, place, 1, sample[i].array));
+            BALE_TRY(bale_write_chunked(&file->chunk_writers[i], 0, place, 1, sample[i].array));
         else
             geometry += sample[i].size;
     }
@@ -109,13 +110,13 @@ static bale_status pack_held(void *context, size_t number, int thread)
     for (size_t i = 0; i < file->array_count; i++) {
         const int64_t *range = held->ranges[file->arrays[i].length];
         const size_t count = (size_t)(range[1] - range[0]);
-        BALE_TRY(bale_pack(&file->packers[i], 0, (uint64_t)range[0], count, next));
-        next += count * file->packers[i].row_bytes;
+        BALE_TRY(bale_write_chunked(&file->chunk_writers[i], 0, (uint64_t)range[0], count, next));
+        next += count * file->chunk_writers[i].row_bytes;
     }
     for (bale_row_kind length = BALE_BY_POINT; length <= BALE_BY_CELL; length++)
         if (file->has[length])
-            BALE_TRY(bale_pack(&file->packers[file->array_count + length], 0, file->rows[BALE_FIXED] + number, 1,
-                               held->ranges[length]));
+            BALE_TRY(bale_write_chunked(&file->chunk_writers[file->array_count + length], 0,
+                                        file->rows[BALE_FIXED] + number, 1, held->ranges[length]));
     free(held->bytes);
     *held = (bale_held_sample){0};
     return BALE_OK;
@@ -136,7 +137,7 @@ bale_status bale_dataset_file_settle(bale_dataset_file *file, uint64_t end, int 
     for (size_t i = 0; i < file->array_count; i++) {
         const bale_array_info *array = &file->arrays[i];
         if (array->length != BALE_FIXED)
-            bale_h5_resize(h5, file->packers[i].dataset, bale_shape_with(array, file->rows[array->length]));
+            bale_h5_resize(h5, file->chunk_writers[i].dataset, bale_shape_with(array, file->rows[array->length]));
     }
     BALE_TRY(h5->status);
     BALE_TRY(bale_share_out(count, threads, pack_held, file));
@@ -145,22 +146,22 @@ bale_status bale_dataset_file_settle(bale_dataset_file *file, uint64_t end, int 
     return BALE_OK;
 }
 
-void bale_dataset_file_carry(bale_checkpoint *checkpoint, bale_dataset_file *file)
+void bale_dataset_file_serialize(bale_checkpoint *checkpoint, bale_dataset_file *file)
 {
     bale_begin_group(checkpoint, "dataset", 1);
     BALE_RECORD(checkpoint, "rows", file->rows);
     BALE_RECORD(checkpoint, "stored_digest", file->digest);
     bale_checkpoint_require(checkpoint, file->rows[BALE_FIXED] <= (uint64_t)file->info->samples);
-    for (size_t i = 0; i < packer_count(file); i++)
-        bale_packer_carry(checkpoint, &file->packers[i], i);
+    for (size_t i = 0; i < chunk_writer_count(file); i++)
+        bale_chunk_writer_serialize(checkpoint, &file->chunk_writers[i], i);
 }
 
 bale_status bale_dataset_file_close(bale_dataset_file *file, bale_status status)
 {
-    for (size_t i = 0; file->packers && i < packer_count(file); i++) {
+    for (size_t i = 0; file->chunk_writers && i < chunk_writer_count(file); i++) {
         if (status == BALE_OK)
-            status = bale_pack_the_rest(&file->packers[i]);
-        bale_packer_free(&file->packers[i]);
+            status = bale_write_open_chunks(&file->chunk_writers[i]);
+        bale_chunk_writer_free(&file->chunk_writers[i]);
     }
     if (status == BALE_OK) {
         bale_partial_start_sync(&file->output->partial);
@@ -169,6 +170,6 @@ bale_status bale_dataset_file_close(bale_dataset_file *file, bale_status status)
     for (size_t i = 0; file->held && i < BALE_MOST_UNSETTLED; i++)
         free(file->held[i].bytes);
     free(file->held);
-    free(file->packers);
+    free(file->chunk_writers);
     return bale_output_close(file->output, status);
 }

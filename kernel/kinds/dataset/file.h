@@ -3,7 +3,7 @@
 #ifndef BALE_KINDS_DATASET_FILE_H
 #define BALE_KINDS_DATASET_FILE_H
 
-#include "kinds/dataset/layout.h"
+#include "dataset/layout.h"
 #include "store/hdf5/chunk_writer.h"
 
 #include <bale/file.h>
@@ -22,7 +22,7 @@ typedef struct {
     const bale_array_info *arrays;
     size_t array_count;
 
-    bale_packer *packers; /* by array, and then for the file's own */
+    bale_chunk_writer *chunk_writers; /* by array, and then for the file's own */
     bool has[BALE_LENGTHS];
     uint64_t rows[BALE_LENGTHS]; /* that have settled: samples, points and cells */
     bale_held_sample *held;
@@ -42,7 +42,7 @@ bool bale_dataset_file_is_laden(const bale_dataset_file *file);
 /* Once all the samples before `end` have been put, and no others. */
 bale_status bale_dataset_file_settle(bale_dataset_file *file, uint64_t end, int threads);
 
-void bale_dataset_file_carry(bale_checkpoint *checkpoint, bale_dataset_file *file);
+void bale_dataset_file_serialize(bale_checkpoint *checkpoint, bale_dataset_file *file);
 
 /* Completes the file if the run succeeded. Returns that status, or its own. */
 bale_status bale_dataset_file_close(bale_dataset_file *file, bale_status status);

@@ -17,12 +17,12 @@ enum { SPARE_BYTES = 1 << 16, RANGES_PER_WRITE = 1 << 12 };
 typedef struct {
     bale_h5 *h5;
     const bale_shards *shards;
-    bale_h5_stretch *stretches[BALE_LENGTHS]; /* by shard */
+    bale_h5_span *spans[BALE_LENGTHS]; /* by shard */
     hid_t ranges[BALE_LENGTHS];
     uint64_t rows[BALE_LENGTHS]; /* in the shards so far */
 } merger;
 
-static void copy_ranges(merger *m, bale_stored_dataset *stored, bale_row_kind length, bale_h5_stretch *stretch)
+static void copy_ranges(merger *m, bale_stored_dataset *stored, bale_row_kind length, bale_h5_span *span)
 {
     const uint64_t samples = (uint64_t)stored->info->samples;
     for (uint64_t first = 0; first < samples && stored->h5.status == BALE_OK; first += RANGES_PER_WRITE) {
@@ -30,7 +30,7 @@ static void copy_ranges(merger *m, bale_stored_dataset *stored, bale_row_kind le
         const bale_dims shape = {2, {BALE_MIN(samples - first, RANGES_PER_WRITE), 2}};
         bale_h5_get_slab(&stored->h5, bale_own_arrays[length].name, H5T_NATIVE_UINT64, (bale_slab){{first}, shape},
                          ranges);
-        stretch->count = ranges[shape.size[0] - 1][1];
+        span->count = ranges[shape.size[0] - 1][1];
         for (size_t i = 0; i < 2 * shape.size[0]; i++)
             ranges[i / 2][i % 2] += m->rows[length];
         bale_h5_write(m->h5, m->ranges[length], H5T_NATIVE_UINT64, (bale_slab){{m->rows[BALE_FIXED] + first}, shape},
@@ -44,11 +44,11 @@ static bale_status add_shard(merger *m, size_t number)
     bale_stored_dataset stored;
     bale_stored_dataset_open(&stored, shard->path, shard->info);
     for (size_t length = BALE_LENGTHS; length-- > 0;) {
-        bale_h5_stretch *stretch = &m->stretches[length][number];
-        *stretch = (bale_h5_stretch){shard->link, .count = length == BALE_FIXED ? (hsize_t)shard->info->samples : 0};
+        bale_h5_span *span = &m->spans[length][number];
+        *span = (bale_h5_span){shard->link, .count = length == BALE_FIXED ? (hsize_t)shard->info->samples : 0};
         if (length != BALE_FIXED && stored.has[length])
-            copy_ranges(m, &stored, (bale_row_kind)length, stretch);
-        m->rows[length] += stretch->count;
+            copy_ranges(m, &stored, (bale_row_kind)length, span);
+        m->rows[length] += span->count;
     }
     return bale_stored_dataset_close(&stored, m->h5->status);
 }
@@ -70,10 +70,10 @@ static bale_status join(merger *m, const bale_stored_dataset *first, const bale_
         BALE_TRY(add_shard(m, i));
     for (const bale_array_info *array = first->arrays; array < first->arrays + first->array_count; array++) {
         for (size_t i = 0; i < count; i++)
-            m->stretches[array->length][i].path = array->name;
+            m->spans[array->length][i].path = array->name;
         bale_put_group_for(h5, array->name);
-        bale_h5_put_joined(h5, array->name, bale_type_of(array), bale_shape_with(array, 0), 0,
-                           m->stretches[array->length], count);
+        bale_h5_put_joined(h5, array->name, bale_type_of(array), bale_shape_with(array, 0), 0, m->spans[array->length],
+                           count);
     }
     return h5->status;
 }
@@ -89,16 +89,15 @@ bale_status bale_merge_dataset(bale_output *output, const bale_shards *shards, b
             whole->rejected_samples[k] += shard->info->rejected_samples[k];
     }
     BALE_TRY(bale_output_begin(output, SPARE_BYTES));
-    bale_h5_stretch *stretches = calloc(shards->count, BALE_LENGTHS * sizeof *stretches);
-    if (!stretches)
+    bale_h5_span *spans = calloc(shards->count, BALE_LENGTHS * sizeof *spans);
+    if (!spans)
         return bale_out_of_memory();
-    merger m = {&output->h5, shards,
-                .stretches = {stretches, stretches + shards->count, stretches + 2 * shards->count}};
+    merger m = {&output->h5, shards, .spans = {spans, spans + shards->count, spans + 2 * shards->count}};
     bale_stored_dataset first;
     bale_status status = bale_stored_dataset_open(&first, shards->of->path, shards->of->info);
     if (status == BALE_OK)
         status = join(&m, &first, whole);
-    free(stretches);
+    free(spans);
     BALE_TRY(bale_stored_dataset_close(&first, status));
     bale_complete_file(&output->h5, whole, digest);
     return output->h5.status;

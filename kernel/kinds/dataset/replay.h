@@ -2,7 +2,7 @@
 #ifndef BALE_KINDS_DATASET_REPLAY_H
 #define BALE_KINDS_DATASET_REPLAY_H
 
-#include "kinds/dataset/layout.h"
+#include "dataset/layout.h"
 
 #include <bale/file.h>
 

@@ -1,19 +1,124 @@
-/* A dataset's run, as work for the conductor. The members of a team search for classes together, and pool them as
- * notes. */
+/* A dataset's run, as work for the driver. The members of a communicator search for classes together, and reduce them
+ * as prepass. */
 #include "kinds/dataset/shard.h"
 
 #include "base/host.h"
+#include "base/memory.h"
 #include "base/paths.h"
+#include "dataset/inputs.h"
+#include "dataset/layout.h"
+#include "dataset/sampler.h"
 #include "kinds/dataset/kind.h"
-#include "kinds/dataset/plan.h"
+#include "lang/lsystem/grammar.h"
+#include "run/describe.h"
 #include "store/provenance.h"
 
+#include <bale/dataset.h>
+#include <bale/file.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MASK_SHRINKS = 100, IMAGE_SHRINKS = 5 /* times, roughly */ };
+
+/* The caller frees *result, even on failure. */
+static bale_status describe_dataset(const bale_sampler *sampler, const bale_job_options *options, bale_share share,
+                                    uint64_t all_samples, bale_file_info **result)
+{
+    BALE_TRY(bale_describe_run(&sampler->source, sampler->backend, options, share, result));
+    bale_file_info *info = *result;
+    info->kind = BALE_DATASET_FILE;
+    info->recipe = strdup(sampler->recipe_text);
+    bale_extend_list(&info->inputs, "", sampler->input_hashes, "");
+    for (size_t i = 0; i < sampler->array_count; i++)
+        bale_extend_list(&info->fields, i ? "," : "", sampler->arrays[i].name, "");
+    info->precision = sampler->precision;
+    info->store = sampler->store;
+    info->seed = sampler->seed;
+    info->all_samples = (int64_t)all_samples;
+    info->classes = (int64_t)sampler->class_count;
+    return bale_check_info(info);
+}
+
+/* Of one sample in the file: those that it surely takes, and a guess at them all. It may make the first sample. */
+static bale_status estimate_sample_bytes(const bale_sampler *sampler, bool compress, double *least, double *likely)
+{
+    const bale_options *recipe = &sampler->recipe;
+    bale_sample sample = {sampler, .figure.point_count = (size_t)recipe->iterations};
+    const bale_status status =
+        recipe->geometry && !bale_plays_chaos(recipe) ? bale_sample_make(sampler, 0, NULL, &sample) : BALE_OK;
+    bale_sample_free(&sample);
+    *least = *likely = 0;
+    for (size_t i = 0; i < sampler->array_count; i++) {
+        const bale_array_info *array = &sampler->arrays[i];
+        const double size = (double)bale_array_size(&sample, i);
+        const double shrinks = strcmp(array->name, "voxels") == 0 ? MASK_SHRINKS : IMAGE_SHRINKS;
+        *likely += bale_is_picture(array) ? size / shrinks : size;
+        *least += bale_is_picture(array) || array->length != BALE_FIXED || compress ? 0 : size;
+    }
+    return status;
+}
+
+/* What a dataset's run does that its user may not mean. */
+
+static void warn_of_model(const bale_sampler *sampler, bale_warner warner)
+{
+    for (size_t i = 0; bale_model_warning(sampler->model, i); i++)
+        warner.warn(warner.context, bale_model_warning(sampler->model, i));
+    for (size_t i = 0; bale_grammar_warning(sampler->grammar, i); i++)
+        warner.warn(warner.context, bale_grammar_warning(sampler->grammar, i));
+    if (sampler->grammar && !sampler->recipe.fractal.has_angle && !bale_find_input(sampler, "angle"))
+        bale_warn_of_default_angle(sampler->grammar, warner);
+    if (sampler->model)
+        bale_warn_of_counts(&sampler->model->syntax, sampler->precision, sampler->turtles - 1, sampler->steps, warner);
+}
+
+static bool is_split(const bale_options *recipe)
+{
+    return (recipe->split[0] > 0) + (recipe->split[1] > 0) + (recipe->split[2] > 0) > 1;
+}
+
+static void warn_of_recipe(const bale_sampler *sampler, uint64_t all_samples, bale_warner warner)
+{
+    const char *name = sampler->source.name;
+    if (!warner.warn)
+        return;
+    warn_of_model(sampler, warner);
+    if (all_samples < sampler->class_count)
+        bale_warn(warner, name, "%s", bale_spell_options("--count is the total, so some of the classes get no sample"));
+    if (all_samples > 1 && sampler->are_all_alike)
+        bale_warn(
+            warner, name, "%s",
+            bale_spell_options("its first samples are all alike; --vary or chance in the model makes them differ"));
+    else if (all_samples > 1 && sampler->recurs && is_split(&sampler->recipe))
+        bale_warn(
+            warner, name, "%s",
+            bale_spell_options(
+                "the same samples can recur, and equal ones share a split, so the splits have their percentages only "
+                "roughly; chance, or a --vary of LO:HI, can make all of them differ"));
+}
+
+static void warn_of_samples(const bale_sampler *sampler, const bale_sample_faults *faults, uint64_t clipped,
+                            bale_warner warner)
+{
+    const char *name = sampler->source.name;
+    if (sampler->model)
+        bale_warn_of_faults(&sampler->model->syntax, &faults->of_swarms, faults->turtles, warner);
+    if (faults->coarse_samples)
+        bale_warn(warner, name, "%s is too coarse for the segments of %" PRIu64 " sample%s, so far from the origin%s",
+                  bale_precision_name(sampler->precision), faults->coarse_samples,
+                  faults->coarse_samples == 1 ? "" : "s",
+                  sampler->precision == BALE_F32 ? bale_spell_options("; use --precision f64") : "");
+    if (clipped)
+        bale_warn(warner, name,
+                  "%" PRIu64 " %s reach outside their masks; /clipped has each sample's count, and a larger "
+                  "--voxel-size or --voxels takes in more",
+                  clipped, bale_plays_chaos(&sampler->recipe) ? "points" : "branches");
+}
 
 #define BYTES_PER_SHARD 8e9
 
@@ -21,7 +126,7 @@ enum { MOST_SHARDS_BY_DEFAULT = 256 };
 
 typedef struct {
     const bale_dataset_options *options;
-    bale_conductor *conductor;
+    bale_driver *driver;
     bale_sampler *sampler;
     bale_share asked;
     char *path;
@@ -36,32 +141,32 @@ typedef struct {
 static bool report_search(void *context)
 {
     run_state *run = context;
-    const uint64_t planned = bale_share_size(run->sampler->class_count, bale_share_of_member(run->conductor));
+    const uint64_t planned = bale_share_size(run->sampler->class_count, bale_share_of_rank(run->driver));
     if (run->options->search_progress)
         run->options->search_progress(run->options->context, (double)BALE_MIN(run->classes_found, planned),
                                       (double)planned);
-    return bale_is_due(bale_pause_of(run->conductor));
+    return bale_is_due(bale_pause_of(run->driver));
 }
 
 static bale_status search(run_state *run)
 {
     const bale_sampler *sampler = run->sampler;
-    const bale_share share = bale_share_of_member(run->conductor);
-    static const bale_member members[] = {BALE_MEMBER("is_found", bale_class_note, is_found),
-                                          BALE_MEMBER("rejections", bale_class_note, rejections),
+    const bale_share share = bale_share_of_rank(run->driver);
+    static const bale_member members[] = {BALE_MEMBER("is_found", bale_class_search, is_found),
+                                          BALE_MEMBER("rejections", bale_class_search, rejections),
                                           {0}};
-    const bale_struct_array classes = {"classes",           1, members, sampler->notes, sizeof *sampler->notes,
+    const bale_struct_array classes = {"classes",           1, members, sampler->searches, sizeof *sampler->searches,
                                        sampler->class_count};
-    BALE_TRY(bale_adopt_notes(run->conductor, &(bale_prepass){classes.first, classes.count * classes.size, {classes}}));
+    BALE_TRY(bale_adopt_prepass(run->driver, &(bale_prepass){classes.first, classes.count * classes.size, {classes}}));
     for (uint64_t found = 0; (found = bale_classes_found(sampler)) < sampler->class_count;) {
         run->classes_found = bale_share_size(found, share);
-        BALE_TRY(bale_pool_notes(run->conductor, bale_search_classes(sampler, share, run->result.threads,
-                                                                     (bale_pause){report_search, .context = run},
-                                                                     &run->classes_found)));
+        BALE_TRY(bale_allreduce_prepass(run->driver, bale_search_classes(sampler, share, run->result.threads,
+                                                                         (bale_pause){report_search, .context = run},
+                                                                         &run->classes_found)));
     }
     for (uint64_t i = 0; i < sampler->class_count; i++)
-        bale_add_words(run->conductor->info->rejected_classes, sampler->notes[i].rejections,
-                       sizeof sampler->notes->rejections, NULL);
+        bale_add_words(run->driver->info->rejected_classes, sampler->searches[i].rejections,
+                       sizeof sampler->searches->rejections, NULL);
     return BALE_OK;
 }
 
@@ -70,12 +175,12 @@ static bale_status prepare(void *context)
     run_state *run = context;
     const double samples = (double)run->result.samples;
     double room = INFINITY;
-    if (run->path && !run->conductor->state.is_continued)
+    if (run->path && !run->driver->state.is_continued)
         BALE_TRY(bale_free_disk(run->path, &room));
     if (run->least_bytes * samples > room)
         return bale_fail(BALE_EFILE, "%.0f samples need %s of disk space, but only %s is free", samples,
                          bale_bytes_text(run->least_bytes * samples).text, bale_bytes_text(room).text);
-    return run->sampler->notes ? search(run) : BALE_OK;
+    return run->sampler->searches ? search(run) : BALE_OK;
 }
 
 static bale_status run_shard(void *context, bale_share share, bale_output *output)
@@ -84,13 +189,13 @@ static bale_status run_shard(void *context, bale_share share, bale_output *outpu
     const uint64_t count = run->result.all_samples;
     bale_dataset_shard shard = {run->sampler,
                                 run->options,
-                                run->conductor,
+                                run->driver,
                                 run->result.threads,
-                                *run->conductor->info,
+                                *run->driver->info,
                                 output,
                                 (double)run->sums.samples,
                                 .planned =
-                                    (double)bale_share_size(run->result.samples, bale_share_of_member(run->conductor))};
+                                    (double)bale_share_size(run->result.samples, bale_share_of_rank(run->driver))};
     shard.info.shard = (int64_t)share.index;
     shard.info.shard_count = (int64_t)share.count;
     shard.info.first_sample = (int64_t)bale_share_start(count, share);
@@ -113,20 +218,20 @@ static bale_status conclude(void *context, const bale_file_info *written)
 {
     run_state *run = context;
     bale_dataset_result *result = &run->result;
-    BALE_TRY(bale_pool(run->conductor, &run->sums, sizeof run->sums, bale_add_words, NULL));
-    BALE_TRY(bale_pool(run->conductor, &result->samples_made, sizeof result->samples_made, bale_add_words, NULL));
-    BALE_TRY(bale_pool(run->conductor, &run->faults, sizeof run->faults, add_faults, NULL));
+    BALE_TRY(bale_allreduce(run->driver, &run->sums, sizeof run->sums, bale_add_words, NULL));
+    BALE_TRY(bale_allreduce(run->driver, &result->samples_made, sizeof result->samples_made, bale_add_words, NULL));
+    BALE_TRY(bale_allreduce(run->driver, &run->faults, sizeof run->faults, add_faults, NULL));
     result->digest = written ? bale_digest_of(written) : run->sums.digest;
     result->clipped = written ? written->clipped : run->sums.clipped;
     memcpy(result->rejected_samples, written ? written->rejected_samples : run->sums.rejected,
            sizeof result->rejected_samples);
-    memcpy(result->rejected_classes, (written ? written : run->conductor->info)->rejected_classes,
+    memcpy(result->rejected_classes, (written ? written : run->driver->info)->rejected_classes,
            sizeof result->rejected_classes);
-    result->file_size = run->conductor->file_size;
-    result->was_finished = run->conductor->state.is_finished;
-    BALE_TRY(bale_spread(run->conductor, result, sizeof *result));
+    result->file_size = run->driver->file_size;
+    result->was_finished = run->driver->state.is_finished;
+    BALE_TRY(bale_broadcast(run->driver, result, sizeof *result));
     if (!result->was_finished)
-        bale_warn_of_samples(run->sampler, &run->faults, result->clipped, bale_warner_of(run->options));
+        warn_of_samples(run->sampler, &run->faults, result->clipped, bale_warner_of(run->options));
     return BALE_OK;
 }
 
@@ -139,7 +244,7 @@ static bale_status plan_counts(run_state *run)
     if (count == 0 || count > INT64_MAX)
         return bale_fail(BALE_EARGUMENT, "--count must say how many samples to make, unless there is a --table");
     const int threads = sampler->recipe.run.swarm.threads ? sampler->recipe.run.swarm.threads
-                                                          : bale_threads_for(run->conductor, options->threads);
+                                                          : bale_threads_for(run->driver, options->threads);
     run->result = (bale_dataset_result){.first_sample = bale_share_start(count, run->asked),
                                         .samples = bale_share_size(count, run->asked),
                                         .all_samples = count,
@@ -159,9 +264,9 @@ static bale_status plan_files(run_state *run)
     if (options->parts && options->job.shard_count)
         return bale_fail(BALE_EARGUMENT, "a --shard is one file, so it takes no --parts");
     BALE_TRY(bale_check_parts(options->parts));
-    BALE_TRY(bale_estimate_sample_bytes(run->sampler, options->job.compress, &run->least_bytes, &likely));
+    BALE_TRY(estimate_sample_bytes(run->sampler, options->job.compress, &run->least_bytes, &likely));
     const double enough = fmin(ceil(likely * (double)run->result.samples / BYTES_PER_SHARD), MOST_SHARDS_BY_DEFAULT);
-    run->conductor->fewest_shards = options->parts ? (uint64_t)options->parts : (uint64_t)enough;
+    run->driver->fewest_shards = options->parts ? (uint64_t)options->parts : (uint64_t)enough;
     run->has_made_folder = mkdir(folder, 0777) == 0;
     if (run->has_made_folder || (errno == EEXIST && bale_is_folder(folder)))
         return BALE_OK;
@@ -169,13 +274,13 @@ static bale_status plan_files(run_state *run)
 }
 
 /* The model is NULL, or else the options of a command, which stand for the model's path and the settings. */
-static bale_status plan(void *context, bale_conductor *conductor, const void *model, const void *given)
+static bale_status plan(void *context, bale_driver *driver, const void *model, const void *given)
 {
     run_state *run = context;
-    run->conductor = conductor;
+    run->driver = driver;
     const bale_dataset_options *options = run->options = given;
     run->path = options->folder ? bale_dataset_path(options->folder, &options->job) : NULL;
-    bale_begin_run(conductor, options, run->path);
+    bale_begin_run(driver, options, run->path);
     BALE_TRY(bale_asked_share(&options->job, &run->asked));
     if (options->folder && !run->path)
         return bale_out_of_memory();
@@ -183,9 +288,8 @@ static bale_status plan(void *context, bale_conductor *conductor, const void *mo
     BALE_TRY(bale_sampler_begin(model, options->model, options->settings, bale_precision_in_format_1(earlier),
                                 &run->sampler));
     BALE_TRY(plan_counts(run));
-    bale_warn_of_recipe(run->sampler, run->result.all_samples, bale_warner_of(options));
-    BALE_TRY(
-        bale_describe_dataset(run->sampler, &options->job, run->asked, run->result.all_samples, &run->conductor->info));
+    warn_of_recipe(run->sampler, run->result.all_samples, bale_warner_of(options));
+    BALE_TRY(describe_dataset(run->sampler, &options->job, run->asked, run->result.all_samples, &run->driver->info));
     return options->folder ? plan_files(run) : BALE_OK;
 }
 

@@ -53,7 +53,7 @@ static bale_status make_sample(void *context, size_t place, int thread)
     return shard->output ? bale_dataset_file_put(&shard->file, place, arrays) : BALE_OK;
 }
 
-static void carry_shard(bale_checkpoint *checkpoint, void *context)
+static void serialize_shard(bale_checkpoint *checkpoint, void *context)
 {
     bale_dataset_shard *shard = context;
     bale_begin_group(checkpoint, "dataset", 1);
@@ -66,14 +66,14 @@ static void carry_shard(bale_checkpoint *checkpoint, void *context)
     bale_serialize_faults(checkpoint, "sample_faults", &shard->faults.of_swarms);
     const bale_model *model = shard->sampler->model;
     bale_checkpoint_require(checkpoint, !model || bale_faults_fit(&shard->faults.of_swarms, &model->syntax));
-    bale_dataset_file_carry(checkpoint, &shard->file);
+    bale_dataset_file_serialize(checkpoint, &shard->file);
     bale_checkpoint_require(checkpoint, shard->sums.samples == shard->file.rows[BALE_FIXED]);
 }
 
 static bool should_settle(void *context)
 {
     const bale_dataset_shard *shard = context;
-    return bale_dataset_file_is_laden(&shard->file) || bale_is_due(bale_pause_of(shard->conductor));
+    return bale_dataset_file_is_laden(&shard->file) || bale_is_due(bale_pause_of(shard->driver));
 }
 
 static bale_status open_file(bale_dataset_shard *shard)
@@ -82,7 +82,7 @@ static bale_status open_file(bale_dataset_shard *shard)
     bale_output *output = shard->output;
     BALE_TRY(bale_dataset_file_open(&shard->file));
     if (output->has_file) {
-        carry_shard(&output->saved, shard);
+        serialize_shard(&output->saved, shard);
         shard->resumed_at = shard->sums.samples;
         return bale_checkpoint_close(&output->saved);
     }
@@ -113,8 +113,8 @@ static bale_status make_all(bale_dataset_shard *shard)
             bale_add_sample_faults(&shard->faults, &shard->new_faults[i]);
         memset(shard->new_faults, 0, (size_t)shard->threads * sizeof *shard->new_faults);
         BALE_TRY(shard->output ? settle(shard) : BALE_OK);
-        if (next < end && bale_is_due(bale_pause_of(shard->conductor)))
-            BALE_TRY(bale_rest(shard->conductor, shard->output, carry_shard, shard));
+        if (next < end && bale_is_due(bale_pause_of(shard->driver)))
+            BALE_TRY(bale_make_checkpoint(shard->driver, shard->output, serialize_shard, shard));
     }
     shard->sums.digest += shard->file.digest;
     shard->info.clipped = shard->sums.clipped;

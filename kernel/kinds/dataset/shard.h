@@ -15,7 +15,7 @@ typedef struct {
     /* Set by the owner. */
     const bale_sampler *sampler;
     const bale_dataset_options *options;
-    bale_conductor *conductor;
+    bale_driver *driver;
     int threads;
     bale_file_info info;         /* with its share of the samples */
     bale_output *output;         /* or NULL */

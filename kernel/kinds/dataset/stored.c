@@ -11,21 +11,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const bale_fact facts[] = {
-    BALE_FACT(engine, TEXT, 0, "engine"),
-    BALE_FACT(seed, WORD, 0, "seed"),
-    BALE_FACT(recipe, DOCUMENT, 0, "settings"),
-    BALE_FACT(first_sample, COUNT, 0, NULL),
-    BALE_FACT(samples, COUNT, 0, NULL),
-    BALE_FACT(all_samples, COUNT, 0, "count"),
-    BALE_FACT(classes, COUNT, 0, NULL),
-    BALE_FACT(rejected_classes, WORD, 0, NULL),
-    BALE_FACT(rejected_samples, WORD, BALE_AT_THE_END, NULL),
-    BALE_FACT(clipped, WORD, BALE_AT_THE_END, NULL),
+static const bale_attribute attributes[] = {
+    BALE_ATTRIBUTE(engine, TEXT, 0, "engine"),
+    BALE_ATTRIBUTE(seed, WORD, 0, "seed"),
+    BALE_ATTRIBUTE(recipe, DOCUMENT, 0, "settings"),
+    BALE_ATTRIBUTE(first_sample, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(samples, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(all_samples, COUNT, 0, "count"),
+    BALE_ATTRIBUTE(classes, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(rejected_classes, WORD, 0, NULL),
+    BALE_ATTRIBUTE(rejected_samples, WORD, BALE_AT_THE_END, NULL),
+    BALE_ATTRIBUTE(clipped, WORD, BALE_AT_THE_END, NULL),
     {0},
 };
 
-const bale_schema bale_dataset_schema = {"dataset", facts, 1, "", NULL};
+const bale_schema bale_dataset_schema = {"dataset", attributes, 1, "", NULL};
 
 void bale_report_rejections(bale_report *report, const char *key, const uint64_t *counts)
 {

@@ -1,4 +1,4 @@
-/* The chaos game of one IFS, as work for the conductor. Its points are the one frame of a swarm's file. */
+/* The chaos game of one IFS, as work for the driver. Its points are the one frame of a swarm's file. */
 #include "ifs/chaos.h"
 
 #include "base/host.h"
@@ -19,7 +19,7 @@ typedef struct {
     const bale_ifs *ifs;
     const bale_run_options *options;
     bale_source source; /* its maps, as a table */
-    bale_conductor *conductor;
+    bale_driver *driver;
     uint64_t sums[2]; /* the points made, and the digest */
     bale_result result;
 } run_state;
@@ -37,7 +37,8 @@ typedef struct {
 
 enum { POINTS_MADE, DIGEST };
 
-static const bale_ledger_layout no_statistics = {.accounts = (bale_account[1]){{0}}}; /* an array, to have an end */
+static const bale_accumulator_layout no_statistics = {.stat_slots =
+                                                          (bale_stat_slot[1]){{0}}}; /* an array, to have an end */
 
 static size_t round_size(const bale_plan *plan)
 {
@@ -84,7 +85,7 @@ static bale_status prepare(void *context)
 {
     const run_state *run = context;
     const bale_plan *plan = &run->result.plan;
-    if (!run->options->output || run->options->job.compress || run->conductor->state.is_continued ||
+    if (!run->options->output || run->options->job.compress || run->driver->state.is_continued ||
         plan->file_size <= plan->disk_free)
         return BALE_OK;
     return bale_fail(BALE_EFILE, "%" PRId64 " points need %s of disk space, but only %s is free", plan->turtles,
@@ -116,14 +117,14 @@ static bale_status play_round(void *context, size_t round, int thread)
     return count ? bale_sinks_take(&shard->sinks, &(bale_block){bale_frame_at(plan, 0), first, count, &rows}) : BALE_OK;
 }
 
-static void carry_shard(bale_checkpoint *checkpoint, void *context)
+static void serialize_shard(bale_checkpoint *checkpoint, void *context)
 {
     shard_state *shard = context;
     bale_begin_group(checkpoint, "ifs", 1);
     BALE_RECORD(checkpoint, "next_round", shard->next_round);
     bale_record(checkpoint, "checksums", shard->checksums.sums,
                 bale_checksum_blocks(&shard->plan) * sizeof *shard->checksums.sums);
-    bale_swarm_file_carry(checkpoint, shard->file);
+    bale_swarm_file_serialize(checkpoint, shard->file);
 }
 
 static bale_status connect_sinks(shard_state *shard, bale_share share, bale_output *output)
@@ -147,7 +148,7 @@ static bale_status connect_sinks(shard_state *shard, bale_share share, bale_outp
         sinks->of[sinks->count++] = *run->options->sink;
     if (!output || !output->has_file)
         return bale_sinks_begin(sinks, bale_frame_at(&shard->plan, 0));
-    carry_shard(&output->saved, shard);
+    serialize_shard(&output->saved, shard);
     return bale_checkpoint_close(&output->saved);
 }
 
@@ -164,11 +165,11 @@ static bale_status play_shard(shard_state *shard, bale_share share, bale_output 
     run->sums[POINTS_MADE] += (size_t)plan->turtles - points_before(plan, shard->next_round);
     const size_t end = BALE_DIVIDE_UP((size_t)(plan->first_turtle + plan->turtles), BALE_POINTS_PER_ROUND);
     while (shard->next_round < end) {
-        BALE_TRY(bale_share_out_from(&shard->next_round, end, plan->threads, play_round, shard,
-                                     bale_pause_of(run->conductor)));
+        BALE_TRY(
+            bale_share_out_from(&shard->next_round, end, plan->threads, play_round, shard, bale_pause_of(run->driver)));
         /* The file gathers a small frame in memory, where a checkpoint would miss it. */
         if (shard->next_round < end && plan->turtles > BALE_POINTS_PER_ROUND)
-            BALE_TRY(bale_rest(run->conductor, output, carry_shard, shard));
+            BALE_TRY(bale_make_checkpoint(run->driver, output, serialize_shard, shard));
     }
     BALE_TRY(bale_sinks_end(&shard->sinks, bale_frame_at(plan, 0)));
     run->sums[DIGEST] += shard->checksums.digest;
@@ -190,13 +191,13 @@ static bale_status conclude(void *context, const bale_file_info *written)
 {
     run_state *run = context;
     bale_result *result = &run->result;
-    BALE_TRY(bale_pool(run->conductor, run->sums, sizeof run->sums, bale_add_words, NULL));
+    BALE_TRY(bale_allreduce(run->driver, run->sums, sizeof run->sums, bale_add_words, NULL));
     result->turtle_steps = run->sums[POINTS_MADE];
     result->digest = written ? bale_digest_of(written) : run->sums[DIGEST];
-    result->was_finished = run->conductor->state.is_finished;
-    result->plan.file_size = written ? run->conductor->file_size : result->plan.file_size;
-    BALE_TRY(bale_spread(run->conductor, &result->plan.file_size, sizeof result->plan.file_size));
-    return bale_spread(run->conductor, &result->digest, sizeof result->digest);
+    result->was_finished = run->driver->state.is_finished;
+    result->plan.file_size = written ? run->driver->file_size : result->plan.file_size;
+    BALE_TRY(bale_broadcast(run->driver, &result->plan.file_size, sizeof result->plan.file_size));
+    return bale_broadcast(run->driver, &result->digest, sizeof result->digest);
 }
 
 static bale_status print_source(run_state *run)
@@ -232,14 +233,14 @@ static bale_status plan_run(run_state *run, int threads, bale_file_info **info)
     return describe(run, &run->result.plan, share, info);
 }
 
-static bale_status plan(void *context, bale_conductor *conductor, const void *model, const void *given)
+static bale_status plan(void *context, bale_driver *driver, const void *model, const void *given)
 {
     run_state *run = context;
-    run->conductor = conductor;
+    run->driver = driver;
     run->ifs = model;
     const bale_run_options *options = run->options = given;
-    bale_begin_run(conductor, options, options->output);
-    return plan_run(run, bale_threads_for(conductor, options->swarm.threads), &conductor->info);
+    bale_begin_run(driver, options, options->output);
+    return plan_run(run, bale_threads_for(driver, options->swarm.threads), &driver->info);
 }
 
 static void end_run(void *context, bale_status status, void *result)

@@ -22,8 +22,8 @@ static void open_array(bale_fractal_file *file, bale_array which)
     if (!h5->is_reopened)
         bale_mark_bulk(h5, form.path);
     file->row_bytes[which] = form.item_size * form.width;
-    file->packers[which] =
-        (bale_packer){file->output, dataset, 0, form.item_size, file->row_bytes[which], rows, .chunk_rows = chunk_rows};
+    file->chunk_writers[which] = (bale_chunk_writer){
+        file->output, dataset, 0, form.item_size, file->row_bytes[which], rows, .chunk_rows = chunk_rows};
     if (rows > 0 && chunk_rows == 0)
         file->addresses[which] = bale_h5_address(h5, dataset);
 }
@@ -32,7 +32,7 @@ static bale_status write_rows(bale_fractal_file *file, bale_array which, uint64_
 {
     const size_t row_bytes = file->row_bytes[which];
     if (file->info->compressed)
-        return bale_pack(&file->packers[which], 0, first, count, rows);
+        return bale_write_chunked(&file->chunk_writers[which], 0, first, count, rows);
     return bale_partial_write(&file->output->partial, file->addresses[which] + first * row_bytes, rows,
                               count * row_bytes);
 }
@@ -115,13 +115,13 @@ bale_status bale_fractal_file_put(void *file, const bale_piece *piece)
     return put_narrowed(own, piece, own->row_bytes[BALE_ARRAY_DEPTH] == 1);
 }
 
-void bale_fractal_file_carry(bale_checkpoint *checkpoint, bale_fractal_file *file)
+void bale_fractal_file_serialize(bale_checkpoint *checkpoint, bale_fractal_file *file)
 {
     BALE_RECORD(checkpoint, "digest", file->digest.digest);
     bale_record(checkpoint, "checksums", file->digest.sums,
                 bale_fractal_checksum_count(file->digest.segments) * sizeof *file->digest.sums);
     for (bale_array which = 0; which < BALE_ARRAY_COUNT; which++)
-        bale_packer_carry(checkpoint, &file->packers[which], which);
+        bale_chunk_writer_serialize(checkpoint, &file->chunk_writers[which], which);
 }
 
 bale_status bale_fractal_file_close(bale_fractal_file *file, bale_status status)
@@ -135,7 +135,7 @@ bale_status bale_fractal_file_close(bale_fractal_file *file, bale_status status)
         bale_complete_file(h5, file->info, file->digest.digest);
     }
     for (bale_array which = 0; which < BALE_ARRAY_COUNT; which++)
-        bale_packer_free(&file->packers[which]);
+        bale_chunk_writer_free(&file->chunk_writers[which]);
     free(file->lines_before);
     free(file->digest.sums);
     return bale_output_close(file->output, status);

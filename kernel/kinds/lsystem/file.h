@@ -16,7 +16,7 @@ typedef struct {
     bale_fractal_digest digest;
     size_t row_bytes[BALE_ARRAY_COUNT]; /* 0 for an array that it lacks */
     uint64_t addresses[BALE_ARRAY_COUNT];
-    bale_packer packers[BALE_ARRAY_COUNT];
+    bale_chunk_writer chunk_writers[BALE_ARRAY_COUNT];
     uint64_t *lines_before; /* by part */
 } bale_fractal_file;
 
@@ -26,7 +26,7 @@ bale_status bale_fractal_file_open(bale_fractal_file *file);
 /* From any thread. */
 bale_status bale_fractal_file_put(void *file, const bale_piece *piece);
 
-void bale_fractal_file_carry(bale_checkpoint *checkpoint, bale_fractal_file *file);
+void bale_fractal_file_serialize(bale_checkpoint *checkpoint, bale_fractal_file *file);
 
 /* Completes the file if the drawing succeeded. Returns that status, or its own. */
 bale_status bale_fractal_file_close(bale_fractal_file *file, bale_status status);

@@ -80,7 +80,7 @@ void bale_put_fractal_layout(bale_h5 *h5, const bale_file_info *info, const bale
     free(entries);
 }
 
-/* Each part's ids are a stretch of the ramp. */
+/* Each part's ids are a span of the ramp. */
 void bale_put_connectivity(bale_h5 *h5, const bale_division *division)
 {
     static const char *const paths[] = {"/VTKHDF/Lines/Connectivity", "/VTKHDF/Polygons/Connectivity"};
@@ -88,18 +88,17 @@ void bale_put_connectivity(bale_h5 *h5, const bale_division *division)
     for (size_t i = 0; i < division->count; i++)
         longest = BALE_MAX(longest, entry_of(&division->parts[i], POINTS));
     bale_put_ramp(h5, longest);
-    bale_h5_stretch *stretches = bale_h5_allocate(h5, division->count, sizeof *stretches);
-    for (int polygons = 0; stretches && polygons < 2; polygons++) {
+    bale_h5_span *spans = bale_h5_allocate(h5, division->count, sizeof *spans);
+    for (int polygons = 0; spans && polygons < 2; polygons++) {
         for (size_t i = 0; i < division->count; i++)
-            stretches[i] =
-                (bale_h5_stretch){".", BALE_RAMP_PATH, polygons ? bale_points_in(&division->parts[i], false) : 0,
-                                  bale_points_in(&division->parts[i], polygons)};
-        if (division->count == 1 && !polygons && stretches->count == longest)
+            spans[i] = (bale_h5_span){".", BALE_RAMP_PATH, polygons ? bale_points_in(&division->parts[i], false) : 0,
+                                      bale_points_in(&division->parts[i], polygons)};
+        if (division->count == 1 && !polygons && spans->count == longest)
             bale_h5_put_link(h5, paths[polygons], BALE_RAMP_PATH);
         else
-            bale_h5_put_joined_list(h5, paths[polygons], H5T_NATIVE_INT32, stretches, division->count);
+            bale_h5_put_joined_list(h5, paths[polygons], H5T_NATIVE_INT32, spans, division->count);
     }
-    free(stretches);
+    free(spans);
 }
 
 void bale_read_division(bale_h5 *h5, const bale_file_info *info, bale_division *division)

@@ -16,7 +16,7 @@ typedef struct {
     bale_file_info *whole;
     bale_division all; /* the parts of every shard. A first line counts within the range, with the cuts mended. */
     bale_part joined;
-    bale_h5_stretch *stretches; /* room for two a shard */
+    bale_h5_span *spans; /* room for two a shard */
 } merger;
 
 static bale_status read_parts(merger *m)
@@ -27,8 +27,8 @@ static bale_status read_parts(merger *m)
     if (count > BALE_MAX_MERGED_PARTS)
         return bale_fail(BALE_EFILE, "a merged file may have at most 2^24 parts");
     m->all.parts = calloc(count + 1, sizeof *m->all.parts);
-    m->stretches = calloc(2 * m->shards->count + 1, sizeof *m->stretches);
-    if (!m->all.parts || !m->stretches)
+    m->spans = calloc(2 * m->shards->count + 1, sizeof *m->spans);
+    if (!m->all.parts || !m->spans)
         return bale_out_of_memory();
     for (const bale_shard *shard = m->shards->of; shard < m->shards->of + m->shards->count; shard++) {
         bale_h5 h5;
@@ -68,9 +68,9 @@ static void put_in_parts(const merger *m, bale_array which, const bale_array_for
         const bale_file_info *info = m->shards->of[i].info;
         own = (bale_division){own.parts, (size_t)info->parts, 0, (uint64_t)info->points,
                               (uint64_t)(info->lines + info->polygons)};
-        m->stretches[i] = (bale_h5_stretch){m->shards->of[i].link, form->path, 0, bale_rows_of(&own, which)};
+        m->spans[i] = (bale_h5_span){m->shards->of[i].link, form->path, 0, bale_rows_of(&own, which)};
     }
-    bale_h5_put_joined(m->h5, form->path, form->type, bale_array_shape(form, 0), 0, m->stretches, m->shards->count);
+    bale_h5_put_joined(m->h5, form->path, form->type, bale_array_shape(form, 0), 0, m->spans, m->shards->count);
 }
 
 /* From here on, each shard is one part. */
@@ -81,11 +81,10 @@ static void put_joined(const merger *m, bale_array which, const bale_array_form 
     for (size_t i = 0; i < count; i++) {
         const bale_part *part = &m->all.parts[i];
         const char *link = m->shards->of[i].link;
-        m->stretches[i] =
-            (bale_h5_stretch){link, form->path, is_mended(m, part), rows_in(part, false) - is_mended(m, part)};
-        m->stretches[count + i] = (bale_h5_stretch){link, form->path, rows_in(part, false), rows_in(part, true)};
+        m->spans[i] = (bale_h5_span){link, form->path, is_mended(m, part), rows_in(part, false) - is_mended(m, part)};
+        m->spans[count + i] = (bale_h5_span){link, form->path, rows_in(part, false), rows_in(part, true)};
     }
-    bale_h5_put_joined(m->h5, form->path, form->type, bale_array_shape(form, 0), 0, m->stretches, 2 * count);
+    bale_h5_put_joined(m->h5, form->path, form->type, bale_array_shape(form, 0), 0, m->spans, 2 * count);
 }
 
 static void read_list(const merger *m, size_t shard, const char *path, uint64_t first, size_t count, int64_t *values)
@@ -198,6 +197,6 @@ bale_status bale_merge_fractal(bale_output *output, const bale_shards *shards, b
     merger m = {&output->h5, shards, .whole = whole};
     const bale_status status = merge(&m, output);
     bale_division_free(&m.all);
-    free(m.stretches);
+    free(m.spans);
     return status;
 }

@@ -1,4 +1,4 @@
-/* A fractal's run, as work for the conductor. Its pieces go to the file, or only to the digest. */
+/* A fractal's run, as work for the driver. Its pieces go to the file, or only to the digest. */
 #include "kinds/lsystem/plan.h"
 
 #include "base/paths.h"
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const bale_fractal_run_options *options;
     bale_fractal_options exact;
-    bale_conductor *conductor;
+    bale_driver *driver;
     bale_fractal *fractal;
     uint64_t planned_segments; /* for the progress */
     drawing_sums sums;
@@ -55,40 +55,40 @@ static void report_progress(void *context, double done)
         run->options->progress(run->options->context, done, (double)run->planned_segments);
 }
 
-static bale_status pool_notes(void *context, bale_status status)
+static bale_status allreduce_prepass(void *context, bale_status status)
 {
-    return bale_pool_notes(((run_state *)context)->conductor, status);
+    return bale_allreduce_prepass(((run_state *)context)->driver, status);
 }
 
-static bale_status adopt_notes(void *context, const bale_prepass *prepass)
+static bale_status adopt_prepass(void *context, const bale_prepass *prepass)
 {
     run_state *run = context;
-    run->planned_segments = bale_share_size(run->fractal->plan.segments, bale_share_of_member(run->conductor));
-    return bale_adopt_notes(run->conductor, prepass);
+    run->planned_segments = bale_share_size(run->fractal->plan.segments, bale_share_of_rank(run->driver));
+    return bale_adopt_prepass(run->driver, prepass);
 }
 
 static bool checks_disk(const run_state *run)
 {
-    return run->options->output && !run->options->job.compress && !run->conductor->state.is_continued;
+    return run->options->output && !run->options->job.compress && !run->driver->state.is_continued;
 }
 
 static void warn_of_repeated_work(const run_state *run)
 {
     const bale_fractal_run_options *options = run->options;
-    const char *name = run->conductor->info->model_name;
-    const bool is_divided = run->conductor->team || options->job.shard_count > 1;
+    const char *name = run->driver->info->model_name;
+    const bool is_divided = run->driver->communicator || options->job.shard_count > 1;
     if (!options->warn || !is_divided || run->fractal->plan.method != BALE_METHOD_STRING)
         return;
     bale_set_message("%s: warning: %s, so every %s derives the whole string, and only the drawing is shared", name,
-                     run->fractal->plan.reason, run->conductor->team ? "rank" : "shard");
+                     run->fractal->plan.reason, run->driver->communicator ? "rank" : "shard");
     options->warn(options->context, bale_message());
 }
 
 static bale_status grow(run_state *run)
 {
     return bale_fractal_grow(run->fractal, &run->exact,
-                             &(bale_rehearsal){bale_share_of_member(run->conductor), bale_pause_of(run->conductor),
-                                               adopt_notes, pool_notes, report_progress, run});
+                             &(bale_counting_pass){bale_share_of_rank(run->driver), bale_pause_of(run->driver),
+                                                   adopt_prepass, allreduce_prepass, report_progress, run});
 }
 
 /* Every member has the same plan of the whole, and so comes to the same answer. */
@@ -99,10 +99,10 @@ static bale_status grow_in_f64_if_need_be(run_state *run)
     BALE_TRY(bale_outgrows_f32(run->fractal, &needs_f64));
     if (!needs_f64)
         return BALE_OK;
-    run->exact.precision = run->conductor->info->precision = run->conductor->info->store = BALE_F64;
-    BALE_TRY(bale_revise_identity(run->conductor));
+    run->exact.precision = run->driver->info->precision = run->driver->info->store = BALE_F64;
+    BALE_TRY(bale_revise_identity(run->driver));
     bale_fractal_free(run->fractal);
-    BALE_TRY(bale_fractal_begin(grammar, &run->exact, bale_usual_grain, &run->fractal));
+    BALE_TRY(bale_fractal_begin(grammar, &run->exact, bale_usual_granularity, &run->fractal));
     return grow(run);
 }
 
@@ -146,14 +146,14 @@ static bale_status divide(shard_state *shard, bale_share share)
     return BALE_OK;
 }
 
-static void carry_shard(bale_checkpoint *checkpoint, void *context)
+static void serialize_shard(bale_checkpoint *checkpoint, void *context)
 {
     shard_state *shard = context;
     bale_begin_group(checkpoint, "drawing", 1);
     BALE_RECORD(checkpoint, "reached", shard->job.reached);
     BALE_RECORD(checkpoint, "segments_done", shard->job.segments_done);
     BALE_RECORD(checkpoint, "bounds", shard->job.bounds);
-    bale_fractal_file_carry(checkpoint, &shard->file);
+    bale_fractal_file_serialize(checkpoint, &shard->file);
 }
 
 static bale_status take_piece(void *context, const bale_piece *piece)
@@ -173,7 +173,7 @@ static bale_status draw(shard_state *shard, bale_output *output)
     shard->file.digest.precision = shard->info.precision;
     BALE_TRY(output ? bale_fractal_file_open(&shard->file) : BALE_OK);
     if (output && output->has_file) {
-        carry_shard(&output->saved, shard);
+        serialize_shard(&output->saved, shard);
         BALE_TRY(bale_checkpoint_close(&output->saved));
     }
     run->planned_segments = (uint64_t)shard->info.segments;
@@ -181,7 +181,7 @@ static bale_status draw(shard_state *shard, bale_output *output)
     report_progress(run, (double)job->segments_done);
     while (!job->is_done) {
         BALE_TRY(bale_draw(job));
-        BALE_TRY(job->is_done ? BALE_OK : bale_rest(run->conductor, output, carry_shard, shard));
+        BALE_TRY(job->is_done ? BALE_OK : bale_make_checkpoint(run->driver, output, serialize_shard, shard));
     }
     return BALE_OK;
 }
@@ -200,7 +200,7 @@ static bale_status draw_shard(shard_state *shard, bale_share share, bale_output 
                                  .progress = report_progress,
                                  .context = run,
                                  .finds_bounds = true,
-                                 .pause = bale_pause_of(run->conductor)};
+                                 .pause = bale_pause_of(run->driver)};
     if (run->fractal->method->recall_bounds && !output &&
         !run->options->digest) { /* its counting pass has drawn it all */
         run->fractal->method->recall_bounds(run->fractal, &shard->division, shard->job.bounds);
@@ -251,7 +251,7 @@ static void read_outcome(run_state *run, const bale_file_info *written)
     plan->has_color = bale_has_name(written->fields, "color");
     plan->length = written->length;
     memcpy(plan->end, written->end, sizeof plan->end);
-    run->result.cost.file_size = run->conductor->file_size;
+    run->result.cost.file_size = run->driver->file_size;
 }
 
 static bale_status conclude(void *context, const bale_file_info *written)
@@ -260,12 +260,12 @@ static bale_status conclude(void *context, const bale_file_info *written)
     bale_fractal_result *result = &run->result;
     const drawing_sums *sums = &run->sums;
     const uint64_t first_segment = result->plan.first_segment;
-    BALE_TRY(bale_pool(run->conductor, &run->sums, sizeof run->sums, add_sums, NULL));
+    BALE_TRY(bale_allreduce(run->driver, &run->sums, sizeof run->sums, add_sums, NULL));
     result->plan = run->fractal->plan;
     result->plan.first_segment = first_segment;
     if (written)
         read_outcome(run, written);
-    result->was_finished = run->conductor->state.is_finished;
+    result->was_finished = run->driver->state.is_finished;
     result->segments_drawn = sums->segments_drawn;
     result->plan.segments = sums->segments;
     result->plan.lines = sums->lines;
@@ -274,23 +274,23 @@ static bale_status conclude(void *context, const bale_file_info *written)
     result->cost.parts = (int64_t)sums->parts;
     result->digest = sums->digest;
     memcpy(result->bounds, sums->bounds, sizeof result->bounds);
-    BALE_TRY(bale_spread(run->conductor, result, sizeof *result));
+    BALE_TRY(bale_broadcast(run->driver, result, sizeof *result));
     result->plan.reason = run->fractal->plan.reason;
     if (!result->was_finished)
         bale_warn_of_drawing(run->fractal, run->options, result->bounds);
     return BALE_OK;
 }
 
-static bale_status plan(void *context, bale_conductor *conductor, const void *model, const void *given)
+static bale_status plan(void *context, bale_driver *driver, const void *model, const void *given)
 {
     run_state *run = context;
-    run->conductor = conductor;
+    run->driver = driver;
     const bale_grammar *grammar = model;
     const bale_fractal_run_options *options = run->options = given;
-    bale_begin_run(conductor, options, options->output);
+    bale_begin_run(driver, options, options->output);
     run->sums = (drawing_sums){.bounds = {NAN, NAN, NAN, NAN, NAN, NAN}};
     run->exact = options->fractal;
-    run->exact.threads = bale_threads_for(conductor, run->exact.threads);
+    run->exact.threads = bale_threads_for(driver, run->exact.threads);
     run->exact.may_estimate = false;
     const bale_earlier_run earlier = bale_find_earlier_run(options->output, &options->job, options->force);
     if (!run->exact.precision && (earlier.has_data || earlier.format == 1 || earlier.precision == BALE_F64))
@@ -299,8 +299,8 @@ static bale_status plan(void *context, bale_conductor *conductor, const void *mo
         BALE_TRY(bale_check_target(options->output, grammar->view.name, true));
     if (checks_disk(run) && !options->job.resume)
         BALE_TRY(bale_check_disk_for_depth(grammar, options));
-    BALE_TRY(bale_fractal_begin(grammar, &run->exact, bale_usual_grain, &run->fractal));
-    return bale_describe_fractal(run->fractal, options, &run->conductor->info);
+    BALE_TRY(bale_fractal_begin(grammar, &run->exact, bale_usual_granularity, &run->fractal));
+    return bale_describe_fractal(run->fractal, options, &run->driver->info);
 }
 
 static void end_run(void *context, bale_status status, void *result)

@@ -9,32 +9,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const bale_fact facts[] = {
-    BALE_FACT_AS("view", view_text, DOCUMENT, 0, "view"),
-    BALE_FACT(engine, TEXT, 0, "engine"),
-    BALE_FACT(seed, WORD, 0, "seed"),
-    BALE_FACT(parts, COUNT, 0, NULL),
-    BALE_FACT(asked_parts, COUNT, 0, "parts"),
-    BALE_FACT(dialect, TEXT, 0, "dialect"),
-    BALE_FACT(entry, TEXT, 0, "entry"),
-    BALE_FACT(depth, COUNT, 0, "depth"),
-    BALE_FACT(angle, REAL, 0, "angle"),
-    BALE_FACT(range, COUNT, 0, "range"),
-    BALE_FACT(method, TEXT, 0, "method"),
-    BALE_FACT(first_segment, COUNT, 0, NULL),
-    BALE_FACT(segments, COUNT, 0, NULL),
-    BALE_FACT(all_segments, COUNT, 0, NULL),
-    BALE_FACT(lines, COUNT, 0, NULL),
-    BALE_FACT(polygons, COUNT, 0, NULL),
-    BALE_FACT(points, COUNT, 0, NULL),
-    BALE_FACT(deepest, COUNT, 0, NULL),
-    BALE_FACT(length, REAL, 0, NULL),
-    BALE_FACT(end, REAL, 0, NULL),
-    BALE_FACT(bounds, REAL, BALE_AT_THE_END, NULL),
+static const bale_attribute attributes[] = {
+    BALE_ATTRIBUTE_AS("view", view_text, DOCUMENT, 0, "view"),
+    BALE_ATTRIBUTE(engine, TEXT, 0, "engine"),
+    BALE_ATTRIBUTE(seed, WORD, 0, "seed"),
+    BALE_ATTRIBUTE(parts, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(asked_parts, COUNT, 0, "parts"),
+    BALE_ATTRIBUTE(dialect, TEXT, 0, "dialect"),
+    BALE_ATTRIBUTE(entry, TEXT, 0, "entry"),
+    BALE_ATTRIBUTE(depth, COUNT, 0, "depth"),
+    BALE_ATTRIBUTE(angle, REAL, 0, "angle"),
+    BALE_ATTRIBUTE(range, COUNT, 0, "range"),
+    BALE_ATTRIBUTE(method, TEXT, 0, "method"),
+    BALE_ATTRIBUTE(first_segment, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(segments, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(all_segments, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(lines, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(polygons, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(points, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(deepest, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(length, REAL, 0, NULL),
+    BALE_ATTRIBUTE(end, REAL, 0, NULL),
+    BALE_ATTRIBUTE(bounds, REAL, BALE_AT_THE_END, NULL),
     {0},
 };
 
-const bale_schema bale_fractal_schema = {"fractal", facts, BALE_SEGMENTS_PER_CHECKSUM, "radius,depth,color", NULL};
+const bale_schema bale_fractal_schema = {"fractal", attributes, BALE_SEGMENTS_PER_CHECKSUM, "radius,depth,color", NULL};
 
 void bale_report_fractal_file(bale_report *report, const bale_file_info *info)
 {

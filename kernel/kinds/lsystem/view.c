@@ -18,13 +18,13 @@ static const char *const type_paths[] = {"/line_types", "/polygon_types"};
 typedef struct {
     const bale_file_info *info;
     int64_t *cells, *points; /* [kind][part] as read, and room after that for the view's own */
-    bale_h5_stretch *stretches;
+    bale_h5_span *spans;
 } fractal_view;
 
 typedef enum { OFFSETS, CONNECTIVITY, TYPES } topology;
 
 /* Returns how many parts the view has. ParaView 5.11 would give an empty one a cell. */
-static size_t list_stretches(const fractal_view *view, const char *source, topology which)
+static size_t list_spans(const fractal_view *view, const char *source, topology which)
 {
     const size_t parts = (size_t)view->info->parts;
     size_t count = 0;
@@ -33,13 +33,13 @@ static size_t list_stretches(const fractal_view *view, const char *source, topol
         const size_t kind = i % 2;
         const hsize_t cells = (hsize_t)view->cells[kind * parts + i / 2];
         const hsize_t points = (hsize_t)view->points[kind * parts + i / 2];
-        const bale_h5_stretch choices[] = {{source, offset_paths[kind], offsets_before[kind], cells + 1},
-                                           {source, BALE_RAMP_PATH, 0, points},
-                                           {".", type_paths[kind], 0, cells}};
+        const bale_h5_span choices[] = {{source, offset_paths[kind], offsets_before[kind], cells + 1},
+                                        {source, BALE_RAMP_PATH, 0, points},
+                                        {".", type_paths[kind], 0, cells}};
         offsets_before[kind] += cells + 1;
         view->cells[2 * parts + count] = (int64_t)cells;
         view->points[2 * parts + count] = (int64_t)points;
-        view->stretches[count] = choices[which];
+        view->spans[count] = choices[which];
         count += cells > 0;
     }
     return count;
@@ -54,12 +54,11 @@ static void put_view(bale_h5 *h5, const char *source, const void *context)
     const bale_dims most_cells = {1, {INT32_MAX}};
     bale_h5_put_constant(h5, type_paths[0], H5T_NATIVE_UINT8, most_cells, &(uint8_t){VTK_POLY_LINE});
     bale_h5_put_constant(h5, type_paths[1], H5T_NATIVE_UINT8, most_cells, &(uint8_t){VTK_POLYGON});
-    bale_h5_put_joined_list(h5, "/VTKHDF/Offsets", H5T_NATIVE_INT32, view->stretches,
-                            list_stretches(view, source, OFFSETS));
-    bale_h5_put_joined_list(h5, "/VTKHDF/Connectivity", H5T_NATIVE_INT32, view->stretches,
-                            list_stretches(view, source, CONNECTIVITY));
-    const bale_dims by_part = {1, {list_stretches(view, source, TYPES)}};
-    bale_h5_put_joined_list(h5, "/VTKHDF/Types", H5T_NATIVE_UINT8, view->stretches, by_part.size[0]);
+    bale_h5_put_joined_list(h5, "/VTKHDF/Offsets", H5T_NATIVE_INT32, view->spans, list_spans(view, source, OFFSETS));
+    bale_h5_put_joined_list(h5, "/VTKHDF/Connectivity", H5T_NATIVE_INT32, view->spans,
+                            list_spans(view, source, CONNECTIVITY));
+    const bale_dims by_part = {1, {list_spans(view, source, TYPES)}};
+    bale_h5_put_joined_list(h5, "/VTKHDF/Types", H5T_NATIVE_UINT8, view->spans, by_part.size[0]);
     bale_h5_put_array(h5, "/VTKHDF/NumberOfCells", H5T_NATIVE_INT64, by_part, view->cells + 2 * parts);
     bale_h5_put_array(h5, "/VTKHDF/NumberOfPoints", H5T_NATIVE_INT64, by_part, view->points + 2 * parts);
     bale_h5_put_link(h5, "/VTKHDF/NumberOfConnectivityIds", "/VTKHDF/NumberOfPoints");
@@ -95,13 +94,12 @@ bale_status bale_write_fractal_view(const char *source, bale_file_info *info, co
         return bale_fail(BALE_EFILE, "%s is damaged: it cannot have so many parts", source);
     const size_t parts = (size_t)info->parts;
     const fractal_view view = {info, calloc(4 * parts + 1, sizeof(int64_t)), calloc(4 * parts + 1, sizeof(int64_t)),
-                               calloc(2 * parts + 1, sizeof(bale_h5_stretch))};
-    bale_status status =
-        view.cells && view.points && view.stretches ? read_counts(&view, source) : bale_out_of_memory();
+                               calloc(2 * parts + 1, sizeof(bale_h5_span))};
+    bale_status status = view.cells && view.points && view.spans ? read_counts(&view, source) : bale_out_of_memory();
     if (status == BALE_OK)
         status = bale_write_view_file(NULL, source, path, put_view, &view);
     free(view.cells);
     free(view.points);
-    free(view.stretches);
+    free(view.spans);
     return status;
 }

@@ -30,7 +30,7 @@ struct bale_swarm_file {
     double last_commit;
 };
 
-double bale_swarm_file_size(const bale_plan *plan, const bale_ledger_layout *layout, const char *model_text)
+double bale_swarm_file_size(const bale_plan *plan, const bale_accumulator_layout *layout, const char *model_text)
 {
     double per_frame = sizeof(int64_t) * (3 + (double)plan->field_count * (double)bale_checksum_blocks(plan));
     for (size_t i = 0; i < plan->field_count; i++)
@@ -43,7 +43,7 @@ double bale_swarm_file_size(const bale_plan *plan, const bale_ledger_layout *lay
            bale_statistics_size(layout, plan->frames) + HEADER_BYTES;
 }
 
-double bale_swarm_file_memory(const bale_plan *plan, const bale_ledger_layout *layout)
+double bale_swarm_file_memory(const bale_plan *plan, const bale_accumulator_layout *layout)
 {
     return (double)(FIRST_FIELD + plan->field_count) * BALE_SERIES_GATHERS +
            bale_statistics_memory(layout, plan->frames) + HDF5_MEMORY;
@@ -79,13 +79,13 @@ static void add_fields(bale_swarm_file *file)
 static void join_shards(const bale_swarm_file *file, const char *path, hid_t type, bale_dims shape)
 {
     const bale_shards *shards = file->of.shards;
-    bale_h5_stretch *stretches = bale_h5_allocate(file->h5, shards->count, sizeof *stretches);
-    if (!stretches)
+    bale_h5_span *spans = bale_h5_allocate(file->h5, shards->count, sizeof *spans);
+    if (!spans)
         return;
     for (size_t i = 0; i < shards->count; i++)
-        stretches[i] = (bale_h5_stretch){shards->of[i].link, path, 0, (hsize_t)shards->of[i].info->kept};
-    bale_h5_put_joined(file->h5, path, type, shape, shape.rank > 1, stretches, shards->count);
-    free(stretches);
+        spans[i] = (bale_h5_span){shards->of[i].link, path, 0, (hsize_t)shards->of[i].info->kept};
+    bale_h5_put_joined(file->h5, path, type, shape, shape.rank > 1, spans, shards->count);
+    free(spans);
 }
 
 /* What does not grow. */
@@ -197,9 +197,9 @@ static bale_status take(void *context, const bale_block *block)
     bale_swarm_file *file = context;
     for (size_t i = 0; i < file->plan->field_count; i++) {
         bale_series *series = &file->series[FIRST_FIELD + i];
-        if (series->packer.output)
-            BALE_TRY(
-                bale_pack(&series->packer, (hsize_t)block->frame.index, block->first, block->count, block->rows[i]));
+        if (series->chunk_writer.output)
+            BALE_TRY(bale_write_chunked(&series->chunk_writer, (hsize_t)block->frame.index, block->first, block->count,
+                                        block->rows[i]));
         else if (series->gathered)
             bale_series_put(series, file->h5, (hsize_t)block->frame.index, block->first, block->count, block->rows[i]);
         else
@@ -231,10 +231,10 @@ static bale_status end_frame(void *context, const bale_frame *frame)
 
 bale_sink bale_swarm_file_sink(bale_swarm_file *file) { return (bale_sink){file, begin_frame, take, end_frame}; }
 
-void bale_swarm_file_carry(bale_checkpoint *checkpoint, bale_swarm_file *file)
+void bale_swarm_file_serialize(bale_checkpoint *checkpoint, bale_swarm_file *file)
 {
     for (size_t i = 0; i < file->series_count; i++)
-        bale_packer_carry(checkpoint, &file->series[i].packer, i);
+        bale_chunk_writer_serialize(checkpoint, &file->series[i].chunk_writer, i);
 }
 
 bale_status bale_swarm_file_close(bale_swarm_file *file, bale_status run_status)

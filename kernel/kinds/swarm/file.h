@@ -5,7 +5,7 @@
 #ifndef BALE_KINDS_SWARM_FILE_H
 #define BALE_KINDS_SWARM_FILE_H
 
-#include "base/ledger.h"
+#include "base/accumulator.h"
 #include "kinds/swarm/checksums.h"
 #include "store/output.h"
 #include "store/shards.h"
@@ -16,15 +16,15 @@ typedef struct bale_swarm_file bale_swarm_file;
 typedef struct {
     bale_output *output;
     const bale_file_info *info;
-    const bale_ledger_layout *layout;
+    const bale_accumulator_layout *layout;
     const bale_checksums *checksums; /* with the plan. Its sink must see each call before the file's does. */
     const bale_shards *shards;       /* which hold the rows, or NULL */
     bool keeps_open_frame;           /* so that a checkpoint can be made within one */
 } bale_swarm_contents;
 
 /* Estimates, in bytes. */
-double bale_swarm_file_size(const bale_plan *plan, const bale_ledger_layout *layout, const char *model_text);
-double bale_swarm_file_memory(const bale_plan *plan, const bale_ledger_layout *layout);
+double bale_swarm_file_size(const bale_plan *plan, const bale_accumulator_layout *layout, const char *model_text);
+double bale_swarm_file_memory(const bale_plan *plan, const bale_accumulator_layout *layout);
 
 /* Begins the output, or goes on with it. Close *result even if this fails. */
 bale_status bale_swarm_file_open(const bale_swarm_contents *contents, bale_swarm_file **result);
@@ -34,7 +34,7 @@ bale_sink bale_swarm_file_sink(bale_swarm_file *file);
 bale_status bale_swarm_file_commit(bale_swarm_file *file);
 
 /* The rows of an open frame that are not yet in the file. */
-void bale_swarm_file_carry(bale_checkpoint *checkpoint, bale_swarm_file *file);
+void bale_swarm_file_serialize(bale_checkpoint *checkpoint, bale_swarm_file *file);
 
 /* Commits, completes the file if the run succeeded, and frees it. Returns the run's status, or its own failure.
  * Accepts NULL. */

@@ -2,17 +2,17 @@
 
 #include <stdlib.h>
 
-bale_status bale_clerk_prepare(bale_clerk *clerk, const bale_ledger_layout *layout)
+bale_status bale_finalizer_prepare(bale_finalizer *finalizer, const bale_accumulator_layout *layout)
 {
-    *clerk = (bale_clerk){layout, calloc(layout->count + 1, sizeof *clerk->statistics),
-                          calloc(layout->bins + 1, sizeof *clerk->bin_sums)};
-    return clerk->statistics && clerk->bin_sums ? BALE_OK : bale_out_of_memory();
+    *finalizer = (bale_finalizer){layout, calloc(layout->count + 1, sizeof *finalizer->statistics),
+                                  calloc(layout->bins + 1, sizeof *finalizer->bin_sums)};
+    return finalizer->statistics && finalizer->bin_sums ? BALE_OK : bale_out_of_memory();
 }
 
-void bale_clerk_free(bale_clerk *clerk)
+void bale_finalizer_free(bale_finalizer *finalizer)
 {
-    free(clerk->statistics);
-    free(clerk->bin_sums);
+    free(finalizer->statistics);
+    free(finalizer->bin_sums);
 }
 
 bale_frame bale_frame_at(const bale_plan *plan, int64_t index)
@@ -21,11 +21,11 @@ bale_frame bale_frame_at(const bale_plan *plan, int64_t index)
     return (bale_frame){.index = index, .step = step, .time = (double)step * plan->timestep};
 }
 
-bale_frame bale_frame_with(const bale_clerk *clerk, bale_frame frame, const uint64_t *ledger)
+bale_frame bale_frame_with(const bale_finalizer *finalizer, bale_frame frame, const uint64_t *accumulator)
 {
-    bale_ledger_read(clerk->layout, ledger, clerk->statistics, clerk->bin_sums);
-    frame.statistics = clerk->statistics;
-    frame.statistic_count = clerk->layout->count;
+    bale_accumulator_read(finalizer->layout, accumulator, finalizer->statistics, finalizer->bin_sums);
+    frame.statistics = finalizer->statistics;
+    frame.statistic_count = finalizer->layout->count;
     return frame;
 }
 

@@ -1,4 +1,4 @@
-/* A merged swarm has the sums of its shards' ledgers. */
+/* A merged swarm has the sums of its shards' accumulators. */
 #include "run/merge.h"
 
 #include "kinds/swarm/file.h"
@@ -16,22 +16,23 @@ typedef struct {
     bale_checksums checksums;
     bale_swarm_file *file;
     size_t frames_per_read;
-    uint64_t *sums, *ledgers;
+    uint64_t *sums, *accumulators;
 } merger;
 
 /* A shard's digest, less the hashes of its statistics, is what its rows add to the whole's. */
 static bale_status add_shard(merger *m, const bale_shard *shard, int64_t first, size_t count)
 {
-    const bale_ledger_layout *layout = &m->first.layout;
+    const bale_accumulator_layout *layout = &m->first.layout;
     bale_h5 h5;
     if (bale_h5_open(&h5, shard->path) == BALE_OK)
-        bale_read_ledgers(&h5, layout, first, count, m->ledgers);
+        bale_read_accumulators(&h5, layout, first, count, m->accumulators);
     BALE_TRY(bale_h5_close(&h5));
     for (size_t i = 0; i < count; i++) {
-        const uint64_t *ledger = m->ledgers + i * layout->words;
-        const bale_frame frame = bale_frame_with(&m->first.clerk, bale_frame_at(&m->plan, first + (int64_t)i), ledger);
+        const uint64_t *accumulator = m->accumulators + i * layout->words;
+        const bale_frame frame =
+            bale_frame_with(&m->first.finalizer, bale_frame_at(&m->plan, first + (int64_t)i), accumulator);
         m->checksums.digest -= bale_hash_statistics(&frame);
-        bale_ledger_merge(layout, m->sums + i * layout->words, ledger);
+        bale_accumulator_merge(layout, m->sums + i * layout->words, accumulator);
     }
     return BALE_OK;
 }
@@ -48,7 +49,7 @@ static bale_status merge_frames(merger *m)
         for (size_t i = 0; i < count; i++) {
             const bale_frame frame = bale_frame_at(&m->plan, first + (int64_t)i);
             BALE_TRY(bale_sinks_begin(&sinks, frame));
-            BALE_TRY(bale_sinks_end(&sinks, bale_frame_with(&m->first.clerk, frame, m->sums + i * words)));
+            BALE_TRY(bale_sinks_end(&sinks, bale_frame_with(&m->first.finalizer, frame, m->sums + i * words)));
         }
     }
     return BALE_OK;
@@ -76,7 +77,7 @@ static bale_status merge(merger *m, bale_output *output, bale_file_info *whole)
     m->sums = calloc(2 * m->frames_per_read * words + 1, sizeof *m->sums);
     if (!m->sums)
         return bale_out_of_memory();
-    m->ledgers = m->sums + m->frames_per_read * words;
+    m->accumulators = m->sums + m->frames_per_read * words;
     BALE_TRY(bale_swarm_file_open(
         &(bale_swarm_contents){output, whole, &m->first.layout, &m->checksums, .shards = shards}, &m->file));
     return merge_frames(m);

@@ -2,12 +2,157 @@
 
 #include "base/host.h"
 #include "base/paths.h"
+#include "dataset/input_hashes.h"
 #include "kinds/swarm/file.h"
+#include "run/describe.h"
+#include "store/provenance.h"
 #include "store/target.h"
 #include "store/vtk_layout.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+
+/* What a run is about to do that its user may not mean. */
+
+#define warn(job, ...) bale_warn(bale_warner_of((job)->options), __VA_ARGS__)
+
+static void note_if_lacking(const bale_swarm_job *job, bool needed, uint32_t column, const char *name,
+                            bale_phrase *list)
+{
+    const size_t length = strlen(list->text);
+    if (needed && !job->binding.starts.given[column])
+        snprintf(list->text + length, sizeof list->text - length, "%s%s", length ? "," : "", name);
+}
+
+static void warn_of_lacking_fields(const bale_swarm_job *job)
+{
+    const bale_syntax *syntax = job->syntax;
+    bool has_up = false;
+    for (size_t i = 0; i < job->init.table.column_count; i++) {
+        uint32_t column = 0;
+        bale_find_start_column(syntax, job->init.table.columns[i].name, &column);
+        has_up |= column == BALE_COLUMN_LEFT || column == BALE_COLUMN_UP;
+    }
+    bale_phrase list = {""};
+    if (!has_up && !syntax->compass)
+        list = (bale_phrase){"up"};
+    note_if_lacking(job, syntax->stops, BALE_COLUMN_STOPPED, "stopped", &list);
+    note_if_lacking(job, job->binding.program->keeps_travelled, BALE_COLUMN_TRAVELLED, "travelled", &list);
+    note_if_lacking(job, job->binding.keeps_wraps, BALE_COLUMN_WRAPS, "unwrapped", &list);
+    for (const bale_symbol *var = syntax->symbols; var < syntax->symbols + syntax->symbol_count; var++)
+        note_if_lacking(job, var->kind == BALE_DO_VAR, BALE_COLUMN_VARS + var->slot, var->name, &list);
+    if (*list.text)
+        warn(job, job->options->init, "it lacks the fields %s, which start afresh; --fields stores them", list.text);
+}
+
+/* Whether a statement of `start` spoils what a table gives. A mere move may be meant, unless it is to go on from a run.
+ */
+static bool spoils_starts(const bale_swarm_job *job, const bale_statement *statement)
+{
+    const bool *given = job->binding.starts.given + BALE_COLUMN_POSITION;
+    if (statement->initialises)
+        return false;
+    if (bale_statement_turns(statement->kind))
+        return given[BALE_COLUMN_HEADING];
+    if (job->init.earlier)
+        return bale_statement_moves(statement->kind);
+    return statement->kind == BALE_DO_GOTO && (given[0] || given[1] || given[2]) &&
+           !bale_result_of(job->syntax, statement->arguments[0])->reads_pose;
+}
+
+static void warn_of_start(const bale_swarm_job *job)
+{
+    const bale_statement *statements = job->syntax->statements;
+    for (uint32_t i = 0; i < job->syntax->statement_count; i = statements[i].end) {
+        for (uint32_t k = i + 1; statements[i].kind == BALE_DO_START && k < statements[i].end; k++) {
+            if (spoils_starts(job, &statements[k])) {
+                bale_source_describe(&job->syntax->source, statements[k].at, "warning",
+                                     "'start' still runs, so this %s the turtles that %s gives",
+                                     bale_statement_moves(statements[k].kind) ? "moves" : "turns", job->options->init);
+                bale_pass_on(bale_warner_of(job->options));
+                return;
+            }
+        }
+    }
+}
+
+static void warn_of_hidden_columns(const bale_swarm_job *job)
+{
+    for (size_t i = 0; i < job->init.table.column_count; i++) {
+        const char *name = job->init.table.columns[i].name;
+        if (name[0] && strchr("xyzXYZ", name[0]) && !name[1] && bale_syntax_find_symbol(job->syntax, BALE_DO_VAR, name))
+            warn(job, job->options->init, "column '%s' sets the var of that name; for the position, call it pos_%s",
+                 name, name);
+    }
+}
+
+static bool draws(const bale_syntax *syntax)
+{
+    for (uint32_t i = 0; i < syntax->node_count; i++)
+        if (bale_word_draws(syntax->nodes[i].word))
+            return true;
+    return false;
+}
+
+static void warn_of_earlier_run(const bale_swarm_job *job, const bale_file_info *earlier)
+{
+    const char *path = job->options->init;
+    if (earlier->frames < earlier->planned_frames)
+        warn(job, path, "its run did not finish; this starts from frame %" PRId64 " of %" PRId64, earlier->frames,
+             earlier->planned_frames);
+    if (earlier->kept < earlier->all_turtles)
+        warn(job, path, "it holds only %" PRId64 " of its run's %" PRId64 " turtles", earlier->kept,
+             earlier->all_turtles);
+    warn_of_lacking_fields(job);
+    if (earlier->seed == job->plan.seed && draws(job->syntax))
+        warn(job, path, "its run also had seed %" PRIu64 ", so the same random numbers come again; give another --seed",
+             earlier->seed);
+}
+
+static void warn_of_plan(const bale_swarm_job *job)
+{
+    bale_warn_of_counts(job->syntax, job->plan.precision, job->binding.first_id + (uint64_t)job->plan.all_turtles - 1,
+                        (uint64_t)job->plan.steps, bale_warner_of(job->options));
+    if (job->init.earlier)
+        warn_of_earlier_run(job, job->init.earlier);
+    else
+        warn_of_hidden_columns(job);
+    if (job->options->init)
+        warn_of_start(job);
+    if (job->options->no_frames && job->options->output && job->syntax->statistic_count == 0)
+        warn(job, job->syntax->source.name, "%s",
+             bale_spell_options("--no-frames stores only statistics, and this model has none"));
+}
+
+/* What a swarm's file will say of its run. */
+
+static void describe_period(const bale_binding *binding, double period[3])
+{
+    for (const bale_wall *wall = binding->walls.of; wall && wall < binding->walls.of + binding->walls.count; wall++) {
+        for (size_t k = 0; k < 3 && wall->rule.action == BALE_WRAP; k++) {
+            const double side = -wall->faces[2 * k + 1][3] - wall->faces[2 * k][3];
+            period[k] = period[k] > 0 ? BALE_MIN(period[k], side) : side;
+        }
+    }
+}
+
+bale_status bale_describe_swarm(const bale_swarm_job *job, bale_file_info **result)
+{
+    const bale_plan *plan = &job->plan;
+    const bale_syntax *syntax = job->syntax;
+    BALE_TRY(bale_describe_run(&syntax->source, plan->backend, &job->options->job, job->share, result));
+    bale_file_info *info = *result;
+    bale_list_swarm_inputs(&job->binding, &info->inputs);
+    for (size_t i = 0; i < syntax->statistic_count; i++)
+        bale_extend_list(&info->statistics, i ? "," : "", syntax->statistics[i].name, "");
+    bale_describe_frames(plan, job->options, info);
+    describe_period(&job->binding, info->period);
+    for (const bale_symbol *symbol = syntax->symbols; symbol < syntax->symbols + syntax->symbol_count; symbol++)
+        if (symbol->kind == BALE_DO_PARAM)
+            BALE_TRY(bale_describe_parameter(info, symbol->name, job->binding.params + symbol->slot, symbol->width));
+    return bale_check_info(info);
+}
 
 enum { DEFAULT_FIELDS = 2 };
 
@@ -41,7 +186,7 @@ static bale_status add_field(bale_recorder *recorder, const bale_syntax *syntax,
     return BALE_OK;
 }
 
-static bale_status plan_fields(bale_job *job, const bale_syntax *syntax, bale_swarm_options *swarm_options)
+static bale_status plan_fields(bale_swarm_job *job, const bale_syntax *syntax, bale_swarm_options *swarm_options)
 {
     bale_recorder *recorder = &job->recorder;
     if (job->options->field_count > 0 && !job->options->fields)
@@ -62,7 +207,7 @@ static bale_status plan_fields(bale_job *job, const bale_syntax *syntax, bale_sw
     return BALE_OK;
 }
 
-static bale_status plan_counts(bale_job *job)
+static bale_status plan_counts(bale_swarm_job *job)
 {
     const bale_run_options *options = job->options;
     const bale_binding *binding = &job->binding;
@@ -85,7 +230,7 @@ static bale_status plan_counts(bale_job *job)
     return BALE_OK;
 }
 
-static bale_status check_inputs(const bale_job *job)
+static bale_status check_inputs(const bale_swarm_job *job)
 {
     const char *output = job->options->output;
     for (uint32_t i = 0; output && i < job->syntax->table_count; i++)
@@ -93,7 +238,7 @@ static bale_status check_inputs(const bale_job *job)
     return output && job->options->init ? bale_check_not_read(output, job->options->init) : BALE_OK;
 }
 
-static bale_status plan_room(bale_job *job)
+static bale_status plan_room(bale_swarm_job *job)
 {
     const char *output = job->options->output;
     const bale_binding *binding = &job->binding;
@@ -107,7 +252,7 @@ static bale_status plan_room(bale_job *job)
     return bale_free_disk(output ? output : "", &plan->disk_free);
 }
 
-bale_status bale_job_take_share(bale_job *job, bale_share share)
+bale_status bale_job_take_share(bale_swarm_job *job, bale_share share)
 {
     bale_plan *plan = &job->plan;
     job->share = share;
@@ -122,9 +267,9 @@ bale_status bale_job_take_share(bale_job *job, bale_share share)
     return plan_room(job);
 }
 
-bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run_options *options)
+bale_status bale_job_plan(bale_swarm_job *job, const bale_model *model, const bale_run_options *options)
 {
-    *job = (bale_job){.options = options, .syntax = &model->syntax};
+    *job = (bale_swarm_job){.options = options, .syntax = &model->syntax};
     bale_swarm_options swarm_options = options->swarm;
     BALE_TRY(bale_asked_share(&options->job, &job->share));
     BALE_TRY(plan_fields(job, &model->syntax, &swarm_options));
@@ -139,17 +284,17 @@ bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run
     BALE_TRY(plan_counts(job));
     BALE_TRY(check_inputs(job));
     BALE_TRY(bale_job_take_share(job, job->share));
-    bale_warn_of_plan(job);
+    warn_of_plan(job);
     return BALE_OK;
 }
 
-void bale_job_free(bale_job *job)
+void bale_job_free(bale_swarm_job *job)
 {
     bale_binding_free(&job->binding);
     bale_init_free(&job->init);
 }
 
-bale_status bale_job_check_room(const bale_job *job, bool in_memory, bool on_disk)
+bale_status bale_job_check_room(const bale_swarm_job *job, bool in_memory, bool on_disk)
 {
     const bale_plan *plan = &job->plan;
     const bool too_much_memory = in_memory && plan->memory_needed > plan->memory_free;
@@ -166,7 +311,7 @@ bale_status bale_job_check_room(const bale_job *job, bool in_memory, bool on_dis
     if (too_much_memory)
         bale_set_message("%" PRId64 " turtles need %s of memory, but only %s is free%s", plan->turtles,
                          bale_bytes_text(plan->memory_needed).text, bale_bytes_text(plan->memory_free).text,
-                         too_much_disk ? ", and " : "; --no-frames needs little");
+                         too_much_disk ? ", and " : bale_spell_options("; --no-frames needs little"));
     if (too_much_disk)
         bale_set_message("%s%" PRId64 " frames of %" PRId64 " turtles need %s of disk space, but only %s is free; "
                          "--every, --keep and --no-frames store less",
@@ -181,7 +326,7 @@ bale_status bale_run_plan(const bale_model *model, const bale_run_options *optio
 {
     if (!model || !options || !plan)
         return bale_null_argument();
-    bale_job job;
+    bale_swarm_job job;
     const bale_status status = bale_job_plan(&job, model, options);
     if (status == BALE_OK)
         *plan = job.plan;

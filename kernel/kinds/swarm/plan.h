@@ -14,21 +14,19 @@ typedef struct {
     bale_recorder recorder; /* with no sink or buffers yet */
     bale_share share;       /* that the binding, the recorder and the plan are for */
     bale_plan plan;
-} bale_job;
+} bale_swarm_job;
 
 /* Free the job even if this fails. */
-bale_status bale_job_plan(bale_job *job, const bale_model *model, const bale_run_options *options);
-void bale_job_free(bale_job *job);
+bale_status bale_job_plan(bale_swarm_job *job, const bale_model *model, const bale_run_options *options);
+void bale_job_free(bale_swarm_job *job);
 
 /* Plans another shard of the same run. */
-bale_status bale_job_take_share(bale_job *job, bale_share share);
+bale_status bale_job_take_share(bale_swarm_job *job, bale_share share);
 
 /* Refuses a run that would not fit in memory, or on the disk. */
-bale_status bale_job_check_room(const bale_job *job, bool in_memory, bool on_disk);
+bale_status bale_job_check_room(const bale_swarm_job *job, bool in_memory, bool on_disk);
 
 /* The caller frees *result, even on failure. */
-bale_status bale_describe_swarm(const bale_job *job, bale_file_info **result);
-
-void bale_warn_of_plan(const bale_job *job);
+bale_status bale_describe_swarm(const bale_swarm_job *job, bale_file_info **result);
 
 #endif

@@ -44,17 +44,17 @@ bale_status bale_stored_swarm_open(bale_stored_swarm *stored, const char *path, 
     if (!stored->names)
         return h5->status;
     read_fields(stored);
-    bale_read_accounts(h5, info, stored->names + BALE_MAX_FIELDS, &stored->layout);
+    bale_read_stat_slots(h5, info, stored->names + BALE_MAX_FIELDS, &stored->layout);
     BALE_TRY(h5->status);
-    return bale_clerk_prepare(&stored->clerk, &stored->layout);
+    return bale_finalizer_prepare(&stored->finalizer, &stored->layout);
 }
 
 bale_status bale_stored_swarm_close(bale_stored_swarm *stored, bale_status status)
 {
     for (size_t i = 0; i < stored->layout.count; i++)
-        free(stored->layout.accounts[i].edges);
-    free(stored->layout.accounts);
-    bale_clerk_free(&stored->clerk);
+        free(stored->layout.stat_slots[i].edges);
+    free(stored->layout.stat_slots);
+    bale_finalizer_free(&stored->finalizer);
     free(stored->names);
     return bale_h5_close_after(&stored->h5, status);
 }
@@ -70,7 +70,7 @@ typedef struct {
     bale_sinks *sinks;
     size_t frames, block_rows, rows; /* that it has room for */
     char *fields[BALE_MAX_FIELDS];
-    uint64_t *ledgers;
+    uint64_t *accumulators;
 } replay;
 
 static size_t row_bytes_of(const bale_plan *plan, size_t field)
@@ -100,7 +100,8 @@ static bale_status replay_frame(const replay *r, int64_t first_frame, size_t fra
         BALE_TRY(stored->h5.status);
         BALE_TRY(bale_sinks_take(r->sinks, &(bale_block){frame, first, count, rows}));
     }
-    return bale_sinks_end(r->sinks, bale_frame_with(&stored->clerk, frame, r->ledgers + turn * stored->layout.words));
+    return bale_sinks_end(r->sinks,
+                          bale_frame_with(&stored->finalizer, frame, r->accumulators + turn * stored->layout.words));
 }
 
 static bale_status replay_frames(const replay *r)
@@ -108,7 +109,7 @@ static bale_status replay_frames(const replay *r)
     bale_stored_swarm *stored = r->stored;
     for (int64_t first = 0; first < stored->plan.frames; first += (int64_t)r->frames) {
         const size_t count = BALE_MIN((size_t)(stored->plan.frames - first), r->frames);
-        bale_read_ledgers(&stored->h5, &stored->layout, first, count, r->ledgers);
+        bale_read_accumulators(&stored->h5, &stored->layout, first, count, r->accumulators);
         BALE_TRY(stored->h5.status);
         for (size_t turn = 0; turn < count; turn++)
             BALE_TRY(replay_frame(r, first, count, turn));
@@ -129,10 +130,10 @@ bale_status bale_replay_swarm(bale_stored_swarm *stored, bale_sinks *sinks)
     r.rows = r.frames > 1 ? (size_t)plan->kept : r.block_rows;
     for (size_t i = 0; i < plan->field_count; i++)
         r.fields[i] = bale_h5_allocate(&stored->h5, r.frames * r.rows, row_bytes_of(plan, i));
-    r.ledgers = bale_h5_allocate(&stored->h5, r.frames * stored->layout.words, sizeof *r.ledgers);
-    const bale_status status = r.ledgers ? replay_frames(&r) : stored->h5.status;
+    r.accumulators = bale_h5_allocate(&stored->h5, r.frames * stored->layout.words, sizeof *r.accumulators);
+    const bale_status status = r.accumulators ? replay_frames(&r) : stored->h5.status;
     for (size_t i = 0; i < plan->field_count; i++)
         free(r.fields[i]);
-    free(r.ledgers);
+    free(r.accumulators);
     return status;
 }

@@ -9,8 +9,8 @@ typedef struct {
     bale_h5 h5;
     const bale_file_info *info;
     bale_plan plan;
-    bale_ledger_layout layout;
-    bale_clerk clerk;
+    bale_accumulator_layout layout;
+    bale_finalizer finalizer;
     bale_name *names; /* of the fields, and then of the statistics */
 } bale_stored_swarm;
 

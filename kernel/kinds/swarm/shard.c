@@ -7,6 +7,132 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A swarm's checkpoint. Its turtles are in the order of their ids, so that it does not depend on the threads. */
+
+enum { TURTLES_PER_WRITE = 1 << 12 };
+
+typedef struct {
+    uint64_t first, size; /* of the batch. All the turtles before it have been through every frame. */
+    int64_t step, next_frame;
+    uint64_t digest;
+    bale_faults faults;
+} progress;
+
+void bale_serialize_faults(bale_checkpoint *checkpoint, const char *group, bale_faults *faults)
+{
+    bale_begin_group(checkpoint, group, 1);
+    BALE_RECORD(checkpoint, "poses_not_finite", faults->poses_not_finite);
+    BALE_RECORD(checkpoint, "vars_not_finite", faults->vars_not_finite);
+    BALE_RECORD(checkpoint, "capped_moves", faults->capped_moves);
+    BALE_RECORD(checkpoint, "var", faults->var);
+    BALE_RECORD(checkpoint, "left_out", faults->left_out);
+    BALE_RECORD(checkpoint, "running", faults->running);
+    BALE_RECORD(checkpoint, "strays", faults->strays);
+    BALE_RECORD(checkpoint, "rounding_error", faults->rounding.error);
+    BALE_RECORD(checkpoint, "rounding_statement", faults->rounding.statement);
+}
+
+static void serialize_column(bale_checkpoint *checkpoint, const bale_swarm *swarm, uint32_t column)
+{
+    const size_t size = bale_real_size(swarm->storage);
+    if (bale_is_loading(checkpoint) || !swarm->places) {
+        bale_record(checkpoint, bale_numbered("column", column).text, swarm->columns[column], swarm->size * size);
+        return;
+    }
+    bale_begin_record(checkpoint, bale_numbered("column", column).text, swarm->size * size);
+    char values[TURTLES_PER_WRITE * sizeof(double)];
+    for (size_t first = 0; first < swarm->size; first += TURTLES_PER_WRITE) {
+        const size_t count = BALE_MIN(swarm->size - first, TURTLES_PER_WRITE);
+        for (size_t i = 0; i < count; i++)
+            memcpy(values + i * size, bale_swarm_cell(swarm, column, bale_swarm_slot(swarm, first + i)), size);
+        bale_record_bytes(checkpoint, values, count * size);
+    }
+}
+
+/* The rest of the lasting accumulator is of turtles that have stopped, which enter it again when they are revived. */
+static void serialize_tallies(bale_checkpoint *checkpoint, const bale_swarm *swarm)
+{
+    const bale_accumulator_layout *layout = &swarm->binding.layout;
+    if (!bale_is_loading(checkpoint))
+        bale_swarm_collect(swarm, 0, swarm->accumulator); /* the events since the last frame */
+    for (const bale_stat_slot *stat_slot = layout->stat_slots; stat_slot < layout->stat_slots + layout->count;
+         stat_slot++)
+        if (stat_slot->kind == BALE_TALLY)
+            bale_record(checkpoint, bale_numbered("tally", (size_t)(stat_slot - layout->stat_slots)).text,
+                        swarm->lasting + stat_slot->offset,
+                        (bale_exact_row(stat_slot, bale_exact_rows(stat_slot)) - stat_slot->offset) *
+                            sizeof *swarm->lasting);
+}
+
+static void make_swarm(bale_checkpoint *checkpoint, bale_swarm_shard *shard, const progress *at)
+{
+    bale_binding *binding = &shard->job->binding;
+    const bale_plan *plan = &shard->job->plan;
+    const bool is_within = at->first >= binding->first_turtle && at->first <= binding->end_turtle &&
+                           at->size <= binding->end_turtle - at->first;
+    if (!bale_checkpoint_require(checkpoint, is_within && at->step >= BALE_UNBORN && at->next_frame >= 0 &&
+                                                 at->next_frame < plan->frames &&
+                                                 at->step <= bale_frame_at(plan, at->next_frame).step &&
+                                                 bale_faults_fit(&at->faults, binding->syntax)))
+        return;
+    binding->held = BALE_MAX(binding->held, at->size); /* more threads may have made the batch larger */
+    checkpoint->status = bale_swarm_allocate(binding, &shard->swarm);
+    if (checkpoint->status != BALE_OK)
+        return;
+    shard->swarm->first = at->first;
+    shard->swarm->size = at->size;
+    shard->swarm->step = at->step;
+    shard->next_frame = at->next_frame;
+    shard->checksums.digest = at->digest;
+    shard->sums.faults = at->faults;
+}
+
+/* Format 1 knew of no images, so it has a turtle that is in one as outside. */
+static void forget_sides_of_images(const bale_swarm *swarm)
+{
+    const bale_walls *walls = &swarm->binding.walls;
+    for (size_t i = 0; i < walls->count; i++)
+        if (walls->of[i].rule.action == BALE_PASS && walls->of[i].image == 2)
+            memset(swarm->columns[BALE_COLUMN_VARS + walls->of[i].rule.side], 0,
+                   swarm->size * bale_real_size(swarm->storage));
+}
+
+/* Where a swarm stands, between two sweeps. Loading makes the swarm. */
+static void serialize_swarm_shard(bale_checkpoint *checkpoint, void *shard)
+{
+    bale_swarm_shard *own = shard;
+    progress at = {0};
+    if (!bale_is_loading(checkpoint)) {
+        at = (progress){own->swarm->first, own->swarm->size,      own->swarm->step,
+                        own->next_frame,   own->checksums.digest, own->sums.faults};
+        at.faults.capped_moves += bale_swarm_capped_moves(own->swarm);
+    }
+    bale_begin_group(checkpoint, "swarm", 1);
+    BALE_RECORD(checkpoint, "first", at.first);
+    BALE_RECORD(checkpoint, "size", at.size);
+    BALE_RECORD(checkpoint, "step", at.step);
+    BALE_RECORD(checkpoint, "next_frame", at.next_frame);
+    BALE_RECORD(checkpoint, "digest", at.digest);
+    bale_serialize_faults(checkpoint, "faults", &at.faults);
+    bale_begin_group(checkpoint, "swarm", 1);
+    if (bale_is_loading(checkpoint))
+        make_swarm(checkpoint, own, &at);
+    if (own->totals)
+        bale_record(checkpoint, "totals", own->totals,
+                    (size_t)own->job->plan.frames * own->layout.words * sizeof *own->totals);
+    if (checkpoint->status != BALE_OK || at.step == BALE_UNBORN)
+        return;
+    for (uint32_t column = 0; column < own->swarm->column_count; column++)
+        if (own->swarm->columns[column])
+            serialize_column(checkpoint, own->swarm, column);
+    serialize_tallies(checkpoint, own->swarm);
+    if (!bale_is_loading(checkpoint) || checkpoint->status != BALE_OK)
+        return;
+    if (checkpoint->is_format_1)
+        forget_sides_of_images(own->swarm);
+    bale_swarm_revive(own->swarm);
+}
+
 /* Each slice takes every turtle through memory once, which must cost little beside its steps. */
 #define LEAST_SECONDS_PER_TURTLE 100e-9
 
@@ -37,7 +163,7 @@ static bale_status run_sweep(bale_swarm_shard *shard, bale_sweep *sweep)
     BALE_TRY(bale_sweep_run(swarm, sweep));
     report_progress(shard, 0);
     shard->sums.turtle_steps += sweep->counts.turtle_steps;
-    const double wanted = fmax(bale_seconds_between_looks(shard->conductor),
+    const double wanted = fmax(bale_seconds_between_looks(shard->driver),
                                (double)swarm->size * LEAST_SECONDS_PER_TURTLE / shard->job->plan.threads);
     if (steps == 0 || isinf(wanted))
         return BALE_OK;
@@ -48,8 +174,8 @@ static bale_status run_sweep(bale_swarm_shard *shard, bale_sweep *sweep)
     return BALE_OK;
 }
 
-/* Takes the swarm through its next frames, and adds its statistics to a ledger for each. */
-static bale_status sweep_through(bale_swarm_shard *shard, int64_t count, uint64_t *ledgers)
+/* Takes the swarm through its next frames, and adds its statistics to an accumulator for each. */
+static bale_status sweep_through(bale_swarm_shard *shard, int64_t count, uint64_t *accumulators)
 {
     const bale_syntax *syntax = shard->job->syntax;
     const bale_plan *plan = &shard->job->plan;
@@ -64,7 +190,7 @@ static bale_status sweep_through(bale_swarm_shard *shard, int64_t count, uint64_
         sweep.measuring = bale_statistics_use(syntax, bale_word_draws) ? BALE_MEASURE_ALL : BALE_MEASURE_CHANGES;
     BALE_TRY(run_sweep(shard, &sweep));
     for (size_t i = 0; i < sweep.frame_count; i++)
-        bale_swarm_collect(shard->swarm, i, ledgers + i * shard->layout.words);
+        bale_swarm_collect(shard->swarm, i, accumulators + i * shard->layout.words);
     bale_note_last_sweep(&shard->sums.faults, shard->swarm, &sweep);
     shard->next_frame += count;
     if (sweep.is_last && plan->precision == BALE_F32 && shard->swarm->first == (size_t)plan->first_turtle)
@@ -72,37 +198,38 @@ static bale_status sweep_through(bale_swarm_shard *shard, int64_t count, uint64_
     return BALE_OK;
 }
 
-static bale_status end_frame(bale_swarm_shard *shard, int64_t index, const uint64_t *ledger)
+static bale_status end_frame(bale_swarm_shard *shard, int64_t index, const uint64_t *accumulator)
 {
-    const bale_frame frame = bale_frame_with(&shard->clerk, bale_frame_at(&shard->job->plan, index), ledger);
-    const int64_t place = index - (shard->job->plan.frames - shard->ledger_count);
-    if (shard->ledgers && place >= 0)
-        memcpy(shard->ledgers + (size_t)place * shard->layout.words, ledger, shard->layout.words * sizeof *ledger);
-    if (shard->ledgers && place >= 0 && shard->checksums.plan)
+    const bale_frame frame = bale_frame_with(&shard->finalizer, bale_frame_at(&shard->job->plan, index), accumulator);
+    const int64_t place = index - (shard->job->plan.frames - shard->accumulator_count);
+    if (shard->accumulators && place >= 0)
+        memcpy(shard->accumulators + (size_t)place * shard->layout.words, accumulator,
+               shard->layout.words * sizeof *accumulator);
+    if (shard->accumulators && place >= 0 && shard->checksums.plan)
         shard->sums.digest -= bale_hash_statistics(&frame);
     bale_note_frame(&shard->sums.faults, &frame);
     return bale_sinks_end(&shard->sinks, frame);
 }
 
-static bale_status rest(bale_swarm_shard *shard)
+static bale_status make_checkpoint(bale_swarm_shard *shard)
 {
     BALE_TRY(shard->file ? bale_swarm_file_commit(shard->file) : BALE_OK);
-    return bale_rest(shard->conductor, shard->output, bale_carry_swarm_shard, shard);
+    return bale_make_checkpoint(shard->driver, shard->output, serialize_swarm_shard, shard);
 }
 
 static bale_status run_frame(bale_swarm_shard *shard)
 {
-    uint64_t *ledger = shard->swarm->ledger;
+    uint64_t *accumulator = shard->swarm->accumulator;
     const bale_status begun = bale_sinks_begin(&shard->sinks, bale_frame_at(&shard->job->plan, shard->next_frame));
     if (begun != BALE_OK) { /* A full disk shows here, before any harm, and may still have room for a checkpoint. */
         const bale_outcome outcome = bale_keep_outcome(begun);
         if (begun == BALE_EFILE && shard->next_frame > 0)
-            rest(shard);
+            make_checkpoint(shard);
         return bale_recall_outcome(&outcome);
     }
-    memset(ledger, 0, shard->layout.words * sizeof *ledger);
-    BALE_TRY(sweep_through(shard, 1, ledger));
-    return end_frame(shard, shard->next_frame - 1, ledger);
+    memset(accumulator, 0, shard->layout.words * sizeof *accumulator);
+    BALE_TRY(sweep_through(shard, 1, accumulator));
+    return end_frame(shard, shard->next_frame - 1, accumulator);
 }
 
 static bale_status advance(bale_swarm_shard *shard)
@@ -129,7 +256,7 @@ static bale_status advance(bale_swarm_shard *shard)
 
 static bale_status connect_sinks(bale_swarm_shard *shard)
 {
-    bale_job *job = shard->job;
+    bale_swarm_job *job = shard->job;
     bale_sinks *sinks = &shard->sinks;
     job->recorder.sink = (bale_sink){.context = sinks, .take = bale_sinks_take};
     job->recorder.buffers = bale_allocate_aligned(bale_recorder_size(&job->recorder, &job->binding), 1);
@@ -157,7 +284,7 @@ static bale_status set_up(bale_swarm_shard *shard)
 {
     const bale_plan *plan = &shard->job->plan;
     shard->layout = shard->job->binding.layout;
-    BALE_TRY(bale_clerk_prepare(&shard->clerk, &shard->layout));
+    BALE_TRY(bale_finalizer_prepare(&shard->finalizer, &shard->layout));
     if (plan->kept == 0) {
         shard->totals = calloc(shard->layout.words ? (size_t)plan->frames : 1,
                                BALE_MAX(shard->layout.words, 1) * sizeof *shard->totals);
@@ -167,7 +294,7 @@ static bale_status set_up(bale_swarm_shard *shard)
     BALE_TRY(connect_sinks(shard));
     if (!shard->output || !shard->output->has_file)
         return bale_swarm_allocate(&shard->job->binding, &shard->swarm);
-    bale_carry_swarm_shard(&shard->output->saved, shard);
+    serialize_swarm_shard(&shard->output->saved, shard);
     return bale_checkpoint_close(&shard->output->saved);
 }
 
@@ -175,12 +302,12 @@ static bale_status run_all(bale_swarm_shard *shard)
 {
     const bale_plan *plan = &shard->job->plan;
     BALE_TRY(set_up(shard));
-    shard->allowance = shard->opening_allowance = isinf(bale_seconds_between_looks(shard->conductor)) ? INT64_MAX : 1;
+    shard->allowance = shard->opening_allowance = isinf(bale_seconds_between_looks(shard->driver)) ? INT64_MAX : 1;
     report_progress(shard, 0);
     while (shard->next_frame < plan->frames) {
         BALE_TRY(advance(shard));
-        if (shard->next_frame < plan->frames && bale_is_due(bale_pause_of(shard->conductor)))
-            BALE_TRY(rest(shard));
+        if (shard->next_frame < plan->frames && bale_is_due(bale_pause_of(shard->driver)))
+            BALE_TRY(make_checkpoint(shard));
     }
     for (int64_t index = 0; shard->totals && index < plan->frames; index++) {
         BALE_TRY(bale_sinks_begin(&shard->sinks, bale_frame_at(plan, index)));
@@ -206,7 +333,7 @@ bale_status bale_run_swarm_shard(bale_swarm_shard *shard)
     shard->job->recorder.buffers = NULL;
     free(shard->totals);
     bale_checksums_free(&shard->checksums);
-    bale_clerk_free(&shard->clerk);
+    bale_finalizer_free(&shard->finalizer);
     bale_file_free_info(shard->info);
     return status;
 }

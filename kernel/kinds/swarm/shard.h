@@ -9,36 +9,33 @@
 /* What a process has done in all its shards. */
 typedef struct {
     uint64_t turtle_steps;
-    uint64_t digest; /* less what the statistics add to it in those frames whose ledgers it hands over */
+    uint64_t digest; /* less what the statistics add to it in those frames whose accumulators it hands over */
     bale_faults faults;
 } bale_swarm_sums;
 
 typedef struct {
     /* Set by the owner. */
-    bale_job *job; /* which has taken the share */
-    bale_conductor *conductor;
-    bale_output *output; /* or NULL */
-    uint64_t *ledgers;   /* or NULL. It gets those of the last so many frames. */
-    int64_t ledger_count;
+    bale_swarm_job *job; /* which has taken the share */
+    bale_driver *driver;
+    bale_output *output;    /* or NULL */
+    uint64_t *accumulators; /* or NULL. It gets those of the last so many frames. */
+    int64_t accumulator_count;
 
     bale_swarm_sums sums;
     bale_file_info *info;
-    bale_ledger_layout layout;
-    bale_clerk clerk;
+    bale_accumulator_layout layout;
+    bale_finalizer finalizer;
     bale_swarm *swarm;
     bale_checksums checksums;
     bale_swarm_file *file;
     bale_sinks sinks;
-    uint64_t *totals; /* in batches, a ledger for each frame */
+    uint64_t *totals; /* in batches, an accumulator for each frame */
     int64_t next_frame;
     int64_t allowance;         /* of steps, before it looks whether a pause is due */
     int64_t opening_allowance; /* for a new batch, none of whose turtles has stopped */
 } bale_swarm_shard;
 
 bale_status bale_run_swarm_shard(bale_swarm_shard *shard);
-
-/* Where a swarm stands, between two sweeps. Loading makes the swarm. */
-void bale_carry_swarm_shard(bale_checkpoint *checkpoint, void *shard);
 
 void bale_serialize_faults(bale_checkpoint *checkpoint, const char *group, bale_faults *faults);
 

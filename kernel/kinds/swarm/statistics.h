@@ -2,7 +2,7 @@
 #ifndef BALE_KINDS_SWARM_STATISTICS_H
 #define BALE_KINDS_SWARM_STATISTICS_H
 
-#include "base/ledger.h"
+#include "base/accumulator.h"
 #include "store/hdf5/series.h"
 #include "store/vtk_layout.h"
 
@@ -17,20 +17,22 @@ extern const char *const bale_statistic_kinds[3];
 bale_h5_path bale_statistic_path(const char *name, const char *dataset);
 
 /* Estimates, in bytes. */
-double bale_statistics_size(const bale_ledger_layout *layout, int64_t frames);
-double bale_statistics_memory(const bale_ledger_layout *layout, int64_t frames);
+double bale_statistics_size(const bale_accumulator_layout *layout, int64_t frames);
+double bale_statistics_memory(const bale_accumulator_layout *layout, int64_t frames);
 
 /* Fills in the first of `series`, and returns how many. */
-size_t bale_statistics_open(bale_output *output, const bale_ledger_layout *layout, int64_t frames, bale_series *series);
+size_t bale_statistics_open(bale_output *output, const bale_accumulator_layout *layout, int64_t frames,
+                            bale_series *series);
 
 /* Into the same series, which have begun the frame. */
 void bale_statistics_put(bale_h5 *h5, const bale_series *series, const bale_frame *frame);
 
 /* The layout of a file's statistics. Its names point into `names`, which has room for them all. The caller frees the
- * accounts and their edges, even on failure. */
-void bale_read_accounts(bale_h5 *h5, const bale_file_info *info, bale_name *names, bale_ledger_layout *layout);
+ * slots and their edges, even on failure. */
+void bale_read_stat_slots(bale_h5 *h5, const bale_file_info *info, bale_name *names, bale_accumulator_layout *layout);
 
-/* A ledger for each of some frames. */
-void bale_read_ledgers(bale_h5 *h5, const bale_ledger_layout *layout, int64_t first, size_t count, uint64_t *ledgers);
+/* An accumulator for each of some frames. */
+void bale_read_accumulators(bale_h5 *h5, const bale_accumulator_layout *layout, int64_t first, size_t count,
+                            uint64_t *accumulators);
 
 #endif

@@ -34,7 +34,7 @@ typedef struct {
     statistic *statistics;
     size_t count;
     const statistic *current; /* whose bins are being written */
-    bale_drafts drafts;
+    bale_temporaries temporaries;
 } csv_export;
 
 static column read_rows(bale_h5 *h5, const char *path, size_t first, size_t rows, const char *heading)
@@ -190,7 +190,7 @@ static bale_status write_table(csv_export *e, const target *to, const char *path
     if (now == CHECK)
         return bale_check_target(path, e->h5.path, to->force);
     if (now == WRITE)
-        return bale_write_stream(&e->drafts, path, e->current ? write_bins : write_means, e);
+        return bale_write_stream(&e->temporaries, path, e->current ? write_bins : write_means, e);
     to->wrote(to->context, path);
     return BALE_OK;
 }
@@ -226,7 +226,7 @@ static bale_status export_all(csv_export *e, const bale_file_info *info, const t
         read_statistic(e, &e->statistics[e->count++]);
     BALE_TRY(e->h5.status);
     BALE_TRY(write_tables(e, to, CHECK));
-    BALE_TRY(bale_publish_drafts(&e->drafts, write_tables(e, to, WRITE)));
+    BALE_TRY(bale_publish_temporaries(&e->temporaries, write_tables(e, to, WRITE)));
     return to->wrote ? write_tables(e, to, ANNOUNCE) : BALE_OK;
 }
 

@@ -11,25 +11,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const bale_fact facts[] = {
-    BALE_FACT(engine, TEXT, 0, "engine"),
-    BALE_FACT(seed, WORD, 0, "seed"),
-    BALE_FACT(parts, COUNT, 0, NULL),
-    BALE_FACT(asked_parts, COUNT, 0, "parts"),
-    BALE_FACT(turtles, COUNT, 0, NULL),
-    BALE_FACT(all_turtles, COUNT, 0, "turtles"),
-    BALE_FACT(kept, COUNT, 0, NULL),
-    BALE_FACT(all_kept, COUNT, 0, "keep"),
-    BALE_FACT(first_id, WORD, 0, NULL),
-    BALE_FACT(steps, COUNT, 0, "steps"),
-    BALE_FACT(every, COUNT, 0, "every"),
-    BALE_FACT(timestep, REAL, 0, "timestep"),
-    BALE_FACT(period, REAL, 0, NULL),
-    BALE_FACT(planned_frames, COUNT, 0, NULL),
-    BALE_FACT(not_finite, WORD, BALE_AT_THE_END, NULL),
-    BALE_FACT(capped_moves, WORD, BALE_AT_THE_END, NULL),
-    BALE_FACT(running, WORD, BALE_AT_THE_END | BALE_SINCE_FORMAT_2, NULL),
-    BALE_FACT(strays, WORD, BALE_AT_THE_END | BALE_SINCE_FORMAT_2, NULL),
+static const bale_attribute attributes[] = {
+    BALE_ATTRIBUTE(engine, TEXT, 0, "engine"),
+    BALE_ATTRIBUTE(seed, WORD, 0, "seed"),
+    BALE_ATTRIBUTE(parts, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(asked_parts, COUNT, 0, "parts"),
+    BALE_ATTRIBUTE(turtles, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(all_turtles, COUNT, 0, "turtles"),
+    BALE_ATTRIBUTE(kept, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(all_kept, COUNT, 0, "keep"),
+    BALE_ATTRIBUTE(first_id, WORD, 0, NULL),
+    BALE_ATTRIBUTE(steps, COUNT, 0, "steps"),
+    BALE_ATTRIBUTE(every, COUNT, 0, "every"),
+    BALE_ATTRIBUTE(timestep, REAL, 0, "timestep"),
+    BALE_ATTRIBUTE(period, REAL, 0, NULL),
+    BALE_ATTRIBUTE(planned_frames, COUNT, 0, NULL),
+    BALE_ATTRIBUTE(not_finite, WORD, BALE_AT_THE_END, NULL),
+    BALE_ATTRIBUTE(capped_moves, WORD, BALE_AT_THE_END, NULL),
+    BALE_ATTRIBUTE(running, WORD, BALE_AT_THE_END | BALE_SINCE_FORMAT_2, NULL),
+    BALE_ATTRIBUTE(strays, WORD, BALE_AT_THE_END | BALE_SINCE_FORMAT_2, NULL),
     {0},
 };
 
@@ -41,7 +41,7 @@ static void count_frames(bale_h5 *h5, bale_file_info *info)
         info->frames = (int64_t)bale_h5_get_shape(h5, "/turtles/time").size[0];
 }
 
-const bale_schema bale_swarm_schema = {"swarm", facts, BALE_CHECKSUM_BLOCK, "", count_frames};
+const bale_schema bale_swarm_schema = {"swarm", attributes, BALE_CHECKSUM_BLOCK, "", count_frames};
 
 void bale_report_swarm_file(bale_report *report, const bale_file_info *info)
 {

@@ -26,7 +26,7 @@ typedef struct {
     bale_dims shapes[BALE_MAX_FIELDS];
     double *times;
     int64_t *part_sizes;
-    bale_drafts drafts;
+    bale_temporaries temporaries;
     int64_t parts; /* that are not empty: ParaView 5.11 would give an empty one a cell */
 } swarm_view;
 
@@ -103,7 +103,7 @@ static void put_frame(bale_h5 *h5, const char *source, const void *context)
 
 static bale_status write_frame(swarm_view *view, const char *path, int64_t frame)
 {
-    return bale_write_view_file(&view->drafts, view->source, path, put_frame, &(frame_view){view, frame});
+    return bale_write_view_file(&view->temporaries, view->source, path, put_frame, &(frame_view){view, frame});
 }
 
 static bale_status write_series(FILE *list, void *context)
@@ -125,7 +125,7 @@ static bale_status write_series(FILE *list, void *context)
     return BALE_OK;
 }
 
-static bale_status write_drafts(swarm_view *view, const char *path, const char *series)
+static bale_status write_temporaries(swarm_view *view, const char *path, const char *series)
 {
     for (int64_t frame = 0; frame < view->info->frames; frame++) {
         char *frame_path = bale_format(FRAME_VIEW, view->folder, frame);
@@ -134,7 +134,7 @@ static bale_status write_drafts(swarm_view *view, const char *path, const char *
         BALE_TRY(status);
     }
     BALE_TRY(write_frame(view, path, view->info->frames - 1));
-    BALE_TRY(bale_write_stream(&view->drafts, series, write_series, view));
+    BALE_TRY(bale_write_stream(&view->temporaries, series, write_series, view));
     bale_remove_numbered(FRAME_VIEW, view->folder, view->info->frames);
     return BALE_OK;
 }
@@ -146,8 +146,8 @@ static bale_status write_view(swarm_view *view, const char *path, const char *se
     const bool is_new = mkdir(folder, 0777) == 0;
     if (!is_new && !(errno == EEXIST && force))
         return bale_fail(BALE_EFILE, "cannot make %s: %s%s", folder, strerror(errno),
-                         errno == EEXIST ? "; --force replaces the frames in it" : "");
-    const bale_status status = bale_publish_drafts(&view->drafts, write_drafts(view, path, series));
+                         errno == EEXIST ? bale_spell_options("; --force replaces the frames in it") : "");
+    const bale_status status = bale_publish_temporaries(&view->temporaries, write_temporaries(view, path, series));
     if (status != BALE_OK && is_new)
         rmdir(folder);
     return status;

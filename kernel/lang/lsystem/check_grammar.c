@@ -7,11 +7,11 @@
 #include <stdlib.h>
 
 typedef struct {
-    bool is_made;                      /* by the axiom, or by a rule for a form that is */
+    bool is_made;                      /* by the axiom, or by a rule for a signature that is */
     bool is_rewritten, is_matched;     /* the second by a context too */
     bool is_taken[BALE_RULE_KINDS];    /* by a rule so far, wherever it stands */
     bool has_weights[BALE_RULE_KINDS]; /* among the rules before that one */
-} form_use;
+} signature_use;
 
 /* The axiom is the first. */
 static bale_range successor_at(const bale_grammar *grammar, uint32_t index)
@@ -19,7 +19,7 @@ static bale_range successor_at(const bale_grammar *grammar, uint32_t index)
     return index == 0 ? grammar->axiom.successor : grammar->rules[index - 1].successor;
 }
 
-static void find_uses(bale_grammar *grammar, form_use *uses)
+static void find_uses(bale_grammar *grammar, signature_use *uses)
 {
     enum { MOST_PASSES = 64 }; /* after which every rule counts, so that a long chain of them takes no time */
     for (int pass = 0, grew = true; grew; pass++) {
@@ -63,7 +63,7 @@ static bale_status check_elasticity(const bale_grammar *grammar, const bale_modu
     return BALE_OK;
 }
 
-static bale_status check_successor(const bale_grammar *grammar, const form_use *uses, bale_range successor)
+static bale_status check_successor(const bale_grammar *grammar, const signature_use *uses, bale_range successor)
 {
     for (uint32_t i = successor.first; i < successor.end; i++) {
         const bale_module *module = &grammar->modules[i];
@@ -78,7 +78,7 @@ static bale_status check_successor(const bale_grammar *grammar, const form_use *
 }
 
 /* Warns of the first module of the pattern that is never made, or only with another number of parameters. */
-static bale_status warn_of_pattern(bale_grammar *grammar, const form_use *uses, const bale_form **made,
+static bale_status warn_of_pattern(bale_grammar *grammar, const signature_use *uses, const bale_signature **made,
                                    const bale_rule *rule)
 {
     const bale_range parts[] = {rule->left, rule->predecessor, rule->right};
@@ -103,9 +103,9 @@ static bale_status warn_of_pattern(bale_grammar *grammar, const form_use *uses, 
 }
 
 /* A rule with a weight is still reached through an earlier one that has a weight. */
-static bale_status warn_if_shadowed(bale_grammar *grammar, form_use *uses, const bale_rule *rule)
+static bale_status warn_if_shadowed(bale_grammar *grammar, signature_use *uses, const bale_rule *rule)
 {
-    form_use *use = &uses[grammar->modules[rule->predecessor.first].form];
+    signature_use *use = &uses[grammar->modules[rule->predecessor.first].form];
     const bool has_weight = rule->weight.end > rule->weight.first;
     if (use->is_taken[rule->kind])
         return has_weight && use->has_weights[rule->kind]
@@ -119,7 +119,7 @@ static bale_status warn_if_shadowed(bale_grammar *grammar, form_use *uses, const
     return BALE_OK;
 }
 
-static bale_status warn_of_decorations(bale_grammar *grammar, const bale_form **made)
+static bale_status warn_of_decorations(bale_grammar *grammar, const bale_signature **made)
 {
     char text[200] = "bale draws only lines and polygons, so it skips";
     if (grammar->in_pixels)
@@ -141,7 +141,7 @@ static bool is_angle_in_radians(const bale_grammar *grammar, bale_expression ang
     return angle.end > angle.first && grammar->nodes[angle.end - 1].pi_power > 0;
 }
 
-static bale_status warn_of_angles(bale_grammar *grammar, const form_use *uses, bale_range successor)
+static bale_status warn_of_angles(bale_grammar *grammar, const signature_use *uses, bale_range successor)
 {
     const bool has_angle = grammar->keys[BALE_KEY_ANGLE].source || grammar->keys[BALE_KEY_ANGLE_FACTOR].source;
     for (uint32_t i = successor.first; i < successor.end; i++) {
@@ -165,13 +165,13 @@ static bool is_letter(const bale_letter *letter)
 }
 
 /* Symbols that no rule has a use for, and that were probably meant to do something. */
-static bale_status warn_of_strays(bale_grammar *grammar, form_use *uses, bale_range successor)
+static bale_status warn_of_strays(bale_grammar *grammar, signature_use *uses, bale_range successor)
 {
     size_t idle = 0; /* in the letters that stand side by side so far: 3 for each small one, and 2 for a capital */
     for (uint32_t i = successor.first; i < successor.end; i++) {
         const bale_module *module = &grammar->modules[i];
         const bale_letter *letter = &grammar->letters[module->letter];
-        form_use *use = &uses[module->form];
+        signature_use *use = &uses[module->form];
         if (bale_is_one_of(*letter->name, "\"<>") && !use->is_matched) {
             char text[200];
             snprintf(text, sizeof text,
@@ -226,13 +226,13 @@ static bale_status warn_of_differences(bale_grammar *grammar, bale_range success
     return BALE_OK;
 }
 
-/* `made` gets, for each letter, the first of its forms that is made, or NULL. */
-static bale_status check_all(bale_grammar *grammar, form_use *uses, const bale_form **made)
+/* `made` gets, for each letter, the first of its signatures that is made, or NULL. */
+static bale_status check_all(bale_grammar *grammar, signature_use *uses, const bale_signature **made)
 {
     find_uses(grammar, uses);
-    for (uint32_t form = grammar->form_count; form-- > 0;)
+    for (uint32_t form = grammar->signature_count; form-- > 0;)
         if (uses[form].is_made)
-            made[grammar->forms[form].letter] = &grammar->forms[form];
+            made[grammar->signatures[form].letter] = &grammar->signatures[form];
     for (uint32_t k = 0; k <= grammar->rule_count; k++)
         BALE_TRY(check_successor(grammar, uses, successor_at(grammar, k)));
     for (uint32_t k = 0; k < grammar->rule_count; k++) {
@@ -252,8 +252,8 @@ static bale_status check_all(bale_grammar *grammar, form_use *uses, const bale_f
 
 bale_status bale_grammar_check(bale_grammar *grammar)
 {
-    form_use *uses = calloc(grammar->form_count + 1, sizeof *uses);
-    const bale_form **made = (const bale_form **)calloc(grammar->letter_count + 1, sizeof(bale_form *));
+    signature_use *uses = calloc(grammar->signature_count + 1, sizeof *uses);
+    const bale_signature **made = (const bale_signature **)calloc(grammar->letter_count + 1, sizeof(bale_signature *));
     const bale_status status = uses && made ? check_all(grammar, uses, made) : bale_out_of_memory();
     free((void *)made);
     free(uses);

@@ -63,25 +63,25 @@ bale_status bale_grammar_add_rule(bale_grammar *grammar, bale_rule rule)
     return BALE_OK;
 }
 
-/* `known` holds one more than the number of each form that has been met. */
-static bale_status number_forms(bale_grammar *grammar, uint32_t (*known)[BALE_MAX_PARAMETERS + 1])
+/* `known` holds one more than the number of each signature that has been met. */
+static bale_status number_signatures(bale_grammar *grammar, uint32_t (*known)[BALE_MAX_PARAMETERS + 1])
 {
     for (uint32_t i = 0; i < grammar->module_count; i++) {
         bale_module *module = &grammar->modules[i];
-        const bale_form form = {module->letter, bale_count_of(module->arguments)};
+        const bale_signature form = {module->letter, bale_count_of(module->arguments)};
         if (!known[form.letter][form.arity]) {
-            BALE_APPEND(grammar->forms, grammar->form_count, form);
-            known[form.letter][form.arity] = grammar->form_count;
+            BALE_APPEND(grammar->signatures, grammar->signature_count, form);
+            known[form.letter][form.arity] = grammar->signature_count;
         }
         module->form = known[form.letter][form.arity] - 1;
     }
     return BALE_OK;
 }
 
-bale_status bale_grammar_find_forms(bale_grammar *grammar)
+bale_status bale_grammar_find_signatures(bale_grammar *grammar)
 {
     uint32_t(*known)[BALE_MAX_PARAMETERS + 1] = calloc(grammar->letter_count + 1, sizeof *known);
-    const bale_status status = known ? number_forms(grammar, known) : bale_out_of_memory();
+    const bale_status status = known ? number_signatures(grammar, known) : bale_out_of_memory();
     free(known);
     return status;
 }
@@ -98,7 +98,7 @@ void bale_grammar_free(bale_grammar *grammar)
     free(grammar->nodes);
     free(grammar->arguments);
     free(grammar->modules);
-    free(grammar->forms);
+    free(grammar->signatures);
     free(grammar->letters);
     free(grammar->entry);
     bale_source_free(&grammar->view);

@@ -62,7 +62,7 @@ enum { BALE_MAX_PARAMETERS = 20, BALE_MAX_RULES = 30000, BALE_MAX_FORMALS = 200,
 /* A letter with a number of parameters, which is what a pattern matches. */
 typedef struct {
     uint32_t letter, arity;
-} bale_form;
+} bale_signature;
 
 /* Items [first, end) of one of the grammar's arrays. */
 typedef struct {
@@ -139,14 +139,14 @@ struct bale_grammar {
     bale_dialect dialect;
     char *entry;
     bale_letter *letters;
-    bale_form *forms;
+    bale_signature *signatures;
     bale_module *modules;
     bale_expression *arguments;
     bale_node *nodes;
     bale_rule *rules;
     bale_define *defines;
     bale_assignment *assignments;
-    uint32_t letter_count, form_count, module_count, argument_count, node_count, rule_count, define_count;
+    uint32_t letter_count, signature_count, module_count, argument_count, node_count, rule_count, define_count;
     uint32_t assignment_count, global_count; /* globals start at 0 */
     bale_rule axiom;                         /* it has only a successor, and nodes */
     bale_global_block blocks[BALE_BLOCK_KINDS];
@@ -214,7 +214,7 @@ bale_status bale_grammar_add_rule(bale_grammar *grammar, bale_rule rule);
 bale_status bale_grammar_add_argument(bale_grammar *grammar, bale_expression argument);
 
 /* Once all the modules are there. */
-bale_status bale_grammar_find_forms(bale_grammar *grammar);
+bale_status bale_grammar_find_signatures(bale_grammar *grammar);
 
 /* Refuses the modules that bale cannot follow, and warns of those that it skips and of rules that are never used. */
 bale_status bale_grammar_check(bale_grammar *grammar);

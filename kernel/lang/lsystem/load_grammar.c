@@ -92,9 +92,9 @@ static bale_status read_grammar(bale_grammar *grammar, const char *text, const c
         BALE_TRY(find_dialect(source, &grammar->dialect));
     const bool fractint = grammar->dialect == BALE_DIALECT_FRACTINT;
     if (fractint ? options->view : options->entry)
-        return bale_fail(BALE_EARGUMENT, "%s is a %s %s, so it takes no %s", name,
+        return bale_fail(BALE_EARGUMENT, "%s is a %s %s, so it takes no --%s", name,
                          fractint ? "Fractint" : bale_dialect_name(grammar->dialect), fractint ? "collection" : "model",
-                         fractint ? "--view" : "--entry");
+                         fractint ? "view" : "entry");
     if (fractint)
         return bale_read_fractint(grammar, options);
     if (options->view)

@@ -43,7 +43,7 @@ typedef struct {
 #define bale_preprocessor_fail(p, traced, from, to, ...) \
     bale_source_fail((p)->source, bale_traced_span((traced), (from), (to)), __VA_ARGS__)
 
-/* With a form feed for each comment, ASCII for pasted signs, and a NUL at the end. */
+/* With a signature feed for each comment, ASCII for pasted signs, and a NUL at the end. */
 bale_status bale_clean_text(const bale_source *source, bale_dialect dialect, bale_traced *plain);
 
 /* Whether a `#` that follows a blank starts a comment in the logo dialect. */
@@ -56,9 +56,6 @@ bale_status bale_evaluate_if(bale_preprocessor *p, const char *at, bool *holds);
 
 /* NULL if the name is not defined. */
 bale_macro *bale_macro_find(const bale_preprocessor *p, bale_excerpt name);
-
-/* Which of a macro's parameters has that name, or their count if none has. */
-size_t bale_macro_parameter(const bale_macro *macro, bale_excerpt name);
 
 enum { BALE_MAX_MACRO_PARAMETERS = 32 };
 

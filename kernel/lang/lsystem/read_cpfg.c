@@ -1,7 +1,74 @@
 /* Divides a cpfg or logo model, and its view file, into statements. */
 #include "lang/lsystem/reader.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
+
+/* Where a rule starts and ends on a line, in the ways that books and web pages write one. */
+
+/* The parenthesis that closes the one at `open`, or NULL. */
+static const char *closing(const char *open)
+{
+    int depth = 0;
+    for (const char *at = open; *at && *at != '\n'; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (depth == 0)
+            return at;
+    }
+    return NULL;
+}
+
+/* Rules. Past a label such as  p1:  or  1.  if there is one. */
+static const char *skip_rule_label(const char *line)
+{
+    const size_t letters = strspn(line, BALE_LETTERS);
+    const bool is_named = bale_excerpt_is_among((bale_excerpt){line, letters}, (const char *[]){"p", "r", "rule"}, 3);
+    const char *number = is_named && letters > 1 ? bale_skip_blanks(line + letters) : line + letters;
+    const char *after = number + strspn(number, BALE_DIGITS);
+    if (after == number)
+        return line;
+    if (is_named && bale_is_one_of(*bale_skip_blanks(after), ":="))
+        return bale_skip_blanks(bale_skip_blanks(after) + 1);
+    const bool is_counted = letters == 0 && bale_is_one_of(*after, ".)") && bale_is_one_of(after[1], BALE_BLANKS);
+    return is_counted && *bale_skip_blanks(after + 1) != '-' ? bale_skip_blanks(after + 1) : line;
+}
+
+/* The sign of a rule such as  F = FF,  or NULL. */
+static const char *equals_arrow(const char *line)
+{
+    const char *after = line + (*line && *line != '\n' ? bale_utf8_length(line) : 0);
+    if (after > line && *after == '(' && closing(after))
+        after = closing(after) + 1;
+    const char *sign = bale_skip_blanks(after);
+    return after > line && *sign == '=' && sign[1] != '=' && !bale_is_header(line) ? sign : NULL;
+}
+
+/* If the rule is in parentheses, moves past the first and returns the second. */
+static const char *unwrap_rule(const char **start)
+{
+    const char *close = **start == '(' ? closing(*start) : NULL;
+    *start = close ? bale_skip_blanks(*start + 1) : *start;
+    return close;
+}
+
+/* The comma or semicolon before the next rule on the line; or its arrow, if there is neither; or NULL. */
+static const char *rule_separator(const char *successor)
+{
+    const char *separator = NULL;
+    int depth = 0;
+    for (const char *at = successor; *at && *at != '\n'; at++) {
+        if (depth == 0 && bale_is_one_of(*at, ",;")) {
+            separator = at;
+            if (equals_arrow(skip_rule_label(bale_skip_blanks(at + 1))))
+                return separator;
+        }
+        if (depth == 0 && bale_starts_with(at, "->"))
+            return separator ? separator : at;
+        depth += (*at == '(') - (*at == ')');
+    }
+    return NULL;
+}
 
 /* What has been seen of a rule, up to its arrow. */
 typedef struct {
@@ -33,7 +100,7 @@ static bool starts_rule(const char *line)
 {
     rule_head head = {0};
     pass_line(line, &head);
-    return arrow_of(&head) || head.unclosed || bale_equals_arrow(bale_skip_rule_label(line));
+    return arrow_of(&head) || head.unclosed || equals_arrow(skip_rule_label(line));
 }
 
 /* A word of the logo dialect, such as `seed`, may also name a directive. */
@@ -97,16 +164,16 @@ static bale_status read_rule(bale_reader *r, const char *line, size_t indent, co
     bale_scanner *s = &r->scanner;
     if (r->ended)
         return bale_scanner_fail(s, line, *end, "this comes after 'endlsystem'");
-    s->at = bale_skip_rule_label(line);
-    const char *close = bale_unwrap_rule(&s->at);
-    rule_head head = {.arrow = bale_equals_arrow(s->at)};
+    s->at = skip_rule_label(line);
+    const char *close = unwrap_rule(&s->at);
+    rule_head head = {.arrow = equals_arrow(s->at)};
     s->end = *end = statement_end(r, s->at, indent, &head);
     if (head.unclosed)
         return bale_scanner_fail(s, head.unclosed, head.unclosed, "this '{' is never closed");
     const char *arrow = arrow_of(&head);
     if (!arrow || (close && close < arrow))
         return bale_refuse_statement(r, line);
-    const char *separator = close ? close : bale_rule_separator(bale_after_arrow(arrow));
+    const char *separator = close ? close : rule_separator(bale_after_arrow(arrow));
     if (separator && *separator == '-')
         return bale_scanner_fail(s, separator, separator + 2, "a second rule on a line needs a comma before it");
     if (separator) {
@@ -229,7 +296,7 @@ static bale_status read_files(reading *all, const bale_grammar_options *options)
         if (grammar->in_pixels && (letter->meaning == BALE_WIDER || letter->meaning == BALE_THINNER))
             letter->meaning = BALE_DECORATION;
     }
-    BALE_TRY(bale_grammar_find_forms(grammar));
+    BALE_TRY(bale_grammar_find_signatures(grammar));
     return bale_grammar_check(grammar);
 }
 

@@ -184,7 +184,7 @@ static bale_status read_entry(reader *r, bale_entry e)
         BALE_TRY(bale_grammar_add_rule(grammar, rule));
     }
     grammar->entry = strndup(e.name, e.length);
-    return grammar->entry ? bale_grammar_find_forms(grammar) : bale_out_of_memory();
+    return grammar->entry ? bale_grammar_find_signatures(grammar) : bale_out_of_memory();
 }
 
 bale_status bale_read_fractint(bale_grammar *grammar, const bale_grammar_options *options)

@@ -26,7 +26,7 @@ typedef enum {
 
 typedef enum { BALE_IGNORE, BALE_CONSIDER, BALE_LIST_KINDS } bale_list_kind;
 
-/* cpfg has two forms of tropism, and a view file often has both. */
+/* cpfg has two signatures of tropism, and a view file often has both. */
 typedef enum {
     BALE_TROPISM,
     BALE_ELASTICITY,
@@ -67,18 +67,6 @@ bool bale_is_header(const char *line);
 bool bale_is_misspelt_key(const char *line);
 
 bale_status bale_refuse_statement(const bale_reader *r, const char *line);
-
-/* Rules. Past a label such as  p1:  or  1.  if there is one. */
-const char *bale_skip_rule_label(const char *line);
-
-/* The sign of a rule such as  F = FF,  or NULL. */
-const char *bale_equals_arrow(const char *line);
-
-/* If the rule is in parentheses, moves past the first and returns the second. */
-const char *bale_unwrap_rule(const char **start);
-
-/* The comma or semicolon before the next rule on the line; or its arrow, if there is neither; or NULL. */
-const char *bale_rule_separator(const char *successor);
 
 static inline const char *bale_after_arrow(const char *arrow)
 {

@@ -83,9 +83,6 @@ bale_status bale_scan_condition(bale_scanner *s, bale_expression *expression);
 /* From just after the opening parenthesis. */
 bale_status bale_scan_call(bale_scanner *s, bale_excerpt name);
 
-/* cpfg's %, which has the sign of the dividend. */
-bale_status bale_add_remainder(bale_scanner *s, bale_span at, uint32_t dividend, uint32_t divisor);
-
 /* Whether it is that very number, as opposed to something that may be set to another. */
 bool bale_is_literal(const bale_grammar *grammar, bale_expression expression, double value);
 

@@ -19,15 +19,6 @@ typedef struct {
 bale_status bale_check_swarm(bale_syntax *syntax);
 bale_status bale_check_expression(bale_checker *checker, bale_expression expression);
 
-/* A wall's shape is checked with the settings. The second notes what its block can do, once that has been checked. */
-bale_status bale_check_wall(bale_checker *checker, const bale_wall_rule *wall);
-void bale_describe_block(const bale_syntax *syntax, bale_wall_rule *wall);
-
-/* A statistic's bins are checked with the settings, and the rest of it after the steps. */
-bale_status bale_check_bins(bale_checker *checker, const bale_statistic_rule *rule);
-bale_status bale_check_statistic(bale_checker *checker, const bale_statistic_rule *rule);
-bale_status bale_check_add(bale_checker *checker, bale_statement *statement);
-
 /* The innermost symbol of that name, or NULL. */
 bale_symbol *bale_checker_lookup(const bale_checker *checker, bale_span name);
 

@@ -6,6 +6,102 @@
 
 #include <string.h>
 
+/* NAME = */
+static bale_status parse_target(bale_parser *parser, bale_statement *statement)
+{
+    const bale_token *name = parser->token;
+    if (name->kind != BALE_TOKEN_NAME || bale_token_is(parser, name, "and") || bale_token_is(parser, name, "or") ||
+        bale_token_is(parser, name, "not"))
+        return bale_parser_expected(parser, "a name");
+    statement->at = name->at;
+    parser->token++;
+    if (!bale_parser_accept(parser, "="))
+        return bale_parser_expected(parser, "'=' and a value");
+    bale_parser_skip_newlines(parser);
+    return BALE_OK;
+}
+
+/* mean NAME = e [where c], histogram NAME = e, lo, hi, bins[, weight] [where c], and tally NAME = lo, hi, bins. */
+
+static bale_status parse_next(bale_parser *parser, const char *what, bale_expression *expression)
+{
+    BALE_TRY(bale_parser_comma(parser, what));
+    return bale_parse_expression(parser, expression);
+}
+
+static bale_status parse_parts(bale_parser *parser, bale_statistic_rule *rule)
+{
+    BALE_TRY(bale_parse_expression(parser, rule->kind == BALE_TALLY ? &rule->low : &rule->value));
+    if (rule->kind == BALE_HISTOGRAM)
+        BALE_TRY(parse_next(parser, "',' and then lo, hi, bins", &rule->low));
+    if (rule->kind != BALE_MEAN) {
+        BALE_TRY(parse_next(parser, "',' and the high end of the range", &rule->high));
+        BALE_TRY(parse_next(parser, "',' and the number of bins", &rule->bins));
+    }
+    rule->weighted = rule->kind == BALE_HISTOGRAM && bale_token_is(parser, parser->token, ",");
+    if (rule->weighted)
+        BALE_TRY(parse_next(parser, "','", &rule->weight));
+    if (rule->kind == BALE_TALLY && bale_token_is(parser, parser->token, ","))
+        return bale_source_fail(parser->source, parser->token->at,
+                                "a tally takes only lo, hi, bins; its values come from 'add'");
+    if (rule->kind != BALE_TALLY && bale_token_is(parser, parser->token, "if"))
+        return bale_parser_expected(parser, "'where'");
+    if (rule->kind != BALE_TALLY && bale_parser_accept(parser, "where"))
+        return bale_parse_expression(parser, &rule->condition);
+    return BALE_OK;
+}
+
+static bale_status parse_statistic(bale_parser *parser, bale_statement *statement)
+{
+    bale_syntax *syntax = parser->syntax;
+    const bale_source *source = parser->source;
+    bale_statistic_rule rule = {.kind = bale_spells(source, statement->at, "mean") ? BALE_MEAN : BALE_HISTOGRAM};
+    if (bale_spells(source, statement->at, "tally"))
+        rule.kind = BALE_TALLY;
+    BALE_TRY(parse_target(parser, statement));
+    rule.at = statement->at;
+    if (bale_syntax_find_statistic(syntax, rule.at))
+        return bale_source_fail(source, rule.at, "there is already a statistic '%.*s'",
+                                BALE_SPAN_TEXT(source, rule.at));
+    if (syntax->statistic_count == BALE_MAX_STATISTICS || rule.at.length > BALE_MAX_STORED_NAME)
+        return bale_source_fail(source, rule.at, "a model may have %d statistics, with names of %d characters",
+                                BALE_MAX_STATISTICS, BALE_MAX_STORED_NAME);
+    BALE_TRY(parse_parts(parser, &rule));
+
+    BALE_APPEND(syntax->statistics, syntax->statistic_count, rule);
+    char *name = strndup(source->text + rule.at.offset, rule.at.length);
+    syntax->statistics[syntax->statistic_count - 1].name = name;
+    return name ? BALE_OK : bale_out_of_memory();
+}
+
+/* wall SHAPE ACTION [BLOCK], and the same for an obstacle. */
+
+static const char *const actions[BALE_ACTION_COUNT] = {"bounce", "stop", "wrap", "pass"};
+
+/* What follows a statement's first word. */
+static bale_status parse_wall(bale_parser *parser, bale_statement *statement)
+{
+    bale_syntax *syntax = parser->syntax;
+    bale_wall_rule rule = {.keeps_in = bale_spells(parser->source, statement->at, "wall"),
+                           .statement = (uint32_t)(statement - syntax->statements),
+                           .number = syntax->wall_count + 1};
+    BALE_TRY(bale_parse_expression(parser, &statement->arguments[0]));
+    while (rule.action < BALE_ACTION_COUNT && !bale_parser_accept(parser, actions[rule.action]))
+        rule.action++;
+    if (rule.action == BALE_ACTION_COUNT)
+        return bale_parser_expected(parser, "what happens at a hit: bounce, stop, wrap or pass");
+    const bale_token *next = parser->token;
+    while (next->kind == BALE_TOKEN_NEWLINE)
+        next++;
+    rule.has_block = bale_token_is(parser, next, "{");
+    if (rule.action == BALE_PASS)
+        rule.side = syntax->side_count++;
+    syntax->var_slots = syntax->side_count;
+    statement->symbol = syntax->wall_count;
+    BALE_APPEND(syntax->walls, syntax->wall_count, rule);
+    return BALE_OK;
+}
+
 typedef struct {
     const char *spelling;
     const char *signature;
@@ -142,20 +238,6 @@ static bale_status parse_else(bale_parser *parser)
     return BALE_OK;
 }
 
-bale_status bale_parse_target(bale_parser *parser, bale_statement *statement)
-{
-    const bale_token *name = parser->token;
-    if (name->kind != BALE_TOKEN_NAME || bale_token_is(parser, name, "and") || bale_token_is(parser, name, "or") ||
-        bale_token_is(parser, name, "not"))
-        return bale_parser_expected(parser, "a name");
-    statement->at = name->at;
-    parser->token++;
-    if (!bale_parser_accept(parser, "="))
-        return bale_parser_expected(parser, "'=' and a value");
-    bale_parser_skip_newlines(parser);
-    return BALE_OK;
-}
-
 static bale_status parse_tally_name(bale_parser *parser, bale_statement *statement)
 {
     if (parser->token->kind != BALE_TOKEN_NAME)
@@ -171,9 +253,9 @@ static bale_status parse_arguments(bale_parser *parser, bale_statement *statemen
     if (kind == BALE_DO_FORWARD || kind == BALE_DO_MOVE)
         statement->symbol = parser->moves++;
     if (kind == BALE_DO_WALL || kind == BALE_DO_STATISTIC)
-        return (kind == BALE_DO_WALL ? bale_parse_wall : bale_parse_statistic)(parser, statement);
+        return (kind == BALE_DO_WALL ? parse_wall : parse_statistic)(parser, statement);
     if (*statement->signature == '*')
-        BALE_TRY(bale_parse_target(parser, statement));
+        BALE_TRY(parse_target(parser, statement));
     if (kind == BALE_DO_ADD)
         BALE_TRY(parse_tally_name(parser, statement));
     for (size_t i = 0; statement->signature[i]; i++) {

@@ -21,14 +21,6 @@ typedef struct {
 
 bale_status bale_parse_swarm(bale_parser *parser);
 bale_status bale_parse_expression(bale_parser *parser, bale_expression *expression);
-bale_status bale_parse_vertices(bale_parser *parser);
-
-/* What follows a statement's first word. */
-bale_status bale_parse_wall(bale_parser *parser, bale_statement *statement);
-bale_status bale_parse_statistic(bale_parser *parser, bale_statement *statement);
-
-/* NAME = */
-bale_status bale_parse_target(bale_parser *parser, bale_statement *statement);
 
 bale_status bale_parser_add(bale_parser *parser, bale_node node);
 

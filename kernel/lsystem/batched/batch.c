@@ -1,4 +1,4 @@
-/* Fills a batch's trays and writes their scripts, from the highest level down. */
+/* Fills a batch's module groups and writes their scripts, from the highest level down. */
 #include "lsystem/batched/batch.h"
 
 #include "base/memory.h"
@@ -12,7 +12,7 @@ enum {
     LONGEST_SCRIPT = 1024,
     NARROW = 128, /* lanes; with more, taking turns costs more than it saves */
 
-    MARKS_IN_LANES = BALE_MOST_MARKS - BALE_LONGEST_PIECE
+    RECORDS_IN_LANES = BALE_MOST_RECORDS - BALE_LONGEST_PIECE
 };
 
 size_t bale_longest_script(const bale_rules *rules)
@@ -22,7 +22,7 @@ size_t bale_longest_script(const bale_rules *rules)
     for (const bale_rule *rule = grammar->rules; rule < grammar->rules + grammar->rule_count; rule++) {
         size_t steps = 0;
         for (uint32_t i = rule->successor.first; i < rule->successor.end; i++)
-            steps += BALE_MAX(rules->forms[grammar->modules[i].form].rigid_size, 1);
+            steps += BALE_MAX(rules->signatures[grammar->modules[i].form].rigid_size, 1);
         longest = BALE_MAX(longest, steps);
     }
     return longest;
@@ -35,32 +35,32 @@ static size_t inputs_size(const bale_rules *rules)
     return (1 + (size_t)rules->most_arity) * BALE_MODULE_STRIDE * sizeof(double);
 }
 
-/* The most that one step can take from the arena, with the tray that it may start. */
-static size_t step_size(const bale_bud_batch *batch)
+/* The most that one step can take from the arena, with the module group that it may start. */
+static size_t step_size(const bale_subtree_batch *batch)
 {
-    return sizeof(bale_step) + sizeof(bale_tray) + sizeof(bale_bunch) + 3 * inputs_size(batch->rules) +
+    return sizeof(bale_step) + sizeof(bale_module_group) + sizeof(bale_rule_group) + 3 * inputs_size(batch->rules) +
            (size_t)3 * BALE_TURTLE_COLUMNS * bale_column_size(BALE_F64, BALE_TILE_MODULES);
 }
 
-bale_status bale_batch_prepare(bale_bud_batch *batch, bale_deriver *deriver, bale_backend backend,
+bale_status bale_batch_prepare(bale_subtree_batch *batch, bale_deriver *deriver, bale_backend backend,
                                bale_precision precision)
 {
     const bale_rules *rules = deriver->rules;
     const bale_precision in_lanes = bale_sums_motions(rules) ? BALE_F64 : precision; /* sums would drift in f32 */
-    *batch = (bale_bud_batch){rules,
-                              deriver,
-                              in_lanes,
-                              .operations = bale_operation_kernels_for(backend, in_lanes),
-                              .kernels = bale_batch_kernels_for(backend, in_lanes),
-                              .f32_kernels = bale_batch_kernels_for(backend, BALE_F32)};
+    *batch = (bale_subtree_batch){rules,
+                                  deriver,
+                                  in_lanes,
+                                  .operations = bale_operation_kernels_for(backend, in_lanes),
+                                  .kernels = bale_batch_kernels_for(backend, in_lanes),
+                                  .f32_kernels = bale_batch_kernels_for(backend, BALE_F32)};
     batch->arena = (bale_arena){bale_allocate_sparse(ARENA_BYTES + step_size(batch), 1), 0, ARENA_BYTES};
     batch->scratch.base = bale_allocate_sparse(bale_scratch_needed(rules, in_lanes), 1);
     batch->saved = calloc(bale_saved_needed(rules), sizeof *batch->saved);
-    batch->filling = calloc(rules->system.grammar->form_count + 1, 2 * sizeof(bale_tray *));
+    batch->filling = calloc(rules->system.grammar->signature_count + 1, 2 * sizeof(bale_module_group *));
     return batch->arena.base && batch->scratch.base && batch->saved && batch->filling ? BALE_OK : bale_out_of_memory();
 }
 
-void bale_batch_free(bale_bud_batch *batch)
+void bale_batch_free(bale_subtree_batch *batch)
 {
     free(batch->arena.base);
     free(batch->scratch.base);
@@ -68,26 +68,26 @@ void bale_batch_free(bale_bud_batch *batch)
     free((void *)batch->filling);
 }
 
-void bale_batch_begin(bale_bud_batch *batch, bool spine_only)
+void bale_batch_begin(bale_subtree_batch *batch, bool spine_only)
 {
-    for (const bale_tray *tray = batch->waiting; tray; tray = tray->after)
-        batch->filling[2 * tray->form + tray->needs_exit] = NULL;
+    for (const bale_module_group *module_group = batch->waiting; module_group; module_group = module_group->after)
+        batch->filling[2 * module_group->form + module_group->needs_exit] = NULL;
     batch->first = batch->last = batch->waiting = NULL;
     batch->spare_inputs = NULL;
-    batch->arena.used = batch->marks = 0;
+    batch->arena.used = batch->records = 0;
     batch->length = 0;
     batch->overflows = false;
     batch->spine_only = spine_only;
 }
 
-static bool has_room(bale_bud_batch *batch)
+static bool has_room(bale_subtree_batch *batch)
 {
     batch->overflows |= batch->arena.used > batch->arena.size ||
-                        batch->marks > BALE_MIN(batch->rules->grain.batch_marks, MARKS_IN_LANES);
+                        batch->records > BALE_MIN(batch->rules->granularity.batch_records, RECORDS_IN_LANES);
     return !batch->overflows;
 }
 
-bale_column bale_shared_column(const bale_bud_batch *batch, bale_arena *arena, double value)
+bale_column bale_shared_column(const bale_subtree_batch *batch, bale_arena *arena, double value)
 {
     void *vector = bale_arena_take(arena, BALE_WIDEST_VECTOR);
     for (size_t lane = 0; batch->precision == BALE_F32 && lane < BALE_WIDEST_VECTOR / sizeof(float); lane++)
@@ -97,7 +97,7 @@ bale_column bale_shared_column(const bale_bud_batch *batch, bale_arena *arena, d
     return (bale_column){vector, 0};
 }
 
-static double *take_inputs(bale_bud_batch *batch)
+static double *take_inputs(bale_subtree_batch *batch)
 {
     double *inputs = batch->spare_inputs;
     if (!inputs)
@@ -106,7 +106,7 @@ static double *take_inputs(bale_bud_batch *batch)
     return inputs;
 }
 
-static void give_back(bale_bud_batch *batch, double *inputs)
+static void give_back(bale_subtree_batch *batch, double *inputs)
 {
     memcpy(inputs, (const void *)&batch->spare_inputs, sizeof(double *));
     batch->spare_inputs = inputs;
@@ -114,26 +114,27 @@ static void give_back(bale_bud_batch *batch, double *inputs)
 
 static double *parameter_of(double *inputs, size_t k) { return inputs + (1 + k) * BALE_MODULE_STRIDE; }
 
-/* Trays wait in the order of their levels, so that each is as full as it can be when its turn comes. */
-static void queue(bale_bud_batch *batch, bale_tray *tray)
+/* Module groups wait in the order of their levels, so that each is as full as it can be when its turn comes. */
+static void queue(bale_subtree_batch *batch, bale_module_group *module_group)
 {
-    tray->before = batch->last;
-    while (tray->before && tray->before->level < tray->level)
-        tray->before = tray->before->before;
-    bale_tray **link = tray->before ? &tray->before->after : &batch->first;
-    tray->after = *link;
-    *link = tray;
-    *(tray->after ? &tray->after->before : &batch->last) = tray;
-    if (batch->waiting == tray->after)
-        batch->waiting = tray;
+    module_group->before = batch->last;
+    while (module_group->before && module_group->before->level < module_group->level)
+        module_group->before = module_group->before->before;
+    bale_module_group **link = module_group->before ? &module_group->before->after : &batch->first;
+    module_group->after = *link;
+    *link = module_group;
+    *(module_group->after ? &module_group->after->before : &batch->last) = module_group;
+    if (batch->waiting == module_group->after)
+        batch->waiting = module_group;
 }
 
-static bale_tray *tray_for(bale_bud_batch *batch, uint32_t form, int64_t level, bool needs_exit, size_t count)
+static bale_module_group *module_group_for(bale_subtree_batch *batch, uint32_t form, int64_t level, bool needs_exit,
+                                           size_t count)
 {
-    bale_tray **filling = &batch->filling[2 * form + needs_exit];
+    bale_module_group **filling = &batch->filling[2 * form + needs_exit];
     if (!*filling || (*filling)->level != level || (*filling)->count + count > BALE_TILE_MODULES) {
-        *filling = bale_arena_take(&batch->arena, sizeof(bale_tray));
-        memset(*filling, 0, offsetof(bale_tray, sum));
+        *filling = bale_arena_take(&batch->arena, sizeof(bale_module_group));
+        memset(*filling, 0, offsetof(bale_module_group, sum));
         (*filling)->level = level;
         (*filling)->form = form;
         (*filling)->needs_exit = needs_exit;
@@ -144,18 +145,20 @@ static bale_tray *tray_for(bale_bud_batch *batch, uint32_t form, int64_t level, 
     return *filling;
 }
 
-bale_bud bale_batch_add(bale_bud_batch *batch, const bale_string *string, size_t at, int64_t level, bool needs_exit)
+bale_deferred_subtree bale_batch_add(bale_subtree_batch *batch, const bale_string *string, size_t at, int64_t level,
+                                     bool needs_exit)
 {
     if (!has_room(batch))
-        return (bale_bud){0};
-    const uint32_t form = bale_form_at(string, at);
-    bale_tray *tray = tray_for(batch, form, bale_next_level(batch->rules, form, level), needs_exit, 1);
-    const uint32_t lane = tray->count - 1;
+        return (bale_deferred_subtree){0};
+    const uint32_t form = bale_signature_at(string, at);
+    bale_module_group *module_group =
+        module_group_for(batch, form, bale_next_level(batch->rules, form, level), needs_exit, 1);
+    const uint32_t lane = module_group->count - 1;
     if (string->ids)
-        memcpy(tray->inputs + lane, &string->ids[at], sizeof(double));
-    for (uint32_t k = 0; k < batch->rules->forms[form].arity; k++)
-        parameter_of(tray->inputs, k)[lane] = string->values[string->starts[at] + k];
-    return (bale_bud){tray, lane};
+        memcpy(module_group->inputs + lane, &string->ids[at], sizeof(double));
+    for (uint32_t k = 0; k < batch->rules->signatures[form].arity; k++)
+        parameter_of(module_group->inputs, k)[lane] = string->values[string->starts[at] + k];
+    return (bale_deferred_subtree){module_group, lane};
 }
 
 /* A module in each lane, as a rule gives them. */
@@ -166,19 +169,19 @@ typedef struct {
     size_t count;
     bale_column parameters[BALE_MAX_PARAMETERS];
     const uint64_t *parent_ids;
-    const bale_step *sibling; /* the step before, among those that share a stretch of a tray */
+    const bale_step *sibling; /* the step before, among those that share a chunk of a module group */
     uint32_t siblings;
     uint32_t place; /* in the successor; UINT32_MAX if it keeps those ids */
 } modules;
 
-static void store_inputs(const bale_bud_batch *batch, const modules *m, double *inputs)
+static void store_inputs(const bale_subtree_batch *batch, const modules *m, double *inputs)
 {
     const bale_rule_machine *machine = &batch->deriver->machine;
     if (batch->rules->has_chance && m->place == UINT32_MAX)
         memcpy(inputs, m->parent_ids, m->count * sizeof(uint64_t));
     else if (batch->rules->has_chance)
         machine->chance->descend(m->parent_ids, machine->key, m->place, (uint64_t *)inputs, m->count);
-    for (uint32_t k = 0; k < batch->rules->forms[m->form].arity; k++) {
+    for (uint32_t k = 0; k < batch->rules->signatures[m->form].arity; k++) {
         bale_column columns[2] = {m->parameters[k]};
         double vector[BALE_WIDEST_VECTOR / sizeof(double)];
         for (size_t lane = 0; !columns[0].wrap && lane < BALE_COUNT_OF(vector); lane++)
@@ -189,38 +192,39 @@ static void store_inputs(const bale_bud_batch *batch, const modules *m, double *
     }
 }
 
-static bale_status make_command(bale_bud_batch *batch, const modules *m, bale_step *step)
+static bale_status make_command(bale_subtree_batch *batch, const modules *m, bale_step *step)
 {
-    const bale_deed *deed = step->deed = &batch->rules->forms[m->form].deed;
-    const bale_column given = m->parameters[deed->parameter];
+    const bale_turtle_command *command = step->command = &batch->rules->signatures[m->form].command;
+    const bale_column given = m->parameters[command->parameter];
     double size = 0;
-    if (deed->reads && given.wrap) {
+    if (command->reads && given.wrap) {
         step->argument =
             (bale_column){bale_arena_take(&batch->arena, bale_column_size(batch->precision, m->count)), SIZE_MAX};
-        size = batch->kernels->store(step->argument.data, given.data, deed->value, m->count);
-    } else if (deed->verb != BALE_VERB_PUSH && deed->verb != BALE_VERB_POP) {
-        const double value = deed->value * (deed->reads ? bale_stored(bale_lane_of(given, 0)) : 1);
+        size = batch->kernels->store(step->argument.data, given.data, command->value, m->count);
+    } else if (command->opcode != BALE_TURTLE_PUSH && command->opcode != BALE_TURTLE_POP) {
+        const double value = command->value * (command->reads ? bale_stored(bale_lane_of(given, 0)) : 1);
         step->argument = bale_shared_column(batch, &batch->arena, value);
         size = fabs(value) * (double)m->count;
     }
-    step->first_mark = (uint32_t)batch->marks;
-    batch->marks += deed->verb >= BALE_VERB_FORWARD ? bale_room_for_marks(m->count) : 0;
-    batch->length += bale_draws_segment(deed) ? size : 0;
-    return isfinite(size) && deed->verb != BALE_VERB_REFUSE ? BALE_OK
-                                                            : bale_refuse_form(&batch->rules->system, m->form);
+    step->first_record = (uint32_t)batch->records;
+    batch->records += command->opcode >= BALE_TURTLE_FORWARD ? bale_room_for_records(m->count) : 0;
+    batch->length += bale_draws_segment(command) ? size : 0;
+    return isfinite(size) && command->opcode != BALE_TURTLE_REFUSE
+               ? BALE_OK
+               : bale_refuse_signature(&batch->rules->system, m->form);
 }
 
 /* From some lanes, or else the first, to every so many. */
-static void copy_inputs(const bale_bud_batch *batch, uint32_t form, double *to, size_t stride, const double *from,
+static void copy_inputs(const bale_subtree_batch *batch, uint32_t form, double *to, size_t stride, const double *from,
                         const uint16_t *lanes, size_t count)
 {
-    for (size_t k = !batch->rules->has_chance; k <= batch->rules->forms[form].arity; k++)
+    for (size_t k = !batch->rules->has_chance; k <= batch->rules->signatures[form].arity; k++)
         for (size_t i = 0, first = k * BALE_MODULE_STRIDE; i < count; i++)
             memcpy(to + first + i * stride, from + first + (lanes ? lanes[i] : i), sizeof *to);
 }
 
 /* Puts a step before *link, and moves that on. */
-static bale_status add_step(bale_bud_batch *batch, const modules *m, bale_step ***link)
+static bale_status add_step(bale_subtree_batch *batch, const modules *m, bale_step ***link)
 {
     if (!has_room(batch))
         return BALE_OK;
@@ -230,22 +234,23 @@ static bale_status add_step(bale_bud_batch *batch, const modules *m, bale_step *
     *link = &step->next;
     if (m->level == 0)
         return make_command(batch, m, step);
-    if (batch->rules->forms[m->form].rigid_size) {
+    if (batch->rules->signatures[m->form].rigid_size) {
         step->inputs = take_inputs(batch);
         store_inputs(batch, m, step->inputs);
         return BALE_OK;
     }
     step->stride = m->siblings;
-    step->tray =
-        m->sibling ? m->sibling->tray : tray_for(batch, m->form, m->level, m->needs_exit, m->count * m->siblings);
-    step->first_lane = m->sibling ? m->sibling->first_lane + 1 : step->tray->count - (uint32_t)m->count * m->siblings;
+    step->module_group = m->sibling ? m->sibling->module_group
+                                    : module_group_for(batch, m->form, m->level, m->needs_exit, m->count * m->siblings);
+    step->first_lane =
+        m->sibling ? m->sibling->first_lane + 1 : step->module_group->count - (uint32_t)m->count * m->siblings;
     if (m->siblings == 1) {
-        store_inputs(batch, m, step->tray->inputs + step->first_lane);
+        store_inputs(batch, m, step->module_group->inputs + step->first_lane);
         return BALE_OK;
     }
     double *inputs = take_inputs(batch);
     store_inputs(batch, m, inputs);
-    copy_inputs(batch, m->form, step->tray->inputs + step->first_lane, m->siblings, inputs, NULL, m->count);
+    copy_inputs(batch, m->form, step->module_group->inputs + step->first_lane, m->siblings, inputs, NULL, m->count);
     give_back(batch, inputs);
     return BALE_OK;
 }
@@ -253,8 +258,8 @@ static bale_status add_step(bale_bud_batch *batch, const modules *m, bale_step *
 /* Whether a module changes anything that is drawn. If so, what comes before it in its branch does too. */
 static bool matters(const bale_rules *rules, uint32_t form, int64_t level, bool needs_exit)
 {
-    const bale_verb verb = rules->forms[form].deed.verb;
-    return level > 0 || verb >= BALE_VERB_FORWARD || (needs_exit && verb != BALE_VERB_NOTHING);
+    const bale_turtle_opcode opcode = rules->signatures[form].command.opcode;
+    return level > 0 || opcode >= BALE_TURTLE_FORWARD || (needs_exit && opcode != BALE_TURTLE_NOTHING);
 }
 
 typedef struct {
@@ -264,7 +269,7 @@ typedef struct {
 } prospect;
 
 /* From the end back. Returns the results that the modules which matter need. */
-static bale_results look_ahead(const bale_bud_batch *batch, bale_range successor, int64_t level, bool needs_exit,
+static bale_results look_ahead(const bale_subtree_batch *batch, bale_range successor, int64_t level, bool needs_exit,
                                prospect *prospects)
 {
     const bale_rules *rules = batch->rules;
@@ -273,13 +278,13 @@ static bale_results look_ahead(const bale_bud_batch *batch, bale_range successor
     size_t depth = 0;
     bale_results wanted = 0;
     for (uint32_t j = bale_count_of(successor); j-- > 0;) {
-        const bale_verb verb = rules->forms[all[j].form].deed.verb;
+        const bale_turtle_opcode opcode = rules->signatures[all[j].form].command.opcode;
         prospect *p = &prospects[j];
         *p = (prospect){bale_next_level(rules, all[j].form, level), false, needs_exit, NULL};
-        if (verb == BALE_VERB_POP) {
+        if (opcode == BALE_TURTLE_POP) {
             closers[depth++] = j;
             needs_exit = false;
-        } else if (verb == BALE_VERB_PUSH && depth > 0) {
+        } else if (opcode == BALE_TURTLE_PUSH && depth > 0) {
             prospect *closer = &prospects[closers[--depth]];
             p->matters = closer->matters = needs_exit;
             needs_exit |= closer->needs_exit;
@@ -299,9 +304,9 @@ static bool are_siblings(const bale_module *successor, const prospect *prospects
            prospects[one].needs_exit == prospects[other].needs_exit;
 }
 
-/* While a batch is narrow, modules of a successor that go to one tray take turns in its lanes. That keeps the lanes in
- * the order of the string, and so marks that follow each other in the same cache lines. A choice of rules mixes them
- * anyway. */
+/* While a batch is narrow, modules of a successor that go to one module group take turns in its lanes. That keeps the
+ * lanes in the order of the string, and so draw records that follow each other in the same cache lines. A choice of
+ * rules mixes them anyway. */
 static void find_siblings(const bale_rule *rule, const bale_module *successor, const prospect *prospects, modules *m)
 {
     const uint32_t length = m->level > 0 && bale_is_sure(rule) ? bale_count_of(rule->successor) : 0;
@@ -319,16 +324,16 @@ static void find_siblings(const bale_rule *rule, const bale_module *successor, c
     }
 }
 
-static void give_inputs(const bale_bud_batch *batch, uint32_t form, int64_t level, double *inputs)
+static void give_inputs(const bale_subtree_batch *batch, uint32_t form, int64_t level, double *inputs)
 {
     bale_deriver_enter(batch->deriver, level);
     batch->deriver->machine.ids = (const uint64_t *)inputs;
-    for (uint32_t k = 0; k < batch->rules->forms[form].arity; k++)
+    for (uint32_t k = 0; k < batch->rules->signatures[form].arity; k++)
         bale_set_formal(&batch->deriver->machine, k, parameter_of(inputs, k));
 }
 
 /* Adds the steps of a rule's successor, for the modules whose inputs the machine has. */
-static bale_status apply(bale_bud_batch *batch, uint32_t number, size_t count, bool needs_exit, bale_step **link)
+static bale_status apply(bale_subtree_batch *batch, uint32_t number, size_t count, bool needs_exit, bale_step **link)
 {
     const bale_rules *rules = batch->rules;
     const bale_rule_machine *machine = &batch->deriver->machine;
@@ -361,27 +366,28 @@ static bale_status apply(bale_bud_batch *batch, uint32_t number, size_t count, b
     return BALE_OK;
 }
 
-static bale_status leave_alone(bale_bud_batch *batch, const bale_tray *tray, double *inputs, bale_bunch *bunch)
+static bale_status leave_alone(bale_subtree_batch *batch, const bale_module_group *module_group, double *inputs,
+                               bale_rule_group *rule_group)
 {
     const bale_rules *rules = batch->rules;
-    modules m = {tray->form,
-                 bale_next_level(rules, tray->form, bale_level_after_failure(rules, tray->level)),
-                 tray->needs_exit,
-                 bunch->count,
+    modules m = {module_group->form,
+                 bale_next_level(rules, module_group->form, bale_level_after_failure(rules, module_group->level)),
+                 module_group->needs_exit,
+                 rule_group->count,
                  .parent_ids = (const uint64_t *)inputs,
                  .siblings = 1,
                  .place = UINT32_MAX};
-    for (uint32_t k = 0; k < rules->forms[m.form].arity; k++)
+    for (uint32_t k = 0; k < rules->signatures[m.form].arity; k++)
         m.parameters[k] = (bale_column){parameter_of(inputs, k), SIZE_MAX};
-    return matters(rules, m.form, m.level, m.needs_exit) ? add_step(batch, &m, &(bale_step **){&bunch->script})
+    return matters(rules, m.form, m.level, m.needs_exit) ? add_step(batch, &m, &(bale_step **){&rule_group->script})
                                                          : BALE_OK;
 }
 
-/* A rigid module needs no tray: its rules are applied in its parent's lanes. */
-static bale_status unfold_rigid(bale_bud_batch *batch, bale_bunch *bunch)
+/* A rigid module needs no module group: its rules are applied in its parent's lanes. */
+static bale_status expand_rigid(bale_subtree_batch *batch, bale_rule_group *rule_group)
 {
     const bale_rules *rules = batch->rules;
-    for (bale_step **link = &bunch->script; *link && !batch->overflows;) {
+    for (bale_step **link = &rule_group->script; *link && !batch->overflows;) {
         const bale_step rigid = **link;
         if (!rigid.inputs) {
             link = &(*link)->next;
@@ -389,76 +395,78 @@ static bale_status unfold_rigid(bale_bud_batch *batch, bale_bunch *bunch)
         }
         *link = rigid.next;
         give_inputs(batch, rigid.form, rigid.level, rigid.inputs);
-        const uint32_t number = rules->order[rules->forms[rigid.form].rules[batch->deriver->pass.kind].first];
-        BALE_TRY(apply(batch, number, bunch->count, rigid.needs_exit, link));
+        const uint32_t number = rules->order[rules->signatures[rigid.form].rules[batch->deriver->pass.kind].first];
+        BALE_TRY(apply(batch, number, rule_group->count, rigid.needs_exit, link));
         give_back(batch, rigid.inputs);
     }
     return BALE_OK;
 }
 
 /* `choice` is a rule's number from 1, or 0. */
-static bale_status derive_bunch(bale_bud_batch *batch, bale_tray *tray, uint32_t choice, const uint16_t *lanes,
-                                size_t count)
+static bale_status derive_rule_group(bale_subtree_batch *batch, bale_module_group *module_group, uint32_t choice,
+                                     const uint16_t *lanes, size_t count)
 {
-    bale_bunch *bunch = bale_arena_take(&batch->arena, sizeof *bunch);
-    *bunch = (bale_bunch){.next = tray->bunches, .count = (uint32_t)count};
-    tray->bunches = bunch;
-    double *inputs = tray->inputs;
-    if (count < tray->count) {
-        bunch->lanes = memcpy(bale_arena_take(&batch->arena, count * sizeof *lanes), lanes, count * sizeof *lanes);
+    bale_rule_group *rule_group = bale_arena_take(&batch->arena, sizeof *rule_group);
+    *rule_group = (bale_rule_group){.next = module_group->rule_groups, .count = (uint32_t)count};
+    module_group->rule_groups = rule_group;
+    double *inputs = module_group->inputs;
+    if (count < module_group->count) {
+        rule_group->lanes = memcpy(bale_arena_take(&batch->arena, count * sizeof *lanes), lanes, count * sizeof *lanes);
         inputs = take_inputs(batch);
-        copy_inputs(batch, tray->form, inputs, 1, tray->inputs, lanes, count);
+        copy_inputs(batch, module_group->form, inputs, 1, module_group->inputs, lanes, count);
     }
-    give_inputs(batch, tray->form, tray->level, inputs);
-    BALE_TRY(choice ? apply(batch, choice - 1, count, tray->needs_exit, &bunch->script)
-                    : leave_alone(batch, tray, inputs, bunch));
-    if (inputs != tray->inputs)
+    give_inputs(batch, module_group->form, module_group->level, inputs);
+    BALE_TRY(choice ? apply(batch, choice - 1, count, module_group->needs_exit, &rule_group->script)
+                    : leave_alone(batch, module_group, inputs, rule_group));
+    if (inputs != module_group->inputs)
         give_back(batch, inputs);
-    return unfold_rigid(batch, bunch);
+    return expand_rigid(batch, rule_group);
 }
 
-static bale_status choose_rules(bale_bud_batch *batch, bale_tray *tray)
+static bale_status choose_rules(bale_subtree_batch *batch, bale_module_group *module_group)
 {
     const bale_rules *rules = batch->rules;
-    give_inputs(batch, tray->form, tray->level, tray->inputs);
-    const bale_range own = rules->forms[tray->form].rules[batch->deriver->pass.kind];
+    give_inputs(batch, module_group->form, module_group->level, module_group->inputs);
+    const bale_range own = rules->signatures[module_group->form].rules[batch->deriver->pass.kind];
     if (bale_is_sure(&rules->system.grammar->rules[rules->order[own.first]]))
-        return derive_bunch(batch, tray, rules->order[own.first] + 1, NULL, tray->count);
+        return derive_rule_group(batch, module_group, rules->order[own.first] + 1, NULL, module_group->count);
     bale_choices choices;
-    bale_clear_choices(&choices, tray->count);
+    bale_clear_choices(&choices, module_group->count);
     for (uint32_t i = own.first; i < own.end; i++)
-        bale_try_rule(batch->deriver, rules->order[i], tray->count, &choices);
-    for (uint32_t i = own.first, rest = tray->count; i <= own.end && rest > 0 && has_room(batch); i++) {
+        bale_try_rule(batch->deriver, rules->order[i], module_group->count, &choices);
+    for (uint32_t i = own.first, rest = module_group->count; i <= own.end && rest > 0 && has_room(batch); i++) {
         const uint32_t choice = i < own.end ? rules->order[i] + 1 : 0;
         uint16_t lanes[BALE_TILE_MODULES];
-        const uint32_t count = batch->deriver->machine.chance->list_takers(&choices, choice, tray->count, lanes);
+        const uint32_t count =
+            batch->deriver->machine.chance->list_takers(&choices, choice, module_group->count, lanes);
         rest -= count;
         if (count > 0)
-            BALE_TRY(derive_bunch(batch, tray, choice, lanes, count));
+            BALE_TRY(derive_rule_group(batch, module_group, choice, lanes, count));
     }
     return BALE_OK;
 }
 
-static void make_columns(bale_bud_batch *batch, bale_turtles *turtles, size_t first, size_t end, size_t count)
+static void make_columns(bale_subtree_batch *batch, bale_turtles *turtles, size_t first, size_t end, size_t count)
 {
-    turtles->more_marks = turtles->more_depth = 0;
+    turtles->more_records = turtles->more_depth = 0;
     for (size_t k = first; k < end; k++)
         turtles->of[k] =
             (bale_column){bale_arena_take(&batch->arena, bale_column_size(batch->precision, count)), SIZE_MAX};
 }
 
-bale_status bale_batch_derive(bale_bud_batch *batch)
+bale_status bale_batch_derive(bale_subtree_batch *batch)
 {
     while (batch->waiting && has_room(batch)) {
-        bale_tray *tray = batch->waiting;
-        bale_tray **filling = &batch->filling[2 * tray->form + tray->needs_exit];
-        *filling = *filling == tray ? NULL : *filling;
-        batch->waiting = tray->after;
-        batch->level = tray->level;
-        make_columns(batch, &tray->sum, tray->needs_exit ? 0 : BALE_NEXT_MARK, BALE_NEXT_MARK + 1, tray->count);
-        make_columns(batch, &tray->entry, 0, BALE_TURTLE_COLUMNS, tray->count);
-        BALE_TRY(choose_rules(batch, tray));
-        give_back(batch, tray->inputs);
+        bale_module_group *module_group = batch->waiting;
+        bale_module_group **filling = &batch->filling[2 * module_group->form + module_group->needs_exit];
+        *filling = *filling == module_group ? NULL : *filling;
+        batch->waiting = module_group->after;
+        batch->level = module_group->level;
+        make_columns(batch, &module_group->sum, module_group->needs_exit ? 0 : BALE_NEXT_RECORD, BALE_NEXT_RECORD + 1,
+                     module_group->count);
+        make_columns(batch, &module_group->entry, 0, BALE_TURTLE_COLUMNS, module_group->count);
+        BALE_TRY(choose_rules(batch, module_group));
+        give_back(batch, module_group->inputs);
     }
     has_room(batch);
     return BALE_OK;

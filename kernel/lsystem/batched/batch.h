@@ -1,34 +1,35 @@
-/* Many small subtrees, derived side by side. The modules of one form and level lie in trays, a column for each
- * parameter. Those of a tray that take one rule are a bunch, and have one script: the rule's successor, as commands
- * with a column for their argument and as places in the trays below. No string is ever made.
+/* Many small subtrees, derived side by side. The modules of one signature and level lie in module groups, a column for
+ * each parameter. Those of a module group that take one rule are a rule group, and have one script: the rule's
+ * successor, as commands with a column for their argument and as places in the module groups below. No string is ever
+ * made.
  *
- * A batch is gone through three times: down to derive it (batch.c), and then up to sum each subtree's marks and motion
- * and down to draw (batch_walk.c). */
+ * A batch is gone through three times: down to derive it (batch.c), and then up to sum each subtree's draw records and
+ * motion and down to draw (batch_walk.c). */
 #ifndef BALE_LSYSTEM_BATCHED_BATCH_H
 #define BALE_LSYSTEM_BATCHED_BATCH_H
 
 #include "lsystem/batched/records.h"
 #include "lsystem/string/module_string.h"
 
-/* A turtle in lanes has these columns after its pose. In a subtree's sum, `last` is -1 if it has no mark outside its
- * branches. */
-enum { BALE_LAST = BALE_POSE_NUMBERS, BALE_NEXT_MARK, BALE_DEPTH, BALE_ELASTICITY, BALE_TURTLE_COLUMNS };
+/* A turtle in lanes has these columns after its pose. In a subtree's sum, `last` is -1 if it has no draw record outside
+ * its branches. */
+enum { BALE_LAST = BALE_POSE_NUMBERS, BALE_NEXT_RECORD, BALE_DEPTH, BALE_ELASTICITY, BALE_TURTLE_COLUMNS };
 
 typedef struct {
     bale_column of[BALE_TURTLE_COLUMNS];
-    uint32_t more_marks, more_depth; /* what all lanes have yet to add to those two columns */
-    size_t numbering;                /* tells one column of next marks from any other */
+    uint32_t more_records, more_depth; /* what all lanes have yet to add to those two columns */
+    size_t numbering;                  /* tells one column of next draw records from any other */
 } bale_turtles;
 
-typedef struct bale_tray bale_tray;
+typedef struct bale_module_group bale_module_group;
 
 typedef struct bale_step {
     struct bale_step *next;
-    const bale_deed *deed; /* NULL for a module that is rewritten */
+    const bale_turtle_command *command; /* NULL for a module that is rewritten */
     bale_column argument;
-    bale_tray *tray;
-    uint32_t first_lane, stride; /* in that tray */
-    uint32_t first_mark;
+    bale_module_group *module_group;
+    uint32_t first_lane, stride; /* in that module group */
+    uint32_t first_record;
     bool needs_exit; /* something starts from where it ends */
     /* Until a rigid module has been replaced by its successor. */
     uint32_t form;
@@ -36,20 +37,20 @@ typedef struct bale_step {
     double *inputs;
 } bale_step;
 
-typedef struct bale_bunch {
-    struct bale_bunch *next;
+typedef struct bale_rule_group {
+    struct bale_rule_group *next;
     bale_step *script;
-    const uint16_t *lanes; /* in the tray, or NULL if it has them all */
+    const uint16_t *lanes; /* in the module group, or NULL if it has them all */
     uint32_t count;
-} bale_bunch;
+} bale_rule_group;
 
-struct bale_tray {
-    bale_tray *before, *after; /* in the order in which they are derived */
+struct bale_module_group {
+    bale_module_group *before, *after; /* in the order in which they are derived */
     int64_t level;
     uint32_t form, count;
     bool needs_exit, is_drawn;
     double *inputs; /* the ids and then the parameters, until it is derived */
-    bale_bunch *bunches;
+    bale_rule_group *rule_groups;
     bale_turtles sum, entry;
 };
 
@@ -80,61 +81,63 @@ typedef struct {
     const bale_operation_kernels *operations;
     const bale_batch_kernels *kernels, *f32_kernels;
     bale_arena arena, scratch;
-    bale_turtles *saved; /* room for the brackets of all scripts that are being drawn */
-    bale_tray **filling; /* by form, with and without an exit */
-    bale_tray *first, *last;
-    bale_tray *waiting;   /* the first that is not yet derived */
-    double *spare_inputs; /* each starts with the address of the next */
-    bool spine_only;      /* branches are left out, and nothing is marked */
+    bale_turtles *saved;         /* room for the brackets of all scripts that are being drawn */
+    bale_module_group **filling; /* by signature, with and without an exit */
+    bale_module_group *first, *last;
+    bale_module_group *waiting; /* the first that is not yet derived */
+    double *spare_inputs;       /* each starts with the address of the next */
+    bool spine_only;            /* branches are left out, and nothing is marked */
     bool overflows;
     int64_t level; /* that it has got to */
-    size_t marks;
+    size_t records;
     double length;
-} bale_bud_batch;
+} bale_subtree_batch;
 
 /* Whether a grammar's subtrees can go in batches at all, and whether that takes sums of motions. */
 bool bale_can_batch(const bale_rules *rules);
 static inline bool bale_sums_motions(const bale_rules *rules) { return !rules->is_absolute && !rules->grows_at_tips; }
 
 /* Free it even if this fails. */
-bale_status bale_batch_prepare(bale_bud_batch *batch, bale_deriver *deriver, bale_backend backend,
+bale_status bale_batch_prepare(bale_subtree_batch *batch, bale_deriver *deriver, bale_backend backend,
                                bale_precision precision);
-void bale_batch_free(bale_bud_batch *batch);
+void bale_batch_free(bale_subtree_batch *batch);
 
-void bale_batch_begin(bale_bud_batch *batch, bool spine_only);
+void bale_batch_begin(bale_subtree_batch *batch, bool spine_only);
 
 /* A root of the batch. */
 typedef struct {
-    bale_tray *tray;
+    bale_module_group *module_group;
     uint32_t lane;
-} bale_bud;
+} bale_deferred_subtree;
 
 /* These two do nothing once it overflows. */
-bale_bud bale_batch_add(bale_bud_batch *batch, const bale_string *string, size_t at, int64_t level, bool needs_exit);
-bale_status bale_batch_derive(bale_bud_batch *batch);
+bale_deferred_subtree bale_batch_add(bale_subtree_batch *batch, const bale_string *string, size_t at, int64_t level,
+                                     bool needs_exit);
+bale_status bale_batch_derive(bale_subtree_batch *batch);
 
-void bale_batch_sum_up(bale_bud_batch *batch);
+void bale_batch_sum_up(bale_subtree_batch *batch);
 
-static inline double bale_bud_sum(const bale_bud_batch *batch, bale_bud bud, size_t column)
+static inline double bale_subtree_sum(const bale_subtree_batch *batch, bale_deferred_subtree subtree, size_t column)
 {
-    const bale_column sum = bud.tray->sum.of[column];
-    return bale_real_get(sum.data, batch->precision, bud.lane & sum.wrap);
+    const bale_column sum = subtree.module_group->sum.of[column];
+    return bale_real_get(sum.data, batch->precision, subtree.lane & sum.wrap);
 }
 
-static inline int32_t bale_bud_marks(const bale_bud_batch *batch, bale_bud bud)
+static inline int32_t bale_subtree_records(const bale_subtree_batch *batch, bale_deferred_subtree subtree)
 {
-    const bale_turtles *sum = &bud.tray->sum;
-    return (int32_t)sum->more_marks +
-           (sum->of[BALE_NEXT_MARK].wrap ? (int32_t)bale_bud_sum(batch, bud, BALE_NEXT_MARK) : 0);
+    const bale_turtles *sum = &subtree.module_group->sum;
+    return (int32_t)sum->more_records +
+           (sum->of[BALE_NEXT_RECORD].wrap ? (int32_t)bale_subtree_sum(batch, subtree, BALE_NEXT_RECORD) : 0);
 }
 
-static inline void bale_bud_enter(const bale_bud_batch *batch, bale_bud bud, size_t column, double value)
+static inline void bale_subtree_enter(const bale_subtree_batch *batch, bale_deferred_subtree subtree, size_t column,
+                                      double value)
 {
-    bale_real_set(bud.tray->entry.of[column].data, batch->precision, bud.lane, value);
+    bale_real_set(subtree.module_group->entry.of[column].data, batch->precision, subtree.lane, value);
 }
 
-/* Once each bud has been entered. */
-void bale_batch_draw(bale_bud_batch *batch, const bale_trace *trace);
+/* Once each deferred subtree has been entered. */
+void bale_batch_draw(bale_subtree_batch *batch, const bale_record_list *list);
 
 /* What the walks over a batch need, in bytes and in turtles. */
 size_t bale_scratch_needed(const bale_rules *rules, bale_precision precision);
@@ -155,7 +158,7 @@ static inline void *bale_arena_take(bale_arena *arena, size_t bytes)
 }
 
 /* One vector of a value. */
-bale_column bale_shared_column(const bale_bud_batch *batch, bale_arena *arena, double value);
+bale_column bale_shared_column(const bale_subtree_batch *batch, bale_arena *arena, double value);
 
 /* The most steps in a script. */
 size_t bale_longest_script(const bale_rules *rules);

@@ -1,7 +1,7 @@
 /* Runs the scripts of a batch, with a turtle in each lane.
  *
- * A command makes new columns and never changes one, so a bracket saves only their addresses, and a tray can be entered
- * with the very columns of its parents. What all lanes agree on takes one vector, and one step of work. */
+ * A command makes new columns and never changes one, so a bracket saves only their addresses, and a module group can be
+ * entered with the very columns of its parents. What all lanes agree on takes one vector, and one step of work. */
 #include "lsystem/batched/batch.h"
 
 #include "base/memory.h"
@@ -11,7 +11,7 @@
 enum {
     MOST_NESTED = 6,       /* scripts that are being drawn at once */
     COLUMNS_PER_STEP = 30, /* the most that one makes */
-    WIDE_TRAY = 32
+    WIDE_MODULE_GROUP = 32
 };
 
 size_t bale_scratch_needed(const bale_rules *rules, bale_precision precision)
@@ -23,35 +23,36 @@ size_t bale_scratch_needed(const bale_rules *rules, bale_precision precision)
 size_t bale_saved_needed(const bale_rules *rules) { return MOST_NESTED * bale_longest_script(rules); }
 
 typedef struct {
-    bale_bud_batch *batch;
-    const bale_trace *trace; /* NULL while it sums up */
+    bale_subtree_batch *batch;
+    const bale_record_list *list; /* NULL while it sums up */
     bale_column zero, one, tropism[3], vertical[4];
     bale_turtles *saved;
     int nested;
     size_t numberings;
-    /* Marks that follow each other in every lane, and are not yet in the order. */
+    /* Draw records that follow each other in every lane, and are not yet in the order. */
     size_t numbering;
-    bale_mark_run run;
+    bale_record_run run;
 } walker;
 
-/* A bunch's turtles, as they go through its script. */
+/* A rule group's turtles, as they go through its script. */
 typedef struct {
     walker *w;
     size_t count, column_size;
     bale_turtles now;
-} troop;
+} lane_state;
 
 static bale_column shared(const walker *w, double value)
 {
     return bale_shared_column(w->batch, &w->batch->scratch, value);
 }
 
-static inline __attribute__((always_inline)) void
-operate(const troop *t, bale_operation operation, const bale_column *inputs, size_t input_count, bale_column *outputs)
+static inline __attribute__((always_inline)) void operate(const lane_state *t, bale_operation operation,
+                                                          const bale_column *inputs, size_t input_count,
+                                                          bale_column *outputs)
 {
     static const uint32_t in_order[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13,
                                         14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26};
-    bale_bud_batch *batch = t->w->batch;
+    bale_subtree_batch *batch = t->w->batch;
     bale_column columns[BALE_MAX_INPUTS + BALE_MAX_OUTPUTS];
     size_t wrap = 0;
     for (size_t k = 0; k < input_count; k++) {
@@ -73,43 +74,43 @@ operate(const troop *t, bale_operation operation, const bale_column *inputs, siz
 #define VECTOR(columns) (columns)[0], (columns)[1], (columns)[2]
 #define FRAME(columns) VECTOR(columns), VECTOR((columns) + BALE_LEFT), VECTOR((columns) + BALE_UP)
 
-static void add_marks(troop *t, bale_column amount)
+static void add_records(lane_state *t, bale_column amount)
 {
-    OPERATE(t, ADD, &t->now.of[BALE_NEXT_MARK], t->now.of[BALE_NEXT_MARK], amount);
+    OPERATE(t, ADD, &t->now.of[BALE_NEXT_RECORD], t->now.of[BALE_NEXT_RECORD], amount);
     t->now.numbering = ++t->w->numberings;
 }
 
 /* Puts the counts wholly in their columns. */
-static void settle(troop *t)
+static void settle(lane_state *t)
 {
-    if (t->now.more_marks)
-        add_marks(t, shared(t->w, t->now.more_marks));
+    if (t->now.more_records)
+        add_records(t, shared(t->w, t->now.more_records));
     if (t->now.more_depth)
         OPERATE(t, ADD, &t->now.of[BALE_DEPTH], t->now.of[BALE_DEPTH], shared(t->w, t->now.more_depth));
-    t->now.more_marks = t->now.more_depth = 0;
+    t->now.more_records = t->now.more_depth = 0;
 }
 
-static void turn(troop *t, const bale_step *step)
+static void turn(lane_state *t, const bale_step *step)
 {
-    const bale_deed *deed = step->deed;
-    bale_column *from = t->now.of + deed->from;
-    bale_column *to = t->now.of + deed->to;
+    const bale_turtle_command *command = step->command;
+    bale_column *from = t->now.of + command->from;
+    bale_column *to = t->now.of + command->to;
     bale_column swung[6];
     bale_column angle[2];
     if (step->argument.wrap) {
         OPERATE(t, SWING, swung, VECTOR(from), VECTOR(to), step->argument);
     } else {
-        if (deed->reads)
+        if (command->reads)
             OPERATE(t, SINCOS, angle, step->argument);
         else
-            memcpy(angle, (bale_column[]){shared(t->w, deed->cosine), shared(t->w, deed->sine)}, sizeof angle);
+            memcpy(angle, (bale_column[]){shared(t->w, command->cosine), shared(t->w, command->sine)}, sizeof angle);
         OPERATE(t, SWING_BY, swung, VECTOR(from), VECTOR(to), angle[0], angle[1]);
     }
     memcpy(from, swung, 3 * sizeof *swung);
     memcpy(to, swung + 3, 3 * sizeof *swung);
 }
 
-static void bend(troop *t, bool after)
+static void bend(lane_state *t, bool after)
 {
     const bale_rules *rules = t->w->batch->rules;
     bale_column *now = t->now.of;
@@ -121,17 +122,19 @@ static void bend(troop *t, bool after)
         OPERATE(t, BEND, now, FRAME(now), VECTOR(t->w->tropism), now[BALE_ELASTICITY]);
 }
 
-static void move(troop *t, const bale_step *step)
+static void move(lane_state *t, const bale_step *step)
 {
     bale_column *now = t->now.of;
-    switch (step->deed->verb) {
-    case BALE_VERB_TURN: turn(t, step); break;
-    case BALE_VERB_LEVEL:
+    switch (step->command->opcode) {
+    case BALE_TURTLE_TURN: turn(t, step); break;
+    case BALE_TURTLE_LEVEL:
         OPERATE(t, LEVEL, now + BALE_LEFT, FRAME(now), VECTOR(t->w->vertical), t->w->vertical[3]);
         break;
-    case BALE_VERB_ELASTICITY: now[BALE_ELASTICITY] = step->argument; break;
-    case BALE_VERB_ADD_ELASTICITY: OPERATE(t, ADD, now + BALE_ELASTICITY, now[BALE_ELASTICITY], step->argument); break;
-    case BALE_VERB_FORWARD:
+    case BALE_TURTLE_ELASTICITY: now[BALE_ELASTICITY] = step->argument; break;
+    case BALE_TURTLE_ADD_ELASTICITY:
+        OPERATE(t, ADD, now + BALE_ELASTICITY, now[BALE_ELASTICITY], step->argument);
+        break;
+    case BALE_TURTLE_FORWARD:
         bend(t, false);
         OPERATE(t, ADVANCE, now + BALE_POSITION, VECTOR(now + BALE_POSITION), VECTOR(now), step->argument);
         if (step->needs_exit)
@@ -141,87 +144,87 @@ static void move(troop *t, const bale_step *step)
     }
 }
 
-static void *new_column(const troop *t, bale_column *column, size_t wrap)
+static void *new_column(const lane_state *t, bale_column *column, size_t wrap)
 {
     void *lanes = bale_arena_take(&t->w->batch->scratch, t->column_size);
     bale_set_column(column, lanes, wrap);
     return lanes;
 }
 
-static void put_marks(const troop *t, const bale_step *step)
+static void put_records(const lane_state *t, const bale_step *step)
 {
-    const bale_trace *trace = t->w->trace;
-    const bale_bud_batch *batch = t->w->batch;
+    const bale_record_list *list = t->w->list;
+    const bale_subtree_batch *batch = t->w->batch;
     const bale_column *now = t->now.of;
     bale_column columns[] = {VECTOR(now + BALE_POSITION), now[BALE_LAST], now[BALE_DEPTH]};
-    if (step->deed->verb == BALE_VERB_NOTE)
+    if (step->command->opcode == BALE_TURTLE_RECORD)
         columns[0] = columns[1] = columns[2] = step->argument;
-    for (size_t k = 0; trace->precision != batch->precision && k < BALE_COUNT_OF(columns); k++) {
+    for (size_t k = 0; list->precision != batch->precision && k < BALE_COUNT_OF(columns); k++) {
         const bale_column wide = columns[k];
         float *narrow = new_column(t, &columns[k], wide.wrap);
         batch->f32_kernels->store(narrow, wide.data, 1, wide.wrap ? t->count : 1);
         for (size_t lane = 1; !wide.wrap && lane < BALE_WIDEST_VECTOR / sizeof(float); lane++)
             narrow[lane] = *narrow;
     }
-    trace->kernels->put_marks(trace, columns, t->now.more_depth << BALE_KIND_BITS | step->deed->mark, step->first_mark,
-                              t->count);
+    list->kernels->put_records(list, columns, t->now.more_depth << BALE_KIND_BITS | step->command->record,
+                               step->first_record, t->count);
 }
 
 static void end_run(walker *w)
 {
     if (w->run.length > 0)
-        w->trace->kernels->put_in_order(w->trace, &w->run);
+        w->list->kernels->put_in_order(w->list, &w->run);
     w->run.length = 0;
 }
 
-static void put_in_order(const troop *t, const bale_step *step)
+static void put_in_order(const lane_state *t, const bale_step *step)
 {
     walker *w = t->w;
-    bale_mark_run *run = &w->run;
+    bale_record_run *run = &w->run;
     const bool same_places = w->numbering == t->now.numbering;
-    if (!same_places || run->offset + run->length != t->now.more_marks || run->length == BALE_LONGEST_RUN)
+    if (!same_places || run->offset + run->length != t->now.more_records || run->length == BALE_LONGEST_RUN)
         end_run(w);
     if (!same_places)
-        w->batch->kernels->to_integers(run->places, t->now.of[BALE_NEXT_MARK], t->count);
+        w->batch->kernels->to_integers(run->places, t->now.of[BALE_NEXT_RECORD], t->count);
     w->numbering = t->now.numbering;
     run->lanes = t->count;
-    run->offset = t->now.more_marks - run->length;
-    run->first_marks[run->length++] = (int32_t)step->first_mark;
+    run->offset = t->now.more_records - run->length;
+    run->first_records[run->length++] = (int32_t)step->first_record;
 }
 
-static void stand_on_mark(troop *t, const bale_step *step)
+static void stand_on_record(lane_state *t, const bale_step *step)
 {
-    t->w->batch->kernels->count_from(new_column(t, &t->now.of[BALE_LAST], SIZE_MAX), step->first_mark, t->count);
+    t->w->batch->kernels->count_from(new_column(t, &t->now.of[BALE_LAST], SIZE_MAX), step->first_record, t->count);
 }
 
-static void *lanes_from(const bale_bud_batch *batch, bale_column column, size_t first)
+static void *lanes_from(const bale_subtree_batch *batch, bale_column column, size_t first)
 {
     return (char *)column.data + (first & column.wrap) * bale_real_size(batch->precision);
 }
 
-static void draw_tray(walker *w, bale_tray *tray, const bale_turtles *entry);
+static void draw_module_group(walker *w, bale_module_group *module_group, const bale_turtles *entry);
 
-/* A wide tray that has no other parents is drawn at once, while their columns are still in the cache. */
-static void hand_down(troop *t, const bale_step *step)
+/* A wide module group that has no other parents is drawn at once, while their columns are still in the cache. */
+static void hand_down(lane_state *t, const bale_step *step)
 {
-    const bale_bud_batch *batch = t->w->batch;
-    if (step->tray->count == t->count && t->count >= WIDE_TRAY && t->w->nested < MOST_NESTED) {
-        draw_tray(t->w, step->tray, &t->now);
+    const bale_subtree_batch *batch = t->w->batch;
+    if (step->module_group->count == t->count && t->count >= WIDE_MODULE_GROUP && t->w->nested < MOST_NESTED) {
+        draw_module_group(t->w, step->module_group, &t->now);
         return;
     }
     settle(t);
     for (size_t k = 0; k < (batch->rules->bends ? BALE_TURTLE_COLUMNS : BALE_ELASTICITY); k++)
-        batch->kernels->spread(lanes_from(batch, step->tray->entry.of[k], step->first_lane), step->stride, t->now.of[k],
-                               t->count);
+        batch->kernels->spread(lanes_from(batch, step->module_group->entry.of[k], step->first_lane), step->stride,
+                               t->now.of[k], t->count);
 }
 
 /* Goes on from where the subtrees end. */
-static void pass_over(troop *t, const bale_step *step, bool moves)
+static void pass_over(lane_state *t, const bale_step *step, bool moves)
 {
     bale_column *now = t->now.of;
-    bale_column sum[BALE_NEXT_MARK + 1];
-    for (size_t k = moves ? 0 : BALE_NEXT_MARK; k <= BALE_NEXT_MARK; k++) {
-        const bale_column all = step->tray->sum.of[k];
+    bale_column sum[BALE_NEXT_RECORD + 1];
+    for (size_t k = moves ? 0 : BALE_NEXT_RECORD; k <= BALE_NEXT_RECORD; k++) {
+        const bale_column all = step->module_group->sum.of[k];
         void *first = lanes_from(t->w->batch, all, step->first_lane);
         if (all.wrap && step->stride > 1)
             t->w->batch->kernels->pick(new_column(t, &sum[k], SIZE_MAX), first, step->stride, t->count);
@@ -235,71 +238,73 @@ static void pass_over(troop *t, const bale_step *step, bool moves)
         OPERATE(t, LESS, &has_none, sum[BALE_LAST], t->w->zero);
         OPERATE(t, SELECT, now + BALE_LAST, has_none, now[BALE_LAST], sum[BALE_LAST]);
     }
-    t->now.more_marks += step->tray->sum.more_marks;
-    if (sum[BALE_NEXT_MARK].wrap)
-        add_marks(t, sum[BALE_NEXT_MARK]);
+    t->now.more_records += step->module_group->sum.more_records;
+    if (sum[BALE_NEXT_RECORD].wrap)
+        add_records(t, sum[BALE_NEXT_RECORD]);
 }
 
-static void return_to(troop *t, const bale_turtles *saved)
+static void return_to(lane_state *t, const bale_turtles *saved)
 {
-    memcpy(t->now.of, saved->of, BALE_NEXT_MARK * sizeof *saved->of);
+    memcpy(t->now.of, saved->of, BALE_NEXT_RECORD * sizeof *saved->of);
     t->now.of[BALE_DEPTH] = saved->of[BALE_DEPTH];
     t->now.of[BALE_ELASTICITY] = saved->of[BALE_ELASTICITY];
     t->now.more_depth = saved->more_depth;
 }
 
-static void draw_script(troop *t, const bale_step *step)
+static void draw_script(lane_state *t, const bale_step *step)
 {
     walker *w = t->w;
     for (; step; step = step->next) {
-        if (!step->deed) {
+        if (!step->command) {
             hand_down(t, step);
             pass_over(t, step, step->needs_exit && step->next);
-        } else if (step->deed->verb == BALE_VERB_PUSH) {
+        } else if (step->command->opcode == BALE_TURTLE_PUSH) {
             *w->saved++ = t->now;
             t->now.more_depth++;
-        } else if (step->deed->verb == BALE_VERB_POP) {
+        } else if (step->command->opcode == BALE_TURTLE_POP) {
             return_to(t, --w->saved);
         } else {
             move(t, step);
-            if (step->deed->verb < BALE_VERB_FORWARD)
+            if (step->command->opcode < BALE_TURTLE_FORWARD)
                 continue;
-            put_marks(t, step);
+            put_records(t, step);
             put_in_order(t, step);
             if (step->needs_exit && step->next)
-                stand_on_mark(t, step);
-            t->now.more_marks++;
+                stand_on_record(t, step);
+            t->now.more_records++;
         }
     }
 }
 
-static void draw_tray(walker *w, bale_tray *tray, const bale_turtles *entry)
+static void draw_module_group(walker *w, bale_module_group *module_group, const bale_turtles *entry)
 {
-    bale_bud_batch *batch = w->batch;
+    bale_subtree_batch *batch = w->batch;
     const size_t used = batch->scratch.used;
-    tray->is_drawn = true;
+    module_group->is_drawn = true;
     w->nested++;
-    for (const bale_bunch *bunch = tray->bunches; bunch; bunch = bunch->next) {
-        troop t = {w, bunch->count, bale_column_size(batch->precision, bunch->count), *entry};
-        for (size_t k = 0;
-             bunch->lanes && bunch->script && k < (batch->rules->bends ? BALE_TURTLE_COLUMNS : BALE_ELASTICITY); k++) {
+    for (const bale_rule_group *rule_group = module_group->rule_groups; rule_group; rule_group = rule_group->next) {
+        lane_state t = {w, rule_group->count, bale_column_size(batch->precision, rule_group->count), *entry};
+        for (size_t k = 0; rule_group->lanes && rule_group->script &&
+                           k < (batch->rules->bends ? BALE_TURTLE_COLUMNS : BALE_ELASTICITY);
+             k++) {
             if (!entry->of[k].wrap)
                 continue;
-            batch->kernels->gather(new_column(&t, &t.now.of[k], SIZE_MAX), entry->of[k].data, bunch->lanes, t.count);
+            batch->kernels->gather(new_column(&t, &t.now.of[k], SIZE_MAX), entry->of[k].data, rule_group->lanes,
+                                   t.count);
         }
-        if (bunch->lanes || entry == &tray->entry)
+        if (rule_group->lanes || entry == &module_group->entry)
             t.now.numbering = ++w->numberings;
-        draw_script(&t, bunch->script);
+        draw_script(&t, rule_group->script);
         batch->scratch.used = used;
     }
     w->nested--;
 }
 
-static walker start_walk(bale_bud_batch *batch, const bale_trace *trace)
+static walker start_walk(bale_subtree_batch *batch, const bale_record_list *list)
 {
     const bale_system *system = &batch->rules->system;
     batch->scratch.used = 0;
-    walker w = {batch, trace, .saved = batch->saved};
+    walker w = {batch, list, .saved = batch->saved};
     w.zero = shared(&w, 0);
     w.one = shared(&w, 1);
     for (int k = 0; k < 3; k++) {
@@ -310,44 +315,45 @@ static walker start_walk(bale_bud_batch *batch, const bale_trace *trace)
     return w;
 }
 
-void bale_batch_draw(bale_bud_batch *batch, const bale_trace *trace)
+void bale_batch_draw(bale_subtree_batch *batch, const bale_record_list *list)
 {
-    walker w = start_walk(batch, trace);
-    for (bale_tray *tray = batch->first; tray; tray = tray->after)
-        if (!tray->is_drawn)
-            draw_tray(&w, tray, &tray->entry);
+    walker w = start_walk(batch, list);
+    for (bale_module_group *module_group = batch->first; module_group; module_group = module_group->after)
+        if (!module_group->is_drawn)
+            draw_module_group(&w, module_group, &module_group->entry);
     end_run(&w);
 }
 
 /* Only what is outside the branches moves the turtle on, and only if anything starts from there. */
-static void sum_script(troop *t, const bale_step *step, bool needs_exit)
+static void sum_script(lane_state *t, const bale_step *step, bool needs_exit)
 {
     for (size_t depth = 0; step; step = step->next) {
         const bool moves = needs_exit && depth == 0;
-        if (!step->deed) {
+        if (!step->command) {
             pass_over(t, step, moves);
             continue;
         }
         if (moves)
             move(t, step);
-        t->now.more_marks += step->deed->verb >= BALE_VERB_FORWARD;
-        if (step->deed->verb >= BALE_VERB_FORWARD && moves)
-            stand_on_mark(t, step);
-        depth += (size_t)(step->deed->verb == BALE_VERB_PUSH) - (step->deed->verb == BALE_VERB_POP);
+        t->now.more_records += step->command->opcode >= BALE_TURTLE_FORWARD;
+        if (step->command->opcode >= BALE_TURTLE_FORWARD && moves)
+            stand_on_record(t, step);
+        depth += (size_t)(step->command->opcode == BALE_TURTLE_PUSH) - (step->command->opcode == BALE_TURTLE_POP);
     }
 }
 
-static void keep_sum(const bale_bud_batch *batch, bale_column *kept, bale_column sum, const bale_bunch *bunch)
+static void keep_sum(const bale_subtree_batch *batch, bale_column *kept, bale_column sum,
+                     const bale_rule_group *rule_group)
 {
-    if (bunch->lanes) {
-        batch->kernels->scatter(kept->data, sum, bunch->lanes, bunch->count);
+    if (rule_group->lanes) {
+        batch->kernels->scatter(kept->data, sum, rule_group->lanes, rule_group->count);
         return;
     }
-    memcpy(kept->data, sum.data, sum.wrap ? bunch->count * bale_real_size(batch->precision) : BALE_WIDEST_VECTOR);
+    memcpy(kept->data, sum.data, sum.wrap ? rule_group->count * bale_real_size(batch->precision) : BALE_WIDEST_VECTOR);
     kept->wrap = sum.wrap;
 }
 
-void bale_batch_sum_up(bale_bud_batch *batch)
+void bale_batch_sum_up(bale_subtree_batch *batch)
 {
     walker w = start_walk(batch, NULL);
     bale_turtles start = {0};
@@ -355,15 +361,15 @@ void bale_batch_sum_up(bale_bud_batch *batch)
         start.of[k] = k < BALE_POSITION && k % 4 == 0 ? w.one : w.zero;
     start.of[BALE_LAST] = shared(&w, -1);
     const size_t used = batch->scratch.used;
-    for (bale_tray *tray = batch->last; tray; tray = tray->before) {
-        for (const bale_bunch *bunch = tray->bunches; bunch; bunch = bunch->next) {
-            troop t = {&w, bunch->count, bale_column_size(batch->precision, bunch->count), start};
-            sum_script(&t, bunch->script, tray->needs_exit);
-            if (bunch->lanes)
+    for (bale_module_group *module_group = batch->last; module_group; module_group = module_group->before) {
+        for (const bale_rule_group *rule_group = module_group->rule_groups; rule_group; rule_group = rule_group->next) {
+            lane_state t = {&w, rule_group->count, bale_column_size(batch->precision, rule_group->count), start};
+            sum_script(&t, rule_group->script, module_group->needs_exit);
+            if (rule_group->lanes)
                 settle(&t);
-            tray->sum.more_marks = t.now.more_marks;
-            for (size_t k = tray->needs_exit ? 0 : BALE_NEXT_MARK; k <= BALE_NEXT_MARK; k++)
-                keep_sum(batch, &tray->sum.of[k], t.now.of[k], bunch);
+            module_group->sum.more_records = t.now.more_records;
+            for (size_t k = module_group->needs_exit ? 0 : BALE_NEXT_RECORD; k <= BALE_NEXT_RECORD; k++)
+                keep_sum(batch, &module_group->sum.of[k], t.now.of[k], rule_group);
             batch->scratch.used = used;
         }
     }

@@ -1,32 +1,375 @@
-/* Divides and draws a trunk that has been rehearsed. */
-#include "lsystem/batched/workers.h"
+/* Divides and draws a partial derivation that has been counted. */
+#include "lsystem/batched/chunks.h"
 
+#include "base/memory.h"
+
+#include <stdlib.h>
 #include <string.h>
+
+typedef struct {
+    bale_expander expander;
+    bale_piece_writer writer, polygon_writer;
+    bale_string spine;
+} chunk_worker;
+
+typedef struct {
+    const bale_draw_job *job;
+    const bale_rules *rules;
+    const bale_partial_derivation *derivation;
+    chunk_worker **by_thread; /* by thread, once it has needed one */
+    _Atomic uint64_t segments_done;
+} worker_pool;
+
+enum { PIECE_SEGMENTS = 1024 }; /* so that a piece leaves the nearer caches to the batch */
+
+static bale_status init_workers(worker_pool *workers, const bale_draw_job *job)
+{
+    *workers = (worker_pool){job, &job->fractal->rules, bale_derivation_of(job->fractal),
+                             calloc((size_t)job->fractal->plan.threads, sizeof(chunk_worker *)), job->segments_done};
+    return workers->by_thread ? BALE_OK : bale_out_of_memory();
+}
+
+/* Dismiss it even if this fails. That widens the bounds to take in what it drew. */
+static void free_workers(const worker_pool *workers, double bounds[6])
+{
+    for (int thread = 0; workers->by_thread && thread < workers->job->fractal->plan.threads; thread++) {
+        chunk_worker *worker = workers->by_thread[thread];
+        if (!worker)
+            continue;
+        bale_writer_close(&worker->writer, bounds);
+        bale_writer_close(&worker->polygon_writer, bounds);
+        bale_expander_free(&worker->expander);
+        bale_string_free(&worker->spine);
+        free(worker);
+    }
+    free((void *)workers->by_thread);
+}
+
+static bale_status init_worker(const worker_pool *workers, int thread)
+{
+    if (workers->by_thread[thread])
+        return BALE_OK;
+    chunk_worker *worker = workers->by_thread[thread] = calloc(1, sizeof *worker);
+    if (!worker)
+        return bale_out_of_memory();
+    BALE_TRY(bale_writer_open(&worker->writer, workers->job, PIECE_SEGMENTS));
+    BALE_TRY(bale_writer_open(&worker->polygon_writer, workers->job, PIECE_SEGMENTS));
+    BALE_TRY(bale_expander_prepare(&worker->expander, workers->rules, &workers->job->fractal->plan,
+                                   workers->derivation->levels.subtree_level > 0));
+    worker->expander.turtle.list.writer = &worker->writer;
+    worker->expander.turtle.list.polygon_writer = &worker->polygon_writer;
+    return BALE_OK;
+}
+
+/* Draws a chunk, from a piece for its lines and one for its polygons. The thread has been hired. */
+static bale_status draw_chunk(worker_pool *workers, const bale_chunk *chunk, int thread, const bale_piece pieces[2],
+                              bale_counts before)
+{
+    chunk_worker *worker = workers->by_thread[thread];
+    bale_turtle *turtle = &worker->expander.turtle;
+    turtle->spine_only = false;
+    turtle->list.tally = (bale_tally){.counts = before};
+    bale_writer_begin(&worker->writer, pieces[0]);
+    bale_writer_begin(&worker->polygon_writer, pieces[1]);
+    BALE_TRY(bale_turtle_start(turtle, chunk->entries, chunk->pops + 1, chunk->depth));
+    BALE_TRY(bale_expand(&worker->expander, (bale_slice){&workers->derivation->string, chunk->first, chunk->end},
+                         workers->derivation->levels));
+    BALE_TRY(bale_writer_finish(&worker->writer));
+    BALE_TRY(bale_writer_finish(&worker->polygon_writer));
+    workers->segments_done += turtle->list.tally.counts.segments - before.segments;
+    if (thread == 0 && workers->job->progress)
+        workers->job->progress(workers->job->context, (double)workers->segments_done);
+    return BALE_OK;
+}
+
+/* The pose scan and the counting pass. */
+
+typedef struct {
+    worker_pool workers;
+    const bale_counting_pass *counting;
+    bale_stage stage;
+    bale_turtle_state *stack; /* of a scan */
+} counting_state;
+
+/* Each `[` that the chunk leaves open, and then its end. */
+static bale_status find_open_brackets(const worker_pool *c, const bale_chunk *chunk, size_t **places)
+{
+    *places = calloc(chunk->pushes + 1, sizeof **places);
+    if (!*places)
+        return bale_out_of_memory();
+    (*places)[chunk->pushes] = chunk->end;
+    for (size_t i = chunk->end, left = chunk->pushes, closed = 0; left > 0;) {
+        const int nesting = bale_nesting_at(c->rules, &c->derivation->string, --i);
+        if (nesting > 0 && closed == 0)
+            (*places)[--left] = i;
+        else
+            closed -= (size_t)nesting;
+    }
+    return BALE_OK;
+}
+
+static bale_status scan_runs(const worker_pool *c, chunk_worker *worker, const bale_chunk *chunk, const size_t *ends)
+{
+    for (size_t k = 0, first = chunk->spine; k <= chunk->pushes; first = ends[k++] + 1) {
+        bale_slice run = {&c->derivation->string, first, ends[k]};
+        if (c->rules->has_brackets) {
+            worker->spine.length = 0;
+            BALE_TRY(bale_string_append_spine(&worker->spine, c->rules, run));
+            run = bale_whole(&worker->spine);
+        }
+        BALE_TRY(bale_expand(&worker->expander, run, c->derivation->levels));
+        chunk->scanned[k] = bale_turtle_turtle_state(&worker->expander.turtle, 0);
+    }
+    return BALE_OK;
+}
+
+/* Finds the poses of the exits: from that of the first entry if the rules are absolute, and else as motions. */
+static bale_status scan(const worker_pool *c, const bale_chunk *chunk, int thread)
+{
+    BALE_TRY(init_worker(c, thread));
+    chunk_worker *worker = c->by_thread[thread];
+    worker->expander.turtle.spine_only = true;
+    BALE_TRY(bale_turtle_start(&worker->expander.turtle,
+                               c->rules->is_absolute ? chunk->entries
+                                                     : &(bale_turtle_state){.placement = bale_empty_summary.placement},
+                               1, 0));
+    size_t *ends = NULL;
+    bale_status status = find_open_brackets(c, chunk, &ends);
+    if (status == BALE_OK)
+        status = scan_runs(c, worker, chunk, ends);
+    free(ends);
+    return status;
+}
+
+static bale_status count_chunk(worker_pool *c, const bale_chunk *chunk, int thread)
+{
+    BALE_TRY(init_worker(c, thread));
+    chunk_worker *worker = c->by_thread[thread];
+    bale_clear_bounds(worker->writer.bounds);
+    bale_clear_bounds(worker->polygon_writer.bounds);
+    for (size_t k = 0; k <= chunk->pops; k++) {
+        bale_turtle_state *entry = &chunk->entries[k];
+        entry->draw_state.line_state = (bale_line_state){BALE_NO_CHANGE, BALE_NO_CHANGE,           BALE_NO_CHANGE, -1,
+                                                         (int64_t)k,     .flags = BALE_ENTRY_JOINT};
+        bale_world_point(&entry->placement, entry->draw_state.point);
+    }
+    BALE_TRY(draw_chunk(c, chunk, thread, (bale_piece[]){{0}, {.polygons = true}}, (bale_counts){0}));
+    const bale_turtle *turtle = &worker->expander.turtle;
+    chunk->found->tally = turtle->list.tally;
+    chunk->found->length = turtle->length;
+    memcpy(chunk->found->bounds, worker->writer.bounds, sizeof worker->writer.bounds);
+    bale_widen_bounds(chunk->found->bounds, worker->polygon_writer.bounds);
+    for (size_t k = 0; k <= chunk->pushes; k++)
+        chunk->exits[k] = bale_turtle_turtle_state(turtle, k);
+    return BALE_OK;
+}
+
+static bale_status take_chunk(void *context, size_t turn, int thread)
+{
+    counting_state *t = context;
+    const bale_partial_derivation *derivation = t->workers.derivation;
+    const bale_chunk *chunk = &derivation->chunks[turn * t->counting->share.count + t->counting->share.index];
+    if (chunk->found->is_done[t->stage])
+        return BALE_OK;
+    if (t->stage == BALE_COUNTING)
+        BALE_TRY(count_chunk(&t->workers, chunk, thread));
+    else if (chunk + 1 < derivation->chunks + derivation->count) /* nothing starts from the last one's exits */
+        BALE_TRY(scan(&t->workers, chunk, thread));
+    chunk->found->is_done[t->stage] = true;
+    return BALE_OK;
+}
+
+static bale_status go_through(counting_state *t, bale_stage stage)
+{
+    const bale_partial_derivation *derivation = t->workers.derivation;
+    const bale_counting_pass *counting = t->counting;
+    const size_t turns = bale_share_size(derivation->count, counting->share);
+    t->stage = stage;
+    for (size_t i = 0, turn = 0; i < derivation->count; i++) {
+        while (!derivation->found[i].is_done[stage]) {
+            const bale_status status = bale_share_out_from(&turn, turns, t->workers.job->fractal->plan.threads,
+                                                           take_chunk, t, counting->pause);
+            BALE_TRY(counting->allreduce ? counting->allreduce(counting->context, status) : status);
+        }
+    }
+    return BALE_OK;
+}
+
+static bale_turtle_state first_turtle_state(const bale_rules *rules)
+{
+    const bale_subtree_summary start = bale_start_of(&rules->system);
+    return (bale_turtle_state){
+        start.placement, rules->system.elasticity, {.line_state = {start.width, start.color, .segment = -1}}};
+}
+
+static bale_status scan_poses(counting_state *t)
+{
+    const worker_pool *c = &t->workers;
+    const bale_partial_derivation *derivation = c->derivation;
+    size_t deepest = 0;
+    for (size_t i = 0; i < derivation->count; i++)
+        deepest = BALE_MAX(deepest, derivation->chunks[i].depth + derivation->chunks[i].pushes);
+    t->stack = calloc(deepest + 1, sizeof *t->stack);
+    if (!t->stack)
+        return bale_out_of_memory();
+    if (!c->rules->is_absolute)
+        BALE_TRY(go_through(t, BALE_POSE_SCAN));
+    *t->stack = first_turtle_state(c->rules);
+    for (size_t i = 0; i < derivation->count; i++) {
+        const bale_chunk *chunk = &derivation->chunks[i];
+        bale_turtle_state *top = t->stack + chunk->depth;
+        memcpy(chunk->entries, top, (chunk->pops + 1) * sizeof *top);
+        if (c->rules->is_absolute && i + 1 < derivation->count && !chunk->found->is_done[BALE_POSE_SCAN]) {
+            BALE_TRY(bale_check_stop(t->counting->pause));
+            BALE_TRY(scan(c, chunk, 0));
+            chunk->found->is_done[BALE_POSE_SCAN] = true;
+        }
+        for (size_t k = 0; k <= chunk->pushes; k++) {
+            top[k] = chunk->scanned[k];
+            if (!c->rules->is_absolute)
+                top[k].placement = bale_place(&chunk->entries->placement, &top[k].placement);
+        }
+    }
+    return BALE_OK;
+}
+
+/* What a counting pass left, now that the chunk's first entry and its place are known. */
+static bale_draw_state settled(const bale_chunk *chunk, bale_draw_state exit)
+{
+    const bale_line_state entry = chunk->entries->draw_state.line_state;
+    const bale_line_state own = exit.line_state;
+    bale_line_state *line_state = &exit.line_state;
+    if (own.flags & BALE_ENTRY_JOINT) {
+        exit = chunk->entries->draw_state;
+        line_state->flags |= own.flags;
+    } else if (own.segment >= 0) {
+        line_state->segment += (int64_t)chunk->before.segments;
+        line_state->line += (int64_t)chunk->before.lines - chunk->joins;
+        line_state->joint_width = bale_change_after(entry.width, own.joint_width);
+    }
+    line_state->width = bale_change_after(entry.width, own.width);
+    line_state->color = bale_change_after(entry.color, own.color);
+    line_state->flags &= BALE_BROKEN;
+    return exit;
+}
+
+static bool joins_line_before(const bale_chunk *chunk)
+{
+    if (chunk->found->tally.first_entry == 0)
+        return false;
+    const bale_line_state *joint = &chunk->entries[chunk->found->tally.first_entry - 1].draw_state.line_state;
+    return !(joint->flags & BALE_BROKEN) && joint->segment >= 0 &&
+           (uint64_t)joint->segment + 1 == chunk->before.segments &&
+           joint->joint_depth == chunk->found->tally.first_depth;
+}
+
+static void scan_counts(const counting_state *t, bale_fractal *fractal)
+{
+    bale_partial_derivation *derivation = bale_derivation_of(fractal);
+    bale_fractal_plan *plan = &fractal->plan;
+    bale_counts *sum = &derivation->counts;
+    plan->has_radius = plan->has_color = false;
+    plan->deepest = 0;
+    *t->stack = first_turtle_state(&fractal->rules);
+    for (bale_chunk *chunk = derivation->chunks; chunk < derivation->chunks + derivation->count; chunk++) {
+        const bale_tally *tally = &chunk->found->tally;
+        bale_turtle_state *top = t->stack + chunk->depth;
+        for (size_t k = 0; k <= chunk->pops; k++)
+            chunk->entries[k].draw_state = top[k].draw_state;
+        chunk->before = *sum;
+        chunk->joins = joins_line_before(chunk);
+        for (size_t k = 0; k <= chunk->pushes; k++)
+            top[k].draw_state = settled(chunk, chunk->exits[k].draw_state);
+        *sum = (bale_counts){sum->segments + tally->counts.segments, sum->lines + tally->counts.lines - chunk->joins,
+                             sum->polygons + tally->counts.polygons, sum->vertices + tally->counts.vertices};
+        plan->length += chunk->found->length;
+        plan->deepest = BALE_MAX(plan->deepest, tally->deepest);
+        plan->has_radius |= tally->has_radius;
+        plan->has_color |= tally->has_color;
+        bale_world_point(&chunk->exits->placement, plan->end);
+    }
+    bale_plan_counts(fractal, *sum);
+}
+
+static bale_prepass prepass_of(const bale_partial_derivation *derivation)
+{
+    static const bale_member of_chunks[] = {BALE_MEMBER("counts", bale_chunk_counts, tally.counts),
+                                            BALE_MEMBER("deepest", bale_chunk_counts, tally.deepest),
+                                            BALE_MEMBER("has_radius", bale_chunk_counts, tally.has_radius),
+                                            BALE_MEMBER("has_color", bale_chunk_counts, tally.has_color),
+                                            BALE_MEMBER("first_entry", bale_chunk_counts, tally.first_entry),
+                                            BALE_MEMBER("first_depth", bale_chunk_counts, tally.first_depth),
+                                            BALE_MEMBER("length", bale_chunk_counts, length),
+                                            BALE_MEMBER("bounds", bale_chunk_counts, bounds),
+                                            BALE_MEMBER("passes_done", bale_chunk_counts, is_done),
+                                            {0}};
+    static const bale_member of_turtles[] = {
+        BALE_MEMBER("placement", bale_turtle_state, placement),
+        BALE_MEMBER("elasticity", bale_turtle_state, elasticity),
+        BALE_MEMBER("width", bale_turtle_state, draw_state.line_state.width),
+        BALE_MEMBER("color", bale_turtle_state, draw_state.line_state.color),
+        BALE_MEMBER("joint_width", bale_turtle_state, draw_state.line_state.joint_width),
+        BALE_MEMBER("segment", bale_turtle_state, draw_state.line_state.segment),
+        BALE_MEMBER("line", bale_turtle_state, draw_state.line_state.line),
+        BALE_MEMBER("joint_depth", bale_turtle_state, draw_state.line_state.joint_depth),
+        BALE_MEMBER("flags", bale_turtle_state, draw_state.line_state.flags),
+        BALE_MEMBER("point", bale_turtle_state, draw_state.point),
+        {0}};
+    const bale_struct_array chunks = {"chunks",         1, of_chunks, derivation->found, sizeof *derivation->found,
+                                      derivation->count};
+    const bale_struct_array turtles = {"turtles",
+                                       1,
+                                       of_turtles,
+                                       derivation->found + derivation->count,
+                                       sizeof(bale_turtle_state),
+                                       derivation->exit_count};
+    return (bale_prepass){
+        derivation->found, chunks.count * chunks.size + turtles.count * turtles.size, {chunks, turtles}};
+}
+
+static bale_status count_all(bale_fractal *fractal, const bale_counting_pass *counting)
+{
+    const bale_draw_job job = {fractal, .progress = counting->progress, .context = counting->context,
+                               .finds_bounds = true};
+    const bale_prepass prepass = prepass_of(bale_derivation_of(fractal));
+    BALE_TRY(counting->adopt ? counting->adopt(counting->context, &prepass) : BALE_OK);
+    counting_state t = {.counting = counting};
+    bale_status status = init_workers(&t.workers, &job);
+    if (status == BALE_OK)
+        status = scan_poses(&t);
+    if (status == BALE_OK)
+        status = go_through(&t, BALE_COUNTING);
+    if (status == BALE_OK)
+        scan_counts(&t, fractal);
+    free_workers(&t.workers, (double[6]){0});
+    free(t.stack);
+    return status;
+}
 
 enum { BYTES_PER_TURTLE = 8 * BALE_MEBIBYTE, BYTES_PER_MODULE = 17 };
 
 static uint64_t points_of(const bale_counts *counts) { return counts->segments + counts->lines + counts->vertices; }
 
-/* Each part gets whole stretches, and so depends on all the parts before it. */
+/* Each part gets whole chunks, and so depends on all the parts before it. */
 static bale_status divide(const bale_fractal *fractal, bale_share first_part, bale_part *parts, size_t count)
 {
-    const bale_trunk *trunk = bale_trunk_of(fractal);
+    const bale_partial_derivation *derivation = bale_derivation_of(fractal);
     const size_t all = first_part.count;
-    const double share = (double)points_of(&trunk->counts) / (double)all;
-    const bale_stretch *end = trunk->stretches + trunk->count;
-    const bale_stretch *next = trunk->stretches;
+    const double share = (double)points_of(&derivation->counts) / (double)all;
+    const bale_chunk *end = derivation->chunks + derivation->count;
+    const bale_chunk *next = derivation->chunks;
     for (size_t i = 0; i < first_part.index + count; i++) {
         bale_part *part = &parts[i - BALE_MIN(i, first_part.index)];
-        const bale_counts first = next < end ? next->before : trunk->counts;
-        *part = (bale_part){.first_segment = first.segments, .first_stretch = (size_t)(next - trunk->stretches)};
-        for (const bale_stretch *own = next; next < end; next++) {
-            const double middle = (double)points_of(&next->before) + (double)points_of(&next->notes->tally.counts) / 2;
+        const bale_counts first = next < end ? next->before : derivation->counts;
+        *part = (bale_part){.first_segment = first.segments, .first_chunk = (size_t)(next - derivation->chunks)};
+        for (const bale_chunk *own = next; next < end; next++) {
+            const double middle = (double)points_of(&next->before) + (double)points_of(&next->found->tally.counts) / 2;
             if (next > own && i + 1 < all && middle >= share * (double)(i + 1))
                 break;
             part->cut |= next->joins && next->before.segments == first.segments;
         }
-        const bale_counts last = next < end ? next->before : trunk->counts;
-        part->end_stretch = (size_t)(next - trunk->stretches);
+        const bale_counts last = next < end ? next->before : derivation->counts;
+        part->end_chunk = (size_t)(next - derivation->chunks);
         part->segments = last.segments - first.segments;
         part->first_line = first.lines - part->cut;
         part->lines = last.lines - part->first_line;
@@ -36,24 +379,24 @@ static bale_status divide(const bale_fractal *fractal, bale_share first_part, ba
     return BALE_OK;
 }
 
-static size_t part_of(const bale_division *division, size_t stretch)
+static size_t part_of(const bale_division *division, size_t chunk)
 {
     size_t low = 0;
     for (size_t high = division->count; high - low > 1;) {
         const size_t middle = (low + high) / 2;
-        *(division->parts[middle].first_stretch <= stretch ? &low : &high) = middle;
+        *(division->parts[middle].first_chunk <= chunk ? &low : &high) = middle;
     }
     return low;
 }
 
 static bale_status draw(void *context, size_t number, int thread)
 {
-    bale_crew *c = context;
-    const bale_stretch *stretch = &c->trunk->stretches[number];
+    worker_pool *c = context;
+    const bale_chunk *chunk = &c->derivation->chunks[number];
     const size_t index = part_of(c->job->division, number);
     const bale_part *part = &c->job->division->parts[index];
-    const bale_counts now = stretch->before;
-    const bale_counts first = c->trunk->stretches[part->first_stretch].before;
+    const bale_counts now = chunk->before;
+    const bale_counts first = c->derivation->chunks[part->first_chunk].before;
     const bool starts_part = now.segments == first.segments;
     const uint64_t lines = starts_part ? 0 : now.lines - part->first_line;
     const bale_piece pieces[] = {
@@ -66,22 +409,22 @@ static bale_status draw(void *context, size_t number, int thread)
          .part = index,
          .first_point = part->first_point + part->segments + part->lines + now.vertices - first.vertices,
          .first_cell = part->first_cell + part->lines + now.polygons - first.polygons}};
-    BALE_TRY(bale_crew_hire(c, thread));
-    return bale_crew_walk(c, stretch, thread, pieces, now);
+    BALE_TRY(init_worker(c, thread));
+    return draw_chunk(c, chunk, thread, pieces, now);
 }
 
 static bale_status draw_all(bale_draw_job *job)
 {
-    const size_t first = job->division->parts->first_stretch;
-    const size_t end = job->division->parts[job->division->count - 1].end_stretch;
+    const size_t first = job->division->parts->first_chunk;
+    const size_t end = job->division->parts[job->division->count - 1].end_chunk;
     size_t next = first + job->reached;
-    bale_crew crew;
-    bale_status status = bale_crew_gather(&crew, job);
+    worker_pool workers;
+    bale_status status = init_workers(&workers, job);
     if (status == BALE_OK)
-        status = bale_share_out_from(&next, end, job->fractal->plan.threads, draw, &crew, job->pause);
-    bale_crew_dismiss(&crew, job->bounds);
+        status = bale_share_out_from(&next, end, job->fractal->plan.threads, draw, &workers, job->pause);
+    free_workers(&workers, job->bounds);
     job->reached = next - first;
-    job->segments_done = crew.segments_done;
+    job->segments_done = workers.segments_done;
     job->is_done = next == end;
     return status;
 }
@@ -90,12 +433,12 @@ static bale_status build(bale_fractal *fractal, const bale_fractal_options *opti
 {
     (void)options;
     const bool in_batches = fractal->plan.method == BALE_METHOD_BATCHES;
-    return bale_trunk_grow(fractal->state, &fractal->rules, in_batches ? &fractal->forecast : NULL, &fractal->plan);
+    return bale_derive_partly(fractal->state, &fractal->rules, in_batches ? &fractal->estimate : NULL, &fractal->plan);
 }
 
-static void release(void *trunk) { bale_trunk_free(trunk); }
+static void release(void *derivation) { bale_partial_derivation_free(derivation); }
 
-static const bale_string *string_of(const bale_fractal *fractal) { return &bale_trunk_of(fractal)->string; }
+static const bale_string *string_of(const bale_fractal *fractal) { return &bale_derivation_of(fractal)->string; }
 
 /* While a string is rewritten there are two, and a few bytes more for each module. */
 static double memory(const bale_fractal *fractal)
@@ -108,19 +451,19 @@ static double memory(const bale_fractal *fractal)
 
 static void recall_bounds(const bale_fractal *fractal, const bale_division *division, double bounds[6])
 {
-    const bale_trunk *trunk = bale_trunk_of(fractal);
-    const size_t end = division ? division->parts[division->count - 1].end_stretch : trunk->count;
+    const bale_partial_derivation *derivation = bale_derivation_of(fractal);
+    const size_t end = division ? division->parts[division->count - 1].end_chunk : derivation->count;
     bale_clear_bounds(bounds);
-    for (size_t i = division ? division->parts->first_stretch : 0; i < end; i++)
-        bale_widen_bounds(bounds, trunk->notes[i].bounds);
+    for (size_t i = division ? division->parts->first_chunk : 0; i < end; i++)
+        bale_widen_bounds(bounds, derivation->found[i].bounds);
 }
 
-const bale_fractal_method bale_batched_method = {sizeof(bale_trunk),
+const bale_fractal_method bale_batched_method = {sizeof(bale_partial_derivation),
                                                  build,
                                                  release,
                                                  divide,
                                                  draw_all,
                                                  .memory = memory,
                                                  .string = string_of,
-                                                 .count = bale_rehearse,
+                                                 .count = count_all,
                                                  .recall_bounds = recall_bounds};

@@ -7,107 +7,109 @@
 
 enum { REWRITTEN_AT_ONCE = 2048, FINISHED_RUN = 128 };
 
-struct bale_unfolding {
+struct bale_expansion {
     bale_string own;
     const bale_string *given; /* in its place, for the first */
     size_t next, end;
-    bale_ripeness ripeness;
-    bool has_budded;
+    bale_derivation_levels levels;
+    bool has_deferred;
 };
 
-bale_status bale_unfolder_prepare(bale_unfolder *unfolder, const bale_rules *rules, const bale_fractal_plan *plan,
-                                  bool has_buds)
+bale_status bale_expander_prepare(bale_expander *expander, const bale_rules *rules, const bale_fractal_plan *plan,
+                                  bool has_subtrees)
 {
-    *unfolder = (bale_unfolder){0};
-    BALE_TRY(bale_rewriter_prepare(&unfolder->rewriter, rules, plan->backend, 1));
-    return bale_turtle_prepare(&unfolder->turtle, rules, has_buds ? bale_deriver_of(&unfolder->rewriter) : NULL, plan);
+    *expander = (bale_expander){0};
+    BALE_TRY(bale_rewriter_prepare(&expander->rewriter, rules, plan->backend, 1));
+    return bale_turtle_prepare(&expander->turtle, rules, has_subtrees ? bale_deriver_of(&expander->rewriter) : NULL,
+                               plan);
 }
 
-void bale_unfolder_free(bale_unfolder *unfolder)
+void bale_expander_free(bale_expander *expander)
 {
-    for (size_t i = 0; i < unfolder->frames_made; i++)
-        bale_string_free(&unfolder->frames[i].own);
-    free(unfolder->frames);
-    bale_string_free(&unfolder->spare);
-    bale_turtle_free(&unfolder->turtle);
-    bale_rewriter_free(&unfolder->rewriter);
+    for (size_t i = 0; i < expander->frames_made; i++)
+        bale_string_free(&expander->frames[i].own);
+    free(expander->frames);
+    bale_string_free(&expander->spare);
+    bale_turtle_free(&expander->turtle);
+    bale_rewriter_free(&expander->rewriter);
 }
 
-static void ripen(const bale_rules *rules, bale_string *string, bale_ripeness *ripeness, bool buds)
+static void defer_subtrees(const bale_rules *rules, bale_string *string, bale_derivation_levels *levels, bool subtrees)
 {
     int64_t highest = 0;
     for (size_t i = 0; i < string->length; i++) {
-        const uint32_t form = string->forms[i];
-        if (form >= BALE_BUD || !rules->forms[form].is_rewritten)
+        const uint32_t form = string->signatures[i];
+        if (form >= BALE_DEFERRED || !rules->signatures[form].is_rewritten)
             continue;
-        const int64_t level = bale_next_level(rules, form, ripeness->level);
-        if (buds && level > 0 &&
-            (bale_sums_motions(rules) || (rules->forms[form].grows_at_tips && bale_is_at_tip(rules, string, i))))
-            string->forms[i] |= BALE_BUD;
+        const int64_t level = bale_next_level(rules, form, levels->level);
+        if (subtrees && level > 0 &&
+            (bale_sums_motions(rules) || (rules->signatures[form].grows_at_tips && bale_is_at_tip(rules, string, i))))
+            string->signatures[i] |= BALE_DEFERRED;
         else
             highest = BALE_MAX(highest, level);
     }
-    ripeness->bud_level = buds ? ripeness->level : ripeness->bud_level;
-    ripeness->level = highest;
+    levels->subtree_level = subtrees ? levels->level : levels->subtree_level;
+    levels->level = highest;
 }
 
-void bale_ripen(const bale_rules *rules, bale_string *string, bale_ripeness *ripeness)
+void bale_defer_subtrees(const bale_rules *rules, bale_string *string, bale_derivation_levels *levels)
 {
-    ripen(rules, string, ripeness, false);
-    if (ripeness->level <= ripeness->bud_level && ripeness->level > 0)
-        ripen(rules, string, ripeness, true);
+    defer_subtrees(rules, string, levels, false);
+    if (levels->level <= levels->subtree_level && levels->level > 0)
+        defer_subtrees(rules, string, levels, true);
 }
 
 /* It takes the spare string. A frame that has ended gives it its place. */
-static bale_status push(bale_unfolder *unfolder, const bale_string *given, bale_ripeness ripeness, bool has_budded)
+static bale_status push(bale_expander *expander, const bale_string *given, bale_derivation_levels levels,
+                        bool has_deferred)
 {
-    if (unfolder->frame_count > 0) {
-        const bale_unfolding *top = &unfolder->frames[unfolder->frame_count - 1];
-        unfolder->frame_count -= top->next == top->end;
+    if (expander->frame_count > 0) {
+        const bale_expansion *top = &expander->frames[expander->frame_count - 1];
+        expander->frame_count -= top->next == top->end;
     }
-    if (unfolder->frame_count == unfolder->frames_made)
-        BALE_APPEND(unfolder->frames, unfolder->frames_made, (bale_unfolding){0});
-    bale_unfolding *frame = &unfolder->frames[unfolder->frame_count++];
+    if (expander->frame_count == expander->frames_made)
+        BALE_APPEND(expander->frames, expander->frames_made, (bale_expansion){0});
+    bale_expansion *frame = &expander->frames[expander->frame_count++];
     const bale_string old = frame->own;
-    *frame = (bale_unfolding){unfolder->spare, given, 0, unfolder->spare.length, ripeness, has_budded};
-    unfolder->spare = old;
+    *frame = (bale_expansion){expander->spare, given, 0, expander->spare.length, levels, has_deferred};
+    expander->spare = old;
     return BALE_OK;
 }
 
-static bale_slice rest_of(const bale_unfolding *frame)
+static bale_slice rest_of(const bale_expansion *frame)
 {
     return (bale_slice){frame->given ? frame->given : &frame->own, frame->next, frame->end};
 }
 
-static bale_status drop_branches(bale_unfolder *unfolder)
+static bale_status drop_branches(bale_expander *expander)
 {
     bale_string spine = {0};
-    const bale_status status = bale_string_append_spine(&spine, unfolder->turtle.rules, bale_whole(&unfolder->spare));
-    bale_string_free(&unfolder->spare);
-    unfolder->spare = spine;
+    const bale_status status = bale_string_append_spine(&spine, expander->turtle.rules, bale_whole(&expander->spare));
+    bale_string_free(&expander->spare);
+    expander->spare = spine;
     return status;
 }
 
-static bale_status push_derived(bale_unfolder *unfolder, bale_ripeness ripeness, bool has_budded)
+static bale_status push_derived(bale_expander *expander, bale_derivation_levels levels, bool has_deferred)
 {
-    const bale_rules *rules = unfolder->turtle.rules;
-    if (unfolder->turtle.spine_only && rules->has_brackets)
-        BALE_TRY(drop_branches(unfolder));
-    if (has_budded)
-        ripen(rules, &unfolder->spare, &ripeness, false);
+    const bale_rules *rules = expander->turtle.rules;
+    if (expander->turtle.spine_only && rules->has_brackets)
+        BALE_TRY(drop_branches(expander));
+    if (has_deferred)
+        defer_subtrees(rules, &expander->spare, &levels, false);
     else
-        bale_ripen(rules, &unfolder->spare, &ripeness);
-    return push(unfolder, NULL, ripeness, has_budded || ripeness.level <= ripeness.bud_level);
+        bale_defer_subtrees(rules, &expander->spare, &levels);
+    return push(expander, NULL, levels, has_deferred || levels.level <= levels.subtree_level);
 }
 
 /* A piece ends just before a growing module if it can, so that each is seen with the brackets that follow it. */
-static size_t end_of_finished(const bale_rules *rules, bale_slice rest, bale_ripeness ripeness)
+static size_t end_of_finished(const bale_rules *rules, bale_slice rest, bale_derivation_levels levels)
 {
     const size_t end = BALE_MIN(rest.end, rest.first + BALE_LONGEST_PIECE);
-    size_t buds = 0;
-    for (size_t i = rest.first; i < end && (ripeness.level > 0 || ripeness.bud_level > 0); i++)
-        if (bale_is_growing(rules, rest.string, i, ripeness.level) &&
-            (rest.string->forms[i] < BALE_BUD || buds++ == ripeness.buds_per_batch))
+    size_t subtrees = 0;
+    for (size_t i = rest.first; i < end && (levels.level > 0 || levels.subtree_level > 0); i++)
+        if (bale_is_growing(rules, rest.string, i, levels.level) &&
+            (rest.string->signatures[i] < BALE_DEFERRED || subtrees++ == levels.subtrees_per_batch))
             return i;
     return end;
 }
@@ -117,7 +119,7 @@ static size_t end_of_unfinished(const bale_rules *rules, bale_slice rest, int64_
 {
     size_t finished = 0;
     for (size_t i = rest.first; i < rest.end; i++) {
-        const bool grows = rest.string->forms[i] < BALE_BUD && bale_is_growing(rules, rest.string, i, level);
+        const bool grows = rest.string->signatures[i] < BALE_DEFERRED && bale_is_growing(rules, rest.string, i, level);
         finished = grows ? 0 : finished + 1;
         if (grows ? i - rest.first >= REWRITTEN_AT_ONCE : finished == (size_t)2 * FINISHED_RUN)
             return grows ? i : i - FINISHED_RUN;
@@ -125,67 +127,67 @@ static size_t end_of_unfinished(const bale_rules *rules, bale_slice rest, int64_
     return rest.end;
 }
 
-/* A bud that is too large even alone is rewritten some of the way that its batch got. */
-static bale_status open_bud(bale_unfolder *unfolder, bale_unfolding *frame)
+/* A deferred subtree that is too large even alone is rewritten some of the way that its batch got. */
+static bale_status open_subtree(bale_expander *expander, bale_expansion *frame)
 {
-    bale_slice bud = rest_of(frame);
-    bud.end = ++frame->next;
-    unfolder->spare.length = 0;
-    BALE_TRY(bale_string_append(&unfolder->spare, unfolder->turtle.rules, bud));
-    unfolder->spare.forms[0] ^= BALE_BUD;
-    const int64_t level = frame->ripeness.bud_level;
-    const int64_t lower = BALE_MIN((level + unfolder->turtle.batch.level) / 2, level - 1);
-    return push_derived(unfolder, (bale_ripeness){level, lower, FINISHED_RUN}, false);
+    bale_slice subtree = rest_of(frame);
+    subtree.end = ++frame->next;
+    expander->spare.length = 0;
+    BALE_TRY(bale_string_append(&expander->spare, expander->turtle.rules, subtree));
+    expander->spare.signatures[0] ^= BALE_DEFERRED;
+    const int64_t level = frame->levels.subtree_level;
+    const int64_t lower = BALE_MIN((level + expander->turtle.batch.level) / 2, level - 1);
+    return push_derived(expander, (bale_derivation_levels){level, lower, FINISHED_RUN}, false);
 }
 
-static bale_status walk(bale_unfolder *unfolder, bale_unfolding *frame, bale_slice piece)
+static bale_status walk(bale_expander *expander, bale_expansion *frame, bale_slice piece)
 {
-    BALE_TRY(bale_turtle_walk(&unfolder->turtle, piece, frame->ripeness.bud_level));
-    if (!unfolder->turtle.batch.overflows) {
+    BALE_TRY(bale_turtle_walk(&expander->turtle, piece, frame->levels.subtree_level));
+    if (!expander->turtle.batch.overflows) {
         frame->next = piece.end;
         return BALE_OK;
     }
-    size_t buds = 0;
+    size_t subtrees = 0;
     for (size_t i = piece.first; i < piece.end; i++)
-        buds += piece.string->forms[i] >= BALE_BUD;
-    frame->ripeness.buds_per_batch = BALE_DIVIDE_UP(buds, 4);
-    if (buds > 1)
+        subtrees += piece.string->signatures[i] >= BALE_DEFERRED;
+    frame->levels.subtrees_per_batch = BALE_DIVIDE_UP(subtrees, 4);
+    if (subtrees > 1)
         return BALE_OK;
-    for (piece.end = piece.first; piece.string->forms[piece.end] < BALE_BUD;)
+    for (piece.end = piece.first; piece.string->signatures[piece.end] < BALE_DEFERRED;)
         piece.end++;
-    const int64_t reached = unfolder->turtle.batch.level;
-    BALE_TRY(bale_turtle_walk(&unfolder->turtle, piece, 0));
-    unfolder->turtle.batch.level = reached;
+    const int64_t reached = expander->turtle.batch.level;
+    BALE_TRY(bale_turtle_walk(&expander->turtle, piece, 0));
+    expander->turtle.batch.level = reached;
     frame->next = piece.end;
-    return open_bud(unfolder, frame);
+    return open_subtree(expander, frame);
 }
 
-static bale_status advance(bale_unfolder *unfolder, bale_unfolding *frame)
+static bale_status advance(bale_expander *expander, bale_expansion *frame)
 {
     BALE_TRY(bale_check_interrupt());
-    const bale_rules *rules = unfolder->turtle.rules;
+    const bale_rules *rules = expander->turtle.rules;
     bale_slice piece = rest_of(frame);
-    bale_ripeness ripeness = frame->ripeness;
-    const size_t finished = end_of_finished(rules, piece, ripeness);
-    if (ripeness.level == 0 || finished == piece.end || finished - piece.first >= FINISHED_RUN)
-        return walk(unfolder, frame, (bale_slice){piece.string, piece.first, finished});
-    frame->next = piece.end = end_of_unfinished(rules, piece, ripeness.level);
-    BALE_TRY(bale_rewrite(&unfolder->rewriter, piece, &ripeness.level, &unfolder->spare));
-    return push_derived(unfolder, ripeness, frame->has_budded);
+    bale_derivation_levels levels = frame->levels;
+    const size_t finished = end_of_finished(rules, piece, levels);
+    if (levels.level == 0 || finished == piece.end || finished - piece.first >= FINISHED_RUN)
+        return walk(expander, frame, (bale_slice){piece.string, piece.first, finished});
+    frame->next = piece.end = end_of_unfinished(rules, piece, levels.level);
+    BALE_TRY(bale_rewrite(&expander->rewriter, piece, &levels.level, &expander->spare));
+    return push_derived(expander, levels, frame->has_deferred);
 }
 
-bale_status bale_unfold(bale_unfolder *unfolder, bale_slice slice, bale_ripeness ripeness)
+bale_status bale_expand(bale_expander *expander, bale_slice slice, bale_derivation_levels levels)
 {
-    unfolder->frame_count = 0;
-    BALE_TRY(push(unfolder, slice.string, ripeness, ripeness.level <= ripeness.bud_level));
-    unfolder->frames->next = slice.first;
-    unfolder->frames->end = slice.end;
-    while (unfolder->frame_count > 0) {
-        bale_unfolding *top = &unfolder->frames[unfolder->frame_count - 1];
+    expander->frame_count = 0;
+    BALE_TRY(push(expander, slice.string, levels, levels.level <= levels.subtree_level));
+    expander->frames->next = slice.first;
+    expander->frames->end = slice.end;
+    while (expander->frame_count > 0) {
+        bale_expansion *top = &expander->frames[expander->frame_count - 1];
         if (top->next == top->end)
-            unfolder->frame_count--;
+            expander->frame_count--;
         else
-            BALE_TRY(advance(unfolder, top));
+            BALE_TRY(advance(expander, top));
     }
     return BALE_OK;
 }

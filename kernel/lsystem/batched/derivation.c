@@ -1,4 +1,4 @@
-/* Derives a trunk, and cuts it into stretches. */
+/* Derives a partial derivation, and cuts it into chunks. */
 #include "lsystem/batched/chunks.h"
 
 #include "base/memory.h"
@@ -8,72 +8,75 @@
 #include <stdlib.h>
 
 enum {
-    MOST_STRETCHES = 1 << 14,
-    WORK_PER_TRUNK_MODULE = 1024,
-    SHORTEST_TRUNK = 1 << 12,
-    LONGEST_TRUNK = 1 << 21,
+    MOST_CHUNKS = 1 << 14,
+    WORK_PER_DERIVATION_MODULE = 1024,
+    SHORTEST_DERIVATION = 1 << 12,
+    LONGEST_DERIVATION = 1 << 21,
     WORK_PER_STEM_MODULE = 16,
     FEWEST_HEAVY = 64,
     LONGEST_EXPLAINED = 1 << 20
 };
 
-void bale_trunk_free(bale_trunk *trunk)
+void bale_partial_derivation_free(bale_partial_derivation *derivation)
 {
-    bale_string_free(&trunk->string);
-    free(trunk->stretches);
-    free(trunk->entries);
-    free(trunk->notes);
+    bale_string_free(&derivation->string);
+    free(derivation->chunks);
+    free(derivation->entries);
+    free(derivation->found);
 }
 
 /* Rigid modules are as good as finished. */
-static bool is_heavy(const bale_trunk *trunk, const bale_rules *rules, size_t at)
+static bool is_heavy(const bale_partial_derivation *derivation, const bale_rules *rules, size_t at)
 {
-    return bale_is_growing(rules, &trunk->string, at, trunk->ripeness.level) &&
-           !rules->forms[bale_form_at(&trunk->string, at)].rigid_size;
+    return bale_is_growing(rules, &derivation->string, at, derivation->levels.level) &&
+           !rules->signatures[bale_signature_at(&derivation->string, at)].rigid_size;
 }
 
-static size_t count_heavy(const bale_trunk *trunk, const bale_rules *rules)
+static size_t count_heavy(const bale_partial_derivation *derivation, const bale_rules *rules)
 {
     size_t count = 0;
-    for (size_t i = 0; i < trunk->string.length; i++)
-        count += is_heavy(trunk, rules, i);
+    for (size_t i = 0; i < derivation->string.length; i++)
+        count += is_heavy(derivation, rules, i);
     return count;
 }
 
 /* A long bare stem uses up the budget before the crown, which has all the work, can be shared. */
-static bale_status derive_to_crown(bale_trunk *trunk, bale_rewriter *rewriter, const bale_forecast *forecast)
+static bale_status derive_to_crown(bale_partial_derivation *derivation, bale_rewriter *rewriter,
+                                   const bale_size_estimate *estimate)
 {
-    int64_t *level = &trunk->ripeness.level;
-    const double worth = fmin(forecast->work / (double)rewriter->rules->grain.stretch_work, FEWEST_HEAVY);
-    for (double spent = 0; *level > forecast->bud_level && !rewriter->has_declined && trunk->string.length > 0 &&
-                           spent < forecast->work / WORK_PER_STEM_MODULE &&
-                           (double)count_heavy(trunk, rewriter->rules) < worth;) {
-        spent += (double)trunk->string.length;
-        BALE_TRY(bale_rewrite_down(rewriter, &trunk->string, level, *level - 1, SIZE_MAX));
+    int64_t *level = &derivation->levels.level;
+    const double worth = fmin(estimate->work / (double)rewriter->rules->granularity.chunk_work, FEWEST_HEAVY);
+    for (double spent = 0; *level > estimate->subtree_level && !rewriter->has_declined &&
+                           derivation->string.length > 0 && spent < estimate->work / WORK_PER_STEM_MODULE &&
+                           (double)count_heavy(derivation, rewriter->rules) < worth;) {
+        spent += (double)derivation->string.length;
+        BALE_TRY(bale_rewrite_down(rewriter, &derivation->string, level, *level - 1, SIZE_MAX));
     }
     return BALE_OK;
 }
 
-static bale_status derive(bale_trunk *trunk, bale_rewriter *rewriter, const bale_forecast *forecast)
+static bale_status derive(bale_partial_derivation *derivation, bale_rewriter *rewriter,
+                          const bale_size_estimate *estimate)
 {
     const bale_rules *rules = rewriter->rules;
-    bale_ripeness *ripeness = &trunk->ripeness;
-    ripeness->level = bale_top_level(rules);
-    BALE_TRY(bale_string_of_axiom(&trunk->string, bale_deriver_of(rewriter)));
-    if (!forecast) {
-        BALE_TRY(bale_rewrite_down(rewriter, &trunk->string, &ripeness->level, 0, SIZE_MAX));
-        return rules->has_cut && rules->system.grammar->hides_past_cut ? bale_apply_cuts(rewriter, &trunk->string)
+    bale_derivation_levels *levels = &derivation->levels;
+    levels->level = bale_top_level(rules);
+    BALE_TRY(bale_string_of_axiom(&derivation->string, bale_deriver_of(rewriter)));
+    if (!estimate) {
+        BALE_TRY(bale_rewrite_down(rewriter, &derivation->string, &levels->level, 0, SIZE_MAX));
+        return rules->has_cut && rules->system.grammar->hides_past_cut ? bale_apply_cuts(rewriter, &derivation->string)
                                                                        : BALE_OK;
     }
-    ripeness->bud_level = bale_can_batch(rules) ? forecast->bud_level : 0;
-    /* Trays stay full through forks in two if that is a power of two. */
-    ripeness->buds_per_batch =
-        (size_t)1 << ilogb(1.4 + 1.4 * (double)rules->grain.batch_work / fmax(forecast->bud_work, 1));
-    const double budget = fmin(fmax(forecast->work / WORK_PER_TRUNK_MODULE, SHORTEST_TRUNK), LONGEST_TRUNK);
-    rewriter->longest = (size_t)2 * LONGEST_TRUNK;
-    BALE_TRY(bale_rewrite_down(rewriter, &trunk->string, &ripeness->level, forecast->bud_level, (size_t)budget));
-    BALE_TRY(derive_to_crown(trunk, rewriter, forecast));
-    bale_ripen(rules, &trunk->string, ripeness);
+    levels->subtree_level = bale_can_batch(rules) ? estimate->subtree_level : 0;
+    /* Module groups stay full through forks in two if that is a power of two. */
+    levels->subtrees_per_batch =
+        (size_t)1 << ilogb(1.4 + 1.4 * (double)rules->granularity.batch_work / fmax(estimate->subtree_work, 1));
+    const double budget =
+        fmin(fmax(estimate->work / WORK_PER_DERIVATION_MODULE, SHORTEST_DERIVATION), LONGEST_DERIVATION);
+    rewriter->longest = (size_t)2 * LONGEST_DERIVATION;
+    BALE_TRY(bale_rewrite_down(rewriter, &derivation->string, &levels->level, estimate->subtree_level, (size_t)budget));
+    BALE_TRY(derive_to_crown(derivation, rewriter, estimate));
+    bale_defer_subtrees(rules, &derivation->string, levels);
     return BALE_OK;
 }
 
@@ -90,76 +93,77 @@ static bale_status refuse_unpaired(const bale_rules *rules, const bale_string *s
                                                 "in the derived string, the brackets or braces do not pair");
 }
 
-/* No polygon is open between two stretches. */
-static bale_status cut(bale_trunk *trunk, const bale_rules *rules, double work)
+/* No polygon is open between two chunks. */
+static bale_status cut(bale_partial_derivation *derivation, const bale_rules *rules, double work)
 {
-    const bale_string *string = &trunk->string;
-    const double heavy = work > 0 ? (double)count_heavy(trunk, rules) : 0;
-    const size_t share = BALE_MAX((size_t)fmin(work / MOST_STRETCHES, 0x1p60), rules->grain.stretch_work);
+    const bale_string *string = &derivation->string;
+    const double heavy = work > 0 ? (double)count_heavy(derivation, rules) : 0;
+    const size_t share = BALE_MAX((size_t)fmin(work / MOST_CHUNKS, 0x1p60), rules->granularity.chunk_work);
     const size_t weight = (size_t)fmin(work / fmax(heavy, 1), 0x1p62);
-    bale_stretch now = {0};
+    bale_chunk now = {0};
     size_t depth = 0;
     size_t polygons = 0;
     for (size_t i = 0, load = 0; i < string->length; i++) {
-        const bool weighs = work > 0 && is_heavy(trunk, rules, i);
+        const bool weighs = work > 0 && is_heavy(derivation, rules, i);
         if (load >= (weighs || work == 0 ? share : 2 * share + weight) && polygons == 0) {
             now.end = i;
             now.pushes = depth - now.depth;
-            BALE_APPEND(trunk->stretches, trunk->count, now);
-            now = (bale_stretch){.first = i, .spine = i, .depth = depth};
+            BALE_APPEND(derivation->chunks, derivation->count, now);
+            now = (bale_chunk){.first = i, .spine = i, .depth = depth};
             load = 0;
         }
         load += weighs ? 1 + weight : 1;
-        const bale_deed *deed = &rules->forms[bale_form_at(string, i)].deed;
-        depth += (size_t)(deed->verb == BALE_VERB_PUSH) - (deed->verb == BALE_VERB_POP);
-        polygons += (size_t)(deed->mark == BALE_MARK_OPEN) - (deed->mark == BALE_MARK_CLOSE);
+        const bale_turtle_command *command = &rules->signatures[bale_signature_at(string, i)].command;
+        depth += (size_t)(command->opcode == BALE_TURTLE_PUSH) - (command->opcode == BALE_TURTLE_POP);
+        polygons += (size_t)(command->record == BALE_RECORD_OPEN) - (command->record == BALE_RECORD_CLOSE);
         if (depth == SIZE_MAX || polygons == SIZE_MAX)
             return refuse_unpaired(rules, string);
         BALE_TRY(bale_check_nesting(rules, depth));
         if (depth < now.depth)
-            now = (bale_stretch){now.first, .spine = i + 1, .pops = now.pops + 1, .depth = depth};
+            now = (bale_chunk){now.first, .spine = i + 1, .pops = now.pops + 1, .depth = depth};
     }
     now.end = string->length;
-    BALE_APPEND(trunk->stretches, trunk->count, now);
+    BALE_APPEND(derivation->chunks, derivation->count, now);
     return depth || polygons ? refuse_unpaired(rules, string) : BALE_OK;
 }
 
-static bale_status make_stations(bale_trunk *trunk)
+static bale_status make_turtle_states(bale_partial_derivation *derivation)
 {
     size_t entry_count = 0;
     size_t exit_count = 0;
-    for (size_t i = 0; i < trunk->count; i++) {
-        entry_count += trunk->stretches[i].pops + 1;
-        exit_count += trunk->stretches[i].pushes + 1;
+    for (size_t i = 0; i < derivation->count; i++) {
+        entry_count += derivation->chunks[i].pops + 1;
+        exit_count += derivation->chunks[i].pushes + 1;
     }
-    trunk->exit_count = 2 * exit_count;
-    trunk->notes = calloc(trunk->count * sizeof *trunk->notes + trunk->exit_count * sizeof(bale_station) + 1, 1);
-    bale_station *entries = trunk->entries = calloc(entry_count + 1, sizeof *entries);
-    if (!trunk->notes || !entries)
+    derivation->exit_count = 2 * exit_count;
+    derivation->found = calloc(
+        derivation->count * sizeof *derivation->found + derivation->exit_count * sizeof(bale_turtle_state) + 1, 1);
+    bale_turtle_state *entries = derivation->entries = calloc(entry_count + 1, sizeof *entries);
+    if (!derivation->found || !entries)
         return bale_out_of_memory();
-    bale_station *exits = (bale_station *)(trunk->notes + trunk->count);
-    for (size_t i = 0; i < trunk->count; i++) {
-        bale_stretch *stretch = &trunk->stretches[i];
-        stretch->notes = &trunk->notes[i];
-        stretch->entries = entries;
-        stretch->surveyed = exits;
-        stretch->exits = exits + stretch->pushes + 1;
-        entries += stretch->pops + 1;
-        exits += 2 * (stretch->pushes + 1);
+    bale_turtle_state *exits = (bale_turtle_state *)(derivation->found + derivation->count);
+    for (size_t i = 0; i < derivation->count; i++) {
+        bale_chunk *chunk = &derivation->chunks[i];
+        chunk->found = &derivation->found[i];
+        chunk->entries = entries;
+        chunk->scanned = exits;
+        chunk->exits = exits + chunk->pushes + 1;
+        entries += chunk->pops + 1;
+        exits += 2 * (chunk->pushes + 1);
     }
     return BALE_OK;
 }
 
-bale_status bale_trunk_grow(bale_trunk *trunk, const bale_rules *rules, const bale_forecast *forecast,
-                            const bale_fractal_plan *plan)
+bale_status bale_derive_partly(bale_partial_derivation *derivation, const bale_rules *rules,
+                               const bale_size_estimate *estimate, const bale_fractal_plan *plan)
 {
-    *trunk = (bale_trunk){0};
+    *derivation = (bale_partial_derivation){0};
     bale_rewriter rewriter;
     bale_status status = bale_rewriter_prepare(&rewriter, rules, plan->backend, plan->threads);
     if (status == BALE_OK)
-        status = derive(trunk, &rewriter, forecast);
+        status = derive(derivation, &rewriter, estimate);
     bale_rewriter_free(&rewriter);
     BALE_TRY(status);
-    BALE_TRY(cut(trunk, rules, forecast ? forecast->work : 0));
-    return make_stations(trunk);
+    BALE_TRY(cut(derivation, rules, estimate ? estimate->work : 0));
+    return make_turtle_states(derivation);
 }

@@ -1,9 +1,10 @@
-/* What turtles leave behind: a mark for each move, and for each command that changes the width, the colour or a
+/* What turtles leave behind: a draw record for each move, and for each command that changes the width, the colour or a
  * polygon.
  *
- * Each mark links to the last one before it in its own branch or below, and a list has them in the order of the string.
- * So lanes that draw need to know only a pose and two counts, and store their marks side by side. One pass then goes
- * down the list and follows the links, to give each segment its start, its line, its width and its colour. */
+ * Each draw record links to the last one before it in its own branch or below, and a list has them in the order of the
+ * string. So lanes that draw need to know only a pose and two counts, and store their draw records side by side. One
+ * pass then goes down the list and follows the links, to give each segment its start, its line, its width and its
+ * colour. */
 #ifndef BALE_LSYSTEM_BATCHED_RECORDS_H
 #define BALE_LSYSTEM_BATCHED_RECORDS_H
 
@@ -15,31 +16,31 @@
 #include <string.h>
 
 enum {
-    BALE_MOST_MARKS = 1 << 17,
-    BALE_LONGEST_PIECE = 1 << 13, /* the modules that are walked into one trace */
+    BALE_MOST_RECORDS = 1 << 17,
+    BALE_LONGEST_PIECE = 1 << 13, /* the modules that are walked into one record list */
     BALE_LONGEST_RUN = 128,
-    BALE_MARK_LINK = 3, /* a mark is its point, or its number, and then its link, as an int32 */
-    BALE_MARK_NUMBERS,
+    BALE_RECORD_LINK = 3, /* a draw record is its point, or its number, and then its link, as an int32 */
+    BALE_RECORD_NUMBERS,
     BALE_KIND_BITS = 4 /* a tag is the depth, and below that the kind */
 };
 
 enum {
     BALE_BROKEN = 1,     /* since its joint, so that the next segment starts a line */
-    BALE_ENTRY_JOINT = 2 /* a rehearsal, which does not know how it starts, has not yet moved */
+    BALE_ENTRY_JOINT = 2 /* a counting pass, which does not know how it starts, has not yet moved */
 };
 
 /* All that a turtle has, but for its pose. */
 typedef struct {
-    bale_change width, color, joint_width; /* in a rehearsal, since the entry */
+    bale_change width, color, joint_width; /* in a counting pass, since the entry */
     int64_t segment, line; /* at whose end it stands, or -1; at an entry joint, the line is the number of the entry */
     int32_t joint_depth;
     unsigned flags;
-} bale_standing;
+} bale_line_state;
 
 typedef struct {
-    bale_standing standing;
+    bale_line_state line_state;
     double point[3]; /* exactly as it was drawn */
-} bale_footing;
+} bale_draw_state;
 
 typedef struct {
     bale_counts counts;
@@ -50,84 +51,91 @@ typedef struct {
     int32_t first_depth;
 } bale_tally;
 
-/* A mark that has been laid out, and that a later one may link to. */
+/* A draw record that has been laid out, and that a later one may link to. */
 typedef struct {
-    bale_standing standing;
-    int32_t mark, depth;
-    int32_t place; /* the mark that has its point */
-} bale_perch;
+    bale_line_state line_state;
+    int32_t record, depth;
+    int32_t place; /* the draw record that has its point */
+} bale_stack_entry;
 
 typedef struct {
     bale_precision precision;
     bool only_draws;
-    const struct bale_trace_kernels *kernels;
-    void *marks; /* those below 0 stand for marks of earlier traces, and have `standings` in place of tags */
+    const struct bale_record_list_kernels *kernels;
+    void *records; /* those below 0 stand for draw records of earlier record lists, and have `line_states` in place of
+                      tags */
     int32_t *tags;
-    bale_standing *standings;
+    bale_line_state *line_states;
     int32_t *order;
     int32_t stored, resumed;
-    int32_t count, laid;       /* of those in the order */
-    bale_perch *perches, *top; /* one for each branch that the last mark is within, and then that mark */
+    int32_t count, laid; /* of those in the order */
+    bale_stack_entry *stack,
+        *top; /* one for each branch that the last draw record is within, and then that draw record */
     void *memory;
 
     /* The owner sets these. The counts run on from those that it gives. */
-    bale_pen *pen, *polygon_pen;
+    bale_piece_writer *writer, *polygon_writer;
     bale_tally tally;
 
     bale_polygon *open;
     bale_triple *corners;
     size_t open_count, corner_count;
-} bale_trace;
+} bale_record_list;
 
 /* Free it even if this fails. */
-bale_status bale_trace_prepare(bale_trace *trace, bale_backend backend, bale_precision precision, bool only_draws);
-void bale_trace_free(bale_trace *trace);
+bale_status bale_record_list_init(bale_record_list *list, bale_backend backend, bale_precision precision,
+                                  bool only_draws);
+void bale_record_list_free(bale_record_list *list);
 
 /* Returns a link to it. */
-int32_t bale_trace_resume(bale_trace *trace, const bale_footing *footing);
+int32_t bale_record_list_resume(bale_record_list *list, const bale_draw_state *draw_state);
 
-/* Gives the pens the marks up to one, and says how a turtle stands there. It is the last that was asked for, or later,
- * or from an earlier trace. */
-bale_status bale_trace_reach(bale_trace *trace, int32_t mark, bale_footing *footing);
+/* Gives the writers the draw records up to one, and says how a turtle stands there. It is the last that was asked for,
+ * or later, or from an earlier record list. */
+bale_status bale_record_list_reach(bale_record_list *list, int32_t record, bale_draw_state *draw_state);
 
 /* Gives them the rest, and forgets all. */
-bale_status bale_trace_finish(bale_trace *trace);
+bale_status bale_record_list_finish(bale_record_list *list);
 
-static inline char *bale_mark_at(const bale_trace *trace, ptrdiff_t mark)
+static inline char *bale_record_at(const bale_record_list *list, ptrdiff_t record)
 {
-    return (char *)trace->marks + mark * (ptrdiff_t)(BALE_MARK_NUMBERS * bale_real_size(trace->precision));
+    return (char *)list->records + record * (ptrdiff_t)(BALE_RECORD_NUMBERS * bale_real_size(list->precision));
 }
 
 /* Makes it the next in the order, and returns a link to it. */
-static inline int32_t bale_put_mark(bale_trace *trace, const double numbers[3], int32_t link, size_t depth,
-                                    unsigned kind)
+static inline int32_t bale_put_record(bale_record_list *list, const double numbers[3], int32_t link, size_t depth,
+                                      unsigned kind)
 {
-    const int32_t mark = trace->order[trace->count++] = trace->stored++;
-    char *place = bale_mark_at(trace, mark);
-    for (size_t k = 0; k < BALE_MARK_LINK; k++)
-        bale_real_set(place, trace->precision, k, numbers[k]);
-    memcpy(place + BALE_MARK_LINK * bale_real_size(trace->precision), &link, sizeof link);
-    trace->tags[mark] = (int32_t)(depth << BALE_KIND_BITS | kind);
-    return mark;
+    const int32_t record = list->order[list->count++] = list->stored++;
+    char *place = bale_record_at(list, record);
+    for (size_t k = 0; k < BALE_RECORD_LINK; k++)
+        bale_real_set(place, list->precision, k, numbers[k]);
+    memcpy(place + BALE_RECORD_LINK * bale_real_size(list->precision), &link, sizeof link);
+    list->tags[record] = (int32_t)(depth << BALE_KIND_BITS | kind);
+    return record;
 }
 
-/* Lanes store whole vectors. The gap keeps the marks of one subtree from falling into a few sets of the cache. */
-static inline size_t bale_room_for_marks(size_t count) { return (count + 15) / 16 * 16 + 4; }
+/* Lanes store whole vectors. The gap keeps the draw records of one subtree from falling into a few sets of the cache.
+ */
+static inline size_t bale_room_for_records(size_t count) { return (count + 15) / 16 * 16 + 4; }
 
-/* Mark k of lane i is first_marks[k] + i, and its place in the order is places[i] + offset + k. */
+/* Draw record k of lane i is first_records[k] + i, and its place in the order is places[i] + offset + k. */
 typedef struct {
-    int32_t places[BALE_TILE_MODULES], first_marks[BALE_LONGEST_RUN];
+    int32_t places[BALE_TILE_MODULES], first_records[BALE_LONGEST_RUN];
     size_t lanes, length, offset;
-} bale_mark_run;
+} bale_record_run;
 
-typedef struct bale_trace_kernels {
-    /* Stores marks from `first` on. The columns are their three numbers, their links, and depths to add to the tag. */
-    void (*put_marks)(const bale_trace *trace, const bale_column *columns, unsigned tag, size_t first, size_t count);
-    void (*put_in_order)(const bale_trace *trace, const bale_mark_run *run);
-    /* Lays out the next marks, if they only draw, and are not the first. Returns the largest tag that starts a line. */
-    int32_t (*lay_out_draws)(const bale_trace *trace, bale_piece *piece, size_t count);
-} bale_trace_kernels;
+typedef struct bale_record_list_kernels {
+    /* Stores draw records from `first` on. The columns are their three numbers, their links, and depths to add to the
+     * tag. */
+    void (*put_records)(const bale_record_list *list, const bale_column *columns, unsigned tag, size_t first,
+                        size_t count);
+    void (*put_in_order)(const bale_record_list *list, const bale_record_run *run);
+    /* Lays out the next draw records, if they only draw, and are not the first. Returns the largest tag that starts a
+     * line. */
+    int32_t (*lay_out_draws)(const bale_record_list *list, bale_piece *piece, size_t count);
+} bale_record_list_kernels;
 
-BALE_DEFINE_KERNEL_LOOKUP(bale_trace_kernels)
+BALE_DEFINE_KERNEL_LOOKUP(bale_record_list_kernels)
 
 #endif

@@ -20,12 +20,12 @@ static uint64_t mark_blocks(bale_graph *graph, uint64_t most, bool *reached, siz
     memset(reached, 0, graph->node_count * sizeof *reached);
     reached[graph->root] = true;
     for (uint32_t i = graph->node_count; i-- > 0;) {
-        bale_subtree *node = &graph->nodes[i];
-        const bool is_block = reached[i] && node->effect.segments > 0 && node->effect.segments <= most;
+        bale_graph_node *node = &graph->nodes[i];
+        const bool is_block = reached[i] && node->summary.segments > 0 && node->summary.segments <= most;
         *count += is_block;
         node->block = is_block ? (uint32_t)*count : 0;
-        total += is_block ? node->effect.segments + PADDING : 0;
-        for (uint32_t k = 0; reached[i] && node->effect.segments > most && k < node->item_count; k++)
+        total += is_block ? node->summary.segments + PADDING : 0;
+        for (uint32_t k = 0; reached[i] && node->summary.segments > most && k < node->item_count; k++)
             reached[graph->items[node->first_item + k]] = true;
     }
     return total;
@@ -42,7 +42,7 @@ static void take_point(const bale_placement *placement, local_point point)
 /* A line that starts at an earlier segment's end gets a copy of that point, and so the same bits. */
 static void start_line(bale_point_block *block, const bale_walk_frame *at, local_point *points)
 {
-    const bale_effect *state = &at->state;
+    const bale_subtree_summary *state = &at->state;
     const size_t line = state->lines;
     const size_t start = state->segments + line;
     block->starts[line] = (int32_t)start;
@@ -62,13 +62,13 @@ static void start_line(bale_point_block *block, const bale_walk_frame *at, local
 
 static void trace(bale_point_block *block, bale_walk *walk, local_point *points)
 {
-    for (const bale_subtree *segment; (segment = bale_walk_next(walk));) {
-        const bale_effect *state = &walk->top->state;
-        const bool joins = bale_joins(state, &segment->effect);
+    for (const bale_graph_node *segment; (segment = bale_walk_next(walk));) {
+        const bale_subtree_summary *state = &walk->top->state;
+        const bool joins = bale_joins(state, &segment->summary);
         if (!joins)
             start_line(block, walk->top, points);
         const size_t end = state->segments + state->lines + !joins;
-        const bale_placement after = bale_place(&state->placement, &segment->effect.placement);
+        const bale_placement after = bale_place(&state->placement, &segment->summary.placement);
         take_point(&after, points[end]);
         block->widths[end] = state->width;
     }
@@ -103,19 +103,19 @@ static bale_status make_columns(bale_point_block *block, const local_point *poin
 
 static bale_status build_block(bale_point_block *block, bale_walk *walk, uint32_t node, bale_precision precision)
 {
-    const bale_effect *effect = &walk->graph->nodes[node].effect;
-    const size_t count = effect->segments + effect->lines;
-    *block = (bale_point_block){.segments = (uint32_t)effect->segments,
-                                .lines = (uint32_t)effect->lines,
-                                .starts = calloc(effect->lines, sizeof(int32_t)),
-                                .depths = calloc(effect->lines, sizeof(int32_t)),
-                                .details = calloc(effect->lines, sizeof(bale_block_line)),
+    const bale_subtree_summary *summary = &walk->graph->nodes[node].summary;
+    const size_t count = summary->segments + summary->lines;
+    *block = (bale_point_block){.segments = (uint32_t)summary->segments,
+                                .lines = (uint32_t)summary->lines,
+                                .starts = calloc(summary->lines, sizeof(int32_t)),
+                                .depths = calloc(summary->lines, sizeof(int32_t)),
+                                .details = calloc(summary->lines, sizeof(bale_block_line)),
                                 .widths = calloc(count, sizeof(bale_change)),
-                                .entry_lines = calloc(effect->lines, sizeof(uint32_t))};
+                                .entry_lines = calloc(summary->lines, sizeof(uint32_t))};
     local_point *points = calloc(count, sizeof *points);
     bale_status status = BALE_OK;
     if (points && block->starts && block->depths && block->details && block->widths && block->entry_lines) {
-        bale_walk_start(walk, &node, &bale_no_effect, 0, UINT64_MAX);
+        bale_walk_start(walk, &node, &bale_empty_summary, 0, UINT64_MAX);
         trace(block, walk, points);
         status = make_columns(block, (const local_point *)points, precision);
     } else {

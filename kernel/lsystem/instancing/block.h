@@ -47,18 +47,18 @@ uint32_t bale_block_line_of(const bale_point_block *block, uint32_t segment);
 /* Where a copy goes. */
 typedef struct {
     double axes[BALE_LOCAL_PARTS][3], origin[3];
-} bale_stamp;
+} bale_instance_transform;
 
-static inline void bale_set_stamp(bale_stamp *stamp, const bale_effect *state)
+static inline void bale_set_transform(bale_instance_transform *transform, const bale_subtree_summary *state)
 {
-    bale_world_axes(&state->placement, stamp->axes);
-    bale_world_point(&state->placement, stamp->origin);
+    bale_world_axes(&state->placement, transform->axes);
+    bale_world_point(&state->placement, transform->origin);
 }
 
 typedef struct {
     /* Writes rows[count][3], and nothing past them. `far` writes around the cache. */
-    void (*place)(const bale_point_block *block, const bale_stamp *stamp, size_t first, size_t count, void *rows,
-                  bool far);
+    void (*place)(const bale_point_block *block, const bale_instance_transform *transform, size_t first, size_t count,
+                  void *rows, bool far);
     /* to = from + offset */
     void (*shift_starts)(int64_t *to, const int32_t *from, size_t count, int64_t offset);
     void (*shift_depths)(int32_t *to, const int32_t *from, size_t count, int32_t offset);

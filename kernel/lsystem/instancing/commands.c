@@ -21,22 +21,22 @@ typedef struct {
     bale_meaning meaning;
     const double *argument;
     bale_circumstances *circumstances;
-    bale_subtree node;
+    bale_graph_node node;
     bale_placement low;
 } command;
 
-static void set(command *c, int index, bale_fine value, double sign)
+static void set(command *c, int index, bale_double_double value, double sign)
 {
-    c->node.effect.placement.of[index] = sign * value.high + 0;
+    c->node.summary.placement.of[index] = sign * value.high + 0;
     c->low.of[index] = sign * value.low;
 }
 
 /* Swings one axis toward another. */
 static void swing(command *c, int from, int to, double numerator, double denominator)
 {
-    bale_fine cosine;
-    bale_fine sine;
-    bale_fine_sincos(numerator, denominator, &cosine, &sine);
+    bale_double_double cosine;
+    bale_double_double sine;
+    bale_double_double_sincos(numerator, denominator, &cosine, &sine);
     if (from == BALE_SECOND_HEADING) {
         set(c, from, cosine, 1);
         set(c, from + 1, sine, 1);
@@ -79,14 +79,14 @@ static void mark_vertex(command *c)
 
 static void forward(command *c)
 {
-    bale_effect *effect = &c->node.effect;
+    bale_subtree_summary *summary = &c->node.summary;
     const double distance = (c->argument ? *c->argument : 1) * (c->meaning == BALE_DRAW_BACK ? -1 : 1);
     const bool second = c->meaning >= BALE_SECOND_DRAW && c->commands->has_first_heading;
     const bool draws = bale_draws(c->meaning);
-    effect->placement.of[second ? BALE_SECOND_OFFSET : BALE_OFFSET] = distance;
-    effect->segments = effect->lines = effect->first_joins = draws;
-    effect->joint = draws ? BALE_AT_SEGMENT : BALE_AT_LARGE;
-    effect->joint_width = bale_no_effect.width;
+    summary->placement.of[second ? BALE_SECOND_OFFSET : BALE_OFFSET] = distance;
+    summary->segments = summary->lines = summary->first_joins = draws;
+    summary->joint = draws ? BALE_AT_SEGMENT : BALE_AT_LARGE;
+    summary->joint_width = bale_empty_summary.width;
     c->node.length = draws ? fabs(distance) : 0;
     if (c->meaning == BALE_DRAW || c->meaning == BALE_MOVE || c->meaning == BALE_DRAW_BACK)
         mark_vertex(c);
@@ -111,8 +111,8 @@ static void choose_from_palette(command *c)
             color = c->meaning == BALE_PALETTE_UP ? 1 : PALETTE - 1;
     }
     c->circumstances->palette = c->commands->steps_palette ? color : 0;
-    c->node.effect.color = bale_set_to(color);
-    c->node.effect.broken = true;
+    c->node.summary.color = bale_set_to(color);
+    c->node.summary.broken = true;
 }
 
 static bale_status open_or_close(command *c, const bale_module *module)
@@ -133,10 +133,13 @@ bale_status bale_add_command(bale_graph *graph, const bale_commands *commands, c
                              const double *argument, bale_circumstances *circumstances, uint32_t *node)
 {
     const bale_system *system = commands->system;
-    command c = {
-        commands, bale_meaning_of(system->grammar, module->form), argument, circumstances, {.effect = bale_no_effect},
-        {{0}}};
-    bale_effect *effect = &c.node.effect;
+    command c = {commands,
+                 bale_meaning_of(system->grammar, module->form),
+                 argument,
+                 circumstances,
+                 {.summary = bale_empty_summary},
+                 {{0}}};
+    bale_subtree_summary *summary = &c.node.summary;
     c.node.open_before = circumstances->open_polygons;
     *node = 0;
     switch (c.meaning) {
@@ -158,23 +161,23 @@ bale_status bale_add_command(bale_graph *graph, const bale_commands *commands, c
     case BALE_WIDER:
     case BALE_THINNER:
         graph->has_radius |=
-            change(&c, c.meaning == BALE_WIDER ? system->width_step : -system->width_step, 0, &effect->width);
+            change(&c, c.meaning == BALE_WIDER ? system->width_step : -system->width_step, 0, &summary->width);
         break;
     case BALE_NEXT_COLOR:
     case BALE_PREVIOUS_COLOR:
-        effect->broken = change(&c, c.meaning == BALE_NEXT_COLOR ? system->color_step : -system->color_step, -INFINITY,
-                                &effect->color);
+        summary->broken = change(&c, c.meaning == BALE_NEXT_COLOR ? system->color_step : -system->color_step, -INFINITY,
+                                 &summary->color);
         break;
     case BALE_PALETTE_SET:
     case BALE_PALETTE_UP:
     case BALE_PALETTE_DOWN: choose_from_palette(&c); break;
     case BALE_SCALE:
         for (int i = 0; i <= BALE_SECOND_HEADING; i += 4)
-            effect->placement.of[i] = c.argument ? *c.argument : 1;
+            summary->placement.of[i] = c.argument ? *c.argument : 1;
         break;
     default: turn(&c); break;
     }
     c.node.open_after = circumstances->open_polygons;
-    graph->has_color |= effect->broken;
-    return bale_add_subtree(graph, &c.node, &c.low, node);
+    graph->has_color |= summary->broken;
+    return bale_add_node(graph, &c.node, &c.low, node);
 }

@@ -1,10 +1,10 @@
-/* Makes the leaves of a graph: a node with the effect of one command. */
+/* Makes the leaves of a graph: a node with the summary of one command. */
 #ifndef BALE_LSYSTEM_INSTANCING_COMMANDS_H
 #define BALE_LSYSTEM_INSTANCING_COMMANDS_H
 
 #include "lsystem/instancing/graph.h"
 
-/* What a command's effect depends on, of all that came before it. A node is built once for each such setting. */
+/* What a command's summary depends on, of all that came before it. A node is built once for each such setting. */
 typedef struct {
     uint32_t open_polygons;
     uint8_t palette; /* Fractint's colour, if any command changes it by steps */

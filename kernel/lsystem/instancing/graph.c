@@ -14,6 +14,82 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Stores the nodes of a graph, and sums up those that are runs of others. */
+
+enum { MOST_NODES = 1 << 23, MOST_ITEMS = 1 << 28 };
+
+bale_status bale_add_node(bale_graph *graph, const bale_graph_node *subtree, const bale_placement *low, uint32_t *node)
+{
+    if (graph->node_count == MOST_NODES || graph->item_count > MOST_ITEMS)
+        return bale_fail(BALE_EMEMORY,
+                         "the derivation has more than %d different subtrees, or %d items in them; try a smaller depth",
+                         MOST_NODES, MOST_ITEMS);
+    uint32_t count = *node = graph->node_count;
+    BALE_APPEND(graph->lows, count, *low);
+    BALE_APPEND(graph->nodes, graph->node_count, *subtree);
+    return BALE_OK;
+}
+
+void bale_graph_free(bale_graph *graph)
+{
+    free(graph->nodes);
+    free(graph->items);
+}
+
+static void sum_up(const bale_graph *graph, bale_graph_node *run, bale_double_double_placement *placement)
+{
+    for (uint32_t i = 0; i < run->item_count; i++) {
+        const uint32_t index = graph->items[run->first_item + i];
+        const bale_graph_node *item = &graph->nodes[index];
+        const double *axis = placement->high.of;
+        run->length += item->length * sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
+        run->polygons = bale_saturated_sum(run->polygons, item->polygons);
+        run->vertices = bale_saturated_sum(run->vertices, item->vertices);
+        run->height = BALE_MAX(run->height, item->height + 1);
+        run->deepest = BALE_MAX(run->deepest, item->deepest);
+        run->open_before = run->role ? run->open_before : item->open_before;
+        run->open_after = item->role ? item->open_after : run->open_after;
+        run->role = item->role ? BALE_HAS_POLYGONS : run->role;
+        bale_add_counts(&run->summary, &item->summary);
+        if (i == 0)
+            *placement = (bale_double_double_placement){item->summary.placement, graph->lows[index]};
+        else if (!item->is_branch)
+            bale_double_double_place(placement, &item->summary.placement, &graph->lows[index]);
+    }
+    run->summary.placement = placement->high;
+}
+
+/* The node for the items from `first_item` on, which it takes or drops. */
+static bale_status add_run(bale_graph *graph, uint32_t first_item, bool is_branch, uint32_t *node)
+{
+    bale_graph_node run = {.summary = bale_empty_summary,
+                           .first_item = first_item,
+                           .item_count = graph->item_count - first_item,
+                           .is_branch = is_branch};
+    *node = run.item_count == 1 ? graph->items[first_item] : 0;
+    if (run.item_count == 0 || (run.item_count == 1 && !is_branch)) {
+        graph->item_count = first_item;
+        return BALE_OK;
+    }
+    bale_double_double_placement placement = {.high = bale_empty_summary.placement};
+    sum_up(graph, &run, &placement);
+    if (!bale_leaves_marks(&run)) { /* so nothing will look inside it */
+        graph->item_count = first_item;
+        run.item_count = run.height = *node = 0;
+        if (is_branch)
+            return BALE_OK;
+    }
+    if (is_branch) {
+        const bale_subtree_summary inside = run.summary;
+        run.summary = bale_empty_summary;
+        run.summary.segments = inside.segments;
+        run.summary.lines = inside.lines;
+        run.deepest++;
+        placement.low = (bale_placement){{0}};
+    }
+    return bale_add_node(graph, &run, &placement.low, node);
+}
+
 enum { MOST_PIECES = 1 << 25, MOST_VALUES = 1 << 25, FEW_BRACKETS = 64, SHORT_RUN = 29, RECENT_RUNS = 1 << 10 };
 
 typedef enum { NODE, OPEN, CLOSE } piece_kind;
@@ -68,7 +144,7 @@ typedef struct {
 
 static bool same_key(const builder *b, const known *one, const known *other)
 {
-    const size_t arity = b->deriver.rules->forms[one->form].arity;
+    const size_t arity = b->deriver.rules->signatures[one->form].arity;
     return one->hash == other->hash && one->level == other->level && one->form == other->form &&
            one->before.open_polygons == other->before.open_polygons && one->before.palette == other->before.palette &&
            one->before.reversed == other->before.reversed &&
@@ -105,7 +181,7 @@ static bale_status share_run(const builder *b, uint32_t first_item, bool is_bran
     bale_graph *graph = b->graph;
     recent_run run = {.count = graph->item_count - first_item, .is_branch = is_branch};
     if (run.count == 0 || run.count > SHORT_RUN)
-        return bale_add_run(graph, first_item, is_branch, node);
+        return add_run(graph, first_item, is_branch, node);
     uint64_t hash = is_branch;
     for (uint32_t i = 0; i < run.count; i++) {
         run.items[i] = graph->items[first_item + i];
@@ -115,7 +191,7 @@ static bale_status share_run(const builder *b, uint32_t first_item, bool is_bran
     if (memcmp(slot, &run, offsetof(recent_run, node)) == 0) {
         graph->item_count = first_item;
     } else {
-        BALE_TRY(bale_add_run(graph, first_item, is_branch, &run.node));
+        BALE_TRY(add_run(graph, first_item, is_branch, &run.node));
         *slot = run;
     }
     *node = slot->node;
@@ -254,7 +330,7 @@ static bale_status make_key(builder *b, uint32_t form, int64_t level, const doub
         return bale_fail(BALE_EMEMORY,
                          "the derivation's different modules have more than %d parameters; try a smaller depth",
                          MOST_VALUES);
-    for (uint32_t k = 0; values && k < b->deriver.rules->forms[form].arity; k++) {
+    for (uint32_t k = 0; values && k < b->deriver.rules->signatures[form].arity; k++) {
         uint64_t bits = 0;
         memcpy(&bits, &values[k], sizeof bits);
         key->hash = bale_branch_key(key->hash, bits);
@@ -279,12 +355,13 @@ static bale_status take_command(builder *b, known *key, uint32_t index, const do
 {
     const bale_system *system = b->commands.system;
     const bale_module *module = &system->grammar->modules[index];
-    const bale_deed *deed = &b->deriver.rules->forms[module->form].deed;
-    if (deed->verb == BALE_VERB_PUSH || deed->verb == BALE_VERB_POP) {
+    const bale_turtle_command *command = &b->deriver.rules->signatures[module->form].command;
+    if (command->opcode == BALE_TURTLE_PUSH || command->opcode == BALE_TURTLE_POP) {
         b->value_count = key->first_value;
-        return push(b, (piece){index, deed->verb == BALE_VERB_PUSH ? OPEN : CLOSE, b->now.palette, b->now.reversed});
+        return push(
+            b, (piece){index, command->opcode == BALE_TURTLE_PUSH ? OPEN : CLOSE, b->now.palette, b->now.reversed});
     }
-    if (deed->reads && argument && !isfinite(*argument))
+    if (command->reads && argument && !isfinite(*argument))
         return bale_refuse_module(system, module);
     piece made = {0};
     BALE_TRY(bale_add_command(b->graph, &b->commands, module, argument, &b->now, &made.index));
@@ -329,8 +406,8 @@ static bale_status check_paired(const builder *b, const known *whole)
 static bale_status build(builder *b)
 {
     const bale_system *system = b->commands.system;
-    BALE_TRY(
-        bale_add_subtree(b->graph, &(bale_subtree){.effect = bale_no_effect}, &(bale_placement){{0}}, &b->graph->root));
+    BALE_TRY(bale_add_node(b->graph, &(bale_graph_node){.summary = bale_empty_summary}, &(bale_placement){{0}},
+                           &b->graph->root));
     BALE_TRY(make_room(b));
     bale_evaluate_axiom(&b->deriver, b->successor);
     BALE_TRY(enter(b, &(known){0}, &system->grammar->axiom, bale_top_level(b->deriver.rules)));

@@ -1,5 +1,5 @@
 /* A derivation as a graph. Each (symbol, parameters, depth) becomes one node, however often it occurs, with its whole
- * effect. A node is a run of items, which are earlier nodes, or else one command. Brackets are gone: what a pair held
+ * summary. A node is a run of items, which are earlier nodes, or else one command. Brackets are gone: what a pair held
  * is a node that is marked as a branch. */
 #ifndef BALE_LSYSTEM_INSTANCING_GRAPH_H
 #define BALE_LSYSTEM_INSTANCING_GRAPH_H
@@ -17,7 +17,7 @@ typedef enum {
 } bale_polygon_role;
 
 typedef struct {
-    bale_effect effect;
+    bale_subtree_summary summary;
     double length;               /* of its segments */
     uint64_t polygons, vertices; /* these stop at UINT64_MAX */
     uint32_t first_item, item_count;
@@ -27,10 +27,10 @@ typedef struct {
     uint32_t block;                   /* its number from 1, if it is drawn as one */
     uint8_t role;
     bool is_branch;
-} bale_subtree;
+} bale_graph_node;
 
 typedef struct {
-    bale_subtree *nodes; /* the first has no effect */
+    bale_graph_node *nodes; /* the first has no summary */
     uint32_t *items;
     bale_placement *lows; /* by node, while it is built: what its placement lacks */
     uint32_t node_count, item_count, root;
@@ -41,12 +41,12 @@ typedef struct {
 bale_status bale_graph_build(bale_graph *graph, const bale_rules *rules, bale_backend backend);
 void bale_graph_free(bale_graph *graph);
 
-bale_status bale_add_subtree(bale_graph *graph, const bale_subtree *subtree, const bale_placement *low, uint32_t *node);
+bale_status bale_add_node(bale_graph *graph, const bale_graph_node *subtree, const bale_placement *low, uint32_t *node);
 
-/* The node for the items from `first_item` on, which it takes or drops. */
-bale_status bale_add_run(bale_graph *graph, uint32_t first_item, bool is_branch, uint32_t *node);
-
-static inline bool bale_leaves_marks(const bale_subtree *node) { return node->effect.segments > 0 || node->role; }
-static inline bool bale_has_points(const bale_subtree *node) { return node->effect.segments > 0 || node->vertices > 0; }
+static inline bool bale_leaves_marks(const bale_graph_node *node) { return node->summary.segments > 0 || node->role; }
+static inline bool bale_has_points(const bale_graph_node *node)
+{
+    return node->summary.segments > 0 || node->vertices > 0;
+}
 
 #endif

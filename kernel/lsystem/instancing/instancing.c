@@ -6,11 +6,11 @@ enum { BYTES_PER_NODE = 600 }; /* with its share of the tables that build it */
 
 static bale_status plan_whole(bale_fractal *fractal, const bale_instances *own)
 {
-    const bale_subtree *root = &own->graph.nodes[own->graph.root];
+    const bale_graph_node *root = &own->graph.nodes[own->graph.root];
     const char *name = fractal->rules.system.grammar->source.name;
     bale_fractal_plan *plan = &fractal->plan;
-    plan->segments = plan->all_segments = root->effect.segments;
-    plan->lines = root->effect.lines;
+    plan->segments = plan->all_segments = root->summary.segments;
+    plan->lines = root->summary.lines;
     fractal->seek_cost = root->height;
     plan->polygons = root->polygons;
     fractal->polygon_points = root->vertices;
@@ -18,7 +18,7 @@ static bale_status plan_whole(bale_fractal *fractal, const bale_instances *own)
     plan->has_radius = own->graph.has_radius;
     plan->has_color = own->graph.has_color;
     plan->length = root->length;
-    const bale_placement end = bale_place(&own->start.placement, &root->effect.placement);
+    const bale_placement end = bale_place(&own->start.placement, &root->summary.placement);
     bale_world_point(&end, plan->end);
     if (!isfinite(plan->length))
         return bale_fail(BALE_EARGUMENT, "at depth %" PRId64 ", the steps of %s grow too long for f64", plan->depth,

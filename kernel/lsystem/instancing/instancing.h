@@ -11,7 +11,7 @@
 
 typedef struct {
     bale_graph graph;
-    bale_effect start;
+    bale_subtree_summary start;
     bale_point_block *blocks;
     size_t block_count;
     const bale_block_kernels *kernels;
@@ -37,7 +37,7 @@ typedef struct {
     struct bale_polygon_group *groups; /* by node, once it has been met */
     bale_walk walk, tracer;
     /* During a search. */
-    bale_pen *pen;
+    bale_piece_writer *writer;
     uint64_t first, end, seen, vertices_passed;
 } bale_polygon_finder;
 
@@ -45,7 +45,7 @@ void bale_polygon_finder_free(bale_polygon_finder *finder);
 
 /* As a cursor's draw_polygons. Polygons are numbered in the order in which they close, and it gets to one in one
  * descent. */
-bale_status bale_place_polygons(bale_polygon_finder *finder, bale_pen *pen, uint64_t first, uint64_t end,
+bale_status bale_place_polygons(bale_polygon_finder *finder, bale_piece_writer *writer, uint64_t first, uint64_t end,
                                 uint64_t *vertices_before);
 
 /* Of a range, without going through them. */

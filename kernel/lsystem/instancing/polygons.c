@@ -25,11 +25,12 @@ static bale_status offer(bale_polygon_finder *f, const bale_polygon *polygon, co
     f->vertices_passed += number < f->first ? polygon->vertex_count : 0;
     if (number < f->first || number >= f->end)
         return BALE_OK;
-    return bale_pen_add_polygon(f->pen, polygon, vertices ? vertices + polygon->first_vertex : NULL);
+    return bale_writer_add_polygon(f->writer, polygon, vertices ? vertices + polygon->first_vertex : NULL);
 }
 
 /* *closed is NULL unless the command closes one. Its vertices last until the next call. */
-static bale_status obey(bale_outlines *open, const bale_subtree *command, const bale_walk_frame *at, outline **closed)
+static bale_status obey(bale_outlines *open, const bale_graph_node *command, const bale_walk_frame *at,
+                        outline **closed)
 {
     *closed = NULL;
     if (command->role == BALE_OPENS_POLYGON) {
@@ -37,7 +38,7 @@ static bale_status obey(bale_outlines *open, const bale_subtree *command, const 
                                       (int32_t)at->depth};
         BALE_APPEND(open->outlines, open->count, ((outline){polygon, at->state.color}));
     } else if (open->count > 0 && command->role == BALE_MARKS_VERTEX) {
-        const bale_placement after = bale_place(&at->state.placement, &command->effect.placement);
+        const bale_placement after = bale_place(&at->state.placement, &command->summary.placement);
         bale_triple vertex;
         bale_world_point(&after, vertex.part);
         BALE_APPEND(open->vertices, open->vertex_count, vertex);
@@ -51,8 +52,8 @@ static bale_status obey(bale_outlines *open, const bale_subtree *command, const 
 
 static bale_status trace_group(bale_polygon_finder *f, uint32_t node, bale_outlines *group)
 {
-    bale_walk_start(&f->tracer, &node, &bale_no_effect, 0, UINT64_MAX);
-    for (const bale_subtree *command; (command = bale_walk_next(&f->tracer));) {
+    bale_walk_start(&f->tracer, &node, &bale_empty_summary, 0, UINT64_MAX);
+    for (const bale_graph_node *command; (command = bale_walk_next(&f->tracer));) {
         outline *closed = NULL;
         BALE_TRY(obey(&f->open, command, f->tracer.top, &closed));
         if (!closed)
@@ -81,7 +82,7 @@ static bale_status make_columns(polygon_group *group)
     return BALE_OK;
 }
 
-static bale_status place_group(bale_polygon_finder *f, const bale_subtree *node, const bale_walk_frame *at)
+static bale_status place_group(bale_polygon_finder *f, const bale_graph_node *node, const bale_walk_frame *at)
 {
     const uint32_t index = (uint32_t)(node - bale_instances_of(f->fractal)->graph.nodes);
     const bale_outlines *group = &f->groups[index].traced;
@@ -89,11 +90,11 @@ static bale_status place_group(bale_polygon_finder *f, const bale_subtree *node,
         BALE_TRY(trace_group(f, index, &f->groups[index].traced));
         BALE_TRY(make_columns(&f->groups[index]));
     }
-    bale_stamp stamp;
+    bale_instance_transform transform;
     bale_triple placed[BALE_LARGEST_GROUP];
-    bale_set_stamp(&stamp, &at->state);
+    bale_set_transform(&transform, &at->state);
     bale_block_kernels_for(f->fractal->plan.backend, BALE_F64)
-        ->place(&f->groups[index].block, &stamp, 0, group->vertex_count, placed, false);
+        ->place(&f->groups[index].block, &transform, 0, group->vertex_count, placed, false);
     for (size_t i = 0; i < group->count; i++) {
         bale_polygon polygon = group->outlines[i].polygon;
         polygon.segments_before += at->state.segments;
@@ -117,7 +118,7 @@ static bale_status search_graph(bale_polygon_finder *f)
     f->open.count = f->open.vertex_count = 0;
     while (f->seen < f->end) {
         walk->polygons_to_pass = f->first - BALE_MIN(f->seen, f->first);
-        const bale_subtree *node = bale_walk_next(walk);
+        const bale_graph_node *node = bale_walk_next(walk);
         outline *closed = NULL;
         if (!node)
             break;
@@ -160,10 +161,10 @@ static bale_status prepare(bale_polygon_finder *f)
     return f->groups ? BALE_OK : bale_out_of_memory();
 }
 
-bale_status bale_place_polygons(bale_polygon_finder *finder, bale_pen *pen, uint64_t first, uint64_t end,
+bale_status bale_place_polygons(bale_polygon_finder *finder, bale_piece_writer *writer, uint64_t first, uint64_t end,
                                 uint64_t *vertices_before)
 {
-    finder->pen = pen;
+    finder->writer = writer;
     finder->first = first;
     finder->end = end;
     finder->seen = finder->vertices_passed = 0;
@@ -182,7 +183,7 @@ bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons,
     const bale_status status = bale_walk_prepare(&walk, &bale_instances_of(fractal)->graph, BALE_WALK_POLYGON_COUNTS);
     if (status == BALE_OK)
         start_walk(fractal, &walk);
-    for (const bale_subtree *node; status == BALE_OK && (node = bale_walk_next(&walk));) {
+    for (const bale_graph_node *node; status == BALE_OK && (node = bale_walk_next(&walk));) {
         const bool past = bale_is_past_range(fractal, walk.top->state.segments);
         if (past && open == 0)
             break;

@@ -5,13 +5,94 @@
 #include "lsystem/instancing/instancing.h"
 
 #include "base/memory.h"
-#include "lsystem/instancing/support_grid.h"
+#include "lsystem/instancing/graph.h"
 #include "simd/stream.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { PARTS = BALE_LOCAL_PARTS, MEMORY_SLOTS = 1 << 16, STEPS_WITHOUT_ENVELOPES = 1 << 18, MOST_STEPS = 1 << 27 };
+enum { BALE_SUPPORT_GRID_CELLS = 32 };
+
+typedef struct {
+    double reach[6][BALE_SUPPORT_GRID_CELLS + 1][BALE_SUPPORT_GRID_CELLS + 1];
+} bale_support_grid;
+
+enum { CELLS = BALE_SUPPORT_GRID_CELLS, MOST_ITEMS = 1 << 12 };
+
+static double support_grid_reach(const bale_support_grid *support_grid, const double direction[3])
+{
+    int axis = fabs(direction[1]) > fabs(direction[0]);
+    axis = fabs(direction[2]) > fabs(direction[axis]) ? 2 : axis;
+    const double size = fabs(direction[axis]);
+    const double u = (direction[(axis + 1) % 3] / size + 1) * CELLS / 2;
+    const double v = (direction[(axis + 2) % 3] / size + 1) * CELLS / 2;
+    if (!(u >= 0 && v >= 0))
+        return size == 0 ? 0 : INFINITY;
+    const int i = BALE_MIN((int)u, CELLS - 1);
+    const int j = BALE_MIN((int)v, CELLS - 1);
+    const double(*face)[CELLS + 1] = support_grid->reach[2 * axis + (direction[axis] > 0)];
+    const double near = face[i][j] + (v - j) * (face[i][j + 1] - face[i][j]);
+    const double far = face[i + 1][j] + (v - j) * (face[i + 1][j + 1] - face[i + 1][j]);
+    return size * (near + (u - i) * (far - near));
+}
+
+static double along(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+/* It turns the direction as it goes. */
+static double reach_of(const bale_graph *graph, const bale_support_grid *support_grids, const bale_graph_node *node,
+                       double direction[3])
+{
+    if (node->item_count == 0)
+        return fmax(along(direction, node->summary.placement.of + BALE_OFFSET), node->summary.segments ? 0 : -INFINITY);
+    double base = 0;
+    double farthest = -INFINITY;
+    for (const uint32_t *item = graph->items + node->first_item;
+         item < graph->items + node->first_item + node->item_count; item++) {
+        const double *motion = graph->nodes[*item].summary.placement.of;
+        if (bale_has_points(&graph->nodes[*item]))
+            farthest = fmax(farthest, base + support_grid_reach(&support_grids[*item], direction));
+        base += along(direction, motion + BALE_OFFSET);
+        const double outer[3] = {direction[0], direction[1], direction[2]};
+        for (size_t k = 0; k < 3; k++)
+            direction[k] = along(outer, motion + 3 * k);
+    }
+    return farthest;
+}
+
+static void fill(const bale_graph *graph, bale_support_grid *support_grids, uint32_t node)
+{
+    for (int face = 0; face < 6; face++) {
+        for (int i = 0; i <= CELLS; i++) {
+            for (int j = 0; j <= CELLS; j++) {
+                double direction[3];
+                direction[face / 2] = face % 2 ? 1 : -1;
+                direction[(face / 2 + 1) % 3] = 2.0 * i / CELLS - 1;
+                direction[(face / 2 + 2) % 3] = 2.0 * j / CELLS - 1;
+                support_grids[node].reach[face][i][j] = reach_of(graph, support_grids, &graph->nodes[node], direction);
+            }
+        }
+    }
+}
+
+/* By node; the caller frees them. They are NULL for a graph that is too large, or has two headings. */
+static bale_status support_grids_build(const bale_graph *graph, bale_support_grid **support_grids)
+{
+    *support_grids = NULL;
+    if (graph->node_count == 0 || graph->node_count + graph->item_count > MOST_ITEMS)
+        return BALE_OK;
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        if (graph->nodes[i].summary.placement.of[BALE_SECOND_OFFSET] != 0)
+            return BALE_OK;
+    *support_grids = calloc(graph->node_count, sizeof **support_grids);
+    if (!*support_grids)
+        return bale_out_of_memory();
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        if (bale_has_points(&graph->nodes[i]))
+            fill(graph, *support_grids, i);
+    return BALE_OK;
+}
+
+enum { PARTS = BALE_LOCAL_PARTS, MEMORY_SLOTS = 1 << 16, STEPS_WITHOUT_SUPPORT_GRIDS = 1 << 18, MOST_STEPS = 1 << 27 };
 
 typedef struct {
     double of[PARTS];
@@ -41,7 +122,7 @@ typedef struct {
 } candidate;
 
 typedef struct {
-    const bale_subtree *node;
+    const bale_graph_node *node;
     vector direction;
     double wanted; /* only a greater height is of use */
     answer best;
@@ -53,7 +134,7 @@ typedef struct {
 typedef struct {
     const bale_graph *graph;
     enclosure *enclosures;
-    bale_envelope *envelopes; /* only once the search has proved long */
+    bale_support_grid *support_grids; /* only once the search has proved long */
     memory *memories;
     frame *frames;
     candidate *candidates; /* each frame's, with the most promising last */
@@ -103,7 +184,7 @@ static vector inward(const bale_placement *placement, const vector *direction)
     return turned;
 }
 
-static const bale_subtree *item_of(const bale_graph *graph, const bale_subtree *node, uint32_t i)
+static const bale_graph_node *item_of(const bale_graph *graph, const bale_graph_node *node, uint32_t i)
 {
     return &graph->nodes[graph->items[node->first_item + i]];
 }
@@ -123,11 +204,11 @@ static enclosure placed_enclosure(const bale_placement *placement, const enclosu
 }
 
 /* Widens a box, as its two corners, to hold a node's items; or once it does, finds the radius of its ball. */
-static void enclose_items(const search *s, const bale_subtree *node, vector corners[2], enclosure *whole)
+static void enclose_items(const search *s, const bale_graph_node *node, vector corners[2], enclosure *whole)
 {
-    bale_placement placement = bale_no_effect.placement;
+    bale_placement placement = bale_empty_summary.placement;
     for (uint32_t i = 0; i < node->item_count; i++) {
-        const bale_subtree *item = item_of(s->graph, node, i);
+        const bale_graph_node *item = item_of(s->graph, node, i);
         if (bale_has_points(item)) {
             enclosure e = placed_enclosure(&placement, &s->enclosures[item - s->graph->nodes]);
             for (int k = 0; k < PARTS; k++) {
@@ -138,16 +219,16 @@ static void enclose_items(const search *s, const bale_subtree *node, vector corn
             whole->radius = fmax(whole->radius, sqrt(dot(&e.centre, &e.centre)) + e.radius);
         }
         if (!item->is_branch && i + 1 < node->item_count)
-            placement = bale_place(&placement, &item->effect.placement);
+            placement = bale_place(&placement, &item->summary.placement);
     }
 }
 
-static void find_enclosure(const search *s, const bale_subtree *node, enclosure *whole)
+static void find_enclosure(const search *s, const bale_graph_node *node, enclosure *whole)
 {
-    const vector end = offset_of(&node->effect.placement);
+    const vector end = offset_of(&node->summary.placement);
     vector corners[2];
     for (int k = 0; k < PARTS; k++) {
-        const double start = node->effect.segments ? 0 : end.of[k];
+        const double start = node->summary.segments ? 0 : end.of[k];
         corners[0].of[k] = node->item_count ? INFINITY : fmin(start, end.of[k]);
         corners[1].of[k] = node->item_count ? -INFINITY : fmax(start, end.of[k]);
     }
@@ -170,7 +251,7 @@ static double bound_of(const enclosure *e, const vector *direction)
 }
 
 /* Directions that agree to 36 bits count as one. */
-static uint64_t key_of(const search *s, const bale_subtree *node, const vector *direction, double *length)
+static uint64_t key_of(const search *s, const bale_graph_node *node, const vector *direction, double *length)
 {
     uint64_t key = (uint64_t)(node - s->graph->nodes);
     *length = sqrt(dot(direction, direction));
@@ -179,12 +260,12 @@ static uint64_t key_of(const search *s, const bale_subtree *node, const vector *
     return isnormal(*length) ? key : 0;
 }
 
-static bool answer_at_once(const search *s, const bale_subtree *node, const vector *direction, double wanted,
+static bool answer_at_once(const search *s, const bale_graph_node *node, const vector *direction, double wanted,
                            answer *found)
 {
     if (node->item_count == 0) {
-        *found = (answer){true, 0, offset_of(&node->effect.placement)};
-        if (node->effect.segments && dot(direction, &found->point) <= 0)
+        *found = (answer){true, 0, offset_of(&node->summary.placement)};
+        if (node->summary.segments && dot(direction, &found->point) <= 0)
             found->point = (vector){{0}};
     } else {
         double length = 0;
@@ -208,31 +289,31 @@ static int by_promise(const void *a, const void *b)
     return first->item < second->item ? 1 : -1;
 }
 
-static bale_status open_frame(search *s, const bale_subtree *node, vector direction, double wanted)
+static bale_status open_frame(search *s, const bale_graph_node *node, vector direction, double wanted)
 {
     const size_t first = s->candidate_count;
     BALE_APPEND(s->frames, s->frame_count,
                 ((frame){node, direction, wanted, {.height = -INFINITY}, -INFINITY, 0, first}));
     double base = 0;
     for (uint32_t i = 0; i < node->item_count; i++) {
-        const bale_subtree *item = item_of(s->graph, node, i);
+        const bale_graph_node *item = item_of(s->graph, node, i);
         if (bale_has_points(item)) {
             const ptrdiff_t index = item - s->graph->nodes;
             const double reach =
                 fmin(bound_of(&s->enclosures[index], &direction),
-                     s->envelopes ? bale_envelope_reach(&s->envelopes[index], direction.of) : INFINITY);
+                     s->support_grids ? support_grid_reach(&s->support_grids[index], direction.of) : INFINITY);
             BALE_APPEND(s->candidates, s->candidate_count, ((candidate){base + reach, base, direction, i}));
         }
         if (item->is_branch)
             continue;
-        const vector offset = offset_of(&item->effect.placement);
+        const vector offset = offset_of(&item->summary.placement);
         base += dot(&direction, &offset);
-        direction = inward(&item->effect.placement, &direction);
+        direction = inward(&item->summary.placement, &direction);
     }
     if (s->candidate_count > first + 1)
         qsort(s->candidates + first, s->candidate_count - first, sizeof *s->candidates, by_promise);
-    if (s->steps < STEPS_WITHOUT_ENVELOPES && s->steps + node->item_count >= STEPS_WITHOUT_ENVELOPES)
-        BALE_TRY(bale_envelopes_build(s->graph, &s->envelopes));
+    if (s->steps < STEPS_WITHOUT_SUPPORT_GRIDS && s->steps + node->item_count >= STEPS_WITHOUT_SUPPORT_GRIDS)
+        BALE_TRY(support_grids_build(s->graph, &s->support_grids));
     s->steps += node->item_count;
     return s->steps < MOST_STEPS
                ? BALE_OK
@@ -248,7 +329,7 @@ static answer close_frame(search *s)
     found.exact = found.exact && (found.height > f->wanted || found.height + s->tolerance >= f->passed_over);
     found.height = found.exact ? found.height : fmax(found.height, f->passed_over);
     for (uint32_t i = f->best_item; found.exact && i-- > 0;)
-        found.point = outward(&item_of(s->graph, f->node, i)->effect.placement, &found.point);
+        found.point = outward(&item_of(s->graph, f->node, i)->summary.placement, &found.point);
     double length = 0;
     const uint64_t key = key_of(s, f->node, &f->direction, &length);
     if (key)
@@ -270,7 +351,7 @@ static void take_answer(search *s, answer found)
     }
 }
 
-static bale_status search_node(search *s, const bale_subtree *node, vector direction, double wanted, answer *found)
+static bale_status search_node(search *s, const bale_graph_node *node, vector direction, double wanted, answer *found)
 {
     if (answer_at_once(s, node, &direction, wanted, found))
         return BALE_OK;
@@ -302,7 +383,7 @@ static bale_status search_range(search *s, const bale_fractal *fractal, bale_wal
     double best = -INFINITY;
     point[0] = point[1] = point[2] = NAN;
     bale_walk_window(fractal, walk, fractal->plan.first_segment, whole ? UINT64_MAX : bale_end_segment(fractal));
-    for (const bale_subtree *node; (node = bale_walk_next(walk));) {
+    for (const bale_graph_node *node; (node = bale_walk_next(walk));) {
         const bale_placement *placement = &walk->top->state.placement;
         const vector offset = offset_of(placement);
         const double base = dot(&direction, &offset);
@@ -358,7 +439,7 @@ bale_status bale_search_supports(const bale_fractal *fractal, const double (*dir
         status = search_range(&s, fractal, &walk, directions[i], points[i]);
     bale_walk_free(&walk);
     free(s.enclosures);
-    free(s.envelopes);
+    free(s.support_grids);
     free(s.memories);
     free(s.frames);
     free(s.candidates);

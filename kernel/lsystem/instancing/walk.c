@@ -14,7 +14,8 @@ bale_status bale_walk_prepare(bale_walk *walk, const bale_graph *graph, bale_wal
 
 void bale_walk_free(bale_walk *walk) { free(walk->frames); }
 
-void bale_walk_start(bale_walk *walk, const uint32_t *node, const bale_effect *state, uint64_t first, uint64_t end)
+void bale_walk_start(bale_walk *walk, const uint32_t *node, const bale_subtree_summary *state, uint64_t first,
+                     uint64_t end)
 {
     walk->first = first;
     walk->end = end;
@@ -25,20 +26,20 @@ void bale_walk_start(bale_walk *walk, const uint32_t *node, const bale_effect *s
 
 typedef enum { SKIP, ENTER, VISIT } choice;
 
-static bool has_own_polygons(const bale_subtree *node) { return node->open_before == 0 && node->open_after == 0; }
+static bool has_own_polygons(const bale_graph_node *node) { return node->open_before == 0 && node->open_after == 0; }
 
-static bool lies_within(const bale_walk *walk, const bale_subtree *node)
+static bool lies_within(const bale_walk *walk, const bale_graph_node *node)
 {
     const uint64_t first = walk->top->state.segments;
-    return first >= walk->first && first + node->effect.segments < walk->end;
+    return first >= walk->first && first + node->summary.segments < walk->end;
 }
 
-bool bale_walk_passes(const bale_walk *walk, const bale_subtree *node)
+bool bale_walk_passes(const bale_walk *walk, const bale_graph_node *node)
 {
     return node->polygons - 1 < walk->polygons_to_pass && has_own_polygons(node) && lies_within(walk, node);
 }
 
-static bool takes_polygons_whole(const bale_walk *walk, const bale_subtree *node)
+static bool takes_polygons_whole(const bale_walk *walk, const bale_graph_node *node)
 {
     if (walk->kind == BALE_WALK_POLYGON_GROUPS)
         return bale_walk_passes(walk, node) ||
@@ -48,10 +49,10 @@ static bool takes_polygons_whole(const bale_walk *walk, const bale_subtree *node
            (only_marks || (has_own_polygons(node) && lies_within(walk, node)));
 }
 
-static choice choose(const bale_walk *walk, const bale_subtree *node)
+static choice choose(const bale_walk *walk, const bale_graph_node *node)
 {
     const uint64_t first = walk->top->state.segments;
-    const uint64_t end = first + node->effect.segments;
+    const uint64_t end = first + node->summary.segments;
     const choice closer = node->item_count ? ENTER : VISIT;
     switch (walk->kind) {
     case BALE_WALK_BLOCKS:
@@ -73,18 +74,18 @@ static choice choose(const bale_walk *walk, const bale_subtree *node)
 }
 
 /* The state after a frame's last item is never needed. */
-static void pass(bale_walk_frame *frame, const bale_subtree *node)
+static void pass(bale_walk_frame *frame, const bale_graph_node *node)
 {
     if (++frame->next == frame->end)
         return;
     if (node->is_branch)
-        bale_add_counts(&frame->state, &node->effect);
+        bale_add_counts(&frame->state, &node->summary);
     else
-        bale_add_effect(&frame->state, &node->effect);
+        bale_add_summary(&frame->state, &node->summary);
 }
 
 /* A last item takes over its parent's frame, so that a long chain needs few. */
-static void enter(bale_walk *walk, const bale_subtree *node)
+static void enter(bale_walk *walk, const bale_graph_node *node)
 {
     if (walk->top->next + 1 != walk->top->end || node->is_branch) {
         walk->top[1] = *walk->top;
@@ -101,15 +102,15 @@ static void leave(bale_walk *walk)
 {
     const bale_walk_frame *inner = walk->top--;
     bale_walk_frame *outer = walk->top;
-    const bale_subtree *node = &walk->graph->nodes[*outer->next];
-    if (node->effect.joint == BALE_AT_SEGMENT) {
+    const bale_graph_node *node = &walk->graph->nodes[*outer->next];
+    if (node->summary.joint == BALE_AT_SEGMENT) {
         memcpy(outer->joint, inner->joint, sizeof outer->joint);
         outer->joint_known = inner->joint_known;
     }
     pass(outer, node);
 }
 
-const bale_subtree *bale_walk_next(bale_walk *walk)
+const bale_graph_node *bale_walk_next(bale_walk *walk)
 {
     if (walk->visited)
         pass(walk->top, walk->visited);
@@ -123,11 +124,11 @@ const bale_subtree *bale_walk_next(bale_walk *walk)
         }
         if (frame->state.segments >= walk->end && walk->kind < BALE_WALK_POLYGONS)
             break;
-        const bale_subtree *node = &walk->graph->nodes[*frame->next];
+        const bale_graph_node *node = &walk->graph->nodes[*frame->next];
         switch (choose(walk, node)) {
         case VISIT: walk->visited = node; break;
         case ENTER: enter(walk, node); break;
-        default: frame->joint_known &= node->effect.joint != BALE_AT_SEGMENT; pass(frame, node);
+        default: frame->joint_known &= node->summary.joint != BALE_AT_SEGMENT; pass(frame, node);
         }
     }
     return walk->visited;

@@ -18,8 +18,8 @@ typedef struct {
     uint64_t polygons, polygon_points;
     uint64_t first_point, first_cell;     /* in its shard */
     uint64_t first_run_cell;              /* counting the cells of earlier shards */
-    uint64_t first_polygon, first_vertex; /* among those of the whole range, if the fractal has no trunk */
-    size_t first_stretch, end_stretch;    /* if it has */
+    uint64_t first_polygon, first_vertex; /* among those of the whole range, if the fractal has no partial derivation */
+    size_t first_chunk, end_chunk;        /* if it has */
 } bale_part;
 
 /* The parts of one shard. */

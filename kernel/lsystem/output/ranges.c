@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STRETCHES_PER_THREAD = 16, SEGMENTS_PER_LEVEL = 1 << 10, SHORTEST_STRETCH = 1 << 14, LONGEST_STRETCH = 1 << 21 };
+enum { RANGES_PER_THREAD = 16, SEGMENTS_PER_LEVEL = 1 << 10, SHORTEST_RANGE = 1 << 14, LONGEST_RANGE = 1 << 21 };
 
 /* Close it even if this fails. */
 static bale_status open_cursor(const bale_fractal *fractal, void **cursor)
@@ -93,15 +93,15 @@ bale_status bale_divide_evenly(const bale_fractal *fractal, bale_share share, ba
 }
 
 typedef struct {
-    bale_pen pen;
+    bale_piece_writer writer;
     void *cursor;
 } worker;
 
 /* The work goes part by part, and in each a unit for every segment comes before one for every polygon. */
 typedef struct {
     const bale_draw_job *job;
-    uint64_t first, end, stretch; /* in units */
-    worker **workers;             /* by thread, once it has needed one */
+    uint64_t first, end, range; /* in units */
+    worker **workers;           /* by thread, once it has needed one */
     _Atomic uint64_t segments_done;
 } shared_work;
 
@@ -120,35 +120,36 @@ static const bale_part *part_with(const bale_division *division, uint64_t unit)
 /* Segments [first, end), which lie in one part. */
 static bale_status draw_segments(worker *own, const bale_part *part, uint64_t first, uint64_t end)
 {
-    bale_pen *pen = &own->pen;
-    const bale_fractal *fractal = pen->job->fractal;
+    bale_piece_writer *writer = &own->writer;
+    const bale_fractal *fractal = writer->job->fractal;
     const bool starts_part = first == part->first_segment;
     uint64_t lines_before = 0;
     if (!starts_part) {
         const bale_location at = fractal->method->cursor->locate(own->cursor, first);
         lines_before = at.line - part->first_line + !at.starts_line;
     }
-    bale_pen_begin(pen, (bale_piece){.cut = starts_part && part->cut,
-                                     .part = (size_t)(part - pen->job->division->parts),
-                                     .first_segment = first,
-                                     .first_point = part->first_point + first - part->first_segment + lines_before,
-                                     .first_cell = part->first_cell + lines_before});
-    return fractal->method->cursor->draw_segments(own->cursor, pen, first, end);
+    bale_writer_begin(writer,
+                      (bale_piece){.cut = starts_part && part->cut,
+                                   .part = (size_t)(part - writer->job->division->parts),
+                                   .first_segment = first,
+                                   .first_point = part->first_point + first - part->first_segment + lines_before,
+                                   .first_cell = part->first_cell + lines_before});
+    return fractal->method->cursor->draw_segments(own->cursor, writer, first, end);
 }
 
 static bale_status draw_polygons(worker *own, const bale_part *part, uint64_t first, uint64_t end)
 {
-    bale_pen *pen = &own->pen;
-    const bale_fractal *fractal = pen->job->fractal;
+    bale_piece_writer *writer = &own->writer;
+    const bale_fractal *fractal = writer->job->fractal;
     uint64_t vertices = 0;
     BALE_TRY(count_vertices_before(fractal, own->cursor, first, &vertices));
-    bale_pen_begin(pen, (bale_piece){.polygons = true,
-                                     .part = (size_t)(part - pen->job->division->parts),
-                                     .first_point = part->first_point + part->segments + part->lines + vertices -
-                                                    part->first_vertex,
-                                     .first_cell = part->first_cell + part->lines + first - part->first_polygon});
-    BALE_TRY(fractal->method->cursor->draw_polygons(own->cursor, pen, first, end, &vertices));
-    return bale_pen_finish(pen);
+    bale_writer_begin(writer, (bale_piece){.polygons = true,
+                                           .part = (size_t)(part - writer->job->division->parts),
+                                           .first_point = part->first_point + part->segments + part->lines + vertices -
+                                                          part->first_vertex,
+                                           .first_cell = part->first_cell + part->lines + first - part->first_polygon});
+    BALE_TRY(fractal->method->cursor->draw_polygons(own->cursor, writer, first, end, &vertices));
+    return bale_writer_finish(writer);
 }
 
 static bale_status prepare(const shared_work *shared, int thread)
@@ -158,17 +159,17 @@ static bale_status prepare(const shared_work *shared, int thread)
     if (!own)
         return bale_out_of_memory();
     *own = (worker){0};
-    BALE_TRY(bale_pen_open(&own->pen, shared->job, BALE_LEAST_PIECE));
+    BALE_TRY(bale_writer_open(&own->writer, shared->job, BALE_LEAST_PIECE));
     return open_cursor(fractal, &own->cursor);
 }
 
-static bale_status draw_stretch(void *context, size_t number, int thread)
+static bale_status draw_range(void *context, size_t number, int thread)
 {
     shared_work *shared = context;
     const bale_draw_job *job = shared->job;
     BALE_TRY(shared->workers[thread] ? BALE_OK : prepare(shared, thread));
-    uint64_t unit = shared->first + number * shared->stretch;
-    for (uint64_t left = BALE_MIN(shared->stretch, shared->end - unit), count = 0; left > 0;
+    uint64_t unit = shared->first + number * shared->range;
+    for (uint64_t left = BALE_MIN(shared->range, shared->end - unit), count = 0; left > 0;
          unit += count, left -= count) {
         const bale_part *part = part_with(job->division, unit);
         const uint64_t place = unit - first_unit(part);
@@ -188,11 +189,11 @@ static bale_status draw_stretch(void *context, size_t number, int thread)
     return BALE_OK;
 }
 
-static uint64_t stretch_for(const bale_fractal *fractal, uint64_t units)
+static uint64_t range_for(const bale_fractal *fractal, uint64_t units)
 {
-    /* Walking to a stretch takes a step for each level, which must not outweigh drawing it. */
-    const uint64_t shortest = BALE_MAX(SHORTEST_STRETCH, fractal->seek_cost * SEGMENTS_PER_LEVEL);
-    const uint64_t even = BALE_MIN(units / ((uint64_t)fractal->plan.threads * STRETCHES_PER_THREAD), LONGEST_STRETCH);
+    /* Walking to a range takes a step for each level, which must not outweigh drawing it. */
+    const uint64_t shortest = BALE_MAX(SHORTEST_RANGE, fractal->seek_cost * SEGMENTS_PER_LEVEL);
+    const uint64_t even = BALE_MIN(units / ((uint64_t)fractal->plan.threads * RANGES_PER_THREAD), LONGEST_RANGE);
     return BALE_MAX(even, shortest);
 }
 
@@ -205,24 +206,24 @@ bale_status bale_draw_ranges(bale_draw_job *job)
     shared_work shared = {job,
                           first,
                           first + units,
-                          stretch_for(job->fractal, units),
+                          range_for(job->fractal, units),
                           calloc((size_t)threads, sizeof(worker *)),
                           job->segments_done};
     if (!shared.workers)
         return bale_out_of_memory();
-    const size_t count = BALE_DIVIDE_UP(units, shared.stretch);
+    const size_t count = BALE_DIVIDE_UP(units, shared.range);
     size_t next = 0;
-    const bale_status status = bale_share_out_from(&next, count, threads, draw_stretch, &shared, job->pause);
+    const bale_status status = bale_share_out_from(&next, count, threads, draw_range, &shared, job->pause);
     for (int thread = 0; thread < threads; thread++) {
         if (!shared.workers[thread])
             continue;
-        bale_pen_close(&shared.workers[thread]->pen, job->bounds);
+        bale_writer_close(&shared.workers[thread]->writer, job->bounds);
         close_cursor(job->fractal, shared.workers[thread]->cursor);
         free(shared.workers[thread]);
     }
     free((void *)shared.workers);
     job->is_done = next == count;
-    job->reached += job->is_done ? units : next * shared.stretch;
+    job->reached += job->is_done ? units : next * shared.range;
     job->segments_done = shared.segments_done;
     return status;
 }

@@ -7,75 +7,75 @@
 
 static void *moved(void *array, uint64_t count, size_t size) { return array ? (char *)array + count * size : NULL; }
 
-void bale_pen_begin(bale_pen *pen, bale_piece piece)
+void bale_writer_begin(bale_piece_writer *writer, bale_piece piece)
 {
-    const bale_drawing *whole = pen->job->arrays;
-    pen->piece = piece;
-    pen->piece.arrays = pen->own;
+    const bale_drawing *whole = writer->job->arrays;
+    writer->piece = piece;
+    writer->piece.arrays = writer->own;
     for (bale_array which = 0; whole && which <= BALE_ARRAY_LINE_OFFSETS; which++)
-        bale_set_array(&pen->piece.arrays, which,
+        bale_set_array(&writer->piece.arrays, which,
                        moved(bale_array_in(whole, which), bale_is_by_cell(which) ? piece.first_cell : piece.first_point,
-                             bale_array_row_size(which, pen->job->fractal->plan.precision)));
+                             bale_array_row_size(which, writer->job->fractal->plan.precision)));
 }
 
-bale_status bale_pen_flush(bale_pen *pen)
+bale_status bale_writer_flush(bale_piece_writer *writer)
 {
-    const bale_piece full = pen->piece;
-    const bale_fractal_sink *sink = pen->job->sink;
+    const bale_piece full = writer->piece;
+    const bale_fractal_sink *sink = writer->job->sink;
     if (sink && full.point_count + full.cell_count > 0)
         BALE_TRY(sink->take(sink->context, &full));
-    bale_pen_begin(pen, (bale_piece){.polygons = full.polygons,
-                                     .part = full.part,
-                                     .first_segment = full.first_segment + full.segments,
-                                     .first_point = full.first_point + full.point_count,
-                                     .first_cell = full.first_cell + full.cell_count});
+    bale_writer_begin(writer, (bale_piece){.polygons = full.polygons,
+                                           .part = full.part,
+                                           .first_segment = full.first_segment + full.segments,
+                                           .first_point = full.first_point + full.point_count,
+                                           .first_cell = full.first_cell + full.cell_count});
     return BALE_OK;
 }
 
-bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t least)
+bale_status bale_writer_open(bale_piece_writer *writer, const bale_draw_job *job, size_t least)
 {
     const bale_fractal_plan *plan = &job->fractal->plan;
-    *pen = (bale_pen){job, bale_bounds_kernels_for(bale_kernel_backend(plan->backend), plan->precision),
-                      .capacity = SIZE_MAX / 4};
-    bale_clear_bounds(pen->bounds);
+    *writer = (bale_piece_writer){job, bale_bounds_kernels_for(bale_kernel_backend(plan->backend), plan->precision),
+                                  .capacity = SIZE_MAX / 4};
+    bale_clear_bounds(writer->bounds);
     if (job->arrays)
         return BALE_OK;
-    pen->capacity = BALE_MAX(job->piece_segments, least);
+    writer->capacity = BALE_MAX(job->piece_segments, least);
     for (bale_array which = 0; which <= BALE_ARRAY_LINE_OFFSETS; which++) {
         if (!bale_draws_array(plan, job->sink, which))
             continue;
-        void *array = bale_allocate_aligned((bale_is_by_cell(which) ? 1 : 2) * pen->capacity + 1,
+        void *array = bale_allocate_aligned((bale_is_by_cell(which) ? 1 : 2) * writer->capacity + 1,
                                             bale_array_row_size(which, plan->precision));
         if (!array)
             return bale_out_of_memory();
-        bale_set_array(&pen->own, which, array);
+        bale_set_array(&writer->own, which, array);
     }
     return BALE_OK;
 }
 
-void bale_pen_close(bale_pen *pen, double bounds[6])
+void bale_writer_close(bale_piece_writer *writer, double bounds[6])
 {
-    if (pen->job)
-        bale_widen_bounds(bounds, pen->bounds);
+    if (writer->job)
+        bale_widen_bounds(bounds, writer->bounds);
     for (bale_array which = 0; which <= BALE_ARRAY_LINE_OFFSETS; which++)
-        free(bale_array_in(&pen->own, which));
+        free(bale_array_in(&writer->own, which));
 }
 
-bale_status bale_pen_finish(bale_pen *pen)
+bale_status bale_writer_finish(bale_piece_writer *writer)
 {
-    if (pen->job->finds_bounds)
-        pen->kernels->enclose(pen->piece.arrays.points, pen->piece.point_count, pen->bounds);
-    return bale_pen_flush(pen);
+    if (writer->job->finds_bounds)
+        writer->kernels->enclose(writer->piece.arrays.points, writer->piece.point_count, writer->bounds);
+    return bale_writer_flush(writer);
 }
 
-bale_status bale_pen_add_cell(bale_pen *pen, int32_t depth, double color, int64_t parent)
+bale_status bale_writer_add_cell(bale_piece_writer *writer, int32_t depth, double color, int64_t parent)
 {
-    if (pen->piece.cell_count == pen->capacity || pen->piece.point_count + 2 > 2 * pen->capacity)
-        BALE_TRY(bale_pen_finish(pen));
-    const bale_drawing *arrays = &pen->piece.arrays;
-    const size_t cell = pen->piece.cell_count++;
+    if (writer->piece.cell_count == writer->capacity || writer->piece.point_count + 2 > 2 * writer->capacity)
+        BALE_TRY(bale_writer_finish(writer));
+    const bale_drawing *arrays = &writer->piece.arrays;
+    const size_t cell = writer->piece.cell_count++;
     if (arrays->starts)
-        arrays->starts[cell] = (int64_t)(pen->piece.first_point + pen->piece.point_count);
+        arrays->starts[cell] = (int64_t)(writer->piece.first_point + writer->piece.point_count);
     if (arrays->depth)
         arrays->depth[cell] = depth;
     if (arrays->color)
@@ -96,27 +96,28 @@ static void put_points(void *rows, bale_precision precision, const bale_triple *
             ((double *)rows)[3 * i + k] = points[i].part[k] + 0;
 }
 
-bale_status bale_pen_add_points(bale_pen *pen, const bale_triple *points, size_t count, double width, uint64_t index)
+bale_status bale_writer_add_points(bale_piece_writer *writer, const bale_triple *points, size_t count, double width,
+                                   uint64_t index)
 {
-    const bale_precision precision = pen->job->fractal->plan.precision;
-    const bale_drawing *arrays = &pen->piece.arrays;
+    const bale_precision precision = writer->job->fractal->plan.precision;
+    const bale_drawing *arrays = &writer->piece.arrays;
     for (size_t done = 0, more = 0; done < count; done += more) {
-        if (pen->piece.point_count == 2 * pen->capacity)
-            BALE_TRY(bale_pen_finish(pen));
-        const size_t first = pen->piece.point_count;
-        more = BALE_MIN(count - done, 2 * pen->capacity - first);
+        if (writer->piece.point_count == 2 * writer->capacity)
+            BALE_TRY(bale_writer_finish(writer));
+        const size_t first = writer->piece.point_count;
+        more = BALE_MIN(count - done, 2 * writer->capacity - first);
         put_points(moved(arrays->points, first, 3 * bale_real_size(precision)), precision, points + done, more);
         for (size_t i = 0; arrays->radius && i < more; i++)
             bale_real_set(arrays->radius, precision, first + i, bale_radius_of(width));
         for (size_t i = 0; arrays->index && i < more; i++)
             arrays->index[first + i] = (int64_t)index;
-        pen->piece.point_count += more;
+        writer->piece.point_count += more;
     }
     return BALE_OK;
 }
 
-bale_status bale_pen_add_polygon(bale_pen *pen, const bale_polygon *polygon, const bale_triple *vertices)
+bale_status bale_writer_add_polygon(bale_piece_writer *writer, const bale_polygon *polygon, const bale_triple *vertices)
 {
-    BALE_TRY(bale_pen_add_cell(pen, polygon->depth, polygon->color, -1));
-    return bale_pen_add_points(pen, vertices, polygon->vertex_count, 0, polygon->segments_before);
+    BALE_TRY(bale_writer_add_cell(writer, polygon->depth, polygon->color, -1));
+    return bale_writer_add_points(writer, vertices, polygon->vertex_count, 0, polygon->segments_before);
 }

@@ -1,4 +1,4 @@
-/* A job of drawing, and the pens that hand its pieces over. */
+/* A job of drawing, and the writers that hand its pieces over. */
 #ifndef BALE_LSYSTEM_OUTPUT_WRITER_H
 #define BALE_LSYSTEM_OUTPUT_WRITER_H
 
@@ -14,7 +14,7 @@
 typedef struct {
     const bale_fractal *fractal;
     const bale_division *division;
-    /* One of these, or neither for a rehearsal. */
+    /* One of these, or neither for a counting pass. */
     const bale_fractal_sink *sink;
     const bale_drawing *arrays;
     /* These may be left out. */
@@ -24,7 +24,7 @@ typedef struct {
     bool finds_bounds;
     bale_pause pause;
     /* The drawing goes on from these, and leaves them for the next call. */
-    uint64_t reached; /* stretches, or else segments and polygons, from the start of the division */
+    uint64_t reached; /* chunks, or else segments and polygons, from the start of the division */
     uint64_t segments_done;
     double bounds[6]; /* of the points as drawn, and infinite the wrong way if there are none */
     bool is_done;
@@ -45,25 +45,27 @@ typedef struct {
     bale_drawing own; /* its arrays, unless it fills the caller's */
     size_t capacity;  /* in segments or cells; it has room for twice as many points */
     double bounds[6];
-} bale_pen;
+} bale_piece_writer;
 
 /* Its pieces have room for `least` segments, if the job asks for no more. Close it even if this fails. */
-bale_status bale_pen_open(bale_pen *pen, const bale_draw_job *job, size_t least);
+bale_status bale_writer_open(bale_piece_writer *writer, const bale_draw_job *job, size_t least);
 
-/* Widens the bounds to take in the pen's. */
-void bale_pen_close(bale_pen *pen, double bounds[6]);
+/* Widens the bounds to take in the writer's. */
+void bale_writer_close(bale_piece_writer *writer, double bounds[6]);
 
 /* Starts a piece in a part, at a segment that is in it. */
-void bale_pen_begin(bale_pen *pen, bale_piece piece);
+void bale_writer_begin(bale_piece_writer *writer, bale_piece piece);
 
-/* Hands the piece over, and makes it the next. The second also widens the pen's bounds, if the job finds them. */
-bale_status bale_pen_flush(bale_pen *pen);
-bale_status bale_pen_finish(bale_pen *pen);
+/* Hands the piece over, and makes it the next. The second also widens the writer's bounds, if the job finds them. */
+bale_status bale_writer_flush(bale_piece_writer *writer);
+bale_status bale_writer_finish(bale_piece_writer *writer);
 
 /* These hand the piece over if it is full. A piece has the first point of each cell that starts in it. */
-bale_status bale_pen_add_points(bale_pen *pen, const bale_triple *points, size_t count, double width, uint64_t index);
-bale_status bale_pen_add_cell(bale_pen *pen, int32_t depth, double color, int64_t parent);
-bale_status bale_pen_add_polygon(bale_pen *pen, const bale_polygon *polygon, const bale_triple *vertices);
+bale_status bale_writer_add_points(bale_piece_writer *writer, const bale_triple *points, size_t count, double width,
+                                   uint64_t index);
+bale_status bale_writer_add_cell(bale_piece_writer *writer, int32_t depth, double color, int64_t parent);
+bale_status bale_writer_add_polygon(bale_piece_writer *writer, const bale_polygon *polygon,
+                                    const bale_triple *vertices);
 
 static inline void bale_clear_bounds(double bounds[6])
 {

@@ -1,5 +1,5 @@
-/* Without chance, equal modules are merged, so the forecast is exact until they are too many. Past that, each form
- * keeps a random share of its modules, and their weights are raised to the form's whole weight. */
+/* Without chance, equal modules are merged, so the estimate is exact until they are too many. Past that, each signature
+ * keeps a random share of its modules, and their weights are raised to the signature's whole weight. */
 #include "lsystem/plan/estimate.h"
 
 #include "base/memory.h"
@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const bale_rules *rules;
-    bale_forecast *forecast;
+    bale_size_estimate *estimate;
     size_t sample;
     bale_rewriter rewriter;
     bale_string kept, next;
@@ -35,13 +35,13 @@ typedef struct {
     double waiting_growth;
     uint32_t *table;
     size_t room;
-    stratum *strata; /* by form */
+    stratum *strata; /* by signature */
     milestone *milestones;
     size_t milestone_count;
     uint64_t draws;
-} forecaster;
+} estimator;
 
-static bale_status make_room(forecaster *f)
+static bale_status make_room(estimator *f)
 {
     if (f->waiting + f->next.length < f->room)
         return BALE_OK;
@@ -55,31 +55,31 @@ static bale_status make_room(forecaster *f)
     return kept && f->weights && f->table ? BALE_OK : bale_out_of_memory();
 }
 
-static void count_command(bale_forecast *forecast, const bale_deed *deed, double weight)
+static void count_command(bale_size_estimate *estimate, const bale_turtle_command *command, double weight)
 {
-    forecast->breaks += deed->verb == BALE_VERB_PUSH ? weight : 0;
-    if (deed->verb != BALE_VERB_FORWARD && deed->verb != BALE_VERB_NOTE)
+    estimate->breaks += command->opcode == BALE_TURTLE_PUSH ? weight : 0;
+    if (command->opcode != BALE_TURTLE_FORWARD && command->opcode != BALE_TURTLE_RECORD)
         return;
-    const bale_mark_kind mark = deed->mark;
-    forecast->work += weight;
-    forecast->segments += bale_draws_segment(deed) ? weight : 0;
-    forecast->polygons += mark == BALE_MARK_OPEN ? weight : 0;
-    forecast->vertices += mark == BALE_MARK_VERTEX || mark == BALE_MARK_MOVE_TO_VERTEX ? weight : 0;
-    forecast->breaks += bale_changes(deed, BALE_MARK_SET_COLOR) || mark == BALE_MARK_MOVE ? weight : 0;
+    const bale_record_kind record = command->record;
+    estimate->work += weight;
+    estimate->segments += bale_draws_segment(command) ? weight : 0;
+    estimate->polygons += record == BALE_RECORD_OPEN ? weight : 0;
+    estimate->vertices += record == BALE_RECORD_VERTEX || record == BALE_RECORD_MOVE_TO_VERTEX ? weight : 0;
+    estimate->breaks += bale_changes(command, BALE_RECORD_SET_COLOR) || record == BALE_RECORD_MOVE ? weight : 0;
 }
 
-static void count_finished(const forecaster *f, int64_t level)
+static void count_finished(const estimator *f, int64_t level)
 {
     for (size_t i = 0; i < f->next.length; i++) {
-        if (bale_next_level(f->rules, f->next.forms[i], level) > 0)
+        if (bale_next_level(f->rules, f->next.signatures[i], level) > 0)
             continue;
-        count_command(f->forecast, &f->rules->forms[f->next.forms[i]].deed, f->weights[i]);
-        bale_count_length(&f->forecast->lengths, f->rules, &f->next, i, f->weights[i]);
+        count_command(f->estimate, &f->rules->signatures[f->next.signatures[i]].command, f->weights[i]);
+        bale_count_length(&f->estimate->lengths, f->rules, &f->next, i, f->weights[i]);
         f->weights[i] = 0;
     }
 }
 
-static void merge_equals(const forecaster *f)
+static void merge_equals(const estimator *f)
 {
     const bale_string *s = &f->next;
     const size_t slots = 2 * s->length + 1;
@@ -87,16 +87,16 @@ static void merge_equals(const forecaster *f)
     for (uint32_t i = 0; i < s->length; i++) {
         if (f->weights[i] == 0)
             continue;
-        const size_t bytes = f->rules->forms[s->forms[i]].arity * sizeof(float);
+        const size_t bytes = f->rules->signatures[s->signatures[i]].arity * sizeof(float);
         uint32_t bits[BALE_MAX_PARAMETERS] = {0};
         if (bytes)
             memcpy(bits, s->values + s->starts[i], bytes);
-        uint64_t hash = bale_branch_key(0, s->forms[i]);
+        uint64_t hash = bale_branch_key(0, s->signatures[i]);
         for (size_t k = 0; k < bytes / sizeof(float); k++)
             hash = bale_branch_key(hash, bits[k]);
         uint32_t *slot = &f->table[hash % slots];
-        while (*slot != UINT32_MAX &&
-               (s->forms[*slot] != s->forms[i] || (bytes && memcmp(s->values + s->starts[*slot], bits, bytes) != 0)))
+        while (*slot != UINT32_MAX && (s->signatures[*slot] != s->signatures[i] ||
+                                       (bytes && memcmp(s->values + s->starts[*slot], bits, bytes) != 0)))
             slot = slot + 1 == f->table + slots ? f->table : slot + 1;
         if (*slot == UINT32_MAX) {
             *slot = i;
@@ -107,28 +107,28 @@ static void merge_equals(const forecaster *f)
     }
 }
 
-static void thin_out(forecaster *f)
+static void thin_out(estimator *f)
 {
     const bale_string *s = &f->next;
     double count = 0;
-    double forms = 0;
+    double signatures = 0;
     for (size_t i = 0; i < s->length; i++)
-        f->strata[s->forms[i]] = (stratum){0};
+        f->strata[s->signatures[i]] = (stratum){0};
     for (size_t i = 0; i < s->length; i++) {
-        stratum *group = &f->strata[s->forms[i]];
-        forms += group->count == 0 && f->weights[i] > 0;
+        stratum *group = &f->strata[s->signatures[i]];
+        signatures += group->count == 0 && f->weights[i] > 0;
         count += f->weights[i] > 0;
         group->count += f->weights[i] > 0;
         group->weight += f->weights[i];
     }
     const double room = (double)LONGEST_SAMPLE / (f->rules->longest + 1);
-    if (count > fmin(MOST_MERGED, room) || f->forecast->different > MOST_DIFFERENT)
-        f->forecast->different = INFINITY;
-    const double share = fmax(fmin((double)f->sample, room) / forms, 1);
-    if (isfinite(f->forecast->different) || count <= share * forms)
+    if (count > fmin(MOST_MERGED, room) || f->estimate->different > MOST_DIFFERENT)
+        f->estimate->different = INFINITY;
+    const double share = fmax(fmin((double)f->sample, room) / signatures, 1);
+    if (isfinite(f->estimate->different) || count <= share * signatures)
         return;
     for (size_t i = 0; i < s->length; i++) {
-        stratum *group = &f->strata[s->forms[i]];
+        stratum *group = &f->strata[s->signatures[i]];
         if (f->weights[i] == 0)
             continue;
         const double least = group->weight / share;
@@ -139,18 +139,18 @@ static void thin_out(forecaster *f)
     }
     for (size_t i = 0; i < s->length; i++)
         if (f->weights[i] > 0)
-            f->weights[i] *= f->strata[s->forms[i]].weight / f->strata[s->forms[i]].kept_weight;
+            f->weights[i] *= f->strata[s->signatures[i]].weight / f->strata[s->signatures[i]].kept_weight;
 }
 
 /* Adds the weight of those that are not rigid to *growth. */
-static bale_status keep(forecaster *f, int64_t level, bool waiting, double *growth)
+static bale_status keep(estimator *f, int64_t level, bool waiting, double *growth)
 {
     const int64_t drawing_level = f->rules->system.depths[BALE_HOMOMORPHISM];
     for (size_t i = 0; i < f->next.length; i++) {
-        const uint32_t form = f->next.forms[i];
+        const uint32_t form = f->next.signatures[i];
         if (f->weights[i] == 0 || waiting != (bale_next_level(f->rules, form, level) <= drawing_level))
             continue;
-        *growth += f->rules->forms[form].rigid_size ? 0 : f->weights[i];
+        *growth += f->rules->signatures[form].rigid_size ? 0 : f->weights[i];
         f->kept_weights[f->kept.length] = f->weights[i];
         BALE_TRY(bale_string_append(&f->kept, f->rules, (bale_slice){&f->next, i, i + 1}));
     }
@@ -158,7 +158,7 @@ static bale_status keep(forecaster *f, int64_t level, bool waiting, double *grow
 }
 
 /* From `next`, chooses what is to be rewritten at that level. */
-static bale_status keep_sample(forecaster *f, int64_t level)
+static bale_status keep_sample(estimator *f, int64_t level)
 {
     count_finished(f, level);
     if (!f->rules->has_chance)
@@ -168,7 +168,7 @@ static bale_status keep_sample(forecaster *f, int64_t level)
     BALE_TRY(keep(f, level, true, &f->waiting_growth));
     f->most_waiting = f->waiting ? f->most_waiting : 2 * f->kept.length + f->sample;
     f->waiting = f->kept.length;
-    milestone here = {level, f->waiting_growth, f->forecast->work};
+    milestone here = {level, f->waiting_growth, f->estimate->work};
     BALE_TRY(keep(f, level, false, &here.growing));
     BALE_APPEND(f->milestones, f->milestone_count, here);
     if (f->waiting > f->most_waiting || level <= f->rules->system.depths[BALE_HOMOMORPHISM]) {
@@ -178,31 +178,31 @@ static bale_status keep_sample(forecaster *f, int64_t level)
     return BALE_OK;
 }
 
-static void pass_weights_on(const forecaster *f)
+static void pass_weights_on(const estimator *f)
 {
     double *weight = f->weights;
     for (size_t i = f->waiting; i < f->kept.length; i++) {
         const uint32_t fate = f->rewriter.fates[i - f->waiting];
         const uint32_t count =
             fate == BALE_KEPT ? 1 : bale_count_of(f->rules->system.grammar->rules[fate - 1].successor);
-        f->forecast->work += fate == BALE_KEPT ? 0 : f->kept_weights[i];
-        f->forecast->different += fate == BALE_KEPT ? 0 : count;
+        f->estimate->work += fate == BALE_KEPT ? 0 : f->kept_weights[i];
+        f->estimate->different += fate == BALE_KEPT ? 0 : count;
         for (uint32_t j = 0; j < count; j++)
             *weight++ = f->kept_weights[i];
     }
 }
 
-static void choose_bud_level(const forecaster *f)
+static void choose_subtree_level(const estimator *f)
 {
     for (const milestone *at = f->milestones; at < f->milestones + f->milestone_count; at++) {
-        f->forecast->bud_level = at->level;
-        f->forecast->bud_work = (f->forecast->work - at->work_before) / fmax(at->growing, 1);
-        if (f->forecast->bud_work <= (double)f->rules->grain.bud_work || at->growing == 0)
+        f->estimate->subtree_level = at->level;
+        f->estimate->subtree_work = (f->estimate->work - at->work_before) / fmax(at->growing, 1);
+        if (f->estimate->subtree_work <= (double)f->rules->granularity.subtree_work || at->growing == 0)
             return;
     }
 }
 
-static bale_status follow(forecaster *f)
+static bale_status follow(estimator *f)
 {
     BALE_TRY(bale_string_of_axiom(&f->next, bale_deriver_of(&f->rewriter)));
     BALE_TRY(make_room(f));
@@ -210,22 +210,24 @@ static bale_status follow(forecaster *f)
         f->weights[i] = 1;
     int64_t level = bale_top_level(f->rules);
     BALE_TRY(keep_sample(f, level));
-    while (f->kept.length > 0 && f->forecast->work < TOO_MANY) {
+    while (f->kept.length > 0 && f->estimate->work < TOO_MANY) {
         BALE_TRY(bale_rewrite(&f->rewriter, (bale_slice){&f->kept, f->waiting, f->kept.length}, &level, &f->next));
         BALE_TRY(make_room(f));
         pass_weights_on(f);
         BALE_TRY(keep_sample(f, level));
     }
-    f->forecast->complete = f->kept.length == 0;
-    f->forecast->vertices = f->forecast->polygons > 0 ? f->forecast->vertices : 0;
-    choose_bud_level(f);
+    f->estimate->complete = f->kept.length == 0;
+    f->estimate->vertices = f->estimate->polygons > 0 ? f->estimate->vertices : 0;
+    choose_subtree_level(f);
     return BALE_OK;
 }
 
-bale_status bale_make_forecast(const bale_rules *rules, bale_backend backend, size_t sample, bale_forecast *forecast)
+bale_status bale_estimate_size(const bale_rules *rules, bale_backend backend, size_t sample,
+                               bale_size_estimate *estimate)
 {
-    *forecast = (bale_forecast){.different = rules->has_chance ? INFINITY : 0};
-    forecaster f = {rules, forecast, sample, .strata = calloc(rules->system.grammar->form_count + 1, sizeof(stratum))};
+    *estimate = (bale_size_estimate){.different = rules->has_chance ? INFINITY : 0};
+    estimator f = {rules, estimate, sample,
+                   .strata = calloc(rules->system.grammar->signature_count + 1, sizeof(stratum))};
     bale_status status = bale_rewriter_prepare(&f.rewriter, rules, backend, 1);
     if (status == BALE_OK)
         status = f.strata ? follow(&f) : bale_out_of_memory();

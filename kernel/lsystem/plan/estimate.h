@@ -2,23 +2,46 @@
 #ifndef BALE_LSYSTEM_PLAN_ESTIMATE_H
 #define BALE_LSYSTEM_PLAN_ESTIMATE_H
 
-#include "lsystem/plan/lengths.h"
+#include "lsystem/string/module_string.h"
+
+#include <math.h>
+
+/* How long a fractal's segments are, as counts by power of two. */
+enum { BALE_LEAST_LENGTH_EXPONENT = -149, BALE_LENGTH_EXPONENTS = 278 }; /* those of an f32 */
+
+typedef struct {
+    double counts[BALE_LENGTH_EXPONENTS];
+} bale_lengths;
+
+/* Counts a module so many times, if it draws a segment with any length. */
+static inline void bale_count_length(bale_lengths *lengths, const bale_rules *rules, const bale_string *string,
+                                     size_t i, double times)
+{
+    const bale_turtle_command *command = &rules->signatures[string->signatures[i]].command;
+    if (!bale_draws_segment(command))
+        return;
+    const float length =
+        (float)command->value * (command->reads ? string->values[string->starts[i] + command->parameter] : 1);
+    if (isfinite(length) && length != 0)
+        lengths->counts[ilogbf(length) - BALE_LEAST_LENGTH_EXPONENT] += times;
+}
 
 enum { BALE_QUICK_SAMPLE = 256, BALE_CAREFUL_SAMPLE = 16384 };
 
 typedef struct {
     double segments, polygons, vertices;
     double breaks;    /* commands after which a segment starts a line */
-    double work;      /* rules applied and marks made */
+    double work;      /* rules applied and draw records made */
     double different; /* modules in the successors of all different (module, level); infinite if there are very many */
     bool complete;    /* or else it stopped, at counts that are too large */
     /* The highest level at which a subtree is small enough to share a batch with many others, and its mean work. */
-    int64_t bud_level;
-    double bud_work;
+    int64_t subtree_level;
+    double subtree_work;
     bale_lengths lengths;
-} bale_forecast;
+} bale_size_estimate;
 
 /* It is the same on every back end. */
-bale_status bale_make_forecast(const bale_rules *rules, bale_backend backend, size_t sample, bale_forecast *forecast);
+bale_status bale_estimate_size(const bale_rules *rules, bale_backend backend, size_t sample,
+                               bale_size_estimate *estimate);
 
 #endif

@@ -58,7 +58,7 @@ static void evaluate_successor(const bale_deriver *deriver, uint32_t number, dou
 const bale_rule *bale_rewrite_term(bale_deriver *deriver, bale_term term, int64_t *level, double *arguments)
 {
     const bale_rules *rules = deriver->rules;
-    const bale_form_facts *facts = &rules->forms[term.form];
+    const bale_signature_facts *facts = &rules->signatures[term.form];
     const uint64_t ids[BALE_WIDEST_VECTOR / sizeof(uint64_t)] = {term.id};
     deriver->machine.ids = ids;
     bale_choices choices;

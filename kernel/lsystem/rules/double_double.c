@@ -2,48 +2,49 @@
 
 #include <math.h>
 
-static bale_fine sum_of(double a, double b)
+static bale_double_double sum_of(double a, double b)
 {
     const double high = a + b;
     const double part = high - a;
-    return (bale_fine){high, (a - (high - part)) + (b - part)};
+    return (bale_double_double){high, (a - (high - part)) + (b - part)};
 }
 
-static bale_fine add(bale_fine a, bale_fine b)
+static bale_double_double add(bale_double_double a, bale_double_double b)
 {
-    const bale_fine high = sum_of(a.high, b.high);
+    const bale_double_double high = sum_of(a.high, b.high);
     return sum_of(high.high, high.low + (a.low + b.low));
 }
 
-static bale_fine multiply(bale_fine a, bale_fine b)
+static bale_double_double multiply(bale_double_double a, bale_double_double b)
 {
     const double high = a.high * b.high;
     return sum_of(high, fma(a.high, b.high, -high) + (a.high * b.low + a.low * b.high));
 }
 
-static bale_fine divide(bale_fine a, double b)
+static bale_double_double divide(bale_double_double a, double b)
 {
     const double high = a.high / b;
     return sum_of(high, (fma(-high, b, a.high) + a.low) / b);
 }
 
-static bale_fine negate(bale_fine a) { return (bale_fine){0 - a.high, 0 - a.low}; }
+static bale_double_double negate(bale_double_double a) { return (bale_double_double){0 - a.high, 0 - a.low}; }
 
-void bale_fine_sincos(double numerator, double denominator, bale_fine *cosine, bale_fine *sine)
+void bale_double_double_sincos(double numerator, double denominator, bale_double_double *cosine,
+                               bale_double_double *sine)
 {
     enum { TERMS = 30 };
-    static const bale_fine pi = {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53};
+    static const bale_double_double pi = {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53};
     int quarters = 0;
     const double rest = remquo(numerator, 90 * denominator, &quarters);
-    const bale_fine x = multiply(divide((bale_fine){rest, 0}, 180 * denominator), pi);
-    bale_fine sums[2] = {{1, 0}, {0, 0}};
-    bale_fine term = {1, 0};
+    const bale_double_double x = multiply(divide((bale_double_double){rest, 0}, 180 * denominator), pi);
+    bale_double_double sums[2] = {{1, 0}, {0, 0}};
+    bale_double_double term = {1, 0};
     for (int k = 1; k < TERMS; k++) {
         term = divide(multiply(term, x), k % 2 ? k : -k);
         sums[k % 2] = add(sums[k % 2], term);
     }
     for (unsigned turn = 0; turn < (unsigned)quarters % 4; turn++) {
-        const bale_fine before = sums[0];
+        const bale_double_double before = sums[0];
         sums[0] = negate(sums[1]);
         sums[1] = before;
     }
@@ -52,21 +53,23 @@ void bale_fine_sincos(double numerator, double denominator, bale_fine *cosine, b
 }
 
 /* Most factors are 0. */
-static void add_product(bale_fine *sum, const bale_fine_placement *a, int i, const bale_fine_placement *b, int k,
-                        double sign)
+static void add_product(bale_double_double *sum, const bale_double_double_placement *a, int i,
+                        const bale_double_double_placement *b, int k, double sign)
 {
     if (a->high.of[i] != 0 && b->high.of[k] != 0)
-        *sum = add(*sum, multiply((bale_fine){sign * a->high.of[i], sign * a->low.of[i]},
-                                  (bale_fine){b->high.of[k], b->low.of[k]}));
+        *sum = add(*sum, multiply((bale_double_double){sign * a->high.of[i], sign * a->low.of[i]},
+                                  (bale_double_double){b->high.of[k], b->low.of[k]}));
 }
 
-void bale_fine_place(bale_fine_placement *outer, const bale_placement *inner_high, const bale_placement *inner_low)
+void bale_double_double_place(bale_double_double_placement *outer, const bale_placement *inner_high,
+                              const bale_placement *inner_low)
 {
-    const bale_fine_placement a = *outer;
-    const bale_fine_placement b = {*inner_high, *inner_low};
+    const bale_double_double_placement a = *outer;
+    const bale_double_double_placement b = {*inner_high, *inner_low};
     for (int i = 0; i < BALE_MOTION_NUMBERS; i++) {
         const bool is_offset = i >= BALE_SECOND_OFFSET || (i >= BALE_OFFSET && i < BALE_SECOND_HEADING);
-        bale_fine sum = is_offset ? (bale_fine){a.high.of[i], a.low.of[i]} : (bale_fine){0, 0};
+        bale_double_double sum =
+            is_offset ? (bale_double_double){a.high.of[i], a.low.of[i]} : (bale_double_double){0, 0};
         if (i < BALE_SECOND_HEADING) {
             for (int m = 0; m < 3; m++)
                 add_product(&sum, &a, 3 * m + i % 3, &b, i - i % 3 + m, 1);
@@ -77,7 +80,7 @@ void bale_fine_place(bale_fine_placement *outer, const bale_placement *inner_hig
         /* Turns that cancel leave a speck, which would show where a coordinate should be 0. */
         if (!is_offset && fabs(sum.high) < 0x1p-96 * (fabs(a.high.of[0]) + fabs(a.high.of[1]) + fabs(a.high.of[2])) *
                                                (fabs(b.high.of[0]) + fabs(b.high.of[1]) + fabs(b.high.of[2])))
-            sum = (bale_fine){0, 0};
+            sum = (bale_double_double){0, 0};
         outer->high.of[i] = sum.high;
         outer->low.of[i] = sum.low;
     }

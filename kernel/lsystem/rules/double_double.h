@@ -7,15 +7,17 @@
 
 typedef struct {
     double high, low;
-} bale_fine;
+} bale_double_double;
 
 typedef struct {
     bale_placement high, low;
-} bale_fine_placement;
+} bale_double_double_placement;
 
 /* Of numerator / denominator degrees. Right angles are exact. */
-void bale_fine_sincos(double numerator, double denominator, bale_fine *cosine, bale_fine *sine);
+void bale_double_double_sincos(double numerator, double denominator, bale_double_double *cosine,
+                               bale_double_double *sine);
 
-void bale_fine_place(bale_fine_placement *outer, const bale_placement *inner_high, const bale_placement *inner_low);
+void bale_double_double_place(bale_double_double_placement *outer, const bale_placement *inner_high,
+                              const bale_placement *inner_low);
 
 #endif

@@ -7,11 +7,203 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What can be told from the rules alone, which decides how a fractal may be drawn. */
+
+static bool uses(const bale_grammar *grammar, bale_meaning meaning)
+{
+    for (uint32_t number = 0; number <= grammar->rule_count; number++) {
+        const bale_range successor = bale_rule_numbered(grammar, number)->successor;
+        for (uint32_t i = successor.first; i < successor.end; i++)
+            if (grammar->letters[grammar->modules[i].letter].meaning == meaning)
+                return true;
+    }
+    return false;
+}
+
+static void analyze_signatures(bale_rules *rules)
+{
+    const bale_system *system = &rules->system;
+    const bale_grammar *grammar = system->grammar;
+    const bool has_polygons = uses(grammar, BALE_OPEN_POLYGON);
+    rules->has_cut = uses(grammar, BALE_CUT);
+    rules->has_brackets = uses(grammar, BALE_PUSH) || uses(grammar, BALE_POP);
+    rules->bends = bale_has_tropism(system) && (system->elasticity != 0 || uses(grammar, BALE_SET_ELASTICITY));
+    rules->is_absolute = rules->bends || uses(grammar, BALE_LEVEL);
+    rules->only_draws = true;
+    for (uint32_t form = 0; form < grammar->signature_count; form++) {
+        bale_signature_facts *facts = &rules->signatures[form];
+        facts->command = bale_turtle_command_of(system, form, has_polygons);
+        facts->arity = grammar->signatures[form].arity;
+        facts->is_ignored = grammar->letters[grammar->signatures[form].letter].is_ignored;
+        for (bale_rule_kind kind = 0; kind < BALE_RULE_KINDS; kind++)
+            facts->is_rewritten |= bale_count_of(facts->rules[kind]) > 0;
+        rules->most_arity = BALE_MAX(rules->most_arity, facts->is_rewritten ? facts->arity : 0);
+        rules->changes_width |= bale_changes(&facts->command, BALE_RECORD_SET_WIDTH);
+        rules->changes_color |= bale_changes(&facts->command, BALE_RECORD_SET_COLOR);
+        rules->only_draws &= facts->command.opcode < BALE_TURTLE_FORWARD || facts->command.record == BALE_RECORD_DRAW;
+    }
+}
+
+static bool pairs_up(const bale_rules *rules, bale_range modules, bale_meaning opener)
+{
+    const bale_grammar *grammar = rules->system.grammar;
+    int64_t open = 0;
+    for (uint32_t i = modules.first; i < modules.end && open >= 0; i++) {
+        const uint32_t form = grammar->modules[i].form;
+        const int change = (bale_meaning_of(grammar, form) == opener) - (bale_meaning_of(grammar, form) == opener + 1);
+        if (change && rules->signatures[form].is_rewritten)
+            return false;
+        open += change;
+    }
+    return open == 0;
+}
+
+/* `by_chance` is by node. */
+static void analyze_rule(bale_rules *rules, const bale_rule *rule, bool *by_chance)
+{
+    const bale_grammar *grammar = rules->system.grammar;
+    const bool is_axiom = rule == &grammar->axiom;
+    for (uint32_t i = rule->nodes.first; i < rule->nodes.end; i++) {
+        const bale_node *node = &grammar->nodes[i];
+        const bool is_variable = node->word == BALE_WORD_NAME && node->site == BALE_NAME_OF_VARIABLE;
+        by_chance[i] = bale_word_draws(node->word);
+        for (size_t k = 0; k < (is_variable ? 1 : bale_word_arity(node->word)); k++)
+            by_chance[i] |= by_chance[node->arguments[k]];
+        rules->has_chance |= by_chance[i] && !is_axiom;
+        rules->has_parameters |= node->varies;
+    }
+    rules->has_chance |= rule->weight.end > 0;
+    rules->has_parameters |= !bale_is_sure(rule);
+    rules->fails_for_good &= !(rule->condition.end && by_chance[rule->condition.end - 1]) &&
+                             !(rule->weight.end && by_chance[rule->weight.end - 1]);
+    rules->has_context |= bale_count_of(rule->left) || bale_count_of(rule->right);
+    rules->has_long_predecessors |= bale_count_of(rule->predecessor) > 1;
+    rules->is_paired &=
+        pairs_up(rules, rule->successor, BALE_PUSH) && pairs_up(rules, rule->successor, BALE_OPEN_POLYGON);
+    rules->longest = BALE_MAX(rules->longest, bale_count_of(rule->successor));
+    rules->most_arguments = BALE_MAX(rules->most_arguments, bale_count_of(bale_arguments_of(grammar, rule->successor)));
+}
+
+/* The module of a context that is nearest to the predecessor, if a search for it finds whichever module counts. */
+static uint16_t nearest_signature(const bale_rules *rules, bale_range context, uint32_t nearest)
+{
+    if (!bale_count_of(context))
+        return BALE_ANY_SIGNATURE;
+    const uint32_t form = rules->system.grammar->modules[nearest].form;
+    const bale_turtle_opcode opcode = rules->signatures[form].command.opcode;
+    return rules->signatures[form].is_ignored || opcode == BALE_TURTLE_PUSH || opcode == BALE_TURTLE_POP
+               ? BALE_ANY_SIGNATURE
+               : (uint16_t)form;
+}
+
+static bale_rule_filter filter_at(const bale_rules *rules, uint32_t number)
+{
+    const bale_rule *rule = &rules->system.grammar->rules[number];
+    const bool is_short = bale_count_of(rule->predecessor) == 1;
+    const uint16_t left = nearest_signature(rules, rule->left, rule->left.end - 1);
+    const uint16_t right = is_short ? nearest_signature(rules, rule->right, rule->right.first) : BALE_ANY_SIGNATURE;
+    return (bale_rule_filter){(uint16_t)number, left, right, bale_is_sure(rule),
+                              is_short && bale_count_of(rule->left) == (left != BALE_ANY_SIGNATURE) &&
+                                  bale_count_of(rule->right) == (right != BALE_ANY_SIGNATURE)};
+}
+
+/* A bound on how many modules a signature can become, from those of its successors' signatures. */
+static uint32_t size_of(const bale_rules *rules, uint32_t form, const uint32_t *sizes)
+{
+    const bale_grammar *grammar = rules->system.grammar;
+    uint32_t largest = 1;
+    for (bale_rule_kind kind = 0; kind < BALE_RULE_KINDS; kind++) {
+        const bale_range range = rules->signatures[form].rules[kind];
+        const bale_rule *rule = bale_count_of(range) ? &grammar->rules[rules->order[range.first]] : NULL;
+        uint32_t size = rule && !bale_is_sure(rule) ? BALE_LARGEST_RIGID + 1 : 0;
+        for (uint32_t i = rule ? rule->successor.first : 0; rule && i < rule->successor.end; i++)
+            size = BALE_MIN(size + sizes[grammar->modules[i].form], BALE_LARGEST_RIGID + 1);
+        largest = BALE_MAX(largest, size);
+    }
+    return largest;
+}
+
+static void find_rigid_signatures(const bale_rules *rules, uint32_t *sizes)
+{
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (uint32_t form = 0; form < rules->system.grammar->signature_count; form++) {
+            const uint32_t size = size_of(rules, form, sizes);
+            grew |= size > sizes[form];
+            sizes[form] = size;
+            rules->signatures[form].rigid_size = size <= BALE_LARGEST_RIGID ? size : 0;
+        }
+    }
+}
+
+/* From the end back. `outer` is room to note, for each enclosing branch, whether anything is drawn after it. */
+static bool grows_at_tips(const bale_rules *rules, const bale_rule *rule, bool *outer)
+{
+    bool draws_later = false;
+    for (uint32_t i = rule->successor.end; i-- > rule->successor.first;) {
+        const bale_signature_facts *facts = &rules->signatures[rules->system.grammar->modules[i].form];
+        if (!facts->rigid_size && (draws_later || !facts->grows_at_tips))
+            return false;
+        if (facts->command.opcode == BALE_TURTLE_POP) {
+            *outer++ = draws_later;
+            draws_later = false;
+        } else if (facts->command.opcode == BALE_TURTLE_PUSH) {
+            draws_later |= *--outer;
+        } else {
+            draws_later |= facts->is_rewritten || facts->command.opcode >= BALE_TURTLE_FORWARD;
+        }
+    }
+    return true;
+}
+
+static void find_tip_growers(bale_rules *rules, bool *room)
+{
+    const bale_grammar *grammar = rules->system.grammar;
+    for (uint32_t form = 0; form < grammar->signature_count; form++)
+        rules->signatures[form].grows_at_tips = true;
+    rules->grows_at_tips = true;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (const bale_rule *rule = grammar->rules; rule < grammar->rules + grammar->rule_count; rule++) {
+            bale_signature_facts *facts = &rules->signatures[grammar->modules[rule->predecessor.first].form];
+            if (facts->grows_at_tips && !facts->rigid_size && !grows_at_tips(rules, rule, room)) {
+                facts->grows_at_tips = rules->grows_at_tips = false;
+                changed = true;
+            }
+        }
+    }
+}
+
+/* Fills in the facts and flags, once the rules are in order. */
+static bale_status analyze_rules(bale_rules *rules)
+{
+    const bale_grammar *grammar = rules->system.grammar;
+    bool *flags = calloc((size_t)grammar->node_count + grammar->module_count + 1, sizeof *flags);
+    uint32_t *sizes = calloc(grammar->signature_count + 1, sizeof *sizes);
+    const bale_status status = flags && sizes ? BALE_OK : bale_out_of_memory();
+    if (status == BALE_OK) {
+        analyze_signatures(rules);
+        rules->is_paired = true;
+        rules->fails_for_good = !rules->changes_globals;
+        for (uint32_t number = 0; number <= grammar->rule_count; number++)
+            analyze_rule(rules, bale_rule_numbered(grammar, number), flags);
+        for (uint32_t i = 0; i < grammar->rule_count; i++)
+            rules->filters[i] = filter_at(rules, rules->order[i]);
+    }
+    if (status == BALE_OK && rules->is_paired) {
+        find_rigid_signatures(rules, sizes);
+        find_tip_growers(rules, flags);
+    }
+    free(flags);
+    free(sizes);
+    return status;
+}
+
 enum { MOST_GLOBAL_VALUES = 1 << 24, AXIOM_ROW = 0, HOMOMORPHISM_ROW, FIRST_STEP_ROW };
 
 static bale_range *rules_like(const bale_rules *rules, const bale_rule *rule)
 {
-    return &rules->forms[rules->system.grammar->modules[rule->predecessor.first].form].rules[rule->kind];
+    return &rules->signatures[rules->system.grammar->modules[rule->predecessor.first].form].rules[rule->kind];
 }
 
 static void put_in_order(const bale_rules *rules)
@@ -20,8 +212,8 @@ static void put_in_order(const bale_rules *rules)
     for (uint32_t i = 0; i < grammar->rule_count; i++)
         rules_like(rules, &grammar->rules[i])->end++;
     uint32_t next = 0;
-    for (uint32_t i = 0; i < grammar->form_count * BALE_RULE_KINDS; i++) {
-        bale_range *range = &rules->forms[i / BALE_RULE_KINDS].rules[i % BALE_RULE_KINDS];
+    for (uint32_t i = 0; i < grammar->signature_count * BALE_RULE_KINDS; i++) {
+        bale_range *range = &rules->signatures[i / BALE_RULE_KINDS].rules[i % BALE_RULE_KINDS];
         const uint32_t count = range->end;
         *range = (bale_range){next, next};
         next += count;
@@ -85,27 +277,27 @@ static bale_status bind_globals(bale_rules *rules)
 
 bale_status bale_rules_bind(bale_rules *rules, const bale_grammar *grammar, const bale_fractal_options *options)
 {
-    *rules = (bale_rules){.grain = bale_usual_grain};
+    *rules = (bale_rules){.granularity = bale_usual_granularity};
     BALE_TRY(bale_system_bind(&rules->system, grammar, options));
     BALE_TRY(bale_rule_program_compile(&rules->compiled, grammar));
     rules->bound = calloc(rules->compiled.program.value_count + 1, sizeof *rules->bound);
-    rules->forms = calloc(grammar->form_count + 1, sizeof *rules->forms);
+    rules->signatures = calloc(grammar->signature_count + 1, sizeof *rules->signatures);
     rules->order = calloc(grammar->rule_count + 1, sizeof *rules->order);
-    rules->glances = calloc(grammar->rule_count + 1, sizeof *rules->glances);
-    if (!rules->bound || !rules->glances || !rules->forms || !rules->order)
+    rules->filters = calloc(grammar->rule_count + 1, sizeof *rules->filters);
+    if (!rules->bound || !rules->filters || !rules->signatures || !rules->order)
         return bale_out_of_memory();
     bale_program_bind(&rules->compiled.program, rules->system.defines, rules->bound);
     put_in_order(rules);
     BALE_TRY(bind_globals(rules));
-    return bale_study_rules(rules);
+    return analyze_rules(rules);
 }
 
 void bale_rules_free(bale_rules *rules)
 {
     free(rules->bound);
-    free(rules->forms);
+    free(rules->signatures);
     free(rules->order);
-    free(rules->glances);
+    free(rules->filters);
     free(rules->globals);
     bale_rule_program_free(&rules->compiled);
     bale_system_free(&rules->system);
@@ -134,7 +326,7 @@ bale_pass bale_pass_at(const bale_rules *rules, int64_t level)
 
 int64_t bale_next_level(const bale_rules *rules, uint32_t form, int64_t level)
 {
-    const bale_range *by_kind = rules->forms[form].rules;
+    const bale_range *by_kind = rules->signatures[form].rules;
     const int64_t *depths = rules->system.depths;
     const int64_t above = level - depths[BALE_HOMOMORPHISM];
     const int64_t passes = 1 + depths[BALE_DECOMPOSITION];

@@ -8,61 +8,58 @@
 enum { BALE_MOST_LEVELS = 1 << 22, BALE_DEEPEST_BRANCH = 1 << 22, BALE_LARGEST_RIGID = 32 /* modules */ };
 
 typedef struct {
-    bale_deed deed;
+    bale_turtle_command command;
     uint32_t arity;
     bale_range rules[BALE_RULE_KINDS]; /* in `order`: those whose predecessor starts with it */
     bool is_rewritten, is_ignored;
     uint32_t rigid_size; /* if all of its modules derive the same few, whatever their parameters, a bound; or else 0 */
     bool grows_at_tips;  /* in all that it derives, nothing is drawn from where a module that is not rigid ends */
-} bale_form_facts;
+} bale_signature_facts;
 
-enum { BALE_ANY_FORM = UINT16_MAX, BALE_NO_FORM = BALE_ANY_FORM - 1 };
+enum { BALE_ANY_SIGNATURE = UINT16_MAX, BALE_NO_SIGNATURE = BALE_ANY_SIGNATURE - 1 };
 
-/* A rule at a glance. */
+/* A rule at a filter. */
 typedef struct {
     uint16_t number;
-    uint16_t left, right; /* the forms that the nearest modules that are not ignored must have */
+    uint16_t left, right; /* the signatures that the nearest modules that are not ignored must have */
     bool is_sure;
     bool is_plain; /* its pattern asks for no more than that */
-} bale_rule_glance;
+} bale_rule_filter;
 
 /* How finely the work is divided. It decides the rounding, so only tests change it. */
 typedef struct {
-    size_t stretch_work, bud_work, batch_work; /* rules applied and marks made */
-    size_t batch_marks;                        /* at which a batch overflows, if that is sooner than it must */
-} bale_grain;
+    size_t chunk_work, subtree_work, batch_work; /* rules applied and draw records made */
+    size_t batch_records;                        /* at which a batch overflows, if that is sooner than it must */
+} bale_granularity;
 
-static const bale_grain bale_usual_grain = {1 << 18, 2000, 1 << 14, SIZE_MAX};
+static const bale_granularity bale_usual_granularity = {1 << 18, 2000, 1 << 14, SIZE_MAX};
 
 typedef struct {
     bale_system system;
-    bale_grain grain;
+    bale_granularity granularity;
     bale_rule_program compiled;
     double *bound; /* by value of the program */
-    bale_form_facts *forms;
-    bale_rule_glance *glances; /* of the rules in `order` */
-    uint32_t *order;           /* numbers of rules, by form and then by kind */
+    bale_signature_facts *signatures;
+    bale_rule_filter *filters; /* of the rules in `order` */
+    uint32_t *order;           /* numbers of rules, by signature and then by kind */
     double *globals;           /* a row for the axiom, for the homomorphism, and for each step if they change */
-    uint32_t most_arity;       /* of a form that is rewritten */
+    uint32_t most_arity;       /* of a signature that is rewritten */
     uint32_t longest;          /* successor, in modules */
     uint32_t most_arguments;   /* of a successor */
     bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets;
-    bool has_parameters; /* or tests: what a module derives depends on more than its form */
+    bool has_parameters; /* or tests: what a module derives depends on more than its signature */
     bool changes_globals;
     bool fails_for_good;     /* a module that one pass leaves alone is left alone by all others of its kind */
     bool is_paired;          /* brackets and braces pair within each successor, and no rule rewrites them */
     bool bends, is_absolute; /* the second, if what a subtree does depends on which way it starts */
     bool changes_width, changes_color;
-    bool only_draws;    /* no mark is of another kind */
-    bool grows_at_tips; /* every form does */
+    bool only_draws;    /* no draw record is of another kind */
+    bool grows_at_tips; /* every signature does */
 } bale_rules;
 
 /* Free the rules even if this fails. */
 bale_status bale_rules_bind(bale_rules *rules, const bale_grammar *grammar, const bale_fractal_options *options);
 void bale_rules_free(bale_rules *rules);
-
-/* Fills in the facts and flags, once the rules are in order. */
-bale_status bale_study_rules(bale_rules *rules);
 
 typedef struct {
     bale_rule_kind kind;
@@ -83,13 +80,13 @@ static inline int64_t bale_greatest_depth(const bale_system *system)
     return (BALE_MOST_LEVELS - system->depths[BALE_HOMOMORPHISM]) / (1 + system->depths[BALE_DECOMPOSITION]);
 }
 
-/* The highest level, up to that one, at which a form has rules; or 0. */
+/* The highest level, up to that one, at which a signature has rules; or 0. */
 int64_t bale_next_level(const bale_rules *rules, uint32_t form, int64_t level);
 
 /* The next at which anything may become of a module that no rule took at that one. */
 int64_t bale_level_after_failure(const bale_rules *rules, int64_t level);
 
-/* Refuses branches that are nested more deeply than a mark can tell. */
+/* Refuses branches that are nested more deeply than a draw record can tell. */
 static inline bale_status bale_check_nesting(const bale_rules *rules, size_t depth)
 {
     return depth <= BALE_DEEPEST_BRANCH ? BALE_OK

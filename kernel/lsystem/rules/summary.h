@@ -1,4 +1,4 @@
-/* What a stretch of the string does to a turtle, whatever state it finds it in. A state is the effect of all that came
+/* What a chunk of the string does to a turtle, whatever state it finds it in. A state is the summary of all that came
  * before, so one function both sums up a rule and walks through it. */
 #ifndef BALE_LSYSTEM_RULES_SUMMARY_H
 #define BALE_LSYSTEM_RULES_SUMMARY_H
@@ -11,7 +11,7 @@
  * numbers. A turtle's place is the sum of the two offsets. */
 enum { BALE_OFFSET = 9, BALE_SECOND_HEADING = 12, BALE_SECOND_OFFSET = 14, BALE_MOTION_NUMBERS = 16 };
 
-/* A point within a stretch has both offsets, which turn separately. */
+/* A point within a chunk has both offsets, which turn separately. */
 enum { BALE_LOCAL_PARTS = 5 };
 
 typedef struct {
@@ -43,11 +43,12 @@ typedef struct {
     uint8_t joint;
     bool broken;      /* since that joint, so that the next segment starts a line */
     bool first_joins; /* its first segment can go on with a line that ends at the entry */
-} bale_effect;
+} bale_subtree_summary;
 
-static const bale_effect bale_no_effect = {.placement = {{[0] = 1, [4] = 1, [8] = 1, [BALE_SECOND_HEADING] = 1}},
-                                           .width = BALE_NO_CHANGE,
-                                           .color = BALE_NO_CHANGE};
+static const bale_subtree_summary bale_empty_summary = {
+    .placement = {{[0] = 1, [4] = 1, [8] = 1, [BALE_SECOND_HEADING] = 1}},
+    .width = BALE_NO_CHANGE,
+    .color = BALE_NO_CHANGE};
 
 static inline bale_change bale_change_after(bale_change first, bale_change then)
 {
@@ -96,14 +97,14 @@ static inline void bale_world_axes(const bale_placement *placement, double axes[
     axes[3][2] = axes[4][2] = 0;
 }
 
-static inline bool bale_joins(const bale_effect *first, const bale_effect *then)
+static inline bool bale_joins(const bale_subtree_summary *first, const bale_subtree_summary *then)
 {
     return then->first_joins && first->joint == BALE_AT_SEGMENT && !first->broken &&
            first->joint_segment + 1 == first->segments;
 }
 
 /* All but the placement. */
-static inline void bale_add_counts(bale_effect *sum, const bale_effect *then)
+static inline void bale_add_counts(bale_subtree_summary *sum, const bale_subtree_summary *then)
 {
     const uint64_t lines = sum->lines - bale_joins(sum, then);
     if (sum->segments == 0)
@@ -122,7 +123,7 @@ static inline void bale_add_counts(bale_effect *sum, const bale_effect *then)
     sum->color = bale_change_after(sum->color, then->color);
 }
 
-static inline void bale_add_effect(bale_effect *sum, const bale_effect *then)
+static inline void bale_add_summary(bale_subtree_summary *sum, const bale_subtree_summary *then)
 {
     sum->placement = bale_place(&sum->placement, &then->placement);
     bale_add_counts(sum, then);

@@ -100,7 +100,8 @@ static bale_status bind_depths(const binder *b, int64_t given)
         given = FRACTINT_DEPTH;
     if (given == BALE_FROM_MODEL && !grammar->keys[BALE_KEY_DEPTH].source && depths[BALE_PRODUCTION])
         return bale_source_fail(&grammar->source, (bale_span){0},
-                                "the model has no 'derivation length:'; add one, or give -n");
+                                "the model has no 'derivation length:'; add one, or give %s",
+                                bale_spell_options("--depth"));
     if (given < BALE_FROM_MODEL || given > MOST_DEPTH)
         return bale_fail(BALE_EARGUMENT, "the depth must be from 0 to %" PRId64, MOST_DEPTH);
     depths[BALE_PRODUCTION] = BALE_MAX(given, 0);
@@ -184,9 +185,9 @@ void bale_system_free(bale_system *system)
     free(system->defines);
 }
 
-bale_effect bale_start_of(const bale_system *system)
+bale_subtree_summary bale_start_of(const bale_system *system)
 {
-    bale_effect start = bale_no_effect;
+    bale_subtree_summary start = bale_empty_summary;
     start.joint = BALE_AT_LARGE;
     start.width = bale_set_to((float)system->width);
     start.color = bale_set_to((float)system->color);

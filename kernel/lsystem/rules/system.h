@@ -20,7 +20,7 @@ static inline double bale_stored(double value)
 
 static inline bale_meaning bale_meaning_of(const bale_grammar *grammar, uint32_t form)
 {
-    return grammar->letters[grammar->forms[form].letter].meaning;
+    return grammar->letters[grammar->signatures[form].letter].meaning;
 }
 
 static inline bool bale_has_tropism(const bale_system *system)
@@ -35,6 +35,6 @@ static inline bool bale_draws(bale_meaning meaning)
 }
 
 /* The turtle before the first module. */
-bale_effect bale_start_of(const bale_system *system);
+bale_subtree_summary bale_start_of(const bale_system *system);
 
 #endif

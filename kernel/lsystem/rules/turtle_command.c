@@ -3,67 +3,72 @@
 #include "ir/rule_program.h"
 #include "lsystem/rules/double_double.h"
 
-static bale_deed turn(const bale_system *system, bale_meaning meaning, bool has_parameter)
+static bale_turtle_command turn(const bale_system *system, bale_meaning meaning, bool has_parameter)
 {
     const bool around = meaning == BALE_TURN_AROUND;
     const bool backward = meaning == BALE_TURN_RIGHT || meaning == BALE_TURN_DOWN || meaning == BALE_ROLL_RIGHT;
-    bale_deed deed = {.verb = BALE_VERB_TURN,
-                      .from = meaning >= BALE_ROLL_LEFT && !around ? BALE_LEFT : BALE_HEADING,
-                      .to = meaning >= BALE_TURN_UP && !around ? BALE_UP : BALE_LEFT,
-                      .reads = has_parameter && !around,
-                      .value = backward ? -1 : 1};
-    bale_fine cosine;
-    bale_fine sine;
-    bale_fine_sincos(around ? 180 : deed.value * system->angle, around ? 1 : system->angle_divisor, &cosine, &sine);
-    deed.cosine = cosine.high;
-    deed.sine = sine.high;
-    return deed;
+    bale_turtle_command command = {.opcode = BALE_TURTLE_TURN,
+                                   .from = meaning >= BALE_ROLL_LEFT && !around ? BALE_LEFT : BALE_HEADING,
+                                   .to = meaning >= BALE_TURN_UP && !around ? BALE_UP : BALE_LEFT,
+                                   .reads = has_parameter && !around,
+                                   .value = backward ? -1 : 1};
+    bale_double_double cosine;
+    bale_double_double sine;
+    bale_double_double_sincos(around ? 180 : command.value * system->angle, around ? 1 : system->angle_divisor, &cosine,
+                              &sine);
+    command.cosine = cosine.high;
+    command.sine = sine.high;
+    return command;
 }
 
-static bale_deed forward(bale_meaning meaning, bool has_parameter, bool has_polygons)
+static bale_turtle_command forward(bale_meaning meaning, bool has_parameter, bool has_polygons)
 {
     const bool marks_vertex = has_polygons && meaning != BALE_DRAW_ONLY && meaning != BALE_MOVE_ONLY;
-    return (bale_deed){.verb = BALE_VERB_FORWARD,
-                       .mark = (uint8_t)((bale_draws(meaning) ? BALE_MARK_DRAW : BALE_MARK_MOVE) + marks_vertex),
-                       .reads = has_parameter,
-                       .value = meaning == BALE_DRAW_BACK ? -1 : 1};
+    return (bale_turtle_command){
+        .opcode = BALE_TURTLE_FORWARD,
+        .record = (uint8_t)((bale_draws(meaning) ? BALE_RECORD_DRAW : BALE_RECORD_MOVE) + marks_vertex),
+        .reads = has_parameter,
+        .value = meaning == BALE_DRAW_BACK ? -1 : 1};
 }
 
-static bale_deed change(bale_mark_kind sets, double step, bool has_parameter)
+static bale_turtle_command change(bale_record_kind sets, double step, bool has_parameter)
 {
     if (has_parameter)
-        return (bale_deed){.verb = BALE_VERB_NOTE, .mark = (uint8_t)sets, .reads = true, .value = 1};
-    return (bale_deed){.verb = step != 0 ? BALE_VERB_NOTE : BALE_VERB_NOTHING,
-                       .mark = (uint8_t)(sets + 1),
-                       .value = bale_stored(step)};
+        return (bale_turtle_command){.opcode = BALE_TURTLE_RECORD, .record = (uint8_t)sets, .reads = true, .value = 1};
+    return (bale_turtle_command){.opcode = step != 0 ? BALE_TURTLE_RECORD : BALE_TURTLE_NOTHING,
+                                 .record = (uint8_t)(sets + 1),
+                                 .value = bale_stored(step)};
 }
 
-bale_deed bale_deed_of(const bale_system *system, uint32_t form, bool has_polygons)
+bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t form, bool has_polygons)
 {
     const bale_meaning meaning = bale_meaning_of(system->grammar, form);
-    const uint32_t arity = system->grammar->forms[form].arity;
+    const uint32_t arity = system->grammar->signatures[form].arity;
     if (meaning >= BALE_DRAW && meaning <= BALE_DRAW_BACK)
         return forward(meaning, arity, has_polygons);
     if (meaning >= BALE_TURN_LEFT && meaning <= BALE_TURN_AROUND)
         return turn(system, meaning, arity);
     switch (meaning) {
-    case BALE_PUSH: return (bale_deed){.verb = BALE_VERB_PUSH};
-    case BALE_POP: return (bale_deed){.verb = BALE_VERB_POP};
-    case BALE_OPEN_POLYGON: return (bale_deed){.verb = BALE_VERB_NOTE, .mark = BALE_MARK_OPEN};
-    case BALE_CLOSE_POLYGON: return (bale_deed){.verb = BALE_VERB_NOTE, .mark = BALE_MARK_CLOSE};
+    case BALE_PUSH: return (bale_turtle_command){.opcode = BALE_TURTLE_PUSH};
+    case BALE_POP: return (bale_turtle_command){.opcode = BALE_TURTLE_POP};
+    case BALE_OPEN_POLYGON: return (bale_turtle_command){.opcode = BALE_TURTLE_RECORD, .record = BALE_RECORD_OPEN};
+    case BALE_CLOSE_POLYGON: return (bale_turtle_command){.opcode = BALE_TURTLE_RECORD, .record = BALE_RECORD_CLOSE};
     case BALE_VERTEX:
-        return (bale_deed){.verb = has_polygons ? BALE_VERB_NOTE : BALE_VERB_NOTHING, .mark = BALE_MARK_VERTEX};
-    case BALE_WIDER: return change(BALE_MARK_SET_WIDTH, system->width_step, arity);
-    case BALE_THINNER: return change(BALE_MARK_SET_WIDTH, -system->width_step, arity);
-    case BALE_NEXT_COLOR: return change(BALE_MARK_SET_COLOR, system->color_step, arity);
-    case BALE_PREVIOUS_COLOR: return change(BALE_MARK_SET_COLOR, -system->color_step, arity);
-    case BALE_LEVEL: return (bale_deed){.verb = BALE_VERB_LEVEL};
+        return (bale_turtle_command){.opcode = has_polygons ? BALE_TURTLE_RECORD : BALE_TURTLE_NOTHING,
+                                     .record = BALE_RECORD_VERTEX};
+    case BALE_WIDER: return change(BALE_RECORD_SET_WIDTH, system->width_step, arity);
+    case BALE_THINNER: return change(BALE_RECORD_SET_WIDTH, -system->width_step, arity);
+    case BALE_NEXT_COLOR: return change(BALE_RECORD_SET_COLOR, system->color_step, arity);
+    case BALE_PREVIOUS_COLOR: return change(BALE_RECORD_SET_COLOR, -system->color_step, arity);
+    case BALE_LEVEL: return (bale_turtle_command){.opcode = BALE_TURTLE_LEVEL};
     case BALE_SET_ELASTICITY:
         if (arity == 0)
-            return (bale_deed){.verb = BALE_VERB_ADD_ELASTICITY, .value = bale_stored(system->elasticity_step)};
-        return (bale_deed){.verb = BALE_VERB_ELASTICITY, .reads = true, .parameter = (uint8_t)(arity - 1), .value = 1};
-    case BALE_UNSUPPORTED: return (bale_deed){.verb = BALE_VERB_REFUSE};
-    default: return (bale_deed){.verb = BALE_VERB_NOTHING};
+            return (bale_turtle_command){.opcode = BALE_TURTLE_ADD_ELASTICITY,
+                                         .value = bale_stored(system->elasticity_step)};
+        return (bale_turtle_command){
+            .opcode = BALE_TURTLE_ELASTICITY, .reads = true, .parameter = (uint8_t)(arity - 1), .value = 1};
+    case BALE_UNSUPPORTED: return (bale_turtle_command){.opcode = BALE_TURTLE_REFUSE};
+    default: return (bale_turtle_command){.opcode = BALE_TURTLE_NOTHING};
     }
 }
 
@@ -80,11 +85,11 @@ bale_status bale_refuse_module(const bale_system *system, const bale_module *mod
 }
 
 /* A string does not keep where each module came from, so this names the first in the text that could be at fault. */
-bale_status bale_refuse_form(const bale_system *system, uint32_t form)
+bale_status bale_refuse_signature(const bale_system *system, uint32_t form)
 {
     const bale_grammar *grammar = system->grammar;
     const bool unsupported = bale_meaning_of(grammar, form) == BALE_UNSUPPORTED;
-    const uint32_t read = bale_deed_of(system, form, false).parameter;
+    const uint32_t read = bale_turtle_command_of(system, form, false).parameter;
     const bale_module *first = NULL;
     for (uint32_t number = 0; number <= grammar->rule_count; number++) {
         const bale_range successor = bale_rule_numbered(grammar, number)->successor;

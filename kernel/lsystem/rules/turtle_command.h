@@ -5,61 +5,61 @@
 #include "lsystem/rules/system.h"
 
 typedef enum {
-    BALE_VERB_NOTHING,
-    BALE_VERB_TURN,
-    BALE_VERB_LEVEL,
-    BALE_VERB_ELASTICITY,
-    BALE_VERB_ADD_ELASTICITY,
-    BALE_VERB_PUSH,
-    BALE_VERB_POP,
-    /* The next two leave a mark. */
-    BALE_VERB_FORWARD,
-    BALE_VERB_NOTE,
-    BALE_VERB_REFUSE
-} bale_verb;
+    BALE_TURTLE_NOTHING,
+    BALE_TURTLE_TURN,
+    BALE_TURTLE_LEVEL,
+    BALE_TURTLE_ELASTICITY,
+    BALE_TURTLE_ADD_ELASTICITY,
+    BALE_TURTLE_PUSH,
+    BALE_TURTLE_POP,
+    /* The next two leave a draw record. */
+    BALE_TURTLE_FORWARD,
+    BALE_TURTLE_RECORD,
+    BALE_TURTLE_REFUSE
+} bale_turtle_opcode;
 
 /* The first four have a point, and the last four a number. */
 typedef enum {
-    BALE_MARK_DRAW,
-    BALE_MARK_DRAW_TO_VERTEX,
-    BALE_MARK_MOVE,
-    BALE_MARK_MOVE_TO_VERTEX,
-    BALE_MARK_VERTEX,
-    BALE_MARK_OPEN,
-    BALE_MARK_CLOSE,
-    BALE_MARK_SET_WIDTH,
-    BALE_MARK_ADD_WIDTH,
-    BALE_MARK_SET_COLOR,
-    BALE_MARK_ADD_COLOR
-} bale_mark_kind;
+    BALE_RECORD_DRAW,
+    BALE_RECORD_DRAW_TO_VERTEX,
+    BALE_RECORD_MOVE,
+    BALE_RECORD_MOVE_TO_VERTEX,
+    BALE_RECORD_VERTEX,
+    BALE_RECORD_OPEN,
+    BALE_RECORD_CLOSE,
+    BALE_RECORD_SET_WIDTH,
+    BALE_RECORD_ADD_WIDTH,
+    BALE_RECORD_SET_COLOR,
+    BALE_RECORD_ADD_COLOR
+} bale_record_kind;
 
 /* A pose is its heading, left and up, and then its position, as in a placement. */
 enum { BALE_HEADING = 0, BALE_LEFT = 3, BALE_UP = 6, BALE_POSITION = 9, BALE_POSE_NUMBERS = 12 };
 
 typedef struct {
-    uint8_t verb, mark;
+    uint8_t opcode, record;
     uint8_t from, to; /* a turn swings the one axis toward the other */
     bool reads;       /* a parameter, times `value`, in place of `value` */
     uint8_t parameter;
     double value;
     double cosine, sine; /* of a turn that reads none */
-} bale_deed;
+} bale_turtle_command;
 
-bale_deed bale_deed_of(const bale_system *system, uint32_t form, bool has_polygons);
+bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t form, bool has_polygons);
 
 /* For one that is not supported, or whose parameter is not finite. */
 bale_status bale_refuse_module(const bale_system *system, const bale_module *module);
-bale_status bale_refuse_form(const bale_system *system, uint32_t form);
+bale_status bale_refuse_signature(const bale_system *system, uint32_t form);
 
-/* Whether it sets, or adds to, what a kind of mark sets. */
-static inline bool bale_changes(const bale_deed *deed, bale_mark_kind sets)
+/* Whether it sets, or adds to, what a kind of draw record sets. */
+static inline bool bale_changes(const bale_turtle_command *command, bale_record_kind sets)
 {
-    return deed->verb == BALE_VERB_NOTE && (deed->mark == sets || deed->mark == sets + 1);
+    return command->opcode == BALE_TURTLE_RECORD && (command->record == sets || command->record == sets + 1);
 }
 
-static inline bool bale_draws_segment(const bale_deed *deed)
+static inline bool bale_draws_segment(const bale_turtle_command *command)
 {
-    return deed->verb == BALE_VERB_FORWARD && deed->mark <= BALE_MARK_DRAW_TO_VERTEX;
+    return command->opcode == BALE_TURTLE_FORWARD && command->record <= BALE_RECORD_DRAW_TO_VERTEX;
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 enum { PAIRING_BLOCK = 1 << 16 };
 
-size_t bale_branch_end(const bale_surround *around, size_t at)
+size_t bale_branch_end(const bale_string_view *around, size_t at)
 {
     const bale_string *string = around->string;
     for (; at < string->length; at++) {
@@ -34,22 +34,22 @@ static inline void bind(const binding *b, const bale_module *wanted, size_t at)
             b->string->values[b->string->starts[at] + k];
 }
 
-static bool matches_right(const bale_surround *around, const binding *b, bale_range pattern, size_t at)
+static bool matches_right(const bale_string_view *around, const binding *b, bale_range pattern, size_t at)
 {
     const bale_module *modules = around->rules->system.grammar->modules;
     for (const bale_module *wanted = modules + pattern.first; wanted < modules + pattern.end; wanted++) {
-        if (around->rules->forms[wanted->form].deed.verb == BALE_VERB_POP)
+        if (around->rules->signatures[wanted->form].command.opcode == BALE_TURTLE_POP)
             at = bale_branch_end(around, at + 1);
         else
             at = bale_find_next(around, at, 1, wanted->form);
-        if (at >= around->string->length || around->string->forms[at] != wanted->form)
+        if (at >= around->string->length || around->string->signatures[at] != wanted->form)
             return false;
         bind(b, wanted, at);
     }
     return true;
 }
 
-bool bale_matches(const bale_surround *around, const bale_rule *rule, size_t at, double *const *formals, size_t lane)
+bool bale_matches(const bale_string_view *around, const bale_rule *rule, size_t at, double *const *formals, size_t lane)
 {
     const bale_string *string = around->string;
     const bale_module *modules = around->rules->system.grammar->modules;
@@ -57,7 +57,7 @@ bool bale_matches(const bale_surround *around, const bale_rule *rule, size_t at,
     const binding b = {string, formals, lane, modules[first].arguments.first};
     size_t end = at;
     for (uint32_t i = rule->predecessor.first; i < rule->predecessor.end; i++, end++) {
-        if (end == string->length || string->forms[end] != modules[i].form)
+        if (end == string->length || string->signatures[end] != modules[i].form)
             return false;
         bind(&b, &modules[i], end);
     }

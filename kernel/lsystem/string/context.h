@@ -11,11 +11,11 @@ typedef struct {
     const bale_rules *rules;
     const bale_string *string;
     const uint32_t *partners; /* of each bracket, by module */
-} bale_surround;
+} bale_string_view;
 
-/* The next module in one direction that counts, if it has that form or any will do. Both directions pass over whole
- * branches, and to the left it climbs out of its own. */
-static inline size_t bale_find_next(const bale_surround *around, size_t at, int direction, uint32_t form)
+/* The next module in one direction that counts, if it has that signature or any will do. Both directions pass over
+ * whole branches, and to the left it climbs out of its own. */
+static inline size_t bale_find_next(const bale_string_view *around, size_t at, int direction, uint32_t form)
 {
     const bale_string *string = around->string;
     for (size_t steps = 0; steps < string->length; steps++) {
@@ -24,7 +24,7 @@ static inline size_t bale_find_next(const bale_surround *around, size_t at, int 
             break;
         if (at >= string->length)
             at = direction > 0 ? 0 : string->length - 1;
-        if (string->forms[at] == form)
+        if (string->signatures[at] == form)
             return at;
         const int nesting = bale_nesting_at(around->rules, string, at);
         if (nesting == direction) {
@@ -32,8 +32,8 @@ static inline size_t bale_find_next(const bale_surround *around, size_t at, int 
                 break;
         } else if (nesting < 0) {
             break;
-        } else if (nesting == 0 && !around->rules->forms[string->forms[at]].is_ignored) {
-            return form == BALE_ANY_FORM ? at : BALE_NOWHERE;
+        } else if (nesting == 0 && !around->rules->signatures[string->signatures[at]].is_ignored) {
+            return form == BALE_ANY_SIGNATURE ? at : BALE_NOWHERE;
         }
     }
     return BALE_NOWHERE;
@@ -41,10 +41,11 @@ static inline size_t bale_find_next(const bale_surround *around, size_t at, int 
 
 /* Whether the pattern stands with its predecessor at that module. If so, and `formals` is not NULL, it writes their
  * values to formals[k][lane]. */
-bool bale_matches(const bale_surround *around, const bale_rule *rule, size_t at, double *const *formals, size_t lane);
+bool bale_matches(const bale_string_view *around, const bale_rule *rule, size_t at, double *const *formals,
+                  size_t lane);
 
 /* The `]` that closes the branch that a module is in, or the string's length. */
-size_t bale_branch_end(const bale_surround *around, size_t at);
+size_t bale_branch_end(const bale_string_view *around, size_t at);
 
 /* partners[] has room for the whole string. */
 bale_status bale_pair_brackets(const bale_rules *rules, const bale_string *string, int threads, uint32_t *partners);

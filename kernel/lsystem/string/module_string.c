@@ -50,13 +50,13 @@ static bale_status check_size(const bale_rules *rules, size_t length, size_t val
 
 bale_status bale_string_reserve(bale_string *string, const bale_rules *rules, size_t length, size_t values)
 {
-    if (string->forms && length <= string->room && values <= string->value_room)
+    if (string->signatures && length <= string->room && values <= string->value_room)
         return BALE_OK;
     BALE_TRY(check_size(rules, length, values));
     const size_t kept_values = string->length ? bale_start_at(string, string->length) : 0;
     const size_t room = BALE_MIN(BALE_MAX(length + length / 2, LEAST_ROOM), BALE_LONGEST_STRING);
     const size_t value_room = BALE_MIN(BALE_MAX(values + values / 2, LEAST_ROOM), BALE_MOST_STRING_VALUES);
-    MOVE(string->forms, string->length, room);
+    MOVE(string->signatures, string->length, room);
     if (rules->has_chance)
         MOVE(string->ids, string->length, room);
     if (has_values(rules->system.grammar)) {
@@ -71,7 +71,7 @@ bale_status bale_string_reserve(bale_string *string, const bale_rules *rules, si
 
 void bale_string_free(bale_string *string)
 {
-    free(string->forms);
+    free(string->signatures);
     free(string->starts);
     free(string->values);
     free(string->ids);
@@ -95,7 +95,7 @@ bale_status bale_string_of_axiom(bale_string *string, bale_deriver *deriver)
     string->length = bale_count_of(axiom);
     for (size_t i = 0; i < string->length; i++) {
         const bale_module *module = &grammar->modules[axiom.first + i];
-        string->forms[i] = (uint16_t)module->form;
+        string->signatures[i] = (uint16_t)module->form;
         if (string->starts)
             string->starts[i + 1] = string->starts[i] + bale_count_of(module->arguments);
         if (string->ids)
@@ -112,7 +112,7 @@ bale_status bale_string_append(bale_string *string, const bale_rules *rules, bal
     const size_t value_count = bale_start_at(from, slice.end) - first_value;
     const size_t values_before = bale_start_at(string, string->length);
     BALE_TRY(bale_string_reserve(string, rules, string->length + count, values_before + value_count));
-    memcpy(string->forms + string->length, from->forms + slice.first, count * sizeof *from->forms);
+    memcpy(string->signatures + string->length, from->signatures + slice.first, count * sizeof *from->signatures);
     if (string->ids)
         memcpy(string->ids + string->length, from->ids + slice.first, count * sizeof *from->ids);
     if (string->starts) {

@@ -1,4 +1,5 @@
-/* A string of modules: two bytes each, and four more if any form has parameters, and eight more if there is chance. */
+/* A string of modules: two bytes each, and four more if any signature has parameters, and eight more if there is
+ * chance. */
 #ifndef BALE_LSYSTEM_STRING_MODULE_STRING_H
 #define BALE_LSYSTEM_STRING_MODULE_STRING_H
 
@@ -7,12 +8,12 @@
 enum {
     BALE_LONGEST_STRING = 1 << 27,
     BALE_MOST_STRING_VALUES = 1 << 28,
-    BALE_BUD = 1 << 15 /* added to the form of a module that is left for a batch to derive */
+    BALE_DEFERRED = 1 << 15 /* added to the signature of a module that is left for a batch to derive */
 };
 
 typedef struct {
-    uint16_t *forms;
-    uint32_t *starts; /* of each one's values, and then their count; NULL if no form has any */
+    uint16_t *signatures;
+    uint32_t *starts; /* of each one's values, and then their count; NULL if no signature has any */
     float *values;
     uint64_t *ids; /* NULL without chance */
     size_t length, room, value_room;
@@ -35,25 +36,25 @@ bale_status bale_string_append(bale_string *string, const bale_rules *rules, bal
 bale_status bale_string_append_spine(bale_string *string, const bale_rules *rules, bale_slice slice);
 
 static inline bale_slice bale_whole(const bale_string *string) { return (bale_slice){string, 0, string->length}; }
-static inline uint32_t bale_form_at(const bale_string *string, size_t i)
+static inline uint32_t bale_signature_at(const bale_string *string, size_t i)
 {
-    return string->forms[i] & ~(uint32_t)BALE_BUD;
+    return string->signatures[i] & ~(uint32_t)BALE_DEFERRED;
 }
 static inline size_t bale_start_at(const bale_string *string, size_t i)
 {
     return string->starts ? string->starts[i] : 0;
 }
 
-static inline bale_verb bale_verb_at(const bale_rules *rules, const bale_string *string, size_t i)
+static inline bale_turtle_opcode bale_opcode_at(const bale_rules *rules, const bale_string *string, size_t i)
 {
-    return (bale_verb)rules->forms[bale_form_at(string, i)].deed.verb;
+    return (bale_turtle_opcode)rules->signatures[bale_signature_at(string, i)].command.opcode;
 }
 
 /* 1 for a `[`, and -1 for a `]`. */
 static inline int bale_nesting_at(const bale_rules *rules, const bale_string *string, size_t i)
 {
-    const bale_verb verb = bale_verb_at(rules, string, i);
-    return (verb == BALE_VERB_PUSH) - (verb == BALE_VERB_POP);
+    const bale_turtle_opcode opcode = bale_opcode_at(rules, string, i);
+    return (opcode == BALE_TURTLE_PUSH) - (opcode == BALE_TURTLE_POP);
 }
 
 #endif

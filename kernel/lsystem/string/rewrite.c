@@ -11,7 +11,7 @@
 
 enum { BLOCK = 4096, SHORTEST_SHARED = 8 * BLOCK, END_OF_LIST = UINT16_MAX };
 
-/* The modules of a block, as a list for each form or rule that any has. */
+/* The modules of a block, as a list for each signature or rule that any has. */
 typedef struct {
     uint16_t *heads, *keys;
     size_t key_count;
@@ -46,7 +46,7 @@ static void enlist(lists *by, uint32_t key, size_t place)
 static bale_status make_tools(const bale_rewriter *rewriter, int thread)
 {
     const bale_grammar *grammar = rewriter->rules->system.grammar;
-    const size_t keys = BALE_MAX(grammar->form_count, grammar->rule_count) + 1;
+    const size_t keys = BALE_MAX(grammar->signature_count, grammar->rule_count) + 1;
     if (rewriter->tools[thread])
         return BALE_OK;
     bale_rewriting_tools *tools = rewriter->tools[thread] = calloc(1, sizeof *tools + 2 * keys * sizeof(uint16_t));
@@ -141,10 +141,10 @@ static void try_rule(bale_rewriting_tools *tools, uint32_t number, size_t count)
         tools->choices[tools->places[i]] = (choice){(uint32_t)lanes->rules[i], lanes->weights[i]};
 }
 
-static void choose_for_form(const block *b, uint32_t form)
+static void choose_for_signature(const block *b, uint32_t form)
 {
     bale_rewriting_tools *tools = b->tools;
-    const bale_range candidates = b->rules->forms[form].rules[tools->deriver.pass.kind];
+    const bale_range candidates = b->rules->signatures[form].rules[tools->deriver.pass.kind];
     for (uint32_t i = candidates.first; i < candidates.end; i++) {
         const uint32_t number = b->rules->order[i];
         for (size_t place = tools->by.heads[form]; place != END_OF_LIST;) {
@@ -160,20 +160,20 @@ static void choose_for_form(const block *b, uint32_t form)
 /* Finds it only once. */
 static inline bool has_neighbour(const block *b, size_t at, int direction, uint16_t wanted, uint16_t *found)
 {
-    if (wanted != BALE_ANY_FORM && *found == BALE_ANY_FORM) {
-        at = bale_find_next(&b->rewriter->around, at, direction, BALE_ANY_FORM);
-        *found = at == BALE_NOWHERE ? BALE_NO_FORM : b->string->forms[at];
+    if (wanted != BALE_ANY_SIGNATURE && *found == BALE_ANY_SIGNATURE) {
+        at = bale_find_next(&b->rewriter->around, at, direction, BALE_ANY_SIGNATURE);
+        *found = at == BALE_NOWHERE ? BALE_NO_SIGNATURE : b->string->signatures[at];
     }
-    return wanted == BALE_ANY_FORM || wanted == *found;
+    return wanted == BALE_ANY_SIGNATURE || wanted == *found;
 }
 
 /* Finds the first of a module's rules to match. It gives up if that may be one with a test. */
 static inline bool choose_at_once(const block *b, bale_range candidates, size_t place)
 {
     const size_t at = b->first + place;
-    uint16_t left = BALE_ANY_FORM;
-    uint16_t right = BALE_ANY_FORM;
-    for (const bale_rule_glance *rule = b->rules->glances + candidates.first; rule < b->rules->glances + candidates.end;
+    uint16_t left = BALE_ANY_SIGNATURE;
+    uint16_t right = BALE_ANY_SIGNATURE;
+    for (const bale_rule_filter *rule = b->rules->filters + candidates.first; rule < b->rules->filters + candidates.end;
          rule++) {
         if (!has_neighbour(b, at, -1, rule->left, &left) || !has_neighbour(b, at, 1, rule->right, &right))
             continue;
@@ -196,7 +196,7 @@ static bale_status measure(void *context, size_t number, int thread)
         size.changed |= fate != BALE_KEPT;
         if (fate == BALE_KEPT) {
             size.modules++;
-            size.values += b.rules->forms[bale_form_at(b.string, b.first + place)].arity;
+            size.values += b.rules->signatures[bale_signature_at(b.string, b.first + place)].arity;
         } else if (fate != BALE_DROPPED) {
             const bale_range successor = b.grammar->rules[fate - 1].successor;
             size.modules += bale_count_of(successor);
@@ -216,14 +216,14 @@ static bale_status choose(void *context, size_t number, int thread)
     const bale_rule_kind kind = tools->deriver.pass.kind;
     memset(b.fates, BALE_KEPT, b.count * sizeof *b.fates);
     for (size_t place = 0; place < b.count; place++) {
-        const uint32_t form = b.string->forms[b.first + place];
-        if (form >= BALE_BUD || choose_at_once(&b, b.rules->forms[form].rules[kind], place))
+        const uint32_t form = b.string->signatures[b.first + place];
+        if (form >= BALE_DEFERRED || choose_at_once(&b, b.rules->signatures[form].rules[kind], place))
             continue;
         tools->choices[place] = (choice){0};
         enlist(&tools->by, form, place);
     }
     while (tools->by.key_count > 0)
-        choose_for_form(&b, tools->by.keys[--tools->by.key_count]);
+        choose_for_signature(&b, tools->by.keys[--tools->by.key_count]);
     return measure(context, number, thread);
 }
 
@@ -234,7 +234,7 @@ static void drop_taken(const bale_rewriter *rewriter, bool cuts)
     const bale_string *string = rewriter->from.string;
     for (size_t i = 0; i < string->length;) {
         size_t end = i + 1;
-        if (cuts && bale_meaning_of(grammar, string->forms[i]) == BALE_CUT) {
+        if (cuts && bale_meaning_of(grammar, string->signatures[i]) == BALE_CUT) {
             end = bale_branch_end(&rewriter->around, i);
             rewriter->fates[i] = BALE_DROPPED;
         } else if (rewriter->fates[i] != BALE_KEPT) {
@@ -255,7 +255,7 @@ static bool write_successor(const block *b, size_t place, bale_string_size *next
     const size_t first = next->modules;
     next->modules += bale_count_of(successor);
     for (size_t j = 0; j < bale_count_of(successor); j++)
-        to->forms[first + j] = (uint16_t)modules[j].form;
+        to->signatures[first + j] = (uint16_t)modules[j].form;
     const uint64_t stream = to->ids ? b->string->ids[b->first + place] + b->tools->deriver.pass.key : 0;
     for (size_t j = 0; to->ids && j < bale_count_of(successor); j++)
         to->ids[first + j] = bale_child_id(stream, j);
@@ -293,7 +293,7 @@ static void write_arguments(const block *b, uint32_t number)
 
 static inline void copy_module(const bale_string *from, size_t at, const bale_string *to, bale_string_size *next)
 {
-    to->forms[next->modules] = from->forms[at];
+    to->signatures[next->modules] = from->signatures[at];
     if (to->ids)
         to->ids[next->modules] = from->ids[at];
     if (to->starts) {
@@ -347,7 +347,7 @@ static bale_status begin_pass(bale_rewriter *rewriter, bale_slice from, bale_str
         if (rewriter->room == 0)
             return bale_out_of_memory();
     }
-    rewriter->around = (bale_surround){rules, from.string, rewriter->partners};
+    rewriter->around = (bale_string_view){rules, from.string, rewriter->partners};
     rewriter->from = from;
     rewriter->to = to;
     return pairs ? bale_pair_brackets(rules, from.string, rewriter->threads, rewriter->partners) : BALE_OK;

@@ -28,7 +28,7 @@ typedef struct {
     size_t longest; /* unless 0, a pass that would make more modules is declined, and changes nothing */
     bool has_declined;
     /* During a pass. */
-    bale_surround around;
+    bale_string_view around;
     bale_slice from;
     bale_string *to;
     int64_t level;

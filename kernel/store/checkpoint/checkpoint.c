@@ -26,43 +26,43 @@ typedef struct {
     uint64_t size;
 } record_heading;
 
-static char *draft_of(const char *path) { return bale_format("%s.new", path); }
+static char *temporary_of(const char *path) { return bale_format("%s.new", path); }
 
-static bale_status save(const char *draft, const char *path, bale_serializer *carry, void *context)
+static bale_status save(const char *temporary, const char *path, bale_serializer *serialize, void *context)
 {
     XXH3_state_t hash;
-    bale_checkpoint checkpoint = {path, .out = fopen(draft, "we"), .hash = &hash};
+    bale_checkpoint checkpoint = {path, .out = fopen(temporary, "we"), .hash = &hash};
     if (!checkpoint.out)
         return bale_write_failure(path, errno);
     XXH3_64bits_reset(&hash);
     bale_record_bytes(&checkpoint, (void *)&own_heading, sizeof own_heading);
-    carry(&checkpoint, context);
+    serialize(&checkpoint, context);
     uint64_t sum = XXH3_64bits_digest(&hash);
     bale_record_bytes(&checkpoint, &sum, sizeof sum);
-    BALE_TRY(bale_close_draft(checkpoint.out, path, checkpoint.status));
-    return rename(draft, path) == 0 ? BALE_OK : bale_write_failure(path, errno);
+    BALE_TRY(bale_close_temporary(checkpoint.out, path, checkpoint.status));
+    return rename(temporary, path) == 0 ? BALE_OK : bale_write_failure(path, errno);
 }
 
-bale_status bale_checkpoint_save(const char *path, bale_serializer *carry, void *context)
+bale_status bale_checkpoint_save(const char *path, bale_serializer *serialize, void *context)
 {
-    char *draft = draft_of(path);
-    if (!draft)
+    char *temporary = temporary_of(path);
+    if (!temporary)
         return bale_out_of_memory();
-    const bale_status status = save(draft, path, carry, context);
+    const bale_status status = save(temporary, path, serialize, context);
     if (status == BALE_OK)
         bale_sync_folder_of(path);
     else
-        unlink(draft);
-    free(draft);
+        unlink(temporary);
+    free(temporary);
     return status;
 }
 
 void bale_checkpoint_remove(const char *path)
 {
-    char *draft = draft_of(path);
-    if (draft)
-        unlink(draft);
-    free(draft);
+    char *temporary = temporary_of(path);
+    if (temporary)
+        unlink(temporary);
+    free(temporary);
     unlink(path);
 }
 

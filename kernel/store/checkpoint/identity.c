@@ -29,19 +29,19 @@ static void put_numbers(FILE *out, const double *numbers, size_t count)
     }
 }
 
-static void put_fact(FILE *out, const bale_file_info *info, const bale_fact *fact)
+static void put_attribute(FILE *out, const bale_file_info *info, const bale_attribute *attribute)
 {
-    const void *value = bale_fact_in(info, fact);
-    const char *text = fact->type >= BALE_FACT_TEXT ? *(char *const *)value : NULL;
-    put_key(out, fact->setting);
+    const void *value = bale_attribute_in(info, attribute);
+    const char *text = attribute->type >= BALE_ATTRIBUTE_TEXT ? *(char *const *)value : NULL;
+    put_key(out, attribute->setting);
     if (text) /* a document's last line counts the same with or without its end */
         fprintf(out, "%s%s", text,
-                fact->type == BALE_FACT_DOCUMENT && *text && !bale_ends_with(text, "\n") ? "\n" : "");
-    else if (fact->type == BALE_FACT_REAL)
+                attribute->type == BALE_ATTRIBUTE_DOCUMENT && *text && !bale_ends_with(text, "\n") ? "\n" : "");
+    else if (attribute->type == BALE_ATTRIBUTE_REAL)
         put_numbers(out, value, 1);
-    else if (fact->type == BALE_FACT_WORD)
+    else if (attribute->type == BALE_ATTRIBUTE_WORD)
         fprintf(out, "%" PRIu64, *(const uint64_t *)value);
-    for (size_t i = 0; fact->type == BALE_FACT_COUNT && i < fact->size / sizeof(int64_t); i++)
+    for (size_t i = 0; attribute->type == BALE_ATTRIBUTE_COUNT && i < attribute->size / sizeof(int64_t); i++)
         fprintf(out, "%s%" PRId64, i ? ":" : "", ((const int64_t *)value)[i]);
 }
 
@@ -75,9 +75,9 @@ char *bale_identity_of(const bale_file_info *info, bale_share share)
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return NULL;
-    for (const bale_fact *fact = NULL; (fact = bale_next_fact(info, fact));) {
-        if (fact->setting)
-            put_fact(out, info, fact);
+    for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));) {
+        if (attribute->setting)
+            put_attribute(out, info, attribute);
     }
     for (size_t i = 0; i < info->parameter_count; i++) { /* which are in the order of their names */
         put_key(out, info->parameters[i].name);

@@ -11,7 +11,7 @@
 enum { LEAST_GAIN = 32 }; /* by runs alone; a mask that shrinks less is worth a real search */
 
 typedef struct {
-    bale_packer *packer;
+    bale_chunk_writer *chunk_writer;
     hsize_t frame;
     uint64_t first, end;
     const char *rows;
@@ -35,63 +35,65 @@ static void shuffle(char *out, const char *items, size_t size, size_t item_size)
         shuffle_items(out, items, size / item_size, item_size);
 }
 
-static bale_status store(const bale_packer *packer, hsize_t frame, uint64_t number, const char *bytes, size_t size)
+static bale_status store(const bale_chunk_writer *chunk_writer, hsize_t frame, uint64_t number, const char *bytes,
+                         size_t size)
 {
-    bale_h5 *h5 = &packer->output->h5;
+    bale_h5 *h5 = &chunk_writer->output->h5;
     hsize_t start[BALE_MAX_RANK] = {frame};
-    start[packer->axis] = number * packer->chunk_rows;
-    bale_partial_note_written(&packer->output->partial, size);
+    start[chunk_writer->axis] = number * chunk_writer->chunk_rows;
+    bale_partial_note_written(&chunk_writer->output->partial, size);
     bale_h5_enter(h5);
     if (h5->status == BALE_OK)
-        bale_h5_check(h5, H5Dwrite_chunk(packer->dataset, H5P_DEFAULT, 0, start, size, bytes));
+        bale_h5_check(h5, H5Dwrite_chunk(chunk_writer->dataset, H5P_DEFAULT, 0, start, size, bytes));
     return bale_h5_leave(h5);
 }
 
-static bale_status pack_chunk(const bale_packer *packer, hsize_t frame, uint64_t number, const char *rows)
+static bale_status pack_chunk(const bale_chunk_writer *chunk_writer, hsize_t frame, uint64_t number, const char *rows)
 {
-    const size_t size = packer->chunk_rows * packer->row_bytes;
-    if (packer->is_plain)
-        return store(packer, frame, number, rows, size);
+    const size_t size = chunk_writer->chunk_rows * chunk_writer->row_bytes;
+    if (chunk_writer->is_plain)
+        return store(chunk_writer, frame, number, rows, size);
     const size_t room = libdeflate_zlib_compress_bound(NULL, size);
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(BALE_DEFLATE_LEVEL);
-    char *packed = malloc(room + (packer->item_size > 1 ? size : 0));
+    char *packed = malloc(room + (chunk_writer->item_size > 1 ? size : 0));
     bale_status status = compressor && packed ? BALE_OK : bale_out_of_memory();
-    if (status == BALE_OK && packer->item_size > 1) {
-        shuffle(packed + room, rows, size, packer->item_size);
+    if (status == BALE_OK && chunk_writer->item_size > 1) {
+        shuffle(packed + room, rows, size, chunk_writer->item_size);
         rows = packed + room;
     }
     if (status == BALE_OK) {
-        size_t length =
-            packer->is_mask ? bale_deflate_mask((const uint8_t *)rows, size, (uint8_t *)packed, size / LEAST_GAIN) : 0;
+        size_t length = chunk_writer->is_mask
+                            ? bale_deflate_mask((const uint8_t *)rows, size, (uint8_t *)packed, size / LEAST_GAIN)
+                            : 0;
         length = length ? length : libdeflate_zlib_compress(compressor, rows, size, packed, room);
-        status = store(packer, frame, number, packed, length);
+        status = store(chunk_writer, frame, number, packed, length);
     }
     libdeflate_free_compressor(compressor);
     free(packed);
     return status;
 }
 
-static void lock(bale_packer *packer)
+static void lock(bale_chunk_writer *chunk_writer)
 {
-    while (__atomic_test_and_set(&packer->is_busy, __ATOMIC_ACQUIRE))
+    while (__atomic_test_and_set(&chunk_writer->is_busy, __ATOMIC_ACQUIRE))
         continue;
 }
 
-static void unlock(bale_packer *packer) { __atomic_clear(&packer->is_busy, __ATOMIC_RELEASE); }
+static void unlock(bale_chunk_writer *chunk_writer) { __atomic_clear(&chunk_writer->is_busy, __ATOMIC_RELEASE); }
 
 /* NULL if out of memory. */
-static bale_open_chunk *open_chunk(bale_packer *packer, uint64_t number)
+static bale_open_chunk *open_chunk(bale_chunk_writer *chunk_writer, uint64_t number)
 {
-    for (size_t i = 0; i < packer->open_count; i++)
-        if (packer->open[i].number == number)
-            return &packer->open[i];
-    bale_open_chunk *open = bale_grow(packer->open, packer->open_count, sizeof *open);
+    for (size_t i = 0; i < chunk_writer->open_count; i++)
+        if (chunk_writer->open[i].number == number)
+            return &chunk_writer->open[i];
+    bale_open_chunk *open = bale_grow(chunk_writer->open, chunk_writer->open_count, sizeof *open);
     if (!open)
         return NULL;
-    packer->open = open;
-    open += packer->open_count;
-    *open = (bale_open_chunk){number, 0, calloc(packer->chunk_rows, packer->row_bytes)};
-    packer->open_count += open->rows != NULL;
+    chunk_writer->open = open;
+    open += chunk_writer->open_count;
+    *open = (bale_open_chunk){number, 0, calloc(chunk_writer->chunk_rows, chunk_writer->row_bytes)};
+    chunk_writer->open_count += open->rows != NULL;
     return open->rows ? open : NULL;
 }
 
@@ -99,67 +101,70 @@ static bale_status fill_chunk(void *context, size_t task, int thread)
 {
     (void)thread;
     const delivery *d = context;
-    bale_packer *packer = d->packer;
-    const uint64_t number = d->first / packer->chunk_rows + task;
-    const uint64_t start = number * packer->chunk_rows;
+    bale_chunk_writer *chunk_writer = d->chunk_writer;
+    const uint64_t number = d->first / chunk_writer->chunk_rows + task;
+    const uint64_t start = number * chunk_writer->chunk_rows;
     const uint64_t first = BALE_MAX(d->first, start);
-    const uint64_t count = BALE_MIN(d->end, start + packer->chunk_rows) - first;
-    const char *rows = d->rows + (first - d->first) * packer->row_bytes;
-    if (count == packer->chunk_rows)
-        return pack_chunk(packer, d->frame, number, rows);
+    const uint64_t count = BALE_MIN(d->end, start + chunk_writer->chunk_rows) - first;
+    const char *rows = d->rows + (first - d->first) * chunk_writer->row_bytes;
+    if (count == chunk_writer->chunk_rows)
+        return pack_chunk(chunk_writer, d->frame, number, rows);
 
-    lock(packer);
-    bale_open_chunk *chunk = open_chunk(packer, number);
+    lock(chunk_writer);
+    bale_open_chunk *chunk = open_chunk(chunk_writer, number);
     char *complete = NULL;
     if (chunk) {
-        memcpy(chunk->rows + (first - start) * packer->row_bytes, rows, count * packer->row_bytes);
+        memcpy(chunk->rows + (first - start) * chunk_writer->row_bytes, rows, count * chunk_writer->row_bytes);
         chunk->filled += count;
-        if (chunk->filled == BALE_MIN(packer->chunk_rows, packer->rows - start)) {
+        if (chunk->filled == BALE_MIN(chunk_writer->chunk_rows, chunk_writer->rows - start)) {
             complete = chunk->rows;
-            *chunk = packer->open[--packer->open_count];
+            *chunk = chunk_writer->open[--chunk_writer->open_count];
         }
     }
-    unlock(packer);
-    const bale_status status = complete ? pack_chunk(packer, d->frame, number, complete) : BALE_OK;
+    unlock(chunk_writer);
+    const bale_status status = complete ? pack_chunk(chunk_writer, d->frame, number, complete) : BALE_OK;
     free(complete);
     return chunk ? status : bale_out_of_memory();
 }
 
-bale_status bale_pack(bale_packer *packer, hsize_t frame, uint64_t first, size_t count, const void *rows)
+bale_status bale_write_chunked(bale_chunk_writer *chunk_writer, hsize_t frame, uint64_t first, size_t count,
+                               const void *rows)
 {
-    const size_t chunks = count ? (first + count - 1) / packer->chunk_rows + 1 - first / packer->chunk_rows : 0;
-    return bale_share_out(chunks, BALE_MAX(packer->output->packing_threads, 1), fill_chunk,
-                          &(delivery){packer, frame, first, first + count, rows});
+    const size_t chunks =
+        count ? (first + count - 1) / chunk_writer->chunk_rows + 1 - first / chunk_writer->chunk_rows : 0;
+    return bale_share_out(chunks, BALE_MAX(chunk_writer->output->packing_threads, 1), fill_chunk,
+                          &(delivery){chunk_writer, frame, first, first + count, rows});
 }
 
-bale_status bale_pack_the_rest(const bale_packer *packer)
+bale_status bale_write_open_chunks(const bale_chunk_writer *chunk_writer)
 {
-    for (size_t i = 0; i < packer->open_count; i++)
-        BALE_TRY(pack_chunk(packer, 0, packer->open[i].number, packer->open[i].rows));
+    for (size_t i = 0; i < chunk_writer->open_count; i++)
+        BALE_TRY(pack_chunk(chunk_writer, 0, chunk_writer->open[i].number, chunk_writer->open[i].rows));
     return BALE_OK;
 }
 
-void bale_packer_carry(bale_checkpoint *checkpoint, bale_packer *packer, size_t which)
+void bale_chunk_writer_serialize(bale_checkpoint *checkpoint, bale_chunk_writer *chunk_writer, size_t which)
 {
     bale_begin_group(checkpoint, bale_numbered("open_chunks", which).text, 1);
-    size_t count = packer->open_count;
+    size_t count = chunk_writer->open_count;
     BALE_RECORD(checkpoint, "count", count);
     for (size_t i = 0; i < count && checkpoint->status == BALE_OK; i++) {
-        uint64_t number = bale_is_loading(checkpoint) ? 0 : packer->open[i].number;
+        uint64_t number = bale_is_loading(checkpoint) ? 0 : chunk_writer->open[i].number;
         BALE_RECORD(checkpoint, bale_numbered("number", i).text, number);
-        bale_open_chunk *chunk = open_chunk(packer, number);
+        bale_open_chunk *chunk = open_chunk(chunk_writer, number);
         if (!chunk) {
             checkpoint->status = bale_out_of_memory();
             return;
         }
         BALE_RECORD(checkpoint, bale_numbered("filled", i).text, chunk->filled);
-        bale_record(checkpoint, bale_numbered("rows", i).text, chunk->rows, packer->chunk_rows * packer->row_bytes);
+        bale_record(checkpoint, bale_numbered("rows", i).text, chunk->rows,
+                    chunk_writer->chunk_rows * chunk_writer->row_bytes);
     }
 }
 
-void bale_packer_free(bale_packer *packer)
+void bale_chunk_writer_free(bale_chunk_writer *chunk_writer)
 {
-    for (size_t i = 0; i < packer->open_count; i++)
-        free(packer->open[i].rows);
-    free(packer->open);
+    for (size_t i = 0; i < chunk_writer->open_count; i++)
+        free(chunk_writer->open[i].rows);
+    free(chunk_writer->open);
 }

@@ -22,16 +22,17 @@ typedef struct {
     bool is_busy;
     bale_open_chunk *open;
     size_t open_count;
-} bale_packer;
+} bale_chunk_writer;
 
 /* All the rows of one frame come before any of the next. */
-bale_status bale_pack(bale_packer *packer, hsize_t frame, uint64_t first, size_t count, const void *rows);
+bale_status bale_write_chunked(bale_chunk_writer *chunk_writer, hsize_t frame, uint64_t first, size_t count,
+                               const void *rows);
 
 /* For a dataset whose number of rows was not known. No thread may be packing. */
-bale_status bale_pack_the_rest(const bale_packer *packer);
+bale_status bale_write_open_chunks(const bale_chunk_writer *chunk_writer);
 
 /* The chunks that are not yet complete. `which` tells a file's writers apart. */
-void bale_packer_carry(bale_checkpoint *checkpoint, bale_packer *packer, size_t which);
-void bale_packer_free(bale_packer *packer);
+void bale_chunk_writer_serialize(bale_checkpoint *checkpoint, bale_chunk_writer *chunk_writer, size_t which);
+void bale_chunk_writer_free(bale_chunk_writer *chunk_writer);
 
 #endif

@@ -1,5 +1,5 @@
 /* Columns in someone's own HDF5 file: lists of numbers, lists of vectors, and lists of records, as NumPy saves them. */
-#include "kinds/swarm/init.h"
+#include "store/hdf5/columns.h"
 
 #include "base/host.h"
 #include "base/memory.h"

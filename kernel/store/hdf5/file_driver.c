@@ -13,8 +13,8 @@ enum { DRIVER_NUMBER = 400 }; /* from those that HDF5 leaves for private use; it
 
 typedef struct {
     H5FD_t base;
-    bale_store *store;
-    bale_store own; /* of a file that is only read */
+    bale_file_store *store;
+    bale_file_store own; /* of a file that is only read */
 } driven_file;
 
 int bale_read_at(int descriptor, uint64_t offset, void *bytes, size_t count)
@@ -50,7 +50,7 @@ static int by_start(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-void bale_tidy_records(bale_store *store)
+void bale_tidy_records(bale_file_store *store)
 {
     bale_extent *records = store->records;
     size_t kept = 0;
@@ -66,10 +66,10 @@ void bale_tidy_records(bale_store *store)
     store->record_count = kept;
 }
 
-static bale_store *store_of(const H5FD_t *file) { return ((const driven_file *)file)->store; }
+static bale_file_store *store_of(const H5FD_t *file) { return ((const driven_file *)file)->store; }
 
 /* By its name, since HDF5 opens the files that it links to in the same way. */
-static int open_to_read(const char *name, bale_store *store)
+static int open_to_read(const char *name, bale_file_store *store)
 {
     struct stat status;
     store->descriptor = open(name, O_RDONLY | O_CLOEXEC);
@@ -91,7 +91,7 @@ static void push_error(int error)
 static H5FD_t *open_file(const char *name, unsigned flags, hid_t access, haddr_t largest)
 {
     (void)flags, (void)largest;
-    bale_store *const *store = H5Pget_driver_info(access);
+    bale_file_store *const *store = H5Pget_driver_info(access);
     driven_file *file = store ? calloc(1, sizeof *file) : NULL;
     int error = file ? 0 : ENOMEM;
     if (file && !*store)
@@ -146,7 +146,7 @@ static haddr_t get_size(const H5FD_t *file, H5FD_mem_t kind)
 static herr_t read_bytes(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t offset, size_t count, void *bytes)
 {
     (void)kind, (void)transfer;
-    bale_store *store = store_of(file);
+    bale_file_store *store = store_of(file);
     const int error = bale_read_at(store->descriptor, offset, bytes, count);
     store->error = store->error ? store->error : error;
     if (error)
@@ -154,7 +154,7 @@ static herr_t read_bytes(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t 
     return error ? -1 : 0;
 }
 
-static int note_record(bale_store *store, bale_extent extent)
+static int note_record(bale_file_store *store, bale_extent extent)
 {
     bale_extent *records = bale_grow(store->records, store->record_count, sizeof *records);
     if (!records)
@@ -168,7 +168,7 @@ static herr_t write_bytes(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t
                           const void *bytes)
 {
     (void)transfer;
-    bale_store *store = store_of(file);
+    bale_file_store *store = store_of(file);
     if (!store->error && kind != H5FD_MEM_DRAW)
         store->error = note_record(store, (bale_extent){offset, offset + count});
     if (!store->error)
@@ -180,7 +180,7 @@ static herr_t write_bytes(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t
 static herr_t extend(H5FD_t *file, hid_t transfer, hbool_t is_closing)
 {
     (void)transfer, (void)is_closing;
-    bale_store *store = store_of(file);
+    bale_file_store *store = store_of(file);
     if (!store->error && store->end > store->size && ftruncate(store->descriptor, (off_t)store->end) != 0)
         store->error = errno;
     store->size = BALE_MAX(store->size, store->end);
@@ -197,7 +197,7 @@ hid_t bale_register_driver(void)
         .name = "bale",
         .maxaddr = INT64_MAX,
         .fc_degree = H5F_CLOSE_STRONG,
-        .fapl_size = sizeof(bale_store *),
+        .fapl_size = sizeof(bale_file_store *),
         .open = open_file,
         .close = close_file,
         .query = tell_features,

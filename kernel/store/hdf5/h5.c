@@ -75,7 +75,7 @@ static void restore(bale_h5 *h5, const bale_h5_printer *printer)
         bale_h5_check(h5, H5Eset_auto2(H5E_DEFAULT, printer->print, printer->data));
 }
 
-static hid_t begin(bale_h5 *h5, const char *path, bale_store *store)
+static hid_t begin(bale_h5 *h5, const char *path, bale_file_store *store)
 {
     *h5 =
         (bale_h5){H5I_INVALID_HID, path, .store = store, .driver = H5I_INVALID_HID, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -86,7 +86,7 @@ static hid_t begin(bale_h5 *h5, const char *path, bale_store *store)
     return access;
 }
 
-bale_status bale_h5_write_to(bale_h5 *h5, const char *path, bale_store *store)
+bale_status bale_h5_write_to(bale_h5 *h5, const char *path, bale_file_store *store)
 {
     const hid_t access = begin(h5, path, store);
     h5->is_reopened = store->size > 0;

@@ -30,7 +30,7 @@ typedef struct {
     bale_open_shard *shards;
     size_t shard_count;
     /* For writing. */
-    bale_store *store;
+    bale_file_store *store;
     bool is_reopened;
     pthread_mutex_t lock;
     bale_h5_printer thread_printer;
@@ -51,7 +51,7 @@ typedef struct {
 } bale_slab;
 
 /* Close the file even if these fail. The first creates the file, unless the store has a size. */
-bale_status bale_h5_write_to(bale_h5 *h5, const char *path, bale_store *store);
+bale_status bale_h5_write_to(bale_h5 *h5, const char *path, bale_file_store *store);
 bale_status bale_h5_open(bale_h5 *h5, const char *path);
 
 /* By its signature. A pipe is not looked into, which would use up its first bytes. */
@@ -129,19 +129,19 @@ typedef struct {
 } bale_h5_source;
 void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, const bale_h5_source *source);
 
-/* Stretches of other datasets, one after another along an axis. The shape gives the other axes. What is missing reads
+/* Spans of other datasets, one after another along an axis. The shape gives the other axes. What is missing reads
  * as NaN, -1 or, if it has no sign, 255. */
 typedef struct {
     const char *file, *path;
     hsize_t first, count;
-} bale_h5_stretch;
-void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, int axis,
-                        const bale_h5_stretch *stretches, size_t count);
+} bale_h5_span;
+void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, int axis, const bale_h5_span *spans,
+                        size_t count);
 
-static inline void bale_h5_put_joined_list(bale_h5 *h5, const char *path, hid_t type, const bale_h5_stretch *stretches,
+static inline void bale_h5_put_joined_list(bale_h5 *h5, const char *path, hid_t type, const bale_h5_span *spans,
                                            size_t count)
 {
-    bale_h5_put_joined(h5, path, type, (bale_dims){.rank = 1}, 0, stretches, count);
+    bale_h5_put_joined(h5, path, type, (bale_dims){.rank = 1}, 0, spans, count);
 }
 
 void bale_h5_put_external(bale_h5 *h5, const char *path, const char *file, const char *target);
@@ -161,7 +161,6 @@ void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, 
 void bale_h5_read(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values);
 void bale_h5_get_slab(bale_h5 *h5, const char *path, hid_t type, bale_slab slab, void *values);
 /* For h5_read.c and h5.c. The first reads from the shards of a merged file, or returns false for any other dataset. */
-bool bale_h5_read_shards(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values);
 void bale_h5_close_shards(bale_h5 *h5);
 
 bool bale_h5_has(bale_h5 *h5, const char *path);

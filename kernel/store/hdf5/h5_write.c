@@ -158,16 +158,16 @@ void bale_h5_put_virtual(bale_h5 *h5, const char *path, hid_t type, bale_dims sh
     bale_h5_release(h5, bale_h5_dataset(h5, path, type, space, properties));
 }
 
-void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, int axis,
-                        const bale_h5_stretch *stretches, size_t count)
+void bale_h5_put_joined(bale_h5 *h5, const char *path, hid_t type, bale_dims shape, int axis, const bale_h5_span *spans,
+                        size_t count)
 {
     shape.size[axis] = 0;
     for (size_t i = 0; i < count; i++)
-        shape.size[axis] += stretches[i].count;
+        shape.size[axis] += spans[i].count;
     const hid_t space = bale_h5_space(h5, shape, NULL);
     const hid_t properties = virtual_properties(h5, type);
     bale_slab target = {.shape = shape};
-    for (const bale_h5_stretch *s = stretches; s < stretches + count; target.start[axis] += s++->count) {
+    for (const bale_h5_span *s = spans; s < spans + count; target.start[axis] += s++->count) {
         target.shape.size[axis] = s->count;
         bale_h5_source source = {s->file, s->path, shape, target};
         source.shape.size[axis] = s->first + s->count;

@@ -61,13 +61,13 @@ void bale_series_open(bale_series *series, bale_output *output, const char *path
     series->dataset = bale_h5_large_array(h5, path, series->type, empty, series->shape.size,
                                           (bale_h5_storage){chunk, is_compressed(series), !is_compressed(series)});
     if (is_compressed(series))
-        series->packer = (bale_packer){output,
-                                       series->dataset,
-                                       1,
-                                       series->item_size,
-                                       row_bytes(series),
-                                       rows_per_frame(series),
-                                       .chunk_rows = chunk.size[1]};
+        series->chunk_writer = (bale_chunk_writer){output,
+                                                   series->dataset,
+                                                   1,
+                                                   series->item_size,
+                                                   row_bytes(series),
+                                                   rows_per_frame(series),
+                                                   .chunk_rows = chunk.size[1]};
     else if (frame_bytes(series) <= BALE_SERIES_GATHERS)
         series->gathered = bale_h5_allocate(h5, chunk.size[0], frame_bytes(series));
 }
@@ -75,7 +75,7 @@ void bale_series_open(bale_series *series, bale_output *output, const char *path
 void bale_series_free(bale_series *series)
 {
     free(series->gathered);
-    bale_packer_free(&series->packer);
+    bale_chunk_writer_free(&series->chunk_writer);
 }
 
 void bale_series_settle(bale_series *series, bale_h5 *h5, hsize_t frames)

@@ -10,7 +10,7 @@ typedef struct {
     bale_dims shape; /* when every frame is in: [frames], [frames, rows] or [frames, rows, width] */
     bool compress;   /* unless its frames are too small to gain */
     hid_t dataset;
-    bale_packer packer; /* with no output, if it is not compressed */
+    bale_chunk_writer chunk_writer; /* with no output, if it is not compressed */
     hsize_t frames_in_file;
     char *gathered; /* NULL if frames are large, or compressed */
 } bale_series;
@@ -28,7 +28,7 @@ void bale_series_free(bale_series *series);
 
 void bale_series_begin_frame(bale_series *series, bale_h5 *h5, hsize_t frame);
 
-/* Rows of the current frame, unless it has a packer. With `gathered` this makes no HDF5 call, and threads may put
+/* Rows of the current frame, unless it has a chunk writer. With `gathered` this makes no HDF5 call, and threads may put
  * different rows at once. */
 void bale_series_put(const bale_series *series, bale_h5 *h5, hsize_t frame, hsize_t first, hsize_t count,
                      const void *rows);

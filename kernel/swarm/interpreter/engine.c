@@ -12,7 +12,7 @@ static void load_column(const bale_swarm *swarm, const bale_machine *machine, ui
                machine->count * bale_real_size(swarm->storage));
 }
 
-/* A flight changes the sides, which no instruction names. */
+/* A swept move changes the sides, which no instruction names. */
 static void store(void *engine, const bale_swarm *swarm, size_t first, bool all)
 {
     const bale_machine *machine = engine;
@@ -55,7 +55,7 @@ static bale_status init(void *engine, const bale_binding *binding)
                                              .values = binding->values,
                                              .shapes = binding->shapes,
                                              .around = surroundings_of(binding),
-                                             .accounts = binding->layout.accounts,
+                                             .stat_slots = binding->layout.stat_slots,
                                              .timestep = binding->timestep,
                                              .seed = binding->seed,
                                              .stops = binding->syntax->stops,
@@ -64,11 +64,11 @@ static bale_status init(void *engine, const bale_binding *binding)
     return bale_machine_prepare(engine);
 }
 
-static void start(void *engine, const bale_swarm *swarm, size_t first, size_t count, uint64_t *ledger)
+static void start(void *engine, const bale_swarm *swarm, size_t first, size_t count, uint64_t *accumulator)
 {
     bale_machine *machine = engine;
     const bale_starts *starts = &swarm->binding.starts;
-    machine->ledger = ledger;
+    machine->accumulator = accumulator;
     bale_machine_enter(machine, swarm->ids + first, count);
     bale_machine_reset(machine);
     for (uint32_t column = 0; column < swarm->column_count; column++)
@@ -94,15 +94,15 @@ static void load(void *engine, const bale_swarm *swarm, size_t first, size_t cou
 
 static bale_strays find_strays(void *engine, double tolerance) { return bale_machine_find_strays(engine, tolerance); }
 
-static uint64_t step(void *engine, int64_t from, int64_t to, uint64_t *ledger)
+static uint64_t step(void *engine, int64_t from, int64_t to, uint64_t *accumulator)
 {
-    ((bale_machine *)engine)->ledger = ledger;
+    ((bale_machine *)engine)->accumulator = accumulator;
     return bale_machine_step(engine, from, to);
 }
 
-static void measure(void *engine, int64_t at, uint64_t *ledger)
+static void measure(void *engine, int64_t at, uint64_t *accumulator)
 {
-    ((bale_machine *)engine)->ledger = ledger;
+    ((bale_machine *)engine)->accumulator = accumulator;
     bale_machine_measure(engine, at);
 }
 

@@ -94,7 +94,7 @@ bale_status bale_machine_prepare(bale_machine *machine)
 {
     machine->operations = bale_operation_kernels_for(machine->backend, machine->precision);
     machine->kernels = bale_tile_kernels_for(machine->backend, machine->precision);
-    machine->flights = bale_flight_kernels_for(machine->backend, machine->precision);
+    machine->swept_moves = bale_swept_move_kernels_for(machine->backend, machine->precision);
     const size_t size = bale_machine_size(machine->program, machine->stops);
     machine->memory = bale_allocate_aligned(size, 1);
     if (!machine->memory)

@@ -26,8 +26,8 @@ typedef struct {
     const double *values; /* from bale_program_bind */
     bale_shape *const *shapes;
     bale_surroundings around;
-    const bale_account *accounts;
-    uint64_t *ledger; /* where RECORD enters values */
+    const bale_stat_slot *stat_slots;
+    uint64_t *accumulator; /* where RECORD enters values */
     double timestep;
     uint64_t seed;
     bool stops; /* whether the model can */
@@ -44,7 +44,7 @@ typedef struct {
 
     const bale_operation_kernels *operations;
     const bale_tile_kernels *kernels;
-    const bale_flight_kernels *flights;
+    const bale_swept_move_kernels *swept_moves;
     bale_column one;
     bale_packing *packing;
     void *tile;          /* the first column of the whole tile */

@@ -21,7 +21,7 @@ typedef struct {
     size_t count;
     uint64_t times;          /* more than 1 only if it is steady */
     bool masked;             /* whether its mask leaves out any turtle */
-    bool turns_only;         /* its move is made by a flight */
+    bool turns_only;         /* its move is made by a swept move */
     double largest_angle[2]; /* a bound on the size of each angle that is in degrees, or infinity */
 } bale_motion_call;
 

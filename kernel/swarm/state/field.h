@@ -22,8 +22,4 @@ bale_field_source bale_default_field(size_t index);
 void bale_field_read(const bale_swarm *swarm, const bale_field_source *field, size_t first, size_t count,
                      bale_precision precision, void *rows);
 
-/* Finds a field for a C caller, and checks the rest of the call. */
-bale_status bale_field_for_caller(const bale_swarm *swarm, const char *name, size_t first, size_t count,
-                                  const double *rows, bale_field_source *field);
-
 #endif

@@ -21,9 +21,6 @@ bale_status bale_starts_prepare(bale_starts *starts, const bale_syntax *syntax, 
                                 bale_backend backend, bale_precision precision);
 void bale_starts_free(bale_starts *starts);
 
-/* A stage of preparing: replaces the table's heading, left and up by whole frames, if it has a heading. */
-bale_status bale_starts_make_frames(bale_starts *starts, bool compass, bale_backend backend);
-
 /* "starts.csv, row 7" */
 bale_phrase bale_row_text(const bale_table *table, size_t row);
 

@@ -14,7 +14,7 @@ enum {
     LARGEST_BLOCK = 1 << 16,             /* turtles: enough for efficient writes */
     BUFFER_BUDGET = 128 * BALE_MEBIBYTE, /* for all threads */
     BATCH_BUDGET = 96 * BALE_MEBIBYTE,
-    LEDGER_BUDGET = BALE_MEBIBYTE / 4 /* for one thread, if it is to take several frames at once */
+    ACCUMULATOR_BUDGET = BALE_MEBIBYTE / 4 /* for one thread, if it is to take several frames at once */
 };
 
 static bool is_clock(bale_word word) { return word == BALE_WORD_STEP || word == BALE_WORD_TIME; }
@@ -45,9 +45,9 @@ void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches)
     binding->held = BALE_MAX(binding->end_turtle - binding->first_turtle, 1);
     binding->frames_per_sweep = 1;
     if (in_batches) {
-        const size_t fitting = LEDGER_BUDGET / (2 * sizeof(uint64_t) * BALE_MAX(binding->layout.words, 1));
+        const size_t fitting = ACCUMULATOR_BUDGET / (2 * sizeof(uint64_t) * BALE_MAX(binding->layout.words, 1));
         binding->frames_per_sweep = BALE_MAX(BALE_MIN(fitting, BALE_MOST_FRAMES_PER_SWEEP), 1);
-        /* Every batch ends with adding up the threads' ledgers, which must not outweigh it. */
+        /* Every batch ends with adding up the threads' accumulators, which must not outweigh it. */
         const size_t share = BLOCKS_PER_THREAD * (size_t)BALE_LARGEST_MORTAL_BLOCK;
         const size_t turtle_bytes = kept_columns(binding) * bale_real_size(bale_storage_of(binding)) + sizeof(uint64_t);
         const size_t wanted = BALE_MIN(threads * BALE_MAX(share, binding->layout.words), BATCH_BUDGET / turtle_bytes);
@@ -77,21 +77,21 @@ static size_t worker_words(const bale_binding *binding)
 
 double bale_swarm_memory(const bale_binding *binding)
 {
-    const double ledgers = (double)binding->threads * (double)worker_words(binding) +
-                           2.0 * (double)binding->layout.words + 2.0 * (double)binding->layout.bins;
+    const double accumulators = (double)binding->threads * (double)worker_words(binding) +
+                                2.0 * (double)binding->layout.words + 2.0 * (double)binding->layout.bins;
     return (double)column_lines(binding) * BALE_CACHE_LINE * (double)kept_columns(binding) +
            (double)binding->held * (double)(sizeof(uint64_t) + binding->syntax->stops * sizeof(uint16_t)) +
            (double)binding->threads *
                (bale_engine_for(binding)->memory ? bale_engine_for(binding)->memory(binding) : 0) +
-           ledgers * sizeof(uint64_t);
+           accumulators * sizeof(uint64_t);
 }
 
 static bale_status prepare_worker(const bale_binding *binding, bale_worker *worker)
 {
-    worker->ledgers = bale_allocate_aligned(worker_words(binding), sizeof *worker->ledgers);
-    if (!worker->ledgers)
+    worker->accumulators = bale_allocate_aligned(worker_words(binding), sizeof *worker->accumulators);
+    if (!worker->accumulators)
         return bale_out_of_memory();
-    memset(worker->ledgers, 0, worker_words(binding) * sizeof *worker->ledgers);
+    memset(worker->accumulators, 0, worker_words(binding) * sizeof *worker->accumulators);
     const bale_engine *engine = bale_engine_for(binding);
     worker->engine = bale_allocate_aligned(engine->size + BALE_CACHE_LINE, 1); /* with a gap, as above */
     return worker->engine ? engine->init(memset(worker->engine, 0, engine->size), binding) : bale_out_of_memory();
@@ -117,15 +117,15 @@ static bale_status allocate_state(bale_swarm *swarm)
         swarm->places = bale_allocate_aligned(binding->held, sizeof *swarm->places);
         swarm->blocks = calloc(BALE_DIVIDE_UP(binding->held, binding->block_size), sizeof *swarm->blocks);
     }
-    swarm->ledger = calloc(2 * binding->layout.words + 1, sizeof *swarm->ledger);
+    swarm->accumulator = calloc(2 * binding->layout.words + 1, sizeof *swarm->accumulator);
     swarm->statistics = calloc(binding->layout.count + 1, sizeof *swarm->statistics);
     swarm->bin_sums = calloc(binding->layout.bins + 1, sizeof *swarm->bin_sums);
-    if (!swarm->columns || !swarm->ids || !swarm->memory || !swarm->ledger || !swarm->statistics || !swarm->bin_sums ||
-        (binding->syntax->stops && (!swarm->places || !swarm->blocks)))
+    if (!swarm->columns || !swarm->ids || !swarm->memory || !swarm->accumulator || !swarm->statistics ||
+        !swarm->bin_sums || (binding->syntax->stops && (!swarm->places || !swarm->blocks)))
         return bale_fail(BALE_EMEMORY, "cannot allocate %s of memory for %zu turtles", bale_bytes_text(needed).text,
                          binding->held);
 
-    swarm->lasting = swarm->ledger + binding->layout.words;
+    swarm->lasting = swarm->accumulator + binding->layout.words;
     size_t placed = 0;
     for (uint32_t column = 0; column < swarm->column_count; column++)
         if (is_kept(binding, column))
@@ -180,7 +180,7 @@ void bale_swarm_free(bale_swarm *swarm)
         if (swarm->workers[i].engine)
             swarm->engine->free(swarm->workers[i].engine);
         free(swarm->workers[i].engine);
-        free(swarm->workers[i].ledgers);
+        free(swarm->workers[i].accumulators);
     }
     free(swarm->workers);
     free(swarm->columns);
@@ -188,7 +188,7 @@ void bale_swarm_free(bale_swarm *swarm)
     free(swarm->places);
     free(swarm->blocks);
     free(swarm->memory);
-    free(swarm->ledger);
+    free(swarm->accumulator);
     free(swarm->statistics);
     free(swarm->bin_sums);
     bale_binding_free(&swarm->binding);

@@ -1,13 +1,13 @@
-/* Enters a tile's values in a ledger. */
+/* Enters a tile's values in an accumulator. */
 #ifndef BALE_SWARM_STATS_RECORD_H
 #define BALE_SWARM_STATS_RECORD_H
 
-#include "base/ledger.h"
+#include "base/accumulator.h"
 #include "swarm/interpreter/tile_kernels.h"
 
 typedef struct {
-    const bale_account *account;
-    uint64_t *ledger;
+    const bale_stat_slot *stat_slot;
+    uint64_t *accumulator;
     bale_column mask;
     bale_column values[3]; /* the parts of a mean's, or a value and a weight */
     size_t count;

@@ -1,4 +1,4 @@
-/* Lays out the ledger of a model's statistics, once its parameters are known. */
+/* Lays out the accumulator of a model's statistics, once its parameters are known. */
 #include "swarm/model.h"
 
 #include <stdlib.h>
@@ -39,7 +39,7 @@ static double edge_tolerance(const bale_binding *binding, const bale_statistic_r
     return fmin((is_coarse ? 0x1p-22 : 0x1p-46) * size, width / 16);
 }
 
-static bale_status make_bins(const bale_binding *binding, const bale_statistic_rule *rule, bale_account *account)
+static bale_status make_bins(const bale_binding *binding, const bale_statistic_rule *rule, bale_stat_slot *stat_slot)
 {
     const bale_source *source = &binding->syntax->source;
     const double low = value_of(binding, rule->low);
@@ -53,42 +53,42 @@ static bale_status make_bins(const bale_binding *binding, const bale_statistic_r
     if (!(low < high && isfinite(high - low)))
         return bale_source_fail(source, rule->low.at, "a range must be finite and rise, but this is from %g to %g", low,
                                 high);
-    account->bins = (size_t)round(bins);
-    account->bins_per_unit = (double)account->bins / (high - low);
-    account->tolerance = edge_tolerance(binding, rule, fmax(fabs(low), fabs(high)), 1 / account->bins_per_unit);
-    account->edges = calloc(account->bins + 1, sizeof *account->edges);
-    if (!account->edges)
+    stat_slot->bins = (size_t)round(bins);
+    stat_slot->bins_per_unit = (double)stat_slot->bins / (high - low);
+    stat_slot->tolerance = edge_tolerance(binding, rule, fmax(fabs(low), fabs(high)), 1 / stat_slot->bins_per_unit);
+    stat_slot->edges = calloc(stat_slot->bins + 1, sizeof *stat_slot->edges);
+    if (!stat_slot->edges)
         return bale_out_of_memory();
-    for (size_t i = 0; i <= account->bins; i++) {
+    for (size_t i = 0; i <= stat_slot->bins; i++) {
         /* In this order, 3 of 10 bins from 0 to 1 give the double that 0.3 does. */
-        account->edges[i] = i == account->bins ? high : low + (high - low) * (double)i / (double)account->bins;
-        if (i > 0 && !(account->edges[i - 1] < account->edges[i] && isfinite(account->bins_per_unit)))
+        stat_slot->edges[i] = i == stat_slot->bins ? high : low + (high - low) * (double)i / (double)stat_slot->bins;
+        if (i > 0 && !(stat_slot->edges[i - 1] < stat_slot->edges[i] && isfinite(stat_slot->bins_per_unit)))
             return bale_source_fail(source, rule->bins.at, "f64 cannot tell %zu bins apart between %.17g and %.17g",
-                                    account->bins, low, high);
+                                    stat_slot->bins, low, high);
     }
     return BALE_OK;
 }
 
-bale_status bale_bind_accounts(bale_binding *binding)
+bale_status bale_bind_stat_slots(bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
-    bale_ledger_layout *layout = &binding->layout;
-    layout->accounts = calloc(syntax->statistic_count + 1, sizeof *layout->accounts);
-    if (!layout->accounts)
+    bale_accumulator_layout *layout = &binding->layout;
+    layout->stat_slots = calloc(syntax->statistic_count + 1, sizeof *layout->stat_slots);
+    if (!layout->stat_slots)
         return bale_out_of_memory();
     while (layout->count < syntax->statistic_count) {
         const bale_statistic_rule *rule = &syntax->statistics[layout->count];
-        bale_account *account = &layout->accounts[layout->count++];
-        *account = (bale_account){.name = rule->name,
-                                  .kind = rule->kind,
-                                  .precision = binding->precision,
-                                  .width = rule->kind == BALE_MEAN ? bale_result_of(syntax, rule->value)->width : 1,
-                                  .weighted = rule->weighted,
-                                  .offset = layout->words};
+        bale_stat_slot *stat_slot = &layout->stat_slots[layout->count++];
+        *stat_slot = (bale_stat_slot){.name = rule->name,
+                                      .kind = rule->kind,
+                                      .precision = binding->precision,
+                                      .width = rule->kind == BALE_MEAN ? bale_result_of(syntax, rule->value)->width : 1,
+                                      .weighted = rule->weighted,
+                                      .offset = layout->words};
         if (rule->kind != BALE_MEAN)
-            BALE_TRY(make_bins(binding, rule, account));
-        layout->words = bale_exact_row(account, bale_exact_rows(account));
-        layout->bins += account->bins;
+            BALE_TRY(make_bins(binding, rule, stat_slot));
+        layout->words = bale_exact_row(stat_slot, bale_exact_rows(stat_slot));
+        layout->bins += stat_slot->bins;
     }
     return BALE_OK;
 }

@@ -27,12 +27,12 @@ BALE_INLINE void cross_surface(const bale_wall *wall, real *lanes, vmask where)
     lanes_change(lanes, side_column(wall), where, v_select(was_inside, v_splat(-1), image_number(wall)));
 }
 
-BALE_INLINE void find_side(const bale_wall *walls, const bale_wall *wall, real *lanes, vmask where, const vleg *leg)
+BALE_INLINE void find_side(const bale_wall *walls, const bale_wall *wall, real *lanes, vmask where, const vleg *segment)
 {
     vreal found = v_splat(-1);
     for (const bale_wall *image = &walls[wall->first_image]; image; image = bale_next_image(walls, image))
-        found =
-            v_select(v_less(v_splat(0), wall_side_of(image, leg->start, leg->direction)), image_number(image), found);
+        found = v_select(v_less(v_splat(0), wall_side_of(image, segment->start, segment->direction)),
+                         image_number(image), found);
     lanes_change(lanes, side_column(wall), where, found);
 }
 

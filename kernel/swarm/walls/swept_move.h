@@ -1,4 +1,4 @@
-/* Moves among walls. A flight is one `fd`, `bk` or `move`, with all its hits. */
+/* Moves among walls. A swept move is one `fd`, `bk` or `move`, with all its hits. */
 #ifndef BALE_SWARM_WALLS_SWEPT_MOVE_H
 #define BALE_SWARM_WALLS_SWEPT_MOVE_H
 
@@ -15,10 +15,10 @@ typedef struct {
 } bale_surroundings;
 
 /* When few turtles are near a wall, they are packed into the first lanes of a second tile. They stay there for the
- * whole flight, the walls' blocks included. */
+ * whole swept move, the walls' blocks included. */
 typedef struct {
     void *tile;
-    size_t count; /* 0 if the flight is in the first tile */
+    size_t count; /* 0 if the swept move is in the first tile */
     uint8_t lanes[BALE_MOST_LANES];
     uint32_t *vars; /* the columns of those that a block uses */
     size_t var_count;
@@ -33,32 +33,32 @@ typedef struct {
     bale_column mask;
     bale_column by[3]; /* a vector, or a distance along the heading */
     bool along_heading;
-} bale_flight;
+} bale_swept_move;
 
 typedef struct {
     bool waiting;               /* whether any turtle is at a wall whose block must run */
     bool waiting_without_draws; /* whether any has come to one whose block draws nothing */
     bool stopped;               /* whether any has been marked as stopped */
     size_t capped;
-} bale_flight_outcome;
+} bale_swept_move_outcome;
 
 typedef struct {
     /* Takes each turtle to the end of its move, or to a wall that has a block. */
-    bale_flight_outcome (*launch)(const bale_flight *flight);
+    bale_swept_move_outcome (*launch)(const bale_swept_move *swept_move);
     /* The same, after the wall's action, for those that were waiting at blocks that draw, or else at the others. */
-    bale_flight_outcome (*resume)(const bale_flight *flight, bool after_draws);
+    bale_swept_move_outcome (*resume)(const bale_swept_move *swept_move, bool after_draws);
     /* Puts packed turtles back. */
-    void (*unpack)(const bale_flight *flight, bool after_blocks);
+    void (*unpack)(const bale_swept_move *swept_move, bool after_blocks);
     /* What a launch does if no wall is near, apart from a move along the heading, which a MOTION makes. */
-    void (*coast)(const bale_flight *flight);
+    void (*free_move)(const bale_swept_move *swept_move);
     /* At least the length of any turtle's move. */
-    double (*longest)(const bale_flight *flight);
+    double (*longest)(const bale_swept_move *swept_move);
     /* No more than any live turtle's distance from any wall. It gives up, with 0, on finding less than is needed. */
-    double (*clearance)(const bale_flight *flight, double needed);
+    double (*clearance)(const bale_swept_move *swept_move, double needed);
     /* Finds the live turtles that are on the wrong side of a wall by more than so many roundings. */
-    bale_strays (*find_strays)(const bale_flight *flight, double roundings);
-} bale_flight_kernels;
+    bale_strays (*find_strays)(const bale_swept_move *swept_move, double roundings);
+} bale_swept_move_kernels;
 
-BALE_DEFINE_KERNEL_LOOKUP(bale_flight_kernels)
+BALE_DEFINE_KERNEL_LOOKUP(bale_swept_move_kernels)
 
 #endif

@@ -2,76 +2,78 @@
  * and only then exactly. A turtle that hits nothing gets the same bits from all three. */
 #include "swarm/walls/swept_move_lanes.h"
 
-BALE_INLINE vec3 load_vector(const bale_flight *flight, size_t i)
+BALE_INLINE vec3 load_vector(const bale_swept_move *swept_move, size_t i)
 {
-    return (vec3){load_lanes(flight->by[0], i), load_lanes(flight->by[1], i), load_lanes(flight->by[2], i)};
+    return (vec3){load_lanes(swept_move->by[0], i), load_lanes(swept_move->by[1], i), load_lanes(swept_move->by[2], i)};
 }
 
 BALE_INLINE vreal vec3_sum_of_sizes(vec3 a) { return v_abs(a.x) + v_abs(a.y) + v_abs(a.z); }
 
 /* With no direction, and for `move` a length that is too long but needs no square root. */
-BALE_INLINE vleg rough_leg(const bale_flight *flight, bool along_heading, size_t i)
+BALE_INLINE vleg rough_segment(const bale_swept_move *swept_move, bool along_heading, size_t i)
 {
-    const real *lanes = (const real *)flight->tile + i;
+    const real *lanes = (const real *)swept_move->tile + i;
     const vec3 start = lanes_get_vector(lanes, BALE_COLUMN_POSITION);
     if (!along_heading) {
-        const vec3 by = load_vector(flight, i);
+        const vec3 by = load_vector(swept_move, i);
         return (vleg){.start = start, .end = vec3_add(start, by), .length = vec3_sum_of_sizes(by)};
     }
-    const vreal distance = load_lanes(flight->by[0], i);
+    const vreal distance = load_lanes(swept_move->by[0], i);
     return (vleg){.start = start,
                   .end = vec3_fma(distance, lanes_get_vector(lanes, BALE_COLUMN_HEADING), start),
                   .length = v_abs(distance)};
 }
 
-BALE_INLINE vreal true_length(const bale_flight *flight, size_t i)
+BALE_INLINE vreal true_length(const bale_swept_move *swept_move, size_t i)
 {
-    return flight->along_heading ? v_abs(load_lanes(flight->by[0], i)) : vec3_length(load_vector(flight, i));
+    return swept_move->along_heading ? v_abs(load_lanes(swept_move->by[0], i))
+                                     : vec3_length(load_vector(swept_move, i));
 }
 
-BALE_INLINE vmask movers(const bale_flight *flight, size_t i)
+BALE_INLINE vmask movers(const bale_swept_move *swept_move, size_t i)
 {
-    return v_and(v_not(v_is_zero(load_lanes(flight->mask, i))),
-                 lanes_true((const real *)flight->tile + i, BALE_COLUMN_LIVE));
+    return v_and(v_not(v_is_zero(load_lanes(swept_move->mask, i))),
+                 lanes_true((const real *)swept_move->tile + i, BALE_COLUMN_LIVE));
 }
 
-BALE_INLINE void add_travel(const bale_flight *flight, size_t i, vmask where)
+BALE_INLINE void add_travel(const bale_swept_move *swept_move, size_t i, vmask where)
 {
-    real *lanes = (real *)flight->tile + i;
-    if (flight->around->keeps_travelled)
+    real *lanes = (real *)swept_move->tile + i;
+    if (swept_move->around->keeps_travelled)
         lanes_change(lanes, BALE_COLUMN_TRAVELLED, where,
-                     lanes_get(lanes, BALE_COLUMN_TRAVELLED) + true_length(flight, i));
+                     lanes_get(lanes, BALE_COLUMN_TRAVELLED) + true_length(swept_move, i));
 }
 
-static void coast(const bale_flight *shared)
+static void free_move(const bale_swept_move *shared)
 {
-    const bale_flight flight = *shared; /* a copy, which no store can be thought to change */
-    for (size_t i = 0; i < flight.count; i += LANES) {
-        const vmask moving = movers(&flight, i);
-        if (!flight.along_heading)
-            lanes_change_vector((real *)flight.tile + i, BALE_COLUMN_POSITION, moving,
-                                rough_leg(&flight, false, i).end);
-        add_travel(&flight, i, moving);
+    const bale_swept_move swept_move = *shared; /* a copy, which no store can be thought to change */
+    for (size_t i = 0; i < swept_move.count; i += LANES) {
+        const vmask moving = movers(&swept_move, i);
+        if (!swept_move.along_heading)
+            lanes_change_vector((real *)swept_move.tile + i, BALE_COLUMN_POSITION, moving,
+                                rough_segment(&swept_move, false, i).end);
+        add_travel(&swept_move, i, moving);
     }
 }
 
-typedef enum { LAUNCH, RESUME_WITHOUT_DRAWS, RESUME_AFTER_DRAWS } flight_stage;
+typedef enum { LAUNCH, RESUME_WITHOUT_DRAWS, RESUME_AFTER_DRAWS } swept_move_stage;
 
 /* Flies those lanes of a vector that are near a wall, or else those that wait at one. */
-static __attribute__((noinline)) void fly_lanes(const bale_flight *flight, size_t i, vmask near, flight_stage stage,
-                                                bale_flight_outcome *outcome)
+static __attribute__((noinline)) void fly_lanes(const bale_swept_move *swept_move, size_t i, vmask near,
+                                                swept_move_stage stage, bale_swept_move_outcome *outcome)
 {
-    vflight f = {.flying = near, .around = flight->around, .lanes = (real *)flight->tile + i, .outcome = outcome};
+    vflight f = {
+        .moving = near, .around = swept_move->around, .lanes = (real *)swept_move->tile + i, .outcome = outcome};
     if (stage != LAUNCH) {
         take_up(&f, stage == RESUME_AFTER_DRAWS);
-    } else if (flight->along_heading) {
-        f.leg = rough_leg(flight, true, i);
-        f.sense = v_select(v_is_negative(load_lanes(flight->by[0], i)), v_splat(-1), v_splat(1));
-        f.leg.direction = vec3_scale(f.sense, lanes_get_vector(f.lanes, BALE_COLUMN_HEADING));
+    } else if (swept_move->along_heading) {
+        f.segment = rough_segment(swept_move, true, i);
+        f.sense = v_select(v_is_negative(load_lanes(swept_move->by[0], i)), v_splat(-1), v_splat(1));
+        f.segment.direction = vec3_scale(f.sense, lanes_get_vector(f.lanes, BALE_COLUMN_HEADING));
     } else {
-        f.leg = rough_leg(flight, false, i);
-        f.leg.length = true_length(flight, i);
-        f.leg.direction = vec3_normalize(load_vector(flight, i));
+        f.segment = rough_segment(swept_move, false, i);
+        f.segment.length = true_length(swept_move, i);
+        f.segment.direction = vec3_normalize(load_vector(swept_move, i));
     }
     fly(&f);
     keep_off_high_faces(&f, near);
@@ -85,7 +87,7 @@ BALE_INLINE void carry_columns(real *in_tile, real *packed, carrying way, size_t
         (way == PACK ? packed : in_tile)[column * STRIDE] = (way == PACK ? in_tile : packed)[column * STRIDE];
 }
 
-/* What a flight or a block may change of one turtle. */
+/* What a swept move or a block may change of one turtle. */
 BALE_INLINE void carry_state(const bale_surroundings *around, real *in_tile, real *packed, carrying way)
 {
     carry_columns(in_tile, packed, way, 0, BALE_COLUMN_LEFT);
@@ -99,126 +101,127 @@ BALE_INLINE void carry_state(const bale_surroundings *around, real *in_tile, rea
     carry_columns(in_tile, packed, way, BALE_COLUMN_VARS, BALE_COLUMN_VARS + (size_t)around->side_count);
 }
 
-BALE_INLINE void carry_vars(const bale_flight *flight, carrying way)
+BALE_INLINE void carry_vars(const bale_swept_move *swept_move, carrying way)
 {
-    const bale_packing *packing = flight->packing;
+    const bale_packing *packing = swept_move->packing;
     for (size_t k = 0; k < packing->var_count; k++)
         for (size_t i = 0; i < packing->count; i++)
-            carry_columns((real *)flight->tile + packing->lanes[i], (real *)packing->tile + i, way, packing->vars[k],
-                          packing->vars[k] + (size_t)1);
+            carry_columns((real *)swept_move->tile + packing->lanes[i], (real *)packing->tile + i, way,
+                          packing->vars[k], packing->vars[k] + (size_t)1);
 }
 
-static void unpack(const bale_flight *flight, bool after_blocks)
+static void unpack(const bale_swept_move *swept_move, bool after_blocks)
 {
-    const bale_surroundings around = *flight->around;
-    const bale_packing *packing = flight->packing;
+    const bale_surroundings around = *swept_move->around;
+    const bale_packing *packing = swept_move->packing;
     for (size_t i = 0; i < packing->count; i++)
-        carry_state(&around, (real *)flight->tile + packing->lanes[i], (real *)packing->tile + i, UNPACK);
+        carry_state(&around, (real *)swept_move->tile + packing->lanes[i], (real *)packing->tile + i, UNPACK);
     if (after_blocks)
-        carry_vars(flight, UNPACK);
+        carry_vars(swept_move, UNPACK);
 }
 
-static bale_flight_outcome launch_packed(const bale_flight *flight)
+static bale_swept_move_outcome launch_packed(const bale_swept_move *swept_move)
 {
-    const bale_surroundings around = *flight->around;
-    const uint8_t *lanes = flight->packing->lanes;
-    bale_flight packed = *flight;
-    packed.tile = flight->packing->tile;
-    packed.count = flight->packing->count;
+    const bale_surroundings around = *swept_move->around;
+    const uint8_t *lanes = swept_move->packing->lanes;
+    bale_swept_move packed = *swept_move;
+    packed.tile = swept_move->packing->tile;
+    packed.count = swept_move->packing->count;
     _Alignas(BALE_WIDEST_VECTOR) real by[3][STRIDE];
-    for (size_t k = 0; k < (flight->along_heading ? 1 : 3); k++) {
+    for (size_t k = 0; k < (swept_move->along_heading ? 1 : 3); k++) {
         v_store(by[k] + packed.count - packed.count % LANES, v_splat(0));
         for (size_t i = 0; i < packed.count; i++)
-            by[k][i] = ((const real *)flight->by[k].data)[lanes[i] & flight->by[k].wrap];
+            by[k][i] = ((const real *)swept_move->by[k].data)[lanes[i] & swept_move->by[k].wrap];
         packed.by[k] = (bale_column){by[k], SIZE_MAX};
     }
     for (size_t i = 0; i < packed.count; i++)
-        carry_state(&around, (real *)flight->tile + lanes[i], (real *)packed.tile + i, PACK);
-    bale_flight_outcome outcome = {0};
+        carry_state(&around, (real *)swept_move->tile + lanes[i], (real *)packed.tile + i, PACK);
+    bale_swept_move_outcome outcome = {0};
     for (size_t i = 0; i < packed.count; i += LANES) {
         const vmask present = v_first_lanes(packed.count - i);
         lanes_set((real *)packed.tile + i, BALE_COLUMN_LIVE, v_one_where(present));
         fly_lanes(&packed, i, present, LAUNCH, &outcome);
     }
     if (outcome.waiting)
-        carry_vars(flight, PACK);
+        carry_vars(swept_move, PACK);
     return outcome;
 }
 
 /* The lanes that may hit any of the walls. */
-BALE_INLINE vmask near_any(const bale_flight *flight, const vleg *leg, size_t i)
+BALE_INLINE vmask near_any(const bale_swept_move *swept_move, const vleg *segment, size_t i)
 {
-    vmask near = v_less(v_splat(LONGEST_LEG), leg->length);
-    for (size_t k = 0; k < flight->around->wall_count; k++) {
-        const bale_wall *wall = &flight->around->walls[k];
-        near = v_or(near, wall_is_near(wall, leg, side_of(wall, (const real *)flight->tile + i)));
+    vmask near = v_less(v_splat(LONGEST_SEGMENT), segment->length);
+    for (size_t k = 0; k < swept_move->around->wall_count; k++) {
+        const bale_wall *wall = &swept_move->around->walls[k];
+        near = v_or(near, wall_is_near(wall, segment, side_of(wall, (const real *)swept_move->tile + i)));
     }
     return near;
 }
 
 /* Ends the moves that no wall is near, and returns a bit for each of the other lanes. */
-BALE_INLINE unsigned move_if_free(const bale_flight *flight, bool along_heading, size_t i)
+BALE_INLINE unsigned move_if_free(const bale_swept_move *swept_move, bool along_heading, size_t i)
 {
-    const vleg leg = rough_leg(flight, along_heading, i);
-    const vmask moving = movers(flight, i);
-    const vmask sound = v_less(vec3_nan_if_not_finite(leg.start), leg.length);
-    const vmask flying = v_and(v_and(moving, sound), near_any(flight, &leg, i));
-    const vmask free = v_and(moving, v_not(flying));
-    lanes_change_vector((real *)flight->tile + i, BALE_COLUMN_POSITION, free, leg.end);
-    add_travel(flight, i, free);
-    return v_lanes(flying);
+    const vleg segment = rough_segment(swept_move, along_heading, i);
+    const vmask moving = movers(swept_move, i);
+    const vmask sound = v_less(vec3_nan_if_not_finite(segment.start), segment.length);
+    const vmask near = v_and(v_and(moving, sound), near_any(swept_move, &segment, i));
+    const vmask free = v_and(moving, v_not(near));
+    lanes_change_vector((real *)swept_move->tile + i, BALE_COLUMN_POSITION, free, segment.end);
+    add_travel(swept_move, i, free);
+    return v_lanes(near);
 }
 
-BALE_INLINE bale_flight_outcome launch_as(const bale_flight *shared, bool along_heading)
+BALE_INLINE bale_swept_move_outcome launch_as(const bale_swept_move *shared, bool along_heading)
 {
-    const bale_flight flight = *shared;
-    uint8_t *lanes = flight.packing->lanes;
+    const bale_swept_move swept_move = *shared;
+    uint8_t *lanes = swept_move.packing->lanes;
     size_t count = 0;
-    for (size_t first = 0; first < flight.count; first += WORD_LANES) {
-        uint64_t flying = 0;
-        for (size_t i = first; i < BALE_MIN(flight.count, first + WORD_LANES); i += LANES)
-            flying |= (uint64_t)move_if_free(&flight, along_heading, i) << (i - first);
-        count = list_word(flying, first, flight.count, lanes, count);
+    for (size_t first = 0; first < swept_move.count; first += WORD_LANES) {
+        uint64_t moving = 0;
+        for (size_t i = first; i < BALE_MIN(swept_move.count, first + WORD_LANES); i += LANES)
+            moving |= (uint64_t)move_if_free(&swept_move, along_heading, i) << (i - first);
+        count = list_word(moving, first, swept_move.count, lanes, count);
     }
-    flight.packing->count = 2 * count < flight.count ? count : 0;
-    if (flight.packing->count > 0)
+    swept_move.packing->count = 2 * count < swept_move.count ? count : 0;
+    if (swept_move.packing->count > 0)
         return launch_packed(shared);
-    bale_flight_outcome outcome = {0};
+    bale_swept_move_outcome outcome = {0};
     for (size_t k = 0; k < count;) {
         const size_t i = (size_t)lanes[k] / LANES * LANES;
-        vreal flying = v_splat(0);
+        vreal moving = v_splat(0);
         for (; k < count && lanes[k] < i + LANES; k++)
-            flying[lanes[k] - i] = 1;
-        fly_lanes(shared, i, v_not(v_is_zero(flying)), LAUNCH, &outcome);
+            moving[lanes[k] - i] = 1;
+        fly_lanes(shared, i, v_not(v_is_zero(moving)), LAUNCH, &outcome);
     }
     return outcome;
 }
 
-static bale_flight_outcome launch(const bale_flight *flight)
+static bale_swept_move_outcome launch(const bale_swept_move *swept_move)
 {
-    return flight->along_heading ? launch_as(flight, true) : launch_as(flight, false);
+    return swept_move->along_heading ? launch_as(swept_move, true) : launch_as(swept_move, false);
 }
 
-static bale_flight_outcome resume(const bale_flight *flight, bool after_draws)
+static bale_swept_move_outcome resume(const bale_swept_move *swept_move, bool after_draws)
 {
-    bale_flight_outcome outcome = {0};
-    for (size_t i = 0; i < flight->count; i += LANES) {
-        const vmask waiting = lanes_true((const real *)flight->tile + i, BALE_COLUMN_HIT_WALL);
+    bale_swept_move_outcome outcome = {0};
+    for (size_t i = 0; i < swept_move->count; i += LANES) {
+        const vmask waiting = lanes_true((const real *)swept_move->tile + i, BALE_COLUMN_HIT_WALL);
         if (v_lanes(waiting))
-            fly_lanes(flight, i, waiting, after_draws ? RESUME_AFTER_DRAWS : RESUME_WITHOUT_DRAWS, &outcome);
+            fly_lanes(swept_move, i, waiting, after_draws ? RESUME_AFTER_DRAWS : RESUME_WITHOUT_DRAWS, &outcome);
     }
     return outcome;
 }
 
-static double longest(const bale_flight *flight)
+static double longest(const bale_swept_move *swept_move)
 {
-    const bale_column *by = flight->by;
-    if (flight->along_heading && !by->wrap)
+    const bale_column *by = swept_move->by;
+    if (swept_move->along_heading && !by->wrap)
         return fabs((double)*(const real *)by->data);
     vreal most = v_splat(0);
-    for (size_t i = 0; i < flight->count; i += LANES)
+    for (size_t i = 0; i < swept_move->count; i += LANES)
         most =
-            v_max(flight->along_heading ? v_abs(load_lanes(*by, i)) : vec3_sum_of_sizes(load_vector(flight, i)), most);
+            v_max(swept_move->along_heading ? v_abs(load_lanes(*by, i)) : vec3_sum_of_sizes(load_vector(swept_move, i)),
+                  most);
     return v_largest_lane(most);
 }
 
@@ -231,29 +234,30 @@ BALE_INLINE vreal margin(const bale_wall *wall, const real *lanes, double roundi
     return v_select(lanes_true(lanes, BALE_COLUMN_LIVE), gap, v_splat(NAN));
 }
 
-static double clearance(const bale_flight *flight, double needed)
+static double clearance(const bale_swept_move *swept_move, double needed)
 {
     vreal least = v_splat(INFINITY);
-    for (size_t i = 0; i < flight->count; i += LANES) {
-        for (size_t k = 0; k < flight->around->wall_count; k++) {
-            least = v_min(margin(&flight->around->walls[k], (const real *)flight->tile + i, 4), least);
+    for (size_t i = 0; i < swept_move->count; i += LANES) {
+        for (size_t k = 0; k < swept_move->around->wall_count; k++) {
+            least = v_min(margin(&swept_move->around->walls[k], (const real *)swept_move->tile + i, 4), least);
             if (v_lanes(v_less(least, v_splat(needed))))
                 return 0;
         }
     }
-    return fmin(-v_largest_lane(-least), LONGEST_LEG);
+    return fmin(-v_largest_lane(-least), LONGEST_SEGMENT);
 }
 
-static bale_strays find_strays(const bale_flight *flight, double roundings)
+static bale_strays find_strays(const bale_swept_move *swept_move, double roundings)
 {
-    const bale_surroundings *around = flight->around;
-    bale_strays strays = {.first = flight->count};
-    for (size_t i = 0; i < flight->count; i += LANES) {
+    const bale_surroundings *around = swept_move->around;
+    bale_strays strays = {.first = swept_move->count};
+    for (size_t i = 0; i < swept_move->count; i += LANES) {
         unsigned any = 0;
         for (const bale_wall *wall = around->walls; wall < around->walls + around->wall_count; wall++) {
             if (wall->rule.action == BALE_PASS)
                 continue;
-            const unsigned beyond = v_lanes(v_is_negative(margin(wall, (const real *)flight->tile + i, -roundings)));
+            const unsigned beyond =
+                v_lanes(v_is_negative(margin(wall, (const real *)swept_move->tile + i, -roundings)));
             if (beyond && i + (size_t)__builtin_ctz(beyond) < strays.first)
                 strays = (bale_strays){strays.count, i + (size_t)__builtin_ctz(beyond), wall};
             any |= beyond;
@@ -263,5 +267,5 @@ static bale_strays find_strays(const bale_flight *flight, double roundings)
     return strays;
 }
 
-const bale_flight_kernels BALE_BUILD_NAME(bale_flight_kernels) = {launch,  resume,    unpack,     coast,
-                                                                  longest, clearance, find_strays};
+const bale_swept_move_kernels BALE_BUILD_NAME(bale_swept_move_kernels) = {launch,  resume,    unpack,     free_move,
+                                                                          longest, clearance, find_strays};

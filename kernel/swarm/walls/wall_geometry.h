@@ -106,24 +106,24 @@ BALE_INLINE vreal wall_gap(const bale_wall *wall, vec3 point, vreal side)
 }
 
 /* A cheap test that every hit passes. It needs no direction, and the length may be an overestimate. */
-BALE_INLINE vmask wall_is_near(const bale_wall *wall, const vleg *leg, vreal side)
+BALE_INLINE vmask wall_is_near(const bale_wall *wall, const vleg *segment, vreal side)
 {
-    const vreal reach = leg->length * v_splat(1.001);
+    const vreal reach = segment->length * v_splat(1.001);
     if (wall->rule.action == BALE_PASS) { /* an unknown side must be found while the place still shows it */
-        const vreal margin = v_select(v_is_zero(side), v_splat(2) * wall_rounding(wall, leg->start), v_splat(0));
-        return v_less_equal(wall_gap(wall, leg->start, side), reach + margin);
+        const vreal margin = v_select(v_is_zero(side), v_splat(2) * wall_rounding(wall, segment->start), v_splat(0));
+        return v_less_equal(wall_gap(wall, segment->start, side), reach + margin);
     }
     const bool keeps_in = wall->rule.keeps_in;
     vmask near = v_every_lane();
     if (bale_is_round(wall) || wall->face_count > FEW_FACES) {
         const vreal outer = v_fma(wall_number(wall, BALE_WALL_OUTER_RADIUS), v_splat(1.001), reach);
-        near = keeps_in ? v_not(wall_is_within(wall, leg->end, wall_number(wall, BALE_WALL_INNER_RADIUS)))
-                        : wall_is_within(wall, leg->start, outer);
+        near = keeps_in ? v_not(wall_is_within(wall, segment->end, wall_number(wall, BALE_WALL_INNER_RADIUS)))
+                        : wall_is_within(wall, segment->start, outer);
         if (bale_is_round(wall) || !v_lanes(near))
             return near;
     }
-    return v_and(near, keeps_in ? v_less_equal(wall_depth(wall, leg->end), v_splat(0))
-                                : v_less_equal(-reach, wall_depth(wall, leg->start)));
+    return v_and(near, keeps_in ? v_less_equal(wall_depth(wall, segment->end), v_splat(0))
+                                : v_less_equal(-reach, wall_depth(wall, segment->start)));
 }
 
 BALE_INLINE void hit_take(vhit *hit, vmask where, vreal distance, const vreal *plane)
@@ -136,27 +136,27 @@ BALE_INLINE void hit_take(vhit *hit, vmask where, vreal distance, const vreal *p
 
 BALE_INLINE vreal v_within(vreal x, vreal most) { return v_min(v_max(x, v_splat(0)), most); }
 
-BALE_INLINE vhit faces_hit_from_inside(const bale_wall *wall, const vleg *leg, vmask wanted)
+BALE_INLINE vhit faces_hit_from_inside(const bale_wall *wall, const vleg *segment, vmask wanted)
 {
     vhit hit = {.distance = v_splat(INFINITY)};
     for (size_t face = 0; face < wall->face_count; face++) {
         vreal plane[4];
         wall_face(wall, face, plane);
-        const vreal last = plane_distance(plane, leg->end);
+        const vreal last = plane_distance(plane, segment->end);
         /* A box that wraps is half open, so that a point on its surface has one place. */
         const bool may_touch = wall->rule.action == BALE_WRAP && face % 2 == 0;
         const vmask beyond = v_and(wanted, may_touch ? v_is_negative(last) : v_less_equal(last, v_splat(0)));
         if (!v_lanes(beyond))
             continue;
-        const vreal rate = vec3_dot(vec3_from(plane), leg->direction);
-        const vreal distance = v_within(plane_distance(plane, leg->start) / -rate, leg->length);
+        const vreal rate = vec3_dot(vec3_from(plane), segment->direction);
+        const vreal distance = v_within(plane_distance(plane, segment->start) / -rate, segment->length);
         hit_take(&hit, v_and(v_and(beyond, v_is_negative(rate)), v_less(distance, hit.distance)), distance, plane);
     }
     return hit;
 }
 
 /* A move may slide along a face, unless that is sealed. A turtle that is inside hits its nearest face. */
-BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vleg *leg)
+BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vleg *segment)
 {
     const vreal zero = v_splat(0);
     vhit entry = {.distance = v_splat(-INFINITY)};
@@ -165,8 +165,8 @@ BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vleg *leg)
     for (size_t face = 0; face < wall->face_count; face++) {
         vreal plane[4];
         wall_face(wall, face, plane);
-        const vreal height = plane_distance(plane, leg->start);
-        const vreal rate = vec3_dot(vec3_from(plane), leg->direction);
+        const vreal height = plane_distance(plane, segment->start);
+        const vreal rate = vec3_dot(vec3_from(plane), segment->direction);
         const vreal distance = height / -rate;
         hit_take(&entry, v_and(v_less(zero, rate), v_less(entry.distance, distance)), distance, plane);
         /* A sealed face that a turtle is sliding along might as well not be there. */
@@ -176,20 +176,21 @@ BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vleg *leg)
         exit = v_select(v_and(counts, v_and(v_is_zero(rate), v_less_equal(height, zero))), v_splat(-INFINITY), exit);
     }
     hit_take(&entry, v_less(zero, nearest.distance), zero, nearest.plane);
-    const vmask enters = v_and(v_less(zero, vec3_dot(vec3_from(entry.plane), leg->direction)),
-                               v_and(v_less(zero, exit), v_between(zero, entry.distance, v_min(exit, leg->length))));
+    const vmask enters =
+        v_and(v_less(zero, vec3_dot(vec3_from(entry.plane), segment->direction)),
+              v_and(v_less(zero, exit), v_between(zero, entry.distance, v_min(exit, segment->length))));
     return (vhit){v_select(enters, entry.distance, v_splat(INFINITY)),
                   {-entry.plane[0], -entry.plane[1], -entry.plane[2], -entry.plane[3]}};
 }
 
 /* The roots of a t^2 + 2 b t + c, in the forms that do not cancel. The discriminant comes from the line's nearest
  * point to the centre, which stays accurate from far away. */
-BALE_INLINE vhit round_hit(const bale_wall *wall, const vleg *leg, vmask inside)
+BALE_INLINE vhit round_hit(const bale_wall *wall, const vleg *segment, vmask inside)
 {
     const vreal zero = v_splat(0);
     const vreal radius = wall_number(wall, BALE_WALL_OUTER_RADIUS);
-    const vec3 offset = wall_offset(wall, leg->start);
-    const vec3 direction = wall_across(wall, leg->direction);
+    const vec3 offset = wall_offset(wall, segment->start);
+    const vec3 direction = wall_across(wall, segment->direction);
     const vreal a = vec3_dot(direction, direction);
     const vreal b = vec3_dot(offset, direction);
     const vreal c = v_fnma(radius, radius, vec3_dot(offset, offset));
@@ -203,25 +204,25 @@ BALE_INLINE vhit round_hit(const bale_wall *wall, const vleg *leg, vmask inside)
     const vmask far_side = v_and(inside, approaching);
     const vreal distance = v_select(far_side, sum, v_select(inside, -c, c)) / v_select(far_side, a, sum);
 
-    const vec3 last = wall_offset(wall, leg->end);
+    const vec3 last = wall_offset(wall, segment->end);
     const vmask leaves =
         v_and(v_less_equal(radius * radius, vec3_dot(last, last)), v_less(zero, vec3_dot(last, direction)));
-    const vmask enters = v_and(v_and(approaching, v_less(zero, discriminant)), v_less_equal(distance, leg->length));
+    const vmask enters = v_and(v_and(approaching, v_less(zero, discriminant)), v_less_equal(distance, segment->length));
     const vmask hits = v_or(v_and(inside, leaves), v_and(v_not(inside), enters));
-    return (vhit){v_select(hits, v_within(distance, leg->length), v_splat(INFINITY)), .plane[3] = discriminant};
+    return (vhit){v_select(hits, v_within(distance, segment->length), v_splat(INFINITY)), .plane[3] = discriminant};
 }
 
 /* For the lanes that are wanted, whose sides are known. */
-BALE_INLINE vhit wall_hit(const bale_wall *wall, const vleg *leg, vreal side, vmask wanted)
+BALE_INLINE vhit wall_hit(const bale_wall *wall, const vleg *segment, vreal side, vmask wanted)
 {
     const vmask inside = v_less(v_splat(0), side);
     if (bale_is_round(wall))
-        return round_hit(wall, leg, inside);
+        return round_hit(wall, segment, inside);
     vhit hit = {.distance = v_splat(INFINITY)};
     if (v_lanes(v_and(wanted, inside)))
-        hit = faces_hit_from_inside(wall, leg, wanted);
+        hit = faces_hit_from_inside(wall, segment, wanted);
     if (v_lanes(v_and(wanted, v_not(inside)))) {
-        const vhit outer = faces_hit_from_outside(wall, leg);
+        const vhit outer = faces_hit_from_outside(wall, segment);
         hit_take(&hit, v_not(inside), outer.distance, outer.plane);
     }
     return hit;
@@ -229,21 +230,22 @@ BALE_INLINE vhit wall_hit(const bale_wall *wall, const vleg *leg, vreal side, vm
 
 /* Rounding can carry a move that is nearly parallel to a surface across it, a little further each time, although it
  * leads the right way. So an end that has slipped over is put back on the surface. */
-BALE_INLINE vec3 wall_hold_back(const bale_wall *wall, const vleg *leg, vreal side, vmask wanted)
+BALE_INLINE vec3 wall_hold_back(const bale_wall *wall, const vleg *segment, vreal side, vmask wanted)
 {
-    const vreal depth = wall_depth(wall, leg->end);
+    const vreal depth = wall_depth(wall, segment->end);
     vmask slipped = v_and(wanted, v_is_negative(side * depth));
     if (!v_lanes(slipped))
-        return leg->end;
-    slipped = v_and(slipped, v_less_equal(-wall_rounding(wall, leg->start), side * wall_depth(wall, leg->start)));
-    vec3 outward = vec3_normalize(wall_offset(wall, leg->end));
+        return segment->end;
+    slipped =
+        v_and(slipped, v_less_equal(-wall_rounding(wall, segment->start), side * wall_depth(wall, segment->start)));
+    vec3 outward = vec3_normalize(wall_offset(wall, segment->end));
     for (size_t face = 0; face < wall->face_count; face++) {
         vreal plane[4];
         wall_face(wall, face, plane);
-        outward = vec3_select(v_equal(plane_distance(plane, leg->end), depth),
+        outward = vec3_select(v_equal(plane_distance(plane, segment->end), depth),
                               vec3_scale(v_splat(-1), vec3_from(plane)), outward);
     }
-    return vec3_select(slipped, vec3_fma(depth, outward, leg->end), leg->end);
+    return vec3_select(slipped, vec3_fma(depth, outward, segment->end), segment->end);
 }
 
 /* On the surface, the side is the one that the turtle is going to. */

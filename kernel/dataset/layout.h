@@ -1,0 +1,31 @@
+/* The arrays of a dataset's file. A sample has one row of each, or of its geometry a range of rows. */
+#ifndef BALE_DATASET_LAYOUT_H
+#define BALE_DATASET_LAYOUT_H
+
+#include "store/vtk_layout.h"
+
+#include <bale/sampler.h>
+
+#define BALE_LARGEST_ROW ((size_t)1 << 31) /* bytes, well within the limit on a chunk */
+
+enum { BALE_LENGTHS = BALE_BY_CELL + 1 };
+
+/* What the file keeps for itself, by length: each sample's checksum, and its ranges of points and of cells. */
+extern const bale_array_info bale_own_arrays[BALE_LENGTHS];
+
+/* SIZE_MAX if that overflows. */
+size_t bale_row_size(const bale_array_info *array);
+
+/* Images and masks are mostly empty, so they are always compressed. */
+static inline bool bale_is_picture(const bale_array_info *array) { return array->item_size == 1 && array->rank > 0; }
+
+bale_dims bale_shape_with(const bale_array_info *array, uint64_t rows);
+hid_t bale_type_of(const bale_array_info *array);
+
+/* Makes the group that a name starts with, if there is to be one and there is none yet. */
+void bale_put_group_for(bale_h5 *h5, const char *name);
+
+/* Its part of the digest. `arrays` has every one that the sample has, in order. */
+uint64_t bale_hash_sample(uint64_t index, const bale_request *arrays, size_t count);
+
+#endif
