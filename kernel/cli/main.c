@@ -1,12 +1,81 @@
+#include "base/host.h"
+#include "base/interrupt.h"
 #include "base/status.h"
 #include "cli/commands.h"
 #include "cli/ranks.h"
-#include "cli/signals.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* A launcher may pass on a signal that has come already, but a person who presses Ctrl-C again has waited. */
+#define SECONDS_OF_PATIENCE 1.0
+
+static _Atomic double first_signalled;
+static _Atomic int first_signal;
+
+static void take_signal(int number)
+{
+    const double now = bale_now();
+    if (first_signalled == 0) {
+        first_signal = number;
+        first_signalled = now;
+    } else if (number == SIGINT && now - first_signalled > SECONDS_OF_PATIENCE) {
+        signal(SIGINT, SIG_DFL);
+        raise(SIGINT);
+    }
+}
+
+static bool was_signalled(void *unused)
+{
+    (void)unused;
+    return first_signalled != 0;
+}
+
+static void catch_signals(void)
+{
+    static bale_interrupt interrupt;
+    bale_interrupt_init(&interrupt, was_signalled, NULL, 0);
+    bale_swap_interrupt(&interrupt);
+    const struct sigaction action = {.sa_handler = take_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGUSR1, &action, NULL);
+    sigaction(SIGXCPU, &action, NULL);
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) /* as it is under nohup */
+        sigaction(SIGHUP, &action, NULL);
+}
+
+static void raise_signal(void)
+{
+    signal(first_signal, SIG_DFL);
+    raise(first_signal);
+}
+
+static char last_words[BALE_MESSAGE_SIZE];
+
+static void take_crash(int number)
+{
+    if (write(STDERR_FILENO, last_words, strlen(last_words)) < 0)
+        raise(number);
+    _exit(EXIT_FAILURE);
+}
+
+static void explain_crashes(const char *path)
+{
+    snprintf(last_words, sizeof last_words,
+             "bale: a crash while reading: %s, or a file that goes with it, is probably damaged\n", path);
+    const struct sigaction action = {.sa_handler = take_crash, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGBUS, &action, NULL);
+    sigaction(SIGFPE, &action, NULL);
+    sigaction(SIGABRT, &action, NULL);
+}
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2, EXIT_RUN_AGAIN = 75 };
 
@@ -40,9 +109,9 @@ static bale_status start(const bale_options *arguments, bale_console *console, b
     const bale_outcome outcome = bale_keep_outcome(parsed);
     if (arguments->input &&
         (arguments->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
-        cli_explain_crashes(arguments->input);
+        explain_crashes(arguments->input);
     if (can_resume(arguments) || arguments->png || (arguments->command & (BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
-        cli_catch_signals();
+        catch_signals();
     if (!(arguments->command & (BALE_COMMAND_RUN | BALE_COMMAND_DATASET)) || arguments->help || arguments->version)
         return parsed;
     const bool is_alone = arguments->run.job.shard_count > 0 || cli_is_in_slurm_shell() ||
@@ -77,7 +146,7 @@ int main(int argc, char **argv)
                             1,
                             drive_alone,
                             agree_alone,
-                            .should_stop = cli_was_signalled};
+                            .should_stop = was_signalled};
     arguments.export.warn = bale_show_warning;
     arguments.samples.wrote = bale_show_written;
     arguments.reading.list_entry = bale_show_warning;
@@ -88,7 +157,7 @@ int main(int argc, char **argv)
         status = dispatch(&arguments, &console);
     bale_options_free(&arguments);
     if (status == BALE_STOPPED && !can_resume(&arguments))
-        cli_raise_signal();
+        raise_signal();
     if (status != BALE_OK && (console.rank == 0 || status == BALE_EMPI))
         fprintf(stderr, "%s%s\n%s", status == BALE_EMODEL ? "" : "bale: ", bale_message(),
                 understood ? "" : "Try 'bale --help'.\n");

@@ -68,7 +68,7 @@ static bale_status check_png(const bale_options *arguments, const char *output, 
                                          : bale_check_target(arguments->png, arguments->input, options->force);
 }
 
-static bale_status finish_png(const bale_options *arguments, const char *output, const bale_console *console)
+static bale_status finish_png(const bale_options *arguments, const char *output, bale_console *console)
 {
     if (!arguments->png || console->rank > 0)
         return BALE_OK;
@@ -79,8 +79,7 @@ static bale_status finish_png(const bale_options *arguments, const char *output,
         return bale_fail(BALE_STOPPED, "the run is whole, and the same command with --resume draws its picture");
     if (status != BALE_OK)
         return bale_fail(status, "%s\nthere is no picture, but %s is whole", bale_message(), output);
-    if (!arguments->quiet)
-        fprintf(stderr, "wrote %s\n", arguments->png);
+    bale_show_written(console, arguments->png);
     return BALE_OK;
 }
 

@@ -40,16 +40,15 @@ static void make_candidate(const bale_sampler *sampler, uint64_t which, uint64_t
         candidate->maps[i].weight /= total;
 }
 
-void bale_class_of(const void *sampler, uint64_t number, bale_class *found)
+void bale_class_of(const bale_sampler *sampler, uint64_t number, bale_class *found)
 {
-    const bale_sampler *own = sampler;
-    if (own->searches) {
-        memcpy(found->rejections, own->searches[number].rejections, sizeof found->rejections);
-        make_candidate(own, number, bale_rejections_in_all(found->rejections), found);
+    if (sampler->searches) {
+        memcpy(found->rejections, sampler->searches[number].rejections, sizeof found->rejections);
+        make_candidate(sampler, number, bale_rejections_in_all(found->rejections), found);
         return;
     }
-    found->count = own->ifs->sets[number].count;
-    memcpy(found->maps, own->ifs->sets[number].maps, found->count * sizeof *found->maps);
+    found->count = sampler->ifs->sets[number].count;
+    memcpy(found->maps, sampler->ifs->sets[number].maps, found->count * sizeof *found->maps);
 }
 
 bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t seed, double reach, bale_figure *cloud)

@@ -1,9 +1,10 @@
 /* What one draw gives a sample before it has a figure: its seed, its class, its split and the values of its inputs. */
-#include "dataset/inputs.h"
+#include "dataset/sampler.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 static double draw_value(const bale_input *input, int part, uint64_t seed)
@@ -60,7 +61,7 @@ static uint8_t split_of(const bale_sampler *sampler, uint64_t own_class, uint64_
 void bale_draw_inputs(bale_sample *sample, uint64_t draw)
 {
     const bale_sampler *sampler = sample->sampler;
-    const uint64_t turns = sampler->class_column ? 1 : sampler->class_count;
+    const uint64_t turns = bale_samples_per_row(sampler);
     const uint64_t instance = sample->index / turns;
     const size_t rows = BALE_MAX(sampler->table.rows, 1);
     /* Weights that make one class diverge would do so at every draw. */

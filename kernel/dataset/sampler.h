@@ -8,10 +8,14 @@
 
 #include "base/share.h"
 #include "base/tasks.h"
-#include "dataset/rejections.h"
+#include "base/text.h"
 #include "lang/ifs/ifs.h"
+#include "run/options.h"
 #include "simd/stream.h"
 #include "swarm/faults.h"
+
+/* Of the parameter, and of the table's column, that has a sample's class. */
+#define BALE_CLASS_NAME "class"
 
 typedef enum { BALE_KEY_OF_SAMPLES, BALE_KEY_OF_CLASSES, BALE_KEY_OF_SPLITS } bale_key_use;
 
@@ -115,6 +119,12 @@ static inline uint64_t bale_key_for(const bale_sampler *sampler, bale_key_use us
     return bale_branch_key(bale_branch_key(bale_branch_key(0, sampler->seed), use), number);
 }
 
+/* The classes take turns at each row of a table, unless it has a column of them. */
+static inline uint64_t bale_samples_per_row(const bale_sampler *sampler)
+{
+    return sampler->class_column ? 1 : sampler->class_count;
+}
+
 static inline bool bale_plays_chaos(const bale_options *recipe) { return recipe->kind >= BALE_OF_IFS; }
 
 /* Such as "points=2048", up to a NULL. Free the options even if this fails. */
@@ -145,6 +155,9 @@ uint8_t bale_split_of_figure(const bale_sample *sample);
 bale_status bale_bind_inputs(bale_sampler *sampler);
 void bale_draw_inputs(bale_sample *sample, uint64_t draw);
 
+/* NULL if there is none. */
+bale_input *bale_find_input(const bale_sampler *sampler, const char *name);
+
 /* Those that are set, then the inputs, then any class. There is room for bale_most_parameters. */
 size_t bale_list_parameters(const bale_sample *sample, bale_parameter *parameters);
 static inline size_t bale_most_parameters(const bale_sampler *sampler)
@@ -169,7 +182,7 @@ bale_status bale_search_classes(const bale_sampler *sampler, bale_share share, i
                                 _Atomic uint64_t *found);
 uint64_t bale_classes_found(const bale_sampler *sampler);
 
-void bale_class_of(const void *sampler, uint64_t number, bale_class *found);
+void bale_class_of(const bale_sampler *sampler, uint64_t number, bale_class *found);
 
 /* A short game may not overflow even if its maps grow, so it is also held to so many times its largest offset. A
  * candidate is held closer, so that no class lies at the limit of its samples. */
@@ -198,5 +211,14 @@ void bale_sample_free(bale_sample *sample);
 bale_status bale_list_arrays(bale_sampler *sampler);
 size_t bale_array_size(const bale_sample *sample, size_t array);
 void bale_fill_array(bale_sample *sample, size_t array, void *out);
+
+#define BALE_ACCEPTED BALE_REJECTION_COUNT
+
+/* For a figure that has been measured. */
+bale_status bale_filter(const bale_options *recipe, const bale_figure *figure, bale_rejection *verdict);
+
+/* "3 diverged, 997 failed --min-variance" */
+bale_phrase bale_rejections_text(const uint64_t rejections[BALE_REJECTION_COUNT]);
+uint64_t bale_rejections_in_all(const uint64_t rejections[BALE_REJECTION_COUNT]);
 
 #endif

@@ -41,11 +41,6 @@ static size_t row_of_extreme(const bale_sampler *sampler, const double *column, 
     return best;
 }
 
-static uint64_t samples_per_row(const bale_sampler *sampler)
-{
-    return sampler->class_column ? 1 : sampler->class_count;
-}
-
 static bale_status try_ends_of_ranges(bale_sampler *sampler, bale_sample *sample)
 {
     const size_t count = sampler->recipe.variation_count; /* which are the first inputs */
@@ -72,7 +67,7 @@ static bale_status try_extremes(bale_sampler *sampler, bale_sample *sample)
     BALE_TRY(try_ends_of_ranges(sampler, sample));
     for (size_t i = 2 * sampler->recipe.variation_count; i < 2 * sampler->input_count; i++) {
         const size_t row = row_of_extreme(sampler, sampler->inputs[i / 2].columns[0], i % 2 ? 1 : -1);
-        BALE_TRY(try_index(sampler, sample, row * samples_per_row(sampler)));
+        BALE_TRY(try_index(sampler, sample, row * bale_samples_per_row(sampler)));
     }
     return sampler->class_count > 1 ? try_index(sampler, sample, sampler->class_count - 1) : BALE_OK;
 }
@@ -117,7 +112,7 @@ static bool has_real_range(const bale_sampler *sampler)
  * and there is none after the last. */
 static uint64_t index_of_trial(const bale_sampler *sampler, uint64_t trial, uint64_t last_index)
 {
-    const uint64_t turns = samples_per_row(sampler);
+    const uint64_t turns = bale_samples_per_row(sampler);
     const uint64_t pass = sampler->table.rows * turns;
     if (!sampler->twins)
         return pass ? trial / 2 % pass + (trial / 2 / pass * 2 + trial % 2) * pass : trial;

@@ -1,20 +1,252 @@
 /* A scene as a PNG. It is gone through twice: to frame it, and to draw it. */
-#include "export/framing.h"
+#include "export/scene.h"
 
 #include "base/host.h"
 #include "base/tasks.h"
 #include "export/png.h"
+#include "geom/operations.h"
+#include "render/canvas.h"
+#include "render/figure.h"
 #include "simd/backend.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+typedef struct {
+    double axes[3][3]; /* right, down, and toward the eye */
+    double corner[3];  /* along those, of the canvas's first sample at the farthest depth */
+    double scale;      /* samples to a unit */
+    size_t radius_at;  /* in a row, or 0 for the next */
+    double radius;     /* in samples */
+    int tone_at;       /* in a row, or one of the two below */
+    double least_tone, tone_scale;
+    bale_look look;
+} scene_framing;
+
+enum { BY_DISTANCE = -1, UNCOLORED = -2 };
+
+#define SHARE_FILLED 0.94
+#define MOST_OVERLAP 30.0 /* about 3,000 layers, which take a minute to draw */
+#define TONE_OF_A_CONSTANT 0.6
+#define THINNEST 0.72 /* a ball of that radius always covers a sample */
+
+typedef struct {
+    const bale_scene *scene;
+    const scene_framing *framing;
+    double world[6], seen[6], tones[2];
+    double points, segments, length, widest;
+} survey;
+
+static double tone_of(const scene_framing *framing, const double *row)
+{
+    if (framing->tone_at == BY_DISTANCE)
+        return sqrt(bale_dot3(row, row));
+    return framing->tone_at == UNCOLORED ? NAN : row[framing->tone_at];
+}
+
+static bool is_finite(const double *row) { return isfinite(row[0]) && isfinite(row[1]) && isfinite(row[2]); }
+
+static void widen(double range[2], double value)
+{
+    range[0] = BALE_MIN(value, range[0]);
+    range[1] = BALE_MAX(value, range[1]);
+}
+
+static bale_status measure(void *context, const bale_rows *rows)
+{
+    survey *s = context;
+    const scene_framing *framing = s->framing;
+    for (size_t i = 0; i < rows->count; i++) {
+        const double *row = rows->numbers + i * s->scene->width;
+        if (!is_finite(row))
+            continue;
+        const double radius = framing->radius_at && rows->kind == BALE_LINES ? fabs(row[framing->radius_at]) : 0;
+        for (size_t k = 0; k < 3; k++) {
+            widen(s->world + 2 * k, row[k]);
+            widen(s->seen + 2 * k, bale_dot3(row, framing->axes[k]));
+        }
+        s->widest = isfinite(radius) ? BALE_MAX(s->widest, radius) : s->widest;
+        if (isfinite(tone_of(framing, row)))
+            widen(s->tones, tone_of(framing, row));
+        s->points++;
+        const double *before = rows->kind == BALE_LINES ? row - s->scene->width : NULL;
+        if (before && !bale_starts_cell(s->scene, rows, i) && is_finite(before)) {
+            const double step[] = {row[0] - before[0], row[1] - before[1], row[2] - before[2]};
+            s->length += sqrt(bale_dot3(step, step));
+            s->segments++;
+        }
+    }
+    return BALE_OK;
+}
+
+static const char *usual_color(const bale_scene *scene)
+{
+    static const char *const of_lines[] = {"color", "depth", "index"};
+    for (size_t i = 0; i < BALE_COUNT_OF(of_lines) && scene->is_fractal; i++)
+        if (bale_scene_field_named(scene, of_lines[i]))
+            return of_lines[i];
+    if (scene->has_cells)
+        return "time";
+    for (size_t i = 1; i < scene->field_count; i++)
+        if (scene->fields[i].width == 1 && strcmp(scene->fields[i].name, "stopped") != 0 &&
+            strcmp(bale_part_name(scene, &scene->fields[i], 0).text, scene->fields[i].name) == 0)
+            return scene->fields[i].name;
+    return "distance";
+}
+
+static bale_status choose_color(const bale_scene *scene, const char *name, scene_framing *framing)
+{
+    static const char *const built_in[] = {"none", "distance", "x", "y", "z"};
+    framing->look.is_plant = scene->is_fractal && bale_has_name("color,depth", name);
+    for (size_t i = scene->field_count; i-- > 0;) {
+        for (size_t k = 0; k < scene->fields[i].width; k++) {
+            framing->tone_at = (int)(scene->fields[i].at + k);
+            if (strcmp(bale_part_name(scene, &scene->fields[i], k).text, name) == 0)
+                return BALE_OK;
+        }
+    }
+    for (size_t i = 0; i < BALE_COUNT_OF(built_in); i++) {
+        framing->tone_at = UNCOLORED + (int)i;
+        if (strcmp(built_in[i], name) == 0)
+            return BALE_OK;
+    }
+    bale_set_message("--color: %s has no '%s'; it has none, distance, x, y, z", scene->name, name);
+    for (const bale_scene_field *field = scene->fields; field < scene->fields + scene->field_count; field++)
+        for (size_t k = 0; k < field->width; k++)
+            bale_set_message("%s, %s", bale_message(), bale_part_name(scene, field, k).text);
+    return bale_fail(BALE_EARGUMENT, "%s%s", bale_message(),
+                     scene->stands_on_z ? bale_spell_options("; a run's --fields stores more") : "");
+}
+
+bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_options *options)
+{
+    bale_scene scene = {.name = "the run"};
+    bale_add_swarm_fields(&scene, plan, options->trails > 0);
+    BALE_TRY(bale_choose_frame(options, plan->frames, &(int64_t){0}));
+    return options->color ? choose_color(&scene, options->color, &(scene_framing){.radius = 0}) : BALE_OK;
+}
+
+bale_status bale_check_fractal_color(const char *color, bool is_ifs)
+{
+    const char *names = is_ifs ? "none,distance,x,y,z,id" : "none,distance,x,y,z,index,radius,depth,color,parent";
+    return !color || bale_has_name(names, color)
+               ? BALE_OK
+               : bale_fail(BALE_EARGUMENT, "--color takes one of %s here, not '%s'", names, color);
+}
+
+static void aim(scene_framing *framing, bool stands_on_z, const double degrees[2])
+{
+    enum { COS = 1, SIN };
+    double round[3] = {degrees[0]};
+    double above[3] = {degrees[1]};
+    bale_operation_evaluate(BALE_OP_SINCOS, round);
+    bale_operation_evaluate(BALE_OP_SINCOS, above);
+    const double upright[3][3] = {{round[COS], 0, -round[SIN]},
+                                  {round[SIN] * above[SIN], -above[COS], round[COS] * above[SIN]},
+                                  {round[SIN] * above[COS], above[SIN], round[COS] * above[COS]}};
+    for (size_t k = 0; k < 3; k++) {
+        framing->axes[k][0] = upright[k][0];
+        framing->axes[k][1] = stands_on_z ? -upright[k][2] : upright[k][1];
+        framing->axes[k][2] = stands_on_z ? upright[k][1] : upright[k][2];
+    }
+}
+
+/* Rounding leaves a plane figure that has been rolled over a little depth. */
+static void face_if_flat(scene_framing *framing, bool stands_on_z, survey *s)
+{
+    const double size = fmax(fmax(bale_side(s->world, 0), bale_side(s->world, 1)), bale_side(s->world, 2));
+    size_t flat = 2;
+    while (bale_side(s->world, flat) > 1e-5 * size)
+        if (flat-- == 0)
+            return;
+    aim(framing, stands_on_z, (double[]){flat == 0 ? 90 : 0, flat == (stands_on_z ? 2 : 1) ? 90 : 0});
+    for (size_t k = 0; k < 3; k++) {
+        double ends[2] = {0};
+        for (size_t axis = 0; axis < 6; axis++)
+            ends[axis % 2] += framing->axes[k][axis / 2] * s->world[axis];
+        s->seen[2 * k] = fmin(ends[0], ends[1]);
+        s->seen[2 * k + 1] = fmax(ends[0], ends[1]);
+    }
+}
+
+/* In samples: lines leave room between their neighbours, and dots cover about a third of the picture. */
+static double usual_radius(const survey *s, const bale_canvas *canvas)
+{
+    const double side = sqrt((double)canvas->width * (double)canvas->height);
+    if (!s->scene->has_cells)
+        return fmin(0.3 * side / sqrt(s->points), side / 160);
+    const double length = s->length * s->framing->scale;
+    if (!s->scene->is_fractal)
+        return fmin(0.1 * side * side / length, side / 400);
+    return s->segments > 0 ? fmin(0.2 * length / s->segments, side / 160) : 0;
+}
+
+static void fit(const survey *s, const bale_canvas *canvas, double given_radius, scene_framing *framing)
+{
+    const double sides[] = {(double)canvas->width, (double)canvas->height};
+    const double margin = 2 * fmax(s->widest, given_radius);
+    const double unit = fmax((bale_side(s->seen, 0) + margin) / sides[0], (bale_side(s->seen, 1) + margin) / sides[1]);
+    /* Depths must fit the canvas's numbers, even for a line that is seen from its end. */
+    const double deep_unit = (bale_side(s->seen, 2) + margin) * BALE_DEPTH_UNITS / INT32_MAX;
+    framing->scale = isnormal(fmax(unit, deep_unit)) ? SHARE_FILLED / fmax(unit, deep_unit) : 1;
+    framing->radius = given_radius > 0 ? given_radius * framing->scale : usual_radius(s, canvas);
+    for (size_t k = 0; k < 2; k++)
+        framing->corner[k] = bale_middle(s->seen, k) - (sides[k] - 1) / 2 / framing->scale;
+    const double depth = bale_side(s->seen, 2) * framing->scale;
+    framing->look.depth = fmax(depth, fmin(sides[0], sides[1]) / 2); /* so that what is shallow does not fade */
+    framing->corner[2] = s->seen[5] - framing->look.depth / framing->scale;
+    framing->least_tone = s->tones[0];
+    framing->tone_scale = 1 / (s->tones[1] - s->tones[0]);
+}
+
+/* Goes through the scene once. */
+static bale_status frame_scene(const bale_scene *scene, const bale_export_options *options, const bale_canvas *canvas,
+                               scene_framing *framing)
+{
+    const bale_scene_field *radius =
+        scene->is_fractal && options->radius == 0 ? bale_scene_field_named(scene, "radius") : NULL;
+    *framing = (scene_framing){.radius_at = radius ? radius->at : 0, .look.is_light = options->light};
+    BALE_TRY(choose_color(scene, options->color ? options->color : usual_color(scene), framing));
+    aim(framing, scene->stands_on_z,
+        options->has_camera ? options->camera : (double[]){25, scene->stands_on_z ? 28 : 12});
+    survey s = {scene, framing, .tones = {INFINITY, -INFINITY}};
+    for (size_t k = 0; k < 6; k++)
+        s.world[k] = s.seen[k] = k % 2 ? -INFINITY : INFINITY;
+    BALE_TRY(scene->play(scene, (bale_row_reader){measure, &s}));
+    if (s.points == 0)
+        return bale_fail(BALE_EFILE, "%s has no finite point to draw", scene->name);
+    if (!options->has_camera)
+        face_if_flat(framing, scene->stands_on_z, &s);
+    fit(&s, canvas, options->radius, framing);
+    const double side = sqrt((double)canvas->width * (double)canvas->height);
+    const double balls = scene->has_cells ? fmin(s.points, 4 * s.length * framing->scale / framing->radius) : s.points;
+    if (options->radius > 0 && framing->radius * sqrt(balls) > MOST_OVERLAP * side)
+        return bale_fail(BALE_EARGUMENT, "with --radius %g, the picture would be covered thousands of times over",
+                         options->radius);
+    return BALE_OK;
+}
+
+/* False if the row's position is not finite. */
+static bool dab_of(const scene_framing *framing, const double *row, bale_dab *dab)
+{
+    double place[3];
+    for (size_t k = 0; k < 3; k++)
+        place[k] = (bale_dot3(row, framing->axes[k]) - framing->corner[k]) * framing->scale;
+    const double radius = framing->radius_at ? fabs(row[framing->radius_at]) * framing->scale : framing->radius;
+    const double value = tone_of(framing, row);
+    const double tone = (value - framing->least_tone) * framing->tone_scale;
+    const double shown = tone >= 0 ? BALE_MIN(tone, 1) : TONE_OF_A_CONSTANT;
+    *dab = (bale_dab){place[0], place[1], place[2], isfinite(radius) && radius > THINNEST ? radius : THINNEST,
+                      isfinite(value) ? shown : NAN};
+    return is_finite(place);
+}
 
 enum { USUAL_SIDE = 1024, MOST_FINE_PIXELS = 2048 * 2048, ROWS_PER_TASK = 2048 };
 
 typedef struct {
     const bale_scene *scene;
     bale_canvas canvas;
-    bale_framing framing;
+    scene_framing framing;
     int threads;
     const bale_rows *rows;
 } painter;
@@ -32,10 +264,10 @@ static void paint_lines(const painter *p, size_t first, size_t end)
 {
     const size_t width = p->scene->width;
     bale_dab from;
-    bool has_from = bale_dab_of(&p->framing, p->rows->numbers + first * width - width, &from);
+    bool has_from = dab_of(&p->framing, p->rows->numbers + first * width - width, &from);
     for (size_t i = first; i < end; i++) {
         bale_dab to;
-        const bool has_to = bale_dab_of(&p->framing, p->rows->numbers + i * width, &to);
+        const bool has_to = dab_of(&p->framing, p->rows->numbers + i * width, &to);
         if (has_to && (!has_from || bale_starts_cell(p->scene, p->rows, i)))
             bale_draw_tube(&p->canvas, &to, &to);
         else if (has_to && (!is_unseen(&from, &to) || to.radius > from.radius))
@@ -48,7 +280,7 @@ static void paint_lines(const painter *p, size_t first, size_t end)
 /* Those that start in the range. */
 static bale_status paint_polygons(const painter *p, size_t first, size_t end)
 {
-    bale_framing thin = p->framing;
+    scene_framing thin = p->framing;
     thin.radius_at = 0;
     thin.radius = 0;
     for (size_t start = first; start < end; start++) {
@@ -58,10 +290,10 @@ static bale_status paint_polygons(const painter *p, size_t first, size_t end)
         bale_dab *vertices = calloc(count, sizeof *vertices);
         if (!vertices)
             return bale_out_of_memory();
-        bool is_finite = true;
+        bool all_finite = true;
         for (size_t i = 0; i < count; i++)
-            is_finite &= bale_dab_of(&thin, p->rows->numbers + (start + i) * p->scene->width, &vertices[i]);
-        const bale_status status = is_finite ? bale_fill_polygon(&p->canvas, vertices, count) : BALE_OK;
+            all_finite &= dab_of(&thin, p->rows->numbers + (start + i) * p->scene->width, &vertices[i]);
+        const bale_status status = all_finite ? bale_fill_polygon(&p->canvas, vertices, count) : BALE_OK;
         free(vertices);
         BALE_TRY(status);
     }
@@ -80,7 +312,7 @@ static bale_status paint_some(void *context, size_t task, int thread)
         paint_lines(p, first, end);
     for (size_t i = first; i < end && p->rows->kind == BALE_DOTS; i++) {
         bale_dab dot;
-        if (bale_dab_of(&p->framing, p->rows->numbers + i * p->scene->width, &dot))
+        if (dab_of(&p->framing, p->rows->numbers + i * p->scene->width, &dot))
             bale_draw_tube(&p->canvas, &dot, &dot);
     }
     return BALE_OK;
@@ -95,7 +327,7 @@ static bale_status paint(void *context, const bale_rows *rows)
 
 static bale_status draw(painter *p, const bale_export_options *options, const bale_bitmap *bitmap, const char *output)
 {
-    BALE_TRY(bale_frame_scene(p->scene, options, &p->canvas, &p->framing));
+    BALE_TRY(frame_scene(p->scene, options, &p->canvas, &p->framing));
     BALE_TRY(p->scene->play(p->scene, (bale_row_reader){paint, p}));
     BALE_TRY(bale_shade(&p->canvas, &p->framing.look, bitmap->pixels));
     return bale_write_png(output, bitmap);

@@ -3,7 +3,6 @@
 #ifndef BALE_EXPORT_SCENE_H
 #define BALE_EXPORT_SCENE_H
 
-#include "export/checks.h"
 #include "store/vtk_layout.h"
 
 #include <bale/export.h>
@@ -85,5 +84,14 @@ void bale_fill_swarm_row(const bale_scene *scene, const bale_plan *plan, const v
 bale_status bale_choose_frame(const bale_export_options *options, int64_t frames, int64_t *frame);
 
 #define bale_refuse_frames() bale_fail(BALE_EARGUMENT, "--frame and --trails are only for a swarm")
+
+/* What can be told of the options alone. */
+bale_status bale_check_export(const bale_export_options *options);
+
+/* And of a picture of a swarm, before it has run. */
+bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_options *options);
+
+/* Whether any such run could have it. */
+bale_status bale_check_fractal_color(const char *color, bool is_ifs);
 
 #endif

@@ -2,7 +2,6 @@
 #include "export/scene.h"
 
 #include "base/host.h"
-#include "export/grid.h"
 #include "export/view.h"
 
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 #ifndef BALE_EXPORT_VIEW_H
 #define BALE_EXPORT_VIEW_H
 
+#include "render/figure.h"
 #include "store/hdf5/h5.h"
 #include "store/temporary_file.h"
 
@@ -13,5 +14,8 @@
 bale_status bale_write_view_file(bale_temporaries *temporaries, const char *source, const char *path,
                                  void (*put)(bale_h5 *h5, const char *source, const void *context),
                                  const void *context);
+
+/* Its points and cells, with empty groups for their data. A cloud is one cell. */
+void bale_put_grid(bale_h5 *h5, const bale_figure *figure);
 
 #endif

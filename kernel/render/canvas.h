@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -32,5 +33,14 @@ void bale_draw_tube(const bale_canvas *canvas, const bale_dab *from, const bale_
 
 /* By the even-odd rule, and with its outline, so that it shows when it is seen edge on. */
 bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_dab *vertices, size_t count);
+
+typedef struct {
+    bool is_plant; /* its tones go from bark to leaf, and not from blue to gold */
+    bool is_light; /* the background */
+    double depth;  /* of the nearest thing, where the farthest is at 0 */
+} bale_look;
+
+/* Into pixels[row][column][3]. What is far fades, and what lies behind its neighbours is in their shadow. */
+bale_status bale_shade(const bale_canvas *canvas, const bale_look *look, uint8_t *pixels);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "geom/operations.h"
-#include "render/normalize.h"
+#include "render/figure.h"
 
 #include <math.h>
 #include <stdlib.h>

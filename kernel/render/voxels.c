@@ -1,7 +1,7 @@
 #include "render/voxels.h"
 
 #include "base/memory.h"
-#include "render/normalize.h"
+#include "render/figure.h"
 
 #include <math.h>
 #include <string.h>

@@ -23,7 +23,6 @@ void bale_report_count(bale_report *report, const char *key, uint64_t count);
 void bale_report_number(bale_report *report, const char *key, double number);
 void bale_report_bytes(bale_report *report, const char *key, double bytes);
 void bale_report_flag(bale_report *report, const char *key, bool flag);
-void bale_report_names(bale_report *report, const char *key, const char *const *names, size_t count);
 void bale_report_parameters(bale_report *report, const char *key, const bale_parameter *parameters, size_t count);
 void bale_report_numbers(bale_report *report, const char *key, const double *numbers, size_t count);
 

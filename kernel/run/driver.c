@@ -91,8 +91,8 @@ bale_status bale_make_checkpoint(bale_driver *driver, bale_output *output, bale_
 
 static bale_status bale_barrier(bale_driver *driver, bale_status status)
 {
-    return driver->communicator ? driver->communicator->barrier(driver->communicator, status, bale_pause_of(driver))
-                                : status;
+    bale_communicator *ranks = driver->communicator;
+    return ranks ? ranks->barrier(ranks, status, bale_pause_of(driver)) : status;
 }
 
 static void add_bits(void *own, const void *other, size_t size, const void *unused)
@@ -111,9 +111,8 @@ void bale_add_words(void *own, const void *other, size_t size, const void *unuse
 
 bale_status bale_allreduce(const bale_driver *driver, void *bytes, size_t size, bale_reducer *add, const void *context)
 {
-    return driver->communicator
-               ? driver->communicator->allreduce(driver->communicator, bytes, size, add ? add : add_bits, context)
-               : BALE_OK;
+    bale_communicator *ranks = driver->communicator;
+    return ranks ? ranks->allreduce(ranks, bytes, size, add ? add : add_bits, context) : BALE_OK;
 }
 
 bale_status bale_broadcast(const bale_driver *driver, void *bytes, size_t size)
@@ -206,7 +205,7 @@ static bale_status check_agreement(bale_driver *c)
 static bale_status claim(bale_driver *c)
 {
     bale_output *top = &c->top;
-    const uint64_t ranks = c->communicator ? (uint64_t)c->communicator->size : 1;
+    const uint64_t ranks = bale_share_of_rank(c).count;
     c->state.shard_count = ranks;
     if (!c->path || !bale_is_first(c))
         return BALE_OK;
@@ -218,13 +217,11 @@ static bale_status claim(bale_driver *c)
     c->state.is_continued = top->is_continued;
     if (top->has_file || top->shard_count > 1 || top->is_finished)
         c->state.shard_count = BALE_MAX(top->shard_count, 1);
-    if (c->state.shard_count < ranks && !top->is_finished) {
-        bale_set_message("%s: warning: it was begun in %" PRIu64 " shard%s, so %" PRIu64 " of the %" PRIu64
-                         " ranks will have no work",
-                         c->path, c->state.shard_count, c->state.shard_count == 1 ? "" : "s",
-                         ranks - c->state.shard_count, ranks);
-        bale_pass_on(bale_warner_of(c));
-    }
+    const uint64_t count = c->state.shard_count;
+    if (count < ranks && !top->is_finished)
+        bale_warn(bale_warner_of(c), c->path,
+                  "it was begun in %" PRIu64 " shard%s, so %" PRIu64 " of the %" PRIu64 " ranks will have no work",
+                  count, bale_plural(count), ranks - count, ranks);
     return BALE_OK;
 }
 
@@ -249,8 +246,8 @@ static bale_status run_shards(bale_driver *c)
     if (count == 1)
         return bale_is_first(c) ? c->kind->run_shard(c->run, c->asked, c->path ? &c->top : NULL) : BALE_OK;
     BALE_TRY(bale_barrier(c, c->path && bale_is_first(c) ? bale_open_shard_folder(&c->top, count) : BALE_OK));
-    for (bale_share share = {c->communicator ? (uint64_t)c->communicator->rank : 0, count}; share.index < count;
-         share.index += c->communicator ? (uint64_t)c->communicator->size : 1)
+    const bale_share rank = bale_share_of_rank(c);
+    for (bale_share share = {rank.index, count}; share.index < count; share.index += rank.count)
         BALE_TRY(c->path ? run_into_folder(c, share) : c->kind->run_shard(c->run, share, NULL));
     return BALE_OK;
 }

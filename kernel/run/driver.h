@@ -8,10 +8,29 @@
 
 #include "base/interrupt.h"
 #include "base/share.h"
-#include "run/communicator.h"
+#include "base/tasks.h"
 #include "store/output.h"
 
 #include <bale/file.h>
+
+/* Adds another's bytes to one's own. The order must not matter. */
+typedef void bale_reducer(void *own, const void *other, size_t size, const void *context);
+
+typedef struct bale_communicator bale_communicator;
+
+struct bale_communicator {
+    int rank, size;
+    /* Neither waits. An abort tells the others to come to the next barrier. */
+    void (*signal_abort)(bale_communicator *communicator);
+    bool (*is_aborted)(bale_communicator *communicator);
+    /* All make these calls in the same order. A barrier gives each the gravest status, with its message. After one that
+     * is not BALE_OK, both return that at once, so a member that fails may skip to any later barrier. */
+    bale_status (*barrier)(bale_communicator *communicator, bale_status status, bale_pause while_waiting);
+    bale_status (*allreduce)(bale_communicator *communicator, void *bytes, size_t size, bale_reducer *add,
+                             const void *context);
+    int threads;   /* each one's share of its node's cores */
+    int node_size; /* how many of them are on this member's node */
+};
 
 typedef struct bale_kind bale_kind;
 
@@ -67,16 +86,13 @@ bale_status bale_revise_identity(bale_driver *driver);
 /* The one that the options ask for. */
 bale_status bale_asked_share(const bale_job_options *options, bale_share *share);
 
-static inline bool bale_is_first(const bale_driver *driver)
-{
-    return !driver->communicator || driver->communicator->rank == 0;
-}
-
 static inline bale_share bale_share_of_rank(const bale_driver *driver)
 {
     const bale_communicator *communicator = driver->communicator;
     return communicator ? (bale_share){(uint64_t)communicator->rank, (uint64_t)communicator->size} : bale_sole_share;
 }
+
+static inline bool bale_is_first(const bale_driver *driver) { return bale_share_of_rank(driver).index == 0; }
 
 /* How often the work should ask whether a pause is due. It is infinite if none ever is. */
 double bale_seconds_between_looks(const bale_driver *driver);

@@ -17,26 +17,21 @@ bool bale_has_too_many_shards(const char *path, size_t count)
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && count + READERS_OWN_FILES < BALE_MIN(limit.rlim_cur, USUAL_OPEN_FILES))
         return false;
     bale_set_message("%s: warning: a reader such as h5py keeps all %zu shards open, and reads as NaN any that its "
-                     "limit on open files does not "
-                     "allow; raise that with  ulimit -n %zu,  or merge them with --copy",
+                     "limit on open files does not allow; raise that with  ulimit -n %zu,  or merge them with --copy",
                      path, count, 2 * count + 100);
     return true;
 }
 
-bale_status bale_merge_into(bale_output *output, const bale_shards *shards)
-{
-    bale_file_info whole = *shards->of->info;
-    whole.shards = shards->list;
-    whole.shard_count = 1;
-    return bale_output_close(output, bale_kind_of_file(whole.kind)->merge(output, shards, &whole));
-}
-
-static bale_status merge_paths(bale_output *output, const char *const *paths, size_t count)
+bale_status bale_merge_shards(bale_output *output, const char *const *paths, size_t count, const char *home)
 {
     bale_shards shards;
-    bale_status status = bale_shards_gather(&shards, paths, count, output->path, NULL);
-    if (status == BALE_OK)
-        status = bale_merge_into(output, &shards);
+    bale_status status = bale_shards_gather(&shards, paths, count, output->path, home);
+    if (status == BALE_OK) {
+        bale_file_info whole = *shards.of->info;
+        whole.shards = shards.list;
+        whole.shard_count = 1;
+        status = bale_output_close(output, bale_kind_of_file(whole.kind)->merge(output, &shards, &whole));
+    }
     bale_shards_free(&shards);
     return status;
 }
@@ -95,7 +90,7 @@ static bale_status copy_paths(bale_output *output, const char *const *paths, siz
     bale_output merged = {name, *paths, .force = true};
     bale_status status = bale_output_claim(&merged);
     if (status == BALE_OK)
-        status = merge_paths(&merged, paths, count);
+        status = bale_merge_shards(&merged, paths, count, NULL);
     if (status == BALE_OK)
         status = copy_into(output, merged.partial.path, compress);
     bale_output_end(&merged, BALE_STOPPED);
@@ -131,7 +126,8 @@ bale_status bale_file_merge(const char *const *shards, size_t count, const char 
                         .packing_threads = given.compress ? bale_default_threads() : 0};
     bale_status status = bale_output_claim(&file);
     if (status == BALE_OK)
-        status = given.copy ? copy_paths(&file, shards, count, given.compress) : merge_paths(&file, shards, count);
+        status = given.copy ? copy_paths(&file, shards, count, given.compress)
+                            : bale_merge_shards(&file, shards, count, NULL);
     BALE_TRY(bale_output_end(&file, status));
     if (!given.copy && given.warn && bale_has_too_many_shards(output, count))
         given.warn(given.context, bale_message());

@@ -6,7 +6,7 @@
 #include "store/shards.h"
 
 /* Begins an output that has been claimed, and closes it. */
-bale_status bale_merge_into(bale_output *output, const bale_shards *shards);
+bale_status bale_merge_shards(bale_output *output, const char *const *paths, size_t count, const char *home);
 
 /* For a kind's copy: before it begins, and with the digest of what it wrote. */
 bale_status bale_check_room_for_copy(const bale_output *output, const bale_file_info *copy, double size);

@@ -3,8 +3,8 @@
 #ifndef BALE_RUN_OPTIONS_H
 #define BALE_RUN_OPTIONS_H
 
+#include "render/figure.h"
 #include "render/image.h"
-#include "render/normalize.h"
 #include "render/voxels.h"
 
 #include <bale/bale.h>
@@ -123,12 +123,5 @@ static inline bool bale_draws_unstored(const bale_options *options) { return opt
 
 /* One that is given and only shapes a picture, or NULL. */
 const char *bale_picture_option(const bale_options *options);
-
-/* option_values.c reads the values. */
-bale_option_reader bale_parse_flag, bale_parse_text, bale_parse_count, bale_parse_seed, bale_parse_numbers,
-    bale_parse_sizes, bale_parse_share, bale_parse_seconds, bale_parse_precision, bale_parse_backend,
-    bale_parse_dialect, bale_parse_method, bale_parse_parameter, bale_parse_fields, bale_parse_range, bale_parse_shard,
-    bale_parse_variation, bale_parse_split, bale_parse_search, bale_parse_maps, bale_parse_image, bale_parse_views,
-    bale_parse_voxels, bale_parse_normalization, bale_parse_camera, bale_parse_frame;
 
 #endif

@@ -109,12 +109,7 @@ static bale_status merge_files(bale_output *top, const folders *f, char **paths,
             return bale_out_of_memory();
         *bytes += bale_size_on_disk(paths[i]);
     }
-    bale_shards shards;
-    bale_status status = bale_shards_gather(&shards, (const char *const *)paths, top->shard_count, top->path, f->final);
-    if (status == BALE_OK)
-        status = bale_merge_into(top, &shards);
-    bale_shards_free(&shards);
-    return status;
+    return bale_merge_shards(top, (const char *const *)paths, top->shard_count, f->final);
 }
 
 /* An earlier output's shards go only once all that replaces them is on the disk. */

@@ -32,12 +32,6 @@ static void serialize_record(bale_checkpoint *checkpoint, bale_output *output, b
     }
 }
 
-static bale_status add_record(bale_file_store *store, bale_extent record)
-{
-    BALE_APPEND(store->records, store->record_count, record);
-    return BALE_OK;
-}
-
 static void serialize_records(bale_checkpoint *checkpoint, bale_output *output)
 {
     bale_file_store *store = &output->store;
@@ -51,7 +45,7 @@ static void serialize_records(bale_checkpoint *checkpoint, bale_output *output)
         bale_extent record = bale_is_loading(checkpoint) ? (bale_extent){0} : store->records[i];
         bale_record_bytes(checkpoint, &record, sizeof record);
         if (bale_is_loading(checkpoint) && bale_checkpoint_require(checkpoint, record.end <= store->end))
-            checkpoint->status = add_record(store, record);
+            checkpoint->status = bale_note_metadata(store, record) ? BALE_OK : bale_out_of_memory();
         serialize_record(checkpoint, output, record);
     }
 }
@@ -153,13 +147,11 @@ static bale_status compare_finished(const bale_output *output)
 {
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(output->path, &info));
-    char *identity = bale_identity_of(info, bale_share_in(info));
-    bale_status status = identity ? BALE_OK : bale_out_of_memory();
-    if (identity && !bale_identities_match(identity, "it", output->identity, "this run"))
-        status = bale_fail(BALE_EFILE, "%s is from another run: %s", output->path, bale_message());
-    else if (identity && !info->complete)
+    bale_status status = bale_check_same_run(info, output->identity);
+    if (status == BALE_EFILE)
+        bale_set_message("%s is from another run: %s", output->path, bale_message());
+    else if (status == BALE_OK && !info->complete)
         status = bale_fail(BALE_EFILE, "%s is from a run that did not finish", output->path);
-    free(identity);
     bale_file_free_info(info);
     return status;
 }
@@ -168,21 +160,20 @@ static bale_status compare_finished(const bale_output *output)
 static bale_status check_default_unchanged(const bale_output *output)
 {
     bale_file_info *info = NULL;
-    const bale_status read = bale_read_provenance(output->path, &info);
-    bale_status status = read == BALE_EMEMORY ? read : BALE_OK;
-    if (read == BALE_OK && info->format_version == 1 && info->complete && info->precision == BALE_F32) {
+    bale_status status = bale_read_provenance(output->path, &info);
+    const bool was_default =
+        status == BALE_OK && info->format_version == 1 && info->complete && info->precision == BALE_F32;
+    if (was_default) {
         info->precision = info->store = BALE_F64;
-        char *identity = bale_identity_of(info, bale_share_in(info));
-        status = identity ? BALE_OK : bale_out_of_memory();
-        if (identity && bale_identities_match(identity, "it", output->identity, "this run"))
-            status = bale_fail(BALE_EFILE,
-                               "%s is finished, but in f32, which was the default; --precision f32 keeps it, and "
-                               "--force without --resume replaces it",
-                               output->path);
-        free(identity);
+        status = bale_check_same_run(info, output->identity);
     }
     bale_file_free_info(info);
-    return status;
+    if (!was_default || status != BALE_OK)
+        return status == BALE_EMEMORY ? status : BALE_OK;
+    return bale_fail(BALE_EFILE,
+                     "%s is finished, but in f32, which was the default; --precision f32 keeps it, and "
+                     "--force without --resume replaces it",
+                     output->path);
 }
 
 static bale_status check_output(const bale_output *output)

@@ -142,8 +142,7 @@ typedef struct {
 
 static herr_t get_parameter(hid_t group, const char *name, const H5A_info_t *unused, void *context)
 {
-    (void)group;
-    (void)unused;
+    (void)group, (void)unused;
     reader *r = context;
     bale_file_info *info = r->info;
     bale_parameter *parameters = bale_grow(info->parameters, info->parameter_count, sizeof *parameters);

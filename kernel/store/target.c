@@ -84,15 +84,13 @@ static bale_status check_neighbours(const char *path, bool in_folder, const char
 static bale_status is_shard_of_another_run(const char *path, const char *identity, bool *is_other)
 {
     bale_file_info *info = NULL;
-    const bale_status read = bale_is_hdf5(path) ? bale_read_provenance(path, &info) : BALE_EFILE;
-    *is_other = read == BALE_OK && info->shard_count > 1;
-    char *theirs = *is_other ? bale_identity_of(info, bale_share_in(info)) : NULL;
+    bale_status status = bale_is_hdf5(path) ? bale_read_provenance(path, &info) : BALE_EFILE;
+    const bool is_shard = status == BALE_OK && info->shard_count > 1;
+    if (is_shard)
+        status = identity ? bale_check_same_run(info, identity) : BALE_EFILE;
     bale_file_free_info(info);
-    if (read == BALE_EMEMORY || (*is_other && !theirs))
-        return bale_out_of_memory();
-    *is_other = *is_other && !(identity && bale_identities_match(theirs, "it", identity, "this run"));
-    free(theirs);
-    return BALE_OK;
+    *is_other = is_shard && status != BALE_OK;
+    return status == BALE_EMEMORY ? status : BALE_OK;
 }
 
 bale_status bale_check_not_read(const char *path, const char *input)

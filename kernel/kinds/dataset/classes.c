@@ -5,31 +5,31 @@
 
 #include <stdlib.h>
 
-static void put_names(bale_h5 *h5, const bale_classes *classes)
+static void put_names(bale_h5 *h5, const bale_sampler *sampler)
 {
     size_t size = 1;
-    for (uint64_t i = 0; i < classes->count; i++)
-        size += strlen(classes->read->sets[i].name) + 1;
+    for (uint64_t i = 0; i < sampler->class_count; i++)
+        size += strlen(sampler->ifs->sets[i].name) + 1;
     char *names = bale_h5_allocate(h5, size, 1);
     char *next = names;
-    for (uint64_t i = 0; next && i < classes->count; i++)
-        next = stpcpy(stpcpy(next, classes->read->sets[i].name), "\n");
+    for (uint64_t i = 0; next && i < sampler->class_count; i++)
+        next = stpcpy(stpcpy(next, sampler->ifs->sets[i].name), "\n");
     if (names)
         bale_h5_put_text(h5, "/classes/names", names);
     free(names);
 }
 
-void bale_put_classes(bale_h5 *h5, const bale_classes *classes)
+void bale_put_classes(bale_h5 *h5, const bale_sampler *sampler)
 {
-    const size_t count = classes->count;
-    const size_t width = bale_coefficient_count(classes->dimensions) + 1;
+    const size_t count = sampler->class_count;
+    const size_t width = bale_coefficient_count(sampler->dimensions) + 1;
     uint64_t(*ranges)[2] = bale_h5_allocate(h5, count, sizeof *ranges);
     uint64_t(*rejections)[BALE_REJECTION_COUNT] = bale_h5_allocate(h5, count, sizeof *rejections);
     uint64_t *seeds = bale_h5_allocate(h5, count, sizeof *seeds);
     bale_class found = {.count = 0};
     size_t total = 0;
     for (size_t i = 0; ranges && rejections && seeds && i < count; i++) {
-        classes->get(classes->context, i, &found);
+        bale_class_of(sampler, i, &found);
         ranges[i][0] = total;
         ranges[i][1] = total += found.count;
         seeds[i] = found.seed;
@@ -37,15 +37,15 @@ void bale_put_classes(bale_h5 *h5, const bale_classes *classes)
     }
     double *rows = bale_h5_allocate(h5, total, width * sizeof *rows);
     for (size_t i = 0; rows && ranges && i < count; i++) {
-        classes->get(classes->context, i, &found);
+        bale_class_of(sampler, i, &found);
         for (size_t k = 0; k < found.count; k++)
-            bale_map_to_row(found.maps[k], classes->dimensions, rows + (ranges[i][0] + k) * width);
+            bale_map_to_row(found.maps[k], sampler->dimensions, rows + (ranges[i][0] + k) * width);
     }
     bale_h5_put_group(h5, "/classes");
     bale_h5_put_array(h5, "/classes/maps", H5T_NATIVE_DOUBLE, (bale_dims){2, {total, width}}, rows);
     bale_h5_put_array(h5, "/classes/map_range", H5T_NATIVE_INT64, (bale_dims){2, {count, 2}}, ranges);
-    if (classes->read) {
-        put_names(h5, classes);
+    if (sampler->ifs) {
+        put_names(h5, sampler);
     } else {
         bale_h5_put_array(h5, "/classes/seed", H5T_NATIVE_UINT64, (bale_dims){1, {count}}, seeds);
         bale_h5_put_array(h5, "/classes/rejections", H5T_NATIVE_UINT64, (bale_dims){2, {count, BALE_REJECTION_COUNT}},

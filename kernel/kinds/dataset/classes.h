@@ -9,15 +9,7 @@
 
 #include <bale/sampler.h>
 
-typedef struct {
-    uint64_t count;
-    int dimensions;
-    const bale_ifs *read; /* which names them, or NULL if they were found by a search */
-    void (*get)(const void *context, uint64_t number, bale_class *found);
-    const void *context;
-} bale_classes;
-
-void bale_put_classes(bale_h5 *h5, const bale_classes *classes);
+void bale_put_classes(bale_h5 *h5, const bale_sampler *sampler);
 
 /* Only its maps. Returns their dimensions. */
 int bale_get_class(bale_h5 *h5, uint64_t number, bale_class *found);

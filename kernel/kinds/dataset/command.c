@@ -2,7 +2,7 @@
 #include "kinds/dataset/kind.h"
 
 #include "base/paths.h"
-#include "dataset/rejections.h"
+#include "dataset/sampler.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

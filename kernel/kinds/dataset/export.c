@@ -1,12 +1,33 @@
-#include "kinds/dataset/export.h"
+#include "kinds/dataset/kind.h"
 
-#include "render/normalize.h"
+#include "base/json.h"
+#include "base/paths.h"
+#include "export/png.h"
+#include "export/view.h"
+#include "kinds/dataset/classes.h"
+#include "kinds/dataset/replay.h"
+#include "render/figure.h"
+#include "render/image.h"
 #include "store/target.h"
+#include "store/temporary_file.h"
 
+#include <bale/dataset.h>
+#include <errno.h>
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-static bale_status check(bale_sample_export *e, const bale_file_info *info)
+typedef struct {
+    const char *path, *output;
+    bale_dataset_export options;
+    bale_stored_dataset stored;
+    uint64_t first; /* its place in the file */
+} dataset_export;
+
+static bale_status check(dataset_export *e, const bale_file_info *info)
 {
     const uint64_t first = (uint64_t)info->first_sample;
     if (info->kind != BALE_DATASET_FILE)
@@ -21,12 +42,13 @@ static bale_status check(bale_sample_export *e, const bale_file_info *info)
     return bale_check_output(e->output, e->path, e->options.force, NULL);
 }
 
-bale_status bale_export_dataset(const char *path, const char *output, const bale_dataset_export *options,
-                                bale_status (*write)(bale_sample_export *e))
+/* Opens and checks both paths, and calls `write`. */
+static bale_status export_dataset(const char *path, const char *output, const bale_dataset_export *options,
+                                  bale_status (*write)(dataset_export *e))
 {
     if (!path || !output)
         return bale_fail(BALE_EARGUMENT, "an export needs two paths, but was given a null pointer");
-    bale_sample_export e = {path, output, .options = options ? *options : (bale_dataset_export){0}};
+    dataset_export e = {path, output, .options = options ? *options : (bale_dataset_export){0}};
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(path, &info));
     bale_status status = check(&e, info);
@@ -47,7 +69,8 @@ static bool is_sound(const bale_array_info *form, bool is_picture)
     return form->kind == 'f' && form->rank >= 1 && form->shape[form->rank - 1] == 3;
 }
 
-bale_status bale_choose_form(bale_sample_export *e, const char *names, const bale_array_info **form)
+/* The form that was asked for, or else the first that the file has of those named, which are joined by commas. */
+static bale_status choose_form(dataset_export *e, const char *names, const bale_array_info **form)
 {
     const char *asked = e->options.form;
     bale_name name;
@@ -103,8 +126,9 @@ static bale_status read_cells(bale_stored_dataset *stored, uint64_t place, bale_
     return stored->h5.status;
 }
 
-bale_status bale_read_figure(bale_stored_dataset *stored, const bale_array_info *form, uint64_t place,
-                             bale_figure *figure)
+/* From a form that is not a picture. It sets the bounds. Free the figure even if this fails. */
+static bale_status read_figure(bale_stored_dataset *stored, const bale_array_info *form, uint64_t place,
+                               bale_figure *figure)
 {
     const bale_array_info *starts = form->length == BALE_FIXED ? NULL : bale_stored_array(stored, "geometry/starts");
     const bale_request points = bale_read_array(stored, form, place);
@@ -122,4 +146,362 @@ bale_status bale_read_figure(bale_stored_dataset *stored, const bale_array_info 
     BALE_TRY(starts && figure->cell_count > 0 ? read_cells(stored, place, figure) : BALE_OK);
     bale_h5_require(&stored->h5, bale_measure(figure), form->name);
     return stored->h5.status;
+}
+
+/* One sample for ParaView, in a file that stands alone. */
+typedef struct {
+    dataset_export *e;
+    const bale_array_info *form;
+    bale_figure figure;
+    const uint8_t *mask;
+    size_t shape[3];
+    double origin[3], spacing[3];
+} sample_view;
+
+/* The fields of trajectories have a row for each of their points. */
+static void put_fields(bale_h5 *h5, const sample_view *view)
+{
+    bale_stored_dataset *stored = &view->e->stored;
+    const size_t points = view->figure.point_count;
+    for (const bale_array_info *array = stored->arrays; array < stored->arrays + stored->array_count; array++) {
+        if (strncmp(array->name, "fields/", strlen("fields/")) != 0 || array->shape[0] * array->shape[1] != points)
+            continue;
+        const void *rows = bale_read_array(stored, array, view->e->first).array;
+        if (rows && array->rank > 1)
+            bale_h5_put_array(h5, bale_h5_join("/VTKHDF/PointData", strchr(array->name, '/') + 1).text,
+                              bale_type_of(array), (bale_dims){array->rank - 1, {points, array->shape[2]}}, rows);
+    }
+    h5->status = h5->status == BALE_OK ? stored->h5.status : h5->status;
+}
+
+static void put_figure(bale_h5 *h5, const char *unused, const void *context)
+{
+    (void)unused;
+    const sample_view *view = context;
+    const bale_figure *figure = &view->figure;
+    const bale_dims by_cell = {1, {figure->cell_count}};
+    bale_put_grid(h5, figure);
+    if (view->form->rank != 2)
+        put_fields(h5, view);
+    if (view->form->length == BALE_FIXED || figure->cell_count == 0)
+        return;
+    if (!bale_h5_has(h5, "/VTKHDF/PointData/radius"))
+        bale_h5_put_array(h5, "/VTKHDF/PointData/radius", bale_real_type(figure->precision),
+                          (bale_dims){1, {figure->point_count}}, figure->arrays.radius);
+    bale_h5_put_array(h5, "/VTKHDF/CellData/depth", H5T_NATIVE_INT32, by_cell, figure->arrays.depth);
+    bale_h5_put_array(h5, "/VTKHDF/CellData/color", H5T_NATIVE_INT32, by_cell, figure->arrays.color);
+    bale_h5_put_array(h5, "/VTKHDF/CellData/parent", H5T_NATIVE_INT64, by_cell, figure->arrays.parent);
+}
+
+static void put_mask(bale_h5 *h5, const char *unused, const void *context)
+{
+    (void)unused;
+    const sample_view *view = context;
+    const size_t *shape = view->shape;
+    /* VTK expects the array of a flat image to lack z, and that of a row to lack y too. */
+    const int flat = (shape[0] == 1) + (shape[1] == 1);
+    bale_dims dims = {3 - flat, {0}};
+    for (int k = flat; k < 3; k++)
+        dims.size[k - flat] = shape[k];
+    bale_put_vtk_root(h5, "ImageData", 1);
+    bale_h5_set(h5, "/VTKHDF", "WholeExtent", H5T_NATIVE_INT64, 6,
+                (const size_t[]){0, shape[2] - 1, 0, shape[1] - 1, 0, shape[0] - 1});
+    bale_h5_set(h5, "/VTKHDF", "Origin", H5T_NATIVE_DOUBLE, 3, view->origin);
+    bale_h5_set(h5, "/VTKHDF", "Spacing", H5T_NATIVE_DOUBLE, 3, view->spacing);
+    bale_h5_set(h5, "/VTKHDF", "Direction", H5T_NATIVE_DOUBLE, 9, (const double[]){1, 0, 0, 0, 1, 0, 0, 0, 1});
+    bale_h5_put_array(h5, "/VTKHDF/PointData/mask", H5T_NATIVE_UINT8, dims, view->mask);
+}
+
+/* VTK misreads a side of 1 that comes before a longer one, and ParaView 5.11 crashes on any. */
+static bool is_readable(const size_t shape[3], const char *output)
+{
+    if (bale_ends_with(output, ".hdf"))
+        return shape[0] > 1 && shape[1] > 1 && shape[2] > 1;
+    return (shape[1] > 1 || shape[0] == 1) && (shape[2] > 1 || shape[1] == 1);
+}
+
+/* Cuts the voxels of each side of 1 in two. The caller frees the new mask. */
+static uint8_t *thicken(bale_h5 *h5, sample_view *view)
+{
+    const size_t *flat = view->form->shape;
+    for (size_t k = 0; k < 3; k++) {
+        if (flat[2 - k] == 1) {
+            view->shape[2 - k] = 2;
+            view->spacing[k] /= 2;
+            view->origin[k] -= view->spacing[k] / 2;
+        }
+    }
+    const size_t *shape = view->shape;
+    uint8_t *mask = bale_h5_allocate(h5, shape[0] * shape[1], shape[2]);
+    for (size_t row = 0; mask && row < shape[0] * shape[1]; row++)
+        for (size_t x = 0; x < shape[2]; x++)
+            mask[row * shape[2] + x] =
+                view->mask[(row / shape[1] % flat[0] * flat[1] + row % shape[1] % flat[1]) * flat[2] + x % flat[2]];
+    view->mask = mask;
+    return mask;
+}
+
+static bale_status write_mask(sample_view *view)
+{
+    dataset_export *e = view->e;
+    bale_h5 *h5 = &e->stored.h5;
+    const bale_slab row = {{e->first}, {2, {1, 3}}};
+    view->mask = bale_read_array(&e->stored, view->form, e->first).array;
+    memcpy(view->shape, view->form->shape, sizeof view->shape);
+    bale_h5_get_slab(h5, "/origin", H5T_NATIVE_DOUBLE, row, view->origin);
+    bale_h5_get_slab(h5, "/spacing", H5T_NATIVE_DOUBLE, row, view->spacing);
+    BALE_TRY(h5->status);
+    uint8_t *thick = is_readable(view->shape, e->output) ? NULL : thicken(h5, view);
+    const bale_status status =
+        h5->status == BALE_OK ? bale_write_view_file(NULL, e->path, e->output, put_mask, view) : h5->status;
+    free(thick);
+    return status;
+}
+
+static bale_status write_sample(dataset_export *e)
+{
+    sample_view view = {.e = e};
+    BALE_TRY(choose_form(e, "geometry,trajectories,points,voxels", &view.form));
+    if (bale_is_picture(view.form))
+        return write_mask(&view);
+    bale_status status = read_figure(&e->stored, view.form, e->first, &view.figure);
+    if (status == BALE_OK)
+        status = bale_write_view_file(NULL, e->path, e->output, put_figure, &view);
+    bale_figure_free(&view.figure);
+    return status;
+}
+
+bale_status bale_dataset_export_sample(const char *path, const char *output, const bale_dataset_export *options)
+{
+    return export_dataset(path, output, options, write_sample);
+}
+
+/* A contact sheet: samples in rows, each fitted to a square. */
+enum { SIDE = 192, GAP = 4, PITCH = SIDE + GAP, GAP_GREY = 48, USUAL_SAMPLES = 64, MOST_SAMPLES = 4096 };
+
+/* Each pixel is the mean of those of the picture that it covers. The picture keeps its shape. */
+static void fit_picture(const uint8_t *picture, size_t width, size_t height, uint8_t tile[SIDE][SIDE])
+{
+    const size_t longest = BALE_MAX(width, height);
+    const size_t columns = BALE_MAX(width * SIDE / longest, 1);
+    const size_t rows = BALE_MAX(height * SIDE / longest, 1);
+    for (size_t row = 0; row < rows; row++) {
+        const size_t top = row * height / rows;
+        const size_t bottom = BALE_MAX((row + 1) * height / rows, top + 1);
+        for (size_t column = 0; column < columns; column++) {
+            const size_t left = column * width / columns;
+            const size_t right = BALE_MAX((column + 1) * width / columns, left + 1);
+            size_t sum = 0;
+            for (size_t y = top; y < bottom; y++)
+                for (size_t x = left; x < right; x++)
+                    sum += picture[y * width + x];
+            tile[(SIDE - rows) / 2 + row][(SIDE - columns) / 2 + column] =
+                (uint8_t)(sum / ((bottom - top) * (right - left)));
+        }
+    }
+}
+
+/* From above z, where nearer voxels are brighter. */
+static bale_status draw_mask(const uint8_t *mask, const size_t shape[3], uint8_t tile[SIDE][SIDE])
+{
+    uint8_t *picture = calloc(shape[1], shape[2]);
+    if (!picture)
+        return bale_out_of_memory();
+    for (size_t z = 0; z < shape[0]; z++) {
+        const uint8_t grey = (uint8_t)(95 + 160 * (z + 1) / shape[0]);
+        for (size_t y = 0; y < shape[1]; y++, mask += shape[2]) {
+            uint8_t *row = picture + (shape[1] - 1 - y) * shape[2];
+            for (size_t x = 0; x < shape[2]; x++)
+                row[x] = mask[x] ? grey : row[x];
+        }
+    }
+    fit_picture(picture, shape[2], shape[1], tile);
+    free(picture);
+    return BALE_OK;
+}
+
+static bale_status draw_tile(bale_stored_dataset *stored, const bale_array_info *form, uint64_t place,
+                             uint8_t tile[SIDE][SIDE])
+{
+    if (!bale_is_picture(form)) {
+        bale_figure figure;
+        const bale_status status = read_figure(stored, form, place, &figure);
+        if (status == BALE_OK)
+            bale_draw_images(&figure, &(bale_image_form){SIDE, SIDE, .views = 1}, tile[0]);
+        bale_figure_free(&figure);
+        return status;
+    }
+    const uint8_t *bytes = bale_read_array(stored, form, place).array;
+    BALE_TRY(stored->h5.status);
+    if (strcmp(form->name, "voxels") == 0)
+        return draw_mask(bytes, form->shape, tile);
+    fit_picture(bytes, form->shape[2], form->shape[1], tile);
+    return BALE_OK;
+}
+
+static bale_status write_sheet(dataset_export *e)
+{
+    const bale_array_info *form = NULL;
+    if (e->options.count > MOST_SAMPLES)
+        return bale_fail(BALE_EARGUMENT, "a sheet holds at most %d samples", MOST_SAMPLES);
+    BALE_TRY(choose_form(e, "images,geometry,trajectories,points,voxels", &form));
+    const size_t count =
+        BALE_MIN(e->options.count ? e->options.count : USUAL_SAMPLES, (uint64_t)e->stored.info->samples - e->first);
+    const size_t columns = (size_t)ceil(sqrt((double)count));
+    bale_bitmap sheet = {columns * PITCH + GAP, .height = BALE_DIVIDE_UP(count, columns) * PITCH + GAP};
+    sheet.pixels = malloc(sheet.width * sheet.height);
+    if (!sheet.pixels)
+        return bale_out_of_memory();
+    memset(sheet.pixels, GAP_GREY, sheet.width * sheet.height);
+    bale_status status = BALE_OK;
+    for (size_t i = 0; i < count && status == BALE_OK; i++) {
+        uint8_t tile[SIDE][SIDE] = {{0}};
+        status = draw_tile(&e->stored, form, e->first + i, tile);
+        for (size_t row = 0; row < SIDE; row++)
+            memcpy(sheet.pixels + (i / columns * PITCH + GAP + row) * sheet.width + i % columns * PITCH + GAP,
+                   tile[row], SIDE);
+    }
+    if (status == BALE_OK)
+        status = bale_write_png(e->output, &sheet);
+    free(sheet.pixels);
+    return status;
+}
+
+bale_status bale_dataset_export_sheet(const char *path, const char *output, const bale_dataset_export *options)
+{
+    return export_dataset(path, output, options, write_sheet);
+}
+
+/* The tables: one CSV of labels, and a folder with one for each class's maps. */
+#define CLASS_TABLE "%s/%05" PRId64 ".csv"
+
+/* A number or a vector for each sample. */
+static bool is_label(const bale_array_info *array)
+{
+    return array->length == BALE_FIXED && (array->rank == 0 || (array->rank == 1 && array->shape[0] == 3));
+}
+
+static void print_names(FILE *out, const bale_array_info *array)
+{
+    const char *name =
+        strncmp(array->name, "params/", strlen("params/")) == 0 ? strchr(array->name, '/') + 1 : array->name;
+    for (int k = 0; k < (array->rank ? 3 : 1); k++) {
+        fputc(',', out);
+        for (const char *c = name; *c; c++)
+            fputc(strchr("\"\r\n=+-@", *c) ? '_' : *c, out);
+        if (array->rank)
+            fprintf(out, "_%c", 'x' + k);
+    }
+}
+
+static double number_in(const bale_array_info *array, const void *bytes, size_t index)
+{
+    const bool is_signed = array->kind == 'i';
+    if (array->kind == 'f')
+        return bale_real_get(bytes, array->item_size == sizeof(double) ? BALE_F64 : BALE_F32, index);
+    switch (array->item_size) {
+    case 1: return is_signed ? ((const int8_t *)bytes)[index] : ((const uint8_t *)bytes)[index];
+    case 2: return is_signed ? ((const int16_t *)bytes)[index] : ((const uint16_t *)bytes)[index];
+    case 4: return is_signed ? (double)((const int32_t *)bytes)[index] : (double)((const uint32_t *)bytes)[index];
+    default: return is_signed ? (double)((const int64_t *)bytes)[index] : (double)((const uint64_t *)bytes)[index];
+    }
+}
+
+static void print_values(FILE *out, const bale_array_info *array, const void *bytes)
+{
+    for (size_t k = 0; k < (array->rank ? 3 : 1); k++) {
+        fputc(',', out);
+        if (array->kind == 'u' && array->item_size == sizeof(uint64_t)) /* a seed is too long for a double */
+            fprintf(out, "%" PRIu64, ((const uint64_t *)bytes)[k]);
+        else
+            bale_json_number(out, number_in(array, bytes, k));
+    }
+}
+
+static bale_status print_labels(FILE *out, void *context)
+{
+    bale_stored_dataset *stored = context;
+    const bale_array_info *end = stored->arrays + stored->array_count;
+    fputs("sample", out);
+    for (const bale_array_info *array = stored->arrays; array < end; array++)
+        if (is_label(array))
+            print_names(out, array);
+    for (int64_t place = 0; place < stored->info->samples && !ferror(out); place++) {
+        fprintf(out, "\n%" PRId64, stored->info->first_sample + place);
+        for (const bale_array_info *array = stored->arrays; array < end; array++) {
+            const void *bytes = is_label(array) ? bale_read_array(stored, array, (uint64_t)place).array : NULL;
+            BALE_TRY(stored->h5.status);
+            if (bytes)
+                print_values(out, array, bytes);
+        }
+    }
+    fputc('\n', out);
+    return BALE_OK;
+}
+
+static bale_status write_classes(dataset_export *e, bale_temporaries *temporaries, const char *folder)
+{
+    bale_h5 *h5 = &e->stored.h5;
+    if (mkdir(folder, 0777) != 0 && !(errno == EEXIST && e->options.force))
+        return errno == EEXIST ? bale_fail(BALE_EFILE, "%s exists already; --force writes into it", folder)
+                               : bale_write_failure(folder, errno);
+    for (int64_t i = 0; i < e->stored.info->classes; i++) {
+        bale_class found;
+        const int dimensions = bale_get_class(h5, (uint64_t)i, &found);
+        BALE_TRY(h5->status);
+        char *path = bale_format(CLASS_TABLE, folder, i);
+        const bale_status status =
+            path ? bale_save_maps(temporaries, path, found.maps, found.count, dimensions) : bale_out_of_memory();
+        free(path);
+        BALE_TRY(status);
+    }
+    return BALE_OK;
+}
+
+static bale_status write_tables(dataset_export *e)
+{
+    const size_t stem = strlen(e->output) - (bale_ends_with(e->output, ".csv") ? strlen(".csv") : 0);
+    char *folder = bale_format("%.*s.classes", (int)stem, e->output);
+    if (!folder)
+        return bale_out_of_memory();
+    const bool has_classes = bale_h5_has(&e->stored.h5, "classes");
+    const bool had_folder = bale_exists(folder);
+    bale_temporaries temporaries = {0};
+    bale_status status = has_classes ? write_classes(e, &temporaries, folder) : BALE_OK;
+    if (status == BALE_OK)
+        status = bale_write_stream(&temporaries, e->output, print_labels, &e->stored);
+    if (status == BALE_OK && has_classes)
+        bale_remove_numbered(CLASS_TABLE, folder, e->stored.info->classes);
+    status = bale_publish_temporaries(&temporaries, status);
+    if (status != BALE_OK && !had_folder)
+        rmdir(folder);
+    if (status == BALE_OK && has_classes && e->options.wrote)
+        e->options.wrote(e->options.context, folder);
+    free(folder);
+    return status;
+}
+
+bale_status bale_dataset_export_tables(const char *path, const char *output, const bale_dataset_export *options)
+{
+    return export_dataset(path, output, options, write_tables);
+}
+
+bale_status bale_export_samples(const bale_options *arguments, const char *path, const bale_file_info *info,
+                                bale_console *console)
+{
+    (void)info, (void)console;
+    const char *output = arguments->run.output;
+    if (bale_picture_option(arguments) || arguments->export.has_frame || arguments->export.trails)
+        return bale_fail(BALE_EARGUMENT, "the export of a dataset takes only --sample, --count and --form");
+    const bale_dataset_export *samples = &arguments->samples;
+    if (bale_ends_with(output, ".png"))
+        return bale_dataset_export_sheet(path, output, samples);
+    if (samples->count)
+        return bale_fail(BALE_EARGUMENT, "--count is only for a sheet, whose name ends with .png");
+    if (bale_ends_with(output, ".vtkhdf") || bale_ends_with(output, ".hdf"))
+        return bale_dataset_export_sample(path, output, samples);
+    if (bale_ends_with(output, ".csv") && !samples->has_first && !samples->form)
+        return bale_dataset_export_tables(path, output, samples);
+    return bale_fail(BALE_EARGUMENT, "a dataset is exported as .png for a sheet, as .vtkhdf or .hdf for one --sample, "
+                                     "or as .csv for all its labels and classes");
 }

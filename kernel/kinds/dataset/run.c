@@ -1,16 +1,18 @@
 /* A dataset's run, as work for the driver. The members of a communicator search for classes together, and reduce them
  * as prepass. */
-#include "kinds/dataset/shard.h"
+#include "kinds/dataset/kind.h"
 
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/paths.h"
-#include "dataset/inputs.h"
 #include "dataset/layout.h"
 #include "dataset/sampler.h"
-#include "kinds/dataset/kind.h"
+#include "kinds/dataset/classes.h"
+#include "kinds/dataset/file.h"
+#include "kinds/swarm/shard.h"
 #include "lang/lsystem/grammar.h"
 #include "run/describe.h"
+#include "run/driver.h"
 #include "store/provenance.h"
 
 #include <bale/dataset.h>
@@ -22,6 +24,164 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Only counts, so that two are added word by word. */
+typedef struct {
+    uint64_t samples, digest, clipped, rejected[BALE_REJECTION_COUNT];
+} sample_sums;
+
+typedef struct {
+    /* Set by the owner. */
+    const bale_sampler *sampler;
+    const bale_dataset_options *options;
+    bale_driver *driver;
+    int threads;
+    bale_file_info info;         /* with its share of the samples */
+    bale_output *output;         /* or NULL */
+    double done_before, planned; /* samples, for the progress */
+
+    sample_sums sums;
+    bale_sample_faults faults;
+    bale_sample_faults *new_faults; /* by thread: since the last pause */
+    uint64_t resumed_at;
+    bale_dataset_file file;
+    bale_request *arrays; /* by thread, and then by array */
+    size_t *rooms;        /* likewise */
+} shard_state;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the atomic writes through it
+static void add_atomically(uint64_t *total, uint64_t more)
+{
+    if (more)
+        __atomic_fetch_add(total, more, __ATOMIC_RELAXED);
+}
+
+static bale_status fill_arrays(bale_sample *sample, bale_request *arrays, size_t *rooms)
+{
+    for (size_t i = 0; i < sample->sampler->array_count; i++) {
+        bale_request *array = &arrays[i];
+        array->name = sample->sampler->arrays[i].name;
+        array->size = bale_array_size(sample, i);
+        if (!array->array || array->size > rooms[i]) {
+            free(array->array);
+            array->array = bale_allocate_aligned(array->size, 1);
+            rooms[i] = array->size;
+        }
+        if (!array->array)
+            return bale_out_of_memory();
+        bale_fill_array(sample, i, array->array);
+    }
+    return bale_check_interrupt();
+}
+
+static bale_status make_sample(void *context, size_t place, int thread)
+{
+    shard_state *shard = context;
+    const size_t array_count = shard->sampler->array_count;
+    const uint64_t index = (uint64_t)shard->info.first_sample + place;
+    bale_request *arrays = shard->arrays + (size_t)thread * array_count;
+    bale_sample sample;
+    bale_status status = bale_sample_make(shard->sampler, index, &shard->new_faults[thread], &sample);
+    if (status == BALE_OK)
+        status = fill_arrays(&sample, arrays, shard->rooms + (size_t)thread * array_count);
+    bale_sample_free(&sample);
+    BALE_TRY(status);
+    for (size_t k = 0; k < BALE_REJECTION_COUNT; k++)
+        add_atomically(&shard->sums.rejected[k], sample.rejections[k]);
+    add_atomically(&shard->sums.clipped, sample.grid.clipped);
+    if (!shard->output && shard->options->digest)
+        add_atomically(&shard->sums.digest, bale_hash_sample(index, arrays, array_count));
+    if (thread == 0 && shard->options->progress)
+        shard->options->progress(shard->options->context, shard->done_before + (double)place + 1, shard->planned);
+    return shard->output ? bale_dataset_file_put(&shard->file, place, arrays) : BALE_OK;
+}
+
+static void serialize_shard(bale_checkpoint *checkpoint, void *context)
+{
+    shard_state *shard = context;
+    bale_begin_group(checkpoint, "dataset", 1);
+    BALE_RECORD(checkpoint, "samples", shard->sums.samples);
+    BALE_RECORD(checkpoint, "digest", shard->sums.digest);
+    BALE_RECORD(checkpoint, "clipped", shard->sums.clipped);
+    BALE_RECORD(checkpoint, "rejected", shard->sums.rejected);
+    BALE_RECORD(checkpoint, "turtles", shard->faults.turtles);
+    BALE_RECORD(checkpoint, "coarse_samples", shard->faults.coarse_samples);
+    bale_serialize_faults(checkpoint, "sample_faults", &shard->faults.of_swarms);
+    const bale_model *model = shard->sampler->model;
+    bale_checkpoint_require(checkpoint, !model || bale_faults_fit(&shard->faults.of_swarms, &model->syntax));
+    bale_dataset_file_serialize(checkpoint, &shard->file);
+    bale_checkpoint_require(checkpoint, shard->sums.samples == shard->file.rows[BALE_FIXED]);
+}
+
+static bool should_settle(void *context)
+{
+    const shard_state *shard = context;
+    return bale_dataset_file_is_laden(&shard->file) || bale_is_due(bale_pause_of(shard->driver));
+}
+
+static bale_status open_file(shard_state *shard)
+{
+    const bale_sampler *sampler = shard->sampler;
+    bale_output *output = shard->output;
+    BALE_TRY(bale_dataset_file_open(&shard->file));
+    if (output->has_file) {
+        serialize_shard(&output->saved, shard);
+        shard->resumed_at = shard->sums.samples;
+        return bale_checkpoint_close(&output->saved);
+    }
+    if (bale_plays_chaos(&sampler->recipe))
+        bale_put_classes(&output->h5, sampler);
+    return output->h5.status;
+}
+
+/* It is not given up, since a checkpoint may follow. */
+static bale_status settle(shard_state *shard)
+{
+    bale_interrupt *interrupt = bale_swap_interrupt(NULL);
+    const bale_status status = bale_dataset_file_settle(&shard->file, shard->sums.samples, shard->threads);
+    bale_swap_interrupt(interrupt);
+    return status;
+}
+
+static bale_status make_all(shard_state *shard)
+{
+    const size_t end = (size_t)shard->info.samples;
+    BALE_TRY(shard->output ? open_file(shard) : BALE_OK);
+    for (size_t next = shard->sums.samples; next < end;) {
+        BALE_TRY(bale_share_out_from(&next, BALE_MIN(end, next + BALE_MOST_UNSETTLED), shard->threads, make_sample,
+                                     shard, (bale_pause){should_settle, .context = shard}));
+        shard->sums.samples = next;
+        for (int i = 0; i < shard->threads; i++)
+            bale_add_sample_faults(&shard->faults, &shard->new_faults[i]);
+        memset(shard->new_faults, 0, (size_t)shard->threads * sizeof *shard->new_faults);
+        BALE_TRY(shard->output ? settle(shard) : BALE_OK);
+        if (next < end && bale_is_due(bale_pause_of(shard->driver)))
+            BALE_TRY(bale_make_checkpoint(shard->driver, shard->output, serialize_shard, shard));
+    }
+    shard->sums.digest += shard->file.digest;
+    shard->info.clipped = shard->sums.clipped;
+    memcpy(shard->info.rejected_samples, shard->sums.rejected, sizeof shard->sums.rejected);
+    return BALE_OK;
+}
+
+static bale_status run_dataset_shard(shard_state *shard)
+{
+    const bale_sampler *sampler = shard->sampler;
+    const size_t buffers = (size_t)shard->threads * sampler->array_count;
+    shard->file =
+        (bale_dataset_file){shard->output, &shard->info, sampler->arrays, .array_count = sampler->array_count};
+    shard->arrays = calloc(buffers, sizeof *shard->arrays);
+    shard->rooms = calloc(buffers, sizeof *shard->rooms);
+    shard->new_faults = calloc((size_t)shard->threads, sizeof *shard->new_faults);
+    const bale_status status =
+        shard->arrays && shard->rooms && shard->new_faults ? make_all(shard) : bale_out_of_memory();
+    for (size_t i = 0; shard->arrays && i < buffers; i++)
+        free(shard->arrays[i].array);
+    free(shard->arrays);
+    free(shard->rooms);
+    free(shard->new_faults);
+    return shard->output ? bale_dataset_file_close(&shard->file, status) : status;
+}
 
 enum { MASK_SHRINKS = 100, IMAGE_SHRINKS = 5 /* times, roughly */ };
 
@@ -91,15 +251,13 @@ static void warn_of_recipe(const bale_sampler *sampler, uint64_t all_samples, ba
     if (all_samples < sampler->class_count)
         bale_warn(warner, name, "%s", bale_spell_options("--count is the total, so some of the classes get no sample"));
     if (all_samples > 1 && sampler->are_all_alike)
-        bale_warn(
-            warner, name, "%s",
-            bale_spell_options("its first samples are all alike; --vary or chance in the model makes them differ"));
+        bale_warn(warner, name, "its first samples are all alike; %s",
+                  bale_spell_options("--vary or chance in the model makes them differ"));
     else if (all_samples > 1 && sampler->recurs && is_split(&sampler->recipe))
-        bale_warn(
-            warner, name, "%s",
-            bale_spell_options(
-                "the same samples can recur, and equal ones share a split, so the splits have their percentages only "
-                "roughly; chance, or a --vary of LO:HI, can make all of them differ"));
+        bale_warn(warner, name,
+                  "the same samples can recur, and equal ones share a split, so the splits have their percentages only "
+                  "roughly; %s",
+                  bale_spell_options("chance, or a --vary of LO:HI, can make all of them differ"));
 }
 
 static void warn_of_samples(const bale_sampler *sampler, const bale_sample_faults *faults, uint64_t clipped,
@@ -110,8 +268,7 @@ static void warn_of_samples(const bale_sampler *sampler, const bale_sample_fault
         bale_warn_of_faults(&sampler->model->syntax, &faults->of_swarms, faults->turtles, warner);
     if (faults->coarse_samples)
         bale_warn(warner, name, "%s is too coarse for the segments of %" PRIu64 " sample%s, so far from the origin%s",
-                  bale_precision_name(sampler->precision), faults->coarse_samples,
-                  faults->coarse_samples == 1 ? "" : "s",
+                  bale_precision_name(sampler->precision), faults->coarse_samples, bale_plural(faults->coarse_samples),
                   sampler->precision == BALE_F32 ? bale_spell_options("; use --precision f64") : "");
     if (clipped)
         bale_warn(warner, name,
@@ -133,7 +290,7 @@ typedef struct {
     bool has_made_folder;
     double least_bytes; /* of a sample */
     _Atomic uint64_t classes_found;
-    bale_dataset_sums sums;
+    sample_sums sums;
     bale_sample_faults faults;
     bale_dataset_result result;
 } run_state;
@@ -187,21 +344,20 @@ static bale_status run_shard(void *context, bale_share share, bale_output *outpu
 {
     run_state *run = context;
     const uint64_t count = run->result.all_samples;
-    bale_dataset_shard shard = {run->sampler,
-                                run->options,
-                                run->driver,
-                                run->result.threads,
-                                *run->driver->info,
-                                output,
-                                (double)run->sums.samples,
-                                .planned =
-                                    (double)bale_share_size(run->result.samples, bale_share_of_rank(run->driver))};
+    shard_state shard = {run->sampler,
+                         run->options,
+                         run->driver,
+                         run->result.threads,
+                         *run->driver->info,
+                         output,
+                         (double)run->sums.samples,
+                         .planned = (double)bale_share_size(run->result.samples, bale_share_of_rank(run->driver))};
     shard.info.shard = (int64_t)share.index;
     shard.info.shard_count = (int64_t)share.count;
     shard.info.first_sample = (int64_t)bale_share_start(count, share);
     shard.info.samples = (int64_t)bale_share_size(count, share);
     shard.planned = fmax(shard.planned, shard.done_before + (double)shard.info.samples);
-    BALE_TRY(bale_run_dataset_shard(&shard));
+    BALE_TRY(run_dataset_shard(&shard));
     bale_add_words(&run->sums, &shard.sums, sizeof run->sums, NULL);
     bale_add_sample_faults(&run->faults, &shard.faults);
     run->result.samples_made += shard.sums.samples - shard.resumed_at;
@@ -239,7 +395,7 @@ static bale_status plan_counts(run_state *run)
 {
     const bale_dataset_options *options = run->options;
     const bale_sampler *sampler = run->sampler;
-    const uint64_t in_table = sampler->table.rows * (sampler->class_column ? 1 : sampler->class_count);
+    const uint64_t in_table = sampler->table.rows * bale_samples_per_row(sampler);
     const uint64_t count = options->count ? (uint64_t)options->count : in_table;
     if (count == 0 || count > INT64_MAX)
         return bale_fail(BALE_EARGUMENT, "--count must say how many samples to make, unless there is a --table");

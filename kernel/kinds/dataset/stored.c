@@ -2,7 +2,7 @@
 #include "kinds/dataset/kind.h"
 
 #include "base/paths.h"
-#include "dataset/rejections.h"
+#include "dataset/sampler.h"
 #include "kinds/dataset/file.h"
 #include "kinds/dataset/replay.h"
 #include "run/merge.h"
@@ -97,24 +97,4 @@ bale_status bale_copy_dataset(bale_output *output, const char *path, const bale_
     if (status == BALE_OK)
         status = copy_samples(&stored, &file);
     return bale_stored_dataset_close(&stored, bale_dataset_file_close(&file, status));
-}
-
-bale_status bale_export_samples(const bale_options *arguments, const char *path, const bale_file_info *info,
-                                bale_console *console)
-{
-    (void)info, (void)console;
-    const char *output = arguments->run.output;
-    if (bale_picture_option(arguments) || arguments->export.has_frame || arguments->export.trails)
-        return bale_fail(BALE_EARGUMENT, "the export of a dataset takes only --sample, --count and --form");
-    const bale_dataset_export options = arguments->samples;
-    if (bale_ends_with(output, ".png"))
-        return bale_dataset_export_sheet(path, output, &options);
-    if (options.count)
-        return bale_fail(BALE_EARGUMENT, "--count is only for a sheet, whose name ends with .png");
-    if (bale_ends_with(output, ".vtkhdf") || bale_ends_with(output, ".hdf"))
-        return bale_dataset_export_sample(path, output, &options);
-    if (bale_ends_with(output, ".csv") && !options.has_first && !options.form)
-        return bale_dataset_export_tables(path, output, &options);
-    return bale_fail(BALE_EARGUMENT, "a dataset is exported as .png for a sheet, as .vtkhdf or .hdf for one --sample, "
-                                     "or as .csv for all its labels and classes");
 }

@@ -37,8 +37,8 @@ typedef struct {
 
 enum { POINTS_MADE, DIGEST };
 
-static const bale_accumulator_layout no_statistics = {.stat_slots =
-                                                          (bale_stat_slot[1]){{0}}}; /* an array, to have an end */
+/* It has an array, so that loops over it have an end to point to. */
+static const bale_accumulator_layout no_statistics = {.stat_slots = (bale_stat_slot[1]){{0}}};
 
 static size_t round_size(const bale_plan *plan)
 {

@@ -74,9 +74,9 @@ static void report_means(bale_report *report, const char *key, const watcher *me
 static void report_plan(bale_console *console, const bale_plan *plan, const bale_run_options *options)
 {
     bale_report *report = &console->report;
-    const char *fields[BALE_MAX_FIELDS];
-    for (size_t i = 0; i < plan->field_count; i++)
-        fields[i] = plan->fields[i].name;
+    char fields[BALE_MAX_FIELDS * sizeof(bale_name)] = "";
+    for (size_t i = 0, length = 0; i < plan->field_count; i++, length = strlen(fields))
+        snprintf(fields + length, sizeof fields - length, "%s%s", i ? "," : "", plan->fields[i].name);
     bale_report_start(console, bale_hardware_of(plan), &options->job);
     bale_report_text(report, "store", bale_precision_name(plan->store));
     bale_report_count(report, "turtles", (uint64_t)plan->turtles);
@@ -88,7 +88,7 @@ static void report_plan(bale_console *console, const bale_plan *plan, const bale
     bale_report_count(report, "frames", (uint64_t)plan->frames);
     bale_report_count(report, "kept", (uint64_t)plan->kept);
     bale_report_count(report, "parts", (uint64_t)plan->parts);
-    bale_report_names(report, "fields", fields, plan->field_count);
+    (*fields || report->json ? bale_report_list : bale_report_text)(report, "fields", fields); /* even if empty */
     if (options->output)
         bale_report_text(report, "output", options->output);
 }

@@ -6,7 +6,7 @@
 #define BALE_KINDS_SWARM_FILE_H
 
 #include "base/accumulator.h"
-#include "kinds/swarm/checksums.h"
+#include "kinds/swarm/frames.h"
 #include "store/output.h"
 #include "store/shards.h"
 

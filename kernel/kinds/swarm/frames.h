@@ -33,4 +33,22 @@ bale_status bale_sinks_begin(const bale_sinks *sinks, bale_frame frame);
 bale_status bale_sinks_take(void *sinks, const bale_block *block);
 bale_status bale_sinks_end(const bale_sinks *sinks, bale_frame frame);
 
+enum { BALE_CHECKSUM_BLOCK = 1 << 16 /* turtles */ };
+
+typedef struct {
+    const bale_plan *plan;
+    uint64_t first_id;
+    uint64_t *sums;  /* [field][block], of the current frame */
+    uint64_t digest; /* of the frames that have ended */
+} bale_checksums;
+
+/* What the statistics of a frame add to the digest. */
+uint64_t bale_hash_statistics(const bale_frame *frame);
+
+size_t bale_checksum_blocks(const bale_plan *plan);
+
+bale_status bale_checksums_create(bale_checksums *checksums, const bale_plan *plan, uint64_t first_id);
+void bale_checksums_free(bale_checksums *checksums);
+bale_sink bale_checksums_sink(bale_checksums *checksums);
+
 #endif

@@ -1,5 +1,6 @@
-#include "kinds/swarm/init.h"
+#include "kinds/swarm/plan.h"
 
+#include "store/hdf5/columns.h"
 #include "store/provenance.h"
 #include "store/vtk_layout.h"
 #include "swarm/state/starts.h"
@@ -76,10 +77,4 @@ bale_status bale_read_init(const char *path, const bale_syntax *syntax, bale_ini
     else if (h5.status == BALE_OK)
         bale_read_h5_columns(&h5, &init->table);
     return bale_h5_close(&h5);
-}
-
-void bale_init_free(bale_init *init)
-{
-    bale_table_free(&init->table);
-    bale_file_free_info(init->earlier);
 }

@@ -291,7 +291,8 @@ bale_status bale_job_plan(bale_swarm_job *job, const bale_model *model, const ba
 void bale_job_free(bale_swarm_job *job)
 {
     bale_binding_free(&job->binding);
-    bale_init_free(&job->init);
+    bale_table_free(&job->init.table);
+    bale_file_free_info(job->init.earlier);
 }
 
 bale_status bale_job_check_room(const bale_swarm_job *job, bool in_memory, bool on_disk)

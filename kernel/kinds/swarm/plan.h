@@ -2,9 +2,18 @@
 #ifndef BALE_KINDS_SWARM_PLAN_H
 #define BALE_KINDS_SWARM_PLAN_H
 
-#include "kinds/swarm/init.h"
+#include "lang/swarm/syntax.h"
 #include "run/driver.h"
 #include "swarm/faults.h"
+#include "table/table.h"
+
+typedef struct {
+    bale_table table;
+    bale_file_info *earlier; /* NULL unless it is a run's file */
+} bale_init;
+
+/* Free it even if this fails. */
+bale_status bale_read_init(const char *path, const bale_syntax *syntax, bale_init *init);
 
 typedef struct {
     const bale_run_options *options;

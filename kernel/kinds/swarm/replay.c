@@ -64,6 +64,17 @@ size_t bale_frames_per_read(const bale_plan *plan, double frame_bytes)
     return (size_t)fmax(fmin(BYTES_PER_READ / fmax(frame_bytes, 1), (double)plan->frames), 1);
 }
 
+void bale_read_field(bale_stored_swarm *stored, size_t field, int64_t first_frame, size_t frame_count, size_t first,
+                     size_t count, void *rows)
+{
+    const bale_plan *plan = &stored->plan;
+    bale_slab slab = {{(hsize_t)first_frame, first}, bale_field_shape(plan, plan->fields[field])};
+    slab.shape.size[0] = frame_count;
+    slab.shape.size[1] = count;
+    bale_h5_get_slab(&stored->h5, bale_field_path(plan->fields[field].name).text, bale_real_type(plan->store), slab,
+                     rows);
+}
+
 /* Several frames are read at once only if all their rows fit. Each block of turtles then has its own place. */
 typedef struct {
     bale_stored_swarm *stored;
@@ -89,12 +100,8 @@ static bale_status replay_frame(const replay *r, int64_t first_frame, size_t fra
         const void *rows[BALE_MAX_FIELDS];
         for (size_t i = 0; i < plan->field_count; i++) {
             char *place = r->fields[i] + first % r->rows * frame_count * row_bytes_of(plan, i);
-            bale_slab slab = {{(hsize_t)first_frame, first}, bale_field_shape(plan, plan->fields[i])};
-            slab.shape.size[0] = frame_count;
-            slab.shape.size[1] = count;
             if (turn == 0)
-                bale_h5_get_slab(&stored->h5, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->store),
-                                 slab, place);
+                bale_read_field(stored, i, first_frame, frame_count, first, count, place);
             rows[i] = place + turn * count * row_bytes_of(plan, i);
         }
         BALE_TRY(stored->h5.status);

@@ -21,6 +21,10 @@ bale_status bale_stored_swarm_close(bale_stored_swarm *stored, bale_status statu
 /* How many frames to read at once, when each takes so many bytes. */
 size_t bale_frames_per_read(const bale_plan *plan, double frame_bytes);
 
+/* Into rows[frame_count][count][width]. A failure is left in `h5`. */
+void bale_read_field(bale_stored_swarm *stored, size_t field, int64_t first_frame, size_t frame_count, size_t first,
+                     size_t count, void *rows);
+
 /* Hands every frame to the sinks. */
 bale_status bale_replay_swarm(bale_stored_swarm *stored, bale_sinks *sinks);
 

@@ -55,19 +55,6 @@ bale_status bale_choose_frame(const bale_export_options *options, int64_t frames
     return BALE_OK;
 }
 
-static bale_status read_turtles(source *s, size_t first, size_t count)
-{
-    const bale_plan *plan = &s->stored.plan;
-    for (size_t i = 0; i < plan->field_count; i++) {
-        bale_slab slab = {{(hsize_t)s->first_frame, first}, bale_field_shape(plan, plan->fields[i])};
-        slab.shape.size[0] = s->frames;
-        slab.shape.size[1] = count;
-        bale_h5_get_slab(&s->stored.h5, bale_field_path(plan->fields[i].name).text, bale_real_type(plan->store), slab,
-                         s->fields[i]);
-    }
-    return s->stored.h5.status;
-}
-
 /* Without `unwrapped`, a jump of over half the box is taken to be a wrap. */
 static bool has_wrapped(const bale_scene_field *unwrapped, const double period[3], const double *before,
                         const double *row)
@@ -105,7 +92,9 @@ static bale_status play(const bale_scene *scene, bale_row_reader reader)
     double cell = -1;
     for (size_t first = 0; first < s->turtles; first += s->turtles_per_read) {
         const size_t count = BALE_MIN(s->turtles - first, s->turtles_per_read);
-        BALE_TRY(read_turtles(s, first, count));
+        for (size_t i = 0; i < s->stored.plan.field_count; i++)
+            bale_read_field(&s->stored, i, s->first_frame, s->frames, first, count, s->fields[i]);
+        BALE_TRY(s->stored.h5.status);
         for (size_t i = 0; i < count; i++) {
             const double id = (double)(s->stored.info->first_id + first + i);
             if (scene->has_cells) {

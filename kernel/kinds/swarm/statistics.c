@@ -8,7 +8,7 @@
 
 enum { GROUP_BYTES = 1 << 14 };
 
-const char *const bale_statistic_kinds[3] = {"mean", "histogram", "tally"};
+static const char *const kind_names[] = {"mean", "histogram", "tally"};
 
 /* One frame of a dataset: [rows, width], with the dimensions past its rank left out. */
 typedef struct {
@@ -96,7 +96,7 @@ static void put_groups(bale_h5 *h5, const bale_accumulator_layout *layout)
          stat_slot++) {
         const bale_h5_path group = bale_statistic_path(stat_slot->name, NULL);
         bale_h5_put_group(h5, group.text);
-        bale_h5_set_text(h5, group.text, "kind", bale_statistic_kinds[stat_slot->kind]);
+        bale_h5_set_text(h5, group.text, "kind", kind_names[stat_slot->kind]);
         if (stat_slot->kind != BALE_MEAN)
             bale_h5_put_array(h5, bale_statistic_path(stat_slot->name, "edges").text, H5T_NATIVE_DOUBLE,
                               (bale_dims){1, {stat_slot->bins + 1}}, stat_slot->edges);
@@ -143,7 +143,7 @@ static void read_stat_slot(bale_h5 *h5, bale_stat_slot *stat_slot)
 {
     const char *name = stat_slot->name;
     char *kind = bale_h5_get_text(h5, bale_statistic_path(name, NULL).text, "kind");
-    while (kind && stat_slot->kind < BALE_TALLY && strcmp(kind, bale_statistic_kinds[stat_slot->kind]) != 0)
+    while (kind && stat_slot->kind < BALE_TALLY && strcmp(kind, kind_names[stat_slot->kind]) != 0)
         stat_slot->kind++;
     free(kind);
     stat_slot->width = bale_h5_get_shape(h5, bale_statistic_path(name, "n").text).rank == 2 ? 3 : 1;

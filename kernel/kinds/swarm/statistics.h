@@ -11,8 +11,6 @@
 
 enum { BALE_MOST_SERIES_PER_STATISTIC = 7 };
 
-extern const char *const bale_statistic_kinds[3];
-
 /* A NULL dataset gives the group. */
 bale_h5_path bale_statistic_path(const char *name, const char *dataset);
 

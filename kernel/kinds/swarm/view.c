@@ -1,12 +1,11 @@
 /* A swarm's view: one for each frame, and a .series file that lists them with their times. */
 #include "export/view.h"
 
-#include "base/paths.h"
-#include "store/vtk_layout.h"
-
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/paths.h"
 #include "kinds/swarm/kind.h"
+#include "store/vtk_layout.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -75,10 +75,9 @@ char *bale_identity_of(const bale_file_info *info, bale_share share)
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return NULL;
-    for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));) {
+    for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));)
         if (attribute->setting)
             put_attribute(out, info, attribute);
-    }
     for (size_t i = 0; i < info->parameter_count; i++) { /* which are in the order of their names */
         put_key(out, info->parameters[i].name);
         put_numbers(out, info->parameters[i].value, (size_t)info->parameters[i].width);
@@ -163,6 +162,16 @@ bool bale_identities_match(const char *first, const char *first_name, const char
         bale_set_message("%s has %s, and %s has %s", first_name, quote(first, second).text, second_name,
                          quote(second, first).text);
     return !*first && !*second;
+}
+
+bale_status bale_check_same_run(const bale_file_info *info, const char *identity)
+{
+    char *own = bale_identity_of(info, bale_share_in(info));
+    if (!own)
+        return bale_out_of_memory();
+    const bool is_same = bale_identities_match(own, "it", identity, "this run");
+    free(own);
+    return is_same ? BALE_OK : BALE_EFILE;
 }
 
 char *bale_load_identity(bale_checkpoint *checkpoint)

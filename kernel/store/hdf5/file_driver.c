@@ -154,14 +154,14 @@ static herr_t read_bytes(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t 
     return error ? -1 : 0;
 }
 
-static int note_record(bale_file_store *store, bale_extent extent)
+bool bale_note_metadata(bale_file_store *store, bale_extent extent)
 {
-    bale_extent *records = bale_grow(store->records, store->record_count, sizeof *records);
-    if (!records)
-        return ENOMEM;
-    store->records = records;
-    records[store->record_count++] = extent;
-    return 0;
+    bale_extent *extents = bale_grow(store->records, store->record_count, sizeof *extents);
+    if (!extents)
+        return false;
+    store->records = extents;
+    extents[store->record_count++] = extent;
+    return true;
 }
 
 static herr_t write_bytes(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t offset, size_t count,
@@ -170,7 +170,7 @@ static herr_t write_bytes(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t
     (void)transfer;
     bale_file_store *store = store_of(file);
     if (!store->error && kind != H5FD_MEM_DRAW)
-        store->error = note_record(store, (bale_extent){offset, offset + count});
+        store->error = bale_note_metadata(store, (bale_extent){offset, offset + count}) ? 0 : ENOMEM;
     if (!store->error)
         store->error = bale_write_at(store->descriptor, offset, bytes, count);
     store->size = BALE_MAX(store->size, offset + count);

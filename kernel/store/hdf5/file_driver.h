@@ -12,6 +12,7 @@
 #define BALE_STORE_HDF5_FILE_DRIVER_H
 
 #include <hdf5.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -30,6 +31,9 @@ typedef struct {
 /* Its driver information is a pointer to a store, or to NULL for files that are only read. Unregister it once the file
  * is closed. */
 hid_t bale_register_driver(void);
+
+/* False if out of memory. */
+bool bale_note_metadata(bale_file_store *store, bale_extent extent);
 
 /* Sorts the records, joins those that touch, and drops what lies past the end. */
 void bale_tidy_records(bale_file_store *store);

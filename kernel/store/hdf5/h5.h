@@ -160,10 +160,10 @@ char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name);
 void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, void *values);
 void bale_h5_read(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values);
 void bale_h5_get_slab(bale_h5 *h5, const char *path, hid_t type, bale_slab slab, void *values);
-/* For h5_read.c and h5.c. The first reads from the shards of a merged file, or returns false for any other dataset. */
-void bale_h5_close_shards(bale_h5 *h5);
-
 bool bale_h5_has(bale_h5 *h5, const char *path);
 bale_dims bale_h5_get_shape(bale_h5 *h5, const char *path);
+
+/* Only for bale_h5_close. */
+void bale_h5_close_shards(bale_h5 *h5);
 
 #endif
