@@ -57,12 +57,12 @@ static bale_status print_angles(const bale_points *points, bool json)
     return status;
 }
 
-bale_status cli_angles(const bale_options *arguments)
+bale_status cli_angles(const bale_options *options)
 {
     bale_points points;
-    bale_status status = bale_read_points(arguments->input, &points);
+    bale_status status = bale_read_points(options->input, &points);
     if (status == BALE_OK)
-        status = print_angles(&points, arguments->json);
+        status = print_angles(&points, options->json);
     free(points.rows);
     return status;
 }

@@ -6,36 +6,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bale_status take_command(bale_options *arguments, const char *word)
+static bale_status take_command(bale_options *options, const char *word)
 {
     bale_spelling spelling = bale_spelling_of(word, strlen(word));
     for (size_t i = 0; cli_commands[i].name; i++) {
         if (strcmp(word, cli_commands[i].name) == 0)
-            arguments->command = cli_commands[i].command;
+            options->command = cli_commands[i].command;
         bale_spelling_offer(&spelling, cli_commands[i].name);
     }
-    arguments->help |= strcmp(word, "help") == 0;
-    if (arguments->command || arguments->help)
+    options->help |= strcmp(word, "help") == 0;
+    if (options->command || options->help)
         return BALE_OK;
     if (strchr(word, '.'))
         return bale_fail(BALE_EARGUMENT, "a command must come before '%s', as in: bale run %s", word, word);
     return bale_fail(BALE_EARGUMENT, "unknown command '%s'%s", word, bale_spelling_hint(&spelling).text);
 }
 
-static bale_status take_operand(bale_options *arguments, const char *word)
+static bale_status take_operand(bale_options *options, const char *word)
 {
-    if (!arguments->command)
-        return take_command(arguments, word);
-    if (arguments->input && arguments->command != BALE_COMMAND_MERGE)
-        return bale_fail(BALE_EARGUMENT, "unexpected '%s' after '%s'; the output follows -o", word, arguments->input);
-    BALE_APPEND(arguments->operands, arguments->operand_count, word);
-    arguments->input = *arguments->operands;
+    if (!options->command)
+        return take_command(options, word);
+    if (options->input && options->command != BALE_COMMAND_MERGE)
+        return bale_fail(BALE_EARGUMENT, "unexpected '%s' after '%s'; the output follows -o", word, options->input);
+    BALE_APPEND(options->operands, options->operand_count, word);
+    options->input = *options->operands;
     return BALE_OK;
 }
 
 /* --name, --name=value, --name value, -n, -nvalue or -n value. An abbreviation is refused, since it would stop working
  * when an option is added. It moves *word on past a value. */
-static bale_status take_option(bale_options *arguments, char ***word)
+static bale_status take_option(bale_options *options, char ***word)
 {
     const char *given = **word;
     const bool is_long = given[1] == '-';
@@ -56,42 +56,42 @@ static bale_status take_option(bale_options *arguments, char ***word)
         if (option->value ? !value && !(value = *++*word) : value != NULL)
             return bale_fail(BALE_EARGUMENT, option->value ? "%s needs a value" : "%s: this option takes no value",
                              given);
-        BALE_TRY(bale_set_option(arguments, option, value));
+        BALE_TRY(bale_set_option(options, option, value));
         if (is_long || value)
             break;
     }
     return BALE_OK;
 }
 
-bale_status cli_parse(int argc, char **argv, bale_options *arguments)
+bale_status cli_parse(int argc, char **argv, bale_options *options)
 {
-    *arguments = bale_default_options(BALE_NO_COMMAND);
+    *options = bale_default_options(BALE_NO_COMMAND);
     bool has_options = true;
     for (char **word = argv + 1; word < argv + argc; word++) {
         if (has_options && strcmp(*word, "--") == 0)
             has_options = false;
         else
-            BALE_TRY(has_options && **word == '-' && (*word)[1] ? take_option(arguments, &word)
-                                                                : take_operand(arguments, *word));
+            BALE_TRY(has_options && **word == '-' && (*word)[1] ? take_option(options, &word)
+                                                                : take_operand(options, *word));
     }
-    if (arguments->help || arguments->version)
+    if (options->help || options->version)
         return BALE_OK;
-    if (!arguments->command)
+    if (!options->command)
         return bale_fail(BALE_EARGUMENT,
                          "a command is missing: run, plan, expand, dataset, info, verify, merge, export or angles");
-    for (size_t i = 0; i < arguments->given_count; i++) {
-        const bale_option *option = arguments->given[i].option;
-        if (!(option->commands & arguments->command))
+    for (size_t i = 0; i < options->given_count; i++) {
+        const bale_option *option = options->given[i].option;
+        if (!(option->commands & options->command))
             return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command%s", option->name,
-                             strcmp(option->name, "png") == 0 && arguments->command == BALE_COMMAND_EXPORT
+                             strcmp(option->name, "png") == 0 && options->command == BALE_COMMAND_EXPORT
                                  ? "; give the name to -o"
                                  : "");
     }
-    const bool takes_model = arguments->command & (BALE_COMMAND_RUN | BALE_COMMAND_PLAN | BALE_COMMAND_EXPAND);
-    if (!arguments->input && arguments->command != BALE_COMMAND_DATASET)
+    const bool takes_model = options->command & (BALE_COMMAND_RUN | BALE_COMMAND_PLAN | BALE_COMMAND_EXPAND);
+    if (!options->input && options->command != BALE_COMMAND_DATASET)
         return bale_fail(BALE_EARGUMENT, "the %s is missing", takes_model ? "model" : "file");
-    BALE_TRY(bale_complete_options(arguments));
-    if (arguments->command == BALE_COMMAND_EXPAND && arguments->kind != BALE_OF_GRAMMAR)
+    BALE_TRY(bale_complete_options(options));
+    if (options->command == BALE_COMMAND_EXPAND && options->kind != BALE_OF_GRAMMAR)
         return bale_fail(BALE_EARGUMENT, "only an L-system has a string to expand");
     return BALE_OK;
 }

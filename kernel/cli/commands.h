@@ -1,5 +1,4 @@
-/* The command line, and the commands. Each writes its results to the console, and leaves a failure's message to main.
- */
+/* The command line, and the commands. Each writes its results to the console, and leaves any failure to main. */
 #ifndef BALE_CLI_COMMANDS_H
 #define BALE_CLI_COMMANDS_H
 

@@ -77,31 +77,31 @@ static void report_output(const bale_console *console, const char *output, const
     bale_report_end(&report);
 }
 
-static bale_status merge_to(const bale_options *arguments, bale_console *console, const char *output, bool is_folder)
+static bale_status merge_to(const bale_options *options, bale_console *console, const char *output, bool is_folder)
 {
-    const bale_merge_options options = {arguments->run.force, arguments->copy, arguments->run.job.compress, console,
+    const bale_merge_options merging = {options->run.force, options->copy, options->run.job.compress, console,
                                         bale_show_warning};
-    BALE_TRY(is_folder ? bale_dataset_merge(arguments->input, output, &options)
-                       : bale_file_merge(arguments->operands, arguments->operand_count, output, &options));
+    BALE_TRY(is_folder ? bale_dataset_merge(options->input, output, &merging)
+                       : bale_file_merge(options->operands, options->operand_count, output, &merging));
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(output, &info));
     if (bale_kind_of_file(info->kind)->write_view)
         bale_warn_of_extension(console, output);
-    bale_tell(console, "wrote %s%s", output, arguments->copy ? "" : "; it needs its shards, so move them with it");
+    bale_tell(console, "wrote %s%s", output, options->copy ? "" : "; it needs its shards, so move them with it");
     report_output(console, output, info->digest);
     bale_file_free_info(info);
     return BALE_OK;
 }
 
-bale_status cli_merge(const bale_options *arguments, bale_console *console)
+bale_status cli_merge(const bale_options *options, bale_console *console)
 {
-    const bool is_folder = arguments->operand_count == 1 && bale_is_folder(arguments->input);
-    if (arguments->run.output)
-        return merge_to(arguments, console, arguments->run.output, is_folder);
+    const bool is_folder = options->operand_count == 1 && bale_is_folder(options->input);
+    if (options->run.output)
+        return merge_to(options, console, options->run.output, is_folder);
     if (!is_folder)
         return bale_fail(BALE_EARGUMENT, "merge needs -o and a name for the merged file, or else a dataset's folder");
-    char *output = bale_dataset_path(arguments->input, &(bale_job_options){0});
-    const bale_status status = output ? merge_to(arguments, console, output, true) : bale_out_of_memory();
+    char *output = bale_dataset_path(options->input, &(bale_job_options){0});
+    const bale_status status = output ? merge_to(options, console, output, true) : bale_out_of_memory();
     free(output);
     return status;
 }
@@ -143,9 +143,9 @@ static bale_status export(const bale_options *options, const char *path, bale_co
     return BALE_OK;
 }
 
-bale_status cli_file_command(const bale_options *arguments, bale_console *console)
+bale_status cli_file_command(const bale_options *options, bale_console *console)
 {
-    const char *input = arguments->input;
+    const char *input = options->input;
     char *path = bale_is_folder(input) ? bale_dataset_path(input, &(bale_job_options){0}) : strdup(input);
     if (!path)
         return bale_out_of_memory();
@@ -154,10 +154,10 @@ bale_status cli_file_command(const bale_options *arguments, bale_console *consol
         status = bale_fail(
             BALE_EFILE,
             "%s is a folder with no dataset.h5; bale merge makes that from shards, and --resume finishes a run", input);
-    else if (arguments->command == BALE_COMMAND_EXPORT)
-        status = export(arguments, path, console);
+    else if (options->command == BALE_COMMAND_EXPORT)
+        status = export(options, path, console);
     else
-        status = (arguments->command == BALE_COMMAND_INFO ? show_info : verify)(console, path);
+        status = (options->command == BALE_COMMAND_INFO ? show_info : verify)(console, path);
     free(path);
     return status;
 }

@@ -1,3 +1,4 @@
+/* The process: its signals, its start among any other ranks, and its exit status. */
 #include "base/host.h"
 #include "base/interrupt.h"
 #include "base/status.h"
@@ -13,18 +14,18 @@
 #include <unistd.h>
 
 /* A launcher may pass on a signal that has come already, but a person who presses Ctrl-C again has waited. */
-#define SECONDS_OF_PATIENCE 1.0
+#define SECONDS_BEFORE_FORCED_EXIT 1.0
 
 static _Atomic double first_signalled;
 static _Atomic int first_signal;
 
-static void take_signal(int number)
+static void handle_signal(int number)
 {
     const double now = bale_now();
     if (first_signalled == 0) {
         first_signal = number;
         first_signalled = now;
-    } else if (number == SIGINT && now - first_signalled > SECONDS_OF_PATIENCE) {
+    } else if (number == SIGINT && now - first_signalled > SECONDS_BEFORE_FORCED_EXIT) {
         signal(SIGINT, SIG_DFL);
         raise(SIGINT);
     }
@@ -36,12 +37,14 @@ static bool was_signalled(void *unused)
     return first_signalled != 0;
 }
 
+/* Those with which a scheduler or a person asks bale to stop. A run then makes a checkpoint, and any other work is
+ * interrupted, so that it removes its temporary files. */
 static void catch_signals(void)
 {
     static bale_interrupt interrupt;
     bale_interrupt_init(&interrupt, was_signalled, NULL, 0);
     bale_swap_interrupt(&interrupt);
-    const struct sigaction action = {.sa_handler = take_signal, .sa_flags = SA_RESTART};
+    const struct sigaction action = {.sa_handler = handle_signal, .sa_flags = SA_RESTART};
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);
@@ -51,26 +54,28 @@ static void catch_signals(void)
         sigaction(SIGHUP, &action, NULL);
 }
 
+/* Ends the process as the signal that was caught would have. */
 static void raise_signal(void)
 {
     signal(first_signal, SIG_DFL);
     raise(first_signal);
 }
 
-static char last_words[BALE_MESSAGE_SIZE];
+static char crash_message[BALE_MESSAGE_SIZE];
 
-static void take_crash(int number)
+static void handle_crash(int number)
 {
-    if (write(STDERR_FILENO, last_words, strlen(last_words)) < 0)
+    if (write(STDERR_FILENO, crash_message, strlen(crash_message)) < 0)
         raise(number);
     _exit(EXIT_FAILURE);
 }
 
-static void explain_crashes(const char *path)
+/* HDF5 can crash on a damaged file, which should not end without a message. */
+static void catch_crashes(const char *path)
 {
-    snprintf(last_words, sizeof last_words,
+    snprintf(crash_message, sizeof crash_message,
              "bale: a crash while reading: %s, or a file that goes with it, is probably damaged\n", path);
-    const struct sigaction action = {.sa_handler = take_crash, .sa_flags = (int)SA_RESETHAND};
+    const struct sigaction action = {.sa_handler = handle_crash, .sa_flags = (int)SA_RESETHAND};
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGBUS, &action, NULL);
     sigaction(SIGFPE, &action, NULL);
@@ -79,43 +84,43 @@ static void explain_crashes(const char *path)
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2, EXIT_RUN_AGAIN = 75 };
 
-static bale_status dispatch(const bale_options *arguments, bale_console *console)
+static bale_status dispatch(const bale_options *options, bale_console *console)
 {
-    if (arguments->help)
-        cli_print_help(stdout, arguments->command);
-    else if (arguments->version)
+    if (options->help)
+        cli_print_help(stdout, options->command);
+    else if (options->version)
         printf("bale %s\n", bale_version());
-    else if (arguments->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_EXPORT))
-        BALE_TRY(cli_file_command(arguments, console));
-    else if (arguments->command == BALE_COMMAND_MERGE)
-        BALE_TRY(cli_merge(arguments, console));
-    else if (arguments->command == BALE_COMMAND_ANGLES)
-        BALE_TRY(cli_angles(arguments));
+    else if (options->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_EXPORT))
+        BALE_TRY(cli_file_command(options, console));
+    else if (options->command == BALE_COMMAND_MERGE)
+        BALE_TRY(cli_merge(options, console));
+    else if (options->command == BALE_COMMAND_ANGLES)
+        BALE_TRY(cli_angles(options));
     else
-        BALE_TRY(cli_model_command(arguments, console));
+        BALE_TRY(cli_model_command(options, console));
     if (fflush(stdout) != 0 || ferror(stdout))
         return bale_fail(BALE_EFILE, "cannot write to standard output: %s", strerror(errno));
     return BALE_OK;
 }
 
-static bool can_resume(const bale_options *arguments)
+static bool can_resume(const bale_options *options)
 {
-    return (arguments->command & (BALE_COMMAND_RUN | BALE_COMMAND_DATASET)) && !arguments->no_output;
+    return (options->command & (BALE_COMMAND_RUN | BALE_COMMAND_DATASET)) && !options->no_output;
 }
 
 /* Ranks join even after bad usage, so that only one of them reports it. */
-static bale_status start(const bale_options *arguments, bale_console *console, bale_status parsed)
+static bale_status start(const bale_options *options, bale_console *console, bale_status parsed)
 {
     const bale_outcome outcome = bale_keep_outcome(parsed);
-    if (arguments->input &&
-        (arguments->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
-        explain_crashes(arguments->input);
-    if (can_resume(arguments) || arguments->png || (arguments->command & (BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
+    if (options->input &&
+        (options->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
+        catch_crashes(options->input);
+    if (can_resume(options) || options->png || (options->command & (BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
         catch_signals();
-    if (!(arguments->command & (BALE_COMMAND_RUN | BALE_COMMAND_DATASET)) || arguments->help || arguments->version)
+    if (!(options->command & (BALE_COMMAND_RUN | BALE_COMMAND_DATASET)) || options->help || options->version)
         return parsed;
-    const bool is_alone = arguments->run.job.shard_count > 0 || cli_is_in_slurm_shell() ||
-                          (parsed != BALE_OK && cli_launched_count() <= 1);
+    const bool is_alone =
+        options->run.job.shard_count > 0 || cli_is_in_slurm_shell() || (parsed != BALE_OK && cli_launched_count() <= 1);
     BALE_TRY(is_alone ? BALE_OK : cli_join_ranks(console));
     return console->agree(bale_recall_outcome(&outcome));
 }
@@ -136,27 +141,27 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
 
     bale_use_command_line_spelling();
-    bale_options arguments;
-    bale_status status = cli_parse(argc, argv, &arguments);
-    bale_console console = {{stdout, .json = arguments.json},
+    bale_options options;
+    bale_status status = cli_parse(argc, argv, &options);
+    bale_console console = {{stdout, .json = options.json},
                             stderr,
-                            arguments.quiet,
-                            !arguments.quiet && isatty(STDERR_FILENO),
+                            options.quiet,
+                            !options.quiet && isatty(STDERR_FILENO),
                             0,
                             1,
                             drive_alone,
                             agree_alone,
                             .should_stop = was_signalled};
-    arguments.export.warn = bale_show_warning;
-    arguments.samples.wrote = bale_show_written;
-    arguments.reading.list_entry = bale_show_warning;
-    arguments.export.context = arguments.samples.context = arguments.reading.context = &console;
+    options.export.warn = bale_show_warning;
+    options.samples.wrote = bale_show_written;
+    options.reading.list_entry = bale_show_warning;
+    options.export.context = options.samples.context = options.reading.context = &console;
     const bool understood = status == BALE_OK;
-    status = start(&arguments, &console, status);
+    status = start(&options, &console, status);
     if (status == BALE_OK)
-        status = dispatch(&arguments, &console);
-    bale_options_free(&arguments);
-    if (status == BALE_STOPPED && !can_resume(&arguments))
+        status = dispatch(&options, &console);
+    bale_options_free(&options);
+    if (status == BALE_STOPPED && !can_resume(&options))
         raise_signal();
     if (status != BALE_OK && (console.rank == 0 || status == BALE_EMPI))
         fprintf(stderr, "%s%s\n%s", status == BALE_EMODEL ? "" : "bale: ", bale_message(),

@@ -14,34 +14,32 @@
 
 /* data/walk.turtle gives walk.vtkhdf, in the current folder, or walk.3-of-8.vtkhdf. An entry of a collection gives its
  * own name. A dataset gives the folder walk.dataset. */
-static char *default_output(const bale_options *arguments)
+static char *default_output(const bale_options *options)
 {
-    const char *entry = arguments->reading.entry;
-    const bale_job_options *job = &arguments->run.job;
+    const char *entry = options->reading.entry;
+    const bale_job_options *job = &options->run.job;
     const bool by_entry = entry && *entry && !strchr(entry, '/');
-    const char *name = by_entry ? entry : bale_name_of(arguments->input ? arguments->input : "search");
+    const char *name = by_entry ? entry : bale_name_of(options->input ? options->input : "search");
     const char *dot = by_entry ? NULL : strrchr(name, '.');
     const int length = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
-    if (arguments->command == BALE_COMMAND_DATASET)
+    if (options->command == BALE_COMMAND_DATASET)
         return bale_format("%.*s.dataset", length, name);
     return job->shard_count
                ? bale_format("%.*s.%" PRId64 "-of-%" PRId64 ".vtkhdf", length, name, job->shard, job->shard_count)
                : bale_format("%.*s.vtkhdf", length, name);
 }
 
-/* run --png. With an output, the picture is made from that, so it serves ranks and resumed runs too. It is checked
- * before the run, so that a long one does not end in a mistake that could have been seen. */
-
-/* A job may always have --resume, and so be run again once it has finished. */
-static bool is_redrawn(const bale_options *arguments, const char *output)
+/* A batch script may always give --resume, and so be run again once it has finished. */
+static bool is_redrawn(const bale_options *options, const char *output)
 {
-    return arguments->run.job.resume && output && access(output, F_OK) == 0;
+    return options->run.job.resume && output && access(output, F_OK) == 0;
 }
 
-static bale_status check_png(const bale_options *arguments, const char *output, int ranks)
+/* Before the run, so that a long one does not end in a mistake that could have been seen. */
+static bale_status check_png(const bale_options *options, const char *output, int ranks)
 {
-    const bale_export_options *options = &arguments->export;
-    if (arguments->command != BALE_COMMAND_RUN)
+    const bale_export_options *picture = &options->export;
+    if (options->command != BALE_COMMAND_RUN)
         return BALE_OK;
     static const char *const of_exports[] = {".png", ".ply"};
     for (size_t i = 0; i < BALE_COUNT_OF(of_exports) && output; i++)
@@ -49,37 +47,37 @@ static bale_status check_png(const bale_options *arguments, const char *output, 
             return bale_fail(BALE_EARGUMENT,
                              "a run writes HDF5 to -o; --png draws a picture, and bale export makes %s of that file",
                              of_exports[i]);
-    if (!arguments->png && (bale_picture_option(arguments) || options->has_frame || options->trails))
+    if (!options->png && (bale_picture_option(options) || picture->has_frame || picture->trails))
         return bale_fail(BALE_EARGUMENT, "--%s needs --png",
-                         bale_picture_option(arguments) ? bale_picture_option(arguments) : "frame or --trails");
-    if (!arguments->png)
+                         bale_picture_option(options) ? bale_picture_option(options) : "frame or --trails");
+    if (!options->png)
         return BALE_OK;
-    if (!bale_ends_with(arguments->png, ".png"))
+    if (!bale_ends_with(options->png, ".png"))
         return bale_fail(BALE_EARGUMENT, "the name after --png must end with .png");
-    if (arguments->run.no_frames)
+    if (options->run.no_frames)
         return bale_fail(BALE_EARGUMENT, "--png has nothing to draw with --no-frames");
-    if (!output && (options->trails || arguments->run.job.shard_count || ranks > 1))
+    if (!output && (picture->trails || options->run.job.shard_count || ranks > 1))
         return bale_fail(
             BALE_EARGUMENT,
             "with --trails, --shard or several ranks, --png draws from the file, so it takes no --no-output");
-    BALE_TRY(bale_check_export(options));
-    BALE_TRY(bale_free_disk(arguments->png, &(double){0}));
-    return is_redrawn(arguments, output) ? BALE_OK
-                                         : bale_check_target(arguments->png, arguments->input, options->force);
+    BALE_TRY(bale_check_export(picture));
+    BALE_TRY(bale_free_disk(options->png, &(double){0}));
+    return is_redrawn(options, output) ? BALE_OK : bale_check_target(options->png, options->input, picture->force);
 }
 
-static bale_status finish_png(const bale_options *arguments, const char *output, bale_console *console)
+/* With an output, the picture is made from that, so it serves ranks and resumed runs too. */
+static bale_status finish_png(const bale_options *options, const char *output, bale_console *console)
 {
-    if (!arguments->png || console->rank > 0)
+    if (!options->png || console->rank > 0)
         return BALE_OK;
-    bale_export_options options = arguments->export;
-    options.force |= arguments->run.job.resume; /* the check has seen to that */
-    const bale_status status = output ? bale_file_export_png(output, arguments->png, &options) : BALE_OK;
+    bale_export_options picture = options->export;
+    picture.force |= options->run.job.resume; /* the check has seen to that */
+    const bale_status status = output ? bale_file_export_png(output, options->png, &picture) : BALE_OK;
     if (status == BALE_STOPPED)
         return bale_fail(BALE_STOPPED, "the run is whole, and the same command with --resume draws its picture");
     if (status != BALE_OK)
         return bale_fail(status, "%s\nthere is no picture, but %s is whole", bale_message(), output);
-    bale_show_written(console, arguments->png);
+    bale_show_written(console, options->png);
     return BALE_OK;
 }
 

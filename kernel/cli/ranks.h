@@ -1,5 +1,4 @@
-/* The processes that a launcher has started together. ranks_mpi.c and ranks_none.c each do this for one kind of build.
- */
+/* The processes that a launcher has started together. A build has either ranks_mpi.c or ranks_none.c. */
 #ifndef BALE_CLI_RANKS_H
 #define BALE_CLI_RANKS_H
 

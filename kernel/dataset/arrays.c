@@ -57,7 +57,7 @@ bale_status bale_list_arrays(bale_sampler *sampler)
     const bale_options *recipe = &sampler->recipe;
     const size_t real = bale_real_size(sampler->store);
     const size_t *grid = recipe->grid.size;
-    const bale_image_form *image = &recipe->image;
+    const bale_image_spec *image = &recipe->image;
     const bool has_cells = recipe->geometry && !bale_plays_chaos(recipe);
     const struct {
         bool is_wanted;
@@ -186,9 +186,9 @@ void bale_fill_array(bale_sample *sample, size_t array, void *out)
     }
     switch ((content)source.content) {
     case POINTS:
-        bale_spread_points(figure, (size_t)recipe->points, sample->spread ? sample->spread : out);
-        if (sample->spread)
-            put_reals(sample, sample->spread, bytes, out);
+        bale_resample_points(figure, (size_t)recipe->points, sample->resampled ? sample->resampled : out);
+        if (sample->resampled)
+            put_reals(sample, sample->resampled, bytes, out);
         break;
     case ALL_POINTS: put_reals(sample, figure->arrays.points, bytes, out); break;
     case FIELD: put_reals(sample, field_of(sample, source.which), bytes, out); break;

@@ -64,7 +64,7 @@ bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t
     double offset = 0;
     for (size_t i = 0; i < 3 * of->count; i++)
         offset = fmax(offset, fabs(of->maps[i / 3].offset[i % 3]));
-    bool is_near = bale_measure(cloud);
+    bool is_near = bale_find_bounds(cloud);
     for (size_t k = 0; k < 6; k++)
         is_near &= fabs(cloud->bounds[k]) / reach <= offset;
     return is_near;
@@ -72,7 +72,7 @@ bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t
 
 static bale_status try_candidates(const bale_sampler *sampler, uint64_t which, bale_figure *cloud)
 {
-    bale_class_search note = {0};
+    bale_class_search searched = {0};
     for (uint64_t number = 0; number < MOST_CANDIDATES; number++) {
         bale_class candidate;
         make_candidate(sampler, which, number, &candidate);
@@ -81,14 +81,14 @@ static bale_status try_candidates(const bale_sampler *sampler, uint64_t which, b
             BALE_TRY(bale_filter(&sampler->recipe, cloud, &verdict));
         BALE_TRY(bale_check_interrupt()); /* which looks like divergence */
         if (verdict == BALE_ACCEPTED) {
-            note.is_found = true;
-            sampler->searches[which] = note;
+            searched.is_found = true;
+            sampler->searches[which] = searched;
             return BALE_OK;
         }
-        note.rejections[verdict]++;
+        searched.rejections[verdict]++;
     }
     return bale_fail(BALE_EARGUMENT, "none of the %d candidates for class %" PRIu64 " passed the filters: %s",
-                     MOST_CANDIDATES, which, bale_rejections_text(note.rejections).text);
+                     MOST_CANDIDATES, which, bale_rejections_text(searched.rejections).text);
 }
 
 typedef struct {

@@ -41,19 +41,19 @@ uint8_t bale_split_of_figure(const bale_sample *sample)
     return split_at(sample->sampler, key % BALE_SPLIT_PERIOD);
 }
 
-/* Any 100 instances of a class in a row have exactly the percentages. The step, near the golden section, keeps a
- * shorter run near them. A pass through a table counts as a stride that is prime to 100, so that no row stays in one
- * split, unless its samples are all equal. */
+/* Splits are stratified: any 100 instances of a class in a row have exactly the percentages. Each moves 61 places on,
+ * near the golden section of 100, which keeps a shorter run near them too. A pass through a table counts as a stride
+ * that is prime to 100, so that no row stays in one split, unless its samples are all equal. */
 static uint8_t split_of(const bale_sampler *sampler, uint64_t own_class, uint64_t instance)
 {
     const size_t rows = sampler->table.rows;
-    if (sampler->twins) {
-        instance = sampler->twins[instance % rows];
+    if (sampler->first_equal_row) {
+        instance = sampler->first_equal_row[instance % rows];
         own_class = sampler->class_column ? (uint64_t)sampler->class_column[instance] : own_class;
     }
     if (rows > 0)
         instance =
-            instance / rows % BALE_SPLIT_PERIOD * sampler->strides[instance % rows] + sampler->ranks[instance % rows];
+            instance / rows % BALE_SPLIT_PERIOD * sampler->strides[instance % rows] + sampler->places[instance % rows];
     const uint64_t start = bale_key_for(sampler, BALE_KEY_OF_SPLITS, own_class) % BALE_SPLIT_PERIOD;
     return split_at(sampler, (start + instance % BALE_SPLIT_PERIOD * 61) % BALE_SPLIT_PERIOD);
 }
@@ -61,14 +61,15 @@ static uint8_t split_of(const bale_sampler *sampler, uint64_t own_class, uint64_
 void bale_draw_inputs(bale_sample *sample, uint64_t draw)
 {
     const bale_sampler *sampler = sample->sampler;
-    const uint64_t turns = bale_samples_per_row(sampler);
-    const uint64_t instance = sample->index / turns;
+    const uint64_t per_row = bale_samples_per_row(sampler);
+    const uint64_t instance = sample->index / per_row;
     const size_t rows = BALE_MAX(sampler->table.rows, 1);
     /* Weights that make one class diverge would do so at every draw. */
     const uint64_t skipped = bale_plays_chaos(&sampler->recipe) && !sampler->class_column ? draw : 0;
     const size_t row = (instance % rows + skipped) % rows;
     sample->seed = bale_branch_key(bale_key_for(sampler, BALE_KEY_OF_SAMPLES, sample->index), draw);
-    sample->own_class = sampler->class_column ? (int64_t)sampler->class_column[row] : (int64_t)(sample->index % turns);
+    sample->own_class =
+        sampler->class_column ? (int64_t)sampler->class_column[row] : (int64_t)(sample->index % per_row);
     sample->split = sampler->split_column ? (uint8_t)sampler->split_column[instance % rows]
                                           : split_of(sampler, (uint64_t)sample->own_class, instance);
     for (size_t i = 0; i < sampler->input_count; i++) {

@@ -93,7 +93,8 @@ static bale_status draw_grammar(bale_sample *sample, double *mean_length)
 }
 
 /* Into paths[turtle][frames][width]. Returns their end. */
-static char *record(const bale_swarm *swarm, const bale_field_source *field, size_t frame, size_t frames, char *paths)
+static char *store_frame(const bale_swarm *swarm, const bale_field_source *field, size_t frame, size_t frames,
+                         char *paths)
 {
     enum { BATCH = 256 };
     const size_t size = (size_t)field->width * bale_real_size(swarm->binding.precision);
@@ -154,10 +155,10 @@ static bale_status follow_swarm(bale_sample *sample, bale_swarm *swarm)
     BALE_TRY(allocate_paths(sample, swarm->size, frames));
     for (size_t frame = 0; frame < frames; frame++) {
         BALE_TRY(frame ? bale_swarm_step(swarm, BALE_MIN(binding->every, binding->steps - swarm->step)) : BALE_OK);
-        record(swarm, &path, frame, frames, sample->figure.arrays.points);
+        store_frame(swarm, &path, frame, frames, sample->figure.arrays.points);
         char *paths = sample->fields;
         for (size_t i = 0; i < sampler->recipe.run.field_count; i++)
-            paths = record(swarm, &sampler->fields[i], frame, frames, paths);
+            paths = store_frame(swarm, &sampler->fields[i], frame, frames, paths);
         BALE_TRY(bale_check_interrupt_at(frame));
     }
     sample->work += (uint64_t)binding->steps * (swarm->size / TURTLE_STEPS_PER_POINT + 1);
@@ -233,7 +234,7 @@ bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict)
     sample->work += sample->figure.point_count;
     if (sample->own.point_count == 0)
         *verdict = BALE_EMPTY;
-    else if (!bale_measure(&sample->own))
+    else if (!bale_find_bounds(&sample->own))
         *verdict = BALE_DIVERGED;
     if (sampler->grammar && sample->faults && *verdict != BALE_EMPTY)
         sample->faults->coarse_samples +=

@@ -1,4 +1,4 @@
-/* Finds which parameters differ between samples, and checks them against the model. */
+/* Finds the inputs, and checks them against the model. A table's columns become inputs, or the class and split. */
 #include "dataset/sampler.h"
 
 #include "base/hash.h"
@@ -159,7 +159,7 @@ typedef struct {
     bool is_part;
 } column_meaning;
 
-/* A header may be in any case, though a name that is just so comes first. */
+/* A header may be in any case, though an exact match comes first. */
 static void respell(const bale_sampler *sampler, char *name)
 {
     bale_spelling spelling = bale_spelling_of(name, strlen(name));
@@ -234,15 +234,15 @@ static size_t class_in_row(const bale_sampler *sampler, size_t row)
     return sampler->class_column ? (size_t)sampler->class_column[row] : 0;
 }
 
-static bale_status rank_rows(bale_sampler *sampler)
+static bale_status number_rows(bale_sampler *sampler)
 {
     const size_t rows = sampler->table.rows;
     uint64_t *sizes = calloc(sampler->class_count, sizeof *sizes);
-    sampler->ranks = calloc(rows, 2 * sizeof *sampler->ranks);
-    sampler->strides = sampler->ranks ? sampler->ranks + rows : NULL;
-    const bool has_room = sizes && sampler->ranks;
+    sampler->places = calloc(rows, 2 * sizeof *sampler->places);
+    sampler->strides = sampler->places ? sampler->places + rows : NULL;
+    const bool has_room = sizes && sampler->places;
     for (size_t row = 0; has_room && row < rows; row++)
-        sampler->ranks[row] = sizes[class_in_row(sampler, row)]++;
+        sampler->places[row] = sizes[class_in_row(sampler, row)]++;
     for (size_t row = 0; has_room && row < rows; row++) {
         uint64_t *stride = &sampler->strides[row];
         for (*stride = sizes[class_in_row(sampler, row)]; *stride % 2 == 0 || *stride % 5 == 0;)
@@ -275,7 +275,7 @@ static bale_status read_input_table(bale_sampler *sampler)
     for (size_t row = 0; sampler->class_column && row < table->rows; row++)
         sampler->class_count = BALE_MAX(sampler->class_count, (uint64_t)sampler->class_column[row] + 1);
     bale_list_input(&sampler->input_hashes, hash, table->name);
-    return rank_rows(sampler);
+    return number_rows(sampler);
 }
 
 bale_status bale_bind_inputs(bale_sampler *sampler)

@@ -10,7 +10,7 @@
 
 enum { BALE_LENGTHS = BALE_BY_CELL + 1 };
 
-/* What the file keeps for itself, by length: each sample's checksum, and its ranges of points and of cells. */
+/* The file's own arrays, by bale_row_kind: each sample's checksum, and its ranges of points and of cells. */
 extern const bale_array_info bale_own_arrays[BALE_LENGTHS];
 
 /* SIZE_MAX if that overflows. */

@@ -9,9 +9,9 @@
 
 enum {
     DEFAULT_POINTS = 10000,
-    POINTS_FOR_FILL = 100000 /* of a candidate in the plane, as FractalDB judges it */,
+    POINTS_FOR_FILL = 100000, /* of a candidate in the plane, as FractalDB judges it */
     DEFAULT_ITERATIONS = 200000,
-    LARGEST_FORM = 1 << 30
+    MOST_ARRAY_ITEMS = 1 << 30
 };
 
 bale_status bale_read_settings(const char *model_path, const char *const *settings, bale_options *options)
@@ -37,7 +37,7 @@ char *bale_recipe_text(const bale_options *recipe)
 {
     char *text = strdup("");
     for (const bale_option *option = bale_option_table; option->name; option++) {
-        for (size_t i = 0; option->samples && !(option->traits & BALE_UNSTATED) && i < recipe->given_count; i++) {
+        for (size_t i = 0; option->samples && !(option->traits & BALE_NOT_IN_RECIPE) && i < recipe->given_count; i++) {
             if (recipe->given[i].option != option)
                 continue;
             bale_extend_list(&text, "", option->name, option->value ? "=" : "");
@@ -54,10 +54,10 @@ bale_status bale_complete_recipe(bale_options *recipe)
     for (size_t i = 0; i < BALE_COUNT_OF(needs); i++)
         if (bale_is_given(recipe, needs[i][0]) && !bale_is_given(recipe, needs[i][1]))
             return bale_fail(BALE_EARGUMENT, "--%s needs --%s", needs[i][0], needs[i][1]);
-    if (recipe->points > LARGEST_FORM)
+    if (recipe->points > MOST_ARRAY_ITEMS)
         return bale_fail(BALE_EARGUMENT, "--points %" PRId64 " is too large; the most is %d", recipe->points,
-                         LARGEST_FORM);
-    const bale_image_form *image = &recipe->image;
+                         MOST_ARRAY_ITEMS);
+    const bale_image_spec *image = &recipe->image;
     const size_t *grid = recipe->grid.size;
     if (!recipe->geometry && !recipe->trajectories && !recipe->points && !image->width && !grid[0]) {
         recipe->geometry = recipe->kind == BALE_OF_GRAMMAR;
@@ -68,7 +68,8 @@ bale_status bale_complete_recipe(bale_options *recipe)
     if (!recipe->iterations)
         recipe->iterations =
             BALE_MAX(recipe->points, image->width || grid[0] || !recipe->points ? DEFAULT_ITERATIONS : 0);
-    if (image->width * image->height * image->views > LARGEST_FORM || grid[0] * grid[1] * grid[2] > LARGEST_FORM)
+    if (image->width * image->height * image->views > MOST_ARRAY_ITEMS ||
+        grid[0] * grid[1] * grid[2] > MOST_ARRAY_ITEMS)
         return bale_fail(BALE_EARGUMENT, "a sample may have at most 2^30 pixels, and as many voxels");
     if (!bale_plays_chaos(recipe))
         return BALE_OK;

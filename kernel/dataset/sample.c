@@ -1,4 +1,4 @@
-/* Draws a sample until it passes. */
+/* The filters, and the loop that draws a sample until it passes them. */
 #include "dataset/sampler.h"
 
 #include "base/memory.h"
@@ -64,7 +64,7 @@ static bale_status finish_figure(bale_sample *sample, bale_rejection *verdict)
         bale_normalize_figure(&sample->mixed, recipe->normalization);
         bale_widen_bounds(sample->figure.bounds, sample->mixed.bounds);
     }
-    if (sample->sampler->recurs)
+    if (sample->sampler->has_duplicates)
         sample->split = bale_split_of_figure(sample);
     return BALE_OK;
 }
@@ -89,9 +89,9 @@ bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_s
     *sample = (bale_sample){sampler, index, .values = calloc(sampler->input_count + 1, sizeof *sample->values),
                             .faults = faults};
     const bool narrows = sampler->store != sampler->precision && sampler->recipe.points > 0;
-    sample->spread =
+    sample->resampled =
         narrows ? reallocarray(NULL, (size_t)sampler->recipe.points, 3 * bale_real_size(sampler->precision)) : NULL;
-    if (!sample->values || (narrows && !sample->spread))
+    if (!sample->values || (narrows && !sample->resampled))
         return bale_out_of_memory();
     uint64_t draw = 0;
     for (size_t points = 0; draw < FEWEST_DRAWS || (draw < MOST_DRAWS && points < MOST_POINTS_REJECTED); draw++) {
@@ -122,5 +122,5 @@ void bale_sample_free(bale_sample *sample)
     bale_figure_free(&sample->figure);
     free((void *)sample->values);
     free(sample->fields);
-    free(sample->spread);
+    free(sample->resampled);
 }

@@ -172,8 +172,8 @@ void bale_sampler_free(bale_sampler *sampler)
     free(sampler->inputs);
     free(sampler->fields);
     free(sampler->searches);
-    free(sampler->ranks);
-    free(sampler->twins);
+    free(sampler->places);
+    free(sampler->first_equal_row);
     free(sampler->input_hashes);
     bale_table_free(&sampler->table);
     bale_source_free(&sampler->source);

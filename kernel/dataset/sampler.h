@@ -1,8 +1,9 @@
-/* A sampler is a model and a recipe, with all that is the same for every sample.
+/* A sampler has all that is the same for every sample: a model, and a recipe, which is the options that shape samples.
+ * An input is a parameter that differs between samples; --vary, --jitter and --table each add some.
  *
- * Draw d of sample i has a seed that follows from the dataset's, i and d. Its parameters and its figure come from that
- * seed, and the sample is the first draw that is not rejected. A searched class is likewise the first of its own
- * candidates to pass. Changing how these keys are made changes every dataset. */
+ * A draw is one try at a sample. Draw d of sample i has a seed that follows from the dataset's seed, i and d. Its
+ * inputs and its figure come from that seed, and the sample is the first draw that no filter rejects. A searched class
+ * is likewise the first of its candidates to pass. Changing how these seeds are made changes every dataset. */
 #ifndef BALE_DATASET_SAMPLER_H
 #define BALE_DATASET_SAMPLER_H
 
@@ -63,10 +64,12 @@ struct bale_sampler {
     int dimensions;
     bale_table table;
     const double *class_column, *split_column;
-    uint64_t *ranks, *strides; /* for the splits, by row of the table: its place in its class, and see draws.c */
-    size_t *twins;             /* by row, if samples of one row are equal: the first row with the same numbers */
-    bool recurs;               /* equal samples come from different inputs or seeds, so a split goes by the figure */
-    bool are_all_alike;        /* as far as has been seen */
+    /* For the splits. The arrays are by row of the table. */
+    uint64_t *places;        /* among the rows of its class */
+    uint64_t *strides;       /* that class's number of rows, raised until it is prime to 100 */
+    size_t *first_equal_row; /* NULL unless a row's numbers alone decide its samples */
+    bool has_duplicates;     /* different inputs or seeds give equal samples, so a split goes by the figure */
+    bool are_all_alike;      /* as far as has been seen */
     bale_input *inputs;
     size_t input_count;
     bool sets_class; /* the model has a parameter of that name */
@@ -106,7 +109,7 @@ typedef struct {
     bale_figure figure;
     bale_figure own, mixed;     /* its parts; only a cloud may have points of another class, which are its last */
     char *fields;               /* each in turn, as [turtle][frame][width] */
-    void *spread;               /* room for --points, if they are stored in another precision */
+    void *resampled;            /* room for --points, if they are stored in another precision */
     bale_sample_faults *faults; /* which it adds to, or NULL */
     uint64_t work;              /* points, and a share of the turtle-steps */
     bale_transform transform;
@@ -148,7 +151,7 @@ bale_status bale_choose_splitting(bale_sampler *sampler);
 /* Of its figure and its fields. */
 uint64_t bale_hash_figure(const bale_sample *sample);
 
-/* For a sampler whose samples recur. */
+/* For a sampler that has duplicates. */
 uint8_t bale_split_of_figure(const bale_sample *sample);
 
 /* Finds the parameters that are varied, and reads any table. */
@@ -184,19 +187,19 @@ uint64_t bale_classes_found(const bale_sampler *sampler);
 
 void bale_class_of(const bale_sampler *sampler, uint64_t number, bale_class *found);
 
-/* A short game may not overflow even if its maps grow, so it is also held to so many times its largest offset. A
- * candidate is held closer, so that no class lies at the limit of its samples. */
+/* A short game may not overflow even if its maps grow. So it also counts as diverging if it goes past so many times its
+ * largest offset. A candidate is held closer, so that no class lies at the limit of its samples. */
 #define BALE_REACH_OF_CANDIDATES 1e3
 #define BALE_REACH_OF_SAMPLES 1e4
 
-/* Plays into a cloud that has been allocated, and measures it. False if it diverges. */
+/* Plays the chaos game into a cloud that has been allocated, and finds its bounds. False if it diverges. */
 bool bale_play_cloud(const bale_sampler *sampler, const bale_class *of, uint64_t seed, double reach,
                      bale_figure *cloud);
 
 /* With no arrays yet. */
 bale_figure bale_empty_figure(const bale_sampler *sampler);
 
-/* For the sample's present draw. It is measured, unless *verdict becomes BALE_DIVERGED or BALE_EMPTY. */
+/* For the sample's present draw. It has its bounds, unless *verdict becomes BALE_DIVERGED or BALE_EMPTY. */
 bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict);
 
 /* The L-system of the sample's present draw. The caller frees it. */
@@ -214,7 +217,7 @@ void bale_fill_array(bale_sample *sample, size_t array, void *out);
 
 #define BALE_ACCEPTED BALE_REJECTION_COUNT
 
-/* For a figure that has been measured. */
+/* For a figure whose bounds have been found. */
 bale_status bale_filter(const bale_options *recipe, const bale_figure *figure, bale_rejection *verdict);
 
 /* "3 diverged, 997 failed --min-variance" */

@@ -1,4 +1,5 @@
-/* What must be settled for a whole dataset, but shows only in its samples: its precision, and how it is split. */
+/* A dataset's precision, and whether it has duplicates that must share a split, show only in its samples. So a few of
+ * those are made first, as trials. They follow from the recipe alone, so that all shards agree. */
 #include "dataset/sampler.h"
 
 #include "base/memory.h"
@@ -8,9 +9,9 @@
 #include <stdlib.h>
 
 enum {
-    VARIED_APART = 4 /* inputs, whose ends are tried in every way */,
+    VARIED_APART = 4, /* so many inputs have the ends of their ranges tried in every combination */
     MOST_TRIALS = 128,
-    TRIALS_OF_FEW_OUTCOMES = 16 /* however long they take */,
+    TRIALS_OF_FEW_OUTCOMES = 16, /* however long they take */
     MOST_WORK = 1 << 17,
     LARGEST_TRIAL = 1 << 22
 };
@@ -87,7 +88,7 @@ bale_status bale_choose_precision(bale_sampler *sampler)
     return status;
 }
 
-/* With `only_real`, not if all it does is to choose. */
+/* With `only_real`, a random number that is only compared does not count, nor does a choice among rules. */
 static bool has_chance(const bale_sampler *sampler, bool only_real)
 {
     const bale_grammar *grammar = sampler->grammar;
@@ -112,27 +113,27 @@ static bool has_real_range(const bale_sampler *sampler)
  * and there is none after the last. */
 static uint64_t index_of_trial(const bale_sampler *sampler, uint64_t trial, uint64_t last_index)
 {
-    const uint64_t turns = bale_samples_per_row(sampler);
-    const uint64_t pass = sampler->table.rows * turns;
-    if (!sampler->twins)
+    const uint64_t per_row = bale_samples_per_row(sampler);
+    const uint64_t pass = sampler->table.rows * per_row;
+    if (!sampler->first_equal_row)
         return pass ? trial / 2 % pass + (trial / 2 / pass * 2 + trial % 2) * pass : trial;
     uint64_t index = trial ? last_index + 1 : 0;
-    while (index < pass && sampler->twins[index / turns] != index / turns)
+    while (index < pass && sampler->first_equal_row[index / per_row] != index / per_row)
         index++;
     return index < pass ? index : UINT64_MAX;
 }
 
-/* Chance may have few outcomes, and a number may not show. Small samples are the likeliest to recur, so more of those
- * are tried. */
-static bale_status look_for_equals(bale_sampler *sampler)
+/* Chance may have few outcomes, and an input may not show in the figure. Small samples are the likeliest to be equal,
+ * so more of those are tried. */
+static bale_status look_for_duplicates(bale_sampler *sampler)
 {
     const uint64_t least = has_chance(sampler, true) || has_real_range(sampler) ? 2 : TRIALS_OF_FEW_OUTCOMES;
     uint64_t hashes[MOST_TRIALS];
     uint64_t index = 0;
-    bool recurs = false;
+    bool has_duplicates = false;
     sampler->are_all_alike = true;
     for (uint64_t i = 0, work = 0;
-         i < MOST_TRIALS && (i < least || work < MOST_WORK) && (!recurs || sampler->are_all_alike); i++) {
+         i < MOST_TRIALS && (i < least || work < MOST_WORK) && (!has_duplicates || sampler->are_all_alike); i++) {
         index = index_of_trial(sampler, i, index);
         if (index == UINT64_MAX)
             break;
@@ -147,10 +148,10 @@ static bale_status look_for_equals(bale_sampler *sampler)
             break;
         }
         for (uint64_t k = 0; k < i; k++)
-            recurs |= hashes[k] == hashes[i];
+            has_duplicates |= hashes[k] == hashes[i];
         sampler->are_all_alike &= hashes[i] == *hashes;
     }
-    sampler->recurs = recurs && !sampler->split_column;
+    sampler->has_duplicates = has_duplicates && !sampler->split_column;
     return BALE_OK;
 }
 
@@ -173,23 +174,24 @@ static int by_numbers_then_place(const void *a, const void *b, void *sampler)
     return order ? order : (first > second) - (first < second);
 }
 
-static bale_status find_twins(bale_sampler *sampler)
+static bale_status find_equal_rows(bale_sampler *sampler)
 {
     const size_t rows = sampler->table.rows;
-    sampler->twins = calloc(rows, 2 * sizeof *sampler->twins);
-    if (!sampler->twins)
+    sampler->first_equal_row = calloc(rows, 2 * sizeof *sampler->first_equal_row);
+    if (!sampler->first_equal_row)
         return bale_out_of_memory();
-    size_t *sorted = sampler->twins + rows;
+    size_t *sorted = sampler->first_equal_row + rows;
     for (size_t i = 0; i < rows; i++)
         sorted[i] = i;
     qsort_r(sorted, rows, sizeof *sorted, by_numbers_then_place, sampler);
     for (size_t i = 0; i < rows; i++)
-        sampler->twins[sorted[i]] =
-            i > 0 && compare_rows(sampler, sorted[i - 1], sorted[i]) == 0 ? sampler->twins[sorted[i - 1]] : sorted[i];
+        sampler->first_equal_row[sorted[i]] = i > 0 && compare_rows(sampler, sorted[i - 1], sorted[i]) == 0
+                                                  ? sampler->first_equal_row[sorted[i - 1]]
+                                                  : sorted[i];
     return BALE_OK;
 }
 
-/* Two such would take long, and with so many draws they hardly recur. */
+/* Trials of large samples would take long, and with so many random numbers they are hardly ever equal. */
 static bale_status check_size(const bale_sampler *sampler, bool *is_large)
 {
     *is_large = (double)sampler->turtles * (double)sampler->steps > LARGEST_TRIAL;
@@ -214,11 +216,11 @@ bale_status bale_choose_splitting(bale_sampler *sampler)
     const bool varies = has_chance(sampler, false) || has_real_range(sampler);
     if (varies || (sampler->table.rows > 0 && sampler->recipe.variation_count == 0)) {
         bool is_large = false;
-        BALE_TRY(varies ? BALE_OK : find_twins(sampler));
+        BALE_TRY(varies ? BALE_OK : find_equal_rows(sampler));
         BALE_TRY(check_size(sampler, &is_large));
-        return is_large ? BALE_OK : look_for_equals(sampler);
+        return is_large ? BALE_OK : look_for_duplicates(sampler);
     }
-    sampler->recurs = !sampler->split_column;
+    sampler->has_duplicates = !sampler->split_column;
     sampler->are_all_alike = sampler->input_count == 0 && sampler->class_count == 1;
     return BALE_OK;
 }

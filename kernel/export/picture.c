@@ -1,4 +1,5 @@
-/* A scene as a PNG. It is gone through twice: to frame it, and to draw it. */
+/* A scene as a PNG, in two passes. The first frames it: it finds the scale and offset at which the scene fills the
+ * canvas, and the range of its tones. A tone is the value that colours a point. The second pass draws. */
 #include "export/scene.h"
 
 #include "base/host.h"
@@ -16,11 +17,11 @@ typedef struct {
     double axes[3][3]; /* right, down, and toward the eye */
     double corner[3];  /* along those, of the canvas's first sample at the farthest depth */
     double scale;      /* samples to a unit */
-    size_t radius_at;  /* in a row, or 0 for the next */
+    size_t radius_at;  /* in a row; or 0, to use `radius` */
     double radius;     /* in samples */
     int tone_at;       /* in a row, or one of the two below */
     double least_tone, tone_scale;
-    bale_look look;
+    bale_shading shading;
 } scene_framing;
 
 enum { BY_DISTANCE = -1, UNCOLORED = -2 };
@@ -35,7 +36,7 @@ typedef struct {
     const scene_framing *framing;
     double world[6], seen[6], tones[2];
     double points, segments, length, widest;
-} survey;
+} scene_extent;
 
 static double tone_of(const scene_framing *framing, const double *row)
 {
@@ -54,7 +55,7 @@ static void widen(double range[2], double value)
 
 static bale_status measure(void *context, const bale_rows *rows)
 {
-    survey *s = context;
+    scene_extent *s = context;
     const scene_framing *framing = s->framing;
     for (size_t i = 0; i < rows->count; i++) {
         const double *row = rows->numbers + i * s->scene->width;
@@ -79,7 +80,7 @@ static bale_status measure(void *context, const bale_rows *rows)
     return BALE_OK;
 }
 
-static const char *usual_color(const bale_scene *scene)
+static const char *default_color(const bale_scene *scene)
 {
     static const char *const of_lines[] = {"color", "depth", "index"};
     for (size_t i = 0; i < BALE_COUNT_OF(of_lines) && scene->is_fractal; i++)
@@ -97,7 +98,7 @@ static const char *usual_color(const bale_scene *scene)
 static bale_status choose_color(const bale_scene *scene, const char *name, scene_framing *framing)
 {
     static const char *const built_in[] = {"none", "distance", "x", "y", "z"};
-    framing->look.is_plant = scene->is_fractal && bale_has_name("color,depth", name);
+    framing->shading.is_plant = scene->is_fractal && bale_has_name("color,depth", name);
     for (size_t i = scene->field_count; i-- > 0;) {
         for (size_t k = 0; k < scene->fields[i].width; k++) {
             framing->tone_at = (int)(scene->fields[i].at + k);
@@ -134,7 +135,7 @@ bale_status bale_check_fractal_color(const char *color, bool is_ifs)
                : bale_fail(BALE_EARGUMENT, "--color takes one of %s here, not '%s'", names, color);
 }
 
-static void aim(scene_framing *framing, bool stands_on_z, const double degrees[2])
+static void aim_camera(scene_framing *framing, bool stands_on_z, const double degrees[2])
 {
     enum { COS = 1, SIN };
     double round[3] = {degrees[0]};
@@ -152,14 +153,14 @@ static void aim(scene_framing *framing, bool stands_on_z, const double degrees[2
 }
 
 /* Rounding leaves a plane figure that has been rolled over a little depth. */
-static void face_if_flat(scene_framing *framing, bool stands_on_z, survey *s)
+static void face_if_flat(scene_framing *framing, bool stands_on_z, scene_extent *s)
 {
     const double size = fmax(fmax(bale_side(s->world, 0), bale_side(s->world, 1)), bale_side(s->world, 2));
     size_t flat = 2;
     while (bale_side(s->world, flat) > 1e-5 * size)
         if (flat-- == 0)
             return;
-    aim(framing, stands_on_z, (double[]){flat == 0 ? 90 : 0, flat == (stands_on_z ? 2 : 1) ? 90 : 0});
+    aim_camera(framing, stands_on_z, (double[]){flat == 0 ? 90 : 0, flat == (stands_on_z ? 2 : 1) ? 90 : 0});
     for (size_t k = 0; k < 3; k++) {
         double ends[2] = {0};
         for (size_t axis = 0; axis < 6; axis++)
@@ -170,7 +171,7 @@ static void face_if_flat(scene_framing *framing, bool stands_on_z, survey *s)
 }
 
 /* In samples: lines leave room between their neighbours, and dots cover about a third of the picture. */
-static double usual_radius(const survey *s, const bale_canvas *canvas)
+static double default_radius(const scene_extent *s, const bale_canvas *canvas)
 {
     const double side = sqrt((double)canvas->width * (double)canvas->height);
     if (!s->scene->has_cells)
@@ -181,7 +182,7 @@ static double usual_radius(const survey *s, const bale_canvas *canvas)
     return s->segments > 0 ? fmin(0.2 * length / s->segments, side / 160) : 0;
 }
 
-static void fit(const survey *s, const bale_canvas *canvas, double given_radius, scene_framing *framing)
+static void fit(const scene_extent *s, const bale_canvas *canvas, double given_radius, scene_framing *framing)
 {
     const double sides[] = {(double)canvas->width, (double)canvas->height};
     const double margin = 2 * fmax(s->widest, given_radius);
@@ -189,12 +190,12 @@ static void fit(const survey *s, const bale_canvas *canvas, double given_radius,
     /* Depths must fit the canvas's numbers, even for a line that is seen from its end. */
     const double deep_unit = (bale_side(s->seen, 2) + margin) * BALE_DEPTH_UNITS / INT32_MAX;
     framing->scale = isnormal(fmax(unit, deep_unit)) ? SHARE_FILLED / fmax(unit, deep_unit) : 1;
-    framing->radius = given_radius > 0 ? given_radius * framing->scale : usual_radius(s, canvas);
+    framing->radius = given_radius > 0 ? given_radius * framing->scale : default_radius(s, canvas);
     for (size_t k = 0; k < 2; k++)
         framing->corner[k] = bale_middle(s->seen, k) - (sides[k] - 1) / 2 / framing->scale;
     const double depth = bale_side(s->seen, 2) * framing->scale;
-    framing->look.depth = fmax(depth, fmin(sides[0], sides[1]) / 2); /* so that what is shallow does not fade */
-    framing->corner[2] = s->seen[5] - framing->look.depth / framing->scale;
+    framing->shading.depth = fmax(depth, fmin(sides[0], sides[1]) / 2); /* so that what is shallow does not fade */
+    framing->corner[2] = s->seen[5] - framing->shading.depth / framing->scale;
     framing->least_tone = s->tones[0];
     framing->tone_scale = 1 / (s->tones[1] - s->tones[0]);
 }
@@ -205,11 +206,11 @@ static bale_status frame_scene(const bale_scene *scene, const bale_export_option
 {
     const bale_scene_field *radius =
         scene->is_fractal && options->radius == 0 ? bale_scene_field_named(scene, "radius") : NULL;
-    *framing = (scene_framing){.radius_at = radius ? radius->at : 0, .look.is_light = options->light};
-    BALE_TRY(choose_color(scene, options->color ? options->color : usual_color(scene), framing));
-    aim(framing, scene->stands_on_z,
-        options->has_camera ? options->camera : (double[]){25, scene->stands_on_z ? 28 : 12});
-    survey s = {scene, framing, .tones = {INFINITY, -INFINITY}};
+    *framing = (scene_framing){.radius_at = radius ? radius->at : 0, .shading.is_light = options->light};
+    BALE_TRY(choose_color(scene, options->color ? options->color : default_color(scene), framing));
+    aim_camera(framing, scene->stands_on_z,
+               options->has_camera ? options->camera : (double[]){25, scene->stands_on_z ? 28 : 12});
+    scene_extent s = {scene, framing, .tones = {INFINITY, -INFINITY}};
     for (size_t k = 0; k < 6; k++)
         s.world[k] = s.seen[k] = k % 2 ? -INFINITY : INFINITY;
     BALE_TRY(scene->play(scene, (bale_row_reader){measure, &s}));
@@ -227,7 +228,7 @@ static bale_status frame_scene(const bale_scene *scene, const bale_export_option
 }
 
 /* False if the row's position is not finite. */
-static bool dab_of(const scene_framing *framing, const double *row, bale_dab *dab)
+static bool project_row(const scene_framing *framing, const double *row, bale_vertex *vertex)
 {
     double place[3];
     for (size_t k = 0; k < 3; k++)
@@ -236,12 +237,12 @@ static bool dab_of(const scene_framing *framing, const double *row, bale_dab *da
     const double value = tone_of(framing, row);
     const double tone = (value - framing->least_tone) * framing->tone_scale;
     const double shown = tone >= 0 ? BALE_MIN(tone, 1) : TONE_OF_A_CONSTANT;
-    *dab = (bale_dab){place[0], place[1], place[2], isfinite(radius) && radius > THINNEST ? radius : THINNEST,
-                      isfinite(value) ? shown : NAN};
+    *vertex = (bale_vertex){place[0], place[1], place[2], isfinite(radius) && radius > THINNEST ? radius : THINNEST,
+                            isfinite(value) ? shown : NAN};
     return is_finite(place);
 }
 
-enum { USUAL_SIDE = 1024, MOST_FINE_PIXELS = 2048 * 2048, ROWS_PER_TASK = 2048 };
+enum { DEFAULT_SIDE = 1024, MOST_PIXELS_AT_3X = 2048 * 2048, ROWS_PER_TASK = 2048 };
 
 typedef struct {
     const bale_scene *scene;
@@ -251,23 +252,23 @@ typedef struct {
     const bale_rows *rows;
 } painter;
 
-/* Of a huge curve, nearly every segment stays within a box that is too small to see. */
-static bool is_unseen(const bale_dab *from, const bale_dab *to)
+/* In a huge curve, nearly every segment stays within a box that is too small to see. */
+static bool is_unseen(const bale_vertex *from, const bale_vertex *to)
 {
-    const double fineness = to->radius > 4 ? 4 / to->radius : 1;
-    return (int64_t)(from->x * fineness) == (int64_t)(to->x * fineness) &&
-           (int64_t)(from->y * fineness) == (int64_t)(to->y * fineness) &&
-           (int64_t)(from->z * fineness) == (int64_t)(to->z * fineness);
+    const double scale = to->radius > 4 ? 4 / to->radius : 1;
+    return (int64_t)(from->x * scale) == (int64_t)(to->x * scale) &&
+           (int64_t)(from->y * scale) == (int64_t)(to->y * scale) &&
+           (int64_t)(from->z * scale) == (int64_t)(to->z * scale);
 }
 
 static void paint_lines(const painter *p, size_t first, size_t end)
 {
     const size_t width = p->scene->width;
-    bale_dab from;
-    bool has_from = dab_of(&p->framing, p->rows->numbers + first * width - width, &from);
+    bale_vertex from;
+    bool has_from = project_row(&p->framing, p->rows->numbers + first * width - width, &from);
     for (size_t i = first; i < end; i++) {
-        bale_dab to;
-        const bool has_to = dab_of(&p->framing, p->rows->numbers + i * width, &to);
+        bale_vertex to;
+        const bool has_to = project_row(&p->framing, p->rows->numbers + i * width, &to);
         if (has_to && (!has_from || bale_starts_cell(p->scene, p->rows, i)))
             bale_draw_tube(&p->canvas, &to, &to);
         else if (has_to && (!is_unseen(&from, &to) || to.radius > from.radius))
@@ -277,7 +278,7 @@ static void paint_lines(const painter *p, size_t first, size_t end)
     }
 }
 
-/* Those that start in the range. */
+/* The polygons that start in the range. */
 static bale_status paint_polygons(const painter *p, size_t first, size_t end)
 {
     scene_framing thin = p->framing;
@@ -287,12 +288,12 @@ static bale_status paint_polygons(const painter *p, size_t first, size_t end)
         if (!bale_starts_cell(p->scene, p->rows, start))
             continue;
         const size_t count = bale_count_vertices(p->scene, p->rows, start);
-        bale_dab *vertices = calloc(count, sizeof *vertices);
+        bale_vertex *vertices = calloc(count, sizeof *vertices);
         if (!vertices)
             return bale_out_of_memory();
         bool all_finite = true;
         for (size_t i = 0; i < count; i++)
-            all_finite &= dab_of(&thin, p->rows->numbers + (start + i) * p->scene->width, &vertices[i]);
+            all_finite &= project_row(&thin, p->rows->numbers + (start + i) * p->scene->width, &vertices[i]);
         const bale_status status = all_finite ? bale_fill_polygon(&p->canvas, vertices, count) : BALE_OK;
         free(vertices);
         BALE_TRY(status);
@@ -311,8 +312,8 @@ static bale_status paint_some(void *context, size_t task, int thread)
     if (p->rows->kind == BALE_LINES)
         paint_lines(p, first, end);
     for (size_t i = first; i < end && p->rows->kind == BALE_DOTS; i++) {
-        bale_dab dot;
-        if (dab_of(&p->framing, p->rows->numbers + i * p->scene->width, &dot))
+        bale_vertex dot;
+        if (project_row(&p->framing, p->rows->numbers + i * p->scene->width, &dot))
             bale_draw_tube(&p->canvas, &dot, &dot);
     }
     return BALE_OK;
@@ -329,18 +330,18 @@ static bale_status draw(painter *p, const bale_export_options *options, const ba
 {
     BALE_TRY(frame_scene(p->scene, options, &p->canvas, &p->framing));
     BALE_TRY(p->scene->play(p->scene, (bale_row_reader){paint, p}));
-    BALE_TRY(bale_shade(&p->canvas, &p->framing.look, bitmap->pixels));
+    BALE_TRY(bale_shade(&p->canvas, &p->framing.shading, bitmap->pixels));
     return bale_write_png(output, bitmap);
 }
 
 bale_status bale_write_picture(const bale_scene *scene, const char *output, const bale_export_options *options)
 {
-    const size_t width = options->width ? (size_t)options->width : USUAL_SIDE;
+    const size_t width = options->width ? (size_t)options->width : DEFAULT_SIDE;
     const size_t height = options->height ? (size_t)options->height : width;
     BALE_TRY(bale_check_export(options));
-    const size_t fineness = width * height <= MOST_FINE_PIXELS ? 3 : 2;
+    const size_t supersampling = width * height <= MOST_PIXELS_AT_3X ? 3 : 2;
     painter p = {scene,
-                 {width * fineness, height * fineness, .fineness = fineness},
+                 {width * supersampling, height * supersampling, .supersampling = supersampling},
                  .threads = options->threads ? options->threads : bale_default_threads()};
     BALE_TRY(bale_check_run(scene->precision, p.threads));
     p.canvas.samples = calloc(p.canvas.width * p.canvas.height, sizeof *p.canvas.samples);

@@ -67,7 +67,7 @@ static bale_status take_rows(void *context, const bale_rows *rows)
                : bale_fail(BALE_EFILE, "%s has over 2^31 points, which is too many for PLY", scene->name);
 }
 
-static void put_heading(const ply_writer *w)
+static void put_header(const ply_writer *w)
 {
     static const char *const types[] = {"float", "int", "double"};
     const bale_scene *scene = w->scene;
@@ -91,7 +91,7 @@ static bale_status write_elements(FILE *out, void *context)
     w->out = out;
     BALE_TRY(w->scene->play(w->scene, reader));
     w->counts[VERTICES] = w->vertex;
-    put_heading(w);
+    put_header(w);
     for (w->now = VERTICES; w->now < STAGES && !ferror(out); w->now++) {
         w->vertex = 0;
         BALE_TRY(w->counts[w->now] > 0 ? w->scene->play(w->scene, reader) : BALE_OK);

@@ -1,5 +1,5 @@
-/* A run's points as rows of numbers, which can be gone through any number of times. Every export reads a scene, and so
- * serves every kind of run. */
+/* A scene is a run's points as rows of numbers. Its `play` hands them all to a reader, as often as it is called. Every
+ * export reads a scene, and so serves every kind of run. */
 #ifndef BALE_EXPORT_SCENE_H
 #define BALE_EXPORT_SCENE_H
 
@@ -23,7 +23,8 @@ typedef struct {
     bale_number_type type;
 } bale_scene_field;
 
-/* Polygons come whole. Lines need not, so theirs have a row before the first, with the last point so far. */
+/* Polygons come whole, but a line may go on from the last call. So for lines, the row before `numbers` can be read too:
+ * it has the last point so far. */
 typedef struct {
     bale_cell_kind kind;
     size_t count;
@@ -85,13 +86,9 @@ bale_status bale_choose_frame(const bale_export_options *options, int64_t frames
 
 #define bale_refuse_frames() bale_fail(BALE_EARGUMENT, "--frame and --trails are only for a swarm")
 
-/* What can be told of the options alone. */
+/* These find the mistakes that show before there are any points. */
 bale_status bale_check_export(const bale_export_options *options);
-
-/* And of a picture of a swarm, before it has run. */
 bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_options *options);
-
-/* Whether any such run could have it. */
 bale_status bale_check_fractal_color(const char *color, bool is_ifs);
 
 #endif

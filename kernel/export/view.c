@@ -20,7 +20,7 @@ static bale_status write_h5(FILE *out, void *context)
     if (bale_h5_write_to(&h5, view->path, &store) == BALE_OK)
         view->put(&h5, view->link, view->context);
     const bale_status status = bale_h5_close(&h5);
-    free(store.records);
+    free(store.metadata);
     return status;
 }
 

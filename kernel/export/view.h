@@ -1,5 +1,5 @@
-/* Views for ParaView 5.11, which reads only an UnstructuredGrid with no time steps from VTKHDF. A view is a small file
- * that points into the real one. */
+/* VTKHDF for ParaView 5.11, which reads only an UnstructuredGrid with no time steps. A view is a small such file that
+ * points into the real one. */
 #ifndef BALE_EXPORT_VIEW_H
 #define BALE_EXPORT_VIEW_H
 
@@ -15,7 +15,7 @@ bale_status bale_write_view_file(bale_temporaries *temporaries, const char *sour
                                  void (*put)(bale_h5 *h5, const char *source, const void *context),
                                  const void *context);
 
-/* Its points and cells, with empty groups for their data. A cloud is one cell. */
+/* A figure's points and cells as an UnstructuredGrid, with empty groups for their data. A cloud is one cell. */
 void bale_put_grid(bale_h5 *h5, const bale_figure *figure);
 
 #endif

@@ -8,8 +8,8 @@
 
 #define LEAST_ROUND_RADIUS 1.5 /* the facets of a thinner tube would only be noise */
 
-/* The lamp is above the eye and to its left. */
-static const double to_lamp[] = {-0.42, -0.58, 0.698};
+/* The light is above the eye and to its left. */
+static const double to_light[] = {-0.42, -0.58, 0.698};
 
 static double clamp(double x, double low, double high) { return x > low ? BALE_MIN(x, high) : low; }
 
@@ -36,18 +36,18 @@ static double nearest_ball(const double step[3], double squared, double radius, 
 }
 
 /* A `light` above 0 is used in place of the tube's own. */
-static void draw_tube(const bale_canvas *canvas, const bale_dab *from, const bale_dab *to, double light)
+static void draw_tube(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to, double light)
 {
     const double step[] = {to->x - from->x, to->y - from->y, to->z - from->z};
     const double squared = step[0] * step[0] + step[1] * step[1];
     const double radius = to->radius;
     const double nearest = BALE_MAX(from->z, to->z) + radius;
-    const bale_run_of_cells rows = bale_cells_near((double[]){0, 1}, from->y, step[1], radius, canvas->height);
+    const bale_index_range rows = bale_indices_near((double[]){0, 1}, from->y, step[1], radius, canvas->height);
     for (size_t row = rows.first; row < rows.end; row++) {
         double t[] = {0, 1};
-        if (squared > radius * radius && !bale_narrow(t, from->y, step[1], (double)row, radius))
+        if (squared > radius * radius && !bale_clip_range(t, from->y, step[1], (double)row, radius))
             continue;
-        const bale_run_of_cells columns = bale_cells_near(t, from->x, step[0], radius, canvas->width);
+        const bale_index_range columns = bale_indices_near(t, from->x, step[0], radius, canvas->width);
         for (size_t column = columns.first; column < columns.end; column++) {
             if (bale_depth_in(__atomic_load_n(&canvas->samples[row * canvas->width + column], __ATOMIC_RELAXED)) >
                 nearest + 1)
@@ -59,14 +59,14 @@ static void draw_tube(const bale_canvas *canvas, const bale_dab *from, const bal
             if (left < 0)
                 continue;
             normal[2] = sqrt(left);
-            const double own = radius < LEAST_ROUND_RADIUS ? to_lamp[2] : bale_dot3(normal, to_lamp) / radius;
+            const double own = radius < LEAST_ROUND_RADIUS ? to_light[2] : bale_dot3(normal, to_light) / radius;
             put(canvas, column, row, from->z + along * step[2] + normal[2],
                 from->tone + along * (to->tone - from->tone), light > 0 ? light : own);
         }
     }
 }
 
-void bale_draw_tube(const bale_canvas *canvas, const bale_dab *from, const bale_dab *to)
+void bale_draw_tube(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to)
 {
     draw_tube(canvas, from, to, 0);
 }
@@ -91,7 +91,7 @@ static int compare_crossings(const void *first, const void *second)
 }
 
 /* An edge has the row of its top, and not that of its bottom, so that each row is crossed an even number of times. */
-static bale_status cross_rows(const bale_canvas *canvas, const bale_dab *a, const bale_dab *b, crossings *found)
+static bale_status cross_rows(const bale_canvas *canvas, const bale_vertex *a, const bale_vertex *b, crossings *found)
 {
     const double rise = b->y - a->y;
     const double height = (double)canvas->height;
@@ -104,21 +104,21 @@ static bale_status cross_rows(const bale_canvas *canvas, const bale_dab *a, cons
 }
 
 /* Both of its sides are lit. */
-static double light_of(const bale_dab *vertices, size_t count)
+static double light_of(const bale_vertex *vertices, size_t count)
 {
     double normal[3] = {0};
     for (size_t i = 0; i < count; i++) {
-        const bale_dab *a = &vertices[i];
-        const bale_dab *b = &vertices[(i + 1) % count];
+        const bale_vertex *a = &vertices[i];
+        const bale_vertex *b = &vertices[(i + 1) % count];
         normal[0] += (a->y - b->y) * (a->z + b->z);
         normal[1] += (a->z - b->z) * (a->x + b->x);
         normal[2] += (a->x - b->x) * (a->y + b->y);
     }
     const double size = sqrt(bale_dot3(normal, normal));
-    return size > 0 ? 0.15 + 0.75 * fabs(bale_dot3(normal, to_lamp)) / size : to_lamp[2];
+    return size > 0 ? 0.15 + 0.75 * fabs(bale_dot3(normal, to_light)) / size : to_light[2];
 }
 
-bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_dab *vertices, size_t count)
+bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_vertex *vertices, size_t count)
 {
     const double light = light_of(vertices, count);
     crossings found = {0};
@@ -133,7 +133,7 @@ bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_dab *vertice
         const crossing *left = &found.of[i - 1];
         const double span = found.of[i].x - left->x;
         const double slope = span > 0 ? (found.of[i].z - left->z) / span : 0;
-        const bale_run_of_cells columns = bale_cells_near((double[]){0, 1}, left->x, span, 0, canvas->width);
+        const bale_index_range columns = bale_indices_near((double[]){0, 1}, left->x, span, 0, canvas->width);
         for (size_t column = columns.first; column < columns.end; column++)
             put(canvas, column, left->row, left->z + slope * ((double)column - left->x), vertices->tone, light);
     }
@@ -141,6 +141,8 @@ bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_dab *vertice
     return status;
 }
 
+/* Shading turns the samples into colours. Light is summed as the squares of pixel values, which is near enough to sRGB
+ * and needs only exact operations. Shadows come from comparing each depth with a blurred copy of the depths. */
 enum { STOPS = 5, SHADOWS_ACROSS = 90 /* how many times a shadow's reach goes into the picture */ };
 
 static const double sunset[STOPS][3] = {
@@ -152,32 +154,32 @@ static const double greys[2] = {215, 70};
 /* The depths in each pixel, and how many of its samples have one. */
 typedef struct {
     float depths, count;
-} cover;
+} depth_sum;
 
-static void blur_line(cover *line, size_t length, size_t stride, size_t reach, cover *copy)
+static void blur_line(depth_sum *line, size_t length, size_t stride, size_t reach, depth_sum *copy)
 {
     for (size_t i = 0; i < length; i++)
         copy[i] = line[i * stride];
     double sums[2] = {0};
     for (size_t i = 0; i < length + reach; i++) {
-        const cover entering = i < length ? copy[i] : (cover){0};
-        const cover leaving = i > 2 * reach ? copy[i - 2 * reach - 1] : (cover){0};
+        const depth_sum entering = i < length ? copy[i] : (depth_sum){0};
+        const depth_sum leaving = i > 2 * reach ? copy[i - 2 * reach - 1] : (depth_sum){0};
         sums[0] += (double)entering.depths - leaving.depths;
         sums[1] += (double)entering.count - leaving.count;
         const double size = (double)(2 * reach + 1);
         if (i >= reach)
-            line[(i - reach) * stride] = (cover){(float)(sums[0] / size), (float)(sums[1] / size)};
+            line[(i - reach) * stride] = (depth_sum){(float)(sums[0] / size), (float)(sums[1] / size)};
     }
 }
 
-static void find_surroundings(const bale_canvas *canvas, size_t reach, cover *around)
+static void blur_depths(const bale_canvas *canvas, size_t reach, depth_sum *around)
 {
-    const size_t width = canvas->width / canvas->fineness;
-    const size_t height = canvas->height / canvas->fineness;
+    const size_t width = canvas->width / canvas->supersampling;
+    const size_t height = canvas->height / canvas->supersampling;
     for (size_t row = 0; row < canvas->height; row++) {
         for (size_t column = 0; column < canvas->width; column++) {
             const uint64_t sample = canvas->samples[row * canvas->width + column];
-            cover *pixel = &around[row / canvas->fineness * width + column / canvas->fineness];
+            depth_sum *pixel = &around[row / canvas->supersampling * width + column / canvas->supersampling];
             pixel->depths += (float)bale_depth_in(sample);
             pixel->count += sample ? 1 : 0;
         }
@@ -190,37 +192,38 @@ static void find_surroundings(const bale_canvas *canvas, size_t reach, cover *ar
     }
 }
 
-static void add_surface(const bale_look *look, uint64_t sample, double shadow, double sum[3])
+static void add_surface(const bale_shading *shading, uint64_t sample, double shadow, double sum[3])
 {
     const double place = (double)bale_tone_in(sample) / BALE_NO_TONE * (STOPS - 1);
     const size_t stop = BALE_MIN((size_t)place, STOPS - 2);
-    const double(*ramp)[3] = look->is_plant ? plant : sunset;
+    const double(*ramp)[3] = shading->is_plant ? plant : sunset;
     const double light = bale_light_in(sample);
-    double gleam = light;
+    double specular = light;
     for (int i = 0; i < 5; i++)
-        gleam *= gleam;
-    const double haze = 0.4 * BALE_MAX(1 - bale_depth_in(sample) / look->depth, 0);
+        specular *= specular;
+    const double fog = 0.4 * BALE_MAX(1 - bale_depth_in(sample) / shading->depth, 0);
     for (size_t k = 0; k < 3; k++) {
         const double own = bale_tone_in(sample) == BALE_NO_TONE
-                               ? greys[look->is_light]
+                               ? greys[shading->is_light]
                                : ramp[stop][k] + (place - (double)stop) * (ramp[stop + 1][k] - ramp[stop][k]);
-        const double lit = (own * sqrt(0.2 + (look->is_light ? 0.8 : 1.1) * light) + 50 * gleam) * (1 - 0.6 * shadow);
-        const double seen = BALE_MIN(lit + haze * (backgrounds[look->is_light][k] - lit), UINT8_MAX);
+        const double lit =
+            (own * sqrt(0.2 + (shading->is_light ? 0.8 : 1.1) * light) + 50 * specular) * (1 - 0.6 * shadow);
+        const double seen = BALE_MIN(lit + fog * (backgrounds[shading->is_light][k] - lit), UINT8_MAX);
         sum[k] += seen * seen;
     }
 }
 
-static void shade_pixel(const bale_canvas *canvas, const bale_look *look, const uint64_t *corner, cover around,
-                        double reach, uint8_t pixel[3])
+static void shade_pixel(const bale_canvas *canvas, const bale_shading *shading, const uint64_t *corner,
+                        depth_sum around, double reach, uint8_t pixel[3])
 {
-    const size_t count = canvas->fineness * canvas->fineness;
-    const double *background = backgrounds[look->is_light];
+    const size_t count = canvas->supersampling * canvas->supersampling;
+    const double *background = backgrounds[shading->is_light];
     double sum[3] = {0};
     for (size_t i = 0; i < count; i++) {
-        const uint64_t sample = corner[i / canvas->fineness * canvas->width + i % canvas->fineness];
+        const uint64_t sample = corner[i / canvas->supersampling * canvas->width + i % canvas->supersampling];
         const double behind = BALE_MAX((around.depths - around.count * bale_depth_in(sample)) / (double)count, 0);
         if (sample)
-            add_surface(look, sample, behind / (behind + reach), sum);
+            add_surface(shading, sample, behind / (behind + reach), sum);
         for (size_t k = 0; k < 3 && !sample; k++)
             sum[k] += background[k] * background[k];
     }
@@ -228,20 +231,20 @@ static void shade_pixel(const bale_canvas *canvas, const bale_look *look, const 
         pixel[k] = (uint8_t)(sqrt(sum[k] / (double)count) + 0.5);
 }
 
-bale_status bale_shade(const bale_canvas *canvas, const bale_look *look, uint8_t *pixels)
+bale_status bale_shade(const bale_canvas *canvas, const bale_shading *shading, uint8_t *pixels)
 {
-    const size_t fineness = canvas->fineness;
-    const size_t width = canvas->width / fineness;
-    const size_t height = canvas->height / fineness;
+    const size_t supersampling = canvas->supersampling;
+    const size_t width = canvas->width / supersampling;
+    const size_t height = canvas->height / supersampling;
     const size_t reach = BALE_MAX(width, height) / SHADOWS_ACROSS + 1;
-    cover *around = calloc(width * height + BALE_MAX(width, height), sizeof *around); /* and a line to work in */
+    depth_sum *around = calloc(width * height + BALE_MAX(width, height), sizeof *around); /* and a line to work in */
     if (!around)
         return bale_out_of_memory();
-    find_surroundings(canvas, reach, around);
+    blur_depths(canvas, reach, around);
     for (size_t row = 0; row < height; row++)
         for (size_t column = 0; column < width; column++)
-            shade_pixel(canvas, look, canvas->samples + (row * canvas->width + column) * fineness,
-                        around[row * width + column], 2.5 * (double)(reach * fineness),
+            shade_pixel(canvas, shading, canvas->samples + (row * canvas->width + column) * supersampling,
+                        around[row * width + column], 2.5 * (double)(reach * supersampling),
                         pixels + 3 * (row * width + column));
     free(around);
     return BALE_OK;

@@ -1,5 +1,5 @@
-/* A picture in the making. Each of its samples keeps the nearest surface that has been drawn over it, as one number
- * that only ever grows. So threads may draw at once, and the order changes nothing. */
+/* A z-buffer with several samples to a pixel. Each sample keeps the nearest surface that has been drawn over it, as one
+ * number that only ever grows. So threads may draw at once, and the order changes nothing. */
 #ifndef BALE_RENDER_CANVAS_H
 #define BALE_RENDER_CANVAS_H
 
@@ -11,15 +11,15 @@
 
 typedef struct {
     size_t width, height; /* in samples */
-    size_t fineness;      /* samples along a pixel's side */
+    size_t supersampling; /* samples along a pixel's side */
     uint64_t *samples;
 } bale_canvas;
 
 /* In samples, whose middles are at whole numbers: x goes right, y down, and z toward the eye from at least 0. */
 typedef struct {
     double x, y, z, radius;
-    double tone; /* from 0 to 1, or NaN for none */
-} bale_dab;
+    double tone; /* its place on the colour ramp, from 0 to 1; or NaN for none */
+} bale_vertex;
 
 /* A sample is 0 where nothing is. Otherwise it has from the top its depth, 16 bits of tone and 16 of light. */
 #define BALE_DEPTH_UNITS 4096.0
@@ -29,18 +29,18 @@ static inline unsigned bale_tone_in(uint64_t sample) { return sample >> 16 & UIN
 static inline double bale_light_in(uint64_t sample) { return (double)(sample & UINT16_MAX) / UINT16_MAX; }
 
 /* A tube with round ends and the radius of `to`. If the two are the same, it is a ball. */
-void bale_draw_tube(const bale_canvas *canvas, const bale_dab *from, const bale_dab *to);
+void bale_draw_tube(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to);
 
 /* By the even-odd rule, and with its outline, so that it shows when it is seen edge on. */
-bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_dab *vertices, size_t count);
+bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_vertex *vertices, size_t count);
 
 typedef struct {
     bool is_plant; /* its tones go from bark to leaf, and not from blue to gold */
     bool is_light; /* the background */
     double depth;  /* of the nearest thing, where the farthest is at 0 */
-} bale_look;
+} bale_shading;
 
 /* Into pixels[row][column][3]. What is far fades, and what lies behind its neighbours is in their shadow. */
-bale_status bale_shade(const bale_canvas *canvas, const bale_look *look, uint8_t *pixels);
+bale_status bale_shade(const bale_canvas *canvas, const bale_shading *shading, uint8_t *pixels);
 
 #endif

@@ -45,10 +45,10 @@ bale_figure bale_part_of_cloud(const bale_figure *cloud, size_t first, size_t co
     return part;
 }
 
-static void note_arrival(bale_stroke *stroke, const double from[3], const double to[3])
+static void note_incoming(bale_stroke *stroke, const double from[3], const double to[3])
 {
     for (size_t k = 0; k < 3 && (from[0] != to[0] || from[1] != to[1] || from[2] != to[2]); k++)
-        stroke->arrival[k] = to[k] - from[k];
+        stroke->incoming[k] = to[k] - from[k];
 }
 
 static void begin_cell(bale_stroke *stroke)
@@ -56,7 +56,7 @@ static void begin_cell(bale_stroke *stroke)
     const bale_figure *figure = stroke->figure;
     const int64_t parent = figure->arrays.parent[stroke->cell];
     stroke->point = (size_t)figure->arrays.starts[stroke->cell];
-    memset(stroke->arrival, 0, sizeof stroke->arrival);
+    memset(stroke->incoming, 0, sizeof stroke->incoming);
     bale_figure_point(figure, stroke->point, stroke->to);
     bale_figure_point(figure, parent < 0 ? stroke->point : bale_cell_end(figure, (size_t)parent) - 2, stroke->from);
 }
@@ -78,7 +78,7 @@ bool bale_next_stroke(bale_stroke *stroke)
             return false;
         begin_cell(stroke);
     }
-    note_arrival(stroke, stroke->from, stroke->to);
+    note_incoming(stroke, stroke->from, stroke->to);
     memcpy(stroke->from, stroke->to, sizeof stroke->from);
     stroke->point++;
     stroke->left--;
@@ -107,7 +107,7 @@ static void pick_points(const bale_figure *figure, size_t count, char *points)
         memcpy(points + i * size, (const char *)figure->arrays.points + i * figure->point_count / count * size, size);
 }
 
-void bale_spread_points(const bale_figure *figure, size_t count, void *points)
+void bale_resample_points(const bale_figure *figure, size_t count, void *points)
 {
     double total = 0;
     for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke);)
@@ -132,7 +132,7 @@ void bale_spread_points(const bale_figure *figure, size_t count, void *points)
 /* Far enough within the range of f32 that a size and its inverse both fit, and within that of f64 for its square. */
 static double largest_size(const bale_figure *figure) { return figure->precision == BALE_F32 ? 0x1p120 : 0x1p480; }
 
-bool bale_measure(bale_figure *figure)
+bool bale_find_bounds(bale_figure *figure)
 {
     bool fits = bale_kernels_of(figure)->enclose(figure->arrays.points, figure->point_count, figure->bounds);
     for (size_t k = 0; k < 6; k++)

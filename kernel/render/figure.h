@@ -1,4 +1,5 @@
-/* What one sample draws, held whole: lines and polygons as a fractal has them, or else a cloud of points. */
+/* A figure is what one sample of a dataset draws, held whole. It has cells, which are lines and then polygons as a
+ * fractal has them, or else it is a cloud of points. */
 #ifndef BALE_RENDER_FIGURE_H
 #define BALE_RENDER_FIGURE_H
 
@@ -12,7 +13,7 @@ typedef struct {
     bale_precision precision;
     size_t point_count, line_count, cell_count;
     bale_drawing arrays; /* it has no index, and a cloud has only points */
-    double bounds[6];    /* of the points, once it has been measured */
+    double bounds[6];    /* of the points, after bale_find_bounds */
 } bale_figure;
 
 /* For the counts that it has. The points and starts are left to fill, and no line has a radius or a parent yet. Free it
@@ -39,12 +40,12 @@ static inline size_t bale_cell_end(const bale_figure *figure, size_t cell)
     return cell + 1 < figure->cell_count ? (size_t)figure->arrays.starts[cell + 1] : figure->point_count;
 }
 
-/* A segment of a line, or an edge of a polygon. Start with only the figure. */
+/* A stroke is a segment of a line, or an edge of a polygon. To iterate, set only the figure. */
 typedef struct {
     const bale_figure *figure;
     size_t cell, point, left; /* strokes that its cell still has */
     double from[3], to[3], radius;
-    double arrival[3]; /* the last segment with a length that leads to its start; or zeros, at a free end */
+    double incoming[3]; /* the last segment with a length that leads to its start; or zeros, at a free end */
 } bale_stroke;
 
 bool bale_next_stroke(bale_stroke *stroke);
@@ -58,7 +59,7 @@ static inline bool bale_is_drawing_interrupted(const bale_stroke *stroke)
 static inline double bale_dot3(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 /* Narrows a range of t to where start + t * step lies within `reach` of `place`. False if none is left. */
-static inline bool bale_narrow(double t[2], double start, double step, double place, double reach)
+static inline bool bale_clip_range(double t[2], double start, double step, double place, double reach)
 {
     if (step == 0)
         return start >= place - reach && start <= place + reach;
@@ -71,23 +72,23 @@ static inline bool bale_narrow(double t[2], double start, double step, double pl
 /* Whole numbers [first, end). */
 typedef struct {
     size_t first, end;
-} bale_run_of_cells;
+} bale_index_range;
 
 /* Those below `count` that lie within `reach` of start + t * step, for some t in the range. */
-static inline bale_run_of_cells bale_cells_near(const double t[2], double start, double step, double reach,
-                                                size_t count)
+static inline bale_index_range bale_indices_near(const double t[2], double start, double step, double reach,
+                                                 size_t count)
 {
     const double low = start + t[step < 0] * step - reach;
     const double high = start + t[step >= 0] * step + reach;
     if (!(high >= 0 && low < (double)count))
-        return (bale_run_of_cells){0, 0};
+        return (bale_index_range){0, 0};
     const int64_t below = low > 0 ? (int64_t)low : 0;
-    return (bale_run_of_cells){(size_t)(below + ((double)below < low)),
-                               high < (double)count ? (size_t)(int64_t)high + 1 : count};
+    return (bale_index_range){(size_t)(below + ((double)below < low)),
+                              high < (double)count ? (size_t)(int64_t)high + 1 : count};
 }
 
 /* Fills points[count][3]: at even steps along all its strokes, or if they have no length, through its own points. */
-void bale_spread_points(const bale_figure *figure, size_t count, void *points);
+void bale_resample_points(const bale_figure *figure, size_t count, void *points);
 
 typedef enum {
     BALE_AS_DRAWN,
@@ -98,13 +99,13 @@ typedef enum {
     BALE_BY_RANGE   /* the range of all its coordinates becomes 2, and its mean goes to the origin */
 } bale_normalization;
 
-/* Sets its bounds. False if a point is not finite, or the figure is too wide for its precision. */
-bool bale_measure(bale_figure *figure);
+/* The functions below need them. False if a point is not finite, or the figure is too wide for its precision. */
+bool bale_find_bounds(bale_figure *figure);
 
-/* It has been scaled as by BALE_BY_RANGE, so that no square overflows. A figure in a plane of z has no third. */
+/* Along an axis, once scaled as by BALE_BY_RANGE, so that no square overflows. A flat figure's z does not count. */
 double bale_least_variance(const bale_figure *figure);
 
-/* Keeps the bounds true. A radius takes the least of the scales. */
+/* It transforms the bounds too. A radius takes the least of the scales. */
 bale_transform bale_normalize_figure(bale_figure *figure, bale_normalization how);
 
 static inline double bale_middle(const double bounds[6], size_t axis)

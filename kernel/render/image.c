@@ -14,13 +14,13 @@ enum { MARGIN = 1 }; /* pixels on each side */
 /* So that a size spans the image, but for the margins. */
 static double size_of_pixel(double size, size_t pixels) { return size / fmax((double)pixels - 2 * MARGIN, 0.5); }
 
-double bale_pixel_size_for(const bale_figure *figure, const bale_image_form *form)
+double bale_pixel_size_for(const bale_figure *figure, const bale_image_spec *spec)
 {
-    if (form->pixel_size > 0)
-        return form->pixel_size;
+    if (spec->pixel_size > 0)
+        return spec->pixel_size;
     double across = bale_side(figure->bounds, 0) / 2;
     double up = bale_side(figure->bounds, 1) / 2;
-    for (size_t i = 0; (figure->cell_count > 0 || form->views > 1) && i < figure->point_count; i++) {
+    for (size_t i = 0; (figure->cell_count > 0 || spec->views > 1) && i < figure->point_count; i++) {
         double point[3];
         bale_figure_point(figure, i, point);
         for (size_t k = 0; k < 3; k++)
@@ -28,11 +28,11 @@ double bale_pixel_size_for(const bale_figure *figure, const bale_image_form *for
         double radius = 0; /* of the strokes that end and start here */
         for (size_t end = i; figure->cell_count > 0 && end < BALE_MIN(i + 2, figure->point_count); end++)
             radius = BALE_MAX(radius, bale_real_get(figure->arrays.radius, figure->precision, end));
-        const double out = form->views > 1 ? sqrt(point[0] * point[0] + point[2] * point[2]) : fabs(point[0]);
+        const double out = spec->views > 1 ? sqrt(point[0] * point[0] + point[2] * point[2]) : fabs(point[0]);
         across = BALE_MAX(across, out + radius);
         up = BALE_MAX(up, fabs(point[1]) + radius);
     }
-    const double size = fmax(size_of_pixel(2 * across, form->width), size_of_pixel(2 * up, form->height));
+    const double size = fmax(size_of_pixel(2 * across, spec->width), size_of_pixel(2 * up, spec->height));
     return size > 0x1p-120 ? size : 1;
 }
 
@@ -54,12 +54,12 @@ static void draw_stroke(const bale_camera *camera, const bale_stroke *stroke, ui
     const double squared = step[0] * step[0] + step[1] * step[1];
     const double inverse = squared > 0x1p-100 ? 1 / squared : 0;
     const double reach = BALE_MAX(stroke->radius * camera->scale, 0.5) + 0.5;
-    const bale_run_of_cells rows = bale_cells_near((double[]){0, 1}, from[1], step[1], reach, camera->height);
+    const bale_index_range rows = bale_indices_near((double[]){0, 1}, from[1], step[1], reach, camera->height);
     for (size_t row = rows.first; row < rows.end; row++) {
         double t[] = {0, 1};
-        if (squared > reach * reach && !bale_narrow(t, from[1], step[1], (double)row, reach))
+        if (squared > reach * reach && !bale_clip_range(t, from[1], step[1], (double)row, reach))
             continue;
-        const bale_run_of_cells columns = bale_cells_near(t, from[0], step[0], reach, camera->width);
+        const bale_index_range columns = bale_indices_near(t, from[0], step[0], reach, camera->width);
         const double y = (double)row - from[1];
         for (size_t column = columns.first; column < columns.end; column++) {
             uint8_t *pixel = &pixels[row * camera->width + column];
@@ -86,16 +86,16 @@ static void draw_view(const bale_figure *figure, bale_camera *camera, uint8_t *p
         draw_stroke(camera, &stroke, pixels);
 }
 
-void bale_draw_images(const bale_figure *figure, const bale_image_form *form, uint8_t *pixels)
+void bale_draw_images(const bale_figure *figure, const bale_image_spec *spec, uint8_t *pixels)
 {
-    const double scale = 1 / bale_pixel_size_for(figure, form);
-    for (size_t view = 0; view < form->views && !bale_is_interrupted(); view++) {
+    const double scale = 1 / bale_pixel_size_for(figure, spec);
+    for (size_t view = 0; view < spec->views && !bale_is_interrupted(); view++) {
         enum { DEGREES, COSINE, SINE };
-        double angle[3] = {360.0 * (double)view / (double)form->views};
+        double angle[3] = {360.0 * (double)view / (double)spec->views};
         bale_operation_evaluate(BALE_OP_SINCOS, angle);
-        bale_camera camera = {form->width, form->height, .right = {scale * angle[COSINE], 0, -scale * angle[SINE]},
+        bale_camera camera = {spec->width, spec->height, .right = {scale * angle[COSINE], 0, -scale * angle[SINE]},
                               .down = {0, -scale, 0}, .scale = scale};
-        draw_view(figure, &camera, pixels + view * form->width * form->height);
+        draw_view(figure, &camera, pixels + view * spec->width * spec->height);
     }
 }
 

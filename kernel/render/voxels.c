@@ -18,8 +18,8 @@ static cylinder cylinder_of(const bale_stroke *stroke)
     for (size_t k = 0; k < 3; k++)
         c.step[k] = stroke->to[k] - stroke->from[k];
     c.squared_length = bale_dot3(c.step, c.step);
-    const double lengths = sqrt(c.squared_length) * sqrt(bale_dot3(stroke->arrival, stroke->arrival));
-    c.bends = bale_dot3(c.step, stroke->arrival) < (1 - 1e-9) * lengths;
+    const double lengths = sqrt(c.squared_length) * sqrt(bale_dot3(stroke->incoming, stroke->incoming));
+    c.bends = bale_dot3(c.step, stroke->incoming) < (1 - 1e-9) * lengths;
     return c;
 }
 
@@ -91,7 +91,7 @@ static bool is_within(const cylinder *c, const double offset[3])
     const double squared_radius = c->stroke->radius * c->stroke->radius;
     const double along = bale_dot3(offset, c->step);
     if (along < 0)
-        return bale_dot3(offset, c->stroke->arrival) > 0 && bale_dot3(offset, offset) <= squared_radius;
+        return bale_dot3(offset, c->stroke->incoming) > 0 && bale_dot3(offset, offset) <= squared_radius;
     return along <= c->squared_length &&
            (bale_dot3(offset, offset) - squared_radius) * c->squared_length <= along * along;
 }
@@ -99,25 +99,26 @@ static bool is_within(const cylinder *c, const double offset[3])
 /* In voxels, whose middles are at whole numbers. */
 typedef struct {
     double from[3], step[3];
-} track;
+} grid_segment;
 
-static void fill_cylinder(const cylinder *c, const track *axis, const bale_grid *grid, uint8_t *mask)
+static void fill_cylinder(const cylinder *c, const grid_segment *axis, const bale_grid *grid, uint8_t *mask)
 {
     double reach[3];
     for (size_t k = 0; k < 3; k++)
         reach[k] = c->stroke->radius / grid->spacing[k];
-    const bale_run_of_cells zs =
-        bale_cells_near((double[]){0, 1}, axis->from[2], axis->step[2], reach[2], grid->size[2]);
+    const bale_index_range zs =
+        bale_indices_near((double[]){0, 1}, axis->from[2], axis->step[2], reach[2], grid->size[2]);
     for (size_t z = zs.first; z < zs.end; z++) {
         double in_slice[] = {0, 1};
-        if (!bale_narrow(in_slice, axis->from[2], axis->step[2], (double)z, reach[2]))
+        if (!bale_clip_range(in_slice, axis->from[2], axis->step[2], (double)z, reach[2]))
             continue;
-        const bale_run_of_cells ys = bale_cells_near(in_slice, axis->from[1], axis->step[1], reach[1], grid->size[1]);
+        const bale_index_range ys = bale_indices_near(in_slice, axis->from[1], axis->step[1], reach[1], grid->size[1]);
         for (size_t y = ys.first; y < ys.end; y++) {
             double in_row[] = {in_slice[0], in_slice[1]};
-            if (!bale_narrow(in_row, axis->from[1], axis->step[1], (double)y, reach[1]))
+            if (!bale_clip_range(in_row, axis->from[1], axis->step[1], (double)y, reach[1]))
                 continue;
-            const bale_run_of_cells xs = bale_cells_near(in_row, axis->from[0], axis->step[0], reach[0], grid->size[0]);
+            const bale_index_range xs =
+                bale_indices_near(in_row, axis->from[0], axis->step[0], reach[0], grid->size[0]);
             uint8_t *row = mask + (z * grid->size[1] + y) * grid->size[0];
             double offset[] = {0, ((double)y - axis->from[1]) * grid->spacing[1],
                                ((double)z - axis->from[2]) * grid->spacing[2]};
@@ -129,7 +130,7 @@ static void fill_cylinder(const cylinder *c, const track *axis, const bale_grid 
     }
 }
 
-static void mark(const track *axis, double t, const bale_grid *grid, uint8_t *mask)
+static void set_voxel(const grid_segment *axis, double t, const bale_grid *grid, uint8_t *mask)
 {
     size_t place = 0;
     for (size_t k = 3; k-- > 0;) {
@@ -142,22 +143,22 @@ static void mark(const track *axis, double t, const bale_grid *grid, uint8_t *ma
 }
 
 /* Its ends, and a voxel in each layer that it crosses, so that each touches the next. */
-static void mark_axis(const track *axis, const bale_grid *grid, uint8_t *mask)
+static void set_axis_voxels(const grid_segment *axis, const bale_grid *grid, uint8_t *mask)
 {
     size_t longest = 0;
     for (size_t k = 1; k < 3; k++)
         longest = fabs(axis->step[k]) > fabs(axis->step[longest]) ? k : longest;
-    mark(axis, 0, grid, mask);
-    mark(axis, 1, grid, mask);
-    const bale_run_of_cells layers =
-        bale_cells_near((double[]){0, 1}, axis->from[longest], axis->step[longest], 0, grid->size[longest]);
+    set_voxel(axis, 0, grid, mask);
+    set_voxel(axis, 1, grid, mask);
+    const bale_index_range layers =
+        bale_indices_near((double[]){0, 1}, axis->from[longest], axis->step[longest], 0, grid->size[longest]);
     for (size_t layer = layers.first; axis->step[longest] != 0 && layer < layers.end; layer++)
-        mark(axis, ((double)layer - axis->from[longest]) / axis->step[longest], grid, mask);
+        set_voxel(axis, ((double)layer - axis->from[longest]) / axis->step[longest], grid, mask);
 }
 
-static track track_of(const double from[3], const double step[3], const bale_grid *grid)
+static grid_segment to_grid(const double from[3], const double step[3], const bale_grid *grid)
 {
-    track axis;
+    grid_segment axis;
     for (size_t k = 0; k < 3; k++) {
         axis.from[k] = (from[k] - grid->origin[k]) / grid->spacing[k];
         axis.step[k] = step[k] / grid->spacing[k];
@@ -171,16 +172,16 @@ void bale_voxelize(const bale_figure *figure, const bale_grid *grid, uint8_t *ma
     for (size_t i = 0; figure->cell_count == 0 && i < figure->point_count; i++) {
         double point[3];
         bale_figure_point(figure, i, point);
-        const track still = track_of(point, (double[3]){0}, grid);
-        mark(&still, 0, grid, mask);
+        const grid_segment still = to_grid(point, (double[3]){0}, grid);
+        set_voxel(&still, 0, grid, mask);
     }
     const double half_diagonal = sqrt(bale_dot3(grid->spacing, grid->spacing)) / 2;
     for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke) && !bale_is_drawing_interrupted(&stroke);) {
         const cylinder c = cylinder_of(&stroke);
-        const track axis = track_of(stroke.from, c.step, grid);
+        const grid_segment axis = to_grid(stroke.from, c.step, grid);
         if (stroke.radius > 0 && c.squared_length > 0)
             fill_cylinder(&c, &axis, grid, mask);
         if (stroke.radius < half_diagonal || c.squared_length < 4 * half_diagonal * half_diagonal)
-            mark_axis(&axis, grid, mask);
+            set_axis_voxels(&axis, grid, mask);
     }
 }

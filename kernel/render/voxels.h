@@ -1,4 +1,4 @@
-/* Masks of a figure that has been measured. */
+/* Masks of a figure whose bounds have been found. */
 #ifndef BALE_RENDER_VOXELS_H
 #define BALE_RENDER_VOXELS_H
 

@@ -43,7 +43,7 @@ typedef struct {
     bale_status (*agree)(bale_status status); /* as bale_mpi_agree */
     bool (*should_stop)(void *unused);
 
-    /* The progress. A stage starts where a run is resumed, or the count falls. */
+    /* The progress bar. It times a new stage whenever the count falls, and from where a run is resumed. */
     const char *unit;
     double started, last_drawn, done, done_before, stage_started;
     bool bar_is_visible;

@@ -12,7 +12,7 @@
 bale_status bale_describe_run(const bale_source *model, bale_backend backend, const bale_job_options *options,
                               bale_share share, bale_file_info **info);
 
-/* It keeps them in the order of their names. */
+/* Parameters are kept in the order of their names. */
 bale_status bale_describe_parameter(bale_file_info *info, const char *name, const double *value, int width);
 
 /* Of a run that writes a swarm's file. */

@@ -1,3 +1,5 @@
+/* The first half decides when the work pauses, and keeps the ranks in step. The second has the steps of a run: plan,
+ * claim the output, prepare, run each shard, and conclude. Each ends at a barrier, so a failure reaches every rank. */
 #include "run/driver.h"
 
 #include "base/hash.h"
@@ -15,22 +17,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* When the work rests, and how the ranks of a communicator keep in step. */
-
-#define USUAL_SECONDS_BETWEEN_CHECKPOINTS 60.0
-#define LONGEST_SECONDS_BETWEEN_LOOKS 0.5
-#define SHORTEST_SECONDS_BETWEEN_LOOKS 0.005
+#define DEFAULT_CHECKPOINT_INTERVAL 60.0
+#define LONGEST_POLL_INTERVAL 0.5
+#define SHORTEST_POLL_INTERVAL 0.005
 #define SECONDS_TO_REACH_A_PAUSE 1.3 /* after a stop, before the work in hand is given up */
 
 enum { WORK_PER_CHECKPOINT = 10 }; /* by default, at least so many times as long as the last one took */
 
-double bale_seconds_between_looks(const bale_driver *driver)
+double bale_poll_interval(const bale_driver *driver)
 {
     const double asked = driver->options->checkpoint_seconds;
     if (!driver->path && !driver->communicator && !driver->options->should_stop)
         return INFINITY;
-    return asked > 0 ? fmax(fmin(asked, LONGEST_SECONDS_BETWEEN_LOOKS), SHORTEST_SECONDS_BETWEEN_LOOKS)
-                     : LONGEST_SECONDS_BETWEEN_LOOKS;
+    return asked > 0 ? fmax(fmin(asked, LONGEST_POLL_INTERVAL), SHORTEST_POLL_INTERVAL) : LONGEST_POLL_INTERVAL;
 }
 
 static void set_timer(bale_driver *driver, double last_one_began)
@@ -38,8 +37,7 @@ static void set_timer(bale_driver *driver, double last_one_began)
     const double asked = driver->options->checkpoint_seconds;
     const double now = bale_now();
     driver->next_checkpoint =
-        now +
-        (asked > 0 ? asked : fmax(USUAL_SECONDS_BETWEEN_CHECKPOINTS, WORK_PER_CHECKPOINT * (now - last_one_began)));
+        now + (asked > 0 ? asked : fmax(DEFAULT_CHECKPOINT_INTERVAL, WORK_PER_CHECKPOINT * (now - last_one_began)));
 }
 
 static bool must_stop(void *context)
@@ -89,7 +87,7 @@ bale_status bale_make_checkpoint(bale_driver *driver, bale_output *output, bale_
     return bale_check_stop(bale_pause_of(driver));
 }
 
-static bale_status bale_barrier(bale_driver *driver, bale_status status)
+static bale_status barrier(bale_driver *driver, bale_status status)
 {
     bale_communicator *ranks = driver->communicator;
     return ranks ? ranks->barrier(ranks, status, bale_pause_of(driver)) : status;
@@ -117,37 +115,37 @@ bale_status bale_allreduce(const bale_driver *driver, void *bytes, size_t size, 
 
 bale_status bale_broadcast(const bale_driver *driver, void *bytes, size_t size)
 {
-    if (!bale_is_first(driver))
+    if (!bale_is_first_rank(driver))
         memset(bytes, 0, size);
     return bale_allreduce(driver, bytes, size, NULL, NULL);
 }
 
 bale_status bale_adopt_prepass(bale_driver *driver, const bale_prepass *prepass)
 {
-    bale_output *top = &driver->top;
-    top->prepass = *prepass;
-    if (top->is_continued)
-        bale_serialize_prepass(&top->saved, prepass);
-    BALE_TRY(bale_barrier(driver, top->saved.status));
+    bale_output *whole = &driver->whole;
+    whole->prepass = *prepass;
+    if (whole->is_continued)
+        bale_serialize_prepass(&whole->saved, prepass);
+    BALE_TRY(barrier(driver, whole->saved.status));
     return driver->state.is_continued ? bale_allreduce(driver, prepass->bytes, prepass->size, NULL, NULL) : BALE_OK;
 }
 
 bale_status bale_allreduce_prepass(bale_driver *driver, bale_status status)
 {
-    bale_output *top = &driver->top;
-    BALE_TRY(bale_barrier(driver, status));
+    bale_output *whole = &driver->whole;
+    BALE_TRY(barrier(driver, status));
     const double began = bale_now();
     struct {
         bool is_due, must_stop;
     } anyone = {is_due(driver), false};
     anyone.must_stop = driver->is_stopping;
-    BALE_TRY(bale_allreduce(driver, top->prepass.bytes, top->prepass.size, NULL, NULL));
+    BALE_TRY(bale_allreduce(driver, whole->prepass.bytes, whole->prepass.size, NULL, NULL));
     BALE_TRY(bale_allreduce(driver, &anyone, sizeof anyone, NULL, NULL));
     if (!anyone.is_due)
         return BALE_OK;
-    if (driver->path && bale_is_first(driver)) {
-        BALE_TRY(bale_output_save_prepass(top));
-        top->is_worth_keeping = true;
+    if (driver->path && bale_is_first_rank(driver)) {
+        BALE_TRY(bale_output_save_prepass(whole));
+        whole->is_worth_keeping = true;
     }
     set_timer(driver, began);
     return anyone.must_stop ? bale_stopped() : BALE_OK;
@@ -168,14 +166,14 @@ bale_status bale_asked_share(const bale_job_options *options, bale_share *share)
     return BALE_OK;
 }
 
-static bale_status settle(bale_driver *c)
+static bale_status identify(bale_driver *driver)
 {
-    BALE_TRY(bale_asked_share(c->options, &c->asked));
-    if (c->communicator && (c->asked.count > 1 || c->communicator->size > BALE_MAX_SHARDS))
+    BALE_TRY(bale_asked_share(driver->options, &driver->asked));
+    if (driver->communicator && (driver->asked.count > 1 || driver->communicator->size > BALE_MAX_SHARDS))
         return bale_fail(BALE_EARGUMENT, "ranks make their own shards, so they take no --shard, and may be at most %d",
                          BALE_MAX_SHARDS);
-    c->identity = bale_identity_of(c->info, c->asked);
-    return c->identity ? BALE_OK : bale_out_of_memory();
+    driver->identity = bale_identity_of(driver->info, driver->asked);
+    return driver->identity ? BALE_OK : bale_out_of_memory();
 }
 
 bale_status bale_revise_identity(bale_driver *driver)
@@ -184,55 +182,56 @@ bale_status bale_revise_identity(bale_driver *driver)
     if (!identity)
         return bale_out_of_memory();
     free(driver->identity);
-    driver->top.identity = driver->identity = identity;
-    driver->top.is_continued = driver->state.is_continued = false;
-    driver->top.prepass = (bale_prepass){0};
+    driver->whole.identity = driver->identity = identity;
+    driver->whole.is_continued = driver->state.is_continued = false;
+    driver->whole.prepass = (bale_prepass){0};
     return BALE_OK;
 }
 
-/* A bit that is set in one's hash and clear in another's is then set in both words. */
-static bale_status check_agreement(bale_driver *c)
+/* It ORs each rank's hash and its complement. If the hashes differ in some bit, both words then have that bit. */
+static bale_status check_agreement(bale_driver *driver)
 {
-    const uint64_t hash =
-        bale_hash_bytes(c->identity, bale_identity_size(c->identity),
-                        (uint64_t)c->digest << 2 | (uint64_t)c->options->resume << 1 | (c->path != NULL));
+    const uint64_t hash = bale_hash_bytes(driver->identity, bale_identity_size(driver->identity),
+                                          (uint64_t)driver->digest << 2 | (uint64_t)driver->options->resume << 1 |
+                                              (driver->path != NULL));
     uint64_t words[] = {hash, ~hash};
-    BALE_TRY(bale_allreduce(c, words, sizeof words, NULL, NULL));
+    BALE_TRY(bale_allreduce(driver, words, sizeof words, NULL, NULL));
     return words[0] & words[1] ? bale_fail(BALE_EARGUMENT, "the ranks do not all have the same model and options")
                                : BALE_OK;
 }
 
-static bale_status claim(bale_driver *c)
+static bale_status claim(bale_driver *driver)
 {
-    bale_output *top = &c->top;
-    const uint64_t ranks = bale_share_of_rank(c).count;
-    c->state.shard_count = ranks;
-    if (!c->path || !bale_is_first(c))
+    bale_output *whole = &driver->whole;
+    const uint64_t ranks = bale_share_of_rank(driver).count;
+    driver->state.shard_count = ranks;
+    if (!driver->path || !bale_is_first_rank(driver))
         return BALE_OK;
-    if (c->asked.count == 1 && c->fewest_shards > ranks)
-        c->state.shard_count = BALE_MIN(BALE_DIVIDE_UP(c->fewest_shards, ranks) * ranks, BALE_MAX_SHARDS);
-    *top = (bale_output){c->path, c->info->model_name, c->identity, c->force, .resume = c->options->resume};
-    BALE_TRY(bale_output_claim(top));
-    c->state.is_finished = top->is_finished;
-    c->state.is_continued = top->is_continued;
-    if (top->has_file || top->shard_count > 1 || top->is_finished)
-        c->state.shard_count = BALE_MAX(top->shard_count, 1);
-    const uint64_t count = c->state.shard_count;
-    if (count < ranks && !top->is_finished)
-        bale_warn(bale_warner_of(c), c->path,
+    if (driver->asked.count == 1 && driver->fewest_shards > ranks)
+        driver->state.shard_count = BALE_MIN(BALE_DIVIDE_UP(driver->fewest_shards, ranks) * ranks, BALE_MAX_SHARDS);
+    *whole = (bale_output){driver->path, driver->info->model_name, driver->identity, driver->force,
+                           .resume = driver->options->resume};
+    BALE_TRY(bale_output_claim(whole));
+    driver->state.is_finished = whole->is_finished;
+    driver->state.is_continued = whole->is_continued;
+    if (whole->has_file || whole->shard_count > 1 || whole->is_finished)
+        driver->state.shard_count = BALE_MAX(whole->shard_count, 1);
+    const uint64_t count = driver->state.shard_count;
+    if (count < ranks && !whole->is_finished)
+        bale_warn(bale_warner_of(driver), driver->path,
                   "it was begun in %" PRIu64 " shard%s, so %" PRIu64 " of the %" PRIu64 " ranks will have no work",
                   count, bale_plural(count), ranks - count, ranks);
     return BALE_OK;
 }
 
-static bale_status run_into_folder(bale_driver *c, bale_share share)
+static bale_status run_into_folder(bale_driver *driver, bale_share share)
 {
-    char *path = bale_shard_path(c->path, share);
-    char *identity = bale_identity_of(c->info, share);
-    bale_output output = {path, c->info->model_name, identity, .resume = c->options->resume};
+    char *path = bale_shard_path(driver->path, share);
+    char *identity = bale_identity_of(driver->info, share);
+    bale_output output = {path, driver->info->model_name, identity, .resume = driver->options->resume};
     bale_status status = path && identity ? bale_output_claim(&output) : bale_out_of_memory();
     if (status == BALE_OK && !output.is_finished)
-        status = c->kind->run_shard(c->run, share, &output);
+        status = driver->kind->run_shard(driver->run, share, &output);
     if (path && identity)
         status = bale_output_end(&output, status);
     free(identity);
@@ -240,86 +239,90 @@ static bale_status run_into_folder(bale_driver *c, bale_share share)
     return status;
 }
 
-static bale_status run_shards(bale_driver *c)
+static bale_status run_shards(bale_driver *driver)
 {
-    const uint64_t count = c->state.shard_count;
+    const uint64_t count = driver->state.shard_count;
     if (count == 1)
-        return bale_is_first(c) ? c->kind->run_shard(c->run, c->asked, c->path ? &c->top : NULL) : BALE_OK;
-    BALE_TRY(bale_barrier(c, c->path && bale_is_first(c) ? bale_open_shard_folder(&c->top, count) : BALE_OK));
-    const bale_share rank = bale_share_of_rank(c);
+        return bale_is_first_rank(driver)
+                   ? driver->kind->run_shard(driver->run, driver->asked, driver->path ? &driver->whole : NULL)
+                   : BALE_OK;
+    BALE_TRY(barrier(driver, driver->path && bale_is_first_rank(driver) ? bale_open_shard_folder(&driver->whole, count)
+                                                                        : BALE_OK));
+    const bale_share rank = bale_share_of_rank(driver);
     for (bale_share share = {rank.index, count}; share.index < count; share.index += rank.count)
-        BALE_TRY(c->path ? run_into_folder(c, share) : c->kind->run_shard(c->run, share, NULL));
+        BALE_TRY(driver->path ? run_into_folder(driver, share) : driver->kind->run_shard(driver->run, share, NULL));
     return BALE_OK;
 }
 
-static bale_status do_work(bale_driver *c)
+static bale_status do_work(bale_driver *driver)
 {
-    BALE_TRY(check_agreement(c));
-    BALE_TRY(bale_barrier(c, claim(c)));
-    BALE_TRY(bale_broadcast(c, &c->state, sizeof c->state));
-    if (c->state.is_finished)
+    BALE_TRY(check_agreement(driver));
+    BALE_TRY(barrier(driver, claim(driver)));
+    BALE_TRY(bale_broadcast(driver, &driver->state, sizeof driver->state));
+    if (driver->state.is_finished)
         return BALE_OK;
-    BALE_TRY(bale_barrier(c, c->kind->prepare(c->run)));
-    return run_shards(c);
+    BALE_TRY(barrier(driver, driver->kind->prepare(driver->run)));
+    return run_shards(driver);
 }
 
-static void warn_if_left(const bale_driver *c, const char *old_shards)
+static void warn_if_left(const bale_driver *driver, const char *old_shards)
 {
-    char *new_shards = bale_shard_folder_of(c->path);
+    char *new_shards = bale_shard_folder_of(driver->path);
     if (bale_exists(old_shards) && !(new_shards && bale_is_same_file(new_shards, old_shards)))
-        bale_warn(bale_warner_of(c), c->path, "it no longer uses the shards in %s", old_shards);
+        bale_warn(bale_warner_of(driver), driver->path, "it no longer uses the shards in %s", old_shards);
     free(new_shards);
 }
 
-/* The first rank's, once all have met. */
-static bale_status end_output(bale_driver *c, bale_status status)
+/* On the first rank, once all have ended their shards: merges those, and publishes the output or keeps it to resume. */
+static bale_status end_output(bale_driver *driver, bale_status status)
 {
-    bale_output *top = &c->top;
-    const bool is_divided = top->shard_count > 1;
-    char *old_shards = status == BALE_OK && top->force && !top->is_finished ? bale_shard_folder_of(c->path) : NULL;
+    bale_output *whole = &driver->whole;
+    const bool is_divided = whole->shard_count > 1;
+    char *old_shards =
+        status == BALE_OK && whole->force && !whole->is_finished ? bale_shard_folder_of(driver->path) : NULL;
     if (is_divided && status == BALE_OK)
-        status = bale_merge_shard_folder(top, c->init, &c->file_size);
-    top->is_worth_keeping |= is_divided && top->is_ours && status != BALE_OK && !bale_drop_shard_folder(top);
-    if (!is_divided && status == BALE_OK && top->force && !top->is_finished)
-        bale_clear_shard_folder(top);
-    status = bale_output_end(top, status);
+        status = bale_merge_shard_folder(whole, driver->init, &driver->file_size);
+    whole->is_worth_keeping |= is_divided && whole->is_ours && status != BALE_OK && !bale_drop_shard_folder(whole);
+    if (!is_divided && status == BALE_OK && whole->force && !whole->is_finished)
+        bale_clear_shard_folder(whole);
+    status = bale_output_end(whole, status);
     if (status == BALE_OK && old_shards)
-        warn_if_left(c, old_shards);
+        warn_if_left(driver, old_shards);
     free(old_shards);
-    c->file_size += bale_size_on_disk(c->path);
-    if (status == BALE_STOPPED || (status != BALE_OK && top->is_worth_keeping && status != BALE_ECHECKPOINT))
-        bale_set_message("%s\nthe same run with --resume goes on with %s", bale_message(), c->path);
-    if (status == BALE_OK && is_divided && bale_has_too_many_shards(c->path, c->state.shard_count))
-        bale_pass_on(bale_warner_of(c));
+    driver->file_size += bale_size_on_disk(driver->path);
+    if (status == BALE_STOPPED || (status != BALE_OK && whole->is_worth_keeping && status != BALE_ECHECKPOINT))
+        bale_set_message("%s\nthe same run with --resume goes on with %s", bale_message(), driver->path);
+    if (status == BALE_OK && is_divided && bale_has_too_many_shards(driver->path, driver->state.shard_count))
+        bale_pass_on(bale_warner_of(driver));
     return status;
 }
 
-static bale_status conclude(bale_driver *c)
+static bale_status conclude(bale_driver *driver)
 {
     bale_file_info *written = NULL;
-    bale_status status = bale_barrier(c, c->top.path ? bale_read_provenance(c->path, &written) : BALE_OK);
+    bale_status status = barrier(driver, driver->whole.path ? bale_read_provenance(driver->path, &written) : BALE_OK);
     if (status == BALE_OK)
-        status = bale_barrier(c, c->kind->conclude(c->run, written));
+        status = barrier(driver, driver->kind->conclude(driver->run, written));
     bale_file_free_info(written);
     return status;
 }
 
-static bale_status drive(bale_driver *c, const void *model, const void *options)
+static bale_status drive(bale_driver *driver, const void *model, const void *options)
 {
-    bale_status status = c->run ? c->kind->plan(c->run, c, model, options) : bale_out_of_memory();
-    if (c->communicator && c->communicator->size == 1)
-        c->communicator = NULL;
-    status = bale_barrier(c, status == BALE_OK ? settle(c) : status);
-    if (status == BALE_OK && c->identity)
-        status = bale_barrier(c, do_work(c));
+    bale_status status = driver->run ? driver->kind->plan(driver->run, driver, model, options) : bale_out_of_memory();
+    if (driver->communicator && driver->communicator->size == 1)
+        driver->communicator = NULL;
+    status = barrier(driver, status == BALE_OK ? identify(driver) : status);
+    if (status == BALE_OK && driver->identity)
+        status = barrier(driver, do_work(driver));
     bale_swap_interrupt(NULL); /* what is left is short, and a stop would only waste what has been done */
     const bool has_worked = status == BALE_OK;
-    if (c->top.path)
-        status = end_output(c, status);
-    free(c->identity);
+    if (driver->whole.path)
+        status = end_output(driver, status);
+    free(driver->identity);
     if (has_worked)
-        status = bale_barrier(c, status);
-    return status == BALE_OK ? conclude(c) : status;
+        status = barrier(driver, status);
+    return status == BALE_OK ? conclude(driver) : status;
 }
 
 bale_status bale_drive(bale_communicator *communicator, const bale_kind *kind, const void *model, const void *options,

@@ -1,8 +1,7 @@
-/* Takes any kind of work through a run: alone or in a communicator, afresh or resumed, into one file or into shards.
+/* Takes any kind of work through a run: alone or on MPI ranks, afresh or resumed, into one file or into shards.
  *
- * A communicator's shards lie in NAME.partial.shards until all are finished. Their number is that of the communicator
- * that began them, and a later communicator of any size takes them in turns. The first member keeps the checkpoint of
- * the whole, and merges. */
+ * A shard is a file with a share of the work. The first run fixes how many there are, and a resumed one with any number
+ * of ranks takes them in turns. The first rank keeps the checkpoint of the whole, and merges the shards. */
 #ifndef BALE_RUN_DRIVER_H
 #define BALE_RUN_DRIVER_H
 
@@ -18,18 +17,19 @@ typedef void bale_reducer(void *own, const void *other, size_t size, const void 
 
 typedef struct bale_communicator bale_communicator;
 
+/* The ranks that share a run. run/mpi.c implements it, so that nothing else needs MPI. */
 struct bale_communicator {
     int rank, size;
     /* Neither waits. An abort tells the others to come to the next barrier. */
     void (*signal_abort)(bale_communicator *communicator);
     bool (*is_aborted)(bale_communicator *communicator);
-    /* All make these calls in the same order. A barrier gives each the gravest status, with its message. After one that
-     * is not BALE_OK, both return that at once, so a member that fails may skip to any later barrier. */
+    /* All ranks make these calls in the same order. A barrier gives each the status and message of the lowest that
+     * failed. From then on both return that at once, so a rank that fails may skip to any later barrier. */
     bale_status (*barrier)(bale_communicator *communicator, bale_status status, bale_pause while_waiting);
     bale_status (*allreduce)(bale_communicator *communicator, void *bytes, size_t size, bale_reducer *add,
                              const void *context);
-    int threads;   /* each one's share of its node's cores */
-    int node_size; /* how many of them are on this member's node */
+    int threads;   /* this rank's share of its node's cores */
+    int node_size; /* how many ranks are on this one's node */
 };
 
 typedef struct bale_kind bale_kind;
@@ -51,8 +51,8 @@ typedef struct {
 
     bale_share asked;
     char *identity;
-    bale_output top; /* the first member's */
-    /* All members agree on these before they prepare. */
+    bale_output whole; /* the output at `path`, which only the first rank has */
+    /* All ranks agree on these before they prepare. */
     struct {
         bool is_finished, is_continued;
         uint64_t shard_count; /* 1 unless the work has been divided */
@@ -74,16 +74,16 @@ bale_status bale_drive(bale_communicator *communicator, const bale_kind *kind, c
 void bale_begin_run_with(bale_driver *driver, const bale_job_options *options, const char *path, bool force,
                          bool digest, bale_warner warner);
 
-/* 0 leaves it to OpenMP. */
+/* With none asked for, a rank takes its share of the cores. Otherwise 0 leaves it to OpenMP. */
 static inline int bale_threads_for(const bale_driver *driver, int asked)
 {
     return asked || !driver->communicator ? asked : driver->communicator->threads;
 }
 
-/* While it prepares, and after a change to the `info` that it gave: the work then starts again with no prepass. */
+/* For a kind that changes its `info` while it prepares. The work then starts again, with no prepass. */
 bale_status bale_revise_identity(bale_driver *driver);
 
-/* The one that the options ask for. */
+/* The share that --shard asks for, or else all the work. */
 bale_status bale_asked_share(const bale_job_options *options, bale_share *share);
 
 static inline bale_share bale_share_of_rank(const bale_driver *driver)
@@ -92,10 +92,10 @@ static inline bale_share bale_share_of_rank(const bale_driver *driver)
     return communicator ? (bale_share){(uint64_t)communicator->rank, (uint64_t)communicator->size} : bale_sole_share;
 }
 
-static inline bool bale_is_first(const bale_driver *driver) { return bale_share_of_rank(driver).index == 0; }
+static inline bool bale_is_first_rank(const bale_driver *driver) { return bale_share_of_rank(driver).index == 0; }
 
-/* How often the work should ask whether a pause is due. It is infinite if none ever is. */
-double bale_seconds_between_looks(const bale_driver *driver);
+/* The seconds between checks of whether a pause is due. It is infinite if none ever is. */
+double bale_poll_interval(const bale_driver *driver);
 bale_pause bale_pause_of(bale_driver *driver);
 
 /* At a pause: makes a checkpoint if there is an output. Returns BALE_STOPPED if the work must not go on. */
@@ -112,7 +112,7 @@ bale_status bale_allreduce(const bale_driver *driver, void *bytes, size_t size, 
 /* For counts of 64 bits. */
 bale_reducer bale_add_words;
 
-/* Gives all the members the first one's bytes. */
+/* Gives all ranks the first one's bytes. */
 bale_status bale_broadcast(const bale_driver *driver, void *bytes, size_t size);
 
 #endif

@@ -64,15 +64,15 @@ bale_status bale_file_export_view(const char *source, const char *view_path, boo
     return status;
 }
 
-bale_status bale_export_scene(const bale_options *arguments, const char *path, const bale_file_info *info,
+bale_status bale_export_scene(const bale_options *options, const char *path, const bale_file_info *info,
                               bale_console *console)
 {
-    const char *output = arguments->run.output;
-    const bale_export_options *options = &arguments->export;
-    if (arguments->count || arguments->samples.has_first || arguments->samples.form)
+    const char *output = options->run.output;
+    const bale_export_options *export = &options->export;
+    if (options->count || options->samples.has_first || options->samples.form)
         return bale_fail(BALE_EARGUMENT, "--count, --sample and --form are only for a dataset");
-    if (bale_ends_with(output, ".hdf") && !options->has_frame && !options->trails) {
-        BALE_TRY(bale_file_export_view(path, output, options->force));
+    if (bale_ends_with(output, ".hdf") && !export->has_frame && !export->trails) {
+        BALE_TRY(bale_file_export_view(path, output, export->force));
         if (info->frames > 0)
             bale_tell(console, "wrote %s.series (every frame) and %s (the last); they need %s", output, output, path);
         else
@@ -80,14 +80,14 @@ bale_status bale_export_scene(const bale_options *arguments, const char *path, c
         return BALE_OK;
     }
     if (bale_ends_with(output, ".png"))
-        BALE_TRY(bale_file_export_png(path, output, options));
+        BALE_TRY(bale_file_export_png(path, output, export));
     else if (bale_ends_with(output, ".ply"))
-        BALE_TRY(bale_file_export_ply(path, output, options));
+        BALE_TRY(bale_file_export_ply(path, output, export));
     else if (bale_ends_with(output, ".csv"))
-        BALE_TRY(bale_file_export_csv(path, output, options));
-    else if (options->trails && (bale_ends_with(output, ".hdf") || bale_ends_with(output, ".vtkhdf")))
-        BALE_TRY(bale_file_export_trails(path, output, options));
-    else if (options->has_frame)
+        BALE_TRY(bale_file_export_csv(path, output, export));
+    else if (export->trails && (bale_ends_with(output, ".hdf") || bale_ends_with(output, ".vtkhdf")))
+        BALE_TRY(bale_file_export_trails(path, output, export));
+    else if (export->has_frame)
         return bale_fail(BALE_EARGUMENT, "--frame is for a name that ends with .png, .ply or .csv");
     else
         return bale_fail(BALE_EARGUMENT,

@@ -14,19 +14,17 @@ struct bale_kind {
     const char *name; /* "a swarm" */
     const char *unit; /* of its progress */
 
-    /* The kind of model that it runs, or 0 if it takes any. `is_hinted` says that an option which swarms lack suits it.
-     */
+    /* The kind of model that it runs, or 0 for any. `is_hinted`: an option was given that it takes and swarms do
+     * not. */
     bale_model_kind model;
     bool (*is_model)(const char *path, bool is_hinted);
 
-    /* Loads the model, plans or runs it, and reports. The output and the callbacks of options->run have been settled.
-     */
+    /* Loads the model, plans or runs it, and reports. options->run has its output and callbacks already. */
     bale_status (*command)(const bale_options *options, bale_console *console);
 
-    /* A run, as the driver takes it. Every rank calls these in this order, with a `run` that starts as zeros.
-     * `plan` starts with bale_begin_run, and sets driver->info. `conclude` is called even if an earlier run has done
-     * all the work; only the first rank is given what has been `written`. `end` frees, and on success fills in any
-     * result. */
+    /* The steps of a run. Every rank calls them in this order, with a `run` that starts as zeros. `plan` starts with
+     * bale_begin_run, and sets driver->info. `conclude` is called even if an earlier run did all the work, and only the
+     * first rank is given `written`. `end` frees, and on success fills in any result. */
     size_t run_size;
     bale_status (*plan)(void *run, bale_driver *driver, const void *model, const void *options);
     bale_status (*prepare)(void *run);
@@ -52,13 +50,13 @@ struct bale_kind {
     bale_status (*write_view)(const char *source, bale_file_info *info, const char *path, bool force);
 };
 
-/* Up to a NULL. A model belongs to the first that takes it for its own. */
+/* Up to a NULL. A model belongs to the first whose is_model accepts it. */
 extern const bale_kind *const bale_kinds[];
 
 const bale_kind *bale_kind_of_file(bale_file_kind file);
 
 /* The `export` of a kind that has a scene and a view. */
-bale_status bale_export_scene(const bale_options *arguments, const char *path, const bale_file_info *info,
+bale_status bale_export_scene(const bale_options *options, const char *path, const bale_file_info *info,
                               bale_console *console);
 
 #endif

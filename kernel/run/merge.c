@@ -123,7 +123,7 @@ bale_status bale_file_merge(const char *const *shards, size_t count, const char 
         return bale_fail(BALE_EARGUMENT, "a merged file holds no data to compress, unless --copy is given");
     BALE_TRY(check_output(output, shards, count));
     bale_output file = {output, *shards, .force = given.force,
-                        .packing_threads = given.compress ? bale_default_threads() : 0};
+                        .compression_threads = given.compress ? bale_default_threads() : 0};
     bale_status status = bale_output_claim(&file);
     if (status == BALE_OK)
         status = given.copy ? copy_paths(&file, shards, count, given.compress)

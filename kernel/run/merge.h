@@ -5,7 +5,7 @@
 #include "store/output.h"
 #include "store/shards.h"
 
-/* Begins an output that has been claimed, and closes it. */
+/* Writes and closes an output that has been claimed. `home` is as for bale_shards_gather. */
 bale_status bale_merge_shards(bale_output *output, const char *const *paths, size_t count, const char *home);
 
 /* For a kind's copy: before it begins, and with the digest of what it wrote. */

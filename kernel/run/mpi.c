@@ -1,5 +1,4 @@
-/* A communicator of MPI ranks. No geometry passes between them: only statuses, counts, accumulators and the prepass of
- * a rehearsal. */
+/* bale_communicator over MPI. No geometry passes between ranks: only statuses, counts, accumulators and prepasses. */
 #include "run/mpi.h"
 
 #include "base/host.h"
@@ -11,183 +10,188 @@
 #include <string.h>
 #include <time.h>
 
-enum { ABORT_TAG, ALLREDUCE_TAG, LARGEST_MESSAGE = 1 << 30, NANOSECONDS_BETWEEN_LOOKS = 200000 };
+enum { ABORT_TAG, ALLREDUCE_TAG, LARGEST_MESSAGE = 1 << 30, POLL_NANOSECONDS = 200000 };
 
 /* An abort goes to rank 0, which passes it on once. So a signal that reaches every rank costs two messages for each. */
 typedef struct {
     bale_communicator communicator;
     MPI_Comm ranks;
-    bale_outcome verdict;
+    bale_outcome failure;
     bool is_aborted;
     int aborts_sent; /* to rank 0; or by it, to each of the others */
     int aborts_received;
 } mpi_communicator;
 
-static bool check(mpi_communicator *t, int result)
+static bool check(mpi_communicator *mpi, int result)
 {
     char text[MPI_MAX_ERROR_STRING] = "";
-    if (result != MPI_SUCCESS && t->verdict.status != BALE_EMPI) {
+    if (result != MPI_SUCCESS && mpi->failure.status != BALE_EMPI) {
         MPI_Error_string(result, text, &(int){0});
-        t->verdict = bale_keep_outcome(bale_fail(BALE_EMPI, "MPI failed on rank %d: %s", t->communicator.rank, text));
+        mpi->failure =
+            bale_keep_outcome(bale_fail(BALE_EMPI, "MPI failed on rank %d: %s", mpi->communicator.rank, text));
     }
-    return t->verdict.status != BALE_EMPI;
+    return mpi->failure.status != BALE_EMPI;
 }
 
 static void signal_abort(bale_communicator *communicator)
 {
-    mpi_communicator *t = (mpi_communicator *)communicator;
+    mpi_communicator *mpi = (mpi_communicator *)communicator;
     for (int rank = communicator->rank == 0;
-         !t->is_aborted && rank < (communicator->rank == 0 ? communicator->size : 1); rank++) {
+         !mpi->is_aborted && rank < (communicator->rank == 0 ? communicator->size : 1); rank++) {
         MPI_Request request = MPI_REQUEST_NULL;
         // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that a request may be freed unawaited
-        if (check(t, MPI_Isend(NULL, 0, MPI_BYTE, rank, ABORT_TAG, t->ranks, &request)))
-            check(t, MPI_Request_free(&request));
-        t->aborts_sent = 1;
+        if (check(mpi, MPI_Isend(NULL, 0, MPI_BYTE, rank, ABORT_TAG, mpi->ranks, &request)))
+            check(mpi, MPI_Request_free(&request));
+        mpi->aborts_sent = 1;
         // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
     }
-    t->is_aborted = true;
+    mpi->is_aborted = true;
 }
 
-static bool receive_abort(mpi_communicator *t)
+static bool receive_abort(mpi_communicator *mpi)
 {
-    t->aborts_received++;
-    return check(t, MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, ABORT_TAG, t->ranks, MPI_STATUS_IGNORE));
+    mpi->aborts_received++;
+    return check(mpi, MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, ABORT_TAG, mpi->ranks, MPI_STATUS_IGNORE));
 }
 
 static bool is_aborted(bale_communicator *communicator)
 {
-    mpi_communicator *t = (mpi_communicator *)communicator;
-    int has_come = 0;
-    /* The first look may only make MPI fetch the message. */
-    for (int looks = 0; looks < 2 && !t->is_aborted && !has_come; looks++)
-        t->is_aborted = !check(t, MPI_Iprobe(MPI_ANY_SOURCE, ABORT_TAG, t->ranks, &has_come, MPI_STATUS_IGNORE));
-    if (has_come && receive_abort(t) && communicator->rank == 0)
+    mpi_communicator *mpi = (mpi_communicator *)communicator;
+    int has_message = 0;
+    /* The first probe may only make MPI fetch the message. */
+    for (int probes = 0; probes < 2 && !mpi->is_aborted && !has_message; probes++)
+        mpi->is_aborted =
+            !check(mpi, MPI_Iprobe(MPI_ANY_SOURCE, ABORT_TAG, mpi->ranks, &has_message, MPI_STATUS_IGNORE));
+    if (has_message && receive_abort(mpi) && communicator->rank == 0)
         signal_abort(communicator);
-    t->is_aborted |= has_come;
-    return t->is_aborted;
+    mpi->is_aborted |= has_message;
+    return mpi->is_aborted;
 }
 
 /* Without spinning, since ranks that still work may need the core. */
-static bool wait_for_all(mpi_communicator *t, bale_pause while_waiting)
+static bool wait_for_all(mpi_communicator *mpi, bale_pause while_waiting)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    int have_come = 0;
-    check(t, MPI_Ibarrier(t->ranks, &request));
-    while (check(t, MPI_SUCCESS) && check(t, MPI_Test(&request, &have_come, MPI_STATUS_IGNORE)) && !have_come) {
-        is_aborted(&t->communicator);
+    int all_arrived = 0;
+    check(mpi, MPI_Ibarrier(mpi->ranks, &request));
+    while (check(mpi, MPI_SUCCESS) && check(mpi, MPI_Test(&request, &all_arrived, MPI_STATUS_IGNORE)) && !all_arrived) {
+        is_aborted(&mpi->communicator);
         if (while_waiting.must_stop)
             while_waiting.must_stop(while_waiting.context);
-        nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_BETWEEN_LOOKS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
     }
-    return have_come;
+    return all_arrived;
 }
 
 static bale_status barrier(bale_communicator *communicator, bale_status status, bale_pause while_waiting)
 {
-    mpi_communicator *t = (mpi_communicator *)communicator;
-    BALE_TRY(bale_recall_outcome(&t->verdict));
+    mpi_communicator *mpi = (mpi_communicator *)communicator;
+    BALE_TRY(bale_recall_outcome(&mpi->failure));
     bale_outcome outcome = bale_keep_outcome(status);
     if (status != BALE_OK)
         signal_abort(communicator);
     /* A rank that was only told to stop gives way to the one whose failure that came from. */
-    int gravest = status == BALE_OK ? INT_MAX : communicator->rank + (status == BALE_STOPPED ? communicator->size : 0);
-    if (wait_for_all(t, while_waiting) &&
-        check(t, MPI_Allreduce(MPI_IN_PLACE, &gravest, 1, MPI_INT, MPI_MIN, t->ranks)) && gravest != INT_MAX &&
-        check(t, MPI_Bcast(&outcome, sizeof outcome, MPI_BYTE, gravest % communicator->size, t->ranks)))
-        t->verdict = outcome;
-    return bale_recall_outcome(&t->verdict);
+    int first_failed =
+        status == BALE_OK ? INT_MAX : communicator->rank + (status == BALE_STOPPED ? communicator->size : 0);
+    if (wait_for_all(mpi, while_waiting) &&
+        check(mpi, MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, mpi->ranks)) &&
+        first_failed != INT_MAX &&
+        check(mpi, MPI_Bcast(&outcome, sizeof outcome, MPI_BYTE, first_failed % communicator->size, mpi->ranks)))
+        mpi->failure = outcome;
+    return bale_recall_outcome(&mpi->failure);
 }
 
 typedef enum { SEND, RECEIVE, BROADCAST } transfer;
 
-static bool move_bytes(mpi_communicator *t, transfer how, int rank, char *bytes, size_t size)
+static bool move_bytes(mpi_communicator *mpi, transfer how, int rank, char *bytes, size_t size)
 {
-    for (size_t done = 0; done < size && check(t, MPI_SUCCESS); done += LARGEST_MESSAGE) {
+    for (size_t done = 0; done < size && check(mpi, MPI_SUCCESS); done += LARGEST_MESSAGE) {
         const int count = (int)BALE_MIN(size - done, LARGEST_MESSAGE);
         if (how == SEND)
-            check(t, MPI_Send(bytes + done, count, MPI_BYTE, rank, ALLREDUCE_TAG, t->ranks));
+            check(mpi, MPI_Send(bytes + done, count, MPI_BYTE, rank, ALLREDUCE_TAG, mpi->ranks));
         else if (how == RECEIVE)
-            check(t, MPI_Recv(bytes + done, count, MPI_BYTE, rank, ALLREDUCE_TAG, t->ranks, MPI_STATUS_IGNORE));
+            check(mpi, MPI_Recv(bytes + done, count, MPI_BYTE, rank, ALLREDUCE_TAG, mpi->ranks, MPI_STATUS_IGNORE));
         else
-            check(t, MPI_Bcast(bytes + done, count, MPI_BYTE, rank, t->ranks));
+            check(mpi, MPI_Bcast(bytes + done, count, MPI_BYTE, rank, mpi->ranks));
     }
-    return check(t, MPI_SUCCESS);
+    return check(mpi, MPI_SUCCESS);
 }
 
 /* Up a binomial tree to rank 0, and from there to all. */
 static bale_status allreduce(bale_communicator *communicator, void *bytes, size_t size, bale_reducer *add,
                              const void *context)
 {
-    mpi_communicator *t = (mpi_communicator *)communicator;
+    mpi_communicator *mpi = (mpi_communicator *)communicator;
     char *other = malloc(size + 1);
     if (barrier(communicator, other ? BALE_OK : bale_out_of_memory(), (bale_pause){0}) == BALE_OK && other) {
         int span = 1;
         for (; span < communicator->size && !(communicator->rank & span); span *= 2)
             if (communicator->rank + span < communicator->size &&
-                move_bytes(t, RECEIVE, communicator->rank + span, other, size))
+                move_bytes(mpi, RECEIVE, communicator->rank + span, other, size))
                 add(bytes, other, size, context);
         if (communicator->rank > 0)
-            move_bytes(t, SEND, communicator->rank - span, bytes, size);
-        move_bytes(t, BROADCAST, 0, bytes, size);
+            move_bytes(mpi, SEND, communicator->rank - span, bytes, size);
+        move_bytes(mpi, BROADCAST, 0, bytes, size);
     }
     free(other);
-    return bale_recall_outcome(&t->verdict);
+    return bale_recall_outcome(&mpi->failure);
 }
 
-/* It has a communicator of its own, so that its messages cannot meet the caller's. */
-static bale_status assemble(mpi_communicator *t, MPI_Comm ranks)
+/* It duplicates the caller's communicator, so that their messages cannot be confused. */
+static bale_status open_communicator(mpi_communicator *mpi, MPI_Comm ranks)
 {
-    *t = (mpi_communicator){{0, 1, signal_abort, is_aborted, barrier, allreduce, 0, 1}, .ranks = MPI_COMM_NULL};
-    if (check(t, MPI_Comm_dup(ranks, &t->ranks)) && check(t, MPI_Comm_set_errhandler(t->ranks, MPI_ERRORS_RETURN)) &&
-        check(t, MPI_Comm_rank(t->ranks, &t->communicator.rank)))
-        check(t, MPI_Comm_size(t->ranks, &t->communicator.size));
-    return bale_recall_outcome(&t->verdict);
+    *mpi = (mpi_communicator){{0, 1, signal_abort, is_aborted, barrier, allreduce, 0, 1}, .ranks = MPI_COMM_NULL};
+    if (check(mpi, MPI_Comm_dup(ranks, &mpi->ranks)) &&
+        check(mpi, MPI_Comm_set_errhandler(mpi->ranks, MPI_ERRORS_RETURN)) &&
+        check(mpi, MPI_Comm_rank(mpi->ranks, &mpi->communicator.rank)))
+        check(mpi, MPI_Comm_size(mpi->ranks, &mpi->communicator.size));
+    return bale_recall_outcome(&mpi->failure);
 }
 
 /* Every abort that was sent must be received. */
-static bale_status disband(mpi_communicator *t, bale_status status)
+static bale_status close_communicator(mpi_communicator *mpi, bale_status status)
 {
     const bale_outcome outcome = bale_keep_outcome(status);
-    const bool is_first = t->communicator.rank == 0;
-    int sent[] = {is_first ? t->aborts_sent : 0, is_first ? 0 : t->aborts_sent};
-    if (check(t, MPI_SUCCESS) && check(t, MPI_Allreduce(MPI_IN_PLACE, sent, 2, MPI_INT, MPI_SUM, t->ranks)))
-        while (t->aborts_received < sent[is_first] && receive_abort(t))
+    const bool is_first = mpi->communicator.rank == 0;
+    int sent[] = {is_first ? mpi->aborts_sent : 0, is_first ? 0 : mpi->aborts_sent};
+    if (check(mpi, MPI_SUCCESS) && check(mpi, MPI_Allreduce(MPI_IN_PLACE, sent, 2, MPI_INT, MPI_SUM, mpi->ranks)))
+        while (mpi->aborts_received < sent[is_first] && receive_abort(mpi))
             continue;
-    const bool is_sound = check(t, MPI_SUCCESS) && check(t, MPI_Comm_free(&t->ranks));
-    return bale_recall_outcome(is_sound ? &outcome : &t->verdict);
+    const bool is_valid = check(mpi, MPI_SUCCESS) && check(mpi, MPI_Comm_free(&mpi->ranks));
+    return bale_recall_outcome(is_valid ? &outcome : &mpi->failure);
 }
 
 /* Ranks that may run on the same cores would otherwise each take them all. */
-static int share_of_cores(mpi_communicator *t)
+static int share_of_cores(mpi_communicator *mpi)
 {
     cpu_set_t own;
-    int takers[CPU_SETSIZE];
+    int ranks_on_core[CPU_SETSIZE];
     if (sched_getaffinity(0, sizeof own, &own) != 0) /* there are more cores than a set holds */
         memset(&own, UINT8_MAX, sizeof own);
     for (size_t core = 0; core < CPU_SETSIZE; core++)
-        takers[core] = CPU_ISSET(core, &own) != 0;
+        ranks_on_core[core] = CPU_ISSET(core, &own) != 0;
     MPI_Comm node = MPI_COMM_NULL;
-    if (check(t, MPI_Comm_split_type(t->ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)) &&
-        check(t, MPI_Comm_size(node, &t->communicator.node_size)) &&
-        check(t, MPI_Allreduce(MPI_IN_PLACE, takers, CPU_SETSIZE, MPI_INT, MPI_SUM, node)))
-        check(t, MPI_Comm_free(&node));
+    if (check(mpi, MPI_Comm_split_type(mpi->ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)) &&
+        check(mpi, MPI_Comm_size(node, &mpi->communicator.node_size)) &&
+        check(mpi, MPI_Allreduce(MPI_IN_PLACE, ranks_on_core, CPU_SETSIZE, MPI_INT, MPI_SUM, node)))
+        check(mpi, MPI_Comm_free(&node));
     double share = 0;
     for (size_t core = 0; core < CPU_SETSIZE; core++)
-        share += CPU_ISSET(core, &own) ? 1.0 / takers[core] : 0;
-    return bale_share_of_threads(t->communicator.node_size, share / CPU_COUNT(&own));
+        share += CPU_ISSET(core, &own) ? 1.0 / ranks_on_core[core] : 0;
+    return bale_share_of_threads(mpi->communicator.node_size, share / CPU_COUNT(&own));
 }
 
 bale_status bale_mpi_drive(MPI_Comm ranks, const bale_kind *kind, const void *model, const void *options, void *result)
 {
-    mpi_communicator t;
-    BALE_TRY(assemble(&t, ranks));
-    t.communicator.threads = share_of_cores(&t);
-    return disband(&t, bale_drive(&t.communicator, kind, model, options, result));
+    mpi_communicator mpi;
+    BALE_TRY(open_communicator(&mpi, ranks));
+    mpi.communicator.threads = share_of_cores(&mpi);
+    return close_communicator(&mpi, bale_drive(&mpi.communicator, kind, model, options, result));
 }
 
 bale_status bale_mpi_agree(MPI_Comm ranks, bale_status status)
 {
-    mpi_communicator t;
-    BALE_TRY(assemble(&t, ranks));
-    return disband(&t, barrier(&t.communicator, status, (bale_pause){0}));
+    mpi_communicator mpi;
+    BALE_TRY(open_communicator(&mpi, ranks));
+    return close_communicator(&mpi, barrier(&mpi.communicator, status, (bale_pause){0}));
 }

@@ -1,4 +1,4 @@
-/* bale_drive, on the ranks of a communicator. */
+/* bale_drive, on the ranks of an MPI communicator. */
 #ifndef BALE_RUN_MPI_H
 #define BALE_RUN_MPI_H
 

@@ -1,3 +1,5 @@
+/* First a reader for each sort of value, then the table of options, and then what sets and checks them. Numbers have a
+ * decimal point in any locale. */
 #include "run/options.h"
 
 #include "base/memory.h"
@@ -87,7 +89,7 @@ static bale_status parse_sides(const char *option, const char *text, size_t coun
     return BALE_OK;
 }
 
-/* Any of the names from that number on. */
+/* Sets an enum from its name. name_of lists the choices from `first` on, up to a NULL. */
 static bale_status parse_choice(const bale_option *option, const char *text, const char *(*name_of)(int), int first,
                                 void *value)
 {
@@ -259,7 +261,7 @@ static bale_status read_frame(const bale_option *option, char *text, void *value
     return BALE_OK;
 }
 
-/* Its member is the first, which stands for all the options. */
+/* It sets several members, so its row names the first member, whose address is that of all the options. */
 static bale_status read_variation(const bale_option *option, char *text, void *value)
 {
     bale_options *options = value;
@@ -338,7 +340,7 @@ static bale_status read_maps(const bale_option *option, char *text, void *value)
 
 static bale_status read_image(const bale_option *option, char *text, void *value)
 {
-    bale_image_form *image = value;
+    bale_image_spec *image = value;
     size_t sides[2] = {0};
     BALE_TRY(parse_sides(option->name, text, 2, sides));
     image->width = sides[0];
@@ -350,7 +352,7 @@ static bale_status read_views(const bale_option *option, char *text, void *value
 {
     int64_t views = 0;
     BALE_TRY(parse_count(option->name, text, 1, MOST_VIEWS, &views));
-    ((bale_image_form *)value)->views = (size_t)views;
+    ((bale_image_spec *)value)->views = (size_t)views;
     return BALE_OK;
 }
 
@@ -379,7 +381,7 @@ enum {
     SEARCH = BALE_OF_SEARCH,
     ANY = 2 * SEARCH - 1
 };
-enum { UNSTATED = BALE_UNSTATED, LOOK = BALE_OF_PICTURES };
+enum { UNLISTED = BALE_NOT_IN_RECIPE, DRAWING = BALE_OF_PICTURES };
 
 #define LIST(reader, member, count) read_##reader, offsetof(bale_options, member), 0, count
 #define AS(reader, member) LIST(reader, member, 0)
@@ -406,7 +408,7 @@ const bale_option bale_option_table[] = {
      "the angle of + and -, in place of the model's"},
     {"entry", "NAME", 0, MODELS | EXPORT, GRAMMAR | IFS, GRAMMAR | IFS, 0, AS(text, reading.entry),
      "which of a Fractint collection; without it a run lists them"},
-    {"view", "FILE", 0, MODELS, GRAMMAR, GRAMMAR, UNSTATED, AS(text, reading.view),
+    {"view", "FILE", 0, MODELS, GRAMMAR, GRAMMAR, UNLISTED, AS(text, reading.view),
      "a cpfg view file (the model's name with .v)"},
     {"dialect", "NAME", 0, MODELS, GRAMMAR, GRAMMAR, 0, AS(dialect, reading.dialect),
      "cpfg, fractint or logo, if the text does not show it"},
@@ -419,7 +421,7 @@ const bale_option bale_option_table[] = {
      "how many samples, in a dataset or on a sheet"},
     {"vary", "NAME=LO:HI", 0, DATASET, 0, ANY, 0, AS(variation, command),
      "draw a parameter for each sample; LO..HI for whole numbers"},
-    {"table", "FILE", 0, DATASET, 0, ANY, UNSTATED, AS(text, table),
+    {"table", "FILE", 0, DATASET, 0, ANY, UNLISTED, AS(text, table),
      "take parameters, class and split from the rows of a CSV"},
     {"classes", "N", 0, DATASET, 0, ANY, 0, COUNT(classes, 1, BALE_MAX_CLASSES), "sample i is of class i mod N"},
     {"split", "A,B,C", 0, DATASET, 0, ANY, 0, AS(split, split),
@@ -444,7 +446,7 @@ const bale_option bale_option_table[] = {
      "also store vars, up, stopped, ...; or index, parent"},
     {"points", "K", 0, WRITING, IFS, ANY, 0, COUNT(points, 1, INT64_MAX),
      "store K points: of an IFS, or evenly by length"},
-    {"image", "SIZE", 0, PICTURE | DATASET, 0, ANY, LOOK, AS(image, image),
+    {"image", "SIZE", 0, PICTURE | DATASET, 0, ANY, DRAWING, AS(image, image),
      "the size of a picture, or of a sample's projections: 224 or 320x240"},
     {"views", "N", 0, DATASET, 0, ANY, 0, AS(views, image), "from so many sides"},
     {"pixel-size", "S", 0, DATASET, 0, ANY, 0, LIST(sizes, image.pixel_size, 1),
@@ -452,7 +454,7 @@ const bale_option bale_option_table[] = {
     {"voxels", "XxYxZ", 0, DATASET, 0, ANY, 0, AS(voxels, grid.size), "store masks, such as 64 or 512x512x140"},
     {"voxel-size", "S", 0, DATASET, 0, ANY, 0, LIST(sizes, grid.spacing, 3),
      "at that scale, or X,Y,Z, and not fitted to each sample"},
-    {"radius", "R", 0, PICTURE | DATASET, 0, SWARM | GRAMMAR, LOOK, LIST(sizes, radius, 1),
+    {"radius", "R", 0, PICTURE | DATASET, 0, SWARM | GRAMMAR, DRAWING, LIST(sizes, radius, 1),
      "of every line or turtle, in a picture or a sample"},
     {"normalize", "HOW", 0, DATASET, 0, ANY, 0, AS(normalization, normalization), "centre, box, sphere, axes or range"},
     {"sample", "I", 0, EXPORT, 0, 0, 0, COUNT(samples.first, 0, INT64_MAX),
@@ -460,25 +462,25 @@ const bale_option bale_option_table[] = {
     {"form", "NAME", 0, EXPORT, 0, 0, 0, AS(text, samples.form),
      "its geometry, trajectories, points, images or voxels"},
     {"png", "FILE", 0, BALE_COMMAND_RUN, 0, 0, 0, AS(text, png), "also draw a picture, with --no-output too"},
-    {"camera", "A,E", 0, PICTURE, 0, 0, LOOK, AS(camera, export),
+    {"camera", "A,E", 0, PICTURE, 0, 0, DRAWING, AS(camera, export),
      "see it from so many degrees round and above, or front, side or top"},
-    {"color", "NAME", 0, PICTURE, 0, 0, LOOK, AS(text, export.color),
+    {"color", "NAME", 0, PICTURE, 0, 0, DRAWING, AS(text, export.color),
      "colour it by a field, or by x, y, z, distance or none"},
-    {"light", NULL, 0, PICTURE, 0, 0, LOOK, AS(flag, export.light), "on white"},
+    {"light", NULL, 0, PICTURE, 0, 0, DRAWING, AS(flag, export.light), "on white"},
     {"frame", "I", 0, PICTURE, SWARM, 0, 0, AS(frame, export),
      "which of a swarm's frames to draw or export; -1 is the last"},
     {"trails", "N", 0, PICTURE, SWARM, 0, 0, COUNT(export.trails, 1, INT64_MAX),
      "in place of a frame, the paths of the first N turtles"},
-    {"seed", "S", 0, MODELS, 0, ANY, UNSTATED, AS(seed, run.swarm), "the seed of all random draws"},
-    {"precision", "P", 0, WRITING, 0, ANY, UNSTATED, AS(precision, run.swarm.precision),
+    {"seed", "S", 0, MODELS, 0, ANY, UNLISTED, AS(seed, run.swarm), "the seed of all random draws"},
+    {"precision", "P", 0, WRITING, 0, ANY, UNLISTED, AS(precision, run.swarm.precision),
      "f32 or f64, in place of the model's or the default"},
-    {"store", "P", 0, WRITING, SWARM, SWARM, UNSTATED, AS(precision, run.swarm.store),
+    {"store", "P", 0, WRITING, SWARM, SWARM, UNLISTED, AS(precision, run.swarm.store),
      "f32, to round only what a swarm writes"},
     {"parts", "P", 0, WRITING, 0, 0, 0, COUNT(run.parts, 1, INT64_MAX),
      "divide the output for a parallel ParaView, or a dataset into files"},
-    {"backend", "NAME", 0, WRITING, 0, ANY, UNSTATED, AS(backend, run.swarm.backend),
+    {"backend", "NAME", 0, WRITING, 0, ANY, UNLISTED, AS(backend, run.swarm.backend),
      "auto, portable, avx2, avx512, neon or reference"},
-    {"threads", "N", 0, WRITING | EXPORT, 0, ANY, UNSTATED, COUNT(threads, 1, INT32_MAX),
+    {"threads", "N", 0, WRITING | EXPORT, 0, ANY, UNLISTED, COUNT(threads, 1, INT32_MAX),
      "how many threads (OMP_NUM_THREADS, or every core)"},
     {"digest", NULL, 0, WRITING, 0, 0, 0, AS(flag, run.digest), "print a digest of the numbers, with --no-output too"},
     {"shard", "I/N", 0, WRITING, 0, 0, 0, AS(shard, run.job), "do share I of N, from 0, for bale merge"},
@@ -549,7 +551,7 @@ bool bale_is_given(const bale_options *options, const char *name)
 const char *bale_picture_option(const bale_options *options)
 {
     for (size_t i = 0; i < options->given_count; i++)
-        if (options->given[i].option->traits & LOOK)
+        if (options->given[i].option->traits & DRAWING)
             return options->given[i].option->name;
     return NULL;
 }

@@ -39,7 +39,7 @@ typedef struct bale_option bale_option;
 typedef bale_status bale_option_reader(const bale_option *option, char *text, void *value);
 
 enum {
-    BALE_UNSTATED = 1, /* a dataset's /bale/recipe leaves it out: it says where or how, or is an attribute of its own */
+    BALE_NOT_IN_RECIPE = 1, /* it does not shape a dataset's samples, or has an attribute of its own */
     BALE_OF_PICTURES = 2
 };
 
@@ -97,7 +97,7 @@ typedef struct {
     /* What is stored of each. */
     bool geometry, trajectories;
     int64_t points;
-    bale_image_form image; /* with no width, if there is none */
+    bale_image_spec image; /* with no width, if there is none */
     bale_grid grid;        /* likewise */
     double radius;
     bale_normalization normalization;
@@ -106,15 +106,14 @@ typedef struct {
 bale_options bale_default_options(bale_command command);
 void bale_options_free(bale_options *options);
 
-/* By the first so many bytes of a name, among those that are settings or among all. If there is none, it is NULL, and
- * *nearest is a name that may have been meant, or NULL. */
+/* Looks among all options, or only among a dataset's settings. If it returns NULL, *nearest is a name that may have
+ * been meant, or NULL. */
 const bale_option *bale_find_option(const char *name, size_t length, bool is_setting, const char **nearest);
 
 /* The text is NULL for a flag. */
 bale_status bale_set_option(bale_options *options, const bale_option *option, const char *text);
 
-/* After the last. For a command that takes a model, it finds its kind, and refuses options that do not apply to that.
- */
+/* After the last option. It finds any model's kind, and refuses options that do not apply to that. */
 bale_status bale_complete_options(bale_options *options);
 
 bool bale_is_given(const bale_options *options, const char *name);

@@ -65,61 +65,62 @@ char *bale_shard_folder_of(const char *merged_path)
     return NULL;
 }
 
-static bale_status open_folder(bale_output *top, const char *working, uint64_t count)
+static bale_status open_folder(bale_output *whole, const char *working, uint64_t count)
 {
     /* It was killed between naming the folder and naming the file. */
-    char *named = top->shard_count > 1 && !bale_exists(working) ? bale_shard_folder_of(top->partial.path) : NULL;
+    char *named = whole->shard_count > 1 && !bale_exists(working) ? bale_shard_folder_of(whole->partial.path) : NULL;
     const bale_status status = named && bale_exists(named) ? move(named, working) : BALE_OK;
     free(named);
     BALE_TRY(status);
-    if (top->shard_count <= 1 && top->force)
+    if (whole->shard_count <= 1 && whole->force)
         remove_shards(working);
     if (mkdir(working, 0777) != 0 && errno != EEXIST)
         return bale_write_failure(working, errno);
-    top->shard_count = count;
-    return bale_output_save_prepass(top);
+    whole->shard_count = count;
+    return bale_output_save_prepass(whole);
 }
 
-bale_status bale_open_shard_folder(bale_output *top, uint64_t count)
+bale_status bale_open_shard_folder(bale_output *whole, uint64_t count)
 {
-    char *working = bale_beside(top->path, WORKING);
-    const bale_status status = working ? open_folder(top, working, count) : bale_out_of_memory();
+    char *working = bale_beside(whole->path, WORKING);
+    const bale_status status = working ? open_folder(whole, working, count) : bale_out_of_memory();
     free(working);
     return status;
 }
 
 /* One that is free, or that only the file which is being replaced has any use for. NULL if out of memory. */
-static char *choose_final_name(const bale_output *top, const char *input)
+static char *choose_final_name(const bale_output *whole, const char *input)
 {
     for (unsigned number = 1;; number++) {
         char ending[32];
         snprintf(ending, sizeof ending, number > 1 ? ".%u.shards" : ".shards", number);
-        char *name = bale_beside(top->path, ending);
-        if (!name || lstat(name, &(struct stat){0}) != 0 || (top->force && bale_owns_folder(top->path, name, input)))
+        char *name = bale_beside(whole->path, ending);
+        if (!name || lstat(name, &(struct stat){0}) != 0 ||
+            (whole->force && bale_owns_folder(whole->path, name, input)))
             return name;
         free(name);
     }
 }
 
-static bale_status merge_files(bale_output *top, const folders *f, char **paths, double *bytes)
+static bale_status merge_files(bale_output *whole, const folders *f, char **paths, double *bytes)
 {
-    for (uint64_t i = 0; i < top->shard_count; i++) {
-        paths[i] = bale_shard_path(top->path, (bale_share){i, top->shard_count});
+    for (uint64_t i = 0; i < whole->shard_count; i++) {
+        paths[i] = bale_shard_path(whole->path, (bale_share){i, whole->shard_count});
         if (!paths[i])
             return bale_out_of_memory();
         *bytes += bale_size_on_disk(paths[i]);
     }
-    return bale_merge_shards(top, (const char *const *)paths, top->shard_count, f->final);
+    return bale_merge_shards(whole, (const char *const *)paths, whole->shard_count, f->final);
 }
 
 /* An earlier output's shards go only once all that replaces them is on the disk. */
-static bale_status merge(bale_output *top, const folders *f, double *bytes)
+static bale_status merge(bale_output *whole, const folders *f, double *bytes)
 {
-    char **paths = calloc(top->shard_count, sizeof *paths);
-    const bale_status status = paths ? merge_files(top, f, paths, bytes) : bale_out_of_memory();
-    bale_free_paths(paths, top->shard_count);
+    char **paths = calloc(whole->shard_count, sizeof *paths);
+    const bale_status status = paths ? merge_files(whole, f, paths, bytes) : bale_out_of_memory();
+    bale_free_paths(paths, whole->shard_count);
     BALE_TRY(status);
-    BALE_TRY(bale_partial_sync(&top->partial));
+    BALE_TRY(bale_partial_sync(&whole->partial));
     if (bale_exists(f->final)) {
         remove_shards(f->replaced);
         BALE_TRY(move(f->final, f->replaced));
@@ -129,28 +130,28 @@ static bale_status merge(bale_output *top, const folders *f, double *bytes)
     return BALE_OK;
 }
 
-bale_status bale_merge_shard_folder(bale_output *top, const char *input, double *bytes)
+bale_status bale_merge_shard_folder(bale_output *whole, const char *input, double *bytes)
 {
-    const folders f = {bale_beside(top->path, WORKING), choose_final_name(top, input),
-                       bale_beside(top->path, ".replaced.shards")};
-    const bale_status status = f.working && f.final && f.replaced ? merge(top, &f, bytes) : bale_out_of_memory();
+    const folders f = {bale_beside(whole->path, WORKING), choose_final_name(whole, input),
+                       bale_beside(whole->path, ".replaced.shards")};
+    const bale_status status = f.working && f.final && f.replaced ? merge(whole, &f, bytes) : bale_out_of_memory();
     free(f.working);
     free(f.final);
     free(f.replaced);
     return status;
 }
 
-bool bale_drop_shard_folder(const bale_output *top)
+bool bale_drop_shard_folder(const bale_output *whole)
 {
-    char *folder = bale_beside(top->path, WORKING);
+    char *folder = bale_beside(whole->path, WORKING);
     const bool is_gone = folder && rmdir(folder) == 0;
     free(folder);
     return is_gone;
 }
 
-void bale_clear_shard_folder(const bale_output *top)
+void bale_clear_shard_folder(const bale_output *whole)
 {
-    char *folder = bale_beside(top->path, WORKING);
+    char *folder = bale_beside(whole->path, WORKING);
     if (folder)
         remove_shards(folder);
     free(folder);

@@ -18,11 +18,11 @@ typedef struct {
     void *context;
 } saving;
 
-static void serialize_record(bale_checkpoint *checkpoint, bale_output *output, bale_extent record)
+static void serialize_extent(bale_checkpoint *checkpoint, bale_output *output, bale_extent extent)
 {
     char bytes[COPY_BYTES];
-    for (uint64_t at = record.first; at < record.end && checkpoint->status == BALE_OK; at += sizeof bytes) {
-        const size_t count = BALE_MIN(record.end - at, sizeof bytes);
+    for (uint64_t at = extent.first; at < extent.end && checkpoint->status == BALE_OK; at += sizeof bytes) {
+        const size_t count = BALE_MIN(extent.end - at, sizeof bytes);
         const int error = bale_is_loading(checkpoint) ? 0 : bale_read_at(output->partial.descriptor, at, bytes, count);
         if (error)
             checkpoint->status = bale_write_failure(output->partial.path, error);
@@ -32,21 +32,21 @@ static void serialize_record(bale_checkpoint *checkpoint, bale_output *output, b
     }
 }
 
-static void serialize_records(bale_checkpoint *checkpoint, bale_output *output)
+static void serialize_metadata(bale_checkpoint *checkpoint, bale_output *output)
 {
     bale_file_store *store = &output->store;
-    size_t count = store->record_count;
+    size_t count = store->metadata_count;
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
-        size += sizeof(bale_extent) + store->records[i].end - store->records[i].first;
+        size += sizeof(bale_extent) + store->metadata[i].end - store->metadata[i].first;
     BALE_RECORD(checkpoint, "extent_count", count);
     bale_begin_record(checkpoint, "extents", size);
     for (size_t i = 0; i < count && checkpoint->status == BALE_OK; i++) {
-        bale_extent record = bale_is_loading(checkpoint) ? (bale_extent){0} : store->records[i];
-        bale_record_bytes(checkpoint, &record, sizeof record);
-        if (bale_is_loading(checkpoint) && bale_checkpoint_require(checkpoint, record.end <= store->end))
-            checkpoint->status = bale_note_metadata(store, record) ? BALE_OK : bale_out_of_memory();
-        serialize_record(checkpoint, output, record);
+        bale_extent extent = bale_is_loading(checkpoint) ? (bale_extent){0} : store->metadata[i];
+        bale_record_bytes(checkpoint, &extent, sizeof extent);
+        if (bale_is_loading(checkpoint) && bale_checkpoint_require(checkpoint, extent.end <= store->end))
+            checkpoint->status = bale_note_metadata(store, extent) ? BALE_OK : bale_out_of_memory();
+        serialize_extent(checkpoint, output, extent);
     }
 }
 
@@ -80,7 +80,7 @@ static void save_all(bale_checkpoint *checkpoint, void *context)
         return;
     bale_begin_group(checkpoint, "file", 1);
     BALE_RECORD(checkpoint, "end", output->store.end);
-    serialize_records(checkpoint, output);
+    serialize_metadata(checkpoint, output);
     s->serialize(checkpoint, s->context);
 }
 
@@ -227,7 +227,7 @@ static bale_status restore(bale_output *output)
         return bale_fail(BALE_ECHECKPOINT,
                          "%s has been cut short since its checkpoint; --force in place of --resume starts afresh",
                          output->partial.path);
-    serialize_records(&output->saved, output);
+    serialize_metadata(&output->saved, output);
     BALE_TRY(output->saved.status);
     store->size = store->end;
     return bale_partial_resize(&output->partial, store->size);
@@ -252,7 +252,7 @@ bale_status bale_output_checkpoint(bale_output *output, bale_serializer *seriali
 {
     BALE_TRY(bale_h5_flush(&output->h5));
     BALE_TRY(bale_partial_sync(&output->partial));
-    bale_tidy_records(&output->store);
+    bale_coalesce_metadata(&output->store);
     BALE_TRY(bale_checkpoint_save(output->checkpoint, save_all, &(saving){output, serialize, context}));
     output->is_worth_keeping = true;
     return BALE_OK;
@@ -291,7 +291,7 @@ bale_status bale_output_end(bale_output *output, bale_status status)
         bale_checkpoint_remove(output->checkpoint);
     bale_checkpoint_close(&output->saved);
     bale_partial_close(&output->partial);
-    free(output->store.records);
+    free(output->store.metadata);
     free(output->checkpoint);
     return status;
 }

@@ -1,8 +1,8 @@
 /* An output from its first byte to its final name, with its checkpoint, NAME.partial.checkpoint.
  *
- * A checkpoint has the run's identity and its prepass. Once the file has been begun, it may also have HDF5's metadata
- * as they were at a flush, and then the state of the writer. Data that were there at that flush are never written
- * again.
+ * A checkpoint has the run's identity and its prepass. Once the file has been begun, it also has a copy of HDF5's
+ * metadata as they were at a flush, and then the writer's state. To resume is to put those metadata back and cut off
+ * whatever came later. So data that were there at that flush must never be written again.
  *
  * A partial file that is not empty always has a checkpoint, and one that is empty has nothing to go on from. */
 #ifndef BALE_STORE_OUTPUT_H
@@ -21,20 +21,22 @@ typedef struct {
     const char *input;    /* which the output must never replace */
     const char *identity; /* or NULL, for no checkpoints */
     bool force, resume;
-    int packing_threads; /* for a writer that has only one itself; or 0 */
+    int compression_threads; /* for a writer that runs on one thread; or 0 */
     bale_prepass prepass;
     uint64_t shard_count; /* if the work goes into shards, over which this file will be made */
 
     uint64_t format;   /* that the run began in */
     bool is_finished;  /* by an earlier run */
     bool is_continued; /* from a checkpoint, which gave the force and the shard count */
-    bool has_file;     /* so does that checkpoint */
+    bool has_file;     /* that checkpoint was made after the file was begun */
     bale_checkpoint saved;
     char *checkpoint;
     bale_partial partial;
     bale_file_store store;
     bale_h5 h5;
-    bool is_ours, is_open, is_worth_keeping;
+    bool is_open;
+    bool is_ours;          /* this run wrote or resumed the partial file, and so may remove it */
+    bool is_worth_keeping; /* after a failure */
 } bale_output;
 
 /* What --resume would find at a path, which may be NULL. All zeros if that is nothing. */
@@ -46,7 +48,7 @@ typedef struct {
 
 bale_earlier_run bale_find_earlier_run(const char *path, const bale_job_options *options, bool force);
 
-/* The defaults have changed since format 1, so the command of such a run no longer gives its precision. */
+/* The default precision has changed since format 1, so such a run must be resumed in the one that it began in. */
 static inline bale_precision bale_precision_in_format_1(bale_earlier_run run)
 {
     return run.format == 1 ? run.precision : BALE_PRECISION_AUTO;
@@ -61,8 +63,7 @@ void bale_serialize_prepass(bale_checkpoint *checkpoint, const bale_prepass *pre
 /* A checkpoint from before the file is begun. */
 bale_status bale_output_save_prepass(bale_output *output);
 
-/* Opens `h5`, with room for so many bytes. If it has been reopened, the writer then loads what it carried from `saved`.
- */
+/* Opens `h5`, with room for so many bytes. If it has been reopened, the writer then loads its state from `saved`. */
 bale_status bale_output_begin(bale_output *output, uint64_t bytes);
 
 /* Claims disk space for the file to grow by so much. */

@@ -20,7 +20,7 @@ enum {
     BALE_SINCE_FORMAT_2 = 2
 };
 
-/* A member of bale_file_info. A document is a text that is stored as a dataset. */
+/* A member of bale_file_info. A count is an int64_t and a word a uint64_t. A document is a text in a dataset. */
 typedef struct {
     const char *name;
     size_t offset, size;
@@ -56,7 +56,7 @@ static inline void *bale_attribute_in(const bale_file_info *info, const bale_att
     return (char *)info + attribute->offset;
 }
 
-/* Of one that has been put together: it fails if a text is NULL. */
+/* For an info that has been put together: it fails if memory ran out for any of its texts. */
 bale_status bale_check_info(const bale_file_info *info);
 
 /* It is not yet complete, and has a digest of 0. */

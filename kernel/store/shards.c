@@ -165,20 +165,20 @@ typedef struct {
     const bale_file_info *info;
     bale_shard_visitor *visit;
     void *context;
-} tour;
+} shard_walk;
 
-static bale_status look_at(const tour *t, bale_share share, const char *path, const char *digest)
+static bale_status visit_shard(const shard_walk *walk, bale_share share, const char *path, const char *digest)
 {
     if (access(path, F_OK) != 0)
-        return bale_fail(BALE_EFILE, "%s needs the shard %s, which is missing", t->path, path);
+        return bale_fail(BALE_EFILE, "%s needs the shard %s, which is missing", walk->path, path);
     bale_file_info *shard = NULL;
     BALE_TRY(bale_read_provenance(path, &shard));
-    bale_status status = check_identity(t->info, share, digest, shard);
+    bale_status status = check_identity(walk->info, share, digest, shard);
     if (status == BALE_EFILE)
-        bale_set_message("%s needs the shard %s, which has been replaced by another: %s", t->path, path,
+        bale_set_message("%s needs the shard %s, which has been replaced by another: %s", walk->path, path,
                          bale_message());
-    if (status == BALE_OK && t->visit)
-        status = t->visit(t->context, path, shard);
+    if (status == BALE_OK && walk->visit)
+        status = walk->visit(walk->context, path, shard);
     bale_file_free_info(shard);
     return status;
 }
@@ -195,7 +195,7 @@ char *bale_next_shard_path(const char *merged_path, const char **line)
 
 bale_status bale_each_shard(const char *path, const bale_file_info *info, bale_shard_visitor *visit, void *context)
 {
-    const tour t = {path, info, visit, context};
+    const shard_walk walk = {path, info, visit, context};
     char *real = realpath(path, NULL);
     bale_status status = real ? BALE_OK : bale_fail(BALE_EFILE, "cannot read %s: %s", path, strerror(errno));
     const char *line = info->shards;
@@ -203,7 +203,7 @@ bale_status bale_each_shard(const char *path, const bale_file_info *info, bale_s
          share.index++) {
         const char *digest = line;
         char *found = bale_next_shard_path(real, &line);
-        status = found ? look_at(&t, share, found, digest) : bale_out_of_memory();
+        status = found ? visit_shard(&walk, share, found, digest) : bale_out_of_memory();
         free(found);
     }
     free(real);

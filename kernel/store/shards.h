@@ -1,4 +1,4 @@
-/* The shards of one run, and a merged file's list of them. HDF5 reads a missing one without a word, so bale looks. */
+/* The shards of one run, and a merged file's list of them. HDF5 ignores a missing one, so bale checks for itself. */
 #ifndef BALE_STORE_SHARDS_H
 #define BALE_STORE_SHARDS_H
 
@@ -19,8 +19,7 @@ typedef struct {
 } bale_shards;
 
 /* Refuses any that is unfinished, damaged or from another run, and a set that lacks one or has one twice. Their links
- * lead from the output's folder, or if there is a `home`, into that folder beside it. Free the set even if this fails.
- */
+ * lead from the output's folder to where they are, or to `home` if they will be moved there. Free it in any case. */
 bale_status bale_shards_gather(bale_shards *shards, const char *const *paths, size_t count, const char *output,
                                const char *home);
 void bale_shards_free(bale_shards *shards);

@@ -1,4 +1,4 @@
-/* What an output may take the place of. */
+/* Keeps an output from replacing a file that is still needed: the input, or a shard of some merged file. */
 #ifndef BALE_STORE_TARGET_H
 #define BALE_STORE_TARGET_H
 
@@ -6,8 +6,8 @@
 
 #include <stdbool.h>
 
-/* As bale_check_target. It also refuses a shard that the input reads, or that a merged file nearby
- * does. A run with the shard's own identity, if any are given, may make it again. */
+/* As bale_check_target. It also refuses a shard that the input reads, or that a merged file nearby does. Only a run
+ * with the shard's own identity may make it again. `identity` may be NULL. */
 bale_status bale_check_output(const char *path, const char *input, bool force, const char *identity);
 
 /* Only refuses the input itself, and its shards. */

@@ -23,8 +23,8 @@ bale_status bale_publish_temporaries(bale_temporaries *temporaries, bale_status 
 /* Syncs and closes a temporary file's stream, and reports any failure to write it. */
 bale_status bale_close_temporary(FILE *out, const char *path, bale_status status);
 
-/* For anything that a stream can write, text or not. The writer need not check the stream. With no temporary files to
- * join, the file is published at once. */
+/* Writes any file, text or not. `write` need not check the stream. If `temporaries` is NULL, it is published at
+ * once. */
 bale_status bale_write_stream(bale_temporaries *temporaries, const char *path,
                               bale_status (*write)(FILE *out, void *context), void *context);
 

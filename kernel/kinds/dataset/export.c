@@ -1,3 +1,5 @@
+/* A dataset's exports: one sample for ParaView, a contact sheet, or tables. A form is one of the ways in which a sample
+ * is stored, such as its points or its voxels. */
 #include "kinds/dataset/kind.h"
 
 #include "base/json.h"
@@ -62,7 +64,7 @@ static bale_status export_dataset(const char *path, const char *output, const ba
     return status;
 }
 
-static bool is_sound(const bale_array_info *form, bool is_picture)
+static bool is_valid(const bale_array_info *form, bool is_picture)
 {
     if (is_picture)
         return form->rank == 3 && form->item_size == 1;
@@ -78,7 +80,7 @@ static bale_status choose_form(dataset_export *e, const char *names, const bale_
         *form = bale_stored_array(&e->stored, strcmp(name.text, "geometry") == 0 ? "geometry/points" : name.text);
         if (!*form || (asked && strcmp(asked, name.text) != 0))
             continue;
-        bale_h5_require(&e->stored.h5, is_sound(*form, bale_has_name("images,voxels", name.text)), name.text);
+        bale_h5_require(&e->stored.h5, is_valid(*form, bale_has_name("images,voxels", name.text)), name.text);
         return e->stored.h5.status;
     }
     if (asked && bale_has_name(names, asked))
@@ -144,7 +146,7 @@ static bale_status read_figure(bale_stored_dataset *stored, const bale_array_inf
     for (size_t i = 0; i < figure->line_count; i++)
         figure->arrays.starts[i] = (int64_t)(i * form->shape[1]);
     BALE_TRY(starts && figure->cell_count > 0 ? read_cells(stored, place, figure) : BALE_OK);
-    bale_h5_require(&stored->h5, bale_measure(figure), form->name);
+    bale_h5_require(&stored->h5, bale_find_bounds(figure), form->name);
     return stored->h5.status;
 }
 
@@ -277,7 +279,7 @@ bale_status bale_dataset_export_sample(const char *path, const char *output, con
 }
 
 /* A contact sheet: samples in rows, each fitted to a square. */
-enum { SIDE = 192, GAP = 4, PITCH = SIDE + GAP, GAP_GREY = 48, USUAL_SAMPLES = 64, MOST_SAMPLES = 4096 };
+enum { SIDE = 192, GAP = 4, PITCH = SIDE + GAP, GAP_GREY = 48, DEFAULT_SAMPLES = 64, MOST_SAMPLES = 4096 };
 
 /* Each pixel is the mean of those of the picture that it covers. The picture keeps its shape. */
 static void fit_picture(const uint8_t *picture, size_t width, size_t height, uint8_t tile[SIDE][SIDE])
@@ -327,7 +329,7 @@ static bale_status draw_tile(bale_stored_dataset *stored, const bale_array_info 
         bale_figure figure;
         const bale_status status = read_figure(stored, form, place, &figure);
         if (status == BALE_OK)
-            bale_draw_images(&figure, &(bale_image_form){SIDE, SIDE, .views = 1}, tile[0]);
+            bale_draw_images(&figure, &(bale_image_spec){SIDE, SIDE, .views = 1}, tile[0]);
         bale_figure_free(&figure);
         return status;
     }
@@ -346,7 +348,7 @@ static bale_status write_sheet(dataset_export *e)
         return bale_fail(BALE_EARGUMENT, "a sheet holds at most %d samples", MOST_SAMPLES);
     BALE_TRY(choose_form(e, "images,geometry,trajectories,points,voxels", &form));
     const size_t count =
-        BALE_MIN(e->options.count ? e->options.count : USUAL_SAMPLES, (uint64_t)e->stored.info->samples - e->first);
+        BALE_MIN(e->options.count ? e->options.count : DEFAULT_SAMPLES, (uint64_t)e->stored.info->samples - e->first);
     const size_t columns = (size_t)ceil(sqrt((double)count));
     bale_bitmap sheet = {columns * PITCH + GAP, .height = BALE_DIVIDE_UP(count, columns) * PITCH + GAP};
     sheet.pixels = malloc(sheet.width * sheet.height);
@@ -486,14 +488,14 @@ bale_status bale_dataset_export_tables(const char *path, const char *output, con
     return export_dataset(path, output, options, write_tables);
 }
 
-bale_status bale_export_samples(const bale_options *arguments, const char *path, const bale_file_info *info,
+bale_status bale_export_samples(const bale_options *options, const char *path, const bale_file_info *info,
                                 bale_console *console)
 {
     (void)info, (void)console;
-    const char *output = arguments->run.output;
-    if (bale_picture_option(arguments) || arguments->export.has_frame || arguments->export.trails)
+    const char *output = options->run.output;
+    if (bale_picture_option(options) || options->export.has_frame || options->export.trails)
         return bale_fail(BALE_EARGUMENT, "the export of a dataset takes only --sample, --count and --form");
-    const bale_dataset_export *samples = &arguments->samples;
+    const bale_dataset_export *samples = &options->samples;
     if (bale_ends_with(output, ".png"))
         return bale_dataset_export_sheet(path, output, samples);
     if (samples->count)

@@ -11,7 +11,7 @@ enum {
     LARGEST_LABEL = 32, /* bytes. Such rows share chunks, as do those of geometry. */
     SHARED_ROWS = 1 << 12,
     SPARE_BYTES = 1 << 16,
-    MOST_HELD = 64 * BALE_MEBIBYTE
+    MOST_PENDING_BYTES = 64 * BALE_MEBIBYTE
 };
 
 static size_t chunk_writer_count(const bale_dataset_file *file) { return file->array_count + BALE_LENGTHS; }
@@ -27,20 +27,19 @@ static void open_array(bale_dataset_file *file, size_t i)
     const bale_array_info *array = array_at(file, i);
     const uint64_t rows = array->length == BALE_FIXED ? (uint64_t)file->info->samples : UINT64_MAX;
     const size_t row_size = bale_row_size(array);
-    bale_chunk_writer *chunk_writer = &file->chunk_writers[i];
-    *chunk_writer =
-        (bale_chunk_writer){file->output,
-                            .item_size = array->item_size,
-                            .row_bytes = row_size,
-                            .rows = rows,
-                            .chunk_rows = row_size > LARGEST_LABEL ? 1 : BALE_MAX(BALE_MIN(rows, SHARED_ROWS), 1),
-                            .is_plain = !file->info->compressed && !bale_is_picture(array),
-                            .is_mask = strcmp(array->name, "voxels") == 0};
+    bale_chunk_writer *writer = &file->chunk_writers[i];
+    *writer = (bale_chunk_writer){file->output,
+                                  .item_size = array->item_size,
+                                  .row_bytes = row_size,
+                                  .rows = rows,
+                                  .chunk_rows = row_size > LARGEST_LABEL ? 1 : BALE_MAX(BALE_MIN(rows, SHARED_ROWS), 1),
+                                  .is_plain = !file->info->compressed && !bale_is_picture(array),
+                                  .is_mask = strcmp(array->name, "voxels") == 0};
     bale_put_group_for(h5, array->name);
-    chunk_writer->dataset = bale_h5_large_array(
+    writer->dataset = bale_h5_large_array(
         h5, array->name, bale_type_of(array), bale_shape_with(array, array->length == BALE_FIXED ? rows : 0),
         bale_shape_with(array, H5S_UNLIMITED).size,
-        (bale_h5_storage){bale_shape_with(array, chunk_writer->chunk_rows), .is_compressed = !chunk_writer->is_plain});
+        (bale_h5_storage){bale_shape_with(array, writer->chunk_rows), .is_compressed = !writer->is_plain});
     if (!h5->is_reopened && i < file->array_count)
         bale_mark_bulk(h5, array->name);
 }
@@ -49,8 +48,8 @@ bale_status bale_dataset_file_open(bale_dataset_file *file)
 {
     bale_h5 *h5 = &file->output->h5;
     file->chunk_writers = calloc(chunk_writer_count(file), sizeof *file->chunk_writers);
-    file->held = calloc(BALE_MOST_UNSETTLED, sizeof *file->held);
-    if (!file->chunk_writers || !file->held)
+    file->pending = calloc(BALE_MOST_PENDING, sizeof *file->pending);
+    if (!file->chunk_writers || !file->pending)
         return bale_out_of_memory();
     BALE_TRY(bale_output_begin(file->output, SPARE_BYTES));
     if (!h5->is_reopened)
@@ -65,18 +64,19 @@ bale_status bale_dataset_file_open(bale_dataset_file *file)
     return bale_h5_flush(h5);
 }
 
-static bale_status hold(bale_dataset_file *file, bale_held_sample *held, const bale_request *sample, size_t size)
+static bale_status keep_geometry(bale_dataset_file *file, bale_pending_sample *pending, const bale_request *sample,
+                                 size_t size)
 {
-    char *next = held->bytes = malloc(size + 1);
+    char *next = pending->bytes = malloc(size + 1);
     if (!next)
         return bale_out_of_memory();
     for (size_t i = 0; i < file->array_count; i++) {
         if (file->arrays[i].length == BALE_FIXED)
             continue;
-        held->ranges[file->arrays[i].length][1] = (int64_t)(sample[i].size / file->chunk_writers[i].row_bytes);
+        pending->ranges[file->arrays[i].length][1] = (int64_t)(sample[i].size / file->chunk_writers[i].row_bytes);
         next = mempcpy(next, sample[i].array, sample[i].size);
     }
-    __atomic_fetch_add(&file->held_bytes, size, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&file->pending_bytes, size, __ATOMIC_RELAXED);
     return BALE_OK;
 }
 
@@ -92,23 +92,24 @@ bale_status bale_dataset_file_put(bale_dataset_file *file, uint64_t place, const
         else
             geometry += sample[i].size;
     }
-    return file->has[BALE_BY_POINT] ? hold(file, &file->held[place - file->rows[BALE_FIXED]], sample, geometry)
-                                    : BALE_OK;
+    return file->has[BALE_BY_POINT]
+               ? keep_geometry(file, &file->pending[place - file->rows[BALE_FIXED]], sample, geometry)
+               : BALE_OK;
 }
 
-bool bale_dataset_file_is_laden(const bale_dataset_file *file)
+bool bale_dataset_file_is_full(const bale_dataset_file *file)
 {
-    return __atomic_load_n(&file->held_bytes, __ATOMIC_RELAXED) > MOST_HELD;
+    return __atomic_load_n(&file->pending_bytes, __ATOMIC_RELAXED) > MOST_PENDING_BYTES;
 }
 
-static bale_status pack_held(void *context, size_t number, int thread)
+static bale_status write_pending(void *context, size_t number, int thread)
 {
     (void)thread;
     const bale_dataset_file *file = context;
-    bale_held_sample *held = &file->held[number];
-    const char *next = held->bytes;
+    bale_pending_sample *pending = &file->pending[number];
+    const char *next = pending->bytes;
     for (size_t i = 0; i < file->array_count; i++) {
-        const int64_t *range = held->ranges[file->arrays[i].length];
+        const int64_t *range = pending->ranges[file->arrays[i].length];
         const size_t count = (size_t)(range[1] - range[0]);
         BALE_TRY(bale_write_chunked(&file->chunk_writers[i], 0, (uint64_t)range[0], count, next));
         next += count * file->chunk_writers[i].row_bytes;
@@ -116,19 +117,19 @@ static bale_status pack_held(void *context, size_t number, int thread)
     for (bale_row_kind length = BALE_BY_POINT; length <= BALE_BY_CELL; length++)
         if (file->has[length])
             BALE_TRY(bale_write_chunked(&file->chunk_writers[file->array_count + length], 0,
-                                        file->rows[BALE_FIXED] + number, 1, held->ranges[length]));
-    free(held->bytes);
-    *held = (bale_held_sample){0};
+                                        file->rows[BALE_FIXED] + number, 1, pending->ranges[length]));
+    free(pending->bytes);
+    *pending = (bale_pending_sample){0};
     return BALE_OK;
 }
 
-bale_status bale_dataset_file_settle(bale_dataset_file *file, uint64_t end, int threads)
+bale_status bale_dataset_file_flush(bale_dataset_file *file, uint64_t end, int threads)
 {
     bale_h5 *h5 = &file->output->h5;
     const size_t count = file->has[BALE_BY_POINT] ? end - file->rows[BALE_FIXED] : 0;
     for (bale_row_kind length = BALE_BY_POINT; length <= BALE_BY_CELL; length++) {
         for (size_t i = 0; i < count; i++) {
-            int64_t *range = file->held[i].ranges[length];
+            int64_t *range = file->pending[i].ranges[length];
             range[0] = (int64_t)file->rows[length];
             range[1] += range[0];
             file->rows[length] = (uint64_t)range[1];
@@ -140,9 +141,9 @@ bale_status bale_dataset_file_settle(bale_dataset_file *file, uint64_t end, int 
             bale_h5_resize(h5, file->chunk_writers[i].dataset, bale_shape_with(array, file->rows[array->length]));
     }
     BALE_TRY(h5->status);
-    BALE_TRY(bale_share_out(count, threads, pack_held, file));
+    BALE_TRY(bale_share_out(count, threads, write_pending, file));
     file->rows[BALE_FIXED] = end;
-    file->held_bytes = 0;
+    file->pending_bytes = 0;
     return BALE_OK;
 }
 
@@ -167,9 +168,9 @@ bale_status bale_dataset_file_close(bale_dataset_file *file, bale_status status)
         bale_partial_start_sync(&file->output->partial);
         bale_complete_file(&file->output->h5, file->info, file->digest);
     }
-    for (size_t i = 0; file->held && i < BALE_MOST_UNSETTLED; i++)
-        free(file->held[i].bytes);
-    free(file->held);
+    for (size_t i = 0; file->pending && i < BALE_MOST_PENDING; i++)
+        free(file->pending[i].bytes);
+    free(file->pending);
     free(file->chunk_writers);
     return bale_output_close(file->output, status);
 }

@@ -1,5 +1,5 @@
 /* Writes samples from any thread, in any order. Where a sample's geometry goes depends on all those before it, so that
- * is held until the file settles. */
+ * stays in memory, pending, until the next flush. */
 #ifndef BALE_KINDS_DATASET_FILE_H
 #define BALE_KINDS_DATASET_FILE_H
 
@@ -8,12 +8,12 @@
 
 #include <bale/file.h>
 
-enum { BALE_MOST_UNSETTLED = 1 << 12 }; /* samples */
+enum { BALE_MOST_PENDING = 1 << 12 }; /* samples */
 
 typedef struct {
     char *bytes; /* of each array whose length differs, in turn */
     int64_t ranges[BALE_LENGTHS][2];
-} bale_held_sample;
+} bale_pending_sample;
 
 typedef struct {
     /* Set by the owner. */
@@ -24,9 +24,9 @@ typedef struct {
 
     bale_chunk_writer *chunk_writers; /* by array, and then for the file's own */
     bool has[BALE_LENGTHS];
-    uint64_t rows[BALE_LENGTHS]; /* that have settled: samples, points and cells */
-    bale_held_sample *held;
-    size_t held_bytes;
+    uint64_t rows[BALE_LENGTHS]; /* that have been flushed: samples, points and cells */
+    bale_pending_sample *pending;
+    size_t pending_bytes;
     uint64_t digest;
 } bale_dataset_file;
 
@@ -36,11 +36,11 @@ bale_status bale_dataset_file_open(bale_dataset_file *file);
 /* `place` counts within the shard. */
 bale_status bale_dataset_file_put(bale_dataset_file *file, uint64_t place, const bale_request *sample);
 
-/* Whether it holds so much that it should settle. */
-bool bale_dataset_file_is_laden(const bale_dataset_file *file);
+/* Whether so much is pending that it should be flushed. */
+bool bale_dataset_file_is_full(const bale_dataset_file *file);
 
 /* Once all the samples before `end` have been put, and no others. */
-bale_status bale_dataset_file_settle(bale_dataset_file *file, uint64_t end, int threads);
+bale_status bale_dataset_file_flush(bale_dataset_file *file, uint64_t end, int threads);
 
 void bale_dataset_file_serialize(bale_checkpoint *checkpoint, bale_dataset_file *file);
 

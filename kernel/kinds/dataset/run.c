@@ -1,5 +1,5 @@
-/* A dataset's run, as work for the driver. The members of a communicator search for classes together, and reduce them
- * as prepass. */
+/* A dataset's run, as work for the driver. In a shard, each thread makes whole samples. Before that the ranks share any
+ * search for classes, as a prepass. */
 #include "kinds/dataset/kind.h"
 
 #include "base/host.h"
@@ -31,7 +31,7 @@ typedef struct {
 } sample_sums;
 
 typedef struct {
-    /* Set by the owner. */
+    /* Set by run_shard. */
     const bale_sampler *sampler;
     const bale_dataset_options *options;
     bale_driver *driver;
@@ -46,7 +46,7 @@ typedef struct {
     uint64_t resumed_at;
     bale_dataset_file file;
     bale_request *arrays; /* by thread, and then by array */
-    size_t *rooms;        /* likewise */
+    size_t *capacities;   /* likewise */
 } shard_state;
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the atomic writes through it
@@ -56,16 +56,16 @@ static void add_atomically(uint64_t *total, uint64_t more)
         __atomic_fetch_add(total, more, __ATOMIC_RELAXED);
 }
 
-static bale_status fill_arrays(bale_sample *sample, bale_request *arrays, size_t *rooms)
+static bale_status fill_arrays(bale_sample *sample, bale_request *arrays, size_t *capacities)
 {
     for (size_t i = 0; i < sample->sampler->array_count; i++) {
         bale_request *array = &arrays[i];
         array->name = sample->sampler->arrays[i].name;
         array->size = bale_array_size(sample, i);
-        if (!array->array || array->size > rooms[i]) {
+        if (!array->array || array->size > capacities[i]) {
             free(array->array);
             array->array = bale_allocate_aligned(array->size, 1);
-            rooms[i] = array->size;
+            capacities[i] = array->size;
         }
         if (!array->array)
             return bale_out_of_memory();
@@ -83,7 +83,7 @@ static bale_status make_sample(void *context, size_t place, int thread)
     bale_sample sample;
     bale_status status = bale_sample_make(shard->sampler, index, &shard->new_faults[thread], &sample);
     if (status == BALE_OK)
-        status = fill_arrays(&sample, arrays, shard->rooms + (size_t)thread * array_count);
+        status = fill_arrays(&sample, arrays, shard->capacities + (size_t)thread * array_count);
     bale_sample_free(&sample);
     BALE_TRY(status);
     for (size_t k = 0; k < BALE_REJECTION_COUNT; k++)
@@ -113,10 +113,10 @@ static void serialize_shard(bale_checkpoint *checkpoint, void *context)
     bale_checkpoint_require(checkpoint, shard->sums.samples == shard->file.rows[BALE_FIXED]);
 }
 
-static bool should_settle(void *context)
+static bool should_flush(void *context)
 {
     const shard_state *shard = context;
-    return bale_dataset_file_is_laden(&shard->file) || bale_is_due(bale_pause_of(shard->driver));
+    return bale_dataset_file_is_full(&shard->file) || bale_is_due(bale_pause_of(shard->driver));
 }
 
 static bale_status open_file(shard_state *shard)
@@ -134,11 +134,11 @@ static bale_status open_file(shard_state *shard)
     return output->h5.status;
 }
 
-/* It is not given up, since a checkpoint may follow. */
-static bale_status settle(shard_state *shard)
+/* It must not be interrupted, since a checkpoint may follow. */
+static bale_status flush(shard_state *shard)
 {
     bale_interrupt *interrupt = bale_swap_interrupt(NULL);
-    const bale_status status = bale_dataset_file_settle(&shard->file, shard->sums.samples, shard->threads);
+    const bale_status status = bale_dataset_file_flush(&shard->file, shard->sums.samples, shard->threads);
     bale_swap_interrupt(interrupt);
     return status;
 }
@@ -148,13 +148,13 @@ static bale_status make_all(shard_state *shard)
     const size_t end = (size_t)shard->info.samples;
     BALE_TRY(shard->output ? open_file(shard) : BALE_OK);
     for (size_t next = shard->sums.samples; next < end;) {
-        BALE_TRY(bale_share_out_from(&next, BALE_MIN(end, next + BALE_MOST_UNSETTLED), shard->threads, make_sample,
-                                     shard, (bale_pause){should_settle, .context = shard}));
+        BALE_TRY(bale_share_out_from(&next, BALE_MIN(end, next + BALE_MOST_PENDING), shard->threads, make_sample, shard,
+                                     (bale_pause){should_flush, .context = shard}));
         shard->sums.samples = next;
         for (int i = 0; i < shard->threads; i++)
             bale_add_sample_faults(&shard->faults, &shard->new_faults[i]);
         memset(shard->new_faults, 0, (size_t)shard->threads * sizeof *shard->new_faults);
-        BALE_TRY(shard->output ? settle(shard) : BALE_OK);
+        BALE_TRY(shard->output ? flush(shard) : BALE_OK);
         if (next < end && bale_is_due(bale_pause_of(shard->driver)))
             BALE_TRY(bale_make_checkpoint(shard->driver, shard->output, serialize_shard, shard));
     }
@@ -171,14 +171,14 @@ static bale_status run_dataset_shard(shard_state *shard)
     shard->file =
         (bale_dataset_file){shard->output, &shard->info, sampler->arrays, .array_count = sampler->array_count};
     shard->arrays = calloc(buffers, sizeof *shard->arrays);
-    shard->rooms = calloc(buffers, sizeof *shard->rooms);
+    shard->capacities = calloc(buffers, sizeof *shard->capacities);
     shard->new_faults = calloc((size_t)shard->threads, sizeof *shard->new_faults);
     const bale_status status =
-        shard->arrays && shard->rooms && shard->new_faults ? make_all(shard) : bale_out_of_memory();
+        shard->arrays && shard->capacities && shard->new_faults ? make_all(shard) : bale_out_of_memory();
     for (size_t i = 0; shard->arrays && i < buffers; i++)
         free(shard->arrays[i].array);
     free(shard->arrays);
-    free(shard->rooms);
+    free(shard->capacities);
     free(shard->new_faults);
     return shard->output ? bale_dataset_file_close(&shard->file, status) : status;
 }
@@ -204,7 +204,7 @@ static bale_status describe_dataset(const bale_sampler *sampler, const bale_job_
     return bale_check_info(info);
 }
 
-/* Of one sample in the file: those that it surely takes, and a guess at them all. It may make the first sample. */
+/* The bytes of one sample in the file: the least that it can take, and a guess. It may make the first sample. */
 static bale_status estimate_sample_bytes(const bale_sampler *sampler, bool compress, double *least, double *likely)
 {
     const bale_options *recipe = &sampler->recipe;
@@ -222,8 +222,6 @@ static bale_status estimate_sample_bytes(const bale_sampler *sampler, bool compr
     }
     return status;
 }
-
-/* What a dataset's run does that its user may not mean. */
 
 static void warn_of_model(const bale_sampler *sampler, bale_warner warner)
 {
@@ -253,7 +251,7 @@ static void warn_of_recipe(const bale_sampler *sampler, uint64_t all_samples, ba
     if (all_samples > 1 && sampler->are_all_alike)
         bale_warn(warner, name, "its first samples are all alike; %s",
                   bale_spell_options("--vary or chance in the model makes them differ"));
-    else if (all_samples > 1 && sampler->recurs && is_split(&sampler->recipe))
+    else if (all_samples > 1 && sampler->has_duplicates && is_split(&sampler->recipe))
         bale_warn(warner, name,
                   "the same samples can recur, and equal ones share a split, so the splits have their percentages only "
                   "roughly; %s",

@@ -83,7 +83,7 @@ static bale_status copy_samples(bale_stored_dataset *stored, bale_dataset_file *
     for (uint64_t place = 0; place < samples; place++) {
         BALE_TRY(bale_read_sample(stored, place));
         BALE_TRY(bale_dataset_file_put(file, place, stored->sample));
-        BALE_TRY(bale_dataset_file_settle(file, place + 1, 1));
+        BALE_TRY(bale_dataset_file_flush(file, place + 1, 1));
     }
     return bale_check_copy(file->output, stored->info, file->digest);
 }

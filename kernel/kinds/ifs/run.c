@@ -167,7 +167,7 @@ static bale_status play_shard(shard_state *shard, bale_share share, bale_output 
     while (shard->next_round < end) {
         BALE_TRY(
             bale_share_out_from(&shard->next_round, end, plan->threads, play_round, shard, bale_pause_of(run->driver)));
-        /* The file gathers a small frame in memory, where a checkpoint would miss it. */
+        /* The file buffers a small frame in memory, where a checkpoint would miss it. */
         if (shard->next_round < end && plan->turtles > BALE_POINTS_PER_ROUND)
             BALE_TRY(bale_make_checkpoint(run->driver, output, serialize_shard, shard));
     }

@@ -7,16 +7,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The context of a run, which keeps its final means: of each, only the name and what it does not point to. */
+/* It keeps a run's final means. Of their pointers, only the names stay valid. */
 typedef struct {
     bale_console console; /* first, for the callbacks that know only of it */
     bale_statistic means[BALE_MAX_STATISTICS];
     size_t count;
-} watcher;
+} run_context;
 
 static void keep_means(void *context, const bale_statistic *statistics, size_t count)
 {
-    watcher *w = context;
+    run_context *w = context;
     for (size_t i = 0; i < count; i++)
         if (statistics[i].kind == BALE_MEAN)
             w->means[w->count++] = statistics[i];
@@ -30,7 +30,7 @@ static void print_parts(FILE *out, const double *parts, int width, int digits)
     fputs(width > 1 ? ")" : "", out);
 }
 
-static void print_means(FILE *out, const watcher *means)
+static void print_means(FILE *out, const run_context *means)
 {
     size_t longest = 0;
     for (size_t i = 0; i < means->count; i++)
@@ -56,7 +56,7 @@ static void report_parts(FILE *out, const double *parts, int width)
     fputs(width > 1 ? "]" : "", out);
 }
 
-static void report_means(bale_report *report, const char *key, const watcher *means)
+static void report_means(bale_report *report, const char *key, const run_context *means)
 {
     FILE *out = report->out;
     bale_report_key(report, key);
@@ -125,7 +125,7 @@ static void tell_summary(const bale_console *console, const bale_result *result,
 
 static bale_status run(const bale_model *model, const bale_options *options, bale_console *given)
 {
-    watcher w = {.console = *given};
+    run_context w = {.console = *given};
     bale_console *console = &w.console;
     bale_result result;
     bale_run_options watched = options->run;

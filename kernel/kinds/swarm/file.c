@@ -45,7 +45,7 @@ double bale_swarm_file_size(const bale_plan *plan, const bale_accumulator_layout
 
 double bale_swarm_file_memory(const bale_plan *plan, const bale_accumulator_layout *layout)
 {
-    return (double)(FIRST_FIELD + plan->field_count) * BALE_SERIES_GATHERS +
+    return (double)(FIRST_FIELD + plan->field_count) * BALE_SERIES_BUFFER_SIZE +
            bale_statistics_memory(layout, plan->frames) + HDF5_MEMORY;
 }
 
@@ -135,10 +135,10 @@ bale_status bale_swarm_file_commit(bale_swarm_file *file)
     const hsize_t frames = (hsize_t)file->frames_ended;
     for (size_t i = 0; i < file->series_count; i++)
         if (i != TIME && !(file->of.keeps_open_frame && file->series[i].frames_in_file > frames))
-            bale_series_settle(&file->series[i], h5, frames);
+            bale_series_flush(&file->series[i], h5, frames);
     bale_h5_flush(h5);
 
-    bale_series_settle(&file->series[TIME], h5, frames);
+    bale_series_flush(&file->series[TIME], h5, frames);
     if (file->plan->kept > 0)
         bale_h5_set(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &file->frames_ended);
     bale_set_digest(h5, file->digest);
@@ -200,7 +200,7 @@ static bale_status take(void *context, const bale_block *block)
         if (series->chunk_writer.output)
             BALE_TRY(bale_write_chunked(&series->chunk_writer, (hsize_t)block->frame.index, block->first, block->count,
                                         block->rows[i]));
-        else if (series->gathered)
+        else if (series->buffer)
             bale_series_put(series, file->h5, (hsize_t)block->frame.index, block->first, block->count, block->rows[i]);
         else
             BALE_TRY(write_rows(file, series, block, block->rows[i]));

@@ -1,7 +1,7 @@
 /* The sink that writes a swarm's frames and statistics to a file.
  *
- * HDF5's own records reach the disk only when they are flushed, and that happens only between frames: a commit. So a
- * file that is cut off at any other moment reads as it did at the last commit. */
+ * HDF5's metadata reach the disk only at a commit, which is a flush between frames. So a file that is cut off at any
+ * other moment reads as it did at the last commit. */
 #ifndef BALE_KINDS_SWARM_FILE_H
 #define BALE_KINDS_SWARM_FILE_H
 

@@ -1,4 +1,4 @@
-/* A swarm's frames, on their way to several sinks. */
+/* A swarm's frames on their way to several sinks: the checksums, the file, and the caller's own. */
 #ifndef BALE_KINDS_SWARM_FRAMES_H
 #define BALE_KINDS_SWARM_FRAMES_H
 
@@ -10,7 +10,7 @@
 typedef struct {
     bale_sink of[3];
     size_t count;
-    bool ends_with_callers; /* whose failure comes with no message */
+    bool ends_with_callers; /* the last is the caller's, whose failure comes with no message */
 } bale_sinks;
 
 /* Turns accumulators into the statistics of frames. */
@@ -35,6 +35,9 @@ bale_status bale_sinks_end(const bale_sinks *sinks, bale_frame frame);
 
 enum { BALE_CHECKSUM_BLOCK = 1 << 16 /* turtles */ };
 
+/* Each row has a hash that depends on its field, step and id. A checksum is the sum of a block's hashes, and the digest
+ * is the sum of them all, with a hash of each statistic at each frame. So no way of dividing the work changes
+ * either. */
 typedef struct {
     const bale_plan *plan;
     uint64_t first_id;

@@ -1,3 +1,4 @@
+/* --init reads a table of starts: from text, from HDF5 columns, or from the last frame of a run's file. */
 #include "kinds/swarm/plan.h"
 
 #include "store/hdf5/columns.h"
@@ -6,8 +7,6 @@
 #include "swarm/state/starts.h"
 
 #include <string.h>
-
-/* The last frame of a run's file, as a table of starts. */
 
 /* How many numbers the model takes from a stored field, or 0 if it has no use for it. */
 static int width_wanted(const bale_syntax *syntax, const char *name)

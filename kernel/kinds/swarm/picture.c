@@ -1,4 +1,4 @@
-/* The scene of a swarm or an IFS that is not stored: to go through it is to run it. */
+/* The scene of a swarm or an IFS that is not stored. Each pass through it runs the model again. */
 #include "export/scene.h"
 
 #include "base/paths.h"

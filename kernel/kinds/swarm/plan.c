@@ -1,3 +1,4 @@
+/* A swarm's plan: its fields, counts and room, what its file will say of it, and warnings of what may not be meant. */
 #include "kinds/swarm/plan.h"
 
 #include "base/host.h"
@@ -12,8 +13,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-/* What a run is about to do that its user may not mean. */
 
 #define warn(job, ...) bale_warn(bale_warner_of((job)->options), __VA_ARGS__)
 
@@ -46,9 +45,8 @@ static void warn_of_lacking_fields(const bale_swarm_job *job)
         warn(job, job->options->init, "it lacks the fields %s, which start afresh; --fields stores them", list.text);
 }
 
-/* Whether a statement of `start` spoils what a table gives. A mere move may be meant, unless it is to go on from a run.
- */
-static bool spoils_starts(const bale_swarm_job *job, const bale_statement *statement)
+/* Whether a statement of `start` undoes what a table gives. A move may be meant, unless the starts are from a run. */
+static bool overrides_starts(const bale_swarm_job *job, const bale_statement *statement)
 {
     const bool *given = job->binding.starts.given + BALE_COLUMN_POSITION;
     if (statement->initialises)
@@ -66,7 +64,7 @@ static void warn_of_start(const bale_swarm_job *job)
     const bale_statement *statements = job->syntax->statements;
     for (uint32_t i = 0; i < job->syntax->statement_count; i = statements[i].end) {
         for (uint32_t k = i + 1; statements[i].kind == BALE_DO_START && k < statements[i].end; k++) {
-            if (spoils_starts(job, &statements[k])) {
+            if (overrides_starts(job, &statements[k])) {
                 bale_source_describe(&job->syntax->source, statements[k].at, "warning",
                                      "'start' still runs, so this %s the turtles that %s gives",
                                      bale_statement_moves(statements[k].kind) ? "moves" : "turns", job->options->init);
@@ -124,8 +122,6 @@ static void warn_of_plan(const bale_swarm_job *job)
         warn(job, job->syntax->source.name, "%s",
              bale_spell_options("--no-frames stores only statistics, and this model has none"));
 }
-
-/* What a swarm's file will say of its run. */
 
 static void describe_period(const bale_binding *binding, double period[3])
 {

@@ -89,26 +89,26 @@ static size_t row_bytes_of(const bale_plan *plan, size_t field)
     return (size_t)plan->fields[field].width * bale_real_size(plan->store);
 }
 
-static bale_status replay_frame(const replay *r, int64_t first_frame, size_t frame_count, size_t turn)
+static bale_status replay_frame(const replay *r, int64_t first_frame, size_t frame_count, size_t nth)
 {
     bale_stored_swarm *stored = r->stored;
     const bale_plan *plan = &stored->plan;
-    const bale_frame frame = bale_frame_at(plan, first_frame + (int64_t)turn);
+    const bale_frame frame = bale_frame_at(plan, first_frame + (int64_t)nth);
     BALE_TRY(bale_sinks_begin(r->sinks, frame));
     for (size_t first = 0; first < (size_t)plan->kept; first += r->block_rows) {
         const size_t count = BALE_MIN((size_t)plan->kept - first, r->block_rows);
         const void *rows[BALE_MAX_FIELDS];
         for (size_t i = 0; i < plan->field_count; i++) {
             char *place = r->fields[i] + first % r->rows * frame_count * row_bytes_of(plan, i);
-            if (turn == 0)
+            if (nth == 0)
                 bale_read_field(stored, i, first_frame, frame_count, first, count, place);
-            rows[i] = place + turn * count * row_bytes_of(plan, i);
+            rows[i] = place + nth * count * row_bytes_of(plan, i);
         }
         BALE_TRY(stored->h5.status);
         BALE_TRY(bale_sinks_take(r->sinks, &(bale_block){frame, first, count, rows}));
     }
     return bale_sinks_end(r->sinks,
-                          bale_frame_with(&stored->finalizer, frame, r->accumulators + turn * stored->layout.words));
+                          bale_frame_with(&stored->finalizer, frame, r->accumulators + nth * stored->layout.words));
 }
 
 static bale_status replay_frames(const replay *r)
@@ -118,8 +118,8 @@ static bale_status replay_frames(const replay *r)
         const size_t count = BALE_MIN((size_t)(stored->plan.frames - first), r->frames);
         bale_read_accumulators(&stored->h5, &stored->layout, first, count, r->accumulators);
         BALE_TRY(stored->h5.status);
-        for (size_t turn = 0; turn < count; turn++)
-            BALE_TRY(replay_frame(r, first, count, turn));
+        for (size_t nth = 0; nth < count; nth++)
+            BALE_TRY(replay_frame(r, first, count, nth));
     }
     return BALE_OK;
 }

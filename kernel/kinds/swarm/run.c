@@ -13,7 +13,7 @@ typedef struct {
     bale_swarm_job job;
     bale_driver *driver;
     bale_swarm_sums sums;
-    /* Of the last frames. With no file to merge, a communicator's digest needs them all. */
+    /* Of the last frame. If ranks make a digest with no file to merge, of every frame. */
     uint64_t *accumulators;
     int64_t accumulator_count;
     bale_result result;
@@ -36,7 +36,7 @@ static void add_accumulators(void *own, const void *other, size_t size, const vo
         bale_accumulator_merge(layout, (uint64_t *)own + at, (const uint64_t *)other + at);
 }
 
-/* Before any member has allocated its turtles, since each would see the same memory as free. */
+/* Before any rank has allocated its turtles, since each would see the same memory as free. */
 static bale_status check_node_memory(run_state *run)
 {
     const bale_communicator *communicator = run->driver->communicator;
@@ -54,7 +54,7 @@ static bale_status prepare(void *context)
 {
     run_state *run = context;
     const bale_driver *driver = run->driver;
-    BALE_TRY(bale_job_check_room(&run->job, driver->state.shard_count == 1 && bale_is_first(driver),
+    BALE_TRY(bale_job_check_room(&run->job, driver->state.shard_count == 1 && bale_is_first_rank(driver),
                                  !driver->state.is_continued && !driver->options->compress));
     return driver->communicator && driver->state.shard_count > 1 ? check_node_memory(run) : BALE_OK;
 }
@@ -87,7 +87,7 @@ static bale_status read_outcome(run_state *run, const bale_file_info *written)
     return bale_h5_close(&h5);
 }
 
-/* The statistics of earlier frames matter only to a communicator's digest. */
+/* The statistics of earlier frames matter only to a digest that ranks make with no file. */
 static bale_status tell_statistics(run_state *run)
 {
     const bale_run_options *options = run->job.options;
@@ -128,7 +128,7 @@ static bale_status conclude(void *context, const bale_file_info *written)
     BALE_TRY(
         bale_broadcast(driver, &run->result.turtle_steps, sizeof run->result - offsetof(bale_result, turtle_steps)));
     BALE_TRY(bale_broadcast(driver, &run->result.plan.file_size, sizeof run->result.plan.file_size));
-    if (bale_is_first(driver))
+    if (bale_is_first_rank(driver))
         bale_warn_of_faults(run->job.syntax, &run->sums.faults, (uint64_t)run->job.plan.turtles,
                             bale_warner_of(driver));
     return tell_statistics(run);

@@ -1,13 +1,12 @@
-/* A sweep for each frame, with the results going to the checksums, the file and the caller. With no rows to store, the
- * turtles go through all the frames a batch at a time. A long way is gone in slices, between which it can pause. */
+/* Runs one shard: a sweep for each frame, whose results go to the sinks. With no rows to store, the turtles go through
+ * all the frames a batch at a time. A long way to the next frame is gone in slices, so that the run can pause between
+ * them. A slice's length, the step budget, follows from how long the last one took. */
 #include "kinds/swarm/shard.h"
 
 #include "base/host.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* A swarm's checkpoint. Its turtles are in the order of their ids, so that it does not depend on the threads. */
 
 enum { TURTLES_PER_WRITE = 1 << 12 };
 
@@ -32,6 +31,7 @@ void bale_serialize_faults(bale_checkpoint *checkpoint, const char *group, bale_
     BALE_RECORD(checkpoint, "rounding_statement", faults->rounding.statement);
 }
 
+/* In the order of the ids, so that a checkpoint does not depend on the threads. */
 static void serialize_column(bale_checkpoint *checkpoint, const bale_swarm *swarm, uint32_t column)
 {
     const size_t size = bale_real_size(swarm->storage);
@@ -55,13 +55,11 @@ static void serialize_tallies(bale_checkpoint *checkpoint, const bale_swarm *swa
     const bale_accumulator_layout *layout = &swarm->binding.layout;
     if (!bale_is_loading(checkpoint))
         bale_swarm_collect(swarm, 0, swarm->accumulator); /* the events since the last frame */
-    for (const bale_stat_slot *stat_slot = layout->stat_slots; stat_slot < layout->stat_slots + layout->count;
-         stat_slot++)
-        if (stat_slot->kind == BALE_TALLY)
-            bale_record(checkpoint, bale_numbered("tally", (size_t)(stat_slot - layout->stat_slots)).text,
-                        swarm->lasting + stat_slot->offset,
-                        (bale_exact_row(stat_slot, bale_exact_rows(stat_slot)) - stat_slot->offset) *
-                            sizeof *swarm->lasting);
+    for (const bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++)
+        if (slot->kind == BALE_TALLY)
+            bale_record(checkpoint, bale_numbered("tally", (size_t)(slot - layout->stat_slots)).text,
+                        swarm->lasting + slot->offset,
+                        (bale_exact_row(slot, bale_exact_rows(slot)) - slot->offset) * sizeof *swarm->lasting);
 }
 
 static void make_swarm(bale_checkpoint *checkpoint, bale_swarm_shard *shard, const progress *at)
@@ -136,8 +134,8 @@ static void serialize_swarm_shard(bale_checkpoint *checkpoint, void *shard)
 /* Each slice takes every turtle through memory once, which must cost little beside its steps. */
 #define LEAST_SECONDS_PER_TURTLE 100e-9
 
-/* The longest is for turtles whose steps grow dearer as they go. */
-enum { ALLOWANCE_GROWTH = 8, LONGEST_SLICE = 1 << 14 };
+/* A slice has a limit, in case steps grow slower as the turtles go. */
+enum { BUDGET_GROWTH = 8, LONGEST_SLICE = 1 << 14 };
 
 static void report_progress(void *context, double done_in_sweep)
 {
@@ -156,21 +154,21 @@ static bale_status run_sweep(bale_swarm_shard *shard, bale_sweep *sweep)
 {
     bale_swarm *swarm = shard->swarm;
     const double steps = (double)(sweep->steps[sweep->frame_count - 1] - BALE_MAX(swarm->step, 0));
-    const bool is_opening = swarm->step <= 0;
+    const bool is_first_sweep = swarm->step <= 0;
     const double began = bale_now();
     sweep->progress = report_progress;
     sweep->context = shard;
     BALE_TRY(bale_sweep_run(swarm, sweep));
     report_progress(shard, 0);
     shard->sums.turtle_steps += sweep->counts.turtle_steps;
-    const double wanted = fmax(bale_seconds_between_looks(shard->driver),
+    const double wanted = fmax(bale_poll_interval(shard->driver),
                                (double)swarm->size * LEAST_SECONDS_PER_TURTLE / shard->job->plan.threads);
     if (steps == 0 || isinf(wanted))
         return BALE_OK;
-    const double fitting = fmin(steps * wanted / (bale_now() - began), (double)shard->allowance * ALLOWANCE_GROWTH);
-    shard->allowance = (int64_t)fmin(fmax(fitting, 1), sweep->counts.turtle_steps ? LONGEST_SLICE : 0x1p62);
-    if (is_opening)
-        shard->opening_allowance = BALE_MIN(shard->allowance, LONGEST_SLICE);
+    const double fitting = fmin(steps * wanted / (bale_now() - began), (double)shard->step_budget * BUDGET_GROWTH);
+    shard->step_budget = (int64_t)fmin(fmax(fitting, 1), sweep->counts.turtle_steps ? LONGEST_SLICE : 0x1p62);
+    if (is_first_sweep)
+        shard->first_step_budget = BALE_MIN(shard->step_budget, LONGEST_SLICE);
     return BALE_OK;
 }
 
@@ -239,16 +237,16 @@ static bale_status advance(bale_swarm_shard *shard)
     const int64_t from = BALE_MAX(swarm->step, 0);
     const int64_t most = BALE_MIN((int64_t)swarm->binding.frames_per_sweep, plan->frames - shard->next_frame);
     int64_t count = 0;
-    while (count < most && bale_frame_at(plan, shard->next_frame + count).step - from <= shard->allowance)
+    while (count < most && bale_frame_at(plan, shard->next_frame + count).step - from <= shard->step_budget)
         count++;
     if (count == 0)
-        return run_sweep(shard, &(bale_sweep){.steps = {from + shard->allowance}, .frame_count = 1});
+        return run_sweep(shard, &(bale_sweep){.steps = {from + shard->step_budget}, .frame_count = 1});
     if (!shard->totals)
         return run_frame(shard);
     BALE_TRY(sweep_through(shard, count, shard->totals + (size_t)shard->next_frame * shard->layout.words));
     if (shard->next_frame == plan->frames && swarm->first + swarm->size < swarm->binding.end_turtle) {
         bale_swarm_restart(swarm, swarm->first + swarm->size);
-        shard->allowance = shard->opening_allowance;
+        shard->step_budget = shard->first_step_budget;
         shard->next_frame = 0;
     }
     return BALE_OK;
@@ -302,7 +300,7 @@ static bale_status run_all(bale_swarm_shard *shard)
 {
     const bale_plan *plan = &shard->job->plan;
     BALE_TRY(set_up(shard));
-    shard->allowance = shard->opening_allowance = isinf(bale_seconds_between_looks(shard->driver)) ? INT64_MAX : 1;
+    shard->step_budget = shard->first_step_budget = isinf(bale_poll_interval(shard->driver)) ? INT64_MAX : 1;
     report_progress(shard, 0);
     while (shard->next_frame < plan->frames) {
         BALE_TRY(advance(shard));

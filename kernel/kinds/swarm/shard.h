@@ -9,7 +9,7 @@
 /* What a process has done in all its shards. */
 typedef struct {
     uint64_t turtle_steps;
-    uint64_t digest; /* less what the statistics add to it in those frames whose accumulators it hands over */
+    uint64_t digest; /* without the statistics of the frames in `accumulators`, which are hashed once summed */
     bale_faults faults;
 } bale_swarm_sums;
 
@@ -31,8 +31,8 @@ typedef struct {
     bale_sinks sinks;
     uint64_t *totals; /* in batches, an accumulator for each frame */
     int64_t next_frame;
-    int64_t allowance;         /* of steps, before it looks whether a pause is due */
-    int64_t opening_allowance; /* for a new batch, none of whose turtles has stopped */
+    int64_t step_budget;       /* the most to take before it checks whether a pause is due */
+    int64_t first_step_budget; /* for a new batch, none of whose turtles has stopped */
 } bale_swarm_shard;
 
 bale_status bale_run_swarm_shard(bale_swarm_shard *shard);

@@ -49,12 +49,12 @@ static void list_parts(const bale_statistic *s, part_list *list)
 }
 
 /* With no values. */
-static void list_stat_slot(const bale_stat_slot *stat_slot, part_list *list)
+static void list_slot_parts(const bale_stat_slot *slot, part_list *list)
 {
-    const bale_statistic empty = {.kind = stat_slot->kind,
-                                  .width = stat_slot->width,
-                                  .bins = stat_slot->bins,
-                                  .exact_words = bale_exact_rows(stat_slot) * bale_exact_row_words(stat_slot)};
+    const bale_statistic empty = {.kind = slot->kind,
+                                  .width = slot->width,
+                                  .bins = slot->bins,
+                                  .exact_words = bale_exact_rows(slot) * bale_exact_row_words(slot)};
     list_parts(&empty, list);
 }
 
@@ -71,7 +71,7 @@ static double bytes_of(const bale_accumulator_layout *layout, int64_t frames, do
     double bytes = 0;
     for (size_t i = 0; i < layout->count; i++) {
         part_list list;
-        list_stat_slot(&layout->stat_slots[i], &list);
+        list_slot_parts(&layout->stat_slots[i], &list);
         for (const part *p = list.parts; p < list.parts + list.count; p++)
             bytes += fmin((double)frames * (double)(p->rows * p->width * sizeof(uint64_t)), most);
     }
@@ -85,21 +85,20 @@ double bale_statistics_size(const bale_accumulator_layout *layout, int64_t frame
 
 double bale_statistics_memory(const bale_accumulator_layout *layout, int64_t frames)
 {
-    return bytes_of(layout, frames, BALE_SERIES_GATHERS);
+    return bytes_of(layout, frames, BALE_SERIES_BUFFER_SIZE);
 }
 
 static void put_groups(bale_h5 *h5, const bale_accumulator_layout *layout)
 {
     if (layout->count > 0)
         bale_h5_put_group(h5, "/stats");
-    for (const bale_stat_slot *stat_slot = layout->stat_slots; stat_slot < layout->stat_slots + layout->count;
-         stat_slot++) {
-        const bale_h5_path group = bale_statistic_path(stat_slot->name, NULL);
+    for (const bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++) {
+        const bale_h5_path group = bale_statistic_path(slot->name, NULL);
         bale_h5_put_group(h5, group.text);
-        bale_h5_set_text(h5, group.text, "kind", kind_names[stat_slot->kind]);
-        if (stat_slot->kind != BALE_MEAN)
-            bale_h5_put_array(h5, bale_statistic_path(stat_slot->name, "edges").text, H5T_NATIVE_DOUBLE,
-                              (bale_dims){1, {stat_slot->bins + 1}}, stat_slot->edges);
+        bale_h5_set_text(h5, group.text, "kind", kind_names[slot->kind]);
+        if (slot->kind != BALE_MEAN)
+            bale_h5_put_array(h5, bale_statistic_path(slot->name, "edges").text, H5T_NATIVE_DOUBLE,
+                              (bale_dims){1, {slot->bins + 1}}, slot->edges);
     }
 }
 
@@ -109,17 +108,16 @@ size_t bale_statistics_open(bale_output *output, const bale_accumulator_layout *
     size_t count = 0;
     if (!output->h5.is_reopened)
         put_groups(&output->h5, layout);
-    for (const bale_stat_slot *stat_slot = layout->stat_slots; stat_slot < layout->stat_slots + layout->count;
-         stat_slot++) {
+    for (const bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++) {
         part_list list;
-        list_stat_slot(stat_slot, &list);
+        list_slot_parts(slot, &list);
         for (const part *p = list.parts; p < list.parts + list.count; p++) {
             /* Counts are signed, so that their differences behave in NumPy. */
             const hid_t whole = p->rank == 2 ? H5T_NATIVE_UINT64 : H5T_NATIVE_INT64;
             series[count] = (bale_series){.type = p->is_real ? H5T_NATIVE_DOUBLE : whole,
                                           .item_size = sizeof(uint64_t),
                                           .shape = {1 + p->rank, {(hsize_t)frames, p->rows, p->width}}};
-            bale_series_open(&series[count++], output, bale_statistic_path(stat_slot->name, p->name).text);
+            bale_series_open(&series[count++], output, bale_statistic_path(slot->name, p->name).text);
         }
     }
     return count;
@@ -135,28 +133,27 @@ void bale_statistics_put(bale_h5 *h5, const bale_series *series, const bale_fram
     }
 }
 
-/* A file's statistics as the accumulators that they came from. */
-
 enum { MOST_BINS = 1 << 24 };
 
-static void read_stat_slot(bale_h5 *h5, bale_stat_slot *stat_slot)
+/* From here on, a file's statistics are read back as the accumulators that they came from. */
+static void read_slot(bale_h5 *h5, bale_stat_slot *slot)
 {
-    const char *name = stat_slot->name;
+    const char *name = slot->name;
     char *kind = bale_h5_get_text(h5, bale_statistic_path(name, NULL).text, "kind");
-    while (kind && stat_slot->kind < BALE_TALLY && strcmp(kind, kind_names[stat_slot->kind]) != 0)
-        stat_slot->kind++;
+    while (kind && slot->kind < BALE_TALLY && strcmp(kind, kind_names[slot->kind]) != 0)
+        slot->kind++;
     free(kind);
-    stat_slot->width = bale_h5_get_shape(h5, bale_statistic_path(name, "n").text).rank == 2 ? 3 : 1;
-    if (stat_slot->kind == BALE_MEAN)
+    slot->width = bale_h5_get_shape(h5, bale_statistic_path(name, "n").text).rank == 2 ? 3 : 1;
+    if (slot->kind == BALE_MEAN)
         return;
     const bale_h5_path edges = bale_statistic_path(name, "edges");
     const size_t bins = bale_h5_get_shape(h5, edges.text).size[0] - 1;
-    if (!bale_h5_require(h5, bins >= 1 && bins <= MOST_BINS && stat_slot->width == 1, edges.text))
+    if (!bale_h5_require(h5, bins >= 1 && bins <= MOST_BINS && slot->width == 1, edges.text))
         return;
-    stat_slot->bins = bins;
-    stat_slot->weighted = bale_h5_has(h5, bale_statistic_path(name, "exact").text);
-    stat_slot->edges = bale_h5_allocate(h5, bins + 1, sizeof *stat_slot->edges);
-    bale_h5_get_array(h5, edges.text, H5T_NATIVE_DOUBLE, bins + 1, stat_slot->edges);
+    slot->bins = bins;
+    slot->weighted = bale_h5_has(h5, bale_statistic_path(name, "exact").text);
+    slot->edges = bale_h5_allocate(h5, bins + 1, sizeof *slot->edges);
+    bale_h5_get_array(h5, edges.text, H5T_NATIVE_DOUBLE, bins + 1, slot->edges);
 }
 
 void bale_read_stat_slots(bale_h5 *h5, const bale_file_info *info, bale_name *names, bale_accumulator_layout *layout)
@@ -167,12 +164,11 @@ void bale_read_stat_slots(bale_h5 *h5, const bale_file_info *info, bale_name *na
         if (!bale_h5_require(h5, layout->count < BALE_MAX_STATISTICS && bale_next_name(&rest, &names[layout->count]),
                              "statistics"))
             return;
-        bale_stat_slot *stat_slot = &layout->stat_slots[layout->count];
-        *stat_slot =
-            (bale_stat_slot){names[layout->count++].text, .precision = info->precision, .offset = layout->words};
-        read_stat_slot(h5, stat_slot);
-        layout->words = bale_exact_row(stat_slot, bale_exact_rows(stat_slot));
-        layout->bins += stat_slot->bins;
+        bale_stat_slot *slot = &layout->stat_slots[layout->count];
+        *slot = (bale_stat_slot){names[layout->count++].text, .precision = info->precision, .offset = layout->words};
+        read_slot(h5, slot);
+        layout->words = bale_exact_row(slot, bale_exact_rows(slot));
+        layout->bins += slot->bins;
     }
 }
 
@@ -188,18 +184,18 @@ void bale_read_accumulators(bale_h5 *h5, const bale_accumulator_layout *layout, 
 {
     uint64_t *words = bale_h5_allocate(h5, count * layout->words, sizeof *words);
     memset(accumulators, 0, count * layout->words * sizeof *accumulators);
-    for (const bale_stat_slot *a = layout->stat_slots; words && a < layout->stat_slots + layout->count; a++) {
+    for (const bale_stat_slot *slot = layout->stat_slots; words && slot < layout->stat_slots + layout->count; slot++) {
         const entry entries[] = {
-            {"n", a->offset + BALE_ENTRIES, {a->width > 1 ? 2 : 1, {count, 1, 1}}},
-            {"not_finite", a->offset + BALE_ENTRIES_NOT_FINITE, {1, {count, 1, 1}}},
-            {"below", a->offset + BALE_ENTRIES_BELOW, {1, {count, a->bins > 0, 1}}},
-            {"counts", a->offset + BALE_FIRST_BIN, {2, {count, a->bins, 1}}},
-            {"above", a->offset + BALE_FIRST_BIN + a->bins, {1, {count, a->bins > 0, 1}}},
-            {"exact", bale_exact_row(a, 0), {3, {count, bale_exact_rows(a), bale_exact_row_words(a)}}}};
+            {"n", slot->offset + BALE_ENTRIES, {slot->width > 1 ? 2 : 1, {count, 1, 1}}},
+            {"not_finite", slot->offset + BALE_ENTRIES_NOT_FINITE, {1, {count, 1, 1}}},
+            {"below", slot->offset + BALE_ENTRIES_BELOW, {1, {count, slot->bins > 0, 1}}},
+            {"counts", slot->offset + BALE_FIRST_BIN, {2, {count, slot->bins, 1}}},
+            {"above", slot->offset + BALE_FIRST_BIN + slot->bins, {1, {count, slot->bins > 0, 1}}},
+            {"exact", bale_exact_row(slot, 0), {3, {count, bale_exact_rows(slot), bale_exact_row_words(slot)}}}};
         for (const entry *e = entries; e < entries + BALE_COUNT_OF(entries); e++) {
             const size_t length = e->shape.size[1] * e->shape.size[2];
             if (length > 0)
-                bale_h5_get_slab(h5, bale_statistic_path(a->name, e->name).text, H5T_NATIVE_UINT64,
+                bale_h5_get_slab(h5, bale_statistic_path(slot->name, e->name).text, H5T_NATIVE_UINT64,
                                  (bale_slab){{(hsize_t)first}, e->shape}, words);
             for (size_t frame = 0; frame < count; frame++)
                 memcpy(accumulators + frame * layout->words + e->offset, words + frame * length,

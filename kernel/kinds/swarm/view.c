@@ -53,8 +53,8 @@ static bale_status read_source(swarm_view *view)
                          info->kept ? "" : ", only statistics; export those to a .csv");
     bale_h5 h5;
     bale_h5_open(&h5, view->source);
-    const bool sound = read_fields(view, &h5) && info->kept > 0 && info->parts > 0 && info->parts <= BALE_MAX_PARTS;
-    if (sound) {
+    const bool is_valid = read_fields(view, &h5) && info->kept > 0 && info->parts > 0 && info->parts <= BALE_MAX_PARTS;
+    if (is_valid) {
         view->parts = BALE_MIN(info->parts, info->kept);
         view->part_sizes = calloc((size_t)view->parts, sizeof *view->part_sizes);
         view->times = calloc((size_t)info->frames, sizeof *view->times);
@@ -62,7 +62,7 @@ static bale_status read_source(swarm_view *view)
     if (view->times)
         bale_h5_get_array(&h5, "/turtles/time", H5T_NATIVE_DOUBLE, (size_t)info->frames, view->times);
     BALE_TRY(bale_h5_close(&h5));
-    if (!sound)
+    if (!is_valid)
         return bale_fail(BALE_EFILE, "%s is damaged: its datasets do not match what /bale says", view->source);
     if (!view->part_sizes || !view->times)
         return bale_out_of_memory();

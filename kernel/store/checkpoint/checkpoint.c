@@ -15,16 +15,16 @@
 #include <xxhash.h>
 
 typedef struct {
-    char words[16];
+    char magic[16];
     uint64_t version;
-} heading;
+} file_header;
 
-static const heading own_heading = {"bale checkpoint", BALE_FORMAT_VERSION};
+static const file_header own_header = {"bale checkpoint", BALE_FORMAT_VERSION};
 
 typedef struct {
     uint32_t name_size, version;
     uint64_t size;
-} record_heading;
+} record_header;
 
 static char *temporary_of(const char *path) { return bale_format("%s.new", path); }
 
@@ -35,7 +35,7 @@ static bale_status save(const char *temporary, const char *path, bale_serializer
     if (!checkpoint.out)
         return bale_write_failure(path, errno);
     XXH3_64bits_reset(&hash);
-    bale_record_bytes(&checkpoint, (void *)&own_heading, sizeof own_heading);
+    bale_record_bytes(&checkpoint, (void *)&own_header, sizeof own_header);
     serialize(&checkpoint, context);
     uint64_t sum = XXH3_64bits_digest(&hash);
     bale_record_bytes(&checkpoint, &sum, sizeof sum);
@@ -85,11 +85,11 @@ bale_status bale_checkpoint_open(bale_checkpoint *checkpoint, const char *path)
         *checkpoint = (bale_checkpoint){path, .bytes = bytes, .size = (size_t)size, .record_end = (size_t)size};
     if (descriptor >= 0)
         close(descriptor);
-    heading first = {0};
+    file_header first = {0};
     uint64_t sum = 0;
     bale_record_bytes(checkpoint, &first, sizeof first);
     if (!checkpoint->bytes ||
-        !bale_checkpoint_require(checkpoint, memcmp(first.words, own_heading.words, sizeof first.words) == 0))
+        !bale_checkpoint_require(checkpoint, memcmp(first.magic, own_header.magic, sizeof first.magic) == 0))
         return checkpoint->status;
     memcpy(&sum, checkpoint->bytes + checkpoint->size - sizeof sum, sizeof sum);
     bale_checkpoint_require(checkpoint, sum == XXH3_64bits(checkpoint->bytes, checkpoint->size - sizeof sum));
@@ -142,16 +142,16 @@ bale_phrase bale_numbered(const char *name, size_t number)
     return phrase;
 }
 
-/* From the last one on and round again, since records are mostly loaded in the order in which they were saved. */
+/* It searches on from the last record and wraps around, since most are loaded in the order in which they were saved. */
 static void seek(bale_checkpoint *checkpoint, const char *name)
 {
     const size_t end = checkpoint->size - sizeof(uint64_t);
     for (int rounds = 0; bale_checkpoint_require(checkpoint, rounds < 2);) {
         const bool starts_again = checkpoint->record_end >= end;
         rounds += starts_again;
-        checkpoint->at = starts_again ? sizeof(heading) : checkpoint->record_end;
+        checkpoint->at = starts_again ? sizeof(file_header) : checkpoint->record_end;
         checkpoint->record_end = checkpoint->size;
-        record_heading found = {0};
+        record_header found = {0};
         bale_record_bytes(checkpoint, &found, sizeof found);
         const size_t left = checkpoint->size - checkpoint->at;
         if (!bale_checkpoint_require(checkpoint, found.name_size <= left && found.size <= left - found.name_size))
@@ -175,8 +175,8 @@ bool bale_begin_record(bale_checkpoint *checkpoint, const char *name, size_t siz
     if (bale_is_loading(checkpoint)) {
         seek(checkpoint, path);
     } else {
-        bale_record_bytes(checkpoint, &(record_heading){(uint32_t)strlen(path), checkpoint->version, size},
-                          sizeof(record_heading));
+        bale_record_bytes(checkpoint, &(record_header){(uint32_t)strlen(path), checkpoint->version, size},
+                          sizeof(record_header));
         bale_record_bytes(checkpoint, path, strlen(path));
     }
     return checkpoint->status == BALE_OK;

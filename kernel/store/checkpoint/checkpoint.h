@@ -57,7 +57,7 @@ void bale_begin_group(bale_checkpoint *checkpoint, const char *group, unsigned v
 /* "column 3" */
 bale_phrase bale_numbered(const char *name, size_t number);
 
-/* What a checkpoint of format 1 lacks stays as it is. */
+/* Saves or loads one record. If a checkpoint of format 1 lacks it, the bytes stay as they are. */
 void bale_record(bale_checkpoint *checkpoint, const char *name, void *bytes, size_t size);
 #define BALE_RECORD(checkpoint, name, thing) bale_record((checkpoint), (name), &(thing), sizeof(thing))
 

@@ -1,9 +1,11 @@
 /* Reads a checkpoint of bale 0.1 as if it had records.
  *
- * It has no names. After its heading come five words (the sizes of the next two things, and three of the run's
- * records), the run's identity as English text, the prepass as raw structs, and then all other values in the order in
- * which they are still asked for. Nothing here ever needs to grow: a record that is not listed is one that format 1
- * lacks. */
+ * Such a file has no names. After its header come, in order:
+ *   - five words: the sizes of the next two things, and the run's shard_count, force and has_file;
+ *   - the run's identity, as English text;
+ *   - the prepass, as raw structs;
+ *   - all other values, in the order in which they are still loaded.
+ * Nothing here ever needs to grow: a record that `present` does not match is one that format 1 lacks. */
 #include "store/checkpoint/checkpoint.h"
 
 #include "base/memory.h"

@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_GAIN = 32 }; /* by runs alone; a mask that shrinks less is worth a real search */
+enum { LEAST_GAIN = 32 }; /* a mask whose runs shrink it less than this goes to libdeflate */
 
 typedef struct {
-    bale_chunk_writer *chunk_writer;
+    bale_chunk_writer *writer;
     hsize_t frame;
     uint64_t first, end;
     const char *rows;
-} delivery;
+} row_range;
 
 static inline void shuffle_items(char *restrict out, const char *restrict items, size_t count, size_t item_size)
 {
@@ -35,136 +35,132 @@ static void shuffle(char *out, const char *items, size_t size, size_t item_size)
         shuffle_items(out, items, size / item_size, item_size);
 }
 
-static bale_status store(const bale_chunk_writer *chunk_writer, hsize_t frame, uint64_t number, const char *bytes,
+static bale_status store(const bale_chunk_writer *writer, hsize_t frame, uint64_t number, const char *bytes,
                          size_t size)
 {
-    bale_h5 *h5 = &chunk_writer->output->h5;
+    bale_h5 *h5 = &writer->output->h5;
     hsize_t start[BALE_MAX_RANK] = {frame};
-    start[chunk_writer->axis] = number * chunk_writer->chunk_rows;
-    bale_partial_note_written(&chunk_writer->output->partial, size);
+    start[writer->axis] = number * writer->chunk_rows;
+    bale_partial_note_written(&writer->output->partial, size);
     bale_h5_enter(h5);
     if (h5->status == BALE_OK)
-        bale_h5_check(h5, H5Dwrite_chunk(chunk_writer->dataset, H5P_DEFAULT, 0, start, size, bytes));
+        bale_h5_check(h5, H5Dwrite_chunk(writer->dataset, H5P_DEFAULT, 0, start, size, bytes));
     return bale_h5_leave(h5);
 }
 
-static bale_status pack_chunk(const bale_chunk_writer *chunk_writer, hsize_t frame, uint64_t number, const char *rows)
+static bale_status write_chunk(const bale_chunk_writer *writer, hsize_t frame, uint64_t number, const char *rows)
 {
-    const size_t size = chunk_writer->chunk_rows * chunk_writer->row_bytes;
-    if (chunk_writer->is_plain)
-        return store(chunk_writer, frame, number, rows, size);
+    const size_t size = writer->chunk_rows * writer->row_bytes;
+    if (writer->is_plain)
+        return store(writer, frame, number, rows, size);
     const size_t room = libdeflate_zlib_compress_bound(NULL, size);
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(BALE_DEFLATE_LEVEL);
-    char *packed = malloc(room + (chunk_writer->item_size > 1 ? size : 0));
+    char *packed = malloc(room + (writer->item_size > 1 ? size : 0));
     bale_status status = compressor && packed ? BALE_OK : bale_out_of_memory();
-    if (status == BALE_OK && chunk_writer->item_size > 1) {
-        shuffle(packed + room, rows, size, chunk_writer->item_size);
+    if (status == BALE_OK && writer->item_size > 1) {
+        shuffle(packed + room, rows, size, writer->item_size);
         rows = packed + room;
     }
     if (status == BALE_OK) {
-        size_t length = chunk_writer->is_mask
-                            ? bale_deflate_mask((const uint8_t *)rows, size, (uint8_t *)packed, size / LEAST_GAIN)
-                            : 0;
+        size_t length =
+            writer->is_mask ? bale_deflate_mask((const uint8_t *)rows, size, (uint8_t *)packed, size / LEAST_GAIN) : 0;
         length = length ? length : libdeflate_zlib_compress(compressor, rows, size, packed, room);
-        status = store(chunk_writer, frame, number, packed, length);
+        status = store(writer, frame, number, packed, length);
     }
     libdeflate_free_compressor(compressor);
     free(packed);
     return status;
 }
 
-static void lock(bale_chunk_writer *chunk_writer)
+static void lock(bale_chunk_writer *writer)
 {
-    while (__atomic_test_and_set(&chunk_writer->is_busy, __ATOMIC_ACQUIRE))
+    while (__atomic_test_and_set(&writer->is_busy, __ATOMIC_ACQUIRE))
         continue;
 }
 
-static void unlock(bale_chunk_writer *chunk_writer) { __atomic_clear(&chunk_writer->is_busy, __ATOMIC_RELEASE); }
+static void unlock(bale_chunk_writer *writer) { __atomic_clear(&writer->is_busy, __ATOMIC_RELEASE); }
 
 /* NULL if out of memory. */
-static bale_open_chunk *open_chunk(bale_chunk_writer *chunk_writer, uint64_t number)
+static bale_open_chunk *open_chunk(bale_chunk_writer *writer, uint64_t number)
 {
-    for (size_t i = 0; i < chunk_writer->open_count; i++)
-        if (chunk_writer->open[i].number == number)
-            return &chunk_writer->open[i];
-    bale_open_chunk *open = bale_grow(chunk_writer->open, chunk_writer->open_count, sizeof *open);
+    for (size_t i = 0; i < writer->open_count; i++)
+        if (writer->open[i].number == number)
+            return &writer->open[i];
+    bale_open_chunk *open = bale_grow(writer->open, writer->open_count, sizeof *open);
     if (!open)
         return NULL;
-    chunk_writer->open = open;
-    open += chunk_writer->open_count;
-    *open = (bale_open_chunk){number, 0, calloc(chunk_writer->chunk_rows, chunk_writer->row_bytes)};
-    chunk_writer->open_count += open->rows != NULL;
+    writer->open = open;
+    open += writer->open_count;
+    *open = (bale_open_chunk){number, 0, calloc(writer->chunk_rows, writer->row_bytes)};
+    writer->open_count += open->rows != NULL;
     return open->rows ? open : NULL;
 }
 
 static bale_status fill_chunk(void *context, size_t task, int thread)
 {
     (void)thread;
-    const delivery *d = context;
-    bale_chunk_writer *chunk_writer = d->chunk_writer;
-    const uint64_t number = d->first / chunk_writer->chunk_rows + task;
-    const uint64_t start = number * chunk_writer->chunk_rows;
+    const row_range *d = context;
+    bale_chunk_writer *writer = d->writer;
+    const uint64_t number = d->first / writer->chunk_rows + task;
+    const uint64_t start = number * writer->chunk_rows;
     const uint64_t first = BALE_MAX(d->first, start);
-    const uint64_t count = BALE_MIN(d->end, start + chunk_writer->chunk_rows) - first;
-    const char *rows = d->rows + (first - d->first) * chunk_writer->row_bytes;
-    if (count == chunk_writer->chunk_rows)
-        return pack_chunk(chunk_writer, d->frame, number, rows);
+    const uint64_t count = BALE_MIN(d->end, start + writer->chunk_rows) - first;
+    const char *rows = d->rows + (first - d->first) * writer->row_bytes;
+    if (count == writer->chunk_rows)
+        return write_chunk(writer, d->frame, number, rows);
 
-    lock(chunk_writer);
-    bale_open_chunk *chunk = open_chunk(chunk_writer, number);
+    lock(writer);
+    bale_open_chunk *chunk = open_chunk(writer, number);
     char *complete = NULL;
     if (chunk) {
-        memcpy(chunk->rows + (first - start) * chunk_writer->row_bytes, rows, count * chunk_writer->row_bytes);
+        memcpy(chunk->rows + (first - start) * writer->row_bytes, rows, count * writer->row_bytes);
         chunk->filled += count;
-        if (chunk->filled == BALE_MIN(chunk_writer->chunk_rows, chunk_writer->rows - start)) {
+        if (chunk->filled == BALE_MIN(writer->chunk_rows, writer->rows - start)) {
             complete = chunk->rows;
-            *chunk = chunk_writer->open[--chunk_writer->open_count];
+            *chunk = writer->open[--writer->open_count];
         }
     }
-    unlock(chunk_writer);
-    const bale_status status = complete ? pack_chunk(chunk_writer, d->frame, number, complete) : BALE_OK;
+    unlock(writer);
+    const bale_status status = complete ? write_chunk(writer, d->frame, number, complete) : BALE_OK;
     free(complete);
     return chunk ? status : bale_out_of_memory();
 }
 
-bale_status bale_write_chunked(bale_chunk_writer *chunk_writer, hsize_t frame, uint64_t first, size_t count,
-                               const void *rows)
+bale_status bale_write_chunked(bale_chunk_writer *writer, hsize_t frame, uint64_t first, size_t count, const void *rows)
 {
-    const size_t chunks =
-        count ? (first + count - 1) / chunk_writer->chunk_rows + 1 - first / chunk_writer->chunk_rows : 0;
-    return bale_share_out(chunks, BALE_MAX(chunk_writer->output->packing_threads, 1), fill_chunk,
-                          &(delivery){chunk_writer, frame, first, first + count, rows});
+    const size_t chunks = count ? (first + count - 1) / writer->chunk_rows + 1 - first / writer->chunk_rows : 0;
+    return bale_share_out(chunks, BALE_MAX(writer->output->compression_threads, 1), fill_chunk,
+                          &(row_range){writer, frame, first, first + count, rows});
 }
 
-bale_status bale_write_open_chunks(const bale_chunk_writer *chunk_writer)
+bale_status bale_write_open_chunks(const bale_chunk_writer *writer)
 {
-    for (size_t i = 0; i < chunk_writer->open_count; i++)
-        BALE_TRY(pack_chunk(chunk_writer, 0, chunk_writer->open[i].number, chunk_writer->open[i].rows));
+    for (size_t i = 0; i < writer->open_count; i++)
+        BALE_TRY(write_chunk(writer, 0, writer->open[i].number, writer->open[i].rows));
     return BALE_OK;
 }
 
-void bale_chunk_writer_serialize(bale_checkpoint *checkpoint, bale_chunk_writer *chunk_writer, size_t which)
+void bale_chunk_writer_serialize(bale_checkpoint *checkpoint, bale_chunk_writer *writer, size_t which)
 {
     bale_begin_group(checkpoint, bale_numbered("open_chunks", which).text, 1);
-    size_t count = chunk_writer->open_count;
+    size_t count = writer->open_count;
     BALE_RECORD(checkpoint, "count", count);
     for (size_t i = 0; i < count && checkpoint->status == BALE_OK; i++) {
-        uint64_t number = bale_is_loading(checkpoint) ? 0 : chunk_writer->open[i].number;
+        uint64_t number = bale_is_loading(checkpoint) ? 0 : writer->open[i].number;
         BALE_RECORD(checkpoint, bale_numbered("number", i).text, number);
-        bale_open_chunk *chunk = open_chunk(chunk_writer, number);
+        bale_open_chunk *chunk = open_chunk(writer, number);
         if (!chunk) {
             checkpoint->status = bale_out_of_memory();
             return;
         }
         BALE_RECORD(checkpoint, bale_numbered("filled", i).text, chunk->filled);
-        bale_record(checkpoint, bale_numbered("rows", i).text, chunk->rows,
-                    chunk_writer->chunk_rows * chunk_writer->row_bytes);
+        bale_record(checkpoint, bale_numbered("rows", i).text, chunk->rows, writer->chunk_rows * writer->row_bytes);
     }
 }
 
-void bale_chunk_writer_free(bale_chunk_writer *chunk_writer)
+void bale_chunk_writer_free(bale_chunk_writer *writer)
 {
-    for (size_t i = 0; i < chunk_writer->open_count; i++)
-        free(chunk_writer->open[i].rows);
-    free(chunk_writer->open);
+    for (size_t i = 0; i < writer->open_count; i++)
+        free(writer->open[i].rows);
+    free(writer->open);
 }

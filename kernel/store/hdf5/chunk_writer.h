@@ -1,5 +1,5 @@
-/* Writes a chunked dataset from rows that come from any thread, in any order. The thread that completes a chunk
- * shuffles and deflates it, and holds HDF5's lock only to store the result. */
+/* Writes a chunked dataset from rows that come from any thread, in any order. A chunk is open until it has all its
+ * rows. The thread that completes it shuffles and deflates it, and holds HDF5's lock only to store the result. */
 #ifndef BALE_STORE_HDF5_CHUNK_WRITER_H
 #define BALE_STORE_HDF5_CHUNK_WRITER_H
 
@@ -25,14 +25,14 @@ typedef struct {
 } bale_chunk_writer;
 
 /* All the rows of one frame come before any of the next. */
-bale_status bale_write_chunked(bale_chunk_writer *chunk_writer, hsize_t frame, uint64_t first, size_t count,
+bale_status bale_write_chunked(bale_chunk_writer *writer, hsize_t frame, uint64_t first, size_t count,
                                const void *rows);
 
-/* For a dataset whose number of rows was not known. No thread may be packing. */
-bale_status bale_write_open_chunks(const bale_chunk_writer *chunk_writer);
+/* For a dataset whose number of rows was not known. No thread may be writing. */
+bale_status bale_write_open_chunks(const bale_chunk_writer *writer);
 
 /* The chunks that are not yet complete. `which` tells a file's writers apart. */
-void bale_chunk_writer_serialize(bale_checkpoint *checkpoint, bale_chunk_writer *chunk_writer, size_t which);
-void bale_chunk_writer_free(bale_chunk_writer *chunk_writer);
+void bale_chunk_writer_serialize(bale_checkpoint *checkpoint, bale_chunk_writer *writer, size_t which);
+void bale_chunk_writer_free(bale_chunk_writer *writer);
 
 #endif

@@ -1,4 +1,4 @@
-/* Columns in someone's own HDF5 file: lists of numbers, lists of vectors, and lists of records, as NumPy saves them. */
+/* Columns in someone's own HDF5 file: lists of numbers, lists of vectors, and NumPy's structured arrays. */
 #include "store/hdf5/columns.h"
 
 #include "base/host.h"
@@ -48,10 +48,10 @@ static bool is_number(hid_t type)
     return H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_FLOAT || H5Tget_class(type) == H5T_ENUM;
 }
 
-static void read_member(bale_h5 *h5, const char *path, hid_t record, unsigned index, bale_table *table)
+static void read_member(bale_h5 *h5, const char *path, hid_t compound, unsigned index, bale_table *table)
 {
-    char *name = H5Tget_member_name(record, index);
-    const hid_t type = bale_h5_check(h5, name ? H5Tget_member_type(record, index) : H5I_INVALID_HID);
+    char *name = H5Tget_member_name(compound, index);
+    const hid_t type = bale_h5_check(h5, name ? H5Tget_member_type(compound, index) : H5I_INVALID_HID);
     if (h5->status == BALE_OK && !is_number(type))
         h5->status = bale_fail(BALE_EFILE, "in %s, '%s' of '%s' is not a number", table->name, name, path);
     const hid_t wanted = bale_h5_check(h5, H5Tcreate(H5T_COMPOUND, sizeof(double)));

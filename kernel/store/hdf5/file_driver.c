@@ -50,20 +50,20 @@ static int by_start(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-void bale_tidy_records(bale_file_store *store)
+void bale_coalesce_metadata(bale_file_store *store)
 {
-    bale_extent *records = store->records;
+    bale_extent *metadata = store->metadata;
     size_t kept = 0;
-    if (records)
-        qsort(records, store->record_count, sizeof *records, by_start);
-    for (size_t i = 0; records && i < store->record_count && records[i].first < store->end; i++) {
-        const bale_extent next = {records[i].first, BALE_MIN(records[i].end, store->end)};
-        if (kept > 0 && next.first <= records[kept - 1].end)
-            records[kept - 1].end = BALE_MAX(records[kept - 1].end, next.end);
+    if (metadata)
+        qsort(metadata, store->metadata_count, sizeof *metadata, by_start);
+    for (size_t i = 0; metadata && i < store->metadata_count && metadata[i].first < store->end; i++) {
+        const bale_extent next = {metadata[i].first, BALE_MIN(metadata[i].end, store->end)};
+        if (kept > 0 && next.first <= metadata[kept - 1].end)
+            metadata[kept - 1].end = BALE_MAX(metadata[kept - 1].end, next.end);
         else
-            records[kept++] = next;
+            metadata[kept++] = next;
     }
-    store->record_count = kept;
+    store->metadata_count = kept;
 }
 
 static bale_file_store *store_of(const H5FD_t *file) { return ((const driven_file *)file)->store; }
@@ -156,11 +156,11 @@ static herr_t read_bytes(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t 
 
 bool bale_note_metadata(bale_file_store *store, bale_extent extent)
 {
-    bale_extent *extents = bale_grow(store->records, store->record_count, sizeof *extents);
+    bale_extent *extents = bale_grow(store->metadata, store->metadata_count, sizeof *extents);
     if (!extents)
         return false;
-    store->records = extents;
-    extents[store->record_count++] = extent;
+    store->metadata = extents;
+    extents[store->metadata_count++] = extent;
     return true;
 }
 

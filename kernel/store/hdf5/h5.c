@@ -52,7 +52,8 @@ void *bale_h5_allocate(bale_h5 *h5, size_t count, size_t size)
     return memory;
 }
 
-/* Each thread has its own. HDF5 gives it only by the version of the call that set it. */
+/* Turns off HDF5's error printer, of which each thread has its own. It can be read only through the version of the API
+ * that set it. */
 static void silence(bale_h5 *h5, bale_h5_printer *printer)
 {
     bale_h5_check(h5, H5Eauto_is_v2(H5E_DEFAULT, &printer->is_version_2));

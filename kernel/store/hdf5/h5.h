@@ -24,7 +24,7 @@ typedef struct {
     hid_t file;
     const char *path;
     bale_status status;
-    bale_h5_printer printer; /* the program's own, which is off while the file is open */
+    bale_h5_printer printer; /* the calling program's error printer, which is off while the file is open */
     hid_t driver;
     /* Of a merged file that is read. */
     bale_open_shard *shards;

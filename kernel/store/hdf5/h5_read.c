@@ -1,4 +1,8 @@
-/* Reading, with every size checked first: the file may be anyone's. */
+/* Reading, with every size checked first: the file may be anyone's.
+ *
+ * A merged file has virtual datasets, each a list of mappings to slabs of its shards. HDF5 would look for a shard in
+ * several folders, and silently fill in for one that it cannot open or lock. So those are read here, a mapping at a
+ * time: each shard has one place, and any failure is reported. */
 #include "store/hdf5/h5.h"
 
 #include "base/interrupt.h"
@@ -8,9 +12,6 @@
 
 #include <limits.h>
 #include <stdlib.h>
-
-/* Reads a merged file's virtual datasets from its shards. HDF5 would look for each in several folders, and fill in
- * without a word for one that it cannot open or lock. Here there is one place for each, and any failure is one. */
 
 enum { MOST_OPEN_SHARDS = 16 }; /* the last place takes all the others in turn */
 
@@ -176,7 +177,7 @@ static bool has_other_files(const reading *r, size_t count)
            strcmp(link, ".") != 0;
 }
 
-static bool h5_read_shards(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values)
+static bool read_from_shards(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values)
 {
     const reading r = {h5, bale_h5_check(h5, H5Dget_create_plist(dataset)), type, slab, values};
     size_t count = 0;
@@ -201,19 +202,19 @@ typedef struct {
     hid_t id;
     bool is_attribute;
     size_t count;
-} holder;
+} h5_values;
 
-static holder open_holder(bale_h5 *h5, const char *object, const char *name)
+static h5_values open_values(bale_h5 *h5, const char *object, const char *name)
 {
     const hid_t id = bale_h5_check(h5, name ? H5Aopen_by_name(h5->file, object, name, H5P_DEFAULT, H5P_DEFAULT)
                                             : H5Dopen2(h5->file, object, H5P_DEFAULT));
     const hid_t space = bale_h5_check(h5, name ? H5Aget_space(id) : H5Dget_space(id));
     const size_t count = (size_t)bale_h5_check(h5, H5Sget_simple_extent_npoints(space));
     bale_h5_release(h5, space);
-    return (holder){id, name != NULL, count};
+    return (h5_values){id, name != NULL, count};
 }
 
-static void read_holder(bale_h5 *h5, holder from, hid_t type, void *values)
+static void read_values(bale_h5 *h5, h5_values from, hid_t type, void *values)
 {
     bale_h5_check(h5, from.is_attribute ? H5Aread(from.id, type, values)
                                         : H5Dread(from.id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
@@ -221,9 +222,9 @@ static void read_holder(bale_h5 *h5, holder from, hid_t type, void *values)
 
 size_t bale_h5_get(bale_h5 *h5, const char *object, const char *name, hid_t type, size_t room, void *values)
 {
-    const holder from = open_holder(h5, object, name);
+    const h5_values from = open_values(h5, object, name);
     if (require(h5, from.count >= 1 && from.count <= room, name))
-        read_holder(h5, from, type, values);
+        read_values(h5, from, type, values);
     bale_h5_release(h5, from.id);
     return h5->status == BALE_OK ? from.count : 0;
 }
@@ -236,14 +237,14 @@ static bool read_whole_from_shards(bale_h5 *h5, hid_t dataset, hid_t type, void 
     if (is_array)
         bale_h5_check(h5, H5Sget_simple_extent_dims(space, whole.shape.size, NULL));
     bale_h5_release(h5, space);
-    return is_array && h5_read_shards(h5, dataset, type, whole, values);
+    return is_array && read_from_shards(h5, dataset, type, whole, values);
 }
 
 void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, void *values)
 {
-    const holder from = open_holder(h5, path, NULL);
+    const h5_values from = open_values(h5, path, NULL);
     if (require(h5, from.count == count, path) && !read_whole_from_shards(h5, from.id, type, values))
-        read_holder(h5, from, type, values);
+        read_values(h5, from, type, values);
     bale_h5_release(h5, from.id);
 }
 
@@ -251,7 +252,7 @@ void bale_h5_read(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *
 {
     if (h5->status == BALE_OK)
         h5->status = bale_check_interrupt();
-    if (h5->status != BALE_OK || h5_read_shards(h5, dataset, type, slab, values))
+    if (h5->status != BALE_OK || read_from_shards(h5, dataset, type, slab, values))
         return;
     const hid_t in_memory = bale_h5_space(h5, slab.shape, NULL);
     const hid_t in_file = bale_h5_check(h5, H5Dget_space(dataset));
@@ -295,7 +296,7 @@ bool bale_h5_has(bale_h5 *h5, const char *path)
 
 char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name)
 {
-    const holder from = open_holder(h5, object, name);
+    const h5_values from = open_values(h5, object, name);
     const hid_t type = bale_h5_check(h5, name ? H5Aget_type(from.id) : H5Dget_type(from.id));
     const size_t length = H5Tget_size(type);
     const bool is_text = H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0;
@@ -303,7 +304,7 @@ char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name)
     if (require(h5, is_text && from.count == 1 && length <= BALE_MAX_SOURCE_BYTES, name ? name : object)) {
         text = calloc(length + 1, 1);
         if (text)
-            read_holder(h5, from, type, text);
+            read_values(h5, from, type, text);
         else
             h5->status = bale_out_of_memory();
     }

@@ -1,6 +1,5 @@
 /* One block of RFC 1951, always with the same Huffman code. The longest repeat takes one bit, and each of 32 other
- * symbols takes six: the bytes 0 to 2, the end, and the shorter repeats. The only distance is 1, which takes one bit.
- */
+ * symbols takes six: the bytes 0 to 2, the end, and the shorter repeats. The only distance, 1, takes one bit. */
 #include "store/hdf5/mask_deflate.h"
 
 #include <libdeflate.h>
@@ -33,11 +32,11 @@ static void put_symbol(bit_stream *s, unsigned symbol)
     put(s, reversed, SYMBOL_BITS);
 }
 
-static void put_heading(bit_stream *s)
+static void put_header(bit_stream *s)
 {
     /* The code's own lengths are coded: 0 as 0, 1 as 10 and 6 as 11. This says so, in the order of section 3.2.7. */
     static const uint8_t lengths_of_lengths[18] = {[3] = 1, [7] = 2, [17] = 2};
-    put(s, 0x0178, 16);    /* zlib's mark of deflate */
+    put(s, 0x0178, 16);    /* zlib's header */
     put(s, 1 | 2 << 1, 3); /* the last block, with its own code */
     put(s, LONGEST - END, 5);
     put(s, 0, 5);
@@ -78,7 +77,7 @@ static size_t run_length(const uint8_t *bytes, size_t size)
 size_t bale_deflate_mask(const uint8_t *mask, size_t size, uint8_t *out, size_t room)
 {
     bit_stream s = {.next = out, .end = out + room};
-    put_heading(&s);
+    put_header(&s);
     for (size_t at = 0, length = 0; at < size; at += length) {
         if (s.next == s.end)
             return 0;

@@ -14,7 +14,7 @@ enum { BYTES_PER_READ = 8 * BALE_MEBIBYTE };
 typedef struct {
     bale_h5 *h5;
     uint64_t sum;
-} sealer;
+} seal_sum;
 
 void bale_mark_bulk(bale_h5 *h5, const char *path) { bale_h5_set(h5, path, "bulk", H5T_NATIVE_INT8, 1, &(int8_t){1}); }
 
@@ -55,7 +55,7 @@ static uint64_t hash_dataset(bale_h5 *h5, const char *path, hid_t dataset)
 /* Virtual and constant datasets store nothing. */
 static herr_t visit(hid_t root, const char *path, const H5L_info_t *link, void *context)
 {
-    sealer *s = context;
+    seal_sum *s = context;
     const hid_t object =
         link->type == H5L_TYPE_HARD ? bale_h5_check(s->h5, H5Oopen(root, path, H5P_DEFAULT)) : H5I_INVALID_HID;
     if (object >= 0 && H5Iget_type(object) == H5I_DATASET && bale_h5_check(s->h5, H5Aexists(object, "bulk")) == 0 &&
@@ -67,7 +67,7 @@ static herr_t visit(hid_t root, const char *path, const H5L_info_t *link, void *
 
 static uint64_t seal_of(bale_h5 *h5)
 {
-    sealer s = {h5, 0};
+    seal_sum s = {h5, 0};
     if (h5->status == BALE_OK)
         bale_h5_check(h5, H5Lvisit(h5->file, H5_INDEX_NAME, H5_ITER_NATIVE, visit, &s));
     return s.sum;

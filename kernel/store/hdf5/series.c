@@ -38,7 +38,7 @@ static bale_dims chunk_of(const bale_series *series)
 {
     bale_dims chunk = series->shape;
     const bool compressed = is_compressed(series);
-    chunk.size[0] = compressed ? 1 : even_share(chunk.size[0], BALE_SERIES_GATHERS / frame_bytes(series));
+    chunk.size[0] = compressed ? 1 : even_share(chunk.size[0], BALE_SERIES_BUFFER_SIZE / frame_bytes(series));
     chunk.size[1] =
         even_share(rows_per_frame(series), compressed ? COMPRESSED_ROWS : LARGEST_CHUNK / row_bytes(series));
     return chunk;
@@ -47,7 +47,7 @@ static bale_dims chunk_of(const bale_series *series)
 size_t bale_series_growth(const bale_series *series)
 {
     const bale_dims chunk = chunk_of(series);
-    const size_t chunks = BALE_DIVIDE_UP(rows_per_frame(series), chunk.size[1]) + (series->gathered ? 1 : 0);
+    const size_t chunks = BALE_DIVIDE_UP(rows_per_frame(series), chunk.size[1]) + (series->buffer ? 1 : 0);
     return chunks * chunk.size[0] * chunk.size[1] * row_bytes(series) + INDEX_GROWTH;
 }
 
@@ -68,44 +68,44 @@ void bale_series_open(bale_series *series, bale_output *output, const char *path
                                                    row_bytes(series),
                                                    rows_per_frame(series),
                                                    .chunk_rows = chunk.size[1]};
-    else if (frame_bytes(series) <= BALE_SERIES_GATHERS)
-        series->gathered = bale_h5_allocate(h5, chunk.size[0], frame_bytes(series));
+    else if (frame_bytes(series) <= BALE_SERIES_BUFFER_SIZE)
+        series->buffer = bale_h5_allocate(h5, chunk.size[0], frame_bytes(series));
 }
 
 void bale_series_free(bale_series *series)
 {
-    free(series->gathered);
+    free(series->buffer);
     bale_chunk_writer_free(&series->chunk_writer);
 }
 
-void bale_series_settle(bale_series *series, bale_h5 *h5, hsize_t frames)
+void bale_series_flush(bale_series *series, bale_h5 *h5, hsize_t frames)
 {
     if (frames == series->frames_in_file)
         return;
     bale_slab slab = {.start = {series->frames_in_file}, .shape = series->shape};
     slab.shape.size[0] = frames;
     bale_h5_resize(h5, series->dataset, slab.shape);
-    if (series->gathered) {
+    if (series->buffer) {
         slab.shape.size[0] -= series->frames_in_file;
-        bale_h5_write(h5, series->dataset, series->type, slab, series->gathered);
+        bale_h5_write(h5, series->dataset, series->type, slab, series->buffer);
     }
     series->frames_in_file = frames;
 }
 
 void bale_series_begin_frame(bale_series *series, bale_h5 *h5, hsize_t frame)
 {
-    if (!series->gathered)
-        bale_series_settle(series, h5, frame + 1);
+    if (!series->buffer)
+        bale_series_flush(series, h5, frame + 1);
     else if (frame - series->frames_in_file == chunk_of(series).size[0])
-        bale_series_settle(series, h5, frame);
+        bale_series_flush(series, h5, frame);
 }
 
 void bale_series_put(const bale_series *series, bale_h5 *h5, hsize_t frame, hsize_t first, hsize_t count,
                      const void *rows)
 {
-    if (series->gathered) {
+    if (series->buffer) {
         const size_t offset = (frame - series->frames_in_file) * frame_bytes(series) + first * row_bytes(series);
-        memcpy(series->gathered + offset, rows, count * row_bytes(series));
+        memcpy(series->buffer + offset, rows, count * row_bytes(series));
         return;
     }
     const bale_slab slab = {{frame, first}, {series->shape.rank, {1, count, series->shape.size[2]}}};
