@@ -27,4 +27,17 @@ bale_status cli_file_command(const bale_options *options, bale_console *console)
 bale_status cli_merge(const bale_options *options, bale_console *console);
 bale_status cli_angles(const bale_options *options);
 
+/* How many processes the environment shows that a launcher has started, at least. */
+long cli_launched_count(void);
+
+/* Whether it was typed into the shell of  srun --pty,  whose other tasks will never join it. */
+bool cli_is_in_slurm_shell(void);
+
+/* Before a run that has no --shard. If there are several ranks, it sets up the console for them. A build takes this and
+ * the next from either ranks_mpi.c or ranks_none.c. */
+bale_status cli_join_ranks(bale_console *console);
+
+/* After the last message has been printed. It may end every rank at once. */
+void cli_leave_ranks(bale_status status);
+
 #endif

@@ -1,6 +1,5 @@
 #include "cli/commands.h"
 
-#include "base/memory.h"
 #include "base/paths.h"
 #include "lang/ifs/ifs.h"
 

@@ -1,4 +1,4 @@
-#include "cli/ranks.h"
+#include "cli/commands.h"
 
 #include "base/memory.h"
 

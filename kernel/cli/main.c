@@ -1,9 +1,8 @@
 /* The process: its signals, its start among any other ranks, and its exit status. */
+#include "cli/commands.h"
+
 #include "base/host.h"
 #include "base/interrupt.h"
-#include "base/status.h"
-#include "cli/commands.h"
-#include "cli/ranks.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -4,7 +4,6 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/paths.h"
-#include "base/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,5 @@
-#include "cli/ranks.h"
+#include "cli/commands.h"
 
-#include "base/status.h"
 #include "run/mpi.h"
 
 #include <stdlib.h>

@@ -1,6 +1,4 @@
-#include "cli/ranks.h"
-
-#include "base/status.h"
+#include "cli/commands.h"
 
 bale_status cli_join_ranks(bale_console *console)
 {

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "dataset/layout.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef enum {

@@ -1,7 +1,6 @@
 /* The classes of an IFS: those that were read, or else random maps that pass the filters. */
 #include "dataset/sampler.h"
 
-#include "base/memory.h"
 #include "ifs/chaos.h"
 
 #include <inttypes.h>

@@ -2,7 +2,6 @@
 #include "dataset/sampler.h"
 
 #include "base/memory.h"
-#include "ifs/chaos.h"
 #include "lsystem/fractal.h"
 
 #include <inttypes.h>

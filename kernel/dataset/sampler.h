@@ -130,15 +130,6 @@ static inline uint64_t bale_samples_per_row(const bale_sampler *sampler)
 
 static inline bool bale_plays_chaos(const bale_options *recipe) { return recipe->kind >= BALE_OF_IFS; }
 
-/* Such as "points=2048", up to a NULL. Free the options even if this fails. */
-bale_status bale_read_settings(const char *model_path, const char *const *settings, bale_options *options);
-
-/* Fills in the defaults that depend on other options. */
-bale_status bale_complete_recipe(bale_options *recipe);
-
-/* The settings that shape the numbers, a line each and in a fixed order. NULL if out of memory. */
-char *bale_recipe_text(const bale_options *recipe);
-
 /* bale_sampler_create, but for the search. With no options, it reads the path and the settings. `precision`, unless it
  * is BALE_PRECISION_AUTO, takes the place of the default. Free *sampler even if this fails. */
 bale_status bale_sampler_begin(const bale_options *options, const char *model_path, const char *const *settings,
@@ -150,9 +141,6 @@ bale_status bale_choose_splitting(bale_sampler *sampler);
 
 /* Of its figure and its fields. */
 uint64_t bale_hash_figure(const bale_sample *sample);
-
-/* For a sampler that has duplicates. */
-uint8_t bale_split_of_figure(const bale_sample *sample);
 
 /* Finds the parameters that are varied, and reads any table. */
 bale_status bale_bind_inputs(bale_sampler *sampler);

@@ -1,5 +1,6 @@
 #include "export/scene.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bale_number_type type)
@@ -42,5 +43,28 @@ bale_status bale_check_export(const bale_export_options *options)
         return bale_fail(BALE_EARGUMENT, "a picture's camera and radius must be finite, and the radius not negative");
     if (options->trails < 0 || (options->has_frame && options->trails))
         return bale_fail(BALE_EARGUMENT, "--trails takes a count of turtles, and no --frame");
+    return BALE_OK;
+}
+
+void bale_add_swarm_fields(bale_scene *scene, const bale_plan *plan, bool has_trails)
+{
+    scene->precision = plan->store;
+    scene->has_cells = has_trails;
+    scene->stands_on_z = plan->field_count > 1; /* an IFS has no heading */
+    scene->width = BALE_FIRST_FIELD_IN_ROW;
+    bale_add_scene_field(scene, "id", 1, BALE_AS_DOUBLE);
+    if (has_trails)
+        bale_add_scene_field(scene, "time", 1, BALE_AS_DOUBLE);
+    for (size_t i = 1; i < plan->field_count; i++)
+        bale_add_scene_field(scene, plan->fields[i].name, (size_t)plan->fields[i].width, BALE_AS_REAL);
+}
+
+bale_status bale_choose_frame(const bale_export_options *options, int64_t frames, int64_t *frame)
+{
+    *frame = options->has_frame ? options->frame : -1;
+    *frame += *frame < 0 ? frames : 0;
+    if (*frame < 0 || *frame >= frames)
+        return bale_fail(BALE_EARGUMENT, "there is no frame %" PRId64 ": they go from 0 to %" PRId64, options->frame,
+                         frames - 1);
     return BALE_OK;
 }

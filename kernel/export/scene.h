@@ -91,4 +91,12 @@ bale_status bale_check_export(const bale_export_options *options);
 bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_options *options);
 bale_status bale_check_fractal_color(const char *color, bool is_ifs);
 
+typedef struct {
+    size_t width, height;
+    bool has_color;  /* red, green and blue; or else grey */
+    uint8_t *pixels; /* by rows, from the top */
+} bale_bitmap;
+
+bale_status bale_write_png(const char *path, const bale_bitmap *bitmap);
+
 #endif

@@ -3,7 +3,6 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "geom/operations.h"
-#include "render/figure.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "render/voxels.h"
 
 #include "base/memory.h"
-#include "render/figure.h"
 
 #include <math.h>
 #include <string.h>

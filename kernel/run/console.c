@@ -10,8 +10,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 
 enum { KEY_WIDTH = 17 };
 

@@ -2,7 +2,7 @@
 #include "run/kind.h"
 
 #include "base/paths.h"
-#include "store/target.h"
+#include "store/shards.h"
 
 static bale_status refuse_kind(const char *path, const bale_file_info *info)
 {

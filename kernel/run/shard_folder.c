@@ -4,7 +4,7 @@
 #include "base/paths.h"
 #include "run/merge.h"
 #include "store/provenance.h"
-#include "store/target.h"
+#include "store/shards.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -4,9 +4,6 @@
 #include "store/hdf5/ramp.h"
 #include "store/hdf5/seal.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 static bale_status verify(void *unused, const char *path, const bale_file_info *info)
 {
     BALE_TRY(bale_check_finished(path, info));

@@ -4,7 +4,7 @@
 #include "base/paths.h"
 #include "store/checkpoint/identity.h"
 #include "store/provenance.h"
-#include "store/target.h"
+#include "store/shards.h"
 
 #include <errno.h>
 #include <stdlib.h>

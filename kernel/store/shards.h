@@ -1,10 +1,12 @@
-/* The shards of one run, and a merged file's list of them. HDF5 ignores a missing one, so bale checks for itself. */
+/* The shards of one run, and a merged file's list of them. HDF5 ignores a missing one, so bale checks that all are
+ * there, and that no output replaces one that is still needed. */
 #ifndef BALE_STORE_SHARDS_H
 #define BALE_STORE_SHARDS_H
 
 #include "base/status.h"
 
 #include <bale/file.h>
+#include <stdbool.h>
 
 typedef struct {
     const char *path;
@@ -31,5 +33,16 @@ bale_status bale_each_shard(const char *path, const bale_file_info *info, bale_s
 
 /* The path of the next shard in a merged file's list, from that file's folder. NULL if out of memory. */
 char *bale_next_shard_path(const char *merged_path, const char **line);
+
+/* As bale_check_target. It also refuses a shard that the input reads, or that a merged file nearby does. Only a run
+ * with the shard's own identity may make it again. `identity` may be NULL. */
+bale_status bale_check_output(const char *path, const char *input, bool force, const char *identity);
+
+/* Only refuses the input itself, and its shards. */
+bale_status bale_check_not_read(const char *path, const char *input);
+
+/* Whether a folder holds nothing but shards of that merged file, which are not the input, and which no other file
+ * nearby reads. */
+bool bale_owns_folder(const char *owner, const char *folder, const char *input);
 
 #endif

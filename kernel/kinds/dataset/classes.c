@@ -1,6 +1,5 @@
 #include "kinds/dataset/classes.h"
 
-#include "base/memory.h"
 #include "base/paths.h"
 
 #include <stdlib.h>

@@ -4,13 +4,13 @@
 
 #include "base/json.h"
 #include "base/paths.h"
-#include "export/png.h"
+#include "export/scene.h"
 #include "export/view.h"
 #include "kinds/dataset/classes.h"
 #include "kinds/dataset/replay.h"
 #include "render/figure.h"
 #include "render/image.h"
-#include "store/target.h"
+#include "store/shards.h"
 #include "store/temporary_file.h"
 
 #include <bale/dataset.h>

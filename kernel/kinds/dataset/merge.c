@@ -2,7 +2,6 @@
 #include "run/merge.h"
 
 #include "base/paths.h"
-#include "kinds/dataset/classes.h"
 #include "kinds/dataset/kind.h"
 #include "kinds/dataset/replay.h"
 #include "store/provenance.h"

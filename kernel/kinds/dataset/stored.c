@@ -1,15 +1,12 @@
 /* The file of a dataset, once it is written: what /bale says of it, and how it is described, verified and copied. */
 #include "kinds/dataset/kind.h"
 
-#include "base/paths.h"
 #include "dataset/sampler.h"
 #include "kinds/dataset/file.h"
 #include "kinds/dataset/replay.h"
 #include "run/merge.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const bale_attribute attributes[] = {
     BALE_ATTRIBUTE(engine, TEXT, 0, "engine"),

@@ -7,7 +7,7 @@
 #include "kinds/swarm/file.h"
 #include "run/describe.h"
 #include "store/provenance.h"
-#include "store/target.h"
+#include "store/shards.h"
 #include "store/vtk_layout.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* Everything about a run that can be settled before it starts. */
+/* Everything about a run that can be decided before it starts. */
 #ifndef BALE_KINDS_SWARM_PLAN_H
 #define BALE_KINDS_SWARM_PLAN_H
 

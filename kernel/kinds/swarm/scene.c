@@ -6,7 +6,6 @@
 #include "simd/backend.h"
 #include "store/provenance.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -21,19 +20,6 @@ typedef struct {
     double *rows; /* of one turtle's trail, or of the turtles that have been read */
 } source;
 
-void bale_add_swarm_fields(bale_scene *scene, const bale_plan *plan, bool has_trails)
-{
-    scene->precision = plan->store;
-    scene->has_cells = has_trails;
-    scene->stands_on_z = plan->field_count > 1; /* an IFS has no heading */
-    scene->width = BALE_FIRST_FIELD_IN_ROW;
-    bale_add_scene_field(scene, "id", 1, BALE_AS_DOUBLE);
-    if (has_trails)
-        bale_add_scene_field(scene, "time", 1, BALE_AS_DOUBLE);
-    for (size_t i = 1; i < plan->field_count; i++)
-        bale_add_scene_field(scene, plan->fields[i].name, (size_t)plan->fields[i].width, BALE_AS_REAL);
-}
-
 void bale_fill_swarm_row(const bale_scene *scene, const bale_plan *plan, const void *const *fields, size_t index,
                          double *row)
 {
@@ -43,16 +29,6 @@ void bale_fill_swarm_row(const bale_scene *scene, const bale_plan *plan, const v
             row[k] = bale_real_get(fields[i], plan->store, index * width + k);
         row += i ? width : (size_t)TIME_IN_ROW + scene->has_cells;
     }
-}
-
-bale_status bale_choose_frame(const bale_export_options *options, int64_t frames, int64_t *frame)
-{
-    *frame = options->has_frame ? options->frame : -1;
-    *frame += *frame < 0 ? frames : 0;
-    if (*frame < 0 || *frame >= frames)
-        return bale_fail(BALE_EARGUMENT, "there is no frame %" PRId64 ": they go from 0 to %" PRId64, options->frame,
-                         frames - 1);
-    return BALE_OK;
 }
 
 /* Without `unwrapped`, a jump of over half the box is taken to be a wrap. */

@@ -8,7 +8,6 @@
 #include "store/hdf5/seal.h"
 #include "store/temporary_file.h"
 
-#include <bale/file.h>
 #include <stdlib.h>
 #include <string.h>
 

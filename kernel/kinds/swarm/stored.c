@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const bale_attribute attributes[] = {
     BALE_ATTRIBUTE(engine, TEXT, 0, "engine"),

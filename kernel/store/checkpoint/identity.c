@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/paths.h"
-#include "base/text.h"
 #include "store/provenance.h"
 #include "store/vtk_layout.h"
 
