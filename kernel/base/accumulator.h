@@ -31,26 +31,26 @@ typedef struct {
 } bale_accumulator_layout;
 
 /* A mean has a row for each part, with a sum and then a sum of squares. Weighted bins have a row each, with a sum. */
-static inline size_t bale_exact_rows(const bale_stat_slot *stat_slot)
+static inline size_t bale_exact_rows(const bale_stat_slot *slot)
 {
-    return stat_slot->kind == BALE_MEAN ? (size_t)stat_slot->width : stat_slot->weighted * stat_slot->bins;
+    return slot->kind == BALE_MEAN ? (size_t)slot->width : slot->weighted * slot->bins;
 }
 
-static inline size_t bale_exact_row_words(const bale_stat_slot *stat_slot)
+static inline size_t bale_exact_row_words(const bale_stat_slot *slot)
 {
-    const int squares = stat_slot->kind == BALE_MEAN ? bale_format_of_squares(stat_slot->precision).words : 0;
-    return (size_t)bale_format_of_sums(stat_slot->precision).words + (size_t)squares;
+    const int squares = slot->kind == BALE_MEAN ? bale_format_of_squares(slot->precision).words : 0;
+    return (size_t)bale_format_of_sums(slot->precision).words + (size_t)squares;
 }
 
 /* Where in the accumulator a row starts. */
-static inline size_t bale_exact_row(const bale_stat_slot *stat_slot, size_t row)
+static inline size_t bale_exact_row(const bale_stat_slot *slot, size_t row)
 {
-    return stat_slot->offset + BALE_FIRST_BIN + stat_slot->bins + 1 + row * bale_exact_row_words(stat_slot);
+    return slot->offset + BALE_FIRST_BIN + slot->bins + 1 + row * bale_exact_row_words(slot);
 }
 
 /* Values and weights must be ones that the slot's precision holds. */
-void bale_enter_mean(const bale_stat_slot *stat_slot, uint64_t *accumulator, const double *parts);
-void bale_enter_binned(const bale_stat_slot *stat_slot, uint64_t *accumulator, double value, double weight);
+void bale_enter_mean(const bale_stat_slot *slot, uint64_t *accumulator, const double *parts);
+void bale_enter_binned(const bale_stat_slot *slot, uint64_t *accumulator, double value, double weight);
 
 void bale_accumulator_merge(const bale_accumulator_layout *layout, uint64_t *accumulator, const uint64_t *other);
 

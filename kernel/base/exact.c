@@ -23,7 +23,7 @@ void bale_exact_merge(uint64_t *sum, const uint64_t *other, bale_exact_format fo
     }
 }
 
-/* Returns whether the sum is negative. */
+/* Writes its absolute value to `size`, and returns whether the sum is negative. */
 static bool take_size(const uint64_t *sum, int words, uint64_t *size)
 {
     const bool negative = sum[words - 1] >> 63;

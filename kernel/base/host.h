@@ -1,4 +1,4 @@
-/* What the machine that we run on has to give. */
+/* The memory, cores and clock of the machine that we run on. */
 #ifndef BALE_BASE_HOST_H
 #define BALE_BASE_HOST_H
 

@@ -1,4 +1,4 @@
-/* JSON values. The caller checks the stream for errors. */
+/* JSON values, and numbers as text. The caller checks the stream for errors. */
 #ifndef BALE_BASE_JSON_H
 #define BALE_BASE_JSON_H
 

@@ -22,8 +22,9 @@ typedef struct {
     size_t size, count;
 } bale_struct_array;
 
-/* What the processes of a run work out together before they write. It starts as zeros, and each fills in its share, so
- * an OR of their bytes joins them. The arrays describe those bytes; the second may be empty. */
+/* The results of a prepass: what the ranks of a run work out together before they write. It starts as zeros, and each
+ * rank fills in its share, so an OR of their bytes joins them. The arrays describe those bytes; the second may be
+ * empty. */
 typedef struct {
     void *bytes;
     size_t size;

@@ -1,4 +1,4 @@
-/* Paths, and what stands at them. A `char *` that is returned is the caller's to free, or NULL on failure. */
+/* Paths, and the files at them. A `char *` that is returned is the caller's to free, or NULL on failure. */
 #ifndef BALE_BASE_PATHS_H
 #define BALE_BASE_PATHS_H
 

@@ -8,17 +8,17 @@
 
 enum { BALE_MESSAGE_SIZE = 2048 };
 
-/* Sets what bale_message() returns on this thread. The old message may be among the arguments. A format names an option
- * as --force or --%s. That is for the command line, and any other caller gets 'force'. */
+/* Sets what bale_message() returns on this thread. The old message may be among the arguments. Where the format names
+ * an option, as --force or --%s, a caller who has no command line gets 'force'. */
 void bale_set_message(const char *format, ...) BALE_PRINTF(1);
 
-/* Before any threads start. */
+/* Keeps the dashes. Call it before any threads start. */
 void bale_use_command_line_spelling(void);
 
-/* For a part of a message that names options, but is not in its format. It lasts until the thread's next call. */
+/* Spells the options in an argument of a message as those in its format are. The result lasts until the next call. */
 const char *bale_spell_options(const char *text);
 
-/* Never returned to a caller. It is BALE_EFILE for a checkpoint that is of no use, so that no one is told to resume. */
+/* A checkpoint is of no use. Callers get BALE_EFILE for it, without the usual advice to resume. */
 #define BALE_ECHECKPOINT ((bale_status)(BALE_EMPI + 1))
 
 /* A macro, so that static analysis sees which status comes back. */

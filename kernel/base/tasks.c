@@ -1,11 +1,11 @@
 #include "base/tasks.h"
 
-#include "base/failure.h"
 #include "base/host.h"
 #include "base/interrupt.h"
 
 #include <omp.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <time.h>
 
 #define SECONDS_OF_SPINNING 0.02
@@ -18,18 +18,33 @@ typedef struct {
     _Atomic size_t next;
     atomic_bool is_paused;
     atomic_int finished_threads;
-    bale_failure failure;
+    atomic_bool has_failed;
+    atomic_flag is_noting_failure;
+    size_t failed_task;
+    bale_outcome failure; /* a message belongs to its thread, so it is copied here */
 } shared_tasks;
+
+/* That of the lowest task is kept, so that the number of threads does not change the message. */
+static void note_failure(shared_tasks *shared, size_t number, bale_status status)
+{
+    while (atomic_flag_test_and_set(&shared->is_noting_failure))
+        continue;
+    if (!shared->has_failed || number < shared->failed_task) {
+        shared->failure = bale_keep_outcome(status);
+        shared->failed_task = number;
+        shared->has_failed = true;
+    }
+    atomic_flag_clear(&shared->is_noting_failure);
+}
 
 static void take_tasks(shared_tasks *shared, int thread)
 {
-    for (size_t number;
-         shared->failure.status == BALE_OK && !shared->is_paused && (number = shared->next++) < shared->end;) {
+    for (size_t number; !shared->has_failed && !shared->is_paused && (number = shared->next++) < shared->end;) {
         bale_status status = bale_check_interrupt();
         if (status == BALE_OK)
             status = shared->task(shared->context, number, thread);
         if (status != BALE_OK)
-            bale_note_failure(&shared->failure, number, status);
+            note_failure(shared, number, status);
         else if (thread == 0 && bale_is_due(shared->pause))
             shared->is_paused = true;
     }
@@ -59,7 +74,7 @@ static void take_tasks_in_team(shared_tasks *shared, bale_interrupt *interrupt)
 
 bale_status bale_share_out_from(size_t *next, size_t end, int threads, bale_task *task, void *context, bale_pause pause)
 {
-    shared_tasks shared = {end, task, context, pause, *next, .failure = BALE_NO_FAILURE};
+    shared_tasks shared = {end, task, context, pause, *next, .is_noting_failure = ATOMIC_FLAG_INIT};
     if (threads == 1 || end - *next <= 1) {
         take_tasks(&shared, 0);
     } else {
@@ -68,7 +83,7 @@ bale_status bale_share_out_from(size_t *next, size_t end, int threads, bale_task
         take_tasks_in_team(&shared, interrupt);
     }
     *next = shared.next < end ? shared.next : end;
-    return bale_failure_status(&shared.failure);
+    return bale_recall_outcome(&shared.failure);
 }
 
 bale_status bale_share_out(size_t count, int threads, bale_task *task, void *context)

@@ -14,7 +14,7 @@ typedef bale_status bale_task(void *context, size_t number, int thread);
  * With one thread or one task, OpenMP is never called. */
 bale_status bale_share_out(size_t count, int threads, bale_task *task, void *context);
 
-/* Tells a long piece of work when to rest. Both are called on the calling thread, and may be NULL. */
+/* Tells a long piece of work when to pause. Both are called on the calling thread, and may be NULL. */
 typedef struct {
     bool (*is_due)(void *context);    /* to return at the next point from which it can go on */
     bool (*must_stop)(void *context); /* even where what it has done would be lost */

@@ -1,4 +1,4 @@
-/* Small pieces of text for messages. */
+/* Small helpers for text: UTF-8, case, numbers, and phrases for messages. */
 #ifndef BALE_BASE_TEXT_H
 #define BALE_BASE_TEXT_H
 

@@ -37,7 +37,7 @@ static inline bool bale_starts_with(const char *at, const char *sign) { return s
 static inline const char *bale_skip_blanks(const char *at) { return at + strspn(at, BALE_BLANKS); }
 static inline const char *bale_line_end(const char *at) { return at + strcspn(at, "\n"); }
 
-/* Its start, or the end of the text. */
+/* The start of the next line, or the end of the text. */
 static inline const char *bale_next_line(const char *at)
 {
     at = bale_line_end(at);

@@ -1,9 +1,8 @@
-/* Where a table's header and rows are, and what its columns are called. Its last row shows what a row is like. What
- * could be either a row or a title counts as a row, so that a fault in it is reported and not passed over. */
+/* Finds a table's header and rows, and names its columns. Its last row shows what a row is like. A line that could be
+ * either a row or a title counts as a row, so that a fault in it is reported and not passed over. */
 #include "table/table.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,7 +55,7 @@ static bool next_name(const bale_table_text *source, header h, bale_cells *cells
     return found;
 }
 
-/* One with no known names must stand right above the rows, and be as wide, so that its names can be reported. */
+/* Scores a line as the header. With no known names, it must be right above the rows and as wide as they are. */
 static header judge_header(const bale_table_text *source, header h, bale_table_kind kind, bale_cell_counts row,
                            bool is_last)
 {
@@ -179,7 +178,7 @@ static bale_status name_in_order(bale_text_table *text, bale_table_kind kind, si
     return BALE_OK;
 }
 
-/* The first row, if the file starts with their count, as one of atoms does before its comment; or else 0. */
+/* If the file starts with a count of its rows, as an XYZ file of atoms does, the first row; or else 0. */
 static size_t after_count(const bale_table_text *source, size_t last)
 {
     const double count = bale_read_cell(first_cell(source, 0), true).value;
@@ -205,25 +204,26 @@ bale_status bale_find_header(bale_text_table *text, bale_table_kind kind)
     const bale_table_text *source = &text->source;
     const size_t last = last_row(source);
     const bale_cell_counts row = count_at(source, last);
-    size_t doubtful = last;
-    size_t sure = 0;
-    for (; sure < last; sure++) {
-        const bale_cell_counts found = count_at(source, sure);
+    size_t first_possible = last;
+    size_t first_certain = 0;
+    for (; first_certain < last; first_certain++) {
+        const bale_cell_counts found = count_at(source, first_certain);
         const bool is_numeric = found.filled > 0 && found.number_like == found.filled;
-        if (bale_text_matches(source->lines[sure], "*([ \t,;])1?([.,]*(0))e[+-]+([0-9])*([ \t,;])\\**([!0-9])"))
-            return bale_table_text_fail(source, sure, "%s",
+        if (bale_text_matches(source->lines[first_certain],
+                              "*([ \t,;])1?([.,]*(0))e[+-]+([0-9])*([ \t,;])\\**([!0-9])"))
+            return bale_table_text_fail(source, first_certain, "%s",
                                         "this is a factor that MATLAB prints; save the numbers in full");
         if (found.numbers >= row.numbers && (is_numeric || found.width == row.width))
             break;
         if (found.width == row.width ? is_numeric || found.numbers > (source->separator == ' ')
                                      : is_numeric && found.numbers)
-            doubtful = BALE_MIN(doubtful, sure);
+            first_possible = BALE_MIN(first_possible, first_certain);
     }
-    const header h = find_header(source, kind, row, sure);
+    const header h = find_header(source, kind, row, first_certain);
     if (h.score == 0 && row.numbers == 0)
         return bale_fail(BALE_EFILE, "%s has no rows of numbers", source->path);
     const size_t counted = after_count(source, last);
-    const size_t first = counted ? counted : BALE_MIN(doubtful, sure);
+    const size_t first = counted ? counted : BALE_MIN(first_possible, first_certain);
     text->columns = calloc(BALE_MAX(h.width, count_at(source, first).cells + count_at(source, first + 1).cells) + 1,
                            sizeof *text->columns);
     if (!text->columns)

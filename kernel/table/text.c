@@ -154,7 +154,7 @@ bale_cell_counts bale_count_cells(const char *line, char separator)
     return found;
 }
 
-/* The one that gives the most numbers in the last lines. */
+/* The separator that gives the most numbers in the last lines. */
 static char find_separator(const bale_table_text *source)
 {
     char best = ',';

@@ -65,7 +65,7 @@ typedef struct {
 /* A comment has no cells. */
 bale_cell_counts bale_count_cells(const char *line, char separator);
 
-/* A finite one, from the column of that name. */
+/* Reads a finite number from a cell of the column of that name. */
 bale_status bale_table_text_number(bale_table_text *source, size_t line, const char *name, bale_cell cell,
                                    double *value);
 

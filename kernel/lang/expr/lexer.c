@@ -5,7 +5,6 @@
 #include "lang/excerpt.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Text pasted from a document has it. */
@@ -100,14 +99,10 @@ bale_status bale_tokenize(const bale_source *source, bale_token **tokens)
     *tokens = NULL;
     const char *text = source->text;
     long open_parentheses = 0;
-    for (size_t count = 0;; count++) {
-        bale_token *grown = bale_grow(*tokens, count, sizeof *grown);
-        if (!grown)
-            return bale_out_of_memory();
-        *tokens = grown;
-        bale_token *token = &grown[count];
+    for (size_t count = 0;;) {
         text = skip_blanks(text, open_parentheses > 0);
-        *token = (bale_token){.at.offset = (uint32_t)(text - source->text), .sign = ""};
+        BALE_APPEND(*tokens, count, ((bale_token){.at.offset = (uint32_t)(text - source->text), .sign = ""}));
+        bale_token *token = &(*tokens)[count - 1];
         BALE_TRY(read_token(source, token));
         if (token->kind == BALE_TOKEN_END)
             return BALE_OK;

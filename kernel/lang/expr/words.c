@@ -1,27 +1,25 @@
 #include "lang/expr/words.h"
 
+#include "base/memory.h"
 #include "lang/expr/lexer.h"
 
+#include <stdio.h>
 #include <string.h>
 
 const bale_word_info bale_words[BALE_WORD_COUNT] = {
-#define X(NAME, spelling, kind, signatures) {spelling, BALE_##kind, signatures},
+#define X(NAME, spelling, kind, signatures) {spelling, BALE_##kind, signatures, "a " spelling},
     BALE_WORDS(X)
 #undef X
 };
 
 const char *bale_type_name(char type)
 {
-    switch (type) {
-    case 'v': return "a vector";
-    case 'p': return "a plane";
-    case 'b': return "a box";
-    case 's': return "a sphere";
-    case 'c': return "a cylinder";
-    case 'h': return "a hull";
-    case 'l': return "vertices";
-    default: return "a number";
-    }
+    for (bale_word word = 0; word < BALE_WORD_COUNT; word++)
+        if (bale_words[word].kind == BALE_SHAPE && bale_shape_type(word) == type)
+            return bale_words[word].noun;
+    if (type == 'l')
+        return "vertices";
+    return type == 'v' ? "a vector" : "a number";
 }
 
 size_t bale_word_arity(bale_word word) { return strcspn(bale_words[word].signatures, ":"); }
@@ -67,4 +65,46 @@ void bale_offer_words(bale_spelling *spelling, bool functions)
     for (bale_word word = 0; word < BALE_WORD_COUNT; word++)
         if (is_named(word, functions))
             (functions ? bale_offer_function : bale_spelling_offer)(spelling, bale_words[word].spelling);
+}
+
+static const struct {
+    bale_word_use use;
+    const char *words[4];
+    const char *hint;
+} foreign_words[] = {
+    {BALE_AS_SETTING, {"dt"}, "; the setting for time is 'timestep'"},
+    {BALE_AS_SETTING, {"average", "avg"}, "; write 'mean'"},
+    {BALE_AS_COMMAND, {"left", "right"}, "; the turns are lt and rt"},
+    {BALE_AS_COMMAND, {"up", "down"}, "; the turns are ut and dt"},
+    {BALE_AS_COMMAND, {"elif", "elseif"}, "; write 'else if'"},
+    {BALE_AS_COMMAND, {"for", "while"}, "; the only loop is 'repeat'"},
+    {BALE_AS_COMMAND, {"var"}, "; inside one, 'let' makes a name. Or is a '}' missing?"},
+    {BALE_AS_FUNCTION, {"rand", "random"}, "; write uniform(lo, hi)"},
+    {BALE_AS_FUNCTION, {"randn", "gauss"}, "; write normal(mean, sd)"},
+    {BALE_AS_FUNCTION, {"norm", "len", "mag"}, "; write length(v)"},
+    {BALE_AS_FUNCTION, {"ln"}, "; log is the natural logarithm"},
+    {BALE_AS_FUNCTION, {"log10", "log2"}, "; divide log(x) by the log of the base"},
+    {BALE_AS_FUNCTION, {"sign", "sgn"}, "; write (x > 0) - (x < 0)"},
+    {BALE_AS_FUNCTION, {"pow"}, "; write a ^ b"},
+    {BALE_AS_NAME, {"true", "false"}, "; write 1 or 0"},
+    {BALE_AS_NAME, {"position", "x", "y", "z"}, "; the position is pos, with parts pos.x, pos.y and pos.z"},
+    {BALE_AS_NAME, {"turtles", "steps", "every", "timestep"}, "; a setting cannot be read, but a param can serve both"},
+};
+
+const char *bale_foreign_word_hint(const bale_source *source, bale_span at, bale_word_use use)
+{
+    for (size_t i = 0; i < BALE_COUNT_OF(foreign_words); i++)
+        for (size_t k = 0; k < BALE_COUNT_OF(foreign_words[i].words) && foreign_words[i].words[k]; k++)
+            if (foreign_words[i].use == use && bale_spells(source, at, foreign_words[i].words[k]))
+                return foreign_words[i].hint;
+    return NULL;
+}
+
+bale_phrase bale_word_hint(const bale_source *source, bale_span at, bale_word_use use, const bale_spelling *spelling)
+{
+    bale_phrase phrase = bale_spelling_hint(spelling);
+    const char *foreign = bale_foreign_word_hint(source, at, use);
+    if (foreign && !(spelling->nearest && spelling->distance == 0))
+        snprintf(phrase.text, sizeof phrase.text, "%s", foreign);
+    return phrase;
 }

@@ -1,4 +1,5 @@
-/* The words of expressions, and their types. */
+/* The words of expressions, which are their operators, constants and functions; their types; and hints for a word that
+ * bale lacks. */
 #ifndef BALE_LANG_EXPR_WORDS_H
 #define BALE_LANG_EXPR_WORDS_H
 
@@ -116,6 +117,7 @@ typedef struct {
     const char *spelling;
     bale_word_kind kind;
     const char *signatures;
+    const char *noun; /* "a box": what messages call the type that a shape's word makes */
 } bale_word_info;
 
 extern const bale_word_info bale_words[BALE_WORD_COUNT];
@@ -129,11 +131,22 @@ static inline bool bale_word_compares(bale_word word) { return word >= BALE_WORD
 
 size_t bale_word_arity(bale_word word);
 
+/* The letter of the type that a shape's word makes. */
+static inline char bale_shape_type(bale_word word) { return bale_words[word].signatures[bale_word_arity(word) + 1]; }
+
 /* The function (or else the constant or state) that a span spells, or BALE_WORD_COUNT. */
 bale_word bale_find_word(const bale_source *source, bale_span at, bool function);
 void bale_offer_words(bale_spelling *spelling, bool functions);
 
-/* A short name is offered only for its own letters in another order, since one more or less is other mathematics. */
+/* A short name is offered only for its own letters in another order: sinh is not a misspelling of sin. */
 void bale_offer_function(bale_spelling *spelling, const char *name);
+
+typedef enum { BALE_AS_SETTING, BALE_AS_COMMAND, BALE_AS_FUNCTION, BALE_AS_NAME } bale_word_use;
+
+/* "; " and what bale has in place of another language's word, or NULL. */
+const char *bale_foreign_word_hint(const bale_source *source, bale_span at, bale_word_use use);
+
+/* That hint, or else the nearest spelling, or else nothing. */
+bale_phrase bale_word_hint(const bale_source *source, bale_span at, bale_word_use use, const bale_spelling *spelling);
 
 #endif

@@ -1,7 +1,6 @@
 /* Affine maps, from the rows of a table. */
 #include "lang/ifs/ifs.h"
 
-#include "base/memory.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "table/table.h"

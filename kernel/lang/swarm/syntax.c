@@ -1,24 +1,12 @@
 #include "lang/swarm/syntax.h"
 
 #include "base/memory.h"
-#include "lang/swarm/checker.h"
-#include "lang/swarm/parser.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *const bale_setting_names[BALE_SETTING_COUNT] = {"turtles", "steps", "every", "timestep", "seed"};
-
-bale_status bale_syntax_parse(bale_syntax *syntax)
-{
-    bale_token *tokens = NULL;
-    bale_status status = bale_tokenize(&syntax->source, &tokens);
-    if (status == BALE_OK)
-        status = bale_parse_swarm(&(bale_parser){.syntax = syntax, .source = &syntax->source, .token = tokens});
-    free(tokens);
-    return status == BALE_OK ? bale_check_swarm(syntax) : status;
-}
 
 void bale_syntax_free(bale_syntax *syntax)
 {

@@ -149,18 +149,21 @@ typedef struct {
     bale_precision precision, store;
     bool compass;
     bool stops, wraps;
-    bool may_stray; /* whether a step can put a turtle on the wrong side of a wall */
+    bool may_skip_walls; /* whether a goto or a wrap can put a turtle on the wrong side of a wall */
 } bale_syntax;
 
 /* Parses and checks syntax->source. The rest must be zero. */
 bale_status bale_syntax_parse(bale_syntax *syntax);
 void bale_syntax_free(bale_syntax *syntax);
 
+/* The second half of bale_syntax_parse. */
+bale_status bale_check_swarm(bale_syntax *syntax);
+
 /* Whether a value is a whole number from `least` on, give or take rounding. */
 bool bale_is_count(double value, int64_t least);
 
-/* How far short of a whole number, as a share of itself, a count of repeats may fall and still reach it. Only a
- * quotient is given the room that f32 needs, since that much would show in a random count. */
+/* How far short of a whole number, as a share of itself, a count of repeats may fall and still be rounded up. Only a
+ * quotient gets the wider tolerance that f32 needs, since that would bias a random count. */
 #define BALE_COUNT_TOLERANCE 1e-9
 #define BALE_QUOTIENT_TOLERANCE(is_f32) ((is_f32) ? 0x1p-22 : BALE_COUNT_TOLERANCE)
 #define BALE_MOST_COUNT_SHORTFALL 1e-3
@@ -185,7 +188,7 @@ static inline const bale_node *bale_result_of(const bale_syntax *syntax, bale_ex
     return &syntax->nodes[expression.end - 1];
 }
 
-/* One that does not vary is worked out in f64. */
+/* A quotient that does not vary is worked out in f64. */
 static inline bool bale_is_varying_quotient(const bale_syntax *syntax, bale_expression expression)
 {
     const bale_node *result = bale_result_of(syntax, expression);

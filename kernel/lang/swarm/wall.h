@@ -20,11 +20,11 @@ typedef struct {
     uint32_t side;
 } bale_wall_rule;
 
-typedef enum { BALE_WALL_FACES, BALE_WALL_BOX, BALE_WALL_SPHERE, BALE_WALL_CYLINDER } bale_wall_form;
+typedef enum { BALE_WALL_FACES, BALE_WALL_BOX, BALE_WALL_SPHERE, BALE_WALL_CYLINDER } bale_wall_kind;
 
 typedef struct {
     bale_wall_rule rule;
-    bale_wall_form form;
+    bale_wall_kind kind;
     /* Of a plane, a box or a hull: the inside is n.x >= d for each (n, d).
      * A box's are low x, high x, low y and so on. */
     double (*faces)[4];
@@ -34,10 +34,10 @@ typedef struct {
     double centre[3], inner_radius, outer_radius;
     double axis[3];         /* a unit one, or zero */
     double low[3], high[3]; /* its bounds, unless it is endless */
-    /* A wall and its periodic images are a list, of places among all the walls. */
+    /* A wall and its periodic images form a linked list, by their indices among all the walls. */
     uint32_t image;                   /* which of them this is, from 1 */
     uint32_t first_image, next_image; /* the second is 0 at the end */
-    bool lies_on_seam; /* it has a face on one that wraps, so a turtle that has just crossed it is on it again */
+    bool lies_on_seam; /* it has a face on a face of the box that wraps, so a turtle that wraps is on it again */
     double size;       /* of its largest number, which sets the size of rounding errors */
     void *rounded;     /* all these numbers in the run's precision, for the kernels */
 } bale_wall;
@@ -72,7 +72,7 @@ enum {
 /* A `move` is along the heading if the two directions are no further apart than this. */
 #define BALE_ALONG_HEADING 3e-3
 
-static inline bool bale_is_round(const bale_wall *wall) { return wall->form >= BALE_WALL_SPHERE; }
+static inline bool bale_is_round(const bale_wall *wall) { return wall->kind >= BALE_WALL_SPHERE; }
 
 static inline bool bale_has_images(const bale_wall *wall) { return wall->image > 1 || wall->next_image; }
 
@@ -82,10 +82,10 @@ static inline const bale_wall *bale_next_image(const bale_wall *walls, const bal
     return wall->next_image ? &walls[wall->next_image] : NULL;
 }
 
-/* Live turtles on the wrong side of a wall: how many, the first of them, and its wall. */
+/* The live turtles on the wrong side of a wall: how many, the first of them, and its wall. */
 typedef struct {
     size_t count, first;
     const bale_wall *wall;
-} bale_strays;
+} bale_wrong_side;
 
 #endif
