@@ -1,4 +1,4 @@
-/* A thousand rows take a kernel about as long as a careless setup would, so the common path here is kept short. */
+/* A kernel does a thousand rows in the time that a careless setup would take, so the common path here is kept short. */
 #include "geom/call.h"
 
 #include "base/host.h"
@@ -38,7 +38,7 @@ static bool may_be_other(const bale_call *call, size_t index)
     return operand.kind == BALE_NO_NUMBERS && call->outputs_optional;
 }
 
-static inline bale_status settle(const bale_call *call, bale_call_settings *settings)
+static inline bale_status resolve_settings(const bale_call *call, bale_call_settings *settings)
 {
     const bale_batch *batch = &call->batch;
     size_t first = 0;
@@ -253,7 +253,7 @@ static size_t first_bad_row(runner *r, size_t first, size_t end)
     return bad;
 }
 
-static bale_status verdict(const bale_call *call, size_t bad_row)
+static bale_status refuse_row(const bale_call *call, size_t bad_row)
 {
     return bad_row == SIZE_MAX
                ? BALE_OK
@@ -264,16 +264,16 @@ static __attribute__((noinline)) size_t test_share(const bale_call *call, const 
 {
     runner r;
     prepare(&r, call, settings);
-    return first_bad_row(&r, bale_share_start(call->batch.count, part, settings->threads),
-                         bale_share_start(call->batch.count, part + 1, settings->threads));
+    return first_bad_row(&r, bale_part_start(call->batch.count, part, settings->threads),
+                         bale_part_start(call->batch.count, part + 1, settings->threads));
 }
 
 static __attribute__((noinline)) void run_share(const bale_call *call, const bale_call_settings *settings, int part)
 {
     runner r;
     prepare(&r, call, settings);
-    run_rows(&r, bale_share_start(call->batch.count, part, settings->threads),
-             bale_share_start(call->batch.count, part + 1, settings->threads));
+    run_rows(&r, bale_part_start(call->batch.count, part, settings->threads),
+             bale_part_start(call->batch.count, part + 1, settings->threads));
 }
 
 static bale_status test_rows(const bale_call *call, const bale_call_settings *settings)
@@ -288,19 +288,19 @@ static bale_status test_rows(const bale_call *call, const bale_call_settings *se
             bad = BALE_MIN(bad, own);
         }
     }
-    return verdict(call, bad);
+    return refuse_row(call, bad);
 }
 
 bale_status bale_call_check(const bale_call *call, bale_call_settings *settings)
 {
-    BALE_TRY(settle(call, settings));
+    BALE_TRY(resolve_settings(call, settings));
     return test_rows(call, settings);
 }
 
 bale_status bale_call_run(const bale_call *call)
 {
     bale_call_settings settings;
-    BALE_TRY(settle(call, &settings));
+    BALE_TRY(resolve_settings(call, &settings));
     if (settings.threads > 1) {
         BALE_TRY(test_rows(call, &settings));
 #pragma omp parallel for num_threads(settings.threads)
@@ -310,7 +310,7 @@ bale_status bale_call_run(const bale_call *call)
         runner r;
         prepare(&r, call, &settings);
         if (call->test.fault)
-            BALE_TRY(verdict(call, first_bad_row(&r, 0, call->batch.count)));
+            BALE_TRY(refuse_row(call, first_bad_row(&r, 0, call->batch.count)));
         run_rows(&r, 0, call->batch.count);
     }
     return BALE_OK;

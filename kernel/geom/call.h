@@ -84,7 +84,7 @@ static inline double bale_numbers_get(bale_numbers numbers, size_t row)
 }
 
 /* Thread `part` of `parts` takes the rows from here to where the next one starts. */
-static inline size_t bale_share_start(size_t count, int part, int parts)
+static inline size_t bale_part_start(size_t count, int part, int parts)
 {
     return part == parts ? count : count / (size_t)parts / 1024 * 1024 * (size_t)part;
 }

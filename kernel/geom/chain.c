@@ -12,15 +12,15 @@ static const bale_chain_turtle at_start = {.heading = {1, 0, 0}, .up = {0, 0, 1}
 
 static void follow(const chain *c, size_t first, size_t end, bale_chain_turtle *turtle, void *const *outputs)
 {
-    for (; first < end; first += BALE_CHAIN_STRETCH)
-        c->kernels->follow(c->points, first, BALE_MIN(end - first, BALE_CHAIN_STRETCH), turtle, outputs);
+    for (; first < end; first += BALE_CHAIN_CHUNK)
+        c->kernels->follow(c->points, first, BALE_MIN(end - first, BALE_CHAIN_CHUNK), turtle, outputs);
 }
 
 /* A share that starts within the chain finds its turtle by going back as far as the last bend. */
 static void follow_share(const chain *c, size_t first, size_t end)
 {
     bale_chain_turtle turtle = at_start;
-    for (size_t back = 0; back < first && !turtle.settled;) {
+    for (size_t back = 0; back < first && !turtle.is_determined;) {
         back = BALE_MIN(4 * back + 16, first);
         turtle = at_start;
         follow(c, first - back, first, &turtle, NULL);
@@ -52,7 +52,7 @@ bale_status bale_chain_angles(bale_batch batch, bale_vectors points, bale_number
     }
 #pragma omp parallel for num_threads(settings.threads)
     for (int part = 0; part < settings.threads; part++)
-        follow_share(&c, bale_share_start(links, part, settings.threads),
-                     bale_share_start(links, part + 1, settings.threads));
+        follow_share(&c, bale_part_start(links, part, settings.threads),
+                     bale_part_start(links, part + 1, settings.threads));
     return BALE_OK;
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { ROOM = 1 + BALE_CHAIN_STRETCH + LANES };
+enum { ROOM = 1 + BALE_CHAIN_CHUNK + LANES };
 
 /* Entry 0 is the turtle's, and entry i + 1 is for link i. */
 typedef real vectors[3][ROOM];
@@ -13,7 +13,7 @@ typedef struct {
     vectors points, headings, ups;
     real results[3][ROOM];
     real bent[ROOM];
-} stretch;
+} link_chunk;
 
 enum { ROLL, BEND, LENGTH };
 
@@ -29,8 +29,9 @@ BALE_INLINE void store(vectors to, size_t i, vec3 a)
     v_store(to[2] + i, a.z);
 }
 
-/* Where `own` is 0, a link takes over the vector of the one before. The turtle's starts and ends the run. */
-static void carry(vectors of_links, const real *own, size_t count, double turtles[3])
+/* Where `own` is 0, a link keeps the vector of the one before. The turtle's vector goes in first, and takes the
+ * last. */
+static void fill_forward(vectors of_links, const real *own, size_t count, double turtles[3])
 {
     for (size_t k = 0; k < 3; k++)
         of_links[k][0] = (real)turtles[k];
@@ -41,65 +42,65 @@ static void carry(vectors of_links, const real *own, size_t count, double turtle
         turtles[k] = of_links[k][count];
 }
 
-static void measure_links(stretch *s, size_t count)
+static void measure_links(link_chunk *c, size_t count)
 {
     for (size_t i = 0; i < count; i += LANES) {
-        const vec3 link = vec3_subtract(load(s->points, i + 1), load(s->points, i));
-        store(s->headings, i + 1, link);
-        v_store(s->results[LENGTH] + i, vec3_length(link));
+        const vec3 link = vec3_subtract(load(c->points, i + 1), load(c->points, i));
+        store(c->headings, i + 1, link);
+        v_store(c->results[LENGTH] + i, vec3_length(link));
     }
 }
 
 /* Decimal points on a line are not quite on one in f64. A bend within that rounding counts as none, which keeps the
  * roll from being noise. In f32 such a margin would spoil the retraced path, so it stays as small there. */
-static void measure_bends(stretch *s, size_t count)
+static void measure_bends(link_chunk *c, size_t count)
 {
     for (size_t i = 0; i < count; i += LANES) {
-        const vec3 before = load(s->headings, i);
-        const vec3 after = load(s->headings, i + 1);
+        const vec3 before = load(c->headings, i);
+        const vec3 after = load(c->headings, i + 1);
         vec3 normal;
         const vreal bend = vec3_angle(before, after, &normal);
-        const vreal reach = vec3_largest(load(s->points, i)) / v_min(vec3_largest(before), vec3_largest(after));
+        const vreal reach = vec3_largest(load(c->points, i)) / v_min(vec3_largest(before), vec3_largest(after));
         const vreal margin = v_splat(0x1p-48) * v_min(reach + v_splat(1), v_splat(0x1p12));
         const vmask in_line = v_less_equal(vec3_largest(normal), margin);
-        store(s->ups, i + 1, vec3_normalize(normal));
-        v_store(s->bent + i, v_one_unless(in_line));
-        v_store(s->results[BEND] + i, v_select(in_line, v_splat(180) * v_one_where(v_less(v_splat(90), bend)), bend));
+        store(c->ups, i + 1, vec3_normalize(normal));
+        v_store(c->bent + i, v_one_unless(in_line));
+        v_store(c->results[BEND] + i, v_select(in_line, v_splat(180) * v_one_where(v_less(v_splat(90), bend)), bend));
     }
 }
 
-static void measure_rolls(stretch *s, size_t count)
+static void measure_rolls(link_chunk *c, size_t count)
 {
     for (size_t i = 0; i < count; i += LANES) {
-        const vec3 before = load(s->ups, i);
-        const vec3 after = load(s->ups, i + 1);
-        const vreal sine = vec3_dot(vec3_cross(before, after), vec3_normalize(load(s->headings, i)));
-        v_store(s->results[ROLL] + i, v_atan2(sine, vec3_dot(before, after)));
+        const vec3 before = load(c->ups, i);
+        const vec3 after = load(c->ups, i + 1);
+        const vreal sine = vec3_dot(vec3_cross(before, after), vec3_normalize(load(c->headings, i)));
+        v_store(c->results[ROLL] + i, v_atan2(sine, vec3_dot(before, after)));
     }
 }
 
 static void follow(const bale_numbers points[3], size_t first, size_t count, bale_chain_turtle *turtle,
                    void *const *outputs)
 {
-    stretch s = {0};
+    link_chunk c = {0};
     for (size_t k = 0; k < 3; k++) {
         if (points[k].kind != BALE_SAME_NUMBER) /* one that is adds nothing to any link */
-            memcpy(s.points[k], (const real *)points[k].of.column + first, (count + 1) * sizeof(real));
+            memcpy(c.points[k], (const real *)points[k].of.column + first, (count + 1) * sizeof(real));
     }
-    measure_links(&s, count);
-    carry(s.headings, s.results[LENGTH], count, turtle->heading);
-    measure_bends(&s, count);
-    carry(s.ups, s.bent, count, turtle->up);
-    for (size_t i = 0; i < count && !turtle->settled; i++) {
-        turtle->moves += s.results[LENGTH][i] != 0;
-        turtle->settled = turtle->moves > 1 && s.bent[i] != 0;
+    measure_links(&c, count);
+    fill_forward(c.headings, c.results[LENGTH], count, turtle->heading);
+    measure_bends(&c, count);
+    fill_forward(c.ups, c.bent, count, turtle->up);
+    for (size_t i = 0; i < count && !turtle->is_determined; i++) {
+        turtle->moves += c.results[LENGTH][i] != 0;
+        turtle->is_determined = turtle->moves > 1 && c.bent[i] != 0;
     }
     if (!outputs)
         return;
-    measure_rolls(&s, count);
+    measure_rolls(&c, count);
     for (size_t k = 0; k < 3; k++)
         if (outputs[k])
-            memcpy((real *)outputs[k] + first, s.results[k], count * sizeof(real));
+            memcpy((real *)outputs[k] + first, c.results[k], count * sizeof(real));
 }
 
 const bale_chain_kernels BALE_BUILD_NAME(bale_chain_kernels) = {follow};

@@ -17,7 +17,8 @@ BALE_INLINE unsigned lanes_present(size_t i, size_t count)
     return count - i < LANES ? (1U << (count - i)) - 1 : ALL_LANES;
 }
 
-/* Tiles are gone through by words of bits, which mispredicts fewer branches than going by vectors. */
+/* A loop over a tile takes a word of lanes' bits at a time, which mispredicts fewer branches than a vector at a
+ * time. */
 enum { WORD_LANES = 64 };
 
 #endif

@@ -29,7 +29,7 @@ BALE_INLINE vframe frame_select(vmask where, vframe yes, vframe no)
                     vec3_select(where, yes.up, no.up)};
 }
 
-/* Swings axis a toward axis b, for one of their three parts. NEON has c - a b, but no a b - c. */
+/* Rotates axis a toward axis b, for one of their three parts. NEON has c - a b, but no a b - c. */
 BALE_INLINE void frame_swing(vreal *a, vreal *b, vangle angle)
 {
     const vreal swung = v_fma(angle.cos, *a, angle.sin * *b);
@@ -165,7 +165,8 @@ BALE_INLINE vframe frame_bend(vframe frame, vec3 pull)
                     vec3_fma(-leftward, lost, frame.left), vec3_fma(-upward, lost, frame.up)};
 }
 
-/* Turns the heading toward another axis, by the angle whose sine is the pull along that axis. */
+/* Turns the heading toward another axis, by the angle whose sine is the pull along that axis. frame_swing fuses the
+ * other product of each pair, so using it here would change the bits. */
 BALE_INLINE void frame_lean(vec3 *heading, vec3 *side, vec3 pull)
 {
     const vreal sine = v_max(v_min(vec3_dot(pull, *side), v_splat(1)), v_splat(-1));

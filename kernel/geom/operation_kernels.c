@@ -2,15 +2,12 @@
 #include "geom/frame_operations.h"
 #include "geom/number_operations.h"
 #include "geom/operations.h"
-#include "geom/rotation_operations.h"
-#include "geom/shape_operations.h"
-#include "geom/vector_operations.h"
 
 enum {
-    FEW_OPERANDS = 10,  /* with no more, masking each index would take longer than the arithmetic */
-    FAR_ROWS = 1 << 19, /* with as many, the columns are taken not to be in any cache */
+    FEW_OPERANDS = 10,        /* with no more, masking each index would take longer than the arithmetic */
+    STREAMING_ROWS = 1 << 19, /* with as many, the columns are taken not to be in any cache */
     FETCH_AHEAD = 1024 / sizeof(real),
-    FAR_BLOCK = 128 / sizeof(real),
+    STREAMING_BLOCK = 128 / sizeof(real),
     ONE_MATRIX = 0x1FF /* a bit for each of its nine inputs */
 };
 
@@ -23,11 +20,11 @@ typedef struct {
 typedef struct {
     bool known;      /* whether the next is, or must be read from each input's wrap */
     unsigned shared; /* a bit for each input that is one vector */
-    bool far;        /* fetch ahead, and write around the cache */
-} loop_form;
+    bool streaming;  /* fetch ahead, and write around the cache */
+} loop_variant;
 
 BALE_INLINE void map_lanes(operation op, const bale_column *inputs, real *const *outputs, size_t first, size_t end,
-                           loop_form form)
+                           loop_variant variant)
 {
     vreal in[BALE_MAX_INPUTS];
     BALE_UNROLL
@@ -37,16 +34,16 @@ BALE_INLINE void map_lanes(operation op, const bale_column *inputs, real *const 
         vreal out[BALE_MAX_OUTPUTS];
         BALE_UNROLL
         for (size_t k = 0; k < op.input_count; k++) {
-            const real *lanes = (const real *)inputs[k].data + (form.known ? i : i & inputs[k].wrap);
-            if (!(form.shared >> k & 1))
-                in[k] = form.shared ? v_in_register(v_load(lanes)) : v_load(lanes);
-            if (form.far)
+            const real *lanes = (const real *)inputs[k].data + (variant.known ? i : i & inputs[k].wrap);
+            if (!(variant.shared >> k & 1))
+                in[k] = variant.shared ? v_in_register(v_load(lanes)) : v_load(lanes);
+            if (variant.streaming)
                 __builtin_prefetch(lanes + FETCH_AHEAD, 0, 2);
         }
         op.apply(in, out);
         BALE_UNROLL
         for (size_t k = 0; k < op.output_count; k++)
-            if (form.far)
+            if (variant.streaming)
                 v_stream_store(outputs[k] + i, out[k]);
             else
                 v_store(outputs[k] + i, out[k]);
@@ -54,12 +51,13 @@ BALE_INLINE void map_lanes(operation op, const bale_column *inputs, real *const 
 }
 
 /* The processor fetches only so far ahead in each column, so two halves side by side go faster than one whole. */
-BALE_INLINE void map_far(operation op, const bale_column *inputs, real *const *outputs, size_t count)
+BALE_INLINE void map_streaming(operation op, const bale_column *inputs, real *const *outputs, size_t count)
 {
-    const size_t half = BALE_DIVIDE_UP(count, (size_t)2 * FAR_BLOCK) * FAR_BLOCK;
-    for (size_t turn = 0; turn < 2 * half / FAR_BLOCK; turn++) {
-        const size_t first = turn % 2 * half + turn / 2 * FAR_BLOCK;
-        map_lanes(op, inputs, outputs, first, BALE_MIN(count, first + FAR_BLOCK), (loop_form){.far = true});
+    const size_t half = BALE_DIVIDE_UP(count, (size_t)2 * STREAMING_BLOCK) * STREAMING_BLOCK;
+    for (size_t turn = 0; turn < 2 * half / STREAMING_BLOCK; turn++) {
+        const size_t first = turn % 2 * half + turn / 2 * STREAMING_BLOCK;
+        map_lanes(op, inputs, outputs, first, BALE_MIN(count, first + STREAMING_BLOCK),
+                  (loop_variant){.streaming = true});
     }
     v_finish_streaming();
 }
@@ -95,7 +93,7 @@ BALE_INLINE void map_frames_in_place(operation op, const bale_column *inputs, co
     BALE_UNROLL
     for (size_t k = 0; k < 9; k++)
         outputs[k] = frame[k].data;
-    map_lanes(op, inputs, outputs, 0, count, (loop_form){.known = true, .shared = shared});
+    map_lanes(op, inputs, outputs, 0, count, (loop_variant){.known = true, .shared = shared});
 }
 
 /* Inlined with a constant operation, which leaves loops that keep everything in registers. */
@@ -115,16 +113,16 @@ BALE_INLINE void map(operation op, const bale_column *columns, const uint32_t *o
 
     const bool few = HAS_NATIVE_FMA && op.input_count + op.output_count <= FEW_OPERANDS;
     const bool two_matrices = HAS_NATIVE_FMA && op.input_count == 18;
-    if (few && count >= FAR_ROWS && can_stream(op, inputs, outputs))
-        map_far(op, inputs, outputs, count);
+    if (few && count >= STREAMING_ROWS && can_stream(op, inputs, outputs))
+        map_streaming(op, inputs, outputs, count);
     else if (few && shared == 0)
-        map_lanes(op, inputs, outputs, 0, count, (loop_form){.known = true});
+        map_lanes(op, inputs, outputs, 0, count, (loop_variant){.known = true});
     else if (two_matrices && shared == ONE_MATRIX && is_in_place(inputs + 9, outputs))
         map_frames_in_place(op, inputs, inputs + 9, count, ONE_MATRIX);
     else if (two_matrices && shared == ONE_MATRIX << 9 && is_in_place(inputs, outputs))
         map_frames_in_place(op, inputs, inputs, count, ONE_MATRIX << 9);
     else
-        map_lanes(op, inputs, outputs, 0, count, (loop_form){0});
+        map_lanes(op, inputs, outputs, 0, count, (loop_variant){0});
 }
 
 #define X(NAME, name, inputs, outputs, is_flag) \

@@ -97,8 +97,8 @@ static bale_highest scan_points(bale_call_settings settings, const void *const c
     bale_highest best = {SIZE_MAX, -INFINITY};
 #pragma omp parallel for num_threads(settings.threads)
     for (int part = 0; part < settings.threads; part++) {
-        const bale_highest own = kernels->scan(columns, bale_share_start(count, part, settings.threads),
-                                               bale_share_start(count, part + 1, settings.threads), direction);
+        const bale_highest own = kernels->scan(columns, bale_part_start(count, part, settings.threads),
+                                               bale_part_start(count, part + 1, settings.threads), direction);
 #pragma omp critical(bale_scan_points)
         if (own.height > best.height || (own.height == best.height && own.row < best.row))
             best = own;

@@ -1,5 +1,5 @@
 /* Every height here is vec3_dot of a point and the rescaled direction, so all the ways of searching agree. */
-#include "geom/hull.h"
+#include "geom/shape.h"
 
 #include "base/memory.h"
 #include "geom/vec3.h"

@@ -181,8 +181,8 @@ static bool is_within(const double point[3], double covariance[3][3], double dev
     return true;
 }
 
-/* Chains need not come together if chance scatters them faster, over an attractor in whose bulk they start: it is then
- * filled in along whatever shrinks slowly. Most systems of random maps are so. */
+/* Whether the usual burn-in is enough although chains come together slowly. It is if they start within the bulk of the
+ * attractor, and chance soon scatters them over it. Most systems of random maps are so. */
 static bool starts_in_bulk(const bale_map *maps, size_t count)
 {
     double total = 0;

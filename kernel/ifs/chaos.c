@@ -14,7 +14,7 @@ enum { STEPS_PER_BATCH = BALE_BURN_IN, CHANCES = 1 << 16, BEYOND_THE_CACHES = 32
 
 #define WORST_ROUNDED_CHANCE 0.01 /* as a share of itself */
 
-/* Gives up the rounded cuts if they are not good enough for every map. */
+/* Turns to the cuts of 64 bits if those of 16 distort any map's probability. */
 static void refine_cuts(bale_game *game)
 {
     game->has_fine_cuts = false;
@@ -69,7 +69,7 @@ static bool are_finite(const bale_chains *chains, bale_precision precision)
     return all;
 }
 
-static void settle_ties(const bale_game *game, uint64_t round, size_t first_turn, size_t turns, uint16_t *choices)
+static void break_ties(const bale_game *game, uint64_t round, size_t first_turn, size_t turns, uint16_t *choices)
 {
     const char *end = (const char *)(choices + turns);
     for (const char *at = (const char *)choices; (at = memchr(at, UINT8_MAX, (size_t)(end - at))); at++) {
@@ -79,7 +79,7 @@ static void settle_ties(const bale_game *game, uint64_t round, size_t first_turn
     }
 }
 
-bool bale_play_round(const bale_game *game, uint64_t round, size_t count, void *points, bool far)
+bool bale_play_round(const bale_game *game, uint64_t round, size_t count, void *points, bool streaming)
 {
     if (game->backend == BALE_BACKEND_REFERENCE)
         return bale_reference_round(game, round, count, points);
@@ -94,8 +94,8 @@ bool bale_play_round(const bale_game *game, uint64_t round, size_t count, void *
         char *out = step < game->burn_in ? NULL : (char *)points + (step - game->burn_in) * BALE_CHAINS * point_size;
         bale_chaos_kernels_for(game->backend, BALE_F32)->choose(game, round, step, steps, choices);
         if (game->has_fine_cuts)
-            settle_ties(game, round, step * BALE_CHAINS, steps * BALE_CHAINS, choices);
-        kernels->play(game, &chains, choices, whole_steps, out, far);
+            break_ties(game, round, step * BALE_CHAINS, steps * BALE_CHAINS, choices);
+        kernels->play(game, &chains, choices, whole_steps, out, streaming);
         if (out && whole_steps < steps) {
             double last[BALE_CHAINS][3];
             kernels->play(game, &chains, choices + whole_steps * BALE_CHAINS, 1, last, false);
@@ -104,7 +104,7 @@ bool bale_play_round(const bale_game *game, uint64_t round, size_t count, void *
         if (!are_finite(&chains, game->precision))
             return false;
     }
-    if (far)
+    if (streaming)
         atomic_thread_fence(memory_order_seq_cst);
     return true;
 }
@@ -122,9 +122,9 @@ static bale_status fill_round(void *context, size_t round, int thread)
     const cloud *c = context;
     const size_t first = round * BALE_POINTS_PER_ROUND;
     const size_t point_size = 3 * bale_real_size(c->game->precision);
-    const bool far = c->count * point_size > BEYOND_THE_CACHES && (uintptr_t)c->points % BALE_CACHE_LINE == 0;
+    const bool streaming = c->count * point_size > BEYOND_THE_CACHES && (uintptr_t)c->points % BALE_CACHE_LINE == 0;
     return bale_play_round(c->game, round, BALE_MIN(c->count - first, BALE_POINTS_PER_ROUND),
-                           c->points + first * point_size, far)
+                           c->points + first * point_size, streaming)
                ? BALE_OK
                : BALE_EFILE;
 }
@@ -162,9 +162,9 @@ bale_status bale_ifs_fill(const bale_ifs *ifs, const bale_swarm_options *options
     if (!ifs || !options || !points)
         return bale_null_argument();
     bale_ifs_binding binding;
-    bale_swarm_options settled = *options;
-    settled.precision = options->precision ? options->precision : BALE_F32; /* the caller's array has a type already */
-    BALE_TRY(bale_ifs_bind(ifs, &settled, &binding));
+    bale_swarm_options resolved = *options;
+    resolved.precision = options->precision ? options->precision : BALE_F32; /* the caller's array has a type already */
+    BALE_TRY(bale_ifs_bind(ifs, &resolved, &binding));
     return play_on_threads(&binding.game, (size_t)binding.points, points, binding.threads)
                ? BALE_OK
                : bale_refuse_divergence(ifs, &binding.game);

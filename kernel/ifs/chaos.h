@@ -1,11 +1,12 @@
 /* The chaos game. Changing a number here changes every seed's points.
  *
- * Each point is a random map of the one before, so one chain cannot use SIMD. Points come in rounds, and in a round 32
- * chains take turns: point i is from chain i mod 32. Each starts at the origin, and its first 128 points are dropped,
- * or more if the maps shrink slowly. A map is chosen by 16 bits of Philox, with 32 ids for each round and a block for
- * each 8 steps. So any round can be made alone, and the vector width changes nothing.
+ * Each point is a random map of the one before, so one chain of points cannot use SIMD. Points come in rounds, and in a
+ * round 32 chains take turns: point i is from chain i mod 32. Each starts at the origin, and its first 128 points are
+ * dropped as burn-in, or more if the maps shrink slowly. A map is chosen by 16 bits of Philox, with 32 ids for each
+ * round and a block for each 8 steps. So any round can be made alone, and the vector width changes nothing.
  *
- * Where 16 bits would distort a probability, the rare draw that falls on a cut is decided by 48 more. */
+ * A map's cut is the least value of those bits that chooses it. Where 16 bits would distort a probability, the rare
+ * draw that falls on a cut is decided by 48 more. */
 #ifndef BALE_IFS_CHAOS_H
 #define BALE_IFS_CHAOS_H
 
@@ -45,9 +46,9 @@ typedef union {
 typedef struct {
     /* The maps of whole draws from a step on, as choices[step][chain]. Only the f32 build has this. */
     void (*choose)(const bale_game *game, uint64_t round, size_t first_step, size_t steps, uint16_t *choices);
-    /* Into points[step][chain][3], unless that is NULL. If `far`, they are aligned and bypass the caches. */
+    /* Into points[step][chain][3], unless that is NULL. If `streaming`, they are aligned and bypass the caches. */
     void (*play)(const bale_game *game, bale_chains *chains, const uint16_t *choices, size_t steps, void *points,
-                 bool far);
+                 bool streaming);
 } bale_chaos_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_chaos_kernels)
@@ -65,7 +66,7 @@ void bale_game_prepare(bale_game *game, const bale_map *maps, size_t count, size
 size_t bale_choose_map(const bale_game *game, uint64_t round, size_t turn);
 
 /* The first so many points of a round, or of the game. False, with only some of them made, if one is not finite. */
-bool bale_play_round(const bale_game *game, uint64_t round, size_t count, void *points, bool far);
+bool bale_play_round(const bale_game *game, uint64_t round, size_t count, void *points, bool streaming);
 bool bale_play(const bale_game *game, size_t count, void *points);
 
 /* The same round, in plain scalar code and in double. */

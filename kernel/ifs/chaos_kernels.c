@@ -100,7 +100,7 @@ BALE_INLINE void apply_maps(vreal tables[4][3], const uint16_t *choices, vreal p
 
 /* A chain to a lane, and each coefficient of all the maps in one register. */
 BALE_INLINE void play_by_lanes(const bale_game *game, bale_chains *chains, const uint16_t *choices, size_t steps,
-                               real *points, bool far)
+                               real *points, bool streaming)
 {
     real numbers[12][LANES] = {{0}};
     real columns[3][BALE_CHAINS];
@@ -123,7 +123,7 @@ BALE_INLINE void play_by_lanes(const bale_game *game, bale_chains *chains, const
         for (size_t v = 0; v < CHAIN_VECTORS; v++) {
             apply_maps(tables, choices + first + v * LANES, state[v]);
             if (points)
-                v_store_interleaved(points + 3 * (first + v * LANES), state[v], far);
+                v_store_interleaved(points + 3 * (first + v * LANES), state[v], streaming);
         }
     }
     BALE_UNROLL
@@ -136,18 +136,18 @@ BALE_INLINE void play_by_lanes(const bale_game *game, bale_chains *chains, const
 #endif
 
 static void play(const bale_game *game, bale_chains *chains, const uint16_t *choices, size_t steps, void *points,
-                 bool far)
+                 bool streaming)
 {
 #if defined(V_HAS_LOOK_UP)
     if (game->count <= LANES) {
-        if (far)
+        if (streaming)
             play_by_lanes(game, chains, choices, steps, points, true);
         else
             play_by_lanes(game, chains, choices, steps, points, false);
         return;
     }
 #endif
-    (void)far;
+    (void)streaming;
     play_by_points(game, chains, choices, steps, points);
 }
 

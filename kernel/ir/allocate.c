@@ -8,8 +8,8 @@
 
 typedef struct {
     uint32_t last_use;
-    uint32_t home; /* its register */
-    bool has_home;
+    uint32_t reg;
+    bool has_register;
     bale_value next; /* among those that end at one instruction, and then among those whose register is free */
 } placement;
 
@@ -20,7 +20,7 @@ typedef struct {
     uint32_t *next_write; /* by instruction */
     bale_value *ending;   /* by instruction */
     uint32_t *busy_until; /* by column: the last instruction so far that needs what the column holds */
-    bale_value spent;     /* values whose register is free */
+    bale_value free_list; /* values whose register is free */
 } allocation;
 
 static void find_last_uses(const allocation *a)
@@ -39,10 +39,10 @@ static void find_last_uses(const allocation *a)
     }
 }
 
-static void settle(const allocation *a, bale_value value, uint32_t home)
+static void assign(const allocation *a, bale_value value, uint32_t reg)
 {
-    a->values[value].home = home;
-    a->values[value].has_home = true;
+    a->values[value].reg = reg;
+    a->values[value].has_register = true;
 }
 
 /* Whether the operation that makes a stored value can write the column itself. */
@@ -54,35 +54,25 @@ static bool can_write_directly(const allocation *a, const bale_instruction *stor
            a->ir->code[type->definition].opcode < BALE_OPERATION_COUNT;
 }
 
-static void settle_in_columns(const allocation *a)
+static void assign_columns(const allocation *a)
 {
     uint32_t barrier = 0;
     for (uint32_t i = 1; i < a->ir->code_count; i++) {
         const bale_instruction *instruction = &a->ir->code[i];
         const bale_value value = instruction->operands[0];
         uint32_t until = i;
-        if (bale_steers(instruction)) {
+        if (bale_is_control(instruction)) {
             barrier = i;
         } else if (instruction->opcode == BALE_OP_LOAD && a->next_write[i] > a->values[value].last_use) {
-            settle(a, value, instruction->column);
+            assign(a, value, instruction->column);
             until = a->values[value].last_use;
         } else if (instruction->opcode == BALE_OP_STORE && can_write_directly(a, instruction, barrier)) {
-            settle(a, value, instruction->column);
+            assign(a, value, instruction->column);
         }
         const bale_column_range used = bale_columns_used(instruction);
         for (uint32_t column = used.first; column < used.end; column++)
             a->busy_until[column] = BALE_MAX(a->busy_until[column], until);
     }
-}
-
-static bale_status add_register(bale_program *program, bale_register_kind kind, bale_value value)
-{
-    bale_register *registers = bale_grow(program->registers, program->register_count, sizeof *registers);
-    if (!registers)
-        return bale_out_of_memory();
-    program->registers = registers;
-    registers[program->register_count++] = (bale_register){kind, value};
-    return BALE_OK;
 }
 
 static bale_register_kind kind_for(const bale_ir *ir, bale_value value)
@@ -96,33 +86,34 @@ static bale_register_kind kind_for(const bale_ir *ir, bale_value value)
 static bale_status find_register(allocation *a, bale_value value)
 {
     placement *place = &a->values[value];
-    if (place->has_home)
+    if (place->has_register)
         return BALE_OK;
     const bale_register_kind kind = kind_for(a->ir, value);
     if (kind == BALE_REGISTER_TILE) {
         place->next = a->ending[place->last_use];
         a->ending[place->last_use] = value;
-        if (a->spent) {
-            settle(a, value, a->values[a->spent].home);
-            a->spent = a->values[a->spent].next;
+        if (a->free_list) {
+            assign(a, value, a->values[a->free_list].reg);
+            a->free_list = a->values[a->free_list].next;
             return BALE_OK;
         }
     }
-    settle(a, value, a->program->register_count);
-    return add_register(a->program, kind, value);
+    assign(a, value, a->program->register_count);
+    BALE_APPEND(a->program->registers, a->program->register_count, ((bale_register){kind, value}));
+    return BALE_OK;
 }
 
-static bale_status settle_in_registers(allocation *a)
+static bale_status assign_registers(allocation *a)
 {
     for (uint32_t column = 0; column < a->ir->column_count; column++)
-        BALE_TRY(add_register(a->program, BALE_REGISTER_TILE, 0));
+        BALE_APPEND(a->program->registers, a->program->register_count, ((bale_register){BALE_REGISTER_TILE, 0}));
     for (uint32_t i = 1; i < a->ir->code_count; i++) {
         /* Kernels read before they write, so an output may take the register of an input that ends here. */
         while (a->ending[i]) {
             const bale_value ended = a->ending[i];
             a->ending[i] = a->values[ended].next;
-            a->values[ended].next = a->spent;
-            a->spent = ended;
+            a->values[ended].next = a->free_list;
+            a->free_list = ended;
         }
         const bale_instruction *instruction = &a->ir->code[i];
         for (size_t k = 0; k < (size_t)instruction->input_count + instruction->output_count; k++)
@@ -135,7 +126,7 @@ static void rewrite(const allocation *a, bale_instruction *instruction)
 {
     const bool shared = instruction->output_count && a->ir->values[*bale_outputs(instruction)].rate == BALE_RATE_SHARED;
     for (size_t k = 0; k < (size_t)instruction->input_count + instruction->output_count; k++)
-        instruction->operands[k] = a->values[instruction->operands[k]].home;
+        instruction->operands[k] = a->values[instruction->operands[k]].reg;
     instruction->shared = shared;
 
     const bool loads = instruction->opcode == BALE_OP_LOAD;
@@ -160,8 +151,8 @@ bale_status bale_allocate_registers(bale_program *program, bale_ir *ir)
     bale_status status = a.values && a.next_write && a.ending && a.busy_until ? BALE_OK : bale_out_of_memory();
     if (status == BALE_OK) {
         find_last_uses(&a);
-        settle_in_columns(&a);
-        status = settle_in_registers(&a);
+        assign_columns(&a);
+        status = assign_registers(&a);
     }
     if (status == BALE_OK) {
         for (uint32_t i = 1; i < ir->code_count; i++)

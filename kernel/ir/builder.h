@@ -51,7 +51,7 @@ void bale_build_forward(bale_builder *builder, bale_value distance, bale_value m
 void bale_build_effect(bale_builder *builder, bale_opcode opcode, uint64_t immediate, bale_value mask,
                        const bale_value *inputs);
 
-/* An instruction that steers. `input` may be no value. */
+/* An instruction of control flow. `input` may be no value. */
 void bale_build_control(bale_builder *builder, bale_opcode opcode, bale_value input, uint64_t immediate);
 
 static inline bale_value_type bale_builder_type(const bale_builder *builder, bale_value value)

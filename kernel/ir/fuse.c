@@ -85,7 +85,7 @@ static void mark_if_steady(const bale_ir *ir, uint32_t index)
 
 void bale_ir_fuse(bale_ir *ir)
 {
-    uint32_t barrier = 0;                 /* nothing moves across an instruction that steers */
+    uint32_t barrier = 0;                 /* nothing moves across control flow */
     bale_instruction *open_motion = NULL; /* one whose result nothing has looked at yet */
     for (uint32_t i = 1; i < ir->code_count; i++) {
         bale_instruction *instruction = &ir->code[i];
@@ -97,7 +97,7 @@ void bale_ir_fuse(bale_ir *ir)
             if (open_motion)
                 fuse_motions(open_motion, instruction);
             open_motion = instruction;
-        } else if (bale_steers(instruction)) {
+        } else if (bale_is_control(instruction)) {
             barrier = i;
             open_motion = NULL;
         } else if (open_motion && used.first < used.end && used.first < bale_columns_used(open_motion).end) {

@@ -22,12 +22,12 @@ typedef enum {
     BALE_OP_STOP,       /* the lanes of a mask */
     BALE_OP_MOTION,     /* see bale_motion */
     BALE_OP_SWEPT_MOVE, /* a `move` among walls: a mask and a vector */
-    /* The moves that wait at the walls whose blocks draw, or if `immediate` is 0 at the others. It ends their loop if
-     * none has to wait again. */
+    /* Resumes the moves that wait at walls whose blocks draw, or if `immediate` is 0 at the other walls. It ends their
+     * loop if none has to wait again. */
     BALE_OP_RESUME,
     BALE_OP_REFUSE, /* statement `immediate`, which would steer a `move` by a heading that is not along it */
     BALE_OP_JUMPED, /* the lanes of a mask have moved with no regard to walls */
-    /* From here on, they steer. */
+    /* From here on, they are control flow. */
     BALE_OP_IF,       /* skips to its END_IF unless some lane of the input is not zero */
     BALE_OP_IF_EVERY, /* the same, unless the iteration is a multiple of `immediate`, a power of two */
     BALE_OP_END_IF,
@@ -77,7 +77,7 @@ typedef struct {
     bool in_degrees[2]; /* whether a turn's first operand is its angle, and not its cosine and sine */
     bool masked;
     bool guarded; /* its move may meet a wall */
-    bool steady;  /* it is all that its loop does between renormalisations, which come every `immediate` iterations */
+    bool steady;  /* its loop has nothing else, but for renormalising every `immediate` iterations */
 } bale_motion;
 
 enum { BALE_MOTION_MASK, BALE_MOTION_DISTANCE, BALE_MOTION_ANGLES, BALE_MOTION_OPERANDS = BALE_MOTION_ANGLES + 4 };
@@ -102,7 +102,7 @@ typedef struct {
 
 static inline bool bale_has_effect(const bale_instruction *instruction) { return instruction->opcode >= BALE_OP_STORE; }
 
-static inline bool bale_steers(const bale_instruction *instruction) { return instruction->opcode >= BALE_OP_IF; }
+static inline bool bale_is_control(const bale_instruction *instruction) { return instruction->opcode >= BALE_OP_IF; }
 
 static inline bool bale_meets_walls(const bale_instruction *instruction)
 {

@@ -8,17 +8,14 @@ void bale_ir_free(bale_ir *ir)
     free(ir->values);
 }
 
-static void drop_nothings(bale_ir *ir)
+void bale_ir_link(bale_ir *ir)
 {
     uint32_t kept = 1;
     for (uint32_t i = 1; i < ir->code_count; i++)
         if (ir->code[i].opcode != BALE_OP_NOTHING)
             ir->code[kept++] = ir->code[i];
     ir->code_count = kept;
-}
 
-static void pair_ends(bale_ir *ir)
-{
     uint32_t open = 0; /* until an opener is closed, its partner is the opener around it */
     uint32_t loop = 0;
     for (uint32_t i = 1; i < ir->code_count; i++) {
@@ -38,12 +35,6 @@ static void pair_ends(bale_ir *ir)
             loop = opener->loop;
         }
     }
-}
-
-void bale_ir_link(bale_ir *ir)
-{
-    drop_nothings(ir);
-    pair_ends(ir);
 }
 
 void bale_ir_index(bale_ir *ir)
@@ -77,8 +68,6 @@ uint32_t *bale_ir_next_writes(const bale_ir *ir)
     }
     return next_writes;
 }
-
-/* Removes what no effect depends on. */
 
 static bool is_needed(const bale_ir *ir, const bale_instruction *instruction)
 {

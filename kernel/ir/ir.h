@@ -1,6 +1,6 @@
-/* The intermediate form: straight code with structured branches and loops, in which each value is one number for each
- * turtle and is defined once. State that changes lives in columns, behind LOAD and STORE. Every lane runs every
- * instruction that is not skipped; a branch is a mask on its effects. */
+/* The intermediate representation: straight code with structured branches and loops, in which each value is one number
+ * for each turtle and is defined once. State that changes lives in columns, behind LOAD and STORE. Every lane runs
+ * every instruction that is not skipped; a branch is a mask on its effects. */
 #ifndef BALE_IR_IR_H
 #define BALE_IR_IR_H
 
@@ -47,7 +47,7 @@ void bale_ir_index(bale_ir *ir);
 uint32_t *bale_ir_next_writes(const bale_ir *ir);
 
 /* The passes, in order. None changes a bit of any result. */
-void bale_ir_prune(bale_ir *ir);
+void bale_ir_prune(bale_ir *ir); /* removes what no effect depends on */
 bale_status bale_ir_hoist(bale_ir *ir);
 void bale_ir_fuse(bale_ir *ir);
 

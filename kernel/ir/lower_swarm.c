@@ -1,4 +1,8 @@
-/* Lowers a swarm's statements and statistics. */
+/* Lowers a swarm's statements and statistics to a program of three sections: step 0, the later steps, and the
+ * statistics.
+ *
+ * Among walls, a move is a swept move. That stops each turtle at the first wall with a block, so a loop follows it,
+ * which runs the blocks and resumes the move until no turtle waits. */
 #include "ir/swarm_lowering.h"
 
 #include "base/memory.h"
@@ -8,7 +12,8 @@
 
 static void lower_block(bale_swarm_lowering *s, uint32_t first, uint32_t end);
 
-void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end)
+/* Statements [first, end), for the lanes where a condition holds. */
+static void lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end)
 {
     bale_builder *b = s->builder;
     if (bale_builder_type(b, condition).rate <= BALE_RATE_BOUND) /* decided before it can round to 0 in f32 */
@@ -20,12 +25,149 @@ void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t fi
         s->branch = bale_both_masks(b, outer, condition);
         condition = bale_active_lanes(s);
     }
-    const uint32_t unsettled_before = s->unsettled_turns;
+    const uint32_t pending_before = s->pending_turns;
     bale_build_control(b, BALE_OP_IF, condition, 0);
     lower_block(s, first, end);
     bale_build_control(b, BALE_OP_END_IF, 0, 0);
-    s->unsettled_turns = BALE_MAX(s->unsettled_turns, unsettled_before);
+    s->pending_turns = BALE_MAX(s->pending_turns, pending_before);
     s->branch = outer;
+}
+
+static void add_to(bale_swarm_lowering *s, uint32_t column, bale_value amount)
+{
+    const bale_value mask = bale_active_lanes(s);
+    bale_build_store(s->builder, column, bale_build(s->builder, ADD, bale_build_load(s->builder, column), amount),
+                     mask);
+}
+
+static bool has_blocks(const bale_syntax *syntax, bool that_draw)
+{
+    for (uint32_t i = 0; i < syntax->wall_count; i++)
+        if (syntax->walls[i].has_block && syntax->walls[i].draws == that_draw)
+            return true;
+    return false;
+}
+
+/* A draw is indexed by the iteration of its loop. So blocks that draw nothing have an inner loop, in which they run
+ * until every turtle is past them: adding one, to tally hits, then changes no path. */
+static void lower_blocks(bale_swarm_lowering *s, uint32_t move_number, bool that_draw)
+{
+    const bale_syntax *syntax = s->syntax;
+    bale_builder *b = s->builder;
+    bale_build_control(b, BALE_OP_HITS, 0, move_number);
+    if (that_draw && has_blocks(syntax, false))
+        lower_blocks(s, move_number, false);
+    for (const bale_wall_rule *wall = syntax->walls; wall < syntax->walls + syntax->wall_count; wall++) {
+        if (wall->draws != that_draw)
+            continue;
+        const bale_value block = bale_build_load(b, BALE_COLUMN_HIT_BLOCK);
+        s->pending_turns = 0;
+        s->at_hit = wall;
+        lower_branch(s, bale_build(b, EQUAL, block, bale_build_constant(b, wall->number)), wall->statement + 1,
+                     syntax->statements[wall->statement].end);
+    }
+    bale_build_effect(b, BALE_OP_RESUME, that_draw, 0, NULL);
+    bale_build_control(b, BALE_OP_END_LOOP, 0, 0);
+}
+
+/* The blocks' turns are not counted, since a swept move renormalises the frame when it resumes. */
+static void lower_hits(bale_swarm_lowering *s, uint32_t move_number, bool in_move)
+{
+    const bool any_draws = has_blocks(s->syntax, true);
+    if (!any_draws && !has_blocks(s->syntax, false))
+        return;
+    const bale_value branch = s->branch;
+    const uint32_t pending_turns = s->pending_turns;
+    const uint32_t loop_turns = s->loop_turns;
+    s->branch = 0;
+    s->in_move = in_move;
+    lower_blocks(s, move_number, any_draws);
+    s->at_hit = NULL;
+    s->branch = branch;
+    s->pending_turns = pending_turns;
+    s->loop_turns = loop_turns;
+}
+
+static void lower_forward(bale_swarm_lowering *s, uint32_t move_number, bale_value distance)
+{
+    const bool among_walls = s->syntax->wall_count > 0;
+    bale_build_forward(s->builder, distance, bale_active_lanes(s), among_walls);
+    lower_hits(s, move_number, false);
+    if (s->result->keeps_travelled && !among_walls)
+        add_to(s, BALE_COLUMN_TRAVELLED, bale_build(s->builder, ABS, distance));
+}
+
+static void lower_move(bale_swarm_lowering *s, uint32_t move_number, bale_parts offset)
+{
+    if (s->syntax->wall_count > 0) {
+        bale_build_effect(s->builder, BALE_OP_SWEPT_MOVE, 0, bale_active_lanes(s), offset.part);
+        lower_hits(s, move_number, true);
+        return;
+    }
+    if (s->result->keeps_travelled)
+        add_to(s, BALE_COLUMN_TRAVELLED, bale_build_first(s->builder, BALE_OP_LENGTH, offset.part));
+    for (uint32_t i = 0; i < 3; i++)
+        add_to(s, BALE_COLUMN_POSITION + i, offset.part[i]);
+}
+
+static bale_value active_unless_zero(bale_swarm_lowering *s, bale_parts vector)
+{
+    bale_builder *b = s->builder;
+    bale_value any = bale_build_constant(b, 0);
+    for (int k = 0; k < 3; k++)
+        any = bale_build(b, OR, any, bale_build(b, NOT_EQUAL, vector.part[k], bale_build_constant(b, 0)));
+    return bale_both_masks(b, bale_active_lanes(s), any);
+}
+
+/* Refuses a statement that is `by_heading`, unless the move is along the heading. */
+static void lower_heading_check(bale_swarm_lowering *s, uint32_t statement)
+{
+    if (!s->in_move || !s->syntax->statements[statement].by_heading)
+        return;
+    bale_builder *b = s->builder;
+    bale_value pair[6];
+    for (uint32_t k = 0; k < 3; k++) {
+        pair[k] = bale_build_load(b, BALE_COLUMN_HEADING + k);
+        pair[3 + k] = bale_build_load(b, BALE_COLUMN_HIT_DIRECTION + k);
+    }
+    const bale_value is_apart =
+        bale_build(b, LESS, bale_build_constant(b, BALE_ALONG_HEADING), bale_build_first(b, BALE_OP_DISTANCE, pair));
+    const bale_value is_unturned =
+        bale_build(b, EQUAL, bale_build_load(b, BALE_COLUMN_HIT_SENSE), bale_build_constant(b, 0));
+    bale_build_control(b, BALE_OP_IF,
+                       bale_both_masks(b, bale_active_lanes(s), bale_build(b, AND, is_apart, is_unturned)), 0);
+    bale_build_effect(b, BALE_OP_REFUSE, statement, 0, NULL);
+    bale_build_control(b, BALE_OP_END_IF, 0, 0);
+}
+
+/* Comes before any turn or `redirect` in a wall's block, with its first argument. The rest of an `fd` follows the
+ * heading anyway. That of a `move` does so from its first turn on. */
+static void lower_steering(bale_swarm_lowering *s, uint32_t statement, bale_parts argument)
+{
+    bale_builder *b = s->builder;
+    const bale_statement_kind kind = s->syntax->statements[statement].kind;
+    if (!s->in_move || kind == BALE_DO_ROLL)
+        return;
+    lower_heading_check(s, statement);
+    for (uint32_t k = 0; k < 3 && kind == BALE_DO_AIM; k++)
+        argument.part[k] = bale_build(b, SUBTRACT, argument.part[k], bale_build_load(b, BALE_COLUMN_POSITION + k));
+    const bool has_direction = kind == BALE_DO_FACE || kind == BALE_DO_AIM || kind == BALE_DO_REDIRECT;
+    bale_build_store(b, BALE_COLUMN_HIT_SENSE, bale_build_constant(b, kind != BALE_DO_REDIRECT),
+                     has_direction ? active_unless_zero(s, bale_normalize_if_bound(b, argument))
+                                   : bale_active_lanes(s));
+}
+
+static void lower_redirect(bale_swarm_lowering *s, bale_parts direction)
+{
+    bale_builder *b = s->builder;
+    bale_parts unit;
+    bale_build_apply(b, BALE_OP_NORMALIZE, direction.part, unit.part);
+    bale_lower_store(s, BALE_COLUMN_HIT_DIRECTION, unit.part, BALE_VECTOR, active_unless_zero(s, unit));
+    if (s->in_move)
+        return;
+    for (int k = 0; k < 3; k++)
+        unit.part[k] = bale_build(b, MULTIPLY, unit.part[k], bale_build_load(b, BALE_COLUMN_HIT_SENSE));
+    bale_lower_face(s, unit);
 }
 
 /* So that 0.3 / 0.1 repeats three times. */
@@ -62,7 +204,7 @@ static void begin_repeat(bale_swarm_lowering *s, bale_value count)
 static void lower_repeat(bale_swarm_lowering *s, bale_value count, uint32_t first, uint32_t end)
 {
     const bale_value outer_branch = s->branch;
-    const uint32_t outer_unsettled = s->unsettled_turns;
+    const uint32_t outer_pending = s->pending_turns;
     const uint32_t outer_turns = s->loop_turns;
     s->loop_turns = 0;
     begin_repeat(s, count);
@@ -73,7 +215,7 @@ static void lower_repeat(bale_swarm_lowering *s, bale_value count, uint32_t firs
     const double most_iterations = type.rate == BALE_RATE_CONSTANT ? fmax(type.constant, 0) : BALE_TURN_BUDGET;
     const double left_over = s->loop_turns ? fmin(most_iterations * s->loop_turns, BALE_TURN_BUDGET) : 0;
     s->branch = outer_branch;
-    s->unsettled_turns = outer_unsettled;
+    s->pending_turns = outer_pending;
     s->loop_turns = outer_turns;
     bale_count_turns(s, (uint32_t)left_over);
 }
@@ -154,7 +296,7 @@ static void lower_statement(bale_swarm_lowering *s, uint32_t index)
     const bale_value second = bale_lower_expression(s, statement->arguments[1]).part[0];
     const bale_value amount = statement->reversed ? bale_build(b, NEGATE, value.part[0]) : value.part[0];
     if (s->at_hit && (bale_statement_turns(statement->kind) || statement->kind == BALE_DO_REDIRECT))
-        bale_lower_steering(s, index, value);
+        lower_steering(s, index, value);
     switch (statement->kind) {
     case BALE_DO_SETTING:
     case BALE_DO_STATISTIC:
@@ -167,25 +309,24 @@ static void lower_statement(bale_swarm_lowering *s, uint32_t index)
     case BALE_DO_START:
     case BALE_DO_STEP: lower_block(s, index + 1, statement->end); break;
     case BALE_DO_IF:
-        bale_lower_heading_check(s, index);
-        bale_lower_branch(s, amount, index + 1, statement->otherwise);
-        bale_lower_branch(s, bale_build(b, EQUAL, amount, bale_build_constant(b, 0)), statement->otherwise,
-                          statement->end);
+        lower_heading_check(s, index);
+        lower_branch(s, amount, index + 1, statement->otherwise);
+        lower_branch(s, bale_build(b, EQUAL, amount, bale_build_constant(b, 0)), statement->otherwise, statement->end);
         break;
     case BALE_DO_REPEAT: lower_repeat(s, allow_for_rounding(s, statement, amount), index + 1, statement->end); break;
-    case BALE_DO_FORWARD: bale_lower_forward(s, statement->symbol, amount); break;
+    case BALE_DO_FORWARD: lower_forward(s, statement->symbol, amount); break;
     case BALE_DO_YAW: bale_lower_turn(s, BALE_YAW, amount); break;
     case BALE_DO_PITCH: bale_lower_turn(s, BALE_PITCH, amount); break;
     case BALE_DO_ROLL: bale_lower_turn(s, BALE_ROLL, amount); break;
     case BALE_DO_ROTATE: bale_lower_rotate(s, value, second); break;
     case BALE_DO_AIM: bale_lower_aim(s, value, second); break;
-    case BALE_DO_MOVE: bale_lower_move(s, statement->symbol, value); break;
+    case BALE_DO_MOVE: lower_move(s, statement->symbol, value); break;
     case BALE_DO_GOTO: lower_goto(s, statement, value); break;
     case BALE_DO_FACE: lower_face(s, statement, value); break;
     case BALE_DO_ADD: record(s, statement->symbol, bale_live_lanes(s), value, second); break;
     case BALE_DO_STOP: bale_build_effect(b, BALE_OP_STOP, 0, s->branch, NULL); break;
     case BALE_DO_BOUNCE: raise_flag(s, BALE_COLUMN_HIT_BOUNCES); break;
-    case BALE_DO_REDIRECT: bale_lower_redirect(s, value); break;
+    case BALE_DO_REDIRECT: lower_redirect(s, value); break;
     case BALE_DO_HALT: raise_flag(s, BALE_COLUMN_HIT_HALTS); break;
     }
 }
@@ -207,7 +348,7 @@ static void lower_each(bale_swarm_lowering *s, bale_statement_kind kind, bale_st
 static void lower_start(bale_swarm_lowering *s)
 {
     lower_each(s, BALE_DO_VAR, BALE_DO_START);
-    if (s->unsettled_turns > 0)
+    if (s->pending_turns > 0)
         bale_lower_renormalize(s);
     bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
 }

@@ -26,14 +26,14 @@ static void change_frame(bale_swarm_lowering *s, bale_operation operation, bale_
 void bale_lower_renormalize(bale_swarm_lowering *s)
 {
     change_frame(s, BALE_OP_RENORMALIZE, (bale_value[FRAME_COLUMNS]){0});
-    s->unsettled_turns = 0;
+    s->pending_turns = 0;
 }
 
 void bale_count_turns(bale_swarm_lowering *s, uint32_t turns)
 {
-    if (s->unsettled_turns + turns > BALE_TURN_BUDGET)
+    if (s->pending_turns + turns > BALE_TURN_BUDGET)
         bale_lower_renormalize(s);
-    s->unsettled_turns += turns;
+    s->pending_turns += turns;
     s->loop_turns += turns;
 }
 

@@ -11,11 +11,7 @@ static bale_status take_setup(bale_program *program, bale_ir *ir)
         bale_instruction *instruction = &ir->code[i];
         if (instruction->output_count == 0 || ir->values[*bale_outputs(instruction)].rate > BALE_RATE_BOUND)
             continue;
-        bale_instruction *setup = bale_grow(program->setup, program->setup_count, sizeof *setup);
-        if (!setup)
-            return bale_out_of_memory();
-        program->setup = setup;
-        setup[program->setup_count++] = *instruction;
+        BALE_APPEND(program->setup, program->setup_count, *instruction);
         instruction->opcode = BALE_OP_NOTHING;
     }
     bale_ir_index(ir);

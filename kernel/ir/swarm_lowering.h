@@ -15,27 +15,13 @@ typedef struct {
     bale_parts *symbols; /* by symbol, for those that need no column */
     bale_section section;
     bale_value branch;            /* the lanes that took this branch, or no value if all did */
-    uint32_t unsettled_turns;     /* since the frame was last renormalised */
+    uint32_t pending_turns;       /* since the frame was last renormalised */
     uint32_t loop_turns;          /* in one iteration of the innermost loop */
-    const bale_wall_rule *at_hit; /* whose block this is, or NULL */
+    const bale_wall_rule *at_hit; /* the wall whose block this is, or NULL */
     bool in_move;                 /* whether that hit is of a `move`, and not of an `fd` or a `bk` */
 } bale_swarm_lowering;
 
 bale_parts bale_lower_expression(bale_swarm_lowering *s, bale_expression expression);
-
-/* Statements [first, end), for the lanes where a condition holds. */
-void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end);
-
-void bale_lower_forward(bale_swarm_lowering *s, uint32_t move_number, bale_value distance);
-void bale_lower_move(bale_swarm_lowering *s, uint32_t move_number, bale_parts offset);
-
-/* In a wall's block. The first comes before any turn or `redirect`, with its first argument. */
-void bale_lower_steering(bale_swarm_lowering *s, uint32_t statement, bale_parts argument);
-
-/* Refuses a statement that is `by_heading`, unless the move is along the heading. */
-void bale_lower_heading_check(bale_swarm_lowering *s, uint32_t statement);
-
-void bale_lower_redirect(bale_swarm_lowering *s, bale_parts direction);
 
 void bale_lower_turn(bale_swarm_lowering *s, bale_turn turn, bale_value degrees);
 void bale_lower_face(bale_swarm_lowering *s, bale_parts direction);

@@ -1,8 +1,8 @@
+/* The reference's value of each word. */
 #include "reference/expression.h"
 
 #include "reference/draws.h"
 #include "reference/geometry.h"
-#include "reference/queries.h"
 
 #include <math.h>
 
@@ -46,6 +46,64 @@ static bale_triple random_point(const bale_reference *reference, const bale_node
     for (uint32_t k = 0; k < 3; k++)
         point.part[k] = uniform(reference, node->site + k, point.part[k], second.part[k]);
     return point;
+}
+
+static bale_triple minus(bale_triple a, bale_triple b) { return bale_triple_mix(1, a, -1, b); }
+
+static bale_triple project(bale_triple a, bale_triple onto)
+{
+    const bale_triple unit = bale_triple_normalize(onto);
+    return bale_triple_mix(bale_triple_dot(a, unit), unit, 0, unit);
+}
+
+static bale_triple triangle_cross(const bale_triple *corners)
+{
+    return bale_triple_cross(minus(corners[1], corners[0]), minus(corners[2], corners[0]));
+}
+
+static bale_triple hull_support(const bale_reference *reference, const bale_node *last, bale_triple direction)
+{
+    const bale_syntax *syntax = reference->syntax;
+    const bale_points *file = last->word == BALE_WORD_VERTEX_FILE ? &syntax->tables[last->site].points : NULL;
+    bale_triple best = {{0}};
+    double best_height = -INFINITY;
+    /* Backward, so that the last to reach the best height is the first vertex. */
+    for (size_t i = file ? file->count : 0; file ? i-- > 0 : last != NULL;
+         last = file ? last : bale_vertex_before(syntax, last)) {
+        const bale_triple vertex = file ? (bale_triple){{file->rows[i][0], file->rows[i][1], file->rows[i][2]}}
+                                        : reference->results[last->arguments[0]];
+        const double height = bale_triple_dot(vertex, direction);
+        if (!(height < best_height)) {
+            best = vertex;
+            best_height = height;
+        }
+    }
+    return best;
+}
+
+static bale_triple support(const bale_reference *reference, const bale_node *shape, bale_triple direction)
+{
+    if (shape->word == BALE_WORD_HULL)
+        return hull_support(reference, &reference->syntax->nodes[shape->arguments[0]], direction);
+    bale_triple point = reference->results[shape->arguments[0]];
+    const bale_triple second = reference->results[shape->arguments[1]];
+    if (shape->word == BALE_WORD_SPHERE)
+        return bale_triple_mix(1, point, second.part[0], bale_triple_normalize(direction));
+    for (int k = 0; k < 3; k++)
+        point.part[k] = direction.part[k] < 0 ? point.part[k] : second.part[k];
+    return point;
+}
+
+static double signed_distance(const bale_reference *reference, const bale_node *plane, bale_triple point)
+{
+    const bale_triple normal = bale_triple_normalize(reference->results[plane->arguments[1]]);
+    return bale_triple_dot(minus(point, reference->results[plane->arguments[0]]), normal);
+}
+
+static bool sees(const bale_pose *pose, bale_triple target, double field_of_view)
+{
+    const bale_triple toward = minus(target, pose->position);
+    return bale_triple_length(toward) != 0 && bale_triple_angle(pose->heading, toward) <= field_of_view / 2;
 }
 
 static bool equal(const bale_triple *in, int width)
@@ -119,7 +177,13 @@ static double number(const bale_reference *reference, const bale_node *node, con
     case BALE_WORD_TRAVELLED: return reference->travelled;
     case BALE_WORD_DOT: return bale_triple_dot(in[0], in[1]);
     case BALE_WORD_LENGTH: return bale_triple_length(in[0]);
-    case BALE_WORD_DISTANCE: return bale_triple_length(bale_triple_mix(1, in[0], -1, in[1]));
+    case BALE_WORD_DISTANCE: return bale_triple_length(minus(in[0], in[1]));
+    case BALE_WORD_TRIANGLE_AREA: return bale_triple_length(triangle_cross(in)) / 2;
+    case BALE_WORD_ANGLE: return bale_triple_angle(in[0], in[1]);
+    case BALE_WORD_SIGNED_ANGLE:
+        return bale_triple_angle(in[0], in[1]) * (bale_triple_dot(bale_triple_cross(in[0], in[1]), in[2]) < 0 ? -1 : 1);
+    case BALE_WORD_SEES: return sees(&reference->pose, in[0], in[1].part[0]);
+    case BALE_WORD_SIGNED_DISTANCE: return signed_distance(reference, bale_shape_of(reference->syntax, node), in[1]);
     case BALE_WORD_UNIFORM: return uniform(reference, node->site, x[0], x[1]);
     case BALE_WORD_NORMAL: return x[0] + x[1] * bale_reference_normal(reference, node->site);
     case BALE_WORD_EXPONENTIAL: return x[0] * bale_reference_exponential(reference, node->site);
@@ -149,8 +213,8 @@ static bale_triple value(const bale_reference *reference, const bale_node *node)
     case BALE_WORD_NAME: return named(reference, &reference->syntax->symbols[node->symbol]);
     case BALE_WORD_POS: return reference->pose.position;
     case BALE_WORD_UNWRAPPED: return bale_triple_mix(1, reference->pose.position, 1, reference->wraps);
-    case BALE_WORD_HIT_NORMAL: return reference->swept_move.normal;
-    case BALE_WORD_HIT_DIRECTION: return reference->swept_move.told;
+    case BALE_WORD_HIT_NORMAL: return reference->move.normal;
+    case BALE_WORD_HIT_DIRECTION: return reference->move.hit_direction;
     case BALE_WORD_RANDOM_POINT: return random_point(reference, node);
     case BALE_WORD_HEADING: return reference->pose.heading;
     case BALE_WORD_LEFT: return reference->pose.left;
@@ -158,12 +222,15 @@ static bale_triple value(const bale_reference *reference, const bale_node *node)
     case BALE_WORD_VEC: return (bale_triple){{in[0].part[0], in[1].part[0], in[2].part[0]}};
     case BALE_WORD_CROSS: return bale_triple_cross(in[0], in[1]);
     case BALE_WORD_NORMALIZE: return bale_triple_normalize(in[0]);
+    case BALE_WORD_DIRECTION_TO: return bale_triple_normalize(minus(in[1], in[0]));
+    case BALE_WORD_PROJECT: return project(in[0], in[1]);
+    case BALE_WORD_BOUNCE: return bale_triple_mix(1, in[0], -2, project(in[0], in[1]));
+    case BALE_WORD_TRIANGLE_NORMAL: return bale_triple_normalize(triangle_cross(in));
+    case BALE_WORD_SUPPORT: return support(reference, bale_shape_of(reference->syntax, node), in[1]);
     case BALE_WORD_RANDOM_DIRECTION: return random_direction(reference, node->site);
     default: break;
     }
     bale_triple result = {{0}};
-    if (bale_reference_query(reference, node, in, &result))
-        return result;
     for (int i = 0; i < 3; i++) {
         const double parts[] = {in[0].part[i], in[1].part[i], in[2].part[i]};
         result.part[i] = i < node->width ? number(reference, node, in, parts) : result.part[0];

@@ -14,19 +14,19 @@ typedef struct {
     bale_triple position, heading, left, up;
 } bale_pose;
 
-/* A move that is on its way among walls. */
+/* A swept move: one `fd`, `bk` or `move` among walls, with all its hits. */
 typedef struct {
     bale_triple direction;
-    bale_triple told;   /* `hit_direction` */
-    bale_triple normal; /* of the last hit */
+    bale_triple hit_direction; /* as a block reads it, and as `redirect` sets it */
+    bale_triple normal;        /* of the last hit */
     double rest;
     double sense; /* 1 along the heading, -1 against it, and 0 for a `move` that no block has turned */
     bool is_move, bounces, halts;
     uint32_t number; /* among the moves of the text */
     uint64_t blocks_drawn;
-} bale_reference_swept_move;
+} bale_reference_move_state;
 
-/* Is told of each move, before walls act. */
+/* Called for each move, before walls act. */
 typedef void bale_move_observer(void *context, uint32_t statement, bale_triple from, bale_triple by);
 
 typedef struct {
@@ -52,12 +52,12 @@ typedef struct {
     double *vars;      /* by slot */
     /* Where it is in the program. */
     double step, time;
-    bale_reference_swept_move swept_move;
+    bale_reference_move_state move;
     bool is_moving;
     uint64_t key, index; /* as in simd/stream.h */
     double *lets;
     bale_triple *results;  /* by node */
-    uint64_t capped_moves; /* so far; the owner may reset it */
+    uint64_t capped_moves; /* so far */
     uint64_t iterations;
     uint32_t refused;  /* a statement that would have steered a `move` by a heading that is not along it, or 0 */
     bool is_abandoned; /* for that, or by an interrupt, or at the most iterations */

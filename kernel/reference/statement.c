@@ -1,3 +1,4 @@
+/* The reference's statements, steps and statistics. */
 #include "base/interrupt.h"
 #include "reference/geometry.h"
 #include "simd/stream.h"
@@ -115,15 +116,15 @@ static void record(const bale_reference *reference, uint32_t statistic, bale_tri
 {
     if (!reference->accumulator)
         return;
-    const bale_stat_slot *stat_slot = &reference->stat_slots[statistic];
-    if (stat_slot->kind != BALE_MEAN)
+    const bale_stat_slot *slot = &reference->stat_slots[statistic];
+    if (slot->kind != BALE_MEAN)
         value.part[1] = weight.end > weight.first ? bale_reference_evaluate(reference, weight).part[0] : 1;
     for (int k = 0; k < 3 && reference->precision == BALE_F32; k++)
         value.part[k] = bale_scalar_f32(value.part[k]);
-    if (stat_slot->kind == BALE_MEAN)
-        bale_enter_mean(stat_slot, reference->accumulator, value.part);
+    if (slot->kind == BALE_MEAN)
+        bale_enter_mean(slot, reference->accumulator, value.part);
     else
-        bale_enter_binned(stat_slot, reference->accumulator, value.part[0], value.part[1]);
+        bale_enter_binned(slot, reference->accumulator, value.part[0], value.part[1]);
 }
 
 static void run_statement(bale_reference *reference, uint32_t index)
@@ -154,13 +155,13 @@ static void run_statement(bale_reference *reference, uint32_t index)
     case BALE_DO_GOTO: jump(reference, index, value); break;
     case BALE_DO_ADD: record(reference, statement->symbol, value, statement->arguments[1]); break;
     case BALE_DO_STOP: bale_reference_stop(reference); break;
-    case BALE_DO_BOUNCE: reference->swept_move.bounces = true; break;
-    case BALE_DO_HALT: reference->swept_move.halts = true; break;
+    case BALE_DO_BOUNCE: reference->move.bounces = true; break;
+    case BALE_DO_HALT: reference->move.halts = true; break;
     case BALE_DO_REDIRECT:
-        if (!reference->swept_move.is_move)
+        if (!reference->move.is_move)
             (compass ? turn_compass : turn_local)(pose, BALE_DO_FACE,
-                                                  bale_triple_mix(reference->swept_move.sense, value, 0, value),
-                                                  INFINITY, reference->precision);
+                                                  bale_triple_mix(reference->move.sense, value, 0, value), INFINITY,
+                                                  reference->precision);
         break;
     default:
         if (statement->initialises && reference->given_pose[3])

@@ -43,11 +43,11 @@ enum { V_THIRD = 11 };
 #define V_WITH_Y(v, lane) (V_FROM(v, lane) + (V_PART(v, lane) == 1) * LANES)
 #define V_WITH_Z(v, lane) (V_PART(v, lane) == 2 ? V_FROM(v, lane) + LANES : (lane))
 
-/* With `far`, they are streamed, and `rows` is aligned. */
-BALE_INLINE void v_store_interleaved(real *rows, const vreal xyz[3], bool far)
+/* With `streaming`, the stores bypass the caches, and `rows` is aligned. */
+BALE_INLINE void v_store_interleaved(real *rows, const vreal xyz[3], bool streaming)
 {
 #if defined(BALE_BUILD_NEON)
-    (void)far;
+    (void)streaming;
     BY_PRECISION(vst3q_f32, vst3q_f64)(rows, (BY_PRECISION(float32x4x3_t, float64x2x3_t)){{xyz[0], xyz[1], xyz[2]}});
 #else
     const vreal x = V_PREPARED(xyz[0], 0);
@@ -58,7 +58,7 @@ BALE_INLINE void v_store_interleaved(real *rows, const vreal xyz[3], bool far)
                              V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 2), z, V_WITH_Z, 2)};
     BALE_UNROLL
     for (size_t v = 0; v < 3; v++) {
-        if (far)
+        if (streaming)
             v_stream_store(rows + v * LANES, vectors[v]);
         else
             v_store(rows + v * LANES, vectors[v]);

@@ -7,7 +7,7 @@
 
 enum { VALUES_PER_BLOCK = 128 / BALE_REAL_BITS };
 
-/* Vectors made side by side: a round takes longer to finish than to issue. */
+/* So many vectors are made side by side, to hide the latency of a round. */
 enum { RANDOM_VECTORS = HAS_NATIVE_FMA ? BY_PRECISION(2, 4) : 1 };
 
 /* Numbers of 64 bits, as two words of 32. */
@@ -49,7 +49,7 @@ BALE_INLINE vbits v_block_value(vbits blocks[][4], size_t v, size_t i)
     return (vbits)(v % 2 ? vzip2q_u32(low, high) : vzip1q_u32(low, high));
 }
 #else
-/* On x86 a word sits in the low half of a 64-bit lane. The high half holds litter, which the multiply ignores. */
+/* On x86 a word sits in the low half of a 64-bit lane. The high half holds garbage, which the multiply ignores. */
 enum { WORDS_PER_VECTOR = WIDE_LANES };
 
 BALE_INLINE vbits v_word_splat(uint64_t x) { return v_wide_splat(x); }

@@ -27,8 +27,7 @@ static inline uint64_t bale_branch_key(uint64_t key, uint64_t index)
     return z ^ z >> 31;
 }
 
-/* The hits of one move, at walls whose blocks draw, are a loop. Its key also depends on which move of the text it is.
- */
+/* The hits of one move, at walls whose blocks draw, count as a loop. Its key also depends on which move it is. */
 static inline uint64_t bale_hit_key(uint64_t loop_key, uint64_t move_number)
 {
     return bale_branch_key(~loop_key, move_number);

@@ -4,7 +4,7 @@
 #define BALE_SIMD_TRIGONOMETRY_H
 
 #include "base/memory.h"
-#include "simd/remainder.h"
+#include "simd/vector.h"
 
 #if BALE_REAL_BITS == 32
 static const double sine_terms[] = {1.74532925e-2, -8.86095295e-7, 1.3493898e-11, -9.62127436e-17};

@@ -1,12 +1,11 @@
-/* An engine runs a swarm's model for the turtles that it holds. Each thread has its own. tile.c moves turtles between
- * the swarm's columns and an engine, and is the same for all: the interpreter holds a tile at a time, and the reference
- * one turtle. */
+/* An engine runs a swarm's model for the turtles that it holds: the interpreter a tile at a time, and the reference one
+ * turtle. Each thread has its own. sweep.c drives them all alike. */
 #ifndef BALE_SWARM_ENGINE_H
 #define BALE_SWARM_ENGINE_H
 
 #include "swarm/model.h"
 
-/* So far. */
+/* What has happened since the engine was made. */
 typedef struct {
     uint64_t capped_moves;
     uint32_t refused;  /* a statement that cannot be obeyed, or 0 */
@@ -14,7 +13,7 @@ typedef struct {
 } bale_engine_report;
 
 /* Bits for what the turtles are loaded for, so that an engine may leave out the columns that it will not read. */
-enum { BALE_TO_STEP = 1, BALE_TO_MEASURE = 2, BALE_TO_FIND_STRAYS = 4 };
+enum { BALE_TO_STEP = 1, BALE_TO_MEASURE = 2, BALE_TO_CHECK_SIDES = 4 };
 
 typedef struct {
     bool holds_tiles;
@@ -32,9 +31,9 @@ typedef struct {
     uint64_t (*step)(void *engine, int64_t from, int64_t to, uint64_t *accumulator);
     /* Enters the turtles in the means and histograms of a step. */
     void (*measure)(void *engine, int64_t step, uint64_t *accumulator);
-    /* Those that are past a wall by more than a share of the size of the numbers. */
-    bale_strays (*find_strays)(void *engine, double tolerance);
-    /* What the start has set, or else what the steps have changed. */
+    /* Finds the live turtles that are past a wall by more than a share of the size of the numbers. */
+    bale_wrong_side (*check_sides)(void *engine, double tolerance);
+    /* Writes back to the columns what step 0 has set, or else what the steps have changed. */
     void (*store)(void *engine, const bale_swarm *swarm, size_t first, bool has_started);
     bale_engine_report (*report)(const void *engine);
 } bale_engine;

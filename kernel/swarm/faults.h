@@ -2,8 +2,15 @@
 #ifndef BALE_SWARM_FAULTS_H
 #define BALE_SWARM_FAULTS_H
 
-#include "swarm/rounding.h"
 #include "swarm/sweep.h"
+
+typedef struct {
+    double error;       /* as a share of the length of its moves, or 0 if none is known */
+    uint64_t statement; /* that has it */
+} bale_rounding;
+
+/* What f32 does to the move that it rounds worst. This changes nothing in the swarm. */
+bale_status bale_measure_rounding(const bale_swarm *swarm, bale_rounding *worst);
 
 typedef struct {
     uint64_t poses_not_finite, vars_not_finite, capped_moves;
@@ -20,7 +27,7 @@ void bale_add_faults(bale_faults *faults, const bale_faults *other);
 /* Of faults that have been loaded: whether the model has all that they name. */
 bool bale_faults_fit(const bale_faults *faults, const bale_syntax *syntax);
 
-/* The first is for what shows before the swarm has run. */
+/* The first is called before the swarm runs, and the second after. */
 void bale_warn_of_counts(const bale_syntax *syntax, bale_precision precision, uint64_t last_id, uint64_t steps,
                          bale_warner warner);
 void bale_warn_of_faults(const bale_syntax *syntax, const bale_faults *faults, uint64_t turtles, bale_warner warner);

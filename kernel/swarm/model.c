@@ -1,5 +1,13 @@
+/* Compiles a model, and binds it: that settles a swarm's params and settings from the model and the caller's
+ * options. */
 #include "swarm/model.h"
 
+#include "base/host.h"
+#include "base/memory.h"
+#include "swarm/walls/walls.h"
+
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,4 +61,153 @@ void bale_model_free(bale_model *model)
 const char *bale_model_warning(const bale_model *model, size_t index)
 {
     return model && index < model->syntax.source.warning_count ? model->syntax.source.warnings[index] : NULL;
+}
+
+bale_swarm_options bale_swarm_defaults(void)
+{
+    return (bale_swarm_options){.turtles = BALE_FROM_MODEL, .steps = BALE_FROM_MODEL, .every = BALE_FROM_MODEL};
+}
+
+static bale_status give_parameter(const bale_syntax *syntax, const bale_parameter *parameter, double *inputs)
+{
+    const char *name = parameter->name;
+    if (!name)
+        return bale_fail(BALE_EARGUMENT, "a parameter has no name");
+    const bale_symbol *symbol = bale_syntax_find_symbol(syntax, BALE_DO_PARAM, name);
+    if (!symbol && bale_syntax_find_symbol(syntax, BALE_DO_VAR, name))
+        return bale_fail(BALE_EARGUMENT, "'%s' is a var; only a param can be set", name);
+    if (!symbol) {
+        bale_spelling spelling = bale_spelling_of(name, strlen(name));
+        bale_syntax_offer_symbols(syntax, BALE_DO_PARAM, &spelling);
+        return bale_fail(BALE_EARGUMENT, "%s has no param '%s'%s", syntax->source.name, name,
+                         bale_spelling_hint(&spelling).text);
+    }
+    if (parameter->width != symbol->width)
+        return bale_fail(BALE_EARGUMENT, "param '%s' is %s, but was given %d number%s", name,
+                         bale_type_name(syntax->nodes[symbol->node].type), parameter->width,
+                         bale_plural((uint64_t)parameter->width));
+    for (size_t i = 0; i < (size_t)symbol->width; i++) {
+        double *slot = inputs + (symbol->slot + i) * BALE_INPUTS_PER_SLOT;
+        slot[BALE_INPUT_GIVEN] = 1;
+        slot[BALE_INPUT_VALUE] = parameter->value[i];
+    }
+    return BALE_OK;
+}
+
+static bale_status bind_parameters(bale_binding *binding, const bale_swarm_options *options)
+{
+    const size_t slots = binding->syntax->param_slots;
+    const uint32_t columns = BALE_COLUMN_VARS + binding->syntax->var_slots;
+    binding->values = calloc(binding->program->program.value_count, sizeof(double));
+    binding->params = calloc(slots + 1, sizeof(double));
+    double *inputs = calloc(bale_input_of_tolerance(binding->syntax) + 1, sizeof(double));
+    bale_status status = binding->values && binding->params && inputs ? BALE_OK : bale_out_of_memory();
+    for (size_t i = 0; i < options->parameter_count && status == BALE_OK; i++)
+        status = give_parameter(binding->syntax, &options->parameters[i], inputs);
+    if (status == BALE_OK) {
+        for (uint32_t column = 0; column < columns; column++)
+            inputs[bale_input_of_column(binding->syntax, column)] = binding->starts.given[column];
+        inputs[bale_input_of_tolerance(binding->syntax)] = BALE_QUOTIENT_TOLERANCE(binding->precision == BALE_F32);
+        bale_program_bind(&binding->program->program, inputs, binding->values);
+        for (size_t slot = 0; slot < slots; slot++)
+            binding->params[slot] = binding->values[binding->program->params[slot]];
+    }
+    free(inputs);
+    return status;
+}
+
+/* The caller's count, or the model's; with neither, *count stays as it is. */
+static bale_status bind_count(const bale_binding *binding, bale_setting setting, int64_t given, int64_t least,
+                              int64_t *count)
+{
+    const char *name = bale_setting_names[setting];
+    if (given != BALE_FROM_MODEL) {
+        *count = given;
+        if (given < least)
+            return bale_fail(BALE_EARGUMENT, "%s must be at least %" PRId64 ", not %" PRId64, name, least, given);
+        return BALE_OK;
+    }
+    if (!binding->program->settings[setting])
+        return BALE_OK;
+    const double value = binding->values[binding->program->settings[setting]];
+    if (!bale_is_count(value, least))
+        return bale_source_fail(&binding->syntax->source, binding->syntax->settings[setting].at,
+                                "%s must be a whole number, at least %" PRId64 " and under 2^53, but is %.15g", name,
+                                least, value);
+    *count = (int64_t)round(value);
+    return BALE_OK;
+}
+
+static bale_status bind_settings(bale_binding *binding, const bale_swarm_options *options)
+{
+    binding->turtles = binding->steps = 1;
+    const bale_table *table = options->starts;
+    if (table && options->turtles != BALE_FROM_MODEL && options->turtles != (int64_t)table->rows)
+        return bale_fail(BALE_EARGUMENT, "%" PRId64 " turtles were asked for, but the %zu rows of %s set their number",
+                         options->turtles, table->rows, table->name);
+    BALE_TRY(bind_count(binding, BALE_SETTING_TURTLES, table ? (int64_t)table->rows : options->turtles, 1,
+                        &binding->turtles));
+    BALE_TRY(bind_count(binding, BALE_SETTING_STEPS, options->steps, 0, &binding->steps));
+    binding->every = BALE_MAX(binding->steps, 1);
+    BALE_TRY(bind_count(binding, BALE_SETTING_EVERY, options->every, 1, &binding->every));
+    int64_t seed = 0;
+    if (!options->has_seed)
+        BALE_TRY(bind_count(binding, BALE_SETTING_SEED, BALE_FROM_MODEL, 0, &seed));
+    binding->seed = options->has_seed ? options->seed : (uint64_t)seed;
+
+    const bale_value timestep = binding->program->settings[BALE_SETTING_TIMESTEP];
+    binding->timestep = timestep ? binding->values[timestep] : 1;
+    if (!isfinite(binding->timestep) || binding->timestep <= 0)
+        return bale_source_fail(&binding->syntax->source, binding->syntax->settings[BALE_SETTING_TIMESTEP].at,
+                                "timestep must be a finite number above 0, but is %g", binding->timestep);
+    if (binding->first_id > (uint64_t)(INT64_MAX - binding->turtles))
+        return bale_fail(BALE_EARGUMENT, "ids must stay below 2^63");
+    return BALE_OK;
+}
+
+bale_status bale_bind(const bale_model *model, const bale_swarm_options *options, bale_binding *binding)
+{
+    const bool travelled = options->keep_travelled || !model->programs[false].program.code;
+    *binding = (bale_binding){
+        .syntax = &model->syntax,
+        .program = &model->programs[travelled],
+        .keeps_wraps = model->syntax.wraps &&
+                       (options->keep_unwrapped || bale_syntax_find_use(&model->syntax, BALE_WORD_UNWRAPPED)),
+        .first_id = options->first_id,
+        .precision = options->precision ? options->precision : model->syntax.precision,
+        .threads = options->threads ? options->threads : bale_default_threads()};
+    if (binding->precision == BALE_PRECISION_AUTO)
+        binding->precision = BALE_F64;
+    binding->store = options->store ? options->store : model->syntax.store;
+    if (binding->store == BALE_PRECISION_AUTO)
+        binding->store = binding->precision;
+    BALE_TRY(bale_check_run(binding->precision, binding->threads));
+    BALE_TRY(bale_check_run(binding->store, binding->threads));
+    if (options->parameter_count > 0 && !options->parameters)
+        return bale_fail(BALE_EARGUMENT, "parameter_count is %zu, but there are no parameters",
+                         options->parameter_count);
+    BALE_TRY(bale_backend_choose(options->backend, &binding->backend));
+    BALE_TRY(bale_starts_prepare(&binding->starts, binding->syntax, options->starts,
+                                 bale_kernel_backend(binding->backend), binding->precision));
+    BALE_TRY(bind_parameters(binding, options));
+    BALE_TRY(bind_settings(binding, options));
+    binding->end_turtle = (size_t)binding->turtles;
+    BALE_TRY(bale_bind_stat_slots(binding));
+    return bale_bind_shapes(binding);
+}
+
+void bale_binding_free(bale_binding *binding)
+{
+    for (uint32_t i = 0; binding->shapes && i < binding->syntax->shape_count; i++)
+        bale_shape_free(binding->shapes[i]);
+    for (size_t i = 0; i < binding->walls.count; i++)
+        bale_wall_free(&binding->walls.of[i]);
+    for (size_t i = 0; i < binding->layout.count; i++)
+        free(binding->layout.stat_slots[i].edges);
+    free(binding->layout.stat_slots);
+    free(binding->walls.of);
+    bale_starts_free(&binding->starts);
+    free((void *)binding->shapes);
+    free(binding->values);
+    free(binding->params);
 }

@@ -86,10 +86,10 @@ static void store(void *engine, const bale_swarm *swarm, size_t slot, bool has_s
                           column == BALE_COLUMN_STOPPED ? reference->stopped : *reference_cell(reference, column));
 }
 
-static bale_strays find_strays(void *engine, double tolerance)
+static bale_wrong_side check_sides(void *engine, double tolerance)
 {
     const bale_wall *passed = bale_reference_wall_passed(engine, tolerance);
-    return (bale_strays){passed != NULL, 0, passed};
+    return (bale_wrong_side){passed != NULL, 0, passed};
 }
 
 static uint64_t step(void *engine, int64_t from, int64_t to, uint64_t *accumulator)
@@ -112,6 +112,14 @@ static bale_engine_report report(const void *engine)
 
 static void release(void *engine) { bale_reference_free(engine); }
 
-const bale_engine bale_reference_engine = {
-    false, BALE_F64, sizeof(bale_reference), NULL, init, release, start, load, step, measure, find_strays,
-    store, report};
+const bale_engine bale_reference_engine = {.storage = BALE_F64,
+                                           .size = sizeof(bale_reference),
+                                           .init = init,
+                                           .free = release,
+                                           .start = start,
+                                           .load = load,
+                                           .step = step,
+                                           .measure = measure,
+                                           .check_sides = check_sides,
+                                           .store = store,
+                                           .report = report};

@@ -1,4 +1,6 @@
-#include "swarm/rounding.h"
+/* Whether f32 can make a swarm's moves. The engines do not check, since that would slow every move. The reference runs
+ * a few steps of a few turtles, from their starts and from where they are, and works out what rounding does to each. */
+#include "swarm/faults.h"
 
 #include "reference/geometry.h"
 #include "swarm/reference_engine.h"

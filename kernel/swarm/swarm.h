@@ -1,8 +1,8 @@
 /* A swarm's state: a column for each number that a turtle keeps.
  *
- * The turtles lie in blocks, by id. Where they can stop, each block keeps its live ones at the front, so that tiles
- * stay full and the stopped ones are never touched again. A turtle's slot in the columns then differs from its
- * number. */
+ * The turtles lie in blocks, by id. Where they can stop, each block is compacted: it keeps its live ones at the front,
+ * so that tiles stay full and the stopped ones are never touched again. A turtle's slot, which is its index in the
+ * columns, then differs from its number. */
 #ifndef BALE_SWARM_SWARM_H
 #define BALE_SWARM_SWARM_H
 
@@ -10,7 +10,7 @@
 #include "swarm/engine.h"
 #include "swarm/state/row_kernels.h"
 
-enum { BALE_UNBORN = -1, BALE_LARGEST_MORTAL_BLOCK = 1 << 14, BALE_MOST_FRAMES_PER_SWEEP = 64 };
+enum { BALE_UNBORN = -1, BALE_LARGEST_COMPACTED_BLOCK = 1 << 14, BALE_MOST_FRAMES_PER_SWEEP = 64 };
 
 /* One thread's. */
 typedef struct {
@@ -20,9 +20,9 @@ typedef struct {
 } bale_worker;
 
 typedef struct {
-    uint32_t live;      /* every turtle from this slot on has stopped */
-    uint32_t unsettled; /* every turtle from this slot on is in a lasting accumulator */
-    uint32_t round;     /* steps between two looks for turtles that have stopped */
+    uint32_t live;       /* every turtle from this slot on has stopped */
+    uint32_t unmeasured; /* every turtle from this slot on is in a cumulative accumulator */
+    uint32_t round;      /* steps between two looks for turtles that have stopped */
 } bale_block_state;
 
 struct bale_swarm {
@@ -38,7 +38,7 @@ struct bale_swarm {
     bale_block_state *blocks; /* the same */
     char *memory;
     bale_worker *workers;
-    uint64_t *lasting; /* the sum of the lasting accumulators that have been collected */
+    uint64_t *lasting; /* the sum of the cumulative accumulators that have been collected */
     /* The statistics that were last read. */
     uint64_t *accumulator;
     bale_statistic *statistics;
@@ -63,24 +63,24 @@ void bale_swarm_restart(bale_swarm *swarm, size_t first);
 /* Adds the statistics of one of a sweep's frames to an accumulator. Call it for each frame in turn. */
 void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *accumulator);
 
-/* Makes a swarm whole, whose columns have been filled in the order of its turtles. Those that have stopped are in no
- * accumulator yet. */
+/* Rebuilds the ids and blocks of a swarm whose columns have been loaded in the order of its turtles. Those that have
+ * stopped are in no accumulator yet. */
 void bale_swarm_revive(const bale_swarm *swarm);
 
 /* For the block that starts at `first`, in a swarm whose turtles can stop. */
 void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count);
 void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run);
 
-/* Of what counts from a frame on: events before it, and turtles that have stopped. */
-static inline uint64_t *bale_lasting_accumulator(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
+/* For what counts at that frame and all later ones: tallied events, and turtles that have stopped. */
+static inline uint64_t *bale_cumulative_accumulator(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
 {
     return worker->accumulators + 2 * frame * swarm->binding.layout.words;
 }
 
-/* Of what counts at that frame alone. */
-static inline uint64_t *bale_passing_accumulator(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
+/* For what counts at that frame alone. */
+static inline uint64_t *bale_frame_accumulator(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
 {
-    return bale_lasting_accumulator(swarm, worker, frame) + swarm->binding.layout.words;
+    return bale_cumulative_accumulator(swarm, worker, frame) + swarm->binding.layout.words;
 }
 
 static inline bale_precision bale_storage_of(const bale_binding *binding)

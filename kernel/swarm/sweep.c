@@ -1,13 +1,128 @@
+/* Runs a sweep: first what carries one tile between the swarm's columns and an engine, then the loops over blocks. */
 #include "swarm/sweep.h"
 
 #include "base/interrupt.h"
 #include "base/tasks.h"
-#include "swarm/tile.h"
+
+#include <inttypes.h>
 
 enum {
     STEPS_PER_REPORT = 1 << 14, /* a tile with further to go reports progress on the way */
-    TURTLE_STEPS_PER_REPORT = 1 << 20
+    TURTLE_STEPS_PER_REPORT = 1 << 20,
+    WRONG_SIDE_ROUNDINGS = 4 /* further past a wall than any run of moves can come */
 };
+
+/* Steps `from` + 1 to `to`, and the frames of a sweep that fall from `from` to `to`. */
+typedef struct {
+    int64_t from, to;
+    const int64_t *frame_steps; /* of the whole sweep */
+    size_t first_frame, end_frame;
+    bool measures;
+} step_range;
+
+/* A table may have been written in f32. */
+static double wall_tolerance(const bale_binding *binding)
+{
+    return BALE_WALL_TOLERANCE(binding->starts.table || binding->precision == BALE_F32);
+}
+
+/* After an engine has run, which it may not have done to the end. */
+static bale_status check_engine(const bale_swarm *swarm, const bale_worker *worker)
+{
+    const bale_syntax *syntax = swarm->binding.syntax;
+    const bale_engine_report report = swarm->engine->report(worker->engine);
+    if (report.refused)
+        return bale_source_fail(&syntax->source, syntax->statements[report.refused].at,
+                                "this steers by the heading, but the turtle got here by a 'move' in another direction; "
+                                "hit_direction is the way that it is going, and 'bounce' or 'redirect v' steers it");
+    return report.is_abandoned ? bale_stopped() : bale_check_interrupt();
+}
+
+static bale_status refuse_start(const bale_swarm *swarm, const bale_wall *wall, size_t slot)
+{
+    const bale_binding *binding = &swarm->binding;
+    const bale_table *table = binding->starts.table;
+    double point[3];
+    for (size_t k = 0; k < 3; k++)
+        point[k] = bale_real_get(swarm->columns[BALE_COLUMN_POSITION + k], swarm->storage, slot);
+    const char *remedy = point[0] == 0 && point[1] == 0 && point[2] == 0
+                             ? "; a goto in 'start' can place it"
+                             : "; 'start' can draw another place for it, or stop it";
+    const char *obstacle = wall < binding->walls.of + binding->syntax->wall_count
+                               ? "inside this obstacle"
+                               : "inside this obstacle, where it comes in through the other side of the box";
+    return bale_source_fail(&binding->syntax->source, binding->syntax->statements[wall->rule.statement].at,
+                            "turtle %" PRIu64 "%s%s%s starts %s, at (%.8g, %.8g, %.8g)%s%s", swarm->ids[slot],
+                            table ? " (" : "", table ? bale_row_text(table, swarm->first + slot).text : "",
+                            table ? ")" : "", wall->rule.keeps_in ? "outside this wall" : obstacle, point[0], point[1],
+                            point[2], wall->face_count == 1 ? "; a plane's inside is where its normal points" : "",
+                            table ? "" : remedy);
+}
+
+/* How many of a tile's turtles the engine takes at once. */
+static size_t at_once(const bale_swarm *swarm, size_t count) { return swarm->engine->holds_tiles ? count : 1; }
+
+static bale_status start_tile(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count)
+{
+    const bale_engine *engine = swarm->engine;
+    for (size_t i = first; i < first + count; i++)
+        swarm->ids[i] = swarm->binding.first_id + swarm->first + i;
+    for (size_t slot = first; slot < first + count; slot += at_once(swarm, count)) {
+        engine->start(worker->engine, swarm, slot, at_once(swarm, count),
+                      bale_cumulative_accumulator(swarm, worker, 0));
+        BALE_TRY(check_engine(swarm, worker));
+        engine->store(worker->engine, swarm, slot, true);
+        if (swarm->binding.walls.count == 0)
+            continue;
+        const bale_wrong_side found = engine->check_sides(worker->engine, wall_tolerance(&swarm->binding));
+        if (found.wall)
+            return refuse_start(swarm, found.wall, slot + found.first);
+    }
+    return BALE_OK;
+}
+
+/* For the turtles that the worker's engine holds. */
+static bale_status run_range(const bale_swarm *swarm, bale_worker *worker, const step_range *range,
+                             uint64_t *turtle_steps)
+{
+    const bale_engine *engine = swarm->engine;
+    int64_t from = range->from;
+    for (size_t frame = range->first_frame; frame < range->end_frame || from < range->to; frame++) {
+        const int64_t to = frame < range->end_frame ? range->frame_steps[frame] : range->to;
+        *turtle_steps += engine->step(worker->engine, from, to, bale_cumulative_accumulator(swarm, worker, frame));
+        if (engine->report(worker->engine).is_abandoned)
+            break;
+        from = to;
+        if (range->measures && frame < range->end_frame)
+            engine->measure(worker->engine, to, bale_frame_accumulator(swarm, worker, frame));
+    }
+    return check_engine(swarm, worker);
+}
+
+static bale_status advance_tile(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count,
+                                const step_range *range, uint64_t *turtle_steps)
+{
+    const unsigned purposes = (range->from < range->to ? BALE_TO_STEP : 0U) |
+                              (range->measures && range->first_frame < range->end_frame ? BALE_TO_MEASURE : 0U);
+    for (size_t slot = first; slot < first + count; slot += at_once(swarm, count)) {
+        swarm->engine->load(worker->engine, swarm, slot, at_once(swarm, count), purposes);
+        BALE_TRY(run_range(swarm, worker, range, turtle_steps));
+        if (purposes & BALE_TO_STEP)
+            swarm->engine->store(worker->engine, swarm, slot, false);
+    }
+    return BALE_OK;
+}
+
+static size_t count_strays(const bale_swarm *swarm, bale_worker *worker, size_t first, size_t count)
+{
+    size_t strays = 0;
+    for (size_t slot = first; slot < first + count; slot += at_once(swarm, count)) {
+        swarm->engine->load(worker->engine, swarm, slot, at_once(swarm, count), BALE_TO_CHECK_SIDES);
+        strays +=
+            swarm->engine->check_sides(worker->engine, WRONG_SIDE_ROUNDINGS * wall_tolerance(&swarm->binding)).count;
+    }
+    return strays;
+}
 
 typedef struct {
     const bale_swarm *swarm;
@@ -53,33 +168,33 @@ static bale_status report(const thread_work *work, uint64_t turtle_steps)
 
 static void measure(const thread_work *work, size_t first, size_t end, int64_t step, uint64_t *accumulator)
 {
-    const shared_work *shared = work->shared;
-    for (; first < end; first += shared->tile)
-        bale_tile_measure(shared->swarm, worker_of(work), first, BALE_MIN(end - first, shared->tile), step,
-                          accumulator);
+    const bale_swarm *swarm = work->shared->swarm;
+    for (size_t count; first < end; first += count) {
+        count = at_once(swarm, BALE_MIN(end - first, work->shared->tile));
+        swarm->engine->load(worker_of(work)->engine, swarm, first, count, BALE_TO_MEASURE);
+        swarm->engine->measure(worker_of(work)->engine, step, accumulator);
+    }
 }
 
-static void measure_stopped(const thread_work *work, size_t first, bale_block_state *block,
-                            const bale_step_range *step_range)
+static void measure_stopped(const thread_work *work, size_t first, bale_block_state *block, const step_range *range)
 {
     const bale_swarm *swarm = work->shared->swarm;
     const bool once = work->shared->sweep->measuring == BALE_MEASURE_CHANGES;
-    for (size_t frame = step_range->first_frame; step_range->measures && frame < step_range->end_frame; frame++) {
-        measure(work, first + block->live, first + block->unsettled, step_range->frame_steps[frame],
-                (once ? bale_lasting_accumulator : bale_passing_accumulator)(swarm, worker_of(work), frame));
-        block->unsettled = once ? block->live : block->unsettled;
+    for (size_t frame = range->first_frame; range->measures && frame < range->end_frame; frame++) {
+        measure(work, first + block->live, first + block->unmeasured, range->frame_steps[frame],
+                (once ? bale_cumulative_accumulator : bale_frame_accumulator)(swarm, worker_of(work), frame));
+        block->unmeasured = once ? block->live : block->unmeasured;
     }
 }
 
 /* Up to the next multiple of `length`, or the end of the sweep. */
-static void next_step_range(const bale_sweep *sweep, int64_t length, bale_step_range *step_range)
+static void next_range(const bale_sweep *sweep, int64_t length, step_range *range)
 {
-    step_range->from = step_range->to;
-    step_range->to +=
-        BALE_MIN(sweep->steps[sweep->frame_count - 1] - step_range->from, length - step_range->from % length);
-    step_range->first_frame = step_range->end_frame;
-    while (step_range->end_frame < sweep->frame_count && sweep->steps[step_range->end_frame] <= step_range->to)
-        step_range->end_frame++;
+    range->from = range->to;
+    range->to += BALE_MIN(sweep->steps[sweep->frame_count - 1] - range->from, length - range->from % length);
+    range->first_frame = range->end_frame;
+    while (range->end_frame < sweep->frame_count && sweep->steps[range->end_frame] <= range->to)
+        range->end_frame++;
 }
 
 /* A tile, or else a whole block of turtles that can stop. */
@@ -92,22 +207,22 @@ static bale_status advance(thread_work *work, size_t first, size_t end)
     if (swarm->step == BALE_UNBORN && block)
         bale_block_begin(swarm, first, end - first);
     for (size_t i = first; swarm->step == BALE_UNBORN && i < end; i += tile)
-        BALE_TRY(bale_tile_start(swarm, worker_of(work), i, BALE_MIN(end - i, tile)));
+        BALE_TRY(start_tile(swarm, worker_of(work), i, BALE_MIN(end - i, tile)));
 
-    bale_step_range step_range = {
+    step_range range = {
         .to = BALE_MAX(swarm->step, 0), .frame_steps = sweep->steps, .measures = sweep->measuring != BALE_MEASURE_NONE};
-    while (step_range.end_frame < sweep->frame_count) {
+    while (range.end_frame < sweep->frame_count) {
         const size_t live_end = block ? first + block->live : end;
         const int64_t length = block ? (int64_t)block->round : STEPS_PER_REPORT;
-        next_step_range(sweep, live_end > first ? length : INT64_MAX, &step_range);
-        for (size_t i = first; i < live_end && (step_range.from < step_range.to || step_range.measures); i += tile)
-            BALE_TRY(bale_tile_advance(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &step_range,
-                                       &work->counts.turtle_steps));
+        next_range(sweep, live_end > first ? length : INT64_MAX, &range);
+        for (size_t i = first; i < live_end && (range.from < range.to || range.measures); i += tile)
+            BALE_TRY(advance_tile(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &range,
+                                  &work->counts.turtle_steps));
         if (block) {
-            measure_stopped(work, first, block, &step_range);
-            bale_block_compact(swarm, first, step_range.to - step_range.from);
+            measure_stopped(work, first, block, &range);
+            bale_block_compact(swarm, first, range.to - range.from);
         }
-        BALE_TRY(report(work, (end - first) * (uint64_t)(step_range.to - step_range.from)));
+        BALE_TRY(report(work, (end - first) * (uint64_t)(range.to - range.from)));
     }
     return BALE_OK;
 }
@@ -121,8 +236,8 @@ static void count_endings(thread_work *work, size_t first, size_t count)
                                                               swarm->column_count - BALE_COLUMN_VARS, first, count);
     if (swarm->blocks && first % swarm->binding.block_size == 0)
         work->counts.running += bale_block_at(swarm, first)->live;
-    if (swarm->binding.syntax->may_stray)
-        work->counts.strays += bale_tile_count_strays(swarm, worker_of(work), first, count);
+    if (swarm->binding.syntax->may_skip_walls)
+        work->counts.strays += count_strays(swarm, worker_of(work), first, count);
 }
 
 static bale_status sweep_block(thread_work *work, size_t first, size_t end)

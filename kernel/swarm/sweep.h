@@ -22,7 +22,7 @@ typedef struct {
 typedef enum {
     BALE_MEASURE_NONE,
     BALE_MEASURE_ALL,
-    BALE_MEASURE_CHANGES /* a turtle that has stopped is entered once, in a lasting accumulator */
+    BALE_MEASURE_CHANGES /* a turtle that has stopped is entered once, in a cumulative accumulator */
 } bale_measuring;
 
 typedef struct {
@@ -50,8 +50,8 @@ typedef struct {
 size_t bale_row_bytes(const bale_recorder *recorder, const bale_binding *binding);
 size_t bale_recorder_size(const bale_recorder *recorder, const bale_binding *binding);
 
-/* Fails if the sink does, or a turtle starts on the wrong side of a wall or is steered amiss, or at an interrupt. The
- * swarm is then of no further use. */
+/* Fails if the sink does, if a turtle starts on the wrong side of a wall, if a wall's block is refused, or at an
+ * interrupt. The swarm is then of no further use. */
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep);
 
 #endif

@@ -1,9 +1,14 @@
-/* A machine's main loop, with the instructions that give values or steer. */
-#include "base/interrupt.h"
+/* The interpreter's main loop. An operation goes straight to its kernel; this file has all the other instructions.
+ *
+ * Among walls, a move first tries the tile's clearance, which is a lower bound on the distance from its turtles to any
+ * wall. While that lasts, moves ignore the walls. Otherwise the move is swept. If some turtles then wait at a wall
+ * whose block must run, the registers may be switched to the packed tile, which holds only the turtles near a wall,
+ * until the move ends. */
+#include "swarm/interpreter/machine.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "simd/stream.h"
-#include "swarm/interpreter/machine.h"
 
 #include <math.h>
 
@@ -16,34 +21,32 @@ typedef struct {
     size_t live;
     uint64_t turtle_steps;      /* if no more turtles stop */
     double clearance;           /* how far any turtle can yet go without meeting a wall */
-    unsigned patience;          /* moves to make before the clearance is sought again */
-    size_t whole_count;         /* while the machine is turned to the packed tile */
-    bool stopped_in_swept_move; /* turtles are marked as stopped, but still count as live until it ends */
+    unsigned moves_until_retry; /* moves to make before the clearance is sought again */
+    size_t whole_count;         /* of the whole tile, while the packed one is in use */
+    bool has_pending_stops;     /* turtles are marked as stopped, but count as live until the swept move ends */
     bool waiting;               /* whether any is at a wall whose block must run */
-} bale_execution;
-
-/* The instructions that move turtles, stop them, or enter them in statistics. */
+} run_state;
 
 /* Rounding can at most double a move, and a heading is only nearly a unit vector. */
 #define CLEARANCE_PER_LENGTH 2.01
 
-enum { MOVES_BETWEEN_TRIES = 7 };
+enum { MOVES_BETWEEN_TRIES = 7, ITERATIONS_BETWEEN_POLLS = 128 };
 
 static bale_column operand(const bale_machine *machine, const bale_instruction *instruction, size_t k)
 {
     return machine->registers[instruction->operands[k]];
 }
 
-static void stop(bale_execution *e, bale_column mask)
+static void stop(run_state *e, bale_column mask)
 {
     const bale_machine *machine = e->machine;
     if (e->waiting) {
         machine->kernels->set(machine->registers[BALE_COLUMN_STOPPED].data, mask, machine->count, 1);
-        e->stopped_in_swept_move = true;
+        e->has_pending_stops = true;
         return;
     }
     const uint64_t step = e->steps ? e->steps->index + 1 : 0;
-    const double clock[] = {(double)step, (double)step * machine->timestep};
+    const double clock[] = {(double)step, (double)step * machine->binding->timestep};
     const size_t stopped = machine->kernels->stop(machine->tile, mask, machine->count, clock, machine->stopped);
     e->live -= stopped;
     e->turtle_steps -= stopped * (e->to - step);
@@ -51,13 +54,13 @@ static void stop(bale_execution *e, bale_column mask)
 
 static bale_swept_move swept_move_of(const bale_machine *machine)
 {
-    return (bale_swept_move){.around = &machine->around,
+    return (bale_swept_move){.scene = &machine->scene,
                              .packing = machine->packing,
                              .tile = machine->registers->data,
                              .count = machine->count};
 }
 
-static void turn_to_tile(bale_machine *machine, char *tile, size_t count)
+static void switch_tile(bale_machine *machine, char *tile, size_t count)
 {
     for (size_t column = 0; column < machine->program->column_count; column++)
         machine->registers[column].data = tile + column * BALE_REGISTER_STRIDE;
@@ -67,68 +70,68 @@ static void turn_to_tile(bale_machine *machine, char *tile, size_t count)
     machine->count = count;
 }
 
-/* After a launch, or after a swept move has been resumed. */
-static void land(bale_execution *e, bale_swept_move_outcome outcome)
+/* After a swept move has begun, or has been resumed. */
+static void handle_outcome(run_state *e, bale_swept_move_outcome outcome)
 {
     bale_machine *machine = e->machine;
     const bale_packing *packing = machine->packing;
     const bool after_blocks = e->waiting;
     machine->capped_moves += outcome.capped;
-    e->stopped_in_swept_move |= outcome.stopped;
+    e->has_pending_stops |= outcome.stopped;
     e->waiting = outcome.waiting;
     if (packing->count > 0 && e->waiting && !after_blocks) {
         for (size_t i = 0; i < packing->count; i++)
             machine->other_ids[i] = machine->ids[packing->lanes[i]];
         e->whole_count = machine->count;
-        turn_to_tile(machine, packing->tile, packing->count);
+        switch_tile(machine, packing->tile, packing->count);
     }
     if (e->waiting)
         return;
     if (packing->count > 0) {
         if (after_blocks)
-            turn_to_tile(machine, machine->tile, e->whole_count);
-        const bale_swept_move swept_move = swept_move_of(machine);
-        machine->swept_moves->unpack(&swept_move, after_blocks);
+            switch_tile(machine, machine->tile, e->whole_count);
+        const bale_swept_move swept = swept_move_of(machine);
+        machine->wall_kernels->unpack(&swept, after_blocks);
     }
-    if (e->stopped_in_swept_move)
+    if (e->has_pending_stops)
         stop(e, machine->registers[BALE_COLUMN_STOPPED]);
-    e->stopped_in_swept_move = false;
+    e->has_pending_stops = false;
 }
 
 /* How often, up to `times`, a move can be made with no wall in reach. It takes that from the clearance. */
-static uint64_t times_clear(bale_execution *e, const bale_swept_move *swept_move, uint64_t times)
+static uint64_t times_clear(run_state *e, const bale_swept_move *swept, uint64_t times)
 {
-    const bale_swept_move_kernels *swept_moves = e->machine->swept_moves;
-    if (e->patience > 0) {
-        e->patience--;
+    const bale_swept_move_kernels *wall_kernels = e->machine->wall_kernels;
+    if (e->moves_until_retry > 0) {
+        e->moves_until_retry--;
         return 0;
     }
-    const double cost = CLEARANCE_PER_LENGTH * swept_moves->longest(swept_move);
+    const double cost = CLEARANCE_PER_LENGTH * wall_kernels->longest(swept);
     if (!(cost < e->clearance))
-        e->clearance = swept_moves->clearance(swept_move, cost);
+        e->clearance = wall_kernels->clearance(swept, cost);
     if (!(cost < e->clearance)) {
         e->clearance = 0;
-        e->patience = MOVES_BETWEEN_TRIES;
+        e->moves_until_retry = MOVES_BETWEEN_TRIES;
         return 0;
     }
     if (cost * (double)times > e->clearance)
         times = (uint64_t)(e->clearance / cost);
-    /* In a form that rounding cannot hold at its old value. */
+    /* The factor makes sure that it falls, even if rounding loses the cost. */
     e->clearance = (e->clearance - cost * (double)times) * (1 - 0x1p-50);
     return times;
 }
 
-static void fly(bale_execution *e, const bale_instruction *instruction)
+static void move_by_vector(run_state *e, const bale_instruction *instruction)
 {
     const bale_machine *machine = e->machine;
-    bale_swept_move swept_move = swept_move_of(machine);
-    swept_move.mask = operand(machine, instruction, 0);
+    bale_swept_move swept = swept_move_of(machine);
+    swept.mask = operand(machine, instruction, 0);
     for (size_t k = 0; k < 3; k++)
-        swept_move.by[k] = operand(machine, instruction, 1 + k);
-    if (times_clear(e, &swept_move, 1))
-        machine->swept_moves->free_move(&swept_move);
+        swept.by[k] = operand(machine, instruction, 1 + k);
+    if (times_clear(e, &swept, 1))
+        machine->wall_kernels->free_move(&swept);
     else
-        land(e, machine->swept_moves->launch(&swept_move));
+        handle_outcome(e, machine->wall_kernels->begin(&swept));
 }
 
 static bool leaves_any_out(const bale_machine *machine, const bale_instruction *motion)
@@ -138,30 +141,30 @@ static bool leaves_any_out(const bale_machine *machine, const bale_instruction *
 }
 
 /* Makes a guarded motion if a wall may be near, and returns true. Otherwise it may lower how often the call moves. */
-static bool move_near_walls(bale_execution *e, const bale_instruction *instruction, bale_motion_call *call)
+static bool move_near_walls(run_state *e, const bale_instruction *instruction, bale_motion_call *call)
 {
     const bale_machine *machine = e->machine;
     const bale_motion motion = instruction->motion;
-    bale_swept_move swept_move = swept_move_of(machine);
-    swept_move.mask = motion.masked ? operand(machine, instruction, BALE_MOTION_MASK) : machine->one;
-    swept_move.by[0] = operand(machine, instruction, BALE_MOTION_DISTANCE);
-    swept_move.along_heading = true;
-    call->times = times_clear(e, &swept_move, call->times);
-    for (uint64_t i = 0; i < call->times && machine->around.keeps_travelled; i++)
-        machine->swept_moves->free_move(&swept_move);
+    bale_swept_move swept = swept_move_of(machine);
+    swept.mask = motion.masked ? operand(machine, instruction, BALE_MOTION_MASK) : machine->one;
+    swept.by[0] = operand(machine, instruction, BALE_MOTION_DISTANCE);
+    swept.along_heading = true;
+    call->times = times_clear(e, &swept, call->times);
+    for (uint64_t i = 0; i < call->times && machine->scene.keeps_travelled; i++)
+        machine->wall_kernels->free_move(&swept);
     if (call->times > 0)
         return false;
     call->times = 1;
     call->turns_only = true;
     if (motion.forward == BALE_FORWARD_LAST)
         machine->kernels->move(machine->registers, instruction, call);
-    land(e, machine->swept_moves->launch(&swept_move));
+    handle_outcome(e, machine->wall_kernels->begin(&swept));
     if (motion.forward == BALE_FORWARD_FIRST && motion.turns[0])
         machine->kernels->move(machine->registers, instruction, call);
     return true;
 }
 
-static void move(bale_execution *e, const bale_instruction *instruction)
+static void move(run_state *e, const bale_instruction *instruction)
 {
     const bale_machine *machine = e->machine;
     const uint32_t *angles = instruction->operands + BALE_MOTION_ANGLES;
@@ -180,24 +183,24 @@ static void move(bale_execution *e, const bale_instruction *instruction)
     machine->kernels->move(machine->registers, instruction, &call);
 }
 
-static void resume(bale_execution *e, bool after_draws)
+static void resume(run_state *e, bool after_draws)
 {
     bale_swept_move_outcome outcome = {0};
     if (e->waiting) {
-        const bale_swept_move swept_move = swept_move_of(e->machine);
-        outcome = e->machine->swept_moves->resume(&swept_move, after_draws);
-        land(e, outcome);
+        const bale_swept_move swept = swept_move_of(e->machine);
+        outcome = e->machine->wall_kernels->resume(&swept, after_draws);
+        handle_outcome(e, outcome);
     }
     if (!(after_draws ? outcome.waiting : outcome.waiting_without_draws))
         e->loop->end = 0;
 }
 
-static void forget_walls(bale_execution *e, bale_column mask)
+static void forget_walls(run_state *e, bale_column mask)
 {
     const bale_machine *machine = e->machine;
     e->clearance = 0;
-    for (size_t i = 0; i < machine->around.wall_count; i++) {
-        const bale_wall_rule *rule = &machine->around.walls[i].rule;
+    for (size_t i = 0; i < machine->scene.wall_count; i++) {
+        const bale_wall_rule *rule = &machine->scene.walls[i].rule;
         if (rule->action == BALE_PASS)
             machine->kernels->set(machine->registers[BALE_COLUMN_VARS + rule->side].data, mask, machine->count, 0);
     }
@@ -205,50 +208,47 @@ static void forget_walls(bale_execution *e, bale_column mask)
 
 static void record(const bale_machine *machine, const bale_instruction *instruction)
 {
-    const bale_stat_slot *stat_slot = &machine->stat_slots[instruction->immediate];
+    const bale_stat_slot *slot = &machine->binding->layout.stat_slots[instruction->immediate];
     const bale_record entries = {
-        stat_slot,
+        slot,
         machine->accumulator,
         operand(machine, instruction, 0),
         {operand(machine, instruction, 1), operand(machine, instruction, 2), operand(machine, instruction, 3)},
         machine->count};
-    const bale_record_kernels *kernels = bale_record_kernels_for(machine->backend, machine->precision);
-    if (stat_slot->kind != BALE_MEAN) {
+    const bale_record_kernels *kernels = bale_record_kernels_for(machine->binding->backend, machine->precision);
+    if (slot->kind != BALE_MEAN) {
         kernels->enter_binned(&entries);
         return;
     }
     _Alignas(BALE_WIDEST_VECTOR) double parts[3][BALE_MOST_LANES];
     kernels->count_entries(&entries, parts);
-    for (size_t k = 0; k < (size_t)stat_slot->width; k++)
-        bale_record_kernels_for(machine->backend, BALE_F64)
-            ->add_moments(parts[k], machine->count, machine->accumulator + bale_exact_row(stat_slot, k),
-                          machine->precision);
+    for (size_t k = 0; k < (size_t)slot->width; k++)
+        bale_record_kernels_for(machine->binding->backend, BALE_F64)
+            ->add_moments(parts[k], machine->count, machine->accumulator + bale_exact_row(slot, k), machine->precision);
 }
 
-/* Runs an instruction that has an effect but does not steer. */
-static void execute_effect(bale_execution *execution, const bale_instruction *instruction)
+/* Runs an instruction that has an effect, other than control flow. */
+static void execute_effect(run_state *e, const bale_instruction *instruction)
 {
-    bale_machine *machine = execution->machine;
+    bale_machine *machine = e->machine;
     switch (instruction->opcode) {
-    case BALE_OP_MOTION: move(execution, instruction); break;
-    case BALE_OP_SWEPT_MOVE: fly(execution, instruction); break;
-    case BALE_OP_RESUME: resume(execution, instruction->immediate); break;
+    case BALE_OP_MOTION: move(e, instruction); break;
+    case BALE_OP_SWEPT_MOVE: move_by_vector(e, instruction); break;
+    case BALE_OP_RESUME: resume(e, instruction->immediate); break;
     case BALE_OP_REFUSE: machine->refused = (uint32_t)instruction->immediate; break;
-    case BALE_OP_JUMPED: forget_walls(execution, operand(machine, instruction, 0)); break;
-    case BALE_OP_STOP: stop(execution, operand(machine, instruction, 0)); break;
+    case BALE_OP_JUMPED: forget_walls(e, operand(machine, instruction, 0)); break;
+    case BALE_OP_STOP: stop(e, operand(machine, instruction, 0)); break;
     default: record(machine, instruction); break;
     }
 }
 
-bale_strays bale_machine_find_strays(const bale_machine *machine, double tolerance)
+bale_wrong_side bale_machine_check_sides(void *engine, double tolerance)
 {
+    const bale_machine *machine = engine;
     machine->kernels->find_live(machine->tile, machine->count);
-    const bale_swept_move swept_move = swept_move_of(machine);
-    return machine->swept_moves->find_strays(&swept_move,
-                                             tolerance / BALE_WALL_TOLERANCE(machine->precision == BALE_F32));
+    const bale_swept_move swept = swept_move_of(machine);
+    return machine->wall_kernels->check_sides(&swept, tolerance / BALE_WALL_TOLERANCE(machine->precision == BALE_F32));
 }
-
-enum { ITERATIONS_BETWEEN_POLLS = 128 };
 
 static void convert_ids(const bale_machine *machine, void *reals)
 {
@@ -295,7 +295,7 @@ static uint64_t repeat_count(const bale_machine *machine, const bale_instruction
 {
     double most = 0;
     if (instruction->input_count == 0) {
-        most = machine->values[instruction->immediate];
+        most = machine->binding->values[instruction->immediate];
     } else {
         const bale_column counts = machine->registers[instruction->operands[0]];
         for (size_t i = 0; i < (counts.wrap ? machine->count : 1); i++) {
@@ -311,7 +311,7 @@ static void fill(const bale_machine *machine, const bale_instruction *instructio
     machine->kernels->fill(machine->registers[instruction->operands[0]].data, value);
 }
 
-static bale_loop inner_loop(const bale_execution *e, const bale_instruction *at)
+static bale_loop inner_loop(const run_state *e, const bale_instruction *at)
 {
     const uint64_t key = bale_branch_key(e->loop->key, e->loop->index);
     if (at->opcode == BALE_OP_REPEAT)
@@ -320,7 +320,7 @@ static bale_loop inner_loop(const bale_execution *e, const bale_instruction *at)
 }
 
 /* Returns the instruction after which to go on. */
-static const bale_instruction *steer(bale_execution *e, const bale_instruction *at)
+static const bale_instruction *execute_control(run_state *e, const bale_instruction *at)
 {
     const bale_instruction *const code = e->machine->program->code;
     bale_loop *const loop = e->loop;
@@ -352,10 +352,12 @@ static const bale_instruction *steer(bale_execution *e, const bale_instruction *
     return code + code[at->loop].partner;
 }
 
-static uint64_t run(bale_machine *machine, bale_section section, uint64_t from, uint64_t to)
+uint64_t bale_machine_run(bale_machine *machine, bale_section section, uint64_t from, uint64_t to,
+                          uint64_t *accumulator)
 {
-    bale_execution e = {.machine = machine, .loop = machine->loops, .from = from, .to = to, .live = machine->count};
-    if (section != BALE_SECTION_STATISTICS && (machine->stops || machine->around.wall_count))
+    machine->accumulator = accumulator;
+    run_state e = {.machine = machine, .loop = machine->loops, .from = from, .to = to, .live = machine->count};
+    if (section != BALE_SECTION_STATISTICS && (machine->binding->syntax->stops || machine->scene.wall_count))
         e.live = machine->kernels->find_live(machine->registers->data, machine->count);
     e.turtle_steps = e.live * (to - from);
     machine->stopped->count = 0;
@@ -365,7 +367,7 @@ static uint64_t run(bale_machine *machine, bale_section section, uint64_t from, 
         machine->kernels->keep_stopped(machine->tile, machine->count, machine->stopped);
     }
     const bale_loop *const steps = e.loop + 1;
-    *e.loop = (bale_loop){.key = bale_branch_key(0, machine->seed)};
+    *e.loop = (bale_loop){.key = bale_branch_key(0, machine->binding->seed)};
     const bale_program *program = machine->program;
     for (const bale_instruction *at = program->code + program->entries[section]; at->opcode != BALE_OP_RETURN; at++) {
         if (at->opcode < BALE_OPERATION_COUNT) {
@@ -376,16 +378,16 @@ static uint64_t run(bale_machine *machine, bale_section section, uint64_t from, 
         case BALE_OP_NOTHING: break;
         case BALE_OP_ID: convert_ids(machine, machine->registers[at->operands[0]].data); break;
         case BALE_OP_STEP: fill(machine, at, (double)(steps->index + 1)); break;
-        case BALE_OP_TIME: fill(machine, at, (double)(steps->index + 1) * machine->timestep); break;
+        case BALE_OP_TIME: fill(machine, at, (double)(steps->index + 1) * machine->binding->timestep); break;
         case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, e.loop)); break;
         case BALE_OP_DRAW: draw(machine, at, e.loop); break;
         case BALE_OP_HULL_SUPPORT:
-            bale_hull_query(machine->shapes[at->immediate], machine->backend, machine->precision, machine->registers,
-                            at->operands, machine->count, NULL);
+            bale_hull_query(machine->binding->shapes[at->immediate], machine->binding->backend, machine->precision,
+                            machine->registers, at->operands, machine->count, NULL);
             break;
         default:
-            if (bale_steers(at))
-                at = steer(&e, at);
+            if (bale_is_control(at))
+                at = execute_control(&e, at);
             else
                 execute_effect(&e, at);
             if (machine->is_abandoned)
@@ -396,17 +398,4 @@ static uint64_t run(bale_machine *machine, bale_section section, uint64_t from, 
     if (section == BALE_SECTION_STEPS && machine->stopped->count > 0)
         machine->kernels->restore(machine->registers->data, machine->stopped);
     return e.turtle_steps;
-}
-
-void bale_machine_start(bale_machine *machine) { run(machine, BALE_SECTION_START, 0, 0); }
-
-uint64_t bale_machine_step(bale_machine *machine, int64_t from, int64_t to)
-{
-    return from < to ? run(machine, BALE_SECTION_STEPS, (uint64_t)from, (uint64_t)to) : 0;
-}
-
-/* They stand in a loop of that one step, which gives them its number and its draws. */
-void bale_machine_measure(bale_machine *machine, int64_t step)
-{
-    run(machine, BALE_SECTION_STATISTICS, (uint64_t)step - 1, (uint64_t)step);
 }

@@ -67,7 +67,7 @@ static size_t count_true(bale_column flags, size_t count, size_t enough)
     return total;
 }
 
-BALE_INLINE void carry_stopped(real *turtle, const bale_stopped *kept, size_t index, bool saving)
+BALE_INLINE void copy_stopped(real *turtle, const bale_stopped *kept, size_t index, bool saving)
 {
     real *row = (real *)kept->rows + index * (BALE_POSE_COLUMNS + kept->column_count);
     BALE_UNROLL
@@ -94,7 +94,7 @@ static size_t stop(void *tile, bale_column mask, size_t count, const double cloc
         turtle[(size_t)BALE_COLUMN_STOP_STEP * STRIDE] = (real)clock[0];
         turtle[(size_t)BALE_COLUMN_STOP_TIME * STRIDE] = (real)clock[1];
         turtle[(size_t)BALE_COLUMN_LIVE * STRIDE] = 0;
-        carry_stopped(turtle, kept, i, true);
+        copy_stopped(turtle, kept, i, true);
     }
     kept->count = after;
     return after - before;
@@ -106,13 +106,13 @@ static void keep_stopped(void *tile, size_t count, bale_stopped *kept)
     for (size_t first = 0; first < count; first += WORD_LANES)
         kept->count = list_word(word_of_true(stopped, first), first, count, kept->lanes, kept->count);
     for (size_t i = 0; i < kept->count; i++)
-        carry_stopped((real *)tile + kept->lanes[i], kept, i, true);
+        copy_stopped((real *)tile + kept->lanes[i], kept, i, true);
 }
 
 static void restore(void *tile, const bale_stopped *kept)
 {
     for (size_t i = 0; i < kept->count; i++)
-        carry_stopped((real *)tile + kept->lanes[i], kept, i, false);
+        copy_stopped((real *)tile + kept->lanes[i], kept, i, false);
 }
 
 static size_t find_live(void *tile, size_t count)

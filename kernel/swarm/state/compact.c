@@ -1,4 +1,5 @@
-/* Keeps a block's live turtles at its front. Only those that must move do, so it costs one swap for each stop. */
+/* Keeps a block's live turtles at its front, at the cost of one swap for each stop. A round is the steps between two
+ * compactions. */
 #include "swarm/swarm.h"
 
 enum { SHORTEST_ROUND = 4 /* steps, which one block of random values serves */, LONGEST_ROUND = 1024 };
@@ -28,8 +29,8 @@ void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run
     if (block->live == 0)
         return;
     const bale_row_kernels *kernels = bale_row_kernels_of(swarm);
-    uint16_t holes[BALE_LARGEST_MORTAL_BLOCK];
-    uint16_t fillers[BALE_LARGEST_MORTAL_BLOCK / 2];
+    uint16_t holes[BALE_LARGEST_COMPACTED_BLOCK];
+    uint16_t fillers[BALE_LARGEST_COMPACTED_BLOCK / 2];
     const void *flags = bale_swarm_cell(swarm, BALE_COLUMN_STOPPED, first);
     const uint32_t stopped = (uint32_t)kernels->list(flags, 0, block->live, true, holes);
     const size_t swaps = kernels->list(flags, block->live - stopped, block->live, false, fillers);

@@ -153,7 +153,7 @@ bale_status bale_swarm_read(const bale_swarm *swarm, const char *field, size_t f
     return BALE_OK;
 }
 
-/* Sets fields for a C caller, in such a way that frames stay orthonormal. */
+/* From here on, a C caller sets fields, in such a way that frames stay orthonormal. */
 
 static void unit_cross(const double *a, const double *b, double *result)
 {

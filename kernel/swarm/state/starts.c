@@ -1,4 +1,5 @@
-/* Matches a table's columns to those of the state, and checks their values. */
+/* Matches a table's columns to those of the state, checks their values, and makes orthonormal frames of its
+ * directions. */
 #include "swarm/state/starts.h"
 
 #include "base/memory.h"
@@ -11,8 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Makes orthonormal frames from the directions that a table gives. */
 
 enum { FRAME = 9, CHUNK = 256 };
 
@@ -72,8 +71,8 @@ static bale_status orient(chunk *c, bool compass)
     return BALE_OK;
 }
 
-/* A stage of preparing: replaces the table's heading, left and up by whole frames, if it has a heading. */
-static bale_status starts_make_frames(bale_starts *starts, bool compass, bale_backend backend)
+/* Replaces the table's heading, left and up by whole frames, if it has a heading. */
+static bale_status make_frames(bale_starts *starts, bool compass, bale_backend backend)
 {
     const size_t rows = starts->table->rows;
     if (!bale_starts_have_vector(starts, BALE_COLUMN_HEADING))
@@ -244,7 +243,7 @@ bale_status bale_starts_prepare(bale_starts *starts, const bale_syntax *syntax, 
         return bale_fail(BALE_EARGUMENT, "a table of starts needs a name, columns and at least one row");
     for (size_t i = 0; i < table->column_count; i++)
         BALE_TRY(take_column(starts, syntax, table->columns[i], precision == BALE_F32 ? FLT_MAX : DBL_MAX));
-    BALE_TRY(starts_make_frames(starts, syntax->compass, backend));
+    BALE_TRY(make_frames(starts, syntax->compass, backend));
     BALE_TRY(make_wraps(starts));
     for (size_t column = 0; column < column_count; column++)
         starts->given[column] = starts->columns[column] != NULL;

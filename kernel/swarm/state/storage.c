@@ -48,7 +48,7 @@ void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches)
         const size_t fitting = ACCUMULATOR_BUDGET / (2 * sizeof(uint64_t) * BALE_MAX(binding->layout.words, 1));
         binding->frames_per_sweep = BALE_MAX(BALE_MIN(fitting, BALE_MOST_FRAMES_PER_SWEEP), 1);
         /* Every batch ends with adding up the threads' accumulators, which must not outweigh it. */
-        const size_t share = BLOCKS_PER_THREAD * (size_t)BALE_LARGEST_MORTAL_BLOCK;
+        const size_t share = BLOCKS_PER_THREAD * (size_t)BALE_LARGEST_COMPACTED_BLOCK;
         const size_t turtle_bytes = kept_columns(binding) * bale_real_size(bale_storage_of(binding)) + sizeof(uint64_t);
         const size_t wanted = BALE_MIN(threads * BALE_MAX(share, binding->layout.words), BATCH_BUDGET / turtle_bytes);
         binding->held = BALE_MIN(binding->held, BALE_MAX(wanted / tile, threads) * tile);
@@ -56,8 +56,8 @@ void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches)
     size_t size = BALE_MIN(binding->held / (threads * BLOCKS_PER_THREAD), LARGEST_BLOCK);
     /* The last few turtles of each block run in a tile that is not full, so blocks are better few and large. */
     if (stops)
-        size =
-            BALE_MIN(binding->held / (threads == 1 ? 1 : threads * BLOCKS_PER_THREAD / 2), BALE_LARGEST_MORTAL_BLOCK);
+        size = BALE_MIN(binding->held / (threads == 1 ? 1 : threads * BLOCKS_PER_THREAD / 2),
+                        BALE_LARGEST_COMPACTED_BLOCK);
     size = BALE_MIN(size, BUFFER_BUDGET / threads / BALE_MAX(row_bytes, 1));
     binding->block_size = BALE_MAX(size / tile, 1) * tile;
 }

@@ -6,7 +6,7 @@
 #include "swarm/interpreter/tile_kernels.h"
 
 typedef struct {
-    const bale_stat_slot *stat_slot;
+    const bale_stat_slot *slot;
     uint64_t *accumulator;
     bale_column mask;
     bale_column values[3]; /* the parts of a mean's, or a value and a weight */

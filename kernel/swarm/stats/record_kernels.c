@@ -6,14 +6,14 @@ typedef int32_t vbins __attribute__((vector_size(LANES * sizeof(int32_t))));
 
 /* Gives each value's bin, from -1 below the range to `bins` above it, and returns the lanes where rounding cannot have
  * got that wrong. A value that is not finite is never among them. */
-BALE_INLINE vmask guess_bins(const bale_stat_slot *stat_slot, vreal values, int32_t *bins)
+BALE_INLINE vmask guess_bins(const bale_stat_slot *slot, vreal values, int32_t *bins)
 {
-    const double low = stat_slot->edges[0];
-    const double size = fabs(low) + fabs(stat_slot->edges[stat_slot->bins]);
-    const double error = 8 * REAL_EPSILON * size + stat_slot->tolerance;
-    const vreal doubt = v_splat(size > 1e-30 && size < 1e30 ? error * stat_slot->bins_per_unit : 1);
-    const vreal exact = (values - v_splat(low)) * v_splat(stat_slot->bins_per_unit);
-    const vreal place = v_min(v_max(exact, v_splat(-0.5)), v_splat((double)stat_slot->bins + 0.5));
+    const double low = slot->edges[0];
+    const double size = fabs(low) + fabs(slot->edges[slot->bins]);
+    const double error = 8 * REAL_EPSILON * size + slot->tolerance;
+    const vreal doubt = v_splat(size > 1e-30 && size < 1e30 ? error * slot->bins_per_unit : 1);
+    const vreal exact = (values - v_splat(low)) * v_splat(slot->bins_per_unit);
+    const vreal place = v_min(v_max(exact, v_splat(-0.5)), v_splat((double)slot->bins + 0.5));
     const vbins whole = __builtin_convertvector(v_floor(place), vbins);
     memcpy(bins, &whole, sizeof whole);
     return v_and(v_less(v_abs(exact), v_splat(INFINITY)),
@@ -24,7 +24,7 @@ static void enter_binned(const bale_record *shared)
 {
     /* Copies, which no count can be thought to change. */
     const bale_record record = *shared;
-    const bale_stat_slot stat_slot = *record.stat_slot;
+    const bale_stat_slot slot = *record.slot;
     const real *values = record.values[0].data;
     const real *weights = record.values[1].data;
     int32_t bins[BALE_MOST_LANES];
@@ -37,31 +37,31 @@ static void enter_binned(const bale_record *shared)
         uint64_t known = 0;
         for (size_t i = first; wanted && i < BALE_MIN(record.count, first + WORD_LANES); i += LANES) {
             const vmask finite = v_less(v_abs(load_lanes(record.values[1], i)), v_splat(INFINITY));
-            known |= (uint64_t)v_lanes(v_and(finite, guess_bins(&stat_slot, load_lanes(record.values[0], i), bins + i)))
+            known |= (uint64_t)v_lanes(v_and(finite, guess_bins(&slot, load_lanes(record.values[0], i), bins + i)))
                      << (i - first);
         }
         sure_count = list_word(wanted & known, first, record.count, sure, sure_count);
         unsure_count = list_word(wanted & ~known, first, record.count, unsure, unsure_count);
     }
-    uint64_t *counts = record.accumulator + stat_slot.offset + BALE_FIRST_BIN;
-    record.accumulator[stat_slot.offset + BALE_ENTRIES] += sure_count;
+    uint64_t *counts = record.accumulator + slot.offset + BALE_FIRST_BIN;
+    record.accumulator[slot.offset + BALE_ENTRIES] += sure_count;
     for (size_t i = 0; i < sure_count; i++)
         counts[bins[sure[i]]]++;
-    for (size_t i = 0; stat_slot.weighted && i < sure_count; i++) {
+    for (size_t i = 0; slot.weighted && i < sure_count; i++) {
         const size_t bin = (size_t)bins[sure[i]];
-        if (bin < stat_slot.bins)
-            bale_exact_add(record.accumulator + bale_exact_row(&stat_slot, bin),
+        if (bin < slot.bins)
+            bale_exact_add(record.accumulator + bale_exact_row(&slot, bin),
                            bale_format_of_sums(BY_PRECISION(BALE_F32, BALE_F64)),
                            weights[sure[i] & record.values[1].wrap]);
     }
     for (size_t i = 0; i < unsure_count; i++)
-        bale_enter_binned(record.stat_slot, record.accumulator, values[unsure[i] & record.values[0].wrap],
+        bale_enter_binned(record.slot, record.accumulator, values[unsure[i] & record.values[0].wrap],
                           weights[unsure[i] & record.values[1].wrap]);
 }
 
 static void count_entries(const bale_record *record, double (*parts)[BALE_MOST_LANES])
 {
-    const int width = record->stat_slot->width;
+    const int width = record->slot->width;
     uint64_t entries = 0;
     uint64_t offered = 0;
     for (size_t i = 0; i < record->count; i += LANES) {
@@ -81,8 +81,8 @@ static void count_entries(const bale_record *record, double (*parts)[BALE_MOST_L
     for (int k = 0; k < width; k++)
         for (size_t i = record->count; i % (BALE_WIDEST_VECTOR / sizeof(double)); i++)
             parts[k][i] = 0;
-    record->accumulator[record->stat_slot->offset + BALE_ENTRIES] += entries;
-    record->accumulator[record->stat_slot->offset + BALE_ENTRIES_NOT_FINITE] += offered - entries;
+    record->accumulator[record->slot->offset + BALE_ENTRIES] += entries;
+    record->accumulator[record->slot->offset + BALE_ENTRIES_NOT_FINITE] += offered - entries;
 }
 
 #if BALE_REAL_BITS == 64

@@ -31,15 +31,15 @@ static bool bins_only_times(const bale_syntax *syntax, const bale_statistic_rule
     return only_times;
 }
 
-/* Three steps of 0.3 end at the edge 0.9, though their sum falls short of it. As much room as f32 needs would move
- * random values too, so there only times are given it. */
+/* Three steps of 0.3 should reach the edge 0.9, though their sum falls short of it. The tolerance that f32 needs would
+ * bias random values, so only times get it. */
 static double edge_tolerance(const bale_binding *binding, const bale_statistic_rule *rule, double size, double width)
 {
     const bool is_coarse = binding->precision == BALE_F32 && bins_only_times(binding->syntax, rule);
     return fmin((is_coarse ? 0x1p-22 : 0x1p-46) * size, width / 16);
 }
 
-static bale_status make_bins(const bale_binding *binding, const bale_statistic_rule *rule, bale_stat_slot *stat_slot)
+static bale_status make_bins(const bale_binding *binding, const bale_statistic_rule *rule, bale_stat_slot *slot)
 {
     const bale_source *source = &binding->syntax->source;
     const double low = value_of(binding, rule->low);
@@ -53,18 +53,18 @@ static bale_status make_bins(const bale_binding *binding, const bale_statistic_r
     if (!(low < high && isfinite(high - low)))
         return bale_source_fail(source, rule->low.at, "a range must be finite and rise, but this is from %g to %g", low,
                                 high);
-    stat_slot->bins = (size_t)round(bins);
-    stat_slot->bins_per_unit = (double)stat_slot->bins / (high - low);
-    stat_slot->tolerance = edge_tolerance(binding, rule, fmax(fabs(low), fabs(high)), 1 / stat_slot->bins_per_unit);
-    stat_slot->edges = calloc(stat_slot->bins + 1, sizeof *stat_slot->edges);
-    if (!stat_slot->edges)
+    slot->bins = (size_t)round(bins);
+    slot->bins_per_unit = (double)slot->bins / (high - low);
+    slot->tolerance = edge_tolerance(binding, rule, fmax(fabs(low), fabs(high)), 1 / slot->bins_per_unit);
+    slot->edges = calloc(slot->bins + 1, sizeof *slot->edges);
+    if (!slot->edges)
         return bale_out_of_memory();
-    for (size_t i = 0; i <= stat_slot->bins; i++) {
+    for (size_t i = 0; i <= slot->bins; i++) {
         /* In this order, 3 of 10 bins from 0 to 1 give the double that 0.3 does. */
-        stat_slot->edges[i] = i == stat_slot->bins ? high : low + (high - low) * (double)i / (double)stat_slot->bins;
-        if (i > 0 && !(stat_slot->edges[i - 1] < stat_slot->edges[i] && isfinite(stat_slot->bins_per_unit)))
+        slot->edges[i] = i == slot->bins ? high : low + (high - low) * (double)i / (double)slot->bins;
+        if (i > 0 && !(slot->edges[i - 1] < slot->edges[i] && isfinite(slot->bins_per_unit)))
             return bale_source_fail(source, rule->bins.at, "f64 cannot tell %zu bins apart between %.17g and %.17g",
-                                    stat_slot->bins, low, high);
+                                    slot->bins, low, high);
     }
     return BALE_OK;
 }
@@ -78,17 +78,17 @@ bale_status bale_bind_stat_slots(bale_binding *binding)
         return bale_out_of_memory();
     while (layout->count < syntax->statistic_count) {
         const bale_statistic_rule *rule = &syntax->statistics[layout->count];
-        bale_stat_slot *stat_slot = &layout->stat_slots[layout->count++];
-        *stat_slot = (bale_stat_slot){.name = rule->name,
-                                      .kind = rule->kind,
-                                      .precision = binding->precision,
-                                      .width = rule->kind == BALE_MEAN ? bale_result_of(syntax, rule->value)->width : 1,
-                                      .weighted = rule->weighted,
-                                      .offset = layout->words};
+        bale_stat_slot *slot = &layout->stat_slots[layout->count++];
+        *slot = (bale_stat_slot){.name = rule->name,
+                                 .kind = rule->kind,
+                                 .precision = binding->precision,
+                                 .width = rule->kind == BALE_MEAN ? bale_result_of(syntax, rule->value)->width : 1,
+                                 .weighted = rule->weighted,
+                                 .offset = layout->words};
         if (rule->kind != BALE_MEAN)
-            BALE_TRY(make_bins(binding, rule, stat_slot));
-        layout->words = bale_exact_row(stat_slot, bale_exact_rows(stat_slot));
-        layout->bins += stat_slot->bins;
+            BALE_TRY(make_bins(binding, rule, slot));
+        layout->words = bale_exact_row(slot, bale_exact_rows(slot));
+        layout->bins += slot->bins;
     }
     return BALE_OK;
 }

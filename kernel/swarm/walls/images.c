@@ -1,5 +1,8 @@
-/* In a box that wraps, the part of an obstacle that sticks out at one face comes in at the other. Each such periodic
- * image is a wall of its own, with the rule of the one that was written. */
+/* Periodic boundaries. Space repeats along each axis of a box that wraps, unless another wall keeps turtles from one of
+ * those two faces. Such a pair of faces is a seam.
+ *
+ * The part of an obstacle that sticks out at one face comes in at the other. Each such periodic image is a wall of its
+ * own, with the rule of the one that was written. */
 #include "swarm/walls/walls.h"
 
 #include "base/memory.h"
@@ -21,6 +24,68 @@ static double tolerance_along(const bale_periodic_box *box, size_t axis)
     return BALE_WALL_TOLERANCE(false) * fmax(fabs(box->low[axis]), fabs(box->high[axis]));
 }
 
+/* The least and the greatest height of a box's corners above a wall's face. */
+static void heights_above(const double face[4], const double low[3], const double high[3], double range[2])
+{
+    range[0] = range[1] = -face[3];
+    for (size_t k = 0; k < 3; k++) {
+        range[0] += fmin(face[k] * low[k], face[k] * high[k]);
+        range[1] += fmax(face[k] * low[k], face[k] * high[k]);
+    }
+}
+
+/* Whether a wall keeps turtles off a rectangle that is square to an axis. */
+static bool keeps_off(const bale_wall *wall, size_t axis, const double low[3], const double high[3], double tolerance)
+{
+    if (bale_is_round(wall))
+        return wall->rule.keeps_in && wall->axis[axis] == 0 &&
+               fabs(low[axis] - wall->centre[axis]) >= wall->outer_radius - tolerance;
+    bool is_outside = false;
+    bool is_inside = true;
+    for (size_t i = 0; i < wall->face_count; i++) {
+        double range[2];
+        heights_above(wall->faces[i], low, high, range);
+        const bool is_parallel = fabs(wall->faces[i][axis]) == 1;
+        is_outside |= range[1] <= tolerance && (is_parallel || range[0] < -tolerance);
+        is_inside &= range[0] >= -tolerance;
+    }
+    return wall->rule.keeps_in ? is_outside : is_inside;
+}
+
+/* Whether turtles can reach the face of the box that lies there. */
+static bool is_open(const bale_walls *walls, size_t axis, double at)
+{
+    bale_periodic_box face = walls->box;
+    face.low[axis] = face.high[axis] = at;
+    for (const bale_wall *wall = walls->of; wall < walls->of + walls->count; wall++)
+        if ((wall->rule.action == BALE_BOUNCE || wall->rule.action == BALE_STOP) &&
+            keeps_off(wall, axis, face.low, face.high, tolerance_along(&walls->box, axis)))
+            return false;
+    return true;
+}
+
+/* Of several boxes, the narrowest along each axis counts. */
+void bale_find_periodic_box(bale_walls *walls, bale_precision precision)
+{
+    bale_periodic_box *box = &walls->box;
+    bool is_first = true;
+    for (const bale_wall *wall = walls->of; wall < walls->of + walls->count; wall++) {
+        for (size_t k = 0; k < 3 && wall->rule.action == BALE_WRAP; k++) {
+            if (is_first || wall->high[k] - wall->low[k] < box->high[k] - box->low[k]) {
+                box->low[k] = wall->low[k];
+                box->high[k] = wall->high[k];
+            }
+        }
+        is_first &= wall->rule.action != BALE_WRAP;
+    }
+    for (size_t k = 0; k < 3; k++) {
+        box->repeats[k] =
+            box->low[k] < box->high[k] && is_open(walls, k, box->low[k]) && is_open(walls, k, box->high[k]);
+        box->below_high[k] = precision == BALE_F32 ? (double)nextafterf((float)box->high[k], -INFINITY)
+                                                   : nextafter(box->high[k], -INFINITY);
+    }
+}
+
 static bool has_face_at(const bale_wall *wall, const bale_periodic_box *box, size_t axis, double at)
 {
     for (size_t i = 0; i < wall->face_count; i++)
@@ -30,7 +95,6 @@ static bool has_face_at(const bale_wall *wall, const bale_periodic_box *box, siz
     return false;
 }
 
-/* A seam is a pair of faces that wrap. */
 static bool lies_on_seam(const bale_wall *wall, const bale_periodic_box *box, size_t axis)
 {
     return wall->rule.action == BALE_PASS && box->repeats[axis] &&
@@ -88,7 +152,7 @@ static bool coincide(const bale_wall *a, const bale_wall *b)
 {
     const double tolerance = 1e-5 * a->outer_radius + BALE_WALL_TOLERANCE(false) * a->size;
     const double offset[] = {a->centre[0] - b->centre[0], a->centre[1] - b->centre[1], a->centre[2] - b->centre[2]};
-    if (a->form != b->form || a->face_count != b->face_count || a->rule.action != b->rule.action ||
+    if (a->kind != b->kind || a->face_count != b->face_count || a->rule.action != b->rule.action ||
         length_across(a, offset) > tolerance)
         return false;
     if (bale_is_round(a))
@@ -158,7 +222,7 @@ static bool runs_through(const bale_wall *wall, const bale_periodic_box *box, si
 {
     for (size_t i = 0; i < wall->face_count; i++) {
         double range[2];
-        bale_heights_above(wall->faces[i], box->low, box->high, range);
+        heights_above(wall->faces[i], box->low, box->high, range);
         if (fabs(wall->faces[i][axis]) > 1e-12 && range[0] < -tolerance)
             return false;
     }
@@ -180,7 +244,7 @@ static bool is_torn(const bale_wall *wall, const bale_periodic_box *box, size_t 
     bool cuts = bale_is_round(wall);
     for (size_t i = 0; i < wall->face_count; i++) {
         double range[2];
-        bale_heights_above(wall->faces[i], box->low, box->high, range);
+        heights_above(wall->faces[i], box->low, box->high, range);
         cuts |= fabs(wall->faces[i][axis]) != 1 && range[0] < -tolerance && range[1] > tolerance;
     }
     return cuts && fabs(2 * wall->centre[axis] - box->low[axis] - box->high[axis]) > 2 * tolerance;
@@ -194,7 +258,7 @@ static bale_status find_shifts(const bale_wall *wall, const bale_periodic_box *b
     memcpy(low, wall->low, sizeof low);
     memcpy(high, wall->high, sizeof high);
     *shifts = (shift_range){0};
-    if (wall->form == BALE_WALL_CYLINDER && !bound_cylinder(wall, box, low, high))
+    if (wall->kind == BALE_WALL_CYLINDER && !bound_cylinder(wall, box, low, high))
         return is_passed || lies_beside(wall, box)
                    ? BALE_OK
                    : bale_fail(BALE_EARGUMENT,
@@ -239,7 +303,7 @@ static void join(bale_walls *walls, uint32_t first, uint32_t index)
 
 /* The wall that already stands where an image of wall `index` would, or NULL. One that is written in the same place as
  * that wall, such as a second membrane, has images of its own. */
-static const bale_wall *find_standing(const bale_walls *walls, uint32_t index, const bale_wall *image)
+static const bale_wall *find_existing(const bale_walls *walls, uint32_t index, const bale_wall *image)
 {
     const bale_wall *own = &walls->of[index];
     for (const bale_wall *wall = walls->of; wall < walls->of + walls->count; wall++)
@@ -259,12 +323,12 @@ static bale_status add_image(bale_walls *walls, uint32_t index, const double shi
 {
     bale_wall image;
     bale_status status = bale_wall_shifted(&image, &walls->of[index], shift, precision);
-    const bale_wall *standing = status == BALE_OK ? find_standing(walls, index, &image) : NULL;
-    if (standing && standing->first_image > index) /* it is written later */
-        join(walls, index, (uint32_t)(standing - walls->of));
-    if (status == BALE_OK && !standing)
+    const bale_wall *existing = status == BALE_OK ? find_existing(walls, index, &image) : NULL;
+    if (existing && existing->first_image > index) /* it is written later */
+        join(walls, index, (uint32_t)(existing - walls->of));
+    if (status == BALE_OK && !existing)
         status = append(walls, index, &image);
-    if (status != BALE_OK || standing)
+    if (status != BALE_OK || existing)
         bale_wall_free(&image);
     return status;
 }

@@ -1,5 +1,6 @@
 /* A turtle may slide along an obstacle's face, but not where another body lies against it: between two boxes, or under
- * a box that stands on the floor. Only a face that is square to an axis can be slid along exactly.
+ * a box that stands on the floor. Such a face is sealed. Only a face that is square to an axis can be slid along
+ * exactly.
  *
  * Faces that differ only by rounding, as 0.3 and 3 * 0.1 do, are first made the same. */
 #include "swarm/walls/walls.h"
@@ -95,7 +96,7 @@ bale_status bale_seal_walls(bale_wall *walls, size_t count, bale_precision preci
 
 bale_status bale_check_thickness(const bale_wall *wall, bale_precision precision)
 {
-    if (wall->form != BALE_WALL_BOX || (wall->rule.keeps_in && wall->rule.action != BALE_PASS))
+    if (wall->kind != BALE_WALL_BOX || (wall->rule.keeps_in && wall->rule.action != BALE_PASS))
         return BALE_OK;
     const square_faces faces = find_square_faces(wall, precision);
     for (size_t low = 0; low < SIDES; low += 2)

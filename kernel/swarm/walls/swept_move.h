@@ -1,4 +1,6 @@
-/* Moves among walls. A swept move is one `fd`, `bk` or `move`, with all its hits. */
+/* Moves among walls. A swept move is one `fd`, `bk` or `move`, which goes from hit to hit until its length is spent. A
+ * turtle that hits a wall with a block waits there, with the rest of its move in the HIT columns, until the interpreter
+ * has run the block. */
 #ifndef BALE_SWARM_WALLS_SWEPT_MOVE_H
 #define BALE_SWARM_WALLS_SWEPT_MOVE_H
 
@@ -12,7 +14,7 @@ typedef struct {
     uint32_t side_count;
     bool compass, keeps_travelled, wraps;
     bool needs_frames; /* whether a hit can use `left` or `up` */
-} bale_surroundings;
+} bale_wall_scene;
 
 /* When few turtles are near a wall, they are packed into the first lanes of a second tile. They stay there for the
  * whole swept move, the walls' blocks included. */
@@ -25,7 +27,7 @@ typedef struct {
 } bale_packing;
 
 typedef struct {
-    const bale_surroundings *around;
+    const bale_wall_scene *scene;
     bale_packing *packing;
     void *tile; /* the first column */
     size_t count;
@@ -44,19 +46,19 @@ typedef struct {
 
 typedef struct {
     /* Takes each turtle to the end of its move, or to a wall that has a block. */
-    bale_swept_move_outcome (*launch)(const bale_swept_move *swept_move);
+    bale_swept_move_outcome (*begin)(const bale_swept_move *move);
     /* The same, after the wall's action, for those that were waiting at blocks that draw, or else at the others. */
-    bale_swept_move_outcome (*resume)(const bale_swept_move *swept_move, bool after_draws);
+    bale_swept_move_outcome (*resume)(const bale_swept_move *move, bool after_draws);
     /* Puts packed turtles back. */
-    void (*unpack)(const bale_swept_move *swept_move, bool after_blocks);
-    /* What a launch does if no wall is near, apart from a move along the heading, which a MOTION makes. */
-    void (*free_move)(const bale_swept_move *swept_move);
+    void (*unpack)(const bale_swept_move *move, bool after_blocks);
+    /* What `begin` does if no wall is near, apart from a move along the heading, which a MOTION makes. */
+    void (*free_move)(const bale_swept_move *move);
     /* At least the length of any turtle's move. */
-    double (*longest)(const bale_swept_move *swept_move);
+    double (*longest)(const bale_swept_move *move);
     /* No more than any live turtle's distance from any wall. It gives up, with 0, on finding less than is needed. */
-    double (*clearance)(const bale_swept_move *swept_move, double needed);
+    double (*clearance)(const bale_swept_move *move, double needed);
     /* Finds the live turtles that are on the wrong side of a wall by more than so many roundings. */
-    bale_strays (*find_strays)(const bale_swept_move *swept_move, double roundings);
+    bale_wrong_side (*check_sides)(const bale_swept_move *move, double roundings);
 } bale_swept_move_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_swept_move_kernels)

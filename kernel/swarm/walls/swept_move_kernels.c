@@ -2,226 +2,222 @@
  * and only then exactly. A turtle that hits nothing gets the same bits from all three. */
 #include "swarm/walls/swept_move_lanes.h"
 
-BALE_INLINE vec3 load_vector(const bale_swept_move *swept_move, size_t i)
+BALE_INLINE vec3 load_vector(const bale_swept_move *move, size_t i)
 {
-    return (vec3){load_lanes(swept_move->by[0], i), load_lanes(swept_move->by[1], i), load_lanes(swept_move->by[2], i)};
+    return (vec3){load_lanes(move->by[0], i), load_lanes(move->by[1], i), load_lanes(move->by[2], i)};
 }
 
 BALE_INLINE vreal vec3_sum_of_sizes(vec3 a) { return v_abs(a.x) + v_abs(a.y) + v_abs(a.z); }
 
 /* With no direction, and for `move` a length that is too long but needs no square root. */
-BALE_INLINE vleg rough_segment(const bale_swept_move *swept_move, bool along_heading, size_t i)
+BALE_INLINE vsegment rough_segment(const bale_swept_move *move, bool along_heading, size_t i)
 {
-    const real *lanes = (const real *)swept_move->tile + i;
+    const real *lanes = (const real *)move->tile + i;
     const vec3 start = lanes_get_vector(lanes, BALE_COLUMN_POSITION);
     if (!along_heading) {
-        const vec3 by = load_vector(swept_move, i);
-        return (vleg){.start = start, .end = vec3_add(start, by), .length = vec3_sum_of_sizes(by)};
+        const vec3 by = load_vector(move, i);
+        return (vsegment){.start = start, .end = vec3_add(start, by), .length = vec3_sum_of_sizes(by)};
     }
-    const vreal distance = load_lanes(swept_move->by[0], i);
-    return (vleg){.start = start,
-                  .end = vec3_fma(distance, lanes_get_vector(lanes, BALE_COLUMN_HEADING), start),
-                  .length = v_abs(distance)};
+    const vreal distance = load_lanes(move->by[0], i);
+    return (vsegment){.start = start,
+                      .end = vec3_fma(distance, lanes_get_vector(lanes, BALE_COLUMN_HEADING), start),
+                      .length = v_abs(distance)};
 }
 
-BALE_INLINE vreal true_length(const bale_swept_move *swept_move, size_t i)
+BALE_INLINE vreal true_length(const bale_swept_move *move, size_t i)
 {
-    return swept_move->along_heading ? v_abs(load_lanes(swept_move->by[0], i))
-                                     : vec3_length(load_vector(swept_move, i));
+    return move->along_heading ? v_abs(load_lanes(move->by[0], i)) : vec3_length(load_vector(move, i));
 }
 
-BALE_INLINE vmask movers(const bale_swept_move *swept_move, size_t i)
+BALE_INLINE vmask movers(const bale_swept_move *move, size_t i)
 {
-    return v_and(v_not(v_is_zero(load_lanes(swept_move->mask, i))),
-                 lanes_true((const real *)swept_move->tile + i, BALE_COLUMN_LIVE));
+    return v_and(v_not(v_is_zero(load_lanes(move->mask, i))),
+                 lanes_true((const real *)move->tile + i, BALE_COLUMN_LIVE));
 }
 
-BALE_INLINE void add_travel(const bale_swept_move *swept_move, size_t i, vmask where)
+BALE_INLINE void add_travel(const bale_swept_move *move, size_t i, vmask where)
 {
-    real *lanes = (real *)swept_move->tile + i;
-    if (swept_move->around->keeps_travelled)
+    real *lanes = (real *)move->tile + i;
+    if (move->scene->keeps_travelled)
         lanes_change(lanes, BALE_COLUMN_TRAVELLED, where,
-                     lanes_get(lanes, BALE_COLUMN_TRAVELLED) + true_length(swept_move, i));
+                     lanes_get(lanes, BALE_COLUMN_TRAVELLED) + true_length(move, i));
 }
 
 static void free_move(const bale_swept_move *shared)
 {
-    const bale_swept_move swept_move = *shared; /* a copy, which no store can be thought to change */
-    for (size_t i = 0; i < swept_move.count; i += LANES) {
-        const vmask moving = movers(&swept_move, i);
-        if (!swept_move.along_heading)
-            lanes_change_vector((real *)swept_move.tile + i, BALE_COLUMN_POSITION, moving,
-                                rough_segment(&swept_move, false, i).end);
-        add_travel(&swept_move, i, moving);
+    const bale_swept_move move = *shared; /* a copy, which no store can be thought to change */
+    for (size_t i = 0; i < move.count; i += LANES) {
+        const vmask moving = movers(&move, i);
+        if (!move.along_heading)
+            lanes_change_vector((real *)move.tile + i, BALE_COLUMN_POSITION, moving,
+                                rough_segment(&move, false, i).end);
+        add_travel(&move, i, moving);
     }
 }
 
-typedef enum { LAUNCH, RESUME_WITHOUT_DRAWS, RESUME_AFTER_DRAWS } swept_move_stage;
+typedef enum { BEGIN, RESUME_WITHOUT_DRAWS, RESUME_AFTER_DRAWS } move_stage;
 
-/* Flies those lanes of a vector that are near a wall, or else those that wait at one. */
-static __attribute__((noinline)) void fly_lanes(const bale_swept_move *swept_move, size_t i, vmask near,
-                                                swept_move_stage stage, bale_swept_move_outcome *outcome)
+/* Traces those lanes of a vector that are near a wall, or else those that wait at one. */
+static __attribute__((noinline)) void trace_lanes(const bale_swept_move *move, size_t i, vmask near, move_stage stage,
+                                                  bale_swept_move_outcome *outcome)
 {
-    vflight f = {
-        .moving = near, .around = swept_move->around, .lanes = (real *)swept_move->tile + i, .outcome = outcome};
-    if (stage != LAUNCH) {
-        take_up(&f, stage == RESUME_AFTER_DRAWS);
-    } else if (swept_move->along_heading) {
-        f.segment = rough_segment(swept_move, true, i);
-        f.sense = v_select(v_is_negative(load_lanes(swept_move->by[0], i)), v_splat(-1), v_splat(1));
-        f.segment.direction = vec3_scale(f.sense, lanes_get_vector(f.lanes, BALE_COLUMN_HEADING));
+    vswept_move m = {.moving = near, .scene = move->scene, .lanes = (real *)move->tile + i, .outcome = outcome};
+    if (stage != BEGIN) {
+        resume_lanes(&m, stage == RESUME_AFTER_DRAWS);
+    } else if (move->along_heading) {
+        m.segment = rough_segment(move, true, i);
+        m.sense = v_select(v_is_negative(load_lanes(move->by[0], i)), v_splat(-1), v_splat(1));
+        m.segment.direction = vec3_scale(m.sense, lanes_get_vector(m.lanes, BALE_COLUMN_HEADING));
     } else {
-        f.segment = rough_segment(swept_move, false, i);
-        f.segment.length = true_length(swept_move, i);
-        f.segment.direction = vec3_normalize(load_vector(swept_move, i));
+        m.segment = rough_segment(move, false, i);
+        m.segment.length = true_length(move, i);
+        m.segment.direction = vec3_normalize(load_vector(move, i));
     }
-    fly(&f);
-    keep_off_high_faces(&f, near);
+    trace_hits(&m);
+    keep_off_high_faces(&m, near);
 }
 
-typedef enum { PACK, UNPACK } carrying;
+typedef enum { PACK, UNPACK } copy_direction;
 
-BALE_INLINE void carry_columns(real *in_tile, real *packed, carrying way, size_t first, size_t end)
+BALE_INLINE void copy_columns(real *in_tile, real *packed, copy_direction way, size_t first, size_t end)
 {
     for (size_t column = first; column < end; column++)
         (way == PACK ? packed : in_tile)[column * STRIDE] = (way == PACK ? in_tile : packed)[column * STRIDE];
 }
 
 /* What a swept move or a block may change of one turtle. */
-BALE_INLINE void carry_state(const bale_surroundings *around, real *in_tile, real *packed, carrying way)
+BALE_INLINE void copy_state(const bale_wall_scene *scene, real *in_tile, real *packed, copy_direction way)
 {
-    carry_columns(in_tile, packed, way, 0, BALE_COLUMN_LEFT);
-    if (around->needs_frames)
-        carry_columns(in_tile, packed, way, BALE_COLUMN_LEFT, BALE_POSE_COLUMNS);
-    if (around->keeps_travelled)
-        carry_columns(in_tile, packed, way, BALE_COLUMN_TRAVELLED, BALE_COLUMN_WRAPS);
-    if (around->wraps)
-        carry_columns(in_tile, packed, way, BALE_COLUMN_WRAPS, BALE_COLUMN_STOPPED);
-    carry_columns(in_tile, packed, way, BALE_COLUMN_STOPPED, BALE_COLUMN_STOPPED + 1);
-    carry_columns(in_tile, packed, way, BALE_COLUMN_VARS, BALE_COLUMN_VARS + (size_t)around->side_count);
+    copy_columns(in_tile, packed, way, 0, BALE_COLUMN_LEFT);
+    if (scene->needs_frames)
+        copy_columns(in_tile, packed, way, BALE_COLUMN_LEFT, BALE_POSE_COLUMNS);
+    if (scene->keeps_travelled)
+        copy_columns(in_tile, packed, way, BALE_COLUMN_TRAVELLED, BALE_COLUMN_WRAPS);
+    if (scene->wraps)
+        copy_columns(in_tile, packed, way, BALE_COLUMN_WRAPS, BALE_COLUMN_STOPPED);
+    copy_columns(in_tile, packed, way, BALE_COLUMN_STOPPED, BALE_COLUMN_STOPPED + 1);
+    copy_columns(in_tile, packed, way, BALE_COLUMN_VARS, BALE_COLUMN_VARS + (size_t)scene->side_count);
 }
 
-BALE_INLINE void carry_vars(const bale_swept_move *swept_move, carrying way)
+BALE_INLINE void copy_vars(const bale_swept_move *move, copy_direction way)
 {
-    const bale_packing *packing = swept_move->packing;
+    const bale_packing *packing = move->packing;
     for (size_t k = 0; k < packing->var_count; k++)
         for (size_t i = 0; i < packing->count; i++)
-            carry_columns((real *)swept_move->tile + packing->lanes[i], (real *)packing->tile + i, way,
-                          packing->vars[k], packing->vars[k] + (size_t)1);
+            copy_columns((real *)move->tile + packing->lanes[i], (real *)packing->tile + i, way, packing->vars[k],
+                         packing->vars[k] + (size_t)1);
 }
 
-static void unpack(const bale_swept_move *swept_move, bool after_blocks)
+static void unpack(const bale_swept_move *move, bool after_blocks)
 {
-    const bale_surroundings around = *swept_move->around;
-    const bale_packing *packing = swept_move->packing;
+    const bale_wall_scene scene = *move->scene;
+    const bale_packing *packing = move->packing;
     for (size_t i = 0; i < packing->count; i++)
-        carry_state(&around, (real *)swept_move->tile + packing->lanes[i], (real *)packing->tile + i, UNPACK);
+        copy_state(&scene, (real *)move->tile + packing->lanes[i], (real *)packing->tile + i, UNPACK);
     if (after_blocks)
-        carry_vars(swept_move, UNPACK);
+        copy_vars(move, UNPACK);
 }
 
-static bale_swept_move_outcome launch_packed(const bale_swept_move *swept_move)
+static bale_swept_move_outcome begin_packed(const bale_swept_move *move)
 {
-    const bale_surroundings around = *swept_move->around;
-    const uint8_t *lanes = swept_move->packing->lanes;
-    bale_swept_move packed = *swept_move;
-    packed.tile = swept_move->packing->tile;
-    packed.count = swept_move->packing->count;
+    const bale_wall_scene scene = *move->scene;
+    const uint8_t *lanes = move->packing->lanes;
+    bale_swept_move packed = *move;
+    packed.tile = move->packing->tile;
+    packed.count = move->packing->count;
     _Alignas(BALE_WIDEST_VECTOR) real by[3][STRIDE];
-    for (size_t k = 0; k < (swept_move->along_heading ? 1 : 3); k++) {
+    for (size_t k = 0; k < (move->along_heading ? 1 : 3); k++) {
         v_store(by[k] + packed.count - packed.count % LANES, v_splat(0));
         for (size_t i = 0; i < packed.count; i++)
-            by[k][i] = ((const real *)swept_move->by[k].data)[lanes[i] & swept_move->by[k].wrap];
+            by[k][i] = ((const real *)move->by[k].data)[lanes[i] & move->by[k].wrap];
         packed.by[k] = (bale_column){by[k], SIZE_MAX};
     }
     for (size_t i = 0; i < packed.count; i++)
-        carry_state(&around, (real *)swept_move->tile + lanes[i], (real *)packed.tile + i, PACK);
+        copy_state(&scene, (real *)move->tile + lanes[i], (real *)packed.tile + i, PACK);
     bale_swept_move_outcome outcome = {0};
     for (size_t i = 0; i < packed.count; i += LANES) {
         const vmask present = v_first_lanes(packed.count - i);
         lanes_set((real *)packed.tile + i, BALE_COLUMN_LIVE, v_one_where(present));
-        fly_lanes(&packed, i, present, LAUNCH, &outcome);
+        trace_lanes(&packed, i, present, BEGIN, &outcome);
     }
     if (outcome.waiting)
-        carry_vars(swept_move, PACK);
+        copy_vars(move, PACK);
     return outcome;
 }
 
 /* The lanes that may hit any of the walls. */
-BALE_INLINE vmask near_any(const bale_swept_move *swept_move, const vleg *segment, size_t i)
+BALE_INLINE vmask near_any(const bale_swept_move *move, const vsegment *segment, size_t i)
 {
     vmask near = v_less(v_splat(LONGEST_SEGMENT), segment->length);
-    for (size_t k = 0; k < swept_move->around->wall_count; k++) {
-        const bale_wall *wall = &swept_move->around->walls[k];
-        near = v_or(near, wall_is_near(wall, segment, side_of(wall, (const real *)swept_move->tile + i)));
+    for (size_t k = 0; k < move->scene->wall_count; k++) {
+        const bale_wall *wall = &move->scene->walls[k];
+        near = v_or(near, wall_is_near(wall, segment, side_of(wall, (const real *)move->tile + i)));
     }
     return near;
 }
 
 /* Ends the moves that no wall is near, and returns a bit for each of the other lanes. */
-BALE_INLINE unsigned move_if_free(const bale_swept_move *swept_move, bool along_heading, size_t i)
+BALE_INLINE unsigned move_if_free(const bale_swept_move *move, bool along_heading, size_t i)
 {
-    const vleg segment = rough_segment(swept_move, along_heading, i);
-    const vmask moving = movers(swept_move, i);
+    const vsegment segment = rough_segment(move, along_heading, i);
+    const vmask moving = movers(move, i);
     const vmask sound = v_less(vec3_nan_if_not_finite(segment.start), segment.length);
-    const vmask near = v_and(v_and(moving, sound), near_any(swept_move, &segment, i));
+    const vmask near = v_and(v_and(moving, sound), near_any(move, &segment, i));
     const vmask free = v_and(moving, v_not(near));
-    lanes_change_vector((real *)swept_move->tile + i, BALE_COLUMN_POSITION, free, segment.end);
-    add_travel(swept_move, i, free);
+    lanes_change_vector((real *)move->tile + i, BALE_COLUMN_POSITION, free, segment.end);
+    add_travel(move, i, free);
     return v_lanes(near);
 }
 
-BALE_INLINE bale_swept_move_outcome launch_as(const bale_swept_move *shared, bool along_heading)
+BALE_INLINE bale_swept_move_outcome begin_as(const bale_swept_move *shared, bool along_heading)
 {
-    const bale_swept_move swept_move = *shared;
-    uint8_t *lanes = swept_move.packing->lanes;
+    const bale_swept_move move = *shared;
+    uint8_t *lanes = move.packing->lanes;
     size_t count = 0;
-    for (size_t first = 0; first < swept_move.count; first += WORD_LANES) {
+    for (size_t first = 0; first < move.count; first += WORD_LANES) {
         uint64_t moving = 0;
-        for (size_t i = first; i < BALE_MIN(swept_move.count, first + WORD_LANES); i += LANES)
-            moving |= (uint64_t)move_if_free(&swept_move, along_heading, i) << (i - first);
-        count = list_word(moving, first, swept_move.count, lanes, count);
+        for (size_t i = first; i < BALE_MIN(move.count, first + WORD_LANES); i += LANES)
+            moving |= (uint64_t)move_if_free(&move, along_heading, i) << (i - first);
+        count = list_word(moving, first, move.count, lanes, count);
     }
-    swept_move.packing->count = 2 * count < swept_move.count ? count : 0;
-    if (swept_move.packing->count > 0)
-        return launch_packed(shared);
+    move.packing->count = 2 * count < move.count ? count : 0;
+    if (move.packing->count > 0)
+        return begin_packed(shared);
     bale_swept_move_outcome outcome = {0};
     for (size_t k = 0; k < count;) {
         const size_t i = (size_t)lanes[k] / LANES * LANES;
         vreal moving = v_splat(0);
         for (; k < count && lanes[k] < i + LANES; k++)
             moving[lanes[k] - i] = 1;
-        fly_lanes(shared, i, v_not(v_is_zero(moving)), LAUNCH, &outcome);
+        trace_lanes(shared, i, v_not(v_is_zero(moving)), BEGIN, &outcome);
     }
     return outcome;
 }
 
-static bale_swept_move_outcome launch(const bale_swept_move *swept_move)
+static bale_swept_move_outcome begin(const bale_swept_move *move)
 {
-    return swept_move->along_heading ? launch_as(swept_move, true) : launch_as(swept_move, false);
+    return move->along_heading ? begin_as(move, true) : begin_as(move, false);
 }
 
-static bale_swept_move_outcome resume(const bale_swept_move *swept_move, bool after_draws)
+static bale_swept_move_outcome resume(const bale_swept_move *move, bool after_draws)
 {
     bale_swept_move_outcome outcome = {0};
-    for (size_t i = 0; i < swept_move->count; i += LANES) {
-        const vmask waiting = lanes_true((const real *)swept_move->tile + i, BALE_COLUMN_HIT_WALL);
+    for (size_t i = 0; i < move->count; i += LANES) {
+        const vmask waiting = lanes_true((const real *)move->tile + i, BALE_COLUMN_HIT_WALL);
         if (v_lanes(waiting))
-            fly_lanes(swept_move, i, waiting, after_draws ? RESUME_AFTER_DRAWS : RESUME_WITHOUT_DRAWS, &outcome);
+            trace_lanes(move, i, waiting, after_draws ? RESUME_AFTER_DRAWS : RESUME_WITHOUT_DRAWS, &outcome);
     }
     return outcome;
 }
 
-static double longest(const bale_swept_move *swept_move)
+static double longest(const bale_swept_move *move)
 {
-    const bale_column *by = swept_move->by;
-    if (swept_move->along_heading && !by->wrap)
+    const bale_column *by = move->by;
+    if (move->along_heading && !by->wrap)
         return fabs((double)*(const real *)by->data);
     vreal most = v_splat(0);
-    for (size_t i = 0; i < swept_move->count; i += LANES)
-        most =
-            v_max(swept_move->along_heading ? v_abs(load_lanes(*by, i)) : vec3_sum_of_sizes(load_vector(swept_move, i)),
-                  most);
+    for (size_t i = 0; i < move->count; i += LANES)
+        most = v_max(move->along_heading ? v_abs(load_lanes(*by, i)) : vec3_sum_of_sizes(load_vector(move, i)), most);
     return v_largest_lane(most);
 }
 
@@ -234,12 +230,12 @@ BALE_INLINE vreal margin(const bale_wall *wall, const real *lanes, double roundi
     return v_select(lanes_true(lanes, BALE_COLUMN_LIVE), gap, v_splat(NAN));
 }
 
-static double clearance(const bale_swept_move *swept_move, double needed)
+static double clearance(const bale_swept_move *move, double needed)
 {
     vreal least = v_splat(INFINITY);
-    for (size_t i = 0; i < swept_move->count; i += LANES) {
-        for (size_t k = 0; k < swept_move->around->wall_count; k++) {
-            least = v_min(margin(&swept_move->around->walls[k], (const real *)swept_move->tile + i, 4), least);
+    for (size_t i = 0; i < move->count; i += LANES) {
+        for (size_t k = 0; k < move->scene->wall_count; k++) {
+            least = v_min(margin(&move->scene->walls[k], (const real *)move->tile + i, 4), least);
             if (v_lanes(v_less(least, v_splat(needed))))
                 return 0;
         }
@@ -247,25 +243,24 @@ static double clearance(const bale_swept_move *swept_move, double needed)
     return fmin(-v_largest_lane(-least), LONGEST_SEGMENT);
 }
 
-static bale_strays find_strays(const bale_swept_move *swept_move, double roundings)
+static bale_wrong_side check_sides(const bale_swept_move *move, double roundings)
 {
-    const bale_surroundings *around = swept_move->around;
-    bale_strays strays = {.first = swept_move->count};
-    for (size_t i = 0; i < swept_move->count; i += LANES) {
+    const bale_wall_scene *scene = move->scene;
+    bale_wrong_side found = {.first = move->count};
+    for (size_t i = 0; i < move->count; i += LANES) {
         unsigned any = 0;
-        for (const bale_wall *wall = around->walls; wall < around->walls + around->wall_count; wall++) {
+        for (const bale_wall *wall = scene->walls; wall < scene->walls + scene->wall_count; wall++) {
             if (wall->rule.action == BALE_PASS)
                 continue;
-            const unsigned beyond =
-                v_lanes(v_is_negative(margin(wall, (const real *)swept_move->tile + i, -roundings)));
-            if (beyond && i + (size_t)__builtin_ctz(beyond) < strays.first)
-                strays = (bale_strays){strays.count, i + (size_t)__builtin_ctz(beyond), wall};
+            const unsigned beyond = v_lanes(v_is_negative(margin(wall, (const real *)move->tile + i, -roundings)));
+            if (beyond && i + (size_t)__builtin_ctz(beyond) < found.first)
+                found = (bale_wrong_side){found.count, i + (size_t)__builtin_ctz(beyond), wall};
             any |= beyond;
         }
-        strays.count += (size_t)__builtin_popcount(any);
+        found.count += (size_t)__builtin_popcount(any);
     }
-    return strays;
+    return found;
 }
 
-const bale_swept_move_kernels BALE_BUILD_NAME(bale_swept_move_kernels) = {launch,  resume,    unpack,     free_move,
-                                                                          longest, clearance, find_strays};
+const bale_swept_move_kernels BALE_BUILD_NAME(bale_swept_move_kernels) = {begin,   resume,    unpack,     free_move,
+                                                                          longest, clearance, check_sides};

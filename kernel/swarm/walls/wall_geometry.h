@@ -16,12 +16,12 @@ enum { FEW_FACES = 6 };
 typedef struct {
     vec3 start, direction, end;
     vreal length;
-} vleg;
+} vsegment;
 
 typedef struct {
     vreal distance; /* infinite if there is none */
-    /* Of the face that is hit, with the turtle above it. A round wall has only the last: it is negative if the line
-     * misses the surface, as that of a turtle outside it may. */
+    /* The face that is hit, with the turtle above it. For a round wall only plane[3] is set, to the discriminant, which
+     * is negative if the line misses the surface. */
     vreal plane[4];
 } vhit;
 
@@ -54,7 +54,7 @@ BALE_INLINE vreal box_high(const bale_wall *wall, size_t axis)
 /* What is left of a vector without its part along a cylinder. */
 BALE_INLINE vec3 wall_across(const bale_wall *wall, vec3 a)
 {
-    if (wall->form != BALE_WALL_CYLINDER)
+    if (wall->kind != BALE_WALL_CYLINDER)
         return a;
     const vec3 axis = wall_vector(wall, BALE_WALL_AXIS);
     return vec3_fma(-vec3_dot(a, axis), axis, a);
@@ -74,7 +74,7 @@ BALE_INLINE vmask wall_is_within(const bale_wall *wall, vec3 point, vreal radius
 /* Positive inside. Its size is the distance to the surface, or less outside an edge. */
 BALE_INLINE vreal wall_depth(const bale_wall *wall, vec3 p)
 {
-    if (wall->form == BALE_WALL_BOX)
+    if (wall->kind == BALE_WALL_BOX)
         return v_min(v_min(v_min(p.x - box_low(wall, 0), box_high(wall, 0) - p.x),
                            v_min(p.y - box_low(wall, 1), box_high(wall, 1) - p.y)),
                      v_min(p.z - box_low(wall, 2), box_high(wall, 2) - p.z));
@@ -106,7 +106,7 @@ BALE_INLINE vreal wall_gap(const bale_wall *wall, vec3 point, vreal side)
 }
 
 /* A cheap test that every hit passes. It needs no direction, and the length may be an overestimate. */
-BALE_INLINE vmask wall_is_near(const bale_wall *wall, const vleg *segment, vreal side)
+BALE_INLINE vmask wall_is_near(const bale_wall *wall, const vsegment *segment, vreal side)
 {
     const vreal reach = segment->length * v_splat(1.001);
     if (wall->rule.action == BALE_PASS) { /* an unknown side must be found while the place still shows it */
@@ -136,7 +136,7 @@ BALE_INLINE void hit_take(vhit *hit, vmask where, vreal distance, const vreal *p
 
 BALE_INLINE vreal v_within(vreal x, vreal most) { return v_min(v_max(x, v_splat(0)), most); }
 
-BALE_INLINE vhit faces_hit_from_inside(const bale_wall *wall, const vleg *segment, vmask wanted)
+BALE_INLINE vhit faces_hit_from_inside(const bale_wall *wall, const vsegment *segment, vmask wanted)
 {
     vhit hit = {.distance = v_splat(INFINITY)};
     for (size_t face = 0; face < wall->face_count; face++) {
@@ -156,7 +156,7 @@ BALE_INLINE vhit faces_hit_from_inside(const bale_wall *wall, const vleg *segmen
 }
 
 /* A move may slide along a face, unless that is sealed. A turtle that is inside hits its nearest face. */
-BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vleg *segment)
+BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vsegment *segment)
 {
     const vreal zero = v_splat(0);
     vhit entry = {.distance = v_splat(-INFINITY)};
@@ -185,7 +185,7 @@ BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vleg *segme
 
 /* The roots of a t^2 + 2 b t + c, in the forms that do not cancel. The discriminant comes from the line's nearest
  * point to the centre, which stays accurate from far away. */
-BALE_INLINE vhit round_hit(const bale_wall *wall, const vleg *segment, vmask inside)
+BALE_INLINE vhit round_hit(const bale_wall *wall, const vsegment *segment, vmask inside)
 {
     const vreal zero = v_splat(0);
     const vreal radius = wall_number(wall, BALE_WALL_OUTER_RADIUS);
@@ -195,7 +195,7 @@ BALE_INLINE vhit round_hit(const bale_wall *wall, const vleg *segment, vmask ins
     const vreal b = vec3_dot(offset, direction);
     const vreal c = v_fnma(radius, radius, vec3_dot(offset, offset));
     vreal to_nearest = -b;
-    if (wall->form == BALE_WALL_CYLINDER)
+    if (wall->kind == BALE_WALL_CYLINDER)
         to_nearest /= a;
     const vec3 nearest = vec3_fma(to_nearest, direction, offset);
     const vreal discriminant = a * v_fms(radius, radius, vec3_dot(nearest, nearest));
@@ -213,7 +213,7 @@ BALE_INLINE vhit round_hit(const bale_wall *wall, const vleg *segment, vmask ins
 }
 
 /* For the lanes that are wanted, whose sides are known. */
-BALE_INLINE vhit wall_hit(const bale_wall *wall, const vleg *segment, vreal side, vmask wanted)
+BALE_INLINE vhit wall_hit(const bale_wall *wall, const vsegment *segment, vreal side, vmask wanted)
 {
     const vmask inside = v_less(v_splat(0), side);
     if (bale_is_round(wall))
@@ -230,7 +230,7 @@ BALE_INLINE vhit wall_hit(const bale_wall *wall, const vleg *segment, vreal side
 
 /* Rounding can carry a move that is nearly parallel to a surface across it, a little further each time, although it
  * leads the right way. So an end that has slipped over is put back on the surface. */
-BALE_INLINE vec3 wall_hold_back(const bale_wall *wall, const vleg *segment, vreal side, vmask wanted)
+BALE_INLINE vec3 wall_clamp_end(const bale_wall *wall, const vsegment *segment, vreal side, vmask wanted)
 {
     const vreal depth = wall_depth(wall, segment->end);
     vmask slipped = v_and(wanted, v_is_negative(side * depth));
@@ -267,7 +267,7 @@ BALE_INLINE vreal wall_side_of(const bale_wall *wall, vec3 point, vec3 direction
 }
 
 /* Puts a point that has been moved to a hit exactly on the surface, and returns the normal that faces the turtle. */
-BALE_INLINE vec3 wall_land(const bale_wall *wall, const vhit *hit, vreal side, vec3 *point)
+BALE_INLINE vec3 wall_project_hit(const bale_wall *wall, const vhit *hit, vreal side, vec3 *point)
 {
     const vmask stayed = v_is_zero(hit->distance);
     if (!bale_is_round(wall)) {

@@ -1,4 +1,11 @@
+/* Checks a model's shapes once its params are known, and makes walls of them. Each shape is a row of `shape_types`.
+ *
+ * A wall keeps its numbers twice: in double for the reference, and rounded to the run's precision for the kernels. One
+ * with faces also has a ball within it and a ball around it, which settle most tests without the faces. */
 #include "swarm/walls/walls.h"
+
+#include "base/memory.h"
+#include "swarm/model.h"
 
 #include <float.h>
 #include <math.h>
@@ -75,9 +82,10 @@ static void fit_balls(bale_wall *wall, const double (*points)[3], size_t count, 
     allow_for_rounding(wall, precision);
 }
 
-static bale_status make_box(bale_wall *wall, const double corners[2][3], bale_precision precision)
+bale_status bale_wall_from_box(bale_wall *wall, const double corners[2][3], bale_precision precision)
 {
-    wall->form = BALE_WALL_BOX;
+    wall->size = fmax(largest_of(corners[0], 3), largest_of(corners[1], 3));
+    wall->kind = BALE_WALL_BOX;
     wall->faces = calloc(6, sizeof *wall->faces);
     if (!wall->faces)
         return bale_out_of_memory();
@@ -88,19 +96,7 @@ static bale_status make_box(bale_wall *wall, const double corners[2][3], bale_pr
         wall->faces[wall->face_count][3] = high ? -corners[1][axis] : corners[0][axis];
     }
     fit_balls(wall, corners, 2, precision);
-    return BALE_OK;
-}
-
-static bale_status make_hull(bale_wall *wall, const bale_shape *shape, bale_precision precision)
-{
-    const bale_hull *hull = &shape->hulls[1];
-    wall->form = BALE_WALL_FACES;
-    BALE_TRY(bale_find_faces(shape, &wall->faces, &wall->face_count));
-    fit_balls(wall, hull->vertices, hull->count, precision);
-    if (wall->inner_radius == 0)
-        return bale_fail(BALE_EARGUMENT, "this hull is flat%s, so it has no inside and cannot be a wall or an obstacle",
-                         wall->face_count && precision == BALE_F32 ? " as far as f32 can tell" : "");
-    return BALE_OK;
+    return round_numbers(wall, precision);
 }
 
 static bale_status make_round(bale_wall *wall, const double centre[3], double radius, bale_precision precision)
@@ -117,54 +113,6 @@ static bale_status make_round(bale_wall *wall, const double centre[3], double ra
     if (!has_depth(wall, precision))
         return bale_fail(BALE_EARGUMENT, "a radius of %g is too small for %s at %g from the origin", radius,
                          bale_precision_name(precision), wall->size);
-    return BALE_OK;
-}
-
-bale_status bale_wall_from_shape(bale_wall *wall, const bale_shape *shape, bale_precision precision)
-{
-    wall->size = shape->largest;
-    wall->form = BALE_WALL_SPHERE;
-    if (shape->kind == BALE_SHAPE_BOX)
-        BALE_TRY(make_box(wall, (const double(*)[3])shape->numbers, precision));
-    else if (shape->kind == BALE_SHAPE_HULL)
-        BALE_TRY(make_hull(wall, shape, precision));
-    else
-        BALE_TRY(make_round(wall, shape->numbers, shape->numbers[3], precision));
-    return round_numbers(wall, precision);
-}
-
-bale_status bale_wall_from_box(bale_wall *wall, const double corners[2][3], bale_precision precision)
-{
-    wall->size = fmax(largest_of(corners[0], 3), largest_of(corners[1], 3));
-    BALE_TRY(make_box(wall, corners, precision));
-    return round_numbers(wall, precision);
-}
-
-bale_status bale_wall_from_plane(bale_wall *wall, const double point[3], const double normal[3],
-                                 bale_precision precision)
-{
-    if (!bale_all_finite(point, 3))
-        return bale_fail(BALE_EARGUMENT, "a plane's point must be finite");
-    wall->faces = malloc(sizeof *wall->faces);
-    if (!wall->faces)
-        return bale_out_of_memory();
-    double operands[10] = {point[0], point[1], point[2], normal[0], normal[1], normal[2]};
-    bale_operation_evaluate(BALE_OP_PLANE_FROM_NORMAL, operands);
-    memcpy(wall->faces, operands + 6, sizeof *wall->faces);
-    wall->form = BALE_WALL_FACES;
-    wall->face_count = 1;
-    wall->size = fabs(wall->faces[0][3]);
-    return round_numbers(wall, precision);
-}
-
-bale_status bale_wall_from_cylinder(bale_wall *wall, const double point[3], const double axis[3], double radius,
-                                    bale_precision precision)
-{
-    double operands[6] = {axis[0], axis[1], axis[2]};
-    bale_operation_evaluate(BALE_OP_NORMALIZE, operands);
-    memcpy(wall->axis, operands + 3, sizeof wall->axis);
-    wall->form = BALE_WALL_CYLINDER;
-    BALE_TRY(make_round(wall, point, radius, precision));
     return round_numbers(wall, precision);
 }
 
@@ -196,4 +144,186 @@ void bale_wall_free(bale_wall *wall)
     free(wall->faces);
     free(wall->sealed);
     free(wall->rounded);
+}
+
+static void read_value(const bale_binding *binding, uint32_t node, double value[3])
+{
+    for (int k = 0; k < 3; k++)
+        value[k] = binding->values[binding->program->nodes[node].part[k]];
+}
+
+/* A shape of the model, with the values of its arguments. A number is in all three parts. */
+typedef struct {
+    const bale_binding *binding;
+    const bale_node *node;
+    double arguments[BALE_MAX_ARGUMENTS][3];
+    bale_shape **for_queries; /* its place in the binding */
+} bound_shape;
+
+static bound_shape bound_shape_of(const bale_binding *binding, const bale_node *node)
+{
+    bound_shape shape = {binding, node, .for_queries = &binding->shapes[node->site]};
+    for (size_t i = 0; i < BALE_MAX_ARGUMENTS; i++)
+        read_value(binding, node->arguments[i], shape.arguments[i]);
+    return shape;
+}
+
+static bale_status check_direction(const double direction[3], const char *what)
+{
+    double operands[] = {direction[0], direction[1], direction[2], 0};
+    bale_operation_evaluate(BALE_OP_NO_DIRECTION, operands);
+    return operands[3] == 0 ? BALE_OK : bale_fail(BALE_EARGUMENT, "%s is zero or not finite", what);
+}
+
+static bale_status check_plane(const bound_shape *s) { return check_direction(s->arguments[1], "a plane's normal"); }
+
+static bale_status plane_wall(bale_wall *wall, const bound_shape *s, bale_precision precision)
+{
+    if (!bale_all_finite(s->arguments[0], 3))
+        return bale_fail(BALE_EARGUMENT, "a plane's point must be finite");
+    wall->faces = malloc(sizeof *wall->faces);
+    if (!wall->faces)
+        return bale_out_of_memory();
+    double operands[10] = {0};
+    memcpy(operands, s->arguments, 2 * sizeof *s->arguments);
+    bale_operation_evaluate(BALE_OP_PLANE_FROM_NORMAL, operands);
+    memcpy(wall->faces, operands + 6, sizeof *wall->faces);
+    wall->face_count = 1;
+    wall->size = fabs(wall->faces[0][3]);
+    return round_numbers(wall, precision);
+}
+
+static bale_status check_box(const bound_shape *s)
+{
+    return bale_shape_box(s->arguments[0], s->arguments[1], s->for_queries);
+}
+
+static bale_status box_wall(bale_wall *wall, const bound_shape *s, bale_precision precision)
+{
+    return bale_wall_from_box(wall, s->arguments, precision);
+}
+
+static bale_status check_sphere(const bound_shape *s)
+{
+    return bale_shape_sphere(s->arguments[0], s->arguments[1][0], s->for_queries);
+}
+
+static bale_status sphere_wall(bale_wall *wall, const bound_shape *s, bale_precision precision)
+{
+    return make_round(wall, s->arguments[0], s->arguments[1][0], precision);
+}
+
+static bale_status check_cylinder(const bound_shape *s)
+{
+    BALE_TRY(check_direction(s->arguments[1], "a cylinder's axis"));
+    if (!bale_all_finite(s->arguments[0], 3) || !isfinite(s->arguments[2][0]) || s->arguments[2][0] < 0)
+        return bale_fail(BALE_EARGUMENT, "a cylinder needs a finite point, and a finite radius that is not negative");
+    return BALE_OK;
+}
+
+static bale_status cylinder_wall(bale_wall *wall, const bound_shape *s, bale_precision precision)
+{
+    double operands[6] = {s->arguments[1][0], s->arguments[1][1], s->arguments[1][2]};
+    bale_operation_evaluate(BALE_OP_NORMALIZE, operands);
+    memcpy(wall->axis, operands + 3, sizeof wall->axis);
+    return make_round(wall, s->arguments[0], s->arguments[2][0], precision);
+}
+
+static bale_status check_hull(const bound_shape *s)
+{
+    const bale_syntax *syntax = s->binding->syntax;
+    const bale_node *last = &syntax->nodes[s->node->arguments[0]];
+    if (last->word == BALE_WORD_VERTEX_FILE) {
+        const bale_points *points = &syntax->tables[last->site].points;
+        return bale_shape_from_rows((const double(*)[3])points->rows, points->count, s->for_queries);
+    }
+    size_t count = 0;
+    for (const bale_node *vertex = last; vertex; vertex = bale_vertex_before(syntax, vertex))
+        count++;
+    double(*rows)[3] = calloc(count, sizeof *rows);
+    if (!rows)
+        return bale_out_of_memory();
+    size_t i = count;
+    for (const bale_node *vertex = last; vertex; vertex = bale_vertex_before(syntax, vertex))
+        read_value(s->binding, vertex->arguments[0], rows[--i]);
+    const bale_status status = bale_shape_from_rows((const double(*)[3])rows, count, s->for_queries);
+    free(rows);
+    return status;
+}
+
+static bale_status hull_wall(bale_wall *wall, const bound_shape *s, bale_precision precision)
+{
+    const bale_shape *hull = *s->for_queries;
+    wall->size = hull->largest;
+    BALE_TRY(bale_find_faces(hull, &wall->faces, &wall->face_count));
+    fit_balls(wall, hull->hulls[1].vertices, hull->hulls[1].count, precision);
+    if (wall->inner_radius == 0)
+        return bale_fail(BALE_EARGUMENT, "this hull is flat%s, so it has no inside and cannot be a wall or an obstacle",
+                         wall->face_count && precision == BALE_F32 ? " as far as f32 can tell" : "");
+    return round_numbers(wall, precision);
+}
+
+/* A row for each word that makes a shape. */
+static const struct {
+    bale_wall_kind kind;
+    bale_status (*check)(const bound_shape *shape); /* and, if it answers support queries, prepare for those */
+    bale_status (*make_wall)(bale_wall *wall, const bound_shape *shape, bale_precision precision);
+} shape_types[BALE_WORD_COUNT] = {
+    [BALE_WORD_PLANE] = {BALE_WALL_FACES, check_plane, plane_wall},
+    [BALE_WORD_BOX] = {BALE_WALL_BOX, check_box, box_wall},
+    [BALE_WORD_SPHERE] = {BALE_WALL_SPHERE, check_sphere, sphere_wall},
+    [BALE_WORD_CYLINDER] = {BALE_WALL_CYLINDER, check_cylinder, cylinder_wall},
+    [BALE_WORD_HULL] = {BALE_WALL_FACES, check_hull, hull_wall},
+};
+
+/* Gives a refusal its place in the model. */
+static bale_status placed(const bale_syntax *syntax, bale_span at, bale_status status)
+{
+    return status == BALE_EARGUMENT ? bale_source_fail(&syntax->source, at, "%s", bale_message()) : status;
+}
+
+static bale_status at_wall(const bale_syntax *syntax, uint32_t wall, bale_status status)
+{
+    return placed(syntax, syntax->statements[syntax->walls[wall].statement].arguments[0].at, status);
+}
+
+static bale_status bind_walls(bale_binding *binding)
+{
+    const bale_syntax *syntax = binding->syntax;
+    bale_walls *walls = &binding->walls;
+    for (uint32_t i = 0; i < syntax->wall_count; i++) {
+        const bound_shape shape = bound_shape_of(binding, bale_shape_of_wall(syntax, &syntax->walls[i]));
+        const bale_word word = shape.node->word;
+        BALE_APPEND(walls->of, walls->count,
+                    ((bale_wall){syntax->walls[i], shape_types[word].kind, .image = 1, .first_image = i}));
+        BALE_TRY(at_wall(syntax, i, shape_types[word].make_wall(&walls->of[i], &shape, binding->precision)));
+    }
+    if (syntax->wraps)
+        bale_find_periodic_box(walls, binding->precision);
+    for (uint32_t i = 0; i < syntax->wall_count; i++)
+        BALE_TRY(at_wall(syntax, i, bale_add_images(walls, i, binding->precision)));
+    BALE_TRY(bale_seal_walls(walls->of, walls->count, binding->precision));
+    for (uint32_t i = 0; i < syntax->wall_count; i++)
+        BALE_TRY(at_wall(syntax, i, bale_check_thickness(&walls->of[i], binding->precision)));
+    return BALE_OK;
+}
+
+bale_status bale_bind_shapes(bale_binding *binding)
+{
+    const bale_syntax *syntax = binding->syntax;
+    binding->shapes = calloc(syntax->shape_count + 1, sizeof(bale_shape *));
+    if (!binding->shapes)
+        return bale_out_of_memory();
+    for (uint32_t i = 0; i < syntax->node_count; i++) {
+        const bale_node *node = &syntax->nodes[i];
+        const bool lowered = binding->program->nodes[i].part[0] != 0; /* not in a branch that no params can turn on */
+        if (bale_words[node->word].kind != BALE_SHAPE || node->varies || !lowered)
+            continue;
+        const bound_shape shape = bound_shape_of(binding, node);
+        bale_status status = shape_types[node->word].check(&shape);
+        if (status == BALE_OK && *shape.for_queries)
+            status = bale_shape_check_range(*shape.for_queries, binding->precision);
+        BALE_TRY(placed(syntax, node->at, status));
+    }
+    return bind_walls(binding);
 }

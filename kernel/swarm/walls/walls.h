@@ -1,4 +1,4 @@
-/* Makes walls from shapes. Each function fills in all but the rule, and the wall is to be freed even if it fails. */
+/* The stages in which a model's walls are made. */
 #ifndef BALE_SWARM_WALLS_WALLS_H
 #define BALE_SWARM_WALLS_WALLS_H
 
@@ -15,12 +15,8 @@ enum {
     BALE_WALL_FIRST_FACE
 };
 
-bale_status bale_wall_from_shape(bale_wall *wall, const bale_shape *shape, bale_precision precision);
+/* Free the wall even if these fail. */
 bale_status bale_wall_from_box(bale_wall *wall, const double corners[2][3], bale_precision precision);
-bale_status bale_wall_from_plane(bale_wall *wall, const double point[3], const double normal[3],
-                                 bale_precision precision);
-bale_status bale_wall_from_cylinder(bale_wall *wall, const double point[3], const double axis[3], double radius,
-                                    bale_precision precision);
 bale_status bale_wall_shifted(bale_wall *wall, const bale_wall *from, const double shift[3], bale_precision precision);
 void bale_wall_free(bale_wall *wall);
 
@@ -31,11 +27,5 @@ bale_status bale_add_images(bale_walls *walls, uint32_t index, bale_precision pr
 /* When all are made: marks their sealed faces, and then refuses a flat box, unless it lies in a wall as flat. */
 bale_status bale_seal_walls(bale_wall *walls, size_t count, bale_precision precision);
 bale_status bale_check_thickness(const bale_wall *wall, bale_precision precision);
-
-/* The least and the greatest height of a box's corners above a wall's face. */
-void bale_heights_above(const double face[4], const double low[3], const double high[3], double range[2]);
-
-/* A hull's faces, with the inside as in a wall. A flat hull has none. */
-bale_status bale_find_faces(const bale_shape *hull, double (**faces)[4], size_t *face_count);
 
 #endif

@@ -1,9 +1,9 @@
-/* qhull says only which points lie in each face. The planes are worked out here, and put in an order of our own, so
- * that their bits do not depend on how qhull was built.
+/* Finds the faces of a hull. qhull says only which points lie in each face. The planes are worked out here, and put in
+ * an order of our own, so that their bits do not depend on how qhull was built.
  *
- * qhull joins triangles into a face one at a time, in a time that grows with the square of its corners. So of many
- * points it is asked only for triangles, which it finds by joggling them a little, and those are joined here. */
-#include "swarm/walls/walls.h"
+ * qhull joins triangles into a face one at a time, in a time that grows with the square of its corners. So for many
+ * points it is asked only for triangles, which it finds by joggling the points a little, and those are joined here. */
+#include "geom/shape.h"
 
 #include "base/memory.h"
 
@@ -194,11 +194,11 @@ static bale_status read_faces(finder *f)
     return has_room ? BALE_OK : bale_out_of_memory();
 }
 
-static bale_status run_qhull(finder *f, FILE *complaints, size_t count)
+static bale_status run_qhull(finder *f, FILE *error_stream, size_t count)
 {
-    qh_zero(f->qh, complaints);
+    qh_zero(f->qh, error_stream);
     const int code = qh_new_qhull(f->qh, 3, (int)count, (coordT *)f->face.points, False,
-                                  f->is_joggled ? (char[]){"qhull QJ"} : (char[]){"qhull"}, NULL, complaints);
+                                  f->is_joggled ? (char[]){"qhull QJ"} : (char[]){"qhull"}, NULL, error_stream);
     bale_status status = BALE_OK;
     if (code == qh_ERRnone)
         status = read_faces(f);
@@ -223,11 +223,12 @@ bale_status bale_find_faces(const bale_shape *hull, double (**faces)[4], size_t 
                 .last_face = calloc(count, sizeof(size_t))};
     char *unread = NULL;
     size_t length = 0;
-    FILE *complaints = open_memstream(&unread, &length);
-    const bale_status status =
-        f.face.members && f.last_face && f.qh && complaints ? run_qhull(&f, complaints, count) : bale_out_of_memory();
-    if (complaints)
-        fclose(complaints);
+    FILE *error_stream = open_memstream(&unread, &length);
+    const bale_status status = f.face.members && f.last_face && f.qh && error_stream
+                                   ? run_qhull(&f, error_stream, count)
+                                   : bale_out_of_memory();
+    if (error_stream)
+        fclose(error_stream);
     *faces = f.faces;
     *face_count = f.face_count;
     free(unread);
