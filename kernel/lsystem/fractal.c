@@ -56,8 +56,7 @@ bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_o
     return *fractal ? settle(*fractal, grammar, options, granularity) : bale_out_of_memory();
 }
 
-bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options,
-                              const bale_counting_pass *counting)
+static bale_status build(bale_fractal *fractal, const bale_fractal_options *options, const bale_counting_pass *counting)
 {
     bale_fractal_plan *plan = &fractal->plan;
     const bale_fractal_method *method =
@@ -71,26 +70,45 @@ bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options 
     return method->count ? method->count(fractal, counting) : BALE_OK;
 }
 
+static void clear(bale_fractal *fractal)
+{
+    if (fractal->state)
+        fractal->method->free(fractal->state);
+    free(fractal->state);
+    bale_rules_free(&fractal->rules);
+}
+
+/* Every rank has the same plan of the whole, and so comes to the same precision. */
+bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options *options,
+                               const bale_counting_pass *counting)
+{
+    bool needs_f64 = false;
+    BALE_TRY(build(fractal, options, counting));
+    BALE_TRY(options->precision ? BALE_OK : bale_outgrows_f32(fractal, &needs_f64));
+    if (!needs_f64)
+        return BALE_OK;
+    BALE_TRY(counting->restart_in_f64 ? counting->restart_in_f64(counting->context) : BALE_OK);
+    const bale_grammar *grammar = fractal->rules.system.grammar;
+    const bale_granularity granularity = fractal->rules.granularity;
+    bale_fractal_options in_f64 = *options;
+    in_f64.precision = BALE_F64;
+    clear(fractal);
+    *fractal = (bale_fractal){.took_f64 = true};
+    BALE_TRY(settle(fractal, grammar, &in_f64, granularity));
+    return build(fractal, &in_f64, counting);
+}
+
 bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options,
                               bale_granularity granularity, bale_fractal **fractal)
 {
     bale_status status = bale_fractal_begin(grammar, options, granularity, fractal);
     if (status == BALE_OK)
-        status = bale_fractal_grow(*fractal, options, &(bale_counting_pass){.share = bale_sole_share});
-    bool needs_f64 = false;
-    if (status == BALE_OK && !options->precision)
-        status = bale_outgrows_f32(*fractal, &needs_f64);
-    if (status != BALE_OK || needs_f64) {
+        status = bale_fractal_build(*fractal, options, &(bale_counting_pass){.share = bale_sole_share});
+    if (status != BALE_OK) {
         bale_fractal_free(*fractal);
         *fractal = NULL;
     }
-    if (!needs_f64)
-        return status;
-    bale_fractal_options in_f64 = *options;
-    in_f64.precision = BALE_F64;
-    BALE_TRY(bale_fractal_make(grammar, &in_f64, granularity, fractal));
-    (*fractal)->took_f64 = true;
-    return BALE_OK;
+    return status;
 }
 
 bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_options *options,
@@ -104,12 +122,8 @@ bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_
 
 void bale_fractal_free(bale_fractal *fractal)
 {
-    if (!fractal)
-        return;
-    if (fractal->state)
-        fractal->method->free(fractal->state);
-    free(fractal->state);
-    bale_rules_free(&fractal->rules);
+    if (fractal)
+        clear(fractal);
     free(fractal);
 }
 

@@ -27,9 +27,9 @@ typedef struct {
     bale_share share; /* it takes every so many chunks */
     bale_pause pause;
     bale_status (*adopt)(void *context, const bale_prepass *prepass); /* first, to fill in what a checkpoint has */
-    bale_status (*allreduce)(void *context,
-                             bale_status status); /* at each pause, and at the end of its share of a pass */
+    bale_status (*allreduce)(void *context, bale_status status);      /* at each pause, and after its share of a pass */
     void (*progress)(void *context, double segments_done);
+    bale_status (*restart_in_f64)(void *context); /* before the prepass is freed, and all is done again */
     void *context;
 } bale_counting_pass;
 
@@ -94,8 +94,8 @@ bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_op
 /* The same in stages. The first settles the settings and the method; free *fractal even if it fails. */
 bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options,
                                bale_granularity granularity, bale_fractal **fractal);
-bale_status bale_fractal_grow(bale_fractal *fractal, const bale_fractal_options *options,
-                              const bale_counting_pass *counting);
+bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options *options,
+                               const bale_counting_pass *counting);
 
 /* Of one that has been made in f32, since no precision was asked for: whether it must be made again in f64. */
 bale_status bale_outgrows_f32(const bale_fractal *fractal, bool *outgrows);

@@ -2,7 +2,7 @@
 #include "lsystem/fractal.h"
 
 #include "base/memory.h"
-#include "lsystem/plan/growth.h"
+#include "lsystem/plan/estimate.h"
 
 #include <float.h>
 #include <inttypes.h>

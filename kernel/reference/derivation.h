@@ -41,12 +41,4 @@ static inline double bale_derived_parameter(const bale_derived_string *s, size_t
 bale_status bale_reference_derive(const bale_system *system, bale_derived_string *s);
 void bale_derived_free(bale_derived_string *s);
 
-/* Whether a rule's predecessor starts at `at`, within its contexts.
- * If so, `formals` has the parameters of all three. */
-bool bale_reference_match(const bale_derived_string *s, size_t at, const bale_rule *rule,
-                          double formals[BALE_MAX_FORMALS]);
-
-/* The first `]` from `at` on that closes no `[` from there on, or else the string's length. */
-size_t bale_reference_branch_end(const bale_derived_string *s, size_t at);
-
 #endif

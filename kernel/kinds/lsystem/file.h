@@ -4,8 +4,47 @@
 #define BALE_KINDS_LSYSTEM_FILE_H
 
 #include "kinds/lsystem/digest.h"
-#include "kinds/lsystem/layout.h"
+#include "lsystem/output/writer.h"
 #include "store/hdf5/chunk_writer.h"
+
+#include <bale/file.h>
+
+typedef struct {
+    const char *path;
+    hid_t type;
+    size_t item_size, width;
+    bool is_stored;
+} bale_array_form;
+
+bale_array_form bale_form_of_array(const bale_file_info *info, bale_array which);
+
+static inline bale_dims bale_array_shape(const bale_array_form *form, uint64_t rows)
+{
+    return (bale_dims){form->width > 1 ? 2 : 1, {rows, form->width}};
+}
+
+/* Of its lines, or of its polygons. */
+static inline uint64_t bale_cells_in(const bale_part *part, bool polygons)
+{
+    return polygons ? part->polygons : part->lines;
+}
+static inline uint64_t bale_points_in(const bale_part *part, bool polygons)
+{
+    return polygons ? part->polygon_points : part->segments + part->lines;
+}
+
+/* Each part has one more offset than it has cells. */
+uint64_t bale_rows_of(const bale_division *division, bale_array which);
+
+/* An estimate, in bytes, without compression. */
+double bale_fractal_file_size(const bale_file_info *info);
+
+/* /bale and /VTKHDF, but for the arrays and the connectivity. */
+void bale_put_fractal_layout(bale_h5 *h5, const bale_file_info *info, const bale_division *division);
+void bale_put_connectivity(bale_h5 *h5, const bale_division *division);
+
+/* For reading. The parts lack their first lines and polygons. Close the file and free the division even on failure. */
+void bale_open_fractal(bale_h5 *h5, const char *path, const bale_file_info *info, bale_division *division);
 
 typedef struct {
     /* Set by the owner. */
@@ -30,5 +69,9 @@ void bale_fractal_file_serialize(bale_checkpoint *checkpoint, bale_fractal_file 
 
 /* Completes the file if the drawing succeeded. Returns that status, or its own. */
 bale_status bale_fractal_file_close(bale_fractal_file *file, bale_status status);
+
+/* Reads a file back as the pieces that made it, in order, on the calling thread. The sink gets every stored field. */
+bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const bale_division *division,
+                                const bale_fractal_sink *sink);
 
 #endif

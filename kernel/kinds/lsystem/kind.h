@@ -1,11 +1,31 @@
-/* The members of bale_lsystem_kind that lie outside run.c. */
+/* What run.c takes from the other files of this kind. */
 #ifndef BALE_KINDS_LSYSTEM_KIND_H
 #define BALE_KINDS_LSYSTEM_KIND_H
 
 #include "kinds/kinds.h"
+#include "lsystem/fractal.h"
 
+#include <bale/fractal_run.h>
+
+enum { BALE_SEGMENTS_PER_WRITE = 1 << 15 };
+
+/* Of the whole, as far as its plan is known. The caller frees *result, even on failure. */
+bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fractal_run_options *options,
+                                  bale_file_info **result);
+
+/* In each of so many shards. */
+size_t bale_parts_per_shard(const bale_fractal *fractal, const bale_fractal_run_options *options, uint64_t shards);
+
+/* From the rules alone, since a depth that is far too great may not allow a graph to be built. */
+bale_status bale_check_disk_for_depth(const bale_grammar *grammar, const bale_fractal_run_options *options);
+bale_status bale_check_disk(const bale_fractal *fractal, const bale_fractal_run_options *options,
+                            const bale_fractal_cost *cost);
+
+void bale_warn_of_fields(const bale_fractal *fractal, const bale_fractal_run_options *options);
+void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_options *options, const double bounds[6]);
+
+/* The members of the descriptor. */
 extern const bale_schema bale_fractal_schema;
-
 bale_status bale_fractal_command(const bale_options *options, bale_console *console);
 void bale_report_fractal_file(bale_report *report, const bale_file_info *info);
 bale_status bale_verify_fractal(const char *path, const bale_file_info *info, uint64_t *digest);

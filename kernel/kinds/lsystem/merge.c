@@ -2,8 +2,8 @@
  * the very arrays of a run with no shards: all the lines, with their cuts mended, and then all the polygons. */
 #include "run/merge.h"
 
+#include "kinds/lsystem/file.h"
 #include "kinds/lsystem/kind.h"
-#include "kinds/lsystem/layout.h"
 #include "store/provenance.h"
 #include "store/vtk_layout.h"
 
@@ -33,8 +33,7 @@ static bale_status read_parts(merger *m)
     for (const bale_shard *shard = m->shards->of; shard < m->shards->of + m->shards->count; shard++) {
         bale_h5 h5;
         bale_division own;
-        bale_h5_open(&h5, shard->path);
-        bale_read_division(&h5, shard->info, &own);
+        bale_open_fractal(&h5, shard->path, shard->info, &own);
         for (size_t i = 0; h5.status == BALE_OK && i < own.count; i++)
             m->all.parts[m->all.count++] = own.parts[i];
         bale_division_free(&own);
@@ -124,14 +123,12 @@ static void put_offsets(const merger *m, bool polygons, const bale_array_form *f
     put_list(m, form, count + 1, values);
 }
 
+static uint64_t first_cell_of(const bale_part *part) { return part->first_cell; }
+
 static int64_t line_of_cell(const bale_division *all, uint64_t cell)
 {
-    size_t low = 0;
-    for (size_t high = all->count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(all->parts[middle].first_cell <= cell ? &low : &high) = middle;
-    }
-    return (int64_t)(all->parts[low].first_line + cell - all->parts[low].first_cell);
+    const bale_part *part = bale_find_part(all->parts, all->count, first_cell_of, cell);
+    return (int64_t)(part->first_line + cell - part->first_cell);
 }
 
 static void put_parents(const merger *m, const bale_array_form *form, int64_t *values)

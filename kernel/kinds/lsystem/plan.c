@@ -1,9 +1,9 @@
-#include "kinds/lsystem/plan.h"
+#include "kinds/lsystem/kind.h"
 
 #include "base/host.h"
 #include "base/paths.h"
-#include "kinds/lsystem/layout.h"
-#include "lsystem/plan/growth.h"
+#include "kinds/lsystem/file.h"
+#include "lsystem/plan/estimate.h"
 #include "run/describe.h"
 #include "run/driver.h"
 #include "store/provenance.h"
@@ -34,19 +34,6 @@ static bale_status choose_fields(const bale_fractal_run_options *options, bool h
     return BALE_OK;
 }
 
-static void describe_counts(const bale_fractal_plan *plan, bale_file_info *info)
-{
-    info->first_segment = (int64_t)plan->first_segment;
-    info->segments = (int64_t)plan->segments;
-    info->all_segments = (int64_t)plan->all_segments;
-    info->lines = (int64_t)plan->lines;
-    info->polygons = (int64_t)plan->polygons;
-    info->points = (int64_t)plan->points;
-    info->deepest = plan->deepest;
-    info->length = plan->length;
-    memcpy(info->end, plan->end, sizeof info->end);
-}
-
 bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fractal_run_options *options,
                                   bale_file_info **result)
 {
@@ -72,7 +59,15 @@ bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fracta
     info->asked_parts = options->parts;
     info->range[0] = options->fractal.has_range ? (int64_t)options->fractal.first_segment : -1;
     info->range[1] = options->fractal.has_range ? (int64_t)options->fractal.end_segment : -1;
-    describe_counts(plan, info);
+    info->first_segment = (int64_t)plan->first_segment;
+    info->segments = (int64_t)plan->segments;
+    info->all_segments = (int64_t)plan->all_segments;
+    info->lines = (int64_t)plan->lines;
+    info->polygons = (int64_t)plan->polygons;
+    info->points = (int64_t)plan->points;
+    info->deepest = plan->deepest;
+    info->length = plan->length;
+    memcpy(info->end, plan->end, sizeof info->end);
     for (uint32_t i = 0; i < grammar->define_count; i++)
         BALE_TRY(bale_describe_parameter(info, grammar->defines[i].name, &fractal->rules.system.defines[i], 1));
     return bale_check_info(info);
@@ -187,8 +182,6 @@ bale_status bale_check_disk_for_depth(const bale_grammar *grammar, const bale_fr
     bale_rules_free(&rules);
     return status;
 }
-
-/* What a fractal's run does that its user may not mean. */
 
 void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_options *options, const double bounds[6])
 {

@@ -1,4 +1,4 @@
-#include "kinds/lsystem/replay.h"
+#include "kinds/lsystem/file.h"
 
 #include "base/memory.h"
 

@@ -1,9 +1,8 @@
 /* A fractal's run, as work for the driver. Its pieces go to the file, or only to the digest. */
-#include "kinds/lsystem/plan.h"
+#include "kinds/lsystem/kind.h"
 
 #include "base/paths.h"
 #include "kinds/lsystem/file.h"
-#include "kinds/lsystem/kind.h"
 #include "run/driver.h"
 #include "store/provenance.h"
 #include "store/vtk_layout.h"
@@ -35,17 +34,18 @@ typedef struct {
 
 static void add_sums(void *own, const void *other, size_t size, const void *unused)
 {
-    (void)size, (void)unused;
-    drawing_sums *sums = own;
-    const drawing_sums *more = other;
-    sums->segments_drawn += more->segments_drawn;
-    sums->segments += more->segments;
-    sums->lines += more->lines;
-    sums->polygons += more->polygons;
-    sums->points += more->points;
-    sums->parts += more->parts;
-    sums->digest += more->digest;
-    bale_widen_bounds(sums->bounds, more->bounds);
+    (void)size;
+    bale_add_words(own, other, offsetof(drawing_sums, bounds), unused);
+    bale_widen_bounds(((drawing_sums *)own)->bounds, ((const drawing_sums *)other)->bounds);
+}
+
+static drawing_sums sums_of(const bale_file_info *info, uint64_t segments_drawn, uint64_t digest)
+{
+    drawing_sums sums = {segments_drawn,           (uint64_t)info->segments, (uint64_t)info->lines,
+                         (uint64_t)info->polygons, (uint64_t)info->points,   (uint64_t)info->parts,
+                         .digest = digest};
+    memcpy(sums.bounds, info->bounds, sizeof sums.bounds);
+    return sums;
 }
 
 static void report_progress(void *context, double done)
@@ -74,36 +74,18 @@ static bool checks_disk(const run_state *run)
 
 static void warn_of_repeated_work(const run_state *run)
 {
-    const bale_fractal_run_options *options = run->options;
-    const char *name = run->driver->info->model_name;
-    const bool is_divided = run->driver->communicator || options->job.shard_count > 1;
-    if (!options->warn || !is_divided || run->fractal->plan.method != BALE_METHOD_STRING)
-        return;
-    bale_set_message("%s: warning: %s, so every %s derives the whole string, and only the drawing is shared", name,
-                     run->fractal->plan.reason, run->driver->communicator ? "rank" : "shard");
-    options->warn(options->context, bale_message());
+    const bool is_divided = run->driver->communicator || run->options->job.shard_count > 1;
+    if (run->options->warn && is_divided && run->fractal->plan.method == BALE_METHOD_STRING)
+        bale_warn(bale_warner_of(run->options), run->driver->info->model_name,
+                  "%s, so every %s derives the whole string, and only the drawing is shared", run->fractal->plan.reason,
+                  run->driver->communicator ? "rank" : "shard");
 }
 
-static bale_status grow(run_state *run)
+static bale_status restart_in_f64(void *context)
 {
-    return bale_fractal_grow(run->fractal, &run->exact,
-                             &(bale_counting_pass){bale_share_of_rank(run->driver), bale_pause_of(run->driver),
-                                                   adopt_prepass, allreduce_prepass, report_progress, run});
-}
-
-/* Every member has the same plan of the whole, and so comes to the same answer. */
-static bale_status grow_in_f64_if_need_be(run_state *run)
-{
-    const bale_grammar *grammar = run->fractal->rules.system.grammar;
-    bool needs_f64 = false;
-    BALE_TRY(bale_outgrows_f32(run->fractal, &needs_f64));
-    if (!needs_f64)
-        return BALE_OK;
-    run->exact.precision = run->driver->info->precision = run->driver->info->store = BALE_F64;
-    BALE_TRY(bale_revise_identity(run->driver));
-    bale_fractal_free(run->fractal);
-    BALE_TRY(bale_fractal_begin(grammar, &run->exact, bale_usual_granularity, &run->fractal));
-    return grow(run);
+    bale_driver *driver = ((run_state *)context)->driver;
+    driver->info->precision = driver->info->store = BALE_F64;
+    return bale_revise_identity(driver);
 }
 
 static bale_status prepare(void *context)
@@ -112,8 +94,14 @@ static bale_status prepare(void *context)
     if (checks_disk(run) && run->options->job.resume)
         BALE_TRY(bale_check_disk_for_depth(run->fractal->rules.system.grammar, run->options));
     warn_of_repeated_work(run);
-    BALE_TRY(grow(run));
-    BALE_TRY(run->exact.precision ? BALE_OK : grow_in_f64_if_need_be(run));
+    const bale_counting_pass counting = {bale_share_of_rank(run->driver),
+                                         bale_pause_of(run->driver),
+                                         adopt_prepass,
+                                         allreduce_prepass,
+                                         report_progress,
+                                         restart_in_f64,
+                                         run};
+    BALE_TRY(bale_fractal_build(run->fractal, &run->exact, &counting));
     const bale_fractal *fractal = run->fractal;
     BALE_TRY(bale_fractal_run_cost(fractal, run->options, &run->result.cost));
     BALE_TRY(checks_disk(run) ? bale_check_disk(fractal, run->options, &run->result.cost) : BALE_OK);
@@ -201,22 +189,16 @@ static bale_status draw_shard(shard_state *shard, bale_share share, bale_output 
                                  .context = run,
                                  .finds_bounds = true,
                                  .pause = bale_pause_of(run->driver)};
-    if (run->fractal->method->recall_bounds && !output &&
-        !run->options->digest) { /* its counting pass has drawn it all */
+    /* A counting pass has already drawn it all. */
+    if (run->fractal->method->recall_bounds && !output && !run->options->digest) {
         run->fractal->method->recall_bounds(run->fractal, &shard->division, shard->job.bounds);
         run->sums.segments_drawn += (uint64_t)info->segments;
     } else {
         BALE_TRY(draw(shard, output));
     }
-    drawing_sums sums = {0,
-                         (uint64_t)info->segments,
-                         (uint64_t)info->lines,
-                         (uint64_t)info->polygons,
-                         (uint64_t)info->points,
-                         (uint64_t)info->parts,
-                         .digest = shard->file.digest.digest};
-    for (size_t k = 0; k < BALE_COUNT_OF(sums.bounds); k++)
-        sums.bounds[k] = info->bounds[k] = info->points ? shard->job.bounds[k] + 0 : NAN;
+    for (size_t k = 0; k < BALE_COUNT_OF(info->bounds); k++)
+        info->bounds[k] = info->points ? shard->job.bounds[k] + 0 : NAN;
+    const drawing_sums sums = sums_of(info, 0, shard->file.digest.digest);
     add_sums(&run->sums, &sums, sizeof sums, NULL);
     run->result.plan.first_segment = (uint64_t)info->first_segment;
     return BALE_OK;
@@ -240,10 +222,7 @@ static bale_status run_shard(void *context, bale_share share, bale_output *outpu
 static void read_outcome(run_state *run, const bale_file_info *written)
 {
     bale_fractal_plan *plan = &run->result.plan;
-    run->sums = (drawing_sums){run->sums.segments_drawn,         (uint64_t)written->segments, (uint64_t)written->lines,
-                               (uint64_t)written->polygons,      (uint64_t)written->points,   (uint64_t)written->parts,
-                               .digest = bale_digest_of(written)};
-    memcpy(run->sums.bounds, written->bounds, sizeof run->sums.bounds);
+    run->sums = sums_of(written, run->sums.segments_drawn, bale_digest_of(written));
     plan->first_segment = (uint64_t)written->first_segment;
     plan->all_segments = (uint64_t)written->all_segments;
     plan->deepest = (uint32_t)written->deepest;

@@ -2,8 +2,8 @@
 #include "export/scene.h"
 
 #include "base/paths.h"
+#include "kinds/lsystem/file.h"
 #include "kinds/lsystem/kind.h"
-#include "kinds/lsystem/replay.h"
 #include "lsystem/fractal.h"
 
 #include <stdlib.h>
@@ -143,8 +143,7 @@ bale_status bale_export_stored_fractal(const char *path, const bale_file_info *i
     BALE_TRY(bale_check_finished(path, info));
     source s = {.info = info};
     const bale_scene scene = scene_of(path, info->precision, &s);
-    bale_h5_open(&s.h5, path);
-    bale_read_division(&s.h5, info, &s.division);
+    bale_open_fractal(&s.h5, path, info, &s.division);
     const bale_status status = s.h5.status == BALE_OK ? write(&scene, output, options) : s.h5.status;
     bale_division_free(&s.division);
     return bale_h5_close_after(&s.h5, status);

@@ -2,7 +2,6 @@
 #include "kinds/lsystem/kind.h"
 
 #include "kinds/lsystem/file.h"
-#include "kinds/lsystem/replay.h"
 #include "run/merge.h"
 
 #include <inttypes.h>
@@ -82,8 +81,7 @@ bale_status bale_verify_fractal(const char *path, const bale_file_info *info, ui
 {
     bale_h5 h5;
     bale_division division;
-    bale_h5_open(&h5, path);
-    bale_read_division(&h5, info, &division);
+    bale_open_fractal(&h5, path, info, &division);
     const size_t count = bale_fractal_checksum_count((uint64_t)info->segments);
     uint64_t *sums = bale_h5_allocate(&h5, count, 2 * sizeof *sums);
     bale_fractal_digest found = {info->precision, (uint64_t)info->first_segment, (uint64_t)info->segments, sums, 0};
@@ -124,8 +122,7 @@ static bale_status copy_shard(void *context, const char *path, const bale_file_i
     const bale_division *whole = copy->file->division;
     bale_h5 h5;
     bale_division own;
-    bale_h5_open(&h5, path);
-    bale_read_division(&h5, shard, &own);
+    bale_open_fractal(&h5, path, shard, &own);
     bool fits = own.count <= whole->count - copy->first_part && strcmp(shard->fields, copy->file->info->fields) == 0;
     for (size_t i = 0; fits && i < own.count; i++)
         fits = own.parts[i].first_segment == whole->parts[copy->first_part + i].first_segment &&
@@ -156,8 +153,7 @@ bale_status bale_copy_fractal(bale_output *output, const char *path, const bale_
 {
     bale_h5 h5;
     bale_division division;
-    bale_h5_open(&h5, path);
-    bale_read_division(&h5, source, &division);
+    bale_open_fractal(&h5, path, source, &division);
     bale_fractal_file file = {output, copy, .division = &division};
     const bale_status status = bale_fractal_file_close(&file, copy_pieces(&h5, source, &file));
     bale_division_free(&division);

@@ -12,7 +12,6 @@
 #include <string.h>
 
 static const char *const groups[] = {"/VTKHDF/Lines", "/VTKHDF/Polygons"};
-static const char *const offset_paths[] = {"/VTKHDF/Lines/Offsets", "/VTKHDF/Polygons/Offsets"};
 static const char *const type_paths[] = {"/line_types", "/polygon_types"};
 
 typedef struct {
@@ -33,7 +32,8 @@ static size_t list_spans(const fractal_view *view, const char *source, topology 
         const size_t kind = i % 2;
         const hsize_t cells = (hsize_t)view->cells[kind * parts + i / 2];
         const hsize_t points = (hsize_t)view->points[kind * parts + i / 2];
-        const bale_h5_span choices[] = {{source, offset_paths[kind], offsets_before[kind], cells + 1},
+        const char *offsets = bale_array_types[BALE_ARRAY_LINE_OFFSETS + kind].path;
+        const bale_h5_span choices[] = {{source, offsets, offsets_before[kind], cells + 1},
                                         {source, BALE_RAMP_PATH, 0, points},
                                         {".", type_paths[kind], 0, cells}};
         offsets_before[kind] += cells + 1;

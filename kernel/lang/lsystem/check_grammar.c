@@ -19,6 +19,12 @@ static bale_range successor_at(const bale_grammar *grammar, uint32_t index)
     return index == 0 ? grammar->axiom.successor : grammar->rules[index - 1].successor;
 }
 
+/* Its predecessor, between its contexts. */
+static bale_range pattern_of(const bale_rule *rule)
+{
+    return (bale_range){rule->predecessor.first - bale_count_of(rule->left), rule->successor.first};
+}
+
 static void find_uses(bale_grammar *grammar, signature_use *uses)
 {
     enum { MOST_PASSES = 64 }; /* after which every rule counts, so that a long chain of them takes no time */
@@ -36,9 +42,9 @@ static void find_uses(bale_grammar *grammar, signature_use *uses)
     }
     for (uint32_t k = 0; k < grammar->rule_count; k++) {
         const bale_rule *rule = &grammar->rules[k];
-        for (uint32_t i = rule->predecessor.first - bale_count_of(rule->left); i < rule->successor.first; i++)
+        for (uint32_t i = pattern_of(rule).first; i < pattern_of(rule).end; i++)
             uses[grammar->modules[i].form].is_matched = true;
-        for (uint32_t i = grammar->rules[k].predecessor.first; i < grammar->rules[k].predecessor.end; i++) {
+        for (uint32_t i = rule->predecessor.first; i < rule->predecessor.end; i++) {
             bale_letter *letter = &grammar->letters[grammar->modules[i].letter];
             uses[grammar->modules[i].form].is_rewritten = true;
             /* A word of the swarm's that has a rule is the user's own. */
@@ -81,23 +87,19 @@ static bale_status check_successor(const bale_grammar *grammar, const signature_
 static bale_status warn_of_pattern(bale_grammar *grammar, const signature_use *uses, const bale_signature **made,
                                    const bale_rule *rule)
 {
-    const bale_range parts[] = {rule->left, rule->predecessor, rule->right};
-    for (size_t k = 0; k < BALE_COUNT_OF(parts); k++) {
-        for (uint32_t i = parts[k].first; i < parts[k].end; i++) {
-            const bale_module *module = &grammar->modules[i];
-            if (uses[module->form].is_made)
-                continue;
-            const uint32_t count = bale_count_of(module->arguments);
-            char text[200];
-            const char *name = grammar->letters[module->letter].name;
-            if (made[module->letter])
-                snprintf(text, sizeof text,
-                         "this rule can never match: '%s' has %u parameter%s here, but is made with %u", name, count,
-                         count == 1 ? "" : "s", made[module->letter]->arity);
-            else
-                snprintf(text, sizeof text, "this rule can never match, since nothing makes '%s'", name);
-            return bale_source_warn(&grammar->source, module->at, text);
-        }
+    for (uint32_t i = pattern_of(rule).first; i < pattern_of(rule).end; i++) {
+        const bale_module *module = &grammar->modules[i];
+        if (uses[module->form].is_made)
+            continue;
+        const uint32_t count = bale_count_of(module->arguments);
+        char text[200];
+        const char *name = grammar->letters[module->letter].name;
+        if (made[module->letter])
+            snprintf(text, sizeof text, "this rule can never match: '%s' has %u parameter%s here, but is made with %u",
+                     name, count, count == 1 ? "" : "s", made[module->letter]->arity);
+        else
+            snprintf(text, sizeof text, "this rule can never match, since nothing makes '%s'", name);
+        return bale_source_warn(&grammar->source, module->at, text);
     }
     return BALE_OK;
 }

@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_PARAMETERS = 32, MOST_BYTES = 16 * BALE_MEBIBYTE, MOST_EXPANSIONS = 1 << 20 };
+
 #define fail_at(p, excerpt, ...) \
     bale_preprocessor_fail((p), &(p)->plain, (excerpt).text, bale_excerpt_end(excerpt), __VA_ARGS__)
 
@@ -49,8 +51,8 @@ static bale_status read_parameters(const bale_preprocessor *p, bale_macro *macro
             return fail_at(p, name, "expected the name of a parameter");
         if (macro_parameter(macro, name) < macro->parameter_count)
             return fail_at(p, name, "there is already a parameter called '%.*s'", BALE_EXCERPT_TEXT(name));
-        if (++macro->parameter_count > BALE_MAX_MACRO_PARAMETERS)
-            return fail_at(p, name, "a #define may have at most %d parameters", BALE_MAX_MACRO_PARAMETERS);
+        if (++macro->parameter_count > MOST_PARAMETERS)
+            return fail_at(p, name, "a #define may have at most %d parameters", MOST_PARAMETERS);
         at = bale_skip_blanks(bale_excerpt_end(name));
         more = *at == ',';
     }
@@ -149,8 +151,6 @@ bale_status bale_macro_remove(bale_preprocessor *p, const char *at)
 }
 
 /* Expands macros as C does: the arguments first, and then the body with them in place. */
-
-enum { MOST_BYTES = 16 * BALE_MEBIBYTE, MOST_EXPANSIONS = 1 << 20 };
 
 /* Stands before a name that was met within its own macro, and so must not expand when it is read again. A source never
  * holds a return. */
@@ -284,7 +284,7 @@ static bale_status substitute(bale_preprocessor *p, const bale_macro *macro, con
 static bale_status fill_body(bale_preprocessor *p, const bale_macro *macro, bale_span call, input *in,
                              bale_traced *body)
 {
-    bale_traced arguments[BALE_MAX_MACRO_PARAMETERS] = {{0}};
+    bale_traced arguments[MOST_PARAMETERS] = {{0}};
     bale_status status = expand_arguments(p, macro, call, in, arguments);
     if (status == BALE_OK)
         status = substitute(p, macro, arguments, body);

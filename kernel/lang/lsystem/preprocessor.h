@@ -33,7 +33,7 @@ typedef struct {
     bale_grammar *grammar;
     const bale_source *source;
     const bale_grammar_options *options;
-    bale_traced plain; /* the source, as bale_clean_text leaves it */
+    bale_traced plain; /* the source, with no comments or pasted signs */
     bale_macro macros[BALE_MAX_MACROS], *buckets[BALE_MACRO_BUCKETS];
     size_t macro_count, expansions, bytes;
     int nesting;
@@ -43,21 +43,12 @@ typedef struct {
 #define bale_preprocessor_fail(p, traced, from, to, ...) \
     bale_source_fail((p)->source, bale_traced_span((traced), (from), (to)), __VA_ARGS__)
 
-/* With a signature feed for each comment, ASCII for pasted signs, and a NUL at the end. */
-bale_status bale_clean_text(const bale_source *source, bale_dialect dialect, bale_traced *plain);
-
-/* Whether a `#` that follows a blank starts a comment in the logo dialect. */
-bool bale_starts_logo_comment(const char *at);
-
 /* Each reads the plain text from just after its directive to the end of the line. */
 bale_status bale_macro_define(bale_preprocessor *p, const char *at);
 bale_status bale_macro_remove(bale_preprocessor *p, const char *at);
-bale_status bale_evaluate_if(bale_preprocessor *p, const char *at, bool *holds);
 
 /* NULL if the name is not defined. */
 bale_macro *bale_macro_find(const bale_preprocessor *p, bale_excerpt name);
-
-enum { BALE_MAX_MACRO_PARAMETERS = 32 };
 
 /* Copies one word, sign or call of a macro from the plain text, expanded, and moves past it.
  * A call may run to `end`. */

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-/* Where a rule starts and ends on a line, in the ways that books and web pages write one. */
-
 /* The parenthesis that closes the one at `open`, or NULL. */
 static const char *closing(const char *open)
 {
@@ -76,6 +74,11 @@ typedef struct {
     const char *unclosed;            /* a block that has no end */
     bool in_condition;               /* before it, a brace is a symbol */
 } rule_head;
+
+static const char *after_arrow(const char *arrow)
+{
+    return *arrow == '=' ? arrow + 1 + (arrow[1] == '>') : strchr(arrow, '>') + 1;
+}
 
 static const char *arrow_of(const rule_head *head) { return head->arrow ? head->arrow : head->short_arrow; }
 
@@ -158,6 +161,65 @@ static bale_status find_block_end(const bale_scanner *s, const char *line, const
     return BALE_OK;
 }
 
+static bale_status read_pattern(bale_scanner *s, bale_rule *rule)
+{
+    BALE_TRY(bale_scan_modules(s, BALE_IN_PATTERN, &rule->predecessor));
+    if (bale_scanner_accept(s, "<")) {
+        rule->left = rule->predecessor;
+        BALE_TRY(bale_scan_modules(s, BALE_IN_PATTERN, &rule->predecessor));
+    }
+    if (bale_scanner_accept(s, ">"))
+        BALE_TRY(bale_scan_modules(s, BALE_IN_RIGHT_CONTEXT, &rule->right));
+    if (bale_count_of(rule->predecessor) == 0)
+        return bale_source_fail(s->source, rule->at, "this rule has no symbol to rewrite");
+    /* Other programs take a weight there, which would pass for symbols that are never made. */
+    const bale_module *last = &s->grammar->modules[rule->predecessor.end - 1];
+    const bool ends_in_digit = bale_is_one_of(*s->grammar->letters[last->letter].name, BALE_DIGITS);
+    for (const bale_module *module = s->grammar->modules + rule->predecessor.first + 1; module < last; module++)
+        if (ends_in_digit && *s->grammar->letters[module->letter].name == '.')
+            return bale_source_fail(s->source, module->at,
+                                    "a weight goes at the end of its rule, as in  F --> FF : 0.33");
+    return BALE_OK;
+}
+
+static bale_status read_any_block(bale_scanner *s)
+{
+    return bale_scanner_peek(s) == '{' ? bale_scan_block(s) : BALE_OK;
+}
+
+static bale_status read_condition(bale_scanner *s, bale_rule *rule)
+{
+    BALE_TRY(read_any_block(s));
+    if (!strchr("{", bale_scanner_peek(s)) && !bale_scanner_accept(s, "*"))
+        BALE_TRY(bale_scan_condition(s, &rule->condition));
+    return read_any_block(s);
+}
+
+static bale_status scan_rule(bale_reader *r, const char *arrow)
+{
+    bale_scanner *s = &r->scanner;
+    const char *end = s->end;
+    bale_rule rule = {.kind = r->section,
+                      .at = bale_scanner_span(s, s->at, s->at),
+                      .nodes.first = s->grammar->node_count,
+                      .site = bale_scanner_take_sites(s)};
+    s->end = arrow;
+    BALE_TRY(read_pattern(s, &rule));
+    if (bale_scanner_accept(s, ":"))
+        BALE_TRY(read_condition(s, &rule));
+    if (bale_scanner_peek(s))
+        return bale_scanner_fail(s, s->at, s->at, "expected '-->'");
+    s->at = after_arrow(arrow);
+    s->end = end;
+    BALE_TRY(bale_scan_modules(s, BALE_IN_SUCCESSOR, &rule.successor));
+    if (bale_scanner_accept(s, ":"))
+        BALE_TRY(bale_scan_expression(s, &rule.weight));
+    BALE_TRY(bale_scanner_expect_end(s));
+    rule.nodes.end = s->grammar->node_count;
+    s->formal_count = s->variable_count = 0;
+    return bale_grammar_add_rule(s->grammar, rule);
+}
+
 /* Leaves *end at the end of the line, or at the next rule on it. */
 static bale_status read_rule(bale_reader *r, const char *line, size_t indent, const char **end)
 {
@@ -173,7 +235,7 @@ static bale_status read_rule(bale_reader *r, const char *line, size_t indent, co
     const char *arrow = arrow_of(&head);
     if (!arrow || (close && close < arrow))
         return bale_refuse_statement(r, line);
-    const char *separator = close ? close : rule_separator(bale_after_arrow(arrow));
+    const char *separator = close ? close : rule_separator(after_arrow(arrow));
     if (separator && *separator == '-')
         return bale_scanner_fail(s, separator, separator + 2, "a second rule on a line needs a comma before it");
     if (separator) {
@@ -185,7 +247,7 @@ static bale_status read_rule(bale_reader *r, const char *line, size_t indent, co
     while (bale_is_one_of(*last, BALE_BLANKS))
         last--;
     s->end = r->lists_rules && !separator && *last == ',' ? last : s->end;
-    return bale_read_rule(r, arrow);
+    return scan_rule(r, arrow);
 }
 
 static bale_status read_view_line(bale_reader *r, const char *line)

@@ -68,26 +68,9 @@ bool bale_is_misspelt_key(const char *line);
 
 bale_status bale_refuse_statement(const bale_reader *r, const char *line);
 
-static inline const char *bale_after_arrow(const char *arrow)
-{
-    return *arrow == '=' ? arrow + 1 + (arrow[1] == '>') : strchr(arrow, '>') + 1;
-}
-
 /* Each of these reads the statement that the scanner holds. */
 bale_status bale_read_directive(bale_reader *r, const bale_directive *directive);
 bale_status bale_read_header(bale_reader *r);
-bale_status bale_read_rule(bale_reader *r, const char *arrow);
-
-/* These start after the colon. */
-bale_status bale_read_axiom(bale_reader *r);
-bale_status bale_read_global_block(bale_reader *r, bale_block_kind kind);
-bale_status bale_read_tropism(bale_reader *r, bale_tropism_key key);
-
-/* Whether to read a key that `earlier` has set, if it is not NULL. The model is read first, and wins over the view. */
-bale_status bale_claim_key(const bale_reader *r, const bale_source *earlier, bool *is_free);
-
-/* An expression that does not vary. */
-bale_status bale_scan_key_value(bale_scanner *s, bale_keyed_value *key);
 
 /* Fills the grammar's keys, once both files are read. */
 bale_status bale_choose_tropism(bale_reader *r);

@@ -74,14 +74,10 @@ bale_status bale_declare_global(bale_scanner *s, bale_excerpt name);
 /* Makes the node for what a name stands for here, without adding it. False if it stands for nothing. */
 bool bale_resolve_name(const bale_scanner *s, bale_excerpt name, bale_node *node);
 bale_status bale_refuse_unknown_name(const bale_scanner *s, bale_excerpt name);
-bale_status bale_refuse_array(const bale_scanner *s, bale_excerpt name);
 
 /* Expressions. Each leaves its result as the last node. */
 bale_status bale_scan_expression(bale_scanner *s, bale_expression *expression);
 bale_status bale_scan_condition(bale_scanner *s, bale_expression *expression);
-
-/* From just after the opening parenthesis. */
-bale_status bale_scan_call(bale_scanner *s, bale_excerpt name);
 
 /* Whether it is that very number, as opposed to something that may be set to another. */
 bool bale_is_literal(const bale_grammar *grammar, bale_expression expression, double value);
@@ -100,8 +96,5 @@ typedef enum { BALE_IN_SUCCESSOR, BALE_IN_PATTERN, BALE_IN_RIGHT_CONTEXT, BALE_I
 
 /* Up to the end, or to a sign that ends such a place. */
 bale_status bale_scan_modules(bale_scanner *s, bale_module_place place, bale_range *modules);
-
-/* Of a symbol. It puts the name of one of logo's commands in capitals. */
-bale_meaning bale_symbol_meaning(bale_dialect dialect, char *name);
 
 #endif

@@ -10,12 +10,12 @@
 enum {
     ARENA_BYTES = 24 * BALE_MEBIBYTE,
     LONGEST_SCRIPT = 1024,
-    NARROW = 128, /* lanes; with more, taking turns costs more than it saves */
-
+    COLUMNS_PER_STEP = 30, /* the most that one makes as it is drawn */
+    NARROW = 128,          /* lanes; with more, interleaving siblings costs more than it saves */
     RECORDS_IN_LANES = BALE_MOST_RECORDS - BALE_LONGEST_PIECE
 };
 
-size_t bale_longest_script(const bale_rules *rules)
+static size_t longest_script(const bale_rules *rules)
 {
     const bale_grammar *grammar = rules->system.grammar;
     size_t longest = BALE_LARGEST_RIGID;
@@ -28,7 +28,7 @@ size_t bale_longest_script(const bale_rules *rules)
     return longest;
 }
 
-bool bale_can_batch(const bale_rules *rules) { return bale_longest_script(rules) <= LONGEST_SCRIPT; }
+bool bale_can_batch(const bale_rules *rules) { return longest_script(rules) <= LONGEST_SCRIPT; }
 
 static size_t inputs_size(const bale_rules *rules)
 {
@@ -54,8 +54,9 @@ bale_status bale_batch_prepare(bale_subtree_batch *batch, bale_deriver *deriver,
                                   .kernels = bale_batch_kernels_for(backend, in_lanes),
                                   .f32_kernels = bale_batch_kernels_for(backend, BALE_F32)};
     batch->arena = (bale_arena){bale_allocate_sparse(ARENA_BYTES + step_size(batch), 1), 0, ARENA_BYTES};
-    batch->scratch.base = bale_allocate_sparse(bale_scratch_needed(rules, in_lanes), 1);
-    batch->saved = calloc(bale_saved_needed(rules), sizeof *batch->saved);
+    const size_t columns = BALE_MOST_NESTED_SCRIPTS * (longest_script(rules) + 2) * COLUMNS_PER_STEP;
+    batch->scratch.base = bale_allocate_sparse(columns * bale_column_size(in_lanes, BALE_TILE_MODULES), 1);
+    batch->saved = calloc(BALE_MOST_NESTED_SCRIPTS * longest_script(rules), sizeof *batch->saved);
     batch->filling = calloc(rules->system.grammar->signature_count + 1, 2 * sizeof(bale_module_group *));
     return batch->arena.base && batch->scratch.base && batch->saved && batch->filling ? BALE_OK : bale_out_of_memory();
 }

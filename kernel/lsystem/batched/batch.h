@@ -15,6 +15,8 @@
  * its branches. */
 enum { BALE_LAST = BALE_POSE_NUMBERS, BALE_NEXT_RECORD, BALE_DEPTH, BALE_ELASTICITY, BALE_TURTLE_COLUMNS };
 
+enum { BALE_MOST_NESTED_SCRIPTS = 6 }; /* that are being drawn at once */
+
 typedef struct {
     bale_column of[BALE_TURTLE_COLUMNS];
     uint32_t more_records, more_depth; /* what all lanes have yet to add to those two columns */
@@ -139,10 +141,6 @@ static inline void bale_subtree_enter(const bale_subtree_batch *batch, bale_defe
 /* Once each deferred subtree has been entered. */
 void bale_batch_draw(bale_subtree_batch *batch, const bale_record_list *list);
 
-/* What the walks over a batch need, in bytes and in turtles. */
-size_t bale_scratch_needed(const bale_rules *rules, bale_precision precision);
-size_t bale_saved_needed(const bale_rules *rules);
-
 /* A column has room for a vector after its last lane. */
 static inline size_t bale_column_size(bale_precision precision, size_t count)
 {
@@ -159,8 +157,5 @@ static inline void *bale_arena_take(bale_arena *arena, size_t bytes)
 
 /* One vector of a value. */
 bale_column bale_shared_column(const bale_subtree_batch *batch, bale_arena *arena, double value);
-
-/* The most steps in a script. */
-size_t bale_longest_script(const bale_rules *rules);
 
 #endif

@@ -8,19 +8,7 @@
 
 #include <string.h>
 
-enum {
-    MOST_NESTED = 6,       /* scripts that are being drawn at once */
-    COLUMNS_PER_STEP = 30, /* the most that one makes */
-    WIDE_MODULE_GROUP = 32
-};
-
-size_t bale_scratch_needed(const bale_rules *rules, bale_precision precision)
-{
-    return MOST_NESTED * (bale_longest_script(rules) + 2) * COLUMNS_PER_STEP *
-           bale_column_size(precision, BALE_TILE_MODULES);
-}
-
-size_t bale_saved_needed(const bale_rules *rules) { return MOST_NESTED * bale_longest_script(rules); }
+enum { WIDE_MODULE_GROUP = 32 };
 
 typedef struct {
     bale_subtree_batch *batch;
@@ -208,7 +196,8 @@ static void draw_module_group(walker *w, bale_module_group *module_group, const 
 static void hand_down(lane_state *t, const bale_step *step)
 {
     const bale_subtree_batch *batch = t->w->batch;
-    if (step->module_group->count == t->count && t->count >= WIDE_MODULE_GROUP && t->w->nested < MOST_NESTED) {
+    if (step->module_group->count == t->count && t->count >= WIDE_MODULE_GROUP &&
+        t->w->nested < BALE_MOST_NESTED_SCRIPTS) {
         draw_module_group(t->w, step->module_group, &t->now);
         return;
     }

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { PIECE_SEGMENTS = 1024 }; /* so that a piece leaves the nearer caches to the batch */
+enum { BYTES_PER_TURTLE = 8 * BALE_MEBIBYTE, BYTES_PER_MODULE = 17 };
+
 typedef struct {
     bale_expander expander;
     bale_piece_writer writer, polygon_writer;
@@ -19,8 +22,6 @@ typedef struct {
     chunk_worker **by_thread; /* by thread, once it has needed one */
     _Atomic uint64_t segments_done;
 } worker_pool;
-
-enum { PIECE_SEGMENTS = 1024 }; /* so that a piece leaves the nearer caches to the batch */
 
 static bale_status init_workers(worker_pool *workers, const bale_draw_job *job)
 {
@@ -81,8 +82,6 @@ static bale_status draw_chunk(worker_pool *workers, const bale_chunk *chunk, int
         workers->job->progress(workers->job->context, (double)workers->segments_done);
     return BALE_OK;
 }
-
-/* The pose scan and the counting pass. */
 
 typedef struct {
     worker_pool workers;
@@ -315,16 +314,13 @@ static bale_prepass prepass_of(const bale_partial_derivation *derivation)
         BALE_MEMBER("flags", bale_turtle_state, draw_state.line_state.flags),
         BALE_MEMBER("point", bale_turtle_state, draw_state.point),
         {0}};
-    const bale_struct_array chunks = {"chunks",         1, of_chunks, derivation->found, sizeof *derivation->found,
-                                      derivation->count};
-    const bale_struct_array turtles = {"turtles",
-                                       1,
-                                       of_turtles,
-                                       derivation->found + derivation->count,
-                                       sizeof(bale_turtle_state),
-                                       derivation->exit_count};
-    return (bale_prepass){
-        derivation->found, chunks.count * chunks.size + turtles.count * turtles.size, {chunks, turtles}};
+    bale_chunk_counts *found = derivation->found;
+    const size_t count = derivation->count;
+    const size_t exits = derivation->exit_count;
+    return (bale_prepass){found,
+                          count * sizeof *found + exits * sizeof(bale_turtle_state),
+                          {{"chunks", 1, of_chunks, found, sizeof *found, count},
+                           {"turtles", 1, of_turtles, found + count, sizeof(bale_turtle_state), exits}}};
 }
 
 static bale_status count_all(bale_fractal *fractal, const bale_counting_pass *counting)
@@ -345,8 +341,6 @@ static bale_status count_all(bale_fractal *fractal, const bale_counting_pass *co
     free(t.stack);
     return status;
 }
-
-enum { BYTES_PER_TURTLE = 8 * BALE_MEBIBYTE, BYTES_PER_MODULE = 17 };
 
 static uint64_t points_of(const bale_counts *counts) { return counts->segments + counts->lines + counts->vertices; }
 
@@ -379,36 +373,20 @@ static bale_status divide(const bale_fractal *fractal, bale_share first_part, ba
     return BALE_OK;
 }
 
-static size_t part_of(const bale_division *division, size_t chunk)
-{
-    size_t low = 0;
-    for (size_t high = division->count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(division->parts[middle].first_chunk <= chunk ? &low : &high) = middle;
-    }
-    return low;
-}
+static uint64_t first_chunk_of(const bale_part *part) { return part->first_chunk; }
 
 static bale_status draw(void *context, size_t number, int thread)
 {
     worker_pool *c = context;
     const bale_chunk *chunk = &c->derivation->chunks[number];
-    const size_t index = part_of(c->job->division, number);
-    const bale_part *part = &c->job->division->parts[index];
+    const bale_division *division = c->job->division;
+    const bale_part *part = bale_find_part(division->parts, division->count, first_chunk_of, number);
     const bale_counts now = chunk->before;
     const bale_counts first = c->derivation->chunks[part->first_chunk].before;
-    const bool starts_part = now.segments == first.segments;
-    const uint64_t lines = starts_part ? 0 : now.lines - part->first_line;
+    const uint64_t lines = now.segments == first.segments ? 0 : now.lines - part->first_line;
     const bale_piece pieces[] = {
-        {.cut = starts_part && part->cut,
-         .part = index,
-         .first_segment = now.segments,
-         .first_point = part->first_point + now.segments - first.segments + lines,
-         .first_cell = part->first_cell + lines},
-        {.polygons = true,
-         .part = index,
-         .first_point = part->first_point + part->segments + part->lines + now.vertices - first.vertices,
-         .first_cell = part->first_cell + part->lines + now.polygons - first.polygons}};
+        bale_line_piece(division, part, now.segments, lines),
+        bale_polygon_piece(division, part, now.polygons - first.polygons, now.vertices - first.vertices)};
     BALE_TRY(init_worker(c, thread));
     return draw_chunk(c, chunk, thread, pieces, now);
 }
@@ -428,15 +406,6 @@ static bale_status draw_all(bale_draw_job *job)
     job->is_done = next == end;
     return status;
 }
-
-static bale_status build(bale_fractal *fractal, const bale_fractal_options *options)
-{
-    (void)options;
-    const bool in_batches = fractal->plan.method == BALE_METHOD_BATCHES;
-    return bale_derive_partly(fractal->state, &fractal->rules, in_batches ? &fractal->estimate : NULL, &fractal->plan);
-}
-
-static void release(void *derivation) { bale_partial_derivation_free(derivation); }
 
 static const bale_string *string_of(const bale_fractal *fractal) { return &bale_derivation_of(fractal)->string; }
 
@@ -459,8 +428,8 @@ static void recall_bounds(const bale_fractal *fractal, const bale_division *divi
 }
 
 const bale_fractal_method bale_batched_method = {sizeof(bale_partial_derivation),
-                                                 build,
-                                                 release,
+                                                 bale_derive_partly,
+                                                 bale_partial_derivation_free,
                                                  divide,
                                                  draw_all,
                                                  .memory = memory,

@@ -7,10 +7,46 @@
 #ifndef BALE_LSYSTEM_BATCHED_CHUNKS_H
 #define BALE_LSYSTEM_BATCHED_CHUNKS_H
 
-#include "base/share.h"
-#include "lsystem/batched/depth_first.h"
+#include "lsystem/batched/turtle.h"
 #include "lsystem/fractal.h"
-#include "lsystem/plan/estimate.h"
+#include "lsystem/string/rewrite.h"
+
+/* How far a string has been derived. */
+typedef struct {
+    int64_t level;
+    int64_t subtree_level; /* at which it has deferred subtrees, or will have; 0 for never */
+    size_t subtrees_per_batch;
+} bale_derivation_levels;
+
+typedef struct bale_expansion bale_expansion;
+
+typedef struct {
+    bale_turtle turtle;
+    bale_rewriter rewriter;
+    bale_expansion *frames;
+    size_t frame_count, frames_made;
+    bale_string spare;
+} bale_expander;
+
+/* Free it even if this fails. */
+bale_status bale_expander_prepare(bale_expander *expander, const bale_rules *rules, const bale_fractal_plan *plan,
+                                  bool has_subtrees);
+void bale_expander_free(bale_expander *expander);
+
+/* Makes deferred subtrees of the modules that can be, if the string is low enough. Then lowers its level to that of the
+ * others. */
+void bale_defer_subtrees(const bale_rules *rules, bale_string *string, bale_derivation_levels *levels);
+
+/* The string has been deferred, and the turtle started. */
+bale_status bale_expand(bale_expander *expander, bale_slice slice, bale_derivation_levels levels);
+
+/* Whether a module is a deferred subtree, or has yet to be rewritten. */
+static inline bool bale_is_growing(const bale_rules *rules, const bale_string *string, size_t at, int64_t level)
+{
+    const uint32_t form = string->signatures[at];
+    return form >= BALE_DEFERRED ||
+           (level > 0 && rules->signatures[form].is_rewritten && bale_next_level(rules, form, level) > 0);
+}
 
 typedef enum { BALE_POSE_SCAN, BALE_COUNTING, BALE_STAGES } bale_stage;
 
@@ -47,10 +83,8 @@ typedef struct {
     bale_counts counts;
 } bale_partial_derivation;
 
-/* With no estimate, the whole string is derived. Free the partial derivation even if this fails. */
-bale_status bale_derive_partly(bale_partial_derivation *derivation, const bale_rules *rules,
-                               const bale_size_estimate *estimate, const bale_fractal_plan *plan);
-void bale_partial_derivation_free(bale_partial_derivation *derivation);
+bale_status bale_derive_partly(bale_fractal *fractal, const bale_fractal_options *options);
+void bale_partial_derivation_free(void *state);
 
 static inline bale_partial_derivation *bale_derivation_of(const bale_fractal *fractal) { return fractal->state; }
 

@@ -1,4 +1,4 @@
-#include "lsystem/batched/depth_first.h"
+#include "lsystem/batched/chunks.h"
 
 #include "base/interrupt.h"
 #include "base/memory.h"

@@ -17,8 +17,9 @@ enum {
     LONGEST_EXPLAINED = 1 << 20
 };
 
-void bale_partial_derivation_free(bale_partial_derivation *derivation)
+void bale_partial_derivation_free(void *state)
 {
+    bale_partial_derivation *derivation = state;
     bale_string_free(&derivation->string);
     free(derivation->chunks);
     free(derivation->entries);
@@ -55,6 +56,7 @@ static bale_status derive_to_crown(bale_partial_derivation *derivation, bale_rew
     return BALE_OK;
 }
 
+/* With no estimate, the whole string is derived. */
 static bale_status derive(bale_partial_derivation *derivation, bale_rewriter *rewriter,
                           const bale_size_estimate *estimate)
 {
@@ -154,10 +156,13 @@ static bale_status make_turtle_states(bale_partial_derivation *derivation)
     return BALE_OK;
 }
 
-bale_status bale_derive_partly(bale_partial_derivation *derivation, const bale_rules *rules,
-                               const bale_size_estimate *estimate, const bale_fractal_plan *plan)
+bale_status bale_derive_partly(bale_fractal *fractal, const bale_fractal_options *options)
 {
-    *derivation = (bale_partial_derivation){0};
+    (void)options;
+    bale_partial_derivation *derivation = fractal->state;
+    const bale_rules *rules = &fractal->rules;
+    const bale_fractal_plan *plan = &fractal->plan;
+    const bale_size_estimate *estimate = plan->method == BALE_METHOD_BATCHES ? &fractal->estimate : NULL;
     bale_rewriter rewriter;
     bale_status status = bale_rewriter_prepare(&rewriter, rules, plan->backend, plan->threads);
     if (status == BALE_OK)

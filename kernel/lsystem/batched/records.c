@@ -33,12 +33,6 @@ void bale_record_list_free(bale_record_list *list)
     free(list->corners);
 }
 
-static void read_point(const bale_record_list *list, int32_t record, double point[3])
-{
-    for (size_t k = 0; k < 3; k++)
-        point[k] = bale_real_get(bale_record_at(list, record), list->precision, k);
-}
-
 int32_t bale_record_list_resume(bale_record_list *list, const bale_draw_state *draw_state)
 {
     const int32_t record = -++list->resumed;
@@ -144,7 +138,7 @@ static bale_status shape_polygon(bale_record_list *list, bale_record_kind kind, 
         return BALE_OK;
     }
     bale_triple corner;
-    read_point(list, place, corner.part);
+    bale_read_point(bale_record_at(list, place), list->precision, 0, corner.part);
     BALE_APPEND(list->corners, list->corner_count, corner);
     return BALE_OK;
 }
@@ -283,7 +277,8 @@ bale_status bale_record_list_reach(bale_record_list *list, int32_t record, bale_
             list, (int32_t)(wmemchr(order + first, (wchar_t)record, (size_t)(list->count - first)) + 1 - order)));
     }
     draw_state->line_state = record < 0 ? list->line_states[record] : list->top->line_state;
-    read_point(list, record < 0 ? record : list->top->place, draw_state->point);
+    bale_read_point(bale_record_at(list, record < 0 ? record : list->top->place), list->precision, 0,
+                    draw_state->point);
     return BALE_OK;
 }
 

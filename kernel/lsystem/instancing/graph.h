@@ -41,8 +41,6 @@ typedef struct {
 bale_status bale_graph_build(bale_graph *graph, const bale_rules *rules, bale_backend backend);
 void bale_graph_free(bale_graph *graph);
 
-bale_status bale_add_node(bale_graph *graph, const bale_graph_node *subtree, const bale_placement *low, uint32_t *node);
-
 static inline bool bale_leaves_marks(const bale_graph_node *node) { return node->summary.segments > 0 || node->role; }
 static inline bool bale_has_points(const bale_graph_node *node)
 {

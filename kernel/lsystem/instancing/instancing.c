@@ -9,11 +9,9 @@ static bale_status plan_whole(bale_fractal *fractal, const bale_instances *own)
     const bale_graph_node *root = &own->graph.nodes[own->graph.root];
     const char *name = fractal->rules.system.grammar->source.name;
     bale_fractal_plan *plan = &fractal->plan;
-    plan->segments = plan->all_segments = root->summary.segments;
-    plan->lines = root->summary.lines;
+    bale_plan_counts(fractal,
+                     (bale_counts){root->summary.segments, root->summary.lines, root->polygons, root->vertices});
     fractal->seek_cost = root->height;
-    plan->polygons = root->polygons;
-    fractal->polygon_points = root->vertices;
     plan->deepest = root->deepest;
     plan->has_radius = own->graph.has_radius;
     plan->has_color = own->graph.has_color;

@@ -24,30 +24,6 @@ static inline void bale_walk_window(const bale_fractal *fractal, bale_walk *walk
     bale_walk_start(walk, &bale_instances_of(fractal)->graph.root, &bale_instances_of(fractal)->start, first, end);
 }
 
-typedef struct {
-    struct bale_outline *outlines;
-    bale_triple *vertices;
-    size_t count, vertex_count;
-} bale_outlines;
-
-/* One thread's. Set the fractal, and leave the rest zero. */
-typedef struct {
-    const bale_fractal *fractal;
-    bale_outlines open;
-    struct bale_polygon_group *groups; /* by node, once it has been met */
-    bale_walk walk, tracer;
-    /* During a search. */
-    bale_piece_writer *writer;
-    uint64_t first, end, seen, vertices_passed;
-} bale_polygon_finder;
-
-void bale_polygon_finder_free(bale_polygon_finder *finder);
-
-/* As a cursor's draw_polygons. Polygons are numbered in the order in which they close, and it gets to one in one
- * descent. */
-bale_status bale_place_polygons(bale_polygon_finder *finder, bale_piece_writer *writer, uint64_t first, uint64_t end,
-                                uint64_t *vertices_before);
-
 /* Of a range, without going through them. */
 bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons, uint64_t *vertices);
 

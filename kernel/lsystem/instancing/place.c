@@ -11,16 +11,212 @@ enum {
     MOST_COPIED = BALE_MEBIBYTE
 };
 
+typedef struct {
+    bale_polygon polygon;
+    bale_change color;
+} outline;
+
+typedef struct {
+    outline *outlines;
+    bale_triple *vertices;
+    size_t count, vertex_count;
+} outline_list;
+
+/* A node's polygons, with their vertices as the f64 columns of a block. */
+typedef struct {
+    outline_list traced;
+    bale_point_block block;
+} polygon_group;
+
+/* One thread's. Set the fractal, and leave the rest zero. */
+typedef struct {
+    const bale_fractal *fractal;
+    outline_list open;
+    polygon_group *groups; /* by node, once it has been met */
+    bale_walk walk, tracer;
+    /* During a search. */
+    bale_piece_writer *writer;
+    uint64_t first, end, seen, vertices_passed;
+} polygon_finder;
+
+static bale_status offer(polygon_finder *f, const bale_polygon *polygon, const bale_triple *vertices)
+{
+    if (!bale_is_in_range(f->fractal, polygon))
+        return BALE_OK;
+    const uint64_t number = f->seen++;
+    f->vertices_passed += number < f->first ? polygon->vertex_count : 0;
+    if (number < f->first || number >= f->end)
+        return BALE_OK;
+    return bale_writer_add_polygon(f->writer, polygon, vertices ? vertices + polygon->first_vertex : NULL);
+}
+
+/* *closed is NULL unless the command closes one. Its vertices last until the next call. */
+static bale_status obey(outline_list *open, const bale_graph_node *command, const bale_walk_frame *at, outline **closed)
+{
+    *closed = NULL;
+    if (command->role == BALE_OPENS_POLYGON) {
+        const bale_polygon polygon = {open->vertex_count, 0, at->state.segments, at->state.color.value,
+                                      (int32_t)at->depth};
+        BALE_APPEND(open->outlines, open->count, ((outline){polygon, at->state.color}));
+    } else if (open->count > 0 && command->role == BALE_MARKS_VERTEX) {
+        const bale_placement after = bale_place(&at->state.placement, &command->summary.placement);
+        bale_triple vertex;
+        bale_world_point(&after, vertex.part);
+        BALE_APPEND(open->vertices, open->vertex_count, vertex);
+    } else if (open->count > 0) {
+        *closed = &open->outlines[--open->count];
+        (*closed)->polygon.vertex_count = open->vertex_count - (*closed)->polygon.first_vertex;
+        open->vertex_count = (*closed)->polygon.first_vertex;
+    }
+    return BALE_OK;
+}
+
+static bale_status trace_group(polygon_finder *f, uint32_t node, outline_list *group)
+{
+    bale_walk_start(&f->tracer, &node, &bale_empty_summary, 0, UINT64_MAX);
+    for (const bale_graph_node *command; (command = bale_walk_next(&f->tracer));) {
+        outline *closed = NULL;
+        BALE_TRY(obey(&f->open, command, f->tracer.top, &closed));
+        if (!closed)
+            continue;
+        const size_t first = closed->polygon.first_vertex;
+        closed->polygon.first_vertex = group->vertex_count;
+        BALE_APPEND(group->outlines, group->count, *closed);
+        for (size_t i = 0; i < closed->polygon.vertex_count; i++)
+            BALE_APPEND(group->vertices, group->vertex_count, f->open.vertices[first + i]);
+    }
+    return BALE_OK;
+}
+
+static bale_status make_columns(polygon_group *group)
+{
+    const size_t stride = group->traced.vertex_count + BALE_WIDEST_VECTOR / sizeof(double);
+    double *columns = calloc(stride, 3 * sizeof(double));
+    if (!columns)
+        return bale_out_of_memory();
+    group->block = (bale_point_block){.part_count = 3, .parts = {0, 1, 2}, .memory = columns};
+    for (size_t k = 0; k < 3; k++, columns += stride) {
+        group->block.columns[k] = columns;
+        for (size_t i = 0; i < group->traced.vertex_count; i++)
+            columns[i] = group->traced.vertices[i].part[k];
+    }
+    return BALE_OK;
+}
+
+static bale_status place_group(polygon_finder *f, const bale_graph_node *node, const bale_walk_frame *at)
+{
+    const uint32_t index = (uint32_t)(node - bale_instances_of(f->fractal)->graph.nodes);
+    const outline_list *group = &f->groups[index].traced;
+    if (group->count == 0) {
+        BALE_TRY(trace_group(f, index, &f->groups[index].traced));
+        BALE_TRY(make_columns(&f->groups[index]));
+    }
+    bale_instance_transform transform;
+    bale_triple placed[BALE_LARGEST_GROUP];
+    bale_set_transform(&transform, &at->state);
+    bale_block_kernels_for(f->fractal->plan.backend, BALE_F64)
+        ->place(&f->groups[index].block, &transform, 0, group->vertex_count, placed, false);
+    for (size_t i = 0; i < group->count; i++) {
+        bale_polygon polygon = group->outlines[i].polygon;
+        polygon.segments_before += at->state.segments;
+        polygon.depth += (int32_t)at->depth;
+        polygon.color = bale_change_after(at->state.color, group->outlines[i].color).value;
+        BALE_TRY(offer(f, &polygon, placed));
+    }
+    return BALE_OK;
+}
+
+static void start_walk(const bale_fractal *fractal, bale_walk *walk)
+{
+    bale_walk_window(fractal, walk, fractal->plan.first_segment,
+                     bale_is_past_range(fractal, UINT64_MAX) ? bale_end_segment(fractal) : UINT64_MAX);
+}
+
+/* Polygons are numbered in the order in which they close. It gets to the first that is wanted in one descent. */
+static bale_status find_polygons(polygon_finder *f)
+{
+    bale_walk *walk = &f->walk;
+    start_walk(f->fractal, walk);
+    f->open.count = f->open.vertex_count = 0;
+    while (f->seen < f->end) {
+        walk->polygons_to_pass = f->first - BALE_MIN(f->seen, f->first);
+        const bale_graph_node *node = bale_walk_next(walk);
+        outline *closed = NULL;
+        if (!node)
+            break;
+        if (bale_walk_passes(walk, node)) {
+            f->seen += node->polygons;
+            f->vertices_passed += node->vertices;
+            continue;
+        }
+        BALE_TRY(node->item_count ? place_group(f, node, walk->top) : obey(&f->open, node, walk->top, &closed));
+        if (closed)
+            BALE_TRY(offer(f, &closed->polygon, f->open.vertices));
+    }
+    return BALE_OK;
+}
+
+static void free_outlines(outline_list *o)
+{
+    free(o->outlines);
+    free(o->vertices);
+}
+
+static void free_finder(polygon_finder *finder)
+{
+    for (uint32_t i = 0; finder->groups && i < bale_instances_of(finder->fractal)->graph.node_count; i++) {
+        free_outlines(&finder->groups[i].traced);
+        free(finder->groups[i].block.memory);
+    }
+    free(finder->groups);
+    free_outlines(&finder->open);
+    bale_walk_free(&finder->tracer);
+    bale_walk_free(&finder->walk);
+}
+
+static bale_status prepare_finder(polygon_finder *f)
+{
+    const bale_graph *graph = &bale_instances_of(f->fractal)->graph;
+    BALE_TRY(bale_walk_prepare(&f->walk, graph, BALE_WALK_POLYGON_GROUPS));
+    BALE_TRY(bale_walk_prepare(&f->tracer, graph, BALE_WALK_POLYGONS));
+    f->groups = calloc(graph->node_count, sizeof *f->groups);
+    return f->groups ? BALE_OK : bale_out_of_memory();
+}
+
+bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons, uint64_t *vertices)
+{
+    *polygons = *vertices = 0;
+    size_t open = 0;
+    size_t open_past_range = 0; /* these lie within the others */
+    bale_walk walk;
+    const bale_status status = bale_walk_prepare(&walk, &bale_instances_of(fractal)->graph, BALE_WALK_POLYGON_COUNTS);
+    if (status == BALE_OK)
+        start_walk(fractal, &walk);
+    for (const bale_graph_node *node; status == BALE_OK && (node = bale_walk_next(&walk));) {
+        const bool past = bale_is_past_range(fractal, walk.top->state.segments);
+        if (past && open == 0)
+            break;
+        size_t *innermost = past && (open_past_range || node->role == BALE_OPENS_POLYGON) ? &open_past_range : &open;
+        *polygons = bale_saturated_sum(*polygons, past ? 0 : node->polygons);
+        if (node->polygons || (open && !open_past_range))
+            *vertices = bale_saturated_sum(*vertices, node->vertices);
+        *innermost += node->role == BALE_OPENS_POLYGON;
+        *innermost -= node->role == BALE_CLOSES_POLYGON && *innermost;
+    }
+    bale_walk_free(&walk);
+    return status;
+}
+
 /* One thread's cursor. */
 typedef struct {
     bale_piece_writer *writer;
     bale_walk walk, seeker;
-    bale_polygon_finder finder;
+    polygon_finder finder;
     bale_point_block *blocks; /* the fractal's, once they have been met; `memory` is NULL where the points are shared */
     size_t copied_bytes;
 } placer_state;
 
-static const bale_point_block *bale_block_of(const bale_fractal *fractal, const bale_graph_node *node)
+static const bale_point_block *block_of(const bale_fractal *fractal, const bale_graph_node *node)
 {
     return &bale_instances_of(fractal)->blocks[node->block - 1];
 }
@@ -28,15 +224,15 @@ static const bale_point_block *bale_block_of(const bale_fractal *fractal, const 
 /* It leaves the seeker at the block that has the segment. */
 static bale_location locate(void *cursor, uint64_t segment)
 {
-    placer_state *cursor_state = cursor;
-    const bale_fractal *fractal = cursor_state->finder.fractal;
-    bale_walk *walk = &cursor_state->seeker;
+    placer_state *placer = cursor;
+    const bale_fractal *fractal = placer->finder.fractal;
+    bale_walk *walk = &placer->seeker;
     bale_walk_window(fractal, walk, segment, segment + 1);
     const bale_graph_node *node = bale_walk_next(walk);
     while (walk->top->state.segments + node->summary.segments <= segment)
         node = bale_walk_next(walk);
     const bale_subtree_summary *state = &walk->top->state;
-    const bale_point_block *block = bale_block_of(fractal, node);
+    const bale_point_block *block = block_of(fractal, node);
     const bool joins = bale_joins(state, &node->summary);
     const uint32_t within = (uint32_t)(segment - state->segments);
     const uint32_t line = bale_block_line_of(block, within);
@@ -54,12 +250,6 @@ typedef struct {
     uint32_t from, to, first_point, end_point, first_line, end_line;
 } copy;
 
-static void read_point(const void *rows, bale_precision precision, size_t row, double point[3])
-{
-    for (size_t k = 0; k < 3; k++)
-        point[k] = bale_real_get(rows, precision, 3 * row + k);
-}
-
 static void place_one(const bale_fractal *fractal, const bale_point_block *block,
                       const bale_instance_transform *transform, size_t index, double point[3])
 {
@@ -73,16 +263,16 @@ static void place_one(const bale_fractal *fractal, const bale_point_block *block
 }
 
 /* The end of the segment that the turtle stands at. After a skip, it takes a second walk to find. */
-static const double *joint_of(placer_state *cursor_state)
+static const double *joint_of(placer_state *placer)
 {
-    bale_walk_frame *at = cursor_state->walk.top;
+    bale_walk_frame *at = placer->walk.top;
     if (at->joint_known)
         return at->joint;
-    const bale_fractal *fractal = cursor_state->writer->job->fractal;
+    const bale_fractal *fractal = placer->writer->job->fractal;
     const uint64_t segment = at->state.joint_segment;
-    locate(cursor_state, segment);
-    const bale_subtree_summary *state = &cursor_state->seeker.top->state;
-    const bale_point_block *block = bale_block_of(fractal, cursor_state->seeker.visited);
+    locate(placer, segment);
+    const bale_subtree_summary *state = &placer->seeker.top->state;
+    const bale_point_block *block = block_of(fractal, placer->seeker.visited);
     bale_instance_transform transform;
     bale_set_transform(&transform, state);
     const uint32_t within = (uint32_t)(segment - state->segments);
@@ -108,9 +298,9 @@ static void put_indices(const copy *c, int64_t *indices)
     }
 }
 
-static void put_joints(placer_state *cursor_state, const copy *c)
+static void put_joints(placer_state *placer, const copy *c)
 {
-    const bale_piece_writer *writer = cursor_state->writer;
+    const bale_piece_writer *writer = placer->writer;
     const bale_precision precision = writer->job->fractal->plan.precision;
     const bale_drawing *arrays = &writer->piece.arrays;
     for (uint32_t i = 0; i < c->block->entry_line_count; i++) {
@@ -118,7 +308,7 @@ static void put_joints(placer_state *cursor_state, const copy *c)
         if (point < c->first_point || point >= c->end_point)
             continue;
         const size_t row = writer->piece.point_count + point - c->first_point;
-        const double *joint = joint_of(cursor_state);
+        const double *joint = joint_of(placer);
         for (size_t k = 0; k < 3; k++)
             bale_real_set(arrays->points, precision, 3 * row + k, joint[k]);
         if (arrays->radius)
@@ -185,9 +375,9 @@ static void put_lines(bale_piece_writer *writer, const copy *c)
 }
 
 /* Returns its rows, unless they have gone around the cache. */
-static void *put_copy(placer_state *cursor_state, copy *c)
+static void *put_copy(placer_state *placer, copy *c)
 {
-    bale_piece_writer *writer = cursor_state->writer;
+    bale_piece_writer *writer = placer->writer;
     const bale_fractal *fractal = writer->job->fractal;
     const bale_precision precision = fractal->plan.precision;
     bale_piece *piece = &writer->piece;
@@ -208,7 +398,7 @@ static void *put_copy(placer_state *cursor_state, copy *c)
     if (piece->arrays.index)
         put_indices(c, piece->arrays.index + piece->point_count);
     if (c->at->state.joint == BALE_AT_SEGMENT)
-        put_joints(cursor_state, c);
+        put_joints(placer, c);
     if (writer->job->finds_bounds)
         widen_bounds(writer, c, rows);
     if (c->end_line > c->first_line)
@@ -220,18 +410,18 @@ static void *put_copy(placer_state *cursor_state, copy *c)
 }
 
 /* Cores that read the same cache lines slow each other by a tenth, so each copies the points, up to a limit. */
-static bale_status own_block(placer_state *cursor_state, const bale_graph_node *node, const bale_point_block **block)
+static bale_status own_block(placer_state *placer, const bale_graph_node *node, const bale_point_block **block)
 {
-    const bale_fractal *fractal = cursor_state->writer->job->fractal;
-    bale_point_block *own = &cursor_state->blocks[node->block - 1];
+    const bale_fractal *fractal = placer->writer->job->fractal;
+    bale_point_block *own = &placer->blocks[node->block - 1];
     *block = own;
     if (own->starts)
         return BALE_OK;
-    *own = *bale_block_of(fractal, node);
+    *own = *block_of(fractal, node);
     own->memory = NULL;
     const size_t column_bytes = bale_block_column_bytes(own, fractal->plan.precision);
     const size_t bytes = (size_t)own->part_count * column_bytes;
-    if ((cursor_state->copied_bytes += bytes) > MOST_COPIED)
+    if ((placer->copied_bytes += bytes) > MOST_COPIED)
         return BALE_OK;
     if (!(own->memory = bale_allocate_aligned(bytes, 1)))
         return bale_out_of_memory();
@@ -242,15 +432,15 @@ static bale_status own_block(placer_state *cursor_state, const bale_graph_node *
 
 static bale_status draw_segments(void *cursor, bale_piece_writer *writer, uint64_t first, uint64_t end)
 {
-    placer_state *cursor_state = cursor;
-    cursor_state->writer = writer;
+    placer_state *placer = cursor;
+    placer->writer = writer;
     const bale_fractal *fractal = writer->job->fractal;
     copy c = {0};
-    bale_walk_window(fractal, &cursor_state->walk, first, end);
-    for (const bale_graph_node *node; (node = bale_walk_next(&cursor_state->walk));) {
-        bale_walk_frame *at = cursor_state->walk.top;
+    bale_walk_window(fractal, &placer->walk, first, end);
+    for (const bale_graph_node *node; (node = bale_walk_next(&placer->walk));) {
+        bale_walk_frame *at = placer->walk.top;
         const uint64_t base = at->state.segments;
-        BALE_TRY(own_block(cursor_state, node, &c.block));
+        BALE_TRY(own_block(placer, node, &c.block));
         c.at = at;
         c.joins = bale_joins(&at->state, &node->summary);
         bale_set_transform(&c.transform, &at->state);
@@ -258,12 +448,12 @@ static bale_status draw_segments(void *cursor, bale_piece_writer *writer, uint64
         c.to = (uint32_t)BALE_MIN(end - base, c.block->segments);
         if (writer->piece.segments + c.to - c.from > writer->capacity)
             BALE_TRY(bale_writer_flush(writer));
-        const void *rows = c.from < c.to ? put_copy(cursor_state, &c) : NULL;
+        const void *rows = c.from < c.to ? put_copy(placer, &c) : NULL;
         if (node->summary.joint != BALE_AT_SEGMENT)
             continue;
         const size_t joint = node->summary.joint_segment + node->summary.joint_line + 1;
         if (rows && joint >= c.first_point && joint < c.end_point)
-            read_point(rows, fractal->plan.precision, joint - c.first_point, at->joint);
+            bale_read_point(rows, fractal->plan.precision, joint - c.first_point, at->joint);
         else
             place_one(fractal, c.block, &c.transform, joint, at->joint);
         at->joint_known = true;
@@ -275,29 +465,37 @@ static bale_status draw_segments(void *cursor, bale_piece_writer *writer, uint64
 static bale_status draw_polygons(void *cursor, bale_piece_writer *writer, uint64_t first, uint64_t end,
                                  uint64_t *vertices_before)
 {
-    return bale_place_polygons(&((placer_state *)cursor)->finder, writer, first, end, vertices_before);
+    polygon_finder *finder = &((placer_state *)cursor)->finder;
+    finder->writer = writer;
+    finder->first = first;
+    finder->end = end;
+    finder->seen = finder->vertices_passed = 0;
+    BALE_TRY(finder->groups ? BALE_OK : prepare_finder(finder));
+    BALE_TRY(find_polygons(finder));
+    *vertices_before = finder->vertices_passed;
+    return BALE_OK;
 }
 
 static bale_status open_cursor(void *cursor, const bale_fractal *fractal)
 {
-    placer_state *cursor_state = cursor;
-    cursor_state->finder.fractal = fractal;
-    cursor_state->blocks = calloc(bale_instances_of(fractal)->block_count + 1, sizeof *cursor_state->blocks);
-    BALE_TRY(cursor_state->blocks
-                 ? bale_walk_prepare(&cursor_state->walk, &bale_instances_of(fractal)->graph, BALE_WALK_BLOCKS)
-                 : bale_out_of_memory());
-    return bale_walk_prepare(&cursor_state->seeker, &bale_instances_of(fractal)->graph, BALE_WALK_BLOCKS);
+    placer_state *placer = cursor;
+    placer->finder.fractal = fractal;
+    const bale_instances *instances = bale_instances_of(fractal);
+    placer->blocks = calloc(instances->block_count + 1, sizeof *placer->blocks);
+    BALE_TRY(placer->blocks ? bale_walk_prepare(&placer->walk, &instances->graph, BALE_WALK_BLOCKS)
+                            : bale_out_of_memory());
+    return bale_walk_prepare(&placer->seeker, &instances->graph, BALE_WALK_BLOCKS);
 }
 
 static void close_cursor(void *cursor)
 {
-    placer_state *cursor_state = cursor;
-    bale_walk_free(&cursor_state->walk);
-    bale_walk_free(&cursor_state->seeker);
-    for (size_t i = 0; cursor_state->blocks && i < bale_instances_of(cursor_state->finder.fractal)->block_count; i++)
-        free(cursor_state->blocks[i].memory);
-    free(cursor_state->blocks);
-    bale_polygon_finder_free(&cursor_state->finder);
+    placer_state *placer = cursor;
+    bale_walk_free(&placer->walk);
+    bale_walk_free(&placer->seeker);
+    for (size_t i = 0; placer->blocks && i < bale_instances_of(placer->finder.fractal)->block_count; i++)
+        free(placer->blocks[i].memory);
+    free(placer->blocks);
+    free_finder(&placer->finder);
 }
 
 const bale_cursor_type bale_instancing_cursor = {sizeof(placer_state), open_cursor,  close_cursor, locate,

@@ -11,15 +11,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BALE_SUPPORT_GRID_CELLS = 32 };
+enum { CELLS = 32, MOST_ITEMS = 1 << 12, STEPS_WITHOUT_GRIDS = 1 << 18, MOST_STEPS = 1 << 27 };
+enum { PARTS = BALE_LOCAL_PARTS, MEMORY_SLOTS = 1 << 16 };
 
+/* A node's support in a grid of directions on each face of a cube. It is convex, so to interpolate gives a bound. */
 typedef struct {
-    double reach[6][BALE_SUPPORT_GRID_CELLS + 1][BALE_SUPPORT_GRID_CELLS + 1];
-} bale_support_grid;
+    double reach[6][CELLS + 1][CELLS + 1];
+} support_grid;
 
-enum { CELLS = BALE_SUPPORT_GRID_CELLS, MOST_ITEMS = 1 << 12 };
-
-static double support_grid_reach(const bale_support_grid *support_grid, const double direction[3])
+static double grid_reach(const support_grid *grid, const double direction[3])
 {
     int axis = fabs(direction[1]) > fabs(direction[0]);
     axis = fabs(direction[2]) > fabs(direction[axis]) ? 2 : axis;
@@ -30,7 +30,7 @@ static double support_grid_reach(const bale_support_grid *support_grid, const do
         return size == 0 ? 0 : INFINITY;
     const int i = BALE_MIN((int)u, CELLS - 1);
     const int j = BALE_MIN((int)v, CELLS - 1);
-    const double(*face)[CELLS + 1] = support_grid->reach[2 * axis + (direction[axis] > 0)];
+    const double(*face)[CELLS + 1] = grid->reach[2 * axis + (direction[axis] > 0)];
     const double near = face[i][j] + (v - j) * (face[i][j + 1] - face[i][j]);
     const double far = face[i + 1][j] + (v - j) * (face[i + 1][j + 1] - face[i + 1][j]);
     return size * (near + (u - i) * (far - near));
@@ -39,7 +39,7 @@ static double support_grid_reach(const bale_support_grid *support_grid, const do
 static double along(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 /* It turns the direction as it goes. */
-static double reach_of(const bale_graph *graph, const bale_support_grid *support_grids, const bale_graph_node *node,
+static double reach_of(const bale_graph *graph, const support_grid *grids, const bale_graph_node *node,
                        double direction[3])
 {
     if (node->item_count == 0)
@@ -50,7 +50,7 @@ static double reach_of(const bale_graph *graph, const bale_support_grid *support
          item < graph->items + node->first_item + node->item_count; item++) {
         const double *motion = graph->nodes[*item].summary.placement.of;
         if (bale_has_points(&graph->nodes[*item]))
-            farthest = fmax(farthest, base + support_grid_reach(&support_grids[*item], direction));
+            farthest = fmax(farthest, base + grid_reach(&grids[*item], direction));
         base += along(direction, motion + BALE_OFFSET);
         const double outer[3] = {direction[0], direction[1], direction[2]};
         for (size_t k = 0; k < 3; k++)
@@ -59,7 +59,7 @@ static double reach_of(const bale_graph *graph, const bale_support_grid *support
     return farthest;
 }
 
-static void fill(const bale_graph *graph, bale_support_grid *support_grids, uint32_t node)
+static void fill(const bale_graph *graph, support_grid *grids, uint32_t node)
 {
     for (int face = 0; face < 6; face++) {
         for (int i = 0; i <= CELLS; i++) {
@@ -68,31 +68,29 @@ static void fill(const bale_graph *graph, bale_support_grid *support_grids, uint
                 direction[face / 2] = face % 2 ? 1 : -1;
                 direction[(face / 2 + 1) % 3] = 2.0 * i / CELLS - 1;
                 direction[(face / 2 + 2) % 3] = 2.0 * j / CELLS - 1;
-                support_grids[node].reach[face][i][j] = reach_of(graph, support_grids, &graph->nodes[node], direction);
+                grids[node].reach[face][i][j] = reach_of(graph, grids, &graph->nodes[node], direction);
             }
         }
     }
 }
 
 /* By node; the caller frees them. They are NULL for a graph that is too large, or has two headings. */
-static bale_status support_grids_build(const bale_graph *graph, bale_support_grid **support_grids)
+static bale_status build_grids(const bale_graph *graph, support_grid **grids)
 {
-    *support_grids = NULL;
+    *grids = NULL;
     if (graph->node_count == 0 || graph->node_count + graph->item_count > MOST_ITEMS)
         return BALE_OK;
     for (uint32_t i = 0; i < graph->node_count; i++)
         if (graph->nodes[i].summary.placement.of[BALE_SECOND_OFFSET] != 0)
             return BALE_OK;
-    *support_grids = calloc(graph->node_count, sizeof **support_grids);
-    if (!*support_grids)
+    *grids = calloc(graph->node_count, sizeof **grids);
+    if (!*grids)
         return bale_out_of_memory();
     for (uint32_t i = 0; i < graph->node_count; i++)
         if (bale_has_points(&graph->nodes[i]))
-            fill(graph, *support_grids, i);
+            fill(graph, *grids, i);
     return BALE_OK;
 }
-
-enum { PARTS = BALE_LOCAL_PARTS, MEMORY_SLOTS = 1 << 16, STEPS_WITHOUT_SUPPORT_GRIDS = 1 << 18, MOST_STEPS = 1 << 27 };
 
 typedef struct {
     double of[PARTS];
@@ -134,7 +132,7 @@ typedef struct {
 typedef struct {
     const bale_graph *graph;
     enclosure *enclosures;
-    bale_support_grid *support_grids; /* only once the search has proved long */
+    support_grid *grids; /* only once the search has proved long */
     memory *memories;
     frame *frames;
     candidate *candidates; /* each frame's, with the most promising last */
@@ -299,9 +297,8 @@ static bale_status open_frame(search *s, const bale_graph_node *node, vector dir
         const bale_graph_node *item = item_of(s->graph, node, i);
         if (bale_has_points(item)) {
             const ptrdiff_t index = item - s->graph->nodes;
-            const double reach =
-                fmin(bound_of(&s->enclosures[index], &direction),
-                     s->support_grids ? support_grid_reach(&s->support_grids[index], direction.of) : INFINITY);
+            const double reach = fmin(bound_of(&s->enclosures[index], &direction),
+                                      s->grids ? grid_reach(&s->grids[index], direction.of) : INFINITY);
             BALE_APPEND(s->candidates, s->candidate_count, ((candidate){base + reach, base, direction, i}));
         }
         if (item->is_branch)
@@ -312,8 +309,8 @@ static bale_status open_frame(search *s, const bale_graph_node *node, vector dir
     }
     if (s->candidate_count > first + 1)
         qsort(s->candidates + first, s->candidate_count - first, sizeof *s->candidates, by_promise);
-    if (s->steps < STEPS_WITHOUT_SUPPORT_GRIDS && s->steps + node->item_count >= STEPS_WITHOUT_SUPPORT_GRIDS)
-        BALE_TRY(support_grids_build(s->graph, &s->support_grids));
+    if (s->steps < STEPS_WITHOUT_GRIDS && s->steps + node->item_count >= STEPS_WITHOUT_GRIDS)
+        BALE_TRY(build_grids(s->graph, &s->grids));
     s->steps += node->item_count;
     return s->steps < MOST_STEPS
                ? BALE_OK
@@ -439,7 +436,7 @@ bale_status bale_search_supports(const bale_fractal *fractal, const double (*dir
         status = search_range(&s, fractal, &walk, directions[i], points[i]);
     bale_walk_free(&walk);
     free(s.enclosures);
-    free(s.support_grids);
+    free(s.grids);
     free(s.memories);
     free(s.frames);
     free(s.candidates);

@@ -2,24 +2,9 @@
  * shard takes the next P. */
 #include "lsystem/fractal.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
-
-bale_status bale_fractal_divide(const bale_fractal *fractal, bale_share shard, size_t count, bool finds_parents,
-                                bale_division *division)
-{
-    *division = (bale_division){0};
-    if (fractal->plan.is_estimate)
-        return bale_fail(BALE_EUNSUPPORTED, "the fractal has only been estimated");
-    const size_t earlier = finds_parents ? shard.index * count : 0;
-    bale_part *parts = calloc(earlier + count, sizeof *parts);
-    if (!parts)
-        return bale_out_of_memory();
-    *division = (bale_division){parts + earlier, count, earlier, 0, 0};
-    BALE_TRY(fractal->method->divide(fractal, (bale_share){shard.index * count - earlier, shard.count * count}, parts,
-                                     earlier + count));
-    bale_division_number(division);
-    return BALE_OK;
-}
+#include <string.h>
 
 static bale_status draw_whole(bale_draw_job job)
 {
@@ -64,4 +49,86 @@ bale_status bale_fractal_fill(const bale_fractal *fractal, const bale_drawing *d
                          "f32 cannot resolve this fractal's segments; to fill arrays of double, make it "
                          "with the precision BALE_F64");
     return draw_whole((bale_draw_job){.fractal = fractal, .arrays = drawing});
+}
+
+typedef struct {
+    double height, point[3];
+    uint64_t number; /* the lowest wins a tie, whichever thread finds it */
+} farthest;
+
+typedef struct {
+    bale_precision precision;
+    double direction[3];
+    atomic_flag busy;
+    farthest best;
+} search;
+
+static bale_status search_piece(void *context, const bale_piece *piece)
+{
+    search *s = context;
+    farthest best = {.height = -INFINITY};
+    for (size_t i = 0; i < piece->point_count; i++) {
+        farthest here = {.number = piece->first_point + i};
+        for (size_t k = 0; k < 3; k++) {
+            here.point[k] = bale_real_get(piece->arrays.points, s->precision, 3 * i + k);
+            here.height += here.point[k] * s->direction[k];
+        }
+        best = here.height > best.height ? here : best;
+    }
+    while (atomic_flag_test_and_set(&s->busy))
+        continue;
+    if (best.height > s->best.height || (best.height == s->best.height && best.number < s->best.number))
+        s->best = best;
+    atomic_flag_clear(&s->busy);
+    return BALE_OK;
+}
+
+static bale_status drawn_support(const bale_fractal *fractal, const double direction[3], double point[3])
+{
+    const double size = fmax(fmax(fabs(direction[0]), fabs(direction[1])), fabs(direction[2]));
+    search s = {fractal->plan.precision,
+                {direction[0] / size, direction[1] / size, direction[2] / size},
+                ATOMIC_FLAG_INIT,
+                {-INFINITY, {NAN, NAN, NAN}, 0}};
+    BALE_TRY(bale_fractal_draw(fractal, &(bale_fractal_sink){.context = &s, .take = search_piece}));
+    memcpy(point, s.best.point, sizeof s.best.point);
+    return BALE_OK;
+}
+
+static bale_status find_supports(const bale_fractal *fractal, const double (*directions)[3], size_t count,
+                                 double (*points)[3])
+{
+    if (fractal->method->search_supports)
+        return fractal->method->search_supports(fractal, directions, count, points);
+    for (size_t i = 0; i < count; i++)
+        BALE_TRY(drawn_support(fractal, directions[i], points[i]));
+    return BALE_OK;
+}
+
+bale_status bale_fractal_support(const bale_fractal *fractal, const double direction[3], double point[3])
+{
+    if (!fractal || !direction || !point)
+        return bale_null_argument();
+    const double size = fabs(direction[0]) / 3 + fabs(direction[1]) / 3 + fabs(direction[2]) / 3;
+    if (size == 0 || !isfinite(size))
+        return bale_fail(BALE_EARGUMENT, "a support's direction must be finite, and not zero");
+    return find_supports(fractal, (const double(*)[3])direction, 1, (double(*)[3])point);
+}
+
+bale_status bale_fractal_bounds(const bale_fractal *fractal, double bounds[6])
+{
+    if (!fractal || !bounds)
+        return bale_null_argument();
+    if (fractal->state && fractal->method->recall_bounds) {
+        fractal->method->recall_bounds(fractal, NULL, bounds);
+        for (size_t i = 0; i < 6; i++)
+            bounds[i] = fractal->plan.points ? bounds[i] + 0 : NAN;
+        return BALE_OK;
+    }
+    static const double directions[6][3] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
+    double points[6][3] = {{0}};
+    BALE_TRY(find_supports(fractal, directions, 6, points));
+    for (size_t i = 0; i < 6; i++)
+        bounds[i] = points[i][i / 2] + 0;
+    return BALE_OK;
 }

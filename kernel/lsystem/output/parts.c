@@ -1,4 +1,4 @@
-#include "lsystem/output/parts.h"
+#include "lsystem/fractal.h"
 
 #include <stdlib.h>
 
@@ -17,16 +17,48 @@ void bale_division_number(bale_division *division)
     }
 }
 
+bale_status bale_fractal_divide(const bale_fractal *fractal, bale_share shard, size_t count, bool finds_parents,
+                                bale_division *division)
+{
+    *division = (bale_division){0};
+    if (fractal->plan.is_estimate)
+        return bale_fail(BALE_EUNSUPPORTED, "the fractal has only been estimated");
+    const size_t earlier = finds_parents ? shard.index * count : 0;
+    bale_part *parts = calloc(earlier + count, sizeof *parts);
+    if (!parts)
+        return bale_out_of_memory();
+    *division = (bale_division){parts + earlier, count, earlier, 0, 0};
+    BALE_TRY(fractal->method->divide(fractal, (bale_share){shard.index * count - earlier, shard.count * count}, parts,
+                                     earlier + count));
+    bale_division_number(division);
+    return BALE_OK;
+}
+
 void bale_division_free(bale_division *division) { free(division->parts ? division->parts - division->earlier : NULL); }
+
+bale_piece bale_line_piece(const bale_division *division, const bale_part *part, uint64_t first_segment, uint64_t lines)
+{
+    return (bale_piece){.cut = part->cut && first_segment == part->first_segment,
+                        .part = (size_t)(part - division->parts),
+                        .first_segment = first_segment,
+                        .first_point = part->first_point + first_segment - part->first_segment + lines,
+                        .first_cell = part->first_cell + lines};
+}
+
+bale_piece bale_polygon_piece(const bale_division *division, const bale_part *part, uint64_t polygons,
+                              uint64_t vertices)
+{
+    return (bale_piece){.polygons = true,
+                        .part = (size_t)(part - division->parts),
+                        .first_point = part->first_point + part->segments + part->lines + vertices,
+                        .first_cell = part->first_cell + part->lines + polygons};
+}
+
+static uint64_t first_segment_of(const bale_part *part) { return part->first_segment; }
 
 int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line)
 {
-    const bale_part *parts = division->parts - division->earlier;
-    size_t low = 0;
-    for (size_t high = division->earlier + division->count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(parts[middle].first_segment <= segment ? &low : &high) = middle;
-    }
-    return segment < parts[low].first_segment ? -1
-                                              : (int64_t)(parts[low].first_run_cell + line - parts[low].first_line);
+    const bale_part *part = bale_find_part(division->parts - division->earlier, division->earlier + division->count,
+                                           first_segment_of, segment);
+    return segment < part->first_segment ? -1 : (int64_t)(part->first_run_cell + line - part->first_line);
 }

@@ -2,9 +2,7 @@
 #ifndef BALE_LSYSTEM_OUTPUT_PARTS_H
 #define BALE_LSYSTEM_OUTPUT_PARTS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <bale/fractal.h>
 
 typedef struct {
     uint64_t segments, lines, polygons, vertices;
@@ -33,6 +31,24 @@ typedef struct {
 /* Gives each part its first point and cell, once it has its counts. */
 void bale_division_number(bale_division *division);
 void bale_division_free(bale_division *division);
+
+/* The last part whose key is no greater than the value, or else the first. */
+static inline const bale_part *bale_find_part(const bale_part *parts, size_t count, uint64_t (*key)(const bale_part *),
+                                              uint64_t value)
+{
+    size_t low = 0;
+    for (size_t high = count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(key(&parts[middle]) <= value ? &low : &high) = middle;
+    }
+    return &parts[low];
+}
+
+/* An empty piece of a part, which comes after so many of its lines, or of its polygons and their vertices. */
+bale_piece bale_line_piece(const bale_division *division, const bale_part *part, uint64_t first_segment,
+                           uint64_t lines);
+bale_piece bale_polygon_piece(const bale_division *division, const bale_part *part, uint64_t polygons,
+                              uint64_t vertices);
 
 /* The cell that has a segment, given its line; or -1 if that is before the range. */
 int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line);

@@ -38,28 +38,6 @@ static void find_lines(const bale_fractal *fractal, void *cursor, bale_share sha
         fractal->method->cursor->locate(cursor, part->first_segment + part->segments - 1).line + 1 - first.line;
 }
 
-bale_status bale_plan_range(bale_fractal *fractal, const bale_fractal_options *options)
-{
-    bale_fractal_plan *plan = &fractal->plan;
-    const char *name = fractal->rules.system.grammar->source.name;
-    if (!options->has_range)
-        return BALE_OK;
-    if (options->first_segment > options->end_segment || options->end_segment > plan->all_segments)
-        return bale_fail(BALE_EARGUMENT,
-                         "the range %" PRIu64 ":%" PRIu64 " does not lie within the %" PRIu64 " segments of %s",
-                         options->first_segment, options->end_segment, plan->all_segments, name);
-    plan->first_segment = options->first_segment;
-    plan->segments = options->end_segment - options->first_segment;
-    void *cursor = NULL;
-    bale_part whole = {0};
-    const bale_status status = open_cursor(fractal, &cursor);
-    if (status == BALE_OK)
-        find_lines(fractal, cursor, bale_sole_share, &whole);
-    close_cursor(fractal, cursor);
-    plan->lines = whole.lines;
-    return status;
-}
-
 static bale_status count_vertices_before(const bale_fractal *fractal, void *cursor, uint64_t polygon,
                                          uint64_t *vertices)
 {
@@ -92,6 +70,24 @@ bale_status bale_divide_evenly(const bale_fractal *fractal, bale_share share, ba
     return status;
 }
 
+bale_status bale_plan_range(bale_fractal *fractal, const bale_fractal_options *options)
+{
+    bale_fractal_plan *plan = &fractal->plan;
+    const char *name = fractal->rules.system.grammar->source.name;
+    if (!options->has_range)
+        return BALE_OK;
+    if (options->first_segment > options->end_segment || options->end_segment > plan->all_segments)
+        return bale_fail(BALE_EARGUMENT,
+                         "the range %" PRIu64 ":%" PRIu64 " does not lie within the %" PRIu64 " segments of %s",
+                         options->first_segment, options->end_segment, plan->all_segments, name);
+    plan->first_segment = options->first_segment;
+    plan->segments = options->end_segment - options->first_segment;
+    bale_part whole = {0};
+    const bale_status status = bale_divide_evenly(fractal, bale_sole_share, &whole, 1);
+    plan->lines = whole.lines;
+    return status;
+}
+
 typedef struct {
     bale_piece_writer writer;
     void *cursor;
@@ -107,33 +103,17 @@ typedef struct {
 
 static uint64_t first_unit(const bale_part *part) { return part->first_segment + part->first_polygon; }
 
-static const bale_part *part_with(const bale_division *division, uint64_t unit)
-{
-    size_t low = 0;
-    for (size_t high = division->count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(first_unit(&division->parts[middle]) <= unit ? &low : &high) = middle;
-    }
-    return &division->parts[low];
-}
-
 /* Segments [first, end), which lie in one part. */
 static bale_status draw_segments(worker *own, const bale_part *part, uint64_t first, uint64_t end)
 {
     bale_piece_writer *writer = &own->writer;
     const bale_fractal *fractal = writer->job->fractal;
-    const bool starts_part = first == part->first_segment;
     uint64_t lines_before = 0;
-    if (!starts_part) {
+    if (first != part->first_segment) {
         const bale_location at = fractal->method->cursor->locate(own->cursor, first);
         lines_before = at.line - part->first_line + !at.starts_line;
     }
-    bale_writer_begin(writer,
-                      (bale_piece){.cut = starts_part && part->cut,
-                                   .part = (size_t)(part - writer->job->division->parts),
-                                   .first_segment = first,
-                                   .first_point = part->first_point + first - part->first_segment + lines_before,
-                                   .first_cell = part->first_cell + lines_before});
+    bale_writer_begin(writer, bale_line_piece(writer->job->division, part, first, lines_before));
     return fractal->method->cursor->draw_segments(own->cursor, writer, first, end);
 }
 
@@ -143,11 +123,8 @@ static bale_status draw_polygons(worker *own, const bale_part *part, uint64_t fi
     const bale_fractal *fractal = writer->job->fractal;
     uint64_t vertices = 0;
     BALE_TRY(count_vertices_before(fractal, own->cursor, first, &vertices));
-    bale_writer_begin(writer, (bale_piece){.polygons = true,
-                                           .part = (size_t)(part - writer->job->division->parts),
-                                           .first_point = part->first_point + part->segments + part->lines + vertices -
-                                                          part->first_vertex,
-                                           .first_cell = part->first_cell + part->lines + first - part->first_polygon});
+    bale_writer_begin(writer, bale_polygon_piece(writer->job->division, part, first - part->first_polygon,
+                                                 vertices - part->first_vertex));
     BALE_TRY(fractal->method->cursor->draw_polygons(own->cursor, writer, first, end, &vertices));
     return bale_writer_finish(writer);
 }
@@ -171,7 +148,7 @@ static bale_status draw_range(void *context, size_t number, int thread)
     uint64_t unit = shared->first + number * shared->range;
     for (uint64_t left = BALE_MIN(shared->range, shared->end - unit), count = 0; left > 0;
          unit += count, left -= count) {
-        const bale_part *part = part_with(job->division, unit);
+        const bale_part *part = bale_find_part(job->division->parts, job->division->count, first_unit, unit);
         const uint64_t place = unit - first_unit(part);
         if (place < part->segments) {
             count = BALE_MIN(left, part->segments - place);

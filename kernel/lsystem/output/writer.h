@@ -79,6 +79,12 @@ static inline void bale_widen_bounds(double bounds[6], const double other[6])
         bounds[k] = (k % 2 ? fmax : fmin)(bounds[k], other[k]);
 }
 
+static inline void bale_read_point(const void *rows, bale_precision precision, size_t row, double point[3])
+{
+    for (size_t k = 0; k < 3; k++)
+        point[k] = bale_real_get(rows, precision, 3 * row + k);
+}
+
 static inline double bale_radius_of(double width) { return width > 0 ? width / 2 : 0; }
 
 static inline int32_t bale_color_of(double color)

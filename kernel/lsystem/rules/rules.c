@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What can be told from the rules alone, which decides how a fractal may be drawn. */
+enum { MOST_GLOBAL_VALUES = 1 << 24, AXIOM_ROW = 0, HOMOMORPHISM_ROW, FIRST_STEP_ROW };
 
 static bool uses(const bale_grammar *grammar, bale_meaning meaning)
 {
@@ -198,8 +198,6 @@ static bale_status analyze_rules(bale_rules *rules)
     free(sizes);
     return status;
 }
-
-enum { MOST_GLOBAL_VALUES = 1 << 24, AXIOM_ROW = 0, HOMOMORPHISM_ROW, FIRST_STEP_ROW };
 
 static bale_range *rules_like(const bale_rules *rules, const bale_rule *rule)
 {

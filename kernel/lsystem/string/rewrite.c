@@ -4,12 +4,193 @@
 
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/tasks.h"
 #include "simd/stream.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK = 4096, SHORTEST_SHARED = 8 * BLOCK, END_OF_LIST = UINT16_MAX };
+enum { BLOCK = 4096, SHORTEST_SHARED = 8 * BLOCK, PAIRING_BLOCK = 1 << 16, END_OF_LIST = UINT16_MAX };
+
+#define NO_PARTNER UINT32_MAX
+#define NOWHERE SIZE_MAX
+
+/* The next module in one direction that counts, if it has that signature or any will do. Both directions pass over
+ * whole branches, and to the left it climbs out of its own. */
+static inline size_t find_next(const bale_string_view *around, size_t at, int direction, uint32_t form)
+{
+    const bale_string *string = around->string;
+    for (size_t steps = 0; steps < string->length; steps++) {
+        at += (size_t)direction;
+        if (at >= string->length && !around->rules->system.grammar->is_ring)
+            break;
+        if (at >= string->length)
+            at = direction > 0 ? 0 : string->length - 1;
+        if (string->signatures[at] == form)
+            return at;
+        const int nesting = bale_nesting_at(around->rules, string, at);
+        if (nesting == direction) {
+            if ((at = around->partners[at]) == NO_PARTNER)
+                break;
+        } else if (nesting < 0) {
+            break;
+        } else if (nesting == 0 && !around->rules->signatures[string->signatures[at]].is_ignored) {
+            return form == BALE_ANY_SIGNATURE ? at : NOWHERE;
+        }
+    }
+    return NOWHERE;
+}
+
+/* The `]` that closes the branch that a module is in, or the string's length. */
+static size_t branch_end(const bale_string_view *around, size_t at)
+{
+    const bale_string *string = around->string;
+    for (; at < string->length; at++) {
+        const int nesting = bale_nesting_at(around->rules, string, at);
+        if (nesting < 0)
+            return at;
+        if (nesting > 0 && (at = around->partners[at]) == NO_PARTNER)
+            break;
+    }
+    return string->length;
+}
+
+typedef struct {
+    const bale_string *string;
+    double *const *formals;
+    size_t lane;
+    uint32_t first_argument;
+} binding;
+
+static inline void bind(const binding *b, const bale_module *wanted, size_t at)
+{
+    for (uint32_t k = 0; b->formals && k < bale_count_of(wanted->arguments); k++)
+        b->formals[wanted->arguments.first + k - b->first_argument][b->lane] =
+            b->string->values[b->string->starts[at] + k];
+}
+
+static bool matches_right(const bale_string_view *around, const binding *b, bale_range pattern, size_t at)
+{
+    const bale_module *modules = around->rules->system.grammar->modules;
+    for (const bale_module *wanted = modules + pattern.first; wanted < modules + pattern.end; wanted++) {
+        if (around->rules->signatures[wanted->form].command.opcode == BALE_TURTLE_POP)
+            at = branch_end(around, at + 1);
+        else
+            at = find_next(around, at, 1, wanted->form);
+        if (at >= around->string->length || around->string->signatures[at] != wanted->form)
+            return false;
+        bind(b, wanted, at);
+    }
+    return true;
+}
+
+/* Whether a rule's pattern has its predecessor at `at`. If so, any `formals` get their values, in [k][lane]. */
+static bool matches(const bale_string_view *around, const bale_rule *rule, size_t at, double *const *formals,
+                    size_t lane)
+{
+    const bale_string *string = around->string;
+    const bale_module *modules = around->rules->system.grammar->modules;
+    const uint32_t first = bale_count_of(rule->left) ? rule->left.first : rule->predecessor.first;
+    const binding b = {string, formals, lane, modules[first].arguments.first};
+    size_t end = at;
+    for (uint32_t i = rule->predecessor.first; i < rule->predecessor.end; i++, end++) {
+        if (end == string->length || string->signatures[end] != modules[i].form)
+            return false;
+        bind(&b, &modules[i], end);
+    }
+    for (uint32_t i = rule->left.end; i-- > rule->left.first;) {
+        if ((at = find_next(around, at, -1, modules[i].form)) == NOWHERE)
+            return false;
+        bind(&b, &modules[i], at);
+    }
+    return matches_right(around, &b, rule->right, end - 1);
+}
+
+/* The brackets that are still unpaired are lists through partners[], from the last back. */
+typedef struct {
+    uint32_t opens, closes;
+} loose_ends;
+
+static loose_ends pair_within(const bale_rules *rules, bale_slice part, uint32_t *partners)
+{
+    loose_ends loose = {NO_PARTNER, NO_PARTNER};
+    for (uint32_t i = (uint32_t)part.first; i < part.end; i++) {
+        const int nesting = bale_nesting_at(rules, part.string, i);
+        if (nesting == 0)
+            continue;
+        uint32_t *list = nesting < 0 && loose.opens == NO_PARTNER ? &loose.closes : &loose.opens;
+        const uint32_t last = partners[i] = *list;
+        *list = i;
+        if (nesting < 0 && list == &loose.opens) {
+            loose.opens = partners[last];
+            partners[last] = i;
+        }
+    }
+    return loose;
+}
+
+/* Puts a list in front of another, in reverse. */
+static uint32_t reversed_onto(uint32_t *partners, uint32_t list, uint32_t rest)
+{
+    while (list != NO_PARTNER) {
+        const uint32_t next = partners[list];
+        partners[list] = rest;
+        rest = list;
+        list = next;
+    }
+    return rest;
+}
+
+static void pair_across(const loose_ends *blocks, size_t count, uint32_t *partners)
+{
+    uint32_t open = NO_PARTNER;
+    for (const loose_ends *part = blocks; part < blocks + count; part++) {
+        for (uint32_t close = reversed_onto(partners, part->closes, NO_PARTNER); close != NO_PARTNER;) {
+            const uint32_t next = partners[close];
+            const uint32_t partner = partners[close] = open;
+            if (partner != NO_PARTNER) {
+                open = partners[partner];
+                partners[partner] = close;
+            }
+            close = next;
+        }
+        open = reversed_onto(partners, reversed_onto(partners, part->opens, NO_PARTNER), open);
+    }
+    while (open != NO_PARTNER) {
+        const uint32_t next = partners[open];
+        partners[open] = NO_PARTNER;
+        open = next;
+    }
+}
+
+typedef struct {
+    const bale_rules *rules;
+    const bale_string *string;
+    uint32_t *partners;
+    loose_ends *blocks;
+} pairing;
+
+static bale_status pair_block(void *context, size_t part, int thread)
+{
+    (void)thread;
+    const pairing *p = context;
+    const size_t first = part * PAIRING_BLOCK;
+    p->blocks[part] = pair_within(
+        p->rules, (bale_slice){p->string, first, BALE_MIN(first + PAIRING_BLOCK, p->string->length)}, p->partners);
+    return BALE_OK;
+}
+
+static bale_status pair_brackets(const bale_rules *rules, const bale_string *string, int threads, uint32_t *partners)
+{
+    const size_t count = BALE_DIVIDE_UP(string->length, PAIRING_BLOCK);
+    pairing p = {rules, string, partners, calloc(count + 1, sizeof(loose_ends))};
+    if (!p.blocks)
+        return bale_out_of_memory();
+    const bale_status status = bale_share_out(count, threads, pair_block, &p);
+    pair_across(p.blocks, count, partners);
+    free(p.blocks);
+    return status;
+}
 
 /* The modules of a block, as a list for each signature or rule that any has. */
 typedef struct {
@@ -124,7 +305,7 @@ static size_t gather(const block *b, const bale_rule *rule, const choice *choice
             tools->formals[k][count] = string->values[string->starts[at] + k];
         tools->ids[count] = string->ids ? string->ids[at] : 0;
         tools->places[count] = (uint16_t)*place;
-        count += is_alone || bale_matches(&b->rewriter->around, rule, at, formals ? tools->formals : NULL, count);
+        count += is_alone || matches(&b->rewriter->around, rule, at, formals ? tools->formals : NULL, count);
     }
     return count;
 }
@@ -161,8 +342,8 @@ static void choose_for_signature(const block *b, uint32_t form)
 static inline bool has_neighbour(const block *b, size_t at, int direction, uint16_t wanted, uint16_t *found)
 {
     if (wanted != BALE_ANY_SIGNATURE && *found == BALE_ANY_SIGNATURE) {
-        at = bale_find_next(&b->rewriter->around, at, direction, BALE_ANY_SIGNATURE);
-        *found = at == BALE_NOWHERE ? BALE_NO_SIGNATURE : b->string->signatures[at];
+        at = find_next(&b->rewriter->around, at, direction, BALE_ANY_SIGNATURE);
+        *found = at == NOWHERE ? BALE_NO_SIGNATURE : b->string->signatures[at];
     }
     return wanted == BALE_ANY_SIGNATURE || wanted == *found;
 }
@@ -179,7 +360,7 @@ static inline bool choose_at_once(const block *b, bale_range candidates, size_t 
             continue;
         if (!rule->is_sure)
             return false;
-        if (rule->is_plain || bale_matches(&b->rewriter->around, &b->grammar->rules[rule->number], at, NULL, 0)) {
+        if (rule->is_plain || matches(&b->rewriter->around, &b->grammar->rules[rule->number], at, NULL, 0)) {
             b->fates[place] = (uint16_t)(rule->number + 1);
             break;
         }
@@ -235,7 +416,7 @@ static void drop_taken(const bale_rewriter *rewriter, bool cuts)
     for (size_t i = 0; i < string->length;) {
         size_t end = i + 1;
         if (cuts && bale_meaning_of(grammar, string->signatures[i]) == BALE_CUT) {
-            end = bale_branch_end(&rewriter->around, i);
+            end = branch_end(&rewriter->around, i);
             rewriter->fates[i] = BALE_DROPPED;
         } else if (rewriter->fates[i] != BALE_KEPT) {
             end = i + bale_count_of(grammar->rules[rewriter->fates[i] - 1].predecessor);
@@ -350,7 +531,7 @@ static bale_status begin_pass(bale_rewriter *rewriter, bale_slice from, bale_str
     rewriter->around = (bale_string_view){rules, from.string, rewriter->partners};
     rewriter->from = from;
     rewriter->to = to;
-    return pairs ? bale_pair_brackets(rules, from.string, rewriter->threads, rewriter->partners) : BALE_OK;
+    return pairs ? pair_brackets(rules, from.string, rewriter->threads, rewriter->partners) : BALE_OK;
 }
 
 static bale_status end_pass(bale_rewriter *rewriter, bool *changed)

@@ -2,11 +2,16 @@
 #ifndef BALE_LSYSTEM_STRING_REWRITE_H
 #define BALE_LSYSTEM_STRING_REWRITE_H
 
-#include "base/tasks.h"
-#include "lsystem/string/context.h"
+#include "lsystem/string/module_string.h"
 
 /* What becomes of a module, unless it is the number of a rule, from 1. */
 enum { BALE_KEPT = 0, BALE_DROPPED = UINT16_MAX };
+
+typedef struct {
+    const bale_rules *rules;
+    const bale_string *string;
+    const uint32_t *partners; /* of each bracket, by module */
+} bale_string_view;
 
 typedef struct bale_rewriting_tools bale_rewriting_tools;
 
