@@ -110,7 +110,7 @@ static void lower_block(lowering *l, const bale_global_block *block)
     bale_build_control(&l->builder, BALE_OP_RETURN, 0, 0);
 }
 
-/* Returns how many columns there are. The builder has its own ideas about those below the vars. */
+/* Returns how many columns there are. Those below BALE_COLUMN_VARS are a swarm's, and the builder reserves them. */
 static uint32_t number_columns(bale_rule_program *compiled, const bale_grammar *grammar)
 {
     uint32_t formals = 0;
@@ -158,7 +158,7 @@ static bale_status lower_rules(lowering *l)
     return bale_program_assemble_straight(&l->compiled->program, &l->builder.ir);
 }
 
-/* From the end back, each register is needed by the results that what it holds goes into. */
+/* Finds which results each instruction feeds, going backward. `needs` has those that need each register. */
 static void trace_results(const bale_rule_program *compiled, bale_results *needs)
 {
     const bale_program *program = &compiled->program;

@@ -37,8 +37,7 @@ typedef struct {
 bale_status bale_rule_program_compile(bale_rule_program *compiled, const bale_grammar *grammar);
 void bale_rule_program_free(bale_rule_program *compiled);
 
-/* Of an expression that does not vary, by the same arithmetic. `nodes` is room for a value for each of the grammar's.
- */
+/* Of an expression that does not vary, by the same arithmetic. `nodes` has room for all of the grammar's. */
 bale_status bale_evaluate_constant(const bale_grammar *grammar, bale_expression expression, const double *defines,
                                    bale_value *nodes, double *value);
 
@@ -48,7 +47,7 @@ static inline const bale_rule *bale_rule_numbered(const bale_grammar *grammar, u
     return number < grammar->rule_count ? &grammar->rules[number] : &grammar->axiom;
 }
 
-/* Modules that follow each other have arguments that do. */
+/* Consecutive modules have consecutive arguments. */
 static inline bale_range bale_arguments_of(const bale_grammar *grammar, bale_range modules)
 {
     if (modules.first == modules.end)

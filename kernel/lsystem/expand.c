@@ -1,4 +1,4 @@
-/* The derived string, written as it is found if the rules allow that. */
+/* Prints the derived string: depth first, without storing it, unless the rules need the whole string. */
 #include "lsystem/string/rewrite.h"
 
 #include "base/json.h"
@@ -44,9 +44,9 @@ static void put_parameter(FILE *out, double value)
     bale_json_number(out, strtod(text, NULL));
 }
 
-static void put_module(writer *w, uint32_t form, const double *values)
+static void put_module(writer *w, uint32_t signature, const double *values)
 {
-    const bale_signature parts = w->grammar->signatures[form];
+    const bale_signature parts = w->grammar->signatures[signature];
     if (w->has_begun && w->grammar->dialect == BALE_DIALECT_LOGO)
         putc_unlocked(' ', w->out);
     w->has_begun = true;
@@ -63,7 +63,7 @@ static void put_module(writer *w, uint32_t form, const double *values)
     }
 }
 
-/* Goes into the successor of the rule that has just been applied. A frame that has ended gives it its place. */
+/* Goes into the successor of the rule that has just been applied. A frame that has ended is reused. */
 static bale_status enter(writer *w, const bale_rule *rule, int64_t level, uint64_t id)
 {
     if (w->frame_count > 0 && !bale_count_of(w->frames[w->frame_count - 1].rest))
@@ -91,15 +91,16 @@ static bale_status put_as_found(writer *w)
             continue;
         }
         const bale_module *module = &w->grammar->modules[top->rest.first];
-        const bale_term term = {module->form, bale_child_id(top->stream, top->rest.first++ - top->first_module),
-                                w->arguments ? w->arguments + top->next_argument : w->successor};
+        const bale_single_module single = {module->signature,
+                                           bale_child_id(top->stream, top->rest.first++ - top->first_module),
+                                           w->arguments ? w->arguments + top->next_argument : w->successor};
         top->next_argument += bale_count_of(module->arguments);
         int64_t level = top->level;
-        const bale_rule *rule = bale_rewrite_term(deriver, term, &level, w->successor);
+        const bale_rule *rule = bale_rewrite_module(deriver, single, &level, w->successor);
         if (rule)
-            BALE_TRY(enter(w, rule, level - 1, term.id));
+            BALE_TRY(enter(w, rule, level - 1, single.id));
         else
-            put_module(w, term.form, term.values);
+            put_module(w, single.signature, single.values);
     }
     return BALE_OK;
 }
@@ -123,7 +124,7 @@ static bale_status put_whole(writer *w)
 static bale_status put_string(writer *w, bale_rules *rules, const bale_fractal_options *options)
 {
     bale_fractal_plan plan = {0};
-    BALE_TRY(bale_settle_options(&plan, options));
+    BALE_TRY(bale_resolve_options(&plan, options));
     BALE_TRY(bale_rules_bind(rules, w->grammar, options));
     rules->system.depths[BALE_HOMOMORPHISM] = 0; /* it only feeds the turtle */
     BALE_TRY(bale_rewriter_prepare(&w->rewriter, rules, plan.backend, plan.threads));

@@ -1,15 +1,90 @@
+/* Makes a fractal, and decides whether f32 will do for it. */
 #include "lsystem/fractal.h"
 
 #include "base/host.h"
 #include "base/memory.h"
+#include "simd/stream.h"
 
-#include <inttypes.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { QUICK_WORK = 1 << 26 }; /* that a counting pass gets through in well under a second */
+/* f32 must resolve a 64th of a segment's length. The shortest hundredth are left out, since random lengths come
+ * arbitrarily near 0. */
+#define STEPS_PER_SEGMENT 64
+#define SHARE_LEFT_OUT 0.01
 
-bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_options *options)
+enum { MOST_MODULES_COUNTED = 1 << 16 };
+enum { QUICK_WORK = 1 << 26 }; /* a counting pass does this much in well under a second */
+
+static bool has_lengths_of_its_own(const bale_rules *rules)
+{
+    for (uint32_t signature = 0; signature < rules->system.grammar->signature_count; signature++)
+        if (bale_draws_segment(&rules->signatures[signature].command) && rules->signatures[signature].command.reads)
+            return true;
+    return false;
+}
+
+static bale_status count_lengths(const bale_fractal *fractal, bale_lengths *lengths)
+{
+    const bale_rules *rules = &fractal->rules;
+    if (bale_needs_string(rules)) {
+        const bale_string *string = fractal->method->string ? fractal->method->string(fractal) : &(bale_string){0};
+        const size_t stride = string->length / MOST_MODULES_COUNTED + 1;
+        for (size_t first = 0; first + stride <= string->length; first += stride)
+            bale_count_length(lengths, rules, string, first + bale_branch_key(0, first) % stride, 1);
+        return BALE_OK;
+    }
+    bale_size_estimate estimate = fractal->estimate;
+    if (!estimate.complete)
+        BALE_TRY(bale_estimate_size(rules, fractal->plan.backend, BALE_QUICK_SAMPLE, &estimate));
+    *lengths = estimate.lengths;
+    return BALE_OK;
+}
+
+/* Infinite if there are none. */
+static double shortest_that_counts(const bale_lengths *lengths)
+{
+    double all = 0;
+    for (size_t i = 0; i < BALE_LENGTH_EXPONENTS; i++)
+        all += lengths->counts[i];
+    double shorter = 0;
+    for (int i = 0; i < BALE_LENGTH_EXPONENTS; i++) {
+        shorter += lengths->counts[i];
+        if (shorter > SHARE_LEFT_OUT * all)
+            return ldexp(1, i + BALE_LEAST_LENGTH_EXPONENT);
+    }
+    return INFINITY;
+}
+
+static bale_status check_f32(const bale_fractal *fractal, bool *needs_f64)
+{
+    const bale_fractal_plan *plan = &fractal->plan;
+    *needs_f64 = false;
+    if (plan->is_estimate || plan->points == 0)
+        return BALE_OK;
+    double bounds[6] = {0};
+    BALE_TRY(fractal->method->bound_coordinates ? fractal->method->bound_coordinates(fractal, bounds)
+                                                : bale_fractal_bounds(fractal, bounds));
+    bale_lengths lengths = {{0}};
+    if (has_lengths_of_its_own(&fractal->rules) && fractal->rules.system.grammar->dialect != BALE_DIALECT_FRACTINT)
+        BALE_TRY(count_lengths(fractal, &lengths));
+    const double length = fmin(bale_mean_length(plan), shortest_that_counts(&lengths));
+    *needs_f64 = !bale_resolves(BALE_F32, bounds, length / STEPS_PER_SEGMENT);
+    return BALE_OK;
+}
+
+bool bale_resolves(bale_precision precision, const double bounds[6], double length)
+{
+    double farthest = 0;
+    for (size_t k = 0; k < 6; k++)
+        farthest = fmax(farthest, fabs(bounds[k]));
+    if (precision == BALE_F64)
+        return length == 0 || farthest * DBL_EPSILON <= length;
+    return farthest <= FLT_MAX && (length == 0 || fmax(farthest, FLT_MIN) * FLT_EPSILON <= length);
+}
+
+bale_status bale_resolve_options(bale_fractal_plan *plan, const bale_fractal_options *options)
 {
     plan->precision = options->precision ? options->precision : BALE_F32;
     plan->threads = options->threads ? options->threads : bale_default_threads();
@@ -31,12 +106,12 @@ static bale_status plan_estimate(bale_fractal *fractal)
     return BALE_OK;
 }
 
-static bale_status settle(bale_fractal *fractal, const bale_grammar *grammar, const bale_fractal_options *options,
-                          bale_granularity granularity)
+static bale_status configure(bale_fractal *fractal, const bale_grammar *grammar, const bale_fractal_options *options,
+                             bale_granularity granularity)
 {
     bale_fractal_plan *plan = &fractal->plan;
     const bale_system *system = &fractal->rules.system;
-    BALE_TRY(bale_settle_options(plan, options));
+    BALE_TRY(bale_resolve_options(plan, options));
     BALE_TRY(bale_rules_bind(&fractal->rules, grammar, options));
     fractal->rules.granularity = granularity;
     plan->depth = system->depths[BALE_PRODUCTION];
@@ -53,7 +128,7 @@ bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_o
                                bale_granularity granularity, bale_fractal **fractal)
 {
     *fractal = calloc(1, sizeof **fractal);
-    return *fractal ? settle(*fractal, grammar, options, granularity) : bale_out_of_memory();
+    return *fractal ? configure(*fractal, grammar, options, granularity) : bale_out_of_memory();
 }
 
 static bale_status build(bale_fractal *fractal, const bale_fractal_options *options, const bale_counting_pass *counting)
@@ -84,7 +159,7 @@ bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options
 {
     bool needs_f64 = false;
     BALE_TRY(build(fractal, options, counting));
-    BALE_TRY(options->precision ? BALE_OK : bale_outgrows_f32(fractal, &needs_f64));
+    BALE_TRY(options->precision ? BALE_OK : check_f32(fractal, &needs_f64));
     if (!needs_f64)
         return BALE_OK;
     BALE_TRY(counting->restart_in_f64 ? counting->restart_in_f64(counting->context) : BALE_OK);
@@ -94,7 +169,7 @@ bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options
     in_f64.precision = BALE_F64;
     clear(fractal);
     *fractal = (bale_fractal){.took_f64 = true};
-    BALE_TRY(settle(fractal, grammar, &in_f64, granularity));
+    BALE_TRY(configure(fractal, grammar, &in_f64, granularity));
     return build(fractal, &in_f64, counting);
 }
 

@@ -17,12 +17,12 @@ struct bale_fractal {
     bale_size_estimate estimate; /* if the choice of method has needed one */
     uint64_t polygon_points;
     uint64_t seek_cost; /* steps that it takes a cursor to get to a segment */
-    bool took_f64;      /* unasked */
+    bool took_f64;      /* because f32 was too coarse, with no precision asked for */
     const bale_fractal_method *method;
     void *state; /* the method's, or NULL if the fractal has only been estimated */
 };
 
-/* How one process among several takes part in a counting pass. All but the share may be left out. */
+/* How one rank among several takes part in a counting pass. All but the share may be left out. */
 typedef struct {
     bale_share share; /* it takes every so many chunks */
     bale_pause pause;
@@ -40,7 +40,7 @@ typedef struct {
 
 enum { BALE_LEAST_PIECE = 4096 }; /* segments that a cursor's piece has room for */
 
-/* For a method that can start at any segment or polygon. Each thread has a cursor, which starts as zeros. */
+/* A cursor can start drawing at any segment or polygon. Each thread has one, which starts as zeros. */
 typedef struct {
     size_t size;
     bale_status (*open)(void *cursor, const bale_fractal *fractal);
@@ -67,13 +67,13 @@ struct bale_fractal_method {
     double (*memory)(const bale_fractal *fractal);
     const bale_string *(*string)(const bale_fractal *fractal); /* as far as it has been derived */
 
-    /* For a method whose plan is complete only after a counting pass. That also finds the bounds, of a division or with
-     * NULL of the whole. */
+    /* For a method whose plan is complete only after a counting pass. That pass finds the bounds too, and the second
+     * gives those of a division, or with NULL of the whole. */
     bale_status (*count)(bale_fractal *fractal, const bale_counting_pass *counting);
     void (*recall_bounds)(const bale_fractal *fractal, const bale_division *division, double bounds[6]);
 
-    /* For one that can do without drawing. The first finds the farthest point along each direction, which is finite and
-     * not zero. The second gives at least the size of any coordinate, and seldom twice that. */
+    /* For a method that knows its extent without drawing. The first finds the farthest point along each direction,
+     * which is finite and not zero. The second gives at least the size of any coordinate, and seldom twice that. */
     bale_status (*search_supports)(const bale_fractal *fractal, const double (*directions)[3], size_t count,
                                    double (*points)[3]);
     bale_status (*bound_coordinates)(const bale_fractal *fractal, double *largest);
@@ -91,14 +91,12 @@ bale_status bale_plan_range(bale_fractal *fractal, const bale_fractal_options *o
 bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options,
                               bale_granularity granularity, bale_fractal **fractal);
 
-/* The same in stages. The first settles the settings and the method; free *fractal even if it fails. */
+/* The same in two stages. The first binds the options and chooses the method; free *fractal even if it fails. The
+ * second works in f32 unless a precision is asked for, and starts again in f64 if that proves too coarse. */
 bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options,
                                bale_granularity granularity, bale_fractal **fractal);
 bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options *options,
                                const bale_counting_pass *counting);
-
-/* Of one that has been made in f32, since no precision was asked for: whether it must be made again in f64. */
-bale_status bale_outgrows_f32(const bale_fractal *fractal, bool *outgrows);
 
 /* Whether the numbers of a precision, within those bounds, are no further apart than a length. */
 bool bale_resolves(bale_precision precision, const double bounds[6], double length);
@@ -108,14 +106,14 @@ static inline double bale_mean_length(const bale_fractal_plan *plan)
     return plan->all_segments ? plan->length / (double)plan->all_segments : 0;
 }
 
-/* Whether they are so coarse that its user must be told. */
+/* Whether a precision is so coarse that the user must be warned. */
 static inline bool bale_is_coarse(bale_precision precision, const double bounds[6], double mean_length)
 {
     return !bale_resolves(precision, bounds, mean_length / 4);
 }
 
 /* The precision, the threads and the back end. */
-bale_status bale_settle_options(bale_fractal_plan *plan, const bale_fractal_options *options);
+bale_status bale_resolve_options(bale_fractal_plan *plan, const bale_fractal_options *options);
 
 /* Refuses a depth that has more levels than can be followed. */
 bale_status bale_check_levels(const bale_rules *rules);

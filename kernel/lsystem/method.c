@@ -1,13 +1,10 @@
 /* Chooses how a fractal is drawn, and refuses one that is too large for that. */
 #include "lsystem/fractal.h"
 
-#include "base/memory.h"
-#include "lsystem/plan/estimate.h"
-
 #include <float.h>
 #include <inttypes.h>
 
-/* A module in a graph costs about as much as so much work in a batch. A small graph costs next to nothing. */
+/* A module in instancing's graph costs about as much as 64 in a batch. A small graph costs next to nothing. */
 enum { WORK_PER_GRAPH_MODULE = 64, SMALL_GRAPH = 1 << 14 };
 
 const char *bale_method_name(bale_method method)
@@ -89,8 +86,8 @@ static bale_status estimate_within_limits(const bale_rules *rules, bale_backend 
                                           rules->system.depths[BALE_PRODUCTION], rules->system.grammar->source.name);
 }
 
-static bale_status take_wanted(const bale_rules *rules, bale_method wanted, bale_fractal_plan *plan,
-                               bale_size_estimate *estimate)
+static bale_status choose_wanted(const bale_rules *rules, bale_method wanted, bale_fractal_plan *plan,
+                                 bale_size_estimate *estimate)
 {
     static const char *(*const against[])(const bale_rules *) = {NULL, against_instancing, against_batches,
                                                                  against_string};
@@ -104,8 +101,8 @@ static bale_status take_wanted(const bale_rules *rules, bale_method wanted, bale
     return wanted == BALE_METHOD_BATCHES ? estimate_within_limits(rules, plan->backend, estimate) : check_size(rules);
 }
 
-static bale_status take_fastest(const bale_rules *rules, bool has_range, bale_fractal_plan *plan,
-                                bale_size_estimate *estimate)
+static bale_status choose_fastest(const bale_rules *rules, bool has_range, bale_fractal_plan *plan,
+                                  bale_size_estimate *estimate)
 {
     const char *obstacle = against_instancing(rules);
     if (bale_needs_string(rules) || (!obstacle && !rules->has_parameters))
@@ -128,8 +125,8 @@ static bale_status take_fastest(const bale_rules *rules, bool has_range, bale_fr
 bale_status bale_choose_method(const bale_rules *rules, const bale_fractal_options *options, bale_fractal_plan *plan,
                                bale_size_estimate *estimate)
 {
-    BALE_TRY(options->method ? take_wanted(rules, options->method, plan, estimate)
-                             : take_fastest(rules, options->has_range, plan, estimate));
+    BALE_TRY(options->method ? choose_wanted(rules, options->method, plan, estimate)
+                             : choose_fastest(rules, options->has_range, plan, estimate));
     if (options->has_range && plan->method != BALE_METHOD_INSTANCING)
         return bale_fail(BALE_EARGUMENT, "a range needs instancing, but %s is drawn by %s: %s",
                          rules->system.grammar->source.name, bale_method_name(plan->method), plan->reason);

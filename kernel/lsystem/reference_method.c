@@ -3,7 +3,7 @@
 
 typedef struct {
     const bale_fractal *fractal;
-    const bale_picture *picture;
+    const bale_reference_drawing *drawing;
 } reader;
 
 static bale_status open_cursor(void *cursor, const bale_fractal *fractal)
@@ -14,13 +14,13 @@ static bale_status open_cursor(void *cursor, const bale_fractal *fractal)
 
 static bale_location locate(void *cursor, uint64_t segment)
 {
-    const bale_segment *found = &((reader *)cursor)->picture->segments[segment];
+    const bale_segment *found = &((reader *)cursor)->drawing->segments[segment];
     return (bale_location){(uint64_t)found->line, found->starts_line};
 }
 
 static bale_status draw_segments(void *cursor, bale_piece_writer *writer, uint64_t first, uint64_t end)
 {
-    const bale_segment *segments = ((reader *)cursor)->picture->segments;
+    const bale_segment *segments = ((reader *)cursor)->drawing->segments;
     const bool cut = writer->piece.cut;
     for (uint64_t i = first; i < end; i++) {
         const bale_segment *s = &segments[i];
@@ -42,15 +42,15 @@ static bale_status draw_polygons(void *cursor, bale_piece_writer *writer, uint64
 {
     const reader *r = cursor;
     *vertices_before = 0;
-    for (size_t i = 0, number = 0; i < r->picture->polygon_count && number < end; i++) {
-        const bale_polygon *polygon = &r->picture->polygons[i];
+    for (size_t i = 0, number = 0; i < r->drawing->polygon_count && number < end; i++) {
+        const bale_polygon *polygon = &r->drawing->polygons[i];
         if (!bale_is_in_range(r->fractal, polygon))
             continue;
         if (number++ < first)
             *vertices_before += polygon->vertex_count;
         else
             BALE_TRY(bale_writer_add_polygon(
-                writer, polygon, r->picture->vertices ? r->picture->vertices + polygon->first_vertex : NULL));
+                writer, polygon, r->drawing->vertices ? r->drawing->vertices + polygon->first_vertex : NULL));
     }
     return BALE_OK;
 }
@@ -58,31 +58,31 @@ static bale_status draw_polygons(void *cursor, bale_piece_writer *writer, uint64
 static bale_status build(bale_fractal *fractal, const bale_fractal_options *options)
 {
     bale_fractal_plan *plan = &fractal->plan;
-    bale_picture *picture = fractal->state;
-    BALE_TRY(bale_reference_draw(&fractal->rules.system, picture));
+    bale_reference_drawing *drawing = fractal->state;
+    BALE_TRY(bale_reference_draw(&fractal->rules.system, drawing));
     const uint64_t lines =
-        picture->segment_count ? (uint64_t)picture->segments[picture->segment_count - 1].line + 1 : 0;
+        drawing->segment_count ? (uint64_t)drawing->segments[drawing->segment_count - 1].line + 1 : 0;
     bale_plan_counts(fractal,
-                     (bale_counts){picture->segment_count, lines, picture->polygon_count, picture->vertex_count});
-    plan->deepest = picture->deepest;
-    plan->has_radius = picture->has_radius;
-    plan->has_color = picture->has_color;
-    plan->length = picture->length;
+                     (bale_counts){drawing->segment_count, lines, drawing->polygon_count, drawing->vertex_count});
+    plan->deepest = drawing->deepest;
+    plan->has_radius = drawing->has_radius;
+    plan->has_color = drawing->has_color;
+    plan->length = drawing->length;
     for (size_t k = 0; k < BALE_COUNT_OF(plan->end); k++)
-        plan->end[k] = picture->end[k] + 0;
+        plan->end[k] = drawing->end[k] + 0;
     BALE_TRY(bale_plan_range(fractal, options));
     plan->polygons = fractal->polygon_points = 0;
-    for (size_t i = 0; i < picture->polygon_count; i++) {
-        plan->polygons += bale_is_in_range(fractal, &picture->polygons[i]);
-        fractal->polygon_points += bale_is_in_range(fractal, &picture->polygons[i]) * picture->polygons[i].vertex_count;
+    for (size_t i = 0; i < drawing->polygon_count; i++) {
+        plan->polygons += bale_is_in_range(fractal, &drawing->polygons[i]);
+        fractal->polygon_points += bale_is_in_range(fractal, &drawing->polygons[i]) * drawing->polygons[i].vertex_count;
     }
     plan->points = plan->segments + plan->lines + fractal->polygon_points;
     return BALE_OK;
 }
 
-static void release(void *picture) { bale_picture_free(picture); }
+static void release(void *drawing) { bale_reference_drawing_free(drawing); }
 
 static const bale_cursor_type cursor_type = {sizeof(reader), open_cursor, NULL, locate, draw_segments, draw_polygons};
 
 const bale_fractal_method bale_reference_method = {
-    sizeof(bale_picture), build, release, bale_divide_evenly, bale_draw_ranges, .cursor = &cursor_type};
+    sizeof(bale_reference_drawing), build, release, bale_divide_evenly, bale_draw_ranges, .cursor = &cursor_type};

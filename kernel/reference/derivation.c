@@ -1,3 +1,8 @@
+/* Rewrites the whole string, a module at a time.
+ *
+ * Patterns match as in The Algorithmic Beauty of Plants: a module's neighbours are those along its own axis. A place is
+ * a gap in the string, and has the number of the module after it. Each search starts at a place, and leaves it on the
+ * far side of the module that it finds. */
 #include "reference/derivation.h"
 
 #include "base/interrupt.h"
@@ -15,7 +20,7 @@ static bale_meaning meaning_at(const bale_derived_string *s, size_t at) { return
 
 static bool has_signature(const bale_derived_string *s, size_t at, const bale_module *wanted)
 {
-    return bale_derived_origin(s, at)->form == wanted->form;
+    return bale_derived_origin(s, at)->signature == wanted->signature;
 }
 
 /* The first `]` from `at` on that closes no `[` from there on, or else the string's length. */
@@ -99,8 +104,7 @@ static void bind_formals(const bale_derived_string *s, size_t at, const bale_rul
         formals[k] = bale_derived_parameter(s, at, k);
 }
 
-/* Whether a rule's predecessor starts at `at`, within its contexts. If so, `formals` has the parameters of all three.
- */
+/* Whether a rule's predecessor starts at `at`, within its contexts. If so, `formals` has their parameters. */
 static bool matches(const bale_derived_string *s, size_t at, const bale_rule *rule, double formals[BALE_MAX_FORMALS])
 {
     const bale_module *pattern = s->grammar->modules;

@@ -1,4 +1,4 @@
-/* The reference's string of modules: how it is derived, and how a pattern is matched in it. */
+/* The reference's string of modules. */
 #ifndef BALE_REFERENCE_DERIVATION_H
 #define BALE_REFERENCE_DERIVATION_H
 

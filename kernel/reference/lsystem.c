@@ -23,13 +23,13 @@ typedef struct {
 } open_branch;
 
 typedef struct {
-    bale_polygon polygon; /* its first vertex is among the walker's corners */
+    bale_polygon polygon; /* until it closes, first_vertex is an index of the walker's corners */
     bale_span at;
 } open_polygon;
 
 typedef struct {
     const bale_system *system;
-    bale_picture *picture;
+    bale_reference_drawing *drawing;
     turtle now;
     open_branch *branches;
     open_polygon *open;
@@ -37,7 +37,7 @@ typedef struct {
     size_t branch_count, open_count, corner_count;
 } walker;
 
-static void note_depth(walker *w) { w->picture->deepest = BALE_MAX(w->picture->deepest, (uint32_t)w->branch_count); }
+static void note_depth(walker *w) { w->drawing->deepest = BALE_MAX(w->drawing->deepest, (uint32_t)w->branch_count); }
 
 static bale_status start_branch(walker *w, bale_span at)
 {
@@ -56,7 +56,7 @@ static bale_status end_branch(walker *w, bale_span at)
 
 static bale_status start_polygon(walker *w, bale_span at)
 {
-    const bale_polygon polygon = {w->corner_count, 0, w->picture->segment_count, w->now.color,
+    const bale_polygon polygon = {w->corner_count, 0, w->drawing->segment_count, w->now.color,
                                   (int32_t)w->branch_count};
     note_depth(w);
     BALE_APPEND(w->open, w->open_count, ((open_polygon){polygon, at}));
@@ -77,15 +77,15 @@ static bale_status end_polygon(walker *w, bale_span at)
     if (w->open_count == 0)
         return bale_source_fail(&w->system->grammar->source, at, "in the derived string, this '}' closes no '{'");
     note_depth(w);
-    bale_picture *picture = w->picture;
+    bale_reference_drawing *drawing = w->drawing;
     bale_polygon polygon = w->open[--w->open_count].polygon;
     const size_t first_corner = polygon.first_vertex;
-    polygon.first_vertex = picture->vertex_count;
+    polygon.first_vertex = drawing->vertex_count;
     polygon.vertex_count = w->corner_count - first_corner;
     for (size_t i = first_corner; i < w->corner_count; i++)
-        BALE_APPEND(picture->vertices, picture->vertex_count, w->corners[i]);
+        BALE_APPEND(drawing->vertices, drawing->vertex_count, w->corners[i]);
     w->corner_count = first_corner;
-    BALE_APPEND(picture->polygons, picture->polygon_count, polygon);
+    BALE_APPEND(drawing->polygons, drawing->polygon_count, polygon);
     return BALE_OK;
 }
 
@@ -121,20 +121,20 @@ static void level(const bale_grammar *grammar, bale_pose *pose)
 static bale_status add_segment(walker *w, bale_triple start)
 {
     turtle *t = &w->now;
-    bale_picture *picture = w->picture;
-    const int64_t count = (int64_t)picture->segment_count;
+    bale_reference_drawing *drawing = w->drawing;
+    const int64_t count = (int64_t)drawing->segment_count;
     const bool starts_line = t->new_line || t->joint < 0 || t->joint != count - 1;
     const bale_segment segment = {{start, t->pose.position},
-                                  {t->joint < 0 ? t->width : picture->segments[t->joint].widths[1], t->width},
+                                  {t->joint < 0 ? t->width : drawing->segments[t->joint].widths[1], t->width},
                                   t->color,
                                   (int32_t)w->branch_count,
                                   starts_line,
-                                  count ? picture->segments[count - 1].line + starts_line : 0,
+                                  count ? drawing->segments[count - 1].line + starts_line : 0,
                                   t->joint};
     t->joint = count;
     t->new_line = false;
     note_depth(w);
-    BALE_APPEND(picture->segments, picture->segment_count, segment);
+    BALE_APPEND(drawing->segments, drawing->segment_count, segment);
     return BALE_OK;
 }
 
@@ -156,7 +156,7 @@ static bale_status forward(walker *w, bale_meaning meaning, double steps)
         t->joint = -1;
         return BALE_OK;
     }
-    w->picture->length += fabs(distance);
+    w->drawing->length += fabs(distance);
     return add_segment(w, start);
 }
 
@@ -185,7 +185,7 @@ static void turn(const bale_system *system, turtle *t, bale_meaning meaning, con
 static void resize(walker *w, bale_meaning meaning, const double *argument)
 {
     const double step = bale_scalar_f32(meaning == BALE_WIDER ? w->system->width_step : -w->system->width_step);
-    w->picture->has_radius |= argument || step != 0;
+    w->drawing->has_radius |= argument || step != 0;
     if (argument || step != 0)
         w->now.width = fmax(argument ? *argument : w->now.width + step, 0);
 }
@@ -194,7 +194,7 @@ static void recolor(walker *w, bale_meaning meaning, const double *argument)
 {
     turtle *t = &w->now;
     const double step = bale_scalar_f32(meaning == BALE_NEXT_COLOR ? w->system->color_step : -w->system->color_step);
-    w->picture->has_color |= argument || step != 0;
+    w->drawing->has_color |= argument || step != 0;
     t->new_line |= argument || step != 0;
     if (!argument || meaning < BALE_PALETTE_SET) {
         t->color = argument ? *argument : t->color + step;
@@ -233,7 +233,7 @@ static const double *argument_of(const bale_derived_string *s, size_t at)
     }
 }
 
-static bale_status obey(walker *w, const bale_letter *letter, const double *argument, bale_span at)
+static bale_status execute(walker *w, const bale_letter *letter, const double *argument, bale_span at)
 {
     const bale_grammar *grammar = w->system->grammar;
     const bale_meaning meaning = letter->meaning;
@@ -285,7 +285,7 @@ static bale_status walk(walker *w, const bale_derived_string *s)
     const bale_source *source = &s->grammar->source;
     for (size_t i = 0; i < s->length; i++) {
         BALE_TRY(bale_check_interrupt_at(i));
-        BALE_TRY(obey(w, bale_derived_letter(s, i), argument_of(s, i), bale_derived_origin(s, i)->at));
+        BALE_TRY(execute(w, bale_derived_letter(s, i), argument_of(s, i), bale_derived_origin(s, i)->at));
     }
     if (w->branch_count > 0)
         return bale_source_fail(source, w->branches[w->branch_count - 1].at,
@@ -294,17 +294,17 @@ static bale_status walk(walker *w, const bale_derived_string *s)
         return bale_source_fail(source, w->open[w->open_count - 1].at,
                                 "in the derived string, a '{' such as this is never closed");
     for (int i = 0; i < 3; i++)
-        w->picture->end[i] = w->now.pose.position.part[i];
+        w->drawing->end[i] = w->now.pose.position.part[i];
     return BALE_OK;
 }
 
-bale_status bale_reference_draw(const bale_system *system, bale_picture *picture)
+bale_status bale_reference_draw(const bale_system *system, bale_reference_drawing *drawing)
 {
-    *picture = (bale_picture){0};
+    *drawing = (bale_reference_drawing){0};
     const bale_pose along_x = {.heading = {{1, 0, 0}}, .left = {{0, 1, 0}}, .up = {{0, 0, 1}}};
     const bale_pose along_y = {.heading = {{0, 1, 0}}, .left = {{-1, 0, 0}}, .up = {{0, 0, 1}}};
     walker w = {.system = system,
-                .picture = picture,
+                .drawing = drawing,
                 .now = {.pose = system->grammar->dialect == BALE_DIALECT_CPFG ? along_y : along_x,
                         .step = 1,
                         .sense = 1,
@@ -323,9 +323,9 @@ bale_status bale_reference_draw(const bale_system *system, bale_picture *picture
     return status;
 }
 
-void bale_picture_free(bale_picture *picture)
+void bale_reference_drawing_free(bale_reference_drawing *drawing)
 {
-    free(picture->segments);
-    free(picture->polygons);
-    free(picture->vertices);
+    free(drawing->segments);
+    free(drawing->polygons);
+    free(drawing->vertices);
 }

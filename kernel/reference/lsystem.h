@@ -28,10 +28,10 @@ typedef struct {
     double length, end[3];      /* of all the segments; and where the turtle ends */
     uint32_t deepest;           /* of the segments and of the commands that make polygons */
     bool has_radius, has_color; /* whether any command changes them */
-} bale_picture;
+} bale_reference_drawing;
 
 /* Free the picture even if this fails. */
-bale_status bale_reference_draw(const bale_system *system, bale_picture *picture);
-void bale_picture_free(bale_picture *picture);
+bale_status bale_reference_draw(const bale_system *system, bale_reference_drawing *drawing);
+void bale_reference_drawing_free(bale_reference_drawing *drawing);
 
 #endif

@@ -38,7 +38,7 @@ static size_t start_of(const bale_piece *piece, size_t cell)
                                     : piece->point_count;
 }
 
-/* A polygon has no number that ranges leave alone, so its vertices stand for one. */
+/* A polygon's number would depend on the range, so its hashes have no seed. */
 static void digest_polygons(bale_fractal_digest *digest, const bale_piece *piece, size_t real_size)
 {
     const bale_drawing *arrays = &piece->arrays;

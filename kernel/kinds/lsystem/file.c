@@ -20,15 +20,15 @@ static const char *const list_paths[LIST_COUNT] = {
     "/VTKHDF/Polygons/NumberOfCells", "/VTKHDF/Polygons/NumberOfConnectivityIds",
     "/VTKHDF/NumberOfPoints",         "/bale/cut"};
 
-bale_array_form bale_form_of_array(const bale_file_info *info, bale_array which)
+bale_array_layout bale_layout_of(const bale_file_info *info, bale_array which)
 {
     const bale_array_type *type = &bale_array_types[which];
     size_t size = which >= BALE_ARRAY_LINE_OFFSETS ? sizeof(int32_t) : type->item_size;
     size = which == BALE_ARRAY_DEPTH && info->deepest <= UINT8_MAX ? 1 : size;
     const hid_t by_size[] = {bale_real_type(info->precision), H5T_NATIVE_UINT8, [sizeof(int32_t)] = H5T_NATIVE_INT32,
                              [sizeof(int64_t)] = H5T_NATIVE_INT64};
-    return (bale_array_form){type->path, by_size[size], size ? size : bale_real_size(info->precision), type->width,
-                             !which || !*type->name || bale_has_name(info->fields, type->name)};
+    return (bale_array_layout){type->path, by_size[size], size ? size : bale_real_size(info->precision), type->width,
+                               !which || !*type->name || bale_has_name(info->fields, type->name)};
 }
 
 uint64_t bale_rows_of(const bale_division *division, bale_array which)
@@ -49,8 +49,8 @@ double bale_fractal_file_size(const bale_file_info *info)
                   points / parts * sizeof(int32_t) / BALE_RAMP_SHRINKS +
                   (double)bale_fractal_checksum_count((uint64_t)info->segments) * sizeof(uint64_t);
     for (bale_array which = 0; which <= BALE_ARRAY_LINE_OFFSETS; which++) {
-        const bale_array_form form = bale_form_of_array(info, which);
-        size += (double)(form.is_stored * form.item_size * form.width) *
+        const bale_array_layout layout = bale_layout_of(info, which);
+        size += (double)(layout.is_stored * layout.item_size * layout.width) *
                 (bale_is_by_cell(which) ? (double)info->lines + (double)info->polygons : points);
     }
     return size;
@@ -141,19 +141,20 @@ void bale_open_fractal(bale_h5 *h5, const char *path, const bale_file_info *info
 static void open_array(bale_fractal_file *file, bale_array which)
 {
     bale_h5 *h5 = &file->output->h5;
-    const bale_array_form form = bale_form_of_array(file->info, which);
-    if (!form.is_stored)
+    const bale_array_layout layout = bale_layout_of(file->info, which);
+    if (!layout.is_stored)
         return;
     const uint64_t rows = bale_rows_of(file->division, which);
     const uint64_t chunk_rows = file->info->compressed ? BALE_MIN(rows, COMPRESSED_ROWS) : 0;
-    const bale_h5_storage storage = {chunk_rows ? bale_array_shape(&form, chunk_rows) : (bale_dims){0}, chunk_rows > 0,
-                                     chunk_rows == 0};
-    const hid_t dataset = bale_h5_large_array(h5, form.path, form.type, bale_array_shape(&form, rows), NULL, storage);
+    const bale_h5_storage storage = {chunk_rows ? bale_array_shape(&layout, chunk_rows) : (bale_dims){0},
+                                     chunk_rows > 0, chunk_rows == 0};
+    const hid_t dataset =
+        bale_h5_large_array(h5, layout.path, layout.type, bale_array_shape(&layout, rows), NULL, storage);
     if (!h5->is_reopened)
-        bale_mark_bulk(h5, form.path);
-    file->row_bytes[which] = form.item_size * form.width;
+        bale_mark_bulk(h5, layout.path);
+    file->row_bytes[which] = layout.item_size * layout.width;
     file->chunk_writers[which] = (bale_chunk_writer){
-        file->output, dataset, 0, form.item_size, file->row_bytes[which], rows, .chunk_rows = chunk_rows};
+        file->output, dataset, 0, layout.item_size, file->row_bytes[which], rows, .chunk_rows = chunk_rows};
     if (rows > 0 && chunk_rows == 0)
         file->addresses[which] = bale_h5_address(h5, dataset);
 }

@@ -1,5 +1,5 @@
 /* A fractal's file. Every size is known beforehand, so HDF5 only lays it out, and each thread then writes its own
- * pieces straight to their places, or packs them. */
+ * pieces straight to their places, or compresses them. */
 #ifndef BALE_KINDS_LSYSTEM_FILE_H
 #define BALE_KINDS_LSYSTEM_FILE_H
 
@@ -14,13 +14,13 @@ typedef struct {
     hid_t type;
     size_t item_size, width;
     bool is_stored;
-} bale_array_form;
+} bale_array_layout;
 
-bale_array_form bale_form_of_array(const bale_file_info *info, bale_array which);
+bale_array_layout bale_layout_of(const bale_file_info *info, bale_array which);
 
-static inline bale_dims bale_array_shape(const bale_array_form *form, uint64_t rows)
+static inline bale_dims bale_array_shape(const bale_array_layout *layout, uint64_t rows)
 {
-    return (bale_dims){form->width > 1 ? 2 : 1, {rows, form->width}};
+    return (bale_dims){layout->width > 1 ? 2 : 1, {rows, layout->width}};
 }
 
 /* Of its lines, or of its polygons. */

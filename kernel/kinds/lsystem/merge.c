@@ -1,5 +1,5 @@
 /* A merged fractal has its shards' parts. One that is small enough is joined into a single part instead, and then has
- * the very arrays of a run with no shards: all the lines, with their cuts mended, and then all the polygons. */
+ * the very arrays of a run with no shards: all the lines, with cut ones rejoined, and then all the polygons. */
 #include "run/merge.h"
 
 #include "kinds/lsystem/file.h"
@@ -8,13 +8,12 @@
 #include "store/vtk_layout.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     bale_h5 *h5;
     const bale_shards *shards;
     bale_file_info *whole;
-    bale_division all; /* the parts of every shard. A first line counts within the range, with the cuts mended. */
+    bale_division all; /* the parts of every shard; first_line counts within the range, with cut lines rejoined */
     bale_part joined;
     bale_h5_span *spans; /* room for two a shard */
 } merger;
@@ -44,13 +43,13 @@ static bale_status read_parts(merger *m)
 }
 
 /* The first part keeps a cut that a range has made. */
-static bool is_mended(const merger *m, const bale_part *part) { return part->cut && part > m->all.parts; }
+static bool is_rejoined(const merger *m, const bale_part *part) { return part->cut && part > m->all.parts; }
 
 static void add_up(merger *m)
 {
     m->joined = (bale_part){m->all.parts->first_segment, .cut = m->all.parts->cut};
     for (bale_part *part = m->all.parts; part < m->all.parts + m->all.count; part++) {
-        part->first_line = m->joined.lines - is_mended(m, part);
+        part->first_line = m->joined.lines - is_rejoined(m, part);
         m->joined.lines = part->first_line + part->lines;
         m->joined.segments += part->segments;
         m->joined.polygons += part->polygons;
@@ -60,30 +59,31 @@ static void add_up(merger *m)
         bale_widen_bounds(m->whole->bounds, m->shards->of[i].info->bounds);
 }
 
-static void put_in_parts(const merger *m, bale_array which, const bale_array_form *form)
+static void put_in_parts(const merger *m, bale_array which, const bale_array_layout *layout)
 {
     bale_division own = {.parts = m->all.parts};
     for (size_t i = 0; i < m->shards->count; i++, own.parts += own.count) {
         const bale_file_info *info = m->shards->of[i].info;
         own = (bale_division){own.parts, (size_t)info->parts, 0, (uint64_t)info->points,
                               (uint64_t)(info->lines + info->polygons)};
-        m->spans[i] = (bale_h5_span){m->shards->of[i].link, form->path, 0, bale_rows_of(&own, which)};
+        m->spans[i] = (bale_h5_span){m->shards->of[i].link, layout->path, 0, bale_rows_of(&own, which)};
     }
-    bale_h5_put_joined(m->h5, form->path, form->type, bale_array_shape(form, 0), 0, m->spans, m->shards->count);
+    bale_h5_put_joined(m->h5, layout->path, layout->type, bale_array_shape(layout, 0), 0, m->spans, m->shards->count);
 }
 
 /* From here on, each shard is one part. */
-static void put_joined(const merger *m, bale_array which, const bale_array_form *form)
+static void put_joined(const merger *m, bale_array which, const bale_array_layout *layout)
 {
     uint64_t (*const rows_in)(const bale_part *, bool) = bale_is_by_cell(which) ? bale_cells_in : bale_points_in;
     const size_t count = m->shards->count;
     for (size_t i = 0; i < count; i++) {
         const bale_part *part = &m->all.parts[i];
         const char *link = m->shards->of[i].link;
-        m->spans[i] = (bale_h5_span){link, form->path, is_mended(m, part), rows_in(part, false) - is_mended(m, part)};
-        m->spans[count + i] = (bale_h5_span){link, form->path, rows_in(part, false), rows_in(part, true)};
+        m->spans[i] =
+            (bale_h5_span){link, layout->path, is_rejoined(m, part), rows_in(part, false) - is_rejoined(m, part)};
+        m->spans[count + i] = (bale_h5_span){link, layout->path, rows_in(part, false), rows_in(part, true)};
     }
-    bale_h5_put_joined(m->h5, form->path, form->type, bale_array_shape(form, 0), 0, m->spans, 2 * count);
+    bale_h5_put_joined(m->h5, layout->path, layout->type, bale_array_shape(layout, 0), 0, m->spans, 2 * count);
 }
 
 static void read_list(const merger *m, size_t shard, const char *path, uint64_t first, size_t count, int64_t *values)
@@ -96,31 +96,31 @@ static void read_list(const merger *m, size_t shard, const char *path, uint64_t 
     m->h5->status = bale_h5_close(&h5);
 }
 
-static void put_list(const merger *m, const bale_array_form *form, size_t count, const int64_t *values)
+static void put_list(const merger *m, const bale_array_layout *layout, size_t count, const int64_t *values)
 {
     const bale_dims shape = {1, {count}};
-    const hid_t dataset = bale_h5_dataset(m->h5, form->path, form->type, bale_h5_space(m->h5, shape, NULL),
+    const hid_t dataset = bale_h5_dataset(m->h5, layout->path, layout->type, bale_h5_space(m->h5, shape, NULL),
                                           bale_h5_dataset_properties(m->h5));
     if (count > 0)
         bale_h5_write(m->h5, dataset, H5T_NATIVE_INT64, (bale_slab){.shape = shape}, values);
     bale_h5_release(m->h5, dataset);
 }
 
-static void put_offsets(const merger *m, bool polygons, const bale_array_form *form, int64_t *values)
+static void put_offsets(const merger *m, bool polygons, const bale_array_layout *layout, int64_t *values)
 {
     size_t count = 0;
     uint64_t points = 0;
     for (size_t i = 0; i < m->shards->count; i++) {
         const bale_part *part = &m->all.parts[i];
-        const bool is_cut = !polygons && is_mended(m, part);
+        const bool is_cut = !polygons && is_rejoined(m, part);
         const size_t end = count + bale_cells_in(part, polygons) - is_cut;
-        read_list(m, i, form->path, is_cut, end - count, values + count);
+        read_list(m, i, layout->path, is_cut, end - count, values + count);
         for (; count < end; count++)
             values[count] += (int64_t)points - is_cut;
         points += bale_points_in(part, polygons) - is_cut;
     }
     values[count] = (int64_t)points;
-    put_list(m, form, count + 1, values);
+    put_list(m, layout, count + 1, values);
 }
 
 static uint64_t first_cell_of(const bale_part *part) { return part->first_cell; }
@@ -131,34 +131,34 @@ static int64_t line_of_cell(const bale_division *all, uint64_t cell)
     return (int64_t)(part->first_line + cell - part->first_cell);
 }
 
-static void put_parents(const merger *m, const bale_array_form *form, int64_t *values)
+static void put_parents(const merger *m, const bale_array_layout *layout, int64_t *values)
 {
     for (size_t i = 0; i < m->shards->count; i++) {
         const bale_part *part = &m->all.parts[i];
-        read_list(m, i, form->path, is_mended(m, part), part->lines - is_mended(m, part),
-                  values + part->first_line + is_mended(m, part));
+        read_list(m, i, layout->path, is_rejoined(m, part), part->lines - is_rejoined(m, part),
+                  values + part->first_line + is_rejoined(m, part));
     }
     const size_t count = m->joined.lines + m->joined.polygons;
     for (size_t i = 0; i < count; i++)
         values[i] = i < m->joined.lines && values[i] >= 0 ? line_of_cell(&m->all, (uint64_t)values[i]) : -1;
-    put_list(m, form, count, values);
+    put_list(m, layout, count, values);
 }
 
 static void put_arrays(const merger *m, bool joins)
 {
     int64_t *values = joins ? bale_h5_allocate(m->h5, m->all.cells + 1, sizeof *values) : NULL;
     for (bale_array which = 0; which < BALE_ARRAY_COUNT && m->h5->status == BALE_OK; which++) {
-        const bale_array_form form = bale_form_of_array(m->whole, which);
-        if (!form.is_stored)
+        const bale_array_layout layout = bale_layout_of(m->whole, which);
+        if (!layout.is_stored)
             continue;
         if (!values)
-            put_in_parts(m, which, &form);
+            put_in_parts(m, which, &layout);
         else if (which < BALE_ARRAY_PARENT)
-            put_joined(m, which, &form);
+            put_joined(m, which, &layout);
         else if (which == BALE_ARRAY_PARENT)
-            put_parents(m, &form, values);
+            put_parents(m, &layout, values);
         else
-            put_offsets(m, which == BALE_ARRAY_POLYGON_OFFSETS, &form, values);
+            put_offsets(m, which == BALE_ARRAY_POLYGON_OFFSETS, &layout, values);
     }
     free(values);
 }

@@ -9,7 +9,7 @@ enum { ROWS_PER_READ = 1 << 18 };
 typedef struct {
     bale_h5 *h5;
     const bale_fractal_sink *sink;
-    bale_array_form forms[BALE_ARRAY_COUNT];
+    bale_array_layout layouts[BALE_ARRAY_COUNT];
     bale_drawing arrays;
     uint64_t offsets_read[2]; /* in earlier parts, of the lines and of the polygons */
 } replay;
@@ -17,8 +17,8 @@ typedef struct {
 static void read_rows(const replay *r, bale_array which, hid_t type, uint64_t first, size_t count, void *rows)
 {
     if (rows && count > 0)
-        bale_h5_get_slab(r->h5, r->forms[which].path, type,
-                         (bale_slab){{first}, bale_array_shape(&r->forms[which], count)}, rows);
+        bale_h5_get_slab(r->h5, r->layouts[which].path, type,
+                         (bale_slab){{first}, bale_array_shape(&r->layouts[which], count)}, rows);
 }
 
 /* Gives the piece its counts and its starts, after `done` points and cells of its kind in the part. */
@@ -35,7 +35,7 @@ static bool measure_piece(const replay *r, const bale_part *part, uint64_t point
                     (count < cells_left ? starts[count] <= (int64_t)all_points : starts[count] == (int64_t)all_points);
     for (size_t i = 0; i < count; i++)
         is_sound &= starts[i] <= starts[i + 1] && (piece->polygons || starts[i] + 1 < starts[i + 1]);
-    if (!bale_h5_require(r->h5, is_sound, r->forms[offsets].path))
+    if (!bale_h5_require(r->h5, is_sound, r->layouts[offsets].path))
         return false;
     const int64_t end = BALE_MIN((int64_t)(points_done + ROWS_PER_READ), starts[count]);
     piece->point_count = (size_t)end - points_done;
@@ -60,7 +60,7 @@ static bale_status replay_cells(replay *r, const bale_part *part, size_t index, 
         if (!measure_piece(r, part, points, cells, &piece))
             return r->h5->status;
         for (bale_array which = 0; which < BALE_ARRAY_LINE_OFFSETS; which++)
-            read_rows(r, which, which == BALE_ARRAY_DEPTH ? H5T_NATIVE_INT32 : r->forms[which].type,
+            read_rows(r, which, which == BALE_ARRAY_DEPTH ? H5T_NATIVE_INT32 : r->layouts[which].type,
                       bale_is_by_cell(which) ? piece.first_cell : piece.first_point,
                       bale_is_by_cell(which) ? piece.cell_count : piece.point_count, bale_array_in(&r->arrays, which));
         BALE_TRY(r->h5->status);
@@ -78,10 +78,10 @@ bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const b
 {
     replay r = {h5, .sink = sink};
     for (bale_array which = 0; which < BALE_ARRAY_COUNT; which++) {
-        r.forms[which] = bale_form_of_array(info, which);
-        if (which < BALE_ARRAY_LINE_OFFSETS && r.forms[which].is_stored)
+        r.layouts[which] = bale_layout_of(info, which);
+        if (which < BALE_ARRAY_LINE_OFFSETS && r.layouts[which].is_stored)
             bale_set_array(&r.arrays, which,
-                           bale_h5_allocate(h5, ROWS_PER_READ * r.forms[which].width, sizeof(double)));
+                           bale_h5_allocate(h5, ROWS_PER_READ * r.layouts[which].width, sizeof(double)));
     }
     r.arrays.starts = bale_h5_allocate(h5, ROWS_PER_READ + 1, sizeof *r.arrays.starts);
     bale_status status = h5->status;

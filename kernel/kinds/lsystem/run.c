@@ -7,7 +7,7 @@
 #include "store/provenance.h"
 #include "store/vtk_layout.h"
 
-/* What a process has drawn in all its shards. */
+/* What a rank has drawn in all its shards. The counts come first, to be added as an array. */
 typedef struct {
     uint64_t segments_drawn;
     uint64_t segments, lines, polygons, points, parts, digest;
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const bale_fractal_run_options *options;
-    bale_fractal_options exact;
+    bale_fractal_options settings;
     bale_driver *driver;
     bale_fractal *fractal;
     uint64_t planned_segments; /* for the progress */
@@ -101,7 +101,7 @@ static bale_status prepare(void *context)
                                          report_progress,
                                          restart_in_f64,
                                          run};
-    BALE_TRY(bale_fractal_build(run->fractal, &run->exact, &counting));
+    BALE_TRY(bale_fractal_build(run->fractal, &run->settings, &counting));
     const bale_fractal *fractal = run->fractal;
     BALE_TRY(bale_fractal_run_cost(fractal, run->options, &run->result.cost));
     BALE_TRY(checks_disk(run) ? bale_check_disk(fractal, run->options, &run->result.cost) : BALE_OK);
@@ -268,17 +268,17 @@ static bale_status plan(void *context, bale_driver *driver, const void *model, c
     const bale_fractal_run_options *options = run->options = given;
     bale_begin_run(driver, options, options->output);
     run->sums = (drawing_sums){.bounds = {NAN, NAN, NAN, NAN, NAN, NAN}};
-    run->exact = options->fractal;
-    run->exact.threads = bale_threads_for(driver, run->exact.threads);
-    run->exact.may_estimate = false;
+    run->settings = options->fractal;
+    run->settings.threads = bale_threads_for(driver, run->settings.threads);
+    run->settings.may_estimate = false;
     const bale_earlier_run earlier = bale_find_earlier_run(options->output, &options->job, options->force);
-    if (!run->exact.precision && (earlier.has_data || earlier.format == 1 || earlier.precision == BALE_F64))
-        run->exact.precision = earlier.precision; /* the choice has been made */
+    if (!run->settings.precision && (earlier.has_data || earlier.format == 1 || earlier.precision == BALE_F64))
+        run->settings.precision = earlier.precision; /* the choice has been made */
     if (options->output && grammar->view.name)
         BALE_TRY(bale_check_target(options->output, grammar->view.name, true));
     if (checks_disk(run) && !options->job.resume)
         BALE_TRY(bale_check_disk_for_depth(grammar, options));
-    BALE_TRY(bale_fractal_begin(grammar, &run->exact, bale_usual_granularity, &run->fractal));
+    BALE_TRY(bale_fractal_begin(grammar, &run->settings, bale_usual_granularity, &run->fractal));
     return bale_describe_fractal(run->fractal, options, &run->driver->info);
 }
 

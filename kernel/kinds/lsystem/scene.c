@@ -1,4 +1,4 @@
-/* The scene of a fractal, whose pieces come from a file or from the engine. */
+/* The scene of a fractal, for an export. Its pieces come from a file, or are drawn on demand. */
 #include "export/scene.h"
 
 #include "base/paths.h"
@@ -29,7 +29,7 @@ typedef struct {
     cell cells[2]; /* the latest line and polygon */
 } gatherer;
 
-static bale_status hand_over(gatherer *g)
+static bale_status flush_rows(gatherer *g)
 {
     const size_t width = g->scene->width;
     const bale_rows rows = {g->kind, g->count, g->numbers + width};
@@ -43,7 +43,7 @@ static bale_status hand_over(gatherer *g)
 static bale_status make_room(gatherer *g, bale_cell_kind kind, bool starts_cell)
 {
     if (kind != g->kind || (g->count >= BALE_ROWS_AT_ONCE && (starts_cell || kind == BALE_LINES)))
-        BALE_TRY(hand_over(g));
+        BALE_TRY(flush_rows(g));
     g->kind = kind;
     if (g->count + 1 < g->room)
         return BALE_OK;
@@ -112,7 +112,7 @@ static bale_status play(const bale_scene *scene, bale_row_reader reader)
     bale_status status =
         s->fractal ? bale_draw_in_order(s->fractal, &sink) : bale_replay_fractal(&s->h5, s->info, &s->division, &sink);
     if (status == BALE_OK)
-        status = hand_over(&g);
+        status = flush_rows(&g);
     free(g.numbers);
     return status;
 }

@@ -9,7 +9,6 @@
 #include "store/vtk_layout.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char *const groups[] = {"/VTKHDF/Lines", "/VTKHDF/Polygons"};
 static const char *const type_paths[] = {"/line_types", "/polygon_types"};

@@ -8,8 +8,8 @@
 
 typedef struct {
     bool is_made;                      /* by the axiom, or by a rule for a signature that is */
-    bool is_rewritten, is_matched;     /* the second by a context too */
-    bool is_taken[BALE_RULE_KINDS];    /* by a rule so far, wherever it stands */
+    bool is_rewritten, is_matched;     /* by a rule's predecessor; by any part of a pattern */
+    bool is_taken[BALE_RULE_KINDS];    /* by an earlier rule that always applies */
     bool has_weights[BALE_RULE_KINDS]; /* among the rules before that one */
 } signature_use;
 
@@ -32,21 +32,21 @@ static void find_uses(bale_grammar *grammar, signature_use *uses)
         grew = false;
         for (uint32_t k = 0; k <= grammar->rule_count; k++) {
             if (k && pass < MOST_PASSES &&
-                !uses[grammar->modules[grammar->rules[k - 1].predecessor.first].form].is_made)
+                !uses[grammar->modules[grammar->rules[k - 1].predecessor.first].signature].is_made)
                 continue;
             for (uint32_t i = successor_at(grammar, k).first; i < successor_at(grammar, k).end; i++) {
-                grew |= !uses[grammar->modules[i].form].is_made;
-                uses[grammar->modules[i].form].is_made = true;
+                grew |= !uses[grammar->modules[i].signature].is_made;
+                uses[grammar->modules[i].signature].is_made = true;
             }
         }
     }
     for (uint32_t k = 0; k < grammar->rule_count; k++) {
         const bale_rule *rule = &grammar->rules[k];
         for (uint32_t i = pattern_of(rule).first; i < pattern_of(rule).end; i++)
-            uses[grammar->modules[i].form].is_matched = true;
+            uses[grammar->modules[i].signature].is_matched = true;
         for (uint32_t i = rule->predecessor.first; i < rule->predecessor.end; i++) {
             bale_letter *letter = &grammar->letters[grammar->modules[i].letter];
-            uses[grammar->modules[i].form].is_rewritten = true;
+            uses[grammar->modules[i].signature].is_rewritten = true;
             /* A word of the swarm's that has a rule is the user's own. */
             if (letter->meaning == BALE_UNSUPPORTED && bale_is_one_of(*letter->name, BALE_LETTERS))
                 letter->meaning = BALE_INERT;
@@ -74,7 +74,7 @@ static bale_status check_successor(const bale_grammar *grammar, const signature_
     for (uint32_t i = successor.first; i < successor.end; i++) {
         const bale_module *module = &grammar->modules[i];
         const bale_letter *letter = &grammar->letters[module->letter];
-        if (letter->meaning == BALE_UNSUPPORTED && !uses[module->form].is_rewritten)
+        if (letter->meaning == BALE_UNSUPPORTED && !uses[module->signature].is_rewritten)
             return bale_source_fail(&grammar->source, module->at, "'%s' would change the drawing, and is not supported",
                                     letter->name);
         if (letter->meaning == BALE_SET_ELASTICITY && *letter->name == '@')
@@ -89,7 +89,7 @@ static bale_status warn_of_pattern(bale_grammar *grammar, const signature_use *u
 {
     for (uint32_t i = pattern_of(rule).first; i < pattern_of(rule).end; i++) {
         const bale_module *module = &grammar->modules[i];
-        if (uses[module->form].is_made)
+        if (uses[module->signature].is_made)
             continue;
         const uint32_t count = bale_count_of(module->arguments);
         char text[200];
@@ -107,7 +107,7 @@ static bale_status warn_of_pattern(bale_grammar *grammar, const signature_use *u
 /* A rule with a weight is still reached through an earlier one that has a weight. */
 static bale_status warn_if_shadowed(bale_grammar *grammar, signature_use *uses, const bale_rule *rule)
 {
-    signature_use *use = &uses[grammar->modules[rule->predecessor.first].form];
+    signature_use *use = &uses[grammar->modules[rule->predecessor.first].signature];
     const bool has_weight = rule->weight.end > rule->weight.first;
     if (use->is_taken[rule->kind])
         return has_weight && use->has_weights[rule->kind]
@@ -154,7 +154,7 @@ static bale_status warn_of_angles(bale_grammar *grammar, const signature_use *us
         if (bale_count_of(module->arguments) > 0 &&
             is_angle_in_radians(grammar, grammar->arguments[module->arguments.first]))
             return bale_source_warn(&grammar->source, module->at, BALE_ANGLE_IN_RADIANS);
-        if (bale_count_of(module->arguments) == 0 && !has_angle && !uses[module->form].is_rewritten &&
+        if (bale_count_of(module->arguments) == 0 && !has_angle && !uses[module->signature].is_rewritten &&
             !grammar->bare_turn.length)
             grammar->bare_turn = module->at;
     }
@@ -169,11 +169,11 @@ static bool is_letter(const bale_letter *letter)
 /* Symbols that no rule has a use for, and that were probably meant to do something. */
 static bale_status warn_of_strays(bale_grammar *grammar, signature_use *uses, bale_range successor)
 {
-    size_t idle = 0; /* in the letters that stand side by side so far: 3 for each small one, and 2 for a capital */
+    size_t idle = 0; /* scores the unused letters in a row: 3 for a small one, 2 for a capital */
     for (uint32_t i = successor.first; i < successor.end; i++) {
         const bale_module *module = &grammar->modules[i];
         const bale_letter *letter = &grammar->letters[module->letter];
-        signature_use *use = &uses[module->form];
+        signature_use *use = &uses[module->signature];
         if (bale_is_one_of(*letter->name, "\"<>") && !use->is_matched) {
             char text[200];
             snprintf(text, sizeof text,
@@ -232,9 +232,9 @@ static bale_status warn_of_differences(bale_grammar *grammar, bale_range success
 static bale_status check_all(bale_grammar *grammar, signature_use *uses, const bale_signature **made)
 {
     find_uses(grammar, uses);
-    for (uint32_t form = grammar->signature_count; form-- > 0;)
-        if (uses[form].is_made)
-            made[grammar->signatures[form].letter] = &grammar->signatures[form];
+    for (uint32_t signature = grammar->signature_count; signature-- > 0;)
+        if (uses[signature].is_made)
+            made[grammar->signatures[signature].letter] = &grammar->signatures[signature];
     for (uint32_t k = 0; k <= grammar->rule_count; k++)
         BALE_TRY(check_successor(grammar, uses, successor_at(grammar, k)));
     for (uint32_t k = 0; k < grammar->rule_count; k++) {

@@ -1,4 +1,4 @@
-/* A grammar's arrays, as the readers fill them. */
+/* Loads a grammar: finds its dialect and calls that reader, which fills the grammar's arrays through this file. */
 #include "lang/lsystem/grammar.h"
 
 #include "base/memory.h"
@@ -71,12 +71,12 @@ static bale_status number_signatures(bale_grammar *grammar, uint32_t (*known)[BA
 {
     for (uint32_t i = 0; i < grammar->module_count; i++) {
         bale_module *module = &grammar->modules[i];
-        const bale_signature form = {module->letter, bale_count_of(module->arguments)};
-        if (!known[form.letter][form.arity]) {
-            BALE_APPEND(grammar->signatures, grammar->signature_count, form);
-            known[form.letter][form.arity] = grammar->signature_count;
+        const bale_signature signature = {module->letter, bale_count_of(module->arguments)};
+        if (!known[signature.letter][signature.arity]) {
+            BALE_APPEND(grammar->signatures, grammar->signature_count, signature);
+            known[signature.letter][signature.arity] = grammar->signature_count;
         }
-        module->form = known[form.letter][form.arity] - 1;
+        module->signature = known[signature.letter][signature.arity] - 1;
     }
     return BALE_OK;
 }

@@ -1,4 +1,5 @@
-/* An L-system, parsed. A rule is `left < predecessor > right : {before} condition {after} --> successor : weight`.
+/* An L-system, parsed. A rule is `left < predecessor > right : {before} condition {after} --> successor : weight`. "The
+ * book" in this folder is The Algorithmic Beauty of Plants, and cpfg is the program of its authors.
  *
  * Expressions are nodes as in a swarm, so they lower to the same IR. Statements are gone: a variable stands for the
  * node that was last assigned to it, and an `if` is a SELECT of each variable that it assigns. */
@@ -9,12 +10,12 @@
 
 #include <bale/grammar.h>
 
-/* What the turtle does at a symbol. */
+/* What the turtle does at a symbol. Several tests rely on this order. */
 typedef enum {
     BALE_INERT,
     BALE_DRAW, /* and mark a polygon's vertex */
     BALE_DRAW_ONLY,
-    BALE_MOVE, /* likewise */
+    BALE_MOVE, /* and mark a vertex */
     BALE_MOVE_ONLY,
     BALE_DRAW_BACK, /* as BALE_DRAW, by the negative of its length */
     BALE_TURN_LEFT,
@@ -59,7 +60,7 @@ typedef struct {
 
 enum { BALE_MAX_PARAMETERS = 20, BALE_MAX_RULES = 30000, BALE_MAX_FORMALS = 200, BALE_MAX_GLOBALS = 200 };
 
-/* A letter with a number of parameters, which is what a pattern matches. */
+/* A symbol with its number of parameters, which is what a pattern matches. */
 typedef struct {
     uint32_t letter, arity;
 } bale_signature;
@@ -70,7 +71,7 @@ typedef struct {
 } bale_range;
 
 typedef struct {
-    uint32_t letter, form;
+    uint32_t letter, signature;
     bale_span at;
     bale_range arguments; /* in a pattern, each is a name */
 } bale_module;
@@ -104,12 +105,12 @@ typedef struct {
     bool is_fixed; /* an #if has read it */
 } bale_define;
 
-/* The `site` of a node that is a name. Its `symbol` numbers the define, the global, or the argument among those of the
- * whole pattern. A variable is its first argument, rounded to f32. All but a define are marked as `varies`, as is a
- * draw, and any node that reads such a one. A draw has BALE_SITES_PER_DRAW sites that no other in the model has. */
+/* What a name stands for, which its node keeps in `site`. The node's `symbol` is the number of the define, of the
+ * global, or of the formal: a parameter that the rule's pattern names. A variable is the node's first argument, rounded
+ * to f32. A node `varies` if it depends on a random draw, or on any name but a define. */
 enum { BALE_NAME_OF_DEFINE, BALE_NAME_OF_ARGUMENT, BALE_NAME_OF_GLOBAL, BALE_NAME_OF_VARIABLE };
 
-/* Their expressions never vary. */
+/* The settings of a model. Their expressions never vary. */
 typedef enum {
     BALE_KEY_DEPTH,
     BALE_KEY_DECOMPOSITION_DEPTH,
@@ -159,7 +160,7 @@ struct bale_grammar {
     bool hides_past_cut; /* the turtle skips what a cut is about to remove */
 };
 
-/* A grammar with its numbers worked out. The reference and the engine both start from this. */
+/* A grammar with its numbers worked out. Every method starts from this, and so does the reference. */
 typedef struct {
     const bale_grammar *grammar;
     double *values;                  /* by argument, for those that do not vary */

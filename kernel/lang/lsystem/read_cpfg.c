@@ -1,4 +1,5 @@
-/* Divides a cpfg or logo model, and its view file, into statements. */
+/* Divides a cpfg or logo model, and its view file, into statements, and reads those that are rules. Most of the work is
+ * to find where a rule starts and ends, in all the ways that books and web pages write one. */
 #include "lang/lsystem/reader.h"
 
 #include "base/text.h"
@@ -17,7 +18,7 @@ static const char *closing(const char *open)
     return NULL;
 }
 
-/* Rules. Past a label such as  p1:  or  1.  if there is one. */
+/* Past a label such as  p1:  or  1.  if there is one. */
 static const char *skip_rule_label(const char *line)
 {
     const size_t letters = strspn(line, BALE_LETTERS);
@@ -110,10 +111,10 @@ static bool starts_rule(const char *line)
 static const bale_directive *directive_of(const bale_reader *r, const char *line)
 {
     const bale_directive *directive = bale_find_directive(line);
-    if (!directive || !bale_scanner_is_logo(&r->scanner) || directive->kind == BALE_SAYS_AXIOM)
+    if (!directive || !bale_scanner_is_logo(&r->scanner) || directive->kind == BALE_DIRECTIVE_AXIOM)
         return directive;
     rule_head head = {0};
-    if (directive->kind == BALE_SAYS_BLOCK)
+    if (directive->kind == BALE_DIRECTIVE_BLOCK)
         pass_line(line, &head);
     else
         head.arrow = memmem(line, strcspn(line, "\n"), "->", 2);
@@ -128,8 +129,8 @@ static bool looks_like_directive(const bale_reader *r, const char *line)
            (length > 0 && line[length] == ':' && !may_be_weight && strspn(line + 1, "abcdefghijklmnopqrstuvwxyz") > 1);
 }
 
-/* A line that is indented further goes on with a statement, unless it can only be one of its own, or a comment.
- * An axiom has no head. */
+/* A statement continues on lines that are indented further, until one can only be a new statement or a comment. For an
+ * axiom, `head` is NULL. */
 static const char *statement_end(const bale_reader *r, const char *start, size_t indent, rule_head *head)
 {
     const char *end = head ? pass_line(start, head) : bale_line_end(start);
@@ -255,7 +256,7 @@ static bale_status read_view_line(bale_reader *r, const char *line)
     const bale_directive *directive = bale_find_directive(line);
     if (!directive)
         return bale_is_misspelt_key(line) ? bale_refuse_statement(r, line) : BALE_OK;
-    const bool counts = directive->kind <= BALE_SAYS_PAST_CUT || directive->kind == BALE_SAYS_UNSUPPORTED;
+    const bool counts = directive->kind <= BALE_DIRECTIVE_PAST_CUT || directive->kind == BALE_DIRECTIVE_UNSUPPORTED;
     return counts ? bale_read_directive(r, directive) : BALE_OK;
 }
 
@@ -275,15 +276,15 @@ static bale_status read_statement(bale_reader *r, const char *start, const char 
     const bale_directive *directive = directive_of(r, line);
     if (!directive)
         return read_rule(r, line, indent, end);
-    if (directive->kind == BALE_SAYS_RULES) {
+    if (directive->kind == BALE_DIRECTIVE_RULES) {
         r->lists_rules = true;
         *end = bale_excerpt_end(bale_key_of(line));
         *end += strspn(*end, BALE_BLANKS ":=");
         return BALE_OK;
     }
-    if (directive->kind == BALE_SAYS_AXIOM)
+    if (directive->kind == BALE_DIRECTIVE_AXIOM)
         *end = statement_end(r, line, indent, NULL);
-    if (directive->kind == BALE_SAYS_BLOCK)
+    if (directive->kind == BALE_DIRECTIVE_BLOCK)
         BALE_TRY(find_block_end(s, line, end));
     s->end = *end;
     return bale_read_directive(r, directive);
@@ -297,7 +298,7 @@ static bale_status find_globals(bale_reader *r)
         s->at = bale_skip_blanks(line);
         s->end = bale_line_end(line);
         const bale_directive *directive = directive_of(r, s->at);
-        if (directive && directive->kind == BALE_SAYS_BLOCK) {
+        if (directive && directive->kind == BALE_DIRECTIVE_BLOCK) {
             BALE_TRY(find_block_end(s, s->at, &s->end));
             BALE_TRY(bale_scan_for_globals(s));
         }

@@ -1,4 +1,5 @@
-/* The directives of a model, and the keys of its view file. */
+/* The statements that are not rules: the axiom, the blocks that set globals, and settings such as  angle: 90. A view
+ * file, which is cpfg's second input, may give settings too. */
 #include "lang/lsystem/reader.h"
 
 #include "base/memory.h"
@@ -6,47 +7,46 @@
 #define DELTA "\xCE\xB4"
 
 static const bale_directive directives[] = {
-    {"derivation length", BALE_SAYS_NUMBER, BALE_KEY_DEPTH},
-    {"derivationlength", BALE_SAYS_NUMBER, BALE_KEY_DEPTH},
-    {"angle", BALE_SAYS_NUMBER, BALE_KEY_ANGLE},
-    {"angle increment", BALE_SAYS_NUMBER, BALE_KEY_ANGLE},
-    {"angle factor", BALE_SAYS_NUMBER, BALE_KEY_ANGLE_FACTOR},
-    {"initial line width", BALE_SAYS_NUMBER, BALE_KEY_WIDTH},
-    {"line width increment", BALE_SAYS_NUMBER, BALE_KEY_WIDTH_STEP},
-    {"initial color", BALE_SAYS_NUMBER, BALE_KEY_COLOR},
-    {"color increment", BALE_SAYS_NUMBER, BALE_KEY_COLOR_STEP},
-    {"elasticity increment", BALE_SAYS_NUMBER, BALE_KEY_ELASTICITY_STEP},
-    {"seed", BALE_SAYS_NUMBER, BALE_KEY_SEED},
-    {"tropism", BALE_SAYS_TROPISM, BALE_TROPISM},
-    {"elasticity", BALE_SAYS_TROPISM, BALE_ELASTICITY},
-    {"tropism direction", BALE_SAYS_TROPISM, BALE_OLDER_TROPISM},
-    {"initial elasticity", BALE_SAYS_TROPISM, BALE_OLDER_ELASTICITY},
-    {"interpretation past %", BALE_SAYS_PAST_CUT, 0},
-    {"line style", BALE_SAYS_LINE_STYLE, 0},
-    {"maximum depth", BALE_SAYS_MAXIMUM_DEPTH, 0},
-    {"axiom", BALE_SAYS_AXIOM, 0},
-    {"\xCF\x89", BALE_SAYS_AXIOM, 0}, /* the book's omega */
-    {"rules", BALE_SAYS_RULES, 0},
-    {"rule", BALE_SAYS_RULES, 0},
-    {"productions", BALE_SAYS_RULES, 0},
-    {"ignore", BALE_SAYS_LIST, BALE_IGNORE},
-    {"consider", BALE_SAYS_LIST, BALE_CONSIDER},
-    {"start", BALE_SAYS_BLOCK, BALE_START},
-    {"starteach", BALE_SAYS_BLOCK, BALE_START_EACH},
-    {"start each", BALE_SAYS_BLOCK, BALE_START_EACH},
-    {"endeach", BALE_SAYS_BLOCK, BALE_END_EACH},
-    {"end each", BALE_SAYS_BLOCK, BALE_END_EACH},
-    {"end", BALE_SAYS_BLOCK, BALE_END},
-    {"lsystem", BALE_SAYS_LABEL, 0},
-    {"ring lsystem", BALE_SAYS_RING, 0},
-    {"ring l-system", BALE_SAYS_RING, 0},
-    {"decomposition", BALE_SAYS_SECTION, BALE_DECOMPOSITION},
-    {"homomorphism", BALE_SAYS_SECTION, BALE_HOMOMORPHISM},
-    {"endlsystem", BALE_SAYS_END, 0},
+    {"derivation length", BALE_DIRECTIVE_NUMBER, BALE_KEY_DEPTH},
+    {"derivationlength", BALE_DIRECTIVE_NUMBER, BALE_KEY_DEPTH},
+    {"angle", BALE_DIRECTIVE_NUMBER, BALE_KEY_ANGLE},
+    {"angle increment", BALE_DIRECTIVE_NUMBER, BALE_KEY_ANGLE},
+    {"angle factor", BALE_DIRECTIVE_NUMBER, BALE_KEY_ANGLE_FACTOR},
+    {"initial line width", BALE_DIRECTIVE_NUMBER, BALE_KEY_WIDTH},
+    {"line width increment", BALE_DIRECTIVE_NUMBER, BALE_KEY_WIDTH_STEP},
+    {"initial color", BALE_DIRECTIVE_NUMBER, BALE_KEY_COLOR},
+    {"color increment", BALE_DIRECTIVE_NUMBER, BALE_KEY_COLOR_STEP},
+    {"elasticity increment", BALE_DIRECTIVE_NUMBER, BALE_KEY_ELASTICITY_STEP},
+    {"seed", BALE_DIRECTIVE_NUMBER, BALE_KEY_SEED},
+    {"tropism", BALE_DIRECTIVE_TROPISM, BALE_TROPISM},
+    {"elasticity", BALE_DIRECTIVE_TROPISM, BALE_ELASTICITY},
+    {"tropism direction", BALE_DIRECTIVE_TROPISM, BALE_OLDER_TROPISM},
+    {"initial elasticity", BALE_DIRECTIVE_TROPISM, BALE_OLDER_ELASTICITY},
+    {"interpretation past %", BALE_DIRECTIVE_PAST_CUT, 0},
+    {"line style", BALE_DIRECTIVE_LINE_STYLE, 0},
+    {"maximum depth", BALE_DIRECTIVE_MAXIMUM_DEPTH, 0},
+    {"axiom", BALE_DIRECTIVE_AXIOM, 0},
+    {"\xCF\x89", BALE_DIRECTIVE_AXIOM, 0}, /* the book's omega */
+    {"rules", BALE_DIRECTIVE_RULES, 0},
+    {"rule", BALE_DIRECTIVE_RULES, 0},
+    {"productions", BALE_DIRECTIVE_RULES, 0},
+    {"ignore", BALE_DIRECTIVE_LIST, BALE_IGNORE},
+    {"consider", BALE_DIRECTIVE_LIST, BALE_CONSIDER},
+    {"start", BALE_DIRECTIVE_BLOCK, BALE_START},
+    {"starteach", BALE_DIRECTIVE_BLOCK, BALE_START_EACH},
+    {"start each", BALE_DIRECTIVE_BLOCK, BALE_START_EACH},
+    {"endeach", BALE_DIRECTIVE_BLOCK, BALE_END_EACH},
+    {"end each", BALE_DIRECTIVE_BLOCK, BALE_END_EACH},
+    {"end", BALE_DIRECTIVE_BLOCK, BALE_END},
+    {"lsystem", BALE_DIRECTIVE_LABEL, 0},
+    {"ring lsystem", BALE_DIRECTIVE_RING, 0},
+    {"ring l-system", BALE_DIRECTIVE_RING, 0},
+    {"decomposition", BALE_DIRECTIVE_SECTION, BALE_DECOMPOSITION},
+    {"homomorphism", BALE_DIRECTIVE_SECTION, BALE_HOMOMORPHISM},
+    {"endlsystem", BALE_DIRECTIVE_END, 0},
 };
 
-/* Those that only list the symbols or set up cpfg's window, and those that would change the drawing in ways that bale
- * cannot follow. */
+/* The first only list the symbols or set up cpfg's window. The second would change the drawing. */
 static const char *const without_effect[] = {
     "dialect",       "variables",       "constants",       "alphabet",  "scale factor",
     "render mode",   "shade mode",      "contour sides",   "z buffer",  "front distance",
@@ -68,9 +68,9 @@ bale_excerpt bale_key_of(const char *line)
 
 const bale_directive *bale_find_directive(const char *line)
 {
-    static const bale_directive no_effect = {"", BALE_SAYS_NOTHING, 0};
-    static const bale_directive refusal = {"", BALE_SAYS_UNSUPPORTED, 0};
-    static const bale_directive start = {"start", BALE_SAYS_AXIOM, 0}; /* with no block */
+    static const bale_directive no_effect = {"", BALE_DIRECTIVE_NOTHING, 0};
+    static const bale_directive refusal = {"", BALE_DIRECTIVE_UNSUPPORTED, 0};
+    static const bale_directive start = {"start", BALE_DIRECTIVE_AXIOM, 0}; /* with no block */
     char text[32] = "";
     bale_excerpt key = {text, 0};
     const char *end = bale_excerpt_end(bale_key_of(line));
@@ -95,7 +95,7 @@ const bale_directive *bale_find_directive(const char *line)
 bool bale_is_misspelt_key(const char *line)
 {
     bale_spelling spelling = bale_spelling_of(line, strspn(line, BALE_LETTERS " "));
-    for (const bale_directive *d = directives; d->kind <= BALE_SAYS_TROPISM; d++)
+    for (const bale_directive *d = directives; d->kind <= BALE_DIRECTIVE_TROPISM; d++)
         if (strlen(d->name) > strlen("angle"))
             bale_spelling_offer(&spelling, d->name);
     return spelling.nearest;
@@ -261,7 +261,7 @@ static bale_status read_maximum_depth(bale_reader *r)
                        r->section == BALE_DECOMPOSITION ? BALE_KEY_DECOMPOSITION_DEPTH : BALE_KEY_HOMOMORPHISM_DEPTH);
 }
 
-/* Marks the letters that it lists. A `consider` is turned inside out when all the letters are known. */
+/* Sets is_ignored for the symbols that it lists. For `consider`, that is inverted once all symbols are known. */
 static bale_status read_list(bale_reader *r, bale_list_kind kind)
 {
     bale_grammar *grammar = r->scanner.grammar;
@@ -384,6 +384,7 @@ static bale_status read_labelled(bale_reader *r, const char *label)
     }
 }
 
+/* `tropism: T: x y z E: e`, or a direction and an elasticity on lines of their own. */
 static bale_status read_tropism(bale_reader *r, bale_tropism_key key)
 {
     bale_scanner *s = &r->scanner;
@@ -459,24 +460,26 @@ bale_status bale_read_directive(bale_reader *r, const bale_directive *directive)
     r->key = bale_key_of(s->at);
     s->at = bale_excerpt_end(r->key);
     const bool has_colon = bale_scanner_accept(s, ":") || bale_scanner_accept(s, "=");
-    if (!has_colon && directive->kind < BALE_SAYS_LABEL)
+    if (!has_colon && directive->kind < BALE_DIRECTIVE_LABEL)
         return bale_scanner_fail(s, bale_excerpt_end(r->key), bale_excerpt_end(r->key), "expected ':' and a value");
-    if (directive->kind < BALE_SAYS_AXIOM || directive->kind == BALE_SAYS_RING)
+    if (directive->kind < BALE_DIRECTIVE_AXIOM || directive->kind == BALE_DIRECTIVE_RING)
         cut_comment(s);
     switch (directive->kind) {
-    case BALE_SAYS_NUMBER: return read_number(r, (bale_key)directive->which);
-    case BALE_SAYS_TROPISM: return read_tropism(r, (bale_tropism_key)directive->which);
-    case BALE_SAYS_LINE_STYLE: return read_line_style(r);
-    case BALE_SAYS_PAST_CUT: return read_past_cut(r);
-    case BALE_SAYS_MAXIMUM_DEPTH: return read_maximum_depth(r);
-    case BALE_SAYS_AXIOM: return read_axiom(r);
-    case BALE_SAYS_LIST: return read_list(r, (bale_list_kind)directive->which);
-    case BALE_SAYS_BLOCK: return read_global_block(r, (bale_block_kind)directive->which);
-    case BALE_SAYS_LABEL: return read_label(r);
-    case BALE_SAYS_RING: s->grammar->is_ring = true; return has_colon ? read_switch(s, &s->grammar->is_ring) : BALE_OK;
-    case BALE_SAYS_SECTION: r->section = (bale_rule_kind)directive->which; return BALE_OK;
-    case BALE_SAYS_END: r->ended = true; return BALE_OK;
-    case BALE_SAYS_UNSUPPORTED:
+    case BALE_DIRECTIVE_NUMBER: return read_number(r, (bale_key)directive->which);
+    case BALE_DIRECTIVE_TROPISM: return read_tropism(r, (bale_tropism_key)directive->which);
+    case BALE_DIRECTIVE_LINE_STYLE: return read_line_style(r);
+    case BALE_DIRECTIVE_PAST_CUT: return read_past_cut(r);
+    case BALE_DIRECTIVE_MAXIMUM_DEPTH: return read_maximum_depth(r);
+    case BALE_DIRECTIVE_AXIOM: return read_axiom(r);
+    case BALE_DIRECTIVE_LIST: return read_list(r, (bale_list_kind)directive->which);
+    case BALE_DIRECTIVE_BLOCK: return read_global_block(r, (bale_block_kind)directive->which);
+    case BALE_DIRECTIVE_LABEL: return read_label(r);
+    case BALE_DIRECTIVE_RING:
+        s->grammar->is_ring = true;
+        return has_colon ? read_switch(s, &s->grammar->is_ring) : BALE_OK;
+    case BALE_DIRECTIVE_SECTION: r->section = (bale_rule_kind)directive->which; return BALE_OK;
+    case BALE_DIRECTIVE_END: r->ended = true; return BALE_OK;
+    case BALE_DIRECTIVE_UNSUPPORTED:
         return bale_scanner_refuse(s, r->key, "'%.*s' is not supported%s", BALE_EXCERPT_TEXT(r->key),
                                    bale_same_word(r->key.text, r->key.length, "define") ? ", nor are arrays" : "");
     default: return BALE_OK;

@@ -6,27 +6,27 @@
 
 typedef enum {
     /* These need a colon. The first few may stand in a view file. */
-    BALE_SAYS_NUMBER,
-    BALE_SAYS_TROPISM,
-    BALE_SAYS_LINE_STYLE,
-    BALE_SAYS_PAST_CUT,
-    BALE_SAYS_MAXIMUM_DEPTH,
-    BALE_SAYS_AXIOM,
-    BALE_SAYS_RULES,
-    BALE_SAYS_LIST,
-    BALE_SAYS_BLOCK,
+    BALE_DIRECTIVE_NUMBER,
+    BALE_DIRECTIVE_TROPISM,
+    BALE_DIRECTIVE_LINE_STYLE,
+    BALE_DIRECTIVE_PAST_CUT,
+    BALE_DIRECTIVE_MAXIMUM_DEPTH,
+    BALE_DIRECTIVE_AXIOM,
+    BALE_DIRECTIVE_RULES,
+    BALE_DIRECTIVE_LIST,
+    BALE_DIRECTIVE_BLOCK,
     /* These do not. */
-    BALE_SAYS_LABEL,
-    BALE_SAYS_RING,
-    BALE_SAYS_SECTION,
-    BALE_SAYS_END,
-    BALE_SAYS_NOTHING,
-    BALE_SAYS_UNSUPPORTED
+    BALE_DIRECTIVE_LABEL,
+    BALE_DIRECTIVE_RING,
+    BALE_DIRECTIVE_SECTION,
+    BALE_DIRECTIVE_END,
+    BALE_DIRECTIVE_NOTHING,
+    BALE_DIRECTIVE_UNSUPPORTED
 } bale_directive_kind;
 
 typedef enum { BALE_IGNORE, BALE_CONSIDER, BALE_LIST_KINDS } bale_list_kind;
 
-/* cpfg has two signatures of tropism, and a view file often has both. */
+/* cpfg has two ways to write a tropism, and a view file often has both. */
 typedef enum {
     BALE_TROPISM,
     BALE_ELASTICITY,
@@ -54,7 +54,7 @@ typedef struct {
 
 static inline bool bale_reads_view(const bale_reader *r) { return r->scanner.source == &r->scanner.grammar->view; }
 
-/* Directives. What stands before the colon or the equals sign of a line, or else the whole of it. */
+/* What stands before the colon or the equals sign of a line, or else the whole of it. */
 bale_excerpt bale_key_of(const char *line);
 
 /* NULL if the line starts with none. */
@@ -63,12 +63,12 @@ const bale_directive *bale_find_directive(const char *line);
 /* The book's  n = 5, δ = 25.7 */
 bool bale_is_header(const char *line);
 
-/* A view file has many keys that mean nothing here, but a slip in one that does must not pass for one of those. */
+/* A view file's unknown keys are ignored, so a misspelling of a known one must be caught. */
 bool bale_is_misspelt_key(const char *line);
 
 bale_status bale_refuse_statement(const bale_reader *r, const char *line);
 
-/* Each of these reads the statement that the scanner holds. */
+/* These read the statement that the scanner holds. */
 bale_status bale_read_directive(bale_reader *r, const bale_directive *directive);
 bale_status bale_read_header(bale_reader *r);
 

@@ -1,5 +1,8 @@
-/* The operators of an L-system.
- * In cpfg, ^ groups to the left and binds less tightly than a sign. In logo it does as in a swarm. */
+/* Expressions, and the statements of a { } block. No statement is kept: an assignment names a node, and an `if` selects
+ * between the nodes of its two paths.
+ *
+ * The functions are the swarm's words for numbers, and cpfg's, which are composed of those. In cpfg, ^ groups to the
+ * left and binds less tightly than a sign. In logo it does as in a swarm. */
 #include "lang/lsystem/scanner.h"
 
 #include "base/memory.h"
@@ -404,7 +407,7 @@ static bale_status scan_assignment(bale_scanner *s, bale_excerpt name)
 }
 
 /* On a path that has not assigned it, a name keeps the meaning that it has outside the block, or else is 0. */
-static bale_status settle(bale_scanner *s, bale_variable *variable, uint32_t *node)
+static bale_status fill_if_unassigned(bale_scanner *s, bale_variable *variable, uint32_t *node)
 {
     if (*node != BALE_UNASSIGNED)
         return BALE_OK;
@@ -435,8 +438,8 @@ static bale_status scan_paths(bale_scanner *s, bale_expression condition, uint32
             continue;
         bale_node choice = {
             .word = BALE_WORD_SELECT, .at = condition.at, .arguments = {condition.end - 1, other[i], variable->node}};
-        BALE_TRY(settle(s, variable, &choice.arguments[1]));
-        BALE_TRY(settle(s, variable, &choice.arguments[2]));
+        BALE_TRY(fill_if_unassigned(s, variable, &choice.arguments[1]));
+        BALE_TRY(fill_if_unassigned(s, variable, &choice.arguments[2]));
         BALE_TRY(bale_grammar_add_node(s->grammar, choice));
         variable->node = bale_scanner_last_node(s);
     }

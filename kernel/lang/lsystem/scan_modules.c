@@ -1,4 +1,4 @@
-/* Strings of modules, and their arguments. */
+/* Strings of modules with their arguments, and what the turtle does at each of cpfg's symbols and logo's words. */
 #include "lang/lsystem/scanner.h"
 
 #include "base/memory.h"

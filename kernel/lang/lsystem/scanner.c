@@ -1,4 +1,4 @@
-/* Moving through the text. */
+/* Moves through the text, and resolves the names in it. */
 #include "lang/lsystem/scanner.h"
 
 #include "base/memory.h"

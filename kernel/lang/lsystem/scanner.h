@@ -1,10 +1,21 @@
-/* Reads the modules, expressions and blocks of a preprocessed L-system into its grammar. */
+/* Preprocesses an L-system, and reads its modules, expressions and blocks into the grammar. */
 #ifndef BALE_LANG_LSYSTEM_SCANNER_H
 #define BALE_LANG_LSYSTEM_SCANNER_H
 
-#include "lang/lsystem/preprocessor.h"
+#include "lang/lsystem/grammar.h"
+#include "lang/traced.h"
 
-enum { BALE_MAX_VARIABLES = BALE_MAX_GLOBALS };
+enum { BALE_MAX_MACROS = 1000, BALE_MAX_VARIABLES = BALE_MAX_GLOBALS };
+
+typedef struct {
+    bale_traced traced;    /* without comments, with macros expanded, in plain ASCII signs, and ended by a NUL */
+    uint32_t first_define; /* the grammar's defines from this one on are this text's */
+    uint32_t define_ends[BALE_MAX_MACROS]; /* where in the text an #undef ends each, or UINT32_MAX */
+} bale_preprocessed;
+
+/* Numeric #defines go to the grammar. Free the result's text even if this fails. */
+bale_status bale_preprocess(bale_grammar *grammar, const bale_source *source, const bale_grammar_options *options,
+                            bale_preprocessed *result);
 
 #define BALE_UNASSIGNED UINT32_MAX
 
@@ -13,8 +24,8 @@ typedef struct {
     uint32_t node; /* that was last assigned to it on the present path, or BALE_UNASSIGNED */
 } bale_variable;
 
-/* A place in the text, up to `end`, and the names that are known there.
- * A variable hides a formal, a formal a global, and all of them a define. */
+/* A place in the text, up to `end`, and the names that are known there. A variable hides a formal, a formal a global,
+ * and all of them a define. */
 typedef struct {
     bale_grammar *grammar;
     const bale_source *source;
@@ -61,10 +72,10 @@ bale_status bale_scanner_expect_end(bale_scanner *s);
 /* Goes one level deeper. The caller lowers `nesting` again. */
 bale_status bale_scanner_descend(bale_scanner *s);
 
-/* The first of the sites of a new draw. */
+/* Reserves the sites of a new random draw, which are its places in a module's stream, and returns the first. */
 uint32_t bale_scanner_take_sites(bale_scanner *s);
 
-/* Names. Each search gives the count of that kind if it fails. */
+/* Each search gives the count of that kind of name if it fails. */
 uint32_t bale_find_variable(const bale_scanner *s, bale_excerpt name);
 uint32_t bale_find_formal(const bale_scanner *s, bale_excerpt name);
 uint32_t bale_find_global(const bale_scanner *s, bale_excerpt name);
@@ -75,14 +86,14 @@ bale_status bale_declare_global(bale_scanner *s, bale_excerpt name);
 bool bale_resolve_name(const bale_scanner *s, bale_excerpt name, bale_node *node);
 bale_status bale_refuse_unknown_name(const bale_scanner *s, bale_excerpt name);
 
-/* Expressions. Each leaves its result as the last node. */
+/* Each leaves its result as the last node. */
 bale_status bale_scan_expression(bale_scanner *s, bale_expression *expression);
 bale_status bale_scan_condition(bale_scanner *s, bale_expression *expression);
 
 /* Whether it is that very number, as opposed to something that may be set to another. */
 bool bale_is_literal(const bale_grammar *grammar, bale_expression expression, double value);
 
-/* Blocks. Just past the brace that closes the one at `open`, or NULL. */
+/* Just past the brace that closes the one at `open`, or NULL. */
 const char *bale_block_end(const char *open);
 
 /* From its opening brace. What it assigns is left in the variables. */
@@ -91,7 +102,7 @@ bale_status bale_scan_block(bale_scanner *s);
 /* Declares the names that the text assigns to, and adds no nodes. */
 bale_status bale_scan_for_globals(bale_scanner *s);
 
-/* Modules. In a pattern, the arguments are new formals. */
+/* In a pattern, the arguments declare formals. */
 typedef enum { BALE_IN_SUCCESSOR, BALE_IN_PATTERN, BALE_IN_RIGHT_CONTEXT, BALE_IN_LIST } bale_module_place;
 
 /* Up to the end, or to a sign that ends such a place. */

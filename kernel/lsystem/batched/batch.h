@@ -1,18 +1,19 @@
-/* Many small subtrees, derived side by side. The modules of one signature and level lie in module groups, a column for
- * each parameter. Those of a module group that take one rule are a rule group, and have one script: the rule's
- * successor, as commands with a column for their argument and as places in the module groups below. No string is ever
- * made.
+/* A batch derives many small subtrees side by side, a module in each SIMD lane, and never makes their string.
+ *
+ * The modules of one signature and level form a module group, with a column for each parameter. Those of them that take
+ * one rule form a rule group. That has one script, which is the rule's successor as a list of steps: each is a turtle
+ * command with a column for its argument, or some lanes of a module group below.
  *
  * A batch is gone through three times: down to derive it (batch.c), and then up to sum each subtree's draw records and
- * motion and down to draw (batch_walk.c). */
+ * motion, and down to draw (batch_walk.c). */
 #ifndef BALE_LSYSTEM_BATCHED_BATCH_H
 #define BALE_LSYSTEM_BATCHED_BATCH_H
 
 #include "lsystem/batched/records.h"
 #include "lsystem/string/module_string.h"
 
-/* A turtle in lanes has these columns after its pose. In a subtree's sum, `last` is -1 if it has no draw record outside
- * its branches. */
+/* A turtle in lanes has these columns after its pose. BALE_LAST is the draw record that its next one will link to. In a
+ * subtree's sum, that is -1 if it has none outside its branches. */
 enum { BALE_LAST = BALE_POSE_NUMBERS, BALE_NEXT_RECORD, BALE_DEPTH, BALE_ELASTICITY, BALE_TURTLE_COLUMNS };
 
 enum { BALE_MOST_NESTED_SCRIPTS = 6 }; /* that are being drawn at once */
@@ -20,7 +21,7 @@ enum { BALE_MOST_NESTED_SCRIPTS = 6 }; /* that are being drawn at once */
 typedef struct {
     bale_column of[BALE_TURTLE_COLUMNS];
     uint32_t more_records, more_depth; /* what all lanes have yet to add to those two columns */
-    size_t numbering;                  /* tells one column of next draw records from any other */
+    size_t numbering;                  /* changes whenever the column BALE_NEXT_RECORD does */
 } bale_turtles;
 
 typedef struct bale_module_group bale_module_group;
@@ -29,12 +30,12 @@ typedef struct bale_step {
     struct bale_step *next;
     const bale_turtle_command *command; /* NULL for a module that is rewritten */
     bale_column argument;
-    bale_module_group *module_group;
+    bale_module_group *group;
     uint32_t first_lane, stride; /* in that module group */
     uint32_t first_record;
     bool needs_exit; /* something starts from where it ends */
-    /* Until a rigid module has been replaced by its successor. */
-    uint32_t form;
+    /* Until an inlined module has been replaced by its successor. */
+    uint32_t signature;
     int64_t level;
     double *inputs;
 } bale_step;
@@ -49,7 +50,7 @@ typedef struct bale_rule_group {
 struct bale_module_group {
     bale_module_group *before, *after; /* in the order in which they are derived */
     int64_t level;
-    uint32_t form, count;
+    uint32_t signature, count;
     bool needs_exit, is_drawn;
     double *inputs; /* the ids and then the parameters, until it is derived */
     bale_rule_group *rule_groups;
@@ -88,9 +89,9 @@ typedef struct {
     bale_module_group *first, *last;
     bale_module_group *waiting; /* the first that is not yet derived */
     double *spare_inputs;       /* each starts with the address of the next */
-    bool spine_only;            /* branches are left out, and nothing is marked */
+    bool skips_branches;        /* for the pose scan, which draws nothing */
     bool overflows;
-    int64_t level; /* that it has got to */
+    int64_t level; /* the lowest that it has derived */
     size_t records;
     double length;
 } bale_subtree_batch;
@@ -104,11 +105,11 @@ bale_status bale_batch_prepare(bale_subtree_batch *batch, bale_deriver *deriver,
                                bale_precision precision);
 void bale_batch_free(bale_subtree_batch *batch);
 
-void bale_batch_begin(bale_subtree_batch *batch, bool spine_only);
+void bale_batch_begin(bale_subtree_batch *batch, bool skips_branches);
 
 /* A root of the batch. */
 typedef struct {
-    bale_module_group *module_group;
+    bale_module_group *group;
     uint32_t lane;
 } bale_deferred_subtree;
 
@@ -121,13 +122,13 @@ void bale_batch_sum_up(bale_subtree_batch *batch);
 
 static inline double bale_subtree_sum(const bale_subtree_batch *batch, bale_deferred_subtree subtree, size_t column)
 {
-    const bale_column sum = subtree.module_group->sum.of[column];
+    const bale_column sum = subtree.group->sum.of[column];
     return bale_real_get(sum.data, batch->precision, subtree.lane & sum.wrap);
 }
 
 static inline int32_t bale_subtree_records(const bale_subtree_batch *batch, bale_deferred_subtree subtree)
 {
-    const bale_turtles *sum = &subtree.module_group->sum;
+    const bale_turtles *sum = &subtree.group->sum;
     return (int32_t)sum->more_records +
            (sum->of[BALE_NEXT_RECORD].wrap ? (int32_t)bale_subtree_sum(batch, subtree, BALE_NEXT_RECORD) : 0);
 }
@@ -135,7 +136,7 @@ static inline int32_t bale_subtree_records(const bale_subtree_batch *batch, bale
 static inline void bale_subtree_enter(const bale_subtree_batch *batch, bale_deferred_subtree subtree, size_t column,
                                       double value)
 {
-    bale_real_set(subtree.module_group->entry.of[column].data, batch->precision, subtree.lane, value);
+    bale_real_set(subtree.group->entry.of[column].data, batch->precision, subtree.lane, value);
 }
 
 /* Once each deferred subtree has been entered. */

@@ -26,7 +26,7 @@ static double store(void *to, const double *from, double sign, size_t count)
     double sum = ((parts[0] + parts[4]) + (parts[2] + parts[6])) + ((parts[1] + parts[5]) + (parts[3] + parts[7]));
     v_store(reals + i, v_splat(0));
     for (; i < count; i++) {
-        const double value = bale_stored(from[i]) * sign;
+        const double value = bale_round_f32(from[i]) * sign;
         reals[i] = (real)value;
         sum += fabs(value);
     }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { WIDE_MODULE_GROUP = 32 };
+enum { WIDE_GROUP = 32 };
 
 typedef struct {
     bale_subtree_batch *batch;
@@ -69,7 +69,7 @@ static void add_records(lane_state *t, bale_column amount)
 }
 
 /* Puts the counts wholly in their columns. */
-static void settle(lane_state *t)
+static void flush_counts(lane_state *t)
 {
     if (t->now.more_records)
         add_records(t, shared(t->w, t->now.more_records));
@@ -180,7 +180,7 @@ static void put_in_order(const lane_state *t, const bale_step *step)
     run->first_records[run->length++] = (int32_t)step->first_record;
 }
 
-static void stand_on_record(lane_state *t, const bale_step *step)
+static void link_to_record(lane_state *t, const bale_step *step)
 {
     t->w->batch->kernels->count_from(new_column(t, &t->now.of[BALE_LAST], SIZE_MAX), step->first_record, t->count);
 }
@@ -190,30 +190,29 @@ static void *lanes_from(const bale_subtree_batch *batch, bale_column column, siz
     return (char *)column.data + (first & column.wrap) * bale_real_size(batch->precision);
 }
 
-static void draw_module_group(walker *w, bale_module_group *module_group, const bale_turtles *entry);
+static void draw_group(walker *w, bale_module_group *group, const bale_turtles *entry);
 
 /* A wide module group that has no other parents is drawn at once, while their columns are still in the cache. */
-static void hand_down(lane_state *t, const bale_step *step)
+static void enter_subtrees(lane_state *t, const bale_step *step)
 {
     const bale_subtree_batch *batch = t->w->batch;
-    if (step->module_group->count == t->count && t->count >= WIDE_MODULE_GROUP &&
-        t->w->nested < BALE_MOST_NESTED_SCRIPTS) {
-        draw_module_group(t->w, step->module_group, &t->now);
+    if (step->group->count == t->count && t->count >= WIDE_GROUP && t->w->nested < BALE_MOST_NESTED_SCRIPTS) {
+        draw_group(t->w, step->group, &t->now);
         return;
     }
-    settle(t);
+    flush_counts(t);
     for (size_t k = 0; k < (batch->rules->bends ? BALE_TURTLE_COLUMNS : BALE_ELASTICITY); k++)
-        batch->kernels->spread(lanes_from(batch, step->module_group->entry.of[k], step->first_lane), step->stride,
+        batch->kernels->spread(lanes_from(batch, step->group->entry.of[k], step->first_lane), step->stride,
                                t->now.of[k], t->count);
 }
 
-/* Goes on from where the subtrees end. */
-static void pass_over(lane_state *t, const bale_step *step, bool moves)
+/* Adds the sums of the subtrees: their draw records, and with `moves` their motion. */
+static void step_over(lane_state *t, const bale_step *step, bool moves)
 {
     bale_column *now = t->now.of;
     bale_column sum[BALE_NEXT_RECORD + 1];
     for (size_t k = moves ? 0 : BALE_NEXT_RECORD; k <= BALE_NEXT_RECORD; k++) {
-        const bale_column all = step->module_group->sum.of[k];
+        const bale_column all = step->group->sum.of[k];
         void *first = lanes_from(t->w->batch, all, step->first_lane);
         if (all.wrap && step->stride > 1)
             t->w->batch->kernels->pick(new_column(t, &sum[k], SIZE_MAX), first, step->stride, t->count);
@@ -227,7 +226,7 @@ static void pass_over(lane_state *t, const bale_step *step, bool moves)
         OPERATE(t, LESS, &has_none, sum[BALE_LAST], t->w->zero);
         OPERATE(t, SELECT, now + BALE_LAST, has_none, now[BALE_LAST], sum[BALE_LAST]);
     }
-    t->now.more_records += step->module_group->sum.more_records;
+    t->now.more_records += step->group->sum.more_records;
     if (sum[BALE_NEXT_RECORD].wrap)
         add_records(t, sum[BALE_NEXT_RECORD]);
 }
@@ -245,8 +244,8 @@ static void draw_script(lane_state *t, const bale_step *step)
     walker *w = t->w;
     for (; step; step = step->next) {
         if (!step->command) {
-            hand_down(t, step);
-            pass_over(t, step, step->needs_exit && step->next);
+            enter_subtrees(t, step);
+            step_over(t, step, step->needs_exit && step->next);
         } else if (step->command->opcode == BALE_TURTLE_PUSH) {
             *w->saved++ = t->now;
             t->now.more_depth++;
@@ -259,19 +258,19 @@ static void draw_script(lane_state *t, const bale_step *step)
             put_records(t, step);
             put_in_order(t, step);
             if (step->needs_exit && step->next)
-                stand_on_record(t, step);
+                link_to_record(t, step);
             t->now.more_records++;
         }
     }
 }
 
-static void draw_module_group(walker *w, bale_module_group *module_group, const bale_turtles *entry)
+static void draw_group(walker *w, bale_module_group *group, const bale_turtles *entry)
 {
     bale_subtree_batch *batch = w->batch;
     const size_t used = batch->scratch.used;
-    module_group->is_drawn = true;
+    group->is_drawn = true;
     w->nested++;
-    for (const bale_rule_group *rule_group = module_group->rule_groups; rule_group; rule_group = rule_group->next) {
+    for (const bale_rule_group *rule_group = group->rule_groups; rule_group; rule_group = rule_group->next) {
         lane_state t = {w, rule_group->count, bale_column_size(batch->precision, rule_group->count), *entry};
         for (size_t k = 0; rule_group->lanes && rule_group->script &&
                            k < (batch->rules->bends ? BALE_TURTLE_COLUMNS : BALE_ELASTICITY);
@@ -281,7 +280,7 @@ static void draw_module_group(walker *w, bale_module_group *module_group, const 
             batch->kernels->gather(new_column(&t, &t.now.of[k], SIZE_MAX), entry->of[k].data, rule_group->lanes,
                                    t.count);
         }
-        if (rule_group->lanes || entry == &module_group->entry)
+        if (rule_group->lanes || entry == &group->entry)
             t.now.numbering = ++w->numberings;
         draw_script(&t, rule_group->script);
         batch->scratch.used = used;
@@ -307,9 +306,9 @@ static walker start_walk(bale_subtree_batch *batch, const bale_record_list *list
 void bale_batch_draw(bale_subtree_batch *batch, const bale_record_list *list)
 {
     walker w = start_walk(batch, list);
-    for (bale_module_group *module_group = batch->first; module_group; module_group = module_group->after)
-        if (!module_group->is_drawn)
-            draw_module_group(&w, module_group, &module_group->entry);
+    for (bale_module_group *group = batch->first; group; group = group->after)
+        if (!group->is_drawn)
+            draw_group(&w, group, &group->entry);
     end_run(&w);
 }
 
@@ -319,14 +318,14 @@ static void sum_script(lane_state *t, const bale_step *step, bool needs_exit)
     for (size_t depth = 0; step; step = step->next) {
         const bool moves = needs_exit && depth == 0;
         if (!step->command) {
-            pass_over(t, step, moves);
+            step_over(t, step, moves);
             continue;
         }
         if (moves)
             move(t, step);
         t->now.more_records += step->command->opcode >= BALE_TURTLE_FORWARD;
         if (step->command->opcode >= BALE_TURTLE_FORWARD && moves)
-            stand_on_record(t, step);
+            link_to_record(t, step);
         depth += (size_t)(step->command->opcode == BALE_TURTLE_PUSH) - (step->command->opcode == BALE_TURTLE_POP);
     }
 }
@@ -350,15 +349,15 @@ void bale_batch_sum_up(bale_subtree_batch *batch)
         start.of[k] = k < BALE_POSITION && k % 4 == 0 ? w.one : w.zero;
     start.of[BALE_LAST] = shared(&w, -1);
     const size_t used = batch->scratch.used;
-    for (bale_module_group *module_group = batch->last; module_group; module_group = module_group->before) {
-        for (const bale_rule_group *rule_group = module_group->rule_groups; rule_group; rule_group = rule_group->next) {
+    for (bale_module_group *group = batch->last; group; group = group->before) {
+        for (const bale_rule_group *rule_group = group->rule_groups; rule_group; rule_group = rule_group->next) {
             lane_state t = {&w, rule_group->count, bale_column_size(batch->precision, rule_group->count), start};
-            sum_script(&t, rule_group->script, module_group->needs_exit);
+            sum_script(&t, rule_group->script, group->needs_exit);
             if (rule_group->lanes)
-                settle(&t);
-            module_group->sum.more_records = t.now.more_records;
-            for (size_t k = module_group->needs_exit ? 0 : BALE_NEXT_RECORD; k <= BALE_NEXT_RECORD; k++)
-                keep_sum(batch, &module_group->sum.of[k], t.now.of[k], rule_group);
+                flush_counts(&t);
+            group->sum.more_records = t.now.more_records;
+            for (size_t k = group->needs_exit ? 0 : BALE_NEXT_RECORD; k <= BALE_NEXT_RECORD; k++)
+                keep_sum(batch, &group->sum.of[k], t.now.of[k], rule_group);
             batch->scratch.used = used;
         }
     }

@@ -1,4 +1,4 @@
-/* Divides and draws a partial derivation that has been counted. */
+/* The passes over the chunks of a partial derivation: the pose scan, the counting pass and the drawing. */
 #include "lsystem/batched/chunks.h"
 
 #include "base/memory.h"
@@ -12,7 +12,7 @@ enum { BYTES_PER_TURTLE = 8 * BALE_MEBIBYTE, BYTES_PER_MODULE = 17 };
 typedef struct {
     bale_expander expander;
     bale_piece_writer writer, polygon_writer;
-    bale_string spine;
+    bale_string unbranched;
 } chunk_worker;
 
 typedef struct {
@@ -23,82 +23,82 @@ typedef struct {
     _Atomic uint64_t segments_done;
 } worker_pool;
 
-static bale_status init_workers(worker_pool *workers, const bale_draw_job *job)
+static bale_status init_pool(worker_pool *pool, const bale_draw_job *job)
 {
-    *workers = (worker_pool){job, &job->fractal->rules, bale_derivation_of(job->fractal),
-                             calloc((size_t)job->fractal->plan.threads, sizeof(chunk_worker *)), job->segments_done};
-    return workers->by_thread ? BALE_OK : bale_out_of_memory();
+    *pool = (worker_pool){job, &job->fractal->rules, bale_derivation_of(job->fractal),
+                          calloc((size_t)job->fractal->plan.threads, sizeof(chunk_worker *)), job->segments_done};
+    return pool->by_thread ? BALE_OK : bale_out_of_memory();
 }
 
-/* Dismiss it even if this fails. That widens the bounds to take in what it drew. */
-static void free_workers(const worker_pool *workers, double bounds[6])
+/* Even if init_pool failed. It widens the bounds to take in what was drawn. */
+static void free_pool(const worker_pool *pool, double bounds[6])
 {
-    for (int thread = 0; workers->by_thread && thread < workers->job->fractal->plan.threads; thread++) {
-        chunk_worker *worker = workers->by_thread[thread];
+    for (int thread = 0; pool->by_thread && thread < pool->job->fractal->plan.threads; thread++) {
+        chunk_worker *worker = pool->by_thread[thread];
         if (!worker)
             continue;
         bale_writer_close(&worker->writer, bounds);
         bale_writer_close(&worker->polygon_writer, bounds);
         bale_expander_free(&worker->expander);
-        bale_string_free(&worker->spine);
+        bale_string_free(&worker->unbranched);
         free(worker);
     }
-    free((void *)workers->by_thread);
+    free((void *)pool->by_thread);
 }
 
-static bale_status init_worker(const worker_pool *workers, int thread)
+static bale_status init_worker(const worker_pool *pool, int thread)
 {
-    if (workers->by_thread[thread])
+    if (pool->by_thread[thread])
         return BALE_OK;
-    chunk_worker *worker = workers->by_thread[thread] = calloc(1, sizeof *worker);
+    chunk_worker *worker = pool->by_thread[thread] = calloc(1, sizeof *worker);
     if (!worker)
         return bale_out_of_memory();
-    BALE_TRY(bale_writer_open(&worker->writer, workers->job, PIECE_SEGMENTS));
-    BALE_TRY(bale_writer_open(&worker->polygon_writer, workers->job, PIECE_SEGMENTS));
-    BALE_TRY(bale_expander_prepare(&worker->expander, workers->rules, &workers->job->fractal->plan,
-                                   workers->derivation->levels.subtree_level > 0));
+    BALE_TRY(bale_writer_open(&worker->writer, pool->job, PIECE_SEGMENTS));
+    BALE_TRY(bale_writer_open(&worker->polygon_writer, pool->job, PIECE_SEGMENTS));
+    BALE_TRY(bale_expander_prepare(&worker->expander, pool->rules, &pool->job->fractal->plan,
+                                   pool->derivation->levels.subtree_level > 0));
     worker->expander.turtle.list.writer = &worker->writer;
     worker->expander.turtle.list.polygon_writer = &worker->polygon_writer;
     return BALE_OK;
 }
 
-/* Draws a chunk, from a piece for its lines and one for its polygons. The thread has been hired. */
-static bale_status draw_chunk(worker_pool *workers, const bale_chunk *chunk, int thread, const bale_piece pieces[2],
+/* Into one piece for its lines and one for its polygons. The thread's worker must exist. */
+static bale_status draw_chunk(worker_pool *pool, const bale_chunk *chunk, int thread, const bale_piece pieces[2],
                               bale_counts before)
 {
-    chunk_worker *worker = workers->by_thread[thread];
+    chunk_worker *worker = pool->by_thread[thread];
     bale_turtle *turtle = &worker->expander.turtle;
-    turtle->spine_only = false;
-    turtle->list.tally = (bale_tally){.counts = before};
+    turtle->skips_branches = false;
+    turtle->list.totals = (bale_draw_totals){.counts = before};
     bale_writer_begin(&worker->writer, pieces[0]);
     bale_writer_begin(&worker->polygon_writer, pieces[1]);
     BALE_TRY(bale_turtle_start(turtle, chunk->entries, chunk->pops + 1, chunk->depth));
-    BALE_TRY(bale_expand(&worker->expander, (bale_slice){&workers->derivation->string, chunk->first, chunk->end},
-                         workers->derivation->levels));
+    BALE_TRY(bale_expand(&worker->expander, (bale_slice){&pool->derivation->string, chunk->first, chunk->end},
+                         pool->derivation->levels));
     BALE_TRY(bale_writer_finish(&worker->writer));
     BALE_TRY(bale_writer_finish(&worker->polygon_writer));
-    workers->segments_done += turtle->list.tally.counts.segments - before.segments;
-    if (thread == 0 && workers->job->progress)
-        workers->job->progress(workers->job->context, (double)workers->segments_done);
+    pool->segments_done += turtle->list.totals.counts.segments - before.segments;
+    if (thread == 0 && pool->job->progress)
+        pool->job->progress(pool->job->context, (double)pool->segments_done);
     return BALE_OK;
 }
 
 typedef struct {
-    worker_pool workers;
+    worker_pool pool;
     const bale_counting_pass *counting;
     bale_stage stage;
-    bale_turtle_state *stack; /* of a scan */
+    bale_turtle_state *stack; /* of the open branches, while the chunks are taken in order */
 } counting_state;
 
 /* Each `[` that the chunk leaves open, and then its end. */
-static bale_status find_open_brackets(const worker_pool *c, const bale_chunk *chunk, size_t **places)
+static bale_status find_open_brackets(const worker_pool *pool, const bale_chunk *chunk, size_t **places)
 {
     *places = calloc(chunk->pushes + 1, sizeof **places);
     if (!*places)
         return bale_out_of_memory();
     (*places)[chunk->pushes] = chunk->end;
     for (size_t i = chunk->end, left = chunk->pushes, closed = 0; left > 0;) {
-        const int nesting = bale_nesting_at(c->rules, &c->derivation->string, --i);
+        const int nesting = bale_nesting_at(pool->rules, &pool->derivation->string, --i);
         if (nesting > 0 && closed == 0)
             (*places)[--left] = i;
         else
@@ -107,43 +107,44 @@ static bale_status find_open_brackets(const worker_pool *c, const bale_chunk *ch
     return BALE_OK;
 }
 
-static bale_status scan_runs(const worker_pool *c, chunk_worker *worker, const bale_chunk *chunk, const size_t *ends)
+static bale_status scan_runs(const worker_pool *pool, chunk_worker *worker, const bale_chunk *chunk, const size_t *ends)
 {
-    for (size_t k = 0, first = chunk->spine; k <= chunk->pushes; first = ends[k++] + 1) {
-        bale_slice run = {&c->derivation->string, first, ends[k]};
-        if (c->rules->has_brackets) {
-            worker->spine.length = 0;
-            BALE_TRY(bale_string_append_spine(&worker->spine, c->rules, run));
-            run = bale_whole(&worker->spine);
+    for (size_t k = 0, first = chunk->after_pops; k <= chunk->pushes; first = ends[k++] + 1) {
+        bale_slice run = {&pool->derivation->string, first, ends[k]};
+        if (pool->rules->has_brackets) {
+            worker->unbranched.length = 0;
+            BALE_TRY(bale_string_append_unbranched(&worker->unbranched, pool->rules, run));
+            run = bale_whole(&worker->unbranched);
         }
-        BALE_TRY(bale_expand(&worker->expander, run, c->derivation->levels));
-        chunk->scanned[k] = bale_turtle_turtle_state(&worker->expander.turtle, 0);
+        BALE_TRY(bale_expand(&worker->expander, run, pool->derivation->levels));
+        chunk->scanned[k] = bale_turtle_state_at(&worker->expander.turtle, 0);
     }
     return BALE_OK;
 }
 
-/* Finds the poses of the exits: from that of the first entry if the rules are absolute, and else as motions. */
-static bale_status scan(const worker_pool *c, const bale_chunk *chunk, int thread)
+/* Finds the poses of the exits, relative to the first entry. Where a shape depends on which way it starts, they are
+ * absolute, and the chunks must be scanned in order. */
+static bale_status scan(const worker_pool *pool, const bale_chunk *chunk, int thread)
 {
-    BALE_TRY(init_worker(c, thread));
-    chunk_worker *worker = c->by_thread[thread];
-    worker->expander.turtle.spine_only = true;
-    BALE_TRY(bale_turtle_start(&worker->expander.turtle,
-                               c->rules->is_absolute ? chunk->entries
-                                                     : &(bale_turtle_state){.placement = bale_empty_summary.placement},
-                               1, 0));
+    BALE_TRY(init_worker(pool, thread));
+    chunk_worker *worker = pool->by_thread[thread];
+    worker->expander.turtle.skips_branches = true;
+    BALE_TRY(bale_turtle_start(
+        &worker->expander.turtle,
+        pool->rules->is_absolute ? chunk->entries : &(bale_turtle_state){.placement = bale_empty_summary.placement}, 1,
+        0));
     size_t *ends = NULL;
-    bale_status status = find_open_brackets(c, chunk, &ends);
+    bale_status status = find_open_brackets(pool, chunk, &ends);
     if (status == BALE_OK)
-        status = scan_runs(c, worker, chunk, ends);
+        status = scan_runs(pool, worker, chunk, ends);
     free(ends);
     return status;
 }
 
-static bale_status count_chunk(worker_pool *c, const bale_chunk *chunk, int thread)
+static bale_status count_chunk(worker_pool *pool, const bale_chunk *chunk, int thread)
 {
-    BALE_TRY(init_worker(c, thread));
-    chunk_worker *worker = c->by_thread[thread];
+    BALE_TRY(init_worker(pool, thread));
+    chunk_worker *worker = pool->by_thread[thread];
     bale_clear_bounds(worker->writer.bounds);
     bale_clear_bounds(worker->polygon_writer.bounds);
     for (size_t k = 0; k <= chunk->pops; k++) {
@@ -152,42 +153,42 @@ static bale_status count_chunk(worker_pool *c, const bale_chunk *chunk, int thre
                                                          (int64_t)k,     .flags = BALE_ENTRY_JOINT};
         bale_world_point(&entry->placement, entry->draw_state.point);
     }
-    BALE_TRY(draw_chunk(c, chunk, thread, (bale_piece[]){{0}, {.polygons = true}}, (bale_counts){0}));
+    BALE_TRY(draw_chunk(pool, chunk, thread, (bale_piece[]){{0}, {.polygons = true}}, (bale_counts){0}));
     const bale_turtle *turtle = &worker->expander.turtle;
-    chunk->found->tally = turtle->list.tally;
+    chunk->found->totals = turtle->list.totals;
     chunk->found->length = turtle->length;
     memcpy(chunk->found->bounds, worker->writer.bounds, sizeof worker->writer.bounds);
     bale_widen_bounds(chunk->found->bounds, worker->polygon_writer.bounds);
     for (size_t k = 0; k <= chunk->pushes; k++)
-        chunk->exits[k] = bale_turtle_turtle_state(turtle, k);
+        chunk->exits[k] = bale_turtle_state_at(turtle, k);
     return BALE_OK;
 }
 
 static bale_status take_chunk(void *context, size_t turn, int thread)
 {
-    counting_state *t = context;
-    const bale_partial_derivation *derivation = t->workers.derivation;
-    const bale_chunk *chunk = &derivation->chunks[turn * t->counting->share.count + t->counting->share.index];
-    if (chunk->found->is_done[t->stage])
+    counting_state *pass = context;
+    const bale_partial_derivation *derivation = pass->pool.derivation;
+    const bale_chunk *chunk = &derivation->chunks[turn * pass->counting->share.count + pass->counting->share.index];
+    if (chunk->found->is_done[pass->stage])
         return BALE_OK;
-    if (t->stage == BALE_COUNTING)
-        BALE_TRY(count_chunk(&t->workers, chunk, thread));
+    if (pass->stage == BALE_COUNTING)
+        BALE_TRY(count_chunk(&pass->pool, chunk, thread));
     else if (chunk + 1 < derivation->chunks + derivation->count) /* nothing starts from the last one's exits */
-        BALE_TRY(scan(&t->workers, chunk, thread));
-    chunk->found->is_done[t->stage] = true;
+        BALE_TRY(scan(&pass->pool, chunk, thread));
+    chunk->found->is_done[pass->stage] = true;
     return BALE_OK;
 }
 
-static bale_status go_through(counting_state *t, bale_stage stage)
+static bale_status run_stage(counting_state *pass, bale_stage stage)
 {
-    const bale_partial_derivation *derivation = t->workers.derivation;
-    const bale_counting_pass *counting = t->counting;
+    const bale_partial_derivation *derivation = pass->pool.derivation;
+    const bale_counting_pass *counting = pass->counting;
     const size_t turns = bale_share_size(derivation->count, counting->share);
-    t->stage = stage;
+    pass->stage = stage;
     for (size_t i = 0, turn = 0; i < derivation->count; i++) {
         while (!derivation->found[i].is_done[stage]) {
-            const bale_status status = bale_share_out_from(&turn, turns, t->workers.job->fractal->plan.threads,
-                                                           take_chunk, t, counting->pause);
+            const bale_status status = bale_share_out_from(&turn, turns, pass->pool.job->fractal->plan.threads,
+                                                           take_chunk, pass, counting->pause);
             BALE_TRY(counting->allreduce ? counting->allreduce(counting->context, status) : status);
         }
     }
@@ -201,39 +202,39 @@ static bale_turtle_state first_turtle_state(const bale_rules *rules)
         start.placement, rules->system.elasticity, {.line_state = {start.width, start.color, .segment = -1}}};
 }
 
-static bale_status scan_poses(counting_state *t)
+static bale_status scan_poses(counting_state *pass)
 {
-    const worker_pool *c = &t->workers;
-    const bale_partial_derivation *derivation = c->derivation;
+    const worker_pool *pool = &pass->pool;
+    const bale_partial_derivation *derivation = pool->derivation;
     size_t deepest = 0;
     for (size_t i = 0; i < derivation->count; i++)
         deepest = BALE_MAX(deepest, derivation->chunks[i].depth + derivation->chunks[i].pushes);
-    t->stack = calloc(deepest + 1, sizeof *t->stack);
-    if (!t->stack)
+    pass->stack = calloc(deepest + 1, sizeof *pass->stack);
+    if (!pass->stack)
         return bale_out_of_memory();
-    if (!c->rules->is_absolute)
-        BALE_TRY(go_through(t, BALE_POSE_SCAN));
-    *t->stack = first_turtle_state(c->rules);
+    if (!pool->rules->is_absolute)
+        BALE_TRY(run_stage(pass, BALE_POSE_SCAN));
+    *pass->stack = first_turtle_state(pool->rules);
     for (size_t i = 0; i < derivation->count; i++) {
         const bale_chunk *chunk = &derivation->chunks[i];
-        bale_turtle_state *top = t->stack + chunk->depth;
+        bale_turtle_state *top = pass->stack + chunk->depth;
         memcpy(chunk->entries, top, (chunk->pops + 1) * sizeof *top);
-        if (c->rules->is_absolute && i + 1 < derivation->count && !chunk->found->is_done[BALE_POSE_SCAN]) {
-            BALE_TRY(bale_check_stop(t->counting->pause));
-            BALE_TRY(scan(c, chunk, 0));
+        if (pool->rules->is_absolute && i + 1 < derivation->count && !chunk->found->is_done[BALE_POSE_SCAN]) {
+            BALE_TRY(bale_check_stop(pass->counting->pause));
+            BALE_TRY(scan(pool, chunk, 0));
             chunk->found->is_done[BALE_POSE_SCAN] = true;
         }
         for (size_t k = 0; k <= chunk->pushes; k++) {
             top[k] = chunk->scanned[k];
-            if (!c->rules->is_absolute)
+            if (!pool->rules->is_absolute)
                 top[k].placement = bale_place(&chunk->entries->placement, &top[k].placement);
         }
     }
     return BALE_OK;
 }
 
-/* What a counting pass left, now that the chunk's first entry and its place are known. */
-static bale_draw_state settled(const bale_chunk *chunk, bale_draw_state exit)
+/* Turns an exit from the counting pass, which is relative to its chunk, into one of the whole fractal. */
+static bale_draw_state rebased(const bale_chunk *chunk, bale_draw_state exit)
 {
     const bale_line_state entry = chunk->entries->draw_state.line_state;
     const bale_line_state own = exit.line_state;
@@ -254,37 +255,37 @@ static bale_draw_state settled(const bale_chunk *chunk, bale_draw_state exit)
 
 static bool joins_line_before(const bale_chunk *chunk)
 {
-    if (chunk->found->tally.first_entry == 0)
+    if (chunk->found->totals.first_entry == 0)
         return false;
-    const bale_line_state *joint = &chunk->entries[chunk->found->tally.first_entry - 1].draw_state.line_state;
+    const bale_line_state *joint = &chunk->entries[chunk->found->totals.first_entry - 1].draw_state.line_state;
     return !(joint->flags & BALE_BROKEN) && joint->segment >= 0 &&
            (uint64_t)joint->segment + 1 == chunk->before.segments &&
-           joint->joint_depth == chunk->found->tally.first_depth;
+           joint->joint_depth == chunk->found->totals.first_depth;
 }
 
-static void scan_counts(const counting_state *t, bale_fractal *fractal)
+static void scan_counts(const counting_state *pass, bale_fractal *fractal)
 {
     bale_partial_derivation *derivation = bale_derivation_of(fractal);
     bale_fractal_plan *plan = &fractal->plan;
     bale_counts *sum = &derivation->counts;
     plan->has_radius = plan->has_color = false;
     plan->deepest = 0;
-    *t->stack = first_turtle_state(&fractal->rules);
+    *pass->stack = first_turtle_state(&fractal->rules);
     for (bale_chunk *chunk = derivation->chunks; chunk < derivation->chunks + derivation->count; chunk++) {
-        const bale_tally *tally = &chunk->found->tally;
-        bale_turtle_state *top = t->stack + chunk->depth;
+        const bale_draw_totals *totals = &chunk->found->totals;
+        bale_turtle_state *top = pass->stack + chunk->depth;
         for (size_t k = 0; k <= chunk->pops; k++)
             chunk->entries[k].draw_state = top[k].draw_state;
         chunk->before = *sum;
         chunk->joins = joins_line_before(chunk);
         for (size_t k = 0; k <= chunk->pushes; k++)
-            top[k].draw_state = settled(chunk, chunk->exits[k].draw_state);
-        *sum = (bale_counts){sum->segments + tally->counts.segments, sum->lines + tally->counts.lines - chunk->joins,
-                             sum->polygons + tally->counts.polygons, sum->vertices + tally->counts.vertices};
+            top[k].draw_state = rebased(chunk, chunk->exits[k].draw_state);
+        *sum = (bale_counts){sum->segments + totals->counts.segments, sum->lines + totals->counts.lines - chunk->joins,
+                             sum->polygons + totals->counts.polygons, sum->vertices + totals->counts.vertices};
         plan->length += chunk->found->length;
-        plan->deepest = BALE_MAX(plan->deepest, tally->deepest);
-        plan->has_radius |= tally->has_radius;
-        plan->has_color |= tally->has_color;
+        plan->deepest = BALE_MAX(plan->deepest, totals->deepest);
+        plan->has_radius |= totals->has_radius;
+        plan->has_color |= totals->has_color;
         bale_world_point(&chunk->exits->placement, plan->end);
     }
     bale_plan_counts(fractal, *sum);
@@ -292,12 +293,12 @@ static void scan_counts(const counting_state *t, bale_fractal *fractal)
 
 static bale_prepass prepass_of(const bale_partial_derivation *derivation)
 {
-    static const bale_member of_chunks[] = {BALE_MEMBER("counts", bale_chunk_counts, tally.counts),
-                                            BALE_MEMBER("deepest", bale_chunk_counts, tally.deepest),
-                                            BALE_MEMBER("has_radius", bale_chunk_counts, tally.has_radius),
-                                            BALE_MEMBER("has_color", bale_chunk_counts, tally.has_color),
-                                            BALE_MEMBER("first_entry", bale_chunk_counts, tally.first_entry),
-                                            BALE_MEMBER("first_depth", bale_chunk_counts, tally.first_depth),
+    static const bale_member of_chunks[] = {BALE_MEMBER("counts", bale_chunk_counts, totals.counts),
+                                            BALE_MEMBER("deepest", bale_chunk_counts, totals.deepest),
+                                            BALE_MEMBER("has_radius", bale_chunk_counts, totals.has_radius),
+                                            BALE_MEMBER("has_color", bale_chunk_counts, totals.has_color),
+                                            BALE_MEMBER("first_entry", bale_chunk_counts, totals.first_entry),
+                                            BALE_MEMBER("first_depth", bale_chunk_counts, totals.first_depth),
                                             BALE_MEMBER("length", bale_chunk_counts, length),
                                             BALE_MEMBER("bounds", bale_chunk_counts, bounds),
                                             BALE_MEMBER("passes_done", bale_chunk_counts, is_done),
@@ -329,16 +330,16 @@ static bale_status count_all(bale_fractal *fractal, const bale_counting_pass *co
                                .finds_bounds = true};
     const bale_prepass prepass = prepass_of(bale_derivation_of(fractal));
     BALE_TRY(counting->adopt ? counting->adopt(counting->context, &prepass) : BALE_OK);
-    counting_state t = {.counting = counting};
-    bale_status status = init_workers(&t.workers, &job);
+    counting_state pass = {.counting = counting};
+    bale_status status = init_pool(&pass.pool, &job);
     if (status == BALE_OK)
-        status = scan_poses(&t);
+        status = scan_poses(&pass);
     if (status == BALE_OK)
-        status = go_through(&t, BALE_COUNTING);
+        status = run_stage(&pass, BALE_COUNTING);
     if (status == BALE_OK)
-        scan_counts(&t, fractal);
-    free_workers(&t.workers, (double[6]){0});
-    free(t.stack);
+        scan_counts(&pass, fractal);
+    free_pool(&pass.pool, (double[6]){0});
+    free(pass.stack);
     return status;
 }
 
@@ -357,7 +358,7 @@ static bale_status divide(const bale_fractal *fractal, bale_share first_part, ba
         const bale_counts first = next < end ? next->before : derivation->counts;
         *part = (bale_part){.first_segment = first.segments, .first_chunk = (size_t)(next - derivation->chunks)};
         for (const bale_chunk *own = next; next < end; next++) {
-            const double middle = (double)points_of(&next->before) + (double)points_of(&next->found->tally.counts) / 2;
+            const double middle = (double)points_of(&next->before) + (double)points_of(&next->found->totals.counts) / 2;
             if (next > own && i + 1 < all && middle >= share * (double)(i + 1))
                 break;
             part->cut |= next->joins && next->before.segments == first.segments;
@@ -377,18 +378,18 @@ static uint64_t first_chunk_of(const bale_part *part) { return part->first_chunk
 
 static bale_status draw(void *context, size_t number, int thread)
 {
-    worker_pool *c = context;
-    const bale_chunk *chunk = &c->derivation->chunks[number];
-    const bale_division *division = c->job->division;
+    worker_pool *pool = context;
+    const bale_chunk *chunk = &pool->derivation->chunks[number];
+    const bale_division *division = pool->job->division;
     const bale_part *part = bale_find_part(division->parts, division->count, first_chunk_of, number);
     const bale_counts now = chunk->before;
-    const bale_counts first = c->derivation->chunks[part->first_chunk].before;
+    const bale_counts first = pool->derivation->chunks[part->first_chunk].before;
     const uint64_t lines = now.segments == first.segments ? 0 : now.lines - part->first_line;
     const bale_piece pieces[] = {
         bale_line_piece(division, part, now.segments, lines),
         bale_polygon_piece(division, part, now.polygons - first.polygons, now.vertices - first.vertices)};
-    BALE_TRY(init_worker(c, thread));
-    return draw_chunk(c, chunk, thread, pieces, now);
+    BALE_TRY(init_worker(pool, thread));
+    return draw_chunk(pool, chunk, thread, pieces, now);
 }
 
 static bale_status draw_all(bale_draw_job *job)
@@ -396,13 +397,13 @@ static bale_status draw_all(bale_draw_job *job)
     const size_t first = job->division->parts->first_chunk;
     const size_t end = job->division->parts[job->division->count - 1].end_chunk;
     size_t next = first + job->reached;
-    worker_pool workers;
-    bale_status status = init_workers(&workers, job);
+    worker_pool pool;
+    bale_status status = init_pool(&pool, job);
     if (status == BALE_OK)
-        status = bale_share_out_from(&next, end, job->fractal->plan.threads, draw, &workers, job->pause);
-    free_workers(&workers, job->bounds);
+        status = bale_share_out_from(&next, end, job->fractal->plan.threads, draw, &pool, job->pause);
+    free_pool(&pool, job->bounds);
     job->reached = next - first;
-    job->segments_done = workers.segments_done;
+    job->segments_done = pool.segments_done;
     job->is_done = next == end;
     return status;
 }

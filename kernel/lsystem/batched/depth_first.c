@@ -1,3 +1,5 @@
+/* Walks a string that is not yet wholly derived, in memory that grows only with the depth. It rewrites a short piece at
+ * a time, depth first, down to the level at which subtrees are small. Those are then deferred: left for a batch. */
 #include "lsystem/batched/chunks.h"
 
 #include "base/interrupt.h"
@@ -38,12 +40,13 @@ static void defer_subtrees(const bale_rules *rules, bale_string *string, bale_de
 {
     int64_t highest = 0;
     for (size_t i = 0; i < string->length; i++) {
-        const uint32_t form = string->signatures[i];
-        if (form >= BALE_DEFERRED || !rules->signatures[form].is_rewritten)
+        const uint32_t signature = string->signatures[i];
+        if (signature >= BALE_DEFERRED || !rules->signatures[signature].is_rewritten)
             continue;
-        const int64_t level = bale_next_level(rules, form, levels->level);
+        const int64_t level = bale_next_level(rules, signature, levels->level);
         if (subtrees && level > 0 &&
-            (bale_sums_motions(rules) || (rules->signatures[form].grows_at_tips && bale_is_at_tip(rules, string, i))))
+            (bale_sums_motions(rules) ||
+             (rules->signatures[signature].grows_at_tips && bale_is_at_tip(rules, string, i))))
             string->signatures[i] |= BALE_DEFERRED;
         else
             highest = BALE_MAX(highest, level);
@@ -59,7 +62,7 @@ void bale_defer_subtrees(const bale_rules *rules, bale_string *string, bale_deri
         defer_subtrees(rules, string, levels, true);
 }
 
-/* It takes the spare string. A frame that has ended gives it its place. */
+/* The new frame takes the spare string. A frame that has ended is reused. */
 static bale_status push(bale_expander *expander, const bale_string *given, bale_derivation_levels levels,
                         bool has_deferred)
 {
@@ -83,17 +86,18 @@ static bale_slice rest_of(const bale_expansion *frame)
 
 static bale_status drop_branches(bale_expander *expander)
 {
-    bale_string spine = {0};
-    const bale_status status = bale_string_append_spine(&spine, expander->turtle.rules, bale_whole(&expander->spare));
+    bale_string unbranched = {0};
+    const bale_status status =
+        bale_string_append_unbranched(&unbranched, expander->turtle.rules, bale_whole(&expander->spare));
     bale_string_free(&expander->spare);
-    expander->spare = spine;
+    expander->spare = unbranched;
     return status;
 }
 
 static bale_status push_derived(bale_expander *expander, bale_derivation_levels levels, bool has_deferred)
 {
     const bale_rules *rules = expander->turtle.rules;
-    if (expander->turtle.spine_only && rules->has_brackets)
+    if (expander->turtle.skips_branches && rules->has_brackets)
         BALE_TRY(drop_branches(expander));
     if (has_deferred)
         defer_subtrees(rules, &expander->spare, &levels, false);
@@ -127,7 +131,7 @@ static size_t end_of_unfinished(const bale_rules *rules, bale_slice rest, int64_
     return rest.end;
 }
 
-/* A deferred subtree that is too large even alone is rewritten some of the way that its batch got. */
+/* A deferred subtree that overflows a batch even alone is rewritten halfway to the level that the batch reached. */
 static bale_status open_subtree(bale_expander *expander, bale_expansion *frame)
 {
     bale_slice subtree = rest_of(frame);

@@ -1,8 +1,7 @@
-/* Derives a partial derivation, and cuts it into chunks. */
+/* Makes the partial derivation, and cuts it into chunks of about equal work. */
 #include "lsystem/batched/chunks.h"
 
 #include "base/memory.h"
-#include "reference/lsystem.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,11 +25,11 @@ void bale_partial_derivation_free(void *state)
     free(derivation->found);
 }
 
-/* Rigid modules are as good as finished. */
+/* Whether a module has much work left. An inlined one is as good as finished. */
 static bool is_heavy(const bale_partial_derivation *derivation, const bale_rules *rules, size_t at)
 {
     return bale_is_growing(rules, &derivation->string, at, derivation->levels.level) &&
-           !rules->signatures[bale_signature_at(&derivation->string, at)].rigid_size;
+           !rules->signatures[bale_signature_at(&derivation->string, at)].inlined_size;
 }
 
 static size_t count_heavy(const bale_partial_derivation *derivation, const bale_rules *rules)
@@ -41,7 +40,7 @@ static size_t count_heavy(const bale_partial_derivation *derivation, const bale_
     return count;
 }
 
-/* A long bare stem uses up the budget before the crown, which has all the work, can be shared. */
+/* In a plant with a long bare stem, the budget runs out before the crown, which has all the work, can be shared. */
 static bale_status derive_to_crown(bale_partial_derivation *derivation, bale_rewriter *rewriter,
                                    const bale_size_estimate *estimate)
 {
@@ -70,7 +69,7 @@ static bale_status derive(bale_partial_derivation *derivation, bale_rewriter *re
                                                                        : BALE_OK;
     }
     levels->subtree_level = bale_can_batch(rules) ? estimate->subtree_level : 0;
-    /* Module groups stay full through forks in two if that is a power of two. */
+    /* With a power of two, module groups stay full when each module forks in two. */
     levels->subtrees_per_batch =
         (size_t)1 << ilogb(1.4 + 1.4 * (double)rules->granularity.batch_work / fmax(estimate->subtree_work, 1));
     const double budget =
@@ -82,14 +81,14 @@ static bale_status derive(bale_partial_derivation *derivation, bale_rewriter *re
     return BALE_OK;
 }
 
-/* The reference keeps where each module came from, and so can say which rule is at fault. That takes far more
- * memory than the string. */
+/* The reference keeps where each module came from, and so can say which rule is at fault. That takes far more memory
+ * than the string. */
 static bale_status refuse_unpaired(const bale_rules *rules, const bale_string *string)
 {
-    bale_picture picture = {0};
+    bale_reference_drawing drawing = {0};
     const bale_status status =
-        string->length < LONGEST_EXPLAINED ? bale_reference_draw(&rules->system, &picture) : BALE_OK;
-    bale_picture_free(&picture);
+        string->length < LONGEST_EXPLAINED ? bale_reference_draw(&rules->system, &drawing) : BALE_OK;
+    bale_reference_drawing_free(&drawing);
     return status != BALE_OK ? status
                              : bale_source_fail(&rules->system.grammar->source, rules->system.grammar->axiom.at,
                                                 "in the derived string, the brackets or braces do not pair");
@@ -111,7 +110,7 @@ static bale_status cut(bale_partial_derivation *derivation, const bale_rules *ru
             now.end = i;
             now.pushes = depth - now.depth;
             BALE_APPEND(derivation->chunks, derivation->count, now);
-            now = (bale_chunk){.first = i, .spine = i, .depth = depth};
+            now = (bale_chunk){.first = i, .after_pops = i, .depth = depth};
             load = 0;
         }
         load += weighs ? 1 + weight : 1;
@@ -122,7 +121,7 @@ static bale_status cut(bale_partial_derivation *derivation, const bale_rules *ru
             return refuse_unpaired(rules, string);
         BALE_TRY(bale_check_nesting(rules, depth));
         if (depth < now.depth)
-            now = (bale_chunk){now.first, .spine = i + 1, .pops = now.pops + 1, .depth = depth};
+            now = (bale_chunk){now.first, .after_pops = i + 1, .pops = now.pops + 1, .depth = depth};
     }
     now.end = string->length;
     BALE_APPEND(derivation->chunks, derivation->count, now);

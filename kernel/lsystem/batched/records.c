@@ -96,8 +96,8 @@ INLINE void draw(layout *l)
     const bool goes_on =
         now->segment + 1 == segment && segment > 0 && now->joint_depth == l->now.depth && !(now->flags & BALE_BROKEN);
     if (segment == 0 && (now->flags & (BALE_ENTRY_JOINT | BALE_BROKEN)) == BALE_ENTRY_JOINT) {
-        l->list->tally.first_entry = now->line + 1;
-        l->list->tally.first_depth = l->now.depth;
+        l->list->totals.first_entry = now->line + 1;
+        l->list->totals.first_depth = l->now.depth;
     }
     if (!goes_on || (l->piece.cut && l->piece.segments == 0))
         start_line(l);
@@ -117,8 +117,8 @@ static bale_status close_polygon(bale_record_list *list)
     bale_polygon *polygon = &list->open[--list->open_count];
     polygon->vertex_count = list->corner_count - polygon->first_vertex;
     list->corner_count = polygon->first_vertex;
-    list->tally.counts.polygons++;
-    list->tally.counts.vertices += polygon->vertex_count;
+    list->totals.counts.polygons++;
+    list->totals.counts.vertices += polygon->vertex_count;
     return bale_writer_add_polygon(list->polygon_writer, polygon,
                                    list->corners ? list->corners + polygon->first_vertex : NULL);
 }
@@ -128,7 +128,7 @@ static bale_status shape_polygon(bale_record_list *list, bale_record_kind kind, 
 {
     if (kind != BALE_RECORD_OPEN && list->open_count == 0)
         return BALE_OK;
-    list->tally.deepest = BALE_MAX(list->tally.deepest, (uint32_t)opened.depth);
+    list->totals.deepest = BALE_MAX(list->totals.deepest, (uint32_t)opened.depth);
     if (kind == BALE_RECORD_CLOSE)
         return close_polygon(list);
     if (kind == BALE_RECORD_OPEN) {
@@ -143,14 +143,14 @@ static bale_status shape_polygon(bale_record_list *list, bale_record_kind kind, 
     return BALE_OK;
 }
 
-INLINE void change(bale_tally *tally, bale_line_state *now, bale_record_kind kind, double number)
+INLINE void change(bale_draw_totals *totals, bale_line_state *now, bale_record_kind kind, double number)
 {
     if (kind <= BALE_RECORD_ADD_WIDTH) {
-        tally->has_radius = true;
+        totals->has_radius = true;
         now->width = kind == BALE_RECORD_ADD_WIDTH ? bale_change_after(now->width, (bale_change){number, 0})
                                                    : bale_set_to(BALE_MAX(number, 0));
     } else {
-        tally->has_color = true;
+        totals->has_color = true;
         now->flags |= BALE_BROKEN;
         now->color = kind == BALE_RECORD_ADD_COLOR ? bale_change_after(now->color, (bale_change){number, -INFINITY})
                                                    : bale_set_to(number);
@@ -196,14 +196,14 @@ INLINE bale_stack_entry *go_to(layout *l, bale_stack_entry *top, int32_t record)
 
 INLINE bale_status lay_out_in(bale_precision precision, bale_record_list *list, int32_t count)
 {
-    layout l = {list, bale_real_size(precision), list->writer->piece, list->tally.counts, 0, *list->top};
+    layout l = {list, bale_real_size(precision), list->writer->piece, list->totals.counts, 0, *list->top};
     bale_stack_entry *top = list->top;
     for (const int32_t *next = list->order + list->laid, *end = next + count; next < end; next++) {
         const int32_t record = *next;
         const bale_record_kind kind = (bale_record_kind)(list->tags[record] & ((1 << BALE_KIND_BITS) - 1));
         top = go_to(&l, top, record);
         if (kind >= BALE_RECORD_SET_WIDTH) {
-            change(&list->tally, &l.now.line_state, kind, bale_real_get(numbers_of(&l, record), precision, 0));
+            change(&list->totals, &l.now.line_state, kind, bale_real_get(numbers_of(&l, record), precision, 0));
             continue;
         }
         if (kind <= BALE_RECORD_DRAW_TO_VERTEX) {
@@ -220,9 +220,9 @@ INLINE bale_status lay_out_in(bale_precision precision, bale_record_list *list, 
     }
     *(list->top = top) = l.now;
     list->writer->piece = l.piece;
-    list->tally.counts.segments = l.counts.segments;
-    list->tally.counts.lines = l.counts.lines;
-    list->tally.deepest = BALE_MAX(list->tally.deepest, (uint32_t)l.deepest);
+    list->totals.counts.segments = l.counts.segments;
+    list->totals.counts.lines = l.counts.lines;
+    list->totals.deepest = BALE_MAX(list->totals.deepest, (uint32_t)l.deepest);
     return BALE_OK;
 }
 
@@ -235,16 +235,16 @@ static bale_status lay_out_any(bale_record_list *list, int32_t count)
 static void lay_out_draws(bale_record_list *list, int32_t count)
 {
     bale_piece *piece = &list->writer->piece;
-    bale_tally *tally = &list->tally;
+    bale_draw_totals *totals = &list->totals;
     const size_t cells = piece->cell_count;
     const int32_t largest = list->kernels->lay_out_draws(list, piece, (size_t)count);
-    tally->deepest = BALE_MAX(tally->deepest, (uint32_t)largest >> BALE_KIND_BITS);
-    tally->counts.segments += (uint64_t)count;
-    tally->counts.lines += piece->cell_count - cells;
+    totals->deepest = BALE_MAX(totals->deepest, (uint32_t)largest >> BALE_KIND_BITS);
+    totals->counts.segments += (uint64_t)count;
+    totals->counts.lines += piece->cell_count - cells;
     bale_stack_entry *last = list->top;
     last->record = last->place = list->order[list->laid + count - 1];
-    last->line_state.segment = (int64_t)tally->counts.segments - 1;
-    last->line_state.line = (int64_t)tally->counts.lines - 1;
+    last->line_state.segment = (int64_t)totals->counts.segments - 1;
+    last->line_state.line = (int64_t)totals->counts.lines - 1;
     last->line_state.joint_depth = last->depth = list->tags[last->record] >> BALE_KIND_BITS;
 }
 

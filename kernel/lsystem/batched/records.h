@@ -1,16 +1,13 @@
-/* What turtles leave behind: a draw record for each move, and for each command that changes the width, the colour or a
- * polygon.
+/* A draw record is what a turtle writes for a move, or for a command that changes the width, the colour or a polygon.
  *
- * Each draw record links to the last one before it in its own branch or below, and a list has them in the order of the
- * string. So lanes that draw need to know only a pose and two counts, and store their draw records side by side. One
- * pass then goes down the list and follows the links, to give each segment its start, its line, its width and its
- * colour. */
+ * Each links to the last one before it in its own branch or an enclosing one, and a list gives their order in the
+ * string. So lanes that draw need only a pose and two counts, and store their records side by side. One pass then lays
+ * them out: it goes down the list and follows the links, to give each segment its start, line, width and colour. */
 #ifndef BALE_LSYSTEM_BATCHED_RECORDS_H
 #define BALE_LSYSTEM_BATCHED_RECORDS_H
 
 #include "lsystem/output/writer.h"
 #include "lsystem/rules/rule_machine.h"
-#include "lsystem/rules/summary.h"
 #include "lsystem/rules/turtle_command.h"
 
 #include <string.h>
@@ -25,8 +22,8 @@ enum {
 };
 
 enum {
-    BALE_BROKEN = 1,     /* since its joint, so that the next segment starts a line */
-    BALE_ENTRY_JOINT = 2 /* a counting pass, which does not know how it starts, has not yet moved */
+    BALE_BROKEN = 1,     /* by a colour since its joint, so that the next segment starts a line */
+    BALE_ENTRY_JOINT = 2 /* in a counting pass, it still stands at an entry, whose joint is not yet known */
 };
 
 /* All that a turtle has, but for its pose. */
@@ -49,7 +46,7 @@ typedef struct {
     /* If the first segment could go on with a line that ends at an entry: which entry, from 1, and at what depth. */
     int64_t first_entry;
     int32_t first_depth;
-} bale_tally;
+} bale_draw_totals;
 
 /* A draw record that has been laid out, and that a later one may link to. */
 typedef struct {
@@ -62,20 +59,18 @@ typedef struct {
     bale_precision precision;
     bool only_draws;
     const struct bale_record_list_kernels *kernels;
-    void *records; /* those below 0 stand for draw records of earlier record lists, and have `line_states` in place of
-                      tags */
+    void *records; /* those below 0 are resumed from earlier lists, and have line_states in place of tags */
     int32_t *tags;
     bale_line_state *line_states;
     int32_t *order;
     int32_t stored, resumed;
-    int32_t count, laid; /* of those in the order */
-    bale_stack_entry *stack,
-        *top; /* one for each branch that the last draw record is within, and then that draw record */
+    int32_t count, laid;           /* of those in the order */
+    bale_stack_entry *stack, *top; /* for each branch around the last record, and then for that record */
     void *memory;
 
     /* The owner sets these. The counts run on from those that it gives. */
     bale_piece_writer *writer, *polygon_writer;
-    bale_tally tally;
+    bale_draw_totals totals;
 
     bale_polygon *open;
     bale_triple *corners;
@@ -87,14 +82,14 @@ bale_status bale_record_list_init(bale_record_list *list, bale_backend backend, 
                                   bool only_draws);
 void bale_record_list_free(bale_record_list *list);
 
-/* Returns a link to it. */
+/* Adds a record for a turtle that stood on one of an earlier list, and returns a link to it. */
 int32_t bale_record_list_resume(bale_record_list *list, const bale_draw_state *draw_state);
 
-/* Gives the writers the draw records up to one, and says how a turtle stands there. It is the last that was asked for,
- * or later, or from an earlier record list. */
+/* Lays out the records up to one, and gives the turtle's state there. That record is resumed, or else not before the
+ * last that was asked for. */
 bale_status bale_record_list_reach(bale_record_list *list, int32_t record, bale_draw_state *draw_state);
 
-/* Gives them the rest, and forgets all. */
+/* Lays out the rest, and empties the list. */
 bale_status bale_record_list_finish(bale_record_list *list);
 
 static inline char *bale_record_at(const bale_record_list *list, ptrdiff_t record)
@@ -102,7 +97,7 @@ static inline char *bale_record_at(const bale_record_list *list, ptrdiff_t recor
     return (char *)list->records + record * (ptrdiff_t)(BALE_RECORD_NUMBERS * bale_real_size(list->precision));
 }
 
-/* Makes it the next in the order, and returns a link to it. */
+/* Adds a record as the next in the order, and returns a link to it. */
 static inline int32_t bale_put_record(bale_record_list *list, const double numbers[3], int32_t link, size_t depth,
                                       unsigned kind)
 {
@@ -115,8 +110,7 @@ static inline int32_t bale_put_record(bale_record_list *list, const double numbe
     return record;
 }
 
-/* Lanes store whole vectors. The gap keeps the draw records of one subtree from falling into a few sets of the cache.
- */
+/* Lanes store whole vectors. The gap keeps one subtree's records from falling into a few sets of the cache. */
 static inline size_t bale_room_for_records(size_t count) { return (count + 15) / 16 * 16 + 4; }
 
 /* Draw record k of lane i is first_records[k] + i, and its place in the order is places[i] + offset + k. */
@@ -126,13 +120,11 @@ typedef struct {
 } bale_record_run;
 
 typedef struct bale_record_list_kernels {
-    /* Stores draw records from `first` on. The columns are their three numbers, their links, and depths to add to the
-     * tag. */
+    /* From `first` on. The columns are their three numbers, their links, and depths to add to the tag. */
     void (*put_records)(const bale_record_list *list, const bale_column *columns, unsigned tag, size_t first,
                         size_t count);
     void (*put_in_order)(const bale_record_list *list, const bale_record_run *run);
-    /* Lays out the next draw records, if they only draw, and are not the first. Returns the largest tag that starts a
-     * line. */
+    /* For records that only draw, and are not the first. Returns the largest tag that starts a line. */
     int32_t (*lay_out_draws)(const bale_record_list *list, bale_piece *piece, size_t count);
 } bale_record_list_kernels;
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GONE = INT32_MIN, ANGLE_STRIDE = BALE_LONGEST_PIECE + BALE_WIDEST_VECTOR / sizeof(double) };
+enum { NO_RECORD = INT32_MIN, ANGLE_STRIDE = BALE_LONGEST_PIECE + BALE_WIDEST_VECTOR / sizeof(double) };
 
 bale_status bale_turtle_prepare(bale_turtle *turtle, const bale_rules *rules, bale_deriver *deriver,
                                 const bale_fractal_plan *plan)
@@ -46,14 +46,14 @@ static bale_status make_room(bale_turtle *turtle, size_t needed)
     return BALE_OK;
 }
 
-bale_status bale_turtle_start(bale_turtle *turtle, const bale_turtle_state *turtle_states, size_t count, size_t depth)
+bale_status bale_turtle_start(bale_turtle *turtle, const bale_turtle_state *states, size_t count, size_t depth)
 {
     BALE_TRY(make_room(turtle, count));
     for (size_t i = 0; i < count; i++) {
-        turtle->now = (bale_turtle_pose){.elasticity = turtle_states[i].elasticity, .last = GONE};
-        memcpy(turtle->now.pose, turtle_states[i].placement.of, sizeof turtle->now.pose);
+        turtle->now = (bale_turtle_pose){.elasticity = states[i].elasticity, .last = NO_RECORD};
+        memcpy(turtle->now.pose, states[i].placement.of, sizeof turtle->now.pose);
         turtle->saved[i] = turtle->now;
-        turtle->draw_states[i] = turtle_states[i].draw_state;
+        turtle->draw_states[i] = states[i].draw_state;
     }
     turtle->saved_count = count - 1;
     turtle->base_depth = depth;
@@ -61,13 +61,12 @@ bale_status bale_turtle_start(bale_turtle *turtle, const bale_turtle_state *turt
     return BALE_OK;
 }
 
-bale_turtle_state bale_turtle_turtle_state(const bale_turtle *turtle, size_t index)
+bale_turtle_state bale_turtle_state_at(const bale_turtle *turtle, size_t index)
 {
-    const bale_turtle_pose *turtle_pose = index < turtle->saved_count ? &turtle->saved[index] : &turtle->now;
-    bale_turtle_state turtle_state = {bale_empty_summary.placement, turtle_pose->elasticity,
-                                      turtle->draw_states[index]};
-    memcpy(turtle_state.placement.of, turtle_pose->pose, sizeof turtle_pose->pose);
-    return turtle_state;
+    const bale_turtle_pose *which = index < turtle->saved_count ? &turtle->saved[index] : &turtle->now;
+    bale_turtle_state state = {bale_empty_summary.placement, which->elasticity, turtle->draw_states[index]};
+    memcpy(state.placement.of, which->pose, sizeof which->pose);
+    return state;
 }
 
 bool bale_is_at_tip(const bale_rules *rules, const bale_string *string, size_t at)
@@ -147,7 +146,7 @@ static void level(double *pose, int vertical_axis)
 
 static inline void record(bale_turtle *turtle, const double numbers[3], unsigned kind)
 {
-    if (!turtle->spine_only)
+    if (!turtle->skips_branches)
         turtle->now.last =
             bale_put_record(&turtle->list, numbers, turtle->now.last, turtle->base_depth + turtle->saved_count, kind);
 }
@@ -168,7 +167,7 @@ static inline void forward(bale_turtle *turtle, const bale_turtle_command *comma
 
 static inline void find_draw_state(bale_turtle *turtle)
 {
-    if (turtle->now.last == GONE && !turtle->spine_only)
+    if (turtle->now.last == NO_RECORD && !turtle->skips_branches)
         turtle->now.last = bale_record_list_resume(&turtle->list, &turtle->draw_states[turtle->saved_count]);
 }
 
@@ -176,7 +175,7 @@ static void step_over(bale_turtle *turtle, bale_deferred_subtree subtree)
 {
     const bale_subtree_batch *batch = &turtle->batch;
     bale_turtle_pose *now = &turtle->now;
-    if (!turtle->spine_only) {
+    if (!turtle->skips_branches) {
         for (size_t k = 0; k < BALE_POSE_NUMBERS; k++)
             bale_subtree_enter(batch, subtree, k, now->pose[k]);
         bale_subtree_enter(batch, subtree, BALE_LAST, now->last);
@@ -185,7 +184,7 @@ static void step_over(bale_turtle *turtle, bale_deferred_subtree subtree)
         bale_subtree_enter(batch, subtree, BALE_ELASTICITY, now->elasticity);
         turtle->list.count += bale_subtree_records(batch, subtree);
     }
-    if (!subtree.module_group->needs_exit)
+    if (!subtree.group->needs_exit)
         return;
     bale_placement outer = {{0}};
     bale_placement inner = {{0}};
@@ -195,7 +194,7 @@ static void step_over(bale_turtle *turtle, bale_deferred_subtree subtree)
     outer = bale_place(&outer, &inner);
     memcpy(now->pose, outer.of, sizeof now->pose);
     const int32_t last = (int32_t)bale_subtree_sum(batch, subtree, BALE_LAST);
-    now->last = last < 0 || turtle->spine_only ? now->last : last;
+    now->last = last < 0 || turtle->skips_branches ? now->last : last;
 }
 
 static inline double argument_at(const bale_string *string, size_t at, const bale_turtle_command *command)
@@ -204,7 +203,7 @@ static inline double argument_at(const bale_string *string, size_t at, const bal
                           : command->value;
 }
 
-static void obey_all(bale_turtle *turtle, bale_slice piece)
+static void execute_all(bale_turtle *turtle, bale_slice piece)
 {
     const bale_string string = *piece.string;
     const bale_signature_facts *signatures = turtle->rules->signatures;
@@ -249,7 +248,7 @@ static bale_status look_ahead(bale_turtle *turtle, bale_slice piece, int64_t sub
         const bale_turtle_command *command = &rules->signatures[bale_signature_at(string, i)].command;
         if (string->signatures[i] >= BALE_DEFERRED) {
             if (subtrees == 0)
-                bale_batch_begin(&turtle->batch, turtle->spine_only);
+                bale_batch_begin(&turtle->batch, turtle->skips_branches);
             const bool needs_exit = bale_sums_motions(rules) && !bale_is_at_tip(rules, string, i);
             turtle->subtrees[subtrees++] = bale_batch_add(&turtle->batch, string, i, subtree_level, needs_exit);
         } else if (command->reads || command->opcode == BALE_TURTLE_REFUSE) {
@@ -267,17 +266,16 @@ static bale_status look_ahead(bale_turtle *turtle, bale_slice piece, int64_t sub
     return subtrees ? bale_batch_derive(&turtle->batch) : BALE_OK;
 }
 
-/* It keeps the draw states of the turtles that stand on this piece's draw records, which are the last to have been
- * saved. */
+/* First keeps a draw state for each turtle that stands on one of this piece's records. Those were the last saved. */
 static bale_status lay_out(bale_turtle *turtle)
 {
     size_t first = turtle->saved_count;
-    while (first > 0 && turtle->saved[first - 1].last != GONE)
+    while (first > 0 && turtle->saved[first - 1].last != NO_RECORD)
         first--;
     for (size_t i = first; i <= turtle->saved_count; i++) {
-        bale_turtle_pose *turtle_pose = i < turtle->saved_count ? &turtle->saved[i] : &turtle->now;
-        BALE_TRY(bale_record_list_reach(&turtle->list, turtle_pose->last, &turtle->draw_states[i]));
-        turtle_pose->last = GONE;
+        bale_turtle_pose *which = i < turtle->saved_count ? &turtle->saved[i] : &turtle->now;
+        BALE_TRY(bale_record_list_reach(&turtle->list, which->last, &turtle->draw_states[i]));
+        which->last = NO_RECORD;
     }
     return bale_record_list_finish(&turtle->list);
 }
@@ -295,8 +293,8 @@ bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece, int64_t subt
         bale_batch_sum_up(&turtle->batch);
     turtle->list.stored = has_subtrees ? (int32_t)turtle->batch.records : 0;
     find_draw_state(turtle);
-    obey_all(turtle, piece);
-    if (turtle->spine_only)
+    execute_all(turtle, piece);
+    if (turtle->skips_branches)
         return BALE_OK;
     if (has_subtrees) {
         bale_batch_draw(&turtle->batch, &turtle->list);

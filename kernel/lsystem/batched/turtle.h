@@ -1,10 +1,8 @@
-/* One turtle that walks pieces of a string, in f64. It steps over each deferred subtree by its sum, and leaves it to a
- * batch. */
+/* One turtle that walks pieces of a string, in f64. It steps over a deferred subtree by the sum from its batch. */
 #ifndef BALE_LSYSTEM_BATCHED_TURTLE_H
 #define BALE_LSYSTEM_BATCHED_TURTLE_H
 
 #include "lsystem/batched/batch.h"
-#include "lsystem/rules/summary.h"
 
 /* A turtle between pieces. */
 typedef struct {
@@ -15,7 +13,7 @@ typedef struct {
 
 typedef struct {
     double pose[BALE_POSE_NUMBERS], elasticity;
-    int32_t last; /* the draw record that it stands on, unless that is gone and its draw state has been kept */
+    int32_t last; /* the draw record that it stands on, or NO_RECORD if it has a draw state instead */
 } bale_turtle_pose;
 
 typedef struct {
@@ -23,7 +21,7 @@ typedef struct {
     const bale_operation_kernels *operations;
     bale_record_list list;
     bale_subtree_batch batch;
-    bool spine_only; /* there are no branches, and it draw records nothing */
+    bool skips_branches; /* for the pose scan, which writes no draw records */
     bale_turtle_pose now, *saved;
     bale_draw_state *draw_states; /* of those that are saved, and then of `now` */
     size_t saved_count, room, base_depth;
@@ -37,12 +35,11 @@ bale_status bale_turtle_prepare(bale_turtle *turtle, const bale_rules *rules, ba
                                 const bale_fractal_plan *plan);
 void bale_turtle_free(bale_turtle *turtle);
 
-/* The last turtle state is where it stands, and the others are saved by brackets. The first is within `depth` branches.
- */
-bale_status bale_turtle_start(bale_turtle *turtle, const bale_turtle_state *turtle_states, size_t count, size_t depth);
+/* The last state is where it stands, and the others are saved by brackets. The first is within `depth` branches. */
+bale_status bale_turtle_start(bale_turtle *turtle, const bale_turtle_state *states, size_t count, size_t depth);
 
 /* Numbered likewise. */
-bale_turtle_state bale_turtle_turtle_state(const bale_turtle *turtle, size_t index);
+bale_turtle_state bale_turtle_state_at(const bale_turtle *turtle, size_t index);
 
 /* Of at most BALE_LONGEST_PIECE modules, in which no `]` lacks a saved turtle. If the deferred subtrees turn out to be
  * too large for one batch, it does nothing, and batch.overflows is left set. */

@@ -1,7 +1,4 @@
-#include "lsystem/instancing/block.h"
-
-#include "base/memory.h"
-#include "lsystem/instancing/walk.h"
+#include "lsystem/instancing/instancing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,10 +6,10 @@
 
 enum {
     SEGMENT_BUDGET = 1 << 18, /* in all blocks */
-    PADDING = 32              /* what a block costs of that, beyond its segments */
+    PADDING = 32              /* what a block costs of the budget, beyond its segments */
 };
 
-/* Marks the largest nodes that have no more segments than that, and returns their sum. Items come before their node. */
+/* Makes blocks of the largest nodes with at most so many segments, and returns their cost. Items precede their node. */
 static uint64_t mark_blocks(bale_graph *graph, uint64_t most, bool *reached, size_t *count)
 {
     uint64_t total = 0;

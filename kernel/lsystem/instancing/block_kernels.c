@@ -1,6 +1,5 @@
-#include "lsystem/instancing/block.h"
+#include "lsystem/instancing/instancing.h"
 
-#include "base/memory.h"
 #include "simd/interleave.h"
 
 #include <string.h>
@@ -11,7 +10,7 @@ typedef struct {
 } vtransform;
 
 /* The origin comes last, so that a point far from the world's is rounded only once at that size. */
-BALE_INLINE void place_group(const vtransform *transform, int part_count, size_t first, real *rows, bool far)
+BALE_INLINE void place_group(const vtransform *transform, int part_count, size_t first, real *rows, bool streams)
 {
     vreal xyz[3];
     BALE_UNROLL
@@ -26,7 +25,7 @@ BALE_INLINE void place_group(const vtransform *transform, int part_count, size_t
     }
     v_store_interleaved(
         rows, (vreal[]){xyz[0] + transform->origin[0], xyz[1] + transform->origin[1], xyz[2] + transform->origin[2]},
-        far);
+        streams);
 }
 
 BALE_INLINE void spread(const double xyz[3], vreal vectors[3])
@@ -44,7 +43,7 @@ BALE_INLINE void place_few(const vtransform *transform, int part_count, size_t f
 }
 
 BALE_INLINE void place_parts(const bale_point_block *block, const bale_instance_transform *given, int part_count,
-                             size_t first, size_t count, real *rows, bool far)
+                             size_t first, size_t count, real *rows, bool streams)
 {
     vtransform transform;
     spread(given->origin, transform.origin);
@@ -59,7 +58,7 @@ BALE_INLINE void place_parts(const bale_point_block *block, const bale_instance_
     }
     /* The first point whose row starts a vector. */
     size_t done = (0 - (uintptr_t)rows / sizeof(real)) * V_THIRD % LANES;
-    if (far) {
+    if (streams) {
         __builtin_prefetch(rows + 3 * count - 1, 1);
         place_few(&transform, part_count, 0, done, rows);
         for (; done + LANES <= count; done += LANES)
@@ -74,13 +73,13 @@ BALE_INLINE void place_parts(const bale_point_block *block, const bale_instance_
 }
 
 static void place(const bale_point_block *block, const bale_instance_transform *transform, size_t first, size_t count,
-                  void *rows, bool far)
+                  void *rows, bool streams)
 {
     switch (block->part_count) {
-    case 2: place_parts(block, transform, 2, first, count, rows, far); break;
-    case 3: place_parts(block, transform, 3, first, count, rows, far); break;
+    case 2: place_parts(block, transform, 2, first, count, rows, streams); break;
+    case 3: place_parts(block, transform, 3, first, count, rows, streams); break;
     default:
-        place_parts(block, transform, 4, first, count, rows, far);
+        place_parts(block, transform, 4, first, count, rows, streams);
         break; /* two headings are always in the plane */
     }
 }

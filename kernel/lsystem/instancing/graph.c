@@ -1,11 +1,10 @@
-/* Builds the graph from the top down, with a stack of its own.
+/* Builds the graph depth first, with a stack of its own, and memoizes what each different module derives.
  *
- * A symbol's brackets need not pair within it. What it derives reduces to  a ] b ] ... c [ d [ e,  where each letter is
- * one node, and that list stands for it wherever it recurs. So such a system costs only its unpaired brackets. */
+ * That is a list of tokens, since a symbol's brackets need not pair within it. It reduces to  a ] b ] ... c [ d [ e,
+ * where each letter is one node. So such a system costs only its unpaired brackets. */
 #include "lsystem/instancing/graph.h"
 
 #include "base/interrupt.h"
-#include "base/memory.h"
 #include "lsystem/rules/deriver.h"
 #include "simd/stream.h"
 
@@ -13,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NODES = 1 << 23, MOST_ITEMS = 1 << 28, MOST_PIECES = 1 << 25, MOST_VALUES = 1 << 25 };
+enum { MOST_NODES = 1 << 23, MOST_ITEMS = 1 << 28, MOST_TOKENS = 1 << 25, MOST_VALUES = 1 << 25 };
 enum { FEW_BRACKETS = 64, SHORT_RUN = 29, RECENT_RUNS = 1 << 10, PALETTE = 256 };
 
 static bale_status add_node(bale_graph *graph, const bale_graph_node *subtree, const bale_placement *low,
@@ -72,7 +71,7 @@ static bale_status add_run(bale_graph *graph, uint32_t first_item, bool is_branc
     }
     bale_double_double_placement placement = {.high = bale_empty_summary.placement};
     sum_up(graph, &run, &placement);
-    if (!bale_leaves_marks(&run)) { /* so nothing will look inside it */
+    if (!bale_has_output(&run)) { /* so nothing will look inside it */
         graph->item_count = first_item;
         run.item_count = run.height = *node = 0;
         if (is_branch)
@@ -89,36 +88,36 @@ static bale_status add_run(bale_graph *graph, uint32_t first_item, bool is_branc
     return add_node(graph, &run, &placement.low, node);
 }
 
-/* What a command's summary depends on, of all that came before it. A node is built once for each such setting. */
+/* All that a command's summary depends on, of what came before it. A node is built once for each mode. */
 typedef struct {
     uint32_t open_polygons;
     uint8_t palette; /* Fractint's colour, if any command changes it by steps */
     bool reversed;
-} bale_circumstances;
+} turtle_mode;
 
 typedef struct {
     const bale_system *system;
     bool has_first_heading, steps_palette;
-} bale_commands;
+} leaf_settings;
 
-static bale_commands commands_of(const bale_system *system)
+static leaf_settings leaf_settings_of(const bale_system *system)
 {
-    bale_commands commands = {.system = system};
+    leaf_settings settings = {.system = system};
     for (uint32_t i = 0; i < system->grammar->letter_count; i++) {
         const bale_meaning meaning = system->grammar->letters[i].meaning;
-        commands.has_first_heading |= meaning >= BALE_DRAW && meaning <= BALE_DRAW_BACK;
-        commands.steps_palette |= meaning == BALE_PALETTE_UP || meaning == BALE_PALETTE_DOWN;
+        settings.has_first_heading |= meaning >= BALE_DRAW && meaning <= BALE_DRAW_BACK;
+        settings.steps_palette |= meaning == BALE_PALETTE_UP || meaning == BALE_PALETTE_DOWN;
     }
-    return commands;
+    return settings;
 }
 
-/* A command, while it is made. */
+/* The node of one command, while it is made. */
 typedef struct {
-    const bale_commands *commands;
+    const leaf_settings *settings;
     bale_meaning meaning;
     const bale_turtle_command *command;
     const double *argument;
-    bale_circumstances *circumstances;
+    turtle_mode *mode;
     bale_graph_node node;
     bale_placement low;
 } leaf;
@@ -149,13 +148,13 @@ static void swing(leaf *c, int from, int to, double numerator, double denominato
 /* Where only Fractint's second heading is used, it takes the place of the first. */
 static void turn(leaf *c)
 {
-    const bale_system *system = c->commands->system;
+    const bale_system *system = c->settings->system;
     const bool backward = c->meaning == BALE_TURN_RIGHT || c->meaning == BALE_TURN_DOWN ||
                           c->meaning == BALE_ROLL_RIGHT || c->meaning == BALE_SECOND_RIGHT;
     const double size = c->argument ? *c->argument : system->angle;
-    const double numerator = backward != c->circumstances->reversed ? -size : size;
+    const double numerator = backward != c->mode->reversed ? -size : size;
     const double denominator = c->argument ? 1 : system->angle_divisor;
-    const bool first_heading = c->commands->has_first_heading;
+    const bool first_heading = c->settings->has_first_heading;
     if (c->meaning >= BALE_SECOND_LEFT)
         swing(c, first_heading ? BALE_SECOND_HEADING : BALE_HEADING, BALE_LEFT, numerator, denominator);
     else if (system->grammar->dialect == BALE_DIALECT_FRACTINT && !first_heading)
@@ -171,7 +170,7 @@ static void turn(leaf *c)
 
 static void mark_vertex(leaf *c)
 {
-    c->node.vertices = c->circumstances->open_polygons > 0;
+    c->node.vertices = c->mode->open_polygons > 0;
     c->node.role = c->node.vertices ? BALE_MARKS_VERTEX : BALE_NO_POLYGON;
 }
 
@@ -179,11 +178,11 @@ static void forward(leaf *c)
 {
     bale_subtree_summary *summary = &c->node.summary;
     const double distance = (c->argument ? *c->argument : 1) * (c->meaning == BALE_DRAW_BACK ? -1 : 1);
-    const bool second = c->meaning >= BALE_SECOND_DRAW && c->commands->has_first_heading;
+    const bool second = c->meaning >= BALE_SECOND_DRAW && c->settings->has_first_heading;
     const bool draws = bale_draws(c->meaning);
     summary->placement.of[second ? BALE_SECOND_OFFSET : BALE_OFFSET] = distance;
     summary->segments = summary->lines = summary->first_joins = draws;
-    summary->joint = draws ? BALE_AT_SEGMENT : BALE_AT_LARGE;
+    summary->joint = draws ? BALE_AT_SEGMENT : BALE_NO_JOINT;
     summary->joint_width = bale_empty_summary.width;
     c->node.length = draws ? fabs(distance) : 0;
     if (c->meaning == BALE_DRAW || c->meaning == BALE_MOVE || c->meaning == BALE_DRAW_BACK)
@@ -202,45 +201,45 @@ static bool change(const leaf *c, double least, bale_change *changed)
 static void choose_from_palette(leaf *c)
 {
     const unsigned amount = (unsigned)fmod(c->argument ? *c->argument : 0, PALETTE);
-    const unsigned before = c->circumstances->palette;
+    const unsigned before = c->mode->palette;
     uint8_t color = (uint8_t)amount;
     if (c->meaning != BALE_PALETTE_SET) {
         color = (uint8_t)(c->meaning == BALE_PALETTE_UP ? before + amount : before - amount);
         if (color == 0) /* the background's */
             color = c->meaning == BALE_PALETTE_UP ? 1 : PALETTE - 1;
     }
-    c->circumstances->palette = c->commands->steps_palette ? color : 0;
+    c->mode->palette = c->settings->steps_palette ? color : 0;
     c->node.summary.color = bale_set_to(color);
     c->node.summary.broken = true;
 }
 
 static bale_status open_or_close(leaf *c, const bale_module *module)
 {
-    const bale_source *source = &c->commands->system->grammar->source;
+    const bale_source *source = &c->settings->system->grammar->source;
     const bool opens = c->meaning == BALE_OPEN_POLYGON;
-    if (!opens && c->circumstances->open_polygons == 0)
+    if (!opens && c->mode->open_polygons == 0)
         return bale_source_fail(source, module->at, "in the derived string, this '}' closes no '{'");
-    if (opens && c->circumstances->open_polygons == BALE_MAX_NESTING * BALE_MAX_NESTING)
+    if (opens && c->mode->open_polygons == BALE_MAX_NESTING * BALE_MAX_NESTING)
         return bale_source_fail(source, module->at, "polygons are nested more than a million deep");
-    c->circumstances->open_polygons += opens ? 1 : UINT32_MAX;
+    c->mode->open_polygons += opens ? 1 : UINT32_MAX;
     c->node.role = opens ? BALE_OPENS_POLYGON : BALE_CLOSES_POLYGON;
     c->node.polygons = opens;
     return BALE_OK;
 }
 
 /* Of any module but a bracket. `argument` is its first, or NULL. It may change the mode. */
-static bale_status add_command(bale_graph *graph, const bale_commands *commands, const bale_module *module,
-                               const bale_turtle_command *command, const double *argument,
-                               bale_circumstances *circumstances, uint32_t *node)
+static bale_status add_command(bale_graph *graph, const leaf_settings *settings, const bale_module *module,
+                               const bale_turtle_command *command, const double *argument, turtle_mode *mode,
+                               uint32_t *node)
 {
-    const bale_system *system = commands->system;
-    const bale_meaning meaning = bale_meaning_of(system->grammar, module->form);
-    leaf c = {commands, meaning, command, argument, circumstances, .node.summary = bale_empty_summary};
+    const bale_system *system = settings->system;
+    const bale_meaning meaning = bale_meaning_of(system->grammar, module->signature);
+    leaf c = {settings, meaning, command, argument, mode, .node.summary = bale_empty_summary};
     bale_subtree_summary *summary = &c.node.summary;
-    c.node.open_before = circumstances->open_polygons;
+    c.node.open_before = mode->open_polygons;
     *node = 0;
     switch (c.meaning) {
-    case BALE_REVERSE: circumstances->reversed = !circumstances->reversed; return BALE_OK;
+    case BALE_REVERSE: mode->reversed = !mode->reversed; return BALE_OK;
     case BALE_INERT:
     case BALE_SET_ELASTICITY:
     case BALE_DECORATION: return BALE_OK;
@@ -268,35 +267,35 @@ static bale_status add_command(bale_graph *graph, const bale_commands *commands,
         break;
     default: turn(&c); break;
     }
-    c.node.open_after = circumstances->open_polygons;
+    c.node.open_after = mode->open_polygons;
     graph->has_color |= summary->broken;
     return add_node(graph, &c.node, &c.low, node);
 }
 
-typedef enum { NODE, OPEN, CLOSE } piece_kind;
+typedef enum { NODE, OPEN, CLOSE } token_kind;
 
 typedef struct {
     uint32_t index; /* of a node, or of a bracket's module */
     uint8_t kind;
     uint8_t palette; /* these two, from before an OPEN */
     bool reversed;
-} piece;
+} token;
 
 typedef struct {
     uint64_t hash; /* of its key; 0 for a free slot */
     int64_t level;
-    uint32_t form, first_value;
-    bale_circumstances before, after;
-    bale_range pieces;
-    bool passed_over; /* it has been derived, but its pieces were not kept */
-} known;
+    uint32_t signature, first_value;
+    turtle_mode before, after;
+    bale_range tokens;
+    bool is_uncached; /* it has been derived, but its tokens were not kept */
+} memo;
 
 typedef struct {
-    known key;
+    memo key;
     bale_range rest;
     int64_t level; /* of those */
     size_t first_argument, next_argument;
-    size_t first_piece, brackets_before;
+    size_t first_token, brackets_before;
 } frame;
 
 typedef struct {
@@ -306,8 +305,8 @@ typedef struct {
 
 typedef struct {
     bale_graph *graph;
-    bale_commands commands;
-    bale_circumstances now;
+    leaf_settings settings;
+    turtle_mode now;
     bale_deriver deriver;
     double *successor; /* the arguments of the last rule that was applied */
     double *arguments; /* of the frames */
@@ -315,25 +314,25 @@ typedef struct {
     size_t argument_count;
     uint32_t value_count;
     frame *frames;
-    piece *pending; /* what the frames have derived so far */
-    piece *kept;    /* what is known */
-    known *table;
+    token *pending; /* what the frames have derived so far */
+    token *kept;    /* those of the memos */
+    memo *table;
     recent_run *recent;
-    size_t brackets; /* among the pending pieces */
+    size_t brackets; /* among the pending tokens */
     size_t frame_count, pending_count, kept_count, table_size, table_count;
 } builder;
 
-static bool same_key(const builder *b, const known *one, const known *other)
+static bool same_key(const builder *b, const memo *one, const memo *other)
 {
-    const size_t arity = b->deriver.rules->signatures[one->form].arity;
-    return one->hash == other->hash && one->level == other->level && one->form == other->form &&
+    const size_t arity = b->deriver.rules->signatures[one->signature].arity;
+    return one->hash == other->hash && one->level == other->level && one->signature == other->signature &&
            one->before.open_polygons == other->before.open_polygons && one->before.palette == other->before.palette &&
            one->before.reversed == other->before.reversed &&
            (arity == 0 ||
             memcmp(b->values + one->first_value, b->values + other->first_value, arity * sizeof(double)) == 0);
 }
 
-static known *slot_for(const builder *b, const known *key)
+static memo *slot_for(const builder *b, const memo *key)
 {
     size_t i = key->hash & (b->table_size - 1);
     while (b->table[i].hash && !same_key(b, &b->table[i], key))
@@ -345,7 +344,7 @@ static bale_status make_room(builder *b)
 {
     if (4 * b->table_count < 3 * b->table_size)
         return BALE_OK;
-    known *old = b->table;
+    memo *old = b->table;
     const size_t old_size = b->table_size;
     b->table_size = BALE_MAX(2 * old_size, 256);
     b->table = calloc(b->table_size, sizeof *b->table);
@@ -356,7 +355,7 @@ static bale_status make_room(builder *b)
     return b->table ? BALE_OK : bale_out_of_memory();
 }
 
-/* A twig such as [+F] is the same at every depth, and needs only one node. */
+/* A short run such as [+F] is the same at every depth, and needs only one node. */
 static bale_status share_run(const builder *b, uint32_t first_item, bool is_branch, uint32_t *node)
 {
     bale_graph *graph = b->graph;
@@ -379,18 +378,18 @@ static bale_status share_run(const builder *b, uint32_t first_item, bool is_bran
     return BALE_OK;
 }
 
-/* Pieces [first, end), which are nodes. Those in a row that leave no marks become one, so that a walk is shorter. */
+/* Of tokens [first, end), which are nodes. Those in a row that have no output become one, so that a walk is shorter. */
 static bale_status make_run(builder *b, size_t first, size_t end, bool is_branch, uint32_t *node)
 {
     bale_graph *graph = b->graph;
     const uint32_t first_item = graph->item_count;
     while (first < end) {
-        const uint32_t quiet_from = graph->item_count;
-        for (; first < end && !bale_leaves_marks(&graph->nodes[b->pending[first].index]); first++)
+        const uint32_t silent_from = graph->item_count;
+        for (; first < end && !bale_has_output(&graph->nodes[b->pending[first].index]); first++)
             BALE_APPEND(graph->items, graph->item_count, b->pending[first].index);
         uint32_t item = 0;
-        if (graph->item_count > quiet_from)
-            BALE_TRY(share_run(b, quiet_from, false, &item));
+        if (graph->item_count > silent_from)
+            BALE_TRY(share_run(b, silent_from, false, &item));
         else
             item = b->pending[first++].index;
         BALE_APPEND(graph->items, graph->item_count, item);
@@ -398,17 +397,17 @@ static bale_status make_run(builder *b, size_t first, size_t end, bool is_branch
     return share_run(b, first_item, is_branch, node);
 }
 
-/* The piece after the last bracket of the top frame that comes before `end`, if that is an OPEN; or 0. */
+/* If the last bracket of the top frame before `end` is an OPEN, the index after it; or else 0. */
 static size_t after_open(const builder *b, size_t end)
 {
-    const size_t floor = b->frames[b->frame_count - 1].first_piece;
+    const size_t floor = b->frames[b->frame_count - 1].first_token;
     for (; end > floor; end--)
         if (b->pending[end - 1].kind != NODE)
             return b->pending[end - 1].kind == OPEN ? end : 0;
     return 0;
 }
 
-static bale_status push(builder *b, piece added)
+static bale_status push(builder *b, token added)
 {
     const size_t inside = added.kind == CLOSE ? after_open(b, b->pending_count) : 0;
     if (inside && b->pending) {
@@ -425,93 +424,92 @@ static bale_status push(builder *b, piece added)
     return BALE_OK;
 }
 
-static bale_status push_known(builder *b, const known *found)
+static bale_status push_memo(builder *b, const memo *found)
 {
-    for (uint32_t i = found->pieces.first; i < found->pieces.end; i++)
+    for (uint32_t i = found->tokens.first; i < found->tokens.end; i++)
         BALE_TRY(push(b, b->kept[i]));
     b->now = found->after;
     return BALE_OK;
 }
 
-static bale_status keep(builder *b, piece kept)
+static bale_status keep(builder *b, token kept)
 {
-    if (b->kept_count == MOST_PIECES)
+    if (b->kept_count == MOST_TOKENS)
         return bale_fail(BALE_EMEMORY,
                          "the rules leave more than %d brackets unpaired, over all depths; try a smaller depth",
-                         MOST_PIECES);
+                         MOST_TOKENS);
     if (kept.kind != NODE || kept.index != 0)
         BALE_APPEND(b->kept, b->kept_count, kept);
     return BALE_OK;
 }
 
-/* Takes the pieces from `first` on, with one node between each two brackets, as what the key derives. */
-static bale_status gather(builder *b, known *key, size_t first)
+/* Takes the tokens from `first` on, with one node between each two brackets, as what the key derives. */
+static bale_status gather(builder *b, memo *key, size_t first)
 {
-    key->pieces.first = (uint32_t)b->kept_count;
+    key->tokens.first = (uint32_t)b->kept_count;
     for (size_t from = first; from < b->pending_count;) {
         size_t to = from;
         while (to < b->pending_count && b->pending[to].kind == NODE)
             to++;
-        piece next = b->pending[from];
+        token next = b->pending[from];
         if (to > from)
             BALE_TRY(make_run(b, from, to, false, &next.index));
         b->brackets -= to == from;
         BALE_TRY(keep(b, next));
         from = BALE_MAX(to, from + 1);
     }
-    key->pieces.end = (uint32_t)b->kept_count;
+    key->tokens.end = (uint32_t)b->kept_count;
     key->after = b->now;
     b->pending_count = first;
     return BALE_OK;
 }
 
-static bale_status note(builder *b, const known *key)
+static bale_status store_memo(builder *b, const memo *key)
 {
     BALE_TRY(make_room(b));
-    known *slot = slot_for(b, key);
+    memo *slot = slot_for(b, key);
     b->table_count += !slot->hash;
     *slot = *key;
     return BALE_OK;
 }
 
-static bale_status learn(builder *b, known *key, size_t first)
+static bale_status memoize(builder *b, memo *key, size_t first)
 {
-    key->passed_over = false;
+    key->is_uncached = false;
     BALE_TRY(gather(b, key, first));
-    BALE_TRY(note(b, key));
-    return push_known(b, key);
+    BALE_TRY(store_memo(b, key));
+    return push_memo(b, key);
 }
 
 /* Gives what a frame derived to its parent. A long list of brackets is kept only once it recurs, or else a rule such as
  * A --> [FA  would cost the square of the depth. */
-static bale_status hand_up(builder *b, frame *done)
+static bale_status finish_frame(builder *b, frame *done)
 {
-    if (done->key.passed_over || b->brackets - done->brackets_before <= FEW_BRACKETS)
-        return learn(b, &done->key, done->first_piece);
-    done->key.passed_over = true;
-    BALE_TRY(note(b, &done->key));
-    const piece *first = b->pending + done->first_piece;
+    if (done->key.is_uncached || b->brackets - done->brackets_before <= FEW_BRACKETS)
+        return memoize(b, &done->key, done->first_token);
+    done->key.is_uncached = true;
+    BALE_TRY(store_memo(b, &done->key));
+    const token *first = b->pending + done->first_token;
     while (first->kind == NODE)
         first++;
-    if (first->kind == OPEN || !after_open(b, done->first_piece))
+    if (first->kind == OPEN || !after_open(b, done->first_token))
         return BALE_OK;
-    BALE_TRY(gather(b, &done->key, done->first_piece));
-    BALE_TRY(push_known(b, &done->key));
-    b->kept_count = done->key.pieces.first;
+    BALE_TRY(gather(b, &done->key, done->first_token));
+    BALE_TRY(push_memo(b, &done->key));
+    b->kept_count = done->key.tokens.first;
     return BALE_OK;
 }
 
-static bale_status make_key(builder *b, uint32_t form, int64_t level, const double *values, known *key)
+static bale_status make_key(builder *b, uint32_t signature, int64_t level, const double *values, memo *key)
 {
-    const uint64_t circumstances =
-        (uint64_t)b->now.open_polygons << 9 | (uint64_t)b->now.palette << 1 | b->now.reversed;
-    *key = (known){bale_branch_key(bale_branch_key((uint64_t)level, form), circumstances), level, form, b->value_count,
-                   .before = b->now};
+    const uint64_t mode = (uint64_t)b->now.open_polygons << 9 | (uint64_t)b->now.palette << 1 | b->now.reversed;
+    *key = (memo){bale_branch_key(bale_branch_key((uint64_t)level, signature), mode), level, signature, b->value_count,
+                  .before = b->now};
     if (b->value_count > MOST_VALUES)
         return bale_fail(BALE_EMEMORY,
                          "the derivation's different modules have more than %d parameters; try a smaller depth",
                          MOST_VALUES);
-    for (uint32_t k = 0; values && k < b->deriver.rules->signatures[form].arity; k++) {
+    for (uint32_t k = 0; values && k < b->deriver.rules->signatures[signature].arity; k++) {
         uint64_t bits = 0;
         memcpy(&bits, &values[k], sizeof bits);
         key->hash = bale_branch_key(key->hash, bits);
@@ -522,57 +520,58 @@ static bale_status make_key(builder *b, uint32_t form, int64_t level, const doub
 }
 
 /* Goes into the successor of the rule that has just been applied. */
-static bale_status enter(builder *b, const known *key, const bale_rule *rule, int64_t level)
+static bale_status enter(builder *b, const memo *key, const bale_rule *rule, int64_t level)
 {
     const size_t first = b->argument_count;
     BALE_APPEND(b->frames, b->frame_count,
                 ((frame){*key, rule->successor, level, first, first, b->pending_count, b->brackets}));
-    for (uint32_t i = 0; i < bale_count_of(bale_arguments_of(b->commands.system->grammar, rule->successor)); i++)
+    for (uint32_t i = 0; i < bale_count_of(bale_arguments_of(b->settings.system->grammar, rule->successor)); i++)
         BALE_APPEND(b->arguments, b->argument_count, b->successor[i]);
     return BALE_OK;
 }
 
-static bale_status take_command(builder *b, known *key, uint32_t index, const double *argument)
+static bale_status take_command(builder *b, memo *key, uint32_t index, const double *argument)
 {
-    const bale_system *system = b->commands.system;
+    const bale_system *system = b->settings.system;
     const bale_module *module = &system->grammar->modules[index];
-    const bale_turtle_command *command = &b->deriver.rules->signatures[module->form].command;
+    const bale_turtle_command *command = &b->deriver.rules->signatures[module->signature].command;
     if (command->opcode == BALE_TURTLE_PUSH || command->opcode == BALE_TURTLE_POP) {
         b->value_count = key->first_value;
         return push(
-            b, (piece){index, command->opcode == BALE_TURTLE_PUSH ? OPEN : CLOSE, b->now.palette, b->now.reversed});
+            b, (token){index, command->opcode == BALE_TURTLE_PUSH ? OPEN : CLOSE, b->now.palette, b->now.reversed});
     }
     if (command->reads && argument && !isfinite(*argument))
         return bale_refuse_module(system, module);
-    piece made = {0};
-    BALE_TRY(add_command(b->graph, &b->commands, module, command, argument, &b->now, &made.index));
+    token made = {0};
+    BALE_TRY(add_command(b->graph, &b->settings, module, command, argument, &b->now, &made.index));
     BALE_APPEND(b->pending, b->pending_count, made);
-    return learn(b, key, b->pending_count - 1);
+    return memoize(b, key, b->pending_count - 1);
 }
 
 static bale_status take_module(builder *b, frame *top)
 {
     const uint32_t index = top->rest.first++;
-    const bale_module *module = &b->commands.system->grammar->modules[index];
+    const bale_module *module = &b->settings.system->grammar->modules[index];
     const double *values = bale_count_of(module->arguments) ? b->arguments + top->next_argument : NULL;
     top->next_argument += bale_count_of(module->arguments);
-    int64_t level = bale_next_level(b->deriver.rules, module->form, top->level);
-    known key;
-    BALE_TRY(make_key(b, module->form, level, values, &key));
-    const known *found = slot_for(b, &key);
-    key.passed_over = found->passed_over;
-    if (found->hash && !found->passed_over) {
+    int64_t level = bale_next_level(b->deriver.rules, module->signature, top->level);
+    memo key;
+    BALE_TRY(make_key(b, module->signature, level, values, &key));
+    const memo *found = slot_for(b, &key);
+    key.is_uncached = found->is_uncached;
+    if (found->hash && !found->is_uncached) {
         b->value_count = key.first_value;
-        return push_known(b, found);
+        return push_memo(b, found);
     }
-    const bale_rule *rule = bale_rewrite_term(&b->deriver, (bale_term){module->form, 0, values}, &level, b->successor);
+    const bale_rule *rule =
+        bale_rewrite_module(&b->deriver, (bale_single_module){module->signature, 0, values}, &level, b->successor);
     return rule ? enter(b, &key, rule, level - 1) : take_command(b, &key, index, values);
 }
 
-static bale_status check_paired(const builder *b, const known *whole)
+static bale_status check_paired(const builder *b, const memo *whole)
 {
-    const bale_grammar *grammar = b->commands.system->grammar;
-    for (uint32_t i = whole->pieces.first; i < whole->pieces.end; i++)
+    const bale_grammar *grammar = b->settings.system->grammar;
+    for (uint32_t i = whole->tokens.first; i < whole->tokens.end; i++)
         if (b->kept[i].kind != NODE)
             return bale_source_fail(&grammar->source, grammar->modules[b->kept[i].index].at,
                                     "in the derived string, this %s",
@@ -586,12 +585,12 @@ static bale_status check_paired(const builder *b, const known *whole)
 
 static bale_status build(builder *b)
 {
-    const bale_system *system = b->commands.system;
+    const bale_system *system = b->settings.system;
     BALE_TRY(
         add_node(b->graph, &(bale_graph_node){.summary = bale_empty_summary}, &(bale_placement){{0}}, &b->graph->root));
     BALE_TRY(make_room(b));
     bale_evaluate_axiom(&b->deriver, b->successor);
-    BALE_TRY(enter(b, &(known){0}, &system->grammar->axiom, bale_top_level(b->deriver.rules)));
+    BALE_TRY(enter(b, &(memo){0}, &system->grammar->axiom, bale_top_level(b->deriver.rules)));
     for (uint64_t visits = 1;; visits++) {
         BALE_TRY(bale_check_interrupt_at(visits));
         frame *top = &b->frames[b->frame_count - 1];
@@ -602,10 +601,10 @@ static bale_status build(builder *b)
         b->argument_count = top->first_argument;
         if (--b->frame_count == 0) {
             BALE_TRY(gather(b, &top->key, 0));
-            b->graph->root = bale_count_of(top->key.pieces) ? b->kept[top->key.pieces.first].index : 0;
+            b->graph->root = bale_count_of(top->key.tokens) ? b->kept[top->key.tokens.first].index : 0;
             return check_paired(b, &top->key);
         }
-        BALE_TRY(hand_up(b, top));
+        BALE_TRY(finish_frame(b, top));
     }
 }
 
@@ -613,10 +612,10 @@ bale_status bale_graph_build(bale_graph *graph, const bale_rules *rules, bale_ba
 {
     *graph = (bale_graph){0};
     builder b = {.graph = graph,
-                 .commands = commands_of(&rules->system),
+                 .settings = leaf_settings_of(&rules->system),
                  .successor = calloc(rules->most_arguments + 1, sizeof(double)),
                  .recent = calloc(RECENT_RUNS, sizeof(recent_run))};
-    b.now.palette = b.commands.steps_palette ? (uint8_t)rules->system.color : 0;
+    b.now.palette = b.settings.steps_palette ? (uint8_t)rules->system.color : 0;
     bale_status status = bale_deriver_prepare(&b.deriver, rules, backend);
     if (status == BALE_OK)
         status = b.recent && b.successor ? build(&b) : bale_out_of_memory();

@@ -1,4 +1,8 @@
-/* Places copies of blocks. A line that starts where another ends gets that very point, from whichever block drew it. */
+/* The cursor of instancing, which places copies of blocks and of polygons. A line that starts where another ends gets
+ * that very point, from whichever block drew it.
+ *
+ * The polygons of a small node are traced once in its own frame, and then placed as a group. Any other polygon may
+ * gather its vertices from several rules, across brackets and around other polygons, and is traced where it stands. */
 #include "lsystem/instancing/instancing.h"
 
 #include "base/memory.h"
@@ -7,7 +11,7 @@
 #include <string.h>
 
 enum {
-    FAR_POINTS = 1 << 21, /* an array of more is taken not to fit in any cache */
+    CACHED_POINTS = 1 << 21, /* an array of more is taken not to fit in any cache */
     MOST_COPIED = BALE_MEBIBYTE
 };
 
@@ -28,7 +32,6 @@ typedef struct {
     bale_point_block block;
 } polygon_group;
 
-/* One thread's. Set the fractal, and leave the rest zero. */
 typedef struct {
     const bale_fractal *fractal;
     outline_list open;
@@ -51,7 +54,8 @@ static bale_status offer(polygon_finder *f, const bale_polygon *polygon, const b
 }
 
 /* *closed is NULL unless the command closes one. Its vertices last until the next call. */
-static bale_status obey(outline_list *open, const bale_graph_node *command, const bale_walk_frame *at, outline **closed)
+static bale_status execute(outline_list *open, const bale_graph_node *command, const bale_walk_frame *at,
+                           outline **closed)
 {
     *closed = NULL;
     if (command->role == BALE_OPENS_POLYGON) {
@@ -76,7 +80,7 @@ static bale_status trace_group(polygon_finder *f, uint32_t node, outline_list *g
     bale_walk_start(&f->tracer, &node, &bale_empty_summary, 0, UINT64_MAX);
     for (const bale_graph_node *command; (command = bale_walk_next(&f->tracer));) {
         outline *closed = NULL;
-        BALE_TRY(obey(&f->open, command, f->tracer.top, &closed));
+        BALE_TRY(execute(&f->open, command, f->tracer.top, &closed));
         if (!closed)
             continue;
         const size_t first = closed->polygon.first_vertex;
@@ -149,7 +153,7 @@ static bale_status find_polygons(polygon_finder *f)
             f->vertices_passed += node->vertices;
             continue;
         }
-        BALE_TRY(node->item_count ? place_group(f, node, walk->top) : obey(&f->open, node, walk->top, &closed));
+        BALE_TRY(node->item_count ? place_group(f, node, walk->top) : execute(&f->open, node, walk->top, &closed));
         if (closed)
             BALE_TRY(offer(f, &closed->polygon, f->open.vertices));
     }
@@ -207,7 +211,6 @@ bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons,
     return status;
 }
 
-/* One thread's cursor. */
 typedef struct {
     bale_piece_writer *writer;
     bale_walk walk, seeker;
@@ -240,8 +243,7 @@ static bale_location locate(void *cursor, uint64_t segment)
                            (uint32_t)block->starts[line] - line == within && !(within == 0 && joins)};
 }
 
-/* Segments [from, to) of a block, which are its points [first_point, end_point) and start its lines [first_line,
- * end_line). */
+/* Segments [from, to) of a block, with the ranges of their points and of the lines that they start. */
 typedef struct {
     const bale_point_block *block;
     const bale_walk_frame *at;
@@ -316,7 +318,7 @@ static void put_joints(placer_state *placer, const copy *c)
     }
 }
 
-/* Unless the block's box is clearly within the bounds already. */
+/* Skipped if the block's box is clearly within the bounds already. */
 static void widen_bounds(bale_piece_writer *writer, const copy *c, const void *rows)
 {
     bool within = true;
@@ -374,7 +376,7 @@ static void put_lines(bale_piece_writer *writer, const copy *c)
         arrays->parent[cell + i] = parent_of(writer, c, c->first_line + i);
 }
 
-/* Returns its rows, unless they have gone around the cache. */
+/* Returns its rows, unless they have bypassed the cache. */
 static void *put_copy(placer_state *placer, copy *c)
 {
     bale_piece_writer *writer = placer->writer;
@@ -390,9 +392,10 @@ static void *put_copy(placer_state *placer, copy *c)
     c->end_point = c->to + c->end_line;
 
     void *rows = (char *)piece->arrays.points + piece->point_count * 3 * bale_real_size(precision);
-    const bool far = writer->job->arrays && fractal->plan.points > FAR_POINTS && c->block->entry_line_count <= c->joins;
+    const bool streams =
+        writer->job->arrays && fractal->plan.points > CACHED_POINTS && c->block->entry_line_count <= c->joins;
     bale_instances_of(fractal)->kernels->place(c->block, &c->transform, c->first_point, c->end_point - c->first_point,
-                                               rows, far && !cut);
+                                               rows, streams && !cut);
     if (piece->arrays.radius)
         put_radii(c, precision, piece->arrays.radius, piece->point_count);
     if (piece->arrays.index)
@@ -406,7 +409,7 @@ static void *put_copy(placer_state *placer, copy *c)
     piece->segments += c->to - c->from;
     piece->point_count += c->end_point - c->first_point;
     piece->cell_count += c->end_line - c->first_line;
-    return far ? NULL : rows;
+    return streams ? NULL : rows;
 }
 
 /* Cores that read the same cache lines slow each other by a tenth, so each copies the points, up to a limit. */

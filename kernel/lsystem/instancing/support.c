@@ -1,18 +1,18 @@
-/* The farthest point along a direction, from the graph alone. A node's is the farthest of its items'.
+/* Finds the support, which is the farthest point along a direction, from the graph alone. A node's is the farthest of
+ * its items'.
  *
  * The search takes the most promising item first, and skips those whose box or ball cannot beat the best so far. Where
- * many tie, as along a flat side, directions recur, so answers are remembered by node and direction. */
+ * many tie, as along a flat side, directions recur, so answers are cached by node and direction. */
 #include "lsystem/instancing/instancing.h"
 
 #include "base/memory.h"
-#include "lsystem/instancing/graph.h"
 #include "simd/stream.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { CELLS = 32, MOST_ITEMS = 1 << 12, STEPS_WITHOUT_GRIDS = 1 << 18, MOST_STEPS = 1 << 27 };
-enum { PARTS = BALE_LOCAL_PARTS, MEMORY_SLOTS = 1 << 16 };
+enum { PARTS = BALE_LOCAL_PARTS, CACHE_SLOTS = 1 << 16 };
 
 /* A node's support in a grid of directions on each face of a cube. It is convex, so to interpolate gives a bound. */
 typedef struct {
@@ -38,7 +38,7 @@ static double grid_reach(const support_grid *grid, const double direction[3])
 
 static double along(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
-/* It turns the direction as it goes. */
+/* From the grids of its items. It overwrites the direction. */
 static double reach_of(const bale_graph *graph, const support_grid *grids, const bale_graph_node *node,
                        double direction[3])
 {
@@ -96,11 +96,11 @@ typedef struct {
     double of[PARTS];
 } vector;
 
-/* A box, and a ball with the same centre. */
+/* A bounding box, and a ball with the same centre. */
 typedef struct {
     vector centre, reach;
     double radius;
-} enclosure;
+} volume;
 
 typedef struct {
     bool exact; /* otherwise the height is only a bound, and there is no point */
@@ -111,7 +111,7 @@ typedef struct {
 typedef struct {
     uint64_t key;
     answer per_unit; /* for a direction of length 1 */
-} memory;
+} cache_entry;
 
 typedef struct {
     double bound, base;
@@ -124,16 +124,16 @@ typedef struct {
     vector direction;
     double wanted; /* only a greater height is of use */
     answer best;
-    double passed_over; /* the greatest bound among items that were */
+    double skipped_bound; /* the greatest among the items that were skipped */
     uint32_t best_item;
     size_t first_candidate;
 } frame;
 
 typedef struct {
     const bale_graph *graph;
-    enclosure *enclosures;
+    volume *volumes;
     support_grid *grids; /* only once the search has proved long */
-    memory *memories;
+    cache_entry *cache;
     frame *frames;
     candidate *candidates; /* each frame's, with the most promising last */
     size_t frame_count, candidate_count, steps;
@@ -187,12 +187,12 @@ static const bale_graph_node *item_of(const bale_graph *graph, const bale_graph_
     return &graph->nodes[graph->items[node->first_item + i]];
 }
 
-static enclosure placed_enclosure(const bale_placement *placement, const enclosure *inner)
+static volume placed_volume(const bale_placement *placement, const volume *inner)
 {
     const double *axis = placement->of;
-    enclosure placed = {outward(placement, &inner->centre),
-                        {{0}},
-                        inner->radius * sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2])};
+    volume placed = {outward(placement, &inner->centre),
+                     {{0}},
+                     inner->radius * sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2])};
     for (int j = 0; j < PARTS; j++) {
         for (int k = 0; k < PARTS; k++)
             placed.reach.of[j] += fabs(entry(placement, j, k)) * inner->reach.of[k];
@@ -202,13 +202,13 @@ static enclosure placed_enclosure(const bale_placement *placement, const enclosu
 }
 
 /* Widens a box, as its two corners, to hold a node's items; or once it does, finds the radius of its ball. */
-static void enclose_items(const search *s, const bale_graph_node *node, vector corners[2], enclosure *whole)
+static void enclose_items(const search *s, const bale_graph_node *node, vector corners[2], volume *whole)
 {
     bale_placement placement = bale_empty_summary.placement;
     for (uint32_t i = 0; i < node->item_count; i++) {
         const bale_graph_node *item = item_of(s->graph, node, i);
         if (bale_has_points(item)) {
-            enclosure e = placed_enclosure(&placement, &s->enclosures[item - s->graph->nodes]);
+            volume e = placed_volume(&placement, &s->volumes[item - s->graph->nodes]);
             for (int k = 0; k < PARTS; k++) {
                 corners[0].of[k] = BALE_MIN(corners[0].of[k], e.centre.of[k] - e.reach.of[k]);
                 corners[1].of[k] = BALE_MAX(corners[1].of[k], e.centre.of[k] + e.reach.of[k]);
@@ -221,7 +221,7 @@ static void enclose_items(const search *s, const bale_graph_node *node, vector c
     }
 }
 
-static void find_enclosure(const search *s, const bale_graph_node *node, enclosure *whole)
+static void find_volume(const search *s, const bale_graph_node *node, volume *whole)
 {
     const vector end = offset_of(&node->summary.placement);
     vector corners[2];
@@ -240,7 +240,7 @@ static void find_enclosure(const search *s, const bale_graph_node *node, enclosu
     whole->radius = fmin(whole->radius, sqrt(dot(&whole->reach, &whole->reach)));
 }
 
-static double bound_of(const enclosure *e, const vector *direction)
+static double bound_of(const volume *e, const vector *direction)
 {
     double by_box = 0;
     for (int k = 0; k < PARTS; k++)
@@ -268,7 +268,7 @@ static bool answer_at_once(const search *s, const bale_graph_node *node, const v
     } else {
         double length = 0;
         const uint64_t key = key_of(s, node, direction, &length);
-        const memory *m = &s->memories[key % MEMORY_SLOTS];
+        const cache_entry *m = &s->cache[key % CACHE_SLOTS];
         if (!key || m->key != key || (!m->per_unit.exact && m->per_unit.height * length > wanted + s->tolerance))
             return false;
         *found = m->per_unit;
@@ -278,7 +278,7 @@ static bool answer_at_once(const search *s, const bale_graph_node *node, const v
     return true;
 }
 
-static int by_promise(const void *a, const void *b)
+static int by_bound(const void *a, const void *b)
 {
     const candidate *first = a;
     const candidate *second = b;
@@ -297,7 +297,7 @@ static bale_status open_frame(search *s, const bale_graph_node *node, vector dir
         const bale_graph_node *item = item_of(s->graph, node, i);
         if (bale_has_points(item)) {
             const ptrdiff_t index = item - s->graph->nodes;
-            const double reach = fmin(bound_of(&s->enclosures[index], &direction),
+            const double reach = fmin(bound_of(&s->volumes[index], &direction),
                                       s->grids ? grid_reach(&s->grids[index], direction.of) : INFINITY);
             BALE_APPEND(s->candidates, s->candidate_count, ((candidate){base + reach, base, direction, i}));
         }
@@ -308,7 +308,7 @@ static bale_status open_frame(search *s, const bale_graph_node *node, vector dir
         direction = inward(&item->summary.placement, &direction);
     }
     if (s->candidate_count > first + 1)
-        qsort(s->candidates + first, s->candidate_count - first, sizeof *s->candidates, by_promise);
+        qsort(s->candidates + first, s->candidate_count - first, sizeof *s->candidates, by_bound);
     if (s->steps < STEPS_WITHOUT_GRIDS && s->steps + node->item_count >= STEPS_WITHOUT_GRIDS)
         BALE_TRY(build_grids(s->graph, &s->grids));
     s->steps += node->item_count;
@@ -323,14 +323,14 @@ static answer close_frame(search *s)
     const frame *f = &s->frames[--s->frame_count];
     answer found = f->best;
     s->candidate_count = f->first_candidate;
-    found.exact = found.exact && (found.height > f->wanted || found.height + s->tolerance >= f->passed_over);
-    found.height = found.exact ? found.height : fmax(found.height, f->passed_over);
+    found.exact = found.exact && (found.height > f->wanted || found.height + s->tolerance >= f->skipped_bound);
+    found.height = found.exact ? found.height : fmax(found.height, f->skipped_bound);
     for (uint32_t i = f->best_item; found.exact && i-- > 0;)
         found.point = outward(&item_of(s->graph, f->node, i)->summary.placement, &found.point);
     double length = 0;
     const uint64_t key = key_of(s, f->node, &f->direction, &length);
     if (key)
-        s->memories[key % MEMORY_SLOTS] = (memory){key, {found.exact, found.height / length, found.point}};
+        s->cache[key % CACHE_SLOTS] = (cache_entry){key, {found.exact, found.height / length, found.point}};
     return found;
 }
 
@@ -341,7 +341,7 @@ static void take_answer(search *s, answer found)
     const candidate *c = &s->candidates[--s->candidate_count];
     found.height += c->base;
     if (!found.exact) {
-        f->passed_over = fmax(f->passed_over, found.height);
+        f->skipped_bound = fmax(f->skipped_bound, found.height);
     } else if (found.height > f->best.height) {
         f->best = found;
         f->best_item = c->item;
@@ -358,7 +358,7 @@ static bale_status search_node(search *s, const bale_graph_node *node, vector di
         const candidate *c = s->candidate_count > f->first_candidate ? &s->candidates[s->candidate_count - 1] : NULL;
         const double to_beat = fmax(f->wanted, f->best.height);
         if (!c || !(c->bound > to_beat + s->tolerance)) {
-            f->passed_over = c ? fmax(f->passed_over, c->bound) : f->passed_over;
+            f->skipped_bound = c ? fmax(f->skipped_bound, c->bound) : f->skipped_bound;
             *found = close_frame(s);
             if (s->frame_count == 0)
                 return BALE_OK;
@@ -397,15 +397,15 @@ static bale_status search_range(search *s, const bale_fractal *fractal, bale_wal
     return BALE_OK;
 }
 
-static bale_status find_enclosures(search *s)
+static bale_status find_volumes(search *s)
 {
     const bale_graph *graph = s->graph;
-    s->enclosures = calloc(graph->node_count, sizeof *s->enclosures);
-    if (!s->enclosures)
+    s->volumes = calloc(graph->node_count, sizeof *s->volumes);
+    if (!s->volumes)
         return bale_out_of_memory();
     for (uint32_t i = 0; i < graph->node_count; i++)
         if (bale_has_points(&graph->nodes[i]))
-            find_enclosure(s, &graph->nodes[i], &s->enclosures[i]);
+            find_volume(s, &graph->nodes[i], &s->volumes[i]);
     return BALE_OK;
 }
 
@@ -413,12 +413,12 @@ bale_status bale_bound_coordinates(const bale_fractal *fractal, double *largest)
 {
     const bale_graph *graph = &bale_instances_of(fractal)->graph;
     search s = {.graph = graph};
-    BALE_TRY(find_enclosures(&s));
-    const enclosure *whole = &s.enclosures[graph->root];
+    BALE_TRY(find_volumes(&s));
+    const volume *whole = &s.volumes[graph->root];
     *largest = 0;
     for (int k = 0; k < PARTS; k++)
         *largest = fmax(*largest, fabs(whole->centre.of[k]) + whole->reach.of[k]);
-    free(s.enclosures);
+    free(s.volumes);
     return BALE_OK;
 }
 
@@ -426,18 +426,18 @@ bale_status bale_search_supports(const bale_fractal *fractal, const double (*dir
                                  double (*points)[3])
 {
     const bale_graph *graph = &bale_instances_of(fractal)->graph;
-    search s = {.graph = graph, .memories = calloc(MEMORY_SLOTS, sizeof(memory))};
+    search s = {.graph = graph, .cache = calloc(CACHE_SLOTS, sizeof(cache_entry))};
     bale_walk walk;
     bale_status status = bale_walk_prepare(&walk, graph, BALE_WALK_COVER);
     if (status == BALE_OK)
-        status = s.memories ? find_enclosures(&s) : bale_out_of_memory();
-    s.tolerance = status == BALE_OK ? 0x1p-50 * s.enclosures[graph->root].radius : 0;
+        status = s.cache ? find_volumes(&s) : bale_out_of_memory();
+    s.tolerance = status == BALE_OK ? 0x1p-50 * s.volumes[graph->root].radius : 0;
     for (size_t i = 0; status == BALE_OK && i < count; i++)
         status = search_range(&s, fractal, &walk, directions[i], points[i]);
     bale_walk_free(&walk);
-    free(s.enclosures);
+    free(s.volumes);
     free(s.grids);
-    free(s.memories);
+    free(s.cache);
     free(s.frames);
     free(s.candidates);
     return status;

@@ -1,4 +1,4 @@
-#include "lsystem/instancing/walk.h"
+#include "lsystem/instancing/graph.h"
 
 #include "base/memory.h"
 
@@ -44,9 +44,9 @@ static bool takes_polygons_whole(const bale_walk *walk, const bale_graph_node *n
     if (walk->kind == BALE_WALK_POLYGON_GROUPS)
         return bale_walk_passes(walk, node) ||
                (has_own_polygons(node) && node->vertices <= BALE_LARGEST_GROUP && node->polygons <= BALE_LARGEST_GROUP);
-    const bool only_marks = node->open_before == node->open_after && node->polygons == 0;
+    const bool only_vertices = node->open_before == node->open_after && node->polygons == 0;
     return walk->kind == BALE_WALK_POLYGON_COUNTS &&
-           (only_marks || (has_own_polygons(node) && lies_within(walk, node)));
+           (only_vertices || (has_own_polygons(node) && lies_within(walk, node)));
 }
 
 static choice choose(const bale_walk *walk, const bale_graph_node *node)
@@ -68,7 +68,7 @@ static choice choose(const bale_walk *walk, const bale_graph_node *node)
         return takes_polygons_whole(walk, node) ? VISIT : closer;
     default:
         if (first >= walk->first && end <= walk->end)
-            return bale_leaves_marks(node) ? VISIT : SKIP;
+            return bale_has_output(node) ? VISIT : SKIP;
         return end > walk->first && node->item_count ? ENTER : SKIP;
     }
 }

@@ -1,9 +1,8 @@
-/* Divides a fractal into parts, and draws it for a caller. A run in N shards of P parts is divided into N P, and each
- * shard takes the next P. */
+/* Draws a whole fractal for a caller, and finds its bounds and its support: the farthest point along a direction. It is
+ * drawn for those too, unless its method has a quicker way. */
 #include "lsystem/fractal.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bale_status draw_whole(bale_draw_job job)

@@ -1,4 +1,5 @@
-/* The parts that a drawing is divided into, and how their points and cells are numbered. */
+/* The parts that a drawing is divided into, as VTKHDF stores it, and how their points and cells are numbered. A cell is
+ * a line or a polygon. A run in N shards of P parts is divided into N P, and each shard takes the next P. */
 #ifndef BALE_LSYSTEM_OUTPUT_PARTS_H
 #define BALE_LSYSTEM_OUTPUT_PARTS_H
 
@@ -11,13 +12,13 @@ typedef struct {
 /* Its points are those of its lines and then those of its polygons, and so are its cells. */
 typedef struct {
     uint64_t first_segment, segments;
-    uint64_t first_line, lines; /* the first has that segment, and counts as in the whole fractal */
-    bool cut;                   /* it was begun before */
+    uint64_t first_line, lines; /* numbered in the whole fractal; the first has first_segment */
+    bool cut;                   /* that line began in an earlier part */
     uint64_t polygons, polygon_points;
     uint64_t first_point, first_cell;     /* in its shard */
     uint64_t first_run_cell;              /* counting the cells of earlier shards */
-    uint64_t first_polygon, first_vertex; /* among those of the whole range, if the fractal has no partial derivation */
-    size_t first_chunk, end_chunk;        /* if it has */
+    uint64_t first_polygon, first_vertex; /* in the whole range, for a method with a cursor */
+    size_t first_chunk, end_chunk;        /* for the batched method */
 } bale_part;
 
 /* The parts of one shard. */

@@ -2,8 +2,6 @@
  * parts are equal, and each thread claims the next range. */
 #include "lsystem/fractal.h"
 
-#include "base/memory.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,7 +91,7 @@ typedef struct {
     void *cursor;
 } worker;
 
-/* The work goes part by part, and in each a unit for every segment comes before one for every polygon. */
+/* The work is counted in units: for each part in turn, one for each segment and then one for each polygon. */
 typedef struct {
     const bale_draw_job *job;
     uint64_t first, end, range; /* in units */

@@ -1,4 +1,5 @@
-/* A job of drawing, and the writers that hand its pieces over. */
+/* A job of drawing, and each thread's writer. That fills a piece, which is a run of points and cells that knows its
+ * place in the whole, and hands it to the sink. */
 #ifndef BALE_LSYSTEM_OUTPUT_WRITER_H
 #define BALE_LSYSTEM_OUTPUT_WRITER_H
 
@@ -6,7 +7,6 @@
 #include "lsystem/output/fields.h"
 #include "lsystem/output/parts.h"
 #include "reference/lsystem.h"
-#include "simd/backend.h"
 
 #include <bale/fractal.h>
 #include <math.h>
@@ -37,7 +37,6 @@ typedef struct {
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_bounds_kernels)
 
-/* The piece that one thread is filling. */
 typedef struct {
     const bale_draw_job *job;
     const bale_bounds_kernels *kernels;

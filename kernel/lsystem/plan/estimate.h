@@ -1,4 +1,4 @@
-/* What a context-free system will derive, found by following a weighted sample of its modules from level to level. */
+/* How much a context-free system will derive, found without deriving it. */
 #ifndef BALE_LSYSTEM_PLAN_ESTIMATE_H
 #define BALE_LSYSTEM_PLAN_ESTIMATE_H
 

@@ -95,7 +95,7 @@ static void offer(uint32_t rule, bale_column scores, const double *draws, bale_c
     }
 }
 
-static uint32_t list_takers(const bale_choices *choices, uint32_t rule, size_t count, uint16_t *lanes)
+static uint32_t list_lanes(const bale_choices *choices, uint32_t rule, size_t count, uint16_t *lanes)
 {
     uint32_t length = 0;
     for (size_t first = 0; first < count; first += WORD_LANES) {
@@ -110,7 +110,7 @@ static uint32_t list_takers(const bale_choices *choices, uint32_t rule, size_t c
     return length;
 }
 
-const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {draw, descend, offer, list_takers};
+const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {draw, descend, offer, list_lanes};
 #else
 const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {0};
 #endif

@@ -37,7 +37,7 @@ void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, b
     double ones[BALE_WIDEST_VECTOR / sizeof(double)] = {1, 1, 1, 1, 1, 1, 1, 1};
     bale_rule_machine_run(machine, machine->compiled->entries[number].test, BALE_ALL_RESULTS, count);
     machine->chance->offer(
-        number + 1, bale_is_sure(rule) ? (bale_column){ones, 0} : bale_result_column(machine, BALE_RESULT_SCORE),
+        number + 1, bale_always_applies(rule) ? (bale_column){ones, 0} : bale_result_column(machine, BALE_RESULT_SCORE),
         rule->weight.end ? bale_result_column(machine, BALE_RESULT_DRAW).data : NULL, choices, count);
 }
 
@@ -51,24 +51,25 @@ static void evaluate_successor(const bale_deriver *deriver, uint32_t number, dou
         const uint32_t result = compiled->result_of[i];
         *arguments++ = result == BALE_NO_RESULT
                            ? system->values[i]
-                           : bale_stored(bale_lane_of(bale_result_column(&deriver->machine, result), 0));
+                           : bale_round_f32(bale_lane_of(bale_result_column(&deriver->machine, result), 0));
     }
 }
 
-const bale_rule *bale_rewrite_term(bale_deriver *deriver, bale_term term, int64_t *level, double *arguments)
+const bale_rule *bale_rewrite_module(bale_deriver *deriver, bale_single_module single, int64_t *level,
+                                     double *arguments)
 {
     const bale_rules *rules = deriver->rules;
-    const bale_signature_facts *facts = &rules->signatures[term.form];
-    const uint64_t ids[BALE_WIDEST_VECTOR / sizeof(uint64_t)] = {term.id};
+    const bale_signature_facts *facts = &rules->signatures[single.signature];
+    const uint64_t ids[BALE_WIDEST_VECTOR / sizeof(uint64_t)] = {single.id};
     deriver->machine.ids = ids;
     bale_choices choices;
     bale_clear_choices(&choices, 1);
     uint32_t choice = 0;
-    for (*level = bale_next_level(rules, term.form, *level); *level > 0;
-         *level = bale_next_level(rules, term.form, bale_level_after_failure(rules, *level))) {
+    for (*level = bale_next_level(rules, single.signature, *level); *level > 0;
+         *level = bale_next_level(rules, single.signature, bale_level_after_failure(rules, *level))) {
         bale_deriver_enter(deriver, *level);
         for (uint32_t k = 0; k < facts->arity; k++)
-            *bale_own_formal(&deriver->machine, k) = term.values[k];
+            *bale_own_formal(&deriver->machine, k) = single.values[k];
         const bale_range candidates = facts->rules[deriver->pass.kind];
         for (uint32_t i = candidates.first; i < candidates.end; i++) {
             if (!bale_may_take(&rules->system.grammar->rules[rules->order[i]], choice, choices.weights[0]))

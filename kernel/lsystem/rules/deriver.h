@@ -1,4 +1,4 @@
-/* Applies rules to modules whose parameters are at hand, a tile of them or one alone. Each thread has its own. */
+/* A deriver chooses and applies rules at one level, for a tile of modules or one alone. Each thread has its own. */
 #ifndef BALE_LSYSTEM_RULES_DERIVER_H
 #define BALE_LSYSTEM_RULES_DERIVER_H
 
@@ -16,7 +16,7 @@ typedef struct {
 bale_status bale_deriver_prepare(bale_deriver *deriver, const bale_rules *rules, bale_backend backend);
 static inline void bale_deriver_free(bale_deriver *deriver) { bale_rule_machine_free(&deriver->machine); }
 
-/* Turns to the pass at a level. */
+/* Gives the machine the key and the globals of a level. */
 void bale_deriver_enter(bale_deriver *deriver, int64_t level);
 
 /* Clears so many lanes, and on to the end of their last vector. */
@@ -33,14 +33,15 @@ static inline bool bale_may_take(const bale_rule *rule, uint32_t choice, double 
 void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, bale_choices *choices);
 
 typedef struct {
-    uint32_t form;
+    uint32_t signature;
     uint64_t id;
     const double *values;
-} bale_term;
+} bale_single_module;
 
 /* The rule that next rewrites a module with no regard to context, or NULL. It lowers *level to that of the rule, and
  * writes all the arguments of its successor. */
-const bale_rule *bale_rewrite_term(bale_deriver *deriver, bale_term term, int64_t *level, double *arguments);
+const bale_rule *bale_rewrite_module(bale_deriver *deriver, bale_single_module single, int64_t *level,
+                                     double *arguments);
 
 /* Writes all the arguments of the axiom. */
 void bale_evaluate_axiom(bale_deriver *deriver, double *arguments);

@@ -77,7 +77,7 @@ void bale_double_double_place(bale_double_double_placement *outer, const bale_pl
             add_product(&sum, &a, BALE_SECOND_HEADING + i % 2, &b, i - i % 2, 1);
             add_product(&sum, &a, BALE_SECOND_HEADING + 1 - i % 2, &b, i - i % 2 + 1, i % 2 ? 1 : -1);
         }
-        /* Turns that cancel leave a speck, which would show where a coordinate should be 0. */
+        /* Turns that cancel leave a residue, which would show where a coordinate should be 0. */
         if (!is_offset && fabs(sum.high) < 0x1p-96 * (fabs(a.high.of[0]) + fabs(a.high.of[1]) + fabs(a.high.of[2])) *
                                                (fabs(b.high.of[0]) + fabs(b.high.of[1]) + fabs(b.high.of[2])))
             sum = (bale_double_double){0, 0};

@@ -55,7 +55,7 @@ void bale_rule_machine_share(const bale_rule_machine *machine, uint32_t column, 
     machine->registers[column] = (bale_column){vector, 0};
 }
 
-/* In a run, so that a copy of it need only point to it. */
+/* Within one run of the machine. A copy of such a register can just point to it. */
 static bool is_written_once(const bale_program *program, uint32_t index)
 {
     return index < program->column_count || program->registers[index].kind != BALE_REGISTER_TILE;

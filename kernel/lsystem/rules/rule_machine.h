@@ -21,7 +21,7 @@ typedef struct {
     /* Offers a rule where its score is positive. Without draws, it has no weight. */
     void (*offer)(uint32_t rule, bale_column scores, const double *draws, bale_choices *choices, size_t count);
     /* Lists the lanes that have a rule, and returns how many there are. */
-    uint32_t (*list_takers)(const bale_choices *choices, uint32_t rule, size_t count, uint16_t *lanes);
+    uint32_t (*list_lanes)(const bale_choices *choices, uint32_t rule, size_t count, uint16_t *lanes);
 } bale_chance_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_chance_kernels)

@@ -30,11 +30,11 @@ static void analyze_signatures(bale_rules *rules)
     rules->bends = bale_has_tropism(system) && (system->elasticity != 0 || uses(grammar, BALE_SET_ELASTICITY));
     rules->is_absolute = rules->bends || uses(grammar, BALE_LEVEL);
     rules->only_draws = true;
-    for (uint32_t form = 0; form < grammar->signature_count; form++) {
-        bale_signature_facts *facts = &rules->signatures[form];
-        facts->command = bale_turtle_command_of(system, form, has_polygons);
-        facts->arity = grammar->signatures[form].arity;
-        facts->is_ignored = grammar->letters[grammar->signatures[form].letter].is_ignored;
+    for (uint32_t signature = 0; signature < grammar->signature_count; signature++) {
+        bale_signature_facts *facts = &rules->signatures[signature];
+        facts->command = bale_turtle_command_of(system, signature, has_polygons);
+        facts->arity = grammar->signatures[signature].arity;
+        facts->is_ignored = grammar->letters[grammar->signatures[signature].letter].is_ignored;
         for (bale_rule_kind kind = 0; kind < BALE_RULE_KINDS; kind++)
             facts->is_rewritten |= bale_count_of(facts->rules[kind]) > 0;
         rules->most_arity = BALE_MAX(rules->most_arity, facts->is_rewritten ? facts->arity : 0);
@@ -49,16 +49,17 @@ static bool pairs_up(const bale_rules *rules, bale_range modules, bale_meaning o
     const bale_grammar *grammar = rules->system.grammar;
     int64_t open = 0;
     for (uint32_t i = modules.first; i < modules.end && open >= 0; i++) {
-        const uint32_t form = grammar->modules[i].form;
-        const int change = (bale_meaning_of(grammar, form) == opener) - (bale_meaning_of(grammar, form) == opener + 1);
-        if (change && rules->signatures[form].is_rewritten)
+        const uint32_t signature = grammar->modules[i].signature;
+        const int change =
+            (bale_meaning_of(grammar, signature) == opener) - (bale_meaning_of(grammar, signature) == opener + 1);
+        if (change && rules->signatures[signature].is_rewritten)
             return false;
         open += change;
     }
     return open == 0;
 }
 
-/* `by_chance` is by node. */
+/* `by_chance` gets, for each node, whether it depends on a draw. */
 static void analyze_rule(bale_rules *rules, const bale_rule *rule, bool *by_chance)
 {
     const bale_grammar *grammar = rules->system.grammar;
@@ -73,9 +74,9 @@ static void analyze_rule(bale_rules *rules, const bale_rule *rule, bool *by_chan
         rules->has_parameters |= node->varies;
     }
     rules->has_chance |= rule->weight.end > 0;
-    rules->has_parameters |= !bale_is_sure(rule);
-    rules->fails_for_good &= !(rule->condition.end && by_chance[rule->condition.end - 1]) &&
-                             !(rule->weight.end && by_chance[rule->weight.end - 1]);
+    rules->has_parameters |= !bale_always_applies(rule);
+    rules->failure_is_final &= !(rule->condition.end && by_chance[rule->condition.end - 1]) &&
+                               !(rule->weight.end && by_chance[rule->weight.end - 1]);
     rules->has_context |= bale_count_of(rule->left) || bale_count_of(rule->right);
     rules->has_long_predecessors |= bale_count_of(rule->predecessor) > 1;
     rules->is_paired &=
@@ -89,11 +90,11 @@ static uint16_t nearest_signature(const bale_rules *rules, bale_range context, u
 {
     if (!bale_count_of(context))
         return BALE_ANY_SIGNATURE;
-    const uint32_t form = rules->system.grammar->modules[nearest].form;
-    const bale_turtle_opcode opcode = rules->signatures[form].command.opcode;
-    return rules->signatures[form].is_ignored || opcode == BALE_TURTLE_PUSH || opcode == BALE_TURTLE_POP
+    const uint32_t signature = rules->system.grammar->modules[nearest].signature;
+    const bale_turtle_opcode opcode = rules->signatures[signature].command.opcode;
+    return rules->signatures[signature].is_ignored || opcode == BALE_TURTLE_PUSH || opcode == BALE_TURTLE_POP
                ? BALE_ANY_SIGNATURE
-               : (uint16_t)form;
+               : (uint16_t)signature;
 }
 
 static bale_rule_filter filter_at(const bale_rules *rules, uint32_t number)
@@ -102,36 +103,36 @@ static bale_rule_filter filter_at(const bale_rules *rules, uint32_t number)
     const bool is_short = bale_count_of(rule->predecessor) == 1;
     const uint16_t left = nearest_signature(rules, rule->left, rule->left.end - 1);
     const uint16_t right = is_short ? nearest_signature(rules, rule->right, rule->right.first) : BALE_ANY_SIGNATURE;
-    return (bale_rule_filter){(uint16_t)number, left, right, bale_is_sure(rule),
+    return (bale_rule_filter){(uint16_t)number, left, right, bale_always_applies(rule),
                               is_short && bale_count_of(rule->left) == (left != BALE_ANY_SIGNATURE) &&
                                   bale_count_of(rule->right) == (right != BALE_ANY_SIGNATURE)};
 }
 
 /* A bound on how many modules a signature can become, from those of its successors' signatures. */
-static uint32_t size_of(const bale_rules *rules, uint32_t form, const uint32_t *sizes)
+static uint32_t size_of(const bale_rules *rules, uint32_t signature, const uint32_t *sizes)
 {
     const bale_grammar *grammar = rules->system.grammar;
     uint32_t largest = 1;
     for (bale_rule_kind kind = 0; kind < BALE_RULE_KINDS; kind++) {
-        const bale_range range = rules->signatures[form].rules[kind];
+        const bale_range range = rules->signatures[signature].rules[kind];
         const bale_rule *rule = bale_count_of(range) ? &grammar->rules[rules->order[range.first]] : NULL;
-        uint32_t size = rule && !bale_is_sure(rule) ? BALE_LARGEST_RIGID + 1 : 0;
+        uint32_t size = rule && !bale_always_applies(rule) ? BALE_LARGEST_INLINED + 1 : 0;
         for (uint32_t i = rule ? rule->successor.first : 0; rule && i < rule->successor.end; i++)
-            size = BALE_MIN(size + sizes[grammar->modules[i].form], BALE_LARGEST_RIGID + 1);
+            size = BALE_MIN(size + sizes[grammar->modules[i].signature], BALE_LARGEST_INLINED + 1);
         largest = BALE_MAX(largest, size);
     }
     return largest;
 }
 
-static void find_rigid_signatures(const bale_rules *rules, uint32_t *sizes)
+static void find_inlined_signatures(const bale_rules *rules, uint32_t *sizes)
 {
     for (bool grew = true; grew;) {
         grew = false;
-        for (uint32_t form = 0; form < rules->system.grammar->signature_count; form++) {
-            const uint32_t size = size_of(rules, form, sizes);
-            grew |= size > sizes[form];
-            sizes[form] = size;
-            rules->signatures[form].rigid_size = size <= BALE_LARGEST_RIGID ? size : 0;
+        for (uint32_t signature = 0; signature < rules->system.grammar->signature_count; signature++) {
+            const uint32_t size = size_of(rules, signature, sizes);
+            grew |= size > sizes[signature];
+            sizes[signature] = size;
+            rules->signatures[signature].inlined_size = size <= BALE_LARGEST_INLINED ? size : 0;
         }
     }
 }
@@ -141,8 +142,8 @@ static bool grows_at_tips(const bale_rules *rules, const bale_rule *rule, bool *
 {
     bool draws_later = false;
     for (uint32_t i = rule->successor.end; i-- > rule->successor.first;) {
-        const bale_signature_facts *facts = &rules->signatures[rules->system.grammar->modules[i].form];
-        if (!facts->rigid_size && (draws_later || !facts->grows_at_tips))
+        const bale_signature_facts *facts = &rules->signatures[rules->system.grammar->modules[i].signature];
+        if (!facts->inlined_size && (draws_later || !facts->grows_at_tips))
             return false;
         if (facts->command.opcode == BALE_TURTLE_POP) {
             *outer++ = draws_later;
@@ -156,17 +157,17 @@ static bool grows_at_tips(const bale_rules *rules, const bale_rule *rule, bool *
     return true;
 }
 
-static void find_tip_growers(bale_rules *rules, bool *room)
+static void find_tip_signatures(bale_rules *rules, bool *room)
 {
     const bale_grammar *grammar = rules->system.grammar;
-    for (uint32_t form = 0; form < grammar->signature_count; form++)
-        rules->signatures[form].grows_at_tips = true;
+    for (uint32_t signature = 0; signature < grammar->signature_count; signature++)
+        rules->signatures[signature].grows_at_tips = true;
     rules->grows_at_tips = true;
     for (bool changed = true; changed;) {
         changed = false;
         for (const bale_rule *rule = grammar->rules; rule < grammar->rules + grammar->rule_count; rule++) {
-            bale_signature_facts *facts = &rules->signatures[grammar->modules[rule->predecessor.first].form];
-            if (facts->grows_at_tips && !facts->rigid_size && !grows_at_tips(rules, rule, room)) {
+            bale_signature_facts *facts = &rules->signatures[grammar->modules[rule->predecessor.first].signature];
+            if (facts->grows_at_tips && !facts->inlined_size && !grows_at_tips(rules, rule, room)) {
                 facts->grows_at_tips = rules->grows_at_tips = false;
                 changed = true;
             }
@@ -184,15 +185,15 @@ static bale_status analyze_rules(bale_rules *rules)
     if (status == BALE_OK) {
         analyze_signatures(rules);
         rules->is_paired = true;
-        rules->fails_for_good = !rules->changes_globals;
+        rules->failure_is_final = !rules->changes_globals;
         for (uint32_t number = 0; number <= grammar->rule_count; number++)
             analyze_rule(rules, bale_rule_numbered(grammar, number), flags);
         for (uint32_t i = 0; i < grammar->rule_count; i++)
             rules->filters[i] = filter_at(rules, rules->order[i]);
     }
     if (status == BALE_OK && rules->is_paired) {
-        find_rigid_signatures(rules, sizes);
-        find_tip_growers(rules, flags);
+        find_inlined_signatures(rules, sizes);
+        find_tip_signatures(rules, flags);
     }
     free(flags);
     free(sizes);
@@ -201,7 +202,7 @@ static bale_status analyze_rules(bale_rules *rules)
 
 static bale_range *rules_like(const bale_rules *rules, const bale_rule *rule)
 {
-    return &rules->signatures[rules->system.grammar->modules[rule->predecessor.first].form].rules[rule->kind];
+    return &rules->signatures[rules->system.grammar->modules[rule->predecessor.first].signature].rules[rule->kind];
 }
 
 static void put_in_order(const bale_rules *rules)
@@ -231,7 +232,7 @@ static void run_block(const bale_rules *rules, bale_rule_machine *machine, bale_
     bale_rule_machine_run(machine, rules->compiled.blocks[kind], BALE_ALL_RESULTS, 1);
     for (uint32_t i = assignments.first; i < assignments.end; i++)
         globals[grammar->assignments[i].global] =
-            bale_stored(bale_lane_of(bale_result_column(machine, i - assignments.first), 0));
+            bale_round_f32(bale_lane_of(bale_result_column(machine, i - assignments.first), 0));
 }
 
 static bale_status run_blocks(const bale_rules *rules, int64_t steps)
@@ -322,9 +323,9 @@ bale_pass bale_pass_at(const bale_rules *rules, int64_t level)
                        rules->globals + row * system->grammar->global_count};
 }
 
-int64_t bale_next_level(const bale_rules *rules, uint32_t form, int64_t level)
+int64_t bale_next_level(const bale_rules *rules, uint32_t signature, int64_t level)
 {
-    const bale_range *by_kind = rules->signatures[form].rules;
+    const bale_range *by_kind = rules->signatures[signature].rules;
     const int64_t *depths = rules->system.depths;
     const int64_t above = level - depths[BALE_HOMOMORPHISM];
     const int64_t passes = 1 + depths[BALE_DECOMPOSITION];
@@ -338,7 +339,7 @@ int64_t bale_next_level(const bale_rules *rules, uint32_t form, int64_t level)
 int64_t bale_level_after_failure(const bale_rules *rules, int64_t level)
 {
     const int64_t *depths = rules->system.depths;
-    if (!rules->fails_for_good)
+    if (!rules->failure_is_final)
         return level - 1;
     if (level <= depths[BALE_HOMOMORPHISM])
         return 0;

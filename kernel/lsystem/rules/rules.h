@@ -1,28 +1,31 @@
-/* A system made ready to rewrite: its code, its globals at each step, and what follows from its rules alone. */
+/* A system made ready to rewrite: its code, its globals at each step, and what follows from its rules alone.
+ *
+ * A module's subtree is all that it will become. A signature is inlined if its subtrees are always the same few
+ * modules, whatever the parameters. A batch then applies its rules in the lanes of its parent. */
 #ifndef BALE_LSYSTEM_RULES_RULES_H
 #define BALE_LSYSTEM_RULES_RULES_H
 
 #include "ir/rule_program.h"
 #include "lsystem/rules/turtle_command.h"
 
-enum { BALE_MOST_LEVELS = 1 << 22, BALE_DEEPEST_BRANCH = 1 << 22, BALE_LARGEST_RIGID = 32 /* modules */ };
+enum { BALE_MOST_LEVELS = 1 << 22, BALE_DEEPEST_BRANCH = 1 << 22, BALE_LARGEST_INLINED = 32 /* modules */ };
 
 typedef struct {
     bale_turtle_command command;
     uint32_t arity;
     bale_range rules[BALE_RULE_KINDS]; /* in `order`: those whose predecessor starts with it */
     bool is_rewritten, is_ignored;
-    uint32_t rigid_size; /* if all of its modules derive the same few, whatever their parameters, a bound; or else 0 */
-    bool grows_at_tips;  /* in all that it derives, nothing is drawn from where a module that is not rigid ends */
+    uint32_t inlined_size; /* a bound on its subtree if it is inlined, or else 0 */
+    bool grows_at_tips;    /* in its subtree, nothing is drawn from where a module ends, unless that is inlined */
 } bale_signature_facts;
 
 enum { BALE_ANY_SIGNATURE = UINT16_MAX, BALE_NO_SIGNATURE = BALE_ANY_SIGNATURE - 1 };
 
-/* A rule at a filter. */
+/* A quick test of a rule, by the neighbours that its contexts need. */
 typedef struct {
     uint16_t number;
     uint16_t left, right; /* the signatures that the nearest modules that are not ignored must have */
-    bool is_sure;
+    bool always_applies;
     bool is_plain; /* its pattern asks for no more than that */
 } bale_rule_filter;
 
@@ -49,9 +52,9 @@ typedef struct {
     bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets;
     bool has_parameters; /* or tests: what a module derives depends on more than its signature */
     bool changes_globals;
-    bool fails_for_good;     /* a module that one pass leaves alone is left alone by all others of its kind */
+    bool failure_is_final;   /* a module that one pass leaves alone is left alone by all others of its kind */
     bool is_paired;          /* brackets and braces pair within each successor, and no rule rewrites them */
-    bool bends, is_absolute; /* the second, if what a subtree does depends on which way it starts */
+    bool bends, is_absolute; /* by tropism; and whether a subtree's shape depends on which way it starts */
     bool changes_width, changes_color;
     bool only_draws;    /* no draw record is of another kind */
     bool grows_at_tips; /* every signature does */
@@ -67,7 +70,7 @@ typedef struct {
     const double *globals;
 } bale_pass;
 
-/* At level 0, that which makes the axiom. */
+/* The pass at level 0 is the one that makes the axiom. */
 bale_pass bale_pass_at(const bale_rules *rules, int64_t level);
 
 static inline int64_t bale_top_level(const bale_rules *rules)
@@ -81,9 +84,9 @@ static inline int64_t bale_greatest_depth(const bale_system *system)
 }
 
 /* The highest level, up to that one, at which a signature has rules; or 0. */
-int64_t bale_next_level(const bale_rules *rules, uint32_t form, int64_t level);
+int64_t bale_next_level(const bale_rules *rules, uint32_t signature, int64_t level);
 
-/* The next at which anything may become of a module that no rule took at that one. */
+/* The next level at which a rule may apply to a module that no rule took at this one. */
 int64_t bale_level_after_failure(const bale_rules *rules, int64_t level);
 
 /* Refuses branches that are nested more deeply than a draw record can tell. */
@@ -94,7 +97,7 @@ static inline bale_status bale_check_nesting(const bale_rules *rules, size_t dep
                                                     rules->system.grammar->source.name);
 }
 
-static inline bool bale_is_sure(const bale_rule *rule) { return !rule->condition.end && !rule->weight.end; }
+static inline bool bale_always_applies(const bale_rule *rule) { return !rule->condition.end && !rule->weight.end; }
 
 static inline bool bale_needs_string(const bale_rules *rules)
 {

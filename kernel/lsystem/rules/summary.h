@@ -1,5 +1,8 @@
-/* What a chunk of the string does to a turtle, whatever state it finds it in. A state is the summary of all that came
- * before, so one function both sums up a rule and walks through it. */
+/* A summary is what a run of modules does to a turtle, whatever state the turtle is in. A turtle's state is just the
+ * summary of all that came before, so one function both sums up a rule and walks through it.
+ *
+ * A line is a chain of segments that share their points. The turtle's joint is the end of the segment that it stands
+ * on, if any. Its next segment starts from that very point, and may go on with that line. */
 #ifndef BALE_LSYSTEM_RULES_SUMMARY_H
 #define BALE_LSYSTEM_RULES_SUMMARY_H
 
@@ -7,11 +10,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Heading, left and up, each times the step; the offset; and for Fractint the same of its second heading, as complex
- * numbers. A turtle's place is the sum of the two offsets. */
+/* A placement is a turtle's motion: its heading, left and up, each times the step; its offset; and as complex numbers
+ * the heading and offset of Fractint's second heading. The turtle's position is the sum of the two offsets. */
 enum { BALE_OFFSET = 9, BALE_SECOND_HEADING = 12, BALE_SECOND_OFFSET = 14, BALE_MOTION_NUMBERS = 16 };
 
-/* A point within a chunk has both offsets, which turn separately. */
+/* A point in a subtree's own frame has both offsets, which turn separately. */
 enum { BALE_LOCAL_PARTS = 5 };
 
 typedef struct {
@@ -30,18 +33,17 @@ typedef struct {
 
 static inline bale_change bale_set_to(double value) { return (bale_change){-INFINITY, value}; }
 
-/* Where the turtle stands. */
-typedef enum { BALE_AT_ENTRY, BALE_AT_SEGMENT, BALE_AT_LARGE } bale_joint_kind;
+/* Where a run leaves the turtle: where it entered, at the end of one of its segments, or elsewhere after a move. */
+typedef enum { BALE_AT_ENTRY, BALE_AT_SEGMENT, BALE_NO_JOINT } bale_joint_kind;
 
 typedef struct {
     bale_placement placement;
     uint64_t segments, lines; /* the first segment counts as starting a line */
     bale_change width, color;
-    /* Of the segment at whose end it stands. */
     uint64_t joint_segment, joint_line;
     bale_change joint_width;
     uint8_t joint;
-    bool broken;      /* since that joint, so that the next segment starts a line */
+    bool broken;      /* by a branch or a colour since that joint, so the next segment starts a line */
     bool first_joins; /* its first segment can go on with a line that ends at the entry */
 } bale_subtree_summary;
 

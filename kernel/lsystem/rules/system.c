@@ -82,7 +82,7 @@ static bale_status bind_rules(const binder *b)
             if (bale_varies(grammar, grammar->arguments[i]))
                 continue;
             BALE_TRY(evaluate(b, &grammar->source, grammar->arguments[i], value));
-            if (grammar->dialect != BALE_DIALECT_FRACTINT && isinf(*value = bale_stored(*value)))
+            if (grammar->dialect != BALE_DIALECT_FRACTINT && isinf(*value = bale_round_f32(*value)))
                 return bale_source_fail(&grammar->source, grammar->arguments[i].at,
                                         "this is too large for a parameter, which is f32");
         }
@@ -188,7 +188,7 @@ void bale_system_free(bale_system *system)
 bale_subtree_summary bale_start_of(const bale_system *system)
 {
     bale_subtree_summary start = bale_empty_summary;
-    start.joint = BALE_AT_LARGE;
+    start.joint = BALE_NO_JOINT;
     start.width = bale_set_to((float)system->width);
     start.color = bale_set_to((float)system->color);
     if (system->grammar->dialect == BALE_DIALECT_CPFG)

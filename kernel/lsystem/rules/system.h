@@ -12,15 +12,15 @@ bale_status bale_system_bind(bale_system *system, const bale_grammar *grammar, c
 void bale_system_free(bale_system *system);
 
 /* cpfg keeps each parameter and variable in f32. GCC 12 can lose the rounding if it is not volatile. */
-static inline double bale_stored(double value)
+static inline double bale_round_f32(double value)
 {
     const volatile float stored = (float)value;
     return stored;
 }
 
-static inline bale_meaning bale_meaning_of(const bale_grammar *grammar, uint32_t form)
+static inline bale_meaning bale_meaning_of(const bale_grammar *grammar, uint32_t signature)
 {
-    return grammar->letters[grammar->signatures[form].letter].meaning;
+    return grammar->letters[grammar->signatures[signature].letter].meaning;
 }
 
 static inline bool bale_has_tropism(const bale_system *system)

@@ -37,13 +37,13 @@ static bale_turtle_command change(bale_record_kind sets, double step, bool has_p
         return (bale_turtle_command){.opcode = BALE_TURTLE_RECORD, .record = (uint8_t)sets, .reads = true, .value = 1};
     return (bale_turtle_command){.opcode = step != 0 ? BALE_TURTLE_RECORD : BALE_TURTLE_NOTHING,
                                  .record = (uint8_t)(sets + 1),
-                                 .value = bale_stored(step)};
+                                 .value = bale_round_f32(step)};
 }
 
-bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t form, bool has_polygons)
+bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t signature, bool has_polygons)
 {
-    const bale_meaning meaning = bale_meaning_of(system->grammar, form);
-    const uint32_t arity = system->grammar->signatures[form].arity;
+    const bale_meaning meaning = bale_meaning_of(system->grammar, signature);
+    const uint32_t arity = system->grammar->signatures[signature].arity;
     if (meaning >= BALE_DRAW && meaning <= BALE_DRAW_BACK)
         return forward(meaning, arity, has_polygons);
     if (meaning >= BALE_TURN_LEFT && meaning <= BALE_TURN_AROUND)
@@ -64,7 +64,7 @@ bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t f
     case BALE_SET_ELASTICITY:
         if (arity == 0)
             return (bale_turtle_command){.opcode = BALE_TURTLE_ADD_ELASTICITY,
-                                         .value = bale_stored(system->elasticity_step)};
+                                         .value = bale_round_f32(system->elasticity_step)};
         return (bale_turtle_command){
             .opcode = BALE_TURTLE_ELASTICITY, .reads = true, .parameter = (uint8_t)(arity - 1), .value = 1};
     case BALE_UNSUPPORTED: return (bale_turtle_command){.opcode = BALE_TURTLE_REFUSE};
@@ -85,16 +85,16 @@ bale_status bale_refuse_module(const bale_system *system, const bale_module *mod
 }
 
 /* A string does not keep where each module came from, so this names the first in the text that could be at fault. */
-bale_status bale_refuse_signature(const bale_system *system, uint32_t form)
+bale_status bale_refuse_signature(const bale_system *system, uint32_t signature)
 {
     const bale_grammar *grammar = system->grammar;
-    const bool unsupported = bale_meaning_of(grammar, form) == BALE_UNSUPPORTED;
-    const uint32_t read = bale_turtle_command_of(system, form, false).parameter;
+    const bool unsupported = bale_meaning_of(grammar, signature) == BALE_UNSUPPORTED;
+    const uint32_t read = bale_turtle_command_of(system, signature, false).parameter;
     const bale_module *first = NULL;
     for (uint32_t number = 0; number <= grammar->rule_count; number++) {
         const bale_range successor = bale_rule_numbered(grammar, number)->successor;
         for (const bale_module *m = grammar->modules + successor.first; m < grammar->modules + successor.end; m++)
-            if (m->form == form && (!first || m < first) &&
+            if (m->signature == signature && (!first || m < first) &&
                 (unsupported || bale_varies(grammar, grammar->arguments[m->arguments.first + read])))
                 first = m;
     }

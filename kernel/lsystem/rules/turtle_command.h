@@ -1,4 +1,4 @@
-/* What a turtle does at a module, in the terms that the walkers of strings and of batches share. */
+/* A module's meaning, decoded once for each signature. Draw records are described in batched/records.h. */
 #ifndef BALE_LSYSTEM_RULES_TURTLE_COMMAND_H
 #define BALE_LSYSTEM_RULES_TURTLE_COMMAND_H
 
@@ -45,11 +45,11 @@ typedef struct {
     double cosine, sine; /* of a turn that reads none */
 } bale_turtle_command;
 
-bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t form, bool has_polygons);
+bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t signature, bool has_polygons);
 
-/* For one that is not supported, or whose parameter is not finite. */
+/* For a module that is not supported, or whose parameter is not finite. */
 bale_status bale_refuse_module(const bale_system *system, const bale_module *module);
-bale_status bale_refuse_signature(const bale_system *system, uint32_t form);
+bale_status bale_refuse_signature(const bale_system *system, uint32_t signature);
 
 /* Whether it sets, or adds to, what a kind of draw record sets. */
 static inline bool bale_changes(const bale_turtle_command *command, bale_record_kind sets)

@@ -95,7 +95,7 @@ bale_status bale_string_of_axiom(bale_string *string, bale_deriver *deriver)
     string->length = bale_count_of(axiom);
     for (size_t i = 0; i < string->length; i++) {
         const bale_module *module = &grammar->modules[axiom.first + i];
-        string->signatures[i] = (uint16_t)module->form;
+        string->signatures[i] = (uint16_t)module->signature;
         if (string->starts)
             string->starts[i + 1] = string->starts[i] + bale_count_of(module->arguments);
         if (string->ids)
@@ -125,7 +125,7 @@ bale_status bale_string_append(bale_string *string, const bale_rules *rules, bal
     return BALE_OK;
 }
 
-bale_status bale_string_append_spine(bale_string *string, const bale_rules *rules, bale_slice slice)
+bale_status bale_string_append_unbranched(bale_string *string, const bale_rules *rules, bale_slice slice)
 {
     size_t run = slice.first;
     for (size_t i = slice.first, depth = 0; i < slice.end; i++) {

@@ -1,5 +1,4 @@
-/* A string of modules: two bytes each, and four more if any signature has parameters, and eight more if there is
- * chance. */
+/* A string of modules, as columns. Each takes 2 bytes, 4 more if any has parameters, and 8 more with chance. */
 #ifndef BALE_LSYSTEM_STRING_MODULE_STRING_H
 #define BALE_LSYSTEM_STRING_MODULE_STRING_H
 
@@ -32,8 +31,8 @@ void bale_string_free(bale_string *string);
 bale_status bale_string_of_axiom(bale_string *string, bale_deriver *deriver);
 bale_status bale_string_append(bale_string *string, const bale_rules *rules, bale_slice slice);
 
-/* The same without any branches. Its brackets must pair. */
-bale_status bale_string_append_spine(bale_string *string, const bale_rules *rules, bale_slice slice);
+/* Leaves out the branches. The brackets of the slice must pair. */
+bale_status bale_string_append_unbranched(bale_string *string, const bale_rules *rules, bale_slice slice);
 
 static inline bale_slice bale_whole(const bale_string *string) { return (bale_slice){string, 0, string->length}; }
 static inline uint32_t bale_signature_at(const bale_string *string, size_t i)

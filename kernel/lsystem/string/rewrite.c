@@ -1,5 +1,7 @@
-/* A pass goes over blocks of the string twice: to choose each module's fate, and once it knows where each block goes,
- * to write. Within a block, the modules that one rule is tried on or applied to are gathered into lanes. */
+/* A pass goes over blocks of the string twice: to choose each module's action, and once it knows where each block goes,
+ * to write. Within a block, the modules that one rule is tried on or applied to are gathered into lanes.
+ *
+ * If there are contexts or cuts, brackets are paired first, so that a search skips a branch in one jump. */
 #include "lsystem/string/rewrite.h"
 
 #include "base/interrupt.h"
@@ -15,41 +17,41 @@ enum { BLOCK = 4096, SHORTEST_SHARED = 8 * BLOCK, PAIRING_BLOCK = 1 << 16, END_O
 #define NO_PARTNER UINT32_MAX
 #define NOWHERE SIZE_MAX
 
-/* The next module in one direction that counts, if it has that signature or any will do. Both directions pass over
- * whole branches, and to the left it climbs out of its own. */
-static inline size_t find_next(const bale_string_view *around, size_t at, int direction, uint32_t form)
+/* The nearest module in one direction that is not ignored, if it has that signature or any will do. It skips whole
+ * branches, and to the left it climbs out of its own. */
+static inline size_t find_next(const bale_string_view *view, size_t at, int direction, uint32_t signature)
 {
-    const bale_string *string = around->string;
+    const bale_string *string = view->string;
     for (size_t steps = 0; steps < string->length; steps++) {
         at += (size_t)direction;
-        if (at >= string->length && !around->rules->system.grammar->is_ring)
+        if (at >= string->length && !view->rules->system.grammar->is_ring)
             break;
         if (at >= string->length)
             at = direction > 0 ? 0 : string->length - 1;
-        if (string->signatures[at] == form)
+        if (string->signatures[at] == signature)
             return at;
-        const int nesting = bale_nesting_at(around->rules, string, at);
+        const int nesting = bale_nesting_at(view->rules, string, at);
         if (nesting == direction) {
-            if ((at = around->partners[at]) == NO_PARTNER)
+            if ((at = view->partners[at]) == NO_PARTNER)
                 break;
         } else if (nesting < 0) {
             break;
-        } else if (nesting == 0 && !around->rules->signatures[string->signatures[at]].is_ignored) {
-            return form == BALE_ANY_SIGNATURE ? at : NOWHERE;
+        } else if (nesting == 0 && !view->rules->signatures[string->signatures[at]].is_ignored) {
+            return signature == BALE_ANY_SIGNATURE ? at : NOWHERE;
         }
     }
     return NOWHERE;
 }
 
 /* The `]` that closes the branch that a module is in, or the string's length. */
-static size_t branch_end(const bale_string_view *around, size_t at)
+static size_t branch_end(const bale_string_view *view, size_t at)
 {
-    const bale_string *string = around->string;
+    const bale_string *string = view->string;
     for (; at < string->length; at++) {
-        const int nesting = bale_nesting_at(around->rules, string, at);
+        const int nesting = bale_nesting_at(view->rules, string, at);
         if (nesting < 0)
             return at;
-        if (nesting > 0 && (at = around->partners[at]) == NO_PARTNER)
+        if (nesting > 0 && (at = view->partners[at]) == NO_PARTNER)
             break;
     }
     return string->length;
@@ -69,15 +71,15 @@ static inline void bind(const binding *b, const bale_module *wanted, size_t at)
             b->string->values[b->string->starts[at] + k];
 }
 
-static bool matches_right(const bale_string_view *around, const binding *b, bale_range pattern, size_t at)
+static bool matches_right(const bale_string_view *view, const binding *b, bale_range pattern, size_t at)
 {
-    const bale_module *modules = around->rules->system.grammar->modules;
+    const bale_module *modules = view->rules->system.grammar->modules;
     for (const bale_module *wanted = modules + pattern.first; wanted < modules + pattern.end; wanted++) {
-        if (around->rules->signatures[wanted->form].command.opcode == BALE_TURTLE_POP)
-            at = branch_end(around, at + 1);
+        if (view->rules->signatures[wanted->signature].command.opcode == BALE_TURTLE_POP)
+            at = branch_end(view, at + 1);
         else
-            at = find_next(around, at, 1, wanted->form);
-        if (at >= around->string->length || around->string->signatures[at] != wanted->form)
+            at = find_next(view, at, 1, wanted->signature);
+        if (at >= view->string->length || view->string->signatures[at] != wanted->signature)
             return false;
         bind(b, wanted, at);
     }
@@ -85,48 +87,47 @@ static bool matches_right(const bale_string_view *around, const binding *b, bale
 }
 
 /* Whether a rule's pattern has its predecessor at `at`. If so, any `formals` get their values, in [k][lane]. */
-static bool matches(const bale_string_view *around, const bale_rule *rule, size_t at, double *const *formals,
-                    size_t lane)
+static bool matches(const bale_string_view *view, const bale_rule *rule, size_t at, double *const *formals, size_t lane)
 {
-    const bale_string *string = around->string;
-    const bale_module *modules = around->rules->system.grammar->modules;
+    const bale_string *string = view->string;
+    const bale_module *modules = view->rules->system.grammar->modules;
     const uint32_t first = bale_count_of(rule->left) ? rule->left.first : rule->predecessor.first;
     const binding b = {string, formals, lane, modules[first].arguments.first};
     size_t end = at;
     for (uint32_t i = rule->predecessor.first; i < rule->predecessor.end; i++, end++) {
-        if (end == string->length || string->signatures[end] != modules[i].form)
+        if (end == string->length || string->signatures[end] != modules[i].signature)
             return false;
         bind(&b, &modules[i], end);
     }
     for (uint32_t i = rule->left.end; i-- > rule->left.first;) {
-        if ((at = find_next(around, at, -1, modules[i].form)) == NOWHERE)
+        if ((at = find_next(view, at, -1, modules[i].signature)) == NOWHERE)
             return false;
         bind(&b, &modules[i], at);
     }
-    return matches_right(around, &b, rule->right, end - 1);
+    return matches_right(view, &b, rule->right, end - 1);
 }
 
 /* The brackets that are still unpaired are lists through partners[], from the last back. */
 typedef struct {
     uint32_t opens, closes;
-} loose_ends;
+} unpaired_brackets;
 
-static loose_ends pair_within(const bale_rules *rules, bale_slice part, uint32_t *partners)
+static unpaired_brackets pair_within(const bale_rules *rules, bale_slice part, uint32_t *partners)
 {
-    loose_ends loose = {NO_PARTNER, NO_PARTNER};
+    unpaired_brackets unpaired = {NO_PARTNER, NO_PARTNER};
     for (uint32_t i = (uint32_t)part.first; i < part.end; i++) {
         const int nesting = bale_nesting_at(rules, part.string, i);
         if (nesting == 0)
             continue;
-        uint32_t *list = nesting < 0 && loose.opens == NO_PARTNER ? &loose.closes : &loose.opens;
+        uint32_t *list = nesting < 0 && unpaired.opens == NO_PARTNER ? &unpaired.closes : &unpaired.opens;
         const uint32_t last = partners[i] = *list;
         *list = i;
-        if (nesting < 0 && list == &loose.opens) {
-            loose.opens = partners[last];
+        if (nesting < 0 && list == &unpaired.opens) {
+            unpaired.opens = partners[last];
             partners[last] = i;
         }
     }
-    return loose;
+    return unpaired;
 }
 
 /* Puts a list in front of another, in reverse. */
@@ -141,10 +142,10 @@ static uint32_t reversed_onto(uint32_t *partners, uint32_t list, uint32_t rest)
     return rest;
 }
 
-static void pair_across(const loose_ends *blocks, size_t count, uint32_t *partners)
+static void pair_across(const unpaired_brackets *blocks, size_t count, uint32_t *partners)
 {
     uint32_t open = NO_PARTNER;
-    for (const loose_ends *part = blocks; part < blocks + count; part++) {
+    for (const unpaired_brackets *part = blocks; part < blocks + count; part++) {
         for (uint32_t close = reversed_onto(partners, part->closes, NO_PARTNER); close != NO_PARTNER;) {
             const uint32_t next = partners[close];
             const uint32_t partner = partners[close] = open;
@@ -167,7 +168,7 @@ typedef struct {
     const bale_rules *rules;
     const bale_string *string;
     uint32_t *partners;
-    loose_ends *blocks;
+    unpaired_brackets *blocks;
 } pairing;
 
 static bale_status pair_block(void *context, size_t part, int thread)
@@ -183,7 +184,7 @@ static bale_status pair_block(void *context, size_t part, int thread)
 static bale_status pair_brackets(const bale_rules *rules, const bale_string *string, int threads, uint32_t *partners)
 {
     const size_t count = BALE_DIVIDE_UP(string->length, PAIRING_BLOCK);
-    pairing p = {rules, string, partners, calloc(count + 1, sizeof(loose_ends))};
+    pairing p = {rules, string, partners, calloc(count + 1, sizeof(unpaired_brackets))};
     if (!p.blocks)
         return bale_out_of_memory();
     const bale_status status = bale_share_out(count, threads, pair_block, &p);
@@ -205,7 +206,7 @@ typedef struct {
     double weights;
 } choice;
 
-struct bale_rewriting_tools {
+struct bale_rewrite_scratch {
     bale_deriver deriver;
     lists by;
     double *formals[BALE_MAX_FORMALS];
@@ -224,42 +225,43 @@ static void enlist(lists *by, uint32_t key, size_t place)
     by->heads[key] = (uint16_t)place;
 }
 
-static bale_status make_tools(const bale_rewriter *rewriter, int thread)
+static bale_status make_scratch(const bale_rewriter *rewriter, int thread)
 {
     const bale_grammar *grammar = rewriter->rules->system.grammar;
     const size_t keys = BALE_MAX(grammar->signature_count, grammar->rule_count) + 1;
-    if (rewriter->tools[thread])
+    if (rewriter->scratch[thread])
         return BALE_OK;
-    bale_rewriting_tools *tools = rewriter->tools[thread] = calloc(1, sizeof *tools + 2 * keys * sizeof(uint16_t));
-    if (!tools)
+    bale_rewrite_scratch *scratch = rewriter->scratch[thread] =
+        calloc(1, sizeof *scratch + 2 * keys * sizeof(uint16_t));
+    if (!scratch)
         return bale_out_of_memory();
-    tools->by.heads = memset(tools + 1, UINT8_MAX, keys * sizeof(uint16_t));
-    tools->by.keys = tools->by.heads + keys;
-    return bale_deriver_prepare(&tools->deriver, rewriter->rules, rewriter->backend);
+    scratch->by.heads = memset(scratch + 1, UINT8_MAX, keys * sizeof(uint16_t));
+    scratch->by.keys = scratch->by.heads + keys;
+    return bale_deriver_prepare(&scratch->deriver, rewriter->rules, rewriter->backend);
 }
 
 bale_status bale_rewriter_prepare(bale_rewriter *rewriter, const bale_rules *rules, bale_backend backend, int threads)
 {
     *rewriter =
-        (bale_rewriter){rules, backend, threads, .tools = calloc((size_t)threads, sizeof(bale_rewriting_tools *))};
-    return rewriter->tools ? make_tools(rewriter, 0) : bale_out_of_memory();
+        (bale_rewriter){rules, backend, threads, .scratch = calloc((size_t)threads, sizeof(bale_rewrite_scratch *))};
+    return rewriter->scratch ? make_scratch(rewriter, 0) : bale_out_of_memory();
 }
 
 void bale_rewriter_free(bale_rewriter *rewriter)
 {
-    for (int thread = 0; rewriter->tools && thread < rewriter->threads; thread++) {
-        if (rewriter->tools[thread])
-            bale_deriver_free(&rewriter->tools[thread]->deriver);
-        free(rewriter->tools[thread]);
+    for (int thread = 0; rewriter->scratch && thread < rewriter->threads; thread++) {
+        if (rewriter->scratch[thread])
+            bale_deriver_free(&rewriter->scratch[thread]->deriver);
+        free(rewriter->scratch[thread]);
     }
-    free((void *)rewriter->tools);
-    free(rewriter->fates);
+    free((void *)rewriter->scratch);
+    free(rewriter->actions);
     free(rewriter->partners);
     free(rewriter->blocks);
     bale_string_free(&rewriter->spare);
 }
 
-bale_deriver *bale_deriver_of(const bale_rewriter *rewriter) { return &rewriter->tools[0]->deriver; }
+bale_deriver *bale_deriver_of(const bale_rewriter *rewriter) { return &rewriter->scratch[0]->deriver; }
 
 /* A block, and the thread that has it. */
 typedef struct {
@@ -267,9 +269,9 @@ typedef struct {
     const bale_rules *rules;
     const bale_grammar *grammar;
     const bale_string *string;
-    bale_rewriting_tools *tools;
+    bale_rewrite_scratch *scratch;
     size_t first, count;
-    uint16_t *fates;
+    uint16_t *actions;
 } block;
 
 static block block_of(const bale_rewriter *rewriter, size_t number, int thread)
@@ -279,76 +281,76 @@ static block block_of(const bale_rewriter *rewriter, size_t number, int thread)
                    rewriter->rules,
                    rewriter->rules->system.grammar,
                    rewriter->from.string,
-                   rewriter->tools[thread],
+                   rewriter->scratch[thread],
                    first,
                    BALE_MIN(rewriter->from.end - first, BLOCK),
-                   rewriter->fates + number * BLOCK};
+                   rewriter->actions + number * BLOCK};
 }
 
 /* Fills the lanes with those from a list that the rule matches, and that it may still take if there are choices. */
 static size_t gather(const block *b, const bale_rule *rule, const choice *choices, size_t *place)
 {
-    bale_rewriting_tools *tools = b->tools;
+    bale_rewrite_scratch *scratch = b->scratch;
     const bale_string *string = b->string;
-    const uint32_t formals = choices && bale_is_sure(rule) ? 0 : bale_formal_count(b->grammar, rule);
+    const uint32_t formals = choices && bale_always_applies(rule) ? 0 : bale_formal_count(b->grammar, rule);
     const bool is_alone =
         bale_count_of(rule->left) + bale_count_of(rule->predecessor) + bale_count_of(rule->right) == 1;
     for (uint32_t k = 0; k < formals; k++)
-        tools->formals[k] = bale_own_formal(&tools->deriver.machine, k);
-    tools->deriver.machine.ids = tools->ids;
+        scratch->formals[k] = bale_own_formal(&scratch->deriver.machine, k);
+    scratch->deriver.machine.ids = scratch->ids;
     size_t count = 0;
-    for (; *place != END_OF_LIST && count < BALE_TILE_MODULES; *place = tools->by.next[*place]) {
+    for (; *place != END_OF_LIST && count < BALE_TILE_MODULES; *place = scratch->by.next[*place]) {
         const size_t at = b->first + *place;
         if (choices && !bale_may_take(rule, choices[*place].rule, choices[*place].weights))
             continue;
         for (uint32_t k = 0; is_alone && k < formals; k++)
-            tools->formals[k][count] = string->values[string->starts[at] + k];
-        tools->ids[count] = string->ids ? string->ids[at] : 0;
-        tools->places[count] = (uint16_t)*place;
-        count += is_alone || matches(&b->rewriter->around, rule, at, formals ? tools->formals : NULL, count);
+            scratch->formals[k][count] = string->values[string->starts[at] + k];
+        scratch->ids[count] = string->ids ? string->ids[at] : 0;
+        scratch->places[count] = (uint16_t)*place;
+        count += is_alone || matches(&b->rewriter->view, rule, at, formals ? scratch->formals : NULL, count);
     }
     return count;
 }
 
-static void try_rule(bale_rewriting_tools *tools, uint32_t number, size_t count)
+static void try_rule(bale_rewrite_scratch *scratch, uint32_t number, size_t count)
 {
-    bale_choices *lanes = &tools->lane_choices;
+    bale_choices *lanes = &scratch->lane_choices;
     for (size_t i = 0; i < count; i++) {
-        lanes->rules[i] = tools->choices[tools->places[i]].rule;
-        lanes->weights[i] = tools->choices[tools->places[i]].weights;
+        lanes->rules[i] = scratch->choices[scratch->places[i]].rule;
+        lanes->weights[i] = scratch->choices[scratch->places[i]].weights;
     }
-    bale_try_rule(&tools->deriver, number, count, lanes);
+    bale_try_rule(&scratch->deriver, number, count, lanes);
     for (size_t i = 0; i < count; i++)
-        tools->choices[tools->places[i]] = (choice){(uint32_t)lanes->rules[i], lanes->weights[i]};
+        scratch->choices[scratch->places[i]] = (choice){(uint32_t)lanes->rules[i], lanes->weights[i]};
 }
 
-static void choose_for_signature(const block *b, uint32_t form)
+static void choose_for_signature(const block *b, uint32_t signature)
 {
-    bale_rewriting_tools *tools = b->tools;
-    const bale_range candidates = b->rules->signatures[form].rules[tools->deriver.pass.kind];
+    bale_rewrite_scratch *scratch = b->scratch;
+    const bale_range candidates = b->rules->signatures[signature].rules[scratch->deriver.pass.kind];
     for (uint32_t i = candidates.first; i < candidates.end; i++) {
         const uint32_t number = b->rules->order[i];
-        for (size_t place = tools->by.heads[form]; place != END_OF_LIST;) {
-            const size_t count = gather(b, &b->grammar->rules[number], tools->choices, &place);
-            try_rule(tools, number, count);
+        for (size_t place = scratch->by.heads[signature]; place != END_OF_LIST;) {
+            const size_t count = gather(b, &b->grammar->rules[number], scratch->choices, &place);
+            try_rule(scratch, number, count);
         }
     }
-    for (size_t place = tools->by.heads[form]; place != END_OF_LIST; place = tools->by.next[place])
-        b->fates[place] = (uint16_t)tools->choices[place].rule;
-    tools->by.heads[form] = END_OF_LIST;
+    for (size_t place = scratch->by.heads[signature]; place != END_OF_LIST; place = scratch->by.next[place])
+        b->actions[place] = (uint16_t)scratch->choices[place].rule;
+    scratch->by.heads[signature] = END_OF_LIST;
 }
 
-/* Finds it only once. */
+/* *found caches the neighbour, and starts as BALE_ANY_SIGNATURE. */
 static inline bool has_neighbour(const block *b, size_t at, int direction, uint16_t wanted, uint16_t *found)
 {
     if (wanted != BALE_ANY_SIGNATURE && *found == BALE_ANY_SIGNATURE) {
-        at = find_next(&b->rewriter->around, at, direction, BALE_ANY_SIGNATURE);
+        at = find_next(&b->rewriter->view, at, direction, BALE_ANY_SIGNATURE);
         *found = at == NOWHERE ? BALE_NO_SIGNATURE : b->string->signatures[at];
     }
     return wanted == BALE_ANY_SIGNATURE || wanted == *found;
 }
 
-/* Finds the first of a module's rules to match. It gives up if that may be one with a test. */
+/* Takes the first of a module's rules to match. Returns false if it meets one with a condition or a weight. */
 static inline bool choose_at_once(const block *b, bale_range candidates, size_t place)
 {
     const size_t at = b->first + place;
@@ -358,10 +360,10 @@ static inline bool choose_at_once(const block *b, bale_range candidates, size_t 
          rule++) {
         if (!has_neighbour(b, at, -1, rule->left, &left) || !has_neighbour(b, at, 1, rule->right, &right))
             continue;
-        if (!rule->is_sure)
+        if (!rule->always_applies)
             return false;
-        if (rule->is_plain || matches(&b->rewriter->around, &b->grammar->rules[rule->number], at, NULL, 0)) {
-            b->fates[place] = (uint16_t)(rule->number + 1);
+        if (rule->is_plain || matches(&b->rewriter->view, &b->grammar->rules[rule->number], at, NULL, 0)) {
+            b->actions[place] = (uint16_t)(rule->number + 1);
             break;
         }
     }
@@ -373,13 +375,13 @@ static bale_status measure(void *context, size_t number, int thread)
     const block b = block_of(context, number, thread);
     bale_string_size size = {0};
     for (size_t place = 0; place < b.count; place++) {
-        const uint32_t fate = b.fates[place];
-        size.changed |= fate != BALE_KEPT;
-        if (fate == BALE_KEPT) {
+        const uint32_t action = b.actions[place];
+        size.changed |= action != BALE_KEPT;
+        if (action == BALE_KEPT) {
             size.modules++;
             size.values += b.rules->signatures[bale_signature_at(b.string, b.first + place)].arity;
-        } else if (fate != BALE_DROPPED) {
-            const bale_range successor = b.grammar->rules[fate - 1].successor;
+        } else if (action != BALE_DROPPED) {
+            const bale_range successor = b.grammar->rules[action - 1].successor;
             size.modules += bale_count_of(successor);
             size.values += bale_count_of(bale_arguments_of(b.grammar, successor));
         }
@@ -390,25 +392,25 @@ static bale_status measure(void *context, size_t number, int thread)
 
 static bale_status choose(void *context, size_t number, int thread)
 {
-    BALE_TRY(make_tools(context, thread));
+    BALE_TRY(make_scratch(context, thread));
     const block b = block_of(context, number, thread);
-    bale_rewriting_tools *tools = b.tools;
-    bale_deriver_enter(&tools->deriver, b.rewriter->level);
-    const bale_rule_kind kind = tools->deriver.pass.kind;
-    memset(b.fates, BALE_KEPT, b.count * sizeof *b.fates);
+    bale_rewrite_scratch *scratch = b.scratch;
+    bale_deriver_enter(&scratch->deriver, b.rewriter->level);
+    const bale_rule_kind kind = scratch->deriver.pass.kind;
+    memset(b.actions, BALE_KEPT, b.count * sizeof *b.actions);
     for (size_t place = 0; place < b.count; place++) {
-        const uint32_t form = b.string->signatures[b.first + place];
-        if (form >= BALE_DEFERRED || choose_at_once(&b, b.rules->signatures[form].rules[kind], place))
+        const uint32_t signature = b.string->signatures[b.first + place];
+        if (signature >= BALE_DEFERRED || choose_at_once(&b, b.rules->signatures[signature].rules[kind], place))
             continue;
-        tools->choices[place] = (choice){0};
-        enlist(&tools->by, form, place);
+        scratch->choices[place] = (choice){0};
+        enlist(&scratch->by, signature, place);
     }
-    while (tools->by.key_count > 0)
-        choose_for_signature(&b, tools->by.keys[--tools->by.key_count]);
+    while (scratch->by.key_count > 0)
+        choose_for_signature(&b, scratch->by.keys[--scratch->by.key_count]);
     return measure(context, number, thread);
 }
 
-/* What a cut or a long predecessor takes depends on those before it, so one thread goes through the fates. */
+/* What a cut or a long predecessor removes depends on those before it, so one thread goes through the actions. */
 static void drop_taken(const bale_rewriter *rewriter, bool cuts)
 {
     const bale_grammar *grammar = rewriter->rules->system.grammar;
@@ -416,13 +418,13 @@ static void drop_taken(const bale_rewriter *rewriter, bool cuts)
     for (size_t i = 0; i < string->length;) {
         size_t end = i + 1;
         if (cuts && bale_meaning_of(grammar, string->signatures[i]) == BALE_CUT) {
-            end = branch_end(&rewriter->around, i);
-            rewriter->fates[i] = BALE_DROPPED;
-        } else if (rewriter->fates[i] != BALE_KEPT) {
-            end = i + bale_count_of(grammar->rules[rewriter->fates[i] - 1].predecessor);
+            end = branch_end(&rewriter->view, i);
+            rewriter->actions[i] = BALE_DROPPED;
+        } else if (rewriter->actions[i] != BALE_KEPT) {
+            end = i + bale_count_of(grammar->rules[rewriter->actions[i] - 1].predecessor);
         }
         while (++i < end)
-            rewriter->fates[i] = BALE_DROPPED;
+            rewriter->actions[i] = BALE_DROPPED;
     }
 }
 
@@ -430,20 +432,20 @@ static void drop_taken(const bale_rewriter *rewriter, bool cuts)
 static bool write_successor(const block *b, size_t place, bale_string_size *next)
 {
     const bale_string *to = b->rewriter->to;
-    const uint32_t number = b->fates[place] - 1U;
+    const uint32_t number = b->actions[place] - 1U;
     const bale_range successor = b->grammar->rules[number].successor;
     const bale_module *modules = b->grammar->modules + successor.first;
     const size_t first = next->modules;
     next->modules += bale_count_of(successor);
     for (size_t j = 0; j < bale_count_of(successor); j++)
-        to->signatures[first + j] = (uint16_t)modules[j].form;
-    const uint64_t stream = to->ids ? b->string->ids[b->first + place] + b->tools->deriver.pass.key : 0;
+        to->signatures[first + j] = (uint16_t)modules[j].signature;
+    const uint64_t stream = to->ids ? b->string->ids[b->first + place] + b->scratch->deriver.pass.key : 0;
     for (size_t j = 0; to->ids && j < bale_count_of(successor); j++)
         to->ids[first + j] = bale_child_id(stream, j);
     if (!to->starts)
         return false;
     const bale_range arguments = bale_arguments_of(b->grammar, successor);
-    b->tools->first_values[place] = (uint32_t)next->values;
+    b->scratch->first_values[place] = (uint32_t)next->values;
     for (size_t j = 0; j < bale_count_of(successor); j++)
         to->starts[first + j] = (uint32_t)next->values + modules[j].arguments.first - arguments.first;
     for (uint32_t i = arguments.first; i < arguments.end; i++)
@@ -453,23 +455,23 @@ static bool write_successor(const block *b, size_t place, bale_string_size *next
 
 static void write_arguments(const block *b, uint32_t number)
 {
-    bale_rewriting_tools *tools = b->tools;
+    bale_rewrite_scratch *scratch = b->scratch;
     const bale_rule_program *compiled = &b->rules->compiled;
     const bale_rule *rule = &b->grammar->rules[number];
     const bale_range arguments = bale_arguments_of(b->grammar, rule->successor);
-    for (size_t place = tools->by.heads[number]; place != END_OF_LIST;) {
+    for (size_t place = scratch->by.heads[number]; place != END_OF_LIST;) {
         const size_t count = gather(b, rule, NULL, &place);
-        bale_rule_machine_run(&tools->deriver.machine, compiled->entries[number].successor, BALE_ALL_RESULTS, count);
+        bale_rule_machine_run(&scratch->deriver.machine, compiled->entries[number].successor, BALE_ALL_RESULTS, count);
         for (uint32_t i = arguments.first; i < arguments.end; i++) {
             if (compiled->result_of[i] == BALE_NO_RESULT)
                 continue;
-            const bale_column result = bale_result_column(&tools->deriver.machine, compiled->result_of[i]);
+            const bale_column result = bale_result_column(&scratch->deriver.machine, compiled->result_of[i]);
             float *values = b->rewriter->to->values + (i - arguments.first);
             for (size_t lane = 0; lane < count; lane++)
-                values[tools->first_values[tools->places[lane]]] = (float)bale_lane_of(result, lane);
+                values[scratch->first_values[scratch->places[lane]]] = (float)bale_lane_of(result, lane);
         }
     }
-    tools->by.heads[number] = END_OF_LIST;
+    scratch->by.heads[number] = END_OF_LIST;
 }
 
 static inline void copy_module(const bale_string *from, size_t at, const bale_string *to, bale_string_size *next)
@@ -487,20 +489,20 @@ static inline void copy_module(const bale_string *from, size_t at, const bale_st
 
 static bale_status write_block(void *context, size_t number, int thread)
 {
-    BALE_TRY(make_tools(context, thread));
+    BALE_TRY(make_scratch(context, thread));
     const block b = block_of(context, number, thread);
     const bale_string from = *b.string;
     const bale_string to = *b.rewriter->to;
-    bale_deriver_enter(&b.tools->deriver, b.rewriter->level);
+    bale_deriver_enter(&b.scratch->deriver, b.rewriter->level);
     bale_string_size next = b.rewriter->blocks[number];
     for (size_t place = 0; place < b.count; place++) {
-        if (b.fates[place] == BALE_KEPT)
+        if (b.actions[place] == BALE_KEPT)
             copy_module(&from, b.first + place, &to, &next);
-        else if (b.fates[place] != BALE_DROPPED && write_successor(&b, place, &next))
-            enlist(&b.tools->by, b.fates[place] - 1U, place);
+        else if (b.actions[place] != BALE_DROPPED && write_successor(&b, place, &next))
+            enlist(&b.scratch->by, b.actions[place] - 1U, place);
     }
-    while (b.tools->by.key_count > 0)
-        write_arguments(&b, b.tools->by.keys[--b.tools->by.key_count]);
+    while (b.scratch->by.key_count > 0)
+        write_arguments(&b, b.scratch->by.keys[--b.scratch->by.key_count]);
     return BALE_OK;
 }
 
@@ -518,17 +520,17 @@ static bale_status begin_pass(bale_rewriter *rewriter, bale_slice from, bale_str
     const bool pairs = rules->has_brackets && (rules->has_context || rules->has_cut);
     if (length >= rewriter->room) {
         const size_t room = length + length / 2 + BLOCK;
-        free(rewriter->fates);
+        free(rewriter->actions);
         free(rewriter->partners);
         free(rewriter->blocks);
-        rewriter->fates = bale_allocate_aligned(room, sizeof *rewriter->fates);
+        rewriter->actions = bale_allocate_aligned(room, sizeof *rewriter->actions);
         rewriter->partners = bale_allocate_aligned(pairs ? room : 0, sizeof *rewriter->partners);
         rewriter->blocks = calloc(room / BLOCK + 1, sizeof *rewriter->blocks);
-        rewriter->room = rewriter->fates && rewriter->partners && rewriter->blocks ? room : 0;
+        rewriter->room = rewriter->actions && rewriter->partners && rewriter->blocks ? room : 0;
         if (rewriter->room == 0)
             return bale_out_of_memory();
     }
-    rewriter->around = (bale_string_view){rules, from.string, rewriter->partners};
+    rewriter->view = (bale_string_view){rules, from.string, rewriter->partners};
     rewriter->from = from;
     rewriter->to = to;
     return pairs ? pair_brackets(rules, from.string, rewriter->threads, rewriter->partners) : BALE_OK;
@@ -597,7 +599,7 @@ bale_status bale_apply_cuts(bale_rewriter *rewriter, bale_string *string)
 {
     rewriter->level = 0;
     BALE_TRY(begin_pass(rewriter, bale_whole(string), &rewriter->spare));
-    memset(rewriter->fates, BALE_KEPT, string->length * sizeof *rewriter->fates);
+    memset(rewriter->actions, BALE_KEPT, string->length * sizeof *rewriter->actions);
     drop_taken(rewriter, true);
     BALE_TRY(each_block(rewriter, measure));
     BALE_TRY(end_pass(rewriter, &(bool){false}));

@@ -4,7 +4,7 @@
 
 #include "lsystem/string/module_string.h"
 
-/* What becomes of a module, unless it is the number of a rule, from 1. */
+/* A module's action in a pass is one of these, or else the number of a rule, from 1. */
 enum { BALE_KEPT = 0, BALE_DROPPED = UINT16_MAX };
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     const uint32_t *partners; /* of each bracket, by module */
 } bale_string_view;
 
-typedef struct bale_rewriting_tools bale_rewriting_tools;
+typedef struct bale_rewrite_scratch bale_rewrite_scratch;
 
 typedef struct {
     size_t modules, values;
@@ -24,8 +24,8 @@ typedef struct {
     const bale_rules *rules;
     bale_backend backend;
     int threads;
-    bale_rewriting_tools **tools; /* by thread, once it has needed them */
-    uint16_t *fates;              /* by module of the last slice */
+    bale_rewrite_scratch **scratch; /* by thread, once it has needed them */
+    uint16_t *actions;              /* by module of the last slice */
     uint32_t *partners;
     bale_string_size *blocks;
     size_t room;
@@ -33,7 +33,7 @@ typedef struct {
     size_t longest; /* unless 0, a pass that would make more modules is declined, and changes nothing */
     bool has_declined;
     /* During a pass. */
-    bale_string_view around;
+    bale_string_view view;
     bale_slice from;
     bale_string *to;
     int64_t level;
@@ -50,8 +50,8 @@ bale_deriver *bale_deriver_of(const bale_rewriter *rewriter);
  * slice must be whole. */
 bale_status bale_rewrite(bale_rewriter *rewriter, bale_slice from, int64_t *level, bale_string *to);
 
-/* Rewrites a string in place, until it is at a level, a pass is declined, or the modules that are gone through would
- * overdraw the budget. */
+/* Rewrites a string in place, until it reaches the lowest level, a pass is declined, or the next pass would bring the
+ * count of modules read above the budget. */
 bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int64_t *level, int64_t lowest,
                               size_t budget);
 
