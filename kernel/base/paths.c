@@ -38,7 +38,7 @@ void bale_remove_numbered(const char *format, const char *folder, int64_t number
     }
 }
 
-char *bale_beside(const char *path, const char *ending)
+char *bale_path_with_ending(const char *path, const char *ending)
 {
     static const char extension[] = ".vtkhdf";
     const size_t stem = strlen(path) - (bale_ends_with(path, extension) ? strlen(extension) : 0);
@@ -59,7 +59,7 @@ char *bale_partial_path(const char *output)
 {
     char ending[32];
     snprintf(ending, sizeof ending, ".partial%s", bale_extension_for(output));
-    return bale_beside(output, ending);
+    return bale_path_with_ending(output, ending);
 }
 
 bool bale_exists(const char *path) { return access(path, F_OK) == 0; }

@@ -30,7 +30,7 @@ void bale_free_paths(char **paths, size_t count);
 void bale_remove_numbered(const char *format, const char *folder, int64_t number);
 
 /* The path without any .vtkhdf, and with that ending. */
-char *bale_beside(const char *path, const char *ending);
+char *bale_path_with_ending(const char *path, const char *ending);
 
 /* Of an output's shards: .h5 if that is its own, and otherwise .vtkhdf. */
 const char *bale_extension_for(const char *output);

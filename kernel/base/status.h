@@ -34,7 +34,7 @@ typedef struct {
 } bale_warner;
 
 /* Passes on bale_message(). */
-static inline void bale_pass_on(bale_warner warner)
+static inline void bale_emit_warning(bale_warner warner)
 {
     if (warner.warn)
         warner.warn(warner.context, bale_message());
@@ -42,7 +42,7 @@ static inline void bale_pass_on(bale_warner warner)
 
 #define bale_warner_of(options) ((bale_warner){(options)->warn, (options)->context})
 #define bale_warn(warner, file, format, ...) \
-    (bale_set_message("%s: warning: " format, (file), __VA_ARGS__), bale_pass_on(warner))
+    (bale_set_message("%s: warning: " format, (file), __VA_ARGS__), bale_emit_warning(warner))
 
 /* A status with its message, to outlast calls that may set another. */
 typedef struct {

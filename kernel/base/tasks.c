@@ -72,7 +72,8 @@ static void take_tasks_in_team(shared_tasks *shared, bale_interrupt *interrupt)
     bale_swap_interrupt(own);
 }
 
-bale_status bale_share_out_from(size_t *next, size_t end, int threads, bale_task *task, void *context, bale_pause pause)
+bale_status bale_parallel_for_from(size_t *next, size_t end, int threads, bale_task *task, void *context,
+                                   bale_pause pause)
 {
     shared_tasks shared = {end, task, context, pause, *next, .is_noting_failure = ATOMIC_FLAG_INIT};
     if (threads == 1 || end - *next <= 1) {
@@ -86,10 +87,10 @@ bale_status bale_share_out_from(size_t *next, size_t end, int threads, bale_task
     return bale_recall_outcome(&shared.failure);
 }
 
-bale_status bale_share_out(size_t count, int threads, bale_task *task, void *context)
+bale_status bale_parallel_for(size_t count, int threads, bale_task *task, void *context)
 {
     if (threads > 1 && count > 1)
-        return bale_share_out_from(&(size_t){0}, count, threads, task, context, (bale_pause){0});
+        return bale_parallel_for_from(&(size_t){0}, count, threads, task, context, (bale_pause){0});
     for (size_t number = 0; number < count; number++) {
         BALE_TRY(number ? bale_check_interrupt() : BALE_OK);
         BALE_TRY(task(context, number, 0));

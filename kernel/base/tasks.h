@@ -12,7 +12,7 @@ typedef bale_status bale_task(void *context, size_t number, int thread);
 
 /* They are begun in order, and none after a failure, so the failure that is returned is that of the lowest number.
  * With one thread or one task, OpenMP is never called. */
-bale_status bale_share_out(size_t count, int threads, bale_task *task, void *context);
+bale_status bale_parallel_for(size_t count, int threads, bale_task *task, void *context);
 
 /* Tells a long piece of work when to pause. Both are called on the calling thread, and may be NULL. */
 typedef struct {
@@ -29,7 +29,7 @@ static inline bale_status bale_check_stop(bale_pause pause)
 }
 
 /* Does tasks from *next on, and at least one, until a pause is due. All those before *next are then done. */
-bale_status bale_share_out_from(size_t *next, size_t end, int threads, bale_task *task, void *context,
-                                bale_pause pause);
+bale_status bale_parallel_for_from(size_t *next, size_t end, int threads, bale_task *task, void *context,
+                                   bale_pause pause);
 
 #endif

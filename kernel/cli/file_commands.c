@@ -49,7 +49,7 @@ static bale_status verify(bale_console *console, const char *path)
 {
     uint64_t digest = 0;
     BALE_TRY(bale_file_verify(path, &digest));
-    bale_tell(console, "%s is whole", path);
+    bale_log(console, "%s is whole", path);
     if (!console->report.json) {
         puts(bale_digest_text(digest).text);
         return BALE_OK;
@@ -86,7 +86,7 @@ static bale_status merge_to(const bale_options *options, bale_console *console, 
     BALE_TRY(bale_file_read_info(output, &info));
     if (bale_kind_of_file(info->kind)->write_view)
         bale_warn_of_extension(console, output);
-    bale_tell(console, "wrote %s%s", output, options->copy ? "" : "; it needs its shards, so move them with it");
+    bale_log(console, "wrote %s%s", output, options->copy ? "" : "; it needs its shards, so move them with it");
     report_output(console, output, info->digest);
     bale_file_free_info(info);
     return BALE_OK;

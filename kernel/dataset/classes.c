@@ -120,7 +120,7 @@ bale_status bale_search_classes(const bale_sampler *sampler, bale_share share, i
     size_t next = 0;
     while (next < count && sampler->searches[next * share.count + share.index].is_found)
         next++;
-    return bale_share_out_from(&next, count, threads, find_class, &(search){sampler, share, found}, pause);
+    return bale_parallel_for_from(&next, count, threads, find_class, &(search){sampler, share, found}, pause);
 }
 
 uint64_t bale_classes_found(const bale_sampler *sampler)

@@ -341,7 +341,7 @@ static bale_status paint(void *context, const bale_rows *rows)
 {
     painter *p = context;
     p->rows = rows;
-    return bale_share_out(BALE_DIVIDE_UP(rows->count, ROWS_PER_TASK), p->threads, paint_some, p);
+    return bale_parallel_for(BALE_DIVIDE_UP(rows->count, ROWS_PER_TASK), p->threads, paint_some, p);
 }
 
 static bale_status draw(painter *p, const bale_export_options *options, const bale_bitmap *bitmap, const char *output)

@@ -131,8 +131,8 @@ static bale_status fill_round(void *context, size_t round, int thread)
 
 static bool play_on_threads(const bale_game *game, size_t count, void *points, int threads)
 {
-    return bale_share_out(BALE_DIVIDE_UP(count, BALE_POINTS_PER_ROUND), threads, fill_round,
-                          &(cloud){game, count, points}) == BALE_OK;
+    return bale_parallel_for(BALE_DIVIDE_UP(count, BALE_POINTS_PER_ROUND), threads, fill_round,
+                             &(cloud){game, count, points}) == BALE_OK;
 }
 
 bool bale_play(const bale_game *game, size_t count, void *points) { return play_on_threads(game, count, points, 1); }

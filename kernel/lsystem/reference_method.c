@@ -80,9 +80,22 @@ static bale_status build(bale_fractal *fractal, const bale_fractal_options *opti
     return BALE_OK;
 }
 
+/* Of the whole, so that every range takes the same precision. */
+static bale_status bound_coordinates(const bale_fractal *fractal, double *largest)
+{
+    const bale_reference_drawing *picture = fractal->state;
+    *largest = 0;
+    for (size_t i = 0; i < 6 * picture->segment_count; i++)
+        *largest = fmax(*largest, fabs(picture->segments[i / 6].ends[i / 3 % 2].part[i % 3]));
+    for (size_t i = 0; i < 3 * picture->vertex_count; i++)
+        *largest = fmax(*largest, fabs(picture->vertices[i / 3].part[i % 3]));
+    return BALE_OK;
+}
+
 static void release(void *drawing) { bale_reference_drawing_free(drawing); }
 
 static const bale_cursor_type cursor_type = {sizeof(reader), open_cursor, NULL, locate, draw_segments, draw_polygons};
 
 const bale_fractal_method bale_reference_method = {
-    sizeof(bale_reference_drawing), build, release, bale_divide_evenly, bale_draw_ranges, .cursor = &cursor_type};
+    sizeof(bale_reference_drawing),        build, release, bale_divide_evenly, bale_draw_ranges, .cursor = &cursor_type,
+    .bound_coordinates = bound_coordinates};

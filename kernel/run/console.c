@@ -179,7 +179,7 @@ bool bale_end_progress(bale_console *console, bale_status status)
     return status == BALE_OK && console->rank == 0;
 }
 
-void bale_tell(const bale_console *console, const char *format, ...)
+void bale_log(const bale_console *console, const char *format, ...)
 {
     if (console->quiet)
         return;
@@ -196,7 +196,7 @@ void bale_show_warning(void *console, const char *warning)
         fprintf(((bale_console *)console)->log, "%s\n", warning);
 }
 
-void bale_show_written(void *console, const char *path) { bale_tell(console, "wrote %s", path); }
+void bale_show_written(void *console, const char *path) { bale_log(console, "wrote %s", path); }
 
 void bale_warn_of_extension(bale_console *console, const char *output)
 {
@@ -205,32 +205,31 @@ void bale_warn_of_extension(bale_console *console, const char *output)
                 "%s: warning: this is an HDF5 file, which ParaView opens only if its name ends with .vtkhdf\n", output);
 }
 
-bool bale_tell_speed(const bale_console *console, bale_hardware hardware, double done, const char *finished_output)
+bool bale_log_speed(const bale_console *console, bale_run_setup setup, double done, const char *finished_output)
 {
     const double seconds = bale_now() - console->started;
     bale_phrase ranks = {""};
     if (console->ranks > 1)
         snprintf(ranks.text, sizeof ranks.text, "%d ranks of ", console->ranks);
     if (finished_output)
-        bale_tell(console, "%s is finished already", finished_output);
+        bale_log(console, "%s is finished already", finished_output);
     else
-        bale_tell(console, "%s %s in %.2f s, %s a second (%s, %s, %s%d thread%s)", amount_text(done).text,
-                  console->unit, seconds, amount_text(done / seconds).text, bale_backend_name(hardware.backend),
-                  bale_precision_name(hardware.precision), ranks.text, hardware.threads,
-                  bale_plural((uint64_t)hardware.threads));
+        bale_log(console, "%s %s in %.2f s, %s a second (%s, %s, %s%d thread%s)", amount_text(done).text, console->unit,
+                 seconds, amount_text(done / seconds).text, bale_backend_name(setup.backend),
+                 bale_precision_name(setup.precision), ranks.text, setup.threads, bale_plural((uint64_t)setup.threads));
     return !finished_output;
 }
 
-void bale_report_start(bale_console *console, bale_hardware hardware, const bale_job_options *job)
+void bale_report_start(bale_console *console, bale_run_setup setup, const bale_job_options *job)
 {
     bale_report *report = &console->report;
     char processor[64];
     bale_processor_name(processor);
     bale_report_text(report, "version", bale_version());
     bale_report_text(report, "cpu", processor);
-    bale_report_text(report, "backend", bale_backend_name(hardware.backend));
-    bale_report_text(report, "precision", bale_precision_name(hardware.precision));
-    bale_report_count(report, "threads", (uint64_t)hardware.threads);
+    bale_report_text(report, "backend", bale_backend_name(setup.backend));
+    bale_report_text(report, "precision", bale_precision_name(setup.precision));
+    bale_report_count(report, "threads", (uint64_t)setup.threads);
     if (report->json)
         bale_report_number(report, "seconds", bale_now() - console->started);
     if (job->shard_count) {

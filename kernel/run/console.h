@@ -50,7 +50,7 @@ typedef struct {
 } bale_console;
 
 /* A line of the summary. */
-void bale_tell(const bale_console *console, const char *format, ...) BALE_PRINTF(2);
+void bale_log(const bale_console *console, const char *format, ...) BALE_PRINTF(2);
 
 /* Callbacks, whose context is the console. */
 void bale_show_warning(void *console, const char *warning);
@@ -65,17 +65,17 @@ typedef struct {
     bale_backend backend;
     bale_precision precision;
     int threads;
-} bale_hardware;
-#define bale_hardware_of(plan) ((bale_hardware){(plan)->backend, (plan)->precision, (plan)->threads})
+} bale_run_setup;
+#define bale_run_setup_of(plan) ((bale_run_setup){(plan)->backend, (plan)->precision, (plan)->threads})
 
 /* Erases the bar, and returns whether this rank is to report on a run that has ended so. */
 bool bale_end_progress(bale_console *console, bale_status status);
 
 /* Tells how much was done and how fast, and returns true; or that there was nothing to resume. */
-bool bale_tell_speed(const bale_console *console, bale_hardware hardware, double done, const char *finished_output);
+bool bale_log_speed(const bale_console *console, bale_run_setup setup, double done, const char *finished_output);
 
 /* The entries that every run and plan starts with. */
-void bale_report_start(bale_console *console, bale_hardware hardware, const bale_job_options *job);
+void bale_report_start(bale_console *console, bale_run_setup setup, const bale_job_options *job);
 
 /* Ends the JSON, with any digest; or else prints a digest that was asked for. */
 void bale_end_run(bale_console *console, const bale_run_options *options, uint64_t digest);

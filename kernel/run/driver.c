@@ -293,7 +293,7 @@ static bale_status end_output(bale_driver *driver, bale_status status)
     if (status == BALE_STOPPED || (status != BALE_OK && whole->is_worth_keeping && status != BALE_ECHECKPOINT))
         bale_set_message("%s\nthe same run with --resume goes on with %s", bale_message(), driver->path);
     if (status == BALE_OK && is_divided && bale_has_too_many_shards(driver->path, driver->state.shard_count))
-        bale_pass_on(bale_warner_of(driver));
+        bale_emit_warning(bale_warner_of(driver));
     return status;
 }
 

@@ -74,9 +74,9 @@ bale_status bale_export_scene(const bale_options *options, const char *path, con
     if (bale_ends_with(output, ".hdf") && !export->has_frame && !export->trails) {
         BALE_TRY(bale_file_export_view(path, output, export->force));
         if (info->frames > 0)
-            bale_tell(console, "wrote %s.series (every frame) and %s (the last); they need %s", output, output, path);
+            bale_log(console, "wrote %s.series (every frame) and %s (the last); they need %s", output, output, path);
         else
-            bale_tell(console, "wrote %s; it needs %s", output, path);
+            bale_log(console, "wrote %s; it needs %s", output, path);
         return BALE_OK;
     }
     if (bale_ends_with(output, ".png"))

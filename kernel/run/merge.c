@@ -84,7 +84,7 @@ static bale_status copy_paths(bale_output *output, const char *const *paths, siz
     BALE_TRY(count == 1 ? is_whole(*paths, &whole) : BALE_OK);
     if (whole)
         return copy_into(output, *paths, compress);
-    char *name = bale_beside(output->path, ".merged");
+    char *name = bale_path_with_ending(output->path, ".merged");
     if (!name)
         return bale_out_of_memory();
     bale_output merged = {name, *paths, .force = true};

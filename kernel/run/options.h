@@ -118,7 +118,7 @@ bale_status bale_complete_options(bale_options *options);
 
 bool bale_is_given(const bale_options *options, const char *name);
 
-static inline bool bale_draws_unstored(const bale_options *options) { return options->png && options->no_output; }
+static inline bool bale_is_picture_only(const bale_options *options) { return options->png && options->no_output; }
 
 /* One that is given and only shapes a picture, or NULL. */
 const char *bale_picture_option(const bale_options *options);

@@ -22,7 +22,7 @@ typedef struct {
 
 char *bale_shard_path(const char *output, bale_share share)
 {
-    char *folder = bale_beside(output, WORKING);
+    char *folder = bale_path_with_ending(output, WORKING);
     char *path = folder ? bale_format("%s/%" PRIu64 "-of-%" PRIu64 "%s", folder, share.index, share.count,
                                       bale_extension_for(output))
                         : NULL;
@@ -82,7 +82,7 @@ static bale_status open_folder(bale_output *whole, const char *working, uint64_t
 
 bale_status bale_open_shard_folder(bale_output *whole, uint64_t count)
 {
-    char *working = bale_beside(whole->path, WORKING);
+    char *working = bale_path_with_ending(whole->path, WORKING);
     const bale_status status = working ? open_folder(whole, working, count) : bale_out_of_memory();
     free(working);
     return status;
@@ -94,7 +94,7 @@ static char *choose_final_name(const bale_output *whole, const char *input)
     for (unsigned number = 1;; number++) {
         char ending[32];
         snprintf(ending, sizeof ending, number > 1 ? ".%u.shards" : ".shards", number);
-        char *name = bale_beside(whole->path, ending);
+        char *name = bale_path_with_ending(whole->path, ending);
         if (!name || lstat(name, &(struct stat){0}) != 0 ||
             (whole->force && bale_owns_folder(whole->path, name, input)))
             return name;
@@ -132,8 +132,8 @@ static bale_status merge(bale_output *whole, const folders *f, double *bytes)
 
 bale_status bale_merge_shard_folder(bale_output *whole, const char *input, double *bytes)
 {
-    const folders f = {bale_beside(whole->path, WORKING), choose_final_name(whole, input),
-                       bale_beside(whole->path, ".replaced.shards")};
+    const folders f = {bale_path_with_ending(whole->path, WORKING), choose_final_name(whole, input),
+                       bale_path_with_ending(whole->path, ".replaced.shards")};
     const bale_status status = f.working && f.final && f.replaced ? merge(whole, &f, bytes) : bale_out_of_memory();
     free(f.working);
     free(f.final);
@@ -143,7 +143,7 @@ bale_status bale_merge_shard_folder(bale_output *whole, const char *input, doubl
 
 bool bale_drop_shard_folder(const bale_output *whole)
 {
-    char *folder = bale_beside(whole->path, WORKING);
+    char *folder = bale_path_with_ending(whole->path, WORKING);
     const bool is_gone = folder && rmdir(folder) == 0;
     free(folder);
     return is_gone;
@@ -151,7 +151,7 @@ bool bale_drop_shard_folder(const bale_output *whole)
 
 void bale_clear_shard_folder(const bale_output *whole)
 {
-    char *folder = bale_beside(whole->path, WORKING);
+    char *folder = bale_path_with_ending(whole->path, WORKING);
     if (folder)
         remove_shards(folder);
     free(folder);

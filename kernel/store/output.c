@@ -97,7 +97,7 @@ static char *open_checkpoint(bale_checkpoint *saved, const char *path, header *h
 bale_earlier_run bale_find_earlier_run(const char *path, const bale_job_options *options, bool force)
 {
     char *partial = path && options->resume ? bale_partial_path(path) : NULL;
-    char *checkpoint = partial ? bale_beside(path, ".partial.checkpoint") : NULL;
+    char *checkpoint = partial ? bale_path_with_ending(path, ".partial.checkpoint") : NULL;
     bale_earlier_run run = {0};
     bale_file_info *finished = NULL;
     if (checkpoint && bale_size_on_disk(partial) > 0) {
@@ -187,7 +187,7 @@ bale_status bale_output_claim(bale_output *output)
     output->format = BALE_FORMAT_VERSION;
     BALE_TRY(output->resume && !output->force ? bale_check_not_read(output->path, output->input)
                                               : check_output(output));
-    output->checkpoint = bale_beside(output->path, ".partial.checkpoint");
+    output->checkpoint = bale_path_with_ending(output->path, ".partial.checkpoint");
     if (!output->checkpoint)
         return bale_out_of_memory();
     BALE_TRY(bale_partial_open(&output->partial, output->path, output->input, output->force || output->resume,

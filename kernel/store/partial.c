@@ -41,7 +41,8 @@ static bale_status lock(bale_partial *partial)
 bale_status bale_partial_open(bale_partial *partial, const char *final_path, const char *input, bool may_exist,
                               bool can_resume)
 {
-    *partial = (bale_partial){bale_partial_path(final_path), -1, bale_beside(final_path, ".partial.lock"), .lock = -1};
+    *partial = (bale_partial){bale_partial_path(final_path), -1, bale_path_with_ending(final_path, ".partial.lock"),
+                              .lock = -1};
     if (!partial->path || !partial->lock_path)
         return bale_out_of_memory();
     BALE_TRY(bale_check_target(partial->path, input, true));

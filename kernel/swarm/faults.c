@@ -55,7 +55,7 @@ bool bale_faults_fit(const bale_faults *faults, const bale_syntax *syntax)
 }
 
 #define warn_at(warner, syntax, at, ...) \
-    (bale_source_describe(&(syntax)->source, (at), "warning", __VA_ARGS__), bale_pass_on(warner))
+    (bale_source_describe(&(syntax)->source, (at), "warning", __VA_ARGS__), bale_emit_warning(warner))
 
 static void warn_if_inexact(const bale_syntax *syntax, bale_word word, uint64_t largest, bale_warner warner)
 {

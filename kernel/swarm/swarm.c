@@ -41,11 +41,11 @@ void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *accumul
 {
     const bale_accumulator_layout *layout = &swarm->binding.layout;
     for (const bale_worker *worker = swarm->workers; worker < swarm->workers + swarm->binding.threads; worker++) {
-        bale_accumulator_merge(layout, swarm->lasting, bale_cumulative_accumulator(swarm, worker, frame));
+        bale_accumulator_merge(layout, swarm->cumulative, bale_cumulative_accumulator(swarm, worker, frame));
         bale_accumulator_merge(layout, accumulator, bale_frame_accumulator(swarm, worker, frame));
         memset(bale_cumulative_accumulator(swarm, worker, frame), 0, 2 * layout->words * sizeof *accumulator);
     }
-    bale_accumulator_merge(layout, accumulator, swarm->lasting);
+    bale_accumulator_merge(layout, accumulator, swarm->cumulative);
 }
 
 bale_status bale_swarm_statistics(bale_swarm *swarm, const bale_statistic **statistics, size_t *count)

@@ -10,7 +10,7 @@
 #include "swarm/engine.h"
 #include "swarm/state/row_kernels.h"
 
-enum { BALE_UNBORN = -1, BALE_LARGEST_COMPACTED_BLOCK = 1 << 14, BALE_MOST_FRAMES_PER_SWEEP = 64 };
+enum { BALE_NOT_STARTED = -1, BALE_LARGEST_COMPACTED_BLOCK = 1 << 14, BALE_MOST_FRAMES_PER_SWEEP = 64 };
 
 /* One thread's. */
 typedef struct {
@@ -38,7 +38,7 @@ struct bale_swarm {
     bale_block_state *blocks; /* the same */
     char *memory;
     bale_worker *workers;
-    uint64_t *lasting; /* the sum of the cumulative accumulators that have been collected */
+    uint64_t *cumulative; /* the sum of the cumulative accumulators that have been collected */
     /* The statistics that were last read. */
     uint64_t *accumulator;
     bale_statistic *statistics;
@@ -55,7 +55,7 @@ double bale_swarm_memory(const bale_binding *binding);
 bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **result);
 
 /* Frees it, but gives the binding back. Accepts NULL. */
-void bale_swarm_dissolve(bale_swarm *swarm, bale_binding *binding);
+void bale_swarm_free_keeping_binding(bale_swarm *swarm, bale_binding *binding);
 
 /* Forgets its turtles, and makes it the batch that starts with that one. */
 void bale_swarm_restart(bale_swarm *swarm, size_t first);
@@ -65,7 +65,7 @@ void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *accumul
 
 /* Rebuilds the ids and blocks of a swarm whose columns have been loaded in the order of its turtles. Those that have
  * stopped are in no accumulator yet. */
-void bale_swarm_revive(const bale_swarm *swarm);
+void bale_swarm_reindex(const bale_swarm *swarm);
 
 /* For the block that starts at `first`, in a swarm whose turtles can stop. */
 void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count);

@@ -204,9 +204,9 @@ static bale_status advance(thread_work *work, size_t first, size_t end)
     const bale_sweep *sweep = work->shared->sweep;
     const size_t tile = work->shared->tile;
     bale_block_state *block = swarm->blocks ? bale_block_at(swarm, first) : NULL;
-    if (swarm->step == BALE_UNBORN && block)
+    if (swarm->step == BALE_NOT_STARTED && block)
         bale_block_begin(swarm, first, end - first);
-    for (size_t i = first; swarm->step == BALE_UNBORN && i < end; i += tile)
+    for (size_t i = first; swarm->step == BALE_NOT_STARTED && i < end; i += tile)
         BALE_TRY(start_tile(swarm, worker_of(work), i, BALE_MIN(end - i, tile)));
 
     step_range range = {
@@ -294,8 +294,8 @@ bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep)
     shared_work shared = {swarm, sweep, .tile = bale_tile_lanes(swarm->storage)};
     for (int i = 0; i < swarm->binding.threads; i++)
         swarm->workers[i].unreported = 0;
-    const bale_status status = bale_share_out(BALE_DIVIDE_UP(swarm->size, swarm->binding.block_size),
-                                              swarm->binding.threads, take_block, &shared);
+    const bale_status status = bale_parallel_for(BALE_DIVIDE_UP(swarm->size, swarm->binding.block_size),
+                                                 swarm->binding.threads, take_block, &shared);
     swarm->step = sweep->steps[sweep->frame_count - 1];
     return status;
 }

@@ -13,12 +13,12 @@ typedef struct {
     char separator;
 } header;
 
-static bale_cell_counts count_at(const bale_table_text *source, size_t line)
+static bale_cell_counts count_at(const bale_lines *source, size_t line)
 {
     return line < source->line_count ? bale_count_cells(source->lines[line], source->separator) : (bale_cell_counts){0};
 }
 
-static bale_cell first_cell(const bale_table_text *source, size_t line)
+static bale_cell first_cell(const bale_lines *source, size_t line)
 {
     bale_cell cell = {"", 0};
     bale_next_cell(&(bale_cells){source->lines[line], source->separator}, &cell);
@@ -45,7 +45,7 @@ static void name_column(bale_cell cell, bale_table_kind kind, bale_text_column *
 }
 
 /* NumPy starts its header with #, and CloudCompare with //. Between spaces, a unit looks like a cell of its own. */
-static bool next_name(const bale_table_text *source, header h, bale_cells *cells, bale_cell *cell)
+static bool next_name(const bale_lines *source, header h, bale_cells *cells, bale_cell *cell)
 {
     if (!cells->separator)
         *cells = (bale_cells){source->lines[h.line] + strspn(source->lines[h.line], "#/%"), h.separator};
@@ -56,8 +56,7 @@ static bool next_name(const bale_table_text *source, header h, bale_cells *cells
 }
 
 /* Scores a line as the header. With no known names, it must be right above the rows and as wide as they are. */
-static header judge_header(const bale_table_text *source, header h, bale_table_kind kind, bale_cell_counts row,
-                           bool is_last)
+static header judge_header(const bale_lines *source, header h, bale_table_kind kind, bale_cell_counts row, bool is_last)
 {
     size_t known = 0;
     size_t filled = 0;
@@ -82,7 +81,7 @@ static header judge_header(const bale_table_text *source, header h, bale_table_k
 }
 
 /* A header that was typed by hand may not have the rows' separator. A row of units may follow it. */
-static header find_header(const bale_table_text *source, bale_table_kind kind, bale_cell_counts row, size_t end)
+static header find_header(const bale_lines *source, bale_table_kind kind, bale_cell_counts row, size_t end)
 {
     const char separators[] = {' ', ',', ';', source->separator};
     header best = {0};
@@ -112,7 +111,7 @@ bool bale_starts_with_index(const bale_text_table *text)
     return rows > 1;
 }
 
-static bool has_label(const bale_table_text *source, size_t line)
+static bool has_label(const bale_lines *source, size_t line)
 {
     const bale_cell cell = first_cell(source, line);
     return cell.length > 0 && !bale_read_cell(cell, false).is_number && !bale_cell_stands_for_number(cell);
@@ -121,7 +120,7 @@ static bool has_label(const bale_table_text *source, size_t line)
 /* R gives no name to the column of its rows' names, which it quotes. */
 static void take_names(bale_text_table *text, header h, bale_table_kind kind, size_t last)
 {
-    const bale_table_text *source = &text->source;
+    const bale_lines *source = &text->source;
     text->header = h.line;
     text->first_row = h.line + 1;
     if (text->first_row < last && count_at(source, text->first_row).number_like == 0)
@@ -139,7 +138,7 @@ static void take_names(bale_text_table *text, header h, bale_table_kind kind, si
 }
 
 /* What pandas writes above columns that have no names. */
-static bool numbers_the_columns(const bale_table_text *source, size_t line)
+static bool numbers_the_columns(const bale_lines *source, size_t line)
 {
     bale_cells cells = {source->lines[line], source->separator};
     bale_cell cell;
@@ -154,22 +153,22 @@ static bool numbers_the_columns(const bale_table_text *source, size_t line)
 
 static bale_status name_in_order(bale_text_table *text, bale_table_kind kind, size_t line, bool is_labelled)
 {
-    const bale_table_text *source = &text->source;
+    const bale_lines *source = &text->source;
     const bale_cell_counts next = count_at(source, line + 1);
     text->header = line;
     if (next.width > 0 && numbers_the_columns(source, line)) {
         is_labelled = next.filled > count_at(source, line).filled;
         if (!is_labelled && next.with_marks < next.filled && next.filled <= 3)
-            return bale_table_text_fail(source, line, "%s",
-                                        "this may be a row, or the columns' numbers; give the table a header");
+            return bale_row_fail(source, line, "%s",
+                                 "this may be a row, or the columns' numbers; give the table a header");
         line++;
     }
     text->first_row = line;
     const size_t count = count_at(source, line).filled - is_labelled;
     const char *letters = kind.unnamed[kind.unnamed[1] && strlen(kind.unnamed[1]) == count];
     if (!letters || strlen(letters) != count)
-        return bale_table_text_fail(source, line, "there are %zu values, and no header says what they are%s%s", count,
-                                    letters ? "; without one, a row is " : "", letters ? letters : "");
+        return bale_row_fail(source, line, "there are %zu values, and no header says what they are%s%s", count,
+                             letters ? "; without one, a row is " : "", letters ? letters : "");
     text->columns->is_skipped = is_labelled;
     bale_cells cells = {source->lines[line], source->separator};
     for (bale_cell cell; *letters && bale_next_cell(&cells, &cell); text->width++)
@@ -179,7 +178,7 @@ static bale_status name_in_order(bale_text_table *text, bale_table_kind kind, si
 }
 
 /* If the file starts with a count of its rows, as an XYZ file of atoms does, the first row; or else 0. */
-static size_t after_count(const bale_table_text *source, size_t last)
+static size_t after_count(const bale_lines *source, size_t last)
 {
     const double count = bale_read_cell(first_cell(source, 0), true).value;
     const bool is_counted = count_at(source, 0).width == 1 && count_at(source, last).width > 1;
@@ -191,7 +190,7 @@ static size_t after_count(const bale_table_text *source, size_t last)
                : 0;
 }
 
-static size_t last_row(const bale_table_text *source)
+static size_t last_row(const bale_lines *source)
 {
     for (size_t line = source->line_count; line-- > 0;)
         if (count_at(source, line).numbers > 0)
@@ -201,7 +200,7 @@ static size_t last_row(const bale_table_text *source)
 
 bale_status bale_find_header(bale_text_table *text, bale_table_kind kind)
 {
-    const bale_table_text *source = &text->source;
+    const bale_lines *source = &text->source;
     const size_t last = last_row(source);
     const bale_cell_counts row = count_at(source, last);
     size_t first_possible = last;
@@ -211,8 +210,8 @@ bale_status bale_find_header(bale_text_table *text, bale_table_kind kind)
         const bool is_numeric = found.filled > 0 && found.number_like == found.filled;
         if (bale_text_matches(source->lines[first_certain],
                               "*([ \t,;])1?([.,]*(0))e[+-]+([0-9])*([ \t,;])\\**([!0-9])"))
-            return bale_table_text_fail(source, first_certain, "%s",
-                                        "this is a factor that MATLAB prints; save the numbers in full");
+            return bale_row_fail(source, first_certain, "%s",
+                                 "this is a factor that MATLAB prints; save the numbers in full");
         if (found.numbers >= row.numbers && (is_numeric || found.width == row.width))
             break;
         if (found.width == row.width ? is_numeric || found.numbers > (source->separator == ' ')

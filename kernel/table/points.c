@@ -55,12 +55,12 @@ static bale_status choose_columns(bale_text_table *text)
         column->is_skipped = !axis;
         memcpy(column->name, (const char[]){axis, '\0'}, 2);
         if (axis && counts[axis - 'x']++)
-            return bale_table_text_fail(&text->source, text->header, "two columns could be '%c'", axis);
+            return bale_row_fail(&text->source, text->header, "two columns could be '%c'", axis);
     }
     for (size_t k = 0; k < 3; k++)
         if (counts[k] == 0)
-            return bale_table_text_fail(&text->source, text->header,
-                                        "the header has no column '%c'; call the coordinates x, y and z", "xyz"[k]);
+            return bale_row_fail(&text->source, text->header,
+                                 "the header has no column '%c'; call the coordinates x, y and z", "xyz"[k]);
     return BALE_OK;
 }
 

@@ -31,15 +31,15 @@ void bale_table_free(bale_table *table)
 /* A row that is wider or narrower than the rest may have its values in the wrong columns. */
 static bale_status read_row(bale_text_table *text, size_t row, const bale_table *table)
 {
-    bale_table_text *source = &text->source;
+    bale_lines *source = &text->source;
     const size_t line = table->lines[row] - 1;
     const bale_cell_counts found = bale_count_cells(source->lines[line], source->separator);
     if (found.cells < text->width || found.width > text->width)
-        return bale_table_text_fail(source, line, "its width is %zu, but the table has %zu columns%s", found.width,
-                                    text->width,
-                                    found.width > text->width && source->separator == ','
-                                        ? "; decimal commas need semicolons between the values"
-                                        : "");
+        return bale_row_fail(source, line, "its width is %zu, but the table has %zu columns%s", found.width,
+                             text->width,
+                             found.width > text->width && source->separator == ','
+                                 ? "; decimal commas need semicolons between the values"
+                                 : "");
     bale_cells cells = {source->lines[line], source->separator};
     bale_cell cell;
     const bale_table_column *to = table->columns;
@@ -47,20 +47,19 @@ static bale_status read_row(bale_text_table *text, size_t row, const bale_table 
         const bale_text_column *column = &text->columns[k];
         if (k == 0 && column->is_skipped &&
             bale_text_matches(cell.text, "@(?(grand )total?(s)|sum?(me)|mean|average|gesamt*([a-z]))[!a-z_]*"))
-            return bale_table_text_fail(source, line, "'%.*s' sums up the other rows; delete it", (int)cell.length,
-                                        cell.text);
+            return bale_row_fail(source, line, "'%.*s' sums up the other rows; delete it", (int)cell.length, cell.text);
         if (!column->is_skipped && !*column->name && cell.length)
-            return bale_table_text_fail(source, line, "column %zu has a value, but no name", k + 1);
+            return bale_row_fail(source, line, "column %zu has a value, but no name", k + 1);
         if (bale_is_read(column))
-            BALE_TRY(bale_table_text_number(source, line, column->name, cell, (double *)to++->values + row));
+            BALE_TRY(bale_cell_value(source, line, column->name, cell, (double *)to++->values + row));
     }
     return BALE_OK;
 }
 
 static bale_status read_text(bale_text_table *text, bale_table_kind kind, bale_table *table)
 {
-    const bale_table_text *source = &text->source;
-    BALE_TRY(bale_table_text_open(&text->source, table->name));
+    const bale_lines *source = &text->source;
+    BALE_TRY(bale_lines_open(&text->source, table->name));
     BALE_TRY(bale_find_header(text, kind));
     BALE_TRY(kind.choose ? kind.choose(text) : BALE_OK);
     size_t *lines = calloc(source->line_count + 1, sizeof *lines);
@@ -79,10 +78,10 @@ static bale_status read_text(bale_text_table *text, bale_table_kind kind, bale_t
             return BALE_OK; /* the name is the first fault, whatever the column holds */
     }
     if (table->column_count == 0)
-        return bale_table_text_fail(source, text->header, "%s", "these columns only label the rows");
+        return bale_row_fail(source, text->header, "%s", "these columns only label the rows");
     for (size_t row = 0; row < table->rows; row++)
         BALE_TRY(read_row(text, row, table));
-    return bale_table_text_check_commas(source);
+    return bale_check_commas(source);
 }
 
 bale_status bale_read_table(const char *path, bale_table_kind kind, bale_table *table)
@@ -90,7 +89,7 @@ bale_status bale_read_table(const char *path, bale_table_kind kind, bale_table *
     *table = (bale_table){.name = path};
     bale_text_table text = {0};
     const bale_status status = read_text(&text, kind, table);
-    bale_table_text_close(&text.source);
+    bale_lines_close(&text.source);
     free(text.columns);
     return status;
 }

@@ -1,4 +1,5 @@
-#include "table/text.h"
+/* The text of a table, as people save it: its lines, their cells, and the numbers in them. */
+#include "table/table.h"
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -106,7 +107,7 @@ bale_cell_number bale_read_cell(bale_cell cell, bool wants_value)
     return number;
 }
 
-static bale_status read_lines(bale_table_text *source)
+static bale_status read_lines(bale_lines *source)
 {
     struct stat facts;
     if (stat(source->path, &facts) == 0 && facts.st_size > LARGEST_TABLE)
@@ -155,7 +156,7 @@ bale_cell_counts bale_count_cells(const char *line, char separator)
 }
 
 /* The separator that gives the most numbers in the last lines. */
-static char find_separator(const bale_table_text *source)
+static char find_separator(const bale_lines *source)
 {
     char best = ',';
     size_t most = 0;
@@ -175,29 +176,27 @@ static char find_separator(const bale_table_text *source)
     return best;
 }
 
-bale_status bale_table_text_open(bale_table_text *source, const char *path)
+bale_status bale_lines_open(bale_lines *source, const char *path)
 {
-    *source = (bale_table_text){.path = path};
+    *source = (bale_lines){.path = path};
     BALE_TRY(read_lines(source));
     source->separator = find_separator(source);
     return BALE_OK;
 }
 
-void bale_table_text_close(bale_table_text *source)
+void bale_lines_close(bale_lines *source)
 {
     free((void *)source->lines);
     free(source->text);
 }
 
-bale_status bale_table_text_number(bale_table_text *source, size_t line, const char *name, bale_cell cell,
-                                   double *value)
+bale_status bale_cell_value(bale_lines *source, size_t line, const char *name, bale_cell cell, double *value)
 {
     const bale_cell_number number = bale_read_cell(cell, true);
     if (cell.length == 0)
-        return bale_table_text_fail(source, line, "%s is empty", name);
+        return bale_row_fail(source, line, "%s is empty", name);
     if (!number.is_number || !isfinite(number.value))
-        return bale_table_text_fail(source, line, "%s is '%.*s', which is not a plain, finite number", name,
-                                    CELL_TEXT(cell));
+        return bale_row_fail(source, line, "%s is '%.*s', which is not a plain, finite number", name, CELL_TEXT(cell));
     if (number.mark == '.' && !source->point_line)
         source->point_line = line + 1;
     if (number.mark == ',' && !source->comma_line)
@@ -205,20 +204,19 @@ bale_status bale_table_text_number(bale_table_text *source, size_t line, const c
     if (number.mark == ',' && !number.like_thousands)
         source->has_decimal_comma = true;
     if (source->point_line && source->comma_line)
-        return bale_table_text_fail(
-            source, line,
-            "numbers have both points (row %zu) and commas (row %zu), so one may mark thousands; "
-            "write them without those",
-            source->point_line, source->comma_line);
+        return bale_row_fail(source, line,
+                             "numbers have both points (row %zu) and commas (row %zu), so one may mark thousands; "
+                             "write them without those",
+                             source->point_line, source->comma_line);
     *value = number.value;
     return BALE_OK;
 }
 
-bale_status bale_table_text_check_commas(const bale_table_text *source)
+bale_status bale_check_commas(const bale_lines *source)
 {
     if (source->comma_line && !source->has_decimal_comma && source->separator != ';')
-        return bale_table_text_fail(source, source->comma_line - 1, "%s",
-                                    "a comma in a number may be decimal or may mark thousands; write a decimal point");
+        return bale_row_fail(source, source->comma_line - 1, "%s",
+                             "a comma in a number may be decimal or may mark thousands; write a decimal point");
     return BALE_OK;
 }
 

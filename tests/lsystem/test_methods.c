@@ -8,7 +8,7 @@
 enum { PLANTS = 54 };
 
 /* The finer ones give even a small plant many chunks, and batches that overflow. */
-static const bale_granularity grains[] = {
+static const bale_granularity granularities[] = {
     {1 << 17, 800, 1 << 15, SIZE_MAX}, {300, 30, 2000, SIZE_MAX}, {40, 200, 500, 60}};
 
 static uint64_t first_seed, end_seed, current_seed;
@@ -110,7 +110,8 @@ static void every_plant_has_every_property(void **state)
         bale_grammar *grammar = NULL;
         assert_ok(bale_grammar_compile(random_plant(current_seed), "random", NULL, &grammar));
         const bool in_f32 = current_seed % 5 % 2;
-        current = (subject){grammar, bale_fractal_defaults(), grains[current_seed % 7 % 3], in_f32 ? 2e-5 : 1e-10};
+        current =
+            (subject){grammar, bale_fractal_defaults(), granularities[current_seed % 7 % 3], in_f32 ? 2e-5 : 1e-10};
         current.options.precision = in_f32 ? BALE_F32 : BALE_F64;
         current.options.threads = 1;
         for (bale_method method = BALE_METHOD_INSTANCING; method <= BALE_METHOD_STRING; method++) {

@@ -17,26 +17,26 @@ static void show_search(void *context, double done, double planned)
 
 static void tell_summary(const bale_console *console, const bale_dataset_result *result, const char *path)
 {
-    if (!bale_tell_speed(console, bale_hardware_of(result), (double)result->samples_made,
-                         result->was_finished ? path : NULL))
+    if (!bale_log_speed(console, bale_run_setup_of(result), (double)result->samples_made,
+                        result->was_finished ? path : NULL))
         return;
     const uint64_t candidates = result->classes + bale_rejections_in_all(result->rejected_classes);
     if (candidates > result->classes)
-        bale_tell(console, "kept %" PRIu64 " of %" PRIu64 " candidates (%.2g%%) as classes: %s", result->classes,
-                  candidates, 100.0 * (double)result->classes / (double)candidates,
-                  bale_rejections_text(result->rejected_classes).text);
+        bale_log(console, "kept %" PRIu64 " of %" PRIu64 " candidates (%.2g%%) as classes: %s", result->classes,
+                 candidates, 100.0 * (double)result->classes / (double)candidates,
+                 bale_rejections_text(result->rejected_classes).text);
     if (bale_rejections_in_all(result->rejected_samples) > 0)
-        bale_tell(console, "drew samples again: %s", bale_rejections_text(result->rejected_samples).text);
+        bale_log(console, "drew samples again: %s", bale_rejections_text(result->rejected_samples).text);
     if (path)
-        bale_tell(console, "wrote %s: %" PRIu64 " sample%s, %s", path, result->samples, bale_plural(result->samples),
-                  bale_bytes_text(result->file_size).text);
+        bale_log(console, "wrote %s: %" PRIu64 " sample%s, %s", path, result->samples, bale_plural(result->samples),
+                 bale_bytes_text(result->file_size).text);
 }
 
 static void report_result(bale_console *console, const bale_dataset_result *result, const bale_job_options *job,
                           const char *path)
 {
     bale_report *report = &console->report;
-    bale_report_start(console, bale_hardware_of(result), job);
+    bale_report_start(console, bale_run_setup_of(result), job);
     bale_report_count(report, "seed", result->seed);
     bale_report_count(report, "samples", result->samples_made);
     bale_report_count(report, "stored_samples", path ? result->samples : 0);

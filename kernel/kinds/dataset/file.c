@@ -141,7 +141,7 @@ bale_status bale_dataset_file_flush(bale_dataset_file *file, uint64_t end, int t
             bale_h5_resize(h5, file->chunk_writers[i].dataset, bale_shape_with(array, file->rows[array->length]));
     }
     BALE_TRY(h5->status);
-    BALE_TRY(bale_share_out(count, threads, write_pending, file));
+    BALE_TRY(bale_parallel_for(count, threads, write_pending, file));
     file->rows[BALE_FIXED] = end;
     file->pending_bytes = 0;
     return BALE_OK;

@@ -148,8 +148,8 @@ static bale_status make_all(shard_state *shard)
     const size_t end = (size_t)shard->info.samples;
     BALE_TRY(shard->output ? open_file(shard) : BALE_OK);
     for (size_t next = shard->sums.samples; next < end;) {
-        BALE_TRY(bale_share_out_from(&next, BALE_MIN(end, next + BALE_MOST_PENDING), shard->threads, make_sample, shard,
-                                     (bale_pause){should_flush, .context = shard}));
+        BALE_TRY(bale_parallel_for_from(&next, BALE_MIN(end, next + BALE_MOST_PENDING), shard->threads, make_sample,
+                                        shard, (bale_pause){should_flush, .context = shard}));
         shard->sums.samples = next;
         for (int i = 0; i < shard->threads; i++)
             bale_add_sample_faults(&shard->faults, &shard->new_faults[i]);

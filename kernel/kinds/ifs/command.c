@@ -4,7 +4,7 @@
 static void report_plan(bale_console *console, const bale_plan *plan, const bale_run_options *options, uint64_t points)
 {
     bale_report *report = &console->report;
-    bale_report_start(console, bale_hardware_of(plan), &options->job);
+    bale_report_start(console, bale_run_setup_of(plan), &options->job);
     bale_report_count(report, "seed", plan->seed);
     bale_report_count(report, "points", points);
     if (options->job.shard_count)
@@ -29,16 +29,16 @@ static bale_status run(const bale_ifs *ifs, const bale_run_options *options, con
                        bale_console *console)
 {
     bale_result result;
-    const bale_status status = bale_draws_unstored(all)
+    const bale_status status = bale_is_picture_only(all)
                                    ? bale_ifs_run_to_png(ifs, options, all->png, &all->export, &result)
                                    : console->drive(&bale_ifs_kind, ifs, options, &result);
     if (!bale_end_progress(console, status))
         return status;
     const bale_plan *done = &result.plan;
-    if (bale_tell_speed(console, bale_hardware_of(done), (double)result.turtle_steps,
-                        result.was_finished ? options->output : NULL) &&
+    if (bale_log_speed(console, bale_run_setup_of(done), (double)result.turtle_steps,
+                       result.was_finished ? options->output : NULL) &&
         options->output)
-        bale_tell(console, "wrote %s: %s", options->output, bale_bytes_text(done->file_size).text);
+        bale_log(console, "wrote %s: %s", options->output, bale_bytes_text(done->file_size).text);
     bale_warn_of_extension(console, options->output);
     if (console->report.json)
         report_plan(console, done, options, result.turtle_steps);

@@ -165,8 +165,8 @@ static bale_status play_shard(shard_state *shard, bale_share share, bale_output 
     run->sums[POINTS_MADE] += (size_t)plan->turtles - points_before(plan, shard->next_round);
     const size_t end = BALE_DIVIDE_UP((size_t)(plan->first_turtle + plan->turtles), BALE_POINTS_PER_ROUND);
     while (shard->next_round < end) {
-        BALE_TRY(
-            bale_share_out_from(&shard->next_round, end, plan->threads, play_round, shard, bale_pause_of(run->driver)));
+        BALE_TRY(bale_parallel_for_from(&shard->next_round, end, plan->threads, play_round, shard,
+                                        bale_pause_of(run->driver)));
         /* The file buffers a small frame in memory, where a checkpoint would miss it. */
         if (shard->next_round < end && plan->turtles > BALE_POINTS_PER_ROUND)
             BALE_TRY(bale_make_checkpoint(run->driver, output, serialize_shard, shard));

@@ -8,7 +8,7 @@ static void report_plan(bale_console *console, const bale_fractal_plan *plan, co
                         const bale_fractal_run_options *options, uint64_t segments)
 {
     bale_report *report = &console->report;
-    bale_report_start(console, bale_hardware_of(plan), &options->job);
+    bale_report_start(console, bale_run_setup_of(plan), &options->job);
     bale_report_count(report, "depth", (uint64_t)plan->depth);
     bale_report_number(report, "angle", plan->angle);
     bale_report_count(report, "seed", plan->seed);
@@ -91,19 +91,19 @@ static bale_status run(const bale_grammar *grammar, const bale_fractal_run_optio
     if (!bale_end_progress(console, status))
         return status;
     const bale_fractal_plan *done = &result.plan;
-    if (bale_tell_speed(console, bale_hardware_of(done), (double)result.segments_drawn,
-                        result.was_finished ? options->output : NULL) &&
+    if (bale_log_speed(console, bale_run_setup_of(done), (double)result.segments_drawn,
+                       result.was_finished ? options->output : NULL) &&
         options->output)
-        bale_tell(console, "wrote %s: %" PRIu64 " line%s and %" PRIu64 " polygon%s, %s", options->output, done->lines,
-                  bale_plural(done->lines), done->polygons, bale_plural(done->polygons),
-                  bale_bytes_text(result.cost.file_size).text);
+        bale_log(console, "wrote %s: %" PRIu64 " line%s and %" PRIu64 " polygon%s, %s", options->output, done->lines,
+                 bale_plural(done->lines), done->polygons, bale_plural(done->polygons),
+                 bale_bytes_text(result.cost.file_size).text);
     bale_warn_of_extension(console, options->output);
     if (console->report.json) {
         report_plan(console, done, &result.cost, options, result.segments_drawn);
         bale_report_numbers(&console->report, "bounds", result.bounds, 6);
     }
     bale_end_run(console, &arguments->run, result.digest);
-    return bale_draws_unstored(arguments) ? draw_picture(grammar, options->fractal, arguments) : BALE_OK;
+    return bale_is_picture_only(arguments) ? draw_picture(grammar, options->fractal, arguments) : BALE_OK;
 }
 
 bale_status bale_fractal_command(const bale_options *arguments, bale_console *console)

@@ -204,7 +204,7 @@ void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_op
                          bale_precision_name(plan->precision), typical, farthest,
                          is_f32 ? bale_spell_options("; use --precision f64") : "");
     if (plan->points == 0 || coarse)
-        bale_pass_on(bale_warner_of(options));
+        bale_emit_warning(bale_warner_of(options));
 }
 
 void bale_warn_of_fields(const bale_fractal *fractal, const bale_fractal_run_options *options)

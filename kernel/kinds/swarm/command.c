@@ -77,7 +77,7 @@ static void report_plan(bale_console *console, const bale_plan *plan, const bale
     char fields[BALE_MAX_FIELDS * sizeof(bale_name)] = "";
     for (size_t i = 0, length = 0; i < plan->field_count; i++, length = strlen(fields))
         snprintf(fields + length, sizeof fields - length, "%s%s", i ? "," : "", plan->fields[i].name);
-    bale_report_start(console, bale_hardware_of(plan), &options->job);
+    bale_report_start(console, bale_run_setup_of(plan), &options->job);
     bale_report_text(report, "store", bale_precision_name(plan->store));
     bale_report_count(report, "turtles", (uint64_t)plan->turtles);
     if (options->job.shard_count)
@@ -108,19 +108,19 @@ static bale_status plan(const bale_model *model, const bale_options *options, ba
 static void tell_summary(const bale_console *console, const bale_result *result, const char *output)
 {
     const bale_plan *done = &result->plan;
-    if (!bale_tell_speed(console, bale_hardware_of(done), (double)result->turtle_steps,
-                         result->was_finished ? output : NULL))
+    if (!bale_log_speed(console, bale_run_setup_of(done), (double)result->turtle_steps,
+                        result->was_finished ? output : NULL))
         return;
     if (result->running)
-        bale_tell(console, "%" PRIu64 " of %" PRId64 " turtles were still running at the end", result->running,
-                  done->turtles);
+        bale_log(console, "%" PRIu64 " of %" PRId64 " turtles were still running at the end", result->running,
+                 done->turtles);
     if (output && done->kept == 0)
-        bale_tell(console, "wrote %s: statistics at %" PRId64 " frame%s, %s", output, done->frames,
-                  bale_plural((uint64_t)done->frames), bale_bytes_text(done->file_size).text);
+        bale_log(console, "wrote %s: statistics at %" PRId64 " frame%s, %s", output, done->frames,
+                 bale_plural((uint64_t)done->frames), bale_bytes_text(done->file_size).text);
     else if (output)
-        bale_tell(console, "wrote %s: %" PRId64 " frame%s of %" PRId64 " turtle%s, %s", output, done->frames,
-                  bale_plural((uint64_t)done->frames), done->kept, bale_plural((uint64_t)done->kept),
-                  bale_bytes_text(done->file_size).text);
+        bale_log(console, "wrote %s: %" PRId64 " frame%s of %" PRId64 " turtle%s, %s", output, done->frames,
+                 bale_plural((uint64_t)done->frames), done->kept, bale_plural((uint64_t)done->kept),
+                 bale_bytes_text(done->file_size).text);
 }
 
 static bale_status run(const bale_model *model, const bale_options *options, bale_console *given)
@@ -131,7 +131,7 @@ static bale_status run(const bale_model *model, const bale_options *options, bal
     bale_run_options watched = options->run;
     watched.context = &w;
     watched.conclude = keep_means;
-    const bale_status status = bale_draws_unstored(options)
+    const bale_status status = bale_is_picture_only(options)
                                    ? bale_run_to_png(model, &watched, options->png, &options->export, &result)
                                    : console->drive(&bale_swarm_kind, model, &watched, &result);
     if (!bale_end_progress(console, status))

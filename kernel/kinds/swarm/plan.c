@@ -68,7 +68,7 @@ static void warn_of_start(const bale_swarm_job *job)
                 bale_source_describe(&job->syntax->source, statements[k].at, "warning",
                                      "'start' still runs, so this %s the turtles that %s gives",
                                      bale_statement_moves(statements[k].kind) ? "moves" : "turns", job->options->init);
-                bale_pass_on(bale_warner_of(job->options));
+                bale_emit_warning(bale_warner_of(job->options));
                 return;
             }
         }

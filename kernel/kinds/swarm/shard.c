@@ -58,8 +58,8 @@ static void serialize_tallies(bale_checkpoint *checkpoint, const bale_swarm *swa
     for (const bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++)
         if (slot->kind == BALE_TALLY)
             bale_record(checkpoint, bale_numbered("tally", (size_t)(slot - layout->stat_slots)).text,
-                        swarm->lasting + slot->offset,
-                        (bale_exact_row(slot, bale_exact_rows(slot)) - slot->offset) * sizeof *swarm->lasting);
+                        swarm->cumulative + slot->offset,
+                        (bale_exact_row(slot, bale_exact_rows(slot)) - slot->offset) * sizeof *swarm->cumulative);
 }
 
 static void make_swarm(bale_checkpoint *checkpoint, bale_swarm_shard *shard, const progress *at)
@@ -68,7 +68,7 @@ static void make_swarm(bale_checkpoint *checkpoint, bale_swarm_shard *shard, con
     const bale_plan *plan = &shard->job->plan;
     const bool is_within = at->first >= binding->first_turtle && at->first <= binding->end_turtle &&
                            at->size <= binding->end_turtle - at->first;
-    if (!bale_checkpoint_require(checkpoint, is_within && at->step >= BALE_UNBORN && at->next_frame >= 0 &&
+    if (!bale_checkpoint_require(checkpoint, is_within && at->step >= BALE_NOT_STARTED && at->next_frame >= 0 &&
                                                  at->next_frame < plan->frames &&
                                                  at->step <= bale_frame_at(plan, at->next_frame).step &&
                                                  bale_faults_fit(&at->faults, binding->syntax)))
@@ -118,7 +118,7 @@ static void serialize_swarm_shard(bale_checkpoint *checkpoint, void *shard)
     if (own->totals)
         bale_record(checkpoint, "totals", own->totals,
                     (size_t)own->job->plan.frames * own->layout.words * sizeof *own->totals);
-    if (checkpoint->status != BALE_OK || at.step == BALE_UNBORN)
+    if (checkpoint->status != BALE_OK || at.step == BALE_NOT_STARTED)
         return;
     for (uint32_t column = 0; column < own->swarm->column_count; column++)
         if (own->swarm->columns[column])
@@ -128,7 +128,7 @@ static void serialize_swarm_shard(bale_checkpoint *checkpoint, void *shard)
         return;
     if (checkpoint->is_format_1)
         forget_sides_of_images(own->swarm);
-    bale_swarm_revive(own->swarm);
+    bale_swarm_reindex(own->swarm);
 }
 
 /* Each slice takes every turtle through memory once, which must cost little beside its steps. */
@@ -326,7 +326,7 @@ bale_status bale_run_swarm_shard(bale_swarm_shard *shard)
 {
     bale_status status = run_all(shard);
     status = bale_swarm_file_close(shard->file, status);
-    bale_swarm_dissolve(shard->swarm, &shard->job->binding);
+    bale_swarm_free_keeping_binding(shard->swarm, &shard->job->binding);
     free(shard->job->recorder.buffers);
     shard->job->recorder.buffers = NULL;
     free(shard->totals);

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "lang/collection.h"
 #include "lang/excerpt.h"
-#include "table/text.h"
+#include "table/table.h"
 
 #include <math.h>
 

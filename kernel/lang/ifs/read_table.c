@@ -45,7 +45,7 @@ static bale_status choose_columns(bale_text_table *text)
         taken |= text->columns[k].is_skipped ? 0 : 1U << place_of(text->columns[k].name, width);
     if ((width == IN_PLANE || width == IN_SPACE) && taken + 1 == 1U << width)
         return BALE_OK;
-    return bale_table_text_fail(
+    return bale_row_fail(
         &text->source, text->header, "%s",
         "a map has the columns a to f and p, or in space a to l and p; call them so, or delete the header");
 }

@@ -120,7 +120,7 @@ void bale_warn_of_default_angle(const bale_grammar *grammar, bale_warner warner)
         return;
     bale_source_describe(&grammar->source, grammar->bare_turn, "warning",
                          "nothing sets the angle, so this turns by 45 degrees; add a line such as  angle: 90");
-    bale_pass_on(warner);
+    bale_emit_warning(warner);
 }
 
 const char *bale_dialect_name(bale_dialect dialect)

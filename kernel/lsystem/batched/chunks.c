@@ -187,8 +187,8 @@ static bale_status run_stage(counting_state *pass, bale_stage stage)
     pass->stage = stage;
     for (size_t i = 0, turn = 0; i < derivation->count; i++) {
         while (!derivation->found[i].is_done[stage]) {
-            const bale_status status = bale_share_out_from(&turn, turns, pass->pool.job->fractal->plan.threads,
-                                                           take_chunk, pass, counting->pause);
+            const bale_status status = bale_parallel_for_from(&turn, turns, pass->pool.job->fractal->plan.threads,
+                                                              take_chunk, pass, counting->pause);
             BALE_TRY(counting->allreduce ? counting->allreduce(counting->context, status) : status);
         }
     }
@@ -400,7 +400,7 @@ static bale_status draw_all(bale_draw_job *job)
     worker_pool pool;
     bale_status status = init_pool(&pool, job);
     if (status == BALE_OK)
-        status = bale_share_out_from(&next, end, job->fractal->plan.threads, draw, &pool, job->pause);
+        status = bale_parallel_for_from(&next, end, job->fractal->plan.threads, draw, &pool, job->pause);
     free_pool(&pool, job->bounds);
     job->reached = next - first;
     job->segments_done = pool.segments_done;

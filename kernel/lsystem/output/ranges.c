@@ -188,7 +188,7 @@ bale_status bale_draw_ranges(bale_draw_job *job)
         return bale_out_of_memory();
     const size_t count = BALE_DIVIDE_UP(units, shared.range);
     size_t next = 0;
-    const bale_status status = bale_share_out_from(&next, count, threads, draw_range, &shared, job->pause);
+    const bale_status status = bale_parallel_for_from(&next, count, threads, draw_range, &shared, job->pause);
     for (int thread = 0; thread < threads; thread++) {
         if (!shared.workers[thread])
             continue;

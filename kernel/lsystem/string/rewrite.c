@@ -187,7 +187,7 @@ static bale_status pair_brackets(const bale_rules *rules, const bale_string *str
     pairing p = {rules, string, partners, calloc(count + 1, sizeof(unpaired_brackets))};
     if (!p.blocks)
         return bale_out_of_memory();
-    const bale_status status = bale_share_out(count, threads, pair_block, &p);
+    const bale_status status = bale_parallel_for(count, threads, pair_block, &p);
     pair_across(p.blocks, count, partners);
     free(p.blocks);
     return status;
@@ -509,8 +509,8 @@ static bale_status write_block(void *context, size_t number, int thread)
 static bale_status each_block(bale_rewriter *rewriter, bale_task *task)
 {
     const size_t length = rewriter->from.end - rewriter->from.first;
-    return bale_share_out(BALE_DIVIDE_UP(length, BLOCK), length < SHORTEST_SHARED ? 1 : rewriter->threads, task,
-                          rewriter);
+    return bale_parallel_for(BALE_DIVIDE_UP(length, BLOCK), length < SHORTEST_SHARED ? 1 : rewriter->threads, task,
+                             rewriter);
 }
 
 static bale_status begin_pass(bale_rewriter *rewriter, bale_slice from, bale_string *to)

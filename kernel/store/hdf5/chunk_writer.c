@@ -129,8 +129,8 @@ static bale_status fill_chunk(void *context, size_t task, int thread)
 bale_status bale_write_chunked(bale_chunk_writer *writer, hsize_t frame, uint64_t first, size_t count, const void *rows)
 {
     const size_t chunks = count ? (first + count - 1) / writer->chunk_rows + 1 - first / writer->chunk_rows : 0;
-    return bale_share_out(chunks, BALE_MAX(writer->output->compression_threads, 1), fill_chunk,
-                          &(row_range){writer, frame, first, first + count, rows});
+    return bale_parallel_for(chunks, BALE_MAX(writer->output->compression_threads, 1), fill_chunk,
+                             &(row_range){writer, frame, first, first + count, rows});
 }
 
 bale_status bale_write_open_chunks(const bale_chunk_writer *writer)

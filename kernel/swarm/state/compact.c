@@ -52,7 +52,7 @@ void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run
     block->live -= stopped;
 }
 
-void bale_swarm_revive(const bale_swarm *swarm)
+void bale_swarm_reindex(const bale_swarm *swarm)
 {
     for (size_t i = 0; i < swarm->size; i++)
         swarm->ids[i] = swarm->binding.first_id + swarm->first + i;

@@ -125,7 +125,7 @@ static bale_status allocate_state(bale_swarm *swarm)
         return bale_fail(BALE_EMEMORY, "cannot allocate %s of memory for %zu turtles", bale_bytes_text(needed).text,
                          binding->held);
 
-    swarm->lasting = swarm->accumulator + binding->layout.words;
+    swarm->cumulative = swarm->accumulator + binding->layout.words;
     size_t placed = 0;
     for (uint32_t column = 0; column < swarm->column_count; column++)
         if (is_kept(binding, column))
@@ -159,11 +159,11 @@ void bale_swarm_restart(bale_swarm *swarm, size_t first)
     const bale_binding *binding = &swarm->binding;
     swarm->first = first;
     swarm->size = BALE_MIN(binding->held, binding->end_turtle - first);
-    swarm->step = BALE_UNBORN;
-    memset(swarm->lasting, 0, binding->layout.words * sizeof *swarm->lasting);
+    swarm->step = BALE_NOT_STARTED;
+    memset(swarm->cumulative, 0, binding->layout.words * sizeof *swarm->cumulative);
 }
 
-void bale_swarm_dissolve(bale_swarm *swarm, bale_binding *binding)
+void bale_swarm_free_keeping_binding(bale_swarm *swarm, bale_binding *binding)
 {
     if (!swarm)
         return;
