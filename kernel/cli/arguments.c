@@ -32,32 +32,46 @@ static bale_status take_operand(bale_options *options, const char *word)
     return BALE_OK;
 }
 
-/* --name, --name=value, --name value, -n, -nvalue or -n value. An abbreviation is refused, since it would stop working
- * when an option is added. It moves *word on past a value. */
+static bale_status refuse_option(const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    const char *nearest = NULL;
+    const bale_option *meant = bale_find_option(name, strcspn(name, "="), false, &nearest);
+    if (!meant && !nearest)
+        return bale_fail(BALE_EARGUMENT, "unknown option '%s'", word);
+    return bale_fail(BALE_EARGUMENT, "unknown option '%s'; did you mean '--%s'?", word, meant ? meant->name : nearest);
+}
+
+/* With no value attached, one that needs a value moves *word on to it. */
+static bale_status take_value(bale_options *options, const bale_option *option, const char *attached, char ***word)
+{
+    const char *given = **word;
+    const char *value = option->value && !attached ? *++*word : attached;
+    if (!option->value != !value)
+        return bale_fail(BALE_EARGUMENT, value ? "%s: this option takes no value" : "%s needs a value", given);
+    return bale_set_option(options, option, value);
+}
+
+/* --name, --name=value or --name value; or letters, as in -qn5 or -n 5. An abbreviation is refused, since it would stop
+ * working when an option is added. */
 static bale_status take_option(bale_options *options, char ***word)
 {
     const char *given = **word;
-    const bool is_long = given[1] == '-';
-    const char *name = given + strspn(given, "-");
+    if (given[1] == '-') {
+        const char *end = given + strcspn(given, "=");
+        const bale_option *option =
+            bale_find_option(given + 2, (size_t)(end - given - 2), false, &(const char *){NULL});
+        return option ? take_value(options, option, *end ? end + 1 : NULL, word) : refuse_option(given);
+    }
     for (const char *letter = given + 1; *letter; letter++) {
-        const char *nearest = NULL;
-        const bale_option *option = bale_find_option(name, strcspn(name, "="), false, &nearest);
-        const char *value = strchr(name, '=') ? strchr(name, '=') + 1 : NULL;
-        if (!is_long || name != given + 2) {
-            nearest = option ? option->name : nearest;
-            for (option = bale_option_table; option->name && option->letter != *letter;)
-                option++;
-            value = option->value && letter[1] ? letter + 1 : NULL;
-        }
-        if (!option || !option->name)
-            return nearest ? bale_fail(BALE_EARGUMENT, "unknown option '%s'; did you mean '--%s'?", given, nearest)
-                           : bale_fail(BALE_EARGUMENT, "unknown option '%s'", given);
-        if (option->value ? !value && !(value = *++*word) : value != NULL)
-            return bale_fail(BALE_EARGUMENT, option->value ? "%s needs a value" : "%s: this option takes no value",
-                             given);
-        BALE_TRY(bale_set_option(options, option, value));
-        if (is_long || value)
-            break;
+        const bale_option *option = bale_option_table;
+        while (option->name && option->letter != *letter)
+            option++;
+        if (!option->name)
+            return refuse_option(given);
+        if (option->value)
+            return take_value(options, option, letter[1] ? letter + 1 : NULL, word);
+        BALE_TRY(bale_set_option(options, option, NULL));
     }
     return BALE_OK;
 }

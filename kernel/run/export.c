@@ -64,7 +64,7 @@ bale_status bale_file_export_view(const char *source, const char *view_path, boo
     return status;
 }
 
-bale_status bale_export_scene(const bale_options *options, const char *path, const bale_file_info *info,
+bale_status bale_export_scene(const bale_options *options, const char *source, const bale_file_info *info,
                               bale_console *console)
 {
     const char *output = options->run.output;
@@ -72,21 +72,21 @@ bale_status bale_export_scene(const bale_options *options, const char *path, con
     if (options->count || options->samples.has_first || options->samples.form)
         return bale_fail(BALE_EARGUMENT, "--count, --sample and --form are only for a dataset");
     if (bale_ends_with(output, ".hdf") && !export->has_frame && !export->trails) {
-        BALE_TRY(bale_file_export_view(path, output, export->force));
+        BALE_TRY(bale_file_export_view(source, output, export->force));
         if (info->frames > 0)
-            bale_log(console, "wrote %s.series (every frame) and %s (the last); they need %s", output, output, path);
+            bale_log(console, "wrote %s.series (every frame) and %s (the last); they need %s", output, output, source);
         else
-            bale_log(console, "wrote %s; it needs %s", output, path);
+            bale_log(console, "wrote %s; it needs %s", output, source);
         return BALE_OK;
     }
     if (bale_ends_with(output, ".png"))
-        BALE_TRY(bale_file_export_png(path, output, export));
+        BALE_TRY(bale_file_export_png(source, output, export));
     else if (bale_ends_with(output, ".ply"))
-        BALE_TRY(bale_file_export_ply(path, output, export));
+        BALE_TRY(bale_file_export_ply(source, output, export));
     else if (bale_ends_with(output, ".csv"))
-        BALE_TRY(bale_file_export_csv(path, output, export));
+        BALE_TRY(bale_file_export_csv(source, output, export));
     else if (export->trails && (bale_ends_with(output, ".hdf") || bale_ends_with(output, ".vtkhdf")))
-        BALE_TRY(bale_file_export_trails(path, output, export));
+        BALE_TRY(bale_file_export_trails(source, output, export));
     else if (export->has_frame)
         return bale_fail(BALE_EARGUMENT, "--frame is for a name that ends with .png, .ply or .csv");
     else

@@ -56,7 +56,7 @@ extern const bale_kind *const bale_kinds[];
 const bale_kind *bale_kind_of_file(bale_file_kind file);
 
 /* The `export` of a kind that has a scene and a view. */
-bale_status bale_export_scene(const bale_options *options, const char *path, const bale_file_info *info,
+bale_status bale_export_scene(const bale_options *options, const char *source, const bale_file_info *info,
                               bale_console *console);
 
 #endif

@@ -80,7 +80,7 @@ bale_cell_number bale_read_cell(bale_cell cell, bool wants_value)
     memcpy(text, cell.text, cell.length);
     text[cell.length] = '\0';
     char *start = text;
-    if (strncmp(text, BALE_MINUS_SIGN, strlen(BALE_MINUS_SIGN)) == 0) {
+    if (cell.length > strlen(BALE_MINUS_SIGN) && strncmp(text, BALE_MINUS_SIGN, strlen(BALE_MINUS_SIGN)) == 0) {
         start += strlen(BALE_MINUS_SIGN) - 1;
         *start = '-';
     }

@@ -26,7 +26,7 @@ void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_op
 
 /* The members of the descriptor. */
 extern const bale_schema bale_fractal_schema;
-bale_status bale_fractal_command(const bale_options *options, bale_console *console);
+bale_status bale_fractal_command(const bale_options *arguments, bale_console *console);
 void bale_report_fractal_file(bale_report *report, const bale_file_info *info);
 bale_status bale_verify_fractal(const char *path, const bale_file_info *info, uint64_t *digest);
 bale_status bale_copy_fractal(bale_output *output, const char *path, const bale_file_info *source,

@@ -95,9 +95,9 @@ void bale_load_structs_of_format_1(bale_checkpoint *checkpoint, const bale_struc
 }
 
 /* A document was quoted a line at a time, as  'TEXT' in line 3 of the model.  Returns the end of what it writes. */
-static char *put_document(char *out, const char *line, const char *end)
+static char *put_document(char *out, const char *first_line, const char *end)
 {
-    for (; line < end; line += strlen(line) + 1) {
+    for (const char *line = first_line; line < end; line += strlen(line) + 1) {
         out = mempcpy(out, line + 1, (size_t)BALE_MAX(strrchr(line, '\'') - line - 1, 0));
         *out++ = '\n';
     }
@@ -113,7 +113,7 @@ char *bale_identity_in_format_1(bale_checkpoint *checkpoint)
     char *text = strdup(checkpoint->bytes + IDENTITY_AT);
     char *identity = text ? calloc(strlen(text) + 2, 3) : NULL;
     char *out = identity;
-    const char *document = text;
+    const char *first_line = text;
     for (char *rest = text, *line; identity && (line = strsep(&rest, "\n")) && *line;) {
         if (*line == '\'')
             continue;
@@ -127,8 +127,8 @@ char *bale_identity_in_format_1(bale_checkpoint *checkpoint)
             }
         }
         out = (char *)mempcpy(out, key, strcspn(key, " ")) + 1;
-        out = (ends_document ? put_document(out, document, line) : stpcpy(out, value + (*value == ' '))) + 1;
-        document = rest;
+        out = (ends_document ? put_document(out, first_line, line) : stpcpy(out, value + (*value == ' '))) + 1;
+        first_line = rest;
     }
     free(text);
     checkpoint->status = identity ? BALE_OK : bale_out_of_memory();
