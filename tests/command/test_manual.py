@@ -42,7 +42,11 @@ def test_a_pages_examples_run_in_order(bale, page):
     Path("tree.l").write_text(re.search(r"```lsystem\n(.*?)```", (bale.root / "docs/lsystems.md").read_text(), re.S)[1])
     commands, python = examples_on(page)
     subprocess.run(["bash", "-ec", commands], check=True)
-    subprocess.run([sys.executable, "-W", "error", "-c", python], check=True)
+    environment = dict(os.environ)
+    if "BALE_SANITIZED" in os.environ:  # Python has no sanitizer's runtime, and frees little at its end
+        runtime = subprocess.check_output(["cc", "-print-file-name=libasan.so"], text=True).strip()
+        environment |= {"LD_PRELOAD": runtime, "ASAN_OPTIONS": "detect_leaks=0"}
+    subprocess.run([sys.executable, "-W", "error", "-c", python], check=True, env=environment)
 
 
 def test_the_manual_has_every_option(bale):
