@@ -6,7 +6,8 @@ find_path(QHULL_INCLUDE_DIR libqhull_r/libqhull_r.h REQUIRED)
 find_path(DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(QHULL_LIBRARY qhull_r REQUIRED)
-set(dependencies OpenMP::OpenMP_C ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} PNG::PNG Threads::Threads m)
+set(dependencies OpenMP::OpenMP_C ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} PNG::PNG Threads::Threads
+                 ${CMAKE_DL_LIBS} m)
 
 # A parallel HDF5 includes mpi.h, although bale uses none of that part of it.
 if(HDF5_IS_PARALLEL)
@@ -34,7 +35,14 @@ list(REMOVE_ITEM sources ${kernels} ${command_sources} ${CMAKE_CURRENT_SOURCE_DI
 list(FILTER sources EXCLUDE REGEX "mpi.c$")
 list(FILTER command_sources EXCLUDE REGEX "ranks_(mpi|none).c$")
 
-add_library(bale_objects OBJECT ${sources})
+file(GLOB prelude_headers base/*.h geom/*.h include/bale/*.h ir/*.h simd/*.h)
+add_custom_command(OUTPUT prelude.c DEPENDS ir/prelude.cmake ${prelude_headers} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DKERNEL=${CMAKE_CURRENT_SOURCE_DIR} -DSIMDE=${SIMDE_INCLUDE_DIR}
+                           -P ${CMAKE_CURRENT_SOURCE_DIR}/ir/prelude.cmake)
+add_library(bale_objects OBJECT ${sources} prelude.c)
+set_property(SOURCE ir/compiler.c PROPERTY COMPILE_DEFINITIONS BALE_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
+# A jump with many targets takes several times as long as the few comparisons that replace it.
+set_property(SOURCE swarm/interpreter/interpreter.c swarm/interpreter/effects.c PROPERTY COMPILE_OPTIONS -fno-jump-tables)
 target_compile_definitions(bale_objects PRIVATE BALE_VERSION="${PROJECT_VERSION}")
 target_include_directories(bale_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${QHULL_INCLUDE_DIR} ${DEFLATE_INCLUDE_DIR})
 target_link_libraries(bale_objects PRIVATE ${dependencies})
@@ -66,7 +74,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND BALE_WIDEST GREATER_EQU
   add_kernel_builds(avx2 256 -mavx2 -mfma)
   if(BALE_EMULATE_AVX512)
     add_kernel_builds(avx512 512 -mavx2 -mfma -Wno-psabi -O1)
-    set_source_files_properties(simd/backend.c PROPERTIES COMPILE_DEFINITIONS BALE_EMULATE_AVX512)
+    set_property(SOURCE simd/backend.c ir/compiler.c APPEND PROPERTY COMPILE_DEFINITIONS BALE_EMULATE_AVX512)
   elseif(BALE_WIDEST GREATER_EQUAL 512)
     add_kernel_builds(avx512 512 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
   endif()

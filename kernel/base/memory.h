@@ -4,8 +4,10 @@
 
 #include "base/status.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define BALE_COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define BALE_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -41,5 +43,12 @@ char *bale_format(const char *format, ...) BALE_PRINTF(1);
 void bale_extend_list(char **list, const char *before, const char *name, const char *after);
 
 static inline uint64_t bale_saturated_sum(uint64_t a, uint64_t b) { return a > UINT64_MAX - b ? UINT64_MAX : a + b; }
+
+/* Returns whether all that was written has arrived. */
+static inline bool bale_close_stream(FILE *stream)
+{
+    const bool failed = ferror(stream);
+    return fclose(stream) == 0 && !failed;
+}
 
 #endif

@@ -28,7 +28,7 @@ typedef enum {
     BALE_OP_REFUSE, /* statement `immediate`, which would steer a `move` by a heading that is not along it */
     BALE_OP_JUMPED, /* the lanes of a mask have moved with no regard to walls */
     /* From here on, they are control flow. */
-    BALE_OP_IF,       /* skips to its END_IF unless some lane of the input is not zero */
+    BALE_OP_IF, /* skips to its END_IF unless some lane of the input is not zero; see ir/packing.h for `immediate` */
     BALE_OP_IF_EVERY, /* the same, unless the iteration is a multiple of `immediate`, a power of two */
     BALE_OP_END_IF,
     BALE_OP_STEPS,  /* loops over the steps that the caller asks for */
@@ -36,7 +36,8 @@ typedef enum {
     BALE_OP_HITS,   /* loops while any turtle waits at a wall, in move number `immediate` */
     BALE_OP_LEAVE_UNLESS,
     BALE_OP_END_LOOP, /* a loop also ends when no turtle is live */
-    BALE_OP_RETURN
+    BALE_OP_RETURN,
+    BALE_OP_NATIVE /* runs region `immediate` of ir/emit.h, in place of all up to its partner */
 } bale_opcode;
 
 /* The columns of a turtle's state. Vars follow, then the lets that are assigned to. */
@@ -93,9 +94,10 @@ typedef struct {
     uint8_t variate;
     bool shared; /* the same in every lane, so one vector of it is enough */
     bale_motion motion;
-    uint32_t column;  /* of a LOAD or a STORE; in one that can stop a turtle, how many columns there are */
-    uint32_t partner; /* the other end of an IF or a loop */
-    uint32_t loop;    /* the start of the innermost loop around this, or 0 */
+    uint32_t column;    /* of a LOAD or a STORE; in one that can stop a turtle, how many columns there are */
+    uint32_t partner;   /* the other end of an IF or a loop */
+    uint32_t loop;      /* the start of the innermost loop around this, or 0 */
+    uint32_t last_read; /* in a program: the last instruction that reads any of its outputs, unless they are columns */
     uint64_t immediate;
     uint32_t operands[BALE_MAX_INPUTS + BALE_MAX_OUTPUTS]; /* inputs, then outputs: values at first, then registers */
 } bale_instruction;
@@ -108,6 +110,15 @@ static inline bool bale_meets_walls(const bale_instruction *instruction)
 {
     return instruction->opcode == BALE_OP_SWEPT_MOVE || instruction->opcode == BALE_OP_RESUME ||
            instruction->motion.guarded;
+}
+
+/* For a column of the pose. */
+static inline bool bale_motion_changes(bale_motion motion, uint32_t column)
+{
+    static const bale_turn turn_about[] = {BALE_NO_TURN, BALE_ROLL, BALE_PITCH, BALE_YAW};
+    if (column < BALE_COLUMN_HEADING)
+        return motion.forward;
+    return motion.turns[1] || (motion.turns[0] && motion.turns[0] != turn_about[column / 3]);
 }
 
 typedef struct {

@@ -70,6 +70,25 @@ bale_status bale_program_assemble_straight(bale_program *program, bale_ir *ir)
     return end_assembly(program, ir);
 }
 
+/* A value is read only after its definition in the code: what a loop carries round lives in columns. */
+static bale_status find_last_reads(const bale_program *program)
+{
+    uint32_t *last_reads = calloc(program->register_count, sizeof *last_reads);
+    if (!last_reads)
+        return bale_out_of_memory();
+    for (uint32_t i = program->code_count; i-- > 0;) {
+        bale_instruction *at = &program->code[i];
+        for (size_t k = 0; k < at->output_count; k++) {
+            at->last_read = BALE_MAX(at->last_read, last_reads[bale_outputs(at)[k]]);
+            last_reads[bale_outputs(at)[k]] = 0;
+        }
+        for (size_t k = 0; k < at->input_count; k++)
+            last_reads[at->operands[k]] = BALE_MAX(last_reads[at->operands[k]], i);
+    }
+    free(last_reads);
+    return BALE_OK;
+}
+
 bale_status bale_program_assemble(bale_program *program, bale_ir *ir)
 {
     BALE_TRY(begin_assembly(program, ir));
@@ -84,12 +103,16 @@ bale_status bale_program_assemble(bale_program *program, bale_ir *ir)
         if (program->code[i].opcode == BALE_OP_RETURN)
             program->entries[++section] = i + 1;
     }
-    return BALE_OK;
+    program->entries[BALE_SECTION_COUNT] = program->code_count;
+    BALE_TRY(find_last_reads(program));
+    return bale_find_packed_ranges(program);
 }
 
 void bale_program_free(bale_program *program)
 {
     free(program->hit_use);
+    free(program->ranges);
+    free(program->range_registers);
     free(program->setup);
     free(program->code);
     free(program->registers);

@@ -3,6 +3,7 @@
 #define BALE_IR_PROGRAM_H
 
 #include "ir/ir.h"
+#include "ir/packing.h"
 
 typedef enum {
     BALE_REGISTER_TILE,   /* a lane for each turtle */
@@ -16,6 +17,11 @@ typedef struct {
     bale_value value;
 } bale_register;
 
+static inline bool bale_has_lanes(const bale_register *r)
+{
+    return r->kind == BALE_REGISTER_TILE || r->kind == BALE_REGISTER_DRAW;
+}
+
 typedef enum { BALE_SECTION_START, BALE_SECTION_STEPS, BALE_SECTION_STATISTICS, BALE_SECTION_COUNT } bale_section;
 
 typedef struct {
@@ -28,8 +34,11 @@ typedef struct {
     bale_register *registers; /* the columns come first */
     bale_column_use *use[BALE_SECTION_COUNT]; /* by column */
     bale_column_use *hit_use;                 /* the same, by the walls' blocks */
+    bale_packed_range *ranges;
+    uint32_t *range_registers;
+    uint32_t range_count, range_register_count;
     uint32_t setup_count, code_count, register_count, value_count, column_count;
-    uint32_t entries[BALE_SECTION_COUNT];
+    uint32_t entries[BALE_SECTION_COUNT + 1]; /* the last is the end of the code */
     uint32_t loop_count;
     bool meets_walls;
 } bale_program;
@@ -43,6 +52,16 @@ void bale_program_free(bale_program *program);
 
 /* Computes the constant and bound entries of values[value_count]. */
 void bale_program_bind(const bale_program *program, const double *inputs, double *values);
+
+/* Whether an instruction's output may be read by the one at `index`, or a later one. */
+static inline bool bale_is_read_from(const bale_program *program, const bale_instruction *at, size_t output,
+                                     uint32_t index)
+{
+    return bale_outputs(at)[output] < program->column_count || at->last_read >= index;
+}
+
+/* Fills in the program's packed ranges. */
+bale_status bale_find_packed_ranges(bale_program *program);
 
 /* Rewrites the IR's operands as registers, which it adds to the program. */
 bale_status bale_allocate_registers(bale_program *program, bale_ir *ir);

@@ -115,6 +115,7 @@ static bale_status parse_choice(const bale_option *option, const char *text, con
 
 READ_CHOICE(precision, BALE_F32)
 READ_CHOICE(backend, 0)
+READ_CHOICE(native, 0)
 READ_CHOICE(dialect, 0)
 READ_CHOICE(method, 0)
 
@@ -480,6 +481,8 @@ const bale_option bale_option_table[] = {
      "divide the output for a parallel ParaView, or a dataset into files"},
     {"backend", "NAME", 0, WRITING, 0, ANY, UNLISTED, AS(backend, run.swarm.backend),
      "auto, portable, avx2, avx512, neon or reference"},
+    {"native", "WHEN", 0, RUN, SWARM, 0, 0, AS(native, run.swarm.native),
+     "auto, on or off: whether a swarm's arithmetic is compiled to machine code"},
     {"threads", "N", 0, WRITING | EXPORT, 0, ANY, UNLISTED, COUNT(threads, 1, INT32_MAX),
      "how many threads (OMP_NUM_THREADS, or every core)"},
     {"digest", NULL, 0, WRITING, 0, 0, 0, AS(flag, run.digest), "print a digest of the numbers, with --no-output too"},

@@ -65,9 +65,11 @@ BALE_INLINE vsplit v_split(vreal x)
     return split;
 }
 
-BALE_INLINE vreal v_log_of_split(vsplit x)
+/* The s of log_terms. */
+BALE_INLINE vreal v_log_ratio(vsplit x) { return x.excess / (x.excess + v_splat(2)); }
+
+BALE_INLINE vreal v_log_by_ratio(vsplit x, vreal s)
 {
-    const vreal s = x.excess / (x.excess + v_splat(2));
     const vreal square = s * s;
     const vreal series = v_polynomial(square, log_terms, BY_PRECISION(4, 10));
     /* 2 s = excess - s excess, which keeps the leading term exact. */
@@ -81,7 +83,11 @@ BALE_INLINE vreal v_log_special_cases(vreal x, vreal ordinary)
     return v_select(v_less(v_splat(0), x), v_select(v_equal(x, v_splat(INFINITY)), x, ordinary), not_positive);
 }
 
-BALE_INLINE vreal v_log(vreal x) { return v_log_special_cases(x, v_log_of_split(v_split(x))); }
+BALE_INLINE vreal v_log(vreal x)
+{
+    const vsplit split = v_split(x);
+    return v_log_special_cases(x, v_log_by_ratio(split, v_log_ratio(split)));
+}
 
 /* A power multiplies the logarithm's error by its exponent, so this one carries a tail. */
 BALE_INLINE vpair v_long_log(vreal x)

@@ -96,8 +96,10 @@ BALE_INLINE void v_philox_round(vbits word[4], const vbits key[2])
     word[3] = product0.low;
 }
 
-/* A real's width of bits for each value of the block, for RANDOM_VECTORS * LANES ids. */
-BALE_INLINE void v_random_bits(const vstream *stream, const uint64_t *ids, vbits bits[][VALUES_PER_BLOCK])
+/* A real's width of bits for each value of the block, for RANDOM_VECTORS * LANES ids. If the caller knows the high word
+ * of all of them, two more multiplications are the same for each call, and leave its loop. */
+BALE_INLINE void v_random_bits(const vstream *stream, const uint64_t *ids, const vbits *high,
+                               vbits bits[][VALUES_PER_BLOCK])
 {
     enum { GROUPS = RANDOM_VECTORS * LANES / WORDS_PER_VECTOR };
     vbits blocks[GROUPS][4];
@@ -107,7 +109,7 @@ BALE_INLINE void v_random_bits(const vstream *stream, const uint64_t *ids, vbits
         blocks[group][0] = stream->block.low;
         blocks[group][1] = id.low;
         blocks[group][2] = stream->block.high;
-        blocks[group][3] = id.high;
+        blocks[group][3] = high ? *high : id.high;
     }
     BALE_UNROLL
     for (size_t round = 0; round < BALE_PHILOX_ROUNDS; round++) {

@@ -16,13 +16,27 @@ BALE_INLINE vreal v_uniform(vreal unit, vreal lo, vreal hi)
     return v_select(v_equal(value, hi), lo, value);
 }
 
-/* With mean 1. The bits that v_unit leaves go below its last place, which lengthens the tail and keeps it finite. */
-BALE_INLINE vreal v_exponential(vbits bits)
+/* The same in half the operations, for bounds that v_has_short_uniform allows. */
+BALE_INLINE vreal v_short_uniform(vbits bits, vreal lo, vreal hi)
+{
+    return v_fma(v_one_to_two(bits), hi - lo, lo - (hi - lo));
+}
+
+/* It needs a start that is exact, and a largest value that stays below hi. */
+BALE_INLINE bool v_has_short_uniform(vreal lo, vreal hi)
+{
+    const vreal width = hi - lo;
+    const vreal start = lo - width;
+    const vmask is_exact = v_and(v_equal(start + width, lo), v_equal(lo - start, width));
+    return v_all(v_and(is_exact, v_and(v_less(lo, hi), v_less(v_fma(v_splat(1 - REAL_EPSILON), width, lo), hi))));
+}
+
+/* In (0, 1), for a logarithm. The bits that v_unit leaves go below its last place, which lengthens the tail. */
+BALE_INLINE vreal v_fine_unit(vbits bits)
 {
     const double whole = 1 / REAL_EPSILON;
     const vreal spare = v_from_bits(v_shift_right(bits, FRACTION_BITS) | v_bits(v_splat(whole))) - v_splat(whole - 0.5);
-    const vreal fine = v_fma(spare, v_splat(BY_PRECISION(0x1p-32, 0x1p-64)), v_unit(bits));
-    return v_splat(0) - v_log_of_split(v_split_normal(fine));
+    return v_fma(spare, v_splat(BY_PRECISION(0x1p-32, 0x1p-64)), v_unit(bits));
 }
 
 /* Two independent standard normals, by Box and Muller's method. `square` is exponential, with mean 2. The angle is

@@ -4,6 +4,7 @@
 
 #include "base/host.h"
 #include "base/memory.h"
+#include "swarm/native.h"
 #include "swarm/walls/walls.h"
 
 #include <inttypes.h>
@@ -193,7 +194,8 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
     BALE_TRY(bind_settings(binding, options));
     binding->end_turtle = (size_t)binding->turtles;
     BALE_TRY(bale_bind_stat_slots(binding));
-    return bale_bind_shapes(binding);
+    BALE_TRY(bale_bind_shapes(binding));
+    return bale_bind_native(binding, options->native);
 }
 
 void bale_binding_free(bale_binding *binding)
@@ -207,6 +209,7 @@ void bale_binding_free(bale_binding *binding)
     free(binding->layout.stat_slots);
     free(binding->walls.of);
     bale_starts_free(&binding->starts);
+    bale_native_free(binding->native);
     free((void *)binding->shapes);
     free(binding->values);
     free(binding->params);

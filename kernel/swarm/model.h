@@ -14,13 +14,16 @@ struct bale_model {
     bale_swarm_program programs[2]; /* without `travelled`, which is empty if the model reads it, and with it */
 };
 
+typedef struct bale_native_state bale_native_state;
+
 /* Every input to a swarm, with nothing left to default. */
 typedef struct {
     const bale_syntax *syntax;
     const bale_swarm_program *program;
-    double *values;      /* from bale_program_bind */
-    double *params;      /* by slot */
-    bale_shape **shapes; /* by site; NULL for planes, cylinders, and shapes that differ between turtles */
+    double *values;            /* from bale_program_bind */
+    double *params;            /* by slot */
+    bale_shape **shapes;       /* by site; NULL for planes, cylinders, and shapes that differ between turtles */
+    bale_native_state *native; /* or NULL */
     bale_walls walls;
     bale_accumulator_layout layout;
     bale_starts starts;

@@ -59,6 +59,7 @@ typedef struct bale_result {
     bool was_finished;     /**< by an earlier run, which left nothing to resume */
     uint64_t running;      /**< turtles that had not stopped by the end, in a model that stops any */
     uint64_t strays;       /**< live turtles that ended on the wrong side of a wall, as after a `goto` */
+    bool native;           /**< whether native code was running by the end; with MPI, on the first rank */
 } bale_result;
 
 BALE_API bale_run_options bale_run_defaults(void);

@@ -20,6 +20,16 @@ typedef struct bale_parameter {
     double value[3];
 } bale_parameter;
 
+/** Whether a model is compiled to machine code, which gives the same bits as the interpreter. */
+typedef enum bale_native {
+    BALE_NATIVE_AUTO, /**< in the background, once a swarm has run for a while */
+    BALE_NATIVE_ON,   /**< before it starts, or else it fails */
+    BALE_NATIVE_OFF
+} bale_native;
+
+/** "auto", "on" or "off"; NULL for any other number. */
+BALE_API const char *bale_native_name(bale_native native);
+
 /** Start from bale_swarm_defaults(): later versions may add members. */
 typedef struct bale_swarm_options {
     int64_t turtles, steps, every; /**< each BALE_FROM_MODEL by default; steps and every are for bale_run */
@@ -35,6 +45,7 @@ typedef struct bale_swarm_options {
     bale_backend backend;
     int threads;          /**< 0 for OpenMP's default; with 1, OpenMP is never called */
     bale_precision store; /**< of what bale_run writes and gives a sink; by default the model's, or else `precision` */
+    bale_native native;
 } bale_swarm_options;
 
 BALE_API bale_swarm_options bale_swarm_defaults(void);

@@ -146,6 +146,7 @@ static bale_status run(const bale_model *model, const bale_options *options, bal
         bale_report_count(report, "capped_moves", result.capped_moves);
         bale_report_count(report, "running", result.running);
         bale_report_count(report, "strays", result.strays);
+        bale_report_flag(report, "native", result.native);
         report_means(report, "means", &w);
     } else if (!watched.digest) {
         print_means(report->out, &w);

@@ -9,6 +9,7 @@
 #include "store/provenance.h"
 #include "store/shards.h"
 #include "store/vtk_layout.h"
+#include "swarm/native.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -324,7 +325,9 @@ bale_status bale_run_plan(const bale_model *model, const bale_run_options *optio
     if (!model || !options || !plan)
         return bale_null_argument();
     bale_swarm_job job;
-    const bale_status status = bale_job_plan(&job, model, options);
+    bale_status status = bale_job_plan(&job, model, options);
+    if (status == BALE_OK && options->swarm.native == BALE_NATIVE_ON)
+        status = bale_cache_native_code(&job.binding);
     if (status == BALE_OK)
         *plan = job.plan;
     bale_job_free(&job);

@@ -5,6 +5,7 @@
 #include "kinds/swarm/kind.h"
 #include "kinds/swarm/statistics.h"
 #include "store/provenance.h"
+#include "swarm/native.h"
 
 #include <stdlib.h>
 
@@ -121,6 +122,7 @@ static bale_status conclude(void *context, const bale_file_info *written)
     run->result.not_finite = run->sums.faults.poses_not_finite;
     run->result.capped_moves = run->sums.faults.capped_moves;
     run->result.running = run->sums.faults.running;
+    run->result.native = bale_native_program_of(run->job.binding.native);
     run->result.strays = run->sums.faults.strays;
     BALE_TRY(bale_allreduce(driver, run->accumulators,
                             (size_t)run->accumulator_count * layout->words * sizeof *run->accumulators,

@@ -29,9 +29,9 @@ static size_t lay_out(bale_machine *machine)
     const bale_program *program = machine->program;
     const size_t columns_bytes = (size_t)program->column_count * BALE_REGISTER_STRIDE;
     size_t used = 0;
-    machine->ids = carve(machine->memory, &used, ID_BYTES);
-    machine->registers = carve(machine->memory, &used, program->register_count * sizeof(bale_column));
-    machine->caches = carve(machine->memory, &used, program->register_count * sizeof(bale_draw_cache));
+    machine->view.ids = carve(machine->memory, &used, ID_BYTES);
+    machine->view.registers = carve(machine->memory, &used, program->register_count * sizeof(bale_column));
+    machine->view.caches = carve(machine->memory, &used, program->register_count * sizeof(bale_draw_cache));
     machine->loops = carve(machine->memory, &used, (program->loop_count + 1) * sizeof(bale_loop));
     machine->packing = carve(machine->memory, &used, sizeof(bale_packing));
     machine->other_ids = carve(machine->memory, &used, ID_BYTES);
@@ -44,16 +44,28 @@ static size_t lay_out(bale_machine *machine)
     void *rows = carve(machine->memory, &used, machine->binding->syntax->stops ? columns_bytes : 0);
     if (rows)
         *machine->stopped = (bale_stopped){.columns = columns, .rows = rows};
+    const size_t seconds = program->range_count ? program->register_count : 0;
+    machine->second.registers = carve(machine->memory, &used, seconds * sizeof(bale_column));
+    machine->second.caches = carve(machine->memory, &used, seconds * sizeof(bale_draw_cache));
+    machine->second.ids = carve(machine->memory, &used, ID_BYTES);
     machine->one.data = carve(machine->memory, &used, BALE_WIDEST_VECTOR);
     for (uint32_t i = 0; i < program->register_count; i++) {
         const bale_register_kind kind = program->registers[i].kind;
         char *data = carve(machine->memory, &used, register_bytes(kind));
         if (!data)
             continue;
-        machine->registers[i] = (bale_column){data, register_bytes(kind) > BALE_WIDEST_VECTOR ? SIZE_MAX : 0};
-        machine->caches[i] = (bale_draw_cache){.values = data, .largest = INFINITY};
+        machine->view.registers[i] = (bale_column){data, register_bytes(kind) > BALE_WIDEST_VECTOR ? SIZE_MAX : 0};
+        machine->view.caches[i] = (bale_draw_cache){.values = data, .largest = INFINITY};
         if (kind == BALE_REGISTER_BOUND)
             machine->kernels->fill(data, machine->binding->values[program->registers[i].value]);
+    }
+    for (uint32_t i = 0; i < seconds; i++) {
+        const bool has_lanes = bale_has_lanes(&program->registers[i]);
+        char *data = carve(machine->memory, &used, has_lanes ? register_bytes(program->registers[i].kind) : 0);
+        if (!data)
+            continue;
+        machine->second.registers[i] = has_lanes ? (bale_column){data, SIZE_MAX} : machine->view.registers[i];
+        machine->second.caches[i] = (bale_draw_cache){.values = data, .largest = INFINITY};
     }
     return used;
 }
@@ -71,7 +83,9 @@ static void bound_uniform_draws(const bale_machine *machine)
             continue;
         const double lo = machine->binding->values[program->registers[draw->operands[0]].value];
         const double hi = machine->binding->values[program->registers[draw->operands[1]].value];
-        machine->caches[draw->operands[2]].largest = fmax(fabs(lo), fabs(hi));
+        machine->view.caches[draw->operands[2]].largest = fmax(fabs(lo), fabs(hi));
+        if (program->range_count)
+            machine->second.caches[draw->operands[2]].largest = machine->view.caches[draw->operands[2]].largest;
     }
 }
 
@@ -114,7 +128,9 @@ static bale_status init(void *engine, const bale_binding *binding)
     *machine = (bale_machine){.binding = binding,
                               .program = &binding->program->program,
                               .precision = binding->precision,
-                              .scene = scene_of(binding)};
+                              .scene = scene_of(binding),
+                              .ids_are_near = binding->first_id >> 32 ==
+                                              (binding->first_id + (uint64_t)binding->turtles - 1) >> 32};
     machine->operations = bale_operation_kernels_for(binding->backend, binding->precision);
     machine->kernels = bale_tile_kernels_for(binding->backend, binding->precision);
     machine->wall_kernels = bale_swept_move_kernels_for(binding->backend, binding->precision);
@@ -125,7 +141,7 @@ static bale_status init(void *engine, const bale_binding *binding)
     memset(machine->memory, 0, size); /* the lanes past the last turtle are computed too */
     lay_out(machine);
     machine->kernels->fill(machine->one.data, 1);
-    machine->tile = machine->registers->data;
+    machine->tile = machine->view.registers->data;
     for (uint32_t column = BALE_COLUMN_VARS; column < machine->program->column_count; column++)
         if (machine->program->hit_use[column].used)
             machine->packing->vars[machine->packing->var_count++] = column;
@@ -138,9 +154,9 @@ static void release(void *engine) { free(((bale_machine *)engine)->memory); }
 
 static void take_tile(bale_machine *machine, const uint64_t *ids, size_t count)
 {
-    memcpy(machine->ids, ids, count * sizeof *ids);
-    machine->count = count;
-    machine->visit++;
+    memcpy(machine->view.ids, ids, count * sizeof *ids);
+    machine->view.count = count;
+    machine->view.visit = ++machine->visits;
 }
 
 /* A swept move changes the sides, which no instruction names. */
@@ -151,8 +167,8 @@ static void store(void *engine, const bale_swarm *swarm, size_t first, bool all)
     for (uint32_t column = 0; column < swarm->column_count; column++) {
         const bool is_side = column - BALE_COLUMN_VARS < swarm->binding.syntax->side_count;
         if (swarm->columns[column] && (all || use[column].written || (is_side && use[column].used)))
-            memcpy(bale_swarm_cell(swarm, column, first), machine->registers[column].data,
-                   machine->count * bale_real_size(swarm->storage));
+            memcpy(bale_swarm_cell(swarm, column, first), machine->view.registers[column].data,
+                   machine->view.count * bale_real_size(swarm->storage));
     }
 }
 
@@ -163,12 +179,12 @@ static void start(void *engine, const bale_swarm *swarm, size_t first, size_t co
     take_tile(machine, swarm->ids + first, count);
     for (uint32_t column = 0; column < machine->program->column_count; column++)
         if (column < BALE_COLUMN_LIVE || column >= BALE_COLUMN_VARS)
-            memset(machine->registers[column].data, 0, BALE_TILE_BYTES);
+            memset(machine->view.registers[column].data, 0, BALE_TILE_BYTES);
     for (uint32_t k = 0; k < 3; k++) /* the frame starts as the world's axes */
-        machine->kernels->set(machine->registers[BALE_COLUMN_HEADING + 4 * k].data, machine->one, count, 1);
+        machine->kernels->set(machine->view.registers[BALE_COLUMN_HEADING + 4 * k].data, machine->one, count, 1);
     for (uint32_t column = 0; column < swarm->column_count; column++)
         for (size_t i = 0; starts->given[column] && i < count; i++)
-            bale_real_set(machine->registers[column].data, swarm->storage, i,
+            bale_real_set(machine->view.registers[column].data, swarm->storage, i,
                           starts->columns[column][swarm->first + first + i]);
     bale_machine_run(machine, BALE_SECTION_START, 0, 0, accumulator);
 }
@@ -184,7 +200,7 @@ static void load(void *engine, const bale_swarm *swarm, size_t first, size_t cou
                              (purposes & BALE_TO_MEASURE && use[BALE_SECTION_STATISTICS][column].used) ||
                              (purposes & BALE_TO_CHECK_SIDES && (column - BALE_COLUMN_POSITION < 3 || is_stopped));
         if (is_read && swarm->columns[column])
-            memcpy(machine->registers[column].data, bale_swarm_cell(swarm, column, first),
+            memcpy(machine->view.registers[column].data, bale_swarm_cell(swarm, column, first),
                    count * bale_real_size(swarm->storage));
     }
 }

@@ -30,12 +30,16 @@ BALE_INLINE void lanes_change_vector(real *lanes, size_t column, vmask where, ve
     lanes_change(lanes, column + 2, where, a.z);
 }
 
+/* Of a word of lanes from `first` on, the bits of those below `end`. */
+BALE_INLINE uint64_t word_before(uint64_t bits, size_t first, size_t end)
+{
+    return end - first < WORD_LANES ? bits & ((UINT64_C(1) << (end - first)) - 1) : bits;
+}
+
 /* Adds to a list the lanes that have a bit in the word from `first` on, and are below `end`. Returns its new length. */
 BALE_INLINE size_t list_word(uint64_t bits, size_t first, size_t end, uint8_t *list, size_t length)
 {
-    if (end - first < WORD_LANES)
-        bits &= (UINT64_C(1) << (end - first)) - 1;
-    for (; bits; bits &= bits - 1)
+    for (bits = word_before(bits, first, end); bits; bits &= bits - 1)
         list[length++] = (uint8_t)(first + (size_t)__builtin_ctzll(bits));
     return length;
 }

@@ -4,6 +4,7 @@
 #define BALE_SWARM_INTERPRETER_MACHINE_H
 
 #include "swarm/model.h"
+#include "swarm/native.h"
 #include "swarm/stats/record.h"
 #include "swarm/walls/swept_move.h"
 
@@ -19,16 +20,32 @@ typedef struct {
     double largest; /* a bound on the size of what the register holds, or infinity */
 } bale_draw_cache;
 
+/* The turtles that instructions now act on. */
+typedef struct {
+    bale_column *registers;  /* the columns come first */
+    bale_draw_cache *caches; /* by register */
+    uint64_t *ids;
+    size_t count;
+    uint64_t visit; /* a new number whenever the ids change */
+} bale_tile_view;
+
+/* What a packed range of ir/packing.h runs on. Registers with no lanes are the same as in the first set. */
+typedef struct {
+    bale_column *registers;
+    bale_draw_cache *caches;
+    uint64_t *ids;
+    const bale_loop *loop; /* around the range that is running, or NULL */
+} bale_second_registers;
+
 typedef struct {
     const bale_binding *binding;
     const bale_program *program;
+    const bale_native_program *native; /* or NULL */
+    const bale_instruction *code;      /* the native program's if there is one, from the end of any loop on */
     bale_precision precision;
     bale_wall_scene scene;
     uint64_t *accumulator; /* where RECORD enters values */
-    /* The tile. Its columns are the first registers. */
-    uint64_t *ids;
-    bale_column *registers;
-    size_t count;
+    bale_tile_view view;
 
     uint64_t capped_moves; /* so far */
     uint32_t refused;      /* the statement of a REFUSE that has run, or 0 */
@@ -41,11 +58,12 @@ typedef struct {
     bale_packing *packing;
     void *tile;          /* the first column of the whole tile */
     uint64_t *other_ids; /* of the packed tile, or of the whole one while that is in use */
+    bale_second_registers second;
     bale_stopped *stopped;
-    bale_draw_cache *caches; /* by register */
     bale_loop *loops;
     char *memory;
-    uint64_t visit;
+    uint64_t visits;
+    bool ids_are_near;   /* as in bale_draw */
     uint64_t iterations; /* of all loops so far */
 } bale_machine;
 

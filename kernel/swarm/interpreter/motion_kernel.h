@@ -5,15 +5,12 @@
 #ifndef BALE_SWARM_INTERPRETER_MOTION_KERNEL_H
 #define BALE_SWARM_INTERPRETER_MOTION_KERNEL_H
 
-#include "geom/frame.h"
+#include "ir/motion.h"
 #include "swarm/interpreter/lanes.h"
-
-enum { POSITION, HEADING, LEFT, UP, POSE_VECTORS };
 
 /* What is constant in one loop. */
 typedef struct {
-    bale_turn first, second;
-    bale_forward_order forward;
+    motion_order order;
     bool first_small, second_small; /* the angle is in degrees, and needs no reduction */
     bool masked, often;
 } motion_shape;
@@ -23,30 +20,14 @@ typedef struct {
     bale_column in[BALE_MOTION_OPERANDS];
     size_t count;
     uint64_t times;
+    const uint8_t *lanes; /* to move, or NULL for all */
     bool small[2], masked;
 } motion_job;
 
-typedef struct {
-    vangle first, second;
-    vreal distance;
-    vmask idle;
-} motion_amounts;
-
-/* The x, y and z parts of a pose do not mix, so each is a row of four numbers that moves alone. */
-BALE_INLINE void turn_row(vreal *row, bale_turn turn, vangle angle)
+BALE_INLINE bool changes(motion_order order, size_t vector)
 {
-    if (turn != BALE_NO_TURN)
-        frame_swing(&row[turn == BALE_ROLL ? LEFT : HEADING], &row[turn == BALE_YAW ? LEFT : UP], angle);
-}
-
-BALE_INLINE void move_row(vreal *row, motion_shape shape, const motion_amounts *amounts)
-{
-    if (shape.forward == BALE_FORWARD_FIRST)
-        row[POSITION] = v_fma(amounts->distance, row[HEADING], row[POSITION]);
-    turn_row(row, shape.first, amounts->first);
-    turn_row(row, shape.second, amounts->second);
-    if (shape.forward == BALE_FORWARD_LAST)
-        row[POSITION] = v_fma(amounts->distance, row[HEADING], row[POSITION]);
+    const bale_motion motion = {{(uint8_t)order.first, (uint8_t)order.second}, .forward = (uint8_t)order.forward};
+    return bale_motion_changes(motion, 3 * (uint32_t)vector);
 }
 
 BALE_INLINE void load_row(vreal *row, const real *part)
@@ -58,34 +39,28 @@ BALE_INLINE void load_row(vreal *row, const real *part)
 
 BALE_INLINE void store_row(const vreal *row, real *part, motion_shape shape, vmask idle)
 {
-    const bool two_turns = shape.second != BALE_NO_TURN;
-    const bool turns = shape.first != BALE_NO_TURN;
-    const bool changed[] = {[POSITION] = shape.forward != BALE_NO_FORWARD,
-                            [HEADING] = two_turns || (turns && shape.first != BALE_ROLL),
-                            [LEFT] = two_turns || (turns && shape.first != BALE_PITCH),
-                            [UP] = two_turns || (turns && shape.first != BALE_YAW)};
     BALE_UNROLL
     for (size_t k = 0; k < POSE_VECTORS; k++) {
         real *cell = part + 3 * k * STRIDE;
-        if (changed[k])
+        if (changes(shape.order, k))
             v_store(cell, shape.masked ? v_select(idle, v_load(cell), row[k]) : row[k]);
     }
 }
 
 /* A row at a time, which needs few registers. */
-BALE_INLINE void move_once(real *pose, motion_shape shape, const motion_amounts *amounts)
+BALE_INLINE void move_once(real *pose, motion_shape shape, const motion_amounts *amounts, vmask idle)
 {
     BALE_UNROLL
     for (size_t part = 0; part < 3; part++) {
         vreal row[POSE_VECTORS];
         load_row(row, pose + part * STRIDE);
-        move_row(row, shape, amounts);
-        store_row(row, pose + part * STRIDE, shape, amounts->idle);
+        move_row(row, shape.order, amounts);
+        store_row(row, pose + part * STRIDE, shape, idle);
     }
 }
 
 /* The rows side by side, so that each hides the others' latency. */
-BALE_INLINE void move_often(real *pose, motion_shape shape, const motion_amounts *amounts, uint64_t times)
+BALE_INLINE void move_often(real *pose, motion_shape shape, const motion_amounts *amounts, vmask idle, uint64_t times)
 {
     vreal rows[3][POSE_VECTORS];
     BALE_UNROLL
@@ -94,11 +69,11 @@ BALE_INLINE void move_often(real *pose, motion_shape shape, const motion_amounts
     for (; times > 0; times--) {
         BALE_UNROLL
         for (size_t part = 0; part < 3; part++)
-            move_row(rows[part], shape, amounts);
+            move_row(rows[part], shape.order, amounts);
     }
     BALE_UNROLL
     for (size_t part = 0; part < 3; part++)
-        store_row(rows[part], pose + part * STRIDE, shape, amounts->idle);
+        store_row(rows[part], pose + part * STRIDE, shape, idle);
 }
 
 BALE_INLINE vangle load_angle(const bale_column *operands, bool small, size_t i)
@@ -115,33 +90,65 @@ BALE_INLINE void move_tile(const motion_job *shared_job, motion_shape shape)
         const vmask idle = v_is_zero(job.masked ? load_lanes(job.in[BALE_MOTION_MASK], i) : v_splat(1));
         if (shape.masked && v_lanes(idle) == ALL_LANES)
             continue;
-        const motion_amounts amounts = {load_angle(job.in + BALE_MOTION_ANGLES, shape.first_small, i),
-                                        load_angle(job.in + BALE_MOTION_ANGLES + 2, shape.second_small, i),
-                                        load_lanes(job.in[BALE_MOTION_DISTANCE], i), idle};
+        const motion_amounts amounts = {load_lanes(job.in[BALE_MOTION_DISTANCE], i),
+                                        load_angle(job.in + BALE_MOTION_ANGLES, shape.first_small, i),
+                                        load_angle(job.in + BALE_MOTION_ANGLES + 2, shape.second_small, i)};
         if (shape.often)
-            move_often(job.pose + i, shape, &amounts, job.times);
+            move_often(job.pose + i, shape, &amounts, idle, job.times);
         else
-            move_once(job.pose + i, shape, &amounts);
+            move_once(job.pose + i, shape, &amounts, idle);
+    }
+}
+
+BALE_INLINE vreal spread_lane(bale_column column, size_t i)
+{
+    return v_broadcast(((const real *)column.data)[i & column.wrap]);
+}
+
+/* One turtle at a time, in every lane of a vector. */
+BALE_INLINE void move_listed(const motion_job *shared_job, motion_order order)
+{
+    const motion_job job = *shared_job;
+    const bale_column *angles = job.in + BALE_MOTION_ANGLES;
+    for (size_t i = 0; i < job.count; i++) {
+        const motion_amounts amounts = {spread_lane(job.in[BALE_MOTION_DISTANCE], i),
+                                        {spread_lane(angles[0], i), spread_lane(angles[1], i)},
+                                        {spread_lane(angles[2], i), spread_lane(angles[3], i)}};
+        real *pose = job.pose + job.lanes[i];
+        BALE_UNROLL
+        for (size_t part = 0; part < 3; part++) {
+            vreal row[POSE_VECTORS];
+            BALE_UNROLL
+            for (size_t k = 0; k < POSE_VECTORS; k++)
+                row[k] = v_broadcast(pose[(part + 3 * k) * STRIDE]);
+            move_row(row, order, &amounts);
+            BALE_UNROLL
+            for (size_t k = 0; k < POSE_VECTORS; k++)
+                if (changes(order, k))
+                    pose[(part + 3 * k) * STRIDE] = row[k][0];
+        }
     }
 }
 
 #if HAS_NATIVE_FMA
-BALE_INLINE void choose_loop(const motion_job *job, bale_turn first, bale_turn second, bale_forward_order forward)
+BALE_INLINE void choose_loop(const motion_job *job, motion_order order)
 {
-    const bool first_small = first != BALE_NO_TURN && job->small[0];
-    const bool second_small = second != BALE_NO_TURN && job->small[1];
-    if (job->times > 1)
-        move_tile(job, (motion_shape){first, second, forward, false, false, true, true});
+    const bool first_small = order.first != BALE_NO_TURN && job->small[0];
+    const bool second_small = order.second != BALE_NO_TURN && job->small[1];
+    if (job->lanes)
+        move_listed(job, order);
+    else if (job->times > 1)
+        move_tile(job, (motion_shape){order, false, false, true, true});
     else if (job->masked)
-        move_tile(job, (motion_shape){first, second, forward, false, false, true, false});
+        move_tile(job, (motion_shape){order, false, false, true, false});
     else if (first_small && second_small)
-        move_tile(job, (motion_shape){first, second, forward, true, true, false, false});
+        move_tile(job, (motion_shape){order, true, true, false, false});
     else if (first_small)
-        move_tile(job, (motion_shape){first, second, forward, true, false, false, false});
+        move_tile(job, (motion_shape){order, true, false, false, false});
     else if (second_small)
-        move_tile(job, (motion_shape){first, second, forward, false, true, false, false});
+        move_tile(job, (motion_shape){order, false, true, false, false});
     else
-        move_tile(job, (motion_shape){first, second, forward, false, false, false, false});
+        move_tile(job, (motion_shape){order, false, false, false, false});
 }
 
 #define EACH_FORWARD(X, a, b) X(a, b, NO_FORWARD) X(a, b, FORWARD_FIRST) X(a, b, FORWARD_LAST)
@@ -153,7 +160,7 @@ BALE_INLINE void choose_loop(const motion_job *job, bale_turn first, bale_turn s
 #define X(first, second, forward) \
     static void move_##first##_##second##_##forward(const motion_job *job) \
     { \
-        choose_loop(job, BALE_##first, BALE_##second, BALE_##forward); \
+        choose_loop(job, (motion_order){BALE_##first, BALE_##second, BALE_##forward}); \
     }
 EACH_SHAPE(X)
 #undef X
@@ -169,8 +176,11 @@ BALE_INLINE void move_any(const motion_job *job, bale_motion motion)
 #else
 BALE_INLINE void move_any(const motion_job *job, bale_motion motion)
 {
-    move_tile(job, (motion_shape){motion.turns[0], motion.turns[1], motion.forward, job->small[0], job->small[1], true,
-                                  true});
+    const motion_order order = {motion.turns[0], motion.turns[1], motion.forward};
+    if (job->lanes)
+        move_listed(job, order);
+    else
+        move_tile(job, (motion_shape){order, job->small[0], job->small[1], true, true});
 }
 #endif
 
@@ -204,6 +214,7 @@ static void move(const bale_column *registers, const bale_instruction *instructi
     job.pose = registers[0].data;
     job.count = call->count;
     job.times = call->times;
+    job.lanes = NULL;
     job.masked = call->masked;
     BALE_UNROLL
     for (size_t k = 0; k < BALE_MOTION_OPERANDS; k++)
@@ -218,6 +229,19 @@ static void move(const bale_column *registers, const bale_instruction *instructi
             work_out_angles(operands, angles[k][0], angles[k][1], job.count);
     }
     move_any(&job, motion);
+}
+
+static void move_lanes(const bale_packed_lanes *lanes, const bale_instruction *instruction)
+{
+    motion_job job = {lanes->whole[0].data, .count = lanes->count, .lanes = lanes->lanes};
+    BALE_UNROLL
+    for (size_t k = 0; k < BALE_MOTION_OPERANDS; k++)
+        job.in[k] = lanes->packed[instruction->operands[k]];
+    _Alignas(BALE_WIDEST_VECTOR) real angles[2][2][STRIDE];
+    for (size_t k = 0; k < 2; k++)
+        if (instruction->motion.in_degrees[k])
+            work_out_angles(job.in + BALE_MOTION_ANGLES + 2 * k, angles[k][0], angles[k][1], job.count);
+    move_any(&job, instruction->motion);
 }
 
 #endif

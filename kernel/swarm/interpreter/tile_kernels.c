@@ -1,70 +1,86 @@
 #include "swarm/interpreter/tile_kernels.h"
 
-#include "simd/philox.h"
-#include "simd/random.h"
+#include "swarm/interpreter/draw_kernel.h"
 #include "swarm/interpreter/motion_kernel.h"
 
-/* It may go past `count` by more than a vector, but never past the end of a tile. */
-BALE_INLINE void draw_tile(const bale_draw *draw, size_t count, bool uniform)
+#include <string.h>
+
+BALE_INLINE bool has_lane(bale_column flags, size_t count, bool is_true)
 {
-    const vstream stream = v_stream(draw->key, draw->block);
-    const vreal lo = v_load(draw->first);
-    const vreal hi = v_load(draw->second);
-    const uint64_t *ids = draw->ids;
-    real *values = draw->values;
-    for (size_t i = 0; i < count; i += (size_t)RANDOM_VECTORS * LANES) {
-        vbits bits[RANDOM_VECTORS][VALUES_PER_BLOCK];
-        v_random_bits(&stream, ids + i, bits);
+    for (size_t first = 0; first < count; first += WORD_LANES)
+        if (word_before(is_true ? word_of_true(flags, first) : ~word_of_true(flags, first), first, count))
+            return true;
+    return false;
+}
+
+static bool has_zero(bale_column flags, size_t count) { return has_lane(flags, count, false); }
+static bool has_true(bale_column flags, size_t count) { return has_lane(flags, count, true); }
+
+/* The places of a byte's set bits, a byte each. */
+#define PLACE(byte, bit) ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) & ((1U << (bit)) - 1)))
+#define PLACES(n) (PLACE(n, 1) | PLACE(n, 2) | PLACE(n, 3) | PLACE(n, 4) | PLACE(n, 5) | PLACE(n, 6) | PLACE(n, 7))
+#define PLACES_4(n) PLACES(n), PLACES((n) + 1), PLACES((n) + 2), PLACES((n) + 3)
+#define PLACES_16(n) PLACES_4(n), PLACES_4((n) + 4), PLACES_4((n) + 8), PLACES_4((n) + 12)
+#define PLACES_64(n) PLACES_16(n), PLACES_16((n) + 16), PLACES_16((n) + 32), PLACES_16((n) + 48)
+static const uint64_t places_of_bits[] = {PLACES_64(0U), PLACES_64(64U), PLACES_64(128U), PLACES_64(192U)};
+
+/* With no branch that depends on the flags, which are often random. */
+static size_t list_true(bale_column flags, size_t count, uint8_t *lanes)
+{
+    size_t length = 0;
+    for (size_t first = 0; first < count; first += WORD_LANES) {
+        const uint64_t bits = word_before(word_of_true(flags, first), first, count);
         BALE_UNROLL
-        for (size_t v = 0; v < RANDOM_VECTORS; v++) {
+        for (size_t i = 0; i < WORD_LANES; i += 8) {
+            const uint64_t places = places_of_bits[bits >> i & 0xFF] + (first + i) * (UINT64_MAX / 0xFF);
+            memcpy(lanes + length, &places, sizeof places);
+            length += (size_t)__builtin_popcount(bits >> i & 0xFF);
+        }
+    }
+    if (length > 0)
+        memset(lanes + length, lanes[length - 1], LANES);
+    return length;
+}
+
+/* Each vector is stored whole, since a load would have to wait for stores of single lanes. */
+static void gather(const bale_packed_lanes *lanes, const uint32_t *registers, size_t register_count)
+{
+    const bale_column *whole = lanes->whole;
+    const bale_column *packed = lanes->packed;
+    for (size_t i = 0, count = lanes->count; i < count; i += LANES) {
+        size_t from[LANES];
+        uint64_t ids[LANES];
+        BALE_UNROLL
+        for (size_t lane = 0; lane < LANES; lane++) {
+            from[lane] = lanes->lanes[i + lane];
+            ids[lane] = lanes->ids[from[lane]];
+        }
+        memcpy(lanes->packed_ids + i, ids, sizeof ids);
+        for (const uint32_t *r = registers; r < registers + register_count; r++) {
+            real picked[LANES];
             BALE_UNROLL
-            for (size_t k = 0; k < VALUES_PER_BLOCK; k++)
-                lanes_set(values + i + v * LANES, k,
-                          uniform ? v_uniform(v_unit(bits[v][k]), lo, hi) : v_from_bits(bits[v][k]));
+            for (size_t lane = 0; lane < LANES; lane++)
+                picked[lane] = ((const real *)whole[*r].data)[from[lane]];
+            v_store((real *)packed[*r].data + i, v_load(picked));
         }
     }
 }
 
-static void draw_uniform(const bale_draw *draw, size_t count) { draw_tile(draw, count, true); }
-static void draw_bits(const bale_draw *draw, size_t count) { draw_tile(draw, count, false); }
-
-/* The other variates take long chains of operations, which overlap only if each pass is a short loop. */
-static void make_exponential(real *values, size_t count, vreal mean)
+static void scatter(const bale_packed_lanes *lanes, const uint32_t *registers, size_t register_count)
 {
-    for (size_t i = 0; i < count; i += LANES)
-        v_store(values + i, mean * v_exponential(v_bits(v_load(values + i))));
-}
-
-static void draw_exponential(const bale_draw *draw, size_t count)
-{
-    draw_bits(draw, count);
-    for (size_t k = 0; k < VALUES_PER_BLOCK; k++)
-        make_exponential((real *)draw->values + k * STRIDE, count, v_load(draw->first));
-}
-
-static void draw_normal(const bale_draw *draw, size_t count)
-{
-    const vreal mean = v_load(draw->first);
-    const vreal deviation = v_load(draw->second);
-    draw_bits(draw, count);
-    for (size_t k = 0; k < VALUES_PER_BLOCK; k += 2) {
-        real *values = (real *)draw->values + k * STRIDE;
-        make_exponential(values, count, v_splat(2));
-        for (size_t i = 0; i < count; i += LANES) {
-            vreal normal[2];
-            v_normal_pair(lanes_get(values + i, 0), v_bits(lanes_get(values + i, 1)), normal);
-            lanes_set(values + i, 0, normal[0] * deviation + mean);
-            lanes_set(values + i, 1, normal[1] * deviation + mean);
+    for (size_t i = 0; i < lanes->count; i += LANES) {
+        size_t to[LANES];
+        BALE_UNROLL
+        for (size_t lane = 0; lane < LANES; lane++)
+            to[lane] = lanes->lanes[i + lane];
+        for (const uint32_t *r = registers; r < registers + register_count; r++) {
+            const vreal packed = v_load((const real *)lanes->packed[*r].data + i);
+            real *whole = lanes->whole[*r].data;
+            BALE_UNROLL
+            for (size_t lane = LANES; lane-- > 0;) /* so that the true last lane overwrites its repeats */
+                whole[to[lane]] = packed[lane];
         }
     }
-}
-
-static size_t count_true(bale_column flags, size_t count, size_t enough)
-{
-    size_t total = 0;
-    for (size_t i = 0; i < count && total < enough; i += LANES)
-        total += (size_t)__builtin_popcount(~v_lanes(v_is_zero(load_lanes(flags, i))) & lanes_present(i, count));
-    return total;
 }
 
 BALE_INLINE void copy_stopped(real *turtle, const bale_stopped *kept, size_t index, bool saving)
@@ -118,10 +134,14 @@ static void restore(void *tile, const bale_stopped *kept)
 static size_t find_live(void *tile, size_t count)
 {
     real *live = (real *)tile + (size_t)BALE_COLUMN_LIVE * STRIDE;
-    for (size_t i = 0; i < count; i += LANES)
-        v_store(live + i, v_one_where(v_is_zero(lanes_get((real *)tile + i, BALE_COLUMN_STOPPED))));
+    size_t total = 0;
+    for (size_t i = 0; i < count; i += LANES) {
+        const vmask is_live = v_is_zero(lanes_get((real *)tile + i, BALE_COLUMN_STOPPED));
+        v_store(live + i, v_one_where(is_live));
+        total += (size_t)__builtin_popcount(v_lanes(is_live) & lanes_present(i, count));
+    }
     v_store(live + count, v_splat(0)); /* the gap between registers has room for this */
-    return count_true((bale_column){live, SIZE_MAX}, count, SIZE_MAX);
+    return total;
 }
 
 static void set(void *column, bale_column mask, size_t count, double value)
@@ -133,9 +153,15 @@ static void set(void *column, bale_column mask, size_t count, double value)
 static void fill(void *vector, double value) { v_store(vector, v_splat(value)); }
 
 const bale_tile_kernels BALE_BUILD_NAME(bale_tile_kernels) = {
+    .lanes = LANES,
     .move = move,
+    .move_lanes = move_lanes,
     .draw = {[BALE_UNIFORM] = draw_uniform, [BALE_NORMAL] = draw_normal, [BALE_EXPONENTIAL] = draw_exponential},
-    .count_true = count_true,
+    .has_zero = has_zero,
+    .has_true = has_true,
+    .list_true = list_true,
+    .gather = gather,
+    .scatter = scatter,
     .stop = stop,
     .keep_stopped = keep_stopped,
     .restore = restore,

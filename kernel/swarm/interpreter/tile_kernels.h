@@ -12,8 +12,10 @@ enum { BALE_MOST_LANES = BALE_TILE_BYTES / sizeof(float) };
 typedef struct {
     uint64_t key, block; /* as in simd/stream.h */
     const uint64_t *ids;
-    const void *first, *second; /* the draw's inputs: one vector each */
-    void *values;               /* a register for each value of the block */
+    bool ids_are_near;             /* their high words are the same */
+    const void *first, *second;    /* the draw's inputs: one vector each */
+    void *values;                  /* a register for each value of the block */
+    size_t first_value, end_value; /* those that are needed */
 } bale_draw;
 
 /* What only the running machine knows of a MOTION. */
@@ -34,12 +36,30 @@ typedef struct {
     uint8_t lanes[BALE_MOST_LANES];
 } bale_stopped;
 
+/* Some lanes of a tile, and the second set of registers, whose first lanes stand for them. */
 typedef struct {
+    const bale_column *whole, *packed;
+    const uint64_t *ids;
+    uint64_t *packed_ids;
+    size_t count;
+    uint8_t lanes[BALE_MOST_LANES + BALE_WIDEST_VECTOR];
+} bale_packed_lanes;
+
+typedef struct {
+    size_t lanes; /* of a vector */
     /* Applies a MOTION to the pose, which is the first twelve registers. */
     void (*move)(const bale_column *registers, const bale_instruction *motion, const bale_motion_call *call);
+    /* The same for those lanes, with its operands in the second set. */
+    void (*move_lanes)(const bale_packed_lanes *lanes, const bale_instruction *motion);
     void (*draw[BALE_EXPONENTIAL + 1])(const bale_draw *draw, size_t count);
-    /* How many of the first `count` lanes are not zero. It may stop counting once it has `enough`. */
-    size_t (*count_true)(bale_column flags, size_t count, size_t enough);
+    /* Whether any of the first `count` lanes is zero, or is not. */
+    bool (*has_zero)(bale_column flags, size_t count);
+    bool (*has_true)(bale_column flags, size_t count);
+    /* Lists the latter, and returns how many there are. It repeats the last, up to a whole vector. */
+    size_t (*list_true)(bale_column flags, size_t count, uint8_t *lanes);
+    /* Copy some registers to the second set, with the ids, and back. */
+    void (*gather)(const bale_packed_lanes *lanes, const uint32_t *registers, size_t register_count);
+    void (*scatter)(const bale_packed_lanes *lanes, const uint32_t *registers, size_t register_count);
     /* Stops the live turtles of a mask at that step and time, and returns how many there were. */
     size_t (*stop)(void *tile, bale_column mask, size_t count, const double clock[2], bale_stopped *kept);
     /* Copies those that had stopped before. */

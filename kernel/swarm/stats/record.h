@@ -15,10 +15,7 @@ typedef struct {
 
 typedef struct {
     void (*enter_binned)(const bale_record *record);
-    /* Counts a mean's entries, and gives their parts as doubles, with 0 for each lane that is not one. */
-    void (*count_entries)(const bale_record *record, double (*parts)[BALE_MOST_LANES]);
-    /* Adds such parts to a row of a mean's sums, and spoils them. Only the f64 builds have it. */
-    void (*add_moments)(double *values, size_t count, uint64_t *row, bale_precision precision);
+    void (*enter_mean)(const bale_record *record);
 } bale_record_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_record_kernels)

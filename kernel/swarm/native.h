@@ -1,0 +1,26 @@
+/* A swarm's native code: when it is worth building, and the change to it while the swarm runs. */
+#ifndef BALE_SWARM_NATIVE_H
+#define BALE_SWARM_NATIVE_H
+
+#include "ir/emit.h"
+#include "swarm/model.h"
+
+typedef struct {
+    const bale_instruction *code; /* with each instruction of control where the program has it */
+    bale_region *const *regions;
+} bale_native_program;
+
+/* Sets binding->native, unless there is to be none. With BALE_NATIVE_ON it builds the code now, or fails. */
+bale_status bale_bind_native(bale_binding *binding, bale_native wanted);
+
+/* Puts the code for every back end in the cache, for other machines that share it. */
+bale_status bale_cache_native_code(const bale_binding *binding);
+
+/* These accept NULL. */
+void bale_native_free(bale_native_state *state);
+const bale_native_program *bale_native_program_of(const bale_native_state *state); /* NULL until it is ready */
+
+/* Threads that interpret call this now and then, which is what sets the work going. */
+void bale_native_poll(const bale_binding *binding);
+
+#endif
