@@ -16,3 +16,17 @@ set_source_files_properties(columns_baseline.c structs_baseline.c limits.c plain
   plain_plants.c  PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
 # Without this a loop with a square root is not vectorised.
 set_property(SOURCE columns_baseline.c APPEND PROPERTY COMPILE_OPTIONS -fno-math-errno)
+
+foreach(bits 32 64)
+  foreach(width 256 512)
+    set(build vector_swarm_${bits}_${width})
+    add_library(${build} OBJECT vector_swarms.c)
+    target_link_libraries(${build} PRIVATE bale)
+    target_compile_definitions(${build} PRIVATE BITS=${bits} VECTOR_SWARM=${build})
+    target_compile_options(${build} PRIVATE -O3 -march=native -ffast-math -ffp-contract=fast -fopenmp-simd)
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+      target_compile_options(${build} PRIVATE -mprefer-vector-width=${width} $<$<C_COMPILER_ID:Clang>:-fveclib=libmvec>)
+    endif()
+    target_sources(bale_bench PRIVATE $<TARGET_OBJECTS:${build}>)
+  endforeach()
+endforeach()

@@ -19,7 +19,7 @@ static void add_engine(const char *job_name, bench_work work, engine e)
 
 void add_engines(const char *job_name, const void *job, bench_work work)
 {
-    add_engine(job_name, work, (engine){job, BALE_BACKEND_REFERENCE, BALE_F64, 1});
+    add_engine(job_name, work, (engine){job, BALE_BACKEND_REFERENCE, BALE_F64, 1, false});
     add_back_ends(job_name, job, work);
 }
 
@@ -31,11 +31,11 @@ void add_back_ends(const char *job_name, const void *job, bench_work work)
         for (bale_precision precision = BALE_F32; precision <= BALE_F64 && bale_backend_available(backend);
              precision++) {
             fastest = backend;
-            add_engine(job_name, work, (engine){job, backend, precision, 1});
+            add_engine(job_name, work, (engine){job, backend, precision, 1, false});
             if (all > 1 && backend != BALE_BACKEND_PORTABLE) /* which is given too little work to share */
-                add_engine(job_name, work, (engine){job, backend, precision, all});
+                add_engine(job_name, work, (engine){job, backend, precision, all, false});
         }
     }
     for (int threads = 2; threads < all; threads *= 2)
-        add_engine(job_name, work, (engine){job, fastest, BALE_F32, threads});
+        add_engine(job_name, work, (engine){job, fastest, BALE_F32, threads, false});
 }

@@ -22,6 +22,7 @@ typedef struct {
     bale_backend backend;
     bale_precision precision;
     int threads;
+    bool is_interpreted;
 } engine;
 
 /* Adds a variant for each back end and precision, on one thread and on all, and the fastest on 2, 4, 8 and so on.
@@ -33,11 +34,13 @@ void add_back_ends(const char *job_name, const void *job, bench_work work);
 
 /* The models of the same names, as a competent programmer would write them in plain C. Each returns its turtle-steps.
  */
-double plain_walk(int turtles, int steps);
-double plain_helix(int turtles, int steps);
-double plain_tumble(int turtles, int steps);
 double plain_box(int turtles, int steps);
 double plain_slab(int turtles, int steps);
+
+/* The same for C that is written to vectorise, by precision and width. Each returns the model's mean `spread`. */
+typedef enum { JOB_WALK, JOB_HELIX, JOB_TUMBLE, JOB_TRAP, JOB_LORENZ, JOB_GYRE, VECTOR_JOBS } vector_job;
+typedef double vector_swarm(vector_job job, int turtles, int steps);
+vector_swarm vector_swarm_32_256, vector_swarm_64_256, vector_swarm_32_512, vector_swarm_64_512;
 
 typedef struct {
     const char *axiom, *rules[4]; /* up to a NULL */

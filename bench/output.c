@@ -64,7 +64,8 @@ static double write_swarm(const void *threads)
     options.output = path;
     bale_model *model = NULL;
     const bool done =
-        bale_model_load(MODEL_FOLDER "/walk.turtle", &model) == BALE_OK && bale_run(model, &options, NULL) == BALE_OK;
+        bale_model_compile("step { lt uniform(-30, 30); ut uniform(-30, 30); fd 1 }", "walk", &model) == BALE_OK &&
+        bale_run(model, &options, NULL) == BALE_OK;
     if (!done)
         fprintf(stderr, "%s\n", bale_message());
     bale_model_free(model);

@@ -6,64 +6,7 @@
 
 static volatile float result;
 
-static inline float normal(uint64_t *state, float mean, float deviation)
-{
-    const float radius = sqrtf(-2 * logf(1 - uniform(state, 0, 1)));
-    return mean + deviation * radius * cosf(uniform(state, 0, 2 * (float)M_PI));
-}
-
 static inline void keep(const turtle *t) { result = t->position[0] + t->position[1] + t->position[2]; }
-
-double plain_walk(int turtles, int steps)
-{
-    uint64_t random = 1;
-    for (int i = 0; i < turtles; i++) {
-        turtle t = home;
-        for (int step = 0; step < steps; step++) {
-            swing(t.heading, t.left, degrees(uniform(&random, -30, 30)));
-            swing(t.heading, t.up, degrees(uniform(&random, -30, 30)));
-            forward(&t, 1);
-        }
-        keep(&t);
-    }
-    return (double)turtles * steps;
-}
-
-double plain_helix(int turtles, int steps)
-{
-    uint64_t random = 1;
-    for (int i = 0; i < turtles; i++) {
-        turtle t = home;
-        const angle bend = degrees(uniform(&random, 1, 20));
-        const angle twist = degrees(uniform(&random, 1, 20));
-        const float speed = uniform(&random, 0.5F, 1.5F);
-        for (int step = 0; step < steps; step++) {
-            swing(t.heading, t.left, bend);
-            swing(t.left, t.up, twist);
-            forward(&t, speed);
-        }
-        keep(&t);
-    }
-    return (double)turtles * steps;
-}
-
-double plain_tumble(int turtles, int steps)
-{
-    uint64_t random = 1;
-    for (int i = 0; i < turtles; i++) {
-        turtle t = home;
-        const float speed = uniform(&random, 0.5F, 1.5F);
-        for (int step = 0; step < steps; step++) {
-            forward(&t, speed);
-            if (uniform(&random, 0, 1) < 0.1F) {
-                swing(t.left, t.up, degrees(uniform(&random, 0, 360)));
-                swing(t.heading, t.left, degrees(normal(&random, 68, 36)));
-            }
-        }
-        keep(&t);
-    }
-    return (double)turtles * steps;
-}
 
 /* In a box the axes do not mix, so a bounce is a fold of one coordinate. */
 double plain_box(int turtles, int steps)

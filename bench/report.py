@@ -10,12 +10,14 @@ import statistics
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 UNITS = """\
 Rates are medians, in millions of items a second, and the spread is the range of the repetitions as a share of that.
 An item is a turtle-step, a segment, a module, a point, a row or a query, unless the job says bytes. A variant is a
-baseline, or bale's back end, precision and threads. docs/performance.md says what each job and baseline is.
+rival, or bale's back end, precision and threads. Its baseline is the fastest rival in the same precision, or else the
+job's first variant. docs/performance.md says what each job and rival is.
 
 `FMAs` is how many of one core's f32 multiply-adds fit into the time that one thread takes for an item, and `Bytes` is
 how many its memcpy reads and writes in that time. A cell is empty if what it needs was not measured."""
@@ -24,7 +26,8 @@ Millions of rows a second, on 32,768 rows for each thread, which are beyond the 
 that a core which is taken away for a moment spoils a figure for several threads.
 The reference here is the function's definition in long double, which is made to be exact and not to be fast."""
 FUNCTION = "function_"
-PLAIN = "plain_c/f32"
+ENGINE = re.compile(r"(portable|avx\d+|neon)/")
+RIVAL = re.compile(r"(plain_c|vector_c\w*|drjit|numba|numpy|jax)/")
 REFERENCE = "reference/f64/threads:1"
 
 
@@ -82,28 +85,37 @@ def costs(rate: float, limits: list[float | None]) -> list[str]:
     return [number(limit / rate) if limit and rate else "" for limit in limits]
 
 
-def fastest(rates: dict[str, float]) -> dict[str, float]:
-    """bale's best in f32, since back ends and core counts differ between machines."""
-    engines = {variant: rate for variant, rate in rates.items() if re.match(r"(portable|avx\d+|neon)/f32/", variant)}
+def precision_of(variant: str) -> str:
+    return "f64" if "/f64" in variant else "f32"
+
+
+def fastest(rates: dict[str, float], precision: str) -> dict[str, float]:
+    """bale's best, since back ends and core counts differ between machines."""
+    engines = {name: rate for name, rate in rates.items() if ENGINE.match(name) and precision_of(name) == precision}
     alone = [rate for variant, rate in engines.items() if threads_of(variant) == 1]
-    return {"fastest on one thread": max(alone), "fastest on all": max(engines.values())} if alone else {}
+    if not alone:
+        return {}
+    return {f"fastest {precision} on one thread": max(alone), f"fastest {precision} on all": max(engines.values())}
+
+
+def fastest_rival(rates: dict[str, float], precision: str) -> str | None:
+    rivals = [name for name in rates if RIVAL.match(name) and precision_of(name) == precision]
+    return max(rivals, key=rates.__getitem__, default=None)
 
 
 def summary_rows(results: Results) -> Iterable[list[str]]:
-    for job, rates in results.rates.items():
-        if (plain := rates.get(PLAIN)) and (best := fastest(rates)):
-            yield [
-                job,
-                number(plain / 1e6),
-                *(f"{number(rate / 1e6)} ({ratio(rate, plain)})" for rate in best.values()),
-            ]
+    for (job, rates), precision in product(results.rates.items(), ("f32", "f64")):
+        if (rival := fastest_rival(rates, precision)) and (best := fastest(rates, precision)):
+            cells = (f"{number(rate / 1e6)} ({ratio(rate, rates[rival])})" for rate in best.values())
+            yield [job, precision, rival.partition("/")[0], number(rates[rival] / 1e6), *cells]
 
 
 def rows_of(results: Results, job: str, limits: list[float | None]) -> Iterable[list[str]]:
     rates = results.rates[job]
-    others = [rates.get(results.baselines.get(job, "")), rates.get(REFERENCE)]
     counts_bytes = re.search("_memory$|_array$|_file$|^output$", job)
     for variant, rate in rates.items():
+        baseline = fastest_rival(rates, precision_of(variant)) or results.baselines.get(job, "")
+        others = [rates.get(baseline), rates.get(REFERENCE)]
         cost = costs(0 if counts_bytes or job == "limit_fma" else rate / threads_of(variant), limits)
         figures = [number(rate / 1e6), f"{results.spreads[f'{job}/{variant}']:.0%}"]
         yield [f"{job} (bytes)" if counts_bytes else job, variant, *figures, *(ratio(rate, x) for x in others), *cost]
@@ -126,8 +138,8 @@ def report(results: Results) -> str:
     rows = [row for job in results.rates if job not in functions for row in rows_of(results, job, limits)]
     parts = ["# bale's benchmarks", results.machine]
     if summary := list(summary_rows(results)):
-        parts += ["Millions of items a second in f32, and the ratio to plain C on one thread."]
-        parts += [table(["Job", "Plain C", "bale on one thread", "bale on all"], summary)]
+        parts += ["Millions of items a second, and the ratio to the fastest rival on one thread."]
+        parts += [table(["Job", "Precision", "Rival", "Its rate", "bale on one thread", "bale on all"], summary)]
     heading = ["Job", "Variant", "Rate", "Spread", "To the baseline", "To the reference", "FMAs", "Bytes"]
     parts += ["## Every job", UNITS, table(heading, rows)]
     if functions:
@@ -136,18 +148,20 @@ def report(results: Results) -> str:
 
 
 def draw_chart(results: Results, path: Path) -> None:
-    """The engines in f32, as ratios to plain C."""
+    """The engines, as ratios to the fastest rival."""
     from matplotlib.figure import Figure  # type: ignore
 
-    jobs = {job: rates for job, rates in results.rates.items() if PLAIN in rates}
-    variants = list(dict.fromkeys(variant for rates in jobs.values() for variant in rates if "/f32/" in variant))
-    figure = Figure(figsize=(9, 2 + 0.4 * len(jobs)), layout="constrained")
+    variants: dict[str, dict[str, float]] = {}
+    for job, rates in results.rates.items():
+        for variant in filter(ENGINE.match, rates):
+            if rival := fastest_rival(rates, precision_of(variant)):
+                variants.setdefault(variant, {})[job] = rates[variant] / rates[rival]
+    figure = Figure(figsize=(9, 2 + 0.4 * max(map(len, variants.values()), default=0)), layout="constrained")
     axes = figure.subplots()
-    for variant in variants:
-        ratios = {job: rates[variant] / rates[PLAIN] for job, rates in jobs.items() if variant in rates}
-        axes.plot(list(ratios.values()), list(ratios), "o", label=variant)
+    for variant, ratios in variants.items():
+        axes.plot(list(ratios.values()), list(ratios), "o" if precision_of(variant) == "f32" else "s", label=variant)
     axes.axvline(1, color="black", linewidth=1)
-    axes.set(xscale="log", xlabel="Times as fast as plain C on one thread", title=results.machine)
+    axes.set(xscale="log", xlabel="Times as fast as the fastest rival on one thread", title=results.machine)
     axes.invert_yaxis()
     axes.grid(alpha=0.3)
     if variants:
@@ -160,8 +174,8 @@ def comparison(folders: list[str]) -> str:
     rows = []
     for job, rates in first.rates.items():
         others = second.rates.get(job, {})
-        others = others | fastest(others)
-        for variant, rate in (rates | fastest(rates)).items():
+        others = others | fastest(others, "f32") | fastest(others, "f64")
+        for variant, rate in (rates | fastest(rates, "f32") | fastest(rates, "f64")).items():
             if other := others.get(variant):
                 rows.append([job, variant, number(rate / 1e6), number(other / 1e6), ratio(other, rate)])
     if not rows:

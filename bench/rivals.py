@@ -1,95 +1,126 @@
-"""Times bench/models/walk.turtle in Numba, NumPy and JAX, in f32 on one core, and prints the rates as JSON.
+"""rivals.py BALE NAMES: times the swarms in Dr.Jit, Numba, NumPy and JAX on one core, and prints the rates as JSON.
 
-Each is written as its own users would, and is run once before it is timed, so that compiling does not count.
+It takes the jobs that have a benchmark among NAMES. Each is run once before it is timed, so that compiling does not
+count, and must then have the spread that BALE gives for the model.
 """
 
 import json
 import math
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
+from itertools import product
+from pathlib import Path
 from typing import Any
 
-os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before JAX starts its threads
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before any library starts its threads
+os.environ["DRJIT_LIBLLVM_PATH"] = str(next(Path(sys.prefix, "lib").glob("libLLVM.so.*")))
 
+import drjit  # type: ignore  # noqa: E402
 import jax  # type: ignore  # noqa: E402
-import numba  # type: ignore  # noqa: E402
 import numpy as np  # noqa: E402
+from rival_models import HOME, Library, models_in  # noqa: E402
+from rival_numba import in_numba  # noqa: E402
 
-TURTLES, STEPS, REPETITIONS = 1 << 13, 1000, 5
-LARGEST_TURN = math.radians(30)
-
-
-def step(library: Any, state: Any, angles: Any) -> Any:
-    """For arrays: each of the state's four is [3, turtle], so that every operation runs along the turtles."""
-    position, heading, left, up = state
-    cos, sin = library.cos(angles), library.sin(angles)
-    heading, left = cos[0] * heading + sin[0] * left, cos[0] * left - sin[0] * heading
-    heading, up = cos[1] * heading + sin[1] * up, cos[1] * up - sin[1] * heading
-    return position + heading, heading, left, up
+TURTLES, STEPS, REPETITIONS = 1 << 14, 500, 5
+JOBS = ("walk", "helix", "tumble", "trap", "lorenz", "gyre")
 
 
-def first_state() -> Any:
-    return tuple(np.repeat(np.eye(4, 3, -1, np.float32)[:, :, None], TURTLES, axis=2))
+def library_of(arrays: Any, real: Any) -> Library:
+    def sincos(turns: Any) -> Any:
+        radians = real(math.tau) * turns
+        return arrays.sin(radians), arrays.cos(radians)
+
+    return Library(real, sincos, arrays.log, arrays.sqrt, arrays.where)
 
 
-def walk_in_numpy() -> Any:
-    chance = np.random.default_rng(1)
-    state = first_state()
-    for _ in range(STEPS):
-        state = step(np, state, (chance.random((2, TURTLES), np.float32) - 0.5) * (2 * LARGEST_TURN))
-    return state[0]
+def at_home(fill: Callable[[float], Any]) -> Any:
+    return tuple(tuple(map(fill, triple)) for triple in HOME)
 
 
-def scan_in_jax(key: Any) -> Any:
-    def advance(state: Any, own_key: Any) -> Any:
-        angles = jax.random.uniform(own_key, (2, TURTLES), minval=-LARGEST_TURN, maxval=LARGEST_TURN)
-        return step(jax.numpy, state, angles), None
+def in_numpy(job: str, real: Any, turtles: int, steps: int) -> Callable[[], Any]:
+    model = models_in(library_of(np, real))[job]
 
-    return jax.lax.scan(advance, first_state(), jax.random.split(key, STEPS))[0][0]
+    def run() -> Any:
+        chance = np.random.default_rng(1)
+        state = model.start(at_home(lambda x: np.full(turtles, x, real)), chance.random((4, turtles), real), real(0))
+        for step in range(steps):
+            state = model.step(state, chance.random((model.draws, turtles), real), real(step))
+        return state[0]
 
-
-def loop_in_numba() -> Any:
-    """One turtle at a time, in scalars."""
-    ends = np.empty((3, TURTLES), np.float32)
-    zero, one = np.float32(0), np.float32(1)
-    for turtle in range(TURTLES):
-        x = y = z = hy = hz = lx = lz = ux = uy = zero
-        hx = ly = uz = one
-        for _ in range(STEPS):
-            angle = np.float32(np.random.uniform(-LARGEST_TURN, LARGEST_TURN))
-            c, s = np.cos(angle), np.sin(angle)
-            hx, lx = c * hx + s * lx, c * lx - s * hx
-            hy, ly = c * hy + s * ly, c * ly - s * hy
-            hz, lz = c * hz + s * lz, c * lz - s * hz
-            angle = np.float32(np.random.uniform(-LARGEST_TURN, LARGEST_TURN))
-            c, s = np.cos(angle), np.sin(angle)
-            hx, ux = c * hx + s * ux, c * ux - s * hx
-            hy, uy = c * hy + s * uy, c * uy - s * hy
-            hz, uz = c * hz + s * uz, c * uz - s * hz
-            x, y, z = x + hx, y + hy, z + hz
-        ends[0, turtle], ends[1, turtle], ends[2, turtle] = x, y, z
-    return ends
+    return run
 
 
-def rates_of(walk: Callable[[], Any]) -> list[float]:
-    keeps = (math.sin(LARGEST_TURN) / LARGEST_TURN) ** 2  # of the heading, on average, at each step
-    spread = STEPS * (1 + keeps) / (1 - keeps)
-    if abs(float((np.asarray(walk()) ** 2).sum(axis=0).mean()) / spread - 1) > 0.1:
-        raise SystemExit("a rival's turtles did not spread as the walk's do")
+def in_jax(job: str, real: Any, turtles: int, steps: int) -> Callable[[], Any]:
+    model = models_in(library_of(jax.numpy, real))[job]
+
+    def run(key: Any) -> Any:
+        def advance(step: Any, state: Any) -> Any:
+            draws = jax.random.uniform(jax.random.fold_in(key, step), (model.draws, turtles), real)
+            return model.step(state, draws, step.astype(real))
+
+        home = at_home(lambda x: jax.numpy.full(turtles, x, real))
+        return jax.lax.fori_loop(0, steps, advance, model.start(home, jax.random.uniform(key, (4, turtles), real), 0))[0]
+
+    compiled = jax.jit(run)
+    return lambda: jax.block_until_ready(compiled(jax.random.key(1)))
+
+
+def in_drjit(job: str, real: Any, turtles: int, steps: int) -> Callable[[], Any]:
+    """As one kernel, with the loop over the steps inside it."""
+    number = drjit.llvm.Float32 if real is np.float32 else drjit.llvm.Float64
+    library = Library(number, lambda turns: drjit.sincos(math.tau * turns), drjit.log, drjit.sqrt, drjit.select)
+    model = models_in(library)[job]
+
+    def draw(generator: Any, count: int) -> list[Any]:
+        return [generator.next_float32() if real is np.float32 else generator.next_float64() for _ in range(count)]
+
+    def advance(step: Any, generator: Any, state: Any) -> Any:
+        return step + 1, generator, model.step(state, draw(generator, model.draws), step)
+
+    def run() -> Any:
+        generator = drjit.llvm.PCG32(turtles)
+        state = model.start(at_home(lambda x: drjit.full(number, x, turtles)), draw(generator, 4), 0)
+        first = (drjit.zeros(number, turtles), generator, state)
+        position = drjit.while_loop(first, lambda step, *_: step < steps, advance)[2][0]
+        drjit.eval(position)
+        drjit.sync_thread()
+        return position
+
+    return run
+
+
+def spread_in_bale(bale: str, job: str) -> float:
+    model = Path(__file__).with_name("models") / f"{job}.turtle"
+    options = f"--turtles {4 * TURTLES} --steps {STEPS} --native off --no-output --quiet --json"
+    return float(json.loads(subprocess.check_output([bale, "run", model, *options.split()]))["means"]["spread"]["mean"])
+
+
+def rates_of(name: str, run: Callable[[], Any], wanted: float) -> list[float]:
+    spread = float((np.array([np.array(column) for column in run()]) ** 2).sum(axis=0).mean())
+    if not abs(spread / wanted - 1) < 0.05:
+        sys.exit(f"{name} has a spread of {spread}, and the model {wanted}")
     rates = []
     for _ in range(REPETITIONS):
         began = time.perf_counter()
-        walk()
+        run()
         rates.append(TURTLES * STEPS / (time.perf_counter() - began))
     return rates
 
 
+def main(bale: str, names: str) -> None:
+    jax.config.update("jax_enable_x64", True)
+    drjit.set_thread_count(1)
+    rates = {}
+    for job in (job for job in JOBS if any(name.startswith(f"{job}/") for name in names.split())):
+        wanted = spread_in_bale(bale, job)
+        for rival, real in product((in_drjit, in_numba, in_numpy, in_jax), (np.float32, np.float64)):
+            name = f"{job}/{rival.__name__.removeprefix('in_')}/f{8 * real().itemsize}"
+            rates[name] = rates_of(name, rival(job, real, TURTLES, STEPS), wanted)
+    print(json.dumps(rates))
+
+
 if __name__ == "__main__":
-    compiled = jax.jit(scan_in_jax)
-    walks = {
-        "numba": numba.njit(fastmath=True)(loop_in_numba),
-        "numpy": walk_in_numpy,
-        "jax": lambda: compiled(jax.random.key(1)).block_until_ready(),
-    }
-    print(json.dumps({f"walk/{name}/f32/threads:1": rates_of(walk) for name, walk in walks.items()}))
+    main(*sys.argv[1:])

@@ -33,25 +33,28 @@ static const variation variations[] = {
     {"statistics", "histogram", "every 1\nhistogram x = pos.x, -100, 100, 200\nstep { " WALK " }"},
 };
 
-static double run_variation(const void *context)
+static double run_turtles(const variation *v, int64_t turtles)
 {
     bale_run_options options = bale_run_defaults();
-    options.swarm.turtles = 1 << 16;
+    options.swarm.turtles = turtles;
+    options.swarm.native = BALE_NATIVE_ON;
     options.swarm.steps = 1000;
     options.swarm.threads = 1;
     options.swarm.precision = BALE_F32;
     options.no_frames = true;
     bale_model *model = NULL;
     bale_result result = {0};
-    if (bale_model_compile(((const variation *)context)->text, "variation", &model) != BALE_OK ||
-        bale_run(model, &options, &result) != BALE_OK)
+    if (bale_model_compile(v->text, "variation", &model) != BALE_OK || bale_run(model, &options, &result) != BALE_OK)
         fprintf(stderr, "%s\n", bale_message());
     bale_model_free(model);
     return (double)result.turtle_steps;
 }
 
+static void fill_cache(const void *context) { run_turtles(context, 1); }
+static double run_variation(const void *context) { return run_turtles(context, 1 << 16); }
+
 void add_variation_jobs(void)
 {
     for (const variation *v = variations; v < variations + sizeof variations / sizeof *variations; v++)
-        bench_add(v->job, v->variant, (bench_work){.run = run_variation, .context = v});
+        bench_add(v->job, v->variant, (bench_work){.run = run_variation, .context = v, .prepare = fill_cache});
 }

@@ -40,7 +40,8 @@ add_custom_command(OUTPUT prelude.c DEPENDS ir/prelude.cmake ${prelude_headers} 
                    COMMAND ${CMAKE_COMMAND} -DKERNEL=${CMAKE_CURRENT_SOURCE_DIR} -DSIMDE=${SIMDE_INCLUDE_DIR}
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/ir/prelude.cmake)
 add_library(bale_objects OBJECT ${sources} prelude.c)
-set_property(SOURCE ir/compiler.c PROPERTY COMPILE_DEFINITIONS BALE_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
+set_property(SOURCE ir/compiler.c PROPERTY COMPILE_DEFINITIONS BALE_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}"
+             $<$<BOOL:${BALE_STATIC}>:BALE_STATIC>)
 # A jump with many targets takes several times as long as the few comparisons that replace it.
 set_property(SOURCE swarm/interpreter/interpreter.c swarm/interpreter/effects.c PROPERTY COMPILE_OPTIONS -fno-jump-tables)
 target_compile_definitions(bale_objects PRIVATE BALE_VERSION="${PROJECT_VERSION}")

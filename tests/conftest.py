@@ -11,6 +11,8 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
+os.environ["XDG_CACHE_HOME"] = str(ROOT / "build/cache")
+
 WALK = """\
 turtles 1000
 steps 10

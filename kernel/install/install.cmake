@@ -55,5 +55,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # which also has dpkg run ldconfig
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev") # for native code
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "paraview, python3-h5py")
 include(CPack)

@@ -35,9 +35,20 @@ extern const char bale_prelude_hash[];
 enum { PRELUDE = 3, TEXT, LOCK, DESCRIPTORS };
 #define SCRIPT \
     "cc=${BALE_CC:-cc}; command -v \"$cc\" || { echo \"there is no $cc\" >&2; exit; }; " \
+    "\"$cc\" -dumpspecs >/dev/null 2>&1 && gcc_flags='" GCC_FLAGS "' || gcc_flags=; " \
     "umask 077; t=$(mktemp \"$2.XXXXXX\") || exit; " \
-    "{ gzip -dc <&3 && cat <&4; } | nice -n \"$1\" \"$cc\" $3 -o \"$t\" -x c - -lm 5>&- && " \
+    "{ gzip -dc <&3 && cat <&4; } | nice -n \"$1\" \"$cc\" -o \"$t\" -x c - $3 $gcc_flags 5>&- && " \
     "gzip -1 <\"$t\" >\"$t.gz\" && mv -f \"$t.gz\" \"$2\"; rm -f \"$t\" \"$t.gz\""
+
+/* Without them GCC leaves a group's vectors one after the other. Clang refuses them. */
+#define GCC_FLAGS "-fschedule-insns -fsched-pressure"
+
+/* A static program could crash if it loaded a C library other than the one that it was built with. */
+#ifdef BALE_STATIC
+#define LIBRARIES "-nostdlib"
+#else
+#define LIBRARIES "-lm"
+#endif
 
 #define SYMBOL "bale_%016" PRIx64
 
@@ -55,7 +66,7 @@ static char *flags_for(const bale_compilation *c)
 #endif
     };
     return bale_format("-std=gnu11 -O2 -w -pipe -shared -fPIC -fno-fast-math -ffp-contract=off -fno-math-errno "
-                       "-DBALE_WIDEST=%d -DBALE_REAL_BITS=%zu %s",
+                       "-fno-stack-protector -DBALE_WIDEST=%d -DBALE_REAL_BITS=%zu %s " LIBRARIES,
                        BALE_WIDEST, 8 * bale_real_size(c->precision), of_backends[c->backend]);
 }
 

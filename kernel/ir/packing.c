@@ -103,12 +103,21 @@ static bale_status list_writes(range_finder *f, const bale_instruction *at, uint
     return BALE_OK;
 }
 
+/* A masked store after the range would take that copy for the turtles that it leaves as they are. */
+static bool hands_on_a_column(const bale_program *program, uint32_t first, uint32_t end, uint32_t after)
+{
+    for (const bale_instruction *at = program->code + first; at < program->code + end; at++)
+        if (at->opcode == BALE_OP_COPY && *bale_outputs(at) >= program->column_count && at->last_read >= after)
+            return true;
+    return false;
+}
+
 static bale_status add_range(range_finder *f, bale_instruction *branch, uint32_t first, uint32_t end, bool has_motion)
 {
     bale_program *program = f->program;
     bale_packed_range range = {first, end, program->range_register_count, .has_motion = has_motion, .is_last = true};
     find_costs(program, &range);
-    if (range.cost < LEAST_COST)
+    if (range.cost < LEAST_COST || hands_on_a_column(program, first, end, end + has_motion))
         return BALE_OK;
     f->lists++;
     for (uint32_t i = first; i < end; i++)

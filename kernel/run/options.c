@@ -481,7 +481,7 @@ const bale_option bale_option_table[] = {
      "divide the output for a parallel ParaView, or a dataset into files"},
     {"backend", "NAME", 0, WRITING, 0, ANY, UNLISTED, AS(backend, run.swarm.backend),
      "auto, portable, avx2, avx512, neon or reference"},
-    {"native", "WHEN", 0, RUN, SWARM, 0, 0, AS(native, run.swarm.native),
+    {"native", "WHEN", 0, WRITING, SWARM, SWARM, UNLISTED, AS(native, run.swarm.native),
      "auto, on or off: whether a swarm's arithmetic is compiled to machine code"},
     {"threads", "N", 0, WRITING | EXPORT, 0, ANY, UNLISTED, COUNT(threads, 1, INT32_MAX),
      "how many threads (OMP_NUM_THREADS, or every core)"},

@@ -195,7 +195,7 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
     binding->end_turtle = (size_t)binding->turtles;
     BALE_TRY(bale_bind_stat_slots(binding));
     BALE_TRY(bale_bind_shapes(binding));
-    return bale_bind_native(binding, options->native);
+    return bale_bind_native(binding, model, options->native);
 }
 
 void bale_binding_free(bale_binding *binding)

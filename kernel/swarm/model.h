@@ -11,7 +11,8 @@
 
 struct bale_model {
     bale_syntax syntax;
-    bale_swarm_program programs[2]; /* without `travelled`, which is empty if the model reads it, and with it */
+    bale_swarm_program programs[2];     /* without `travelled`, which is empty if the model reads it, and with it */
+    _Atomic double seconds_interpreted; /* by swarms that have ended: see swarm/native.c */
 };
 
 typedef struct bale_native_state bale_native_state;

@@ -22,8 +22,9 @@ struct bale_native_state {
     bale_compilation compilation;
     bale_native_program program;
     atomic_bool is_ready;
-    _Atomic double next_look; /* infinite while a thread looks, which alone uses the members below */
-    double began;
+    _Atomic double next_look;     /* infinite while a thread looks, which alone uses the members below */
+    double began, spent;          /* the second is over all threads, up to the last look */
+    _Atomic double *spent_before; /* by the model's earlier swarms, so that a sweep of short ones counts as one run */
     bool has_started, is_competing;
 };
 
@@ -47,7 +48,7 @@ static bool load(bale_native_state *state)
     return state->is_ready;
 }
 
-bale_status bale_bind_native(bale_binding *binding, bale_native wanted)
+bale_status bale_bind_native(bale_binding *binding, const bale_model *model, bale_native wanted)
 {
     if (!bale_native_name(wanted))
         return bale_fail(BALE_EARGUMENT, "'native' has no choice number %d", (int)wanted);
@@ -58,6 +59,7 @@ bale_status bale_bind_native(bale_binding *binding, bale_native wanted)
     bale_native_state *state = binding->native = calloc(1, sizeof *state);
     if (!state)
         return bale_out_of_memory();
+    state->spent_before = (_Atomic double *)&model->seconds_interpreted;
     if (wanted == BALE_NATIVE_AUTO)
         return BALE_OK;
     BALE_TRY(prepare(state, binding));
@@ -88,6 +90,8 @@ void bale_native_free(bale_native_state *state)
 {
     if (!state)
         return;
+    if (!state->is_competing)
+        *state->spent_before = *state->spent_before + state->spent; /* to lose one in a race only delays the compiler */
     bale_compilation_free(&state->compilation);
     free(state->emitted.text);
     free(state->emitted.code);
@@ -108,8 +112,11 @@ static bool look(bale_native_state *state, const bale_binding *binding, double s
         return false;
     if (!state->has_started && seconds >= BEFORE_STARTING)
         state->has_started = bale_compilation_start(&state->compilation, true);
-    if (!state->is_competing && seconds * binding->threads >= BEFORE_COMPETING)
+    state->spent = seconds * binding->threads;
+    if (!state->is_competing && *state->spent_before + state->spent >= BEFORE_COMPETING) {
+        *state->spent_before = 0;
         state->is_competing = bale_compilation_start(&state->compilation, false);
+    }
     return true;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
 } bale_native_program;
 
 /* Sets binding->native, unless there is to be none. With BALE_NATIVE_ON it builds the code now, or fails. */
-bale_status bale_bind_native(bale_binding *binding, bale_native wanted);
+bale_status bale_bind_native(bale_binding *binding, const bale_model *model, bale_native wanted);
 
 /* Puts the code for every back end in the cache, for other machines that share it. */
 bale_status bale_cache_native_code(const bale_binding *binding);

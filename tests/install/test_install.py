@@ -69,6 +69,13 @@ def test_pkg_config_finds_it(bale, prefix, static):
     assert_it_runs(bale, "./a.out", env={"LD_LIBRARY_PATH": description.parents[1]})
 
 
+def test_native_code_needs_no_file_of_the_source(bale, prefix):
+    options = ["run", "walk.turtle", "--no-output", "--digest", "--quiet"]
+    cache = os.environ | {"XDG_CACHE_HOME": str(Path.cwd())}
+    assert run(prefix / "bin/bale", *options, "--native", "on", env=cache) == bale(*options).stdout
+    assert list(Path("bale").glob("native-*"))
+
+
 def test_the_man_page_has_every_option(bale, prefix):
     page = subprocess.run(["man", "--warnings", prefix / "share/man/man1/bale.1"], capture_output=True, text=True)
     assert page.stderr == "" and all(option in page.stdout for option in re.findall("--[a-z-]+", bale("-h").stdout))

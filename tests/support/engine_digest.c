@@ -1,4 +1,7 @@
 /* Prints, for each back end that runs here, one hash of what many random models and grammars give in both precisions.
+ *
+ *     engine_digest MODELS
+ *     engine_digest --native BACKEND MODELS    only that back end, with native code
  */
 #include "random_grammar.h"
 #include "random_model.h"
@@ -45,10 +48,11 @@ static bool add_statistics(bale_swarm *swarm, uint64_t *hash)
     return true;
 }
 
-static bool add_model(uint64_t seed, bale_backend backend, uint64_t *hash)
+static bool add_model(uint64_t seed, bale_backend backend, bale_native native, uint64_t *hash)
 {
     bale_swarm_options options = bale_swarm_defaults();
     options.turtles = TURTLES;
+    options.native = native;
     options.backend = backend;
     options.precision = seed % 2 ? BALE_F32 : BALE_F64;
     options.keep_travelled = options.keep_unwrapped = true;
@@ -96,16 +100,17 @@ static bool add_grammar(const char *text, int64_t depth, uint64_t seed, bale_bac
     return done;
 }
 
-/* It is given the number of models. */
 int main(int argc, char **argv)
 {
-    const uint64_t models = argc > 1 ? strtoull(argv[1], NULL, 10) : 0;
+    const uint64_t models = argc > 1 ? strtoull(argv[argc - 1], NULL, 10) : 0;
+    const char *only = argc == 4 && strcmp(argv[1], "--native") == 0 ? argv[2] : NULL;
     for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++) {
-        if (!bale_backend_available(backend))
+        if (!bale_backend_available(backend) || (only && strcmp(only, bale_backend_name(backend)) != 0))
             continue;
         uint64_t hash = 0;
         for (uint64_t seed = 0; seed < models; seed++) {
-            if (!add_model(seed, backend, &hash) || !add_grammar(random_grammar(seed), DEPTH, seed, backend, &hash) ||
+            if (!add_model(seed, backend, only ? BALE_NATIVE_ON : BALE_NATIVE_OFF, &hash) ||
+                !add_grammar(random_grammar(seed), DEPTH, seed, backend, &hash) ||
                 !add_grammar(random_plant(seed), BALE_FROM_MODEL, seed, backend, &hash)) {
                 fprintf(stderr, "%s\n", bale_message());
                 return 1;

@@ -33,6 +33,7 @@ bale_swarm_options options_for(bale_backend backend, bale_precision precision, i
     options.precision = precision;
     options.turtles = turtles;
     options.threads = 1;
+    options.native = BALE_NATIVE_OFF;
     return options;
 }
 

@@ -194,6 +194,67 @@ static void threads_and_neighbours_change_no_bit(void **state)
     trial_free(whole);
 }
 
+static void assert_native_code_agrees(const char *text, bale_backend backend, bale_precision precision)
+{
+    bale_swarm_options options = options_for(backend, precision, 300);
+    options.keep_travelled = options.keep_unwrapped = true;
+    const trial interpreted = trial_run(text, options, 20);
+    options.native = BALE_NATIVE_ON;
+    assert_same_bits(trial_run(text, options, 20), interpreted, 0, text);
+    trial_free(interpreted);
+}
+
+/* Each takes a compiler a second or more, so scripts/test has the rest. */
+static void native_code_changes_no_bit(void **state)
+{
+    (void)state;
+    if (getenv("BALE_EMULATED"))
+        skip();
+    EACH_PRECISION (precision) {
+        assert_native_code_agrees(busy, BALE_BACKEND_AUTO, precision);
+        assert_native_code_agrees(random_model(100 + precision), BALE_BACKEND_AUTO, precision);
+    }
+}
+
+/* A turtle that is alone is never packed, and one among many is whenever few take its branch. */
+static void a_rare_branch_is_the_same_for_a_turtle_alone(void **state)
+{
+    (void)state;
+    static const char *const branches[] = {
+        "roll uniform(0, 360); lt normal(68, 36)",
+        "a = a + exponential(1); face random_direction(); v = heading; b = sin(40 * a)",
+        "let t = normal(0, 1); lt 9 * t; fd t; ut 30 * exp(-t * t); c = c + t",
+        "a = log(2 + a * a); if uniform(0, 1) < 0.3 { stop }; lt normal(0, 9); fd 1",
+        "let t = exp(-a * a) * sin(a); let old = a; if t > 0.01 { stop }; a = t; b = old",
+        "repeat mod(id, 3) { c = c + normal(0, 1); if c > 0 { roll 70 * c } }; add events, c, exp(-c * c)",
+        "goto random_direction() * exponential(0.1); lt normal(0, 9) } else { b = cos(40 * b)"};
+    static const char *const places[] = {
+        "step { fd 1; if uniform(0, 1) < 0.05 { %s } }", "start { if mod(id, 25) == 0 { %s } }\nstep { fd a }",
+        "wall sphere(vec(0, 0, 0), 3) bounce\nstep { fd 1; if uniform(0, 1) < 0.05 { %s } }",
+        "wall sphere(vec(0, 0, 0), 3) bounce { if uniform(0, 1) < 0.1 { %s } }\nstep { fd 2 }"};
+    for (size_t n = 0; n < BALE_COUNT_OF(branches) * BALE_COUNT_OF(places); n++) {
+        const char *branch = branches[n % BALE_COUNT_OF(branches)];
+        const char *place = places[n / BALE_COUNT_OF(branches)];
+        if (strstr(place, "bounce {") && (strstr(branch, "fd") || strstr(branch, "goto")))
+            continue; /* a wall's block may not move */
+        const char *gap = strstr(place, "%s");
+        char text[400];
+        snprintf(text, sizeof text,
+                 "var a = id / 99; var b = 1; var c = 0; var v = pos\ntally events = -1, 1, 5\n%.*s%s%s",
+                 (int)(gap - place), place, branch, gap + 2);
+        EACH_BACKEND (backend, BALE_BACKEND_PORTABLE)
+            EACH_PRECISION (precision) {
+                bale_swarm_options options = options_for(backend, precision, 600);
+                options.keep_travelled = options.keep_unwrapped = true;
+                const trial whole = trial_run(text, options, 40);
+                options.turtles = 1;
+                for (options.first_id = 0; options.first_id < 600; options.first_id += 25)
+                    assert_same_bits(trial_run(text, options, 40), whole, options.first_id, text);
+                trial_free(whole);
+            }
+    }
+}
+
 int main(void)
 {
     for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++)
@@ -204,6 +265,8 @@ int main(void)
                                        cmocka_unit_test(dividing_the_steps_changes_no_bit),
                                        cmocka_unit_test(every_shape_of_motion_agrees),
                                        cmocka_unit_test(among_walls_a_turtle_is_the_same_alone),
-                                       cmocka_unit_test(threads_and_neighbours_change_no_bit)};
+                                       cmocka_unit_test(threads_and_neighbours_change_no_bit),
+                                       cmocka_unit_test(native_code_changes_no_bit),
+                                       cmocka_unit_test(a_rare_branch_is_the_same_for_a_turtle_alone)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

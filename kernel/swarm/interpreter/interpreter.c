@@ -7,6 +7,7 @@
 #include "simd/stream.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { ITERATIONS_BETWEEN_POLLS = 128 };
 
@@ -118,8 +119,12 @@ static void run_packed(bale_execution *e, const bale_packed_range *range, const 
     run(e, range->first, range->end);
     machine->second.loop = NULL;
     machine->view = whole;
+    const uint32_t *written = registers + range->read_count;
+    for (const uint32_t *r = written; r < written + range->written_count; r++)
+        if (*r >= machine->program->column_count) /* it may be a mask, which must leave out the other turtles */
+            memset(whole.registers[*r].data, 0, BALE_TILE_BYTES);
     if (range->written_count > 0)
-        machine->kernels->scatter(lanes, registers + range->read_count, range->written_count);
+        machine->kernels->scatter(lanes, written, range->written_count);
     if (range->has_motion)
         machine->kernels->move_lanes(lanes, &machine->program->code[range->end]);
 }
