@@ -98,9 +98,10 @@ def fastest(rates: dict[str, float], precision: str) -> dict[str, float]:
     return {f"fastest {precision} on one thread": max(alone), f"fastest {precision} on all": max(engines.values())}
 
 
-def fastest_rival(rates: dict[str, float], precision: str) -> str | None:
+def fastest_rival(rates: dict[str, float], precision: str) -> str:
+    """Empty if there is none."""
     rivals = [name for name in rates if RIVAL.match(name) and precision_of(name) == precision]
-    return max(rivals, key=rates.__getitem__, default=None)
+    return max(rivals, key=rates.__getitem__, default="")
 
 
 def summary_rows(results: Results) -> Iterable[list[str]]:

@@ -103,7 +103,7 @@ def over_tile(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def in_numba(job: str, real: Any, turtles: int, steps: int) -> Callable[[], Any]:
-    word = np.uint32 if real is np.float32 else np.uint64
+    word: Any = np.uint32 if real is np.float32 else np.uint64
     model = models_in(library_of(real, word))[job]
     start, advance, count, fill = over_tile(model.start), over_tile(model.step), model.draws, generator_of(real, word)
     home = np.repeat(np.array(HOME, real).ravel(), TILE)

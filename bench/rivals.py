@@ -62,7 +62,8 @@ def in_jax(job: str, real: Any, turtles: int, steps: int) -> Callable[[], Any]:
             return model.step(state, draws, step.astype(real))
 
         home = at_home(lambda x: jax.numpy.full(turtles, x, real))
-        return jax.lax.fori_loop(0, steps, advance, model.start(home, jax.random.uniform(key, (4, turtles), real), 0))[0]
+        first = model.start(home, jax.random.uniform(key, (4, turtles), real), 0)
+        return jax.lax.fori_loop(0, steps, advance, first)[0]
 
     compiled = jax.jit(run)
     return lambda: jax.block_until_ready(compiled(jax.random.key(1)))
