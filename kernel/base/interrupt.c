@@ -41,3 +41,9 @@ bool bale_is_interrupted(void)
         poll_owner(current);
     return current && current->has_fired;
 }
+
+bool bale_is_asked_to_stop(void)
+{
+    return bale_is_interrupted() ||
+           (current && pthread_equal(current->owner, pthread_self()) && current->must_stop(current->context));
+}

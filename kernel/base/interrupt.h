@@ -30,6 +30,9 @@ bale_interrupt *bale_current_interrupt(void);
 /* It may read the clock, so ask no more than once a microsecond. Once true, it stays so. */
 bool bale_is_interrupted(void);
 
+/* Whether the run has been asked to stop, though its grace may not have passed. It asks afresh. */
+bool bale_is_asked_to_stop(void);
+
 static inline bale_status bale_check_interrupt(void) { return bale_is_interrupted() ? bale_stopped() : BALE_OK; }
 
 /* For a loop whose iterations are short: it asks at every 4,096th, from the first on. */

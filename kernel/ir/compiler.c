@@ -1,6 +1,8 @@
 #include "ir/compiler.h"
 
 #include "base/hash.h"
+#include "base/host.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/paths.h"
 
@@ -10,6 +12,8 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libdeflate.h>
+#include <libgen.h>
+#include <poll.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +22,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MOST_FILES = 512, LARGEST_FILE = 4 * BALE_MEBIBYTE };
@@ -25,23 +30,32 @@ enum { MOST_FILES = 512, LARGEST_FILE = 4 * BALE_MEBIBYTE };
 /* Entries share so many locks, which bounds the compilers that a sweep over many models can leave running. */
 enum { LOCKS = 4 };
 
+/* After the first, a compiler at the lowest priority is taken to be starved. After the second, whoever has the lock is
+ * taken to be suspended. */
+enum { SECONDS_TO_STARVE = 5, SECONDS_OF_PATIENCE = 30, MILLISECONDS_BETWEEN_POLLS = 20 };
+
 /* From ir/prelude.cmake. */
 extern const unsigned char bale_prelude[];
 extern const size_t bale_prelude_size;
 extern const char bale_prelude_hash[];
 
-/* Its arguments are how nice to be, the entry's path, and the flags. It reads the prelude and the text from their
- * descriptors, and holds the lock's, which thus ends with it. */
-enum { PRELUDE = 3, TEXT, LOCK, DESCRIPTORS };
-#define SCRIPT \
-    "cc=${BALE_CC:-cc}; command -v \"$cc\" || { echo \"there is no $cc\" >&2; exit; }; " \
-    "\"$cc\" -dumpspecs >/dev/null 2>&1 && gcc_flags='" GCC_FLAGS "' || gcc_flags=; " \
-    "umask 077; t=$(mktemp \"$2.XXXXXX\") || exit; " \
-    "{ gzip -dc <&3 && cat <&4; } | nice -n \"$1\" \"$cc\" -o \"$t\" -x c - $3 $gcc_flags 5>&- && " \
-    "gzip -1 <\"$t\" >\"$t.gz\" && mv -f \"$t.gz\" \"$2\"; rm -f \"$t\" \"$t.gz\""
+/* The script's descriptors, after the standard three. The lock is thus held until the script ends. */
+enum { PRELUDE = 3, TEXT = 4, LOCK = 5, DESCRIPTORS };
 
-/* Without them GCC leaves a group's vectors one after the other. Clang refuses them. */
-#define GCC_FLAGS "-fschedule-insns -fsched-pressure"
+/* It runs in the background, so the shell that starts it ends at once. Only GCC knows -dumpspecs, and without the
+ * flags for it, it leaves a group's vectors one after the other. */
+static const char script[] =
+    "niceness=$1 entry=$2 flags=$3 cc=${BALE_CC:-cc}\n"
+    "(\n"
+    "  command -v \"$cc\" || { echo \"there is no program '$cc'\" >&2; exit; }\n"
+    "  \"$cc\" -dumpspecs >/dev/null 2>&1 && flags=\"$flags -fschedule-insns -fsched-pressure\"\n"
+    "  umask 077\n"
+    "  draft=$(mktemp \"$entry.XXXXXX\") || exit\n"
+    "  trap 'rm -f \"$draft\" \"$draft.gz\"' EXIT\n"
+    "  trap exit HUP PIPE TERM USR1 XCPU\n"
+    "  { gzip -dc <&3 && cat <&4; } | nice -n \"$niceness\" \"$cc\" -o \"$draft\" -x c - $flags 5>&- &&\n"
+    "    gzip -1 <\"$draft\" >\"$draft.gz\" && mv -f \"$draft.gz\" \"$entry\"\n"
+    ") &";
 
 /* A static program could crash if it loaded a C library other than the one that it was built with. */
 #ifdef BALE_STATIC
@@ -76,13 +90,24 @@ static bool is_private(const struct stat *file)
     return file->st_uid == geteuid() && !(file->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static bale_status make_private_folder(const char *parent, const char *folder)
+/* With any above it. Returns an errno. */
+static int make_folder(const char *folder)
 {
-    mkdir(parent, 0700);
-    const int error = mkdir(folder, 0700) == 0 ? 0 : errno;
+    if (bale_is_folder(folder))
+        return 0;
+    char *copy = strdup(folder);
+    const int error = copy ? make_folder(dirname(copy)) : ENOMEM;
+    free(copy);
+    return error || mkdir(folder, 0700) == 0 || errno == EEXIST ? error : errno;
+}
+
+static bale_status make_private_folder(const char *folder)
+{
+    const int error = make_folder(folder);
     struct stat status;
-    if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
-        return bale_fail(BALE_EFILE, "cannot make %s, the cache of native code: %s", folder, strerror(error));
+    if (error || stat(folder, &status) != 0)
+        return bale_fail(BALE_EFILE, "cannot make %s, the cache of native code: %s; XDG_CACHE_HOME moves it", folder,
+                         strerror(error ? error : errno));
     if (!is_private(&status))
         return bale_fail(BALE_EFILE, "others can write to %s, so it cannot be the cache of native code", folder);
     return BALE_OK;
@@ -103,12 +128,9 @@ bale_status bale_compilation_prepare(bale_compilation *compilation)
     const char *const parts[] = {bale_prelude_hash, c->text, c->flags ? c->flags : ""};
     for (size_t i = 0; i < BALE_COUNT_OF(parts); i++)
         c->hash = bale_hash_bytes(parts[i], strlen(parts[i]), c->hash);
-    char *parent = has_cache ? strdup(cache) : bale_format("%s/.cache", home);
-    c->folder = parent ? bale_format("%s/bale", parent) : NULL;
+    c->folder = has_cache ? bale_format("%s/bale", cache) : bale_format("%s/.cache/bale", home);
     c->entry = c->folder ? bale_format("%s/native-" BALE_PROCESSOR "-%016" PRIx64, c->folder, c->hash) : NULL;
-    const bale_status status = c->flags && c->entry ? make_private_folder(parent, c->folder) : bale_out_of_memory();
-    free(parent);
-    return status;
+    return c->flags && c->entry ? make_private_folder(c->folder) : bale_out_of_memory();
 }
 
 static void close_if_open(int descriptor)
@@ -138,7 +160,7 @@ static int file_in_memory(const void *bytes, size_t count)
     return -1;
 }
 
-/* The same. */
+/* Returns the descriptor of the library in an entry, or -1 if that is damaged or not private. */
 static int unpack(int entry)
 {
     struct stat status;
@@ -159,9 +181,10 @@ static int unpack(int entry)
 
 const void *bale_compilation_load(bale_compilation *compilation)
 {
-    const int entry = open(compilation->entry, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (entry < 0 && errno != EACCES)
+    struct stat status;
+    if (stat(compilation->entry, &status) != 0)
         return NULL;
+    const int entry = open(compilation->entry, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     const int descriptor = entry < 0 ? -1 : unpack(entry);
     close_if_open(entry);
     char name[32];
@@ -177,8 +200,14 @@ const void *bale_compilation_load(bale_compilation *compilation)
     if (library)
         dlclose(library);
     close_if_open(descriptor);
-    unlink(compilation->entry);
+    compilation->rejected = status.st_ino; /* it stays, since the fault may be this process's alone */
     return NULL;
+}
+
+static bool is_built(const bale_compilation *c)
+{
+    struct stat status;
+    return stat(c->entry, &status) == 0 && status.st_ino != c->rejected;
 }
 
 static int is_entry(const struct dirent *file) { return strncmp(file->d_name, "native-", strlen("native-")) == 0; }
@@ -246,8 +275,8 @@ static int run_shell(char *const *arguments, const int descriptors[DESCRIPTORS])
     return error;
 }
 
-/* With a file for what the compiler says, it waits. Returns an errno. */
-static int compile(const bale_compilation *c, bool only_when_idle, int lock, int messages)
+/* What the script says goes to `messages`, which may be -1. Returns an errno. */
+static int start_script(const bale_compilation *c, bool only_when_idle, int lock, int messages)
 {
     make_room(c->folder);
     char *text = bale_format("#define EXPORTED " SYMBOL "\n%s", c->hash, c->text);
@@ -257,9 +286,7 @@ static int compile(const bale_compilation *c, bool only_when_idle, int lock, int
                                file_in_memory(bale_prelude, bale_prelude_size),
                                text ? file_in_memory(text, strlen(text)) : -1,
                                lock};
-    char *const arguments[] = {
-        "sh",     "-c", messages >= 0 ? SCRIPT : "{ " SCRIPT "; } &", "sh", only_when_idle ? "19" : "0", c->entry,
-        c->flags, NULL};
+    char *const arguments[] = {"sh", "-c", (char *)script, "sh", only_when_idle ? "19" : "0", c->entry, c->flags, NULL};
     const int error = descriptors[PRELUDE] >= 0 && descriptors[TEXT] >= 0 ? run_shell(arguments, descriptors) : ENOMEM;
     close_if_open(descriptors[PRELUDE]);
     close_if_open(descriptors[TEXT]);
@@ -267,53 +294,88 @@ static int compile(const bale_compilation *c, bool only_when_idle, int lock, int
     return error;
 }
 
-/* Returns its descriptor, or -1. Where there are no locks, each process builds its own entry, and the last one stays.
- */
-static int take_lock(const bale_compilation *c, bool only_when_idle, int operation)
+/* Returns its descriptor, or -1. Its file's time is when it was last taken. */
+static int open_lock(const bale_compilation *c, bool only_when_idle)
 {
     char *path = bale_format("%s/lock-%" PRIu64, c->folder, c->hash % LOCKS + (only_when_idle ? LOCKS : 0));
     const int lock = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     free(path);
-    if (lock < 0 || flock(lock, operation) == 0 || errno != EWOULDBLOCK)
-        return lock;
-    close(lock);
-    errno = EWOULDBLOCK;
-    return -1;
+    return lock;
+}
+
+/* Where there are no locks it succeeds. Each process then builds its own entry, and the last one stays. */
+static bool try_lock(int lock)
+{
+    if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return false;
+    futimens(lock, NULL);
+    return true;
 }
 
 bool bale_compilation_start(const bale_compilation *compilation, bool only_when_idle)
 {
-    const int lock = take_lock(compilation, only_when_idle, LOCK_EX | LOCK_NB);
+    const int lock = open_lock(compilation, only_when_idle);
     if (lock < 0)
-        return errno != EWOULDBLOCK;
-    if (!bale_exists(compilation->entry))
-        compile(compilation, only_when_idle, lock, -1);
+        return true;
+    const bool is_free = try_lock(lock);
+    if (is_free && !is_built(compilation))
+        start_script(compilation, only_when_idle, lock, -1);
+    struct stat status;
+    const bool is_starved =
+        !is_free && only_when_idle && fstat(lock, &status) == 0 && time(NULL) - status.st_mtime > SECONDS_TO_STARVE;
     close(lock);
-    return true;
+    return is_starved ? bale_compilation_start(compilation, false) : is_free;
 }
 
-static bale_status refuse_with(int messages)
+/* Until the script has ended, which closes the pipe. It keeps the start of what comes. */
+static bale_status read_messages(int messages, char *said, size_t size)
 {
+    for (size_t length = 0;;) {
+        BALE_TRY(bale_check_interrupt());
+        if (poll(&(struct pollfd){messages, POLLIN, 0}, 1, MILLISECONDS_BETWEEN_POLLS) <= 0)
+            continue;
+        char piece[256];
+        const ssize_t count = read(messages, piece, sizeof piece);
+        if (count <= 0)
+            return BALE_OK;
+        snprintf(said + length, size - length, "%.*s", (int)count, piece);
+        length = strlen(said);
+    }
+}
+
+static bale_status run_script(const bale_compilation *c, int lock)
+{
+    int ends[2] = {-1, -1};
+    const int error = pipe2(ends, O_CLOEXEC) == 0 ? start_script(c, false, lock, ends[1]) : errno;
+    close_if_open(ends[1]);
     char said[BALE_MESSAGE_SIZE / 4] = "";
-    for (ssize_t length = pread(messages, said, sizeof said - 1, 0); length > 0 && said[length - 1] == '\n';)
+    const bale_status status = error ? bale_fail(BALE_EUNSUPPORTED, "cannot start a compiler: %s", strerror(error))
+                                     : read_messages(ends[0], said, sizeof said);
+    close_if_open(ends[0]);
+    if (status != BALE_OK || is_built(c))
+        return status;
+    if (bale_is_asked_to_stop()) /* by a signal that has ended the compiler too */
+        return bale_stopped();
+    for (size_t length = strlen(said); length > 0 && said[length - 1] == '\n';)
         said[--length] = '\0';
-    return bale_fail(BALE_EUNSUPPORTED, "cannot build native code, which needs GCC or Clang as cc, or in BALE_CC%s%s",
+    return bale_fail(BALE_EUNSUPPORTED,
+                     "cannot build native code, which needs GCC or Clang as cc, or its name alone in BALE_CC%s%s",
                      *said ? ":\n" : "", said);
 }
 
 bale_status bale_compilation_build(const bale_compilation *compilation)
 {
-    const int lock = take_lock(compilation, false, LOCK_EX);
+    if (is_built(compilation))
+        return BALE_OK;
+    const int lock = open_lock(compilation, false);
     if (lock < 0)
-        return bale_exists(compilation->entry) ? BALE_OK : bale_write_failure(compilation->folder, errno);
-    const int messages = memfd_create("bale", MFD_CLOEXEC);
-    int error = messages < 0 ? errno : 0;
-    if (!error && !bale_exists(compilation->entry))
-        error = compile(compilation, false, lock, messages);
-    bale_status status = error ? bale_fail(BALE_EUNSUPPORTED, "cannot start a compiler: %s", strerror(error)) : BALE_OK;
-    if (!error && !bale_exists(compilation->entry))
-        status = refuse_with(messages);
-    close_if_open(messages);
+        return bale_write_failure(compilation->folder, errno);
+    const double deadline = bale_now() + SECONDS_OF_PATIENCE;
+    while (!try_lock(lock) && !is_built(compilation) && bale_now() < deadline && !bale_is_interrupted())
+        poll(NULL, 0, MILLISECONDS_BETWEEN_POLLS);
+    bale_status status = bale_check_interrupt();
+    if (status == BALE_OK && !is_built(compilation))
+        status = run_script(compilation, lock);
     close(lock);
     return status;
 }

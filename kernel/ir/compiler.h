@@ -11,6 +11,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 typedef struct {
     /* Set by the owner. The text defines one symbol, which it calls EXPORTED. */
@@ -20,6 +21,7 @@ typedef struct {
 
     uint64_t hash;
     char *flags, *folder, *entry;
+    ino_t rejected; /* the file that could not be loaded, which a new entry is to replace */
     void *library;
     int descriptor; /* of the library, which lies in memory */
 } bale_compilation;
@@ -28,10 +30,10 @@ typedef struct {
 bale_status bale_compilation_prepare(bale_compilation *compilation);
 void bale_compilation_free(bale_compilation *compilation);
 
-/* The address of the symbol, or NULL if the cache has no sound entry yet. A damaged one is removed. */
+/* The address of the symbol, or NULL if the cache has no sound entry yet. */
 const void *bale_compilation_load(bale_compilation *compilation);
 
-/* Builds the entry, unless it is there or another process does. */
+/* Builds the entry, or waits for another process that does. It answers an interrupt. */
 bale_status bale_compilation_build(const bale_compilation *compilation);
 
 /* Starts a compiler, which goes on even if this process ends, so that the next run finds its work. Returns false, to

@@ -62,8 +62,16 @@ static void touch(emitter *e, uint32_t r, bool is_written)
     state->last_write = is_written ? e->end : state->last_write;
 }
 
-/* Sets its end and its vectors, and returns whether it saves any stores. A motion's three rows already go side by
- * side, and fill the registers. */
+/* Long chains of operations leave the processor waiting, unless several vectors go side by side. A motion's three rows
+ * already do, so they do not count. A block that few turtles run seldom has more than two vectors. */
+static unsigned vectors_for(unsigned cost_of_chains, bool is_sparse)
+{
+    if (is_sparse)
+        return cost_of_chains < 2 * SHORT_REGION ? 1 : 2;
+    return cost_of_chains < SHORT_REGION ? 1 : 4;
+}
+
+/* Sets e->end and e->vectors, and returns whether there is a region: one instruction alone would save no store. */
 static bool find_region(emitter *e, uint32_t first)
 {
     e->regions++;
@@ -85,9 +93,7 @@ static bool find_region(emitter *e, uint32_t first)
         cost += bale_cost_of(at);
         cost_of_chains += !is_motion || at->motion.in_degrees[0] || at->motion.in_degrees[1] ? bale_cost_of(at) : 0;
     }
-    e->vectors = first < e->sparse_end ? 2 : 4;
-    if (cost_of_chains < SHORT_REGION + (first < e->sparse_end ? SHORT_REGION : 0))
-        e->vectors = 1;
+    e->vectors = vectors_for(cost_of_chains, first < e->sparse_end);
     e->cost += count > 1 ? COST_OF_FUNCTION + cost : 0;
     return count > 1;
 }

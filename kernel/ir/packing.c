@@ -103,7 +103,8 @@ static bale_status list_writes(range_finder *f, const bale_instruction *at, uint
     return BALE_OK;
 }
 
-/* A masked store after the range would take that copy for the turtles that it leaves as they are. */
+/* Whether the range copies a column for later use. A masked store writes such a copy back for the turtles that did not
+ * take the branch, and packing would leave their lanes of it empty. */
 static bool hands_on_a_column(const bale_program *program, uint32_t first, uint32_t end, uint32_t after)
 {
     for (const bale_instruction *at = program->code + first; at < program->code + end; at++)

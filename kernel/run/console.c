@@ -214,9 +214,10 @@ bool bale_log_speed(const bale_console *console, bale_run_setup setup, double do
     if (finished_output)
         bale_log(console, "%s is finished already", finished_output);
     else
-        bale_log(console, "%s %s in %.2f s, %s a second (%s, %s, %s%d thread%s)", amount_text(done).text, console->unit,
-                 seconds, amount_text(done / seconds).text, bale_backend_name(setup.backend),
-                 bale_precision_name(setup.precision), ranks.text, setup.threads, bale_plural((uint64_t)setup.threads));
+        bale_log(console, "%s %s in %.2f s, %s a second (%s%s, %s, %s%d thread%s)", amount_text(done).text,
+                 console->unit, seconds, amount_text(done / seconds).text, setup.native ? "native " : "",
+                 bale_backend_name(setup.backend), bale_precision_name(setup.precision), ranks.text, setup.threads,
+                 bale_plural((uint64_t)setup.threads));
     return !finished_output;
 }
 

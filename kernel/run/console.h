@@ -65,8 +65,9 @@ typedef struct {
     bale_backend backend;
     bale_precision precision;
     int threads;
+    bool native;
 } bale_run_setup;
-#define bale_run_setup_of(plan) ((bale_run_setup){(plan)->backend, (plan)->precision, (plan)->threads})
+#define bale_run_setup_of(plan) ((bale_run_setup){(plan)->backend, (plan)->precision, (plan)->threads, false})
 
 /* Erases the bar, and returns whether this rank is to report on a run that has ended so. */
 bool bale_end_progress(bale_console *console, bale_status status);

@@ -482,7 +482,7 @@ const bale_option bale_option_table[] = {
     {"backend", "NAME", 0, WRITING, 0, ANY, UNLISTED, AS(backend, run.swarm.backend),
      "auto, portable, avx2, avx512, neon or reference"},
     {"native", "WHEN", 0, WRITING, SWARM, SWARM, UNLISTED, AS(native, run.swarm.native),
-     "auto, on or off: whether a swarm's arithmetic is compiled to machine code"},
+     "auto, on or off: whether a swarm's arithmetic is compiled, by cc or $BALE_CC"},
     {"threads", "N", 0, WRITING | EXPORT, 0, ANY, UNLISTED, COUNT(threads, 1, INT32_MAX),
      "how many threads (OMP_NUM_THREADS, or every core)"},
     {"digest", NULL, 0, WRITING, 0, 0, 0, AS(flag, run.digest), "print a digest of the numbers, with --no-output too"},

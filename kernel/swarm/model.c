@@ -53,6 +53,7 @@ void bale_model_free(bale_model *model)
 {
     if (!model)
         return;
+    bale_free_native_code(model);
     bale_swarm_program_free(&model->programs[false]);
     bale_swarm_program_free(&model->programs[true]);
     bale_syntax_free(&model->syntax);
@@ -209,7 +210,6 @@ void bale_binding_free(bale_binding *binding)
     free(binding->layout.stat_slots);
     free(binding->walls.of);
     bale_starts_free(&binding->starts);
-    bale_native_free(binding->native);
     free((void *)binding->shapes);
     free(binding->values);
     free(binding->params);

@@ -9,13 +9,13 @@
 
 #include <bale/swarm.h>
 
+typedef struct bale_native_state bale_native_state;
+
 struct bale_model {
     bale_syntax syntax;
-    bale_swarm_program programs[2];     /* without `travelled`, which is empty if the model reads it, and with it */
-    _Atomic double seconds_interpreted; /* by swarms that have ended: see swarm/native.c */
+    bale_swarm_program programs[2];    /* without `travelled`, which is empty if the model reads it, and with it */
+    bale_native_state *_Atomic native; /* a list, which its swarms add to and share */
 };
-
-typedef struct bale_native_state bale_native_state;
 
 /* Every input to a swarm, with nothing left to default. */
 typedef struct {

@@ -10,15 +10,19 @@ typedef struct {
     bale_region *const *regions;
 } bale_native_program;
 
-/* Sets binding->native, unless there is to be none. With BALE_NATIVE_ON it builds the code now, or fails. */
+/* Sets binding->native, which the model owns, unless there is to be none. With BALE_NATIVE_ON it builds the code now,
+ * or fails. */
 bale_status bale_bind_native(bale_binding *binding, const bale_model *model, bale_native wanted);
+void bale_free_native_code(bale_model *model);
+
+/* Whether any swarm of the model has changed over. */
+bool bale_has_native_code(const bale_model *model);
 
 /* Puts the code for every back end in the cache, for other machines that share it. */
 bale_status bale_cache_native_code(const bale_binding *binding);
 
-/* These accept NULL. */
-void bale_native_free(bale_native_state *state);
-const bale_native_program *bale_native_program_of(const bale_native_state *state); /* NULL until it is ready */
+/* NULL until it is ready, and for NULL. */
+const bale_native_program *bale_native_program_of(const bale_native_state *state);
 
 /* Threads that interpret call this now and then, which is what sets the work going. */
 void bale_native_poll(const bale_binding *binding);

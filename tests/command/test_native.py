@@ -2,6 +2,8 @@
 
 import json
 import os
+import resource
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -52,7 +54,8 @@ def test_a_sweep_compiles_once_and_keeps_its_bits(bale, run):
         off, on = (run(native, "--set", f"pull={pull}", "--seed", round(100 * pull)) for native in ("off", "on"))
         assert (off["native"], on["native"]) == (False, True) and on["digest"] == off["digest"]
     sweep = ["dataset", "m.turtle", "--count", 5, "--vary", "pull=0:1", "--trajectories", "--no-output", "--digest"]
-    assert bale.json(*sweep, "--native", "on")["digest"] == bale.json(*sweep, "--native", "off")["digest"]
+    off, on = (bale.json(*sweep, "--native", native) for native in ("off", "on"))
+    assert (off["native"], on["native"]) == (False, True) and on["digest"] == off["digest"]
     assert calls() == 1
     assert [path.stat().st_mode & 0o077 for path in (Path("cache/bale"), *entries())] == [0, 0]
 
@@ -73,6 +76,41 @@ def test_a_run_changes_over_as_it_goes(bale, run):
         steps *= 4
         assert steps < 1e7
     assert changed["digest"] == run("off", "--steps", steps)["digest"]
+
+
+def test_short_samples_count_as_one_run(bale, run):
+    sweep = ["dataset", "m.turtle", "--turtles", 1, "--steps", 2, "--trajectories", "--no-output", "--count"]
+    count = 500
+    while not bale.json(*sweep, count)["native"]:
+        count *= 2
+        assert count < 1e7
+
+
+def test_a_failing_compiler_is_not_tried_for_each_sample(bale, run):
+    compiler("exit 1")
+    bale("dataset", "m.turtle", "--steps", 5000, "--trajectories", "--no-output", "--count", 20)
+    wait_until(calls)
+    assert calls() <= 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_wait_for_the_compiler(bale, run, number):
+    compiler(f'until [ -e "{Path.cwd()}/go" ]; do sleep 0.01; done; exit 1')
+    command = bale.command("run", "m.turtle", "--native", "on")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+        wait_until(calls)
+        os.killpg(process.pid, number)
+        assert b"cannot build" not in process.communicate(timeout=100)[1] and process.returncode == 75
+    Path("go").touch()
+    wait_until(lambda: not entries())
+
+
+def test_a_process_that_cannot_load_an_entry_leaves_it(bale, run):
+    run("on")
+    Path("compiler").unlink()
+    command = bale.command("run", "m.turtle", "--no-output", "--native", "on")
+    done = subprocess.run(command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (4, 4)))
+    assert done.returncode != 0 and run("on")["native"]
 
 
 def test_a_short_run_leaves_the_cache_alone(run):
@@ -136,7 +174,7 @@ def test_a_full_cache_drops_what_is_oldest(run):
 
 def test_no_text_of_the_model_or_its_paths_is_run(bale, run, monkeypatch):
     compiler(f'tee "{Path.cwd()}/source" | cc "$@"')
-    cache = Path.cwd() / "a b'\"$(touch made)`touch made`;"
+    cache = Path.cwd() / "not/yet/a b'\"$(touch made)`touch made`;"
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
     Path("m.turtle").write_text(MODEL.replace("pull", "telltale").replace("0.01", "0.0731937") + "# telltale\n")
     assert run("on")["native"] and list(cache.glob("bale/native-*")) and not Path("made").exists()

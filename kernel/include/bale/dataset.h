@@ -34,6 +34,7 @@ typedef struct bale_dataset_result {
     double file_size;  /**< in bytes, with its shards */
     uint64_t digest;   /**< 0 unless it was stored or the digest was asked for */
     bool was_finished; /**< by an earlier run, which left nothing to resume */
+    bool native;       /**< whether a swarm's native code was running by the end */
 } bale_dataset_result;
 
 /** result may be NULL. */

@@ -17,8 +17,8 @@ static void show_search(void *context, double done, double planned)
 
 static void tell_summary(const bale_console *console, const bale_dataset_result *result, const char *path)
 {
-    if (!bale_log_speed(console, bale_run_setup_of(result), (double)result->samples_made,
-                        result->was_finished ? path : NULL))
+    const bale_run_setup setup = {result->backend, result->precision, result->threads, result->native};
+    if (!bale_log_speed(console, setup, (double)result->samples_made, result->was_finished ? path : NULL))
         return;
     const uint64_t candidates = result->classes + bale_rejections_in_all(result->rejected_classes);
     if (candidates > result->classes)
@@ -46,6 +46,7 @@ static void report_result(bale_console *console, const bale_dataset_result *resu
     bale_report_rejections(report, "rejected_classes", result->rejected_classes);
     bale_report_rejections(report, "rejected_samples", result->rejected_samples);
     bale_report_count(report, "clipped", result->clipped);
+    bale_report_flag(report, "native", result->native);
     bale_report_bytes(report, "file_size", result->file_size);
     if (path)
         bale_report_text(report, "output", path);

@@ -14,6 +14,7 @@
 #include "run/describe.h"
 #include "run/driver.h"
 #include "store/provenance.h"
+#include "swarm/native.h"
 
 #include <bale/dataset.h>
 #include <bale/file.h>
@@ -382,6 +383,7 @@ static bale_status conclude(void *context, const bale_file_info *written)
     memcpy(result->rejected_classes, (written ? written : run->driver->info)->rejected_classes,
            sizeof result->rejected_classes);
     result->file_size = run->driver->file_size;
+    result->native = run->sampler->model && bale_has_native_code(run->sampler->model);
     result->was_finished = run->driver->state.is_finished;
     BALE_TRY(bale_broadcast(run->driver, result, sizeof *result));
     if (!result->was_finished)

@@ -98,6 +98,7 @@ static bale_status plan(const bale_model *model, const bale_options *options, ba
     bale_plan planned;
     BALE_TRY(bale_run_plan(model, &options->run, &planned));
     report_plan(console, &planned, &options->run);
+    bale_report_flag(&console->report, "native", options->run.swarm.native == BALE_NATIVE_ON);
     bale_report_number(&console->report, "turtle_steps", (double)planned.turtles * (double)planned.steps);
     bale_report_room(&console->report, options->run.output ? planned.file_size : 0, planned.disk_free,
                      planned.memory_needed, planned.memory_free);
@@ -108,8 +109,8 @@ static bale_status plan(const bale_model *model, const bale_options *options, ba
 static void tell_summary(const bale_console *console, const bale_result *result, const char *output)
 {
     const bale_plan *done = &result->plan;
-    if (!bale_log_speed(console, bale_run_setup_of(done), (double)result->turtle_steps,
-                        result->was_finished ? output : NULL))
+    const bale_run_setup setup = {done->backend, done->precision, done->threads, result->native};
+    if (!bale_log_speed(console, setup, (double)result->turtle_steps, result->was_finished ? output : NULL))
         return;
     if (result->running)
         bale_log(console, "%" PRIu64 " of %" PRId64 " turtles were still running at the end", result->running,
@@ -162,6 +163,7 @@ static bale_status check_picture(const bale_model *model, const bale_options *op
     bale_plan planned;
     bale_run_options quiet = options->run;
     quiet.warn = NULL;
+    quiet.swarm.native = BALE_NATIVE_OFF;
     BALE_TRY(bale_run_plan(model, &quiet, &planned));
     return bale_check_swarm_picture(&planned, &options->export);
 }

@@ -21,7 +21,7 @@ static void stop(bale_execution *e, bale_column mask)
         e->has_pending_stops = true;
         return;
     }
-    const uint64_t step = e->steps ? e->steps->index + 1 : 0;
+    const uint64_t step = bale_step_of(e);
     const double clock[] = {(double)step, (double)step * machine->binding->timestep};
     const size_t stopped = machine->kernels->stop(machine->tile, mask, machine->view.count, clock, machine->stopped);
     e->live -= stopped;

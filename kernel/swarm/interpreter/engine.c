@@ -44,9 +44,9 @@ static size_t lay_out(bale_machine *machine)
     void *rows = carve(machine->memory, &used, machine->binding->syntax->stops ? columns_bytes : 0);
     if (rows)
         *machine->stopped = (bale_stopped){.columns = columns, .rows = rows};
-    const size_t seconds = program->range_count ? program->register_count : 0;
-    machine->second.registers = carve(machine->memory, &used, seconds * sizeof(bale_column));
-    machine->second.caches = carve(machine->memory, &used, seconds * sizeof(bale_draw_cache));
+    const size_t second_count = program->range_count ? program->register_count : 0;
+    machine->second.registers = carve(machine->memory, &used, second_count * sizeof(bale_column));
+    machine->second.caches = carve(machine->memory, &used, second_count * sizeof(bale_draw_cache));
     machine->second.ids = carve(machine->memory, &used, ID_BYTES);
     machine->one.data = carve(machine->memory, &used, BALE_WIDEST_VECTOR);
     for (uint32_t i = 0; i < program->register_count; i++) {
@@ -59,7 +59,7 @@ static size_t lay_out(bale_machine *machine)
         if (kind == BALE_REGISTER_BOUND)
             machine->kernels->fill(data, machine->binding->values[program->registers[i].value]);
     }
-    for (uint32_t i = 0; i < seconds; i++) {
+    for (uint32_t i = 0; i < second_count; i++) {
         const bool has_lanes = bale_has_lanes(&program->registers[i]);
         char *data = carve(machine->memory, &used, has_lanes ? register_bytes(program->registers[i].kind) : 0);
         if (!data)

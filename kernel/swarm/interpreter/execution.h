@@ -25,6 +25,8 @@ static inline bale_column bale_operand(const bale_machine *machine, const bale_i
     return machine->view.registers[instruction->operands[k]];
 }
 
+static inline uint64_t bale_step_of(const bale_execution *e) { return e->steps ? e->steps->index + 1 : 0; }
+
 /* Runs an instruction that has an effect, other than control flow. */
 void bale_execute_effect(bale_execution *e, const bale_instruction *instruction);
 

@@ -178,7 +178,7 @@ static uint32_t execute_control(bale_execution *e, const bale_instruction *at, u
             return index;
         break;
     case BALE_OP_END_LOOP:
-        if (++e->machine->iterations % ITERATIONS_BETWEEN_POLLS == 0)
+        if (e->machine->iterations++ % ITERATIONS_BETWEEN_POLLS == 0) /* at the first too, for short swarms */
             poll(e->machine);
         if (++loop->index < loop->end && e->live > 0)
             return at->partner;
@@ -206,8 +206,8 @@ static void run(bale_execution *e, uint32_t first, uint32_t end)
             i = at->partner;
             break;
         case BALE_OP_ID: convert_ids(machine, machine->view.registers[at->operands[0]].data); break;
-        case BALE_OP_STEP: fill(machine, at, (double)(e->steps->index + 1)); break;
-        case BALE_OP_TIME: fill(machine, at, (double)(e->steps->index + 1) * machine->binding->timestep); break;
+        case BALE_OP_STEP: fill(machine, at, (double)bale_step_of(e)); break;
+        case BALE_OP_TIME: fill(machine, at, (double)bale_step_of(e) * machine->binding->timestep); break;
         case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, e->loop)); break;
         case BALE_OP_DRAW: draw(machine, at, e->loop); break;
         case BALE_OP_HULL_SUPPORT:
