@@ -66,12 +66,12 @@ static const char script[] =
 
 #define SYMBOL "bale_%016" PRIx64
 
-/* As kernel/CMakeLists.txt has them for the kernels. */
+/* As kernel/CMakeLists.txt has them for the kernels. ARM's tiny code model loads a constant in one instruction. */
 static char *flags_for(const bale_compilation *c)
 {
     static const char *const of_backends[] = {
         [BALE_BACKEND_PORTABLE] = "-DBALE_BUILD_PORTABLE -DBALE_VECTOR_BITS=128",
-        [BALE_BACKEND_NEON] = "-DBALE_BUILD_NEON -DBALE_VECTOR_BITS=128",
+        [BALE_BACKEND_NEON] = "-DBALE_BUILD_NEON -DBALE_VECTOR_BITS=128 -mcmodel=tiny",
         [BALE_BACKEND_AVX2] = "-DBALE_BUILD_AVX2 -DBALE_VECTOR_BITS=256 -mavx2 -mfma",
 #ifdef BALE_EMULATE_AVX512
         [BALE_BACKEND_AVX512] = "-DBALE_BUILD_AVX512 -DBALE_VECTOR_BITS=512 -mavx2 -mfma -O1",
