@@ -19,7 +19,7 @@ RUNS = [
     ("swarm.turtle --no-frames --turtles", 900_000, 50_000),
     ("walk.turtle --turtles 300 --every 4000 --steps", 300_000, 20_000),
     ("leaves.l --fields parent -n", 20, 16),
-    ("leaves.l --compress --parts 5 -n", 19, 15),
+    ("leaves.l --compress --parts 5 -n", 19, 17),
     ("tree.l --fields index -n", 20, 17),
     ("bent.l --compress -n", 21, 18),
     ("context.l -n", 21, 18),
