@@ -23,6 +23,8 @@ bale_interrupt *bale_swap_interrupt(bale_interrupt *interrupt)
 
 bale_interrupt *bale_current_interrupt(void) { return current; }
 
+static bool is_owner(void) { return current && pthread_equal(current->owner, pthread_self()); }
+
 static void poll_owner(bale_interrupt *interrupt)
 {
     const double now = bale_now();
@@ -37,13 +39,12 @@ static void poll_owner(bale_interrupt *interrupt)
 
 bool bale_is_interrupted(void)
 {
-    if (current && pthread_equal(current->owner, pthread_self()))
+    if (is_owner())
         poll_owner(current);
     return current && current->has_fired;
 }
 
 bool bale_is_asked_to_stop(void)
 {
-    return bale_is_interrupted() ||
-           (current && pthread_equal(current->owner, pthread_self()) && current->must_stop(current->context));
+    return bale_is_interrupted() || (is_owner() && current->must_stop(current->context));
 }

@@ -205,7 +205,8 @@ void bale_warn_of_extension(bale_console *console, const char *output)
                 "%s: warning: this is an HDF5 file, which ParaView opens only if its name ends with .vtkhdf\n", output);
 }
 
-bool bale_log_speed(const bale_console *console, bale_run_setup setup, double done, const char *finished_output)
+bool bale_log_speed(const bale_console *console, bale_run_setup setup, bool is_native, double done,
+                    const char *finished_output)
 {
     const double seconds = bale_now() - console->started;
     bale_phrase ranks = {""};
@@ -215,7 +216,7 @@ bool bale_log_speed(const bale_console *console, bale_run_setup setup, double do
         bale_log(console, "%s is finished already", finished_output);
     else
         bale_log(console, "%s %s in %.2f s, %s a second (%s%s, %s, %s%d thread%s)", amount_text(done).text,
-                 console->unit, seconds, amount_text(done / seconds).text, setup.native ? "native " : "",
+                 console->unit, seconds, amount_text(done / seconds).text, is_native ? "native " : "",
                  bale_backend_name(setup.backend), bale_precision_name(setup.precision), ranks.text, setup.threads,
                  bale_plural((uint64_t)setup.threads));
     return !finished_output;

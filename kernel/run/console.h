@@ -65,15 +65,15 @@ typedef struct {
     bale_backend backend;
     bale_precision precision;
     int threads;
-    bool native;
 } bale_run_setup;
-#define bale_run_setup_of(plan) ((bale_run_setup){(plan)->backend, (plan)->precision, (plan)->threads, false})
+#define bale_run_setup_of(plan) ((bale_run_setup){(plan)->backend, (plan)->precision, (plan)->threads})
 
 /* Erases the bar, and returns whether this rank is to report on a run that has ended so. */
 bool bale_end_progress(bale_console *console, bale_status status);
 
 /* Tells how much was done and how fast, and returns true; or that there was nothing to resume. */
-bool bale_log_speed(const bale_console *console, bale_run_setup setup, double done, const char *finished_output);
+bool bale_log_speed(const bale_console *console, bale_run_setup setup, bool is_native, double done,
+                    const char *finished_output);
 
 /* The entries that every run and plan starts with. */
 void bale_report_start(bale_console *console, bale_run_setup setup, const bale_job_options *job);

@@ -17,8 +17,8 @@ static void show_search(void *context, double done, double planned)
 
 static void tell_summary(const bale_console *console, const bale_dataset_result *result, const char *path)
 {
-    const bale_run_setup setup = {result->backend, result->precision, result->threads, result->native};
-    if (!bale_log_speed(console, setup, (double)result->samples_made, result->was_finished ? path : NULL))
+    if (!bale_log_speed(console, bale_run_setup_of(result), result->native, (double)result->samples_made,
+                        result->was_finished ? path : NULL))
         return;
     const uint64_t candidates = result->classes + bale_rejections_in_all(result->rejected_classes);
     if (candidates > result->classes)

@@ -35,7 +35,7 @@ static bale_status run(const bale_ifs *ifs, const bale_run_options *options, con
     if (!bale_end_progress(console, status))
         return status;
     const bale_plan *done = &result.plan;
-    if (bale_log_speed(console, bale_run_setup_of(done), (double)result.turtle_steps,
+    if (bale_log_speed(console, bale_run_setup_of(done), false, (double)result.turtle_steps,
                        result.was_finished ? options->output : NULL) &&
         options->output)
         bale_log(console, "wrote %s: %s", options->output, bale_bytes_text(done->file_size).text);

@@ -91,7 +91,7 @@ static bale_status run(const bale_grammar *grammar, const bale_fractal_run_optio
     if (!bale_end_progress(console, status))
         return status;
     const bale_fractal_plan *done = &result.plan;
-    if (bale_log_speed(console, bale_run_setup_of(done), (double)result.segments_drawn,
+    if (bale_log_speed(console, bale_run_setup_of(done), false, (double)result.segments_drawn,
                        result.was_finished ? options->output : NULL) &&
         options->output)
         bale_log(console, "wrote %s: %" PRIu64 " line%s and %" PRIu64 " polygon%s, %s", options->output, done->lines,

@@ -109,8 +109,8 @@ static bale_status plan(const bale_model *model, const bale_options *options, ba
 static void tell_summary(const bale_console *console, const bale_result *result, const char *output)
 {
     const bale_plan *done = &result->plan;
-    const bale_run_setup setup = {done->backend, done->precision, done->threads, result->native};
-    if (!bale_log_speed(console, setup, (double)result->turtle_steps, result->was_finished ? output : NULL))
+    if (!bale_log_speed(console, bale_run_setup_of(done), result->native, (double)result->turtle_steps,
+                        result->was_finished ? output : NULL))
         return;
     if (result->running)
         bale_log(console, "%" PRIu64 " of %" PRId64 " turtles were still running at the end", result->running,
