@@ -11,6 +11,11 @@ set(BALE_SANITIZE "" CACHE STRING "What to give -fsanitize=, such as address,und
 option(BALE_EMULATE_AVX512 "For tests: make the avx512 back end of SIMDe's stand-ins, which need only AVX2" OFF)
 option(BALE_STATIC "Link the command statically, and make no shared library" OFF)
 option(BALE_INSTALL "Make the rules for cmake --install and CPack" ${is_top_level})
+find_library(NETCDF_LIBRARY netcdf)
+if(NETCDF_LIBRARY AND NOT BALE_STATIC)
+  set(has_netcdf ON)
+endif()
+option(BALE_NETCDF "Read grids from netCDF files; on if the netCDF-C library is found" ${has_netcdf})
 set(BALE_WIDEST 512 CACHE STRING "On x86, 256 leaves out the avx512 back end, and 128 also avx2")
 
 if(NOT CMAKE_BUILD_TYPE AND is_top_level)

@@ -9,6 +9,14 @@ find_library(QHULL_LIBRARY qhull_r REQUIRED)
 set(dependencies OpenMP::OpenMP_C ${HDF5_C_LIBRARIES} ${QHULL_LIBRARY} ${DEFLATE_LIBRARY} PNG::PNG Threads::Threads
                  ${CMAKE_DL_LIBS} m)
 
+if(BALE_NETCDF)
+  find_path(NETCDF_INCLUDE_DIR netcdf.h REQUIRED)
+  find_library(NETCDF_LIBRARY netcdf REQUIRED)
+  list(APPEND dependencies ${NETCDF_LIBRARY})
+  include_directories(SYSTEM ${NETCDF_INCLUDE_DIR})
+  add_compile_definitions(BALE_NETCDF)
+endif()
+
 # A parallel HDF5 includes mpi.h, although bale uses none of that part of it.
 if(HDF5_IS_PARALLEL)
   find_package(MPI REQUIRED COMPONENTS C)
@@ -33,6 +41,9 @@ file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${kernels} ${command_sources} ${CMAKE_CURRENT_SOURCE_DIR}/install/man_page.c)
 list(FILTER sources EXCLUDE REGEX "mpi.c$")
+if(NOT BALE_NETCDF)
+  list(FILTER sources EXCLUDE REGEX "netcdf.c$")
+endif()
 list(FILTER command_sources EXCLUDE REGEX "ranks_(mpi|none).c$")
 
 file(GLOB prelude_headers base/*.h geom/*.h include/bale/*.h ir/*.h simd/*.h)

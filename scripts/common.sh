@@ -4,10 +4,11 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # used by the scripts
-build_packages=(gcc libc6-dev make cmake libsimde-dev libhdf5-dev libxxhash-dev libqhull-dev libdeflate-dev libpng-dev)
+build_packages=(gcc libc6-dev make cmake libsimde-dev libhdf5-dev libxxhash-dev libqhull-dev libdeflate-dev libpng-dev
+    libnetcdf-dev)
 # shellcheck disable=SC2034 # likewise
-test_packages=("${build_packages[@]}" g++ libbenchmark-dev libcglm-dev libcmocka-dev librandom123-dev locales
-    python3-h5py python3-matplotlib python3-pytest python3-pytest-xdist)
+test_packages=("${build_packages[@]}" g++ libbenchmark-dev libcglm-dev libembree-dev libcmocka-dev librandom123-dev locales
+    python3-h5py python3-matplotlib python3-pytest python3-pytest-xdist python3-scipy)
 
 tool_missing=77
 

@@ -1,14 +1,32 @@
-#include "base/accumulator.h"
+#include "base/memory.h"
+#include "base/volume.h"
 
-void bale_enter_mean(const bale_stat_slot *slot, uint64_t *accumulator, const double *parts)
+void bale_lay_out_accumulator(bale_accumulator_layout *layout)
+{
+    layout->words = layout->numbers = 0;
+    for (bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++) {
+        slot->offset = layout->words;
+        layout->words = bale_exact_row(slot, bale_exact_rows(slot));
+        layout->numbers += slot->bins * (slot->kind == BALE_MEAN ? 2 * (size_t)slot->width : 1);
+    }
+    layout->slot_words = layout->words;
+    for (bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++) {
+        slot->first_cell = layout->words;
+        layout->words += slot->cell_count * bale_cell_words(slot);
+    }
+}
+
+void bale_enter_mean(const bale_stat_slot *slot, uint64_t *accumulator, size_t item, const double *parts)
 {
     bool finite = true;
     for (int k = 0; k < slot->width; k++)
         finite = finite && isfinite(parts[k]);
     accumulator[slot->offset + (finite ? BALE_ENTRIES : BALE_ENTRIES_NOT_FINITE)]++;
+    if (slot->bins)
+        accumulator[slot->offset + BALE_FIRST_BIN + item] += finite;
     const bale_exact_format sums = bale_format_of_sums(slot->precision);
     for (size_t k = 0; finite && k < (size_t)slot->width; k++) {
-        uint64_t *row = accumulator + bale_exact_row(slot, k);
+        uint64_t *row = accumulator + bale_exact_row(slot, item * (size_t)slot->width + k);
         bale_exact_add(row, sums, parts[k]);
         bale_exact_add_square(row + sums.words, bale_format_of_squares(slot->precision), parts[k]);
     }
@@ -39,13 +57,13 @@ void bale_enter_binned(const bale_stat_slot *slot, uint64_t *accumulator, double
         bale_exact_add(accumulator + bale_exact_row(slot, bin), bale_format_of_sums(slot->precision), weight);
 }
 
-void bale_accumulator_merge(const bale_accumulator_layout *layout, uint64_t *accumulator, const uint64_t *other)
+void bale_merge_slots(const bale_accumulator_layout *layout, uint64_t *accumulator, const uint64_t *other)
 {
     for (const bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++) {
         if (!other[slot->offset + BALE_ENTRIES] && !other[slot->offset + BALE_ENTRIES_NOT_FINITE])
             continue;
         for (size_t i = slot->offset; i < bale_exact_row(slot, 0); i++)
-            accumulator[i] += other[i];
+            accumulator[i] = bale_saturated_sum(accumulator[i], other[i]);
         const bale_exact_format sums = bale_format_of_sums(slot->precision);
         for (size_t row = 0; row < bale_exact_rows(slot); row++) {
             const size_t at = bale_exact_row(slot, row);
@@ -57,16 +75,34 @@ void bale_accumulator_merge(const bale_accumulator_layout *layout, uint64_t *acc
     }
 }
 
-static void read_mean(const bale_stat_slot *slot, const uint64_t *accumulator, bale_statistic *statistic)
+void bale_accumulator_merge(const bale_accumulator_layout *layout, uint64_t *accumulator, const uint64_t *other)
+{
+    bale_merge_slots(layout, accumulator, other);
+    for (const bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++)
+        bale_merge_cells(slot, accumulator + slot->first_cell, other + slot->first_cell, slot->cell_count);
+}
+
+static void read_means(const bale_stat_slot *slot, const uint64_t *accumulator, double *means, double *errors)
 {
     const bale_exact_format sums = bale_format_of_sums(slot->precision);
-    const uint64_t n = statistic->n;
-    for (size_t k = 0; k < (size_t)slot->width; k++) {
+    for (size_t k = 0; k < bale_exact_rows(slot); k++) {
+        const uint64_t n =
+            accumulator[slot->offset + (slot->bins ? BALE_FIRST_BIN + k / (size_t)slot->width : BALE_ENTRIES)];
         const uint64_t *row = accumulator + bale_exact_row(slot, k);
-        statistic->mean[k] = n > 0 ? bale_exact_quotient(row, sums, n) : NAN;
-        statistic->standard_error[k] =
-            n > 1 ? bale_exact_standard_error(row, row + sums.words, slot->precision, n) : NAN;
+        means[k] = n > 0 ? bale_exact_quotient(row, sums, n) : NAN;
+        errors[k] = n > 1 ? bale_exact_standard_error(row, row + sums.words, slot->precision, n) : NAN;
     }
+}
+
+static void read_volume(const bale_stat_slot *slot, const uint64_t *accumulator, bale_statistic *statistic)
+{
+    statistic->below = statistic->above = 0;
+    statistic->cells = slot->cells;
+    statistic->outside = accumulator[slot->offset + BALE_ENTRIES_OUTSIDE];
+    statistic->tiny = accumulator[slot->offset + BALE_ENTRIES_TINY];
+    statistic->magnitude = accumulator[slot->offset + BALE_MAGNITUDE];
+    statistic->exact = accumulator + slot->first_cell;
+    statistic->exact_words = slot->cell_count * bale_cell_words(slot);
 }
 
 void bale_accumulator_read(const bale_accumulator_layout *layout, const uint64_t *accumulator,
@@ -88,9 +124,17 @@ void bale_accumulator_read(const bale_accumulator_layout *layout, const uint64_t
                                          .above = words[BALE_FIRST_BIN + slot->bins],
                                          .exact = accumulator + bale_exact_row(slot, 0),
                                          .exact_words = bale_exact_rows(slot) * bale_exact_row_words(slot)};
-        if (slot->kind == BALE_MEAN)
-            read_mean(slot, accumulator, &statistics[i]);
-        for (size_t bin = 0; bin < slot->bins; bin++)
+        if (slot->cell_count) {
+            read_volume(slot, accumulator, &statistics[i]);
+        } else if (slot->kind == BALE_MEAN && slot->bins) {
+            statistics[i].means = sums;
+            statistics[i].standard_errors = sums + bale_exact_rows(slot);
+            read_means(slot, accumulator, sums, sums + bale_exact_rows(slot));
+            sums += 2 * bale_exact_rows(slot);
+        } else if (slot->kind == BALE_MEAN) {
+            read_means(slot, accumulator, statistics[i].mean, statistics[i].standard_error);
+        }
+        for (size_t bin = 0; slot->kind != BALE_MEAN && bin < slot->bins; bin++)
             *sums++ = slot->weighted ? bale_exact_quotient(accumulator + bale_exact_row(slot, bin),
                                                            bale_format_of_sums(slot->precision), 1)
                                      : (double)statistics[i].counts[bin];

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum { HUGE_PAGE = 2 * BALE_MEBIBYTE, FIRST_CAPACITY = 16 };
@@ -22,6 +23,15 @@ static void *allocate(size_t count, size_t size, int advice)
 
 void *bale_allocate_aligned(size_t count, size_t size) { return allocate(count, size, MADV_HUGEPAGE); }
 void *bale_allocate_sparse(size_t count, size_t size) { return allocate(count, size, MADV_NOHUGEPAGE); }
+
+void bale_clear_sparse(void *memory, size_t size)
+{
+    const size_t head = BALE_MIN(size, -(uintptr_t)memory % HUGE_PAGE);
+    const size_t pages = (size - head) / HUGE_PAGE * HUGE_PAGE;
+    const size_t cleared = pages > 0 && madvise((char *)memory + head, pages, MADV_DONTNEED) == 0 ? pages : 0;
+    memset(memory, 0, head);
+    memset((char *)memory + head + cleared, 0, size - head - cleared);
+}
 
 void *bale_grow(void *items, size_t count, size_t size)
 {

@@ -22,6 +22,9 @@ void *bale_allocate_aligned(size_t count, size_t size);
 /* The same, for a block of which little is likely to be touched. It asks for small pages. */
 void *bale_allocate_sparse(size_t count, size_t size);
 
+/* Zeroes allocated memory, and gives its whole pages back to the system until they are written again. */
+void bale_clear_sparse(void *memory, size_t size);
+
 /* Returns `items` with room for one more than `count`. On failure `items` is still valid.
  * The capacity follows from the count, so the array must only ever grow through this function. */
 void *bale_grow(void *items, size_t count, size_t size);

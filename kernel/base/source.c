@@ -108,9 +108,20 @@ bale_status bale_source_warn(bale_source *source, bale_span at, const char *text
     if (source->warning_count == BALE_MAX_WARNINGS)
         return BALE_OK;
     bale_source_describe(source, at, "warning", "%s", text);
+    for (size_t i = 0; i < source->warning_count; i++) /* a function's text is checked at each call */
+        if (strcmp(source->warnings[i], bale_message()) == 0)
+            return BALE_OK;
     char *warning = strdup(bale_message());
     if (!warning)
         return bale_out_of_memory();
     source->warnings[source->warning_count++] = warning;
     return BALE_OK;
+}
+
+size_t bale_line_number(const bale_source *source, bale_span at)
+{
+    size_t line = 1;
+    for (uint32_t i = 0; i < at.offset; i++)
+        line += source->text[i] == '\n';
+    return line;
 }

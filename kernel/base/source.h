@@ -4,8 +4,10 @@
 
 #include "base/status.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { BALE_MAX_SOURCE_BYTES = 4 << 20, BALE_MAX_WARNINGS = 20 };
 
@@ -34,6 +36,14 @@ void bale_source_describe(const bale_source *source, bale_span at, const char *s
 
 /* Keeps a warning, unless there are too many already. */
 bale_status bale_source_warn(bale_source *source, bale_span at, const char *text);
+
+/* From 1. */
+size_t bale_line_number(const bale_source *source, bale_span at);
+
+static inline bool bale_same_text(const bale_source *source, bale_span a, bale_span b)
+{
+    return a.length == b.length && memcmp(source->text + a.offset, source->text + b.offset, a.length) == 0;
+}
 
 /* The two arguments of "%.*s" for a span. */
 #define BALE_SPAN_TEXT(source, span) (int)((span).length < 80 ? (span).length : 80), (source)->text + (span).offset

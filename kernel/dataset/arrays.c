@@ -117,7 +117,7 @@ size_t bale_array_size(const bale_sample *sample, size_t array)
     return rows[info->length] * bale_row_size(info);
 }
 
-static const bale_grid *grid_of(bale_sample *sample)
+static const bale_voxel_grid *grid_of(bale_sample *sample)
 {
     if (!sample->has_grid) {
         sample->grid = sample->sampler->recipe.grid;

@@ -149,11 +149,13 @@ static bale_status follow_swarm(bale_sample *sample, bale_swarm *swarm)
 {
     const bale_sampler *sampler = sample->sampler;
     const bale_binding *binding = &swarm->binding;
-    const size_t frames = (size_t)BALE_DIVIDE_UP(binding->steps, binding->every) + 1;
+    const size_t frames = (size_t)bale_last_frame(binding->steps, binding->every) + 1;
     const bale_field_source path = {"", 3, binding->keeps_wraps ? BALE_COLUMN_WRAPS : BALE_COLUMN_POSITION};
     BALE_TRY(allocate_paths(sample, swarm->size, frames));
     for (size_t frame = 0; frame < frames; frame++) {
-        BALE_TRY(frame ? bale_swarm_step(swarm, BALE_MIN(binding->every, binding->steps - swarm->step)) : BALE_OK);
+        BALE_TRY(frame ? bale_swarm_step(swarm, bale_step_of_frame(binding->steps, binding->every, (int64_t)frame) -
+                                                    swarm->step)
+                       : BALE_OK);
         store_frame(swarm, &path, frame, frames, sample->figure.arrays.points);
         char *paths = sample->fields;
         for (size_t i = 0; i < sampler->recipe.run.field_count; i++)

@@ -13,11 +13,9 @@ void bale_list_input(char **list, uint64_t hash, const char *name)
 void bale_list_swarm_inputs(const bale_binding *binding, char **list)
 {
     const bale_syntax *syntax = binding->syntax;
-    for (uint32_t i = 0; i < syntax->table_count; i++) {
-        const bale_points *points = &syntax->tables[i].points;
-        bale_list_input(list, bale_hash_bytes(points->rows, points->count * sizeof *points->rows, 0),
-                        syntax->tables[i].name);
-    }
+    for (const bale_model_input *input = syntax->inputs; input && input < syntax->inputs + syntax->input_count; input++)
+        if (input->name)
+            bale_list_input(list, input->hash, input->name);
     const bale_table *table = binding->starts.table;
     uint64_t hash = 0;
     for (size_t i = 0; table && i < table->column_count; i++) {

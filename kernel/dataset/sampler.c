@@ -134,7 +134,7 @@ static bale_status load_swarm(bale_sampler *sampler, const char *path)
         sampler->store = binding.store;
         sampler->turtles = (size_t)binding.turtles;
         sampler->steps = (uint64_t)binding.steps;
-        sampler->frames = (size_t)BALE_DIVIDE_UP(binding.steps, binding.every) + 1;
+        sampler->frames = (size_t)bale_last_frame(binding.steps, binding.every) + 1;
         bale_list_swarm_inputs(&binding, &sampler->input_hashes);
     }
     bale_binding_free(&binding);

@@ -14,6 +14,7 @@
 #include "run/options.h"
 #include "simd/stream.h"
 #include "swarm/faults.h"
+#include "swarm/schedule.h"
 
 /* Of the parameter, and of the table's column, that has a sample's class. */
 #define BALE_CLASS_NAME "class"
@@ -113,7 +114,7 @@ typedef struct {
     bale_sample_faults *faults; /* which it adds to, or NULL */
     uint64_t work;              /* points, and a share of the turtle-steps */
     bale_transform transform;
-    bale_grid grid;
+    bale_voxel_grid grid;
     bool has_grid; /* it is placed when it is first needed */
 } bale_sample;
 

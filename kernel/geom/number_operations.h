@@ -4,6 +4,7 @@
 
 #include "geom/vec3.h"
 #include "simd/random.h"
+#include "simd/special.h"
 
 OPERATION(copy) { *out = *in; }
 OPERATION(negate) { *out = -*in; }
@@ -13,6 +14,12 @@ OPERATION(floor) { *out = v_floor(*in); }
 OPERATION(to_f32) { *out = v_to_f32(*in); }
 OPERATION(exp) { *out = v_exp(*in); }
 OPERATION(log) { *out = v_log(*in); }
+OPERATION(round) { *out = v_round(*in); }
+OPERATION(log10) { *out = v_log10(*in); }
+OPERATION(log1p) { *out = v_log1p(*in); }
+OPERATION(expm1) { *out = v_expm1(*in); }
+OPERATION(tanh) { *out = v_tanh(*in); }
+OPERATION(erf) { *out = v_erf(*in); }
 OPERATION(add) { *out = in[0] + in[1]; }
 OPERATION(subtract) { *out = in[0] - in[1]; }
 OPERATION(multiply) { *out = in[0] * in[1]; }
@@ -36,6 +43,11 @@ OPERATION(asin) { *out = v_atan2(*in, v_other_leg(*in)); }
 OPERATION(acos) { *out = v_atan2(v_other_leg(*in), *in); }
 OPERATION(other_leg) { *out = v_other_leg(*in); }
 OPERATION(atan2) { *out = v_atan2(in[0], in[1]); }
+
+OPERATION(index)
+{
+    *out = v_select(v_and(v_less_equal(v_splat(0), in[0]), v_less(in[0], in[1])), v_floor(in[0]), v_splat(NAN));
+}
 
 OPERATION(sincos)
 {

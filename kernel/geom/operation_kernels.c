@@ -2,6 +2,7 @@
 #include "geom/frame_operations.h"
 #include "geom/number_operations.h"
 #include "geom/operations.h"
+#include "geom/optics_operations.h"
 
 enum {
     FEW_OPERANDS = 10,        /* with no more, masking each index would take longer than the arithmetic */

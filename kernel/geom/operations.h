@@ -17,6 +17,13 @@
     X(TO_F32, to_f32, 1, 1, false) /* rounds as storing in a float would */ \
     X(EXP, exp, 1, 1, false) \
     X(LOG, log, 1, 1, false) \
+    X(ROUND, round, 1, 1, false) \
+    X(LOG10, log10, 1, 1, false) \
+    X(LOG1P, log1p, 1, 1, false) \
+    X(EXPM1, expm1, 1, 1, false) \
+    X(TANH, tanh, 1, 1, false) \
+    X(ERF, erf, 1, 1, false) \
+    X(INDEX, index, 2, 1, false) /* the floor of the first, or NaN unless that counts fewer than the second */ \
     X(ADD, add, 2, 1, false) \
     X(SUBTRACT, subtract, 2, 1, false) \
     X(MULTIPLY, multiply, 2, 1, false) \
@@ -64,6 +71,9 @@
     X(SPHERE_POINT, sphere_point, 2, 3, false) /* z, longitude in degrees */ \
     X(NOT_FINITE, not_finite, 3, 1, true) \
     X(NO_DIRECTION, no_direction, 3, 1, true) \
+    X(FRESNEL, fresnel, 2, 1, false) \
+    X(REFRACT, refract, 7, 3, false) \
+    X(HENYEY_GREENSTEIN, henyey_greenstein, 2, 1, false) \
     /* Shapes. A plane is its normal and its offset. */ \
     X(TRIANGLE_NORMAL, triangle_normal, 9, 3, false) \
     X(TRIANGLE_AREA, triangle_area, 9, 1, false) \

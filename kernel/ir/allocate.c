@@ -78,6 +78,8 @@ static void assign_columns(const allocation *a)
 static bale_register_kind kind_for(const bale_ir *ir, bale_value value)
 {
     const bale_value_type *type = &ir->values[value];
+    if (type->is_table)
+        return BALE_REGISTER_TABLE;
     if (type->rate != BALE_RATE_TURTLE)
         return type->rate == BALE_RATE_SHARED ? BALE_REGISTER_SHARED : BALE_REGISTER_BOUND;
     return ir->code[type->definition].opcode == BALE_OP_DRAW ? BALE_REGISTER_DRAW : BALE_REGISTER_TILE;

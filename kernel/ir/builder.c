@@ -186,14 +186,21 @@ bale_value bale_build_draw(bale_builder *builder, bale_variate variate, uint32_t
     return define_one(builder, draw, (bale_value_type){.rate = BALE_RATE_TURTLE});
 }
 
-void bale_build_hull_support(bale_builder *builder, uint32_t shape, const bale_value *direction, bale_value *point)
+bale_value bale_build_lookup(bale_builder *builder, uint32_t table, bale_value cell)
 {
-    const bale_instruction query = {.opcode = BALE_OP_HULL_SUPPORT,
-                                    .input_count = 3,
-                                    .output_count = 3,
-                                    .immediate = shape,
-                                    .operands = {direction[0], direction[1], direction[2]}};
-    define(builder, query, (bale_value_type){.rate = BALE_RATE_TURTLE}, point);
+    const bale_value cells = define_one(builder, (bale_instruction){.opcode = BALE_OP_TABLE, .immediate = table},
+                                        (bale_value_type){.rate = BALE_RATE_BOUND, .is_table = true});
+    return define_one(builder,
+                      (bale_instruction){.opcode = BALE_OP_LOOK_UP, .input_count = 2, .operands = {cells, cell}},
+                      (bale_value_type){.rate = BALE_MAX(bale_builder_type(builder, cell).rate, BALE_RATE_BOUND)});
+}
+
+void bale_build_query(bale_builder *builder, bale_opcode opcode, uint64_t immediate, const bale_value *inputs,
+                      uint8_t input_count, bale_value *outputs, uint8_t output_count)
+{
+    bale_instruction query = {(uint8_t)opcode, input_count, output_count, .immediate = immediate};
+    memcpy(query.operands, inputs, input_count * sizeof *inputs);
+    define(builder, query, (bale_value_type){.rate = BALE_RATE_TURTLE}, outputs);
 }
 
 bale_value bale_build_load(bale_builder *builder, uint32_t column)
@@ -256,15 +263,15 @@ void bale_build_forward(bale_builder *builder, bale_value distance, bale_value m
 }
 
 void bale_build_effect(bale_builder *builder, bale_opcode opcode, uint64_t immediate, bale_value mask,
-                       const bale_value *inputs)
+                       const bale_value *inputs, uint8_t input_count)
 {
     bale_instruction instruction = {.opcode = (uint8_t)opcode,
-                                    .input_count = inputs ? 4 : 1,
+                                    .input_count = 1 + input_count,
                                     .column = builder->ir.column_count,
                                     .immediate = immediate};
     instruction.operands[0] = mask ? mask : bale_build_constant(builder, 1);
     if (inputs)
-        memcpy(instruction.operands + 1, inputs, 3 * sizeof *inputs);
+        memcpy(instruction.operands + 1, inputs, input_count * sizeof *inputs);
     append(builder, &instruction);
 }
 

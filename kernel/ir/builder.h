@@ -39,7 +39,10 @@ bale_value bale_build_first(bale_builder *builder, bale_operation operation, con
 /* INPUT, ID, STEP, TIME or ITERATION. */
 bale_value bale_build_source(bale_builder *builder, bale_opcode opcode, uint64_t immediate);
 bale_value bale_build_draw(bale_builder *builder, bale_variate variate, uint32_t site, bale_value a, bale_value b);
-void bale_build_hull_support(bale_builder *builder, uint32_t shape, const bale_value *direction, bale_value *point);
+bale_value bale_build_lookup(bale_builder *builder, uint32_t table, bale_value cell);
+/* HULL_SUPPORT, SAMPLE, LOCATE or RANDOM_POINT. */
+void bale_build_query(bale_builder *builder, bale_opcode opcode, uint64_t immediate, const bale_value *inputs,
+                      uint8_t input_count, bale_value *outputs, uint8_t output_count);
 bale_value bale_build_load(bale_builder *builder, uint32_t column);
 
 /* In the lanes where `mask` is not zero, or in all if there is no mask. */
@@ -47,9 +50,9 @@ void bale_build_store(bale_builder *builder, uint32_t column, bale_value value, 
 void bale_build_turn(bale_builder *builder, bale_turn turn, bale_value degrees, bale_value mask);
 void bale_build_forward(bale_builder *builder, bale_value distance, bale_value mask, bool guarded);
 
-/* RECORD, STOP, SWEPT_MOVE, RESUME, REFUSE or JUMPED, with three inputs after the mask, or NULL. */
+/* From RECORD to JUMPED, but for MOTION, with so many inputs after the mask. */
 void bale_build_effect(bale_builder *builder, bale_opcode opcode, uint64_t immediate, bale_value mask,
-                       const bale_value *inputs);
+                       const bale_value *inputs, uint8_t input_count);
 
 /* An instruction of control flow. `input` may be no value. */
 void bale_build_control(bale_builder *builder, bale_opcode opcode, bale_value input, uint64_t immediate);

@@ -43,7 +43,7 @@ static bool is_compiled(const bale_instruction *at)
 {
     if (at->opcode == BALE_OP_MOTION)
         return !at->motion.guarded && !at->motion.masked && !at->motion.steady;
-    return at->opcode < BALE_OPERATION_COUNT && !at->shared;
+    return (at->opcode < BALE_OPERATION_COUNT || at->opcode == BALE_OP_LOOK_UP) && !at->shared;
 }
 
 /* It reads nothing that a region computes, so the interpreter can run it beforehand, unless it writes a register that
@@ -131,6 +131,15 @@ static void apply(emitter *e, bale_operation operation, const variable *inputs, 
         outputs[k] = (variable){e->variables, k};
 }
 
+static void put_lookup(emitter *e, const bale_instruction *at)
+{
+    const variable index = read_register(e, at->operands[1]);
+    const uint32_t number = ++e->variables;
+    fprintf(e->out, "TABLE(p%u, %u)\n", number, at->operands[0]);
+    fprintf(e->loop, "LOOK_UP(v%u, p%u, v%u[u][%u])\n", number, number, index.number, index.output);
+    write_register(e, *bale_outputs(at), (variable){number, 0}, bale_is_read_from(e->program, at, 0, e->end));
+}
+
 static void put_operation(emitter *e, const bale_instruction *at)
 {
     variable values[BALE_MAX_INPUTS] = {0};
@@ -179,10 +188,12 @@ static bale_status put_region(emitter *e, uint32_t first)
     bale_instruction *next = e->emitted->code + first;
     for (e->at = first; e->at < e->end; e->at++) {
         const bale_instruction *at = &e->program->code[e->at];
-        if (is_compiled(at))
-            (at->opcode == BALE_OP_MOTION ? put_motion : put_operation)(e, at);
-        else
+        if (!is_compiled(at))
             *next++ = *at;
+        else if (at->opcode == BALE_OP_LOOK_UP)
+            put_lookup(e, at);
+        else
+            (at->opcode == BALE_OP_MOTION ? put_motion : put_operation)(e, at);
     }
     *next = (bale_instruction){BALE_OP_NATIVE, .partner = e->end - 1, .immediate = e->emitted->region_count++};
     const bool is_whole = bale_close_stream(e->loop);

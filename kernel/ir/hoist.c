@@ -28,7 +28,8 @@ static uint32_t home_of(const hoisting *h, uint32_t index)
     const bale_ir *ir = h->ir;
     const bale_instruction *instruction = &ir->code[index];
     uint32_t home = instruction->loop;
-    if (bale_has_effect(instruction) || instruction->opcode == BALE_OP_DRAW || instruction->opcode == BALE_OP_ITERATION)
+    if (bale_has_effect(instruction) || instruction->opcode == BALE_OP_DRAW ||
+        instruction->opcode == BALE_OP_RANDOM_POINT || instruction->opcode == BALE_OP_ITERATION)
         return home;
     if (instruction->opcode == BALE_OP_STEP || instruction->opcode == BALE_OP_TIME)
         return loop_within(ir, 0, home);

@@ -15,17 +15,24 @@ typedef enum {
     BALE_OP_ITERATION,    /* of the innermost loop, from 1 */
     BALE_OP_DRAW,         /* a `variate` from site `immediate`, shaped by two inputs: see bale_variate */
     BALE_OP_HULL_SUPPORT, /* of shape `immediate` */
+    BALE_OP_TABLE,        /* the model's input number `immediate` */
+    BALE_OP_LOOK_UP,      /* a TABLE, and the number of a cell */
+    BALE_OP_SAMPLE,       /* a point and a time, in a grid: `immediate` is twice its input, plus 1 if the time counts */
+    BALE_OP_LOCATE,       /* the row of solid `immediate` that a point is in, or -1 */
+    BALE_OP_RANDOM_POINT, /* for the lanes of a mask, in the solid of node `immediate` */
     BALE_OP_LOAD,         /* from `column` */
     /* From here on, instructions have effects and stay where they are. */
     BALE_OP_STORE,      /* to `column` */
-    BALE_OP_RECORD,     /* a mask and three numbers, for statistic `immediate` */
-    BALE_OP_STOP,       /* the lanes of a mask */
+    BALE_OP_RECORD,     /* a mask, three numbers and a weight, for statistic `immediate` */
+    BALE_OP_STOP,       /* the lanes of a mask, which if `immediate` is 1 have left a flow */
     BALE_OP_MOTION,     /* see bale_motion */
     BALE_OP_SWEPT_MOVE, /* a `move` among walls: a mask and a vector */
     /* Resumes the moves that wait at walls whose blocks draw, or if `immediate` is 0 at the other walls. It ends their
      * loop if none has to wait again. */
     BALE_OP_RESUME,
     BALE_OP_REFUSE, /* statement `immediate`, which would steer a `move` by a heading that is not along it */
+    /* Refuses an index for the lanes of a mask. `immediate` is twice its node, plus 1 for a column's. */
+    BALE_OP_CHECK_INDEX,
     BALE_OP_JUMPED, /* the lanes of a mask have moved with no regard to walls */
     /* From here on, they are control flow. */
     BALE_OP_IF, /* skips to its END_IF unless some lane of the input is not zero; see ir/packing.h for `immediate` */
@@ -65,6 +72,8 @@ enum {
     BALE_COLUMN_HIT_HALTS,
     BALE_COLUMN_HIT_COUNT,
     BALE_COLUMN_HIT_STALLS,
+    BALE_COLUMN_HIT_MEMBER, /* of a set, as in vhit */
+    BALE_COLUMN_HIT_INDEX,
     BALE_COLUMN_VARS
 };
 

@@ -24,6 +24,8 @@ typedef enum {
 typedef struct {
     bale_rate rate;
     bool is_flag; /* always 0 or 1 */
+    bool is_table;
+    bool is_checked; /* while it is built: a CHECK_INDEX has it as its mask */
     double constant;
     uint32_t definition;
     uint32_t use_count; /* set by bale_ir_index */

@@ -120,7 +120,8 @@ void bale_program_free(bale_program *program)
         free(program->use[section]);
 }
 
-void bale_program_bind(const bale_program *program, const double *inputs, double *values)
+void bale_program_bind(const bale_program *program, const double *inputs, const bale_table_reader *tables,
+                       double *values)
 {
     for (uint32_t i = 0; i < program->setup_count; i++) {
         const bale_instruction *instruction = &program->setup[i];
@@ -131,6 +132,11 @@ void bale_program_bind(const bale_program *program, const double *inputs, double
             memcpy(numbers, &instruction->immediate, sizeof *numbers);
         else if (instruction->opcode == BALE_OP_INPUT)
             numbers[0] = inputs[instruction->immediate];
+        else if (instruction->opcode == BALE_OP_TABLE)
+            numbers[0] = (double)instruction->immediate;
+        else if (instruction->opcode == BALE_OP_LOOK_UP)
+            numbers[2] =
+                numbers[1] >= 0 ? tables->cell(tables->context, (size_t)numbers[0], (size_t)numbers[1]) : numbers[1];
         else
             bale_operation_evaluate(instruction->opcode, numbers);
         for (size_t k = 0; k < instruction->output_count; k++)

@@ -9,6 +9,8 @@ typedef enum {
     BALE_REGISTER_TILE,   /* a lane for each turtle */
     BALE_REGISTER_SHARED, /* one vector, computed as the program runs */
     BALE_REGISTER_BOUND,  /* one vector, filled beforehand with `value` */
+    BALE_REGISTER_TABLE,  /* points to the cells of the input that `value` numbers, and has their count in place of a
+                             wrap */
     BALE_REGISTER_DRAW    /* points into a block of random values */
 } bale_register_kind;
 
@@ -50,8 +52,15 @@ bale_status bale_program_assemble(bale_program *program, bale_ir *ir);
 bale_status bale_program_assemble_straight(bale_program *program, bale_ir *ir);
 void bale_program_free(bale_program *program);
 
-/* Computes the constant and bound entries of values[value_count]. */
-void bale_program_bind(const bale_program *program, const double *inputs, double *values);
+/* A cell of a table, which may follow from the values so far. */
+typedef struct {
+    double (*cell)(const void *context, size_t input, size_t cell);
+    const void *context;
+} bale_table_reader;
+
+/* Computes the constant and bound entries of values[value_count]. `tables` may be NULL if it reads none. */
+void bale_program_bind(const bale_program *program, const double *inputs, const bale_table_reader *tables,
+                       double *values);
 
 /* Whether an instruction's output may be read by the one at `index`, or a later one. */
 static inline bool bale_is_read_from(const bale_program *program, const bale_instruction *at, size_t output,

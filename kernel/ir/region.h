@@ -7,7 +7,9 @@
 
 #include "geom/frame_operations.h"
 #include "geom/number_operations.h"
+#include "geom/optics_operations.h"
 #include "ir/motion.h"
+#include "simd/lookup.h"
 
 /* Past the last turtle's vector a group repeats it, since what lies there could send operations down their slow paths.
  */
@@ -29,9 +31,10 @@ BALE_INLINE void apply_motion(motion_order order, const vreal *in, vreal *row)
     move_row(row, order, &(motion_amounts){in[0], angle_from(in + 1), angle_from(in + 3)});
 }
 
-/* Before the loop, for a register with lanes and for one without. */
+/* Before the loop, for a register with lanes, for one without, and for a table. */
 #define ADDRESS(p, r) real *const p = registers[r].data;
 #define SHARED(p, r) const vreal p = v_load(registers[r].data);
+#define TABLE(p, r) const bale_column p = registers[r];
 
 #define FOR_EACH_GROUP for (size_t i = 0, at[VECTORS]; place_group(i, count, at, VECTORS); i += VECTORS * LANES)
 #define EACH \
@@ -45,6 +48,7 @@ BALE_INLINE void apply_motion(motion_order order, const vreal *in, vreal *row)
 #define SPREAD(v, p) VARIABLE(v, 1) v[u][0] = p;
 #define STORE(p, v) EACH v_store((p) + at[u], v);
 #define APPLY(v, name, outputs, ...) VARIABLE(v, outputs) op_##name((vreal[]){__VA_ARGS__}, v[u]);
+#define LOOK_UP(v, p, index) VARIABLE(v, 1) v[u][0] = v_gather((p).data, (p).wrap, index);
 #define MOVE_ROW(v, first, second, forward, ...) \
     VARIABLE(v, POSE_VECTORS) apply_motion((motion_order){first, second, forward}, (vreal[]){__VA_ARGS__}, v[u]);
 

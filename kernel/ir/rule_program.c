@@ -1,7 +1,7 @@
 #include "ir/rule_program.h"
 
 #include "base/memory.h"
-#include "ir/lower_arithmetic.h"
+#include "ir/lower/arithmetic.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,6 +60,10 @@ static bale_value lower_node(lowering *l, const bale_node *node)
     case BALE_WORD_ADD: return lower_sum(b, x[0], x[1]);
     case BALE_WORD_EXPONENTIAL: return draw(b, BALE_EXPONENTIAL, node->site, x[0]);
     case BALE_WORD_NORMAL: return lower_normal(b, node->site, x[0], x[1]);
+    case BALE_WORD_HENYEY_GREENSTEIN:
+        return bale_build(
+            b, HENYEY_GREENSTEIN,
+            lower_sum(b, bale_build_constant(b, -1), draw(b, uniform, node->site, bale_build_constant(b, 2))), x[0]);
     case BALE_WORD_UNIFORM:
         if (bale_builder_is(b, x[0], 0))
             return draw(b, uniform, node->site, x[1]);
@@ -231,7 +235,7 @@ static bale_status fold(lowering *l, bale_expression expression, const double *d
     double *values = calloc(ir->value_count, sizeof *values);
     if (!values)
         return bale_out_of_memory();
-    bale_program_bind(&(bale_program){.setup = ir->code + 1, .setup_count = ir->code_count - 1}, defines, values);
+    bale_program_bind(&(bale_program){.setup = ir->code + 1, .setup_count = ir->code_count - 1}, defines, NULL, values);
     *value = values[l->nodes[expression.end - 1]];
     free(values);
     return BALE_OK;

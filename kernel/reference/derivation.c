@@ -168,6 +168,8 @@ static double value(const deriver *d, const bale_node *node, uint64_t stream)
     case BALE_WORD_LITERAL: return node->literal;
     case BALE_WORD_NAME: return named(d, node);
     case BALE_WORD_UNIFORM: return x[0] + (node->is_compared ? chance : uniform)(stream, node->site) * (x[1] - x[0]);
+    case BALE_WORD_HENYEY_GREENSTEIN:
+        return bale_scalar_henyey_greenstein((node->is_compared ? chance : uniform)(stream, node->site), x[0]);
     case BALE_WORD_EXPONENTIAL: return x[0] * exponential(stream, node->site);
     case BALE_WORD_NORMAL: return x[0] + x[1] * normal(stream, node->site);
     default: return bale_scalar_word(node->word, x);

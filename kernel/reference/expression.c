@@ -64,7 +64,7 @@ static bale_triple triangle_cross(const bale_triple *corners)
 static bale_triple hull_support(const bale_reference *reference, const bale_node *last, bale_triple direction)
 {
     const bale_syntax *syntax = reference->syntax;
-    const bale_points *file = last->word == BALE_WORD_VERTEX_FILE ? &syntax->tables[last->site].points : NULL;
+    const bale_points *file = last->word == BALE_WORD_VERTEX_FILE ? &syntax->inputs[last->symbol].points : NULL;
     bale_triple best = {{0}};
     double best_height = -INFINITY;
     /* Backward, so that the last to reach the best height is the first vertex. */
@@ -114,6 +114,38 @@ static bool equal(const bale_triple *in, int width)
     return true;
 }
 
+static double fresnel(double cosine, double ratio)
+{
+    const double near = fabs(cosine) > 1 ? 1 : fabs(cosine);
+    const double square = 1 - (1 - near * near) / (ratio * ratio);
+    if (ratio == 1 || square <= 0)
+        return ratio != 1;
+    const double far = sqrt(square);
+    return (pow((near - ratio * far) / (near + ratio * far), 2) + pow((far - ratio * near) / (far + ratio * near), 2)) /
+           2;
+}
+
+static bale_triple refract(const bale_triple *in)
+{
+    const bale_triple direction = bale_triple_normalize(in[0]);
+    const bale_triple normal = bale_triple_normalize(in[1]);
+    const double ratio = in[2].part[0];
+    const double near = bale_triple_dot(direction, normal);
+    const double square = 1 - (1 - near * near) / (ratio * ratio);
+    if (square < 0)
+        return bale_triple_mix(1, direction, -2 * near, normal);
+    return bale_triple_mix(1 / ratio, direction, (near < 0 ? -1 : 1) * sqrt(square) - near / ratio, normal);
+}
+
+/* The usual formula, multiplied out so that it holds at g = 0. */
+double bale_scalar_henyey_greenstein(double unit, double g)
+{
+    const double s = 2 * unit - 1;
+    if (!(fabs(g) < 1))
+        return fabs(g) == 1 ? g : (double)NAN;
+    return fmax(fmin((s + g * (s * s + 3) / 2 + g * g * s + g * g * g * (s * s - 1) / 2) / pow(1 + g * s, 2), 1), -1);
+}
+
 double bale_scalar_word(bale_word word, const double x[BALE_MAX_ARGUMENTS])
 {
     switch (word) {
@@ -139,6 +171,15 @@ double bale_scalar_word(bale_word word, const double x[BALE_MAX_ARGUMENTS])
     case BALE_WORD_EXP: return exp(x[0]);
     case BALE_WORD_LOG: return log(x[0]);
     case BALE_WORD_FLOOR: return floor(x[0]);
+    case BALE_WORD_CEIL: return ceil(x[0]);
+    case BALE_WORD_ROUND: return round(x[0]);
+    case BALE_WORD_SIGN: return (x[0] > 0) - (x[0] < 0);
+    case BALE_WORD_LOG10: return log10(x[0]);
+    case BALE_WORD_LOG1P: return log1p(x[0]);
+    case BALE_WORD_EXPM1: return expm1(x[0]);
+    case BALE_WORD_TANH: return tanh(x[0]);
+    case BALE_WORD_ERF: return erf(x[0]);
+    case BALE_WORD_FRESNEL: return fresnel(x[0], x[1]);
     case BALE_WORD_MOD: return floored_mod(x[0], x[1]);
     case BALE_WORD_MIN: return x[0] < x[1] ? x[0] : x[1];
     case BALE_WORD_MAX: return x[0] > x[1] ? x[0] : x[1];
@@ -175,6 +216,10 @@ static double number(const bale_reference *reference, const bale_node *node, con
     case BALE_WORD_TIME: return reference->time;
     case BALE_WORD_STOPPED: return reference->stopped;
     case BALE_WORD_TRAVELLED: return reference->travelled;
+    case BALE_WORD_TIMESTEP: return reference->timestep;
+    case BALE_WORD_HIT_INDEX: return reference->move.hit_index;
+    case BALE_WORD_HENYEY_GREENSTEIN:
+        return bale_scalar_henyey_greenstein(bale_reference_unit(reference, node->site), x[0]);
     case BALE_WORD_DOT: return bale_triple_dot(in[0], in[1]);
     case BALE_WORD_LENGTH: return bale_triple_length(in[0]);
     case BALE_WORD_DISTANCE: return bale_triple_length(minus(in[0], in[1]));
@@ -202,20 +247,31 @@ static bale_triple named(const bale_reference *reference, const bale_symbol *sym
 }
 
 /* A number is kept in all three parts, so that it combines with each part of a vector. */
-static bale_triple value(const bale_reference *reference, const bale_node *node)
+static bale_triple value(bale_reference *reference, const bale_node *node)
 {
     bale_triple in[BALE_MAX_ARGUMENTS];
     for (int i = 0; i < BALE_MAX_ARGUMENTS; i++)
         in[i] = reference->results[node->arguments[i]];
-    if (node->type != 'n' && node->type != 'v')
+    if (!bale_is_value_type(node->type))
         return in[0]; /* a shape has no value: queries look at its arguments */
     switch (node->word) {
     case BALE_WORD_NAME: return named(reference, &reference->syntax->symbols[node->symbol]);
+    case BALE_WORD_ARGUMENT: return in[0];
+    case BALE_WORD_ENTRY:
+    case BALE_WORD_CELL:
+    case BALE_WORD_SAMPLE:
+    case BALE_WORD_SAMPLE_AT:
+    case BALE_WORD_ROWS:
+    case BALE_WORD_COLUMNS:
+    case BALE_WORD_INSIDE:
+    case BALE_WORD_WHICH: return bale_reference_read_data(reference, node);
+    case BALE_WORD_REFRACT: return refract(in);
     case BALE_WORD_POS: return reference->pose.position;
     case BALE_WORD_UNWRAPPED: return bale_triple_mix(1, reference->pose.position, 1, reference->wraps);
     case BALE_WORD_HIT_NORMAL: return reference->move.normal;
     case BALE_WORD_HIT_DIRECTION: return reference->move.hit_direction;
-    case BALE_WORD_RANDOM_POINT: return random_point(reference, node);
+    case BALE_WORD_RANDOM_POINT:
+        return node->solid ? bale_reference_read_data(reference, node) : random_point(reference, node);
     case BALE_WORD_HEADING: return reference->pose.heading;
     case BALE_WORD_LEFT: return reference->pose.left;
     case BALE_WORD_UP: return reference->pose.up;
@@ -238,10 +294,15 @@ static bale_triple value(const bale_reference *reference, const bale_node *node)
     return result;
 }
 
-bale_triple bale_reference_evaluate(const bale_reference *reference, bale_expression expression)
+bale_triple bale_reference_evaluate(bale_reference *reference, bale_expression expression)
 {
     bale_triple result = {{0}};
-    for (uint32_t i = expression.first; i < expression.end; i++)
-        result = reference->results[i] = value(reference, &reference->syntax->nodes[i]);
+    for (uint32_t i = expression.first; i < expression.end; i = bale_next_node(reference->syntax, i)) {
+        const bale_node *node = &reference->syntax->nodes[i];
+        if (node->word == BALE_WORD_CALL)
+            bale_reference_call(reference, node->symbol);
+        else
+            result = reference->results[i] = value(reference, node);
+    }
     return result;
 }

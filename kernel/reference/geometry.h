@@ -14,6 +14,7 @@ double bale_scalar_sin(double degrees);
 double bale_scalar_cos(double degrees);
 double bale_scalar_atan2(double y, double x);
 
+static inline bale_triple bale_triple_of(const double *parts) { return (bale_triple){{parts[0], parts[1], parts[2]}}; }
 /* j a + k b */
 bale_triple bale_triple_mix(double j, bale_triple a, double k, bale_triple b);
 bale_triple bale_triple_cross(bale_triple a, bale_triple b);

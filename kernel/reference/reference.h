@@ -3,8 +3,8 @@
 #ifndef BALE_REFERENCE_REFERENCE_H
 #define BALE_REFERENCE_REFERENCE_H
 
-#include "base/accumulator.h"
-#include "lang/swarm/syntax.h"
+#include "base/volume.h"
+#include "lang/swarm/bound_data.h"
 
 typedef struct {
     double part[3]; /* a number is read from the first */
@@ -20,6 +20,8 @@ typedef struct {
     bale_triple hit_direction; /* as a block reads it, and as `redirect` sets it */
     bale_triple normal;        /* of the last hit */
     double rest;
+    ptrdiff_t member; /* of the last hit on a set, as in bale_reference_hit */
+    double hit_index;
     double sense; /* 1 along the heading, -1 against it, and 0 for a `move` that no block has turned */
     bool is_move, bounces, halts;
     uint32_t number; /* among the moves of the text */
@@ -34,7 +36,9 @@ typedef struct {
     const bale_syntax *syntax;
     const double *params; /* by slot */
     bale_walls walls;
+    bale_bound_data data;
     const bale_stat_slot *stat_slots;
+    const bale_cell_writer *cell_writer;
     uint64_t *accumulator;               /* or NULL, for no statistics */
     const bool *given_pose, *given_vars; /* by number: whether a table gives its first value */
     double timestep;
@@ -56,11 +60,13 @@ typedef struct {
     bool is_moving;
     uint64_t key, index; /* as in simd/stream.h */
     double *lets;
-    bale_triple *results;  /* by node */
-    uint64_t capped_moves; /* so far */
+    bale_triple *results;          /* by node */
+    const bale_statement *leaving; /* what a `break` or a `return` is on its way out of, or NULL */
+    int open_functions;
+    uint64_t capped_moves, left_flow; /* so far */
     uint64_t iterations;
-    uint32_t refused;  /* a statement that would have steered a `move` by a heading that is not along it, or 0 */
-    bool is_abandoned; /* for that, or by an interrupt, or at the most iterations */
+    bale_status failure; /* with its message set */
+    bool is_abandoned;   /* for that, or by an interrupt, or at the most iterations */
 } bale_reference;
 
 /* Allocates for the run that the first members describe. Free it even if this fails. */
@@ -79,8 +85,8 @@ uint64_t bale_reference_step(bale_reference *reference, int64_t from, int64_t to
 /* Enters the turtle in the means and histograms of a step. */
 void bale_reference_measure(bale_reference *reference, int64_t step);
 
-/* The first wall that a live turtle is past by more than a share of the size of the numbers, or NULL. */
-const bale_wall *bale_reference_wall_passed(const bale_reference *reference, double tolerance);
+/* The first wall that a point is past by more than a share of the size of the numbers, or NULL. */
+const bale_wall *bale_reference_wall_passed(const bale_walls *walls, bale_triple point, double tolerance);
 
 /* Counts an iteration of a loop, and returns whether the turtle's program goes on. */
 bool bale_reference_goes_on(bale_reference *reference);
@@ -98,7 +104,15 @@ void bale_reference_check_heading(bale_reference *reference, uint32_t statement)
 
 void bale_reference_forget_sides(const bale_reference *reference);
 
-bale_triple bale_reference_evaluate(const bale_reference *reference, bale_expression expression);
+void bale_reference_call(bale_reference *reference, uint32_t statement);
+void bale_reference_fail(bale_reference *reference, bale_status failure);
+
+/* A node that reads a table, a grid or a solid. */
+bale_triple bale_reference_read_data(bale_reference *reference, const bale_node *node);
+/* Raises a node's value a little, so that 0.3 / 0.1 counts three. */
+double bale_reference_count(const bale_reference *reference, const bale_node *node, double value);
+
+bale_triple bale_reference_evaluate(bale_reference *reference, bale_expression expression);
 
 /* The numbers of a var or a let. */
 double *bale_reference_variable(const bale_reference *reference, const bale_symbol *symbol);

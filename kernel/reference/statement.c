@@ -30,29 +30,71 @@ void bale_reference_free(bale_reference *reference)
     free(reference->results);
 }
 
+void bale_reference_fail(bale_reference *reference, bale_status failure)
+{
+    reference->failure = failure;
+    reference->is_abandoned = true;
+}
+
+/* A turtle that has stopped still calls functions, for its later vars and its statistics. */
+static bool is_running(const bale_reference *reference)
+{
+    return (!reference->stopped || reference->open_functions) && !reference->leaving && !reference->failure;
+}
+
 bool bale_reference_goes_on(bale_reference *reference)
 {
     reference->iterations++;
     reference->is_abandoned |= reference->iterations == reference->most_iterations ||
                                (reference->iterations % ITERATIONS_BETWEEN_POLLS == 0 && bale_is_interrupted());
-    return !reference->stopped && !reference->is_abandoned;
+    return is_running(reference) && !reference->is_abandoned;
 }
 
-static void repeat(bale_reference *reference, uint32_t statement, double count)
+double bale_reference_count(const bale_reference *reference, const bale_node *node, double value)
 {
-    const bale_syntax *syntax = reference->syntax;
+    const bool is_coarse = reference->precision == BALE_F32 && bale_is_varying_quotient(node);
+    return value + fmin(value * BALE_QUOTIENT_TOLERANCE(is_coarse), BALE_MOST_COUNT_SHORTFALL);
+}
+
+static void run_body(bale_reference *reference, uint32_t index)
+{
+    bale_reference_run_block(reference, index + 1, reference->syntax->statements[index].end);
+}
+
+static void arrive_at(bale_reference *reference, const bale_statement *statement)
+{
+    reference->leaving = reference->leaving == statement ? NULL : reference->leaving;
+}
+
+static void loop(bale_reference *reference, uint32_t index)
+{
+    const bale_statement *statement = &reference->syntax->statements[index];
+    const bale_expression argument = statement->arguments[0];
+    const bool is_while = statement->kind == BALE_DO_WHILE;
     const uint64_t outer_key = reference->key;
     const uint64_t outer_index = reference->index;
-    const bool is_coarse = reference->precision == BALE_F32 &&
-                           bale_is_varying_quotient(syntax, syntax->statements[statement].arguments[0]);
-    count += fmin(count * BALE_QUOTIENT_TOLERANCE(is_coarse), BALE_MOST_COUNT_SHORTFALL);
+    const double count = is_while ? 0x1p63
+                                  : bale_reference_count(reference, bale_result_of(reference->syntax, argument),
+                                                         bale_reference_evaluate(reference, argument).part[0]);
     for (uint64_t i = 0; isfinite(count) && (double)(i + 1) <= count && bale_reference_goes_on(reference); i++) {
         reference->key = bale_branch_key(outer_key, outer_index);
         reference->index = i;
-        bale_reference_run_block(reference, statement + 1, syntax->statements[statement].end);
+        if (is_while && bale_reference_evaluate(reference, argument).part[0] == 0)
+            break;
+        run_body(reference, index);
     }
+    arrive_at(reference, statement);
     reference->key = outer_key;
     reference->index = outer_index;
+}
+
+void bale_reference_call(bale_reference *reference, uint32_t statement)
+{
+    const bale_statement *call = &reference->syntax->statements[statement];
+    reference->open_functions += call->kind == BALE_DO_FUNCTION;
+    run_body(reference, statement);
+    reference->open_functions -= call->kind == BALE_DO_FUNCTION;
+    arrive_at(reference, call);
 }
 
 static void turn_local(bale_pose *pose, bale_statement_kind kind, bale_triple argument, double degrees,
@@ -112,24 +154,42 @@ static void jump(bale_reference *reference, uint32_t index, bale_triple point)
     bale_reference_forget_sides(reference);
 }
 
-static void record(const bale_reference *reference, uint32_t statistic, bale_triple value, bale_expression weight)
+static void record(bale_reference *reference, uint32_t statistic, bale_triple value, bale_expression weight_given)
 {
     if (!reference->accumulator)
         return;
     const bale_stat_slot *slot = &reference->stat_slots[statistic];
-    if (slot->kind != BALE_MEAN)
-        value.part[1] = weight.end > weight.first ? bale_reference_evaluate(reference, weight).part[0] : 1;
-    for (int k = 0; k < 3 && reference->precision == BALE_F32; k++)
+    double weight = bale_is_given_in_text(weight_given) ? bale_reference_evaluate(reference, weight_given).part[0] : 1;
+    for (int k = 0; k < 3 && reference->precision == BALE_F32; k++) {
         value.part[k] = bale_scalar_f32(value.part[k]);
+        weight = bale_scalar_f32(weight);
+    }
     if (slot->kind == BALE_MEAN)
-        bale_enter_mean(slot, reference->accumulator, value.part);
+        bale_enter_mean(slot, reference->accumulator, slot->bins ? reference->index : 0, value.part);
+    else if (slot->cell_count)
+        bale_enter_points(slot, reference->accumulator, reference->cell_writer,
+                          (const double[][4]){{value.part[0], value.part[1], value.part[2], weight}}, 1);
     else
-        bale_enter_binned(slot, reference->accumulator, value.part[0], value.part[1]);
+        bale_enter_binned(slot, reference->accumulator, value.part[0], weight);
+}
+
+static void advect(bale_reference *reference, uint32_t index, bale_triple by)
+{
+    if (isfinite(by.part[0]) && isfinite(by.part[1]) && isfinite(by.part[2])) {
+        bale_reference_move(reference, index, by, false);
+        return;
+    }
+    reference->left_flow++;
+    bale_reference_stop(reference);
 }
 
 static void run_statement(bale_reference *reference, uint32_t index)
 {
     const bale_statement *statement = &reference->syntax->statements[index];
+    if (statement->kind == BALE_DO_REPEAT || statement->kind == BALE_DO_WHILE) {
+        loop(reference, index);
+        return;
+    }
     const bale_triple value = bale_reference_evaluate(reference, statement->arguments[0]);
     double amount = statement->reversed ? -value.part[0] : value.part[0];
     bale_pose *pose = &reference->pose;
@@ -141,7 +201,7 @@ static void run_statement(bale_reference *reference, uint32_t index)
     case BALE_DO_LET:
     case BALE_DO_ASSIGN: assign(reference, statement, value); break;
     case BALE_DO_START:
-    case BALE_DO_STEP: bale_reference_run_block(reference, index + 1, statement->end); break;
+    case BALE_DO_STEP: run_body(reference, index); break;
     case BALE_DO_IF:
         bale_reference_check_heading(reference, index);
         if (amount != 0)
@@ -149,7 +209,15 @@ static void run_statement(bale_reference *reference, uint32_t index)
         else
             bale_reference_run_block(reference, statement->otherwise, statement->end);
         break;
-    case BALE_DO_REPEAT: repeat(reference, index, amount); break;
+    case BALE_DO_FUNCTION: break;
+    case BALE_DO_CALL: bale_reference_call(reference, index); break;
+    case BALE_DO_RETURN:
+    case BALE_DO_BREAK:
+        if (*statement->signature)
+            assign(reference, statement, value);
+        reference->leaving = statement->jumps ? &reference->syntax->statements[statement->target] : NULL;
+        break;
+    case BALE_DO_ADVECT: advect(reference, index, value); break;
     case BALE_DO_FORWARD: bale_reference_move(reference, index, (bale_triple){{amount}}, true); break;
     case BALE_DO_MOVE: bale_reference_move(reference, index, value, false); break;
     case BALE_DO_GOTO: jump(reference, index, value); break;
@@ -176,14 +244,14 @@ static void run_statement(bale_reference *reference, uint32_t index)
 
 void bale_reference_run_block(bale_reference *reference, uint32_t first, uint32_t end)
 {
-    for (uint32_t i = first; i < end && !reference->stopped; i = reference->syntax->statements[i].end)
+    for (uint32_t i = first; i < end && is_running(reference); i = reference->syntax->statements[i].end)
         run_statement(reference, i);
 }
 
 static void set_clock(bale_reference *reference, int64_t step)
 {
     reference->step = (double)step;
-    reference->time = (double)step * reference->timestep;
+    reference->time = bale_time_at(step, reference->timestep);
     reference->key = bale_branch_key(0, reference->seed);
     reference->index = (uint64_t)step - 1;
 }
@@ -211,6 +279,28 @@ void bale_reference_reset(bale_reference *reference)
 
 void bale_reference_start(bale_reference *reference) { run_step(reference, 0); }
 
+static void measure(bale_reference *reference, uint32_t statistic)
+{
+    const bale_statistic_rule *rule = &reference->syntax->statistics[statistic];
+    if (!bale_is_given_in_text(rule->condition) || bale_reference_evaluate(reference, rule->condition).part[0] != 0)
+        record(reference, statistic, bale_reference_evaluate(reference, rule->value), rule->weight);
+}
+
+/* The means count as the iterations of a loop. */
+static void measure_each(bale_reference *reference, uint32_t statistic)
+{
+    const bale_symbol *k = &reference->syntax->symbols[reference->syntax->statistics[statistic].index_symbol];
+    const uint64_t outer_key = reference->key;
+    const uint64_t outer_index = reference->index;
+    reference->key = bale_branch_key(outer_key, outer_index);
+    for (reference->index = 0; reference->index < reference->stat_slots[statistic].bins; reference->index++) {
+        *bale_reference_variable(reference, k) = (double)reference->index;
+        measure(reference, statistic);
+    }
+    reference->key = outer_key;
+    reference->index = outer_index;
+}
+
 void bale_reference_measure(bale_reference *reference, int64_t step)
 {
     set_clock(reference, step);
@@ -220,10 +310,8 @@ void bale_reference_measure(bale_reference *reference, int64_t step)
     }
     for (uint32_t i = 0; i < reference->syntax->statistic_count; i++) {
         const bale_statistic_rule *rule = &reference->syntax->statistics[i];
-        const bool left_out =
-            rule->condition.end > 0 && bale_reference_evaluate(reference, rule->condition).part[0] == 0;
-        if (rule->kind != BALE_TALLY && !left_out)
-            record(reference, i, bale_reference_evaluate(reference, rule->value), rule->weight);
+        if (rule->kind != BALE_TALLY)
+            (rule->index.length ? measure_each : measure)(reference, i);
     }
 }
 

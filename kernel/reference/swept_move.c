@@ -1,115 +1,14 @@
-/* The reference's walls: first their geometry, and then a swept move, which goes from hit to hit until its length is
- * spent. swarm/walls/ does the same in vectors. */
-#include "reference/geometry.h"
+/* The reference's swept move, which goes from hit to hit until its length is spent. swarm/walls/ does the same in
+ * vectors. */
+#include "reference/walls.h"
 #include "simd/stream.h"
 
 #include <math.h>
-
-typedef struct {
-    double distance;    /* infinite if there is no hit */
-    bale_triple normal; /* facing the turtle */
-} wall_hit;
-
-static const wall_hit no_hit = {.distance = INFINITY};
-
-static bale_triple triple_of(const double *parts) { return (bale_triple){{parts[0], parts[1], parts[2]}}; }
-
-static double height_above(const double *face, bale_triple point)
-{
-    return bale_triple_dot(triple_of(face), point) - face[3];
-}
-
-/* What is left of a vector without its part along a cylinder. */
-static bale_triple across_axis(const bale_wall *wall, bale_triple a)
-{
-    return bale_triple_mix(1, a, -bale_triple_dot(a, triple_of(wall->axis)), triple_of(wall->axis));
-}
-
-static bale_triple from_centre(const bale_wall *wall, bale_triple point)
-{
-    return across_axis(wall, bale_triple_mix(1, point, -1, triple_of(wall->centre)));
-}
-
-/* Positive inside. */
-static double depth_in(const bale_wall *wall, bale_triple point)
-{
-    if (bale_is_round(wall))
-        return wall->outer_radius - bale_triple_length(from_centre(wall, point));
-    double depth = INFINITY;
-    for (size_t i = 0; i < wall->face_count; i++)
-        depth = fmin(depth, height_above(wall->faces[i], point));
-    return depth;
-}
-
-/* The size of the numbers that a depth comes from, of which a tolerance is a share. */
-static double scale_at(const bale_wall *wall, bale_triple point)
-{
-    const double largest = fmax(fmax(fabs(point.part[0]), fabs(point.part[1])), fabs(point.part[2]));
-    return largest + wall->size;
-}
-
-static wall_hit hit_round(const bale_wall *wall, bale_triple point, bale_triple direction, bool inside)
-{
-    const bale_triple offset = from_centre(wall, point);
-    const bale_triple across = across_axis(wall, direction);
-    const double speed = bale_triple_length(across);
-    if (speed == 0)
-        return no_hit;
-    const double to_nearest = -bale_triple_dot(offset, across) / (speed * speed);
-    const double miss = bale_triple_length(bale_triple_mix(1, offset, to_nearest, across));
-    const double radius = wall->outer_radius;
-    if (!inside && (to_nearest <= 0 || miss >= radius))
-        return no_hit;
-    const double half_chord = sqrt(fmax((radius - miss) * (radius + miss), 0)) / speed;
-    const double distance = fmax(inside ? to_nearest + half_chord : to_nearest - half_chord, 0);
-    const double facing = inside ? -1 : 1;
-    return (wall_hit){distance, bale_triple_normalize(bale_triple_mix(facing, offset, facing * distance, across))};
-}
-
-static wall_hit leave_faces(const bale_wall *wall, bale_triple point, bale_triple direction)
-{
-    wall_hit first = no_hit;
-    for (size_t i = 0; i < wall->face_count; i++) {
-        const bale_triple normal = triple_of(wall->faces[i]);
-        const double rate = bale_triple_dot(normal, direction);
-        const double distance = fmax(height_above(wall->faces[i], point), 0) / -rate;
-        if (rate < 0 && distance < first.distance)
-            first = (wall_hit){distance, normal};
-    }
-    return first;
-}
-
-static wall_hit enter_faces(const bale_wall *wall, bale_triple point, bale_triple direction)
-{
-    const double depth = depth_in(wall, point);
-    wall_hit last = {.distance = -1};
-    double exit = INFINITY;
-    for (size_t i = 0; i < wall->face_count; i++) {
-        const bale_triple normal = triple_of(wall->faces[i]);
-        const double rate = bale_triple_dot(normal, direction);
-        const double height = height_above(wall->faces[i], point);
-        const double distance = depth > 0 && height == depth ? 0 : height / -rate;
-        if (rate > 0 && distance > last.distance)
-            last = (wall_hit){distance, bale_triple_mix(-1, normal, 0, normal)};
-        if (rate < 0)
-            exit = fmin(exit, height / -rate);
-        if (rate == 0 && (height < 0 || (height == 0 && !wall->sealed[i])))
-            return no_hit;
-    }
-    return last.distance >= 0 && last.distance <= exit && exit > 0 ? last : no_hit;
-}
-
-/* Where an endless ray first meets the wall. A point that is on the wrong side, and going further, hits at once. */
-static wall_hit hit_wall(const bale_wall *wall, bale_triple point, bale_triple direction, bool inside)
-{
-    if (bale_is_round(wall))
-        return hit_round(wall, point, direction, inside);
-    return (inside ? leave_faces : enter_faces)(wall, point, direction);
-}
+#include <stdlib.h>
 
 static double rounding_at(const bale_reference *reference, const bale_wall *wall, bale_triple point)
 {
-    return BALE_WALL_TOLERANCE(reference->precision == BALE_F32) * scale_at(wall, point);
+    return BALE_WALL_TOLERANCE(reference->precision == BALE_F32) * bale_reference_scale(wall, point);
 }
 
 void bale_reference_forget_sides(const bale_reference *reference)
@@ -118,13 +17,14 @@ void bale_reference_forget_sides(const bale_reference *reference)
         reference->vars[side] = 0;
 }
 
-const bale_wall *bale_reference_wall_passed(const bale_reference *reference, double tolerance)
+const bale_wall *bale_reference_wall_passed(const bale_walls *walls, bale_triple point, double tolerance)
 {
-    const bale_triple point = reference->pose.position;
-    for (size_t i = 0; i < reference->walls.count && !reference->stopped; i++) {
-        const bale_wall *wall = &reference->walls.of[i];
-        const double gap = (wall->rule.keeps_in ? 1 : -1) * depth_in(wall, point);
-        if (wall->rule.action != BALE_PASS && gap < -tolerance * scale_at(wall, point))
+    for (const bale_wall *wall = walls->of; wall && wall < walls->of + walls->count; wall++) {
+        const double margin = tolerance * bale_reference_scale(wall, point);
+        if (wall->rule.action == BALE_PASS)
+            continue;
+        if (wall->set ? bale_reference_is_past_set(wall, point, margin)
+                      : (wall->rule.keeps_in ? 1 : -1) * bale_reference_depth(wall, point) < -margin)
             return wall;
     }
     return NULL;
@@ -134,11 +34,11 @@ const bale_wall *bale_reference_wall_passed(const bale_reference *reference, dou
 static bool lies_inside(const bale_reference *reference, const bale_wall *wall)
 {
     const bale_triple point = reference->pose.position;
-    const double depth = depth_in(wall, point);
+    const double depth = bale_reference_depth(wall, point);
     if (fabs(depth) > rounding_at(reference, wall, point))
         return depth > 0;
     const double nudge = 1e-7 * (bale_triple_length(point) + wall->size) + 1e-100;
-    return depth_in(wall, bale_triple_mix(1, point, nudge, reference->move.direction)) > depth;
+    return bale_reference_depth(wall, bale_triple_mix(1, point, nudge, reference->move.direction)) > depth;
 }
 
 static bool is_inside(const bale_reference *reference, const bale_wall *wall)
@@ -155,14 +55,16 @@ static bool is_inside(const bale_reference *reference, const bale_wall *wall)
     return *side == wall->image;
 }
 
-static const bale_wall *find_hit(const bale_reference *reference, wall_hit *first)
+static const bale_wall *find_hit(const bale_reference *reference, bale_reference_hit *first)
 {
     const bale_reference_move_state *m = &reference->move;
     const bale_triple point = reference->pose.position;
     const bale_wall *found = NULL;
     double first_rank = INFINITY;
     for (const bale_wall *wall = reference->walls.of; wall < reference->walls.of + reference->walls.count; wall++) {
-        const wall_hit hit = hit_wall(wall, point, m->direction, is_inside(reference, wall));
+        const bale_reference_hit hit =
+            wall->set ? bale_reference_hit_set(reference, wall)
+                      : bale_reference_hit_wall(wall, point, m->direction, is_inside(reference, wall));
         const double *n = hit.normal.part;
         const bool only_touches = wall->rule.action == BALE_WRAP && n[0] + n[1] + n[2] > 0 && hit.distance == m->rest;
         const double yield =
@@ -181,10 +83,8 @@ void bale_reference_check_heading(bale_reference *reference, uint32_t statement)
 {
     const bale_reference_move_state *m = &reference->move;
     if (reference->syntax->statements[statement].by_heading && m->sense == 0 &&
-        bale_triple_length(bale_triple_mix(1, reference->pose.heading, -1, m->hit_direction)) > BALE_ALONG_HEADING) {
-        reference->refused = statement;
-        reference->is_abandoned = true;
-    }
+        bale_triple_length(bale_triple_mix(1, reference->pose.heading, -1, m->hit_direction)) > BALE_ALONG_HEADING)
+        bale_reference_fail(reference, bale_refuse_steering(reference->syntax, statement));
 }
 
 void bale_reference_steer(bale_reference *reference, uint32_t statement, bale_triple argument)
@@ -232,8 +132,16 @@ static void deflect(bale_reference *reference, const bale_wall *wall, bool mirro
     const bale_triple normal = m->normal;
     const double rate = bale_triple_dot(m->direction, normal);
     double least = BALE_LEAST_ANGLE(is_f32);
-    if (bale_is_round(wall) && (wall->rule.keeps_in || wall->rule.action == BALE_PASS))
-        least = fmax(least, BALE_LEAST_CURVED_ANGLE(is_f32) * bale_triple_length(across_axis(wall, m->direction)));
+    const bale_wall round =
+        wall->kind == BALE_WALL_SET ? bale_reference_member(wall, (size_t)labs(m->member) - 1) : *wall;
+    if (bale_is_round(&round) && (wall->rule.keeps_in || wall->rule.action == BALE_PASS))
+        least = fmax(least,
+                     BALE_LEAST_CURVED_ANGLE(is_f32) * bale_triple_length(bale_reference_across(&round, m->direction)));
+    if (wall->kind == BALE_WALL_MESH && rate >= 0) {
+        const double thickness = bale_reference_thickness(reference, wall);
+        least = fmax(least, fmin(thickness / m->rest, 0.5));
+        m->rest = m->rest < 2 * thickness ? 0 : m->rest;
+    }
     if (!mirrored && fabs(rate) >= least)
         return;
     const double wanted = (mirrored || rate >= 0 ? 1 : -1) * fmax(fabs(rate), least);
@@ -257,7 +165,7 @@ static const bale_wall *nearest_image(const bale_wall *walls, const bale_wall *f
 {
     const bale_wall *nearest = first;
     for (const bale_wall *image = first; image; image = bale_next_image(walls, image))
-        nearest = depth_in(image, point) > depth_in(nearest, point) ? image : nearest;
+        nearest = bale_reference_depth(image, point) > bale_reference_depth(nearest, point) ? image : nearest;
     return nearest;
 }
 
@@ -265,7 +173,8 @@ static const bale_wall *nearest_image(const bale_wall *walls, const bale_wall *f
 static void wrap_side(const bale_reference *reference, const bale_wall *first, bale_triple from, bale_triple to)
 {
     const bale_wall *after = nearest_image(reference->walls.of, first, to);
-    const double change = depth_in(after, to) - depth_in(nearest_image(reference->walls.of, first, from), from);
+    const double change =
+        bale_reference_depth(after, to) - bale_reference_depth(nearest_image(reference->walls.of, first, from), from);
     double *side = &reference->vars[first->rule.side];
     if (first->lies_on_seam || fabs(change) > rounding_at(reference, first, from) + rounding_at(reference, first, to))
         *side = 0;
@@ -282,7 +191,9 @@ static void wrap(bale_reference *reference, const bale_wall *box)
         reference->wraps.part[k] -= jump;
     }
     for (const bale_wall *wall = reference->walls.of; wall < reference->walls.of + reference->walls.count; wall++)
-        if (wall->rule.action == BALE_PASS && wall->image == 1)
+        if (wall->set)
+            bale_reference_wrap_member(reference, wall);
+        else if (wall->rule.action == BALE_PASS && wall->image == 1)
             wrap_side(reference, wall, from, reference->pose.position);
 }
 
@@ -298,7 +209,10 @@ static void act(bale_reference *reference, const bale_wall *wall)
         wrap(reference, wall);
     else if (action != BALE_WRAP)
         deflect(reference, wall, action == BALE_BOUNCE && into);
-    if (action == BALE_PASS && into)
+    const ptrdiff_t member = reference->move.member;
+    if (action == BALE_PASS && into && wall->set)
+        reference->vars[wall->rule.side] = (double)(wall->kind == BALE_WALL_SET && member < 0 ? -1 : member);
+    else if (action == BALE_PASS && into)
         reference->vars[wall->rule.side] = is_inside(reference, wall) ? -1.0 : wall->image;
 }
 
@@ -313,7 +227,7 @@ static void trace_hits(bale_reference *reference)
     bale_reference_move_state *m = &reference->move;
     int stalls = 0;
     for (int hits = 0; hits < BALE_MOST_HITS && stalls < BALE_MOST_STALLS; hits++) {
-        wall_hit hit = {0};
+        bale_reference_hit hit = {0};
         const bale_wall *wall = find_hit(reference, &hit);
         go(reference, wall ? hit.distance : m->rest);
         if (!wall)
@@ -322,6 +236,10 @@ static void trace_hits(bale_reference *reference)
         m->rest -= hit.distance;
         m->normal = hit.normal;
         m->bounces = false;
+        m->member = hit.member;
+        m->hit_index = wall->set ? wall->set->rows[labs(hit.member) - 1] : 0;
+        if (wall->kind == BALE_WALL_SET && bale_reference_enters_other_member(reference, wall))
+            continue;
         if (wall->rule.has_block && (wall->rule.action != BALE_PASS || leads_in(m)))
             run_block(reference, wall);
         if (!reference->stopped)

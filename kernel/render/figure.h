@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "render/cloud_kernels.h"
+#include "spatial/bounds.h"
 
 #include <bale/fractal.h>
 
@@ -55,8 +56,6 @@ static inline bool bale_is_drawing_interrupted(const bale_stroke *stroke)
 {
     return stroke->point % 64 == 0 && bale_is_interrupted();
 }
-
-static inline double bale_dot3(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 /* Narrows a range of t to where start + t * step lies within `reach` of `place`. False if none is left. */
 static inline bool bale_clip_range(double t[2], double start, double step, double place, double reach)

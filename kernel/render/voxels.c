@@ -34,7 +34,7 @@ static void enclose(const bale_stroke *stroke, double bounds[6])
     }
 }
 
-static bool holds(const bale_grid *grid, const double bounds[6])
+static bool holds(const bale_voxel_grid *grid, const double bounds[6])
 {
     bool all = true;
     for (size_t k = 0; k < 3; k++)
@@ -43,7 +43,7 @@ static bool holds(const bale_grid *grid, const double bounds[6])
     return all;
 }
 
-static uint64_t count_clipped(const bale_figure *figure, const bale_grid *grid)
+static uint64_t count_clipped(const bale_figure *figure, const bale_voxel_grid *grid)
 {
     uint64_t clipped = 0;
     for (size_t i = 0; figure->cell_count == 0 && i < figure->point_count; i++) {
@@ -63,7 +63,7 @@ static uint64_t count_clipped(const bale_figure *figure, const bale_grid *grid)
     return clipped;
 }
 
-void bale_place_grid(const bale_figure *figure, bale_grid *grid)
+void bale_place_grid(const bale_figure *figure, bale_voxel_grid *grid)
 {
     double bounds[6];
     memcpy(bounds, figure->bounds, sizeof bounds);
@@ -100,7 +100,7 @@ typedef struct {
     double from[3], step[3];
 } grid_segment;
 
-static void fill_cylinder(const cylinder *c, const grid_segment *axis, const bale_grid *grid, uint8_t *mask)
+static void fill_cylinder(const cylinder *c, const grid_segment *axis, const bale_voxel_grid *grid, uint8_t *mask)
 {
     double reach[3];
     for (size_t k = 0; k < 3; k++)
@@ -129,7 +129,7 @@ static void fill_cylinder(const cylinder *c, const grid_segment *axis, const bal
     }
 }
 
-static void set_voxel(const grid_segment *axis, double t, const bale_grid *grid, uint8_t *mask)
+static void set_voxel(const grid_segment *axis, double t, const bale_voxel_grid *grid, uint8_t *mask)
 {
     size_t place = 0;
     for (size_t k = 3; k-- > 0;) {
@@ -142,7 +142,7 @@ static void set_voxel(const grid_segment *axis, double t, const bale_grid *grid,
 }
 
 /* Its ends, and a voxel in each layer that it crosses, so that each touches the next. */
-static void set_axis_voxels(const grid_segment *axis, const bale_grid *grid, uint8_t *mask)
+static void set_axis_voxels(const grid_segment *axis, const bale_voxel_grid *grid, uint8_t *mask)
 {
     size_t longest = 0;
     for (size_t k = 1; k < 3; k++)
@@ -155,7 +155,7 @@ static void set_axis_voxels(const grid_segment *axis, const bale_grid *grid, uin
         set_voxel(axis, ((double)layer - axis->from[longest]) / axis->step[longest], grid, mask);
 }
 
-static grid_segment to_grid(const double from[3], const double step[3], const bale_grid *grid)
+static grid_segment to_grid(const double from[3], const double step[3], const bale_voxel_grid *grid)
 {
     grid_segment axis;
     for (size_t k = 0; k < 3; k++) {
@@ -165,7 +165,7 @@ static grid_segment to_grid(const double from[3], const double step[3], const ba
     return axis;
 }
 
-void bale_voxelize(const bale_figure *figure, const bale_grid *grid, uint8_t *mask)
+void bale_voxelize(const bale_figure *figure, const bale_voxel_grid *grid, uint8_t *mask)
 {
     memset(mask, 0, grid->size[0] * grid->size[1] * grid->size[2]);
     for (size_t i = 0; figure->cell_count == 0 && i < figure->point_count; i++) {

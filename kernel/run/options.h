@@ -98,7 +98,7 @@ typedef struct {
     bool geometry, trajectories;
     int64_t points;
     bale_image_spec image; /* with no width, if there is none */
-    bale_grid grid;        /* likewise */
+    bale_voxel_grid grid;  /* likewise */
     double radius;
     bale_normalization normalization;
 } bale_options;

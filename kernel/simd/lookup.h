@@ -1,4 +1,5 @@
-/* Two ways in which each point can have coefficients of its own: a table in a register, or a vector for each point. */
+/* The ways in which each point can have numbers of its own: a table in a register, a gather from one in memory, or a
+ * vector for each point. */
 #ifndef BALE_SIMD_LOOKUP_H
 #define BALE_SIMD_LOOKUP_H
 
@@ -32,6 +33,41 @@ BALE_INLINE vreal v_look_up(vreal table, vbits indices)
 }
 #endif
 
+/* From a table of so many numbers, which has room to load a vector from its start. An index is whole, or NaN for NaN.
+ */
+BALE_INLINE vreal v_gather(const real *table, size_t count, vreal indices)
+{
+    const vreal safe = v_max(indices, v_splat(0));
+    const vmask is_number = v_equal(indices, safe);
+#if defined(V_HAS_LOOK_UP)
+    if (count <= LANES)
+        return v_select(is_number, v_look_up(v_load(table), v_bits(safe + v_rounder())), indices);
+#endif
+    (void)count;
+    int32_t at[LANES];
+    v_store_truncated(at, safe);
+    vreal found = safe;
+    BALE_UNROLL
+    for (size_t lane = 0; lane < LANES; lane++)
+        found[lane] = table[at[lane]];
+    return v_select(is_number, found, indices);
+}
+
+/* For each lane, the four numbers at its index times the stride. */
+BALE_INLINE void v_gather_rows(const real *table, size_t stride, const int32_t *indices, vreal parts[4])
+{
+    real rows[4][LANES];
+    BALE_UNROLL
+    for (size_t lane = 0; lane < LANES; lane++) {
+        BALE_UNROLL
+        for (size_t k = 0; k < 4; k++)
+            rows[k][lane] = table[(size_t)indices[lane] * stride + k];
+    }
+    BALE_UNROLL
+    for (size_t k = 0; k < 4; k++)
+        parts[k] = v_load(rows[k]);
+}
+
 /* x, y, z and a spare. */
 typedef real vpoint __attribute__((vector_size(4 * sizeof(real)), may_alias));
 
@@ -46,6 +82,29 @@ BALE_INLINE void v_add_to_point(vpoint *sum, const real column[4], real factor)
     *sum = BY_PRECISION(simde_mm_fmadd_ps, simde_mm256_fmadd_pd)(*(const vpoint *)column,
                                                                  (vpoint){factor, factor, factor, factor}, *sum);
 #endif
+}
+
+/* Four floats, or else four doubles. */
+BALE_INLINE void v_load_point(vpoint *point, const void *numbers, size_t first, bool are_floats)
+{
+    typedef double doubles __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
+    if (!are_floats) {
+        *point = __builtin_convertvector(*(const doubles *)((const double *)numbers + first), vpoint);
+        return;
+    }
+#if BALE_VECTOR_BITS > 128 && BALE_REAL_BITS == 64 /* as in v_widen */
+    *point = simde_mm256_cvtps_pd(simde_mm_loadu_ps((const float *)numbers + first));
+#else
+    typedef float floats __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float)), may_alias));
+    *point = __builtin_convertvector(*(const floats *)((const float *)numbers + first), vpoint);
+#endif
+}
+
+/* point += (other - point) * weight */
+BALE_INLINE void v_blend_points(vpoint *point, const vpoint *other, real weight)
+{
+    const vpoint difference = *other - *point;
+    v_add_to_point(point, (const real *)&difference, weight);
 }
 
 #endif

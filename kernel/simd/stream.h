@@ -33,6 +33,12 @@ static inline uint64_t bale_hit_key(uint64_t loop_key, uint64_t move_number)
     return bale_branch_key(~loop_key, move_number);
 }
 
+/* A random point in a solid takes any number of tries, which come from SplitMix64 started at this. */
+static inline uint64_t bale_point_key(uint64_t loop_key, uint64_t site, uint64_t index, uint64_t id)
+{
+    return bale_branch_key(bale_branch_key(bale_branch_key(loop_key, site), index), id);
+}
+
 /* In an L-system, each module has an id that follows from its descent, and each pass over the string has a key. Pass 0
  * of a step is its productions, and the rest its decomposition. In step 0, they are the axiom and the homomorphism. */
 static inline uint64_t bale_pass_key(uint64_t seed, uint64_t step, uint64_t pass)

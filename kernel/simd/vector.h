@@ -271,6 +271,34 @@ BALE_INLINE void v_store_int32(int32_t *to, vbits whole)
     *(narrow *)to = __builtin_convertvector((wide)whole, narrow);
 }
 
+/* For numbers that an int32 holds, which every processor converts alike. */
+BALE_INLINE void v_store_truncated(int32_t *to, vreal x)
+{
+    typedef int32_t narrow __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(sizeof(int32_t)), may_alias));
+    *(narrow *)to = __builtin_convertvector(x, narrow);
+}
+
+BALE_INLINE vreal v_load_int32(const int32_t *from)
+{
+    typedef int32_t narrow __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(sizeof(int32_t)), may_alias));
+    return __builtin_convertvector(*(const narrow *)from, vreal);
+}
+
+/* The mask that v_lanes gives those bits for. */
+BALE_INLINE vmask v_mask_of(unsigned lanes)
+{
+#if BALE_VECTOR_BITS == 512
+    return (vmask)lanes;
+#else
+    typedef BY_PRECISION(int32_t, int64_t) wide __attribute__((vector_size(sizeof(vreal))));
+    wide bits;
+    BALE_UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        bits[lane] = 1 << lane;
+    return (vmask)((bits & (int32_t)lanes) != 0);
+#endif
+}
+
 /* c[0] + c[1] x + c[2] x^2 ... */
 BALE_INLINE vreal v_polynomial(vreal x, const double *c, size_t count)
 {

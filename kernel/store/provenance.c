@@ -75,6 +75,8 @@ static int64_t get_count(bale_h5 *h5, const char *name)
 static void put_attribute(bale_h5 *h5, const bale_file_info *info, const bale_attribute *attribute)
 {
     const void *value = bale_attribute_in(info, attribute);
+    if (attribute->traits & BALE_UNLESS_ZERO && *(const uint64_t *)value == 0)
+        return;
     switch (attribute->type) {
     case BALE_ATTRIBUTE_DOCUMENT:
         bale_h5_put_text(h5, bale_h5_join("/bale", attribute->name).text, *text_in(info, attribute));
@@ -89,6 +91,9 @@ static void put_attribute(bale_h5 *h5, const bale_file_info *info, const bale_at
 static void get_attribute(bale_h5 *h5, bale_file_info *info, const bale_attribute *attribute)
 {
     void *value = bale_attribute_in(info, attribute);
+    if (attribute->traits & BALE_UNLESS_ZERO &&
+        bale_h5_check(h5, H5Aexists_by_name(h5->file, "/bale", attribute->name, H5P_DEFAULT)) <= 0)
+        return;
     switch (attribute->type) {
     case BALE_ATTRIBUTE_DOCUMENT:
         *text_in(info, attribute) = bale_h5_get_text(h5, bale_h5_join("/bale", attribute->name).text, NULL);

@@ -17,7 +17,8 @@ typedef enum {
 
 enum {
     BALE_AT_THE_END = 1, /* only the end of a run gives its value */
-    BALE_SINCE_FORMAT_2 = 2
+    BALE_SINCE_FORMAT_2 = 2,
+    BALE_UNLESS_ZERO = 4 /* a word that is stored only then */
 };
 
 /* A member of bale_file_info. A count is an int64_t and a word a uint64_t. A document is a text in a dataset. */

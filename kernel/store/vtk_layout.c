@@ -132,7 +132,8 @@ static void put_steps(bale_h5 *h5, const bale_plan *plan)
     const bale_dims per_kind_of_cell = {2, {(hsize_t)plan->frames, 4}};
     bale_h5_put_group(h5, "/VTKHDF/Steps");
     bale_h5_put_group(h5, "/VTKHDF/Steps/PointDataOffsets");
-    bale_h5_put_link(h5, "/VTKHDF/Steps/Values", "/turtles/time");
+    if (plan->timestep >= 0)
+        bale_h5_put_link(h5, "/VTKHDF/Steps/Values", "/turtles/time");
     bale_h5_put_constant(h5, "/VTKHDF/Steps/NumberOfParts", H5T_NATIVE_INT64, per_frame, &plan->parts);
     put_zeros(h5, "/VTKHDF/Steps/PartOffsets", H5T_NATIVE_INT64, per_frame);
     put_zeros(h5, "/VTKHDF/Steps/PointDataOffsets/id", H5T_NATIVE_INT64, per_frame);

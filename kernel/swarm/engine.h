@@ -3,13 +3,14 @@
 #ifndef BALE_SWARM_ENGINE_H
 #define BALE_SWARM_ENGINE_H
 
+#include "base/volume.h"
 #include "swarm/model.h"
 
 /* What has happened since the engine was made. */
 typedef struct {
-    uint64_t capped_moves;
-    uint32_t refused;  /* a statement that cannot be obeyed, or 0 */
-    bool is_abandoned; /* for that, or by an interrupt; the engine is then of no further use */
+    uint64_t capped_moves, left_flow;
+    bale_status failure; /* with its message set on the engine's thread */
+    bool is_abandoned;   /* for that, or by an interrupt; the engine is then of no further use */
 } bale_engine_report;
 
 /* Bits for what the turtles are loaded for, so that an engine may leave out the columns that it will not read. */
@@ -20,7 +21,7 @@ typedef struct {
     bale_precision storage;                        /* of the columns, or 0 for the swarm's precision */
     size_t size;                                   /* of its state, which starts as zeros */
     double (*memory)(const bale_binding *binding); /* that it allocates; may be NULL */
-    bale_status (*init)(void *engine, const bale_binding *binding);
+    bale_status (*init)(void *engine, const bale_binding *binding, const bale_cell_writer *cell_writer);
     void (*free)(void *engine);
 
     /* Either takes slots [first, first + count). The first runs step 0. */

@@ -40,6 +40,7 @@ void bale_add_faults(bale_faults *faults, const bale_faults *other)
     faults->poses_not_finite += other->poses_not_finite;
     faults->vars_not_finite += other->vars_not_finite;
     faults->capped_moves += other->capped_moves;
+    faults->left_flow += other->left_flow;
     faults->running += other->running;
     faults->strays += other->strays;
     faults->rounding = other->rounding.error > faults->rounding.error ? other->rounding : faults->rounding;
@@ -90,6 +91,19 @@ static void warn_of_statistic(const bale_syntax *syntax, uint32_t index, const b
         warn_at(warner, syntax, rule->at,
                 "this leaves out the %" PRIu64 " of %" PRIu64 " turtles that were still running at the end",
                 faults->running, turtles);
+}
+
+void bale_warn_of_volumes(const bale_syntax *syntax, const bale_frame *last, bale_warner warner)
+{
+    for (size_t i = 0; i < last->statistic_count; i++) {
+        const bale_statistic *s = &last->statistics[i];
+        if (s->tiny > (s->n - s->outside) / 2)
+            warn_at(warner, syntax, syntax->statistics[i].at,
+                    "most of these weights are too small for a volume to keep 7 digits of them; use a smaller unit");
+        if (s->n > 0 && s->outside == s->n)
+            warn_at(warner, syntax, syntax->statistics[i].at,
+                    "all %" PRIu64 " entries at the last frame lay outside this volume", s->n);
+    }
 }
 
 void bale_warn_of_faults(const bale_syntax *syntax, const bale_faults *faults, uint64_t turtles, bale_warner warner)

@@ -13,7 +13,7 @@ typedef struct {
 bale_status bale_measure_rounding(const bale_swarm *swarm, bale_rounding *worst);
 
 typedef struct {
-    uint64_t poses_not_finite, vars_not_finite, capped_moves;
+    uint64_t poses_not_finite, vars_not_finite, capped_moves, left_flow;
     uint64_t var;                           /* the symbol of one that is not finite, counting from 1 */
     uint64_t left_out[BALE_MAX_STATISTICS]; /* the most at any frame */
     uint64_t running, strays;
@@ -27,9 +27,10 @@ void bale_add_faults(bale_faults *faults, const bale_faults *other);
 /* Of faults that have been loaded: whether the model has all that they name. */
 bool bale_faults_fit(const bale_faults *faults, const bale_syntax *syntax);
 
-/* The first is called before the swarm runs, and the second after. */
+/* The first is called before the swarm runs, and the others after. */
 void bale_warn_of_counts(const bale_syntax *syntax, bale_precision precision, uint64_t last_id, uint64_t steps,
                          bale_warner warner);
+void bale_warn_of_volumes(const bale_syntax *syntax, const bale_frame *last, bale_warner warner);
 void bale_warn_of_faults(const bale_syntax *syntax, const bale_faults *faults, uint64_t turtles, bale_warner warner);
 
 #endif

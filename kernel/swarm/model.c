@@ -5,23 +5,26 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "swarm/native.h"
-#include "swarm/walls/walls.h"
+#include "swarm/schedule.h"
+#include "swarm/sets/sets.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bale_status compile(bale_model *model)
+static bale_status compile(bale_model *model, const bale_model_data *data, size_t data_count)
 {
-    BALE_TRY(bale_syntax_parse(&model->syntax));
+    BALE_TRY(bale_syntax_parse(&model->syntax, data, data_count));
+    BALE_TRY(bale_set_cache_create(&model->sets));
     if (!bale_syntax_find_use(&model->syntax, BALE_WORD_TRAVELLED))
         BALE_TRY(bale_swarm_program_compile(&model->programs[false], &model->syntax, false));
     return bale_swarm_program_compile(&model->programs[true], &model->syntax, true);
 }
 
 /* From the text, or from the file `name` if there is no text. */
-static bale_status create(const char *text, const char *name, bale_model **result)
+static bale_status create(const char *text, const char *name, const bale_model_data *data, size_t data_count,
+                          bale_model **result)
 {
     *result = NULL;
     bale_model *model = calloc(1, sizeof *model);
@@ -31,7 +34,7 @@ static bale_status create(const char *text, const char *name, bale_model **resul
     bale_status status =
         text ? bale_source_from_text(source, name, text, strlen(text)) : bale_source_from_file(source, name);
     if (status == BALE_OK)
-        status = compile(model);
+        status = compile(model, data, data_count);
     if (status == BALE_OK)
         *result = model;
     else
@@ -41,12 +44,21 @@ static bale_status create(const char *text, const char *name, bale_model **resul
 
 bale_status bale_model_compile(const char *text, const char *name, bale_model **model)
 {
-    return text && name && model ? create(text, name, model) : bale_null_argument();
+    return bale_model_compile_with(text, name, NULL, 0, model);
+}
+
+bale_status bale_model_compile_with(const char *text, const char *name, const bale_model_data *data, size_t data_count,
+                                    bale_model **model)
+{
+    bool is_given = text && name && model;
+    for (size_t i = 0; is_given && i < data_count; i++)
+        is_given = data && data[i].name;
+    return is_given ? create(text, name, data, data_count, model) : bale_null_argument();
 }
 
 bale_status bale_model_load(const char *path, bale_model **model)
 {
-    return path && model ? create(NULL, path, model) : bale_null_argument();
+    return path && model ? create(NULL, path, NULL, 0, model) : bale_null_argument();
 }
 
 void bale_model_free(bale_model *model)
@@ -54,6 +66,7 @@ void bale_model_free(bale_model *model)
     if (!model)
         return;
     bale_free_native_code(model);
+    bale_set_cache_free(model->sets);
     bale_swarm_program_free(&model->programs[false]);
     bale_swarm_program_free(&model->programs[true]);
     bale_syntax_free(&model->syntax);
@@ -110,7 +123,8 @@ static bale_status bind_parameters(bale_binding *binding, const bale_swarm_optio
         for (uint32_t column = 0; column < columns; column++)
             inputs[bale_input_of_column(binding->syntax, column)] = binding->starts.given[column];
         inputs[bale_input_of_tolerance(binding->syntax)] = BALE_QUOTIENT_TOLERANCE(binding->precision == BALE_F32);
-        bale_program_bind(&binding->program->program, inputs, binding->values);
+        bale_program_bind(&binding->program->program, inputs, &(bale_table_reader){bale_bound_cell, binding},
+                          binding->values);
         for (size_t slot = 0; slot < slots; slot++)
             binding->params[slot] = binding->values[binding->program->params[slot]];
     }
@@ -152,6 +166,12 @@ static bale_status bind_settings(bale_binding *binding, const bale_swarm_options
     BALE_TRY(bind_count(binding, BALE_SETTING_STEPS, options->steps, 0, &binding->steps));
     binding->every = BALE_MAX(binding->steps, 1);
     BALE_TRY(bind_count(binding, BALE_SETTING_EVERY, options->every, 1, &binding->every));
+    if (binding->syntax->is_every_log && options->every == BALE_FROM_MODEL) {
+        if (binding->every > BALE_MOST_FRAMES_PER_DECADE)
+            return bale_source_fail(&binding->syntax->source, binding->syntax->settings[BALE_SETTING_EVERY].at,
+                                    "a decade may have at most %d frames", BALE_MOST_FRAMES_PER_DECADE);
+        binding->every = -binding->every;
+    }
     int64_t seed = 0;
     if (!options->has_seed)
         BALE_TRY(bind_count(binding, BALE_SETTING_SEED, BALE_FROM_MODEL, 0, &seed));
@@ -159,9 +179,9 @@ static bale_status bind_settings(bale_binding *binding, const bale_swarm_options
 
     const bale_value timestep = binding->program->settings[BALE_SETTING_TIMESTEP];
     binding->timestep = timestep ? binding->values[timestep] : 1;
-    if (!isfinite(binding->timestep) || binding->timestep <= 0)
+    if (!isfinite(binding->timestep) || binding->timestep == 0)
         return bale_source_fail(&binding->syntax->source, binding->syntax->settings[BALE_SETTING_TIMESTEP].at,
-                                "timestep must be a finite number above 0, but is %g", binding->timestep);
+                                "timestep must be a finite number other than 0, but is %g", binding->timestep);
     if (binding->first_id > (uint64_t)(INT64_MAX - binding->turtles))
         return bale_fail(BALE_EARGUMENT, "ids must stay below 2^63");
     return BALE_OK;
@@ -192,25 +212,23 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
     BALE_TRY(bale_starts_prepare(&binding->starts, binding->syntax, options->starts,
                                  bale_kernel_backend(binding->backend), binding->precision));
     BALE_TRY(bind_parameters(binding, options));
+    BALE_TRY(bale_check_bound_indices(binding));
     BALE_TRY(bind_settings(binding, options));
     binding->end_turtle = (size_t)binding->turtles;
+    BALE_TRY(bale_bind_data(binding));
+    BALE_TRY(bale_bind_shapes(binding, model->sets));
     BALE_TRY(bale_bind_stat_slots(binding));
-    BALE_TRY(bale_bind_shapes(binding));
     return bale_bind_native(binding, model, options->native);
 }
 
 void bale_binding_free(bale_binding *binding)
 {
-    for (uint32_t i = 0; binding->shapes && i < binding->syntax->shape_count; i++)
-        bale_shape_free(binding->shapes[i]);
-    for (size_t i = 0; i < binding->walls.count; i++)
-        bale_wall_free(&binding->walls.of[i]);
+    bale_free_bound_shapes(binding);
+    bale_free_bound_data(binding);
     for (size_t i = 0; i < binding->layout.count; i++)
         free(binding->layout.stat_slots[i].edges);
     free(binding->layout.stat_slots);
-    free(binding->walls.of);
     bale_starts_free(&binding->starts);
-    free((void *)binding->shapes);
     free(binding->values);
     free(binding->params);
 }

@@ -5,16 +5,19 @@
 #include "base/accumulator.h"
 #include "geom/shape.h"
 #include "ir/swarm_program.h"
+#include "lang/swarm/bound_data.h"
 #include "swarm/state/starts.h"
 
 #include <bale/swarm.h>
 
 typedef struct bale_native_state bale_native_state;
+typedef struct bale_set_cache bale_set_cache;
 
 struct bale_model {
     bale_syntax syntax;
     bale_swarm_program programs[2];    /* without `travelled`, which is empty if the model reads it, and with it */
     bale_native_state *_Atomic native; /* a list, which its swarms add to and share */
+    bale_set_cache *sets;              /* the same */
 };
 
 /* Every input to a swarm, with nothing left to default. */
@@ -26,11 +29,15 @@ typedef struct {
     bale_shape **shapes;       /* by site; NULL for planes, cylinders, and shapes that differ between turtles */
     bale_native_state *native; /* or NULL */
     bale_walls walls;
+    bale_bound_data data;
+    double grid_memory;
+    bool streams_grids;
     bale_accumulator_layout layout;
     bale_starts starts;
     size_t held, block_size, frames_per_sweep; /* from bale_divide_swarm */
+    bool in_batches;                           /* the same */
     bool keeps_wraps;
-    int64_t turtles, steps, every;
+    int64_t turtles, steps, every;   /* the last as in swarm/schedule.h */
     size_t first_turtle, end_turtle; /* those that are run, which may be one shard of them */
     double timestep;
     uint64_t seed, first_id;
@@ -41,8 +48,18 @@ typedef struct {
 
 /* Free the binding even if this fails. */
 bale_status bale_bind(const bale_model *model, const bale_swarm_options *options, bale_binding *binding);
-bale_status bale_bind_shapes(bale_binding *binding);
-bale_status bale_bind_stat_slots(bale_binding *binding);
 void bale_binding_free(bale_binding *binding);
+
+/* Its stages. */
+double bale_bound_cell(const void *binding, size_t input, size_t cell);
+bale_status bale_check_bound_indices(const bale_binding *binding);
+bale_status bale_bind_data(bale_binding *binding);
+bale_status bale_bind_shapes(bale_binding *binding, bale_set_cache *sets);
+bale_status bale_bind_stat_slots(bale_binding *binding);
+void bale_free_bound_data(bale_binding *binding);
+void bale_free_bound_shapes(bale_binding *binding);
+
+/* After a sweep with steps. Returns the most slices that it has had to take of any grid. */
+size_t bale_release_idle_grids(const bale_binding *binding);
 
 #endif

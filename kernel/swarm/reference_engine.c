@@ -48,6 +48,7 @@ bale_reference bale_reference_of(const bale_binding *binding)
     return (bale_reference){.syntax = binding->syntax,
                             .params = binding->params,
                             .walls = binding->walls,
+                            .data = binding->data,
                             .stat_slots = binding->layout.stat_slots,
                             .given_pose = binding->starts.given,
                             .given_vars = binding->starts.given + BALE_COLUMN_VARS,
@@ -56,9 +57,10 @@ bale_reference bale_reference_of(const bale_binding *binding)
                             .precision = binding->precision};
 }
 
-static bale_status init(void *engine, const bale_binding *binding)
+static bale_status init(void *engine, const bale_binding *binding, const bale_cell_writer *cell_writer)
 {
     *(bale_reference *)engine = bale_reference_of(binding);
+    ((bale_reference *)engine)->cell_writer = cell_writer;
     return bale_reference_prepare(engine);
 }
 
@@ -88,7 +90,9 @@ static void store(void *engine, const bale_swarm *swarm, size_t slot, bool has_s
 
 static bale_wrong_side check_sides(void *engine, double tolerance)
 {
-    const bale_wall *passed = bale_reference_wall_passed(engine, tolerance);
+    const bale_reference *reference = engine;
+    const bale_wall *passed =
+        reference->stopped ? NULL : bale_reference_wall_passed(&reference->walls, reference->pose.position, tolerance);
     return (bale_wrong_side){passed != NULL, 0, passed};
 }
 
@@ -107,7 +111,8 @@ static void measure(void *engine, int64_t at, uint64_t *accumulator)
 static bale_engine_report report(const void *engine)
 {
     const bale_reference *reference = engine;
-    return (bale_engine_report){reference->capped_moves, reference->refused, reference->is_abandoned};
+    return (bale_engine_report){reference->capped_moves, reference->left_flow, reference->failure,
+                                reference->is_abandoned};
 }
 
 static void release(void *engine) { bale_reference_free(engine); }

@@ -49,6 +49,8 @@ static void run_turtle(probe *p, const bale_swarm *swarm, size_t turtle, bool fr
     const int64_t from = from_start ? 0 : BALE_MAX(swarm->step - STEPS, 0);
     reference->iterations = 0;
     reference->is_abandoned = false;
+    reference->failure = BALE_OK;
+    reference->leaving = NULL;
     if (from_start) {
         bale_reset_reference(swarm, reference, turtle);
         bale_reference_start(reference);

@@ -15,8 +15,9 @@ enum { BALE_NOT_STARTED = -1, BALE_LARGEST_COMPACTED_BLOCK = 1 << 14, BALE_MOST_
 /* One thread's. */
 typedef struct {
     _Alignas(BALE_CACHE_LINE) void *engine;
-    uint64_t *accumulators; /* two for each frame of a sweep */
-    uint64_t unreported;    /* turtle-steps of progress */
+    uint64_t *accumulators; /* two for each frame of a sweep, with no cells */
+    bale_cell_writer cell_writer;
+    uint64_t unreported; /* turtle-steps of progress */
 } bale_worker;
 
 typedef struct {
@@ -31,6 +32,7 @@ struct bale_swarm {
     bale_precision storage; /* of the columns: the reference keeps doubles in either precision */
     size_t first, size;     /* the turtles that it holds, which may be one batch of the binding's */
     int64_t step;
+    int64_t step_limit; /* for a sweep, so that it needs few slices of a grid */
     uint32_t column_count;
     char **columns; /* NULL where one is not needed */
     uint64_t *ids;
@@ -39,14 +41,17 @@ struct bale_swarm {
     char *memory;
     bale_worker *workers;
     uint64_t *cumulative; /* the sum of the cumulative accumulators that have been collected */
-    /* The statistics that were last read. */
+    /* The statistics that were last read. Unless it runs in batches, the cells of its volumes stay here throughout. */
     uint64_t *accumulator;
     bale_statistic *statistics;
     double *bin_sums;
 };
 
 /* Sets how the work is divided, for frames that take so many bytes a turtle. */
-void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool in_batches);
+void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool may_batch);
+
+/* Bytes for the accumulators of all the frames, which batches need. */
+double bale_memory_of_totals(const bale_binding *binding);
 
 /* Bytes that a swarm allocates. */
 double bale_swarm_memory(const bale_binding *binding);
@@ -59,6 +64,12 @@ void bale_swarm_free_keeping_binding(bale_swarm *swarm, bale_binding *binding);
 
 /* Forgets its turtles, and makes it the batch that starts with that one. */
 void bale_swarm_restart(bale_swarm *swarm, size_t first);
+
+/* Readies its own accumulator for a frame. */
+void bale_swarm_clear_frame(const bale_swarm *swarm);
+
+/* Sums what its engines report. */
+bale_engine_report bale_swarm_report(const bale_swarm *swarm);
 
 /* Adds the statistics of one of a sweep's frames to an accumulator. Call it for each frame in turn. */
 void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *accumulator);
@@ -74,13 +85,13 @@ void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run
 /* For what counts at that frame and all later ones: tallied events, and turtles that have stopped. */
 static inline uint64_t *bale_cumulative_accumulator(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
 {
-    return worker->accumulators + 2 * frame * swarm->binding.layout.words;
+    return worker->accumulators + 2 * frame * swarm->binding.layout.slot_words;
 }
 
 /* For what counts at that frame alone. */
 static inline uint64_t *bale_frame_accumulator(const bale_swarm *swarm, const bale_worker *worker, size_t frame)
 {
-    return bale_cumulative_accumulator(swarm, worker, frame) + swarm->binding.layout.words;
+    return bale_cumulative_accumulator(swarm, worker, frame) + swarm->binding.layout.slot_words;
 }
 
 static inline bale_precision bale_storage_of(const bale_binding *binding)

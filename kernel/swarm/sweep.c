@@ -15,7 +15,7 @@ enum {
 /* Steps `from` + 1 to `to`, and the frames of a sweep that fall from `from` to `to`. */
 typedef struct {
     int64_t from, to;
-    const int64_t *frame_steps; /* of the whole sweep */
+    const bale_sweep *sweep;
     size_t first_frame, end_frame;
     bool measures;
 } step_range;
@@ -26,15 +26,17 @@ static double wall_tolerance(const bale_binding *binding)
     return BALE_WALL_TOLERANCE(binding->starts.table || binding->precision == BALE_F32);
 }
 
+static void aim_cells(const bale_swarm *swarm, bale_worker *worker, const bale_sweep *sweep, size_t frame)
+{
+    worker->cell_writer.accumulator =
+        sweep->totals ? sweep->totals + frame * swarm->binding.layout.words : swarm->accumulator;
+}
+
 /* After an engine has run, which it may not have done to the end. */
 static bale_status check_engine(const bale_swarm *swarm, const bale_worker *worker)
 {
-    const bale_syntax *syntax = swarm->binding.syntax;
     const bale_engine_report report = swarm->engine->report(worker->engine);
-    if (report.refused)
-        return bale_source_fail(&syntax->source, syntax->statements[report.refused].at,
-                                "this steers by the heading, but the turtle got here by a 'move' in another direction; "
-                                "hit_direction is the way that it is going, and 'bounce' or 'redirect v' steers it");
+    BALE_TRY(report.failure);
     return report.is_abandoned ? bale_stopped() : bale_check_interrupt();
 }
 
@@ -88,7 +90,8 @@ static bale_status run_range(const bale_swarm *swarm, bale_worker *worker, const
     const bale_engine *engine = swarm->engine;
     int64_t from = range->from;
     for (size_t frame = range->first_frame; frame < range->end_frame || from < range->to; frame++) {
-        const int64_t to = frame < range->end_frame ? range->frame_steps[frame] : range->to;
+        const int64_t to = frame < range->end_frame ? range->sweep->steps[frame] : range->to;
+        aim_cells(swarm, worker, range->sweep, frame);
         *turtle_steps += engine->step(worker->engine, from, to, bale_cumulative_accumulator(swarm, worker, frame));
         if (engine->report(worker->engine).is_abandoned)
             break;
@@ -166,25 +169,30 @@ static bale_status report(const thread_work *work, uint64_t turtle_steps)
     return bale_check_interrupt();
 }
 
-static void measure(const thread_work *work, size_t first, size_t end, int64_t step, uint64_t *accumulator)
+static bale_status measure(const thread_work *work, size_t first, size_t end, int64_t step, uint64_t *accumulator)
 {
     const bale_swarm *swarm = work->shared->swarm;
     for (size_t count; first < end; first += count) {
         count = at_once(swarm, BALE_MIN(end - first, work->shared->tile));
         swarm->engine->load(worker_of(work)->engine, swarm, first, count, BALE_TO_MEASURE);
         swarm->engine->measure(worker_of(work)->engine, step, accumulator);
+        BALE_TRY(check_engine(swarm, worker_of(work)));
     }
+    return BALE_OK;
 }
 
-static void measure_stopped(const thread_work *work, size_t first, bale_block_state *block, const step_range *range)
+static bale_status measure_stopped(const thread_work *work, size_t first, bale_block_state *block,
+                                   const step_range *range)
 {
     const bale_swarm *swarm = work->shared->swarm;
     const bool once = work->shared->sweep->measuring == BALE_MEASURE_CHANGES;
     for (size_t frame = range->first_frame; range->measures && frame < range->end_frame; frame++) {
-        measure(work, first + block->live, first + block->unmeasured, range->frame_steps[frame],
-                (once ? bale_cumulative_accumulator : bale_frame_accumulator)(swarm, worker_of(work), frame));
+        aim_cells(swarm, worker_of(work), range->sweep, frame);
+        BALE_TRY(measure(work, first + block->live, first + block->unmeasured, range->sweep->steps[frame],
+                         (once ? bale_cumulative_accumulator : bale_frame_accumulator)(swarm, worker_of(work), frame)));
         block->unmeasured = once ? block->live : block->unmeasured;
     }
+    return BALE_OK;
 }
 
 /* Up to the next multiple of `length`, or the end of the sweep. */
@@ -204,13 +212,14 @@ static bale_status advance(thread_work *work, size_t first, size_t end)
     const bale_sweep *sweep = work->shared->sweep;
     const size_t tile = work->shared->tile;
     bale_block_state *block = swarm->blocks ? bale_block_at(swarm, first) : NULL;
+    aim_cells(swarm, worker_of(work), sweep, 0);
     if (swarm->step == BALE_NOT_STARTED && block)
         bale_block_begin(swarm, first, end - first);
     for (size_t i = first; swarm->step == BALE_NOT_STARTED && i < end; i += tile)
         BALE_TRY(start_tile(swarm, worker_of(work), i, BALE_MIN(end - i, tile)));
 
     step_range range = {
-        .to = BALE_MAX(swarm->step, 0), .frame_steps = sweep->steps, .measures = sweep->measuring != BALE_MEASURE_NONE};
+        .to = BALE_MAX(swarm->step, 0), .sweep = sweep, .measures = sweep->measuring != BALE_MEASURE_NONE};
     while (range.end_frame < sweep->frame_count) {
         const size_t live_end = block ? first + block->live : end;
         const int64_t length = block ? (int64_t)block->round : STEPS_PER_REPORT;
@@ -219,7 +228,7 @@ static bale_status advance(thread_work *work, size_t first, size_t end)
             BALE_TRY(advance_tile(swarm, worker_of(work), i, BALE_MIN(live_end - i, tile), &range,
                                   &work->counts.turtle_steps));
         if (block) {
-            measure_stopped(work, first, block, &range);
+            BALE_TRY(measure_stopped(work, first, block, &range));
             bale_block_compact(swarm, first, range.to - range.from);
         }
         BALE_TRY(report(work, (end - first) * (uint64_t)(range.to - range.from)));
@@ -280,6 +289,7 @@ static bale_status take_block(void *context, size_t number, int thread)
     const bale_swarm *swarm = work.shared->swarm;
     const size_t first = number * swarm->binding.block_size;
     BALE_TRY(sweep_block(&work, first, BALE_MIN(swarm->size, first + swarm->binding.block_size)));
+    bale_flush_cells(&worker_of(&work)->cell_writer);
     bale_sweep_counts *totals = &work.shared->sweep->counts;
     __atomic_fetch_add(&totals->turtle_steps, work.counts.turtle_steps, __ATOMIC_RELAXED);
     __atomic_fetch_add(&totals->poses_not_finite, work.counts.poses_not_finite, __ATOMIC_RELAXED);
@@ -289,6 +299,16 @@ static bale_status take_block(void *context, size_t number, int thread)
     return BALE_OK;
 }
 
+/* A sweep holds every slice that it touches, so it should go about as far as from one to the next. */
+static void adapt_step_limit(bale_swarm *swarm, int64_t steps)
+{
+    const size_t taken = bale_release_idle_grids(&swarm->binding);
+    if (taken > 1)
+        swarm->step_limit = BALE_MAX(steps / 2, 1);
+    else if (taken == 0 && steps == swarm->step_limit && steps < INT64_MAX / 2)
+        swarm->step_limit *= 2;
+}
+
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep)
 {
     shared_work shared = {swarm, sweep, .tile = bale_tile_lanes(swarm->storage)};
@@ -296,6 +316,9 @@ bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep)
         swarm->workers[i].unreported = 0;
     const bale_status status = bale_parallel_for(BALE_DIVIDE_UP(swarm->size, swarm->binding.block_size),
                                                  swarm->binding.threads, take_block, &shared);
+    const int64_t steps = sweep->steps[sweep->frame_count - 1] - BALE_MAX(swarm->step, 0);
     swarm->step = sweep->steps[sweep->frame_count - 1];
+    if (swarm->binding.streams_grids && steps > 0)
+        adapt_step_limit(swarm, steps);
     return status;
 }

@@ -37,6 +37,7 @@ typedef struct {
     size_t frame_count;                        /* at most the binding's frames_per_sweep */
     /* These may be left out. */
     bale_measuring measuring;
+    uint64_t *totals;              /* an accumulator for each frame, whose cells take the place of the swarm's own */
     const bale_recorder *recorder; /* of the last frame */
     bale_frame frame;
     void (*progress)(void *context, double turtle_steps_done); /* called on the calling thread */
@@ -50,7 +51,7 @@ typedef struct {
 size_t bale_row_bytes(const bale_recorder *recorder, const bale_binding *binding);
 size_t bale_recorder_size(const bale_recorder *recorder, const bale_binding *binding);
 
-/* Fails if the sink does, if a turtle starts on the wrong side of a wall, if a wall's block is refused, or at an
+/* Fails if the sink does, if a turtle starts on the wrong side of a wall, if a statement cannot be obeyed, or at an
  * interrupt. The swarm is then of no further use. */
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep);
 

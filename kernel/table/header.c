@@ -156,9 +156,9 @@ static bale_status name_in_order(bale_text_table *text, bale_table_kind kind, si
     const bale_lines *source = &text->source;
     const bale_cell_counts next = count_at(source, line + 1);
     text->header = line;
-    if (next.width > 0 && numbers_the_columns(source, line)) {
+    if (next.width > 0 && numbers_the_columns(source, line) && !(kind.has_any_width && source->separator == ' ')) {
         is_labelled = next.filled > count_at(source, line).filled;
-        if (!is_labelled && next.with_marks < next.filled && next.filled <= 3)
+        if (!is_labelled && (kind.has_any_width || (next.with_marks < next.filled && next.filled <= 3)))
             return bale_row_fail(source, line, "%s",
                                  "this may be a row, or the columns' numbers; give the table a header");
         line++;
@@ -166,14 +166,21 @@ static bale_status name_in_order(bale_text_table *text, bale_table_kind kind, si
     text->first_row = line;
     const size_t count = count_at(source, line).filled - is_labelled;
     const char *letters = kind.unnamed[kind.unnamed[1] && strlen(kind.unnamed[1]) == count];
-    if (!letters || strlen(letters) != count)
+    if (!kind.has_any_width && (!letters || strlen(letters) != count))
         return bale_row_fail(source, line, "there are %zu values, and no header says what they are%s%s", count,
                              letters ? "; without one, a row is " : "", letters ? letters : "");
     text->columns->is_skipped = is_labelled;
     bale_cells cells = {source->lines[line], source->separator};
-    for (bale_cell cell; *letters && bale_next_cell(&cells, &cell); text->width++)
-        if (cell.length && !text->columns[text->width].is_skipped)
-            *text->columns[text->width].name = *letters++;
+    size_t named = 0;
+    for (bale_cell cell; named < count && bale_next_cell(&cells, &cell); text->width++) {
+        bale_text_column *column = &text->columns[text->width];
+        if (!cell.length || column->is_skipped)
+            continue;
+        if (letters)
+            *column->name = letters[named++];
+        else
+            snprintf(column->name, sizeof column->name, "column %zu", named++);
+    }
     return BALE_OK;
 }
 

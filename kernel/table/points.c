@@ -64,14 +64,30 @@ static bale_status choose_columns(bale_text_table *text)
     return BALE_OK;
 }
 
+bale_status bale_points_from_table(const bale_table *table, bale_points *points)
+{
+    *points = (bale_points){calloc(table->rows, sizeof *points->rows), table->rows};
+    if (!points->rows)
+        return bale_out_of_memory();
+    for (size_t k = 0; k < 3; k++) {
+        const bale_table_column *column = table->columns;
+        while (strcmp(column->name, (const char[]){"xyz"[k], '\0'}) != 0)
+            if (++column == table->columns + table->column_count)
+                return bale_fail(BALE_EARGUMENT, "%s has no column '%c'", table->name, "xyz"[k]);
+        for (size_t i = 0; i < table->rows; i++)
+            points->rows[i][k] = column->values[i];
+    }
+    return BALE_OK;
+}
+
 bale_status bale_read_points(const char *path, bale_points *points)
 {
+    *points = (bale_points){0};
     bale_table table;
-    const bale_status status =
-        bale_read_table(path, (bale_table_kind){has_axis, NULL, {"xyz"}, choose_columns}, &table);
-    *points = (bale_points){status == BALE_OK ? calloc(table.rows, sizeof *points->rows) : NULL, table.rows};
-    for (size_t i = 0; points->rows && i < 3 * table.rows; i++)
-        points->rows[i / 3][*table.columns[i % 3].name - 'x'] = table.columns[i % 3].values[i / 3];
+    bale_status status =
+        bale_read_table(path, (bale_table_kind){has_axis, NULL, {"xyz"}, .choose = choose_columns}, &table);
+    if (status == BALE_OK)
+        status = bale_points_from_table(&table, points);
     bale_table_free(&table);
-    return status == BALE_OK && !points->rows ? bale_out_of_memory() : status;
+    return status;
 }

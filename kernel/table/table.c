@@ -28,6 +28,15 @@ void bale_table_free(bale_table *table)
     free((void *)table->lines);
 }
 
+bale_phrase bale_row_text(const bale_table *table, size_t row)
+{
+    bale_phrase phrase;
+    const size_t length = strlen(table->name);
+    snprintf(phrase.text, sizeof phrase.text, table->lines ? "%s, row %zu" : "%s, index %zu",
+             table->name + (length > 90 ? length - 90 : 0), table->lines ? table->lines[row] : row);
+    return phrase;
+}
+
 /* A row that is wider or narrower than the rest may have its values in the wrong columns. */
 static bale_status read_row(bale_text_table *text, size_t row, const bale_table *table)
 {

@@ -3,6 +3,7 @@
 #define BALE_TABLE_TABLE_H
 
 #include "base/status.h"
+#include "base/text.h"
 
 #include <bale/table.h>
 #include <stdbool.h>
@@ -75,6 +76,9 @@ bale_status bale_check_commas(const bale_lines *source);
 double *bale_table_add(bale_table *table, const char *name, const char *suffix);
 void bale_table_free(bale_table *table);
 
+/* "starts.csv, row 7" */
+bale_phrase bale_row_text(const bale_table *table, size_t row);
+
 typedef struct {
     char name[256]; /* or empty */
     bool is_skipped;
@@ -96,6 +100,7 @@ typedef struct {
     /* Renames or skips columns, whose names it may only guess at. Without it, a name that is not known becomes the
      * table's last column, and no row is read: the caller reports it. */
     bale_status (*choose)(bale_text_table *text);
+    bool has_any_width; /* with no header, its columns are named by their numbers */
 } bale_table_kind;
 
 /* Free the table even if this fails. */
@@ -108,6 +113,8 @@ typedef struct {
 
 /* Reads at least one point. The caller frees the rows. */
 bale_status bale_read_points(const char *path, bale_points *points);
+/* The same from the columns x, y and z. */
+bale_status bale_points_from_table(const bale_table *table, bale_points *points);
 
 bale_status bale_find_header(bale_text_table *text, bale_table_kind kind);
 bool bale_starts_with_index(const bale_text_table *text);

@@ -48,4 +48,4 @@ def test_no_folder_is_crowded():
 def test_only_the_command_prints():
     for path, own, text in sources():
         if own not in ("cli", "install"):
-            assert not re.search(r"\b(std(out|err)[,)]|printf\(|puts\(|exit\()", text), path
+            assert not re.search(r"\b(std(out|err)(, |\))|printf\(|puts\(|exit\()", text), path

@@ -120,7 +120,7 @@ def test_a_terminal_gets_a_progress_bar(bale):
     assert re.search(rb"\[-+\] +0% .* turtle-steps/s +\d+:\d\d:\d\d left", shown)
 
 
-@pytest.mark.parametrize("word", ["sinh", "log10", "atanh", "sqr", "exp2", "cot", "sinc"])
+@pytest.mark.parametrize("word", ["sinh", "log2", "atanh", "sqr", "exp2", "cot", "sinc"])
 def test_no_hint_offers_other_mathematics(bale, word):
     for name, text in [("m.turtle", "var x = %s(1)"), ("m.l", "axiom: F(%s(1))")]:
         Path(name).write_text(text % word)

@@ -14,7 +14,6 @@ static void faults_name_their_place_and_cause(void **state)
         {"step { fd 1 / steps }", "a setting cannot be read"},
         {"var x = rand(0, 1)", "write uniform(lo, hi)"},
         {"var x = 2 ** 3", "a ^ b"},
-        {"var a = 0\nstep { a += 1 }", "there is no '+='"},
         {"dt 0.01", "'timestep'"},
         {"shape s = 1", "but a shape is a plane, a box, a sphere, a cylinder or a hull"},
         {"var s = sphere(pos, 1)", "this is a sphere, which only 'shape' can name"},
@@ -80,7 +79,7 @@ static void faults_name_their_place_and_cause(void **state)
         {"steps 2.5", "but is 2.5"},
         {"every 0 / 0", "every must be a whole number"},
         {"seed 12345678901234567890", "under 2^53"},
-        {"timestep -1", "timestep must be a finite number above 0"},
+        {"timestep 0", "timestep must be a finite number other than 0"},
     };
     for (size_t i = 0; i < BALE_COUNT_OF(cases); i++)
         assert_fails(try_model(cases[i][0], bale_swarm_defaults()), BALE_EMODEL, cases[i][1]);

@@ -432,7 +432,7 @@ static void bad_walls_and_starts_are_refused(void **state)
         {"wall sphere(pos, 1) bounce", "'pos' needs a turtle"},
         {"wall " BALL " bounce { fd 1 }", "cannot move during a hit"},
         {"step { face hit_normal }", "known only in the block of a wall"},
-        {"start { goto random_point(" PIPE ") }", "takes a box, or a sphere, but was given a cylinder"},
+        {"start { goto random_point(" PIPE ") }", "this shape has no end along z"},
     };
     for (size_t i = 0; i < BALE_COUNT_OF(cases); i++) {
         EACH_BACKEND (backend, BALE_BACKEND_REFERENCE) {

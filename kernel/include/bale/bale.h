@@ -4,6 +4,7 @@
 
 #include <bale/backend.h>
 #include <bale/batch.h>
+#include <bale/data.h>
 #include <bale/dataset.h>
 #include <bale/export.h>
 #include <bale/file.h>

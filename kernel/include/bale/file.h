@@ -32,7 +32,7 @@ typedef struct bale_file_info {
     bale_parameter *parameters;
     size_t parameter_count;
     /* Of a swarm. */
-    int64_t turtles, steps, every;
+    int64_t turtles, steps, every;  /**< as in bale_plan */
     int64_t kept;                   /**< 0 if the file has only statistics */
     int64_t frames, planned_frames; /**< these differ if the run did not finish */
     int64_t all_turtles, all_kept;  /**< in all the shards */
@@ -49,7 +49,8 @@ typedef struct bale_file_info {
     char *recipe; /**< its settings, a line each, but for the seed, the precision and the names of other files */
     int64_t first_sample, samples, all_samples, classes;
     uint64_t rejected_samples[BALE_REJECTION_COUNT], rejected_classes[BALE_REJECTION_COUNT];
-    uint64_t clipped; /**< branches that reach outside their masks */
+    uint64_t clipped;   /**< branches that reach outside their masks */
+    uint64_t left_flow; /**< of a swarm, as in bale_result */
 } bale_file_info;
 
 /** The caller frees *info. It fails if a merged file lacks a shard, as do all the calls below. */

@@ -37,8 +37,8 @@ typedef struct bale_field {
 
 /** What a run will do. Sizes are in bytes, and are double because a plan may ask for more than 2^64. */
 typedef struct bale_plan {
-    int64_t turtles, steps, every, frames, kept, parts;
-    int64_t first_turtle, all_turtles, all_kept; /**< where a shard's turtles lie in the whole run */
+    int64_t turtles, steps, every, frames, kept, parts; /**< `every` is -N for `every log N` */
+    int64_t first_turtle, all_turtles, all_kept;        /**< where a shard's turtles lie in the whole run */
     double timestep;
     uint64_t seed;
     bale_precision precision, store; /**< of the arithmetic, and of the rows that are stored */
@@ -60,6 +60,7 @@ typedef struct bale_result {
     uint64_t running;      /**< turtles that had not stopped by the end, in a model that stops any */
     uint64_t strays;       /**< live turtles that ended on the wrong side of a wall, as after a `goto` */
     bool native;           /**< whether native code was running by the end; with MPI, on the first rank */
+    uint64_t left_flow;    /**< turtles that `advect` stopped, because their flow was not finite */
 } bale_result;
 
 BALE_API bale_run_options bale_run_defaults(void);

@@ -59,11 +59,15 @@ BALE_API void bale_swarm_free(bale_swarm *swarm);
 /** Runs that many more steps. How the steps are divided among calls changes no bit. */
 BALE_API bale_status bale_swarm_step(bale_swarm *swarm, int64_t steps);
 
-/** The model's statistics now, in the order written. They last until the next such call, or the swarm is freed. */
+/** The model's statistics now, in the order written. They last until the next such call, or the swarm is freed.
+ *  The cells of a volume last only until the next step. */
 BALE_API bale_status bale_swarm_statistics(bale_swarm *swarm, const bale_statistic **statistics, size_t *count);
 
 /** Moves so far that were cut short because they hit walls too often. */
 BALE_API uint64_t bale_swarm_capped_moves(const bale_swarm *swarm);
+
+/** Turtles so far that `advect` has stopped, because their flow was not finite. */
+BALE_API uint64_t bale_swarm_left_flow(const bale_swarm *swarm);
 
 BALE_API size_t bale_swarm_size(const bale_swarm *swarm);
 BALE_API int64_t bale_swarm_steps_done(const bale_swarm *swarm);

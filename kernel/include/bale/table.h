@@ -1,4 +1,4 @@
-/** Named columns of numbers, with a turtle to a row. */
+/** Named columns of numbers: the starts of turtles, or a table that a model reads. */
 #ifndef BALE_TABLE_H
 #define BALE_TABLE_H
 

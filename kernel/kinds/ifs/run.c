@@ -69,7 +69,7 @@ static bale_status plan_share(const run_state *run, bale_share share, bale_plan 
                         .memory_free = bale_free_memory()};
     plan->memory_needed =
         (double)plan->threads * (double)round_size(plan) + bale_swarm_file_memory(plan, &no_statistics);
-    plan->file_size = bale_swarm_file_size(plan, &no_statistics, run->source.text);
+    plan->file_size = bale_swarm_file_size(plan, &no_statistics, run->source.text, false);
     BALE_TRY(bale_check_swarm_parts(plan));
     return bale_free_disk(options->output ? options->output : "", &plan->disk_free);
 }

@@ -147,7 +147,7 @@ static void open_array(bale_fractal_file *file, bale_array which)
     const uint64_t rows = bale_rows_of(file->division, which);
     const uint64_t chunk_rows = file->info->compressed ? BALE_MIN(rows, COMPRESSED_ROWS) : 0;
     const bale_h5_storage storage = {chunk_rows ? bale_array_shape(&layout, chunk_rows) : (bale_dims){0},
-                                     chunk_rows > 0, chunk_rows == 0};
+                                     chunk_rows > 0, .is_reserved = chunk_rows == 0};
     const hid_t dataset =
         bale_h5_large_array(h5, layout.path, layout.type, bale_array_shape(&layout, rows), NULL, storage);
     if (!h5->is_reopened)

@@ -5,22 +5,16 @@
 #include "lang/swarm/syntax.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* It keeps a run's final means. Of their pointers, only the names stay valid. */
+/* The final means are printed after the summary, when the statistics are gone. So they are kept as text. */
 typedef struct {
     bale_console console; /* first, for the callbacks that know only of it */
-    bale_statistic means[BALE_MAX_STATISTICS];
-    size_t count;
+    FILE *means;
 } run_context;
 
-static void keep_means(void *context, const bale_statistic *statistics, size_t count)
-{
-    run_context *w = context;
-    for (size_t i = 0; i < count; i++)
-        if (statistics[i].kind == BALE_MEAN)
-            w->means[w->count++] = statistics[i];
-}
+enum { MOST_MEANS_PRINTED = 16 }; /* of an indexed one */
 
 static void print_parts(FILE *out, const double *parts, int width, int digits)
 {
@@ -30,19 +24,31 @@ static void print_parts(FILE *out, const double *parts, int width, int digits)
     fputs(width > 1 ? ")" : "", out);
 }
 
-static void print_means(FILE *out, const run_context *means)
+static void print_mean(FILE *out, const bale_statistic *s, size_t item, int name_width)
 {
+    const uint64_t n = s->means ? s->counts[item] : s->n;
+    const int length = s->means ? fprintf(out, "%s[%zu]", s->name, item) : fprintf(out, "%s", s->name);
+    fprintf(out, "%*s = ", BALE_MAX(name_width - length, 0), "");
+    print_parts(out, s->means ? s->means + item * (size_t)s->width : s->mean, s->width, 7);
+    if (n > 1) {
+        fputs(" +/- ", out);
+        print_parts(out, s->means ? s->standard_errors + item * (size_t)s->width : s->standard_error, s->width, 2);
+    }
+    fprintf(out, "  (n = %" PRIu64 ")\n", n);
+}
+
+static void print_means(void *context, const bale_statistic *statistics, size_t count)
+{
+    FILE *out = ((run_context *)context)->means;
     size_t longest = 0;
-    for (size_t i = 0; i < means->count; i++)
-        longest = BALE_MAX(longest, strlen(means->means[i].name));
-    for (const bale_statistic *mean = means->means; mean < means->means + means->count; mean++) {
-        fprintf(out, "%-*s = ", (int)longest, mean->name);
-        print_parts(out, mean->mean, mean->width, 7);
-        if (mean->n > 1) {
-            fputs(" +/- ", out);
-            print_parts(out, mean->standard_error, mean->width, 2);
-        }
-        fprintf(out, "  (n = %" PRIu64 ")\n", mean->n);
+    for (const bale_statistic *s = statistics; s < statistics + count; s++)
+        if (s->kind == BALE_MEAN)
+            longest = BALE_MAX(longest, strlen(s->name) + (s->means ? strlen("[0]") + (s->bins > 10) : 0));
+    for (const bale_statistic *s = statistics; s < statistics + count; s++) {
+        for (size_t item = 0; s->kind == BALE_MEAN && item < BALE_MIN(BALE_MAX(s->bins, 1), MOST_MEANS_PRINTED); item++)
+            print_mean(out, s, item, (int)longest);
+        if (s->means && s->bins > MOST_MEANS_PRINTED)
+            fprintf(out, "and %zu more of %s, which --json gives\n", s->bins - MOST_MEANS_PRINTED, s->name);
     }
 }
 
@@ -56,17 +62,34 @@ static void report_parts(FILE *out, const double *parts, int width)
     fputs(width > 1 ? "]" : "", out);
 }
 
-static void report_means(bale_report *report, const char *key, const run_context *means)
+/* A list of them, if the mean is indexed. */
+static void report_items(FILE *out, const bale_statistic *s, const double *parts)
 {
-    FILE *out = report->out;
-    bale_report_key(report, key);
+    fputs(s->means ? "[" : "", out);
+    for (size_t item = 0; item < BALE_MAX(s->bins, 1); item++) {
+        fputs(item ? ", " : "", out);
+        report_parts(out, parts + item * (size_t)s->width, s->width);
+    }
+    fputs(s->means ? "]" : "", out);
+}
+
+static void report_means(void *context, const bale_statistic *statistics, size_t count)
+{
+    FILE *out = ((run_context *)context)->means;
+    const char *before = "";
     fputc('{', out);
-    for (const bale_statistic *mean = means->means; mean < means->means + means->count; mean++) {
-        fprintf(out, "%s\"%s\": {\"mean\": ", mean > means->means ? ", " : "", mean->name);
-        report_parts(out, mean->mean, mean->width);
+    for (const bale_statistic *s = statistics; s < statistics + count; s++) {
+        if (s->kind != BALE_MEAN)
+            continue;
+        fprintf(out, "%s\"%s\": {\"mean\": ", before, s->name);
+        report_items(out, s, s->means ? s->means : s->mean);
         fputs(", \"stderr\": ", out);
-        report_parts(out, mean->standard_error, mean->width);
-        fprintf(out, ", \"n\": %" PRIu64 ", \"not_finite\": %" PRIu64 "}", mean->n, mean->not_finite);
+        report_items(out, s, s->means ? s->standard_errors : s->standard_error);
+        fprintf(out, ", \"n\": %s%" PRIu64, s->means ? "[" : "", s->means ? *s->counts : s->n);
+        for (size_t item = 1; item < s->bins; item++)
+            fprintf(out, ", %" PRIu64, s->counts[item]);
+        fprintf(out, "%s, \"not_finite\": %" PRIu64 "}", s->means ? "]" : "", s->not_finite);
+        before = ", ";
     }
     fputc('}', out);
 }
@@ -83,7 +106,7 @@ static void report_plan(bale_console *console, const bale_plan *plan, const bale
     if (options->job.shard_count)
         bale_report_count(report, "all_turtles", (uint64_t)plan->all_turtles);
     bale_report_count(report, "steps", (uint64_t)plan->steps);
-    bale_report_count(report, "every", (uint64_t)plan->every);
+    bale_report_every(report, plan->every);
     bale_report_count(report, "seed", plan->seed);
     bale_report_count(report, "frames", (uint64_t)plan->frames);
     bale_report_count(report, "kept", (uint64_t)plan->kept);
@@ -115,6 +138,11 @@ static void tell_summary(const bale_console *console, const bale_result *result,
     if (result->running)
         bale_log(console, "%" PRIu64 " of %" PRId64 " turtles were still running at the end", result->running,
                  done->turtles);
+    if (result->left_flow)
+        bale_log(console,
+                 "%" PRIu64 " of %" PRId64
+                 " turtles stopped where their flow has no value, such as outside a grid or past its times",
+                 result->left_flow, done->turtles);
     if (output && done->kept == 0)
         bale_log(console, "wrote %s: statistics at %" PRId64 " frame%s, %s", output, done->frames,
                  bale_plural((uint64_t)done->frames), bale_bytes_text(done->file_size).text);
@@ -124,36 +152,49 @@ static void tell_summary(const bale_console *console, const bale_result *result,
                  bale_bytes_text(done->file_size).text);
 }
 
+static void tell_outcome(bale_console *console, const bale_run_options *options, const bale_result *result,
+                         const char *means)
+{
+    tell_summary(console, result, options->output);
+    bale_warn_of_extension(console, options->no_frames ? NULL : options->output);
+    bale_report *report = &console->report;
+    if (report->json) {
+        report_plan(console, &result->plan, options);
+        bale_report_count(report, "turtle_steps", result->turtle_steps);
+        bale_report_count(report, "not_finite", result->not_finite);
+        bale_report_count(report, "capped_moves", result->capped_moves);
+        bale_report_count(report, "running", result->running);
+        bale_report_count(report, "strays", result->strays);
+        bale_report_count(report, "left_flow", result->left_flow);
+        bale_report_flag(report, "native", result->native);
+        bale_report_key(report, "means");
+        fputs(means, report->out);
+    } else if (!options->digest) {
+        fputs(means, report->out);
+    }
+    bale_end_run(console, options, result->digest);
+}
+
 static bale_status run(const bale_model *model, const bale_options *options, bale_console *given)
 {
-    run_context w = {.console = *given};
+    char *means = NULL;
+    size_t length = 0;
+    run_context w = {*given, open_memstream(&means, &length)};
+    BALE_TRY(given->agree(w.means ? BALE_OK : bale_out_of_memory()));
     bale_console *console = &w.console;
     bale_result result;
     bale_run_options watched = options->run;
     watched.context = &w;
-    watched.conclude = keep_means;
-    const bale_status status = bale_is_picture_only(options)
-                                   ? bale_run_to_png(model, &watched, options->png, &options->export, &result)
-                                   : console->drive(&bale_swarm_kind, model, &watched, &result);
-    if (!bale_end_progress(console, status))
-        return status;
-    tell_summary(console, &result, watched.output);
-    bale_warn_of_extension(console, watched.no_frames ? NULL : watched.output);
-    bale_report *report = &console->report;
-    if (report->json) {
-        report_plan(console, &result.plan, &watched);
-        bale_report_count(report, "turtle_steps", result.turtle_steps);
-        bale_report_count(report, "not_finite", result.not_finite);
-        bale_report_count(report, "capped_moves", result.capped_moves);
-        bale_report_count(report, "running", result.running);
-        bale_report_count(report, "strays", result.strays);
-        bale_report_flag(report, "native", result.native);
-        report_means(report, "means", &w);
-    } else if (!watched.digest) {
-        print_means(report->out, &w);
-    }
-    bale_end_run(console, &watched, result.digest);
-    return BALE_OK;
+    watched.conclude = console->report.json ? report_means : print_means;
+    bale_status status = bale_is_picture_only(options)
+                             ? bale_run_to_png(model, &watched, options->png, &options->export, &result)
+                             : console->drive(&bale_swarm_kind, model, &watched, &result);
+    if (!bale_close_stream(w.means) && status == BALE_OK)
+        status = bale_out_of_memory();
+    if (bale_end_progress(console, status))
+        tell_outcome(console, &watched, &result, means);
+    free(means);
+    return status;
 }
 
 static bale_status check_picture(const bale_model *model, const bale_options *options)

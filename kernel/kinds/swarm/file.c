@@ -24,13 +24,15 @@ struct bale_swarm_file {
     bale_h5 *h5;
     bale_series *series; /* as many of those named above and the fields as it has, and then the statistics */
     size_t series_count, first_statistic;
-    uint64_t growth; /* the most that one frame and a commit can add to the file */
+    bale_series *elapsed; /* the last, if time runs backward: ParaView needs times that rise */
+    uint64_t growth;      /* the most that one frame and a commit can add to the file */
     int64_t frames_ended, frames_committed;
     uint64_t digest; /* of the frames that have ended here */
     double last_commit;
 };
 
-double bale_swarm_file_size(const bale_plan *plan, const bale_accumulator_layout *layout, const char *model_text)
+double bale_swarm_file_size(const bale_plan *plan, const bale_accumulator_layout *layout, const char *model_text,
+                            bool is_shard)
 {
     double per_frame = sizeof(int64_t) * (3 + (double)plan->field_count * (double)bale_checksum_blocks(plan));
     for (size_t i = 0; i < plan->field_count; i++)
@@ -40,7 +42,7 @@ double bale_swarm_file_size(const bale_plan *plan, const bale_accumulator_layout
     const double ids_and_cells =
         (double)(plan->kept + plan->parts) * sizeof(int64_t) + ramp + mappings * BYTES_PER_MAPPING;
     return (double)plan->frames * per_frame + ids_and_cells + (double)strlen(model_text) +
-           bale_statistics_size(layout, plan->frames) + HEADER_BYTES;
+           bale_statistics_size(layout, plan->frames, is_shard) + HEADER_BYTES;
 }
 
 double bale_swarm_file_memory(const bale_plan *plan, const bale_accumulator_layout *layout)
@@ -122,10 +124,15 @@ static void lay_out(bale_swarm_file *file)
             add_fields(file);
     }
     file->first_statistic = file->series_count;
-    file->series_count +=
-        bale_statistics_open(file->of.output, file->of.layout, plan->frames, file->series + file->series_count);
+    file->series_count += bale_statistics_open(file->of.output, file->of.info, file->of.layout, plan->frames,
+                                               file->series + file->series_count);
+    if (plan->kept > 0 && plan->timestep < 0) {
+        file->elapsed = &file->series[file->series_count];
+        add_list(file, "/VTKHDF/Steps/Values", H5T_NATIVE_DOUBLE);
+    }
     for (size_t i = 0; i < file->series_count; i++)
         file->growth += bale_series_growth(&file->series[i]);
+    file->growth += (uint64_t)bale_size_of_cells(file->of.layout, file->of.info->shard_count > 1);
 }
 
 /* The data and their index reach the file before the count that tells ParaView of them. */
@@ -154,15 +161,15 @@ bale_status bale_swarm_file_open(const bale_swarm_contents *contents, bale_swarm
     if (!file)
         return bale_out_of_memory();
     *file = (bale_swarm_file){*contents, contents->checksums->plan, &contents->output->h5, .last_commit = bale_now()};
-    file->series = calloc(FIRST_FIELD + BALE_MAX_FIELDS + BALE_MOST_SERIES_PER_STATISTIC * contents->layout->count,
+    file->series = calloc(FIRST_FIELD + BALE_MAX_FIELDS + 1 + BALE_MOST_ARRAYS_OF_STATISTIC * contents->layout->count,
                           sizeof *file->series);
     if (!file->series)
         return bale_out_of_memory();
     bale_plan frameless = *file->plan;
     frameless.frames = 0;
     frameless.kept = contents->shards ? BALE_MIN(frameless.kept, BALE_CHECKSUM_BLOCK) : frameless.kept;
-    BALE_TRY(bale_output_begin(
-        contents->output, (uint64_t)bale_swarm_file_size(&frameless, contents->layout, contents->info->model_text)));
+    BALE_TRY(bale_output_begin(contents->output, (uint64_t)bale_swarm_file_size(&frameless, contents->layout,
+                                                                                contents->info->model_text, false)));
     lay_out(file);
     if (file->h5->is_reopened) {
         char *digest = bale_h5_get_text(file->h5, "/bale", "digest");
@@ -215,6 +222,8 @@ static bale_status end_frame(void *context, const bale_frame *frame)
     const int64_t point_offset = frame->index * file->plan->kept;
     bale_series_put(&file->series[STEP], file->h5, index, 0, 1, &frame->step);
     bale_series_put(&file->series[TIME], file->h5, index, 0, 1, &frame->time);
+    if (file->elapsed)
+        bale_series_put(file->elapsed, file->h5, index, 0, 1, &(double){fabs(frame->time)});
     bale_statistics_put(file->h5, file->series + file->first_statistic, frame);
     if (file->first_statistic > POINT_OFFSET)
         bale_series_put(&file->series[POINT_OFFSET], file->h5, index, 0, 1, &point_offset);

@@ -23,7 +23,8 @@ typedef struct {
 } bale_swarm_contents;
 
 /* Estimates, in bytes. */
-double bale_swarm_file_size(const bale_plan *plan, const bale_accumulator_layout *layout, const char *model_text);
+double bale_swarm_file_size(const bale_plan *plan, const bale_accumulator_layout *layout, const char *model_text,
+                            bool is_shard);
 double bale_swarm_file_memory(const bale_plan *plan, const bale_accumulator_layout *layout);
 
 /* Begins the output, or goes on with it. Close *result even if this fails. */

@@ -2,7 +2,10 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/volume.h"
+#include "lang/swarm/syntax.h"
 #include "simd/backend.h"
+#include "swarm/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +13,7 @@
 bale_status bale_finalizer_prepare(bale_finalizer *finalizer, const bale_accumulator_layout *layout)
 {
     *finalizer = (bale_finalizer){layout, calloc(layout->count + 1, sizeof *finalizer->statistics),
-                                  calloc(layout->bins + 1, sizeof *finalizer->bin_sums)};
+                                  calloc(layout->numbers + 1, sizeof *finalizer->bin_sums)};
     return finalizer->statistics && finalizer->bin_sums ? BALE_OK : bale_out_of_memory();
 }
 
@@ -22,8 +25,8 @@ void bale_finalizer_free(bale_finalizer *finalizer)
 
 bale_frame bale_frame_at(const bale_plan *plan, int64_t index)
 {
-    const int64_t step = index + 1 == plan->frames ? plan->steps : index * plan->every;
-    return (bale_frame){.index = index, .step = step, .time = (double)step * plan->timestep};
+    const int64_t step = bale_step_of_frame(plan->steps, plan->every, index);
+    return (bale_frame){.index = index, .step = step, .time = bale_time_at(step, plan->timestep)};
 }
 
 bale_frame bale_frame_with(const bale_finalizer *finalizer, bale_frame frame, const uint64_t *accumulator)
@@ -110,11 +113,19 @@ static bale_status take(void *context, const bale_block *block)
     return BALE_OK;
 }
 
+uint64_t bale_hash_of_cells(const char *name, int64_t step, uint64_t checksum)
+{
+    return checksum * (bale_hash_bytes(name, strlen(name), (uint64_t)step) | 1);
+}
+
 static uint64_t hash_statistic(const bale_statistic *s, int64_t step)
 {
     const uint64_t totals[] = {s->n, s->not_finite, s->below, s->above};
     uint64_t hash = bale_hash_bytes(s->name, strlen(s->name), (uint64_t)step);
     hash = bale_hash_bytes(totals, sizeof totals, hash);
+    if (*s->cells.size)
+        return bale_hash_bytes((const uint64_t[]){s->outside, s->tiny, s->magnitude}, 3 * sizeof(uint64_t), hash) +
+               bale_hash_of_cells(s->name, step, bale_checksum_of_volume(s));
     hash = bale_hash_bytes(s->counts, s->bins * sizeof *s->counts, hash);
     return bale_hash_bytes(s->exact, s->exact_words * sizeof *s->exact, hash);
 }

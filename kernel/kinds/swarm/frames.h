@@ -47,6 +47,8 @@ typedef struct {
 
 /* What the statistics of a frame add to the digest. */
 uint64_t bale_hash_statistics(const bale_frame *frame);
+/* The part of that which comes from the cells of a volume. It is 0 if they are empty. */
+uint64_t bale_hash_of_cells(const char *name, int64_t step, uint64_t checksum);
 
 size_t bale_checksum_blocks(const bale_plan *plan);
 

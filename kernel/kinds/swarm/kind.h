@@ -7,6 +7,7 @@
 extern const bale_schema bale_swarm_schema;
 
 bale_status bale_swarm_command(const bale_options *options, bale_console *console);
+void bale_report_every(bale_report *report, int64_t every);
 void bale_report_swarm_file(bale_report *report, const bale_file_info *info);
 bale_status bale_verify_swarm(const char *path, const bale_file_info *info, uint64_t *digest);
 bale_status bale_copy_swarm(bale_output *output, const char *path, const bale_file_info *source,

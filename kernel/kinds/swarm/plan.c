@@ -10,6 +10,7 @@
 #include "store/shards.h"
 #include "store/vtk_layout.h"
 #include "swarm/native.h"
+#include "swarm/schedule.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -218,7 +219,7 @@ static bale_status plan_counts(bale_swarm_job *job)
     plan->store = binding->store;
     plan->backend = binding->backend;
     plan->threads = binding->threads;
-    if (__builtin_add_overflow(BALE_DIVIDE_UP(plan->steps, plan->every), 1, &plan->frames))
+    if (__builtin_add_overflow(bale_last_frame(plan->steps, plan->every), 1, &plan->frames))
         return bale_fail(BALE_EARGUMENT, "a run must have fewer than 2^63 frames");
     if (options->keep < 0)
         return bale_fail(BALE_EARGUMENT, "keep must not be negative");
@@ -230,8 +231,9 @@ static bale_status plan_counts(bale_swarm_job *job)
 static bale_status check_inputs(const bale_swarm_job *job)
 {
     const char *output = job->options->output;
-    for (uint32_t i = 0; output && i < job->syntax->table_count; i++)
-        BALE_TRY(bale_check_target(output, job->syntax->tables[i].path, true));
+    for (uint32_t i = 0; output && i < job->syntax->input_count; i++)
+        if (job->syntax->inputs[i].path)
+            BALE_TRY(bale_check_target(output, job->syntax->inputs[i].path, true));
     return output && job->options->init ? bale_check_not_read(output, job->options->init) : BALE_OK;
 }
 
@@ -241,11 +243,11 @@ static bale_status plan_room(bale_swarm_job *job)
     const bale_binding *binding = &job->binding;
     bale_plan *plan = &job->plan;
     bale_divide_swarm(&job->binding, bale_row_bytes(&job->recorder, binding), plan->kept == 0);
-    const double totals = plan->kept == 0 ? (double)plan->frames * (double)binding->layout.words : 0;
-    plan->memory_needed = bale_swarm_memory(binding) + (double)bale_recorder_size(&job->recorder, binding) +
-                          totals * sizeof(uint64_t) + (output ? bale_swarm_file_memory(plan, &binding->layout) : 0);
+    const double totals = binding->in_batches ? bale_memory_of_totals(binding) : 0;
+    plan->memory_needed = bale_swarm_memory(binding) + (double)bale_recorder_size(&job->recorder, binding) + totals +
+                          (output ? bale_swarm_file_memory(plan, &binding->layout) : 0);
     plan->memory_free = bale_free_memory();
-    plan->file_size = bale_swarm_file_size(plan, &binding->layout, job->syntax->source.text);
+    plan->file_size = bale_swarm_file_size(plan, &binding->layout, job->syntax->source.text, job->share.count > 1);
     return bale_free_disk(output ? output : "", &plan->disk_free);
 }
 
@@ -297,14 +299,16 @@ bale_status bale_job_check_room(const bale_swarm_job *job, bool in_memory, bool 
     const bale_plan *plan = &job->plan;
     const bool too_much_memory = in_memory && plan->memory_needed > plan->memory_free;
     const bool too_much_disk = on_disk && job->options->output && plan->file_size > plan->disk_free;
-    if (job->options->no_frames && (too_much_memory || too_much_disk))
+    if ((job->options->no_frames || bale_has_volumes(&job->binding.layout)) && (too_much_memory || too_much_disk))
         return bale_fail(
             too_much_memory ? BALE_EMEMORY : BALE_EFILE,
             "%" PRId64
-            " frames of statistics need %s of %s, but only %s is free; a larger --every, or fewer bins, need less",
-            plan->frames, bale_bytes_text(too_much_memory ? plan->memory_needed : plan->file_size).text,
+            " frames of %sstatistics need %s of %s, but only %s is free; a larger --every, or fewer %s, need less",
+            plan->frames, plan->kept ? "turtles and " : "",
+            bale_bytes_text(too_much_memory ? plan->memory_needed : plan->file_size).text,
             too_much_memory ? "memory" : "disk space",
-            bale_bytes_text(too_much_memory ? plan->memory_free : plan->disk_free).text);
+            bale_bytes_text(too_much_memory ? plan->memory_free : plan->disk_free).text,
+            bale_has_volumes(&job->binding.layout) ? "cells" : "bins");
     bale_set_message("%s", "");
     if (too_much_memory)
         bale_set_message("%" PRId64 " turtles need %s of memory, but only %s is free%s", plan->turtles,

@@ -1,6 +1,7 @@
 #include "kinds/swarm/replay.h"
 
 #include "simd/backend.h"
+#include "swarm/schedule.h"
 
 #include <stdlib.h>
 
@@ -34,9 +35,9 @@ bale_status bale_stored_swarm_open(bale_stored_swarm *stored, const char *path, 
     BALE_TRY(bale_h5_open(h5, path));
     bale_h5_require(
         h5,
-        info->steps >= 0 && info->every > 0 && info->frames > 0 &&
+        info->steps >= 0 && info->every != 0 && info->every >= -BALE_MOST_FRAMES_PER_DECADE && info->frames > 0 &&
             (info->complete ? info->frames == info->planned_frames : info->frames <= info->planned_frames) &&
-            info->planned_frames - 1 == BALE_DIVIDE_UP(info->steps, info->every),
+            info->planned_frames - 1 == bale_last_frame(info->steps, info->every),
         "planned_frames");
     bale_h5_require(h5, info->kept >= 0 && info->kept <= info->turtles && (info->kept > 0) == (info->parts > 0),
                     "kept");
@@ -116,7 +117,11 @@ static bale_status replay_frames(const replay *r)
     bale_stored_swarm *stored = r->stored;
     for (int64_t first = 0; first < stored->plan.frames; first += (int64_t)r->frames) {
         const size_t count = BALE_MIN((size_t)(stored->plan.frames - first), r->frames);
+        bale_clear_sparse(r->accumulators, count * stored->layout.words * sizeof *r->accumulators);
         bale_read_accumulators(&stored->h5, &stored->layout, first, count, r->accumulators);
+        for (size_t nth = 0; nth < count; nth++)
+            bale_read_cells(&stored->h5, &stored->layout, bale_frame_at(&stored->plan, first + (int64_t)nth),
+                            r->accumulators + nth * stored->layout.words);
         BALE_TRY(stored->h5.status);
         for (size_t nth = 0; nth < count; nth++)
             BALE_TRY(replay_frame(r, first, count, nth));

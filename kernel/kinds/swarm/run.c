@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+enum { CELLS_PER_MESSAGE = 1 << 20 };
+
 typedef struct {
     bale_run_options options;
     bale_swarm_job job;
@@ -30,11 +32,38 @@ static void add_sums(void *own, const void *other, size_t size, const void *unus
     bale_add_faults(&sums->faults, &more->faults);
 }
 
-static void add_accumulators(void *own, const void *other, size_t size, const void *context)
+static void add_slots(void *own, const void *other, size_t size, const void *context)
 {
     const bale_accumulator_layout *layout = context;
     for (size_t at = 0; at < size / sizeof(uint64_t); at += layout->words)
-        bale_accumulator_merge(layout, (uint64_t *)own + at, (const uint64_t *)other + at);
+        bale_merge_slots(layout, (uint64_t *)own + at, (const uint64_t *)other + at);
+}
+
+static void add_cells(void *own, const void *other, size_t size, const void *slot)
+{
+    bale_merge_cells(slot, own, other, size / sizeof(uint64_t) / bale_cell_words(slot));
+}
+
+/* A volume goes a piece at a time, since each call needs room for another copy. */
+static bale_status add_up_ranks(const run_state *run)
+{
+    const bale_accumulator_layout *layout = &run->job.binding.layout;
+    const size_t count = (size_t)run->accumulator_count;
+    if (!bale_has_volumes(layout))
+        return bale_allreduce(run->driver, run->accumulators, count * layout->words * sizeof(uint64_t), add_slots,
+                              layout);
+    for (uint64_t *words = run->accumulators; words < run->accumulators + count * layout->words;
+         words += layout->words) {
+        BALE_TRY(bale_allreduce(run->driver, words, layout->slot_words * sizeof *words, add_slots, layout));
+        for (const bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++)
+            for (size_t first = 0; first < slot->cell_count; first += CELLS_PER_MESSAGE)
+                BALE_TRY(bale_allreduce(run->driver, words + slot->first_cell + first * bale_cell_words(slot),
+                                        BALE_MIN(slot->cell_count - first, CELLS_PER_MESSAGE) * bale_cell_words(slot) *
+                                            sizeof *words,
+                                        add_cells, slot));
+        BALE_TRY(bale_check_volumes(layout, words));
+    }
+    return BALE_OK;
 }
 
 /* Before any rank has allocated its turtles, since each would see the same memory as free. */
@@ -80,11 +109,15 @@ static bale_status read_outcome(run_state *run, const bale_file_info *written)
     run->sums.faults.capped_moves = written->capped_moves;
     run->sums.faults.running = written->running;
     run->sums.faults.strays = written->strays;
+    run->sums.faults.left_flow = written->left_flow;
     run->result.digest = bale_digest_of(written);
     run->result.plan.file_size = run->driver->file_size;
     bale_h5 h5;
     if (bale_h5_open(&h5, run->driver->path) == BALE_OK)
         bale_read_accumulators(&h5, &run->job.binding.layout, written->frames - 1, 1, run->accumulators);
+    if (h5.status == BALE_OK && run->options.conclude)
+        bale_read_cells(&h5, &run->job.binding.layout, bale_frame_at(&run->job.plan, written->frames - 1),
+                        run->accumulators);
     return bale_h5_close(&h5);
 }
 
@@ -102,6 +135,8 @@ static bale_status tell_statistics(run_state *run)
                                 run->accumulators + (size_t)i * layout->words);
         run->result.digest += options->digest && !options->output ? bale_hash_statistics(&frame) : 0;
     }
+    if (status == BALE_OK && bale_is_first_rank(run->driver))
+        bale_warn_of_volumes(run->job.syntax, &frame, bale_warner_of(run->driver));
     if (status == BALE_OK && options->conclude)
         options->conclude(options->context, frame.statistics, frame.statistic_count);
     bale_finalizer_free(&finalizer);
@@ -112,7 +147,6 @@ static bale_status conclude(void *context, const bale_file_info *written)
 {
     run_state *run = context;
     const bale_driver *driver = run->driver;
-    const bale_accumulator_layout *layout = &run->job.binding.layout;
     BALE_TRY(bale_allreduce(driver, &run->sums, sizeof run->sums, add_sums, NULL));
     run->job.plan = run->result.plan;
     run->result.digest = run->sums.digest;
@@ -124,9 +158,8 @@ static bale_status conclude(void *context, const bale_file_info *written)
     run->result.running = run->sums.faults.running;
     run->result.native = bale_native_program_of(run->job.binding.native);
     run->result.strays = run->sums.faults.strays;
-    BALE_TRY(bale_allreduce(driver, run->accumulators,
-                            (size_t)run->accumulator_count * layout->words * sizeof *run->accumulators,
-                            add_accumulators, layout));
+    run->result.left_flow = run->sums.faults.left_flow;
+    BALE_TRY(add_up_ranks(run));
     BALE_TRY(
         bale_broadcast(driver, &run->result.turtle_steps, sizeof run->result - offsetof(bale_result, turtle_steps)));
     BALE_TRY(bale_broadcast(driver, &run->result.plan.file_size, sizeof run->result.plan.file_size));

@@ -17,7 +17,8 @@ typedef struct {
     size_t frames, turtles; /* that are wanted */
     size_t turtles_per_read;
     void *fields[BALE_MAX_FIELDS];
-    double *rows; /* of one turtle's trail, or of the turtles that have been read */
+    double *times; /* by frame */
+    double *rows;  /* of one turtle's trail, or of the turtles that have been read */
 } source;
 
 void bale_fill_swarm_row(const bale_scene *scene, const bale_plan *plan, const void *const *fields, size_t index,
@@ -57,7 +58,7 @@ static bale_status play_trail(const bale_scene *scene, bale_row_reader reader, s
         *cell += frame == 0 || has_wrapped(unwrapped, s->stored.info->period, row - scene->width, row);
         row[BALE_CELL_IN_ROW] = *cell;
         row[ID_IN_ROW] = id;
-        row[TIME_IN_ROW] = fmin((double)frame * (double)plan->every, (double)plan->steps) * plan->timestep;
+        row[TIME_IN_ROW] = s->times[frame];
     }
     return reader.take(reader.context, &(bale_rows){BALE_LINES, s->frames, s->rows + scene->width});
 }
@@ -90,7 +91,7 @@ static void warn_of_trails(const char *path, const bale_file_info *info, const b
     if (info->planned_frames <= 2 && info->steps > 1)
         bale_set_message(
             "%s: warning: it has only a first and a last frame, so its trails are straight; --every stores more", path);
-    else if (info->period[0] > 0 && info->every > 1 && !bale_has_name(info->fields, "unwrapped"))
+    else if (info->period[0] > 0 && info->every != 1 && !bale_has_name(info->fields, "unwrapped"))
         bale_set_message("%s: warning: wraps between its frames are guessed; with --fields unwrapped they are known",
                          path);
     else
@@ -116,6 +117,9 @@ static bale_status prepare(source *s, const bale_export_options *options, bale_s
             h5, s->frames, s->turtles_per_read * (size_t)plan->fields[i].width * bale_real_size(plan->store));
     s->rows =
         bale_h5_allocate(h5, options->trails ? s->frames + 1 : s->turtles_per_read, scene->width * sizeof *s->rows);
+    s->times = bale_h5_allocate(h5, s->frames, sizeof *s->times);
+    for (size_t i = 0; s->times && i < s->frames; i++)
+        s->times[i] = bale_frame_at(plan, (int64_t)i).time;
     return h5->status;
 }
 
@@ -135,5 +139,6 @@ bale_status bale_export_stored_swarm(const char *path, const bale_file_info *inf
     for (size_t i = 0; i < s.stored.plan.field_count; i++)
         free(s.fields[i]);
     free(s.rows);
+    free(s.times);
     return bale_stored_swarm_close(&s.stored, status);
 }

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TURTLES_PER_WRITE = 1 << 12 };
+enum { TURTLES_PER_WRITE = 1 << 12, WORDS_PER_MOVE = 1 << 23 };
+enum { FIRST_STORED_VAR = 34 }; /* its number in a checkpoint, whatever columns the machine has */
 
 typedef struct {
     uint64_t first, size; /* of the batch. All the turtles before it have been through every frame. */
@@ -35,11 +36,13 @@ void bale_serialize_faults(bale_checkpoint *checkpoint, const char *group, bale_
 static void serialize_column(bale_checkpoint *checkpoint, const bale_swarm *swarm, uint32_t column)
 {
     const size_t size = bale_real_size(swarm->storage);
+    const bale_phrase name =
+        bale_numbered("column", column < BALE_COLUMN_VARS ? column : column - BALE_COLUMN_VARS + FIRST_STORED_VAR);
     if (bale_is_loading(checkpoint) || !swarm->places) {
-        bale_record(checkpoint, bale_numbered("column", column).text, swarm->columns[column], swarm->size * size);
+        bale_record(checkpoint, name.text, swarm->columns[column], swarm->size * size);
         return;
     }
-    bale_begin_record(checkpoint, bale_numbered("column", column).text, swarm->size * size);
+    bale_begin_record(checkpoint, name.text, swarm->size * size);
     char values[TURTLES_PER_WRITE * sizeof(double)];
     for (size_t first = 0; first < swarm->size; first += TURTLES_PER_WRITE) {
         const size_t count = BALE_MIN(swarm->size - first, TURTLES_PER_WRITE);
@@ -60,6 +63,9 @@ static void serialize_tallies(bale_checkpoint *checkpoint, const bale_swarm *swa
             bale_record(checkpoint, bale_numbered("tally", (size_t)(slot - layout->stat_slots)).text,
                         swarm->cumulative + slot->offset,
                         (bale_exact_row(slot, bale_exact_rows(slot)) - slot->offset) * sizeof *swarm->cumulative);
+    if (bale_has_volumes(layout) && !swarm->binding.in_batches)
+        bale_record_sparse(checkpoint, "cells", swarm->accumulator + layout->slot_words,
+                           layout->words - layout->slot_words);
 }
 
 static void make_swarm(bale_checkpoint *checkpoint, bale_swarm_shard *shard, const progress *at)
@@ -104,6 +110,7 @@ static void serialize_swarm_shard(bale_checkpoint *checkpoint, void *shard)
         at = (progress){own->swarm->first, own->swarm->size,      own->swarm->step,
                         own->next_frame,   own->checksums.digest, own->sums.faults};
         at.faults.capped_moves += bale_swarm_capped_moves(own->swarm);
+        at.faults.left_flow += bale_swarm_left_flow(own->swarm);
     }
     bale_begin_group(checkpoint, "swarm", 1);
     BALE_RECORD(checkpoint, "first", at.first);
@@ -112,10 +119,14 @@ static void serialize_swarm_shard(bale_checkpoint *checkpoint, void *shard)
     BALE_RECORD(checkpoint, "next_frame", at.next_frame);
     BALE_RECORD(checkpoint, "digest", at.digest);
     bale_serialize_faults(checkpoint, "faults", &at.faults);
+    if (own->job->syntax->advects)
+        BALE_RECORD(checkpoint, "left_flow", at.faults.left_flow);
     bale_begin_group(checkpoint, "swarm", 1);
     if (bale_is_loading(checkpoint))
         make_swarm(checkpoint, own, &at);
-    if (own->totals)
+    if (own->totals && bale_has_volumes(&own->layout))
+        bale_record_sparse(checkpoint, "totals", own->totals, (size_t)own->job->plan.frames * own->layout.words);
+    else if (own->totals)
         bale_record(checkpoint, "totals", own->totals,
                     (size_t)own->job->plan.frames * own->layout.words * sizeof *own->totals);
     if (checkpoint->status != BALE_OK || at.step == BALE_NOT_STARTED)
@@ -158,6 +169,7 @@ static bale_status run_sweep(bale_swarm_shard *shard, bale_sweep *sweep)
     const double began = bale_now();
     sweep->progress = report_progress;
     sweep->context = shard;
+    sweep->totals = shard->totals ? shard->totals + (size_t)shard->next_frame * shard->layout.words : NULL;
     BALE_TRY(bale_sweep_run(swarm, sweep));
     report_progress(shard, 0);
     shard->sums.turtle_steps += sweep->counts.turtle_steps;
@@ -170,6 +182,15 @@ static bale_status run_sweep(bale_swarm_shard *shard, bale_sweep *sweep)
     if (is_first_sweep)
         shard->first_step_budget = BALE_MIN(shard->step_budget, LONGEST_SLICE);
     return BALE_OK;
+}
+
+/* A turtle that has stopped is entered only once, unless what it enters may change, or has no cumulative place. */
+static bale_measuring measuring_of(const bale_syntax *syntax)
+{
+    bool is_all = bale_statistics_use(syntax, bale_word_draws);
+    for (uint32_t i = 0; i < syntax->statistic_count; i++)
+        is_all |= syntax->statistics[i].kind == BALE_HISTOGRAM && bale_is_volume(&syntax->statistics[i]);
+    return is_all ? BALE_MEASURE_ALL : BALE_MEASURE_CHANGES;
 }
 
 /* Takes the swarm through its next frames, and adds its statistics to an accumulator for each. */
@@ -185,7 +206,7 @@ static bale_status sweep_through(bale_swarm_shard *shard, int64_t count, uint64_
     for (int64_t i = 0; i < count; i++)
         sweep.steps[i] = bale_frame_at(plan, first + i).step;
     if (syntax->statistic_count > 0)
-        sweep.measuring = bale_statistics_use(syntax, bale_word_draws) ? BALE_MEASURE_ALL : BALE_MEASURE_CHANGES;
+        sweep.measuring = measuring_of(syntax);
     BALE_TRY(run_sweep(shard, &sweep));
     for (size_t i = 0; i < sweep.frame_count; i++)
         bale_swarm_collect(shard->swarm, i, accumulators + i * shard->layout.words);
@@ -196,17 +217,50 @@ static bale_status sweep_through(bale_swarm_shard *shard, int64_t count, uint64_
     return BALE_OK;
 }
 
-static bale_status end_frame(bale_swarm_shard *shard, int64_t index, const uint64_t *accumulator)
+/* A piece at a time, so that a volume is never in memory twice. */
+static void move_words(uint64_t *to, uint64_t *from, size_t count)
 {
+    for (size_t first = 0; first < count; first += WORDS_PER_MOVE) {
+        const size_t end = BALE_MIN(count, first + WORDS_PER_MOVE);
+        for (size_t i = first; i < end; i++)
+            if (from[i])
+                to[i] = from[i];
+        bale_clear_sparse(from + first, (end - first) * sizeof *from);
+    }
+}
+
+static bale_status end_frame(bale_swarm_shard *shard, int64_t index, uint64_t *accumulator)
+{
+    BALE_TRY(bale_check_volumes(&shard->layout, accumulator));
     const bale_frame frame = bale_frame_with(&shard->finalizer, bale_frame_at(&shard->job->plan, index), accumulator);
     const int64_t place = index - (shard->job->plan.frames - shard->accumulator_count);
-    if (shard->accumulators && place >= 0)
-        memcpy(shard->accumulators + (size_t)place * shard->layout.words, accumulator,
-               shard->layout.words * sizeof *accumulator);
-    if (shard->accumulators && place >= 0 && shard->checksums.plan)
-        shard->sums.digest -= bale_hash_statistics(&frame);
     bale_note_frame(&shard->sums.faults, &frame);
-    return bale_sinks_end(&shard->sinks, frame);
+    BALE_TRY(bale_sinks_end(&shard->sinks, frame));
+    if (!shard->accumulators || place < 0)
+        return BALE_OK;
+    shard->sums.digest -= shard->checksums.plan ? bale_hash_statistics(&frame) : 0;
+    uint64_t *kept = shard->accumulators + (size_t)place * shard->layout.words;
+    if (index + 1 == shard->job->plan.frames)
+        move_words(kept, accumulator, shard->layout.words);
+    else
+        bale_accumulator_merge(&shard->layout, kept, accumulator);
+    return BALE_OK;
+}
+
+/* In batches, the cells of a tally have only the events since the frame before. */
+static bale_status end_all_frames(bale_swarm_shard *shard)
+{
+    const bale_accumulator_layout *layout = &shard->layout;
+    for (int64_t index = 0; index < shard->job->plan.frames; index++) {
+        uint64_t *accumulator = shard->totals + (size_t)index * layout->words;
+        for (const bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++)
+            if (index > 0 && slot->kind == BALE_TALLY)
+                bale_merge_cells(slot, accumulator + slot->first_cell, accumulator - layout->words + slot->first_cell,
+                                 slot->cell_count);
+        BALE_TRY(bale_sinks_begin(&shard->sinks, bale_frame_at(&shard->job->plan, index)));
+        BALE_TRY(end_frame(shard, index, accumulator));
+    }
+    return BALE_OK;
 }
 
 static bale_status make_checkpoint(bale_swarm_shard *shard)
@@ -225,7 +279,7 @@ static bale_status run_frame(bale_swarm_shard *shard)
             make_checkpoint(shard);
         return bale_recall_outcome(&outcome);
     }
-    memset(accumulator, 0, shard->layout.words * sizeof *accumulator);
+    bale_swarm_clear_frame(shard->swarm);
     BALE_TRY(sweep_through(shard, 1, accumulator));
     return end_frame(shard, shard->next_frame - 1, accumulator);
 }
@@ -236,11 +290,12 @@ static bale_status advance(bale_swarm_shard *shard)
     bale_swarm *swarm = shard->swarm;
     const int64_t from = BALE_MAX(swarm->step, 0);
     const int64_t most = BALE_MIN((int64_t)swarm->binding.frames_per_sweep, plan->frames - shard->next_frame);
+    const int64_t budget = BALE_MIN(shard->step_budget, swarm->step_limit);
     int64_t count = 0;
-    while (count < most && bale_frame_at(plan, shard->next_frame + count).step - from <= shard->step_budget)
+    while (count < most && bale_frame_at(plan, shard->next_frame + count).step - from <= budget)
         count++;
     if (count == 0)
-        return run_sweep(shard, &(bale_sweep){.steps = {from + shard->step_budget}, .frame_count = 1});
+        return run_sweep(shard, &(bale_sweep){.steps = {from + budget}, .frame_count = 1});
     if (!shard->totals)
         return run_frame(shard);
     BALE_TRY(sweep_through(shard, count, shard->totals + (size_t)shard->next_frame * shard->layout.words));
@@ -283,7 +338,7 @@ static bale_status set_up(bale_swarm_shard *shard)
     const bale_plan *plan = &shard->job->plan;
     shard->layout = shard->job->binding.layout;
     BALE_TRY(bale_finalizer_prepare(&shard->finalizer, &shard->layout));
-    if (plan->kept == 0) {
+    if (shard->job->binding.in_batches) {
         shard->totals = calloc(shard->layout.words ? (size_t)plan->frames : 1,
                                BALE_MAX(shard->layout.words, 1) * sizeof *shard->totals);
         if (!shard->totals)
@@ -307,16 +362,15 @@ static bale_status run_all(bale_swarm_shard *shard)
         if (shard->next_frame < plan->frames && bale_is_due(bale_pause_of(shard->driver)))
             BALE_TRY(make_checkpoint(shard));
     }
-    for (int64_t index = 0; shard->totals && index < plan->frames; index++) {
-        BALE_TRY(bale_sinks_begin(&shard->sinks, bale_frame_at(plan, index)));
-        BALE_TRY(end_frame(shard, index, shard->totals + (size_t)index * shard->layout.words));
-    }
+    BALE_TRY(shard->totals ? end_all_frames(shard) : BALE_OK);
     shard->sums.faults.capped_moves += bale_swarm_capped_moves(shard->swarm);
+    shard->sums.faults.left_flow += bale_swarm_left_flow(shard->swarm);
     shard->sums.digest += shard->checksums.digest;
     if (shard->info) {
         shard->info->not_finite = shard->sums.faults.poses_not_finite;
         shard->info->capped_moves = shard->sums.faults.capped_moves;
         shard->info->running = shard->sums.faults.running;
+        shard->info->left_flow = shard->sums.faults.left_flow;
         shard->info->strays = shard->sums.faults.strays;
     }
     return BALE_OK;

@@ -1,4 +1,4 @@
-/* A file's statistics as CSV: one table of means and totals, and one for the bins of each histogram or tally. */
+/* A file's statistics as CSV: one table of means and totals, and one for each histogram, tally or indexed mean. */
 #include "kinds/swarm/statistics.h"
 
 #include "base/interrupt.h"
@@ -22,7 +22,7 @@ enum { COLUMNS_PER_STATISTIC = 4, BINS_PER_READ = 1 << 18 };
 
 typedef struct {
     bale_name name;
-    bool binned;
+    bool binned, is_indexed;
     column columns[COLUMNS_PER_STATISTIC];
 } statistic;
 
@@ -56,16 +56,20 @@ static column read_rows(bale_h5 *h5, const char *path, size_t first, size_t rows
 
 static void read_statistic(csv_export *e, statistic *s)
 {
-    static const char *const parts[2][COLUMNS_PER_STATISTIC][2] = {
+    static const char *const parts[][COLUMNS_PER_STATISTIC][2] = {
         {{"mean", ""}, {"stderr", "_stderr"}, {"n", "_n"}, {"not_finite", "_not_finite"}},
-        {{"n", "_n"}, {"below", "_below"}, {"above", "_above"}, {"not_finite", "_not_finite"}}};
+        {{"n", "_n"}, {"below", "_below"}, {"above", "_above"}, {"not_finite", "_not_finite"}},
+        {{"not_finite", "_not_finite"}},
+        {{"n", "_n"}, {"outside", "_outside"}, {"not_finite", "_not_finite"}}};
     const char *name = s->name.text;
     if (!bale_is_plain_name(name) && e->h5.status == BALE_OK)
         e->h5.status = bale_fail(BALE_EFILE, "%s is damaged: no model can name a statistic as it does", e->h5.path);
     s->binned = bale_h5_has(&e->h5, bale_statistic_path(name, "edges").text);
-    for (size_t i = 0; i < COLUMNS_PER_STATISTIC; i++) {
-        s->columns[i] = read_rows(&e->h5, bale_statistic_path(name, parts[s->binned][i][0]).text, 0, e->frames,
-                                  parts[s->binned][i][1]);
+    s->is_indexed = bale_h5_has(&e->h5, bale_statistic_path(name, "index").text);
+    const size_t form = bale_is_stored_volume(&e->h5, name) ? 3 : (s->is_indexed ? 2 : s->binned);
+    for (size_t i = 0; i < COLUMNS_PER_STATISTIC && parts[form][i][0]; i++) {
+        s->columns[i] =
+            read_rows(&e->h5, bale_statistic_path(name, parts[form][i][0]).text, 0, e->frames, parts[form][i][1]);
         if (s->columns[i].width > 3 && e->h5.status == BALE_OK)
             e->h5.status = bale_fail(BALE_EFILE, "%s is damaged: '%s' has the wrong shape", e->h5.path, name);
     }
@@ -94,7 +98,7 @@ static pair_text text_of_clock(const csv_export *e, size_t frame)
 }
 
 /* A vector's count is the same for each part, so it stands once. */
-static size_t width_written(const column *c) { return strcmp(c->heading, "_n") == 0 ? 1 : c->width; }
+static size_t width_written(const column *c) { return c->width && strcmp(c->heading, "_n") == 0 ? 1 : c->width; }
 
 static void put_heading(FILE *out, const statistic *s, const column *c, size_t part)
 {
@@ -167,6 +171,38 @@ static bale_status write_bins(FILE *out, void *context)
     return e->h5.status;
 }
 
+static void write_frame_of_items(FILE *out, csv_export *e, size_t frame, bale_dims shape, double *numbers)
+{
+    const size_t items = shape.size[1];
+    const size_t width = shape.rank == 3 ? 3 : 1;
+    static const char *const arrays[] = {"mean", "stderr", "n"};
+    for (size_t k = 0; k < 3; k++)
+        bale_h5_get_slab(&e->h5, bale_statistic_path(e->current->name.text, arrays[k]).text, H5T_NATIVE_DOUBLE,
+                         (bale_slab){{frame}, {k < 2 ? shape.rank : 2, {1, items, width}}},
+                         numbers + k * items * width);
+    for (size_t item = 0; item < items; item++) {
+        fprintf(out, "\n%s,%zu", text_of_clock(e, frame).text, item);
+        for (size_t k = 0; k < 2 * width; k++)
+            put_number(out, ",", numbers[(k / width * items + item) * width + k % width]);
+        put_number(out, ",", numbers[2 * items * width + item]);
+    }
+}
+
+static bale_status write_items(FILE *out, void *context)
+{
+    csv_export *e = context;
+    const bale_dims shape = bale_h5_get_shape(&e->h5, bale_statistic_path(e->current->name.text, "mean").text);
+    double *numbers = bale_h5_allocate(&e->h5, shape.size[1], 9 * sizeof *numbers);
+    fputs(shape.rank == 3 ? "step,time,index,mean_x,mean_y,mean_z,stderr_x,stderr_y,stderr_z,n"
+                          : "step,time,index,mean,stderr,n",
+          out);
+    for (size_t frame = 0; e->h5.status == BALE_OK && frame < e->frames; frame++)
+        write_frame_of_items(out, e, frame, shape, numbers);
+    fputc('\n', out);
+    free(numbers);
+    return e->h5.status;
+}
+
 static char *path_of_bins(const char *csv_path, const statistic *s)
 {
     const size_t stem = strlen(csv_path) - (bale_ends_with(csv_path, ".csv") ? strlen(".csv") : 0);
@@ -188,8 +224,10 @@ static bale_status write_table(csv_export *e, const target *to, const char *path
         return bale_out_of_memory();
     if (now == CHECK)
         return bale_check_target(path, e->h5.path, to->force);
+    if (now == WRITE && !e->current)
+        return bale_write_stream(&e->temporaries, path, write_means, e);
     if (now == WRITE)
-        return bale_write_stream(&e->temporaries, path, e->current ? write_bins : write_means, e);
+        return bale_write_stream(&e->temporaries, path, e->current->binned ? write_bins : write_items, e);
     to->wrote(to->context, path);
     return BALE_OK;
 }
@@ -200,7 +238,7 @@ static bale_status write_tables(csv_export *e, const target *to, stage now)
     bale_status status = write_table(e, to, to->path, now);
     for (e->current = e->statistics; status == BALE_OK && e->current < e->statistics + e->count; e->current++) {
         char *path = path_of_bins(to->path, e->current);
-        status = e->current->binned ? write_table(e, to, path, now) : BALE_OK;
+        status = e->current->binned || e->current->is_indexed ? write_table(e, to, path, now) : BALE_OK;
         free(path);
     }
     return status;

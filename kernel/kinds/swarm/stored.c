@@ -29,6 +29,7 @@ static const bale_attribute attributes[] = {
     BALE_ATTRIBUTE(capped_moves, WORD, BALE_AT_THE_END, NULL),
     BALE_ATTRIBUTE(running, WORD, BALE_AT_THE_END | BALE_SINCE_FORMAT_2, NULL),
     BALE_ATTRIBUTE(strays, WORD, BALE_AT_THE_END | BALE_SINCE_FORMAT_2, NULL),
+    BALE_ATTRIBUTE(left_flow, WORD, BALE_AT_THE_END | BALE_UNLESS_ZERO, NULL),
     {0},
 };
 
@@ -41,6 +42,11 @@ static void count_frames(bale_h5 *h5, bale_file_info *info)
 }
 
 const bale_schema bale_swarm_schema = {"swarm", attributes, BALE_CHECKSUM_BLOCK, "", count_frames};
+
+void bale_report_every(bale_report *report, int64_t every)
+{
+    bale_report_count(report, every > 0 ? "every" : "every_log", every > 0 ? (uint64_t)every : -(uint64_t)every);
+}
 
 void bale_report_swarm_file(bale_report *report, const bale_file_info *info)
 {
@@ -55,7 +61,7 @@ void bale_report_swarm_file(bale_report *report, const bale_file_info *info)
     bale_report_list(report, "fields", info->fields);
     bale_report_list(report, "statistics", info->statistics);
     bale_report_count(report, "steps", (uint64_t)info->steps);
-    bale_report_count(report, "every", (uint64_t)info->every);
+    bale_report_every(report, info->every);
     bale_report_number(report, "timestep", info->timestep);
     bale_report_count(report, "seed", info->seed);
     bale_report_parameters(report, "parameters", info->parameters, info->parameter_count);
@@ -115,8 +121,9 @@ static bale_status copy_frames(bale_stored_swarm *stored, const bale_swarm_conte
                                bale_checksums *checksums, bale_swarm_file **file)
 {
     const bale_file_info *source = stored->info;
-    BALE_TRY(bale_check_room_for_copy(contents->output, contents->info,
-                                      bale_swarm_file_size(&stored->plan, &stored->layout, source->model_text)));
+    BALE_TRY(bale_check_room_for_copy(
+        contents->output, contents->info,
+        bale_swarm_file_size(&stored->plan, &stored->layout, source->model_text, source->shard_count > 1)));
     BALE_TRY(bale_checksums_create(checksums, &stored->plan, source->first_id));
     BALE_TRY(bale_swarm_file_open(contents, file));
     bale_sinks sinks = {{bale_checksums_sink(checksums), bale_swarm_file_sink(*file)}, .count = 2};

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -116,7 +117,7 @@ static bale_status write_series(FILE *list, void *context)
         fputs(frame ? ",\n  {\"name\": " : "\n  {\"name\": ", list);
         bale_json_string(list, path);
         fputs(", \"time\": ", list);
-        bale_json_number(list, view->times[frame]);
+        bale_json_number(list, fabs(view->times[frame])); /* which must rise */
         fputs("}", list);
         free(path);
     }

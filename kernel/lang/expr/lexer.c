@@ -41,8 +41,8 @@ static bale_status read_number(const bale_source *source, bale_token *token)
 
 static bale_status read_sign(const bale_source *source, bale_token *token)
 {
-    static const char *const signs[] = {"<=", ">=", "==", "!=", "<", ">", "=", "+", "-", "*",
-                                        "/",  "^",  "(",  ")",  "{", "}", ",", ";", "."};
+    static const char *const signs[] = {"<=", ">=", "==", "!=", "+=", "-=", "*=", "/=", "<", ">", "=", "+", "-",
+                                        "*",  "/",  "^",  "(",  ")",  "[",  "]",  "{",  "}", ",", ";", "."};
     const char *text = source->text + token->at.offset;
     token->kind = BALE_TOKEN_SIGN;
     token->at.length = (uint32_t)bale_utf8_length(text);
@@ -64,8 +64,6 @@ static bale_status read_sign(const bale_source *source, bale_token *token)
         hint = "; write and, or, not";
     else if (*text == '%')
         hint = "; write mod(a, b)";
-    else if (bale_is_one_of(*text, "[]"))
-        hint = "; blocks take { }, and a vector is vec(x, y, z)";
     return bale_source_fail(source, token->at, "unexpected character '%.*s'%s", BALE_SPAN_TEXT(source, token->at),
                             hint);
 }
@@ -106,7 +104,7 @@ bale_status bale_tokenize(const bale_source *source, bale_token **tokens)
         BALE_TRY(read_token(source, token));
         if (token->kind == BALE_TOKEN_END)
             return BALE_OK;
-        open_parentheses += (*token->sign == '(') - (*token->sign == ')');
+        open_parentheses += bale_is_one_of(*token->sign, "([") - bale_is_one_of(*token->sign, ")]");
         text += token->at.length;
     }
 }

@@ -22,7 +22,7 @@ typedef struct {
     double number;
 } bale_token;
 
-/* Comments, and line ends inside parentheses, give no token. The last token is BALE_TOKEN_END.
+/* Comments, and line ends inside parentheses or brackets, give no token. The last token is BALE_TOKEN_END.
  * The caller frees *tokens, even on failure. */
 bale_status bale_tokenize(const bale_source *source, bale_token **tokens);
 

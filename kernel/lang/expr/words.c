@@ -7,19 +7,19 @@
 #include <string.h>
 
 const bale_word_info bale_words[BALE_WORD_COUNT] = {
-#define X(NAME, spelling, kind, signatures) {spelling, BALE_##kind, signatures, "a " spelling},
+#define X(NAME, spelling, kind, signatures) {spelling, BALE_##kind, signatures},
     BALE_WORDS(X)
 #undef X
 };
 
 const char *bale_type_name(char type)
 {
-    for (bale_word word = 0; word < BALE_WORD_COUNT; word++)
-        if (bale_words[word].kind == BALE_SHAPE && bale_shape_type(word) == type)
-            return bale_words[word].noun;
-    if (type == 'l')
-        return "vertices";
-    return type == 'v' ? "a vector" : "a number";
+    static const char *const names[128] = {
+        ['v'] = "a vector",      ['t'] = "a table",  ['g'] = "a grid",           ['p'] = "a plane",
+        ['b'] = "a box",         ['s'] = "a sphere", ['c'] = "a cylinder",       ['h'] = "a hull",
+        ['m'] = "a mesh",        ['l'] = "vertices", ['S'] = "a set of spheres", ['C'] = "a set of cylinders",
+        ['f'] = "the free space"};
+    return names[(int)type] ? names[(int)type] : "a number";
 }
 
 size_t bale_word_arity(bale_word word) { return strcspn(bale_words[word].signatures, ":"); }
@@ -77,14 +77,16 @@ static const struct {
     {BALE_AS_COMMAND, {"left", "right"}, "; the turns are lt and rt"},
     {BALE_AS_COMMAND, {"up", "down"}, "; the turns are ut and dt"},
     {BALE_AS_COMMAND, {"elif", "elseif"}, "; write 'else if'"},
-    {BALE_AS_COMMAND, {"for", "while"}, "; the only loop is 'repeat'"},
+    {BALE_AS_COMMAND, {"for", "loop"}, "; the loops are 'repeat' and 'while'"},
+    {BALE_AS_COMMAND, {"continue"}, "; put the rest of the loop in an 'if'"},
+    {BALE_AS_SETTING, {"function", "fn", "func"}, "; write 'def'"},
     {BALE_AS_COMMAND, {"var"}, "; inside one, 'let' makes a name. Or is a '}' missing?"},
     {BALE_AS_FUNCTION, {"rand", "random"}, "; write uniform(lo, hi)"},
     {BALE_AS_FUNCTION, {"randn", "gauss"}, "; write normal(mean, sd)"},
     {BALE_AS_FUNCTION, {"norm", "len", "mag"}, "; write length(v)"},
     {BALE_AS_FUNCTION, {"ln"}, "; log is the natural logarithm"},
-    {BALE_AS_FUNCTION, {"log10", "log2"}, "; divide log(x) by the log of the base"},
-    {BALE_AS_FUNCTION, {"sign", "sgn"}, "; write (x > 0) - (x < 0)"},
+    {BALE_AS_FUNCTION, {"log2"}, "; divide log(x) by the log of the base"},
+    {BALE_AS_FUNCTION, {"sgn"}, "; write sign(x)"},
     {BALE_AS_FUNCTION, {"pow"}, "; write a ^ b"},
     {BALE_AS_NAME, {"true", "false"}, "; write 1 or 0"},
     {BALE_AS_NAME, {"position", "x", "y", "z"}, "; the position is pos, with parts pos.x, pos.y and pos.z"},

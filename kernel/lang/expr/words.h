@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 typedef enum {
     BALE_OPERATOR,
@@ -19,11 +20,15 @@ typedef enum {
 } bale_word_kind;
 
 /* X(NAME, spelling, kind, signatures). A signature is arguments:result, in which n is a number, d a number that is
- * in degrees, v a vector, p a plane, b a box, s a sphere, c a cylinder, h a hull and l a list of vertices. All the
+ * in degrees, v a vector, t a table and g a grid. The shapes are p a plane, b a box, s a sphere, c a cylinder, h a
+ * hull, S spheres, C cylinders and m a mesh. l is a list of vertices, f the free space, and * anything. All the
  * signatures of one word take the same number of arguments. */
 #define BALE_WORDS(X) \
     X(LITERAL, "", OPERATOR, ":n") \
-    X(NAME, "", OPERATOR, ":n") /* the user's: it has its symbol's type */ \
+    X(NAME, "", OPERATOR, ":n")      /* the user's: it has its symbol's type */ \
+    X(CALL, "", OPERATOR, ":n")      /* runs an inlined function, whose nodes follow it */ \
+    X(ARGUMENT, "", OPERATOR, "*:n") /* a value of the caller's, within the function */ \
+    X(RESULT, "", OPERATOR, "*:n")   /* of a CALL */ \
     X(NEGATE, "-", OPERATOR, "n:n v:v") \
     X(ADD, "+", OPERATOR, "nn:n vv:v") \
     X(SUBTRACT, "-", OPERATOR, "nn:n vv:v") \
@@ -45,6 +50,16 @@ typedef enum {
     X(FIRST_VERTEX, "hull", OPERATOR, "v:l") \
     X(NEXT_VERTEX, "hull", OPERATOR, "vl:l") \
     X(VERTEX_FILE, "hull", OPERATOR, ":l") \
+    X(TABLE, "table", OPERATOR, ":t") \
+    X(COLUMN, ".", OPERATOR, "t:t") \
+    X(ENTRY, "[ ]", OPERATOR, "tn:n") /* or a vector */ \
+    X(CELL, "[ ]", OPERATOR, "tnn:n") \
+    X(GRID, "grid", OPERATOR, ":g") \
+    X(SAMPLE, "a grid", OPERATOR, "gv:n") /* or a vector, like the next two */ \
+    X(SAMPLE_AT, "a grid", OPERATOR, "gvn:n") \
+    X(FLOW, "a grid", OPERATOR, "gvn:n") /* one of those, by whether the grid has a time */ \
+    X(TIMESTEP, "", OPERATOR, ":n") \
+    X(FREE, "free", CONSTANT, ":f") \
     X(PI, "pi", CONSTANT, ":n") \
     X(POS, "pos", STATE, ":v") \
     X(HEADING, "heading", STATE, ":v") \
@@ -58,12 +73,21 @@ typedef enum {
     X(TRAVELLED, "travelled", STATE, ":n") \
     X(HIT_NORMAL, "hit_normal", STATE, ":v") \
     X(HIT_DIRECTION, "hit_direction", STATE, ":v") \
+    X(HIT_INDEX, "hit_index", STATE, ":n") \
     X(SELECT, "select", FUNCTION, "nnn:n nvv:v") \
     X(ABS, "abs", FUNCTION, "n:n") \
     X(SQRT, "sqrt", FUNCTION, "n:n") \
     X(EXP, "exp", FUNCTION, "n:n") \
     X(LOG, "log", FUNCTION, "n:n") \
     X(FLOOR, "floor", FUNCTION, "n:n") \
+    X(CEIL, "ceil", FUNCTION, "n:n") \
+    X(ROUND, "round", FUNCTION, "n:n") \
+    X(SIGN, "sign", FUNCTION, "n:n") \
+    X(LOG10, "log10", FUNCTION, "n:n") \
+    X(LOG1P, "log1p", FUNCTION, "n:n") \
+    X(EXPM1, "expm1", FUNCTION, "n:n") \
+    X(TANH, "tanh", FUNCTION, "n:n") \
+    X(ERF, "erf", FUNCTION, "n:n") \
     X(MOD, "mod", FUNCTION, "nn:n") \
     X(MIN, "min", FUNCTION, "nn:n") \
     X(MAX, "max", FUNCTION, "nn:n") \
@@ -71,10 +95,10 @@ typedef enum {
     X(SIN, "sin", FUNCTION, "d:n") \
     X(COS, "cos", FUNCTION, "d:n") \
     X(TAN, "tan", FUNCTION, "d:n") \
-    X(ASIN, "asin", FUNCTION, "n:n") \
-    X(ACOS, "acos", FUNCTION, "n:n") \
-    X(ATAN, "atan", FUNCTION, "n:n") \
-    X(ATAN2, "atan2", FUNCTION, "nn:n") \
+    X(ASIN, "asin", FUNCTION, "n:d") \
+    X(ACOS, "acos", FUNCTION, "n:d") \
+    X(ATAN, "atan", FUNCTION, "n:d") \
+    X(ATAN2, "atan2", FUNCTION, "nn:d") \
     X(DEGREES, "degrees", FUNCTION, "n:n") \
     X(RADIANS, "radians", FUNCTION, "d:n") \
     X(VEC, "vec", FUNCTION, "nnn:v") \
@@ -84,12 +108,18 @@ typedef enum {
     X(DISTANCE, "distance", FUNCTION, "vv:n") \
     X(NORMALIZE, "normalize", FUNCTION, "v:v") \
     X(DIRECTION_TO, "direction_to", FUNCTION, "vv:v") \
-    X(ANGLE, "angle", FUNCTION, "vv:n") \
-    X(SIGNED_ANGLE, "signed_angle", FUNCTION, "vvv:n") \
+    X(ANGLE, "angle", FUNCTION, "vv:d") \
+    X(SIGNED_ANGLE, "signed_angle", FUNCTION, "vvv:d") \
     X(PROJECT, "project", FUNCTION, "vv:v") \
     X(BOUNCE, "bounce", FUNCTION, "vv:v") \
     X(TRIANGLE_NORMAL, "triangle_normal", FUNCTION, "vvv:v") \
     X(TRIANGLE_AREA, "triangle_area", FUNCTION, "vvv:n") \
+    X(FRESNEL, "fresnel", FUNCTION, "nn:n") \
+    X(REFRACT, "refract", FUNCTION, "vvn:v") \
+    X(ROWS, "rows", FUNCTION, "t:n S:n C:n m:n") \
+    X(COLUMNS, "columns", FUNCTION, "t:n") \
+    X(INSIDE, "inside", FUNCTION, "pv:n bv:n sv:n cv:n hv:n Sv:n Cv:n mv:n fv:n") \
+    X(WHICH, "which", FUNCTION, "Sv:n Cv:n") \
     X(SUPPORT, "support", FUNCTION, "bv:v sv:v hv:v") \
     X(SIGNED_DISTANCE, "signed_distance", FUNCTION, "pv:n") \
     X(SEES, "sees", SENSE, "vd:n") \
@@ -98,11 +128,15 @@ typedef enum {
     X(SPHERE, "sphere", SHAPE, "vn:s") \
     X(CYLINDER, "cylinder", SHAPE, "vvn:c") \
     X(HULL, "hull", SHAPE, "l:h") \
+    X(SPHERES, "spheres", SHAPE, ":S") \
+    X(CYLINDERS, "cylinders", SHAPE, ":C") \
+    X(MESH, "mesh", SHAPE, ":m") \
     X(UNIFORM, "uniform", RANDOM, "nn:n") \
     X(NORMAL, "normal", RANDOM, "nn:n") \
     X(EXPONENTIAL, "exponential", RANDOM, "n:n") \
+    X(HENYEY_GREENSTEIN, "henyey_greenstein", RANDOM, "n:n") \
     X(RANDOM_DIRECTION, "random_direction", RANDOM, ":v") \
-    X(RANDOM_POINT, "random_point", RANDOM, "b:v s:v")
+    X(RANDOM_POINT, "random_point", RANDOM, "b:v s:v c:v h:v S:v C:v m:v f:v")
 
 typedef enum {
 #define X(NAME, ...) BALE_WORD_##NAME,
@@ -117,10 +151,12 @@ typedef struct {
     const char *spelling;
     bale_word_kind kind;
     const char *signatures;
-    const char *noun; /* "a box": what messages call the type that a shape's word makes */
 } bale_word_info;
 
 extern const bale_word_info bale_words[BALE_WORD_COUNT];
+
+static inline bool bale_is_value_type(char type) { return type == 'n' || type == 'v'; }
+static inline bool bale_is_shape_type(char type) { return strchr("pbschSCm", type) != NULL; }
 
 /* "a number", for a letter of a signature. */
 const char *bale_type_name(char type);
@@ -131,7 +167,7 @@ static inline bool bale_word_compares(bale_word word) { return word >= BALE_WORD
 
 size_t bale_word_arity(bale_word word);
 
-/* The letter of the type that a shape's word makes. */
+/* The letter of the type that a shape's word makes, or of any other's first result. */
 static inline char bale_shape_type(bale_word word) { return bale_words[word].signatures[bale_word_arity(word) + 1]; }
 
 /* The function (or else the constant or state) that a span spells, or BALE_WORD_COUNT. */

@@ -56,8 +56,8 @@ bale_status bale_read_ifs_table(bale_ifs *ifs, const char *path)
     const char *dot = strrchr(name, '.');
     BALE_TRY(bale_ifs_begin_set(ifs, name, dot ? (size_t)(dot - name) : strlen(name)));
     bale_table table;
-    bale_status status =
-        bale_read_table(path, (bale_table_kind){is_known, NULL, {"abcdefp", "abcdefghijklp"}, choose_columns}, &table);
+    bale_status status = bale_read_table(
+        path, (bale_table_kind){is_known, NULL, {"abcdefp", "abcdefghijklp"}, choose_columns, false}, &table);
     for (size_t i = 0; i < table.rows && status == BALE_OK; i++) {
         double row[IN_SPACE] = {0};
         for (size_t k = 0; k < table.column_count; k++)

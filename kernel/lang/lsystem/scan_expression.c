@@ -52,7 +52,6 @@ static bale_status add_remainder(bale_scanner *s, bale_span at, uint32_t dividen
 }
 
 static void compose_ran(composer *c, uint32_t x) { WORD(c, UNIFORM, zero(c), x); }
-static void compose_ceil(composer *c, uint32_t x) { WORD(c, NEGATE, WORD(c, FLOOR, WORD(c, NEGATE, x))); }
 
 static void compose_trunc(composer *c, uint32_t x)
 {
@@ -62,22 +61,16 @@ static void compose_trunc(composer *c, uint32_t x)
     give_sign_of(c, x, WORD(c, FLOOR, WORD(c, ABS, x)));
 }
 
-static void compose_sign(composer *c, uint32_t x)
-{
-    const uint32_t none = zero(c);
-    const uint32_t is_positive = WORD(c, GREATER, x, none);
-    WORD(c, SUBTRACT, is_positive, WORD(c, LESS, x, none));
-}
-
 typedef struct {
     const char *name;
     bale_word word;
     void (*compose)(composer *c, uint32_t x); /* in place of a word */
 } function;
 
-static const function cpfg_functions[] = {{"fabs", .word = BALE_WORD_ABS},     {"nran", .word = BALE_WORD_NORMAL},
-                                          {"ran", .compose = compose_ran},     {"ceil", .compose = compose_ceil},
-                                          {"trunc", .compose = compose_trunc}, {"sign", .compose = compose_sign}};
+static const function cpfg_functions[] = {{"fabs", .word = BALE_WORD_ABS},
+                                          {"nran", .word = BALE_WORD_NORMAL},
+                                          {"ran", .compose = compose_ran},
+                                          {"trunc", .compose = compose_trunc}};
 
 static bool takes_only_numbers(bale_word word)
 {

@@ -12,16 +12,13 @@ void bale_syntax_free(bale_syntax *syntax)
 {
     for (uint32_t i = 0; i < syntax->symbol_count; i++)
         free(syntax->symbols[i].name);
-    for (uint32_t i = 0; i < syntax->table_count; i++) {
-        free(syntax->tables[i].name);
-        free(syntax->tables[i].path);
-        free(syntax->tables[i].points.rows);
-    }
+    for (uint32_t i = 0; i < syntax->input_count; i++)
+        bale_model_input_free(&syntax->inputs[i]);
     for (uint32_t i = 0; i < syntax->statistic_count; i++)
         free(syntax->statistics[i].name);
     free(syntax->statistics);
     free(syntax->walls);
-    free(syntax->tables);
+    free(syntax->inputs);
     free(syntax->symbols);
     free(syntax->statements);
     free(syntax->nodes);

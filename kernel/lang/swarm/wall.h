@@ -2,6 +2,8 @@
 #ifndef BALE_LANG_SWARM_WALL_H
 #define BALE_LANG_SWARM_WALL_H
 
+#include "lang/swarm/set.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,12 +17,21 @@ typedef struct {
     bool turns, stops, bounces, draws; /* whether its block can */
     uint32_t statement;
     uint32_t number; /* among the model's walls, from 1 */
-    /* Of a `pass`: the var slot that says where each turtle is. It has the `image` that the turtle is in, or -1 if it
-     * is outside them all, or 0 if that is not known. */
+    /* A `pass`, and a set that keeps turtles in, has a var slot that says where each turtle is. That has the `image` or
+     * the member that the turtle is in, from 1, or -1 if it is outside them all, or 0 if that is not known. Of a mesh
+     * it has the last triangle crossed, from 1, and negative if that was to its back. */
+    bool has_side;
     uint32_t side;
 } bale_wall_rule;
 
-typedef enum { BALE_WALL_FACES, BALE_WALL_BOX, BALE_WALL_SPHERE, BALE_WALL_CYLINDER } bale_wall_kind;
+typedef enum {
+    BALE_WALL_FACES,
+    BALE_WALL_BOX,
+    BALE_WALL_SET,
+    BALE_WALL_MESH,
+    BALE_WALL_SPHERE,
+    BALE_WALL_CYLINDER
+} bale_wall_kind;
 
 typedef struct {
     bale_wall_rule rule;
@@ -37,9 +48,10 @@ typedef struct {
     /* A wall and its periodic images form a linked list, by their indices among all the walls. */
     uint32_t image;                   /* which of them this is, from 1 */
     uint32_t first_image, next_image; /* the second is 0 at the end */
-    bool lies_on_seam; /* it has a face on a face of the box that wraps, so a turtle that wraps is on it again */
-    double size;       /* of its largest number, which sets the size of rounding errors */
-    void *rounded;     /* all these numbers in the run's precision, for the kernels */
+    bool lies_on_seam;   /* it has a face on a face of the box that wraps, so a turtle that wraps is on it again */
+    double size;         /* of its largest number, which sets the size of rounding errors */
+    const bale_set *set; /* of a set or a mesh, which holds its own images */
+    void *rounded;       /* all these numbers in the run's precision, for the kernels */
 } bale_wall;
 
 /* The box that wraps. Another wall may keep turtles from its faces, and it then does not repeat along that axis. */
@@ -54,6 +66,11 @@ typedef struct {
     bale_wall *of;
     size_t count;
     bale_periodic_box box;
+    /* Where there are many obstacles, they are found through an index. The rest come first in `order`. */
+    uint32_t *order;
+    size_t direct_count;
+    bale_index *index;   /* or NULL */
+    double indexed_size; /* the largest of theirs */
 } bale_walls;
 
 enum {
@@ -73,6 +90,11 @@ enum {
 #define BALE_ALONG_HEADING 3e-3
 
 static inline bool bale_is_round(const bale_wall *wall) { return wall->kind >= BALE_WALL_SPHERE; }
+
+static inline bool bale_is_set(const bale_wall *wall)
+{
+    return wall->kind == BALE_WALL_SET || wall->kind == BALE_WALL_MESH;
+}
 
 static inline bool bale_has_images(const bale_wall *wall) { return wall->image > 1 || wall->next_image; }
 

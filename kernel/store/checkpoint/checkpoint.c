@@ -189,6 +189,34 @@ void bale_record(bale_checkpoint *checkpoint, const char *name, void *bytes, siz
     bale_checkpoint_require(checkpoint, checkpoint->is_format_1 || checkpoint->at == checkpoint->record_end);
 }
 
+enum { WORDS_PER_PIECE = 512 };
+
+static bool is_empty(const uint64_t *words, size_t count)
+{
+    return words[0] == 0 && memcmp(words, words + 1, (count - 1) * sizeof *words) == 0;
+}
+
+/* Each piece that is not all zeros follows the index of its first word. */
+void bale_record_sparse(bale_checkpoint *checkpoint, const char *name, uint64_t *words, size_t count)
+{
+    const bool is_saving = !bale_is_loading(checkpoint);
+    size_t size = 0;
+    for (size_t first = 0; is_saving && first < count; first += WORDS_PER_PIECE) {
+        const size_t length = BALE_MIN(count - first, WORDS_PER_PIECE);
+        size += is_empty(words + first, length) ? 0 : (1 + length) * sizeof *words;
+    }
+    bale_begin_record(checkpoint, name, size);
+    for (uint64_t first = 0; is_saving ? first < count : checkpoint->at < checkpoint->record_end;
+         first += WORDS_PER_PIECE) {
+        if (is_saving && is_empty(words + first, BALE_MIN(count - first, WORDS_PER_PIECE)))
+            continue;
+        bale_record_bytes(checkpoint, &first, sizeof first);
+        if (!bale_checkpoint_require(checkpoint, first < count))
+            return;
+        bale_record_bytes(checkpoint, words + first, BALE_MIN(count - first, WORDS_PER_PIECE) * sizeof *words);
+    }
+}
+
 void bale_record_structs(bale_checkpoint *checkpoint, const bale_struct_array *array)
 {
     if (checkpoint->is_format_1) {

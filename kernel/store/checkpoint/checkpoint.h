@@ -61,7 +61,10 @@ bale_phrase bale_numbered(const char *name, size_t number);
 void bale_record(bale_checkpoint *checkpoint, const char *name, void *bytes, size_t size);
 #define BALE_RECORD(checkpoint, name, thing) bale_record((checkpoint), (name), &(thing), sizeof(thing))
 
-/* The same in pieces. The size counts only for saving. Returns whether the pieces may follow. */
+/* For words that are mostly zeros, and all zeros before they are loaded. */
+void bale_record_sparse(bale_checkpoint *checkpoint, const char *name, uint64_t *words, size_t count);
+
+/* A record in pieces. The size counts only for saving. Returns whether the pieces may follow. */
 bool bale_begin_record(bale_checkpoint *checkpoint, const char *name, size_t size);
 void bale_record_bytes(bale_checkpoint *checkpoint, void *bytes, size_t size);
 

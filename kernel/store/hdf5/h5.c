@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,8 +79,7 @@ static void restore(bale_h5 *h5, const bale_h5_printer *printer)
 
 static hid_t begin(bale_h5 *h5, const char *path, bale_file_store *store)
 {
-    *h5 =
-        (bale_h5){H5I_INVALID_HID, path, .store = store, .driver = H5I_INVALID_HID, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *h5 = (bale_h5){H5I_INVALID_HID, path, .store = store, .driver = H5I_INVALID_HID};
     silence(h5, &h5->printer);
     const hid_t access = bale_h5_check(h5, H5Pcreate(H5P_FILE_ACCESS));
     h5->driver = bale_h5_check(h5, bale_register_driver());
@@ -143,9 +143,14 @@ bale_status bale_h5_flush(bale_h5 *h5)
     return h5->status;
 }
 
+static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void bale_lock_hdf5(void) { pthread_mutex_lock(&library_lock); }
+void bale_unlock_hdf5(void) { pthread_mutex_unlock(&library_lock); }
+
 void bale_h5_enter(bale_h5 *h5)
 {
-    pthread_mutex_lock(&h5->lock);
+    bale_lock_hdf5();
     silence(h5, &h5->thread_printer);
 }
 
@@ -155,7 +160,7 @@ bale_status bale_h5_leave(bale_h5 *h5)
     const bale_status status = h5->status;
     if (status != BALE_OK && !*h5->failure)
         snprintf(h5->failure, sizeof h5->failure, "%s", bale_message());
-    pthread_mutex_unlock(&h5->lock);
+    bale_unlock_hdf5();
     return status == BALE_OK ? BALE_OK : bale_fail(status, "%s", h5->failure);
 }
 

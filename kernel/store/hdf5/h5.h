@@ -8,7 +8,6 @@
 #include "base/status.h"
 #include "store/hdf5/file_driver.h"
 
-#include <pthread.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -32,12 +31,11 @@ typedef struct {
     /* For writing. */
     bale_file_store *store;
     bool is_reopened;
-    pthread_mutex_t lock;
     bale_h5_printer thread_printer;
     char failure[BALE_MESSAGE_SIZE];
 } bale_h5;
 
-enum { BALE_MAX_RANK = 4 };
+enum { BALE_MAX_RANK = 5 };
 
 typedef struct {
     int rank; /* 0 for a scalar */
@@ -58,6 +56,10 @@ bale_status bale_h5_open(bale_h5 *h5, const char *path);
 bool bale_is_hdf5(const char *path);
 
 bale_status bale_h5_flush(bale_h5 *h5);
+
+/* HDF5 may not be thread-safe, and one thread may read a grid while another writes a frame. */
+void bale_lock_hdf5(void);
+void bale_unlock_hdf5(void);
 
 /* Around the calls of one thread among several. The second gives it the file's failure, whichever thread met that. */
 void bale_h5_enter(bale_h5 *h5);
@@ -93,6 +95,7 @@ typedef struct {
     bale_dims chunk; /* of rank 0 for one block */
     bool is_compressed;
     bool is_reserved; /* it takes its place before it is written, so the order of the writes does not matter */
+    bool is_sparse;   /* chunks that are never written read as zeros */
 } bale_h5_storage;
 
 /* Makes an array that is never filled in advance, or in a file that has been reopened finds it again. Closing the file

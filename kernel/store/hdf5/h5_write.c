@@ -36,7 +36,7 @@ hid_t bale_h5_large_array(bale_h5 *h5, const char *path, hid_t type, bale_dims s
     if (h5->is_reopened && bale_h5_has(h5, path))
         return bale_h5_open_dataset(h5, path);
     const hid_t properties = bale_h5_dataset_properties(h5);
-    bale_h5_check(h5, H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+    bale_h5_check(h5, H5Pset_fill_time(properties, storage.is_sparse ? H5D_FILL_TIME_IFSET : H5D_FILL_TIME_NEVER));
     if (storage.chunk.rank > 0)
         bale_h5_check(h5, H5Pset_chunk(properties, storage.chunk.rank, storage.chunk.size));
     if (storage.is_compressed) { /* with the only filters that every ParaView has */

@@ -58,8 +58,9 @@ void bale_series_open(bale_series *series, bale_output *output, const char *path
     series->frames_in_file = h5->is_reopened ? bale_h5_get_shape(h5, path).size[0] : 0;
     bale_dims empty = series->shape;
     empty.size[0] = 0;
-    series->dataset = bale_h5_large_array(h5, path, series->type, empty, series->shape.size,
-                                          (bale_h5_storage){chunk, is_compressed(series), !is_compressed(series)});
+    series->dataset =
+        bale_h5_large_array(h5, path, series->type, empty, series->shape.size,
+                            (bale_h5_storage){chunk, is_compressed(series), .is_reserved = !is_compressed(series)});
     if (is_compressed(series))
         series->chunk_writer = (bale_chunk_writer){output,
                                                    series->dataset,

@@ -13,19 +13,21 @@
 
 enum { MOVES_BETWEEN_TRIES = 7 };
 
-static void stop(bale_execution *e, bale_column mask)
+/* Returns how many turtles it has stopped at once. */
+static size_t stop(bale_execution *e, bale_column mask)
 {
     const bale_machine *machine = e->machine;
     if (e->waiting) {
         machine->kernels->set(machine->view.registers[BALE_COLUMN_STOPPED].data, mask, machine->view.count, 1);
         e->has_pending_stops = true;
-        return;
+        return 0;
     }
     const uint64_t step = bale_step_of(e);
-    const double clock[] = {(double)step, (double)step * machine->binding->timestep};
+    const double clock[] = {(double)step, bale_time_at((int64_t)step, machine->binding->timestep)};
     const size_t stopped = machine->kernels->stop(machine->tile, mask, machine->view.count, clock, machine->stopped);
     e->live -= stopped;
     e->turtle_steps -= stopped * (e->to - step);
+    return stopped;
 }
 
 static bale_swept_move swept_move_of(const bale_machine *machine)
@@ -176,25 +178,43 @@ static void forget_walls(bale_execution *e, bale_column mask)
 {
     const bale_machine *machine = e->machine;
     e->clearance = 0;
-    for (size_t i = 0; i < machine->scene.wall_count; i++) {
-        const bale_wall_rule *rule = &machine->scene.walls[i].rule;
-        if (rule->action == BALE_PASS)
-            machine->kernels->set(machine->view.registers[BALE_COLUMN_VARS + rule->side].data, mask,
-                                  machine->view.count, 0);
-    }
+    for (size_t side = 0; side < machine->scene.side_count; side++)
+        machine->kernels->set(machine->view.registers[BALE_COLUMN_VARS + side].data, mask, machine->view.count, 0);
 }
 
-static void record(const bale_machine *machine, const bale_instruction *instruction)
+static void record(const bale_execution *e, const bale_instruction *instruction)
 {
+    const bale_machine *machine = e->machine;
     const bale_stat_slot *slot = &machine->binding->layout.stat_slots[instruction->immediate];
     const bale_record entries = {slot,
                                  machine->accumulator,
                                  bale_operand(machine, instruction, 0),
                                  {bale_operand(machine, instruction, 1), bale_operand(machine, instruction, 2),
                                   bale_operand(machine, instruction, 3)},
-                                 machine->view.count};
+                                 bale_operand(machine, instruction, 4),
+                                 machine->view.count,
+                                 slot->kind == BALE_MEAN && slot->bins ? e->loop->index : 0,
+                                 machine->cell_writer};
     const bale_record_kernels *kernels = bale_record_kernels_for(machine->binding->backend, machine->precision);
-    (slot->kind == BALE_MEAN ? kernels->enter_mean : kernels->enter_binned)(&entries);
+    if (slot->kind == BALE_MEAN)
+        kernels->enter_mean(&entries);
+    else
+        (slot->cell_count ? kernels->enter_volume : kernels->enter_binned)(&entries);
+}
+
+static void check_index(bale_machine *machine, const bale_instruction *instruction)
+{
+    const bale_column past = bale_operand(machine, instruction, 0);
+    if (!machine->kernels->has_true(past, machine->view.count))
+        return;
+    uint8_t lanes[BALE_MOST_LANES + BALE_WIDEST_VECTOR];
+    machine->kernels->list_true(past, machine->view.count, lanes);
+    const bale_column indices = bale_operand(machine, instruction, 1);
+    const bale_syntax *syntax = machine->binding->syntax;
+    bale_machine_fail(machine,
+                      bale_refuse_index(syntax, &syntax->nodes[instruction->immediate / 2], instruction->immediate % 2,
+                                        &machine->view.ids[*lanes],
+                                        bale_real_get(indices.data, machine->precision, *lanes & indices.wrap)));
 }
 
 void bale_execute_effect(bale_execution *e, const bale_instruction *instruction)
@@ -204,10 +224,15 @@ void bale_execute_effect(bale_execution *e, const bale_instruction *instruction)
     case BALE_OP_MOTION: move(e, instruction); break;
     case BALE_OP_SWEPT_MOVE: move_by_vector(e, instruction); break;
     case BALE_OP_RESUME: resume(e, instruction->immediate); break;
-    case BALE_OP_REFUSE: machine->refused = (uint32_t)instruction->immediate; break;
+    case BALE_OP_REFUSE:
+        bale_machine_fail(machine, bale_refuse_steering(machine->binding->syntax, (uint32_t)instruction->immediate));
+        break;
+    case BALE_OP_CHECK_INDEX: check_index(machine, instruction); break;
     case BALE_OP_JUMPED: forget_walls(e, bale_operand(machine, instruction, 0)); break;
-    case BALE_OP_STOP: stop(e, bale_operand(machine, instruction, 0)); break;
-    default: record(machine, instruction); break;
+    case BALE_OP_STOP:
+        machine->left_flow += instruction->immediate * stop(e, bale_operand(machine, instruction, 0));
+        break;
+    default: record(e, instruction); break;
     }
 }
 

@@ -23,6 +23,12 @@ static void *carve(char *memory, size_t *used, size_t bytes)
     return piece;
 }
 
+static bale_column table_of(const bale_binding *binding, size_t input)
+{
+    const bale_matrix *table = &binding->syntax->inputs[input].table;
+    return (bale_column){(void *)binding->data.inputs[input].rounded, table->rows * table->columns};
+}
+
 /* Shares out the machine's memory, or only measures it if there is none. BALE_MAX_INSTRUCTIONS bounds the sum. */
 static size_t lay_out(bale_machine *machine)
 {
@@ -56,6 +62,9 @@ static size_t lay_out(bale_machine *machine)
             continue;
         machine->view.registers[i] = (bale_column){data, register_bytes(kind) > BALE_WIDEST_VECTOR ? SIZE_MAX : 0};
         machine->view.caches[i] = (bale_draw_cache){.values = data, .largest = INFINITY};
+        if (kind == BALE_REGISTER_TABLE)
+            machine->view.registers[i] =
+                table_of(machine->binding, (size_t)machine->binding->values[program->registers[i].value]);
         if (kind == BALE_REGISTER_BOUND)
             machine->kernels->fill(data, machine->binding->values[program->registers[i].value]);
     }
@@ -106,9 +115,7 @@ static void list_changing_columns(bale_machine *machine)
 static bale_wall_scene scene_of(const bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
-    bale_wall_scene scene = {.walls = binding->walls.of,
-                             .wall_count = binding->walls.count,
-                             .box = &binding->walls.box,
+    bale_wall_scene scene = {.walls = binding->walls,
                              .side_count = syntax->side_count,
                              .compass = syntax->compass,
                              .keeps_travelled = binding->program->keeps_travelled,
@@ -116,24 +123,28 @@ static bale_wall_scene scene_of(const bale_binding *binding)
     for (uint32_t i = 0; i < syntax->wall_count; i++)
         scene.needs_frames |= syntax->walls[i].turns || syntax->walls[i].bounces ||
                               syntax->walls[i].action == BALE_BOUNCE || syntax->walls[i].action == BALE_PASS;
+    for (uint32_t i = 0; i < syntax->wall_count; i++)
+        scene.has_sets |= bale_is_set(&binding->walls.of[i]);
     const bale_column_use *use = binding->program->program.hit_use;
     for (uint32_t column = BALE_COLUMN_LEFT; column < BALE_POSE_COLUMNS; column++)
         scene.needs_frames |= use[column].used;
     return scene;
 }
 
-static bale_status init(void *engine, const bale_binding *binding)
+static bale_status init(void *engine, const bale_binding *binding, const bale_cell_writer *cell_writer)
 {
     bale_machine *machine = engine;
     *machine = (bale_machine){.binding = binding,
                               .program = &binding->program->program,
                               .precision = binding->precision,
+                              .cell_writer = cell_writer,
                               .scene = scene_of(binding),
                               .ids_are_near = binding->first_id >> 32 ==
                                               (binding->first_id + (uint64_t)binding->turtles - 1) >> 32};
     machine->operations = bale_operation_kernels_for(binding->backend, binding->precision);
     machine->kernels = bale_tile_kernels_for(binding->backend, binding->precision);
     machine->wall_kernels = bale_swept_move_kernels_for(binding->backend, binding->precision);
+    machine->data_kernels = bale_sample_kernels_for(binding->backend, binding->precision);
     const size_t size = lay_out(machine);
     machine->memory = bale_allocate_aligned(size, 1);
     if (!machine->memory)
@@ -219,7 +230,7 @@ static void measure(void *engine, int64_t at, uint64_t *accumulator)
 static bale_engine_report report(const void *engine)
 {
     const bale_machine *machine = engine;
-    return (bale_engine_report){machine->capped_moves, machine->refused, machine->is_abandoned};
+    return (bale_engine_report){machine->capped_moves, machine->left_flow, machine->failure, machine->is_abandoned};
 }
 
 const bale_engine bale_interpreter_engine = {.holds_tiles = true,

@@ -27,6 +27,15 @@ static inline bale_column bale_operand(const bale_machine *machine, const bale_i
 
 static inline uint64_t bale_step_of(const bale_execution *e) { return e->steps ? e->steps->index + 1 : 0; }
 
+static inline void bale_machine_fail(bale_machine *machine, bale_status failure)
+{
+    machine->failure = failure;
+    machine->is_abandoned |= failure != BALE_OK;
+}
+
+/* Runs an instruction that reads a table, a grid or a solid. */
+void bale_execute_query(const bale_execution *e, const bale_instruction *instruction);
+
 /* Runs an instruction that has an effect, other than control flow. */
 void bale_execute_effect(bale_execution *e, const bale_instruction *instruction);
 

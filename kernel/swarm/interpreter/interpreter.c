@@ -92,7 +92,7 @@ static void take_native_code(bale_machine *machine)
 
 static void poll(bale_machine *machine)
 {
-    machine->is_abandoned = machine->refused || bale_is_interrupted();
+    machine->is_abandoned = bale_is_interrupted();
     bale_native_poll(machine->binding);
     take_native_code(machine);
 }
@@ -180,7 +180,7 @@ static uint32_t execute_control(bale_execution *e, const bale_instruction *at, u
     case BALE_OP_END_LOOP:
         if (e->machine->iterations++ % ITERATIONS_BETWEEN_POLLS == 0) /* at the first too, for short swarms */
             poll(e->machine);
-        if (++loop->index < loop->end && e->live > 0)
+        if (++loop->index < loop->end && (e->live > 0 || !e->steps))
             return at->partner;
         break;
     default: return index;
@@ -207,7 +207,7 @@ static void run(bale_execution *e, uint32_t first, uint32_t end)
             break;
         case BALE_OP_ID: convert_ids(machine, machine->view.registers[at->operands[0]].data); break;
         case BALE_OP_STEP: fill(machine, at, (double)bale_step_of(e)); break;
-        case BALE_OP_TIME: fill(machine, at, (double)bale_step_of(e) * machine->binding->timestep); break;
+        case BALE_OP_TIME: fill(machine, at, bale_time_at((int64_t)bale_step_of(e), machine->binding->timestep)); break;
         case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, e->loop)); break;
         case BALE_OP_DRAW: draw(machine, at, e->loop); break;
         case BALE_OP_HULL_SUPPORT:
@@ -217,8 +217,10 @@ static void run(bale_execution *e, uint32_t first, uint32_t end)
         default:
             if (bale_is_control(at))
                 i = execute_control(e, at, i);
-            else
+            else if (bale_has_effect(at))
                 bale_execute_effect(e, at);
+            else
+                bale_execute_query(e, at);
             break;
         }
     }
@@ -231,7 +233,7 @@ uint64_t bale_machine_run(bale_machine *machine, bale_section section, uint64_t 
     take_native_code(machine);
     bale_execution e = {
         .machine = machine, .loop = machine->loops, .from = from, .to = to, .live = machine->view.count};
-    if (section != BALE_SECTION_STATISTICS && (machine->binding->syntax->stops || machine->scene.wall_count))
+    if (section != BALE_SECTION_STATISTICS && (machine->binding->syntax->stops || machine->scene.walls.count))
         e.live = machine->kernels->find_live(machine->view.registers->data, machine->view.count);
     e.turtle_steps = e.live * (to - from);
     machine->stopped->count = 0;

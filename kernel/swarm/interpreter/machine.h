@@ -3,6 +3,7 @@
 #ifndef BALE_SWARM_INTERPRETER_MACHINE_H
 #define BALE_SWARM_INTERPRETER_MACHINE_H
 
+#include "swarm/data/sample.h"
 #include "swarm/model.h"
 #include "swarm/native.h"
 #include "swarm/stats/record.h"
@@ -45,15 +46,17 @@ typedef struct {
     bale_precision precision;
     bale_wall_scene scene;
     uint64_t *accumulator; /* where RECORD enters values */
+    const bale_cell_writer *cell_writer;
     bale_tile_view view;
 
-    uint64_t capped_moves; /* so far */
-    uint32_t refused;      /* the statement of a REFUSE that has run, or 0 */
-    bool is_abandoned;     /* for that, or by an interrupt */
+    uint64_t capped_moves, left_flow; /* so far */
+    bale_status failure;              /* with its message set */
+    bool is_abandoned;                /* for that, or by an interrupt */
 
     const bale_operation_kernels *operations;
     const bale_tile_kernels *kernels;
     const bale_swept_move_kernels *wall_kernels;
+    const bale_sample_kernels *data_kernels;
     bale_column one;
     bale_packing *packing;
     void *tile;          /* the first column of the whole tile */

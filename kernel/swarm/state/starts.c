@@ -114,15 +114,6 @@ static const struct {
                 {"travelled", 1, BALE_COLUMN_TRAVELLED},
                 {"unwrapped", 3, BALE_COLUMN_WRAPS}};
 
-bale_phrase bale_row_text(const bale_table *table, size_t row)
-{
-    bale_phrase phrase;
-    const size_t length = strlen(table->name);
-    snprintf(phrase.text, sizeof phrase.text, table->lines ? "%s, row %zu" : "%s, index %zu",
-             table->name + (length > 90 ? length - 90 : 0), table->lines ? table->lines[row] : row);
-    return phrase;
-}
-
 /* Which part of a value a column's name stands for, or -1. */
 static int part_named(const char *name, const char *value, int width, bool any_case)
 {

@@ -21,9 +21,6 @@ bale_status bale_starts_prepare(bale_starts *starts, const bale_syntax *syntax, 
                                 bale_backend backend, bale_precision precision);
 void bale_starts_free(bale_starts *starts);
 
-/* "starts.csv, row 7" */
-bale_phrase bale_row_text(const bale_table *table, size_t row);
-
 /* Whether any of its three parts is given. */
 static inline bool bale_starts_have_vector(const bale_starts *starts, uint32_t column)
 {

@@ -144,8 +144,8 @@ static void add_moments(const real *values, size_t count, size_range range, uint
     add_singly(values, count, row);
 }
 
-/* Counts the entries, and copies their parts, with 0 for each lane that is not one. */
-static void pick_entries(const bale_record *record, size_t padded_count, real (*parts)[BALE_MOST_LANES])
+/* Copies the parts of the entries, with 0 for each lane that is not one. Returns how many there are. */
+static uint64_t pick_entries(const bale_record *record, size_t padded_count, real (*parts)[BALE_MOST_LANES])
 {
     const size_t width = (size_t)record->slot->width;
     uint64_t entries = 0;
@@ -161,8 +161,8 @@ static void pick_entries(const bale_record *record, size_t padded_count, real (*
         for (size_t k = 0; k < width; k++)
             v_store(parts[k] + i, v_select(entered, load_lanes(record->values[k], i), v_splat(0)));
     }
-    record->accumulator[record->slot->offset + BALE_ENTRIES] += entries;
     record->accumulator[record->slot->offset + BALE_ENTRIES_NOT_FINITE] += offered - entries;
+    return entries;
 }
 
 static void enter_mean(const bale_record *record)
@@ -176,14 +176,14 @@ static void enter_mean(const bale_record *record)
         are_all_entries = ranges[k].are_finite;
     }
     _Alignas(BALE_WIDEST_VECTOR) real parts[3][BALE_MOST_LANES];
-    if (are_all_entries)
-        record->accumulator[record->slot->offset + BALE_ENTRIES] += count;
-    else
-        pick_entries(record, count, parts);
+    const uint64_t entries = are_all_entries ? count : pick_entries(record, count, parts);
+    record->accumulator[record->slot->offset + BALE_ENTRIES] += entries;
+    if (record->slot->bins)
+        record->accumulator[record->slot->offset + BALE_FIRST_BIN + record->item] += entries;
     for (size_t k = 0; k < width; k++)
         add_moments(are_all_entries ? record->values[k].data : parts[k], count,
                     are_all_entries ? ranges[k] : range_of(parts[k], count),
-                    record->accumulator + bale_exact_row(record->slot, k));
+                    record->accumulator + bale_exact_row(record->slot, record->item * width + k));
 }
 
 #endif

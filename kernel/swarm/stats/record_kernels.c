@@ -38,7 +38,7 @@ static void enter_binned(const bale_record *shared)
     const bale_record record = *shared;
     const bale_stat_slot slot = *record.slot;
     const real *values = record.values[0].data;
-    const real *weights = record.values[1].data;
+    const real *weights = record.weight.data;
     int32_t bins[BALE_MOST_LANES];
     uint64_t *counts = record.accumulator + slot.offset + BALE_FIRST_BIN;
     uint8_t sure[BALE_MOST_LANES];
@@ -56,7 +56,7 @@ static void enter_binned(const bale_record *shared)
             known |= (uint64_t)v_lanes(guess_bins(scale, load_lanes(record.values[0], first + i), bins + first + i))
                      << i;
         for (size_t i = 0; slot.weighted && i < WORD_LANES; i += LANES)
-            known &= ~((uint64_t)v_lanes(v_not(v_is_finite(load_lanes(record.values[1], first + i)))) << i);
+            known &= ~((uint64_t)v_lanes(v_not(v_is_finite(load_lanes(record.weight, first + i)))) << i);
         if ((wanted & known) == UINT64_MAX && !slot.weighted && first + WORD_LANES <= record.count) {
             record.accumulator[slot.offset + BALE_ENTRIES] += WORD_LANES;
             for (size_t i = first; i < first + WORD_LANES; i += 4)
@@ -74,11 +74,26 @@ static void enter_binned(const bale_record *shared)
         if (bin < slot.bins)
             bale_exact_add(record.accumulator + bale_exact_row(&slot, bin),
                            bale_format_of_sums(BY_PRECISION(BALE_F32, BALE_F64)),
-                           weights[sure[i] & record.values[1].wrap]);
+                           weights[sure[i] & record.weight.wrap]);
     }
     for (size_t i = 0; i < unsure_count; i++)
         bale_enter_binned(record.slot, record.accumulator, values[unsure[i] & record.values[0].wrap],
-                          weights[unsure[i] & record.values[1].wrap]);
+                          weights[unsure[i] & record.weight.wrap]);
 }
 
-const bale_record_kernels BALE_BUILD_NAME(bale_record_kernels) = {enter_binned, enter_mean};
+static void enter_volume(const bale_record *record)
+{
+    const bale_column columns[] = {record->values[0], record->values[1], record->values[2], record->weight};
+    uint8_t lanes[BALE_MOST_LANES];
+    size_t count = 0;
+    for (size_t first = 0; first < record->count; first += WORD_LANES)
+        count = list_word(word_of_true(record->mask, first), first, record->count, lanes, count);
+    double points[BALE_MOST_LANES][4];
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < 4; k++)
+            points[i][k] = ((const real *)columns[k].data)[lanes[i] & columns[k].wrap];
+    if (count > 0)
+        bale_enter_points(record->slot, record->accumulator, record->cell_writer, (const double(*)[4])points, count);
+}
+
+const bale_record_kernels BALE_BUILD_NAME(bale_record_kernels) = {enter_binned, enter_mean, enter_volume};

@@ -12,11 +12,6 @@
 
 enum { MOST_IMAGES = 4096, MOST_TURNS = 8 /* round the box, before a tilted cylinder must meet itself */ };
 
-/* The images that reach into the box are those shifted by `first` to `last` periods. */
-typedef struct {
-    double first[3], last[3];
-} shift_range;
-
 static double period_of(const bale_periodic_box *box, size_t axis) { return box->high[axis] - box->low[axis]; }
 
 static double tolerance_along(const bale_periodic_box *box, size_t axis)
@@ -58,7 +53,7 @@ static bool is_open(const bale_walls *walls, size_t axis, double at)
     bale_periodic_box face = walls->box;
     face.low[axis] = face.high[axis] = at;
     for (const bale_wall *wall = walls->of; wall < walls->of + walls->count; wall++)
-        if ((wall->rule.action == BALE_BOUNCE || wall->rule.action == BALE_STOP) &&
+        if ((wall->rule.action == BALE_BOUNCE || wall->rule.action == BALE_STOP) && !bale_is_set(wall) &&
             keeps_off(wall, axis, face.low, face.high, tolerance_along(&walls->box, axis)))
             return false;
     return true;
@@ -148,7 +143,7 @@ static bool has_face(const bale_wall *wall, const double face[4], double toleran
 }
 
 /* An image that is written out may have been given to six digits. */
-static bool coincide(const bale_wall *a, const bale_wall *b)
+bool bale_walls_coincide(const bale_wall *a, const bale_wall *b)
 {
     const double tolerance = 1e-5 * a->outer_radius + BALE_WALL_TOLERANCE(false) * a->size;
     const double offset[] = {a->centre[0] - b->centre[0], a->centre[1] - b->centre[1], a->centre[2] - b->centre[2]};
@@ -250,14 +245,14 @@ static bool is_torn(const bale_wall *wall, const bale_periodic_box *box, size_t 
     return cuts && fabs(2 * wall->centre[axis] - box->low[axis] - box->high[axis]) > 2 * tolerance;
 }
 
-static bale_status find_shifts(const bale_wall *wall, const bale_periodic_box *box, shift_range *shifts)
+bale_status bale_find_shifts(const bale_wall *wall, const bale_periodic_box *box, bale_shift_range *shifts)
 {
     const bool is_passed = wall->rule.action == BALE_PASS;
     double low[3];
     double high[3];
     memcpy(low, wall->low, sizeof low);
     memcpy(high, wall->high, sizeof high);
-    *shifts = (shift_range){0};
+    *shifts = (bale_shift_range){0};
     if (wall->kind == BALE_WALL_CYLINDER && !bound_cylinder(wall, box, low, high))
         return is_passed || lies_beside(wall, box)
                    ? BALE_OK
@@ -288,6 +283,22 @@ static bale_status find_shifts(const bale_wall *wall, const bale_periodic_box *b
     return BALE_OK;
 }
 
+static size_t count_along(const bale_shift_range *shifts, size_t axis)
+{
+    return (size_t)fmax(shifts->last[axis] - shifts->first[axis] + 1, 0);
+}
+
+size_t bale_count_shifts(const bale_shift_range *shifts)
+{
+    return count_along(shifts, 0) * count_along(shifts, 1) * count_along(shifts, 2);
+}
+
+void bale_nth_shift(const bale_shift_range *shifts, const bale_periodic_box *box, size_t number, double shift[3])
+{
+    for (size_t k = 0; k < 3; number /= count_along(shifts, k++))
+        shift[k] = (shifts->first[k] + (double)(number % count_along(shifts, k))) * period_of(box, k);
+}
+
 static void join(bale_walls *walls, uint32_t first, uint32_t index)
 {
     bale_wall *last = &walls->of[first];
@@ -307,7 +318,8 @@ static const bale_wall *find_existing(const bale_walls *walls, uint32_t index, c
 {
     const bale_wall *own = &walls->of[index];
     for (const bale_wall *wall = walls->of; wall < walls->of + walls->count; wall++)
-        if (coincide(wall, image) && (wall->first_image == index || !coincide(&walls->of[wall->first_image], own)))
+        if (bale_walls_coincide(wall, image) &&
+            (wall->first_image == index || !bale_walls_coincide(&walls->of[wall->first_image], own)))
             return wall;
     return NULL;
 }
@@ -343,18 +355,15 @@ bale_status bale_add_images(bale_walls *walls, uint32_t index, bale_precision pr
             wall->lies_on_seam = true;
         }
     }
-    const bool is_body = wall->face_count != 1 && (!wall->rule.keeps_in || wall->rule.action == BALE_PASS);
+    const bool is_body =
+        wall->face_count != 1 && !wall->set && (!wall->rule.keeps_in || wall->rule.action == BALE_PASS);
     if (!is_body || wall->image > 1 || !(box->repeats[0] || box->repeats[1] || box->repeats[2]))
         return BALE_OK;
-    shift_range shifts;
-    BALE_TRY(find_shifts(wall, box, &shifts));
-    size_t counts[3];
-    for (size_t k = 0; k < 3; k++)
-        counts[k] = (size_t)fmax(shifts.last[k] - shifts.first[k] + 1, 0);
-    for (size_t i = 0; i < counts[0] * counts[1] * counts[2]; i++) {
+    bale_shift_range shifts;
+    BALE_TRY(bale_find_shifts(wall, box, &shifts));
+    for (size_t i = 0; i < bale_count_shifts(&shifts); i++) {
         double shift[3];
-        for (size_t k = 0, rest = i; k < 3; rest /= counts[k++])
-            shift[k] = (shifts.first[k] + (double)(rest % counts[k])) * period_of(box, k);
+        bale_nth_shift(&shifts, box, i, shift);
         if (shift[0] != 0 || shift[1] != 0 || shift[2] != 0)
             BALE_TRY(add_image(walls, index, shift, precision));
     }

@@ -8,11 +8,9 @@
 #include "swarm/interpreter/tile_kernels.h"
 
 typedef struct {
-    const bale_wall *walls;
-    size_t wall_count;
-    const bale_periodic_box *box;
+    bale_walls walls;
     uint32_t side_count;
-    bool compass, keeps_travelled, wraps;
+    bool compass, keeps_travelled, wraps, has_sets;
     bool needs_frames; /* whether a hit can use `left` or `up` */
 } bale_wall_scene;
 

@@ -145,14 +145,24 @@ static bale_swept_move_outcome begin_packed(const bale_swept_move *move)
     return outcome;
 }
 
+static __attribute__((noinline)) unsigned near_index(const bale_index *index, double size, const vsegment *segment)
+{
+    return v_lanes(index_is_near(index, segment, search_margin(size, segment)));
+}
+
 /* The lanes that may hit any of the walls. */
 BALE_INLINE vmask near_any(const bale_swept_move *move, const vsegment *segment, size_t i)
 {
     vmask near = v_less(v_splat(LONGEST_SEGMENT), segment->length);
-    for (size_t k = 0; k < move->scene->wall_count; k++) {
-        const bale_wall *wall = &move->scene->walls[k];
-        near = v_or(near, wall_is_near(wall, segment, side_of(wall, (const real *)move->tile + i)));
+    const bale_walls *walls = &move->scene->walls;
+    const real *lanes = (const real *)move->tile + i;
+    for (size_t k = 0; k < walls->direct_count; k++) {
+        const bale_wall *wall = &walls->of[walls->order[k]];
+        near = v_or(near, wall->set ? v_mask_of(near_index(&wall->set->index, wall->size, segment))
+                                    : wall_is_near(wall, segment, side_of(wall, lanes)));
     }
+    if (walls->index)
+        near = v_or(near, v_mask_of(near_index(walls->index, walls->indexed_size, segment)));
     return near;
 }
 
@@ -232,10 +242,13 @@ BALE_INLINE vreal margin(const bale_wall *wall, const real *lanes, double roundi
 
 static double clearance(const bale_swept_move *move, double needed)
 {
+    const bale_walls *walls = &move->scene->walls;
+    if (move->scene->has_sets || walls->index)
+        return 0;
     vreal least = v_splat(INFINITY);
     for (size_t i = 0; i < move->count; i += LANES) {
-        for (size_t k = 0; k < move->scene->wall_count; k++) {
-            least = v_min(margin(&move->scene->walls[k], (const real *)move->tile + i, 4), least);
+        for (size_t k = 0; k < walls->count; k++) {
+            least = v_min(margin(&walls->of[k], (const real *)move->tile + i, 4), least);
             if (v_lanes(v_less(least, v_splat(needed))))
                 return 0;
         }
@@ -243,21 +256,45 @@ static double clearance(const bale_swept_move *move, double needed)
     return fmin(-v_largest_lane(-least), LONGEST_SEGMENT);
 }
 
+/* The walls of a set or an index are tried a turtle at a time. */
+static const bale_wall *first_passed(const bale_walls *walls, const real *turtle, double roundings,
+                                     const bale_wall *first)
+{
+    const double tolerance = roundings * BALE_WALL_TOLERANCE(BALE_REAL_BITS == 32);
+    double point[3];
+    for (size_t k = 0; k < 3; k++)
+        point[k] = turtle[(BALE_COLUMN_POSITION + k) * STRIDE];
+    const bale_wall *indexed = bale_indexed_wall_passed(walls, point, tolerance);
+    first = indexed && (!first || indexed < first) ? indexed : first;
+    for (size_t k = 0; k < walls->direct_count; k++) {
+        const bale_wall *wall = &walls->of[walls->order[k]];
+        first = wall->set && (!first || wall < first) && bale_is_past_wall(wall, point, tolerance) ? wall : first;
+    }
+    return first;
+}
+
 static bale_wrong_side check_sides(const bale_swept_move *move, double roundings)
 {
-    const bale_wall_scene *scene = move->scene;
-    bale_wrong_side found = {.first = move->count};
+    const bale_walls *walls = &move->scene->walls;
+    bale_wrong_side found = {0};
     for (size_t i = 0; i < move->count; i += LANES) {
-        unsigned any = 0;
-        for (const bale_wall *wall = scene->walls; wall < scene->walls + scene->wall_count; wall++) {
-            if (wall->rule.action == BALE_PASS)
-                continue;
-            const unsigned beyond = v_lanes(v_is_negative(margin(wall, (const real *)move->tile + i, -roundings)));
-            if (beyond && i + (size_t)__builtin_ctz(beyond) < found.first)
-                found = (bale_wrong_side){found.count, i + (size_t)__builtin_ctz(beyond), wall};
-            any |= beyond;
+        const real *lanes = (const real *)move->tile + i;
+        const bale_wall *passed[LANES] = {0};
+        unsigned suspects = move->scene->has_sets || walls->index ? v_lanes(lanes_true(lanes, BALE_COLUMN_LIVE)) : 0;
+        for (size_t k = walls->direct_count; k-- > 0;) {
+            const bale_wall *wall = &walls->of[walls->order[k]];
+            unsigned beyond = wall->rule.action == BALE_PASS || wall->set
+                                  ? 0
+                                  : v_lanes(v_is_negative(margin(wall, lanes, -roundings)));
+            for (suspects |= beyond; beyond; beyond &= beyond - 1)
+                passed[__builtin_ctz(beyond)] = wall;
         }
-        found.count += (size_t)__builtin_popcount(any);
+        for (; suspects; suspects &= suspects - 1) {
+            const size_t lane = (size_t)__builtin_ctz(suspects);
+            const bale_wall *wall = first_passed(walls, lanes + lane, roundings, passed[lane]);
+            if (wall && found.count++ == 0)
+                found = (bale_wrong_side){1, i + lane, wall};
+        }
     }
     return found;
 }

@@ -5,8 +5,9 @@
 #include "base/interrupt.h"
 #include "geom/frame.h"
 #include "swarm/interpreter/lanes.h"
+#include "swarm/sets/locate.h"
+#include "swarm/walls/set_geometry.h"
 #include "swarm/walls/swept_move.h"
-#include "swarm/walls/wall_geometry.h"
 
 /* Longer segments are cut to this while hits are sought, so that their squares are finite. */
 #define LONGEST_SEGMENT BY_PRECISION(1e18, 1e150)
@@ -17,7 +18,8 @@ typedef struct {
     vsegment segment; /* the rest of the move */
     vreal sense;      /* 1 along the heading, -1 against it, and 0 for a `move` that no block has turned */
     vreal hits, stalls;
-    vreal wall; /* the number of the one that was hit last, from 1 */
+    vreal wall;   /* the number of the one that was hit last, from 1 */
+    vreal member; /* of that hit, as in vhit */
     vec3 normal;
     vmask moving, waiting;
     const bale_wall_scene *scene;
@@ -86,6 +88,69 @@ BALE_INLINE void wrap_side(const bale_wall *walls, const bale_wall *first, real 
                  v_select(repeats, v_select(v_less(v_splat(0), kept), number, kept), v_splat(0)));
 }
 
+/* A set's side is as bale_wall_rule has it. */
+BALE_INLINE vreal side_of_set(const bale_wall *wall, const real *lanes)
+{
+    return wall->rule.has_side ? lanes_get(lanes, side_column(wall)) : v_splat(-1);
+}
+
+typedef struct {
+    double part[3];
+} lane_vector;
+
+BALE_INLINE lane_vector vec3_lane(const vec3 *a, int lane)
+{
+    return (lane_vector){{a->x[lane], a->y[lane], a->z[lane]}};
+}
+
+static __attribute__((noinline)) void find_members(const bale_wall *wall, real *lanes, unsigned where,
+                                                   const vsegment *segment)
+{
+    for (; where; where &= where - 1) {
+        const int lane = __builtin_ctz(where);
+        (lanes + side_column(wall) * STRIDE)[lane] =
+            (real)bale_find_side_of_set(wall, vec3_lane(&segment->start, lane).part,
+                                        vec3_lane(&segment->direction, lane).part, BALE_REAL_BITS == 32);
+    }
+}
+
+/* A turtle that wraps stays in its member, but in another image of it. */
+static __attribute__((noinline)) void wrap_members(const bale_wall *wall, real *lanes, unsigned where, const vec3 *to)
+{
+    real *sides = lanes + side_column(wall) * STRIDE;
+    for (; where; where &= where - 1) {
+        const int lane = __builtin_ctz(where);
+        if (sides[lane] > 0)
+            sides[lane] =
+                (real)(bale_deepest_image(wall->set, vec3_lane(to, lane).part, (uint32_t)sides[lane] - 1) + 1);
+    }
+}
+
+/* Where members overlap, a turtle that leaves one may be in another, which becomes its own. Returns those lanes. */
+static __attribute__((noinline)) unsigned enter_other_members(const vswept_move *m, const bale_wall *wall,
+                                                              unsigned leaving)
+{
+    const vreal rounding = wall_rounding(wall, m->segment.start);
+    unsigned entered = 0;
+    for (; leaving; leaving &= leaving - 1) {
+        const int lane = __builtin_ctz(leaving);
+        double depth = 0;
+        const uint32_t other = bale_deepest_member(wall->set, vec3_lane(&m->segment.start, lane).part, 0,
+                                                   (uint32_t)-m->member[lane] - 1, &depth);
+        if (depth > (double)rounding[lane]) {
+            (m->lanes + side_column(wall) * STRIDE)[lane] = (real)(other + 1);
+            entered |= 1U << lane;
+        }
+    }
+    return entered;
+}
+
+/* Of the last hit. */
+BALE_INLINE vround round_met(const vswept_move *m, const bale_wall *wall, vmask where)
+{
+    return wall->set ? round_numbered(wall->set, v_select(where, m->member, v_splat(0))) : round_of(wall);
+}
+
 BALE_INLINE vec3 vec3_mirror(vec3 a, vec3 normal) { return vec3_fma(v_splat(-2) * vec3_dot(a, normal), normal, a); }
 
 BALE_INLINE vframe load_frame(const vswept_move *m)
@@ -107,8 +172,17 @@ BALE_INLINE void deflect(vswept_move *m, const bale_wall *wall, vmask where, vma
     const vec3 normal = m->normal;
     const vreal rate = vec3_dot(m->segment.direction, normal);
     vreal least = v_splat(BALE_LEAST_ANGLE(BALE_REAL_BITS == 32));
-    if (bale_is_round(wall) && (wall->rule.keeps_in || wall->rule.action == BALE_PASS)) {
-        const vec3 across = wall_across(wall, m->segment.direction);
+    const vmask drifts = v_and(where, v_not(v_is_negative(rate)));
+    if (wall->kind == BALE_WALL_MESH && v_lanes(drifts)) { /* it must end clear of the prism, or go no further */
+        const vreal thickness = mesh_thickness(wall, m->segment.start);
+        least = v_select(drifts, v_max(least, v_min(thickness / m->segment.length, v_splat(0.5))), least);
+        m->segment.length =
+            v_select(v_and(drifts, v_less(m->segment.length, thickness + thickness)), v_splat(0), m->segment.length);
+    }
+    if ((bale_is_round(wall) || wall->kind == BALE_WALL_SET) &&
+        (wall->rule.keeps_in || wall->rule.action == BALE_PASS)) {
+        const vround round = round_met(m, wall, where);
+        const vec3 across = round_across(&round, m->segment.direction);
         least = v_max(least, v_splat(BALE_LEAST_CURVED_ANGLE(BALE_REAL_BITS == 32)) * v_sqrt(vec3_dot(across, across)));
     }
     where = v_and(where, v_or(mirrored, v_less(v_abs(rate), least)));
@@ -143,11 +217,15 @@ BALE_INLINE void wrap(vswept_move *m, const bale_wall *wall, vmask where)
         lanes_change(m->lanes, BALE_COLUMN_WRAPS + k, crossed,
                      lanes_get(m->lanes, BALE_COLUMN_WRAPS + k) + (from - to));
     }
-    const bale_wall *walls = m->scene->walls;
-    for (size_t i = 0; m->scene->side_count > 0 && i < m->scene->wall_count; i++)
-        if (walls[i].rule.action == BALE_PASS && walls[i].image == 1)
-            wrap_side(walls, &walls[i], m->lanes, where, m->segment.start, vec3_from(point));
-    m->segment.start = vec3_from(point);
+    const bale_wall *walls = m->scene->walls.of;
+    const vec3 to = vec3_from(point);
+    for (size_t i = 0; m->scene->side_count > 0 && i < m->scene->walls.count; i++) {
+        if (walls[i].kind == BALE_WALL_SET && walls[i].rule.has_side)
+            wrap_members(&walls[i], m->lanes, v_lanes(where), &to);
+        else if (walls[i].rule.action == BALE_PASS && walls[i].image == 1 && !walls[i].set)
+            wrap_side(walls, &walls[i], m->lanes, where, m->segment.start, to);
+    }
+    m->segment.start = to;
 }
 
 /* The lanes in `bounces` do that in place of the wall's action. */
@@ -169,7 +247,10 @@ BALE_INLINE void act(vswept_move *m, const bale_wall *wall, vmask where, vmask b
     if (action != BALE_WRAP || wall->rule.bounces)
         deflect(m, wall, action == BALE_WRAP ? v_and(where, bounces) : where,
                 action == BALE_BOUNCE ? into : v_and(into, bounces));
-    if (action == BALE_PASS)
+    if (action == BALE_PASS && wall->set)
+        lanes_change(m->lanes, side_column(wall), v_and(acts, into),
+                     wall->kind == BALE_WALL_SET ? v_max(m->member, v_splat(-1)) : m->member);
+    else if (action == BALE_PASS)
         cross_surface(wall, m->lanes, v_and(acts, into));
     m->segment.end =
         vec3_select(where, vec3_fma(m->segment.length, m->segment.direction, m->segment.start), m->segment.end);
@@ -186,46 +267,124 @@ BALE_INLINE const bale_wall *next_wall(const vswept_move *m, vmask *rest, vmask 
     const real number = m->wall[__builtin_ctz(v_lanes(*rest))];
     *where = v_and(*rest, v_equal(m->wall, v_broadcast(number)));
     *rest = v_and(*rest, v_not(*where));
-    return &m->scene->walls[(size_t)number - 1];
+    return &m->scene->walls.of[(size_t)number - 1];
 }
 
-/* On a tie, the wall that is written first wins. But one that wraps yields to any other within rounding, such as a pipe
- * inside it. */
+/* The search for the first hit of a vector's segments. */
+typedef struct {
+    vsegment segment;
+    vmask endless; /* the lanes that have been cut short */
+    vhit first;
+    vreal rank;
+} hit_search;
+
+/* On a tie, the wall that is written first wins. */
+BALE_INLINE void offer_hit(vswept_move *m, hit_search *s, size_t index, const vhit *hit, vreal rank, vmask where)
+{
+    const vreal number = v_broadcast((real)(int32_t)(index + 1));
+    const vmask sooner = v_and(v_and(where, v_less(rank, v_splat(INFINITY))),
+                               v_or(v_less(rank, s->rank), v_and(v_equal(rank, s->rank), v_less(number, m->wall))));
+    s->rank = v_select(sooner, rank, s->rank);
+    hit_take(&s->first, sooner, hit->distance, hit->plane);
+    m->member = v_select(sooner, hit->member, m->member);
+    m->wall = v_select(sooner, number, m->wall);
+}
+
+BALE_INLINE vmask lanes_that_miss(const hit_search *s, const vhit *hit, vmask where)
+{
+    return v_and(v_and(where, v_not(s->endless)), v_equal(hit->distance, v_splat(INFINITY)));
+}
+
+/* A wall that wraps yields to any other within rounding, such as a pipe inside it. */
+BALE_INLINE void try_wall(vswept_move *m, hit_search *s, size_t index, vmask wanted)
+{
+    const vsegment *segment = &s->segment;
+    const bale_wall *wall = &m->scene->walls.of[index];
+    vreal side = side_of(wall, m->lanes);
+    const vmask near = v_and(wanted, wall_is_near(wall, segment, side));
+    if (!v_lanes(near))
+        return;
+    const vmask unknown = v_and(near, v_is_zero(side));
+    if (v_lanes(unknown)) {
+        find_side(m->scene->walls.of, wall, m->lanes, unknown, segment);
+        side = side_of(wall, m->lanes);
+    }
+    const vhit hit = wall_hit(wall, segment, side, near);
+    const vmask missed = lanes_that_miss(s, &hit, near);
+    if (v_lanes(missed))
+        m->segment.end = wall_clamp_end(wall, &m->segment, side, missed);
+    vreal rank = hit.distance;
+    if (wall->rule.action == BALE_WRAP)
+        rank += v_min(wall_rounding(wall, segment->start) / v_abs(vec3_dot(vec3_from(hit.plane), segment->direction)),
+                      segment->length);
+    offer_hit(m, s, index, &hit, rank, near);
+}
+
+static __attribute__((noinline)) void try_mesh(vswept_move *m, hit_search *s, size_t index)
+{
+    const bale_wall *wall = &m->scene->walls.of[index];
+    const vmask near =
+        v_and(m->moving, index_is_near(&wall->set->index, &s->segment, search_margin(wall->size, &s->segment)));
+    if (!v_lanes(near))
+        return;
+    const vhit hit = mesh_hit(wall, &s->segment, side_of_set(wall, m->lanes), near);
+    offer_hit(m, s, index, &hit, hit.distance, near);
+}
+
+static __attribute__((noinline)) void try_rounds(vswept_move *m, hit_search *s, size_t index)
+{
+    const bale_wall *wall = &m->scene->walls.of[index];
+    const unsigned unknown = v_lanes(v_and(m->moving, v_is_zero(side_of_set(wall, m->lanes))));
+    if (unknown)
+        find_members(wall, m->lanes, unknown, &s->segment);
+    const vhit hit = rounds_hit(wall, &s->segment, side_of_set(wall, m->lanes), m->moving);
+    const vmask slipping = v_and(lanes_that_miss(s, &hit, m->moving), v_not(v_is_zero(hit.member)));
+    if (v_lanes(slipping)) {
+        const vround round = round_numbered(wall->set, hit.member);
+        m->segment.end = round_clamp_end(wall, &round, &m->segment, -v_sign_of(hit.member), slipping);
+    }
+    offer_hit(m, s, index, &hit, hit.distance, m->moving);
+}
+
+/* Lanes that have the same candidate try it together. */
+static __attribute__((noinline)) void try_indexed_walls(vswept_move *m, hit_search *s)
+{
+    const bale_walls *walls = &m->scene->walls;
+    vsearch search; /* not cleared, for speed */
+    search_begin(&search, walls->index, &s->segment, search_margin(walls->indexed_size, &s->segment), m->moving);
+    int32_t members[LANES];
+    for (unsigned lanes; (lanes = search_next(&search, s->rank, members));) {
+        while (lanes) {
+            const int32_t member = members[__builtin_ctz(lanes)];
+            const vmask where = v_and(v_mask_of(lanes), v_equal(v_load_int32(members), v_splat(member)));
+            try_wall(m, s, walls->order[walls->direct_count + (size_t)member], where);
+            lanes &= ~v_lanes(where);
+        }
+    }
+}
+
 BALE_INLINE vhit first_hit(vswept_move *m)
 {
-    vsegment segment = m->segment;
-    const vmask endless = v_less(v_splat(LONGEST_SEGMENT), segment.length);
-    if (v_lanes(endless)) {
-        segment.length = v_min(segment.length, v_splat(LONGEST_SEGMENT));
-        segment.end = vec3_select(endless, vec3_fma(segment.length, segment.direction, segment.start), segment.end);
+    const bale_walls *walls = &m->scene->walls;
+    hit_search s = {m->segment,
+                    v_less(v_splat(LONGEST_SEGMENT), m->segment.length),
+                    {.distance = v_splat(INFINITY)},
+                    v_splat(INFINITY)};
+    if (v_lanes(s.endless)) {
+        vsegment *segment = &s.segment;
+        segment->length = v_min(segment->length, v_splat(LONGEST_SEGMENT));
+        segment->end =
+            vec3_select(s.endless, vec3_fma(segment->length, segment->direction, segment->start), segment->end);
     }
-    vhit first = {.distance = v_splat(INFINITY)};
-    vreal first_rank = first.distance;
-    for (size_t i = 0; i < m->scene->wall_count; i++) {
-        const bale_wall *wall = &m->scene->walls[i];
-        vreal side = side_of(wall, m->lanes);
-        const vmask near = v_and(m->moving, wall_is_near(wall, &segment, side));
-        if (!v_lanes(near))
-            continue;
-        const vmask unknown = v_and(near, v_is_zero(side));
-        if (v_lanes(unknown)) {
-            find_side(m->scene->walls, wall, m->lanes, unknown, &segment);
-            side = side_of(wall, m->lanes);
-        }
-        const vhit hit = wall_hit(wall, &segment, side, near);
-        const vmask missed = v_and(v_and(near, v_not(endless)), v_equal(hit.distance, v_splat(INFINITY)));
-        if (v_lanes(missed))
-            m->segment.end = wall_clamp_end(wall, &m->segment, side, missed);
-        vreal rank = hit.distance;
-        if (wall->rule.action == BALE_WRAP)
-            rank += v_min(wall_rounding(wall, segment.start) / v_abs(vec3_dot(vec3_from(hit.plane), segment.direction)),
-                          segment.length);
-        const vmask sooner = v_and(near, v_less(rank, first_rank));
-        first_rank = v_select(sooner, rank, first_rank);
-        hit_take(&first, sooner, hit.distance, hit.plane);
-        m->wall = v_select(sooner, v_broadcast((real)(int32_t)(i + 1)), m->wall);
+    for (const uint32_t *i = walls->order; i < walls->order + walls->direct_count; i++) {
+        if (walls->of[*i].set)
+            (walls->of[*i].kind == BALE_WALL_MESH ? try_mesh : try_rounds)(m, &s, *i);
+        else
+            try_wall(m, &s, *i, m->moving);
     }
-    return first;
+    if (walls->index)
+        try_indexed_walls(m, &s);
+    return s.first;
 }
 
 /* Goes to the hit, or to the end where there is none. */
@@ -258,6 +417,7 @@ BALE_INLINE void suspend(const vswept_move *m)
     lanes_change(m->lanes, BALE_COLUMN_HIT_SENSE, where, m->sense);
     lanes_change(m->lanes, BALE_COLUMN_HIT_COUNT, where, m->hits);
     lanes_change(m->lanes, BALE_COLUMN_HIT_STALLS, where, m->stalls);
+    lanes_change(m->lanes, BALE_COLUMN_HIT_MEMBER, where, m->member);
     m->outcome->waiting = true;
 }
 
@@ -273,6 +433,7 @@ BALE_INLINE void resume_lanes(vswept_move *m, bool after_draws)
     m->sense = lanes_get(lanes, BALE_COLUMN_HIT_SENSE);
     m->hits = lanes_get(lanes, BALE_COLUMN_HIT_COUNT);
     m->stalls = lanes_get(lanes, BALE_COLUMN_HIT_STALLS);
+    m->member = lanes_get(lanes, BALE_COLUMN_HIT_MEMBER);
     m->segment.start = lanes_get_vector(lanes, BALE_COLUMN_POSITION);
     m->segment.length = lanes_get(lanes, BALE_COLUMN_HIT_REST);
     m->segment.direction = lanes_get_vector(lanes, BALE_COLUMN_HIT_DIRECTION);
@@ -315,10 +476,33 @@ BALE_INLINE vmask wait_for_block(vswept_move *m, const bale_wall *wall, vmask wh
 {
     const vmask waits = wall->rule.action == BALE_PASS ? confirm_hit(m, where) : where;
     lanes_change(m->lanes, BALE_COLUMN_HIT_BLOCK, waits, v_broadcast((real)(int32_t)wall->rule.number));
+    vreal rows = v_splat(0);
+    for (unsigned rest = wall->set ? v_lanes(waits) : 0; rest; rest &= rest - 1)
+        rows[__builtin_ctz(rest)] = (real)wall->set->rows[(size_t)v_abs(m->member)[__builtin_ctz(rest)] - 1];
+    if (m->scene->has_sets)
+        lanes_change(m->lanes, BALE_COLUMN_HIT_INDEX, waits, rows);
     m->waiting = v_or(m->waiting, waits);
     m->moving = v_and(m->moving, v_not(waits));
     m->outcome->waiting_without_draws |= !wall->rule.draws && v_lanes(waits);
     return v_and(where, v_not(waits));
+}
+
+/* Sets the point and the normal of a hit. Returns the lanes that do meet a surface. */
+BALE_INLINE vmask settle_hit(vswept_move *m, const bale_wall *wall, const vhit *hit, vmask where)
+{
+    vec3 point = m->segment.start;
+    vec3 normal = vec3_from(hit->plane);
+    if (bale_is_round(wall) || wall->kind == BALE_WALL_SET) {
+        const vround round = round_met(m, wall, where);
+        normal =
+            round_project_hit(wall, &round, hit, wall->set ? -v_sign_of(m->member) : side_of(wall, m->lanes), &point);
+    } else if (!wall->set) {
+        normal = face_project_hit(hit, &point);
+    }
+    m->normal = vec3_select(where, normal, m->normal);
+    m->segment.start = vec3_select(where, point, m->segment.start);
+    const unsigned leaving = wall->kind == BALE_WALL_SET ? v_lanes(v_and(where, v_is_negative(m->member))) : 0;
+    return leaving ? v_and(where, v_not(v_mask_of(enter_other_members(m, wall, leaving)))) : where;
 }
 
 BALE_INLINE void trace_hits(vswept_move *m)
@@ -328,9 +512,7 @@ BALE_INLINE void trace_hits(vswept_move *m)
         advance(m, hit.distance);
         for (vmask rest = m->moving, where; v_lanes(rest);) {
             const bale_wall *wall = next_wall(m, &rest, &where);
-            vec3 point = m->segment.start;
-            m->normal = vec3_select(where, wall_project_hit(wall, &hit, side_of(wall, m->lanes), &point), m->normal);
-            m->segment.start = vec3_select(where, point, m->segment.start);
+            where = settle_hit(m, wall, &hit, where);
             if (wall->rule.has_block)
                 where = wait_for_block(m, wall, where);
             if (v_lanes(where))
@@ -345,7 +527,7 @@ BALE_INLINE void trace_hits(vswept_move *m)
 /* A wrap through a low face leads to the high one, and what is left of the move may be too short to leave it. */
 BALE_INLINE void keep_off_high_faces(const vswept_move *m, vmask moved)
 {
-    const bale_periodic_box *box = m->scene->box;
+    const bale_periodic_box *box = &m->scene->walls.box;
     vreal direction[3];
     vec3_to(direction, m->segment.direction);
     BALE_UNROLL

@@ -23,7 +23,15 @@ typedef struct {
     /* The face that is hit, with the turtle above it. For a round wall only plane[3] is set, to the discriminant, which
      * is negative if the line misses the surface. */
     vreal plane[4];
+    vreal member; /* of a set, from 1; negative if the hit leads out of a round one, or to a triangle's back */
 } vhit;
+
+/* A sphere or a cylinder, which may differ between lanes. */
+typedef struct {
+    vec3 centre, axis;
+    vreal radius;
+    bool has_axis;
+} vround;
 
 BALE_INLINE vreal wall_number(const bale_wall *wall, size_t index)
 {
@@ -51,18 +59,34 @@ BALE_INLINE vreal box_high(const bale_wall *wall, size_t axis)
     return -wall_number(wall, BALE_WALL_FIRST_FACE + 8 * axis + 7);
 }
 
-/* What is left of a vector without its part along a cylinder. */
-BALE_INLINE vec3 wall_across(const bale_wall *wall, vec3 a)
+/* For a wall with faces, the ball around it. */
+BALE_INLINE vround round_of(const bale_wall *wall)
 {
-    if (wall->kind != BALE_WALL_CYLINDER)
-        return a;
-    const vec3 axis = wall_vector(wall, BALE_WALL_AXIS);
-    return vec3_fma(-vec3_dot(a, axis), axis, a);
+    return (vround){wall_vector(wall, BALE_WALL_CENTRE), wall_vector(wall, BALE_WALL_AXIS),
+                    wall_number(wall, BALE_WALL_OUTER_RADIUS), wall->kind == BALE_WALL_CYLINDER};
+}
+
+/* What is left of a vector without its part along a cylinder. */
+BALE_INLINE vec3 round_across(const vround *round, vec3 a)
+{
+    return round->has_axis ? vec3_fma(-vec3_dot(a, round->axis), round->axis, a) : a;
+}
+
+BALE_INLINE vec3 round_offset(const vround *round, vec3 point)
+{
+    return round_across(round, vec3_subtract(point, round->centre));
+}
+
+BALE_INLINE vreal round_depth(const vround *round, vec3 point)
+{
+    const vec3 offset = round_offset(round, point);
+    return round->radius - v_sqrt(vec3_dot(offset, offset));
 }
 
 BALE_INLINE vec3 wall_offset(const bale_wall *wall, vec3 point)
 {
-    return wall_across(wall, vec3_subtract(point, wall_vector(wall, BALE_WALL_CENTRE)));
+    const vround round = round_of(wall);
+    return round_offset(&round, point);
 }
 
 BALE_INLINE vmask wall_is_within(const bale_wall *wall, vec3 point, vreal radius)
@@ -79,8 +103,8 @@ BALE_INLINE vreal wall_depth(const bale_wall *wall, vec3 p)
                            v_min(p.y - box_low(wall, 1), box_high(wall, 1) - p.y)),
                      v_min(p.z - box_low(wall, 2), box_high(wall, 2) - p.z));
     if (bale_is_round(wall)) {
-        const vec3 offset = wall_offset(wall, p);
-        return wall_number(wall, BALE_WALL_OUTER_RADIUS) - v_sqrt(vec3_dot(offset, offset));
+        const vround round = round_of(wall);
+        return round_depth(&round, p);
     }
     vreal depth = v_splat(INFINITY);
     for (size_t face = 0; face < wall->face_count; face++) {
@@ -96,6 +120,12 @@ BALE_INLINE vreal wall_rounding(const bale_wall *wall, vec3 point)
 {
     return v_splat(BALE_WALL_TOLERANCE(BALE_REAL_BITS == 32)) *
            (vec3_largest(point) + wall_number(wall, BALE_WALL_SIZE));
+}
+
+/* How near a segment must come to walls of that size for any test to find a hit, with room to spare. */
+BALE_INLINE vreal search_margin(double size, const vsegment *segment)
+{
+    return v_splat(6 * BALE_WALL_TOLERANCE(BALE_REAL_BITS == 32)) * (vec3_largest(segment->start) + v_splat(size));
 }
 
 /* The depth into the side that a turtle belongs on. */
@@ -180,22 +210,22 @@ BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vsegment *s
         v_and(v_less(zero, vec3_dot(vec3_from(entry.plane), segment->direction)),
               v_and(v_less(zero, exit), v_between(zero, entry.distance, v_min(exit, segment->length))));
     return (vhit){v_select(enters, entry.distance, v_splat(INFINITY)),
-                  {-entry.plane[0], -entry.plane[1], -entry.plane[2], -entry.plane[3]}};
+                  .plane = {-entry.plane[0], -entry.plane[1], -entry.plane[2], -entry.plane[3]}};
 }
 
 /* The roots of a t^2 + 2 b t + c, in the forms that do not cancel. The discriminant comes from the line's nearest
  * point to the centre, which stays accurate from far away. */
-BALE_INLINE vhit round_hit(const bale_wall *wall, const vsegment *segment, vmask inside)
+BALE_INLINE vhit round_hit(const vround *round, const vsegment *segment, vmask inside)
 {
     const vreal zero = v_splat(0);
-    const vreal radius = wall_number(wall, BALE_WALL_OUTER_RADIUS);
-    const vec3 offset = wall_offset(wall, segment->start);
-    const vec3 direction = wall_across(wall, segment->direction);
+    const vreal radius = round->radius;
+    const vec3 offset = round_offset(round, segment->start);
+    const vec3 direction = round_across(round, segment->direction);
     const vreal a = vec3_dot(direction, direction);
     const vreal b = vec3_dot(offset, direction);
     const vreal c = v_fnma(radius, radius, vec3_dot(offset, offset));
     vreal to_nearest = -b;
-    if (wall->kind == BALE_WALL_CYLINDER)
+    if (round->has_axis)
         to_nearest /= a;
     const vec3 nearest = vec3_fma(to_nearest, direction, offset);
     const vreal discriminant = a * v_fms(radius, radius, vec3_dot(nearest, nearest));
@@ -204,7 +234,7 @@ BALE_INLINE vhit round_hit(const bale_wall *wall, const vsegment *segment, vmask
     const vmask far_side = v_and(inside, approaching);
     const vreal distance = v_select(far_side, sum, v_select(inside, -c, c)) / v_select(far_side, a, sum);
 
-    const vec3 last = wall_offset(wall, segment->end);
+    const vec3 last = round_offset(round, segment->end);
     const vmask leaves =
         v_and(v_less_equal(radius * radius, vec3_dot(last, last)), v_less(zero, vec3_dot(last, direction)));
     const vmask enters = v_and(v_and(approaching, v_less(zero, discriminant)), v_less_equal(distance, segment->length));
@@ -216,8 +246,10 @@ BALE_INLINE vhit round_hit(const bale_wall *wall, const vsegment *segment, vmask
 BALE_INLINE vhit wall_hit(const bale_wall *wall, const vsegment *segment, vreal side, vmask wanted)
 {
     const vmask inside = v_less(v_splat(0), side);
-    if (bale_is_round(wall))
-        return round_hit(wall, segment, inside);
+    if (bale_is_round(wall)) {
+        const vround round = round_of(wall);
+        return round_hit(&round, segment, inside);
+    }
     vhit hit = {.distance = v_splat(INFINITY)};
     if (v_lanes(v_and(wanted, inside)))
         hit = faces_hit_from_inside(wall, segment, wanted);
@@ -248,6 +280,20 @@ BALE_INLINE vec3 wall_clamp_end(const bale_wall *wall, const vsegment *segment, 
     return vec3_select(slipped, vec3_fma(depth, outward, segment->end), segment->end);
 }
 
+/* The same for a member of a set. */
+BALE_INLINE vec3 round_clamp_end(const bale_wall *wall, const vround *round, const vsegment *segment, vreal side,
+                                 vmask wanted)
+{
+    const vreal depth = round_depth(round, segment->end);
+    vmask slipped = v_and(wanted, v_is_negative(side * depth));
+    if (!v_lanes(slipped))
+        return segment->end;
+    slipped =
+        v_and(slipped, v_less_equal(-wall_rounding(wall, segment->start), side * round_depth(round, segment->start)));
+    return vec3_select(slipped, vec3_fma(depth, vec3_normalize(round_offset(round, segment->end)), segment->end),
+                       segment->end);
+}
+
 /* On the surface, the side is the one that the turtle is going to. */
 BALE_INLINE vreal wall_side_of(const bale_wall *wall, vec3 point, vec3 direction)
 {
@@ -266,21 +312,24 @@ BALE_INLINE vreal wall_side_of(const bale_wall *wall, vec3 point, vec3 direction
     return v_select(v_less(v_splat(0), depth), v_splat(1), v_splat(-1));
 }
 
-/* Puts a point that has been moved to a hit exactly on the surface, and returns the normal that faces the turtle. */
-BALE_INLINE vec3 wall_project_hit(const bale_wall *wall, const vhit *hit, vreal side, vec3 *point)
+/* These put a point that has been moved to a hit exactly on the surface, and return the normal that faces the turtle.
+ */
+BALE_INLINE vec3 face_project_hit(const vhit *hit, vec3 *point)
 {
-    const vmask stayed = v_is_zero(hit->distance);
-    if (!bale_is_round(wall)) {
-        const vec3 normal = vec3_from(hit->plane);
-        *point = vec3_select(stayed, *point, vec3_fma(-plane_distance(hit->plane, *point), normal, *point));
-        return normal;
-    }
-    const vec3 offset = wall_offset(wall, *point);
+    const vec3 normal = vec3_from(hit->plane);
+    *point =
+        vec3_select(v_is_zero(hit->distance), *point, vec3_fma(-plane_distance(hit->plane, *point), normal, *point));
+    return normal;
+}
+
+BALE_INLINE vec3 round_project_hit(const bale_wall *wall, const vround *round, const vhit *hit, vreal side, vec3 *point)
+{
+    const vec3 offset = round_offset(round, *point);
     const vec3 outward = vec3_normalize(offset);
-    const vreal depth = wall_number(wall, BALE_WALL_OUTER_RADIUS) - vec3_dot(offset, outward);
+    const vreal depth = round->radius - vec3_dot(offset, outward);
     const vmask missed = v_and(v_is_negative(hit->plane[3]), v_less(depth, -wall_rounding(wall, *point)));
-    *point = vec3_select(v_or(stayed, missed), *point, vec3_fma(depth, outward, *point));
-    return vec3_scale(-side, vec3_normalize(wall_offset(wall, *point)));
+    *point = vec3_select(v_or(v_is_zero(hit->distance), missed), *point, vec3_fma(depth, outward, *point));
+    return vec3_scale(-side, vec3_normalize(round_offset(round, *point)));
 }
 
 #endif

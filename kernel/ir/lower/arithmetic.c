@@ -1,4 +1,4 @@
-#include "ir/lower_arithmetic.h"
+#include "ir/lower/arithmetic.h"
 
 #include <math.h>
 
@@ -16,6 +16,13 @@ static bale_value trigonometric(bale_builder *b, bale_word word, bale_value degr
     bale_value angle[2];
     bale_build_apply(b, BALE_OP_SINCOS, &degrees, angle);
     return word == BALE_WORD_TAN ? bale_build(b, DIVIDE, angle[1], angle[0]) : angle[word == BALE_WORD_SIN];
+}
+
+static bale_value sign(bale_builder *b, bale_value x)
+{
+    const bale_value zero = bale_build_constant(b, 0);
+    const bale_value is_positive = bale_build(b, LESS, zero, x);
+    return bale_build(b, SUBTRACT, is_positive, bale_build(b, LESS, x, zero));
 }
 
 bale_value bale_lower_arithmetic(bale_builder *b, const bale_node *node, const bale_value *x)
@@ -40,6 +47,13 @@ bale_value bale_lower_arithmetic(bale_builder *b, const bale_node *node, const b
         SAME_NAME(EXP);
         SAME_NAME(LOG);
         SAME_NAME(FLOOR);
+        SAME_NAME(ROUND);
+        SAME_NAME(LOG10);
+        SAME_NAME(LOG1P);
+        SAME_NAME(EXPM1);
+        SAME_NAME(TANH);
+        SAME_NAME(ERF);
+        SAME_NAME(FRESNEL);
         SAME_NAME(MOD);
         SAME_NAME(MIN);
         SAME_NAME(MAX);
@@ -50,6 +64,8 @@ bale_value bale_lower_arithmetic(bale_builder *b, const bale_node *node, const b
     case BALE_WORD_LITERAL: return bale_build_constant(b, node->literal);
     case BALE_WORD_PI: return bale_build_constant(b, M_PI);
     case BALE_WORD_POWER: return power(b, x[0], x[1]);
+    case BALE_WORD_CEIL: return bale_build(b, NEGATE, bale_build(b, FLOOR, bale_build(b, NEGATE, x[0])));
+    case BALE_WORD_SIGN: return sign(b, x[0]);
     case BALE_WORD_GREATER: return bale_build(b, LESS, x[1], x[0]);
     case BALE_WORD_GREATER_EQUAL: return bale_build(b, LESS_EQUAL, x[1], x[0]);
     case BALE_WORD_NOT: return bale_build(b, EQUAL, x[0], bale_build_constant(b, 0));

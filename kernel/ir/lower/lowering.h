@@ -7,6 +7,18 @@
 
 enum { BALE_STEP_TURN_BUDGET = 128, BALE_TURN_BUDGET = 64 };
 
+/* A loop or a call that is being lowered. */
+typedef struct bale_scope {
+    const bale_statement *statement;
+    const struct bale_scope *outer;
+} bale_scope;
+
+/* A CHECK_INDEX that has yet to be built. */
+typedef struct {
+    uint64_t immediate;
+    bale_value mask, index;
+} bale_index_check;
+
 typedef struct {
     const bale_syntax *syntax;
     bale_builder *builder;
@@ -19,9 +31,28 @@ typedef struct {
     uint32_t loop_turns;          /* in one iteration of the innermost loop */
     const bale_wall_rule *at_hit; /* the wall whose block this is, or NULL */
     bool in_move;                 /* whether that hit is of a `move`, and not of an `fd` or a `bk` */
+    bool ignores_stops;           /* stopped turtles still get their later vars, and their statistics */
+    const bale_scope *scope;
+    bale_index_check checks[8];
+    size_t check_count;
 } bale_swarm_lowering;
 
 bale_parts bale_lower_expression(bale_swarm_lowering *s, bale_expression expression);
+void bale_lower_statement(bale_swarm_lowering *s, uint32_t index);
+
+bale_parts bale_lower_data(bale_swarm_lowering *s, const bale_node *node);
+void bale_lower_pending_checks(bale_swarm_lowering *s);
+
+/* bale_build_control, after any pending checks. */
+void bale_lower_control(bale_swarm_lowering *s, bale_opcode opcode, bale_value input, uint64_t immediate);
+void bale_lower_block(bale_swarm_lowering *s, uint32_t first, uint32_t end);
+/* The same, for the lanes where a condition holds. */
+void bale_lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end);
+void bale_lower_loop(bale_swarm_lowering *s, uint32_t index);
+void bale_lower_call(bale_swarm_lowering *s, uint32_t index);
+void bale_lower_jump(bale_swarm_lowering *s, const bale_statement *jump);
+/* Raises a node's value a little, so that 0.3 / 0.1 counts three. */
+bale_value bale_allow_for_rounding(bale_swarm_lowering *s, const bale_node *node, bale_value count);
 
 void bale_lower_turn(bale_swarm_lowering *s, bale_turn turn, bale_value degrees);
 void bale_lower_face(bale_swarm_lowering *s, bale_parts direction);
@@ -55,7 +86,7 @@ static inline bale_value bale_both_masks(bale_builder *b, bale_value first, bale
 static inline bale_value bale_live_lanes(bale_swarm_lowering *s)
 {
     bale_builder *b = s->builder;
-    if (!s->syntax->stops)
+    if (!s->syntax->stops || s->ignores_stops)
         return s->branch;
     if (!s->at_hit)
         return bale_both_masks(b, s->branch, bale_build_load(b, BALE_COLUMN_LIVE));

@@ -3,7 +3,7 @@
  * A turn can take an f32 frame about 1e-7 further from orthonormal. Turns are counted in the text, and a
  * renormalisation is placed wherever the count could pass a budget: after so many steps, so many iterations, or so
  * many statements. The schedule thus depends on the model alone. */
-#include "ir/swarm_lowering.h"
+#include "ir/lower/lowering.h"
 
 enum { TURNS_PER_ROTATE = 4, FRAME_COLUMNS = 9 };
 
@@ -43,11 +43,11 @@ void bale_lower_loop_end(bale_swarm_lowering *s, uint32_t turn_budget)
         uint64_t period = 1;
         while (2 * period * s->loop_turns <= turn_budget)
             period *= 2;
-        bale_build_control(s->builder, BALE_OP_IF_EVERY, 0, period);
+        bale_lower_control(s, BALE_OP_IF_EVERY, 0, period);
         bale_lower_renormalize(s);
-        bale_build_control(s->builder, BALE_OP_END_IF, 0, 0);
+        bale_lower_control(s, BALE_OP_END_IF, 0, 0);
     }
-    bale_build_control(s->builder, BALE_OP_END_LOOP, 0, 0);
+    bale_lower_control(s, BALE_OP_END_LOOP, 0, 0);
 }
 
 void bale_lower_turn(bale_swarm_lowering *s, bale_turn turn, bale_value degrees)

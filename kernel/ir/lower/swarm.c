@@ -3,35 +3,11 @@
  *
  * Among walls, a move is a swept move. That stops each turtle at the first wall with a block, so a loop follows it,
  * which runs the blocks and resumes the move until no turtle waits. */
-#include "ir/swarm_lowering.h"
+#include "ir/lower/lowering.h"
 
 #include "base/memory.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-static void lower_block(bale_swarm_lowering *s, uint32_t first, uint32_t end);
-
-/* Statements [first, end), for the lanes where a condition holds. */
-static void lower_branch(bale_swarm_lowering *s, bale_value condition, uint32_t first, uint32_t end)
-{
-    bale_builder *b = s->builder;
-    if (bale_builder_type(b, condition).rate <= BALE_RATE_BOUND) /* decided before it can round to 0 in f32 */
-        condition = bale_build(b, NOT_EQUAL, condition, bale_build_constant(b, 0));
-    if (first == end || bale_builder_is(b, condition, 0))
-        return;
-    const bale_value outer = s->branch;
-    if (bale_builder_type(b, condition).rate == BALE_RATE_TURTLE) {
-        s->branch = bale_both_masks(b, outer, condition);
-        condition = bale_active_lanes(s);
-    }
-    const uint32_t pending_before = s->pending_turns;
-    bale_build_control(b, BALE_OP_IF, condition, 0);
-    lower_block(s, first, end);
-    bale_build_control(b, BALE_OP_END_IF, 0, 0);
-    s->pending_turns = BALE_MAX(s->pending_turns, pending_before);
-    s->branch = outer;
-}
 
 static void add_to(bale_swarm_lowering *s, uint32_t column, bale_value amount)
 {
@@ -54,20 +30,20 @@ static void lower_blocks(bale_swarm_lowering *s, uint32_t move_number, bool that
 {
     const bale_syntax *syntax = s->syntax;
     bale_builder *b = s->builder;
-    bale_build_control(b, BALE_OP_HITS, 0, move_number);
+    bale_lower_control(s, BALE_OP_HITS, 0, move_number);
     if (that_draw && has_blocks(syntax, false))
         lower_blocks(s, move_number, false);
     for (const bale_wall_rule *wall = syntax->walls; wall < syntax->walls + syntax->wall_count; wall++) {
-        if (wall->draws != that_draw)
+        if (wall->draws != that_draw || !wall->has_block)
             continue;
         const bale_value block = bale_build_load(b, BALE_COLUMN_HIT_BLOCK);
         s->pending_turns = 0;
         s->at_hit = wall;
-        lower_branch(s, bale_build(b, EQUAL, block, bale_build_constant(b, wall->number)), wall->statement + 1,
-                     syntax->statements[wall->statement].end);
+        bale_lower_branch(s, bale_build(b, EQUAL, block, bale_build_constant(b, wall->number)), wall->statement + 1,
+                          syntax->statements[wall->statement].end);
     }
-    bale_build_effect(b, BALE_OP_RESUME, that_draw, 0, NULL);
-    bale_build_control(b, BALE_OP_END_LOOP, 0, 0);
+    bale_build_effect(b, BALE_OP_RESUME, that_draw, 0, NULL, 0);
+    bale_lower_control(s, BALE_OP_END_LOOP, 0, 0);
 }
 
 /* The blocks' turns are not counted, since a swept move renormalises the frame when it resumes. */
@@ -91,6 +67,8 @@ static void lower_hits(bale_swarm_lowering *s, uint32_t move_number, bool in_mov
 static void lower_forward(bale_swarm_lowering *s, uint32_t move_number, bale_value distance)
 {
     const bool among_walls = s->syntax->wall_count > 0;
+    if (among_walls)
+        bale_lower_pending_checks(s);
     bale_build_forward(s->builder, distance, bale_active_lanes(s), among_walls);
     lower_hits(s, move_number, false);
     if (s->result->keeps_travelled && !among_walls)
@@ -100,7 +78,8 @@ static void lower_forward(bale_swarm_lowering *s, uint32_t move_number, bale_val
 static void lower_move(bale_swarm_lowering *s, uint32_t move_number, bale_parts offset)
 {
     if (s->syntax->wall_count > 0) {
-        bale_build_effect(s->builder, BALE_OP_SWEPT_MOVE, 0, bale_active_lanes(s), offset.part);
+        bale_lower_pending_checks(s);
+        bale_build_effect(s->builder, BALE_OP_SWEPT_MOVE, 0, bale_active_lanes(s), offset.part, 3);
         lower_hits(s, move_number, true);
         return;
     }
@@ -108,6 +87,13 @@ static void lower_move(bale_swarm_lowering *s, uint32_t move_number, bale_parts 
         add_to(s, BALE_COLUMN_TRAVELLED, bale_build_first(s->builder, BALE_OP_LENGTH, offset.part));
     for (uint32_t i = 0; i < 3; i++)
         add_to(s, BALE_COLUMN_POSITION + i, offset.part[i]);
+}
+
+static void lower_advect(bale_swarm_lowering *s, uint32_t move_number, bale_parts offset)
+{
+    const bale_value has_left = bale_build_first(s->builder, BALE_OP_NOT_FINITE, offset.part);
+    bale_build_effect(s->builder, BALE_OP_STOP, 1, bale_both_masks(s->builder, s->branch, has_left), NULL, 0);
+    lower_move(s, move_number, offset);
 }
 
 static bale_value active_unless_zero(bale_swarm_lowering *s, bale_parts vector)
@@ -134,10 +120,10 @@ static void lower_heading_check(bale_swarm_lowering *s, uint32_t statement)
         bale_build(b, LESS, bale_build_constant(b, BALE_ALONG_HEADING), bale_build_first(b, BALE_OP_DISTANCE, pair));
     const bale_value is_unturned =
         bale_build(b, EQUAL, bale_build_load(b, BALE_COLUMN_HIT_SENSE), bale_build_constant(b, 0));
-    bale_build_control(b, BALE_OP_IF,
+    bale_lower_control(s, BALE_OP_IF,
                        bale_both_masks(b, bale_active_lanes(s), bale_build(b, AND, is_apart, is_unturned)), 0);
-    bale_build_effect(b, BALE_OP_REFUSE, statement, 0, NULL);
-    bale_build_control(b, BALE_OP_END_IF, 0, 0);
+    bale_build_effect(b, BALE_OP_REFUSE, statement, 0, NULL, 0);
+    bale_lower_control(s, BALE_OP_END_IF, 0, 0);
 }
 
 /* Comes before any turn or `redirect` in a wall's block, with its first argument. The rest of an `fd` follows the
@@ -170,56 +156,6 @@ static void lower_redirect(bale_swarm_lowering *s, bale_parts direction)
     bale_lower_face(s, unit);
 }
 
-/* So that 0.3 / 0.1 repeats three times. */
-static bale_value allow_for_rounding(bale_swarm_lowering *s, const bale_statement *repeat, bale_value count)
-{
-    bale_builder *b = s->builder;
-    const bale_value_type type = bale_builder_type(b, count);
-    if (type.rate == BALE_RATE_CONSTANT && type.constant == floor(type.constant))
-        return count;
-    const bale_value tolerance = bale_is_varying_quotient(s->syntax, repeat->arguments[0])
-                                     ? bale_build_source(b, BALE_OP_INPUT, bale_input_of_tolerance(s->syntax))
-                                     : bale_build_constant(b, BALE_COUNT_TOLERANCE);
-    const bale_value most = bale_build_constant(b, BALE_MOST_COUNT_SHORTFALL);
-    return bale_build(b, ADD, count, bale_build(b, MIN, bale_build(b, MULTIPLY, count, tolerance), most));
-}
-
-static void begin_repeat(bale_swarm_lowering *s, bale_value count)
-{
-    bale_builder *b = s->builder;
-    const bale_rate rate = bale_builder_type(b, count).rate;
-    if (rate == BALE_RATE_TURTLE) {
-        const bale_value finite = bale_build(b, LESS, count, bale_build_constant(b, INFINITY));
-        const bale_value counted = bale_both_masks(b, bale_live_lanes(s), finite);
-        count = bale_build(b, SELECT, counted, count, bale_build_constant(b, 0));
-    }
-    /* A bound count is read in double, where it is exact. */
-    bale_build_control(b, BALE_OP_REPEAT, rate > BALE_RATE_BOUND ? count : 0, count);
-    if (rate == BALE_RATE_TURTLE)
-        s->branch = bale_build(b, LESS_EQUAL, bale_build_source(b, BALE_OP_ITERATION, 0), count);
-    if (s->syntax->stops)
-        bale_build_control(b, BALE_OP_LEAVE_UNLESS, bale_live_lanes(s), 0);
-}
-
-static void lower_repeat(bale_swarm_lowering *s, bale_value count, uint32_t first, uint32_t end)
-{
-    const bale_value outer_branch = s->branch;
-    const uint32_t outer_pending = s->pending_turns;
-    const uint32_t outer_turns = s->loop_turns;
-    s->loop_turns = 0;
-    begin_repeat(s, count);
-    lower_block(s, first, end);
-    bale_lower_loop_end(s, BALE_TURN_BUDGET);
-
-    const bale_value_type type = bale_builder_type(s->builder, count);
-    const double most_iterations = type.rate == BALE_RATE_CONSTANT ? fmax(type.constant, 0) : BALE_TURN_BUDGET;
-    const double left_over = s->loop_turns ? fmin(most_iterations * s->loop_turns, BALE_TURN_BUDGET) : 0;
-    s->branch = outer_branch;
-    s->pending_turns = outer_pending;
-    s->loop_turns = outer_turns;
-    bale_count_turns(s, (uint32_t)left_over);
-}
-
 /* A mask that is empty if a table gives the column. */
 static bale_value unless_given(bale_swarm_lowering *s, uint32_t column)
 {
@@ -236,7 +172,7 @@ static void lower_assignment(bale_swarm_lowering *s, const bale_statement *state
             bale_build_store(s->builder, column + k, value.part[k], unless_given(s, column + k));
     else if (bale_has_column(symbol))
         bale_lower_store(s, column, value.part, symbol->width,
-                         statement->kind == BALE_DO_ASSIGN ? bale_active_lanes(s) : 0);
+                         statement->kind == BALE_DO_LET ? 0 : bale_active_lanes(s));
     else
         s->symbols[statement->symbol] = value;
 }
@@ -250,16 +186,16 @@ static void lower_goto(bale_swarm_lowering *s, const bale_statement *statement, 
                          bale_both_masks(s->builder, mask, needed));
     }
     if (s->syntax->wall_count)
-        bale_build_effect(s->builder, BALE_OP_JUMPED, 0, mask, NULL);
+        bale_build_effect(s->builder, BALE_OP_JUMPED, 0, mask, NULL, 0);
 }
 
 static void lower_face(bale_swarm_lowering *s, const bale_statement *statement, bale_parts direction)
 {
     if (statement->initialises)
-        bale_build_control(s->builder, BALE_OP_IF, unless_given(s, BALE_COLUMN_HEADING), 0);
+        bale_lower_control(s, BALE_OP_IF, unless_given(s, BALE_COLUMN_HEADING), 0);
     bale_lower_face(s, direction);
     if (statement->initialises)
-        bale_build_control(s->builder, BALE_OP_END_IF, 0, 0);
+        bale_lower_control(s, BALE_OP_END_IF, 0, 0);
 }
 
 static void lower_param(bale_swarm_lowering *s, const bale_statement *statement, bale_parts value)
@@ -275,12 +211,12 @@ static void lower_param(bale_swarm_lowering *s, const bale_statement *statement,
     s->symbols[statement->symbol] = value;
 }
 
-/* Where there are bins, `weight` may be no value. */
+/* `weight` may be no value. */
 static void record(bale_swarm_lowering *s, uint32_t statistic, bale_value mask, bale_parts value, bale_value weight)
 {
-    if (s->syntax->statistics[statistic].kind != BALE_MEAN)
-        value.part[1] = weight ? weight : bale_build_constant(s->builder, 1);
-    bale_build_effect(s->builder, BALE_OP_RECORD, statistic, mask, value.part);
+    const bale_value inputs[] = {value.part[0], value.part[1], value.part[2],
+                                 weight ? weight : bale_build_constant(s->builder, 1)};
+    bale_build_effect(s->builder, BALE_OP_RECORD, statistic, mask, inputs, 4);
 }
 
 static void raise_flag(bale_swarm_lowering *s, uint32_t column)
@@ -288,32 +224,40 @@ static void raise_flag(bale_swarm_lowering *s, uint32_t column)
     bale_build_store(s->builder, column, bale_build_constant(s->builder, 1), bale_active_lanes(s));
 }
 
-static void lower_statement(bale_swarm_lowering *s, uint32_t index)
+void bale_lower_statement(bale_swarm_lowering *s, uint32_t index)
 {
     bale_builder *b = s->builder;
     const bale_statement *statement = &s->syntax->statements[index];
+    if (statement->kind == BALE_DO_REPEAT || statement->kind == BALE_DO_WHILE) {
+        bale_lower_loop(s, index);
+        return;
+    }
     const bale_parts value = bale_lower_expression(s, statement->arguments[0]);
     const bale_value second = bale_lower_expression(s, statement->arguments[1]).part[0];
     const bale_value amount = statement->reversed ? bale_build(b, NEGATE, value.part[0]) : value.part[0];
     if (s->at_hit && (bale_statement_turns(statement->kind) || statement->kind == BALE_DO_REDIRECT))
         lower_steering(s, index, value);
     switch (statement->kind) {
-    case BALE_DO_SETTING:
-    case BALE_DO_STATISTIC:
-    case BALE_DO_WALL:
-    case BALE_DO_SHAPE: break;
     case BALE_DO_PARAM: lower_param(s, statement, value); break;
     case BALE_DO_VAR:
     case BALE_DO_LET:
     case BALE_DO_ASSIGN: lower_assignment(s, statement, value); break;
     case BALE_DO_START:
-    case BALE_DO_STEP: lower_block(s, index + 1, statement->end); break;
+    case BALE_DO_STEP: bale_lower_block(s, index + 1, statement->end); break;
     case BALE_DO_IF:
         lower_heading_check(s, index);
-        lower_branch(s, amount, index + 1, statement->otherwise);
-        lower_branch(s, bale_build(b, EQUAL, amount, bale_build_constant(b, 0)), statement->otherwise, statement->end);
+        bale_lower_branch(s, amount, index + 1, statement->otherwise);
+        bale_lower_branch(s, bale_build(b, EQUAL, amount, bale_build_constant(b, 0)), statement->otherwise,
+                          statement->end);
         break;
-    case BALE_DO_REPEAT: lower_repeat(s, allow_for_rounding(s, statement, amount), index + 1, statement->end); break;
+    case BALE_DO_CALL: bale_lower_call(s, index); break;
+    case BALE_DO_RETURN:
+    case BALE_DO_BREAK:
+        if (*statement->signature)
+            lower_assignment(s, statement, value);
+        bale_lower_jump(s, statement);
+        break;
+    case BALE_DO_ADVECT: lower_advect(s, statement->symbol, value); break;
     case BALE_DO_FORWARD: lower_forward(s, statement->symbol, amount); break;
     case BALE_DO_YAW: bale_lower_turn(s, BALE_YAW, amount); break;
     case BALE_DO_PITCH: bale_lower_turn(s, BALE_PITCH, amount); break;
@@ -324,25 +268,23 @@ static void lower_statement(bale_swarm_lowering *s, uint32_t index)
     case BALE_DO_GOTO: lower_goto(s, statement, value); break;
     case BALE_DO_FACE: lower_face(s, statement, value); break;
     case BALE_DO_ADD: record(s, statement->symbol, bale_live_lanes(s), value, second); break;
-    case BALE_DO_STOP: bale_build_effect(b, BALE_OP_STOP, 0, s->branch, NULL); break;
+    case BALE_DO_STOP: bale_build_effect(b, BALE_OP_STOP, 0, s->branch, NULL, 0); break;
     case BALE_DO_BOUNCE: raise_flag(s, BALE_COLUMN_HIT_BOUNCES); break;
     case BALE_DO_REDIRECT: lower_redirect(s, value); break;
     case BALE_DO_HALT: raise_flag(s, BALE_COLUMN_HIT_HALTS); break;
+    default: break;
     }
-}
-
-static void lower_block(bale_swarm_lowering *s, uint32_t first, uint32_t end)
-{
-    for (uint32_t i = first; i < end; i = s->syntax->statements[i].end)
-        lower_statement(s, i);
 }
 
 static void lower_each(bale_swarm_lowering *s, bale_statement_kind kind, bale_statement_kind other_kind)
 {
     const bale_statement *statements = s->syntax->statements;
-    for (uint32_t i = 0; i < s->syntax->statement_count; i = statements[i].end)
+    for (uint32_t i = 0; i < s->syntax->statement_count; i = statements[i].end) {
+        s->ignores_stops = statements[i].kind == BALE_DO_VAR;
         if (statements[i].kind == kind || statements[i].kind == other_kind)
-            lower_statement(s, i);
+            bale_lower_statement(s, i);
+    }
+    s->ignores_stops = false;
 }
 
 static void lower_start(bale_swarm_lowering *s)
@@ -350,49 +292,66 @@ static void lower_start(bale_swarm_lowering *s)
     lower_each(s, BALE_DO_VAR, BALE_DO_START);
     if (s->pending_turns > 0)
         bale_lower_renormalize(s);
-    bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
+    bale_lower_control(s, BALE_OP_RETURN, 0, 0);
 }
 
 static void lower_steps(bale_swarm_lowering *s)
 {
     s->section = BALE_SECTION_STEPS;
     s->loop_turns = 0;
-    bale_build_control(s->builder, BALE_OP_STEPS, 0, 0);
+    bale_lower_control(s, BALE_OP_STEPS, 0, 0);
     lower_each(s, BALE_DO_STEP, BALE_DO_STEP);
     bale_lower_loop_end(s, BALE_STEP_TURN_BUDGET);
-    bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
+    bale_lower_control(s, BALE_OP_RETURN, 0, 0);
+}
+
+/* An indexed mean is a loop, whose iteration also tells RECORD which mean it is. */
+static void lower_statistic(bale_swarm_lowering *s, uint32_t number)
+{
+    bale_builder *b = s->builder;
+    const bale_statistic_rule *rule = &s->syntax->statistics[number];
+    if (rule->index.length) {
+        bale_lower_control(s, BALE_OP_REPEAT, 0, bale_build(b, ROUND, s->nodes[rule->bins.end - 1].part[0]));
+        const bale_value k =
+            bale_build(b, SUBTRACT, bale_build_source(b, BALE_OP_ITERATION, 0), bale_build_constant(b, 1));
+        s->symbols[rule->index_symbol] = (bale_parts){{k, k, k}};
+    }
+    s->branch = bale_lower_expression(s, rule->condition).part[0];
+    const bale_parts value = bale_lower_expression(s, rule->value);
+    const bale_value weight = bale_lower_expression(s, rule->weight).part[0];
+    record(s, number, s->branch, value, weight);
+    s->branch = 0;
+    if (rule->index.length)
+        bale_lower_control(s, BALE_OP_END_LOOP, 0, 0);
 }
 
 static void lower_statistics(bale_swarm_lowering *s)
 {
-    const bale_syntax *syntax = s->syntax;
     s->section = BALE_SECTION_STATISTICS;
-    bale_build_control(s->builder, BALE_OP_STEPS, 0, 0);
-    for (uint32_t i = 0; i < syntax->statistic_count; i++) {
-        const bale_statistic_rule *rule = &syntax->statistics[i];
-        if (rule->kind == BALE_TALLY)
-            continue;
-        const bale_parts value = bale_lower_expression(s, rule->value);
-        const bale_value weight = bale_lower_expression(s, rule->weight).part[0];
-        record(s, i, bale_lower_expression(s, rule->condition).part[0], value, weight);
-    }
-    bale_build_control(s->builder, BALE_OP_END_LOOP, 0, 0);
-    bale_build_control(s->builder, BALE_OP_RETURN, 0, 0);
+    s->ignores_stops = true;
+    bale_lower_control(s, BALE_OP_STEPS, 0, 0);
+    for (uint32_t i = 0; i < s->syntax->statistic_count; i++)
+        if (s->syntax->statistics[i].kind != BALE_TALLY)
+            lower_statistic(s, i);
+    bale_lower_control(s, BALE_OP_END_LOOP, 0, 0);
+    bale_lower_control(s, BALE_OP_RETURN, 0, 0);
 }
 
 /* What follows from the params alone. Binding reads it back by node. */
 static void lower_declarations(bale_swarm_lowering *s)
 {
     const bale_syntax *syntax = s->syntax;
-    lower_each(s, BALE_DO_PARAM, BALE_DO_PARAM);
+    lower_each(s, BALE_DO_PARAM, BALE_DO_DATA);
     lower_each(s, BALE_DO_SHAPE, BALE_DO_SHAPE);
     lower_each(s, BALE_DO_WALL, BALE_DO_WALL);
     for (bale_setting setting = 0; setting < BALE_SETTING_COUNT; setting++)
         s->result->settings[setting] = bale_lower_expression(s, syntax->settings[setting]).part[0];
     for (uint32_t i = 0; i < syntax->statistic_count; i++) {
-        bale_lower_expression(s, syntax->statistics[i].low);
-        bale_lower_expression(s, syntax->statistics[i].high);
-        bale_lower_expression(s, syntax->statistics[i].bins);
+        const bale_statistic_rule *rule = &syntax->statistics[i];
+        const bale_expression parts[] = {rule->low,      rule->high,     rule->bins,    rule->box,
+                                         rule->cells[0], rule->cells[1], rule->cells[2]};
+        for (size_t k = 0; k < BALE_COUNT_OF(parts); k++)
+            bale_lower_expression(s, parts[k]);
     }
 }
 
@@ -423,7 +382,7 @@ bale_status bale_swarm_program_compile(bale_swarm_program *result, const bale_sy
                              .result = result,
                              .nodes = result->nodes,
                              .symbols = calloc(syntax->symbol_count + 1, sizeof(bale_parts))};
-    bale_builder_start(&builder, BALE_COLUMN_VARS + syntax->var_slots + syntax->let_slots);
+    bale_builder_start(&builder, BALE_COLUMN_VARS + syntax->var_slots + syntax->changing_let_slots);
     const bale_status status = lower_model(&s);
     bale_builder_free(&builder);
     free(s.symbols);

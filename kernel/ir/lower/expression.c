@@ -1,7 +1,7 @@
 /* Lowers a swarm's expressions. */
-#include "ir/swarm_lowering.h"
+#include "ir/lower/lowering.h"
 
-#include "ir/lower_arithmetic.h"
+#include "ir/lower/arithmetic.h"
 
 #include <string.h>
 
@@ -99,6 +99,14 @@ static bale_value lower_number(bale_swarm_lowering *s, const bale_node *node, co
     case BALE_WORD_STOPPED:
         return s->syntax->stops ? bale_build_load(b, BALE_COLUMN_STOPPED) : bale_build_constant(b, 0);
     case BALE_WORD_TRAVELLED: return bale_build_load(b, BALE_COLUMN_TRAVELLED);
+    case BALE_WORD_HIT_INDEX: return bale_build_load(b, BALE_COLUMN_HIT_INDEX);
+    case BALE_WORD_TIMESTEP:
+        return s->result->settings[BALE_SETTING_TIMESTEP] ? s->result->settings[BALE_SETTING_TIMESTEP]
+                                                          : bale_build_constant(b, 1);
+    case BALE_WORD_HENYEY_GREENSTEIN:
+        return bale_build(b, HENYEY_GREENSTEIN,
+                          draw(b, BALE_UNIFORM, node->site, bale_build_constant(b, -1), bale_build_constant(b, 1)),
+                          x[0]);
     case BALE_WORD_UNIFORM: return draw(b, BALE_UNIFORM, node->site, x[0], x[1]);
     case BALE_WORD_NORMAL: return draw(b, BALE_NORMAL, node->site, x[0], x[1]);
     case BALE_WORD_EXPONENTIAL: return draw(b, BALE_EXPONENTIAL, node->site, x[0], x[0]);
@@ -123,7 +131,8 @@ static bale_parts lower_shape_query(bale_swarm_lowering *s, const bale_node *nod
     const bale_node *shape = bale_shape_of(s->syntax, node);
     if (shape->word == BALE_WORD_HULL) {
         bale_parts point;
-        bale_build_hull_support(s->builder, shape->site, s->nodes[node->arguments[1]].part, point.part);
+        bale_build_query(s->builder, BALE_OP_HULL_SUPPORT, shape->site, s->nodes[node->arguments[1]].part, 3,
+                         point.part, 3);
         return point;
     }
     bale_value inputs[BALE_MAX_INPUTS];
@@ -160,10 +169,19 @@ static bale_parts lower_node(bale_swarm_lowering *s, const bale_node *node)
     bale_parts in[BALE_MAX_ARGUMENTS];
     for (int i = 0; i < BALE_MAX_ARGUMENTS; i++)
         in[i] = s->nodes[node->arguments[i]];
-    if (node->type != 'n' && node->type != 'v')
+    if (!bale_is_value_type(node->type))
         return spread(bale_build_constant(b, 0)); /* a shape has no value: queries look at its arguments */
     switch (node->word) {
     case BALE_WORD_NAME: return lower_name(s, node->symbol);
+    case BALE_WORD_ARGUMENT: return in[0];
+    case BALE_WORD_ENTRY:
+    case BALE_WORD_CELL:
+    case BALE_WORD_SAMPLE:
+    case BALE_WORD_SAMPLE_AT:
+    case BALE_WORD_ROWS:
+    case BALE_WORD_COLUMNS:
+    case BALE_WORD_INSIDE:
+    case BALE_WORD_WHICH: return bale_lower_data(s, node);
     case BALE_WORD_UNWRAPPED: return unwrapped(s);
     case BALE_WORD_HIT_NORMAL: return bale_lower_load(s, BALE_COLUMN_HIT_NORMAL, BALE_VECTOR);
     case BALE_WORD_HIT_DIRECTION: return bale_lower_load(s, BALE_COLUMN_HIT_DIRECTION, BALE_VECTOR);
@@ -189,13 +207,14 @@ static bale_parts lower_node(bale_swarm_lowering *s, const bale_node *node)
         SAME_NAME(SIGNED_ANGLE);
         SAME_NAME(PROJECT);
         SAME_NAME(BOUNCE);
+        SAME_NAME(REFRACT);
         SAME_NAME(TRIANGLE_NORMAL);
         SAME_NAME(TRIANGLE_AREA);
 #undef SAME_NAME
     case BALE_WORD_SUPPORT:
     case BALE_WORD_SIGNED_DISTANCE: return lower_shape_query(s, node);
     case BALE_WORD_SEES: return lower_sees(s, node);
-    case BALE_WORD_RANDOM_POINT: return random_point(s, node);
+    case BALE_WORD_RANDOM_POINT: return (node->solid ? bale_lower_data : random_point)(s, node);
     case BALE_WORD_RANDOM_DIRECTION: return random_direction(b, node->site);
     default: break;
     }
@@ -210,7 +229,12 @@ static bale_parts lower_node(bale_swarm_lowering *s, const bale_node *node)
 bale_parts bale_lower_expression(bale_swarm_lowering *s, bale_expression expression)
 {
     bale_parts result = {{0}};
-    for (uint32_t i = expression.first; i < expression.end; i++)
-        result = s->nodes[i] = lower_node(s, &s->syntax->nodes[i]);
+    for (uint32_t i = expression.first; i < expression.end; i = bale_next_node(s->syntax, i)) {
+        const bale_node *node = &s->syntax->nodes[i];
+        if (node->word == BALE_WORD_CALL)
+            bale_lower_call(s, node->symbol);
+        else
+            result = s->nodes[i] = lower_node(s, node);
+    }
     return result;
 }

@@ -1,0 +1,210 @@
+/* Where moves meet a set of spheres or cylinders, or a mesh. Each lane has a member of its own. Of two that are hit at
+ * the same distance the first counts, so the order of the candidates changes nothing. */
+#ifndef BALE_SWARM_WALLS_SET_GEOMETRY_H
+#define BALE_SWARM_WALLS_SET_GEOMETRY_H
+
+#include "simd/lookup.h"
+#include "swarm/walls/index_search.h"
+
+/* From numbers as vhit has them. A lane with none gets the first. */
+BALE_INLINE void members_of(vreal numbers, int32_t members[LANES])
+{
+    v_store_truncated(members, v_max(v_abs(numbers) - v_splat(1), v_splat(0)));
+}
+
+BALE_INLINE vround gather_rounds(const bale_set *set, const int32_t members[LANES])
+{
+    const double *axis = set->rounds->axis;
+    vreal parts[BALE_ROW_OF_NUMBERS];
+    v_gather_rows(set->rounded, (size_t)BALE_ROW_OF_NUMBERS * (set->has_one_axis ? 1 : 2), members, parts);
+    vround round = {vec3_from(parts), vec3_splat(axis[0], axis[1], axis[2]), parts[3], set->has_axes};
+    if (!set->has_one_axis) {
+        v_gather_rows((const real *)set->rounded + BALE_ROW_OF_NUMBERS, (size_t)2 * BALE_ROW_OF_NUMBERS, members,
+                      parts);
+        round.axis = vec3_from(parts);
+    }
+    return round;
+}
+
+BALE_INLINE vround round_numbered(const bale_set *set, vreal numbers)
+{
+    int32_t members[LANES];
+    members_of(numbers, members);
+    return gather_rounds(set, members);
+}
+
+BALE_INLINE vmask comes_first(vreal distance, vreal number, const vhit *first)
+{
+    return v_or(v_less(distance, first->distance),
+                v_and(v_equal(distance, first->distance), v_less(number, v_abs(first->member))));
+}
+
+/* For turtles that are outside all the members. Where there is no hit, `member` is one that the end has slipped into.
+ */
+BALE_INLINE vhit rounds_hit_from_outside(const bale_wall *wall, const vsegment *segment, vmask wanted)
+{
+    vhit first = {.distance = v_splat(INFINITY), .member = v_splat(INFINITY)};
+    vsearch search; /* not cleared, for speed */
+    search_begin(&search, &wall->set->index, segment, search_margin(wall->size, segment), wanted);
+    int32_t members[LANES];
+    for (unsigned lanes; (lanes = search_next(&search, first.distance, members));) {
+        const vround round = gather_rounds(wall->set, members);
+        const vhit hit = round_hit(&round, segment, v_not(v_every_lane()));
+        const vec3 last = round_offset(&round, segment->end);
+        const vmask touches =
+            v_or(v_less(hit.distance, v_splat(INFINITY)), v_less(vec3_dot(last, last), round.radius * round.radius));
+        const vreal number = v_load_int32(members) + v_splat(1);
+        const vmask sooner = v_and(v_and(v_mask_of(lanes), touches), comes_first(hit.distance, number, &first));
+        first.distance = v_select(sooner, hit.distance, first.distance);
+        first.plane[3] = v_select(sooner, hit.plane[3], first.plane[3]);
+        first.member = v_select(sooner, number, first.member);
+    }
+    first.member = v_select(v_less(first.member, v_splat(INFINITY)), first.member, v_splat(0));
+    return first;
+}
+
+/* The side is as bale_wall_rule has it. */
+BALE_INLINE vhit rounds_hit(const bale_wall *wall, const vsegment *segment, vreal side, vmask wanted)
+{
+    const vmask inside = v_and(wanted, v_less(v_splat(0), side));
+    const vmask outside = v_and(wanted, v_is_negative(side));
+    vhit hit = {.distance = v_splat(INFINITY)};
+    if (v_lanes(outside))
+        hit = rounds_hit_from_outside(wall, segment, outside);
+    if (v_lanes(inside)) {
+        const vround own = round_numbered(wall->set, side);
+        const vhit exit = round_hit(&own, segment, v_every_lane());
+        hit_take(&hit, inside, exit.distance, exit.plane);
+        hit.member = v_select(inside, -side, hit.member);
+    }
+    return hit;
+}
+
+typedef struct {
+    vec3 corners[3], normal;
+} vfacet;
+
+BALE_INLINE vfacet gather_triangles(const bale_set *set, const int32_t members[LANES])
+{
+    vreal rows[3][BALE_ROW_OF_NUMBERS];
+    BALE_UNROLL
+    for (size_t k = 0; k < 3; k++)
+        v_gather_rows((const real *)set->rounded + k * BALE_ROW_OF_NUMBERS, BALE_TRIANGLE_NUMBERS, members, rows[k]);
+    return (vfacet){{vec3_from(rows[0]), vec3_from(rows[1]), vec3_from(rows[2])}, {rows[0][3], rows[1][3], rows[2][3]}};
+}
+
+BALE_INLINE vreal height_over(const vfacet *triangle, vec3 point)
+{
+    return vec3_dot(triangle->normal, vec3_subtract(point, *triangle->corners));
+}
+
+/* Half of it, as in BALE_MESH_THICKNESS. */
+BALE_INLINE vreal mesh_thickness(const bale_wall *wall, vec3 point)
+{
+    return v_splat(BALE_MESH_THICKNESS(BALE_REAL_BITS == 32)) *
+           (v_max(vec3_largest(point), v_splat(wall->size)) + v_splat(bale_longest_side(&wall->set->bounds)));
+}
+
+/* The distances along a segment that lie in all the half-spaces so far. */
+typedef struct {
+    vreal entry, exit;
+} vspan;
+
+/* To where a height, which changes at that rate, is not negative. */
+BALE_INLINE void span_clip(vspan *span, vreal height, vreal rate)
+{
+    const vreal distance = -height / rate;
+    const vmask rises = v_less(v_splat(0), rate);
+    span->entry = v_select(rises, v_max(distance, span->entry), span->entry);
+    span->exit = v_select(v_is_negative(rate), v_min(distance, span->exit), span->exit);
+    span->exit = v_select(v_and(v_not(rises), v_is_negative(height)), v_splat(-1), span->exit);
+}
+
+BALE_INLINE bool span_narrows(const vspan *span, vmask *wanted)
+{
+    *wanted = v_and(*wanted, v_less_equal(span->entry, span->exit));
+    return v_lanes(*wanted);
+}
+
+/* The bounds cut off what a sharp corner would add. Returns false as soon as no wanted lane is left. */
+BALE_INLINE bool clip_to_prism(const vfacet *t, const vsegment *segment, vreal thickness, vspan *span, vmask *wanted)
+{
+    const vreal height = height_over(t, segment->start);
+    const vreal rate = vec3_dot(t->normal, segment->direction);
+    span_clip(span, thickness + height, rate);
+    span_clip(span, thickness - height, -rate);
+    if (!span_narrows(span, wanted))
+        return false;
+    vreal offsets[3][3];
+    BALE_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        const vec3 edge = vec3_subtract(t->corners[(k + 1) % 3], t->corners[k]);
+        const vec3 inward = vec3_cross(t->normal, edge);
+        const vec3 offset = vec3_subtract(segment->start, t->corners[k]);
+        span_clip(span, v_fma(thickness, v_abs(edge.x) + v_abs(edge.y) + v_abs(edge.z), vec3_dot(inward, offset)),
+                  vec3_dot(inward, segment->direction));
+        vec3_to(offsets[k], offset);
+    }
+    if (!span_narrows(span, wanted))
+        return false;
+    vreal rates[3];
+    vec3_to(rates, segment->direction);
+    BALE_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        span_clip(span, thickness + v_max(v_max(offsets[0][k], offsets[1][k]), offsets[2][k]), rates[k]);
+        span_clip(span, thickness - v_min(v_min(offsets[0][k], offsets[1][k]), offsets[2][k]), -rates[k]);
+    }
+    return span_narrows(span, wanted);
+}
+
+BALE_INLINE vreal v_sign_of(vreal x) { return v_from_bits((v_bits(x) & v_sign_bit()) | v_bits(v_splat(1))); }
+
+/* Which side of a triangle a turtle is on where it enters its prism: 1 in front, -1 behind, and 0 if it is free.
+ * One that has just crossed the surface is still in the prisms there, and remembers its side. */
+BALE_INLINE vreal side_at_entry(const bale_wall *wall, const vfacet *t, const vsegment *segment, vreal distance,
+                                vreal thickness, vreal crossed)
+{
+    const vec3 entry = vec3_fma(distance, segment->direction, segment->start);
+    const vreal height = height_over(t, entry);
+    vreal side = v_select(v_less(v_splat(0), distance), v_sign_of(height_over(t, segment->start)), v_splat(0));
+    if (wall->rule.action != BALE_PASS && bale_has_inside(wall->set))
+        side = v_splat(wall->rule.keeps_in ? -1 : 1);
+    side = v_select(v_less(v_abs(height), v_splat(0.25) * thickness), side, v_sign_of(height));
+    if (!wall->rule.has_side)
+        return side;
+    int32_t members[LANES];
+    members_of(crossed, members);
+    const vfacet last = gather_triangles(wall->set, members);
+    const vreal furthest = v_max(v_abs(height_over(&last, segment->start)), v_abs(height_over(&last, entry)));
+    return v_select(v_and(v_not(v_is_zero(crossed)), v_less_equal(furthest, thickness + thickness)), v_sign_of(crossed),
+                    side);
+}
+
+BALE_INLINE vhit mesh_hit(const bale_wall *wall, const vsegment *segment, vreal crossed, vmask wanted)
+{
+    const vreal thickness = mesh_thickness(wall, segment->start);
+    vhit first = {.distance = v_splat(INFINITY)};
+    vsearch search; /* not cleared, for speed */
+    search_begin(&search, &wall->set->index, segment, search_margin(wall->size, segment), wanted);
+    int32_t members[LANES];
+    for (unsigned lanes; (lanes = search_next(&search, first.distance, members));) {
+        const vfacet t = gather_triangles(wall->set, members);
+        vspan span = {v_splat(0), segment->length};
+        vmask hits = v_mask_of(lanes);
+        if (!clip_to_prism(&t, segment, thickness, &span, &hits))
+            continue;
+        const vreal side = side_at_entry(wall, &t, segment, span.entry, thickness, crossed);
+        const vec3 normal = vec3_scale(side, t.normal);
+        const vreal rise = vec3_dot(normal, vec3_subtract(segment->end, segment->start));
+        /* Rounding can carry a move toward a surface that it leads away from. */
+        const vmask sinks = v_or(v_is_negative(vec3_dot(normal, segment->direction)),
+                                 v_less(v_fma(side, height_over(&t, segment->start), rise), v_splat(0.5) * thickness));
+        const vreal number = v_load_int32(members) + v_splat(1);
+        hits = v_and(v_and(hits, v_and(v_is_negative(rise), sinks)), comes_first(span.entry, number, &first));
+        hit_take(&first, hits, span.entry, (const vreal[]){normal.x, normal.y, normal.z, side});
+        first.member = v_select(hits, -side * number, first.member);
+    }
+    return first;
+}
+
+#endif
