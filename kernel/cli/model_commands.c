@@ -50,7 +50,8 @@ static bale_status check_png(const bale_options *options, const char *output, in
         return bale_fail(BALE_EARGUMENT, "--%s needs --png",
                          bale_picture_option(options) ? bale_picture_option(options) : "frame or --trails");
     if (!options->png)
-        return BALE_OK;
+        return picture->walls ? bale_fail(BALE_EARGUMENT, "--walls needs --png; a run's file always has them")
+                              : BALE_OK;
     if (!bale_ends_with(options->png, ".png"))
         return bale_fail(BALE_EARGUMENT, "the name after --png must end with .png");
     if (options->run.no_frames)

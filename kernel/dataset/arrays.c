@@ -30,7 +30,8 @@ typedef enum {
     VOXELS,
     ORIGIN,
     SPACING,
-    CLIPPED
+    CLIPPED,
+    STATISTIC
 } content;
 
 static bale_status add(bale_sampler *sampler, bale_array_source source, bale_array_info info, const char *ending)
@@ -48,6 +49,13 @@ static bale_status add(bale_sampler *sampler, bale_array_source source, bale_arr
     for (size_t i = 0; i + 1 < count; i++)
         if (strcmp(sampler->arrays[i].name, name) == 0)
             return bale_fail(BALE_EARGUMENT, "'%s' is asked for twice", name);
+    return BALE_OK;
+}
+
+bale_status bale_add_statistic_array(bale_sampler *sampler, bale_array_info info, const char *ending)
+{
+    BALE_TRY(add(sampler, (bale_array_source){STATISTIC, sampler->statistic_bytes}, info, ending));
+    sampler->statistic_bytes += bale_row_size(&info);
     return BALE_OK;
 }
 
@@ -102,7 +110,7 @@ bale_status bale_list_arrays(bale_sampler *sampler)
                     "fields/", 'f', real, BALE_FIXED, width > 1 ? 3 : 2, {sampler->turtles, sampler->frames, width}},
                 sampler->fields[i].name));
     }
-    return BALE_OK;
+    return sampler->statistic_frames ? bale_list_statistic_arrays(sampler, &sampler->binding.layout) : BALE_OK;
 }
 
 const bale_array_info *bale_sampler_array(const bale_sampler *sampler, size_t index)
@@ -142,6 +150,7 @@ static const void *ready_bytes(bale_sample *sample, bale_array_source source)
     case SPLIT: return &sample->split;
     case SEED: return &sample->seed;
     case PARAMETER: return sample->values[source.which];
+    case STATISTIC: return sample->statistics + source.which;
     case SHIFT: return sample->transform.shift;
     case SCALE: return sample->transform.scale;
     case DEPTH: return sample->figure.arrays.depth;

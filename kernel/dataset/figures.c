@@ -137,7 +137,7 @@ static bale_status note_faults(const bale_sample *sample, bale_swarm *swarm)
     bale_faults *faults = &sample->faults->of_swarms;
     bale_sweep last = {.steps = {swarm->step}, .frame_count = 1, .is_last = true};
     BALE_TRY(bale_sweep_run(swarm, &last));
-    last.counts.running = 0; /* which matters only to statistics */
+    last.counts.running *= sample->sampler->statistic_frames > 0;
     bale_note_last_sweep(faults, swarm, &last);
     faults->capped_moves += bale_swarm_capped_moves(swarm);
     sample->faults->turtles += swarm->size;
@@ -149,17 +149,19 @@ static bale_status follow_swarm(bale_sample *sample, bale_swarm *swarm)
 {
     const bale_sampler *sampler = sample->sampler;
     const bale_binding *binding = &swarm->binding;
-    const size_t frames = (size_t)bale_last_frame(binding->steps, binding->every) + 1;
+    const size_t last = (size_t)bale_last_frame(binding->steps, binding->every);
+    const size_t frames = sampler->recipe.run.no_frames ? 1 : last + 1; /* the last, for the filters */
     const bale_field_source path = {"", 3, binding->keeps_wraps ? BALE_COLUMN_WRAPS : BALE_COLUMN_POSITION};
     BALE_TRY(allocate_paths(sample, swarm->size, frames));
-    for (size_t frame = 0; frame < frames; frame++) {
+    for (size_t frame = 0; frame <= last; frame++) {
         BALE_TRY(frame ? bale_swarm_step(swarm, bale_step_of_frame(binding->steps, binding->every, (int64_t)frame) -
                                                     swarm->step)
                        : BALE_OK);
-        store_frame(swarm, &path, frame, frames, sample->figure.arrays.points);
+        store_frame(swarm, &path, frame % frames, frames, sample->figure.arrays.points);
         char *paths = sample->fields;
         for (size_t i = 0; i < sampler->recipe.run.field_count; i++)
             paths = store_frame(swarm, &sampler->fields[i], frame, frames, paths);
+        BALE_TRY(bale_keep_statistics(sample, swarm, frame));
         BALE_TRY(bale_check_interrupt_at(frame));
     }
     sample->work += (uint64_t)binding->steps * (swarm->size / TURTLE_STEPS_PER_POINT + 1);

@@ -20,7 +20,7 @@ size_t bale_row_size(const bale_array_info *array)
 
 bale_dims bale_shape_with(const bale_array_info *array, uint64_t rows)
 {
-    return (bale_dims){array->rank + 1, {rows, array->shape[0], array->shape[1], array->shape[2]}};
+    return (bale_dims){array->rank + 1, {rows, array->shape[0], array->shape[1], array->shape[2], array->shape[3]}};
 }
 
 hid_t bale_type_of(const bale_array_info *array)
@@ -36,16 +36,27 @@ hid_t bale_type_of(const bale_array_info *array)
 
 void bale_put_group_for(bale_h5 *h5, const char *name)
 {
-    bale_name group;
-    snprintf(group.text, sizeof group.text, "%.*s", (int)strcspn(name, "/"), name);
-    if (strchr(name, '/') && !bale_h5_has(h5, group.text))
-        bale_h5_put_group(h5, group.text);
+    for (const char *end = strchr(name, '/'); end; end = strchr(end + 1, '/')) {
+        bale_name group;
+        snprintf(group.text, sizeof group.text, "%.*s", (int)(end - name), name);
+        if (!bale_h5_has(h5, group.text))
+            bale_h5_put_group(h5, group.text);
+    }
+}
+
+bool bale_is_of_statistics(const char *name)
+{
+    return strncmp(name, BALE_STATISTICS_NAME, strlen(BALE_STATISTICS_NAME)) == 0;
 }
 
 uint64_t bale_hash_sample(uint64_t index, const bale_request *arrays, size_t count)
 {
     uint64_t sum = 0;
-    for (const bale_request *array = arrays; array < arrays + count; array++)
+    bool has_figure = false;
+    for (const bale_request *array = arrays;
+         array < arrays + count && !(has_figure && bale_is_of_statistics(array->name)); array++) {
         sum += bale_hash_bytes(array->array, array->size, bale_hash_bytes(array->name, strlen(array->name), index));
+        has_figure |= bale_has_name("trajectories,geometry/points,points,images,voxels", array->name);
+    }
     return sum;
 }

@@ -16,16 +16,21 @@ extern const bale_array_info bale_own_arrays[BALE_LENGTHS];
 /* SIZE_MAX if that overflows. */
 size_t bale_row_size(const bale_array_info *array);
 
+/* What the names of a swarm's statistics start with. They come last. */
+#define BALE_STATISTICS_NAME "stats"
+bool bale_is_of_statistics(const char *name);
+
 /* Images and masks are mostly empty, so they are always compressed. */
 static inline bool bale_is_picture(const bale_array_info *array) { return array->item_size == 1 && array->rank > 0; }
 
 bale_dims bale_shape_with(const bale_array_info *array, uint64_t rows);
 hid_t bale_type_of(const bale_array_info *array);
 
-/* Makes the group that a name starts with, if there is to be one and there is none yet. */
+/* Makes the groups that a name starts with, unless they are there. */
 void bale_put_group_for(bale_h5 *h5, const char *name);
 
-/* Its part of the digest. `arrays` has every one that the sample has, in order. */
+/* Its part of the digest. `arrays` has every one that the sample has, in order. Statistics count only if it has no
+ * figure; the file's seal covers them in any case. */
 uint64_t bale_hash_sample(uint64_t index, const bale_request *arrays, size_t count);
 
 #endif

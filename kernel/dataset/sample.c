@@ -183,7 +183,8 @@ bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_s
     const bool narrows = sampler->store != sampler->precision && sampler->recipe.points > 0;
     sample->resampled =
         narrows ? reallocarray(NULL, (size_t)sampler->recipe.points, 3 * bale_real_size(sampler->precision)) : NULL;
-    if (!sample->values || (narrows && !sample->resampled))
+    sample->statistics = sampler->statistic_bytes ? malloc(sampler->statistic_bytes) : NULL;
+    if (!sample->values || (sampler->statistic_bytes && !sample->statistics) || (narrows && !sample->resampled))
         return bale_out_of_memory();
     uint64_t draw = 0;
     for (size_t points = 0; draw < FEWEST_DRAWS || (draw < MOST_DRAWS && points < MOST_POINTS_REJECTED); draw++) {
@@ -214,5 +215,6 @@ void bale_sample_free(bale_sample *sample)
     bale_figure_free(&sample->figure);
     free((void *)sample->values);
     free(sample->fields);
+    free(sample->statistics);
     free(sample->resampled);
 }

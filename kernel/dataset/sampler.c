@@ -66,7 +66,11 @@ static bale_status complete_recipe(bale_options *recipe)
                          MOST_ARRAY_ITEMS);
     const bale_image_spec *image = &recipe->image;
     const size_t *grid = recipe->grid.size;
-    if (!recipe->geometry && !recipe->trajectories && !recipe->points && !image->width && !grid[0]) {
+    const bool has_form = recipe->geometry || recipe->trajectories || recipe->points || image->width || grid[0];
+    if (recipe->run.no_frames && (has_form || recipe->run.field_count || recipe->normalization))
+        return bale_fail(BALE_EARGUMENT,
+                         "--no-frames stores only statistics, so no form, --fields or --normalize can go with it");
+    if (!has_form && !recipe->run.no_frames) {
         recipe->geometry = recipe->kind == BALE_OF_GRAMMAR;
         recipe->trajectories = recipe->kind == BALE_OF_SWARM;
         if (bale_plays_chaos(recipe))
@@ -120,25 +124,29 @@ static bale_status load_swarm(bale_sampler *sampler, const char *path)
     BALE_TRY(keep_source(sampler, path, sampler->model->syntax.source.text));
     BALE_TRY(find_fields(sampler));
     options->keep_unwrapped = true;
-    if (options->every == BALE_FROM_MODEL && !sampler->model->programs[true].settings[BALE_SETTING_EVERY])
+    sampler->follows_every_step = options->every == BALE_FROM_MODEL &&
+                                  !sampler->model->programs[true].settings[BALE_SETTING_EVERY] &&
+                                  !sampler->recipe.run.no_frames;
+    if (sampler->follows_every_step)
         options->every = 1;
     if (!options->precision && !sampler->model->syntax.precision)
         options->precision = sampler->precision;
     bale_swarm_options alone = *options;
     alone.threads = 1;
-    bale_binding binding;
-    const bale_status status = bale_bind(sampler->model, &alone, &binding);
-    if (status == BALE_OK) {
-        sampler->seed = binding.seed;
-        sampler->precision = binding.precision;
-        sampler->store = binding.store;
-        sampler->turtles = (size_t)binding.turtles;
-        sampler->steps = (uint64_t)binding.steps;
-        sampler->frames = (size_t)bale_last_frame(binding.steps, binding.every) + 1;
-        bale_list_swarm_inputs(&binding, &sampler->input_hashes);
-    }
-    bale_binding_free(&binding);
-    return status;
+    const bale_binding *binding = &sampler->binding;
+    BALE_TRY(bale_bind(sampler->model, &alone, &sampler->binding));
+    sampler->seed = binding->seed;
+    sampler->precision = binding->precision;
+    sampler->store = binding->store;
+    sampler->turtles = (size_t)binding->turtles;
+    sampler->steps = (uint64_t)binding->steps;
+    sampler->frames = (size_t)bale_last_frame(binding->steps, binding->every) + 1;
+    if (binding->layout.count > 0)
+        sampler->statistic_frames = sampler->follows_every_step ? BALE_MIN(sampler->frames, 2) : sampler->frames;
+    else if (sampler->recipe.run.no_frames)
+        return bale_fail(BALE_EARGUMENT, "--no-frames stores only statistics, and this model has none");
+    bale_list_swarm_inputs(binding, &sampler->input_hashes);
+    return BALE_OK;
 }
 
 static bale_status load_grammar(bale_sampler *sampler, const char *path)
@@ -185,8 +193,9 @@ static bale_status prepare_search(bale_sampler *sampler, const char *unused)
     return sampler->searches ? keep_source(sampler, "the search", "") : bale_out_of_memory();
 }
 
-static bale_status set_up(bale_sampler *sampler, const bale_options *options, bale_precision precision)
+static bale_status set_up(bale_sampler *sampler, const bale_options *options, bale_earlier_run earlier)
 {
+    const bale_precision precision = bale_precision_in_format_1(earlier);
     static bale_status (*const loaders[])(bale_sampler *, const char *) = {[BALE_OF_SWARM] = load_swarm,
                                                                            [BALE_OF_GRAMMAR] = load_grammar,
                                                                            [BALE_OF_IFS] = load_ifs,
@@ -203,6 +212,8 @@ static bale_status set_up(bale_sampler *sampler, const bale_options *options, ba
     sampler->class_count = (uint64_t)BALE_MAX(recipe->classes, 1);
     sampler->input_hashes = strdup("");
     BALE_TRY(loaders[recipe->kind](sampler, recipe->input));
+    if (earlier.format && !earlier.has_sample_statistics && !recipe->run.no_frames)
+        sampler->statistic_frames = 0;
     if (recipe->mix > 0 && sampler->class_count < 2)
         return bale_fail(BALE_EARGUMENT, "--mix needs at least two classes");
     BALE_TRY(bale_bind_inputs(sampler));
@@ -219,20 +230,20 @@ static bale_status set_up(bale_sampler *sampler, const bale_options *options, ba
 }
 
 bale_status bale_sampler_begin(const bale_options *options, const char *model_path, const char *const *settings,
-                               bale_precision precision, bale_sampler **sampler)
+                               bale_earlier_run earlier, bale_sampler **sampler)
 {
     *sampler = calloc(1, sizeof **sampler);
     if (!*sampler)
         return bale_out_of_memory();
     BALE_TRY(options ? BALE_OK : read_settings(model_path, settings, &(*sampler)->settings));
-    return set_up(*sampler, options ? options : &(*sampler)->settings, precision);
+    return set_up(*sampler, options ? options : &(*sampler)->settings, earlier);
 }
 
 bale_status bale_sampler_create(const char *model_path, const char *const *settings, bale_sampler **sampler)
 {
     if (!sampler)
         return bale_null_argument();
-    bale_status status = bale_sampler_begin(NULL, model_path, settings, BALE_PRECISION_AUTO, sampler);
+    bale_status status = bale_sampler_begin(NULL, model_path, settings, (bale_earlier_run){0}, sampler);
     _Atomic uint64_t found = 0;
     if (status == BALE_OK && (*sampler)->searches)
         status = bale_search_classes(*sampler, bale_sole_share, BALE_MAX((*sampler)->recipe.run.swarm.threads, 1),
@@ -262,6 +273,7 @@ void bale_sampler_free(bale_sampler *sampler)
     free(sampler->input_hashes);
     bale_table_free(&sampler->table);
     bale_source_free(&sampler->source);
+    bale_binding_free(&sampler->binding);
     bale_model_free(sampler->model);
     bale_grammar_free(sampler->grammar);
     bale_ifs_free(sampler->ifs);

@@ -13,6 +13,7 @@
 #include "lang/ifs/ifs.h"
 #include "run/options.h"
 #include "simd/stream.h"
+#include "store/output.h"
 #include "swarm/faults.h"
 #include "swarm/schedule.h"
 
@@ -42,7 +43,7 @@ typedef struct {
     uint64_t rejections[BALE_REJECTION_COUNT];
 } bale_class_search;
 
-/* What fills an array. `which` numbers its input or field. */
+/* What fills an array. `which` numbers its input or field, or is a statistic's first byte. */
 typedef struct {
     unsigned content;
     size_t which;
@@ -77,7 +78,10 @@ struct bale_sampler {
     uint64_t class_count;
     bale_class_search *searches; /* by class, for a search */
     /* Of a swarm, with the model's own parameters. */
+    bale_binding binding;
     size_t turtles, frames;
+    bool follows_every_step; /* its paths do, and its statistics have only a first and a last frame */
+    size_t statistic_frames, statistic_bytes, first_statistic_array;
     uint64_t steps;
     bale_field_source *fields;
 
@@ -110,6 +114,7 @@ typedef struct {
     bale_figure figure;
     bale_figure own, mixed;     /* its parts; only a cloud may have points of another class, which are its last */
     char *fields;               /* each in turn, as [turtle][frame][width] */
+    char *statistics;           /* each array in turn */
     void *resampled;            /* room for --points, if they are stored in another precision */
     bale_sample_faults *faults; /* which it adds to, or NULL */
     uint64_t work;              /* points, and a share of the turtle-steps */
@@ -131,10 +136,10 @@ static inline uint64_t bale_samples_per_row(const bale_sampler *sampler)
 
 static inline bool bale_plays_chaos(const bale_options *recipe) { return recipe->kind >= BALE_OF_IFS; }
 
-/* bale_sampler_create, but for the search. With no options, it reads the path and the settings. `precision`, unless it
- * is BALE_PRECISION_AUTO, takes the place of the default. Free *sampler even if this fails. */
+/* bale_sampler_create, but for the search. With no options, it reads the path and the settings. It goes on as any
+ * earlier run began. Free *sampler even if this fails. */
 bale_status bale_sampler_begin(const bale_options *options, const char *model_path, const char *const *settings,
-                               bale_precision precision, bale_sampler **sampler);
+                               bale_earlier_run earlier, bale_sampler **sampler);
 
 /* These try a few samples, which do not depend on the count. The first is for a sampler with no precision yet. */
 bale_status bale_choose_precision(bale_sampler *sampler);
@@ -201,6 +206,10 @@ bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_s
 void bale_sample_free(bale_sample *sample);
 
 bale_status bale_list_arrays(bale_sampler *sampler);
+bale_status bale_list_statistic_arrays(bale_sampler *sampler, const bale_accumulator_layout *layout);
+bale_status bale_add_statistic_array(bale_sampler *sampler, bale_array_info info, const char *ending);
+/* For a swarm that stands at that frame of its statistics. */
+bale_status bale_keep_statistics(bale_sample *sample, bale_swarm *swarm, size_t frame);
 size_t bale_array_size(const bale_sample *sample, size_t array);
 void bale_fill_array(bale_sample *sample, size_t array, void *out);
 

@@ -4,6 +4,7 @@
 
 #include "base/host.h"
 #include "base/tasks.h"
+#include "export/walls.h"
 #include "geom/operations.h"
 #include "render/canvas.h"
 #include "render/figure.h"
@@ -218,9 +219,24 @@ static void fit(const scene_extent *s, const bale_canvas *canvas, double given_r
     framing->tone_scale = 1 / (s->tones[1] - s->tones[0]);
 }
 
-/* Goes through the scene once. */
+/* Walls widen the view, but have no tones. */
+static bale_status measure_walls(const bale_scene *walls, scene_extent *s)
+{
+    scene_framing plain = *s->framing;
+    plain.tone_at = UNCOLORED;
+    scene_extent own = *s;
+    own.scene = walls;
+    own.framing = &plain;
+    BALE_TRY(walls->play(walls, (bale_row_reader){measure, &own}));
+    memcpy(s->world, own.world, sizeof own.world);
+    memcpy(s->seen, own.seen, sizeof own.seen);
+    s->points = BALE_MAX(s->points, own.points > 0);
+    return BALE_OK;
+}
+
+/* Goes through the scene once, and makes that of any walls. */
 static bale_status frame_scene(const bale_scene *scene, const bale_export_options *options, const bale_canvas *canvas,
-                               scene_framing *framing)
+                               scene_framing *framing, bale_scene *walls, bale_wall_source *wall_source)
 {
     const bale_scene_field *radius =
         scene->is_fractal && options->radius == 0 ? bale_scene_field_named(scene, "radius") : NULL;
@@ -232,6 +248,11 @@ static bale_status frame_scene(const bale_scene *scene, const bale_export_option
     for (size_t k = 0; k < 6; k++)
         s.world[k] = s.seen[k] = k % 2 ? -INFINITY : INFINITY;
     BALE_TRY(scene->play(scene, (bale_row_reader){measure, &s}));
+    if (scene->walls) {
+        const bale_bounds turtles = {{s.world[0], s.world[2], s.world[4]}, {s.world[1], s.world[3], s.world[5]}};
+        *walls = bale_scene_of_walls(scene->name, scene->walls, &turtles, wall_source);
+        BALE_TRY(measure_walls(walls, &s));
+    }
     if (s.points == 0)
         return bale_fail(BALE_EFILE, "%s has no finite point to draw", scene->name);
     if (!options->has_camera)
@@ -346,8 +367,17 @@ static bale_status paint(void *context, const bale_rows *rows)
 
 static bale_status draw(painter *p, const bale_export_options *options, const bale_bitmap *bitmap, const char *output)
 {
-    BALE_TRY(frame_scene(p->scene, options, &p->canvas, &p->framing));
+    bale_scene walls = {0};
+    bale_wall_source wall_source;
+    BALE_TRY(frame_scene(p->scene, options, &p->canvas, &p->framing, &walls, &wall_source));
     BALE_TRY(p->scene->play(p->scene, (bale_row_reader){paint, p}));
+    if (walls.play) {
+        painter sheer = *p;
+        sheer.scene = &walls;
+        sheer.canvas.is_sheer = true;
+        sheer.framing.tone_at = UNCOLORED;
+        BALE_TRY(walls.play(&walls, (bale_row_reader){paint, &sheer}));
+    }
     BALE_TRY(bale_shade(&p->canvas, &p->framing.shading, bitmap->pixels));
     return bale_write_png(output, bitmap);
 }

@@ -9,6 +9,28 @@ void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bal
     scene->width += width;
 }
 
+typedef struct {
+    size_t width;
+    bale_bounds bounds;
+} bounds_so_far;
+
+static bale_status include_rows(void *context, const bale_rows *rows)
+{
+    bounds_so_far *found = context;
+    for (const double *row = rows->numbers; row < rows->numbers + rows->count * found->width; row += found->width)
+        if (isfinite(row[0] + row[1] + row[2]))
+            bale_bounds_include(&found->bounds, row, row);
+    return BALE_OK;
+}
+
+bale_status bale_find_scene_bounds(const bale_scene *scene, bale_bounds *bounds)
+{
+    bounds_so_far found = {scene->width, BALE_NO_BOUNDS};
+    const bale_status status = scene->play(scene, (bale_row_reader){include_rows, &found});
+    *bounds = found.bounds;
+    return status;
+}
+
 const bale_scene_field *bale_scene_field_named(const bale_scene *scene, const char *name)
 {
     for (size_t i = scene->field_count; i-- > 0;) /* a var hides what is built in */

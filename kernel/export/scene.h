@@ -4,6 +4,7 @@
 #define BALE_EXPORT_SCENE_H
 
 #include "store/vtk_layout.h"
+#include "store/walls.h"
 
 #include <bale/export.h>
 #include <bale/file.h>
@@ -45,9 +46,13 @@ typedef struct bale_scene {
     bale_scene_field fields[BALE_MAX_FIELDS + 2];
     bale_status (*play)(const struct bale_scene *scene, bale_row_reader reader);
     void *source;
+    const bale_wall_shapes *walls; /* to draw with it, or NULL */
 } bale_scene;
 
 void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bale_number_type type);
+
+/* Of its finite points. */
+bale_status bale_find_scene_bounds(const bale_scene *scene, bale_bounds *bounds);
 
 /* NULL if it has none. */
 const bale_scene_field *bale_scene_field_named(const bale_scene *scene, const char *name);

@@ -1,4 +1,4 @@
-/* A scene of lines as VTKHDF. It is held whole, as ParaView will have to hold it. */
+/* A scene of lines, or else of polygons, as VTKHDF. It is held whole, as ParaView will have to hold it. */
 #include "export/scene.h"
 
 #include "base/host.h"
@@ -19,8 +19,12 @@ static bale_status count_rows(void *context, const bale_rows *rows)
     trails *t = context;
     t->figure.point_count += rows->count;
     t->figure.cell_count = (size_t)rows->numbers[(rows->count - 1) * t->scene->width + BALE_CELL_IN_ROW] + 1;
+    t->figure.line_count = rows->kind == BALE_LINES ? t->figure.cell_count : 0;
     if ((double)t->figure.point_count * (double)(t->scene->width + 8) * sizeof(double) > t->room)
-        return bale_fail(BALE_EMEMORY, "so many trails do not fit in memory; give --trails a smaller number");
+        return bale_fail(BALE_EMEMORY, "%s",
+                         rows->kind == BALE_LINES
+                             ? bale_spell_options("so many trails do not fit in memory; give --trails a smaller number")
+                             : "so many walls do not fit in memory; a .ply file needs little");
     return BALE_OK;
 }
 
@@ -66,7 +70,6 @@ static void put_trails(bale_h5 *h5, const char *unused, const void *context)
 static bale_status gather(trails *t)
 {
     BALE_TRY(t->scene->play(t->scene, (bale_row_reader){count_rows, t}));
-    t->figure.line_count = t->figure.cell_count;
     BALE_TRY(bale_figure_allocate(&t->figure));
     t->rows = calloc(t->figure.point_count + 1, t->scene->width * sizeof *t->rows);
     return t->rows ? t->scene->play(t->scene, (bale_row_reader){keep_rows, t}) : bale_out_of_memory();

@@ -15,6 +15,8 @@ static double clamp(double x, double low, double high) { return x > low ? BALE_M
 
 static void put(const bale_canvas *canvas, size_t column, size_t row, double z, double tone, double light)
 {
+    if (canvas->is_sheer && (column + row) % canvas->supersampling != 0)
+        return;
     const uint64_t wanted = (uint64_t)clamp(z * BALE_DEPTH_UNITS, 1, UINT32_MAX) << 32 |
                             (uint64_t)(isnan(tone) ? BALE_NO_TONE : tone * (BALE_NO_TONE - 1)) << 16 |
                             (uint64_t)(clamp(light, 0, 1) * UINT16_MAX);

@@ -13,6 +13,7 @@ typedef struct {
     size_t width, height; /* in samples */
     size_t supersampling; /* samples along a pixel's side */
     uint64_t *samples;
+    bool is_sheer; /* only one sample in each row of a pixel is drawn, so that what lies behind shows through */
 } bale_canvas;
 
 /* In samples, whose middles are at whole numbers: x goes right, y down, and z toward the eye from at least 0. */

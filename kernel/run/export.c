@@ -45,7 +45,7 @@ bale_status bale_file_export_csv(const char *path, const char *output, const bal
 
 bale_status bale_file_export_trails(const char *path, const char *output, const bale_export_options *options)
 {
-    if (!options || !options->trails)
+    if (!options || !(options->trails || options->walls))
         return bale_fail(BALE_EARGUMENT, "--trails must say how many turtles to follow");
     return export_file(path, output, options, bale_write_trails);
 }
@@ -71,7 +71,9 @@ bale_status bale_export_scene(const bale_options *options, const char *source, c
     const bale_export_options *export = &options->export;
     if (options->count || options->samples.has_first || options->samples.form)
         return bale_fail(BALE_EARGUMENT, "--count, --sample and --form are only for a dataset");
-    if (bale_ends_with(output, ".hdf") && !export->has_frame && !export->trails) {
+    if (options->statistic || (export->walls && info->kind != BALE_SWARM_FILE))
+        return bale_fail(BALE_EARGUMENT, "--stat and --walls are only for a swarm");
+    if (bale_ends_with(output, ".hdf") && !export->has_frame && !export->trails && !export->walls) {
         BALE_TRY(bale_file_export_view(source, output, export->force));
         if (info->frames > 0)
             bale_log(console, "wrote %s.series (every frame) and %s (the last); they need %s", output, output, source);
@@ -85,14 +87,14 @@ bale_status bale_export_scene(const bale_options *options, const char *source, c
         BALE_TRY(bale_file_export_ply(source, output, export));
     else if (bale_ends_with(output, ".csv"))
         BALE_TRY(bale_file_export_csv(source, output, export));
-    else if (export->trails && (bale_ends_with(output, ".hdf") || bale_ends_with(output, ".vtkhdf")))
+    else if ((export->trails || export->walls) && (bale_ends_with(output, ".hdf") || bale_ends_with(output, ".vtkhdf")))
         BALE_TRY(bale_file_export_trails(source, output, export));
     else if (export->has_frame)
         return bale_fail(BALE_EARGUMENT, "--frame is for a name that ends with .png, .ply or .csv");
     else
         return bale_fail(BALE_EARGUMENT,
                          "the output's name must end with .png, .ply or .csv; with .hdf, for a ParaView 5.11 view "
-                         "of every frame; or with .vtkhdf, for --trails");
+                         "of every frame; or with .vtkhdf, for --trails, --walls or --stat");
     bale_show_written(console, output);
     return BALE_OK;
 }

@@ -94,6 +94,8 @@ typedef struct {
     int64_t maps[2], iterations, candidate_points;
     double jitter, mix;
 
+    const char *statistic; /* to export */
+
     /* What is stored of each. */
     bool geometry, trajectories;
     int64_t points;

@@ -7,8 +7,7 @@ enum { MOST_PIECES_OF_ONE = 256, USUAL_PIECES = 1 << 22 };
 
 static bool is_cylinder(const bale_round *round) { return round->radius > 0 && bale_largest3(round->axis) > 0; }
 
-/* The distances along a cylinder between which it may lie in a domain. */
-static void clip_axis(const bale_round *round, const bale_bounds *domain, double ends[2])
+void bale_clip_axis(const bale_round *round, const bale_bounds *domain, double ends[2])
 {
     ends[0] = is_cylinder(round) ? -INFINITY : 0;
     ends[1] = -ends[0];
@@ -36,7 +35,7 @@ static bale_bounds bounds_between(const bale_round *round, double from, double t
 bale_bounds bale_bounds_of_round(const bale_round *round, const bale_bounds *domain)
 {
     double ends[2];
-    clip_axis(round, domain, ends);
+    bale_clip_axis(round, domain, ends);
     bale_bounds bounds = ends[0] <= ends[1] ? bounds_between(round, ends[0], ends[1]) : BALE_NO_BOUNDS;
     bale_bounds_clip(&bounds, domain->low, domain->high);
     return bounds;
@@ -105,7 +104,7 @@ static bale_status cut_cylinders(builder *b)
     for (size_t i = 0; i < index->count; i++) {
         const bale_round *round = &b->rounds[i];
         double ends[2];
-        clip_axis(round, &index->domain, ends);
+        bale_clip_axis(round, &index->domain, ends);
         if (!is_cylinder(round) || !(ends[0] < ends[1])) {
             BALE_TRY(add_piece(b, i, bounds_in_frame(b, i)));
             continue;

@@ -15,6 +15,9 @@ typedef struct {
     double axis[3]; /* a unit one, or zero for a sphere */
 } bale_round;
 
+/* The distances along a cylinder between which it may lie in a domain. */
+void bale_clip_axis(const bale_round *round, const bale_bounds *domain, double ends[2]);
+
 /* The bounds of the part of it that lies in a domain, or a little more. */
 bale_bounds bale_bounds_of_round(const bale_round *round, const bale_bounds *domain);
 

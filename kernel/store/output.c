@@ -106,12 +106,14 @@ bale_earlier_run bale_find_earlier_run(const char *path, const bale_job_options 
         char *identity = open_checkpoint(&saved, checkpoint, &head);
         if (identity)
             run = (bale_earlier_run){bale_precision_in_identity(identity), head.format,
-                                     head.has_file || head.shard_count > 1};
+                                     head.has_file || head.shard_count > 1,
+                                     strstr(bale_value_in_identity(identity, "fields"), "stats/")};
         free(identity);
         bale_checkpoint_close(&saved);
     } else if (checkpoint && !force && bale_read_provenance(path, &finished) == BALE_OK) {
         /* With force it may be another run's, which must not set this one's precision. */
-        run = (bale_earlier_run){finished->precision, (uint64_t)finished->format_version, true};
+        run = (bale_earlier_run){finished->precision, (uint64_t)finished->format_version, true,
+                                 strstr(finished->fields, "stats/")};
     }
     bale_file_free_info(finished);
     free(checkpoint);

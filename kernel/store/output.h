@@ -44,6 +44,7 @@ typedef struct {
     bale_precision precision;
     uint64_t format;
     bool has_data;
+    bool has_sample_statistics; /* which a dataset of bale 0.1 lacks */
 } bale_earlier_run;
 
 bale_earlier_run bale_find_earlier_run(const char *path, const bale_job_options *options, bool force);

@@ -15,7 +15,7 @@ static void faults_name_their_place_and_cause(void **state)
         {"var x = rand(0, 1)", "write uniform(lo, hi)"},
         {"var x = 2 ** 3", "a ^ b"},
         {"dt 0.01", "'timestep'"},
-        {"shape s = 1", "but a shape is a plane, a box, a sphere, a cylinder or a hull"},
+        {"shape s = 1", "but a shape is a plane, a box, a sphere, a cylinder, a hull"},
         {"var s = sphere(pos, 1)", "this is a sphere, which only 'shape' can name"},
         {"shape s = sphere(pos, 1)", "'pos' needs a turtle"},
         {"step { move sphere(pos, 1) }", "needs a vector here, but this is a sphere"},

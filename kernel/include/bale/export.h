@@ -27,14 +27,19 @@ typedef struct bale_export_options {
     int threads;           /**< 0 for OpenMP's default; they change no pixel */
     void *context;         /**< passed to the next, which may be NULL */
     void (*warn)(void *context, const char *warning);
+    bool walls; /**< a swarm's: a picture has them too, and any other export has them in place of the turtles */
 } bale_export_options;
 
 /** From the file of a swarm, a fractal or an IFS; options may be NULL. They write a PNG; binary PLY, with the lines as
- *  edges; CSV, with a row for each point; and VTKHDF for ParaView 5.11 or later, which needs `trails`. */
+ *  edges; CSV, with a row for each point; and VTKHDF for ParaView 5.11 or later, which needs `trails` or `walls`. */
 BALE_API bale_status bale_file_export_png(const char *path, const char *output, const bale_export_options *options);
 BALE_API bale_status bale_file_export_ply(const char *path, const char *output, const bale_export_options *options);
 BALE_API bale_status bale_file_export_csv(const char *path, const char *output, const bale_export_options *options);
 BALE_API bale_status bale_file_export_trails(const char *path, const char *output, const bale_export_options *options);
+
+/** One frame of a swarm's volume, as VTKHDF ImageData. */
+BALE_API bale_status bale_file_export_volume(const char *path, const char *name, const char *output,
+                                             const bale_export_options *options);
 
 /** The same pictures with no file. Each does its work twice: once to frame the picture, and once to draw it. The runs
  *  take no output, sink or trails, and result may be NULL. */

@@ -30,7 +30,7 @@ typedef struct bale_array_info {
     size_t item_size;
     bale_row_kind length;
     int rank;        /**< 0 for one number; it does not count an axis whose length differs */
-    size_t shape[3]; /**< likewise */
+    size_t shape[4]; /**< likewise */
 } bale_array_info;
 
 typedef struct bale_request {

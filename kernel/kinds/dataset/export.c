@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/paths.h"
+#include "export/image_data.h"
 #include "export/scene.h"
 #include "export/view.h"
 #include "kinds/dataset/classes.h"
@@ -155,9 +156,6 @@ typedef struct {
     dataset_export *e;
     const bale_array_info *form;
     bale_figure figure;
-    const uint8_t *mask;
-    size_t shape[3];
-    double origin[3], spacing[3];
 } sample_view;
 
 /* The fields of trajectories have a row for each of their points. */
@@ -195,52 +193,15 @@ static void put_figure(bale_h5 *h5, const char *unused, const void *context)
     bale_h5_put_array(h5, "/VTKHDF/CellData/parent", H5T_NATIVE_INT64, by_cell, figure->arrays.parent);
 }
 
-static void put_mask(bale_h5 *h5, const char *unused, const void *context)
+static bale_status read_mask(const void *context, const char *name, size_t z, void *plane)
 {
-    (void)unused;
+    (void)name;
     const sample_view *view = context;
-    const size_t *shape = view->shape;
-    /* VTK expects the array of a flat image to lack z, and that of a row to lack y too. */
-    const int flat = (shape[0] == 1) + (shape[1] == 1);
-    bale_dims dims = {3 - flat, {0}};
-    for (int k = flat; k < 3; k++)
-        dims.size[k - flat] = shape[k];
-    bale_put_vtk_root(h5, "ImageData", 1);
-    bale_h5_set(h5, "/VTKHDF", "WholeExtent", H5T_NATIVE_INT64, 6,
-                (const size_t[]){0, shape[2] - 1, 0, shape[1] - 1, 0, shape[0] - 1});
-    bale_h5_set(h5, "/VTKHDF", "Origin", H5T_NATIVE_DOUBLE, 3, view->origin);
-    bale_h5_set(h5, "/VTKHDF", "Spacing", H5T_NATIVE_DOUBLE, 3, view->spacing);
-    bale_h5_set(h5, "/VTKHDF", "Direction", H5T_NATIVE_DOUBLE, 9, (const double[]){1, 0, 0, 0, 1, 0, 0, 0, 1});
-    bale_h5_put_array(h5, "/VTKHDF/PointData/mask", H5T_NATIVE_UINT8, dims, view->mask);
-}
-
-/* VTK misreads a side of 1 that comes before a longer one, and ParaView 5.11 crashes on any. */
-static bool is_readable(const size_t shape[3], const char *output)
-{
-    if (bale_ends_with(output, ".hdf"))
-        return shape[0] > 1 && shape[1] > 1 && shape[2] > 1;
-    return (shape[1] > 1 || shape[0] == 1) && (shape[2] > 1 || shape[1] == 1);
-}
-
-/* Cuts the voxels of each side of 1 in two. The caller frees the new mask. */
-static uint8_t *thicken(bale_h5 *h5, sample_view *view)
-{
-    const size_t *flat = view->form->shape;
-    for (size_t k = 0; k < 3; k++) {
-        if (flat[2 - k] == 1) {
-            view->shape[2 - k] = 2;
-            view->spacing[k] /= 2;
-            view->origin[k] -= view->spacing[k] / 2;
-        }
-    }
-    const size_t *shape = view->shape;
-    uint8_t *mask = bale_h5_allocate(h5, shape[0] * shape[1], shape[2]);
-    for (size_t row = 0; mask && row < shape[0] * shape[1]; row++)
-        for (size_t x = 0; x < shape[2]; x++)
-            mask[row * shape[2] + x] =
-                view->mask[(row / shape[1] % flat[0] * flat[1] + row % shape[1] % flat[1]) * flat[2] + x % flat[2]];
-    view->mask = mask;
-    return mask;
+    const size_t size = view->form->shape[1] * view->form->shape[2];
+    const uint8_t *mask = bale_read_array(&view->e->stored, view->form, view->e->first).array;
+    if (mask)
+        memcpy(plane, mask + z * size, size);
+    return view->e->stored.h5.status;
 }
 
 static bale_status write_mask(sample_view *view)
@@ -248,16 +209,13 @@ static bale_status write_mask(sample_view *view)
     dataset_export *e = view->e;
     bale_h5 *h5 = &e->stored.h5;
     const bale_slab row = {{e->first}, {2, {1, 3}}};
-    view->mask = bale_read_array(&e->stored, view->form, e->first).array;
-    memcpy(view->shape, view->form->shape, sizeof view->shape);
-    bale_h5_get_slab(h5, "/origin", H5T_NATIVE_DOUBLE, row, view->origin);
-    bale_h5_get_slab(h5, "/spacing", H5T_NATIVE_DOUBLE, row, view->spacing);
+    const size_t *shape = view->form->shape;
+    bale_image_data image = {
+        {shape[2], shape[1], shape[0]}, .arrays = {{"mask", H5T_NATIVE_UINT8, read_mask}}, .context = view};
+    bale_h5_get_slab(h5, "/origin", H5T_NATIVE_DOUBLE, row, image.origin);
+    bale_h5_get_slab(h5, "/spacing", H5T_NATIVE_DOUBLE, row, image.spacing);
     BALE_TRY(h5->status);
-    uint8_t *thick = is_readable(view->shape, e->output) ? NULL : thicken(h5, view);
-    const bale_status status =
-        h5->status == BALE_OK ? bale_write_view_file(NULL, e->path, e->output, put_mask, view) : h5->status;
-    free(thick);
-    return status;
+    return bale_write_image_data(&image, e->path, e->output);
 }
 
 static bale_status write_sample(dataset_export *e)
@@ -378,21 +336,30 @@ bale_status bale_dataset_export_sheet(const char *path, const char *output, cons
 #define CLASS_TABLE "%s/%05" PRId64 ".csv"
 
 /* A number or a vector for each sample. */
+/* Of a statistic, the table has the last frame of a plain mean, and of its standard error. */
 static bool is_label(const bale_array_info *array)
 {
+    if (bale_is_of_statistics(array->name))
+        return array->rank == 1 && (bale_ends_with(array->name, "/mean") || bale_ends_with(array->name, "/stderr"));
     return array->length == BALE_FIXED && (array->rank == 0 || (array->rank == 1 && array->shape[0] == 3));
+}
+
+static size_t columns_of(const bale_array_info *label)
+{
+    return label->rank && !bale_is_of_statistics(label->name) ? 3 : 1;
 }
 
 static void print_names(FILE *out, const bale_array_info *array)
 {
-    const char *name =
-        strncmp(array->name, "params/", strlen("params/")) == 0 ? strchr(array->name, '/') + 1 : array->name;
-    for (int k = 0; k < (array->rank ? 3 : 1); k++) {
+    const bool is_in_group =
+        bale_is_of_statistics(array->name) || strncmp(array->name, "params/", strlen("params/")) == 0;
+    const char *name = is_in_group ? strchr(array->name, '/') + 1 : array->name;
+    for (size_t k = 0; k < columns_of(array); k++) {
         fputc(',', out);
         for (const char *c = name; *c; c++)
-            fputc(strchr("\"\r\n=+-@", *c) ? '_' : *c, out);
-        if (array->rank)
-            fprintf(out, "_%c", 'x' + k);
+            fputc(strchr("\"\r\n=+-@/", *c) ? '_' : *c, out);
+        if (columns_of(array) > 1)
+            fprintf(out, "_%c", "xyz"[k]);
     }
 }
 
@@ -411,7 +378,8 @@ static double number_in(const bale_array_info *array, const void *bytes, size_t 
 
 static void print_values(FILE *out, const bale_array_info *array, const void *bytes)
 {
-    for (size_t k = 0; k < (array->rank ? 3 : 1); k++) {
+    const size_t end = array->rank ? array->shape[0] : 1;
+    for (size_t k = end - columns_of(array); k < end; k++) {
         fputc(',', out);
         if (array->kind == 'u' && array->item_size == sizeof(uint64_t)) /* a seed is too long for a double */
             fprintf(out, "%" PRIu64, ((const uint64_t *)bytes)[k]);
@@ -493,7 +461,8 @@ bale_status bale_export_samples(const bale_options *options, const char *path, c
 {
     (void)info, (void)console;
     const char *output = options->run.output;
-    if (bale_picture_option(options) || options->export.has_frame || options->export.trails)
+    if (bale_picture_option(options) || options->export.has_frame || options->export.trails || options->export.walls ||
+        options->statistic)
         return bale_fail(BALE_EARGUMENT, "the export of a dataset takes only --sample, --count and --form");
     const bale_dataset_export *samples = &options->samples;
     if (bale_ends_with(output, ".png"))

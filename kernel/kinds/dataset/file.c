@@ -40,7 +40,7 @@ static void open_array(bale_dataset_file *file, size_t i)
         h5, array->name, bale_type_of(array), bale_shape_with(array, array->length == BALE_FIXED ? rows : 0),
         bale_shape_with(array, H5S_UNLIMITED).size,
         (bale_h5_storage){bale_shape_with(array, writer->chunk_rows), .is_compressed = !writer->is_plain});
-    if (!h5->is_reopened && i < file->array_count)
+    if (!h5->is_reopened && i < file->array_count && !bale_is_of_statistics(array->name))
         bale_mark_bulk(h5, array->name);
 }
 

@@ -20,8 +20,9 @@ static void open_array(bale_stored_dataset *stored, size_t i, const char *name)
     size_t item_size = 0;
     const char kind = bale_h5_number_kind(h5, dataset, &item_size);
     bale_array_info *array = &stored->arrays[i];
-    *array = (bale_array_info){strdup(name),    kind,           item_size,
-                               length_of(name), shape.rank - 1, {shape.size[1], shape.size[2], shape.size[3]}};
+    *array = (bale_array_info){strdup(name),   kind,
+                               item_size,      length_of(name),
+                               shape.rank - 1, {shape.size[1], shape.size[2], shape.size[3], shape.size[4]}};
     stored->readers[i] = (bale_array_reader){dataset, .rows = shape.size[0]};
     stored->has[array->length] = true;
     if (!array->name && h5->status == BALE_OK)

@@ -441,8 +441,7 @@ static bale_status plan(void *context, bale_driver *driver, const void *model, c
     if (options->folder && !run->path)
         return bale_out_of_memory();
     const bale_earlier_run earlier = bale_find_earlier_run(run->path, &options->job, options->force);
-    BALE_TRY(bale_sampler_begin(model, options->model, options->settings, bale_precision_in_format_1(earlier),
-                                &run->sampler));
+    BALE_TRY(bale_sampler_begin(model, options->model, options->settings, earlier, &run->sampler));
     BALE_TRY(plan_counts(run));
     warn_of_recipe(run->sampler, run->result.all_samples, bale_warner_of(options));
     BALE_TRY(describe_dataset(run->sampler, &options->job, run->asked, run->result.all_samples, &run->driver->info));

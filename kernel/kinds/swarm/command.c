@@ -2,7 +2,7 @@
 #include "kinds/swarm/kind.h"
 
 #include "base/json.h"
-#include "lang/swarm/syntax.h"
+#include "swarm/model.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -199,6 +199,8 @@ static bale_status run(const bale_model *model, const bale_options *options, bal
 
 static bale_status check_picture(const bale_model *model, const bale_options *options)
 {
+    if (options->export.walls && model->syntax.wall_count == 0)
+        return bale_fail(BALE_EARGUMENT, "--walls is for a swarm that has some");
     if (!options->png || options->run.init) /* whose table may be slow to read, or a pipe */
         return BALE_OK;
     bale_plan planned;

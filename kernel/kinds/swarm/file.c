@@ -112,6 +112,10 @@ static void lay_out(bale_swarm_file *file)
         bale_put_provenance(file->h5, file->of.info);
         bale_h5_put_group(file->h5, "/turtles");
     }
+    if (is_new && file->of.walls)
+        bale_put_walls(file->h5, file->of.walls);
+    if (is_new && file->of.walls_of)
+        bale_h5_copy(file->h5, file->of.walls_of, "walls");
     add_list(file, "/turtles/step", H5T_NATIVE_INT64);
     add_list(file, "/turtles/time", H5T_NATIVE_DOUBLE);
     if (is_new && plan->kept == 0 && file->of.info->all_kept > 0)

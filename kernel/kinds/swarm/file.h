@@ -9,6 +9,7 @@
 #include "kinds/swarm/frames.h"
 #include "store/output.h"
 #include "store/shards.h"
+#include "store/walls.h"
 
 typedef struct bale_swarm_file bale_swarm_file;
 
@@ -20,6 +21,8 @@ typedef struct {
     const bale_checksums *checksums; /* with the plan. Its sink must see each call before the file's does. */
     const bale_shards *shards;       /* which hold the rows, or NULL */
     bool keeps_open_frame;           /* so that a checkpoint can be made within one */
+    const bale_wall_shapes *walls;   /* or NULL. They need last only while it is opened. */
+    const char *walls_of;            /* or else a file to copy any from, or NULL */
 } bale_swarm_contents;
 
 /* Estimates, in bytes. */

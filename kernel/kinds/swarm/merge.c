@@ -83,8 +83,9 @@ static bale_status merge(merger *m, bale_output *output, bale_file_info *whole)
     if (!m->sums)
         return bale_out_of_memory();
     m->accumulators = m->sums + m->frames_per_read * words;
-    BALE_TRY(bale_swarm_file_open(
-        &(bale_swarm_contents){output, whole, &m->first.layout, &m->checksums, .shards = shards}, &m->file));
+    BALE_TRY(bale_swarm_file_open(&(bale_swarm_contents){output, whole, &m->first.layout, &m->checksums,
+                                                         .shards = shards, .walls_of = shards->of->path},
+                                  &m->file));
     return merge_frames(m);
 }
 

@@ -2,8 +2,9 @@
 #include "export/scene.h"
 
 #include "base/paths.h"
+#include "kinds/swarm/plan.h"
+#include "kinds/swarm/walls.h"
 #include "lang/ifs/ifs.h"
-#include "swarm/model.h"
 
 #include <pthread.h>
 #include <sys/stat.h>
@@ -54,6 +55,18 @@ static bale_status play(const bale_scene *scene, bale_row_reader reader)
     return s->model ? bale_run(s->model, &options, s->result) : bale_ifs_run(s->ifs, &options, s->result);
 }
 
+static bale_status list_walls(const bale_model *model, const bale_run_options *options, bale_wall_shapes *walls)
+{
+    if (!model || model->syntax.wall_count == 0)
+        return bale_fail(BALE_EARGUMENT, "--walls is for a swarm that has some");
+    bale_swarm_job job;
+    bale_status status = bale_job_plan(&job, model, options);
+    if (status == BALE_OK)
+        status = bale_list_wall_shapes(&job.binding, walls);
+    bale_job_free(&job);
+    return status;
+}
+
 static bale_status draw(source *s, const char *name, const char *output, const bale_export_options *options)
 {
     const bale_export_options chosen = options ? *options : (bale_export_options){0};
@@ -69,7 +82,13 @@ static bale_status draw(source *s, const char *name, const char *output, const b
     BALE_TRY(bale_choose_frame(&chosen, s->plan.frames, &s->frame));
     bale_scene scene = {name, .play = play, .source = s};
     bale_add_swarm_fields(&scene, &s->plan, false);
-    return bale_write_picture(&scene, output, &chosen);
+    bale_wall_shapes walls = {0};
+    scene.walls = chosen.walls ? &walls : NULL;
+    bale_status status = chosen.walls ? list_walls(s->model, &quiet, &walls) : BALE_OK;
+    if (status == BALE_OK)
+        status = bale_write_picture(&scene, output, &chosen);
+    bale_wall_shapes_free(&walls);
+    return status;
 }
 
 bale_status bale_run_to_png(const bale_model *model, const bale_run_options *run, const char *output,

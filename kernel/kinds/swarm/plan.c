@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "dataset/input_hashes.h"
 #include "kinds/swarm/file.h"
+#include "kinds/swarm/walls.h"
 #include "run/describe.h"
 #include "store/provenance.h"
 #include "store/shards.h"
@@ -247,7 +248,8 @@ static bale_status plan_room(bale_swarm_job *job)
     plan->memory_needed = bale_swarm_memory(binding) + (double)bale_recorder_size(&job->recorder, binding) + totals +
                           (output ? bale_swarm_file_memory(plan, &binding->layout) : 0);
     plan->memory_free = bale_free_memory();
-    plan->file_size = bale_swarm_file_size(plan, &binding->layout, job->syntax->source.text, job->share.count > 1);
+    plan->file_size = bale_swarm_file_size(plan, &binding->layout, job->syntax->source.text, job->share.count > 1) +
+                      (job->share.index == 0 ? bale_size_of_walls(binding) : 0);
     return bale_free_disk(output ? output : "", &plan->disk_free);
 }
 

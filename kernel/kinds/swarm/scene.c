@@ -1,5 +1,5 @@
 /* The scene of a swarm's file: one frame as dots, or its frames joined as trails. */
-#include "export/scene.h"
+#include "export/walls.h"
 
 #include "kinds/swarm/kind.h"
 #include "kinds/swarm/replay.h"
@@ -123,22 +123,42 @@ static bale_status prepare(source *s, const bale_export_options *options, bale_s
     return h5->status;
 }
 
+/* Planes and cylinders reach as far as the turtles do. */
+static bale_status write_walls(const bale_scene *turtles, const char *output, const bale_export_options *options,
+                               bale_scene_writer *write)
+{
+    bale_bounds bounds;
+    BALE_TRY(bale_find_scene_bounds(turtles, &bounds));
+    bale_wall_source wall_source;
+    const bale_scene scene = bale_scene_of_walls(turtles->name, turtles->walls, &bounds, &wall_source);
+    return write(&scene, output, options);
+}
+
 bale_status bale_export_stored_swarm(const char *path, const bale_file_info *info, const char *output,
                                      const bale_export_options *options, bale_scene_writer *write)
 {
-    BALE_TRY(bale_check_has_frames(path, info));
-    if (options->trails && options->warn)
+    const bool has_only_walls = options->walls && info->kept == 0;
+    BALE_TRY(has_only_walls ? BALE_OK : bale_check_has_frames(path, info));
+    if (options->trails && options->warn && !has_only_walls)
         warn_of_trails(path, info, options);
     source s = {0};
-    bale_scene scene = {path, .play = play, .source = &s};
+    bale_wall_shapes walls = {0};
+    bale_scene scene = {path,         BALE_F64,     .stands_on_z = true,
+                        .play = play, .source = &s, .walls = options->walls ? &walls : NULL};
     bale_status status = bale_stored_swarm_open(&s.stored, path, info);
-    if (status == BALE_OK)
+    if (status == BALE_OK && options->walls) {
+        bale_get_walls(&s.stored.h5, &walls);
+        status = s.stored.h5.status;
+    }
+    if (status == BALE_OK && !has_only_walls)
         status = prepare(&s, options, &scene);
     if (status == BALE_OK)
-        status = write(&scene, output, options);
+        status = options->walls && write != bale_write_picture ? write_walls(&scene, output, options, write)
+                                                               : write(&scene, output, options);
     for (size_t i = 0; i < s.stored.plan.field_count; i++)
         free(s.fields[i]);
     free(s.rows);
     free(s.times);
+    bale_wall_shapes_free(&walls);
     return bale_stored_swarm_close(&s.stored, status);
 }

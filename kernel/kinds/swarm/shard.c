@@ -4,6 +4,7 @@
 #include "kinds/swarm/shard.h"
 
 #include "base/host.h"
+#include "kinds/swarm/walls.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -307,6 +308,22 @@ static bale_status advance(bale_swarm_shard *shard)
     return BALE_OK;
 }
 
+/* Only the first shard has the walls, since a mesh may be large. */
+static bale_status open_file(bale_swarm_shard *shard)
+{
+    const bale_swarm_job *job = shard->job;
+    const bool has_walls = job->binding.walls.count > 0 && job->share.index == 0;
+    BALE_TRY(bale_describe_swarm(job, &shard->info));
+    bale_wall_shapes walls = {0};
+    bale_status status = has_walls ? bale_list_wall_shapes(&job->binding, &walls) : BALE_OK;
+    if (status == BALE_OK)
+        status = bale_swarm_file_open(&(bale_swarm_contents){shard->output, shard->info, &shard->layout,
+                                                             &shard->checksums, .walls = has_walls ? &walls : NULL},
+                                      &shard->file);
+    bale_wall_shapes_free(&walls);
+    return status;
+}
+
 static bale_status connect_sinks(bale_swarm_shard *shard)
 {
     bale_swarm_job *job = shard->job;
@@ -321,10 +338,7 @@ static bale_status connect_sinks(bale_swarm_shard *shard)
         sinks->of[sinks->count++] = bale_checksums_sink(&shard->checksums);
     }
     if (shard->output) {
-        BALE_TRY(bale_describe_swarm(job, &shard->info));
-        BALE_TRY(bale_swarm_file_open(
-            &(bale_swarm_contents){shard->output, shard->info, &shard->layout, &shard->checksums, .shards = NULL},
-            &shard->file));
+        BALE_TRY(open_file(shard));
         sinks->of[sinks->count++] = bale_swarm_file_sink(shard->file);
     }
     sinks->ends_with_callers = job->options->sink;

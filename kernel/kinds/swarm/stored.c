@@ -1,7 +1,6 @@
 /* The file of a swarm, once it is written: what /bale says of it, and how it is described, verified and copied. */
 #include "kinds/swarm/kind.h"
 
-#include "base/paths.h"
 #include "kinds/swarm/file.h"
 #include "kinds/swarm/replay.h"
 #include "run/merge.h"
@@ -139,20 +138,10 @@ bale_status bale_copy_swarm(bale_output *output, const char *path, const bale_fi
     bale_swarm_file *file = NULL;
     bale_status status = bale_stored_swarm_open(&stored, path, source);
     if (status == BALE_OK)
-        status = copy_frames(&stored, &(bale_swarm_contents){output, copy, &stored.layout, &checksums, .shards = NULL},
-                             &checksums, &file);
+        status =
+            copy_frames(&stored, &(bale_swarm_contents){output, copy, &stored.layout, &checksums, .walls_of = path},
+                        &checksums, &file);
     status = bale_swarm_file_close(file, status);
     bale_checksums_free(&checksums);
     return bale_stored_swarm_close(&stored, status);
-}
-
-bale_status bale_export_swarm(const bale_options *options, const char *path, const bale_file_info *info,
-                              bale_console *console)
-{
-    const char *output = options->run.output;
-    const bool picks_turtles = options->export.has_frame || options->export.trails;
-    const bool picks_samples = options->count || options->samples.has_first || options->samples.form;
-    if (bale_ends_with(output, ".csv") && !picks_turtles && !picks_samples && (*info->statistics || !info->kept))
-        return bale_file_export_statistics(path, output, options->run.force, bale_show_written, console);
-    return bale_export_scene(options, path, info, console);
 }

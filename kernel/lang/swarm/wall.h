@@ -91,6 +91,13 @@ enum {
 
 static inline bool bale_is_round(const bale_wall *wall) { return wall->kind >= BALE_WALL_SPHERE; }
 
+static inline bale_round bale_round_of(const bale_wall *wall)
+{
+    return (bale_round){{wall->centre[0], wall->centre[1], wall->centre[2]},
+                        wall->outer_radius,
+                        {wall->axis[0], wall->axis[1], wall->axis[2]}};
+}
+
 static inline bool bale_is_set(const bale_wall *wall)
 {
     return wall->kind == BALE_WALL_SET || wall->kind == BALE_WALL_MESH;

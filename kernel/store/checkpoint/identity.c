@@ -115,12 +115,19 @@ size_t bale_identity_size(const char *identity)
     return (size_t)(key + 1 - identity);
 }
 
-bale_precision bale_precision_in_identity(const char *identity)
+/* The last of that name, since a param may have any. */
+const char *bale_value_in_identity(const char *identity, const char *wanted)
 {
     for (const char *key = identity; *key; key = after(after(key)))
-        if (strcmp(key, "precision") == 0 && strcmp(after(key), bale_precision_name(BALE_F64)) == 0)
-            return BALE_F64;
-    return BALE_F32;
+        if (strcmp(key, wanted) == 0)
+            identity = key;
+    return strcmp(identity, wanted) == 0 ? after(identity) : "";
+}
+
+bale_precision bale_precision_in_identity(const char *identity)
+{
+    return strcmp(bale_value_in_identity(identity, "precision"), bale_precision_name(BALE_F64)) == 0 ? BALE_F64
+                                                                                                     : BALE_F32;
 }
 
 typedef struct {

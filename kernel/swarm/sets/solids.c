@@ -4,7 +4,6 @@
 #include "swarm/sets/locate.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { ROUNDS_OF_NARROWING = 4 };
 
@@ -28,9 +27,7 @@ static bale_bounds bounds_in(const bale_wall *wall, const bale_bounds *domain)
 {
     bale_bounds bounds = *domain;
     if (wall->kind == BALE_WALL_CYLINDER) {
-        bale_round round = {.radius = wall->outer_radius};
-        memcpy(round.centre, wall->centre, sizeof round.centre);
-        memcpy(round.axis, wall->axis, sizeof round.axis);
+        const bale_round round = bale_round_of(wall);
         return bale_bounds_of_round(&round, domain);
     }
     bale_bounds_clip(&bounds, wall->low, wall->high);

@@ -171,9 +171,7 @@ static bale_status build_index(bale_walls *walls, const bale_bounds *domain, bal
     const size_t count = walls->count - walls->direct_count;
     for (size_t i = 0; i < count; i++) {
         const bale_wall *wall = &walls->of[walls->order[walls->direct_count + i]];
-        rounds[i].radius = bale_is_round(wall) ? wall->outer_radius : 0;
-        memcpy(rounds[i].centre, wall->centre, sizeof wall->centre);
-        memcpy(rounds[i].axis, wall->axis, sizeof wall->axis);
+        rounds[i] = bale_is_round(wall) ? bale_round_of(wall) : (bale_round){0};
         memcpy(bounds[i].low, wall->low, sizeof wall->low);
         memcpy(bounds[i].high, wall->high, sizeof wall->high);
         walls->indexed_size = fmax(walls->indexed_size, wall->size);
