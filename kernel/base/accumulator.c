@@ -1,6 +1,12 @@
 #include "base/memory.h"
 #include "base/volume.h"
 
+static size_t whole_lines(size_t words)
+{
+    const size_t per_line = BALE_CACHE_LINE / sizeof(uint64_t);
+    return BALE_DIVIDE_UP(words, per_line) * per_line;
+}
+
 void bale_lay_out_accumulator(bale_accumulator_layout *layout)
 {
     layout->words = layout->numbers = 0;
@@ -11,8 +17,10 @@ void bale_lay_out_accumulator(bale_accumulator_layout *layout)
     }
     layout->slot_words = layout->words;
     for (bale_stat_slot *slot = layout->stat_slots; slot < layout->stat_slots + layout->count; slot++) {
-        slot->first_cell = layout->words;
-        layout->words += slot->cell_count * bale_cell_words(slot);
+        if (slot->cell_count == 0)
+            continue;
+        slot->first_cell = whole_lines(layout->words);
+        layout->words = slot->first_cell + whole_lines(slot->cell_count * bale_cell_words(slot));
     }
 }
 

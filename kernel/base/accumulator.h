@@ -13,7 +13,7 @@ enum { BALE_ENTRIES, BALE_ENTRIES_NOT_FINITE, BALE_ENTRIES_BELOW, BALE_FIRST_BIN
 /* A volume's goes on with these instead. */
 enum { BALE_ENTRIES_OUTSIDE = BALE_ENTRIES_BELOW, BALE_ENTRIES_TINY, BALE_MAGNITUDE };
 
-#define BALE_MOST_VOLUME_CELLS 0x1p32
+#define BALE_MOST_VOLUME_CELLS 0x1p31
 
 typedef struct {
     double least, most; /* of the points that are inside */

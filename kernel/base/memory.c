@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 
 enum { HUGE_PAGE = 2 * BALE_MEBIBYTE, FIRST_CAPACITY = 16 };
+/* A processor's table of pages covers smaller blocks, and in a virtual machine a huge page can take long to get. */
+enum { LARGE_BLOCK = 8 * BALE_MEBIBYTE };
 
 static void *allocate(size_t count, size_t size, int advice)
 {
@@ -14,9 +16,9 @@ static void *allocate(size_t count, size_t size, int advice)
     if (__builtin_mul_overflow(count, size, &bytes))
         return NULL;
     void *block = NULL;
-    if (posix_memalign(&block, bytes >= HUGE_PAGE ? HUGE_PAGE : BALE_CACHE_LINE, BALE_MAX(bytes, 1)) != 0)
+    if (posix_memalign(&block, bytes >= LARGE_BLOCK ? HUGE_PAGE : BALE_CACHE_LINE, BALE_MAX(bytes, 1)) != 0)
         return NULL;
-    if (bytes >= HUGE_PAGE)
+    if (bytes >= LARGE_BLOCK)
         madvise(block, bytes, advice);
     return block;
 }
@@ -31,6 +33,14 @@ void bale_clear_sparse(void *memory, size_t size)
     const size_t cleared = pages > 0 && madvise((char *)memory + head, pages, MADV_DONTNEED) == 0 ? pages : 0;
     memset(memory, 0, head);
     memset((char *)memory + head + cleared, 0, size - head - cleared);
+}
+
+void *bale_allocate_zeros(size_t count, size_t size)
+{
+    void *block = bale_allocate_aligned(count, size);
+    if (block)
+        bale_clear_sparse(block, count * size);
+    return block;
 }
 
 void *bale_grow(void *items, size_t count, size_t size)

@@ -22,6 +22,9 @@ void *bale_allocate_aligned(size_t count, size_t size);
 /* The same, for a block of which little is likely to be touched. It asks for small pages. */
 void *bale_allocate_sparse(size_t count, size_t size);
 
+/* Zeros, aligned likewise. Large blocks take no memory until they are written. */
+void *bale_allocate_zeros(size_t count, size_t size);
+
 /* Zeroes allocated memory, and gives its whole pages back to the system until they are written again. */
 void bale_clear_sparse(void *memory, size_t size);
 

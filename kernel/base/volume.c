@@ -6,10 +6,16 @@
 enum {
     MAGNITUDE_BITS = 62, /* a volume's magnitude is the sum of its weights' sizes, and this many bits fill a cell */
     LEAST_BITS = 24,     /* of a weight that is not counted as tiny */
-    POINTS_AT_ONCE = 64
 };
 
 static int largest_power(bale_exact_format format) { return 64 * format.words + format.unit - 2; }
+
+static double power_of_two(int exponent)
+{
+    double power = 0;
+    memcpy(&power, &(uint64_t){(uint64_t)(exponent + 1023) << 52}, sizeof power);
+    return power;
+}
 
 static void add_atomically(const bale_cached_cell *cached)
 {
@@ -67,61 +73,50 @@ static void add_weight(uint64_t *sum, bale_exact_format format, double weight)
         sum[2] += after < before;
 }
 
-/* SIZE_MAX outside. */
-static size_t cell_of(const bale_stat_slot *slot, const double point[3])
+/* Most of the time goes in waiting for cells, so all are asked for first. */
+void bale_add_to_cells(const bale_stat_slot *slot, uint64_t *accumulator, const bale_cell_writer *writer,
+                       const uint32_t *cells, const double *weights, size_t count)
 {
-    int64_t cell = 0;
-    bool is_inside = true;
-    for (size_t k = 3; k-- > 0;) {
-        const bale_cell_axis *axis = &slot->axes[k];
-        const double place = (point[k] - axis->origin) * axis->per_unit;
-        const double last = (double)(int64_t)(slot->cells.size[k] - 1);
-        is_inside &= (point[k] >= axis->least) & (point[k] <= axis->most);
-        cell = cell * (int64_t)slot->cells.size[k] + (int64_t)(place > 0 ? BALE_MIN(place, last) : 0);
-    }
-    return is_inside ? (size_t)cell : SIZE_MAX;
-}
-
-void bale_enter_points(const bale_stat_slot *slot, uint64_t *accumulator, const bale_cell_writer *writer,
-                       const double (*points)[4], size_t count)
-{
+    const bale_cell_writer own = *writer;
     const bale_exact_format format = bale_format_of_cells(slot);
     const size_t word_count = bale_cell_words(slot);
-    const double tiny = ldexp(1, format.unit + LEAST_BITS);
-    const double per_unit = ldexp(1, MAGNITUDE_BITS - largest_power(format));
+    const double tiny = power_of_two(format.unit + LEAST_BITS);
+    const double per_unit = power_of_two(MAGNITUDE_BITS - largest_power(format));
+    uint64_t *first = own.accumulator + slot->first_cell;
     uint64_t *head = accumulator + slot->offset;
-    for (size_t first = 0; first < count; first += POINTS_AT_ONCE) {
-        const size_t end = BALE_MIN(count, first + POINTS_AT_ONCE);
-        uint64_t *cells[POINTS_AT_ONCE];
-        double weights[POINTS_AT_ONCE];
-        size_t inside = 0;
-        size_t finite = 0;
-        for (size_t i = first; i < end; i++) {
-            const double *p = points[i];
-            const bool is_finite = p[0] * 0 + p[1] * 0 + p[2] * 0 + p[3] * 0 == 0;
-            const size_t cell = cell_of(slot, p);
-            cells[inside] = writer->accumulator + slot->first_cell + (cell == SIZE_MAX ? 0 : cell) * word_count;
-            weights[inside] = p[3];
-            if (!writer->cache)
-                __builtin_prefetch(cells[inside], 1);
-            inside += is_finite & (cell != SIZE_MAX);
-            finite += is_finite;
-        }
-        head[BALE_ENTRIES] += finite;
-        head[BALE_ENTRIES_NOT_FINITE] += end - first - finite;
-        head[BALE_ENTRIES_OUTSIDE] += finite - inside;
-        for (size_t i = 0; i < inside; i++) {
-            uint64_t *words = words_for(writer, cells[i], word_count);
-            const double size = fabs(weights[i]);
-            words[0]++;
-            if (word_count == 1 || size == 0)
-                continue;
-            add_weight(words + 1, format, weights[i]);
-            head[BALE_ENTRIES_TINY] += size < tiny;
+    for (size_t i = 0; !own.cache && i < count; i++)
+        __builtin_prefetch(first + cells[i] * word_count, 1);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t *words = words_for(&own, first + cells[i] * word_count, word_count);
+        const double size = fabs(weights[i]);
+        words[0]++;
+        if (word_count == 1 || size == 0)
+            continue;
+        add_weight(words + 1, format, weights[i]);
+        if (size < tiny)
+            head[BALE_ENTRIES_TINY]++;
+        if (size * per_unit >= 1)
             head[BALE_MAGNITUDE] =
-                bale_saturated_sum(head[BALE_MAGNITUDE], (uint64_t)(int64_t)BALE_MIN(size * per_unit, 0x1p62));
-        }
+                bale_saturated_sum(head[BALE_MAGNITUDE], (uint64_t)BALE_MIN(size * per_unit, 0x1p62));
     }
+}
+
+void bale_enter_point(const bale_stat_slot *slot, uint64_t *accumulator, const bale_cell_writer *writer,
+                      const double point[3], double weight)
+{
+    const bool is_finite = isfinite(point[0]) && isfinite(point[1]) && isfinite(point[2]) && isfinite(weight);
+    accumulator[slot->offset + (is_finite ? BALE_ENTRIES : BALE_ENTRIES_NOT_FINITE)]++;
+    size_t cell = 0;
+    for (size_t k = 3; is_finite && k-- > 0;) {
+        const bale_cell_axis *axis = &slot->axes[k];
+        if (point[k] < axis->least || point[k] > axis->most) {
+            accumulator[slot->offset + BALE_ENTRIES_OUTSIDE]++;
+            return;
+        }
+        const double place = fmax((point[k] - axis->origin) * axis->per_unit, 0);
+        cell = cell * slot->cells.size[k] + (size_t)fmin(place, (double)slot->cells.size[k] - 1);
+    }
+    bale_add_to_cells(slot, accumulator, writer, &(uint32_t){(uint32_t)cell}, &weight, is_finite);
 }
 
 void bale_merge_cells(const bale_stat_slot *slot, uint64_t *cells, const uint64_t *other, size_t count)
@@ -143,7 +138,7 @@ double bale_sum_of_cell(const uint64_t *cell, size_t word_count)
     const bale_exact_format format = bale_format_of_width(word_count - 1);
     if (format.words == 3 ? cell[3] != 0 : cell[2] >> 63)
         return bale_exact_quotient(cell + 1, format, 1);
-    return (double)((bale_wide)cell[2] << 64 | cell[1]) / (double)((bale_wide)1 << -format.unit);
+    return (double)((bale_wide)cell[2] << 64 | cell[1]) * power_of_two(format.unit);
 }
 
 uint64_t bale_hash_cell(size_t index, uint64_t count, double sum)
@@ -196,6 +191,6 @@ bale_status bale_check_volumes(const bale_accumulator_layout *layout, const uint
             return bale_fail(BALE_EMODEL,
                              "the weights in the volume '%s' add up to more than the %.2g that it can hold; use a "
                              "larger unit for them",
-                             slot->name, ldexp(1, largest_power(bale_format_of_cells(slot))));
+                             slot->name, power_of_two(largest_power(bale_format_of_cells(slot))));
     return BALE_OK;
 }

@@ -40,9 +40,12 @@ typedef struct {
     bale_cached_cell *cache; /* or NULL */
 } bale_cell_writer;
 
-/* Each point is followed by its weight. Only the cells go through the writer. */
-void bale_enter_points(const bale_stat_slot *slot, uint64_t *accumulator, const bale_cell_writer *writer,
-                       const double (*points)[4], size_t count);
+/* For points that are inside. Only the cells go through the writer. */
+void bale_add_to_cells(const bale_stat_slot *slot, uint64_t *accumulator, const bale_cell_writer *writer,
+                       const uint32_t *cells, const double *weights, size_t count);
+/* Any one point, as the kernels enter a tile. */
+void bale_enter_point(const bale_stat_slot *slot, uint64_t *accumulator, const bale_cell_writer *writer,
+                      const double point[3], double weight);
 void bale_flush_cells(const bale_cell_writer *writer);
 
 /* No cell that stays empty is written, so it takes no memory. */

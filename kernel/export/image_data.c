@@ -22,7 +22,7 @@ static void put_array(bale_h5 *h5, const image_writer *w, const bale_image_array
         slab.shape.size[k] = size[slab.shape.rank - 1 - k];
     const hid_t dataset = bale_h5_large_array(h5, bale_h5_join("/VTKHDF/PointData", array->name).text, array->type,
                                               slab.shape, NULL, (bale_h5_storage){0});
-    const size_t item = H5Tget_size(array->type);
+    const size_t item = array->item_size;
     char *plane = bale_h5_allocate(h5, size[0] * size[1], item);
     slab.shape.size[0] = size[2] > 1 ? 1 : slab.shape.size[0];
     for (; slab.start[0] < size[2] && h5->status == BALE_OK; slab.start[0]++) {

@@ -7,6 +7,7 @@
 typedef struct {
     const char *name;
     hid_t type;
+    size_t item_size;
     /* Fills one plane, [y][x]. */
     bale_status (*read)(const void *context, const char *name, size_t z, void *plane);
 } bale_image_array;

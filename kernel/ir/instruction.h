@@ -63,7 +63,7 @@ enum {
     BALE_COLUMN_LIVE, /* 0 for stopped turtles, and for the lanes past the last */
     /* A move that waits for a wall's block. */
     BALE_COLUMN_HIT_WALL,  /* its number from 1, or 0 */
-    BALE_COLUMN_HIT_BLOCK, /* the same, but for an image that of the wall that was written */
+    BALE_COLUMN_HIT_BLOCK, /* the same, of the wall whose block it is */
     BALE_COLUMN_HIT_NORMAL,
     BALE_COLUMN_HIT_DIRECTION = BALE_COLUMN_HIT_NORMAL + 3,
     BALE_COLUMN_HIT_REST = BALE_COLUMN_HIT_DIRECTION + 3,

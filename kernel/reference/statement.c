@@ -167,8 +167,7 @@ static void record(bale_reference *reference, uint32_t statistic, bale_triple va
     if (slot->kind == BALE_MEAN)
         bale_enter_mean(slot, reference->accumulator, slot->bins ? reference->index : 0, value.part);
     else if (slot->cell_count)
-        bale_enter_points(slot, reference->accumulator, reference->cell_writer,
-                          (const double[][4]){{value.part[0], value.part[1], value.part[2], weight}}, 1);
+        bale_enter_point(slot, reference->accumulator, reference->cell_writer, value.part, weight);
     else
         bale_enter_binned(slot, reference->accumulator, value.part[0], weight);
 }

@@ -112,7 +112,7 @@ static void run_block(bale_reference *reference, const bale_wall *wall)
     reference->index = m->blocks_drawn;
     m->blocks_drawn += wall->rule.draws;
     m->hit_direction = m->direction;
-    const uint32_t declaration = wall->rule.statement;
+    const uint32_t declaration = wall->rule.block_statement;
     bale_reference_run_block(reference, declaration + 1, reference->syntax->statements[declaration].end);
     reference->key = outer_key;
     reference->index = outer_index;

@@ -3,7 +3,7 @@
 #ifndef BALE_SIMD_LOOKUP_H
 #define BALE_SIMD_LOOKUP_H
 
-#include "simd/vector.h"
+#include "simd/interleave.h"
 
 #if BALE_VECTOR_BITS == 512 || (BALE_VECTOR_BITS == 256 && BALE_REAL_BITS == 32)
 #define V_HAS_LOOK_UP
@@ -53,19 +53,44 @@ BALE_INLINE vreal v_gather(const real *table, size_t count, vreal indices)
     return v_select(is_number, found, indices);
 }
 
+/* A vector of the rows from that lane's on. It is put together in registers: a load would wait for narrower stores. */
+BALE_INLINE vreal v_load_rows(const real *table, size_t stride, const int32_t *indices)
+{
+#define ROW(k) (table + (size_t)(uint32_t)indices[k] * stride)
+#if defined(SIMDE_X86_AVX512F_NATIVE) && BALE_REAL_BITS == 64
+    return _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(ROW(0))), _mm256_loadu_pd(ROW(1)), 1);
+#elif defined(SIMDE_X86_AVX512F_NATIVE)
+    const vreal half = _mm512_insertf32x4(_mm512_castps128_ps512(_mm_loadu_ps(ROW(0))), _mm_loadu_ps(ROW(1)), 1);
+    return _mm512_insertf32x4(_mm512_insertf32x4(half, _mm_loadu_ps(ROW(2)), 2), _mm_loadu_ps(ROW(3)), 3);
+#elif BALE_VECTOR_BITS == 256 && BALE_REAL_BITS == 32
+    return simde_mm256_insertf128_ps(simde_mm256_castps128_ps256(simde_mm_loadu_ps(ROW(0))), simde_mm_loadu_ps(ROW(1)),
+                                     1);
+#elif BALE_VECTOR_BITS == 512
+    vreal rows = v_splat(0);
+    for (int lane = 0; lane < LANES; lane++)
+        rows[lane] = ROW(lane / 4)[lane % 4];
+    return rows;
+#else
+    return v_load(ROW(0));
+#endif
+#undef ROW
+}
+
+#define V_EVERY_OTHER(first, lane) (2 * (lane) + (first))
+
 /* For each lane, the four numbers at its index times the stride. */
 BALE_INLINE void v_gather_rows(const real *table, size_t stride, const int32_t *indices, vreal parts[4])
 {
-    real rows[4][LANES];
-    BALE_UNROLL
-    for (size_t lane = 0; lane < LANES; lane++) {
-        BALE_UNROLL
-        for (size_t k = 0; k < 4; k++)
-            rows[k][lane] = table[(size_t)indices[lane] * stride + k];
-    }
+    vreal rows[4];
     BALE_UNROLL
     for (size_t k = 0; k < 4; k++)
-        parts[k] = v_load(rows[k]);
+        rows[k] = v_load_rows(table + k * LANES % 4, stride, indices + k * LANES / 4);
+    const vreal even[] = {V_SHUFFLE(rows[0], rows[1], V_EVERY_OTHER, 0), V_SHUFFLE(rows[2], rows[3], V_EVERY_OTHER, 0)};
+    const vreal odd[] = {V_SHUFFLE(rows[0], rows[1], V_EVERY_OTHER, 1), V_SHUFFLE(rows[2], rows[3], V_EVERY_OTHER, 1)};
+    parts[0] = V_SHUFFLE(even[0], even[1], V_EVERY_OTHER, 0);
+    parts[1] = V_SHUFFLE(odd[0], odd[1], V_EVERY_OTHER, 0);
+    parts[2] = V_SHUFFLE(even[0], even[1], V_EVERY_OTHER, 1);
+    parts[3] = V_SHUFFLE(odd[0], odd[1], V_EVERY_OTHER, 1);
 }
 
 /* x, y, z and a spare. */

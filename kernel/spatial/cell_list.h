@@ -5,7 +5,7 @@
 
 #include "spatial/bounds.h"
 
-enum { BALE_CROWDED = 24 }; /* a cell with as many items lists none */
+enum { BALE_CROWDED = 32 }; /* a cell with as many items lists none */
 
 typedef struct {
     uint32_t first; /* in `items` */

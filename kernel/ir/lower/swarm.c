@@ -34,7 +34,7 @@ static void lower_blocks(bale_swarm_lowering *s, uint32_t move_number, bool that
     if (that_draw && has_blocks(syntax, false))
         lower_blocks(s, move_number, false);
     for (const bale_wall_rule *wall = syntax->walls; wall < syntax->walls + syntax->wall_count; wall++) {
-        if (wall->draws != that_draw || !wall->has_block)
+        if (wall->draws != that_draw || !bale_owns_block(wall))
             continue;
         const bale_value block = bale_build_load(b, BALE_COLUMN_HIT_BLOCK);
         s->pending_turns = 0;

@@ -211,7 +211,7 @@ static bale_status write_mask(sample_view *view)
     const bale_slab row = {{e->first}, {2, {1, 3}}};
     const size_t *shape = view->form->shape;
     bale_image_data image = {
-        {shape[2], shape[1], shape[0]}, .arrays = {{"mask", H5T_NATIVE_UINT8, read_mask}}, .context = view};
+        {shape[2], shape[1], shape[0]}, .arrays = {{"mask", H5T_NATIVE_UINT8, 1, read_mask}}, .context = view};
     bale_h5_get_slab(h5, "/origin", H5T_NATIVE_DOUBLE, row, image.origin);
     bale_h5_get_slab(h5, "/spacing", H5T_NATIVE_DOUBLE, row, image.spacing);
     BALE_TRY(h5->status);

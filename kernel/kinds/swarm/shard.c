@@ -353,8 +353,8 @@ static bale_status set_up(bale_swarm_shard *shard)
     shard->layout = shard->job->binding.layout;
     BALE_TRY(bale_finalizer_prepare(&shard->finalizer, &shard->layout));
     if (shard->job->binding.in_batches) {
-        shard->totals = calloc(shard->layout.words ? (size_t)plan->frames : 1,
-                               BALE_MAX(shard->layout.words, 1) * sizeof *shard->totals);
+        shard->totals = bale_allocate_zeros(shard->layout.words ? (size_t)plan->frames : 1,
+                                            BALE_MAX(shard->layout.words, 1) * sizeof *shard->totals);
         if (!shard->totals)
             return bale_out_of_memory();
     }

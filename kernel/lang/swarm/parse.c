@@ -11,6 +11,40 @@
 static const char *const actions[BALE_ACTION_COUNT] = {"bounce", "stop", "wrap", "pass"};
 
 /* wall SHAPE ACTION [BLOCK], or the same for an obstacle. */
+/* The end of a block that is one call, if an earlier one is the very same. Otherwise NULL. */
+static const bale_token *end_of_same_call(const bale_parser *parser, const bale_token *own, const bale_token *earlier)
+{
+    const char *text = parser->source->text;
+    if (!earlier || !bale_find_definition(parser, own + 1))
+        return NULL;
+    for (own++, earlier++; own->kind != BALE_TOKEN_END && !bale_token_is(parser, own, "{"); own++, earlier++) {
+        if (own->at.length != earlier->at.length ||
+            memcmp(text + own->at.offset, text + earlier->at.offset, own->at.length) != 0)
+            return NULL;
+        if (bale_token_is(parser, own, "}"))
+            return own + 1;
+    }
+    return NULL;
+}
+
+/* Walls that call one procedure alike share its code, so that all their hits run it together. */
+static bale_status share_block(bale_parser *parser, const bale_token *open, bale_wall_rule *rule)
+{
+    const bale_syntax *syntax = parser->syntax;
+    for (uint32_t i = 0; open && i < syntax->wall_count; i++) {
+        const bale_token *end = end_of_same_call(parser, open, parser->wall_blocks[i]);
+        if (end && syntax->walls[i].action == rule->action) {
+            rule->block_number = syntax->walls[i].number;
+            rule->block_statement = syntax->walls[i].statement;
+            parser->token = end;
+            open = NULL;
+        }
+    }
+    size_t count = syntax->wall_count;
+    BALE_APPEND(parser->wall_blocks, count, open);
+    return BALE_OK;
+}
+
 static bale_status parse_wall(bale_parser *parser, bale_statement *statement)
 {
     bale_syntax *syntax = parser->syntax;
@@ -26,6 +60,9 @@ static bale_status parse_wall(bale_parser *parser, bale_statement *statement)
         next++;
     rule.has_block = bale_token_is(parser, next, "{");
     rule.statement = syntax->statement_count; /* which is added next */
+    rule.block_number = rule.number;
+    rule.block_statement = rule.statement;
+    BALE_TRY(share_block(parser, rule.has_block ? next : NULL, &rule));
     statement->symbol = syntax->wall_count;
     BALE_APPEND(syntax->walls, syntax->wall_count, rule);
     return BALE_OK;
@@ -337,7 +374,7 @@ static bool has_block(const bale_syntax *syntax, const bale_statement *statement
 {
     const bale_statement_kind kind = statement->kind;
     return kind == BALE_DO_START || kind == BALE_DO_STEP || (kind >= BALE_DO_IF && kind <= BALE_DO_WHILE) ||
-           (kind == BALE_DO_WALL && syntax->walls[statement->symbol].has_block);
+           (kind == BALE_DO_WALL && bale_owns_block(&syntax->walls[statement->symbol]));
 }
 
 static bale_status end_statement(const bale_parser *parser)
@@ -410,6 +447,7 @@ bale_status bale_syntax_parse(bale_syntax *syntax, const bale_model_data *data, 
         status = parse_model(&parser);
     for (size_t i = 0; i < parser.definition_count; i++)
         free(parser.definitions[i].name);
+    free((void *)parser.wall_blocks);
     free(parser.definitions);
     free(tokens);
     return status == BALE_OK ? bale_check_swarm(syntax) : status;

@@ -24,9 +24,10 @@ typedef struct {
     size_t data_count;
     bale_definition *definitions;
     size_t definition_count;
-    size_t inlined;    /* tokens so far */
-    bool only_reads;   /* a definition where it stands, so that its calls need not be inlined */
-    uint32_t sites[2]; /* taken so far, outside statistics and in them */
+    const bale_token **wall_blocks; /* by wall: its {, or NULL */
+    size_t inlined;                 /* tokens so far */
+    bool only_reads;                /* a definition where it stands, so that its calls need not be inlined */
+    uint32_t sites[2];              /* taken so far, outside statistics and in them */
     bool in_statistic;
     uint32_t guard; /* as in a node */
     uint32_t moves;

@@ -16,13 +16,19 @@ typedef struct {
     bool keeps_in, has_block;
     bool turns, stops, bounces, draws; /* whether its block can */
     uint32_t statement;
-    uint32_t number; /* among the model's walls, from 1 */
+    uint32_t block_number, block_statement; /* of the wall whose block it runs, which may be an earlier one */
+    uint32_t number;                        /* among the model's walls, from 1 */
     /* A `pass`, and a set that keeps turtles in, has a var slot that says where each turtle is. That has the `image` or
      * the member that the turtle is in, from 1, or -1 if it is outside them all, or 0 if that is not known. Of a mesh
      * it has the last triangle crossed, from 1, and negative if that was to its back. */
     bool has_side;
     uint32_t side;
 } bale_wall_rule;
+
+static inline bool bale_owns_block(const bale_wall_rule *rule)
+{
+    return rule->has_block && rule->block_number == rule->number;
+}
 
 typedef enum {
     BALE_WALL_FACES,

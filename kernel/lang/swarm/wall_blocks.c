@@ -47,8 +47,8 @@ static bool assigns(const bale_statement *statement)
 
 void bale_describe_block(const bale_syntax *syntax, bale_wall_rule *wall)
 {
-    bale_statement *first = &syntax->statements[wall->statement + 1];
-    const bale_statement *end = &syntax->statements[syntax->statements[wall->statement].end];
+    bale_statement *first = &syntax->statements[wall->block_statement + 1];
+    const bale_statement *end = &syntax->statements[syntax->statements[wall->block_statement].end];
     for (bale_statement *statement = first; statement < end; statement++) {
         wall->turns |= bale_statement_turns(statement->kind) || statement->kind == BALE_DO_REDIRECT;
         wall->stops |= statement->kind == BALE_DO_STOP;

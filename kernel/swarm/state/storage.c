@@ -74,7 +74,7 @@ void bale_divide_swarm(bale_binding *binding, size_t row_bytes, bool may_batch)
         const size_t fitting = ACCUMULATOR_BUDGET / (2 * sizeof(uint64_t) * BALE_MAX(binding->layout.slot_words, 1));
         binding->frames_per_sweep = BALE_MAX(BALE_MIN(fitting, BALE_MOST_FRAMES_PER_SWEEP), 1);
         /* Every batch ends with adding up the threads' accumulators, which must not outweigh it. */
-        const size_t share = BLOCKS_PER_THREAD * (size_t)BALE_LARGEST_COMPACTED_BLOCK;
+        const size_t share = (threads == 1 ? 1 : BLOCKS_PER_THREAD) * (size_t)BALE_LARGEST_COMPACTED_BLOCK;
         const size_t turtle_bytes = kept_columns(binding) * bale_real_size(bale_storage_of(binding)) + sizeof(uint64_t);
         const size_t wanted =
             BALE_MIN(threads * BALE_MAX(share, binding->layout.slot_words), BATCH_BUDGET / turtle_bytes);
@@ -159,7 +159,8 @@ static bale_status allocate_state(bale_swarm *swarm)
         swarm->places = bale_allocate_aligned(binding->held, sizeof *swarm->places);
         swarm->blocks = calloc(BALE_DIVIDE_UP(binding->held, binding->block_size), sizeof *swarm->blocks);
     }
-    swarm->accumulator = calloc(own_words(binding) + binding->layout.slot_words + 1, sizeof *swarm->accumulator);
+    swarm->accumulator =
+        bale_allocate_zeros(own_words(binding) + binding->layout.slot_words + 1, sizeof *swarm->accumulator);
     swarm->statistics = calloc(binding->layout.count + 1, sizeof *swarm->statistics);
     swarm->bin_sums = calloc(binding->layout.numbers + 1, sizeof *swarm->bin_sums);
     if (!swarm->columns || !swarm->ids || !swarm->memory || !swarm->accumulator || !swarm->statistics ||

@@ -81,19 +81,76 @@ static void enter_binned(const bale_record *shared)
                           weights[unsure[i] & record.weight.wrap]);
 }
 
+typedef int64_t vwide_mask __attribute__((vector_size(sizeof(vwide))));
+typedef int32_t vplaces __attribute__((vector_size(WIDE_LANES * sizeof(int32_t)), aligned(sizeof(int32_t)), may_alias));
+
+BALE_INLINE vwide wide_select(vwide_mask where, vwide yes, vwide no)
+{
+    return (vwide)(((vwide_mask)yes & where) | ((vwide_mask)no & ~where));
+}
+
+BALE_INLINE vwide load_wide_lanes(bale_column column, size_t i)
+{
+    return load_wide((const real *)column.data + (i & column.wrap));
+}
+
+enum { OUTSIDE = -1, NOT_FINITE = -2 };
+
+/* In double, whatever the precision. */
+BALE_INLINE void find_cells(const bale_record *record, int32_t *cells, double *weights)
+{
+    const bale_stat_slot slot = *record->slot;
+    const vwide zero = {0};
+    for (size_t i = 0; i < record->count; i += WIDE_LANES) {
+        const vwide weight = load_wide_lanes(record->weight, i);
+        vwide nan_unless_finite = weight * 0;
+        vwide_mask is_inside = ~(vwide_mask){0};
+        vplaces cell = {0};
+        BALE_UNROLL
+        for (size_t k = 3; k-- > 0;) {
+            const vwide x = load_wide_lanes(record->values[k], i);
+            const vwide place = (x - slot.axes[k].origin) * slot.axes[k].per_unit;
+            const double last = (double)(int32_t)slot.cells.size[k] - 1;
+            nan_unless_finite += x * 0;
+            is_inside &= (x >= slot.axes[k].least) & (x <= slot.axes[k].most);
+            cell = cell * (int32_t)slot.cells.size[k] +
+                   __builtin_convertvector(wide_select(place > 0, wide_select(place < last, place, zero + last), zero),
+                                           vplaces);
+        }
+        const vplaces fault = __builtin_convertvector(
+            wide_select(nan_unless_finite == 0, wide_select(is_inside, zero, zero + OUTSIDE), zero + NOT_FINITE),
+            vplaces);
+        *(vplaces *)(cells + i) = (cell & (fault == 0)) | fault;
+        *(vwide *)(weights + i) = weight;
+    }
+}
+
 static void enter_volume(const bale_record *record)
 {
-    const bale_column columns[] = {record->values[0], record->values[1], record->values[2], record->weight};
-    uint8_t lanes[BALE_MOST_LANES];
-    size_t count = 0;
-    for (size_t first = 0; first < record->count; first += WORD_LANES)
-        count = list_word(word_of_true(record->mask, first), first, record->count, lanes, count);
-    double points[BALE_MOST_LANES][4];
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < 4; k++)
-            points[i][k] = ((const real *)columns[k].data)[lanes[i] & columns[k].wrap];
-    if (count > 0)
-        bale_enter_points(record->slot, record->accumulator, record->cell_writer, (const double(*)[4])points, count);
+    if (!record->mask.wrap && *(const real *)record->mask.data == 0)
+        return;
+    int32_t cells[BALE_MOST_LANES];
+    double weights[BALE_MOST_LANES];
+    find_cells(record, cells, weights);
+    size_t offered = 0;
+    size_t inside = 0;
+    size_t not_finite = 0;
+    for (size_t first = 0; first < record->count; first += WORD_LANES) {
+        for (uint64_t bits = word_before(word_of_true(record->mask, first), first, record->count); bits;
+             bits &= bits - 1) {
+            const size_t lane = first + (size_t)__builtin_ctzll(bits);
+            const int32_t cell = cells[inside] = cells[lane];
+            weights[inside] = weights[lane];
+            offered++;
+            inside += cell >= 0;
+            not_finite += cell == NOT_FINITE;
+        }
+    }
+    uint64_t *head = record->accumulator + record->slot->offset;
+    head[BALE_ENTRIES] += offered - not_finite;
+    head[BALE_ENTRIES_NOT_FINITE] += not_finite;
+    head[BALE_ENTRIES_OUTSIDE] += offered - not_finite - inside;
+    bale_add_to_cells(record->slot, record->accumulator, record->cell_writer, (const uint32_t *)cells, weights, inside);
 }
 
 const bale_record_kernels BALE_BUILD_NAME(bale_record_kernels) = {enter_binned, enter_mean, enter_volume};

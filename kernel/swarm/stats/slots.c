@@ -110,7 +110,7 @@ static bale_status make_cells(const bale_binding *binding, const bale_statistic_
         slot->cell_count *= cells->size[k];
     }
     if ((double)slot->cell_count > BALE_MOST_VOLUME_CELLS)
-        return bale_source_fail(&syntax->source, rule->box.at, "a volume may have 2^32 cells, and this has %zu",
+        return bale_source_fail(&syntax->source, rule->box.at, "a volume may have 2^31 cells, and this has %zu",
                                 slot->cell_count);
     return BALE_OK;
 }

@@ -9,15 +9,21 @@
 
 enum { MOST_PIECES = 3 };
 
+/* Of a cell for each lane. */
+typedef struct {
+    const uint32_t *items[LANES];
+    vreal counts;
+    uint32_t longest;
+} vlists;
+
 typedef struct {
     const bale_index *index;
     const vsegment *segment;
     vreal margin;
     vreal pieces, piece_length; /* 0 pieces for a lane that takes no more lists */
     int piece;
-    uint32_t round, rounds; /* within it */
-    const uint32_t *lists[LANES];
-    vreal counts;
+    vlists lists;
+    uint32_t round;   /* within them */
     unsigned in_tree; /* lanes */
     bale_index_search searches[LANES];
 } vsearch;
@@ -72,6 +78,45 @@ BALE_INLINE vmask index_is_near(const bale_index *index, const vsegment *rough, 
     return v_not(v_and(is_clear, is_in_domain(index, rough, margin)));
 }
 
+/* Returns the wanted lanes whose cells are crowded, and so have no lists. */
+BALE_INLINE vmask read_lists(const bale_cell_list *list, const int32_t cells[LANES], vmask wanted, vlists *lists)
+{
+    int32_t counts[LANES];
+    const unsigned bits = v_lanes(wanted);
+    lists->longest = 0;
+    BALE_UNROLL
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const bale_list_cell cell = list->cells[cells[lane]];
+        lists->items[lane] = list->items + cell.first;
+        counts[lane] = cell.count;
+        lists->longest = BALE_MAX(lists->longest, (uint32_t)cell.count % BALE_CROWDED & -(bits >> lane & 1));
+    }
+    const vmask is_crowded = v_and(wanted, v_equal(v_load_int32(counts), v_splat(BALE_CROWDED)));
+    lists->counts = v_select(v_and(wanted, v_not(is_crowded)), v_load_int32(counts), v_splat(0));
+    return is_crowded;
+}
+
+/* For segments of length 1, whose directions need not be unit ones. Returns the lanes that one list is enough for. */
+BALE_INLINE vmask find_lists(const bale_index *index, const vsegment *whole, vreal margin, vmask wanted, vlists *lists)
+{
+    const vreal room = v_max(v_splat(index->list.margin) - margin, v_splat(0));
+    const vec3 by = whole->direction;
+    wanted = v_and(v_and(wanted, v_less(v_splat(0.251) * vec3_dot(by, by), room * room)),
+                   is_in_domain(index, whole, margin));
+    int32_t cells[LANES];
+    find_cells(index, whole, v_splat(0.5), cells);
+    return v_and(wanted, v_not(read_lists(&index->list, cells, wanted, lists)));
+}
+
+/* Returns the lanes whose lists are that long. The others are given a member too. */
+BALE_INLINE vmask take_from_lists(const vlists *lists, uint32_t round, int32_t members[LANES])
+{
+    BALE_UNROLL
+    for (size_t lane = 0; lane < LANES; lane++)
+        members[lane] = (int32_t)lists->items[lane][round];
+    return v_less(v_splat((int32_t)round), lists->counts);
+}
+
 static __attribute__((noinline)) void enter_tree(vsearch *s, unsigned lanes)
 {
     const vsegment *segment = s->segment;
@@ -93,7 +138,7 @@ BALE_INLINE void search_begin(vsearch *s, const bale_index *index, const vsegmen
     s->segment = segment;
     s->margin = margin;
     s->piece = 0;
-    s->round = s->rounds = s->in_tree = 0;
+    s->round = s->lists.longest = s->in_tree = 0;
     s->pieces = v_splat(1);
     s->piece_length = segment->length;
     vmask is_listed = v_and(wanted, is_in_domain(index, segment, margin));
@@ -114,40 +159,28 @@ BALE_INLINE bool take_next_lists(vsearch *s, vreal limit)
     const vmask wanted = v_and(v_less(piece, s->pieces), v_less_equal(piece * s->piece_length, limit));
     if (!v_lanes(wanted))
         return false;
-    const bale_cell_list *list = &s->index->list;
     int32_t cells[LANES];
-    int32_t counts[LANES];
     find_cells(s->index, s->segment, (piece + v_splat(0.5)) * s->piece_length, cells);
-    BALE_UNROLL
-    for (size_t lane = 0; lane < LANES; lane++) {
-        s->lists[lane] = list->items + list->cells[cells[lane]].first;
-        counts[lane] = list->cells[cells[lane]].count;
-    }
-    s->counts = v_select(wanted, v_load_int32(counts), v_splat(0));
-    const vmask is_crowded = v_equal(s->counts, v_splat(BALE_CROWDED));
+    const vmask is_crowded = read_lists(&s->index->list, cells, wanted, &s->lists);
     if (v_lanes(is_crowded)) {
         enter_tree(s, v_lanes(is_crowded));
-        s->counts = v_select(is_crowded, v_splat(0), s->counts);
         s->pieces = v_select(is_crowded, v_splat(0), s->pieces);
     }
     s->piece++;
     s->round = 0;
-    s->rounds = (uint32_t)v_largest_lane(s->counts);
     return true;
 }
 
 /* Returns the lanes that have a candidate which may lie within the limit. The others are given a member too. */
 BALE_INLINE unsigned search_next(vsearch *s, vreal limit, int32_t members[LANES])
 {
-    while (s->round == s->rounds && take_next_lists(s, limit))
+    while (s->round == s->lists.longest && take_next_lists(s, limit))
         continue;
     unsigned lanes = 0;
-    const bool has_lists = s->round < s->rounds;
-    BALE_UNROLL
-    for (size_t lane = 0; lane < LANES; lane++)
-        members[lane] = has_lists ? (int32_t)s->lists[lane][s->round] : 0;
-    if (has_lists)
-        lanes = v_lanes(v_less(v_splat((int32_t)s->round++), s->counts));
+    if (s->round < s->lists.longest)
+        lanes = v_lanes(take_from_lists(&s->lists, s->round++, members));
+    else
+        v_store_truncated(members, v_splat(0));
     for (unsigned rest = s->in_tree; rest; rest &= rest - 1) {
         const int lane = __builtin_ctz(rest);
         const double share = (double)(limit[lane] + s->margin[lane]) / (double)s->segment->length[lane];

@@ -39,25 +39,89 @@ BALE_INLINE vmask comes_first(vreal distance, vreal number, const vhit *first)
                 v_and(v_equal(distance, first->distance), v_less(number, v_abs(first->member))));
 }
 
-/* For turtles that are outside all the members. Where there is no hit, `member` is one that the end has slipped into.
- */
+/* A cheap test that every hit from outside passes, and every end that slips in. The direction need not be a unit one.
+ * If it is exact, a turtle that leaves a member is not near that for being on it. */
+BALE_INLINE vmask round_is_near(const vround *round, const vsegment *segment, vreal margin, bool is_exact)
+{
+    const vec3 offset = round_offset(round, segment->start);
+    const vec3 direction = round_across(round, segment->direction);
+    const vreal b = vec3_dot(offset, direction);
+    vreal distance = v_within(-b * (v_splat(1) / vec3_dot(direction, direction)), segment->length);
+    if (is_exact)
+        distance = v_select(v_is_negative(b), distance, segment->length);
+    const vec3 nearest = vec3_fma(distance, direction, offset);
+    return v_less(vec3_dot(nearest, nearest), (round->radius + margin) * (round->radius + margin));
+}
+
+/* As wall_is_near. The side is as bale_wall_rule has it. */
+BALE_INLINE vmask rounds_are_near(const bale_wall *wall, const vsegment *rough, vreal side, vmask wanted)
+{
+    const vreal margin = search_margin(wall->size, rough);
+    vmask near = v_is_zero(side);
+    if (v_lanes(v_less(v_splat(0), side))) {
+        const vround own = round_numbered(wall->set, side);
+        const vec3 last = round_offset(&own, rough->end);
+        near = v_or(near, v_and(v_less(v_splat(0), side),
+                                v_not(v_less(vec3_dot(last, last), own.radius * own.radius * v_splat(0.999)))));
+    }
+    wanted = v_and(wanted, v_is_negative(side));
+    if (!v_lanes(wanted))
+        return near;
+    const vsegment whole = {rough->start, vec3_subtract(rough->end, rough->start), rough->end, v_splat(1)};
+    vlists lists;
+    const vmask is_listed = find_lists(&wall->set->index, &whole, margin, wanted, &lists);
+    near = v_or(near, v_and(wanted, v_not(is_listed)));
+    for (uint32_t round = 0; round < lists.longest; round++) {
+        int32_t members[LANES];
+        const vmask has_one = take_from_lists(&lists, round, members);
+        const vround member = gather_rounds(wall->set, members);
+        near = v_or(near, v_and(has_one, round_is_near(&member, &whole, margin, false)));
+    }
+    return near;
+}
+
+/* Where there is no hit, `member` becomes one that the end has slipped into. */
+BALE_INLINE void try_members(const vround *round, vreal number, const vsegment *segment, vhit *first)
+{
+    const vhit hit = round_hit(round, segment, v_not(v_every_lane()));
+    const vec3 last = round_offset(round, segment->end);
+    const vmask touches =
+        v_or(v_less(hit.distance, v_splat(INFINITY)), v_less(vec3_dot(last, last), round->radius * round->radius));
+    const vmask sooner = v_and(v_and(v_less(v_splat(0), number), touches), comes_first(hit.distance, number, first));
+    first->distance = v_select(sooner, hit.distance, first->distance);
+    first->plane[3] = v_select(sooner, hit.plane[3], first->plane[3]);
+    first->member = v_select(sooner, number, first->member);
+}
+
+/* For turtles that are outside all the members. Few have more than one that is near, so the exact test waits until some
+ * lane has a second. */
 BALE_INLINE vhit rounds_hit_from_outside(const bale_wall *wall, const vsegment *segment, vmask wanted)
 {
-    vhit first = {.distance = v_splat(INFINITY), .member = v_splat(INFINITY)};
+    vhit first;
+    hit_clear(&first);
+    first.member = v_splat(INFINITY);
+    const vreal margin = search_margin(wall->size, segment);
     vsearch search; /* not cleared, for speed */
-    search_begin(&search, &wall->set->index, segment, search_margin(wall->size, segment), wanted);
-    int32_t members[LANES];
-    for (unsigned lanes; (lanes = search_next(&search, first.distance, members));) {
-        const vround round = gather_rounds(wall->set, members);
-        const vhit hit = round_hit(&round, segment, v_not(v_every_lane()));
-        const vec3 last = round_offset(&round, segment->end);
-        const vmask touches =
-            v_or(v_less(hit.distance, v_splat(INFINITY)), v_less(vec3_dot(last, last), round.radius * round.radius));
-        const vreal number = v_load_int32(members) + v_splat(1);
-        const vmask sooner = v_and(v_and(v_mask_of(lanes), touches), comes_first(hit.distance, number, &first));
-        first.distance = v_select(sooner, hit.distance, first.distance);
-        first.plane[3] = v_select(sooner, hit.plane[3], first.plane[3]);
-        first.member = v_select(sooner, number, first.member);
+    search_begin(&search, &wall->set->index, segment, margin, wanted);
+    vround waiting = {segment->start, segment->start, margin, wall->set->has_axes}; /* with no numbers, any will do */
+    vreal numbers = v_splat(0);
+    for (unsigned lanes = 1; lanes;) {
+        int32_t members[LANES];
+        lanes = search_next(&search, first.distance, members);
+        vround round = waiting;
+        vmask near = v_every_lane();
+        if (lanes) {
+            round = gather_rounds(wall->set, members);
+            near = v_and(v_mask_of(lanes), round_is_near(&round, segment, margin, true));
+        }
+        if (v_lanes(v_and(near, v_less(v_splat(0), numbers)))) {
+            try_members(&waiting, numbers, segment, &first);
+            numbers = v_splat(0);
+        }
+        waiting.centre = vec3_select(near, round.centre, waiting.centre);
+        waiting.axis = vec3_select(near, round.axis, waiting.axis);
+        waiting.radius = v_select(near, round.radius, waiting.radius);
+        numbers = v_select(near, v_load_int32(members) + v_splat(1), numbers);
     }
     first.member = v_select(v_less(first.member, v_splat(INFINITY)), first.member, v_splat(0));
     return first;
@@ -68,7 +132,8 @@ BALE_INLINE vhit rounds_hit(const bale_wall *wall, const vsegment *segment, vrea
 {
     const vmask inside = v_and(wanted, v_less(v_splat(0), side));
     const vmask outside = v_and(wanted, v_is_negative(side));
-    vhit hit = {.distance = v_splat(INFINITY)};
+    vhit hit;
+    hit_clear(&hit);
     if (v_lanes(outside))
         hit = rounds_hit_from_outside(wall, segment, outside);
     if (v_lanes(inside)) {
@@ -157,8 +222,6 @@ BALE_INLINE bool clip_to_prism(const vfacet *t, const vsegment *segment, vreal t
     return span_narrows(span, wanted);
 }
 
-BALE_INLINE vreal v_sign_of(vreal x) { return v_from_bits((v_bits(x) & v_sign_bit()) | v_bits(v_splat(1))); }
-
 /* Which side of a triangle a turtle is on where it enters its prism: 1 in front, -1 behind, and 0 if it is free.
  * One that has just crossed the surface is still in the prisms there, and remembers its side. */
 BALE_INLINE vreal side_at_entry(const bale_wall *wall, const vfacet *t, const vsegment *segment, vreal distance,
@@ -183,7 +246,8 @@ BALE_INLINE vreal side_at_entry(const bale_wall *wall, const vfacet *t, const vs
 BALE_INLINE vhit mesh_hit(const bale_wall *wall, const vsegment *segment, vreal crossed, vmask wanted)
 {
     const vreal thickness = mesh_thickness(wall, segment->start);
-    vhit first = {.distance = v_splat(INFINITY)};
+    vhit first;
+    hit_clear(&first);
     vsearch search; /* not cleared, for speed */
     search_begin(&search, &wall->set->index, segment, search_margin(wall->size, segment), wanted);
     int32_t members[LANES];

@@ -9,19 +9,18 @@ BALE_INLINE vec3 load_vector(const bale_swept_move *move, size_t i)
 
 BALE_INLINE vreal vec3_sum_of_sizes(vec3 a) { return v_abs(a.x) + v_abs(a.y) + v_abs(a.z); }
 
-/* With no direction, and for `move` a length that is too long but needs no square root. */
+/* With no true direction, and for `move` a length that is too long but needs no square root. */
 BALE_INLINE vsegment rough_segment(const bale_swept_move *move, bool along_heading, size_t i)
 {
     const real *lanes = (const real *)move->tile + i;
     const vec3 start = lanes_get_vector(lanes, BALE_COLUMN_POSITION);
     if (!along_heading) {
         const vec3 by = load_vector(move, i);
-        return (vsegment){.start = start, .end = vec3_add(start, by), .length = vec3_sum_of_sizes(by)};
+        return (vsegment){start, by, vec3_add(start, by), vec3_sum_of_sizes(by)};
     }
     const vreal distance = load_lanes(move->by[0], i);
-    return (vsegment){.start = start,
-                      .end = vec3_fma(distance, lanes_get_vector(lanes, BALE_COLUMN_HEADING), start),
-                      .length = v_abs(distance)};
+    const vec3 heading = lanes_get_vector(lanes, BALE_COLUMN_HEADING);
+    return (vsegment){start, heading, vec3_fma(distance, heading, start), v_abs(distance)};
 }
 
 BALE_INLINE vreal true_length(const bale_swept_move *move, size_t i)
@@ -61,7 +60,13 @@ typedef enum { BEGIN, RESUME_WITHOUT_DRAWS, RESUME_AFTER_DRAWS } move_stage;
 static __attribute__((noinline)) void trace_lanes(const bale_swept_move *move, size_t i, vmask near, move_stage stage,
                                                   bale_swept_move_outcome *outcome)
 {
-    vswept_move m = {.moving = near, .scene = move->scene, .lanes = (real *)move->tile + i, .outcome = outcome};
+    vswept_move m; /* as in hit_clear */
+    m.sense = m.hits = m.stalls = m.wall = m.member = m.normal.x = m.normal.y = m.normal.z = v_splat(0);
+    m.moving = near;
+    m.waiting = v_not(v_every_lane());
+    m.scene = move->scene;
+    m.lanes = (real *)move->tile + i;
+    m.outcome = outcome;
     if (stage != BEGIN) {
         resume_lanes(&m, stage == RESUME_AFTER_DRAWS);
     } else if (move->along_heading) {
@@ -145,34 +150,79 @@ static bale_swept_move_outcome begin_packed(const bale_swept_move *move)
     return outcome;
 }
 
-static __attribute__((noinline)) unsigned near_index(const bale_index *index, double size, const vsegment *segment)
+enum { TILE_WORDS = BALE_TILE_BYTES / sizeof(real) / WORD_LANES };
+
+BALE_INLINE void mark_lanes(uint64_t bits[TILE_WORDS], size_t i, vmask lanes)
 {
-    return v_lanes(index_is_near(index, segment, search_margin(size, segment)));
+    bits[i / WORD_LANES] |= (uint64_t)v_lanes(lanes) << i % WORD_LANES;
 }
 
-/* The lanes that may hit any of the walls. */
-BALE_INLINE vmask near_any(const bale_swept_move *move, const vsegment *segment, size_t i)
+/* These mark the lanes that may hit a wall. A wall at a time, so that its numbers stay in registers. */
+BALE_INLINE void mark_near_wall(const bale_swept_move *move, bool along_heading, const bale_wall *wall,
+                                uint64_t near[TILE_WORDS])
 {
-    vmask near = v_less(v_splat(LONGEST_SEGMENT), segment->length);
+    for (size_t first = 0; first < move->count; first += WORD_LANES) {
+        uint64_t word = 0;
+        for (size_t i = first; i < BALE_MIN(move->count, first + WORD_LANES); i += LANES) {
+            const vsegment segment = rough_segment(move, along_heading, i);
+            word |= (uint64_t)v_lanes(wall_is_near(wall, &segment, side_of(wall, (const real *)move->tile + i)))
+                    << (i - first);
+        }
+        near[first / WORD_LANES] |= word;
+    }
+}
+
+static __attribute__((noinline)) void mark_near_index(const bale_swept_move *move, const bale_index *index, double size,
+                                                      uint64_t near[TILE_WORDS])
+{
+    for (size_t i = 0; i < move->count; i += LANES) {
+        const vsegment segment = rough_segment(move, move->along_heading, i);
+        mark_lanes(near, i, index_is_near(index, &segment, search_margin(size, &segment)));
+    }
+}
+
+static __attribute__((noinline)) void mark_near_rounds(const bale_swept_move *move, const bale_wall *wall,
+                                                       uint64_t near[TILE_WORDS])
+{
+    for (size_t i = 0; i < move->count; i += LANES) {
+        const vsegment segment = rough_segment(move, move->along_heading, i);
+        mark_lanes(near, i,
+                   rounds_are_near(wall, &segment, side_of_set(wall, (const real *)move->tile + i), movers(move, i)));
+    }
+}
+
+BALE_INLINE void mark_near(const bale_swept_move *shared, const bale_swept_move *move, bool along_heading,
+                           uint64_t near[TILE_WORDS])
+{
     const bale_walls *walls = &move->scene->walls;
-    const real *lanes = (const real *)move->tile + i;
     for (size_t k = 0; k < walls->direct_count; k++) {
         const bale_wall *wall = &walls->of[walls->order[k]];
-        near = v_or(near, wall->set ? v_mask_of(near_index(&wall->set->index, wall->size, segment))
-                                    : wall_is_near(wall, segment, side_of(wall, lanes)));
+        if (wall->kind == BALE_WALL_SET)
+            mark_near_rounds(shared, wall, near);
+        else if (wall->kind == BALE_WALL_MESH)
+            mark_near_index(shared, &wall->set->index, wall->size, near);
+        else if (wall->face_count == 1 && wall->rule.action == BALE_PASS && wall->image == 1 &&
+                 !wall->next_image) /* layers come many at a time */
+            mark_near_wall(
+                move, along_heading,
+                &(const bale_wall){
+                    {BALE_PASS, .side = wall->rule.side}, .face_count = 1, .image = 1, .rounded = wall->rounded},
+                near);
+        else
+            mark_near_wall(move, along_heading, wall, near);
     }
     if (walls->index)
-        near = v_or(near, v_mask_of(near_index(walls->index, walls->indexed_size, segment)));
-    return near;
+        mark_near_index(shared, walls->index, walls->indexed_size, near);
 }
 
 /* Ends the moves that no wall is near, and returns a bit for each of the other lanes. */
-BALE_INLINE unsigned move_if_free(const bale_swept_move *move, bool along_heading, size_t i)
+BALE_INLINE unsigned move_if_free(const bale_swept_move *move, bool along_heading, size_t i, unsigned near_lanes)
 {
     const vsegment segment = rough_segment(move, along_heading, i);
     const vmask moving = movers(move, i);
     const vmask sound = v_less(vec3_nan_if_not_finite(segment.start), segment.length);
-    const vmask near = v_and(v_and(moving, sound), near_any(move, &segment, i));
+    const vmask near =
+        v_and(v_and(moving, sound), v_or(v_mask_of(near_lanes), v_less(v_splat(LONGEST_SEGMENT), segment.length)));
     const vmask free = v_and(moving, v_not(near));
     lanes_change_vector((real *)move->tile + i, BALE_COLUMN_POSITION, free, segment.end);
     add_travel(move, i, free);
@@ -184,10 +234,14 @@ BALE_INLINE bale_swept_move_outcome begin_as(const bale_swept_move *shared, bool
     const bale_swept_move move = *shared;
     uint8_t *lanes = move.packing->lanes;
     size_t count = 0;
+    uint64_t near[TILE_WORDS] = {0};
+    mark_near(shared, &move, along_heading, near);
     for (size_t first = 0; first < move.count; first += WORD_LANES) {
         uint64_t moving = 0;
         for (size_t i = first; i < BALE_MIN(move.count, first + WORD_LANES); i += LANES)
-            moving |= (uint64_t)move_if_free(&move, along_heading, i) << (i - first);
+            moving |= (uint64_t)move_if_free(&move, along_heading, i,
+                                             (unsigned)(near[first / WORD_LANES] >> (i - first)) & ALL_LANES)
+                      << (i - first);
         count = list_word(moving, first, move.count, lanes, count);
     }
     move.packing->count = 2 * count < move.count ? count : 0;

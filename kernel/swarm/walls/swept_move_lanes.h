@@ -127,18 +127,18 @@ static __attribute__((noinline)) void wrap_members(const bale_wall *wall, real *
 }
 
 /* Where members overlap, a turtle that leaves one may be in another, which becomes its own. Returns those lanes. */
-static __attribute__((noinline)) unsigned enter_other_members(const vswept_move *m, const bale_wall *wall,
-                                                              unsigned leaving)
+static __attribute__((noinline)) unsigned enter_other_members(const bale_wall *wall, real *lanes, unsigned leaving,
+                                                              vec3 point, vreal member)
 {
-    const vreal rounding = wall_rounding(wall, m->segment.start);
+    const vreal rounding = wall_rounding(wall, point);
     unsigned entered = 0;
     for (; leaving; leaving &= leaving - 1) {
         const int lane = __builtin_ctz(leaving);
         double depth = 0;
-        const uint32_t other = bale_deepest_member(wall->set, vec3_lane(&m->segment.start, lane).part, 0,
-                                                   (uint32_t)-m->member[lane] - 1, &depth);
+        const uint32_t other =
+            bale_deepest_member(wall->set, vec3_lane(&point, lane).part, 0, (uint32_t)-member[lane] - 1, &depth);
         if (depth > (double)rounding[lane]) {
-            (m->lanes + side_column(wall) * STRIDE)[lane] = (real)(other + 1);
+            (lanes + side_column(wall) * STRIDE)[lane] = (real)(other + 1);
             entered |= 1U << lane;
         }
     }
@@ -166,25 +166,36 @@ BALE_INLINE void store_frame(const vswept_move *m, vmask where, vframe frame)
     lanes_change_vector(m->lanes, BALE_COLUMN_UP, where, frame.up);
 }
 
-/* Mirrors some turtles, and sends them and any that graze the wall off on the side that they are then facing. */
-BALE_INLINE void deflect(vswept_move *m, const bale_wall *wall, vmask where, vmask mirrored)
+/* What the walls that some lanes are at do to them. Lanes at different walls then turn together. */
+typedef struct {
+    vmask acted, deflected, mirrored;
+    vreal least; /* the angle at which they must leave */
+} vreaction;
+
+BALE_INLINE vreal least_angle(vswept_move *m, const bale_wall *wall, vmask where)
 {
-    const vec3 normal = m->normal;
-    const vreal rate = vec3_dot(m->segment.direction, normal);
     vreal least = v_splat(BALE_LEAST_ANGLE(BALE_REAL_BITS == 32));
-    const vmask drifts = v_and(where, v_not(v_is_negative(rate)));
-    if (wall->kind == BALE_WALL_MESH && v_lanes(drifts)) { /* it must end clear of the prism, or go no further */
+    if (wall->kind == BALE_WALL_MESH) { /* one that has drifted into a prism must end clear of it, or go no further */
+        const vmask drifts = v_and(where, v_not(v_is_negative(vec3_dot(m->segment.direction, m->normal))));
+        if (!v_lanes(drifts))
+            return least;
         const vreal thickness = mesh_thickness(wall, m->segment.start);
         least = v_select(drifts, v_max(least, v_min(thickness / m->segment.length, v_splat(0.5))), least);
         m->segment.length =
             v_select(v_and(drifts, v_less(m->segment.length, thickness + thickness)), v_splat(0), m->segment.length);
-    }
-    if ((bale_is_round(wall) || wall->kind == BALE_WALL_SET) &&
-        (wall->rule.keeps_in || wall->rule.action == BALE_PASS)) {
+    } else if ((bale_is_round(wall) || wall->set) && (wall->rule.keeps_in || wall->rule.action == BALE_PASS)) {
         const vround round = round_met(m, wall, where);
         const vec3 across = round_across(&round, m->segment.direction);
         least = v_max(least, v_splat(BALE_LEAST_CURVED_ANGLE(BALE_REAL_BITS == 32)) * v_sqrt(vec3_dot(across, across)));
     }
+    return least;
+}
+
+/* Mirrors some turtles, and sends them and any that graze the wall off on the side that they are then facing. */
+BALE_INLINE void deflect(vswept_move *m, vmask where, vmask mirrored, vreal least)
+{
+    const vec3 normal = m->normal;
+    const vreal rate = vec3_dot(m->segment.direction, normal);
     where = v_and(where, v_or(mirrored, v_less(v_abs(rate), least)));
     if (!v_lanes(where))
         return;
@@ -229,7 +240,7 @@ BALE_INLINE void wrap(vswept_move *m, const bale_wall *wall, vmask where)
 }
 
 /* The lanes in `bounces` do that in place of the wall's action. */
-BALE_INLINE void act(vswept_move *m, const bale_wall *wall, vmask where, vmask bounces)
+BALE_INLINE void act(vswept_move *m, const bale_wall *wall, vmask where, vmask bounces, vreaction *reaction)
 {
     const bale_action action = wall->rule.action;
     const vmask acts = v_and(where, v_not(bounces));
@@ -244,14 +255,27 @@ BALE_INLINE void act(vswept_move *m, const bale_wall *wall, vmask where, vmask b
     const vmask into = v_is_negative(vec3_dot(m->segment.direction, m->normal));
     if (action == BALE_WRAP)
         wrap(m, wall, v_and(acts, into));
-    if (action != BALE_WRAP || wall->rule.bounces)
-        deflect(m, wall, action == BALE_WRAP ? v_and(where, bounces) : where,
-                action == BALE_BOUNCE ? into : v_and(into, bounces));
+    if (action != BALE_WRAP || wall->rule.bounces) {
+        const vmask deflected = action == BALE_WRAP ? v_and(where, bounces) : where;
+        reaction->deflected = v_or(reaction->deflected, deflected);
+        reaction->mirrored =
+            v_or(reaction->mirrored, v_and(deflected, action == BALE_BOUNCE ? into : v_and(into, bounces)));
+        reaction->least = v_select(deflected, least_angle(m, wall, deflected), reaction->least);
+    }
     if (action == BALE_PASS && wall->set)
         lanes_change(m->lanes, side_column(wall), v_and(acts, into),
                      wall->kind == BALE_WALL_SET ? v_max(m->member, v_splat(-1)) : m->member);
     else if (action == BALE_PASS)
         cross_surface(wall, m->lanes, v_and(acts, into));
+    reaction->acted = v_or(reaction->acted, where);
+}
+
+BALE_INLINE void react(vswept_move *m, const vreaction *reaction)
+{
+    const vmask where = reaction->acted;
+    if (!v_lanes(where))
+        return;
+    deflect(m, reaction->deflected, reaction->mirrored, reaction->least);
     m->segment.end =
         vec3_select(where, vec3_fma(m->segment.length, m->segment.direction, m->segment.start), m->segment.end);
 
@@ -266,6 +290,16 @@ BALE_INLINE const bale_wall *next_wall(const vswept_move *m, vmask *rest, vmask 
 {
     const real number = m->wall[__builtin_ctz(v_lanes(*rest))];
     *where = v_and(*rest, v_equal(m->wall, v_broadcast(number)));
+    *rest = v_and(*rest, v_not(*where));
+    return &m->scene->walls.of[(size_t)number - 1];
+}
+
+/* The same for the lanes that wait for one block. */
+BALE_INLINE const bale_wall *next_block(const vswept_move *m, vmask *rest, vmask *where)
+{
+    const vreal blocks = lanes_get(m->lanes, BALE_COLUMN_HIT_BLOCK);
+    const real number = blocks[__builtin_ctz(v_lanes(*rest))];
+    *where = v_and(*rest, v_equal(blocks, v_broadcast(number)));
     *rest = v_and(*rest, v_not(*where));
     return &m->scene->walls.of[(size_t)number - 1];
 }
@@ -320,24 +354,33 @@ BALE_INLINE void try_wall(vswept_move *m, hit_search *s, size_t index, vmask wan
     offer_hit(m, s, index, &hit, rank, near);
 }
 
-static __attribute__((noinline)) void try_mesh(vswept_move *m, hit_search *s, size_t index)
+/* These are apart, so that the move of a model with no sets stays in registers. */
+static __attribute__((noinline)) void find_mesh_hit(const bale_wall *wall, real *lanes, const vsegment *segment,
+                                                    unsigned moving, vhit *hit)
 {
-    const bale_wall *wall = &m->scene->walls.of[index];
     const vmask near =
-        v_and(m->moving, index_is_near(&wall->set->index, &s->segment, search_margin(wall->size, &s->segment)));
-    if (!v_lanes(near))
-        return;
-    const vhit hit = mesh_hit(wall, &s->segment, side_of_set(wall, m->lanes), near);
-    offer_hit(m, s, index, &hit, hit.distance, near);
+        v_and(v_mask_of(moving), index_is_near(&wall->set->index, segment, search_margin(wall->size, segment)));
+    hit_clear(hit);
+    if (v_lanes(near))
+        *hit = mesh_hit(wall, segment, side_of_set(wall, lanes), near);
 }
 
-static __attribute__((noinline)) void try_rounds(vswept_move *m, hit_search *s, size_t index)
+static __attribute__((noinline)) void find_rounds_hit(const bale_wall *wall, real *lanes, const vsegment *segment,
+                                                      unsigned moving, vhit *hit)
+{
+    const unsigned unknown = moving & v_lanes(v_is_zero(side_of_set(wall, lanes)));
+    if (unknown)
+        find_members(wall, lanes, unknown, segment);
+    *hit = rounds_hit(wall, segment, side_of_set(wall, lanes), v_mask_of(moving));
+}
+
+BALE_INLINE void try_set(vswept_move *m, hit_search *s, size_t index)
 {
     const bale_wall *wall = &m->scene->walls.of[index];
-    const unsigned unknown = v_lanes(v_and(m->moving, v_is_zero(side_of_set(wall, m->lanes))));
-    if (unknown)
-        find_members(wall, m->lanes, unknown, &s->segment);
-    const vhit hit = rounds_hit(wall, &s->segment, side_of_set(wall, m->lanes), m->moving);
+    const vsegment segment = s->segment;
+    vhit hit;
+    (wall->kind == BALE_WALL_MESH ? find_mesh_hit : find_rounds_hit)(wall, m->lanes, &segment, v_lanes(m->moving),
+                                                                     &hit);
     const vmask slipping = v_and(lanes_that_miss(s, &hit, m->moving), v_not(v_is_zero(hit.member)));
     if (v_lanes(slipping)) {
         const vround round = round_numbered(wall->set, hit.member);
@@ -366,10 +409,11 @@ static __attribute__((noinline)) void try_indexed_walls(vswept_move *m, hit_sear
 BALE_INLINE vhit first_hit(vswept_move *m)
 {
     const bale_walls *walls = &m->scene->walls;
-    hit_search s = {m->segment,
-                    v_less(v_splat(LONGEST_SEGMENT), m->segment.length),
-                    {.distance = v_splat(INFINITY)},
-                    v_splat(INFINITY)};
+    hit_search s;
+    s.segment = m->segment;
+    s.endless = v_less(v_splat(LONGEST_SEGMENT), m->segment.length);
+    s.rank = v_splat(INFINITY);
+    hit_clear(&s.first);
     if (v_lanes(s.endless)) {
         vsegment *segment = &s.segment;
         segment->length = v_min(segment->length, v_splat(LONGEST_SEGMENT));
@@ -378,12 +422,17 @@ BALE_INLINE vhit first_hit(vswept_move *m)
     }
     for (const uint32_t *i = walls->order; i < walls->order + walls->direct_count; i++) {
         if (walls->of[*i].set)
-            (walls->of[*i].kind == BALE_WALL_MESH ? try_mesh : try_rounds)(m, &s, *i);
+            try_set(m, &s, *i);
         else
             try_wall(m, &s, *i, m->moving);
     }
-    if (walls->index)
-        try_indexed_walls(m, &s);
+    if (walls->index) {
+        vswept_move own_move = *m;
+        hit_search own_search = s;
+        try_indexed_walls(&own_move, &own_search);
+        *m = own_move;
+        return own_search.first;
+    }
     return s.first;
 }
 
@@ -438,25 +487,31 @@ BALE_INLINE void resume_lanes(vswept_move *m, bool after_draws)
     m->segment.length = lanes_get(lanes, BALE_COLUMN_HIT_REST);
     m->segment.direction = lanes_get_vector(lanes, BALE_COLUMN_HIT_DIRECTION);
 
+    vmask resumed = waiting;
+    vmask turned = v_not(v_every_lane());
     for (vmask rest = waiting, where; v_lanes(rest);) {
-        const bale_wall *wall = next_wall(m, &rest, &where);
-        if (wall->rule.draws != after_draws) {
-            m->moving = v_and(m->moving, v_not(where));
-            m->outcome->waiting = true;
-            continue;
-        }
-        lanes_change(lanes, BALE_COLUMN_HIT_WALL, where, v_splat(0));
-        lanes_change(lanes, BALE_COLUMN_HIT_BLOCK, where, v_splat(0));
-        where = v_and(where, m->moving);
-        if (wall->rule.turns) {
-            if (!m->scene->compass)
-                store_frame(m, where, frame_renormalize(load_frame(m)));
-            const vec3 along = vec3_scale(m->sense, lanes_get_vector(lanes, BALE_COLUMN_HEADING));
-            m->segment.direction = vec3_select(v_and(where, v_not(v_is_zero(m->sense))), along, m->segment.direction);
-        }
-        act(m, wall, where, lanes_true(lanes, BALE_COLUMN_HIT_BOUNCES));
-        m->moving = v_and(m->moving, v_not(v_and(where, lanes_true(lanes, BALE_COLUMN_HIT_HALTS))));
+        const bale_wall *wall = next_block(m, &rest, &where);
+        resumed = wall->rule.draws == after_draws ? resumed : v_and(resumed, v_not(where));
+        turned = wall->rule.turns ? v_or(turned, where) : turned;
     }
+    m->outcome->waiting |= v_lanes(resumed) != v_lanes(waiting);
+    lanes_change(lanes, BALE_COLUMN_HIT_WALL, resumed, v_splat(0));
+    lanes_change(lanes, BALE_COLUMN_HIT_BLOCK, resumed, v_splat(0));
+    m->moving = v_and(m->moving, resumed);
+    turned = v_and(turned, m->moving);
+    if (v_lanes(turned)) {
+        if (!m->scene->compass)
+            store_frame(m, turned, frame_renormalize(load_frame(m)));
+        const vec3 along = vec3_scale(m->sense, lanes_get_vector(lanes, BALE_COLUMN_HEADING));
+        m->segment.direction = vec3_select(v_and(turned, v_not(v_is_zero(m->sense))), along, m->segment.direction);
+    }
+    vreaction reaction = {0};
+    for (vmask rest = m->moving, where; v_lanes(rest);) {
+        const bale_wall *wall = next_wall(m, &rest, &where);
+        act(m, wall, where, lanes_true(lanes, BALE_COLUMN_HIT_BOUNCES), &reaction);
+    }
+    react(m, &reaction);
+    m->moving = v_and(m->moving, v_not(lanes_true(lanes, BALE_COLUMN_HIT_HALTS)));
 }
 
 /* Rounding can give a hit on a surface that the turtle is leaving, or one so glancing that a block which mirrors it may
@@ -475,7 +530,7 @@ BALE_INLINE vmask confirm_hit(vswept_move *m, vmask where)
 BALE_INLINE vmask wait_for_block(vswept_move *m, const bale_wall *wall, vmask where)
 {
     const vmask waits = wall->rule.action == BALE_PASS ? confirm_hit(m, where) : where;
-    lanes_change(m->lanes, BALE_COLUMN_HIT_BLOCK, waits, v_broadcast((real)(int32_t)wall->rule.number));
+    lanes_change(m->lanes, BALE_COLUMN_HIT_BLOCK, waits, v_broadcast((real)(int32_t)wall->rule.block_number));
     vreal rows = v_splat(0);
     for (unsigned rest = wall->set ? v_lanes(waits) : 0; rest; rest &= rest - 1)
         rows[__builtin_ctz(rest)] = (real)wall->set->rows[(size_t)v_abs(m->member)[__builtin_ctz(rest)] - 1];
@@ -502,7 +557,9 @@ BALE_INLINE vmask settle_hit(vswept_move *m, const bale_wall *wall, const vhit *
     m->normal = vec3_select(where, normal, m->normal);
     m->segment.start = vec3_select(where, point, m->segment.start);
     const unsigned leaving = wall->kind == BALE_WALL_SET ? v_lanes(v_and(where, v_is_negative(m->member))) : 0;
-    return leaving ? v_and(where, v_not(v_mask_of(enter_other_members(m, wall, leaving)))) : where;
+    return leaving ? v_and(where,
+                           v_not(v_mask_of(enter_other_members(wall, m->lanes, leaving, m->segment.start, m->member))))
+                   : where;
 }
 
 BALE_INLINE void trace_hits(vswept_move *m)
@@ -510,14 +567,16 @@ BALE_INLINE void trace_hits(vswept_move *m)
     for (unsigned hits = 1; v_lanes(m->moving) && (hits % HITS_BETWEEN_POLLS || !bale_is_interrupted()); hits++) {
         const vhit hit = first_hit(m);
         advance(m, hit.distance);
+        vreaction reaction = {0};
         for (vmask rest = m->moving, where; v_lanes(rest);) {
             const bale_wall *wall = next_wall(m, &rest, &where);
             where = settle_hit(m, wall, &hit, where);
             if (wall->rule.has_block)
                 where = wait_for_block(m, wall, where);
             if (v_lanes(where))
-                act(m, wall, where, v_not(v_every_lane()));
+                act(m, wall, where, v_not(v_every_lane()), &reaction);
         }
+        react(m, &reaction);
     }
     lanes_change_vector(m->lanes, BALE_COLUMN_POSITION, v_every_lane(), m->segment.start);
     if (v_lanes(m->waiting))

@@ -135,13 +135,23 @@ BALE_INLINE vreal wall_gap(const bale_wall *wall, vec3 point, vreal side)
     return v_select(v_is_zero(side), v_abs(depth), side * depth);
 }
 
+BALE_INLINE vreal v_sign_of(vreal x) { return v_from_bits((v_bits(x) & v_sign_bit()) | v_bits(v_splat(1))); }
+
 /* A cheap test that every hit passes. It needs no direction, and the length may be an overestimate. */
 BALE_INLINE vmask wall_is_near(const bale_wall *wall, const vsegment *segment, vreal side)
 {
     const vreal reach = segment->length * v_splat(1.001);
     if (wall->rule.action == BALE_PASS) { /* an unknown side must be found while the place still shows it */
-        const vreal margin = v_select(v_is_zero(side), v_splat(2) * wall_rounding(wall, segment->start), v_splat(0));
-        return v_less_equal(wall_gap(wall, segment->start, side), reach + margin);
+        const vreal margin = v_splat(2) * wall_rounding(wall, segment->start);
+        if (wall->face_count != 1)
+            return v_less_equal(wall_gap(wall, segment->start, side),
+                                reach + v_select(v_is_zero(side), margin, v_splat(0)));
+        vreal plane[4];
+        wall_face(wall, 0, plane);
+        const vreal first = plane_distance(plane, segment->start);
+        const vreal last = plane_distance(plane, segment->end);
+        const vreal gap = v_select(v_is_zero(side), v_min(v_abs(first), v_sign_of(first) * last), side * last);
+        return v_less_equal(gap, v_fma(v_splat(0x1p-16), reach, margin));
     }
     const bool keeps_in = wall->rule.keeps_in;
     vmask near = v_every_lane();
@@ -154,6 +164,13 @@ BALE_INLINE vmask wall_is_near(const bale_wall *wall, const vsegment *segment, v
     }
     return v_and(near, keeps_in ? v_less_equal(wall_depth(wall, segment->end), v_splat(0))
                                 : v_less_equal(-reach, wall_depth(wall, segment->start)));
+}
+
+/* Member by member, or GCC would clear it with a slow string instruction. */
+BALE_INLINE void hit_clear(vhit *hit)
+{
+    hit->distance = v_splat(INFINITY);
+    hit->plane[0] = hit->plane[1] = hit->plane[2] = hit->plane[3] = hit->member = v_splat(0);
 }
 
 BALE_INLINE void hit_take(vhit *hit, vmask where, vreal distance, const vreal *plane)
@@ -213,6 +230,27 @@ BALE_INLINE vhit faces_hit_from_outside(const bale_wall *wall, const vsegment *s
                   .plane = {-entry.plane[0], -entry.plane[1], -entry.plane[2], -entry.plane[3]}};
 }
 
+/* Those two for a plane, which they can share all the work of. */
+BALE_INLINE vhit plane_hit(const bale_wall *wall, const vsegment *segment, vmask inside)
+{
+    const vreal zero = v_splat(0);
+    vhit hit;
+    hit.member = zero;
+    wall_face(wall, 0, hit.plane);
+    const vreal height = plane_distance(hit.plane, segment->start);
+    const vreal rate = vec3_dot(vec3_from(hit.plane), segment->direction);
+    const vreal distance = height / -rate;
+    const vreal entry = v_select(v_less(zero, height), zero, distance);
+    const vmask leaves = v_and(v_less_equal(plane_distance(hit.plane, segment->end), zero), v_is_negative(rate));
+    const vmask enters = v_and(v_less(zero, rate), v_between(zero, entry, segment->length));
+    hit.distance = v_select(inside, v_select(leaves, v_within(distance, segment->length), v_splat(INFINITY)),
+                            v_select(enters, entry, v_splat(INFINITY)));
+    BALE_UNROLL
+    for (size_t k = 0; k < 4; k++)
+        hit.plane[k] = v_select(inside, hit.plane[k], -hit.plane[k]);
+    return hit;
+}
+
 /* The roots of a t^2 + 2 b t + c, in the forms that do not cancel. The discriminant comes from the line's nearest
  * point to the centre, which stays accurate from far away. */
 BALE_INLINE vhit round_hit(const vround *round, const vsegment *segment, vmask inside)
@@ -250,6 +288,8 @@ BALE_INLINE vhit wall_hit(const bale_wall *wall, const vsegment *segment, vreal 
         const vround round = round_of(wall);
         return round_hit(&round, segment, inside);
     }
+    if (wall->face_count == 1)
+        return plane_hit(wall, segment, inside);
     vhit hit = {.distance = v_splat(INFINITY)};
     if (v_lanes(v_and(wanted, inside)))
         hit = faces_hit_from_inside(wall, segment, wanted);
