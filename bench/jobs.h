@@ -8,6 +8,7 @@
 
 void add_limit_jobs(void);
 void add_swarm_jobs(void);
+void add_world_jobs(void);
 void add_fractal_jobs(void);
 void add_plant_jobs(void);
 void add_chaos_jobs(void);
@@ -41,6 +42,13 @@ double plain_slab(int turtles, int steps);
 typedef enum { JOB_WALK, JOB_HELIX, JOB_TUMBLE, JOB_TRAP, JOB_LORENZ, JOB_GYRE, VECTOR_JOBS } vector_job;
 typedef double vector_swarm(vector_job job, int turtles, int steps);
 vector_swarm vector_swarm_32_256, vector_swarm_64_256, vector_swarm_32_512, vector_swarm_64_512;
+
+/* The rivals of worlds.c, which return the same. */
+enum { FLOW_SIDE = 256 };
+typedef double vector_tracers(const float *flow, int turtles, int steps);
+vector_tracers vector_tracers_32_256, vector_tracers_64_256, vector_tracers_32_512, vector_tracers_64_512;
+void prepare_embree(const bale_mesh *mesh);
+double embree_diffusion(int turtles, int steps, float stride);
 
 typedef struct {
     const char *axiom, *rules[4]; /* up to a NULL */

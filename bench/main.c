@@ -9,6 +9,7 @@ int main(int argc, char **argv)
     add_fractal_jobs();
     add_plant_jobs();
     add_swarm_jobs();
+    add_world_jobs();
     add_chaos_jobs();
     add_variation_jobs();
     add_kernel_jobs();

@@ -1,7 +1,8 @@
 include_directories(${PROJECT_SOURCE_DIR}/kernel support)
 add_compile_options(-ffp-contract=off)
 
-add_library(random_model STATIC support/random_grammar.c support/random_model.c support/random_plant.c)
+add_library(random_model STATIC support/random_grammar.c support/random_model.c support/random_plant.c
+                                support/sample_data.c)
 target_link_libraries(random_model PRIVATE bale m)
 
 add_executable(engine_digest support/engine_digest.c)
@@ -55,7 +56,7 @@ foreach(source ${sources})
 endforeach()
 
 # The longest go first, so that no core is left with one at the end.
-set_tests_properties(methods agreement soak PROPERTIES COST 100)
+set_tests_properties(methods agreement soak sets PROPERTIES COST 100)
 
 # The manual's C examples are built from the manual itself.
 function(add_manual_example page number output)

@@ -108,10 +108,14 @@ static bool is_in_simple_shape(const bale_reference *reference, const bale_node 
 }
 
 /* *first is as in bale_reference_locate, or 0. */
-static bool is_in_solid(const bale_reference *reference, const bale_solid *solid, bale_triple point, size_t *first)
+static bool is_in_solid(bale_reference *reference, const bale_solid *solid, bale_triple point, size_t *first)
 {
     *first = 0;
-    if (!isfinite(bale_triple_length(point)) || (solid->set && !bale_reference_locate(solid->set, point, first)))
+    reference->is_abandoned |= bale_reference_skips(reference, solid->set);
+    for (size_t i = 0; solid->is_free && i < reference->walls.count; i++)
+        reference->is_abandoned |= bale_reference_skips(reference, reference->walls.of[i].set);
+    if (reference->is_abandoned || !isfinite(bale_triple_length(point)) ||
+        (solid->set && !bale_reference_locate(solid->set, point, first)))
         return false;
     if (solid->is_free)
         return !bale_reference_wall_passed(&reference->walls, point, 0);

@@ -47,6 +47,7 @@ typedef struct {
     bale_move_observer *observe; /* or NULL */
     void *observer;
     uint64_t most_iterations; /* of all loops together, or 0 for any number */
+    size_t largest_set;       /* likewise. A larger one is no wall, and a question about it abandons the turtle. */
     /* The turtle. */
     uint64_t id;
     bale_pose pose;
@@ -87,6 +88,11 @@ void bale_reference_measure(bale_reference *reference, int64_t step);
 
 /* The first wall that a point is past by more than a share of the size of the numbers, or NULL. */
 const bale_wall *bale_reference_wall_passed(const bale_walls *walls, bale_triple point, double tolerance);
+
+static inline bool bale_reference_skips(const bale_reference *reference, const bale_set *set)
+{
+    return set && reference->largest_set && set->count > reference->largest_set;
+}
 
 /* Counts an iteration of a loop, and returns whether the turtle's program goes on. */
 bool bale_reference_goes_on(bale_reference *reference);

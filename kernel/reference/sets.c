@@ -215,7 +215,9 @@ static bale_reference_hit hit_mesh(const bale_reference *reference, const bale_w
         const double(*corners)[3] = (const double(*)[3])wall->set->corners[i];
         const bale_triple normal = normal_of(corners);
         clipped_ray ray = {start, m->direction, 0, m->rest};
-        clip_to_prism(&ray, corners, normal, thickness);
+        const bool is_near =
+            wall->rule.has_side && fabs(height_over(wall->set, i, start)) <= BALE_THICKER_WHEN_NEAR * thickness;
+        clip_to_prism(&ray, corners, normal, is_near ? BALE_THICKER_WHEN_NEAR * thickness : thickness);
         if (!(ray.entry <= ray.exit && ray.entry < first.distance))
             continue;
         const double side = side_at_entry(reference, wall, i, ray);
@@ -231,5 +233,7 @@ static bale_reference_hit hit_mesh(const bale_reference *reference, const bale_w
 
 bale_reference_hit bale_reference_hit_set(const bale_reference *reference, const bale_wall *wall)
 {
+    if (bale_reference_skips(reference, wall->set))
+        return (bale_reference_hit){.distance = INFINITY};
     return (wall->kind == BALE_WALL_MESH ? hit_mesh : hit_rounds)(reference, wall);
 }

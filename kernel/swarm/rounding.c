@@ -8,7 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TURTLES = 32, STEPS = 16, MOST_ITERATIONS = 64, FEWEST_MOVES = 8 /* since one may be short by chance */ };
+enum {
+    TURTLES = 32,
+    STEPS = 16,
+    MOST_ITERATIONS = 64,
+    LARGEST_SET = 256,
+    FEWEST_MOVES = 8 /* since one may be short by chance */
+};
 
 typedef struct {
     double error, length;
@@ -79,6 +85,7 @@ bale_status bale_measure_rounding(const bale_swarm *swarm, bale_rounding *worst)
     probe p = {bale_reference_of(binding), calloc(binding->syntax->statement_count, sizeof *p.sums),
                binding->program->keeps_travelled};
     p.reference.observe = observe;
+    p.reference.largest_set = LARGEST_SET;
     p.reference.observer = &p;
     p.reference.most_iterations = MOST_ITERATIONS;
     const bale_status status = p.sums ? bale_reference_prepare(&p.reference) : bale_out_of_memory();

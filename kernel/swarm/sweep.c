@@ -243,7 +243,7 @@ static void count_endings(thread_work *work, size_t first, size_t count)
     work->counts.poses_not_finite += kernels->count_not_finite(swarm->columns, BALE_POSE_COLUMNS, first, count);
     work->counts.vars_not_finite += kernels->count_not_finite(swarm->columns + BALE_COLUMN_VARS,
                                                               swarm->column_count - BALE_COLUMN_VARS, first, count);
-    if (swarm->blocks && first % swarm->binding.block_size == 0)
+    if (swarm->binding.syntax->says_stop && first % swarm->binding.block_size == 0)
         work->counts.running += bale_block_at(swarm, first)->live;
     if (swarm->binding.syntax->may_skip_walls)
         work->counts.strays += count_strays(swarm, worker_of(work), first, count);

@@ -29,6 +29,13 @@ static long double arccosine(long double x, long double y) { return (void)y, aco
 static long double arctangent(long double y, long double x) { return atan2l(y + 0, x + 0) / degree; }
 static long double power(long double x, long double y) { return powl(x, y); }
 
+static long double decimal_log(long double x, long double y) { return (void)y, log10l(x); }
+static long double log_of_one_plus(long double x, long double y) { return (void)y, log1pl(x); }
+static long double exp_less_one(long double x, long double y) { return (void)y, expm1l(x); }
+static long double hyperbolic_tangent(long double x, long double y) { return (void)y, tanhl(x); }
+static long double error_function(long double x, long double y) { return (void)y, erfl(x); }
+static long double nearest(long double x, long double y) { return (void)y, roundl(x); }
+
 static long double modulo(long double x, long double y)
 {
     const long double rest = fmodl(x, y);
@@ -52,6 +59,10 @@ static const function acos_f = {"acos", BALE_OP_ACOS, 1, 0, arccosine, 4};
 static const function atan2_f = {"atan2", BALE_OP_ATAN2, 2, 0, arctangent, 4};
 static const function pow_f = {"^", BALE_OP_POWER, 2, 0, power, 1};
 static const function mod_f = {"mod", BALE_OP_MOD, 2, 0, modulo, 0.5};
+static const function others[] = {
+    {"log10", BALE_OP_LOG10, 1, 0, decimal_log, 2},  {"log1p", BALE_OP_LOG1P, 1, 0, log_of_one_plus, 3},
+    {"expm1", BALE_OP_EXPM1, 1, 0, exp_less_one, 3}, {"tanh", BALE_OP_TANH, 1, 0, hyperbolic_tangent, 4},
+    {"erf", BALE_OP_ERF, 1, 0, error_function, 3},   {"round", BALE_OP_ROUND, 1, 0, nearest, 0}};
 
 /* Rounds the samples to the precision, and gives the results. */
 static void apply(const function *f, bale_backend backend, bale_precision precision, samples *in, double *results)
@@ -133,6 +144,12 @@ static void functions_are_accurate(void **state)
         check_range(&pow_f, precision, -top - 22, top, true, 1.2);
         check_range(&mod_f, precision, -99, 99, false, 9);
         check_range(&mod_f, precision, 0, 90, true, 9);
+        for (const function *f = others; f < others + BALE_COUNT_OF(others); f++) {
+            check_range(f, precision, -1, 1, false, 0);
+            check_range(f, precision, -7, 7, false, 0);
+            check_range(f, precision, -top, top, false, 0);
+            check_range(f, precision, -top, top, true, 0);
+        }
     }
 }
 
@@ -140,7 +157,9 @@ static void special_values_follow_c(void **state)
 {
     (void)state;
     static const double values[] = {0, 1, -1, 2, -2, 3, -3, 0.5, 90, -180, 1e-30, 1e30, HUGE_VAL, (double)NAN};
-    static const function *const functions[] = {&sin_f, &cos_f, &exp_f, &log_f, &asin_f, &acos_f, &atan2_f, &pow_f};
+    static const function *const functions[] = {&sin_f,     &cos_f,     &exp_f,     &log_f,    &asin_f,
+                                                &acos_f,    &atan2_f,   &pow_f,     others,    others + 1,
+                                                others + 2, others + 3, others + 4, others + 5};
     static samples in;
     EACH_PRECISION (precision) {
         for (size_t f = 0; f < BALE_COUNT_OF(functions); f++) {

@@ -6,6 +6,7 @@
 #include "random_grammar.h"
 #include "random_model.h"
 #include "random_plant.h"
+#include "sample_data.h"
 
 #include "simd/stream.h"
 
@@ -58,7 +59,7 @@ static bool add_model(uint64_t seed, bale_backend backend, bale_native native, u
     options.keep_travelled = options.keep_unwrapped = true;
     bale_model *model = NULL;
     bale_swarm *swarm = NULL;
-    const bool done = bale_model_compile(random_model(seed), "random", &model) == BALE_OK &&
+    const bool done = compile_with_sample_data(random_model(seed), "random", &model) == BALE_OK &&
                       bale_swarm_create(model, &options, &swarm) == BALE_OK &&
                       bale_swarm_step(swarm, STEPS) == BALE_OK && add_fields(swarm, hash) &&
                       add_statistics(swarm, hash);

@@ -17,7 +17,7 @@ const char *const random_model_fields[] = {"position", "heading", "left",    "up
 typedef struct {
     char letter;
     size_t leaves;
-    const char *patterns[48];
+    const char *patterns[56];
 } rule;
 
 static const rule rules[] = {
@@ -63,7 +63,16 @@ static const rule rules[] = {
       "signed_distance(ground, V)",
       "signed_distance(plane(V, V + vec(K, K, K)), V)",
       "(length(V) - distance(V, V))",
-      "(uniform(N, 3 + a) + normal(N, b) * exponential(c)) / 3"}},
+      "(uniform(N, 3 + a) + normal(N, b) * exponential(c)) / 3",
+      "(tanh(N) + erf(N) + expm1(-abs(N)) + log1p(abs(N)) - log10(2 + abs(N)))",
+      "(sign(N + K) + round(N + K) - ceil(N + K))",
+      "fresnel(0.6 + 0.4 * tanh(N), 1.5 + K / 3) * henyey_greenstein(0.9 * tanh(N))",
+      "list[mod(id + floor(N + K), 3)]",
+      "numbers[mod(id, 7), mod(step, 4)]",
+      "mix(N, N)",
+      "halved(N)",
+      "inside(stone, V)",
+      "(inside(sphere(w, 1), V) + inside(rock, V + vec(K, K, K)) + which(beads, (V) / 3) / 9)"}},
     {'V',
      7,
      {"v",
@@ -90,7 +99,12 @@ static const rule rules[] = {
       "normalize(V + vec(K, K, K))",
       "random_point(sphere(V, 1 + p))",
       "random_point(box(w, w + vec(1, 2, 1)))",
-      "select(C, V, V)"}},
+      "select(C, V, V)",
+      "mix(V, V)",
+      "numbers.w[mod(id, 7)]",
+      "flow(normalize(V + vec(K, K, K)), tanh(N))",
+      "refract(normalize(V + vec(K, K, K)), vec(0.6, 0, 0.8), 1.5)",
+      "(random_point(beads) + random_point(stone) + random_point(rock))"}},
     {'C',
      6,
      {"a < K", "uniform(0, 1) < 0.4", "mod(id, 3) == 1", "step != 2", "p >= K", "id < 40", "N + K > N", "N <= K",
@@ -127,19 +141,26 @@ static const rule rules[] = {
       "repeat 2 B",
       "repeat mod(id, 4) B",
       "repeat mod(step, 3) B",
-      "if C { repeat clamp(N, 0, 2) + 0.37 B }"}},
+      "if C { repeat clamp(N, 0, 2) + 0.37 B }",
+      "wobble(A)",
+      "add cloud, V, N",
+      "repeat 1 { let n = mod(id, 3); while n > 0 { n -= 1; S; if C { break } } }"}},
     {'J', 1, {"goto pos / 2 + V"}},
     /* Turtles are put 0.9 from the origin, where none of these has its wrong side. */
     {'R',
-     4,
+     6,
      {"wall box(vec(-1, -1.2, -1.1), vec(1.3, 1, 1.5)) bounce H", "wall box(vec(-1, -1, -1), vec(1, 1, 1)) wrap H",
-      "wall sphere(w / 9, 1.3) bounce H", "wall cylinder(w / 9, vec(K, K, K), 1.2) bounce H"}},
+      "wall sphere(w / 9, 1.3) bounce H", "wall cylinder(w / 9, vec(K, K, K), 1.2) bounce H",
+      "wall mesh(\"room\") bounce H", "wall spheres(\"foam\") bounce H"}},
     {'W',
-     8,
+     16,
      {"wall plane(vec(0, 0, -2), vec(K, K, 3)) stop H", "obstacle sphere(w / 9, 0.6) bounce H",
       "obstacle box(vec(-0.5, -0.4, -0.3), vec(0.3, 0.4, 0.5)) bounce H",
       "obstacle cylinder(vec(1.3, 0, 0), vec(0, K, K), 0.29) stop H", "obstacle sphere(vec(K, K, K), 0.8) pass H",
-      "wall ground pass H", "wall box(-vec(1, 1, 1), vec(K, K, K)) pass H", "wall sphere(w, 40) stop H"}},
+      "wall ground pass H", "wall box(-vec(1, 1, 1), vec(K, K, K)) pass H", "wall sphere(w, 40) stop H",
+      "obstacle beads bounce H", "wall beads pass H", "obstacle stone bounce H", "wall stone pass H",
+      "obstacle mesh(\"sheet\") pass H", "obstacle cylinders(\"rods\") pass { note() }", "wall ground pass { note() }",
+      "wall sphere(w, 1) pass { note() }"}},
     {'H', 4, {"", "", "{ E }", "{ E; E }"}},
     {'E',
      13,
@@ -196,12 +217,23 @@ const char *random_model(uint64_t seed)
     expand(&g,
            "timestep 0.125\nparam p = K\nparam w = vec(K, p, K)\n"
            "shape ground = plane(w, vec(K, K, K))\nshape rock = hull(w, -w, vec(K, K, K), vec(K, p, K), vec(K, K, K))\n"
+           "shape stone = mesh(\"rock\")\nshape beads = spheres(\"balls\")\n"
+           "table list = [p, K, 1]\ntable numbers = \"numbers\"\ngrid flow = \"flow\"\n"
+           "def mix(x, y) = x / 2 + y * uniform(0, 1)\ndef swirl(q, t) = flow(normalize(q + w), tanh(t))\n"
+           "def halved(x) { while abs(x) > 0.3771 { if abs(x) > 9 { return 1 }; x /= 2 }; return x }\n"
+           "def wobble(x) { if x < 1.71 { return }; lt x + normal(0, 9) }\n"
+           "def note() { b = hit_index / 99; if uniform(0, 1) < 0.4 { bounce } }\n"
            "var a = uniform(-1, 1)\nvar b = K\nvar c = normal(0, 0.5)\nvar v = random_direction()\n"
            "tally events = -1, 1, 5\nmean m = V where C\nhistogram h = N, -1, 2, 7, N\n"
+           "tally cloud = cells(box(-vec(1.1, 1.2, 1.3), vec(1.4, 1.5, 1.6)), 3, 1, 2)\nmean each[k < 3] = list[k] * N "
+           "where C\n"
            "start { face random_direction(); goto 0.9 * random_direction(); S }\n",
            2);
     expand(&g, seed % 3 ? "step { S\nS\nS }\n" : "step { S }\n", 3);
+    expand(&g, seed % 7 < 2 ? "step { if C { advect swirl } }\n" : "", 1);
     expand(&g, g.walled ? "W\nR\nW\nstep { fd 0.7 + a }\n" : "", 2);
+    if (g.walled && seed % 7 == 0 && !strstr(text, ") wrap"))
+        expand(&g, "obstacle cylinders(\"straws\") bounce H\n", 2);
     if (g.walled && seed / 8 % 2)
         expand(&g,
                seed % 3

@@ -8,7 +8,7 @@
 /* The fields that together are all of such a model's state, ending with NULL. */
 extern const char *const random_model_fields[];
 
-/* The text is valid until the next call. */
+/* It needs the data of sample_data.h. The text is valid until the next call. */
 const char *random_model(uint64_t seed);
 
 #endif

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "sample_data.h"
+
 #include <ftw.h>
 #include <unistd.h>
 
@@ -40,7 +42,7 @@ bale_swarm_options options_for(bale_backend backend, bale_precision precision, i
 trial trial_run(const char *text, bale_swarm_options options, int64_t steps)
 {
     trial t = {0};
-    assert_ok(bale_model_compile(text, "test", &t.model));
+    assert_ok(compile_with_sample_data(text, "test", &t.model));
     assert_ok(bale_swarm_create(t.model, &options, &t.swarm));
     assert_ok(bale_swarm_step(t.swarm, steps));
     return t;
@@ -88,7 +90,7 @@ bool same_statistics(trial a, trial b)
 bale_status try_model(const char *text, bale_swarm_options options)
 {
     trial t = {0};
-    bale_status status = bale_model_compile(text, "m", &t.model);
+    bale_status status = compile_with_sample_data(text, "m", &t.model);
     if (status == BALE_OK)
         status = bale_swarm_create(t.model, &options, &t.swarm);
     trial_free(t);

@@ -56,7 +56,14 @@ static bool statistics_are_near(bale_statistic a, bale_statistic b)
 {
     double error = a.n > 0 ? fabs(a.mean[0] - b.mean[0]) + fabs(a.mean[2] - b.mean[2]) : 0;
     for (size_t bin = 0; bin < a.bins; bin++)
-        error += fabs(a.sums[bin] - b.sums[bin]) + fabs((double)a.counts[bin] - (double)b.counts[bin]);
+        error += (a.counts[bin] ? fabs(a.means ? a.means[bin] - b.means[bin] : a.sums[bin] - b.sums[bin]) : 0) +
+                 fabs((double)a.counts[bin] - (double)b.counts[bin]);
+    for (size_t cell = 0; cell < a.cells.size[0] * a.cells.size[1] * a.cells.size[2]; cell++) {
+        double sums[2];
+        assert_ok(bale_statistic_read_cells(&a, cell, 1, NULL, &sums[0]));
+        assert_ok(bale_statistic_read_cells(&b, cell, 1, NULL, &sums[1]));
+        error += fabs(sums[0] - sums[1]);
+    }
     return a.n == b.n && error < 1e-6;
 }
 
@@ -76,7 +83,7 @@ static void random_models_follow_the_reference(void **state)
             /* In f32 a few turtles take the other side of a comparison, or are flung apart by feedback. */
             if (apart > (precision == BALE_F32 ? 2 : 0))
                 fail_msg("%zu turtles differ in %s for\n%s", apart, bale_precision_name(precision), text);
-            for (size_t i = 0; i < 3 && precision == BALE_F64; i++)
+            for (size_t i = 0; i < 5 && precision == BALE_F64; i++)
                 if (!statistics_are_near(trial_statistic(fastest, i), trial_statistic(reference, i)))
                     fail_msg("statistic %zu differs for\n%s", i, text);
             strays += apart;

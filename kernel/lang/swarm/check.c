@@ -132,7 +132,8 @@ static bale_status check_wall(bale_checker *checker, bale_wall_rule *wall)
     if (wall->has_side)
         wall->side = syntax->side_count++;
     syntax->var_slots = syntax->side_count;
-    syntax->stops |= wall->action == BALE_STOP;
+    syntax->says_stop |= wall->action == BALE_STOP;
+    syntax->stops |= syntax->says_stop;
     syntax->wraps |= wall->action == BALE_WRAP;
     syntax->may_skip_walls |= syntax->wraps && syntax->wall_count > 1;
     return BALE_OK;
@@ -389,7 +390,7 @@ static bale_status check_statement(bale_checker *checker, uint32_t index)
                                     "'%.*s' belongs in the block of a wall or an obstacle",
                                     BALE_SPAN_TEXT(checker->source, statement->at));
         return BALE_OK;
-    case BALE_DO_STOP: checker->syntax->stops = true; return BALE_OK;
+    case BALE_DO_STOP: checker->syntax->stops = checker->syntax->says_stop = true; return BALE_OK;
     default: return check_blocks(checker, index);
     }
 }

@@ -36,5 +36,8 @@ static inline bool bale_has_inside(const bale_set *set) { return !*set->flaw; }
 /* A triangle is a thin prism to a turtle, which turns back where it enters that. So rounding never takes one to the
  * triangle itself, and no gap opens at an edge. Its half thickness is this share of the size of the numbers. */
 #define BALE_MESH_THICKNESS(is_f32) ((is_f32) ? 0x1p-20 : 0x1p-47)
+/* A turtle that has passed a triangle may have halted on the face of its prism. For one so near, the prism is thicker
+ * by this factor, so that it passes again if it turns back. */
+#define BALE_THICKER_WHEN_NEAR 1.5
 
 #endif

@@ -180,9 +180,9 @@ typedef struct {
     bale_expression settings[BALE_SETTING_COUNT]; /* empty where the model is silent */
     bale_precision precision, store;
     bool compass;
-    bool is_every_log; /* `every` counts the frames in a decade */
-    bool has_angles;   /* an `angles` line */
-    bool advects;
+    bool is_every_log;       /* `every` counts the frames in a decade */
+    bool has_angles;         /* an `angles` line */
+    bool advects, says_stop; /* either can stop turtles */
     bool stops, wraps;
     bool may_skip_walls; /* whether a goto or a wrap can put a turtle on the wrong side of a wall */
 } bale_syntax;

@@ -255,7 +255,10 @@ BALE_INLINE vhit mesh_hit(const bale_wall *wall, const vsegment *segment, vreal 
         const vfacet t = gather_triangles(wall->set, members);
         vspan span = {v_splat(0), segment->length};
         vmask hits = v_mask_of(lanes);
-        if (!clip_to_prism(&t, segment, thickness, &span, &hits))
+        const vreal thicker = v_splat(wall->rule.has_side ? BALE_THICKER_WHEN_NEAR : 1) * thickness;
+        if (!clip_to_prism(&t, segment,
+                           v_select(v_less_equal(v_abs(height_over(&t, segment->start)), thicker), thicker, thickness),
+                           &span, &hits))
             continue;
         const vreal side = side_at_entry(wall, &t, segment, span.entry, thickness, crossed);
         const vec3 normal = vec3_scale(side, t.normal);
