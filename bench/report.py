@@ -27,7 +27,7 @@ that a core which is taken away for a moment spoils a figure for several threads
 The reference here is the function's definition in long double, which is made to be exact and not to be fast."""
 FUNCTION = "function_"
 ENGINE = re.compile(r"(portable|avx\d+|neon)/")
-RIVAL = re.compile(r"(plain_c|vector_c\w*|drjit|numba|numpy|jax)/")
+RIVAL = re.compile(r"(plain_c|vector_c\w*|embree|drjit|numba|numpy|jax)/")
 REFERENCE = "reference/f64/threads:1"
 
 

@@ -46,7 +46,7 @@ if(NOT BALE_NETCDF)
 endif()
 list(FILTER command_sources EXCLUDE REGEX "ranks_(mpi|none).c$")
 
-file(GLOB prelude_headers base/*.h geom/*.h include/bale/*.h ir/*.h simd/*.h)
+file(GLOB prelude_headers CONFIGURE_DEPENDS base/*.h geom/*.h include/bale/*.h ir/*.h simd/*.h)
 add_custom_command(OUTPUT prelude.c DEPENDS ir/prelude.cmake ${prelude_headers} VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DKERNEL=${CMAKE_CURRENT_SOURCE_DIR} -DSIMDE=${SIMDE_INCLUDE_DIR}
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/ir/prelude.cmake)

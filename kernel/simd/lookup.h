@@ -93,6 +93,20 @@ BALE_INLINE void v_gather_rows(const real *table, size_t stride, const int32_t *
     parts[3] = V_SHUFFLE(odd[0], odd[1], V_EVERY_OTHER, 1);
 }
 
+/* Each lane takes the one that it names. */
+BALE_INLINE vreal v_permute(vreal x, const uint16_t lanes[LANES])
+{
+#if defined(V_HAS_LOOK_UP)
+    return v_look_up(x, v_load_indices(lanes));
+#else
+    vreal result = x;
+    BALE_UNROLL
+    for (size_t lane = 0; lane < LANES; lane++)
+        result[lane] = x[lanes[lane]];
+    return result;
+#endif
+}
+
 /* x, y, z and a spare. */
 typedef real vpoint __attribute__((vector_size(4 * sizeof(real)), may_alias));
 

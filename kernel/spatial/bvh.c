@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SLACK 0x1p-20   /* in units of the whole, which is several times what the floats can round by */
-#define SLOWEST 0x1p-40 /* part of a direction, so that its inverse is finite */
+#define SLACK 0x1p-20 /* in units of the whole, which is several times what the floats can round by */
 
 typedef struct {
     float centre[3];
@@ -152,10 +151,9 @@ void bale_bvh_begin(const bale_bvh *tree, const double from[3], const double by[
     for (size_t k = 0; k < 3; k++) {
         const double origin = BALE_MIN(BALE_MAX(to_units(tree, from[k] + shares[0] * by[k], k), -0x1p20), 0x1p20);
         const float rate = (float)(by[k] / longest);
-        search->near_side[k] = rate < 0;
-        search->inverse[k] = 1 / (fabsf(rate) > (float)SLOWEST ? rate : (float)(rate < 0 ? -SLOWEST : SLOWEST));
-        search->near_origin[k] = (float)(rate < 0 ? origin - padding : origin + padding);
-        search->far_origin[k] = (float)(rate < 0 ? origin + padding : origin - padding);
+        search->ray.inverse[k] = (rate < 0 ? -1.0F : 1.0F) / BALE_MAX(fabsf(rate), (float)BALE_BVH_SLOWEST);
+        search->ray.near_origin[k] = (float)(rate < 0 ? origin - padding : origin + padding);
+        search->ray.far_origin[k] = (float)(rate < 0 ? origin + padding : origin - padding);
     }
     memset(search->stack, 0, sizeof *search->stack);
 }
@@ -167,10 +165,9 @@ void bale_bvh_begin_in(const bale_bvh *tree, const bale_bounds *box, bale_bvh_se
     search->shares_per_unit = 1;
     search->depth = 1;
     for (size_t k = 0; k < 3; k++) {
-        search->near_side[k] = 0;
-        search->inverse[k] = 1;
-        search->near_origin[k] = (float)BALE_MIN(BALE_MAX(to_units(tree, box->high[k], k), -2), 2);
-        search->far_origin[k] = (float)BALE_MIN(BALE_MAX(to_units(tree, box->low[k], k), -2), 2);
+        search->ray.inverse[k] = 1;
+        search->ray.near_origin[k] = (float)BALE_MIN(BALE_MAX(to_units(tree, box->high[k], k), -2), 2);
+        search->ray.far_origin[k] = (float)BALE_MIN(BALE_MAX(to_units(tree, box->low[k], k), -2), 2);
     }
     memset(search->stack, 0, sizeof *search->stack);
 }

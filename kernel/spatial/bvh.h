@@ -5,12 +5,13 @@
 #ifndef BALE_SPATIAL_BVH_H
 #define BALE_SPATIAL_BVH_H
 
-#include "simd/quad.h"
+#include "simd/floats.h"
 #include "spatial/bounds.h"
 
 enum { BALE_BVH_WIDTH = 8, BALE_BVH_DEPTH = 10 };
 #define BALE_BVH_ITEM 0x80000000U /* marks a child that is one */
 #define BALE_NO_ITEM UINT32_MAX
+#define BALE_BVH_SLOWEST 0x1p-40 /* part of a direction, so that its inverse is finite */
 
 typedef struct {
     float sides[2][3][BALE_BVH_WIDTH]; /* low and high, by axis and child */
@@ -26,10 +27,36 @@ typedef struct {
 /* Of at least one item and under 2^30, with finite bounds. Free its nodes even if this fails. */
 bale_status bale_bvh_build(bale_bvh *tree, const bale_bounds *items, size_t count);
 
-/* A search along a segment, which may be a point. */
+/* In the tree's units. The two origins differ by a margin. */
 typedef struct {
     float near_origin[3], far_origin[3], inverse[3];
-    size_t near_side[3];
+} bale_bvh_ray;
+
+/* A bit for each child whose box the ray enters within the limit, and the distances to them. */
+static inline unsigned bale_bvh_children_met(const bale_bvh_node *node, const bale_bvh_ray *ray, float limit,
+                                             float distances[BALE_BVH_WIDTH])
+{
+    unsigned met = 0;
+    for (size_t first = 0; first < BALE_BVH_WIDTH; first += BALE_FLOAT_LANES) {
+        bale_floats entry = bale_floats_splat(0);
+        bale_floats exit = bale_floats_splat(limit);
+#pragma GCC unroll 3
+        for (size_t k = 0; k < 3; k++) {
+            const size_t side = signbit(ray->inverse[k]) != 0;
+            const bale_floats near = bale_floats_load(node->sides[side][k] + first);
+            const bale_floats far = bale_floats_load(node->sides[1 - side][k] + first);
+            entry = bale_floats_max(entry, (near - ray->near_origin[k]) * ray->inverse[k]);
+            exit = bale_floats_min(exit, (far - ray->far_origin[k]) * ray->inverse[k]);
+        }
+        bale_floats_store(distances + first, entry);
+        met |= bale_floats_less_equal(entry, exit) << first;
+    }
+    return met;
+}
+
+/* A search along a segment, which may be a point. */
+typedef struct {
+    bale_bvh_ray ray;
     double first_share, shares_per_unit; /* from the distances below to shares of the segment */
     float length;
     size_t depth;
@@ -47,19 +74,7 @@ void bale_bvh_begin(const bale_bvh *tree, const double from[3], const double by[
 static inline void bale_bvh_open(const bale_bvh_node *node, float limit, bale_bvh_search *search)
 {
     float distances[BALE_BVH_WIDTH];
-    unsigned met = 0;
-    for (size_t first = 0; first < BALE_BVH_WIDTH; first += 4) {
-        bale_quad entry = bale_quad_splat(0);
-        bale_quad exit = bale_quad_splat(limit);
-        for (size_t k = 0; k < 3; k++) {
-            const bale_quad near = bale_quad_load(node->sides[search->near_side[k]][k] + first);
-            const bale_quad far = bale_quad_load(node->sides[1 - search->near_side[k]][k] + first);
-            entry = bale_quad_max(entry, (near - search->near_origin[k]) * search->inverse[k]);
-            exit = bale_quad_min(exit, (far - search->far_origin[k]) * search->inverse[k]);
-        }
-        bale_quad_store(distances + first, entry);
-        met |= bale_quad_less_equal(entry, exit) << first;
-    }
+    unsigned met = bale_bvh_children_met(node, &search->ray, limit, distances);
     for (const size_t bottom = search->depth; met; met &= met - 1) {
         const int child = __builtin_ctz(met);
         size_t place = search->depth++;

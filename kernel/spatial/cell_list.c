@@ -95,43 +95,50 @@ static void enter(const builder *b, const bale_bounds *item, uint32_t name)
     }
 }
 
-/* The distance to the nearest cell that is not empty, as the largest of its parts, less 1. Two passes find it, each
- * from the 13 neighbours that it has been to. Those that wrap round an edge only make it smaller. */
+/* A distance is the largest of its parts. Two passes find them, each from the 13 neighbours that it has been to. Those
+ * that wrap round an edge only make it smaller. */
 static void find_clearances(const bale_cell_list *list, size_t count)
 {
     const ptrdiff_t strides[] = {1, (ptrdiff_t)list->size[0], (ptrdiff_t)(list->size[0] * list->size[1])};
-    bale_list_cell *cells = list->cells;
+    ptrdiff_t steps[13];
+    for (int k = 0; k < 13; k++)
+        steps[k] = (k % 3 - 1) * strides[0] + (k / 3 % 3 - 1) * strides[1] + (k / 9 - 1) * strides[2];
+    uint8_t *clearances = list->clearances;
     for (size_t i = 0; i < count; i++)
-        cells[i].clearance = cells[i].count ? 0 : MOST_ALONG_AXIS;
+        clearances[i] = list->cells[i].count ? 0 : UINT8_MAX;
     for (ptrdiff_t way = 1; way >= -1; way -= 2) {
         for (size_t n = 0; n < count; n++) {
             const ptrdiff_t i = (ptrdiff_t)(way > 0 ? n : count - 1 - n);
-            for (int neighbour = 0; neighbour < 13 && cells[i].clearance > 1; neighbour++) {
-                const ptrdiff_t other =
-                    i + way * ((neighbour % 3 - 1) * strides[0] + (neighbour / 3 % 3 - 1) * strides[1] +
-                               (neighbour / 9 - 1) * strides[2]);
-                if (other >= 0 && other < (ptrdiff_t)count && cells[other].clearance < cells[i].clearance)
-                    cells[i].clearance = cells[other].clearance + 1;
+            int least = clearances[i];
+            for (size_t k = 0; k < BALE_COUNT_OF(steps); k++) {
+                const ptrdiff_t other = i + way * steps[k];
+                if (other >= 0 && other < (ptrdiff_t)count)
+                    least = BALE_MIN(least, clearances[other] + 1);
             }
+            clearances[i] = (uint8_t)least;
         }
     }
-    for (size_t i = 0; i < count; i++)
-        cells[i].clearance = (uint16_t)BALE_MAX(cells[i].clearance - 1, 0);
 }
 
 bale_status bale_cell_list_build(bale_cell_list *list, const bale_bounds *items, const uint32_t *names, size_t count,
-                                 bool are_balls)
+                                 bale_listing listing)
 {
     *list = (bale_cell_list){0};
-    const builder b = {list, items, count, are_balls};
+    const builder b = {list, items, count, listing == BALE_LIST_BALLS};
     choose_width(&b);
     const size_t cell_count = list->size[0] * list->size[1] * list->size[2];
     list->cells = calloc(cell_count, sizeof *list->cells);
-    if (!list->cells)
+    list->clearances = bale_allocate_aligned(cell_count, 1);
+    if (!list->cells || !list->clearances)
         return bale_out_of_memory();
     for (size_t i = 0; i < count; i++)
         enter(&b, &items[i], 0);
     find_clearances(list, cell_count);
+    if (listing == BALE_LIST_NONE) {
+        free(list->cells);
+        list->cells = NULL;
+        return BALE_OK;
+    }
     uint32_t entries = 0;
     for (bale_list_cell *cell = list->cells; cell < list->cells + cell_count; cell++) {
         cell->first = entries;
@@ -150,6 +157,7 @@ bale_status bale_cell_list_build(bale_cell_list *list, const bale_bounds *items,
 
 void bale_cell_list_free(bale_cell_list *list)
 {
+    free(list->clearances);
     free(list->cells);
     free(list->items);
 }

@@ -9,22 +9,27 @@ enum { BALE_CROWDED = 32 }; /* a cell with as many items lists none */
 
 typedef struct {
     uint32_t first; /* in `items` */
-    uint16_t count;
-    uint16_t clearance; /* of an empty cell: so many more cells' widths beyond the margin are empty too */
+    uint32_t count;
 } bale_list_cell;
 
 typedef struct {
-    bale_list_cell *cells; /* x changes fastest */
+    uint8_t *clearances;   /* how many cells away the nearest is that lists something. x changes fastest. */
+    bale_list_cell *cells; /* or NULL, if only the clearances are kept */
     uint32_t *items;       /* and BALE_CROWDED more, so that a short list may be read past its end */
     size_t size[3];
     double low[3];
     double width, per_unit, margin; /* the second is the inverse of the first */
 } bale_cell_list;
 
-/* With `are_balls`, each item is the ball or the disc within its bounds. `names` has what to list for each, or is NULL.
- * Free it even if this fails. */
+typedef enum {
+    BALE_LIST_BOXES,
+    BALE_LIST_BALLS, /* or discs, within their bounds */
+    BALE_LIST_NONE   /* for triangles, which would crowd most of their cells */
+} bale_listing;
+
+/* `names` has what to list for each item, or is NULL. Free it even if this fails. */
 bale_status bale_cell_list_build(bale_cell_list *list, const bale_bounds *items, const uint32_t *names, size_t count,
-                                 bool are_balls);
+                                 bale_listing listing);
 void bale_cell_list_free(bale_cell_list *list);
 
 static inline size_t bale_cell_along(const bale_cell_list *list, double x, size_t axis)
@@ -33,11 +38,10 @@ static inline size_t bale_cell_along(const bale_cell_list *list, double x, size_
     return place > 0 ? (size_t)BALE_MIN(place, (double)(list->size[axis] - 1)) : 0;
 }
 
-static inline const bale_list_cell *bale_cell_at(const bale_cell_list *list, const double p[3])
+static inline size_t bale_cell_at(const bale_cell_list *list, const double p[3])
 {
-    return &list->cells[(bale_cell_along(list, p[2], 2) * list->size[1] + bale_cell_along(list, p[1], 1)) *
-                            list->size[0] +
-                        bale_cell_along(list, p[0], 0)];
+    return (bale_cell_along(list, p[2], 2) * list->size[1] + bale_cell_along(list, p[1], 1)) * list->size[0] +
+           bale_cell_along(list, p[0], 0);
 }
 
 #endif

@@ -145,8 +145,9 @@ static bale_status build(builder *b)
             b->pieces[b->piece_count] = bounds_in_frame(b, b->piece_count);
     }
     BALE_TRY(bale_bvh_build(&index->tree, b->pieces, b->piece_count));
+    const bale_listing listing = are_balls && !index->has_domain ? BALE_LIST_BALLS : BALE_LIST_BOXES;
     return bale_cell_list_build(&index->list, b->pieces, index->owners, b->piece_count,
-                                are_balls && !index->has_domain);
+                                b->rounds ? listing : BALE_LIST_NONE);
 }
 
 bale_status bale_index_build(bale_index *index, const bale_round *rounds, const bale_bounds *bounds, size_t count,
@@ -188,13 +189,16 @@ void bale_index_search_at(const bale_index *index, const double point[3], double
 {
     double own[3];
     to_frame(index, point, own);
-    const bale_list_cell *cell = bale_cell_at(&index->list, own);
-    if (cell->count == BALE_CROWDED || margin > index->list.margin ||
+    const bale_cell_list *list = &index->list;
+    const size_t place = bale_cell_at(list, own);
+    const bale_list_cell cell =
+        list->cells ? list->cells[place] : (bale_list_cell){0, list->clearances[place] ? 0 : BALE_CROWDED};
+    if (cell.count == BALE_CROWDED || margin > list->margin ||
         (index->has_domain && !bale_bounds_hold(&index->domain, point, -margin))) {
         bale_index_search_along(index, point, (const double[3]){0}, margin, search);
         return;
     }
     search->way = BALE_BY_LIST;
-    search->next = cell->first;
-    search->end = cell->first + cell->count;
+    search->next = cell.first;
+    search->end = cell.first + cell.count;
 }

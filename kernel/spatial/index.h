@@ -1,9 +1,9 @@
 /* The spatial index: finds the members, of many shapes, that a segment may meet. It only ever adds to those that it
  * does meet, so it changes no result.
  *
- * A cell list answers for short segments, and a hierarchy for long ones and in crowded places. Endless cylinders that
- * are parallel are indexed as discs, across their axis. Others are cut into pieces within a domain, and outside that
- * every member is a candidate. */
+ * A cell list answers for short segments, and a hierarchy for long ones, in crowded places and near triangles. Endless
+ * cylinders that are parallel are indexed as discs, across their axis. Others are cut into pieces within a domain, and
+ * outside that every member is a candidate. */
 #ifndef BALE_SPATIAL_INDEX_H
 #define BALE_SPATIAL_INDEX_H
 

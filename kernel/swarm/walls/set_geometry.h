@@ -243,33 +243,55 @@ BALE_INLINE vreal side_at_entry(const bale_wall *wall, const vfacet *t, const vs
                     side);
 }
 
+/* Each lane tries one triangle. Returns the wanted lanes that hit theirs. */
+BALE_INLINE unsigned triangles_hit(const bale_wall *wall, const int32_t members[LANES], const vsegment *segment,
+                                   vreal crossed, vmask wanted, vhit *hit)
+{
+    const vfacet t = gather_triangles(wall->set, members);
+    const vreal thickness = mesh_thickness(wall, segment->start);
+    const vreal thicker = v_splat(wall->rule.has_side ? BALE_THICKER_WHEN_NEAR : 1) * thickness;
+    const vreal height = height_over(&t, segment->start);
+    vspan span = {v_splat(0), segment->length};
+    if (!clip_to_prism(&t, segment, v_select(v_less_equal(v_abs(height), thicker), thicker, thickness), &span, &wanted))
+        return 0;
+    const vreal side = side_at_entry(wall, &t, segment, span.entry, thickness, crossed);
+    const vec3 normal = vec3_scale(side, t.normal);
+    const vreal rise = vec3_dot(normal, vec3_subtract(segment->end, segment->start));
+    /* Rounding can carry a move toward a surface that it leads away from. */
+    const vmask sinks = v_or(v_is_negative(vec3_dot(normal, segment->direction)),
+                             v_less(v_fma(side, height, rise), v_splat(0.5) * thickness));
+    *hit = (vhit){span.entry, {normal.x, normal.y, normal.z, side}, -side * (v_load_int32(members) + v_splat(1))};
+    return v_lanes(v_and(wanted, v_and(v_is_negative(rise), sinks)));
+}
+
+BALE_INLINE vec3 vec3_permute(vec3 a, const uint16_t lanes[LANES])
+{
+    return (vec3){v_permute(a.x, lanes), v_permute(a.y, lanes), v_permute(a.z, lanes)};
+}
+
+/* Few lanes have many candidates, so a lane's segment is lent to others. */
 BALE_INLINE vhit mesh_hit(const bale_wall *wall, const vsegment *segment, vreal crossed, vmask wanted)
 {
-    const vreal thickness = mesh_thickness(wall, segment->start);
     vhit first;
     hit_clear(&first);
     vsearch search; /* not cleared, for speed */
     search_begin(&search, &wall->set->index, segment, search_margin(wall->size, segment), wanted);
+    uint16_t owners[LANES];
     int32_t members[LANES];
-    for (unsigned lanes; (lanes = search_next(&search, first.distance, members));) {
-        const vfacet t = gather_triangles(wall->set, members);
-        vspan span = {v_splat(0), segment->length};
-        vmask hits = v_mask_of(lanes);
-        const vreal thicker = v_splat(wall->rule.has_side ? BALE_THICKER_WHEN_NEAR : 1) * thickness;
-        if (!clip_to_prism(&t, segment,
-                           v_select(v_less_equal(v_abs(height_over(&t, segment->start)), thicker), thicker, thickness),
-                           &span, &hits))
-            continue;
-        const vreal side = side_at_entry(wall, &t, segment, span.entry, thickness, crossed);
-        const vec3 normal = vec3_scale(side, t.normal);
-        const vreal rise = vec3_dot(normal, vec3_subtract(segment->end, segment->start));
-        /* Rounding can carry a move toward a surface that it leads away from. */
-        const vmask sinks = v_or(v_is_negative(vec3_dot(normal, segment->direction)),
-                                 v_less(v_fma(side, height_over(&t, segment->start), rise), v_splat(0.5) * thickness));
-        const vreal number = v_load_int32(members) + v_splat(1);
-        hits = v_and(v_and(hits, v_and(v_is_negative(rise), sinks)), comes_first(span.entry, number, &first));
-        hit_take(&first, hits, span.entry, (const vreal[]){normal.x, normal.y, normal.z, side});
-        first.member = v_select(hits, -side * number, first.member);
+    for (unsigned lanes; (lanes = search_next_packed(&search, first.distance, owners, members));) {
+        const vsegment lent = {vec3_permute(segment->start, owners), vec3_permute(segment->direction, owners),
+                               vec3_permute(segment->end, owners), v_permute(segment->length, owners)};
+        vhit hit;
+        lanes = triangles_hit(wall, members, &lent, v_permute(crossed, owners), v_mask_of(lanes), &hit);
+        for (; lanes; lanes &= lanes - 1) {
+            const int lane = __builtin_ctz(lanes);
+            const vmask sooner = v_and(v_mask_of(1U << owners[lane]), comes_first(v_broadcast(hit.distance[lane]),
+                                                                                  v_splat(members[lane] + 1), &first));
+            hit_take(&first, sooner, v_broadcast(hit.distance[lane]),
+                     (const vreal[]){v_broadcast(hit.plane[0][lane]), v_broadcast(hit.plane[1][lane]),
+                                     v_broadcast(hit.plane[2][lane]), v_broadcast(hit.plane[3][lane])});
+            first.member = v_select(sooner, v_broadcast(hit.member[lane]), first.member);
+        }
     }
     return first;
 }

@@ -358,11 +358,7 @@ BALE_INLINE void try_wall(vswept_move *m, hit_search *s, size_t index, vmask wan
 static __attribute__((noinline)) void find_mesh_hit(const bale_wall *wall, real *lanes, const vsegment *segment,
                                                     unsigned moving, vhit *hit)
 {
-    const vmask near =
-        v_and(v_mask_of(moving), index_is_near(&wall->set->index, segment, search_margin(wall->size, segment)));
-    hit_clear(hit);
-    if (v_lanes(near))
-        *hit = mesh_hit(wall, segment, side_of_set(wall, lanes), near);
+    *hit = mesh_hit(wall, segment, side_of_set(wall, lanes), v_mask_of(moving));
 }
 
 static __attribute__((noinline)) void find_rounds_hit(const bale_wall *wall, real *lanes, const vsegment *segment,
