@@ -194,7 +194,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         data, walls = readable(arguments.file.resolve(), Path(folder), arguments)
         if not data and not walls:
-            sys.exit(f"{arguments.file} has no frames, volumes or walls to show; bale export writes its statistics as CSV")
+            sys.exit(
+                f"{arguments.file} has no frames, volumes or walls to show; bale export writes its statistics as CSV"
+            )
         view = show(data, walls, arguments.color)
         if arguments.png:
             simple.SaveScreenshot(arguments.png, view)

@@ -74,5 +74,6 @@ function(add_manual_example page number output)
 endfunction()
 
 add_manual_example(c-api 0 "turtle 2 is at \\(6, 6, 0\\)")
-add_manual_example(c-api 1 "1025 points, ending at y = 32")
+add_manual_example(c-api 1 "the kite is at \\(6, 3\\)")
+add_manual_example(c-api 2 "1025 points, ending at y = 32")
 add_manual_example(geometry 0 "particle 2 leads, at z = 5, and is 90 degrees off the x axis")

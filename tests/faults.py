@@ -17,6 +17,8 @@ RUNS = [
     ("swarm.turtle --fields speed --turtles", 250_000, 60_000),
     ("swarm.turtle --compress --every 3 --turtles", 70_000, 10_000),
     ("swarm.turtle --no-frames --turtles", 900_000, 50_000),
+    ("world.turtle --turtles", 60_000, 6_000),
+    ("world.turtle --no-frames --compress --turtles", 120_000, 12_000),
     ("walk.turtle --turtles 300 --every 4000 --steps", 300_000, 20_000),
     ("leaves.l --fields parent -n", 20, 16),
     ("leaves.l --compress --parts 5 -n", 19, 17),

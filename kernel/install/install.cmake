@@ -30,6 +30,9 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/bale-config.cmake ${CMAKE_CURRENT_BINA
 file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN HDF5_C_LIBRARIES " " hdf5_libraries)
 list(JOIN MPI_C_LIBRARIES " " mpi_libraries)
+if(BALE_NETCDF)
+  set(netcdf_library ${NETCDF_LIBRARY})
+endif()
 configure_file(install/bale.pc.in bale.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/bale.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -37,6 +37,8 @@ def run_json(count, *arguments):
         "swarm.turtle --fields speed --compress",
         "swarm.turtle --no-frames",
         "swarm.turtle --turtles 2",
+        "world.turtle",
+        "world.turtle --no-frames --compress",
         "maps.csv --points 3e5",
         *(f"{name} --fields parent" for name in MODELS if name.endswith(".l")),
     ],

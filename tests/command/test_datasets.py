@@ -36,7 +36,7 @@ def test_no_division_of_the_work_changes_a_sample(bale, words):
         assert np.array_equal(array, larger[f"/{name}"][: len(array)] if array.ndim else larger[f"/{name}"]), name
 
 
-@pytest.mark.parametrize("words", DATASETS)
+@pytest.mark.parametrize("words", [words for words in DATASETS if "--no-frames" not in words])
 def test_every_dataset_has_a_sheet_a_sample_and_labels(bale, words):
     stored = make_dataset(bale, f"{words} --count 7")
     for name in ("sheet.png", "labels.csv"):

@@ -31,6 +31,7 @@ def test_the_fountains_drops_land_at_the_range_of_a_projectile(bale):
 def test_the_docs_models_run(bale):
     models = bale.models_in_docs("turtle")
     assert models
+    Path("data").symlink_to(bale.root / "data")
     for model in models:
         Path("m.turtle").write_text(model)
         assert bale("run", "m.turtle", "--turtles", 100, "--no-output", "--quiet").stderr == ""

@@ -21,10 +21,13 @@ USES = [
     "merge {} --copy -o out.vtkhdf",
     *(f"export {{}} -o out.{extension}" for extension in ("png", "ply", "csv", "hdf")),
     "export {} --trails 2 -o out.vtkhdf",
+    "export {} --stat hits -o out.vtkhdf",
+    "export {} --walls -o out.ply",
     "run walk.turtle --init {} --no-output",
 ]
 MAKERS = {
     "swarm": "run swarm.turtle --turtles 9 --fields speed -o dataset.h5",
+    "world": "run world.turtle --turtles 9 -o dataset.h5",
     "fractal": "run leaves.l -n 4 --fields parent --parts 2 -o dataset.h5",
     "dataset": "dataset leaves.l -n 2 --count 2 --geometry --voxels 4 -o .",
 }

@@ -4,6 +4,7 @@ import math
 
 import h5py
 import numpy as np
+from scipy.special import j1
 
 
 class Run:
@@ -81,3 +82,29 @@ def test_pursuit_takes_the_classical_time_and_longer_with_a_narrow_view(bale):
     ideal = Run(bale, "pursuit", 5000, "--set", "field_of_view=360", "--set", "agility=1e9")
     assert ideal.stats["caught"]["mean"][-1] == 1 and ideal.agrees("chase", 10 * 2 / 3, bias=0.02, frames=-1)
     assert Run(bale, "pursuit", 2000).stats["chase"]["mean"][-1] > 8
+
+
+def test_layered_skin_reflects_and_transmits_as_published(bale):
+    run = Run(bale, "skin", 50000)
+    assert run.agrees("reflected", 0.2375, 3e-4, -1) and run.agrees("transmitted", 0.0965, 3e-4, -1)
+    absorbed = 1 - (0.37 / 2.37) ** 2 - 0.2375 - 0.0965
+    assert 0.85 * absorbed < run.stats["absorbed"]["sum"][-1].sum() / 50000 < absorbed  # the rest lies beside the box
+
+
+def test_the_signal_among_axons_is_free_along_them_and_restricted_within(bale):
+    run = Run(bale, "pgse", 20000)
+    b = np.array([0, 0.25, 0.5, 1, 2, 4])
+    assert run.agrees("along", np.exp(-2 * b), frames=-1)
+    radii = np.genfromtxt(bale.root / "data/axons.csv", delimiter=",", names=True)["radius"]
+    qr = np.outer(np.sqrt(np.maximum(b, 1e-9) / (5 - 0.05 / 3)), radii)
+    narrow_pulses = np.average((2 * j1(qr) / qr) ** 2, axis=1, weights=radii**2)
+    assert run.agrees("across_within", narrow_pulses, 0.25 * (1 - narrow_pulses), -1)
+
+
+def test_diffusion_fills_the_dumbbell_evenly(bale):
+    run = Run(bale, "dumbbell", 3000)
+    assert run.agrees("escaped", 4 / 5.5, 0.003, -1) and run.stats["density"]["counts"][-1].sum() == 3000
+
+
+def test_tracers_keep_their_stream_function(bale):
+    assert Run(bale, "tracers", 2000).stats["drift"]["mean"].max() < 2e-3

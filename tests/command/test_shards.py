@@ -31,6 +31,8 @@ def make_shards(bale, model, count, *options, folder="."):
         ("swarm.turtle", "--keep 1500 --precision f64 --parts 3"),
         ("swarm.turtle", "--no-frames"),
         ("swarm.turtle", "--turtles 4"),
+        ("world.turtle", "--fields speed"),
+        ("world.turtle", "--no-frames --precision f32 --turtles 5"),
         ("curve.l", "--range 1001:30000 --fields index"),
         ("curve.l", "-n 2"),
         ("leaves.l", "--range 77:9000 --fields parent"),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 LONG_STEP = "turtles 1000\nstep { repeat 2e9 { repeat 1e3 { lt uniform(-9, 9); fd 1 } } }"
+ENDLESS_STEP = "turtles 1000\nstep { while id >= 0 { while pos.x < 1e300 { lt 1 } } }"
 
 
 def interrupt(bale, number, words, once, after=0.0, **options):
@@ -31,6 +32,10 @@ def interrupt(bale, number, words, once, after=0.0, **options):
     [
         (signal.SIGHUP, "run m.turtle", LONG_STEP),
         (signal.SIGTERM, "run m.turtle --backend reference", LONG_STEP),
+        *(
+            (signal.SIGTERM, f"run m.turtle {way}", ENDLESS_STEP)
+            for way in ("--native on", "--native off", "--backend reference")
+        ),
         (signal.SIGINT, "run m.turtle", LONG_STEP.replace("step {", "start {")),
         (signal.SIGTERM, "dataset m.turtle --count 2 --turtles 1 --steps 1e7", LONG_STEP),
         (

@@ -11,6 +11,7 @@ from contents import verified, write_models
 RUNS = [
     "swarm.turtle --fields speed",
     "swarm.turtle --compress",
+    "world.turtle",
     "leaves.l --fields parent,index --parts 3",
     "leaves.l --compress",
 ]

@@ -30,12 +30,21 @@ static void read_swarm(char *text, size_t size)
     options.backend = size % 2 ? BALE_BACKEND_REFERENCE : BALE_BACKEND_AUTO;
     bale_model *model = NULL;
     bale_swarm *swarm = NULL;
-    const bool may_take_for_ever = strcasestr(text, "repeat");
+    const bool may_take_for_ever = strcasestr(text, "repeat") || strcasestr(text, "while");
     if (bale_model_compile(text, "m", &model) == BALE_OK && !may_take_for_ever &&
         bale_swarm_create(model, &options, &swarm) == BALE_OK)
         bale_swarm_step(swarm, 2);
     bale_swarm_free(swarm);
     bale_model_free(model);
+}
+
+static void read_mesh(char *text, size_t size)
+{
+    save("m.ply", text, size);
+    char closed[] = "wall mesh(\"m.ply\") bounce\nstart { goto random_point(free) }\nstep { fd 9 }";
+    char any[] = "wall mesh(\"m.ply\") pass\nstep { move 9 * random_direction() }";
+    read_swarm(closed, size);
+    read_swarm(any, size);
 }
 
 static bale_status drop(void *context, const bale_piece *piece)
@@ -107,7 +116,7 @@ static const char *save_model(void)
     return save("m.turtle", text, strlen(text));
 }
 
-/* As maps, as points, as a dataset's parameters and as starts. */
+/* As maps, as points, as a model's table and set, as a dataset's parameters and as starts. */
 static void read_table(char *text, size_t size)
 {
     const char *path = save("m.csv", text, size);
@@ -115,6 +124,8 @@ static void read_table(char *text, size_t size)
     bale_points points = {0};
     bale_read_points(path, &points);
     free((void *)points.rows);
+    read_swarm((char[]){"table t = \"m.csv\"\nstep { fd t[rows(t) - 1, 0] }"}, size);
+    read_swarm((char[]){"wall cylinders(\"m.csv\") pass\nstep { fd 9 }"}, size);
     read_sampler(save_model(), (const char *[]){"table=m.csv", NULL});
     bale_run_options options = bale_run_defaults();
     options.init = path;
@@ -169,7 +180,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         void (*read)(char *text, size_t size);
     } parsers[] = {
         {"swarm", read_swarm},    {"cpfg", read_cpfg},   {"logo", read_logo},       {"fractint", read_fractint},
-        {"ifs", read_collection}, {"table", read_table}, {"command", read_command}, {"checkpoint", read_checkpoint}};
+        {"ifs", read_collection}, {"table", read_table}, {"command", read_command}, {"checkpoint", read_checkpoint},
+        {"mesh", read_mesh}};
     const char *name = getenv("BALE_PARSER");
     char *text = calloc(size + 1, 1);
     if (!name || !text)

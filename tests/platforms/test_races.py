@@ -10,6 +10,8 @@ RUNS = [
     "swarm.turtle --turtles 20000 --steps 9 --compress",
     "swarm.turtle --turtles 40000 --steps 9 --no-frames",
     "swarm.turtle --steps 9 --no-output --png m.png --image 40",
+    "world.turtle --turtles 9000 --steps 9",
+    "world.turtle --turtles 9000 --steps 9 --no-frames",
     *(f"{name} --fields parent --parts 2" for name in MODELS if name.endswith(".l")),
     "leaves.l --compress --png m.png --image 40",
     "maps.csv --points 3e5",

@@ -35,7 +35,7 @@ def test_every_form_of_sample_has_the_same_digest(bale, words):
     assert other(*run)["digest"] == bale.json(*run)["digest"]
 
 
-@pytest.mark.parametrize("model", ["swarm.turtle", "leaves.l"])
+@pytest.mark.parametrize("model", ["swarm.turtle", "world.turtle", "leaves.l"])
 def test_shards_from_both_merge(bale, model):
     write_models()
     digest = bale.json("run", model, "-o", "whole.vtkhdf")["digest"]

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
@@ -49,5 +51,26 @@ def check_mask(request, bale):
             x, y, z = np.rint((seen["places"] - file["origin"][0]) / file["spacing"][0]).astype(int).T
         assert len(set(zip(x, y, z, strict=True))) == mask.size and min(*x, *y, *z) == 0
         assert np.array_equal(seen["values"], mask[z, y, x]) and mask.any()
+
+    return check
+
+
+@pytest.fixture(params=["6, 5, 4", "6, 5", "6, 1, 4"])
+def check_volume(request, bale):
+    """The same for a volume. Each of its points must lie in the cell whose value it has."""
+
+    def check(name, read):
+        Path("m.turtle").write_text(
+            "turtles 5000\nshape b = box(vec(-3, 1, 0), vec(3, 2, 8))\nstart { goto random_point(b) }\n"
+            f"histogram h = pos, cells(b, {request.param}), id"
+        )
+        bale("run", "m.turtle", "--no-frames")
+        bale("export", "m.vtkhdf", "--stat", "h", "-o", name)
+        seen = read(name)
+        with h5py.File("m.vtkhdf") as file:
+            volume = file["stats/h"]
+            x, y, z = (np.digitize(p, volume[f"edges_{k}"]) - 1 for k, p in zip("xyz", seen["places"].T, strict=True))
+            assert len(set(zip(x, y, z, strict=True))) == volume["sum"][-1].size
+            assert any(np.array_equal(seen["values"], volume[array][-1][z, y, x]) for array in ("counts", "sum"))
 
     return check

@@ -31,6 +31,9 @@ def read(script_name, path):
         (["run walk.turtle --fields speed"], "walk.vtkhdf"),
         (["run walk.turtle", "export walk.vtkhdf --trails 50 -o trails.vtkhdf"], "trails.vtkhdf"),
         (["run data/bush.l -n 5"], "bush.vtkhdf"),
+        (["run data/dumbbell.turtle --turtles 500 --steps 300"], "dumbbell.vtkhdf"),
+        (["run data/skin.turtle --turtles 3000 --no-frames"], "skin.vtkhdf"),
+        (["run data/pgse.turtle --turtles 9 --no-frames"], "pgse.vtkhdf"),
         (["dataset data/vessels.l -n 4 --count 2 --voxels 40 -o d"], "d"),
     ],
 )
@@ -78,12 +81,26 @@ def test_a_divided_fractals_view_opens(bale, run_divided):
     assert_view_shows(bale, "whole.vtkhdf")
 
 
-def test_a_mask_opens(check_mask):
-    def read_whole(name):
-        pvpython(Path(__file__).with_name("read_whole_with_vtk.py"), name, "1", "seen.npz")
-        return np.load("seen.npz")
+def read_whole(name):
+    pvpython(Path(__file__).with_name("read_whole_with_vtk.py"), name, "1", "seen.npz")
+    return np.load("seen.npz")
 
+
+def test_a_mask_opens(check_mask):
     check_mask("m.hdf", read_whole)
+
+
+def test_a_volume_opens(check_volume):
+    check_volume("m.hdf", read_whole)
+
+
+def test_the_script_says_when_there_is_nothing_to_show(bale, monkeypatch):
+    monkeypatch.setenv("BALE", str(bale.program))
+    bale("run", bale.root / "data/levy_walk.turtle", "--turtles", 9, "--no-frames")
+    done = subprocess.run(
+        ["pvpython", bale.root / "scripts/show.py", "levy_walk.vtkhdf"], capture_output=True, text=True
+    )
+    assert done.returncode == 1 and "no frames, volumes or walls" in done.stderr and "Traceback" not in done.stderr
 
 
 def assert_view_shows(bale, wanted):

@@ -116,3 +116,13 @@ def test_tubes_are_connected_and_tapered(bale):
     fork = last[seen["CellData/parent"][1 : len(first)]]
     assert np.allclose(centres[first[1:]], centres[fork], rtol=0, atol=1e-4)
     assert np.allclose(radii[fork] - radii[last[1:]], 0.075, rtol=0, atol=1e-4)
+
+
+def test_a_volume_opens(check_volume):
+    check_volume("v.vtkhdf", lambda name: read(name, script_name="read_whole_with_vtk.py"))
+
+
+def test_walls_open(bale):
+    bale("run", bale.root / "data/dumbbell.turtle", "--turtles", 1, "--steps", 1)
+    bale("export", "dumbbell.vtkhdf", "--walls", "-o", "walls.vtkhdf")
+    assert read("walls.vtkhdf", script_name="read_whole_with_vtk.py")["count"] == 3 * 44

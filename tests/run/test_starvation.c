@@ -1,5 +1,6 @@
 /* Makes each of bale's allocations fail in turn. The linker sends them here, and leaves those of other libraries alone.
  * Work must then fail with a message, or give what it gives unharmed. Under the sanitizers it must not leak either. */
+#include "sample_data.h"
 #include "support.h"
 
 #include <errno.h>
@@ -35,7 +36,14 @@ static const char swarm[] = "turtles 40\nsteps 3\nparam rate = 2\nvar speed = un
                             "obstacle hull(vec(1, 1, 1), vec(2, 1, 1), vec(1, 2, 1), vec(1, 1, 2)) stop\n"
                             "mean far = length(pos)\nstep { lt normal(0, 30); if speed > 1.5 { fd speed } }\n";
 
-static bale_status run_swarm(const char *output, bale_job_options job, bale_backend backend, uint64_t *digest)
+static const char world[] =
+    "turtles 9\nsteps 2\nevery log 2\ntable t = \"numbers\"\ngrid g = \"flow\"\ndef f(a) = 0.1 * a\n"
+    "wall mesh(\"room\") bounce { add hits, pos, t.t[1] }\nobstacle spheres(\"balls\") bounce\n"
+    "obstacle cylinders(\"straws\") bounce\ntally hits = cells(box(vec(-2, -2, -2), vec(2, 2, 2)), 3, 3, 3)\n"
+    "mean m[k < 2] = f(k)\nstart { goto random_point(free) }\nstep { advect g; move random_direction() }\n";
+
+static bale_status run_swarm(const char *text, const char *output, bale_job_options job, bale_backend backend,
+                             uint64_t *digest)
 {
     bale_run_options options = bale_run_defaults();
     options.swarm.threads = 1;
@@ -45,7 +53,7 @@ static bale_status run_swarm(const char *output, bale_job_options job, bale_back
     options.job = job;
     bale_model *model = NULL;
     bale_result result = {.digest = 0};
-    BALE_TRY(bale_model_compile(swarm, "m", &model));
+    BALE_TRY(text == world ? compile_with_sample_data(text, "m", &model) : bale_model_compile(text, "m", &model));
     const bale_status status = bale_run(model, &options, &result);
     bale_model_free(model);
     *digest = result.digest;
@@ -54,7 +62,16 @@ static bale_status run_swarm(const char *output, bale_job_options job, bale_back
 
 static bale_status store_swarm(const void *backend, uint64_t *digest)
 {
-    return run_swarm("m.vtkhdf", (bale_job_options){.compress = true}, *(const bale_backend *)backend, digest);
+    return run_swarm(swarm, "m.vtkhdf", (bale_job_options){.compress = true}, *(const bale_backend *)backend, digest);
+}
+
+static bale_status store_world(const void *unused, uint64_t *digest)
+{
+    (void)unused;
+    const bale_export_options options = {.force = true, .threads = 1, .walls = true};
+    BALE_TRY(run_swarm(world, "m.vtkhdf", (bale_job_options){0}, BALE_BACKEND_AUTO, digest));
+    BALE_TRY(bale_file_export_ply("m.vtkhdf", "m.ply", &options));
+    return bale_file_export_volume("m.vtkhdf", "hits", "v.vtkhdf", &options);
 }
 
 static bale_status run_grammar(const char *text, const char *output, bale_job_options job, uint64_t *digest)
@@ -133,6 +150,7 @@ static void runs_survive(void **state)
     (void)state;
     starve(store_swarm, &(bale_backend){BALE_BACKEND_AUTO});
     starve(store_swarm, &(bale_backend){BALE_BACKEND_REFERENCE});
+    starve(store_world, NULL);
     for (size_t i = 0; i < BALE_COUNT_OF(grammars); i++)
         starve(store_fractal, grammars[i]);
 }
@@ -159,8 +177,8 @@ static void merging_and_exporting_survive(void **state)
     (void)state;
     uint64_t digest = 0;
     for (int i = 0; i < 2; i++)
-        assert_ok(run_swarm(i ? "1.vtkhdf" : "0.vtkhdf", (bale_job_options){i, .shard_count = 2}, BALE_BACKEND_AUTO,
-                            &digest));
+        assert_ok(run_swarm(swarm, i ? "1.vtkhdf" : "0.vtkhdf", (bale_job_options){i, .shard_count = 2},
+                            BALE_BACKEND_AUTO, &digest));
     starve(use_shards, swarm);
     assert_true(remove("m.vtkhdf") == 0);
     for (int i = 0; i < 2; i++)

@@ -36,7 +36,7 @@ static const rule rules[] = {
       "uniform(-1, 1)",
       "normal(K, 0.5)",
       "(mod(id, 7) / 5 + step / 9 - time)",
-      "(exponential(0.5) - travelled / 20)",
+      "(exponential(0.5) - min(travelled, 60) / 20)",
       "(N + N)",
       "(N - N)",
       "N * N",

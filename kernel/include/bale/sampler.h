@@ -1,7 +1,8 @@
 /** The samples of a dataset, made on demand. A sample depends only on the model, the settings and its index.
  *
- * A sampler never changes, so any number of threads may fill from one. Filling takes no lock and starts no thread, so a
- * forked process may use its parent's sampler, or make its own. */
+ * A sampler never changes, so any number of threads may fill from one. Filling starts no thread, so a forked process
+ * may use its parent's sampler, or make its own. It takes a lock only for a swarm's grid, set or mesh; with one of
+ * those, do not fork while another thread fills. */
 #ifndef BALE_SAMPLER_H
 #define BALE_SAMPLER_H
 

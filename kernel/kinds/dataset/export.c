@@ -87,7 +87,7 @@ static bale_status choose_form(dataset_export *e, const char *names, const bale_
     if (asked && bale_has_name(names, asked))
         return bale_fail(BALE_EARGUMENT, "%s has no %s", e->path, asked);
     return asked ? bale_fail(BALE_EARGUMENT, "--form takes one of %s, not '%s'", names, asked)
-                 : bale_fail(BALE_EARGUMENT, "%s has none of %s", e->path, names);
+                 : bale_fail(BALE_EARGUMENT, "%s has no form to show; its labels and means can go to a .csv", e->path);
 }
 
 /* NULL, with a failure, unless it has so many numbers of that size. */

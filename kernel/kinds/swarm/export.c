@@ -33,8 +33,9 @@ static bale_status write_volume(stored_volume *v, const bale_file_info *info, co
     BALE_TRY(bale_choose_frame(options, info->frames, &v->frame));
     v->cells = bale_read_volume_cells(&v->h5, v->name);
     BALE_TRY(v->h5.status);
-    bale_image_data image = {
-        .arrays = {{"sum", H5T_NATIVE_DOUBLE, sizeof(double), read_plane}, {"counts", H5T_NATIVE_INT64, sizeof(int64_t), read_plane}}, .context = v};
+    bale_image_data image = {.arrays = {{"sum", H5T_NATIVE_DOUBLE, sizeof(double), read_plane},
+                                        {"counts", H5T_NATIVE_INT64, sizeof(int64_t), read_plane}},
+                             .context = v};
     double widest = 0;
     for (size_t k = 0; k < 3; k++) {
         image.size[k] = v->cells.size[k];

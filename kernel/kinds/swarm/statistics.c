@@ -45,6 +45,16 @@ double bale_statistics_memory(const bale_accumulator_layout *layout, int64_t fra
     return bytes_of(layout, frames, BALE_SERIES_BUFFER_SIZE);
 }
 
+static void put_indices(bale_h5 *h5, const bale_stat_slot *slot)
+{
+    int64_t *indices = bale_h5_allocate(h5, slot->bins, sizeof *indices);
+    for (size_t i = 0; indices && i < slot->bins; i++)
+        indices[i] = (int64_t)i;
+    bale_h5_put_array(h5, bale_statistic_path(slot->name, "index").text, H5T_NATIVE_INT64, (bale_dims){1, {slot->bins}},
+                      indices);
+    free(indices);
+}
+
 static void put_groups(bale_h5 *h5, const bale_file_info *info, const bale_accumulator_layout *layout, int64_t frames)
 {
     if (layout->count > 0)
@@ -56,7 +66,7 @@ static void put_groups(bale_h5 *h5, const bale_file_info *info, const bale_accum
         if (slot->cell_count)
             bale_put_volume(h5, slot, frames, info);
         else if (slot->kind == BALE_MEAN && slot->bins)
-            bale_put_ids(h5, bale_statistic_path(slot->name, "index").text, (int64_t)slot->bins, 0);
+            put_indices(h5, slot);
         else if (slot->kind != BALE_MEAN)
             bale_h5_put_array(h5, bale_statistic_path(slot->name, "edges").text, H5T_NATIVE_DOUBLE,
                               (bale_dims){1, {slot->bins + 1}}, slot->edges);
