@@ -41,10 +41,8 @@ static void read_swarm(char *text, size_t size)
 static void read_mesh(char *text, size_t size)
 {
     save("m.ply", text, size);
-    char closed[] = "wall mesh(\"m.ply\") bounce\nstart { goto random_point(free) }\nstep { fd 9 }";
-    char any[] = "wall mesh(\"m.ply\") pass\nstep { move 9 * random_direction() }";
-    read_swarm(closed, size);
-    read_swarm(any, size);
+    read_swarm((char[]){"var within = inside(mesh(\"m.ply\"), random_direction())"}, size);
+    read_swarm((char[]){"wall mesh(\"m.ply\") pass\nstep { move 9 * random_direction() }"}, size);
 }
 
 static bale_status drop(void *context, const bale_piece *piece)
