@@ -237,7 +237,7 @@ bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict)
     sample->work += sample->figure.point_count;
     if (sample->own.point_count == 0)
         *verdict = BALE_EMPTY;
-    else if (!bale_find_bounds(&sample->own))
+    else if (!bale_find_bounds(&sample->own) && !sampler->recipe.run.no_frames) /* a sweep must keep its range */
         *verdict = BALE_DIVERGED;
     if (sampler->grammar && sample->faults && *verdict != BALE_EMPTY)
         sample->faults->coarse_samples +=

@@ -155,7 +155,8 @@ static bale_status make_buckets(bale_grid_axis *axis)
     return BALE_OK;
 }
 
-static bale_status make_axis(bale_grid_axis *axis, const bale_grid_dimension *dimension, const char *path, char name)
+static bale_status make_axis(bale_grid_axis *axis, const bale_grid_dimension *dimension, const char *path, char name,
+                             bool is_nearest)
 {
     const double *given = dimension->coordinates;
     const size_t size = axis->size = dimension->size;
@@ -175,8 +176,8 @@ static bale_status make_axis(bale_grid_axis *axis, const bale_grid_dimension *di
                              "%zu is %g",
                              path, name, i, axis->sign * nodes[i]);
     }
-    axis->low = nodes[0] - dimension->margin;
-    axis->high = nodes[size - 1] + dimension->margin;
+    axis->low = nodes[0] - (is_nearest ? (nodes[1] - nodes[0]) / 2 : dimension->margin);
+    axis->high = nodes[size - 1] + (is_nearest ? (nodes[size - 1] - nodes[size - 2]) / 2 : dimension->margin);
     axis->per_unit = (double)(size - 1) / (nodes[size - 1] - nodes[0]);
     axis->is_even = true;
     for (size_t i = 0; i < size; i++)
@@ -184,7 +185,24 @@ static bale_status make_axis(bale_grid_axis *axis, const bale_grid_dimension *di
     return axis->is_even ? BALE_OK : make_buckets(axis);
 }
 
-bale_status bale_prepare_grid_view(bale_gridded_data *grid, bool with_time)
+/* Which axis each dimension of space is, from the last: x, y and z, unless the file names them in another order. */
+static void find_axes(const bale_grid_variable *variable, int count, int axes[3])
+{
+    unsigned named = 0;
+    bool is_sound = true;
+    for (int k = 0; k < count; k++) {
+        const char axis = variable->dimensions[variable->rank - 1 - k].axis;
+        axes[k] = axis ? axis - 'x' : -1;
+        is_sound &= axes[k] < count && !(axis && named >> axes[k] & 1);
+        named |= axis ? 1U << axes[k] : 0;
+    }
+    for (int k = 0; k < count; k++) {
+        axes[k] = !is_sound ? k : axes[k] < 0 ? __builtin_ctz(~named) : axes[k];
+        named |= 1U << axes[k];
+    }
+}
+
+bale_status bale_prepare_grid_view(bale_gridded_data *grid, bool with_time, bool is_nearest)
 {
     bale_grid_view *view = &grid->views[with_time];
     const bale_grid_source *source = &grid->source;
@@ -193,8 +211,8 @@ bale_status bale_prepare_grid_view(bale_gridded_data *grid, bool with_time)
         return BALE_OK;
     const size_t first_size = variable->dimensions->size;
     const int first = with_time || variable->rank == BALE_MOST_GRID_RANK; /* of space */
-    if (!with_time && first && first_size > 1 && !source->is_volume)
-        return bale_fail(BALE_EFILE, "%s has four dimensions, so it needs a time as well as a point", source->path);
+    if (!with_time && bale_grid_has_time(grid) && variable->rank > 1 && first_size > 1 && !source->is_volume)
+        return bale_fail(BALE_EFILE, "%s changes with time, so it needs a time as well as a point", source->path);
     if (count_from(variable, first) * source->components >= LARGEST_SLICE)
         return bale_fail(BALE_EFILE, "%s has 2^31 numbers or more at one time, which is too many", source->path);
     *view = (bale_grid_view){source,
@@ -202,15 +220,34 @@ bale_status bale_prepare_grid_view(bale_gridded_data *grid, bool with_time)
                              .indices = first ? 1 : first_size,
                              .nodes = 1,
                              .is_narrow = true,
+                             .is_nearest = is_nearest,
                              .lock = PTHREAD_MUTEX_INITIALIZER};
     for (int k = 0; k < source->components; k++)
         view->is_narrow &= source->variables[k].is_narrow;
+    int axes[3];
+    find_axes(variable, variable->rank - first, axes);
     for (int k = 0; k < variable->rank - first; k++) {
-        BALE_TRY(make_axis(&view->axes[k], &variable->dimensions[variable->rank - 1 - k], source->path, "xyz"[k]));
-        view->axes[k].stride = view->nodes * (size_t)source->components;
-        view->nodes *= view->axes[k].size;
+        bale_grid_axis *axis = &view->axes[axes[k]];
+        BALE_TRY(
+            make_axis(axis, &variable->dimensions[variable->rank - 1 - k], source->path, "xyz"[axes[k]], is_nearest));
+        axis->stride = view->nodes * (size_t)source->components;
+        view->nodes *= axis->size;
     }
-    BALE_TRY(with_time ? make_axis(&view->axes[BALE_TIME_AXIS], variable->dimensions, source->path, 't') : BALE_OK);
+    if (with_time)
+        BALE_TRY(make_axis(&view->axes[BALE_TIME_AXIS], variable->dimensions, source->path, 't', is_nearest));
     view->slices = calloc(with_time ? first_size : 1, sizeof *view->slices);
     return view->slices ? BALE_OK : bale_out_of_memory();
+}
+
+bale_grid_extent bale_extent_of_grid(const bale_grid_view *view)
+{
+    bale_grid_extent extent = {""};
+    for (size_t k = 0, length = 0; k < BALE_GRID_AXES; k++, length = strlen(extent.text)) {
+        const bale_grid_axis *axis = &view->axes[k];
+        const double ends[] = {axis->sign * axis->low + 0.0, axis->sign * axis->high + 0.0};
+        if (axis->size > 1)
+            snprintf(extent.text + length, sizeof extent.text - length, "%s%c %.9g to %.9g", length ? ", " : "",
+                     "xyzt"[k], fmin(ends[0], ends[1]), fmax(ends[0], ends[1]));
+    }
+    return extent;
 }

@@ -9,6 +9,7 @@
 
 #include <bale/data.h>
 
+#include <math.h>
 #include <pthread.h>
 
 enum { BALE_TIME_AXIS = 3, BALE_GRID_AXES };
@@ -19,7 +20,7 @@ typedef struct {
     size_t stride;    /* in a slice's numbers */
     double sign;      /* -1 if the coordinates fall. The rest is about them times this, so that they rise. */
     double *nodes;    /* the coordinates */
-    double low, high; /* between which there are values */
+    double low, high; /* between which there are values, give or take rounding */
     bool is_even;
     double per_unit;   /* cells if it is even, and otherwise buckets */
     uint32_t *buckets; /* for equal pieces of the axis, the cell in which each starts */
@@ -36,6 +37,7 @@ typedef struct {
     size_t first_index, indices; /* of the first dimension, in the first slice */
     size_t nodes;                /* in a slice */
     bool is_narrow;              /* its numbers are floats */
+    bool is_nearest;
     bale_grid_slice *slices;
     pthread_mutex_t lock; /* for them */
 } bale_grid_view;
@@ -55,6 +57,19 @@ void bale_gridded_data_free(bale_gridded_data *grid);
 bool bale_grid_has_time(const bale_gridded_data *grid);
 
 /* Before any swarm reads it. */
-bale_status bale_prepare_grid_view(bale_gridded_data *grid, bool with_time);
+bale_status bale_prepare_grid_view(bale_gridded_data *grid, bool with_time, bool is_nearest);
+
+/* How far past its ends an axis has values, since a time or a place that is meant to be at one is rounded. */
+static inline double bale_slack_of_axis(const bale_grid_axis *axis, double epsilon)
+{
+    return 2 * epsilon * fmax(fabs(axis->low), fabs(axis->high));
+}
+
+/* Such as "x 0 to 359, y -90 to 90". */
+typedef struct {
+    char text[200];
+} bale_grid_extent;
+
+bale_grid_extent bale_extent_of_grid(const bale_grid_view *view);
 
 #endif

@@ -26,9 +26,9 @@ double bale_grid_memory(const bale_grid_view *view)
     return (double)slices * slice_bytes(view) + (double)(view->nodes * sizeof(double));
 }
 
-bale_status bale_grid_reader_init(bale_grid_reader *reader, bale_grid_view *view, bool is_nearest)
+bale_status bale_grid_reader_init(bale_grid_reader *reader, bale_grid_view *view)
 {
-    *reader = (bale_grid_reader){view, is_nearest, calloc(slice_count(view), sizeof *reader->in_use),
+    *reader = (bale_grid_reader){view, calloc(slice_count(view), sizeof *reader->in_use),
                                  .is_held = calloc(slice_count(view), sizeof *reader->is_held)};
     return reader->in_use && reader->is_held ? BALE_OK : bale_out_of_memory();
 }

@@ -9,14 +9,13 @@
 
 typedef struct {
     bale_grid_view *view;
-    bool is_nearest;
     const void *_Atomic *in_use; /* by slice: its numbers, if they have been asked for in this sweep */
     bool *is_held;               /* by slice */
     size_t taken;                /* in this sweep, and not held before it */
 } bale_grid_reader;
 
 /* Free it even if this fails, and if it is all zeros. */
-bale_status bale_grid_reader_init(bale_grid_reader *reader, bale_grid_view *view, bool is_nearest);
+bale_status bale_grid_reader_init(bale_grid_reader *reader, bale_grid_view *view);
 void bale_grid_reader_free(bale_grid_reader *reader);
 
 bale_status bale_take_slice(bale_grid_reader *reader, size_t slice, const void **numbers);

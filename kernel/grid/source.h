@@ -15,6 +15,7 @@ typedef struct {
     double *coordinates; /* NULL for 0, 1, 2, ... */
     double margin;       /* how far the first and the last value hold beyond their coordinates */
     bool is_time;        /* as far as the file tells */
+    char axis;           /* likewise x, y or z; or 0 */
 } bale_grid_dimension;
 
 /* How the CF conventions turn a stored number into a value. */

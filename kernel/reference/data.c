@@ -2,6 +2,7 @@
 #include "reference/walls.h"
 #include "simd/stream.h"
 
+#include <float.h>
 #include <math.h>
 
 static bale_triple spread(double x) { return (bale_triple){{x, x, x}}; }
@@ -40,7 +41,8 @@ static bale_triple read_table(bale_reference *reference, const bale_node *node)
 }
 
 /* The two nodes about a coordinate, and the weight of the second. False outside. */
-static bool place(const bale_grid_axis *axis, bool is_nearest, double x, size_t nodes[2], double *weight)
+static bool place(const bale_grid_axis *axis, bool is_nearest, double epsilon, double x, size_t nodes[2],
+                  double *weight)
 {
     nodes[0] = nodes[1] = 0;
     *weight = 0;
@@ -53,7 +55,7 @@ static bool place(const bale_grid_axis *axis, bool is_nearest, double x, size_t 
     *weight = fmax(fmin((x - axis->nodes[nodes[0]]) / (axis->nodes[nodes[1]] - axis->nodes[nodes[0]]), 1), 0);
     if (is_nearest)
         nodes[0] = nodes[1] = nodes[*weight > 0.5];
-    return x >= axis->low && x <= axis->high;
+    return x >= axis->low - bale_slack_of_axis(axis, epsilon) && x <= axis->high + bale_slack_of_axis(axis, epsilon);
 }
 
 static bale_triple read_grid(bale_reference *reference, const bale_node *node)
@@ -66,7 +68,8 @@ static bale_triple read_grid(bale_reference *reference, const bale_node *node)
     double weights[BALE_GRID_AXES];
     bool is_inside = true;
     for (size_t k = 0; k < BALE_GRID_AXES; k++)
-        is_inside &= place(&view->axes[k], reader->is_nearest,
+        is_inside &= place(&view->axes[k], view->is_nearest,
+                           reference->precision == BALE_F32 ? (double)FLT_EPSILON : DBL_EPSILON,
                            reference->results[node->arguments[1 + k / 3]].part[k % 3], nodes[k], &weights[k]);
     bale_triple value = {{0}};
     for (size_t k = 0; !is_inside && k < components; k++)

@@ -48,6 +48,8 @@ static bool is_in_mesh(const bale_set *set, bale_triple point)
 {
     double angle = 0;
     for (size_t i = 0; i < set->count; i++) {
+        if (set->body_of[i] == BALE_NO_ITEM)
+            continue;
         bale_triple to[3];
         for (size_t k = 0; k < 3; k++)
             to[k] = bale_triple_normalize(minus(bale_triple_of(set->corners[i][k]), point));
@@ -194,9 +196,12 @@ static double side_at_entry(const bale_reference *reference, const bale_wall *wa
     const double thickness = bale_reference_thickness(reference, wall);
     const bale_triple entry = bale_triple_mix(1, ray.start, ray.entry, ray.direction);
     const double crossed = wall->rule.has_side ? reference->vars[wall->rule.side] : 0;
-    if (crossed != 0 && fabs(height_over(set, (size_t)fabs(crossed) - 1, ray.start)) <= 2 * thickness &&
-        fabs(height_over(set, (size_t)fabs(crossed) - 1, entry)) <= 2 * thickness)
-        return copysign(1, crossed);
+    const size_t last = crossed != 0 ? (size_t)fabs(crossed) - 1 : 0;
+    const double cosine = bale_triple_dot(normal_of((const double(*)[3])set->corners[last]),
+                                          normal_of((const double(*)[3])set->corners[triangle]));
+    if (crossed != 0 && fabs(height_over(set, last, ray.start)) <= 2 * thickness &&
+        fabs(height_over(set, last, entry)) <= 2 * thickness)
+        return copysign(1, cosine < BALE_BACK_TO_BACK ? -crossed : crossed);
     if (fabs(height_over(set, triangle, entry)) >= thickness / 4)
         return copysign(1, height_over(set, triangle, entry));
     if (wall->rule.action != BALE_PASS && bale_has_inside(set))

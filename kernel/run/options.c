@@ -272,7 +272,9 @@ static bale_status read_variation(const bale_option *option, char *text, void *v
     char *dots = equals ? strstr(equals, "..") : NULL;
     char *middle = equals && !dots ? strchr(equals, ':') : dots;
     if (!middle || equals == text)
-        return bale_fail(BALE_EARGUMENT, "--vary takes NAME=LO:HI, or NAME=LO..HI for whole numbers, not '%s'", text);
+        return bale_fail(BALE_EARGUMENT,
+                         "--vary takes NAME=LO:HI, or NAME=LO..HI for whole numbers, not '%s'; --table takes a list",
+                         text);
     *equals = *middle = '\0';
     const char *low = equals + 1;
     const char *high = middle + (dots ? 2 : 1);

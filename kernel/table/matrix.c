@@ -113,13 +113,10 @@ uint64_t bale_hash_matrix(const bale_matrix *matrix)
 }
 
 /* From here on, sets. */
-static const char *const set_columns[BALE_SET_COLUMNS] = {"?(@(c|cent@(er|re)|pos)?([_. ]))x",
-                                                          "?(@(c|cent@(er|re)|pos)?([_. ]))y",
-                                                          "?(@(c|cent@(er|re)|pos)?([_. ]))z",
-                                                          "@(r|radius|radii)?(_?([nucmk])m)",
-                                                          "axis?([_. ])x",
-                                                          "axis?([_. ])y",
-                                                          "axis?([_. ])z"};
+static const char *const set_columns[BALE_SET_COLUMNS] = {
+    "?(@(c|cent@(er|re)|pos)?([_. ]))x", "?(@(c|cent@(er|re)|pos)?([_. ]))y", "?(@(c|cent@(er|re)|pos)?([_. ]))z",
+    "@(r|radius|radii)?(_?([nucmk])m)",  "@(axis|d|dir|direction)?([_. ])x",  "@(axis|d|dir|direction)?([_. ])y",
+    "@(axis|d|dir|direction)?([_. ])z"};
 
 static size_t set_column_of(const char *name)
 {
@@ -172,7 +169,7 @@ static bale_status copy_set(const bale_table *table, bool of_cylinders, bale_mat
         memcpy(set->cells + column * set->rows, from->values, set->rows * sizeof(double));
     }
     if (!has[0] || !has[1] || !has[BALE_SET_RADIUS])
-        return bale_fail(BALE_EFILE, "%s has no column '%s'; a set needs x, y and radius", table->name,
+        return bale_fail(BALE_EFILE, "%s has no column '%s'; a set has x, y, radius and perhaps z", table->name,
                          has[0] && has[1] ? "radius" : (const char *[]){"x", "y"}[has[0]]);
     const bool is_along_z = of_cylinders && !has[BALE_SET_AXIS] && !has[BALE_SET_AXIS + 1] && !has[BALE_SET_AXIS + 2];
     for (size_t row = 0; row < set->rows; row++) {

@@ -1,6 +1,7 @@
 """Grids in netCDF and HDF5 files, and in bale's own."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from scipy.interpolate import RegularGridInterpolator
 AXES = {"time": [0.0, 6, 18], "level": [500.0], "lat": [60.0, 45, 40, 10], "lon": [0.0, 10, 20, 30, 40]}
 VALUES = np.random.default_rng(1).integers(-999, 999, (2, 3, 1, 4, 5)) / 4 + 100
 SAMPLES = """\
-turtles 3000
+turtles 40000
 steps 0
 grid g = "g.nc", "u", "v"
 start { goto random_point(box(vec(-2, 8, -9), vec(42, 62, 9))) }
@@ -42,7 +43,7 @@ def write_hdf5():
 
 def assert_interpolates(bale, values):
     Path("m.turtle").write_text(SAMPLES)
-    bale("run", "m.turtle", "--fields", "when,value")
+    assert "HDF5" not in bale("run", "m.turtle", "--fields", "when,value", "--threads", 4).stderr
     with h5py.File("m.vtkhdf") as file:
         (x, y, _), when, found = (file[f"turtles/{name}"][0].T for name in ("position", "when", "value"))
     nodes = (AXES["time"], AXES["lat"][::-1], AXES["lon"])
@@ -55,6 +56,9 @@ def assert_interpolates(bale, values):
     [
         write_netcdf,
         write_hdf5,
+        lambda: write_netcdf(
+            axes={name: AXES[name] for name in ("time", "lon", "level", "lat")}, values=VALUES.transpose(0, 1, 4, 2, 3)
+        ),
         lambda: write_netcdf("NETCDF3_CLASSIC", "f4"),
         lambda: write_netcdf("NETCDF3_64BIT_OFFSET", "i2", scale_factor=0.25, add_offset=100.0),
     ],
@@ -69,6 +73,53 @@ def test_beside_a_missing_value_there_is_none(bale):
     values[:, 1, 0, 2, 3] = np.ma.masked
     write_netcdf(kind="i2", values=values, scale_factor=0.25)
     assert_interpolates(bale, values.filled(np.nan))
+
+
+def read_at(bale, points, words=""):
+    Path("m.turtle").write_text(
+        f'turtles {len(points)}\ntable x = {points}\ngrid g = "g.nc", "u" {words}\nvar v = g(vec(x[id], 0, 0))'
+    )
+    bale("run", "m.turtle", "--fields", "v", "--force")
+    with h5py.File("m.vtkhdf") as file:
+        return file["turtles/v"][-1]
+
+
+def test_the_nearest_value_fills_its_voxel(bale):
+    with h5py.File("g.nc", "w") as file:
+        file.update({"X": [0.5, 1.5, 2.5], "u": [True, False, True]})
+    assert np.array_equal(read_at(bale, [-0.01, 0, 1.1, 3, 3.01], "nearest"), [np.nan, 1, 0, 1, np.nan], equal_nan=True)
+
+
+def test_packed_numbers_may_have_an_unpacked_range_and_be_unwritten(bale):
+    with Dataset("g.nc", "w") as file:
+        file.createDimension("x", 3)
+        u = file.createVariable("u", "i2", ["x"])
+        u.set_auto_maskandscale(False)
+        u.setncatts({"scale_factor": 0.5, "add_offset": 1000.0, "valid_range": np.float32([-125, 160])})
+        u[:2] = [-1990, 0]
+    assert np.array_equal(read_at(bale, [0, 1, 2], "nearest"), [5, np.nan, np.nan], equal_nan=True)
+    with Dataset("g.nc", "a") as file:
+        file["u"].delncattr("valid_range")
+    assert np.array_equal(read_at(bale, [0, 1, 2], "nearest"), [5, 1000, np.nan], equal_nan=True)
+
+
+@pytest.mark.parametrize("precision", ["f32", "f64"])
+def test_tracers_run_to_the_last_time_and_no_further(bale, precision):
+    with h5py.File("g.h5", "w") as file:
+        file.update({"t": [0, 7], "x": [0, 9], "u": np.ones((2, 2)), "v": np.zeros((2, 2))})
+    Path("m.turtle").write_text('timestep 0.07\ngrid g = "g.h5", "u", "v"\nstep { advect g }')
+    run = ["run", "m.turtle", "--no-output", "--precision", precision, "--steps"]
+    assert bale.json(*run, 100)["left_flow"] == 0 and "g.h5 covers x 0 to 9, t 0 to 7" in bale(*run, 101).stderr
+    Path("m.turtle").write_text('grid g = "g.h5", "u"\nvar u = g(pos)')
+    assert "needs a time" in bale(*run, 1, status=1).stderr
+
+
+def test_the_manuals_winds_carry_a_tracer_round_the_equator(bale):
+    axes = {"time": [1086960, 1096960], "lat": [9, -9], "lon": range(360)}
+    write_netcdf(axes=axes, values=[111195 / 3600, 0])
+    text = re.search(r"```text\n(.*?)```", (bale.root / "docs/data.md").read_text(), re.S)[1]
+    Path("m.turtle").write_text(text.replace("era5", "g").replace('10"', '"') + "steps 800\nmean x = pos.x")
+    assert bale.json("run", "m.turtle")["means"]["x"]["mean"] == pytest.approx(400)
 
 
 def curve():

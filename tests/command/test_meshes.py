@@ -1,5 +1,6 @@
 """Meshes and sets in the files that people have, and the walls in a run's file."""
 
+import itertools
 import struct
 from pathlib import Path
 
@@ -115,6 +116,60 @@ def test_a_bad_mesh_is_refused_with_its_place(bale, mesh, cause):
 def test_a_free_space_with_no_volume_is_refused(bale):
     message = run(bale, obj(), FILLED + "obstacle sphere(vec(1, 1, 0), 3) bounce\n", status=1)
     assert "m.turtle:4:" in message and "no volume" in message
+
+
+def boxes(*corners):
+    """Each from its low corner and its high one."""
+    vertices = [(x, y, z) for low, high in corners for x, y, z in itertools.product(*zip(low, high, strict=True))]
+    faces = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    return obj(vertices, [[8 * k + i for i in face] for k in range(len(corners)) for face in faces])
+
+
+PERIODIC = "wall box(vec(0, 0, 0), vec(4, 4, 4)) wrap\n"
+EACH_ENGINE = pytest.mark.parametrize("engine", ["--precision f64", "--precision f32", "--backend reference"])
+
+
+@EACH_ENGINE
+@pytest.mark.parametrize(
+    ("bodies", "crossings"),
+    [
+        ([((0, 0, 1), (2, 2, 3))], 2),
+        ([((2, 0, 1), (4, 2, 3))], 2),
+        ([((0, 0, 1), (4, 2, 3))], 1),
+        ([((-1, 0, 1), (3, 2, 3))], 1),
+        ([((1, 0, 1), (2, 2, 3)), ((2, 0, 1), (3, 2, 3))], 3),
+        ([((1, 0, 1), (2, 2, 3)), ((2, 0.1, 1.1), (3, 1.9, 2.9))], 3),
+    ],
+)
+def test_faces_on_a_seam_or_on_each_other_are_met_once(bale, bodies, crossings, engine):
+    model = f"""{PERIODIC}turtles 99
+        steps 10
+        var n = 0
+        wall mesh("m.mesh") pass {{ n += 1 }}
+        start {{ goto vec(3.5, uniform(0.2, 1.8), uniform(1.2, 2.8)) }}
+        step {{ fd 0.8 * sign(id - 49.5) }}"""
+    assert run(bale, boxes(*bodies), model, "--fields", "n", *engine.split()) == ""
+    with h5py.File("m.vtkhdf") as file:
+        assert set(file["turtles/n"][-1]) == {2 * crossings}
+
+
+@EACH_ENGINE
+def test_no_turtle_wraps_into_a_mesh(bale, engine):
+    model = f"""{PERIODIC}turtles 300
+        steps 200
+        wall mesh("m.mesh") pass {{ bounce }}
+        mean within = inside(mesh("m.mesh"), pos)
+        start {{ goto vec(3, 3, 3.5) }}
+        step {{ move 0.6 * random_direction() }}"""
+    assert run(bale, boxes(((0, 0, 1), (2, 2, 3))), model, *engine.split()) == ""
+    with h5py.File("m.vtkhdf") as file:
+        assert file["stats/within/mean"][-1] == 0
+
+
+def test_bodies_that_overlap_or_tear_are_refused(bale):
+    assert "crosses itself" in run(bale, boxes(((0, 0, 0), (2, 2, 2)), ((1, 0, 0), (3, 2, 2))), status=1)
+    torn = PERIODIC + 'obstacle mesh("m.mesh") bounce'
+    assert "wider along x" in run(bale, boxes(((-1, 1, 1), (3.5, 3, 3))), torn, status=1)
 
 
 def test_a_changed_mesh_is_not_merged(bale):

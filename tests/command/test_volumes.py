@@ -54,3 +54,11 @@ def test_a_sample_has_the_statistics_of_its_run(bale):
     assert np.array_equal(
         np.genfromtxt("sweep.csv", delimiter=",", names=True)["msd_mean"], arrays["stats/msd/mean"][:, -1]
     )
+
+
+def test_a_sweep_keeps_samples_whose_turtles_are_lost(bale):
+    Path("m.turtle").write_text("param s = 1\nmean x = pos.x\nstep { fd sqrt(0.5 - s) }")
+    arrays = make_dataset(bale, "m.turtle --count 20 --vary s=0:1 --no-frames")
+    assert np.array_equal(arrays["stats/x/n"][:, -1], arrays["params/s"] <= 0.5) and arrays["params/s"].max() > 0.5
+    bale("export", "d", "-o", "sweep.csv")
+    assert "x_n" in Path("sweep.csv").read_text() and "null" not in Path("sweep.csv").read_text()

@@ -335,12 +335,13 @@ bale_status bale_dataset_export_sheet(const char *path, const char *output, cons
 /* The tables: one CSV of labels, and a folder with one for each class's maps. */
 #define CLASS_TABLE "%s/%05" PRId64 ".csv"
 
-/* A number or a vector for each sample. */
-/* Of a statistic, the table has the last frame of a plain mean, and of its standard error. */
+/* A number or a vector for each sample. Of a statistic that is the last frame of a plain mean, its standard error and
+ * its count. */
 static bool is_label(const bale_array_info *array)
 {
     if (bale_is_of_statistics(array->name))
-        return array->rank == 1 && (bale_ends_with(array->name, "/mean") || bale_ends_with(array->name, "/stderr"));
+        return array->rank == 1 && (bale_ends_with(array->name, "/mean") || bale_ends_with(array->name, "/stderr") ||
+                                    bale_ends_with(array->name, "/n"));
     return array->length == BALE_FIXED && (array->rank == 0 || (array->rank == 1 && array->shape[0] == 3));
 }
 
@@ -384,7 +385,7 @@ static void print_values(FILE *out, const bale_array_info *array, const void *by
         if (array->kind == 'u' && array->item_size == sizeof(uint64_t)) /* a seed is too long for a double */
             fprintf(out, "%" PRIu64, ((const uint64_t *)bytes)[k]);
         else
-            bale_json_number(out, number_in(array, bytes, k));
+            bale_print_number(out, number_in(array, bytes, k));
     }
 }
 

@@ -129,7 +129,18 @@ static bale_status plan(const bale_model *model, const bale_options *options, ba
     return BALE_OK;
 }
 
-static void tell_summary(const bale_console *console, const bale_result *result, const char *output)
+/* A flow usually ends because the model's places or times are not those of its grid. */
+static void tell_grids(const bale_console *console, const bale_syntax *syntax)
+{
+    for (const bale_model_input *input = syntax->inputs; input < syntax->inputs + syntax->input_count; input++) {
+        const bale_grid_view *view = input->grid ? &input->grid->views[input->grid->views[1].source != NULL] : NULL;
+        if (view && view->source)
+            bale_log(console, "%s covers %s", input->name, bale_extent_of_grid(view).text);
+    }
+}
+
+static void tell_summary(const bale_console *console, const bale_model *model, const bale_result *result,
+                         const char *output)
 {
     const bale_plan *done = &result->plan;
     if (!bale_log_speed(console, bale_run_setup_of(done), result->native, (double)result->turtle_steps,
@@ -138,11 +149,13 @@ static void tell_summary(const bale_console *console, const bale_result *result,
     if (result->running)
         bale_log(console, "%" PRIu64 " of %" PRId64 " turtles were still running at the end", result->running,
                  done->turtles);
-    if (result->left_flow)
+    if (result->left_flow) {
         bale_log(console,
-                 "%" PRIu64 " of %" PRId64
-                 " turtles stopped where their flow has no value, such as outside a grid or past its times",
+                 "%" PRIu64 " of %" PRId64 " turtles stopped where their flow has no value, such as outside a grid, "
+                                           "past its times or beside a missing value",
                  result->left_flow, done->turtles);
+        tell_grids(console, &model->syntax);
+    }
     if (output && done->kept == 0)
         bale_log(console, "wrote %s: statistics at %" PRId64 " frame%s, %s", output, done->frames,
                  bale_plural((uint64_t)done->frames), bale_bytes_text(done->file_size).text);
@@ -152,10 +165,10 @@ static void tell_summary(const bale_console *console, const bale_result *result,
                  bale_bytes_text(done->file_size).text);
 }
 
-static void tell_outcome(bale_console *console, const bale_run_options *options, const bale_result *result,
-                         const char *means)
+static void tell_outcome(bale_console *console, const bale_model *model, const bale_run_options *options,
+                         const bale_result *result, const char *means)
 {
-    tell_summary(console, result, options->output);
+    tell_summary(console, model, result, options->output);
     bale_warn_of_extension(console, options->no_frames ? NULL : options->output);
     bale_report *report = &console->report;
     if (report->json) {
@@ -192,7 +205,7 @@ static bale_status run(const bale_model *model, const bale_options *options, bal
     if (!bale_close_stream(w.means) && status == BALE_OK)
         status = bale_out_of_memory();
     if (bale_end_progress(console, status))
-        tell_outcome(console, &watched, &result, means);
+        tell_outcome(console, model, &watched, &result, means);
     free(means);
     return status;
 }

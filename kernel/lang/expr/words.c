@@ -86,6 +86,7 @@ static const struct {
     {BALE_AS_FUNCTION, {"norm", "len", "mag"}, "; write length(v)"},
     {BALE_AS_FUNCTION, {"ln"}, "; log is the natural logarithm"},
     {BALE_AS_FUNCTION, {"log2"}, "; divide log(x) by the log of the base"},
+    {BALE_AS_FUNCTION, {"isnan", "is_nan"}, "; x != x is true for NaN alone"},
     {BALE_AS_FUNCTION, {"sgn"}, "; write sign(x)"},
     {BALE_AS_FUNCTION, {"pow"}, "; write a ^ b"},
     {BALE_AS_NAME, {"true", "false"}, "; write 1 or 0"},

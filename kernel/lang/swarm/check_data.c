@@ -78,11 +78,12 @@ static bale_status check_entry(const bale_checker *checker, bale_node *entry)
 
 static bale_status check_sample(const bale_checker *checker, bale_node *node)
 {
-    bale_gridded_data *grid = bale_input_of(checker->syntax, node)->grid;
+    const bale_model_input *input = bale_input_of(checker->syntax, node);
+    bale_gridded_data *grid = input->grid;
     if (node->word == BALE_WORD_FLOW)
         node->word = bale_grid_has_time(grid) ? BALE_WORD_SAMPLE_AT : BALE_WORD_SAMPLE;
     node->type = grid->source.components > 1 ? 'v' : 'n';
-    const bale_status status = bale_prepare_grid_view(grid, node->word == BALE_WORD_SAMPLE_AT);
+    const bale_status status = bale_prepare_grid_view(grid, node->word == BALE_WORD_SAMPLE_AT, input->is_nearest);
     return status == BALE_EFILE ? bale_source_fail(checker->source, node->at, "%s", bale_message()) : status;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     bool has_axes, has_one_axis;
     /* Of a mesh. If it is solid, its triangles face outward. */
     double (*corners)[3][3];
-    uint32_t *body_of; /* by member */
+    uint32_t *body_of; /* by member. One on a face that wraps has a copy on the opposite face, with BALE_NO_ITEM. */
     bale_bounds *bodies;
     size_t body_count;
     bale_bvh body_tree;
@@ -39,5 +39,7 @@ static inline bool bale_has_inside(const bale_set *set) { return !*set->flaw; }
 /* A turtle that has passed a triangle may have halted on the face of its prism. For one so near, the prism is thicker
  * by this factor, so that it passes again if it turns back. */
 #define BALE_THICKER_WHEN_NEAR 1.5
+/* Two triangles in one place are one surface if the cosine between their normals is under this. */
+#define BALE_BACK_TO_BACK (-1 + 0x1p-12)
 
 #endif

@@ -19,7 +19,7 @@ bale_status bale_find_grid_format(const char *path, const char *name, const bale
 typedef size_t bale_attribute_getter(void *context, const char *name, double *values, size_t room);
 
 /* By the CF conventions. `bits` is the size of the stored type. */
-void bale_read_encoding(bale_attribute_getter *get, void *context, bool is_real, size_t bits,
+void bale_read_encoding(bale_attribute_getter *get, void *context, bool is_real, size_t bits, bool has_real_range,
                         bale_grid_variable *variable);
 
 /* Frees the list of the names that there are, which is NULL if memory ran out. */

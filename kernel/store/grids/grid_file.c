@@ -13,7 +13,7 @@
 
 enum { BYTES_PER_HASH = BALE_MEBIBYTE, MOST_COORDINATES = 1 << 24 };
 
-void bale_read_encoding(bale_attribute_getter *get, void *context, bool is_real, size_t bits,
+void bale_read_encoding(bale_attribute_getter *get, void *context, bool is_real, size_t bits, bool has_real_range,
                         bale_grid_variable *variable)
 {
     bale_grid_encoding *e = &variable->encoding;
@@ -26,14 +26,17 @@ void bale_read_encoding(bale_attribute_getter *get, void *context, bool is_real,
     e->missing_count = get(context, "_FillValue", e->missing, 1);
     e->missing_count += get(context, "missing_value", e->missing + e->missing_count, BALE_MOST_MISSING_VALUES - 2);
     const bool is_packed = e->scale != 1 || e->offset != 0;
-    if (is_packed && !is_real && (e->valid[0] != floor(e->valid[0]) || e->valid[1] != floor(e->valid[1]))) {
+    if (is_packed && !is_real &&
+        (has_real_range || e->valid[0] != floor(e->valid[0]) || e->valid[1] != floor(e->valid[1]))) {
         /* Against the conventions, many files give this range in unpacked values. */
         const double ends[] = {(e->valid[0] - e->offset) / e->scale, (e->valid[1] - e->offset) / e->scale};
         e->valid[0] = floor(fmin(ends[0], ends[1]));
         e->valid[1] = ceil(fmax(ends[0], ends[1]));
     }
-    for (size_t i = 0; is_real && bits == 32 && i < e->missing_count; i++) /* they may be written as doubles */
-        e->missing[i] = (float)e->missing[i];
+    for (size_t i = 0; is_real && bits == 32 && i < e->missing_count + 2; i++) { /* they may be written as doubles */
+        double *number = i < 2 ? &e->valid[i] : &e->missing[i - 2];
+        *number = (float)*number;
+    }
     variable->is_narrow = !is_packed && bits <= (is_real ? 32 : 16);
 }
 
@@ -99,12 +102,12 @@ static bale_status read_part(const bale_grid_source *source, int component, size
     BALE_TRY(find_stamp(source->path, &stamp));
     if (stamp != source->stamp)
         return bale_fail(BALE_EFILE, "%s has changed since the model was read", source->path);
-    bale_lock_hdf5();
-    const bale_status status =
+    bale_h5 library = {.path = source->path}; /* netCDF would silence HDF5 on one thread only */
+    bale_h5_enter(&library);
+    library.status =
         format->read(source->path, source->names[component], (const size_t[BALE_MOST_GRID_RANK]){first},
                      (const size_t[]){count, dimensions[1].size, dimensions[2].size, dimensions[3].size}, values);
-    bale_unlock_hdf5();
-    return status;
+    return bale_h5_leave(&library);
 }
 
 #if !BALE_NETCDF
@@ -137,8 +140,9 @@ bale_status bale_open_grid_file(bale_grid_source *source)
 {
     source->read = read_part;
     BALE_TRY(find_stamp(source->path, &source->stamp));
-    bale_lock_hdf5();
-    const bale_status status = describe_all(source);
-    bale_unlock_hdf5();
-    return status == BALE_OK ? hash_file(source) : status;
+    bale_h5 library = {.path = source->path};
+    bale_h5_enter(&library);
+    library.status = describe_all(source);
+    BALE_TRY(bale_h5_leave(&library));
+    return hash_file(source);
 }

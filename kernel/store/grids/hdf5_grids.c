@@ -95,6 +95,16 @@ static bool find_coordinates(bale_h5 *h5, const char *variable, const char *name
     return true;
 }
 
+static bool find_usual_coordinates(bale_h5 *h5, const char *variable, int axis, bale_grid_dimension *dimension)
+{
+    static const char *const names[][4] = {
+        {"x", "X", "lon", "longitude"}, {"y", "Y", "lat", "latitude"}, {"z", "Z"}, {"t", "time"}};
+    for (size_t i = 0; i < BALE_COUNT_OF(*names) && names[axis][i]; i++)
+        if (find_coordinates(h5, variable, names[axis][i], dimension))
+            return true;
+    return false;
+}
+
 /* The first dimension is a time if it can be nothing else, or if it has times and no other coordinates. */
 static void describe_array(bale_h5 *h5, const char *name, bale_grid_variable *variable)
 {
@@ -113,11 +123,10 @@ static void describe_array(bale_h5 *h5, const char *name, bale_grid_variable *va
         bale_grid_dimension *dimension = &variable->dimensions[d];
         const int axis = shape.rank - 1 - d;
         dimension->size = shape.size[d];
-        if ((axis == 3 || !find_coordinates(h5, name, (const char *[]){"x", "y", "z"}[axis], dimension)) && d == 0)
-            dimension->is_time =
-                find_coordinates(h5, name, "t", dimension) || find_coordinates(h5, name, "time", dimension);
+        if ((axis == 3 || !find_usual_coordinates(h5, name, axis, dimension)) && d == 0)
+            dimension->is_time = find_usual_coordinates(h5, name, 3, dimension);
     }
-    bale_read_encoding(get_numbers, &(array_in_file){h5, name}, kind == 'f', 8 * item_size, variable);
+    bale_read_encoding(get_numbers, &(array_in_file){h5, name}, kind == 'f', 8 * item_size, false, variable);
 }
 
 static bale_status describe(const char *path, const char *name, bale_grid_variable *variable)

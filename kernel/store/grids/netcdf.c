@@ -91,6 +91,23 @@ static short_text get_text(const variable_in_file *v, const char *name)
     return found;
 }
 
+static bool is_real_attribute(const variable_in_file *v, const char *name)
+{
+    nc_type type = NC_NAT;
+    return nc_inq_atttype(v->group, v->id, name, &type) == NC_NOERR && (type == NC_FLOAT || type == NC_DOUBLE);
+}
+
+/* That a name, an attribute `axis` or a unit stands for; or else the one that is known already. */
+static char axis_called(const char *text, char known)
+{
+    static const char *const names[] = {"@(x|lon|longitude|degree?(s)?(_)e?(ast))",
+                                        "@(y|lat|latitude|degree?(s)?(_)n?(orth))", "z"};
+    for (int k = 0; k < 3; k++)
+        if (bale_text_matches(text, names[k]))
+            return (char)('x' + k);
+    return known;
+}
+
 static bale_status read_encoding(variable_in_file *v, const char *name, bale_grid_variable *variable)
 {
     nc_type type = NC_NAT;
@@ -100,10 +117,18 @@ static bale_status read_encoding(variable_in_file *v, const char *name, bale_gri
         return bale_fail(BALE_EFILE, "in %s, '%s' does not hold numbers", v->path, name);
     TRY_NETCDF(v, nc_inq_type(v->group, type, NULL, &size));
     const bool is_real = type == NC_FLOAT || type == NC_DOUBLE;
-    bale_read_encoding(get_numbers, v, is_real, 8 * size, variable);
+    bale_read_encoding(get_numbers, v, is_real, 8 * size,
+                       is_real_attribute(v, "valid_range") || is_real_attribute(v, "valid_min") ||
+                           is_real_attribute(v, "valid_max"),
+                       variable);
     bale_grid_encoding *e = &variable->encoding;
-    if (is_real) /* what was never written */
-        e->missing[e->missing_count++] = NC_FILL_DOUBLE;
+    /* What was never written. A byte has no value to spare for that. */
+    static const double default_fills[NC_STRING] = {
+        [NC_SHORT] = NC_FILL_SHORT,  [NC_USHORT] = NC_FILL_USHORT,       [NC_INT] = NC_FILL_INT,
+        [NC_UINT] = NC_FILL_UINT,    [NC_INT64] = (double)NC_FILL_INT64, [NC_UINT64] = (double)NC_FILL_UINT64,
+        [NC_FLOAT] = NC_FILL_DOUBLE, [NC_DOUBLE] = NC_FILL_DOUBLE};
+    if (size > 1 && (is_real || !get_numbers(v, "_FillValue", &(double){0}, 1)))
+        e->missing[e->missing_count++] = default_fills[type];
     e->modulus = !is_real && bale_text_matches(get_text(v, "_Unsigned").text, "true") ? ldexp(1, 8 * (int)size) : 0;
     for (size_t k = 0; k < 2; k++)
         e->valid[k] += e->valid[k] < 0 ? e->modulus : 0;
@@ -120,6 +145,7 @@ static bale_status read_coordinates(variable_in_file *v, const char *name, bale_
     own.encoding.valid[1] = INFINITY;
     bale_decode_grid_values(&own.encoding, dimension->coordinates, dimension->size);
     dimension->is_time |= strstr(get_text(v, "units").text, " since ") || *get_text(v, "axis").text == 'T';
+    dimension->axis = axis_called(get_text(v, "axis").text, axis_called(get_text(v, "units").text, dimension->axis));
     return BALE_OK;
 }
 
@@ -138,6 +164,7 @@ static bale_status describe_dimension(const variable_in_file *v, int id, bale_gr
     short_text names = {""};
     TRY_NETCDF(v, nc_inq_dim(v->group, id, names.text, &dimension->size));
     dimension->is_time = bale_text_matches(names.text, "@(t|*time*)");
+    dimension->axis = axis_called(names.text, 0);
     const size_t length = strlen(names.text);
     snprintf(names.text + length, sizeof names.text - length, " %.700s", get_text(v, "coordinates").text);
     const char *curved = NULL;

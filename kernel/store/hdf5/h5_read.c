@@ -275,6 +275,8 @@ char bale_h5_number_kind(bale_h5 *h5, hid_t dataset, size_t *item_size)
     if (H5Tget_class(type) == H5T_INTEGER)
         kind = H5Tget_sign(type) == H5T_SGN_NONE ? 'u' : 'i';
     *item_size = H5Tget_size(type);
+    if (H5Tget_class(type) == H5T_ENUM && *item_size == 1) /* h5py's booleans */
+        kind = 'i';
     bale_h5_release(h5, type);
     return kind;
 }

@@ -82,7 +82,7 @@ bale_status bale_bind_data(bale_binding *binding)
             BALE_TRY(bind_table(binding, i, bound));
         for (size_t k = 0; input->grid && k < BALE_COUNT_OF(bound->grids); k++) {
             bale_grid_view *view = &input->grid->views[k];
-            BALE_TRY(view->source ? bale_grid_reader_init(&bound->grids[k], view, input->is_nearest) : BALE_OK);
+            BALE_TRY(view->source ? bale_grid_reader_init(&bound->grids[k], view) : BALE_OK);
             binding->grid_memory += view->source ? bale_grid_memory(view) : 0;
             binding->streams_grids |= view->source && bale_grid_is_streamed(view);
         }

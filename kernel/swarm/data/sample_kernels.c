@@ -19,8 +19,8 @@ static void place_evenly(const bale_grid_axis *axis, bale_column coordinates, si
     const vreal sign = v_splat(axis->sign);
     const vreal first = v_splat(*axis->nodes);
     const vreal per_unit = v_splat(axis->per_unit);
-    const vreal low = v_splat(axis->low);
-    const vreal high = v_splat(axis->high);
+    const vreal low = v_splat(axis->low - bale_slack_of_axis(axis, REAL_EPSILON));
+    const vreal high = v_splat(axis->high + bale_slack_of_axis(axis, REAL_EPSILON));
     const vreal last = v_splat((double)axis->size - 1);
     for (size_t i = 0; i < count; i += LANES) {
         const vreal x = sign * load_lanes(coordinates, i);
@@ -34,9 +34,10 @@ static void place_evenly(const bale_grid_axis *axis, bale_column coordinates, si
 static void place_unevenly(const bale_grid_axis *axis, bale_column coordinates, size_t count, places *found)
 {
     const double *nodes = axis->nodes;
+    const double slack = bale_slack_of_axis(axis, REAL_EPSILON);
     for (size_t i = 0; i < count; i++) {
         const real given = (real)axis->sign * ((const real *)coordinates.data)[i & coordinates.wrap];
-        const bool is_inside = given >= (real)axis->low && given <= (real)axis->high;
+        const bool is_inside = given >= (real)(axis->low - slack) && given <= (real)(axis->high + slack);
         const double x = is_inside ? BALE_MIN(BALE_MAX((double)given, *nodes), nodes[axis->size - 1]) : *nodes;
         size_t cell = axis->buckets[(size_t)((x - *nodes) * axis->per_unit)];
         while (cell + 2 < axis->size && nodes[cell + 1] <= x)
@@ -148,7 +149,7 @@ static bale_status sample(bale_grid_reader *reader, const bale_column *columns, 
     const bale_grid_axis *axes = reader->view->axes;
     sampling s; /* not cleared, for speed */
     for (size_t k = 0; k < BALE_GRID_AXES; k++)
-        s.steps[k] = place(&axes[k], reader->is_nearest, columns[operands[k]], count, &s.along[k]) *
+        s.steps[k] = place(&axes[k], reader->view->is_nearest, columns[operands[k]], count, &s.along[k]) *
                      (k == BALE_TIME_AXIS ? 1 : axes[k].stride);
     for (size_t i = 0; i < count; i++)
         s.offsets[i] = s.along[0].cells[i] * (int32_t)axes[0].stride + s.along[1].cells[i] * (int32_t)axes[1].stride +

@@ -88,6 +88,27 @@ typedef struct {
     bale_bounds *triangles;
 } mesh_builder;
 
+/* A triangle that lies on a face that wraps must be met from the opposite face too. Gives the shift to there. */
+static bool lies_on_seam(const mesh_builder *b, size_t triangle, size_t image, double shift[3])
+{
+    const bale_periodic_box *box = &b->key->box;
+    memcpy(shift, b->images[image].shift, 3 * sizeof *shift);
+    for (size_t face = 0; face < 6; face++) {
+        const size_t k = face / 2;
+        const double place = face % 2 ? box->high[k] : box->low[k];
+        const double period = box->high[k] - box->low[k];
+        bool is_on = box->repeats[k];
+        for (size_t i = 0; i < 3 && is_on; i++)
+            is_on = fabs(b->mesh->vertices[b->mesh->triangles[triangle][i]][k] + shift[k] - place) <=
+                    BALE_SEAM_WIDTH * period;
+        if (is_on) {
+            shift[k] += face % 2 ? -period : period;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bale_status list_bodies(mesh_builder *b)
 {
     const bale_triangle_mesh *mesh = b->mesh;
@@ -108,25 +129,29 @@ static bale_status list_bodies(mesh_builder *b)
     for (size_t i = 0; i < mesh->body_count; i++)
         b->first_image[i + 1] += b->first_image[i];
     for (size_t i = 0; i < mesh->triangle_count; i++)
-        b->set->count += b->first_image[mesh->bodies[i] + 1] - b->first_image[mesh->bodies[i]];
+        for (size_t image = b->first_image[mesh->bodies[i]];
+             image < b->first_image[mesh->bodies[i] + 1] && b->set->count <= BALE_MOST_MEMBERS; image++)
+            b->set->count += 1 + (size_t)lies_on_seam(b, i, image, (double[3]){0});
     return BALE_OK;
 }
 
 /* Corners are rounded first, so that every test is about the same triangles. */
-static void place_triangle(const mesh_builder *b, size_t member, uint32_t triangle, size_t image)
+static void place_triangle(const mesh_builder *b, size_t member, uint32_t triangle, const double shift[3],
+                           uint32_t body)
 {
     bale_set *set = b->set;
     for (size_t i = 0; i < 9; i++) {
         double stored[1];
         bale_real_set(stored, b->key->precision, 0,
-                      b->mesh->vertices[b->mesh->triangles[triangle][i / 3]][i % 3] + b->images[image].shift[i % 3]);
+                      b->mesh->vertices[b->mesh->triangles[triangle][i / 3]][i % 3] + shift[i % 3]);
         set->corners[member][i / 3][i % 3] = bale_real_get(stored, b->key->precision, 0);
     }
     set->rows[member] = triangle;
-    set->body_of[member] = (uint32_t)image;
+    set->body_of[member] = body;
     const bale_bounds *bounds = &b->triangles[member];
     b->triangles[member] = bale_bounds_of_triangle((const double(*)[3])set->corners[member]);
-    bale_bounds_include(&set->bodies[image], bounds->low, bounds->high);
+    if (body != BALE_NO_ITEM)
+        bale_bounds_include(&set->bodies[body], bounds->low, bounds->high);
     bale_bounds_include(&set->bounds, bounds->low, bounds->high);
 }
 
@@ -143,9 +168,15 @@ static bale_status place_triangles(mesh_builder *b)
     for (size_t i = 0; i < set->body_count; i++)
         set->bodies[i] = BALE_NO_BOUNDS;
     size_t member = 0;
-    for (uint32_t i = 0; i < b->mesh->triangle_count; i++)
-        for (size_t image = b->first_image[b->mesh->bodies[i]]; image < b->first_image[b->mesh->bodies[i] + 1]; image++)
-            place_triangle(b, member++, i, image);
+    for (uint32_t i = 0; i < b->mesh->triangle_count; i++) {
+        const size_t *images = &b->first_image[b->mesh->bodies[i]];
+        for (size_t image = images[0]; image < images[1]; image++) {
+            place_triangle(b, member++, i, b->images[image].shift, (uint32_t)image);
+            double shift[3];
+            if (lies_on_seam(b, i, image, shift))
+                place_triangle(b, member++, i, shift, BALE_NO_ITEM);
+        }
+    }
     return BALE_OK;
 }
 

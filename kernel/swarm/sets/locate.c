@@ -80,7 +80,7 @@ static bool locate_in_mesh(const bale_set *set, const double point[3], size_t *f
     bool is_inside = false;
     bale_bvh_begin(&set->index.tree, point, (const double[]){end - point[0], 0, 0}, rounding_at(set, point), &search);
     for (uint32_t i; (i = bale_bvh_next(&set->index.tree, 1, &search)) != BALE_NO_ITEM;)
-        is_inside ^= ray_crosses((const double(*)[3])set->corners[i], point) &&
+        is_inside ^= ray_crosses((const double(*)[3])set->corners[i], point) && set->body_of[i] != BALE_NO_ITEM &&
                      bale_bounds_hold(&set->bodies[set->body_of[i]], point, 0);
     return is_inside;
 }

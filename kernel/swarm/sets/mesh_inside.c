@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define SHALLOWEST_CROSSING 0x1p-20 /* as a share of the mesh's size: more than a file's f32 can make of a touch */
+enum { TRIANGLES_ASKED = 1 << 14, NARROWEST_IN_LIFTS = 8 /* of a triangle that can tell which way it faces */ };
 
 /* The heights of a triangle's corners over another. Returns whether it has one well to each side. */
 static bool straddles(const double corners[3][3], const double point[3], const double normal[3], double tolerance,
@@ -60,10 +61,10 @@ static bool cross(const double a[3][3], const double normal_of_a[3], const doubl
     return span[1] - span[0] > tolerance;
 }
 
-static bale_status find_crossing(bale_set *set, bale_precision precision)
+#define CROSSES "crosses itself: triangle %u, which has a corner at (%.7g, %.7g, %.7g), "
+
+static bale_status find_crossing(bale_set *set, double tolerance)
 {
-    const double tolerance =
-        SHALLOWEST_CROSSING * bale_longest_side(&set->bounds) + BALE_MESH_THICKNESS(precision == BALE_F32) * set->size;
     for (uint32_t i = 0; i < set->count && bale_has_inside(set); i++) {
         BALE_TRY(bale_check_interrupt_at(i));
         const double(*own)[3] = (const double(*)[3])set->corners[i];
@@ -74,50 +75,65 @@ static bale_status find_crossing(bale_set *set, bale_precision precision)
         bale_bvh_begin_in(&set->index.tree, &bounds, &search);
         for (uint32_t other; (other = bale_bvh_next(&set->index.tree, 1, &search)) != BALE_NO_ITEM;)
             if (other > i && cross(own, normal, (const double(*)[3])set->corners[other], tolerance))
-                snprintf(
-                    set->flaw, sizeof set->flaw,
-                    "crosses itself: triangle %u, which has a corner at (%.7g, %.7g, %.7g), passes through triangle %u",
-                    set->rows[i], own[0][0], own[0][1], own[0][2], set->rows[other]);
+                snprintf(set->flaw, sizeof set->flaw, CROSSES "passes through triangle %u", set->rows[i], own[0][0],
+                         own[0][1], own[0][2], set->rows[other]);
     }
     return BALE_OK;
 }
 
-typedef struct {
-    double area;
-    size_t member;
-    bool faces_inward;
-} patch;
-
-/* A point just in front of a patch's largest triangle tells. */
-static bale_status face_outward(bale_set *set, const bale_triangle_mesh *mesh)
+/* By the points at that distance to each side of it: 1 outward, -1 inward, or 0 if they do not tell, as where it lies
+ * against another. */
+static int8_t facing_of(const bale_set *set, size_t member, double lift)
 {
-    patch *patches = calloc(mesh->patch_count, sizeof *patches);
-    if (!patches)
-        return bale_out_of_memory();
-    for (size_t i = 0; i < set->count; i++) {
-        patch *own = &patches[mesh->patches[set->rows[i]]];
-        const double area = bale_normal_of_triangle((const double(*)[3])set->corners[i], (double[3]){0});
-        *own = area > own->area ? (patch){area, .member = i} : *own;
+    const double(*corners)[3] = (const double(*)[3])set->corners[member];
+    const bale_bounds bounds = bale_bounds_of_triangle(corners);
+    double normal[3];
+    if (set->body_of[member] == BALE_NO_ITEM ||
+        bale_normal_of_triangle(corners, normal) < NARROWEST_IN_LIFTS * lift * bale_longest_side(&bounds))
+        return 0;
+    double points[2][3];
+    for (size_t i = 0; i < 6; i++)
+        points[i / 3][i % 3] =
+            (corners[0][i % 3] + corners[1][i % 3] + corners[2][i % 3]) / 3 + (i < 3 ? lift : -lift) * normal[i % 3];
+    return (int8_t)(bale_locate_in_set(set, points[1], &(size_t){0}) -
+                    bale_locate_in_set(set, points[0], &(size_t){0}));
+}
+
+/* A patch's triangles disagree if bodies overlap with their faces flush, where no two triangles cross. A spread of them
+ * is asked. Thin bodies need a second round, with a smaller lift. */
+static bale_status find_facings(bale_set *set, const bale_triangle_mesh *mesh, double tolerance, int8_t *facings)
+{
+    const size_t stride = set->count / TRIANGLES_ASKED + 1;
+    for (size_t n = 0; n < 2 * set->count && bale_has_inside(set); n++) {
+        BALE_TRY(bale_check_interrupt_at(n));
+        const size_t i = n % set->count;
+        int8_t *known = &facings[mesh->patches[set->rows[i]]];
+        if (*known && (n != i || i % stride))
+            continue;
+        const int8_t own = facing_of(set, i, n == i ? 2 * tolerance : 0x1p-14 * tolerance + 0x1p-49 * set->size);
+        const double *corner = set->corners[i][0];
+        if (own * *known < 0)
+            snprintf(set->flaw, sizeof set->flaw, CROSSES "is on a surface that lies partly within another",
+                     set->rows[i], corner[0], corner[1], corner[2]);
+        *known = (int8_t)(own ? own : *known);
     }
-    for (patch *p = patches; p < patches + mesh->patch_count; p++) {
-        const double(*corners)[3] = (const double(*)[3])set->corners[p->member];
-        const double lift = 0x1p-24 * sqrt(p->area) + 0x1p-49 * set->size;
-        double point[3];
-        bale_normal_of_triangle(corners, point);
-        for (size_t k = 0; k < 3; k++)
-            point[k] = (corners[0][k] + corners[1][k] + corners[2][k]) / 3 + lift * point[k];
-        p->faces_inward = bale_locate_in_set(set, point, &(size_t){0});
-    }
-    for (size_t i = 0; i < set->count; i++) {
+    return BALE_OK;
+}
+
+static bale_status face_outward(bale_set *set, const bale_triangle_mesh *mesh, double tolerance)
+{
+    int8_t *facings = calloc(mesh->patch_count, sizeof *facings);
+    const bale_status status = facings ? find_facings(set, mesh, tolerance, facings) : bale_out_of_memory();
+    for (size_t i = 0; i < set->count && status == BALE_OK; i++) {
         double(*corners)[3] = set->corners[i];
-        for (size_t k = 0; k < 3 && patches[mesh->patches[set->rows[i]]].faces_inward; k++) {
+        for (size_t k = 0; k < 3 && facings[mesh->patches[set->rows[i]]] < 0; k++) {
             const double swapped = corners[1][k];
             corners[1][k] = corners[2][k];
             corners[2][k] = swapped;
         }
     }
-    free(patches);
-    return BALE_OK;
+    free(facings);
+    return status;
 }
 
 bale_status bale_find_inside_of_mesh(bale_set *set, const bale_triangle_mesh *mesh, bale_precision precision)
@@ -130,6 +146,8 @@ bale_status bale_find_inside_of_mesh(bale_set *set, const bale_triangle_mesh *me
                  mesh->open_triangle, from[0], from[1], from[2], to[0], to[1], to[2]);
         return BALE_OK;
     }
-    BALE_TRY(find_crossing(set, precision));
-    return bale_has_inside(set) ? face_outward(set, mesh) : BALE_OK;
+    const double tolerance =
+        SHALLOWEST_CROSSING * bale_longest_side(&set->bounds) + BALE_MESH_THICKNESS(precision == BALE_F32) * set->size;
+    BALE_TRY(find_crossing(set, tolerance));
+    return bale_has_inside(set) ? face_outward(set, mesh, tolerance) : BALE_OK;
 }

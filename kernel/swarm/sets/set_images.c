@@ -76,8 +76,16 @@ static bale_status add_images(image_search *s, uint32_t member)
     const size_t first = s->image_count;
     const bale_wall own = wall_of(s, (bale_image){.of = member});
     bale_periodic_box box = *s->box;
-    for (size_t k = 0; s->bodies && k < 3; k++)
-        box.repeats[k] &= own.high[k] - own.low[k] < (box.high[k] - box.low[k]) * (1 - 1e-6);
+    for (size_t k = 0; s->bodies && k < 3; k++) {
+        const double period = box.high[k] - box.low[k];
+        const double tolerance = BALE_SEAM_WIDTH * period;
+        box.repeats[k] &= own.low[k] > box.low[k] + tolerance || own.high[k] < box.high[k] - tolerance;
+        if (box.repeats[k] && own.high[k] - own.low[k] > period + tolerance)
+            return bale_fail(BALE_EARGUMENT,
+                             "this is wider along %c than the box that wraps, but does not reach both its faces, so "
+                             "turtles would wrap into it",
+                             "xyz"[k]);
+    }
     bale_shift_range shifts = {0};
     if (box.repeats[0] || box.repeats[1] || box.repeats[2])
         BALE_TRY(bale_find_shifts(&own, &box, &shifts));

@@ -23,6 +23,8 @@ void bale_release_set(const bale_set *set);
 bale_status bale_set_build(bale_set *set, const bale_set_key *key);
 void bale_set_free(bale_set *set);
 
+#define BALE_SEAM_WIDTH 1e-6 /* as a share of the period: how near a mesh comes to a face that wraps to be on it */
+
 /* A member or a body, shifted by whole periods. */
 typedef struct {
     uint32_t of;

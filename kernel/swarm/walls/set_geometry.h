@@ -223,7 +223,8 @@ BALE_INLINE bool clip_to_prism(const vfacet *t, const vsegment *segment, vreal t
 }
 
 /* Which side of a triangle a turtle is on where it enters its prism: 1 in front, -1 behind, and 0 if it is free.
- * One that has just crossed the surface is still in the prisms there, and remembers its side. */
+ * One that has just crossed the surface is still in the prisms there, and remembers its side. It has also crossed any
+ * triangle that lies back to back with that one. */
 BALE_INLINE vreal side_at_entry(const bale_wall *wall, const vfacet *t, const vsegment *segment, vreal distance,
                                 vreal thickness, vreal crossed)
 {
@@ -239,8 +240,9 @@ BALE_INLINE vreal side_at_entry(const bale_wall *wall, const vfacet *t, const vs
     members_of(crossed, members);
     const vfacet last = gather_triangles(wall->set, members);
     const vreal furthest = v_max(v_abs(height_over(&last, segment->start)), v_abs(height_over(&last, entry)));
-    return v_select(v_and(v_not(v_is_zero(crossed)), v_less_equal(furthest, thickness + thickness)), v_sign_of(crossed),
-                    side);
+    const vmask is_opposed = v_less(vec3_dot(last.normal, t->normal), v_splat(BALE_BACK_TO_BACK));
+    return v_select(v_and(v_not(v_is_zero(crossed)), v_less_equal(furthest, thickness + thickness)),
+                    v_sign_of(v_select(is_opposed, -crossed, crossed)), side);
 }
 
 /* Each lane tries one triangle. Returns the wanted lanes that hit theirs. */
