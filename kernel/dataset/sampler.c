@@ -53,14 +53,20 @@ static char *recipe_text(const bale_options *recipe)
     return text;
 }
 
-/* Fills in the defaults that depend on other options. */
-static bale_status complete_recipe(bale_options *recipe)
+static bale_status check_needs(const bale_options *recipe)
 {
     static const char *const needs[][2] = {
         {"views", "image"}, {"pixel-size", "image"}, {"voxel-size", "voxels"}, {"search", "classes"}};
     for (size_t i = 0; i < BALE_COUNT_OF(needs); i++)
         if (bale_is_given(recipe, needs[i][0]) && !bale_is_given(recipe, needs[i][1]))
             return bale_fail(BALE_EARGUMENT, "--%s needs --%s", needs[i][0], needs[i][1]);
+    return BALE_OK;
+}
+
+/* Fills in the defaults that depend on other options. */
+static bale_status complete_recipe(bale_options *recipe)
+{
+    BALE_TRY(check_needs(recipe));
     if (recipe->points > MOST_ARRAY_ITEMS)
         return bale_fail(BALE_EARGUMENT, "--points %" PRId64 " is too large; the most is %d", recipe->points,
                          MOST_ARRAY_ITEMS);

@@ -224,7 +224,7 @@ bale_status bale_prepare_grid_view(bale_gridded_data *grid, bool with_time, bool
                              .lock = PTHREAD_MUTEX_INITIALIZER};
     for (int k = 0; k < source->components; k++)
         view->is_narrow &= source->variables[k].is_narrow;
-    int axes[3];
+    int axes[BALE_MOST_GRID_RANK] = {0};
     find_axes(variable, variable->rank - first, axes);
     for (int k = 0; k < variable->rank - first; k++) {
         bale_grid_axis *axis = &view->axes[axes[k]];

@@ -182,6 +182,18 @@ static void advect(bale_reference *reference, uint32_t index, bale_triple by)
     bale_reference_stop(reference);
 }
 
+static void turn(bale_reference *reference, const bale_statement *statement, bale_triple value)
+{
+    if (statement->initialises && reference->given_pose[3])
+        return;
+    double angle = statement->reversed ? -value.part[0] : value.part[0];
+    if (statement->signature[0] == 'v')
+        angle =
+            statement->signature[1] ? bale_reference_evaluate(reference, statement->arguments[1]).part[0] : INFINITY;
+    (reference->syntax->compass ? turn_compass : turn_local)(&reference->pose, statement->kind, value, angle,
+                                                             reference->precision);
+}
+
 static void run_statement(bale_reference *reference, uint32_t index)
 {
     const bale_statement *statement = &reference->syntax->statements[index];
@@ -190,9 +202,7 @@ static void run_statement(bale_reference *reference, uint32_t index)
         return;
     }
     const bale_triple value = bale_reference_evaluate(reference, statement->arguments[0]);
-    double amount = statement->reversed ? -value.part[0] : value.part[0];
-    bale_pose *pose = &reference->pose;
-    const bool compass = reference->syntax->compass;
+    const double amount = statement->reversed ? -value.part[0] : value.part[0];
     if (reference->is_moving && (bale_statement_turns(statement->kind) || statement->kind == BALE_DO_REDIRECT))
         bale_reference_steer(reference, index, value);
     switch (statement->kind) {
@@ -226,18 +236,10 @@ static void run_statement(bale_reference *reference, uint32_t index)
     case BALE_DO_HALT: reference->move.halts = true; break;
     case BALE_DO_REDIRECT:
         if (!reference->move.is_move)
-            (compass ? turn_compass : turn_local)(pose, BALE_DO_FACE,
-                                                  bale_triple_mix(reference->move.sense, value, 0, value), INFINITY,
-                                                  reference->precision);
+            turn(reference, &(bale_statement){BALE_DO_FACE, .signature = "v"},
+                 bale_triple_mix(reference->move.sense, value, 0, value));
         break;
-    default:
-        if (statement->initialises && reference->given_pose[3])
-            break;
-        if (statement->signature[0] == 'v')
-            amount = statement->signature[1] ? bale_reference_evaluate(reference, statement->arguments[1]).part[0]
-                                             : INFINITY;
-        (compass ? turn_compass : turn_local)(pose, statement->kind, value, amount, reference->precision);
-        break;
+    default: turn(reference, statement, value); break;
     }
 }
 

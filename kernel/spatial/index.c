@@ -135,7 +135,7 @@ static bale_status build(builder *b)
         bale_axes_across(b->rounds->axis, index->frame[0], index->frame[1]);
         index->has_domain = false;
     }
-    if (index->has_domain) {
+    if (b->rounds && index->has_domain) {
         BALE_TRY(cut_cylinders(b));
     } else {
         b->pieces = calloc(index->count, sizeof *b->pieces);

@@ -51,7 +51,7 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
 void bale_binding_free(bale_binding *binding);
 
 /* Its stages. */
-double bale_bound_cell(const void *binding, size_t input, size_t cell);
+double bale_bound_cell(const void *context, size_t number, size_t cell);
 bale_status bale_check_bound_indices(const bale_binding *binding);
 bale_status bale_bind_data(bale_binding *binding);
 bale_status bale_bind_shapes(bale_binding *binding, bale_set_cache *sets);

@@ -94,12 +94,14 @@ static const char *after_name(const char *own, const char *name, size_t length, 
 
 size_t bale_find_column(const bale_matrix *matrix, const char *name, size_t length, char part)
 {
-    for (size_t i = 0; matrix->names && i < 2 * matrix->columns; i++) {
-        const char *rest = after_name(matrix->names[i % matrix->columns], name, length, i >= matrix->columns);
-        if (rest && part && *rest && strchr("_. ", *rest))
-            rest++;
-        if (rest && bale_lower(*rest) == part && (!part || !rest[1]))
-            return i % matrix->columns;
+    for (int any_case = 0; matrix->names && any_case < 2; any_case++) {
+        for (size_t i = 0; i < matrix->columns; i++) {
+            const char *rest = after_name(matrix->names[i], name, length, any_case);
+            if (rest && part && *rest && strchr("_. ", *rest))
+                rest++;
+            if (rest && bale_lower(*rest) == part && (!part || !rest[1]))
+                return i;
+        }
     }
     return SIZE_MAX;
 }

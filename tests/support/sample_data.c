@@ -40,7 +40,7 @@ static void add_facet(bale_mesh *mesh, unsigned octant, size_t n, const size_t p
 bale_mesh ball_mesh(size_t n, const double centre[3])
 {
     bale_mesh mesh = empty_mesh(8 * n * n);
-    for (size_t place = 0; place < 8 * n * n; place++) {
+    for (size_t place = 0; n > 0 && place < 8 * n * n; place++) {
         const size_t i = place % n;
         const size_t j = place / n % n;
         if (i + j < n)

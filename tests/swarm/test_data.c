@@ -160,7 +160,7 @@ static void volumes_hold_exact_sums(void **state)
                     assert_true(entries[cell] == (2 - i) * counts[cell] &&
                                 found[cell] == (i ? (double)counts[cell] : sums[cell]));
                 assert_true(s.n == (2 - i) * TURTLES && s.not_finite == (i ? 0 : 2 * TURTLES) &&
-                            s.outside == (2 - i) * (TURTLES / 7 * 2));
+                            s.outside == (2 - i) * (size_t)(TURTLES / 7 * 2));
                 assert_fails(bale_statistic_read_cells(&s, 1, CELLS, NULL, found), BALE_EARGUMENT, "has 24 cells");
             }
             trial_free(t);

@@ -56,6 +56,7 @@ bale_status bale_file_export_volume(const char *path, const char *name, const ch
     const bale_export_options chosen = options ? *options : (bale_export_options){0};
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(path, &info));
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): its path is the output
     bale_status status = bale_check_output(output, path, chosen.force, NULL);
     if (status == BALE_OK) {
         stored_volume v = {.name = name};

@@ -240,11 +240,11 @@ static bale_status end_frame(bale_swarm_shard *shard, int64_t index, uint64_t *a
     if (!shard->accumulators || place < 0)
         return BALE_OK;
     shard->sums.digest -= shard->checksums.plan ? bale_hash_statistics(&frame) : 0;
-    uint64_t *kept = shard->accumulators + (size_t)place * shard->layout.words;
+    uint64_t *kept_accumulator = shard->accumulators + (size_t)place * shard->layout.words;
     if (index + 1 == shard->job->plan.frames)
-        move_words(kept, accumulator, shard->layout.words);
+        move_words(kept_accumulator, accumulator, shard->layout.words);
     else
-        bale_accumulator_merge(&shard->layout, kept, accumulator);
+        bale_accumulator_merge(&shard->layout, kept_accumulator, accumulator);
     return BALE_OK;
 }
 

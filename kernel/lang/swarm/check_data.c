@@ -10,7 +10,7 @@
 static bale_status check_list(const bale_checker *checker, bale_model_input *list)
 {
     const bale_node *nodes = checker->syntax->nodes;
-    const bool of_vectors = list->entries && nodes[*list->entries].type == 'v' && list->table.columns == 1;
+    const bool of_vectors = list->entry_count > 0 && nodes[*list->entries].type == 'v' && list->table.columns == 1;
     for (size_t i = 0; i < list->entry_count; i++)
         if (nodes[list->entries[i]].type != (of_vectors ? 'v' : 'n'))
             return bale_source_fail(checker->source, nodes[list->entries[i]].at,

@@ -41,7 +41,7 @@ static bale_status share_block(bale_parser *parser, const bale_token *open, bale
         }
     }
     size_t count = syntax->wall_count;
-    BALE_APPEND(parser->wall_blocks, count, open);
+    BALE_APPEND(parser->wall_blocks, count, open); // NOLINT(bugprone-sizeof-expression): a list of pointers
     return BALE_OK;
 }
 

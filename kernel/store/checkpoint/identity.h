@@ -19,7 +19,7 @@ static inline bale_share bale_share_in(const bale_file_info *info)
 char *bale_identity_of(const bale_file_info *info, bale_share share);
 
 size_t bale_identity_size(const char *identity);
-const char *bale_value_in_identity(const char *identity, const char *key); /* or an empty text */
+const char *bale_value_in_identity(const char *identity, const char *wanted); /* or an empty text */
 bale_precision bale_precision_in_identity(const char *identity);
 
 /* If they differ, bale_message() has the first difference, as "FIRST_NAME has ..., and SECOND_NAME has ...". */

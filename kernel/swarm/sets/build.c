@@ -123,7 +123,11 @@ static bale_status list_bodies(mesh_builder *b)
         b->balls[i / 3].centre[i % 3] = (body->low[i % 3] + body->high[i % 3]) / 2;
         b->balls[i / 3].radius += (body->high[i % 3] - body->low[i % 3]) / 2;
     }
-    BALE_TRY(bale_list_images(&b->key->box, b->balls, b->bodies, mesh->body_count, &b->images, &b->set->body_count));
+    bale_image *images = NULL;
+    const bale_status status =
+        bale_list_images(&b->key->box, b->balls, b->bodies, mesh->body_count, &images, &b->set->body_count);
+    b->images = images;
+    BALE_TRY(status);
     for (size_t i = 0; i < b->set->body_count; i++)
         b->first_image[b->images[i].of + 1]++;
     for (size_t i = 0; i < mesh->body_count; i++)

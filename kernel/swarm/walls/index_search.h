@@ -18,12 +18,12 @@ typedef struct {
 } vlists;
 
 typedef struct {
-    const bale_index *index;
-    const vsegment *segment;
     vreal margin;
     vlists lists;
     uint32_t round;   /* within them */
     unsigned in_tree; /* lanes */
+    const bale_index *index;
+    const vsegment *segment;
     size_t pair_count;
     uint32_t pairs[QUEUE_SIZE + BALE_BVH_WIDTH]; /* of a lane and a member */
     bale_index_search searches[LANES];
