@@ -40,7 +40,7 @@ def test_kills_at_random_moments_change_nothing(bale, run):
     [
         (signal.SIGTERM, RUNS[0], "turtle_steps"),
         (signal.SIGUSR1, RUNS[2], "turtle_steps"),
-        (signal.SIGINT, RUNS[5], "segments"),
+        (signal.SIGINT, RUNS[7], "segments"),
     ],
 )
 def test_a_signal_loses_no_work(bale, number, run, work):
@@ -66,7 +66,7 @@ def test_a_counting_pass_can_be_stopped_too(bale):
     os.remove("tree.vtkhdf")
 
 
-@pytest.mark.parametrize(("run", "limit"), [(RUNS[0], 0.6), (RUNS[1], 0.5), (RUNS[5], 0.5)])
+@pytest.mark.parametrize(("run", "limit"), [(RUNS[0], 0.6), (RUNS[1], 0.5), (RUNS[7], 0.5)])
 def test_a_run_goes_on_after_a_full_disk(bale, run, limit):
     whole = bale.json("run", *run.split(), "-o", "whole.vtkhdf")
     size = int(limit * os.path.getsize("whole.vtkhdf"))

@@ -152,7 +152,7 @@ static void tell_summary(const bale_console *console, const bale_model *model, c
     if (result->left_flow) {
         bale_log(console,
                  "%" PRIu64 " of %" PRId64 " turtles stopped where their flow has no value, such as outside a grid, "
-                                           "past its times or beside a missing value",
+                 "past its times or beside a missing value",
                  result->left_flow, done->turtles);
         tell_grids(console, &model->syntax);
     }
