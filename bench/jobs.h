@@ -65,10 +65,16 @@ double plain_lsystem(const lsystem *system, int depth);
 /* Only the walk of a string. */
 double plain_string_walk(const char *string, float size);
 
-/* The models of the same names. The first two return their segments, and the last the modules that its steps read. */
+/* The models of the same names. They return their segments, but the signal the modules that its steps read. */
 double plain_tree(int depth);
 double plain_weed(int depth);
+double plain_vessels(int depth);
+double plain_fir(int depth);
+double plain_leafy(int depth);
 double plain_signal(int depth);
+
+/* So many small trees of vessels. Returns their count. */
+double plain_saplings(int count);
 
 /* For at most eight rows of 13 columns, whose weights add up to 1. Returns its points. */
 double plain_chaos(const double *rows, int count, float (*points)[3], int point_count);

@@ -1,5 +1,5 @@
-/* L-systems that cannot be instanced, drawn once to no file. The time includes reading the model. An item is a segment,
- * or for the signal a module that a step reads. */
+/* Plants, drawn once to no file. The time includes reading the model. An item is a segment, for the signal a module
+ * that a step reads, and for the saplings a sample. */
 #include "harness.h"
 #include "jobs.h"
 
@@ -14,6 +14,9 @@ typedef struct {
 
 static const job jobs[] = {{"tree", MODEL_FOLDER "/tree.l", plain_tree, 24, 19, false},
                            {"weed", MODEL_FOLDER "/weed.l", plain_weed, 12, 10, false},
+                           {"vessels", MODEL_FOLDER "/vessels.l", plain_vessels, 70, 19, false},
+                           {"fir", MODEL_FOLDER "/fir.l", plain_fir, 80, 11, false},
+                           {"leafy", MODEL_FOLDER "/leafy.l", plain_leafy, 14, 10, false},
                            {"signal", MODEL_FOLDER "/signal.l", plain_signal, 42, 36, true}};
 
 static double run_plain(const void *context)
@@ -58,10 +61,37 @@ static double run_bale(const void *context)
     return j->counts_modules ? modules_read[options.fractal.depth] : (double)result.plan.segments;
 }
 
+enum { SAPLINGS = 4000, SLOW_SAPLINGS = 200 };
+
+static double run_plain_saplings(const void *unused)
+{
+    (void)unused;
+    return plain_saplings(SAPLINGS);
+}
+
+/* bale also spreads 256 points along each. */
+static double run_saplings(const void *context)
+{
+    const engine *e = context;
+    char backend[32];
+    snprintf(backend, sizeof backend, "backend=%s", bale_backend_name(e->backend));
+    const char *const settings[] = {"set=LEAST=0.1", "points=256", backend,
+                                    e->precision == BALE_F32 ? "precision=f32" : "precision=f64", NULL};
+    const bale_dataset_options options = {MODEL_FOLDER "/vessels.l", settings,
+                                          e->backend == BALE_BACKEND_PORTABLE ? SLOW_SAPLINGS : SAPLINGS,
+                                          .threads = e->threads};
+    if (bale_dataset_run(&options, NULL) == BALE_OK)
+        return (double)options.count;
+    fprintf(stderr, "%s\n", bale_message());
+    return 0;
+}
+
 void add_plant_jobs(void)
 {
     for (const job *j = jobs; j < jobs + sizeof jobs / sizeof *jobs; j++) {
         bench_add(j->name, "plain_c/f32", (bench_work){.run = run_plain, .context = j});
         add_engines(j->name, j, (bench_work){.run = run_bale, .prepare = count_modules});
     }
+    bench_add("saplings", "plain_c/f32", (bench_work){.run = run_plain_saplings});
+    add_back_ends("saplings", NULL, (bench_work){.run = run_saplings});
 }

@@ -16,10 +16,12 @@ static void *allocate(size_t count, size_t size, int advice)
     if (__builtin_mul_overflow(count, size, &bytes))
         return NULL;
     void *block = NULL;
-    if (posix_memalign(&block, bytes >= LARGE_BLOCK ? HUGE_PAGE : BALE_CACHE_LINE, BALE_MAX(bytes, 1)) != 0)
+    const bool is_huge = bytes >= LARGE_BLOCK && advice == MADV_HUGEPAGE;
+    if (posix_memalign(&block, is_huge ? HUGE_PAGE : BALE_CACHE_LINE, BALE_MAX(bytes, 1)) != 0)
         return NULL;
+    const size_t head = -(uintptr_t)block % HUGE_PAGE;
     if (bytes >= LARGE_BLOCK)
-        madvise(block, bytes, advice);
+        madvise((char *)block + head, bytes - head, advice);
     return block;
 }
 

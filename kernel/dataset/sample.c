@@ -175,8 +175,8 @@ static bale_status name_sample(const bale_sample *sample, bale_status status)
     return status;
 }
 
-bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample_faults *faults,
-                             bale_sample *sample)
+static bale_status begin_sample(const bale_sampler *sampler, uint64_t index, bale_sample_faults *faults,
+                                bale_sample *sample)
 {
     *sample = (bale_sample){sampler, index, .values = calloc(sampler->input_count + 1, sizeof *sample->values),
                             .faults = faults};
@@ -186,10 +186,35 @@ bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_s
     sample->statistics = sampler->statistic_bytes ? malloc(sampler->statistic_bytes) : NULL;
     if (!sample->values || (sampler->statistic_bytes && !sample->statistics) || (narrows && !sample->resampled))
         return bale_out_of_memory();
+    bale_draw_inputs(sample, 0);
+    return BALE_OK;
+}
+
+bale_status bale_samples_begin(const bale_sampler *sampler, uint64_t first, size_t count, bale_sample_faults *faults,
+                               bale_sample *samples)
+{
+    for (size_t i = 0; i < count; i++)
+        BALE_TRY(begin_sample(sampler, first + i, faults, &samples[i]));
+    if (count > 1)
+        (void)bale_follow_swarms(samples, count); /* a sample that fails does so again alone, and is then named */
+    return BALE_OK;
+}
+
+bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample_faults *faults,
+                             bale_sample *sample)
+{
+    BALE_TRY(begin_sample(sampler, index, faults, sample));
+    return bale_sample_finish(sample);
+}
+
+bale_status bale_sample_finish(bale_sample *sample)
+{
+    const bale_sampler *sampler = sample->sampler;
     uint64_t draw = 0;
     for (size_t points = 0; draw < FEWEST_DRAWS || (draw < MOST_DRAWS && points < MOST_POINTS_REJECTED); draw++) {
         bale_rejection verdict = BALE_ACCEPTED;
-        bale_draw_inputs(sample, draw);
+        if (draw > 0)
+            bale_draw_inputs(sample, draw);
         bale_status status = bale_make_figure(sample, &verdict);
         if (status == BALE_OK && verdict == BALE_ACCEPTED)
             status = finish_figure(sample, &verdict);
@@ -201,7 +226,7 @@ bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_s
         sample->rejections[verdict]++;
         points += sample->figure.point_count;
     }
-    bale_set_message("none of the %" PRIu64 " draws for sample %" PRIu64 " can be used: %s", draw, index,
+    bale_set_message("none of the %" PRIu64 " draws for sample %" PRIu64 " can be used: %s", draw, sample->index,
                      bale_rejections_text(sample->rejections).text);
     if (sampler->ifs)
         bale_set_message("%s; its class is '%s'", bale_message(), sampler->ifs->sets[sample->own_class].name);

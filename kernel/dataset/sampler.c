@@ -162,6 +162,7 @@ static bale_status load_grammar(bale_sampler *sampler, const char *path)
     recipe->reading.parameter_count = recipe->fractal.parameter_count = recipe->run.swarm.parameter_count;
     BALE_TRY(bale_grammar_load(path, &recipe->reading, &sampler->grammar));
     BALE_TRY(keep_source(sampler, path, sampler->grammar->source.text));
+    BALE_TRY(bale_rule_program_compile(&sampler->compiled, sampler->grammar));
     const bale_source *view = &sampler->grammar->view;
     if (view->name)
         bale_list_input(&sampler->input_hashes, bale_hash_bytes(view->text, strlen(view->text), 0), view->name);
@@ -281,6 +282,7 @@ void bale_sampler_free(bale_sampler *sampler)
     bale_source_free(&sampler->source);
     bale_binding_free(&sampler->binding);
     bale_model_free(sampler->model);
+    bale_rule_program_free(&sampler->compiled);
     bale_grammar_free(sampler->grammar);
     bale_ifs_free(sampler->ifs);
     bale_options_free(&sampler->settings);

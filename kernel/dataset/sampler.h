@@ -10,6 +10,7 @@
 #include "base/share.h"
 #include "base/tasks.h"
 #include "base/text.h"
+#include "ir/rule_program.h"
 #include "lang/ifs/ifs.h"
 #include "run/options.h"
 #include "simd/stream.h"
@@ -57,8 +58,9 @@ struct bale_sampler {
     bale_model *model;
     bale_grammar *grammar;
     bale_ifs *ifs;
-    bale_source source; /* only the model's name and text */
-    char *input_hashes; /* as /bale has them */
+    bale_rule_program compiled; /* of the grammar */
+    bale_source source;         /* only the model's name and text */
+    char *input_hashes;         /* as /bale has them */
 
     uint64_t seed;
     bale_precision precision, store;
@@ -120,7 +122,8 @@ typedef struct {
     uint64_t work;              /* points, and a share of the turtle-steps */
     bale_transform transform;
     bale_voxel_grid grid;
-    bool has_grid; /* it is placed when it is first needed */
+    bool is_followed; /* its swarm, for the present draw */
+    bool has_grid;    /* it is placed when it is first needed */
 } bale_sample;
 
 static inline uint64_t bale_key_for(const bale_sampler *sampler, bale_key_use use, uint64_t number)
@@ -196,6 +199,11 @@ bale_figure bale_empty_figure(const bale_sampler *sampler);
 /* For the sample's present draw. It has its bounds, unless *verdict becomes BALE_DIVERGED or BALE_EMPTY. */
 bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict);
 
+/* How many samples' swarms are worth following at once. If several cannot share lanes, this leaves them as they were.
+ */
+size_t bale_samples_per_ensemble(const bale_sampler *sampler);
+bale_status bale_follow_swarms(bale_sample *samples, size_t count);
+
 /* The L-system of the sample's present draw. The caller frees it. */
 bale_status bale_make_fractal(const bale_sample *sample, bale_precision precision, bool may_estimate,
                               bale_fractal **fractal);
@@ -203,12 +211,17 @@ bale_status bale_make_fractal(const bale_sample *sample, bale_precision precisio
 /* `faults` may be NULL. Free the sample even if this fails. */
 bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_sample_faults *faults,
                              bale_sample *sample);
+
+/* The same in two stages, for consecutive samples: at most bale_samples_per_ensemble. They start as zeros. */
+bale_status bale_samples_begin(const bale_sampler *sampler, uint64_t first, size_t count, bale_sample_faults *faults,
+                               bale_sample *samples);
+bale_status bale_sample_finish(bale_sample *sample);
 void bale_sample_free(bale_sample *sample);
 
 bale_status bale_list_arrays(bale_sampler *sampler);
 bale_status bale_list_statistic_arrays(bale_sampler *sampler, const bale_accumulator_layout *layout);
 bale_status bale_add_statistic_array(bale_sampler *sampler, bale_array_info info, const char *ending);
-/* For a swarm that stands at that frame of its statistics. */
+/* For a swarm that stands at that frame of its statistics, or at its end. */
 bale_status bale_keep_statistics(bale_sample *sample, bale_swarm *swarm, size_t frame);
 size_t bale_array_size(const bale_sample *sample, size_t array);
 void bale_fill_array(bale_sample *sample, size_t array, void *out);

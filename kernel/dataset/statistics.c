@@ -112,8 +112,6 @@ bale_status bale_keep_statistics(bale_sample *sample, bale_swarm *swarm, size_t 
     const bale_sampler *sampler = sample->sampler;
     const size_t last = sampler->statistic_frames - 1;
     const bool has_ended = swarm->step == swarm->binding.steps;
-    if (sampler->statistic_frames == 0 || (!has_ended && frame >= last))
-        return BALE_OK;
     const bale_statistic *statistics = NULL;
     size_t count = 0;
     BALE_TRY(bale_swarm_statistics(swarm, &statistics, &count));

@@ -25,28 +25,6 @@ BALE_INLINE void swing_axes(const vreal *in, vangle angle, vreal *out)
 
 OPERATION(swing) { swing_axes(in, v_sincos(in[6]), out); }
 OPERATION(swing_by) { swing_axes(in, angle_from(in + 6), out); }
-OPERATION(bend) { frame_to(out, frame_bend(frame_from(in), vec3_scale(in[12], vec3_from(in + 9)))); }
-
-OPERATION(lean)
-{
-    vframe frame = frame_from(in);
-    const vec3 pull = vec3_scale(in[12], vec3_from(in + 9));
-    frame_lean(&frame.heading, &frame.up, pull);
-    frame_lean(&frame.heading, &frame.left, pull);
-    frame_to(out, frame);
-}
-
-OPERATION(level)
-{
-    const vframe frame = frame_from(in);
-    const vec3 across = vec3_cross(vec3_from(in + 9), frame.heading);
-    const vreal sine = v_sqrt(vec3_dot(across, across));
-    const vec3 left = vec3_scale(v_splat(1) / sine, across);
-    const vmask vertical = v_less(sine, in[12]);
-    vec3_to(out, vec3_select(vertical, frame.left, left));
-    vec3_to(out + 3, vec3_select(vertical, frame.up, vec3_cross(frame.heading, left)));
-}
-
 OPERATION(compose) { frame_to(out, frame_compose(frame_from(in), frame_from(in + 9))); }
 OPERATION(to_world) { vec3_to(out, vec3_add(vec3_from(in + 9), frame_to_world(frame_from(in), vec3_from(in + 12)))); }
 OPERATION(from_world) { vec3_to(out, frame_from_world(frame_from(in), vec3_rescale(vec3_from(in + 9)))); }

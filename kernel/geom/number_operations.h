@@ -20,6 +20,7 @@ OPERATION(log1p) { *out = v_log1p(*in); }
 OPERATION(expm1) { *out = v_expm1(*in); }
 OPERATION(tanh) { *out = v_tanh(*in); }
 OPERATION(erf) { *out = v_erf(*in); }
+OPERATION(power_third) { *out = v_power_third(*in); }
 OPERATION(add) { *out = in[0] + in[1]; }
 OPERATION(subtract) { *out = in[0] - in[1]; }
 OPERATION(multiply) { *out = in[0] * in[1]; }

@@ -23,6 +23,7 @@
     X(EXPM1, expm1, 1, 1, false) \
     X(TANH, tanh, 1, 1, false) \
     X(ERF, erf, 1, 1, false) \
+    X(POWER_THIRD, power_third, 1, 1, false) \
     X(INDEX, index, 2, 1, false) /* the floor of the first, or NaN unless that counts fewer than the second */ \
     X(ADD, add, 2, 1, false) \
     X(SUBTRACT, subtract, 2, 1, false) \
@@ -90,9 +91,6 @@
     /* Frames. */ \
     X(SWING, swing, 7, 6, false)       /* two axes, degrees */ \
     X(SWING_BY, swing_by, 8, 6, false) /* two axes, an angle */ \
-    X(BEND, bend, 13, 9, false)        /* frame, a unit tropism, elasticity */ \
-    X(LEAN, lean, 13, 9, false)        /* the same, for cpfg's older tropism */ \
-    X(LEVEL, level, 13, 6, false)      /* frame, the vertical, the least sine from it; left and up */ \
     X(COMPOSE, compose, 18, 9, false) \
     X(TO_WORLD, to_world, 15, 3, false)     /* frame, position, a point in the frame */ \
     X(FROM_WORLD, from_world, 12, 3, false) /* frame, direction */ \

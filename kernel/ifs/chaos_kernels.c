@@ -44,7 +44,7 @@ static void choose(const bale_game *game, uint64_t round, size_t first_step, siz
         stream.block.low = v_word_splat((first_step + step) / BALE_STEPS_PER_DRAW);
         for (size_t chain = 0; chain < BALE_CHAINS; chain += (size_t)RANDOM_VECTORS * LANES) {
             vbits bits[RANDOM_VECTORS][VALUES_PER_BLOCK];
-            v_random_bits(&stream, ids + chain, NULL, bits);
+            v_random_bits(&stream, ids + chain, NULL, NULL, bits);
             BALE_UNROLL
             for (size_t i = 0; i < (size_t)RANDOM_VECTORS * VALUES_PER_BLOCK; i++) {
                 const size_t v = i % RANDOM_VECTORS;

@@ -50,6 +50,18 @@ static bale_value lower_sum(bale_builder *b, bale_value first, bale_value second
     return bale_build(b, ADD, first, second);
 }
 
+/* The powers of Murray's law. The square of a parameter, which is f32, is exact, so its fourth power is still rounded
+ * only once. */
+static bale_value lower_power(bale_builder *b, const bale_node *node, const bale_value *x)
+{
+    if (bale_builder_is(b, x[1], 1.0 / 3))
+        return bale_build(b, POWER_THIRD, x[0]);
+    if (!bale_builder_is(b, x[1], 4))
+        return bale_lower_arithmetic(b, node, x);
+    const bale_value square = bale_build(b, MULTIPLY, x[0], x[0]);
+    return bale_build(b, MULTIPLY, square, square);
+}
+
 static bale_value lower_node(lowering *l, const bale_node *node)
 {
     bale_builder *b = &l->builder;
@@ -58,6 +70,7 @@ static bale_value lower_node(lowering *l, const bale_node *node)
     switch (node->word) {
     case BALE_WORD_NAME: return lower_name(l, node, x[0]);
     case BALE_WORD_ADD: return lower_sum(b, x[0], x[1]);
+    case BALE_WORD_POWER: return lower_power(b, node, x);
     case BALE_WORD_EXPONENTIAL: return draw(b, BALE_EXPONENTIAL, node->site, x[0]);
     case BALE_WORD_NORMAL: return lower_normal(b, node->site, x[0], x[1]);
     case BALE_WORD_HENYEY_GREENSTEIN:
@@ -225,6 +238,14 @@ void bale_rule_program_free(bale_rule_program *compiled)
     free(compiled->entries);
     free(compiled->result_of);
     free(compiled->feeds);
+}
+
+bool bale_section_draws(const bale_rule_program *compiled, uint32_t entry, bale_results wanted)
+{
+    for (uint32_t i = entry; compiled->program.code[i].opcode != BALE_OP_RETURN; i++)
+        if (compiled->program.code[i].opcode == BALE_OP_DRAW && (compiled->feeds[i] & wanted))
+            return true;
+    return false;
 }
 
 static bale_status fold(lowering *l, bale_expression expression, const double *defines, double *value)

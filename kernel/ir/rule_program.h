@@ -41,6 +41,9 @@ void bale_rule_program_free(bale_rule_program *compiled);
 bale_status bale_evaluate_constant(const bale_grammar *grammar, bale_expression expression, const double *defines,
                                    bale_value *nodes, double *value);
 
+/* Whether those results of the section that starts there need a random draw. */
+bool bale_section_draws(const bale_rule_program *compiled, uint32_t entry, bale_results wanted);
+
 /* The axiom comes after the rules. */
 static inline const bale_rule *bale_rule_numbered(const bale_grammar *grammar, uint32_t number)
 {

@@ -37,7 +37,7 @@ static bale_status count_lengths(const bale_fractal *fractal, bale_lengths *leng
     }
     bale_size_estimate estimate = fractal->estimate;
     if (!estimate.complete)
-        BALE_TRY(bale_estimate_size(rules, fractal->plan.backend, BALE_QUICK_SAMPLE, &estimate));
+        BALE_TRY(bale_estimate_size(rules, fractal->plan.backend, BALE_QUICK_SAMPLE, &estimate, NULL));
     *lengths = estimate.lengths;
     return BALE_OK;
 }
@@ -98,7 +98,7 @@ static bale_status plan_estimate(bale_fractal *fractal)
 {
     bale_fractal_plan *plan = &fractal->plan;
     bale_size_estimate found;
-    BALE_TRY(bale_estimate_size(&fractal->rules, plan->backend, BALE_CAREFUL_SAMPLE, &found));
+    BALE_TRY(bale_estimate_size(&fractal->rules, plan->backend, BALE_CAREFUL_SAMPLE, &found, NULL));
     bale_plan_counts(fractal, (bale_counts){rounded(found.segments), rounded(fmin(found.breaks + 1, found.segments)),
                                             rounded(found.polygons), rounded(found.vertices)});
     plan->is_estimate = true;
@@ -106,13 +106,13 @@ static bale_status plan_estimate(bale_fractal *fractal)
     return BALE_OK;
 }
 
-static bale_status configure(bale_fractal *fractal, const bale_grammar *grammar, const bale_fractal_options *options,
-                             bale_granularity granularity)
+static bale_status configure(bale_fractal *fractal, const bale_grammar *grammar, const bale_rule_program *compiled,
+                             const bale_fractal_options *options, bale_granularity granularity)
 {
     bale_fractal_plan *plan = &fractal->plan;
     const bale_system *system = &fractal->rules.system;
     BALE_TRY(bale_resolve_options(plan, options));
-    BALE_TRY(bale_rules_bind(&fractal->rules, grammar, options));
+    BALE_TRY(bale_rules_bind(&fractal->rules, grammar, compiled, options));
     fractal->rules.granularity = granularity;
     plan->depth = system->depths[BALE_PRODUCTION];
     plan->angle = system->angle / system->angle_divisor;
@@ -121,14 +121,16 @@ static bale_status configure(bale_fractal *fractal, const bale_grammar *grammar,
     plan->has_radius = fractal->rules.changes_width;
     plan->has_color = fractal->rules.changes_color;
     plan->deepest = fractal->rules.has_brackets;
-    return bale_choose_method(&fractal->rules, options, plan, &fractal->estimate);
+    BALE_TRY(bale_choose_method(fractal, options));
+    const bool is_estimated = options->may_estimate || plan->backend == BALE_BACKEND_REFERENCE;
+    return plan->method == BALE_METHOD_BATCHES && is_estimated ? bale_need_estimate(fractal) : BALE_OK;
 }
 
-bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options,
-                               bale_granularity granularity, bale_fractal **fractal)
+bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options, bale_fractal **fractal)
 {
     *fractal = calloc(1, sizeof **fractal);
-    return *fractal ? configure(*fractal, grammar, options, granularity) : bale_out_of_memory();
+    BALE_TRY(*fractal ? configure(*fractal, grammar, NULL, options, bale_usual_granularity) : bale_out_of_memory());
+    return (*fractal)->plan.method == BALE_METHOD_BATCHES ? bale_need_estimate(*fractal) : BALE_OK;
 }
 
 static bale_status build(bale_fractal *fractal, const bale_fractal_options *options, const bale_counting_pass *counting)
@@ -139,10 +141,12 @@ static bale_status build(bale_fractal *fractal, const bale_fractal_options *opti
     fractal->method = method = plan->backend == BALE_BACKEND_REFERENCE ? &bale_reference_method : method;
     if (plan->method == BALE_METHOD_BATCHES && options->may_estimate && fractal->estimate.work > QUICK_WORK)
         return plan_estimate(fractal);
-    plan->segments = rounded(fractal->estimate.segments); /* for the progress */
     fractal->state = calloc(1, method->size);
     BALE_TRY(fractal->state ? method->build(fractal, options) : bale_out_of_memory());
-    return method->count ? method->count(fractal, counting) : BALE_OK;
+    if (!method->count)
+        return BALE_OK;
+    plan->segments = rounded(fractal->estimate.segments); /* for the progress */
+    return method->count(fractal, counting);
 }
 
 static void clear(bale_fractal *fractal)
@@ -150,6 +154,7 @@ static void clear(bale_fractal *fractal)
     if (fractal->state)
         fractal->method->free(fractal->state);
     free(fractal->state);
+    bale_sizes_free(&fractal->sizes);
     bale_rules_free(&fractal->rules);
 }
 
@@ -169,14 +174,15 @@ bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options
     in_f64.precision = BALE_F64;
     clear(fractal);
     *fractal = (bale_fractal){.took_f64 = true};
-    BALE_TRY(configure(fractal, grammar, &in_f64, granularity));
+    BALE_TRY(configure(fractal, grammar, NULL, &in_f64, granularity));
     return build(fractal, &in_f64, counting);
 }
 
-bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options,
-                              bale_granularity granularity, bale_fractal **fractal)
+bale_status bale_fractal_make(const bale_grammar *grammar, const bale_rule_program *compiled,
+                              const bale_fractal_options *options, bale_granularity granularity, bale_fractal **fractal)
 {
-    bale_status status = bale_fractal_begin(grammar, options, granularity, fractal);
+    *fractal = calloc(1, sizeof **fractal);
+    bale_status status = *fractal ? configure(*fractal, grammar, compiled, options, granularity) : bale_out_of_memory();
     if (status == BALE_OK)
         status = bale_fractal_build(*fractal, options, &(bale_counting_pass){.share = bale_sole_share});
     if (status != BALE_OK) {
@@ -192,7 +198,7 @@ bale_status bale_fractal_create(const bale_grammar *grammar, const bale_fractal_
     if (!grammar || !fractal)
         return bale_null_argument();
     const bale_fractal_options defaults = bale_fractal_defaults();
-    return bale_fractal_make(grammar, options ? options : &defaults, bale_usual_granularity, fractal);
+    return bale_fractal_make(grammar, NULL, options ? options : &defaults, bale_usual_granularity, fractal);
 }
 
 void bale_fractal_free(bale_fractal *fractal)

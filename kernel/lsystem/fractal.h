@@ -14,7 +14,8 @@ typedef struct bale_fractal_method bale_fractal_method;
 struct bale_fractal {
     bale_fractal_plan plan;
     bale_rules rules;
-    bale_size_estimate estimate; /* if the choice of method has needed one */
+    bale_size_estimate estimate; /* these two, once they have been needed */
+    bale_subtree_sizes sizes;
     uint64_t polygon_points;
     uint64_t seek_cost; /* steps that it takes a cursor to get to a segment */
     bool took_f64;      /* because f32 was too coarse, with no precision asked for */
@@ -87,14 +88,16 @@ bale_status bale_draw_ranges(bale_draw_job *job);
 /* For a method with a cursor, whose plan has the counts of the whole: narrows its segments and lines to any range. */
 bale_status bale_plan_range(bale_fractal *fractal, const bale_fractal_options *options);
 
-/* bale_fractal_create, with a granularity. */
-bale_status bale_fractal_make(const bale_grammar *grammar, const bale_fractal_options *options,
-                              bale_granularity granularity, bale_fractal **fractal);
+/* bale_fractal_create, with a granularity. `compiled` may be the grammar's program, which must outlast the fractal. */
+bale_status bale_fractal_make(const bale_grammar *grammar, const bale_rule_program *compiled,
+                              const bale_fractal_options *options, bale_granularity granularity,
+                              bale_fractal **fractal);
 
-/* The same in two stages. The first binds the options and chooses the method; free *fractal even if it fails. The
- * second works in f32 unless a precision is asked for, and starts again in f64 if that proves too coarse. */
+/* The same in two stages. The first binds the options, chooses the method and refuses what is too large; free *fractal
+ * even if it fails. The second works in f32 unless a precision is asked for, and starts again in f64 if that proves too
+ * coarse. */
 bale_status bale_fractal_begin(const bale_grammar *grammar, const bale_fractal_options *options,
-                               bale_granularity granularity, bale_fractal **fractal);
+                               bale_fractal **fractal);
 bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options *options,
                                const bale_counting_pass *counting);
 
@@ -118,9 +121,12 @@ bale_status bale_resolve_options(bale_fractal_plan *plan, const bale_fractal_opt
 /* Refuses a depth that has more levels than can be followed. */
 bale_status bale_check_levels(const bale_rules *rules);
 
-/* The method and its reason. If that is batches, the estimate is made too. */
-bale_status bale_choose_method(const bale_rules *rules, const bale_fractal_options *options, bale_fractal_plan *plan,
-                               bale_size_estimate *estimate);
+/* The method and its reason. If that is batches, it may leave the estimate for later, since a small fractal needs none.
+ */
+bale_status bale_choose_method(bale_fractal *fractal, const bale_fractal_options *options);
+
+/* Makes the estimate if there is none yet, and refuses a fractal that it shows to be too large. */
+bale_status bale_need_estimate(bale_fractal *fractal);
 
 static inline bale_status bale_draw(bale_draw_job *job)
 {

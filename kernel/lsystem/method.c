@@ -74,10 +74,12 @@ static const char *against_instancing(const bale_rules *rules)
     return NULL;
 }
 
-static bale_status estimate_within_limits(const bale_rules *rules, bale_backend backend, bale_size_estimate *estimate)
+bale_status bale_need_estimate(bale_fractal *fractal)
 {
-    if (bale_top_level(rules) <= BALE_MOST_LEVELS)
-        BALE_TRY(bale_estimate_size(rules, backend, BALE_QUICK_SAMPLE, estimate));
+    const bale_rules *rules = &fractal->rules;
+    bale_size_estimate *estimate = &fractal->estimate;
+    if (!estimate->complete && bale_top_level(rules) <= BALE_MOST_LEVELS)
+        BALE_TRY(bale_estimate_size(rules, fractal->plan.backend, BALE_QUICK_SAMPLE, estimate, &fractal->sizes));
     if (estimate->complete && estimate->segments < 0x1p63)
         return BALE_OK;
     BALE_TRY(check_size(rules));
@@ -86,8 +88,7 @@ static bale_status estimate_within_limits(const bale_rules *rules, bale_backend 
                                           rules->system.depths[BALE_PRODUCTION], rules->system.grammar->source.name);
 }
 
-static bale_status choose_wanted(const bale_rules *rules, bale_method wanted, bale_fractal_plan *plan,
-                                 bale_size_estimate *estimate)
+static bale_status choose_wanted(const bale_rules *rules, bale_method wanted, bale_fractal_plan *plan)
 {
     static const char *(*const against[])(const bale_rules *) = {NULL, against_instancing, against_batches,
                                                                  against_string};
@@ -98,17 +99,19 @@ static bale_status choose_wanted(const bale_rules *rules, bale_method wanted, ba
                          bale_method_name(wanted), against[wanted](rules));
     plan->method = wanted;
     plan->reason = "it was asked for";
-    return wanted == BALE_METHOD_BATCHES ? estimate_within_limits(rules, plan->backend, estimate) : check_size(rules);
+    return wanted == BALE_METHOD_BATCHES ? BALE_OK : check_size(rules);
 }
 
-static bale_status choose_fastest(const bale_rules *rules, bool has_range, bale_fractal_plan *plan,
-                                  bale_size_estimate *estimate)
+static bale_status choose_fastest(bale_fractal *fractal, bool has_range)
 {
+    const bale_rules *rules = &fractal->rules;
+    const bale_size_estimate *estimate = &fractal->estimate;
+    bale_fractal_plan *plan = &fractal->plan;
     const char *obstacle = against_instancing(rules);
     if (bale_needs_string(rules) || (!obstacle && !rules->has_parameters))
         BALE_TRY(check_size(rules));
-    else
-        BALE_TRY(estimate_within_limits(rules, plan->backend, estimate));
+    else if (!obstacle || against_batches(rules))
+        BALE_TRY(bale_need_estimate(fractal));
     const double worth = has_range ? DBL_MAX : fmax(estimate->work / WORK_PER_GRAPH_MODULE, SMALL_GRAPH);
     if (!obstacle && estimate->different > worth)
         obstacle = "its modules seldom recur with the same parameters";
@@ -122,11 +125,14 @@ static bale_status choose_fastest(const bale_rules *rules, bool has_range, bale_
     return BALE_OK;
 }
 
-bale_status bale_choose_method(const bale_rules *rules, const bale_fractal_options *options, bale_fractal_plan *plan,
-                               bale_size_estimate *estimate)
+bale_status bale_choose_method(bale_fractal *fractal, const bale_fractal_options *options)
 {
-    BALE_TRY(options->method ? choose_wanted(rules, options->method, plan, estimate)
-                             : choose_fastest(rules, options->has_range, plan, estimate));
+    const bale_rules *rules = &fractal->rules;
+    bale_fractal_plan *plan = &fractal->plan;
+    BALE_TRY(options->method ? choose_wanted(rules, options->method, plan)
+                             : choose_fastest(fractal, options->has_range));
+    if (bale_top_level(rules) > BALE_MOST_LEVELS)
+        BALE_TRY(bale_need_estimate(fractal));
     if (options->has_range && plan->method != BALE_METHOD_INSTANCING)
         return bale_fail(BALE_EARGUMENT, "a range needs instancing, but %s is drawn by %s: %s",
                          rules->system.grammar->source.name, bale_method_name(plan->method), plan->reason);

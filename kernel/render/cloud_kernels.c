@@ -141,4 +141,16 @@ static void plot(const void *points, size_t count, const bale_camera *camera, ui
     }
 }
 
-const bale_cloud_kernels BALE_BUILD_NAME(bale_cloud_kernels) = {enclose, average, transform_points, plot};
+static void measure(const void *points, size_t count, double *restrict distances)
+{
+    const real *numbers = points;
+    for (size_t i = 0; i + 1 < count; i++) {
+        double step[3];
+        BALE_UNROLL
+        for (size_t k = 0; k < 3; k++)
+            step[k] = (double)numbers[3 * i + 3 + k] - (double)numbers[3 * i + k];
+        distances[i] = __builtin_sqrt(step[0] * step[0] + step[1] * step[1] + step[2] * step[2]);
+    }
+}
+
+const bale_cloud_kernels BALE_BUILD_NAME(bale_cloud_kernels) = {enclose, average, transform_points, measure, plot};

@@ -25,6 +25,8 @@ typedef struct {
     void (*average)(const void *points, size_t count, const bale_transform *transform, double means[3],
                     double mean_squares[3]);
     void (*transform)(void *points, size_t count, const bale_transform *transform);
+    /* In f64, from each point but the last to the next. */
+    void (*measure)(const void *points, size_t count, double *distances);
     /* Sets the pixel of each to 255. */
     void (*plot)(const void *points, size_t count, const bale_camera *camera, uint8_t *pixels);
 } bale_cloud_kernels;

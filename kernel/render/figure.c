@@ -19,7 +19,9 @@ bale_status bale_figure_allocate(bale_figure *figure)
     arrays->depth = calloc(cells, sizeof *arrays->depth);
     arrays->color = calloc(cells, sizeof *arrays->color);
     arrays->parent = calloc(cells, sizeof *arrays->parent);
-    if (!arrays->points || !arrays->radius || !arrays->starts || !arrays->depth || !arrays->color || !arrays->parent)
+    figure->distances = reallocarray(NULL, figure->point_count + 1, sizeof *figure->distances);
+    if (!arrays->points || !arrays->radius || !arrays->starts || !arrays->depth || !arrays->color || !arrays->parent ||
+        !figure->distances)
         return bale_out_of_memory();
     memset(arrays->parent, -1, cells * sizeof *arrays->parent);
     return BALE_OK;
@@ -34,7 +36,15 @@ void bale_figure_free(bale_figure *figure)
     free(arrays->depth);
     free(arrays->color);
     free(arrays->parent);
+    free(figure->distances);
     figure->arrays = (bale_drawing){0};
+    figure->distances = NULL;
+}
+
+void bale_set_radius(const bale_figure *figure, double radius)
+{
+    for (size_t i = 0; figure->arrays.radius && radius > 0 && i < figure->point_count; i++)
+        bale_real_set(figure->arrays.radius, figure->precision, i, radius);
 }
 
 bale_figure bale_part_of_cloud(const bale_figure *cloud, size_t first, size_t count)
@@ -89,11 +99,43 @@ bool bale_next_stroke(bale_stroke *stroke)
     return true;
 }
 
-static double length_of(const bale_stroke *stroke)
+static inline double find_step(const bale_figure *figure, size_t from, size_t to, double start[3], double step[3])
 {
-    const double step[] = {stroke->to[0] - stroke->from[0], stroke->to[1] - stroke->from[1],
-                           stroke->to[2] - stroke->from[2]};
+    bale_figure_point(figure, from, start);
+    bale_figure_point(figure, to, step);
+    for (size_t k = 0; k < 3; k++)
+        step[k] -= start[k];
     return sqrt(bale_dot3(step, step));
+}
+
+/* How far along all the strokes each point is, and then the end. Returns that. */
+static double sum_distances(const bale_figure *figure)
+{
+    double *distances = figure->distances;
+    bale_kernels_of(figure)->measure(figure->arrays.points, figure->point_count, distances + 1);
+    for (size_t cell = 0; cell < figure->line_count; cell++)
+        distances[bale_cell_end(figure, cell)] = 0;
+    for (size_t cell = figure->line_count; cell < figure->cell_count; cell++) {
+        const size_t first = (size_t)figure->arrays.starts[cell];
+        const size_t end = bale_cell_end(figure, cell);
+        if (end > first)
+            distances[end] = find_step(figure, end - 1, first, (double[3]){0}, (double[3]){0});
+    }
+    double sum = distances[0] = 0;
+    for (size_t i = 1; i <= figure->point_count; i++)
+        distances[i] = sum += distances[i];
+    return sum;
+}
+
+/* From one on, the last point that is no farther along than that. The end is farther. */
+static size_t last_reached(const double *distances, size_t from, size_t end, double at)
+{
+    enum { AHEAD = 16 };
+    while (from + AHEAD <= end && distances[from + AHEAD] <= at)
+        from += AHEAD;
+    for (size_t step = AHEAD / 2; step > 0; step /= 2)
+        from += step * (distances[BALE_MIN(from + step, end)] <= at);
+    return from;
 }
 
 static void pick_points(const bale_figure *figure, size_t count, char *points)
@@ -109,23 +151,25 @@ static void pick_points(const bale_figure *figure, size_t count, char *points)
 
 void bale_resample_points(const bale_figure *figure, size_t count, void *points)
 {
-    double total = 0;
-    for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke);)
-        total += length_of(&stroke);
-    const double gap = total / (double)count;
+    const double gap = figure->cell_count > 0 ? sum_distances(figure) / (double)count : 0;
     if (!isnormal(gap)) {
         pick_points(figure, count, points);
         return;
     }
-    double before = 0;
-    size_t done = 0;
-    for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke);) {
-        const double length = length_of(&stroke);
-        for (double at = 0; done < count && (at = ((double)done + 0.5) * gap) < before + length; done++)
-            for (size_t k = 0; k < 3; k++)
-                bale_real_set(points, figure->precision, 3 * done + k,
-                              stroke.from[k] + (at - before) / length * (stroke.to[k] - stroke.from[k]));
-        before += length;
+    const double *distances = figure->distances;
+    size_t polygon = figure->line_count;
+    for (size_t i = 0, from = 0; i < count; i++) {
+        const double at = ((double)i + 0.5) * gap;
+        from = last_reached(distances, from, figure->point_count, at);
+        while (polygon < figure->cell_count && bale_cell_end(figure, polygon) <= from)
+            polygon++;
+        const bool closes = polygon < figure->cell_count && bale_cell_end(figure, polygon) == from + 1;
+        double start[3];
+        double step[3];
+        const double length =
+            find_step(figure, from, closes ? (size_t)figure->arrays.starts[polygon] : from + 1, start, step);
+        for (size_t k = 0; k < 3; k++)
+            bale_real_set(points, figure->precision, 3 * i + k, start[k] + (at - distances[from]) / length * step[k]);
     }
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     bale_precision precision;
     size_t point_count, line_count, cell_count;
     bale_drawing arrays; /* it has no index, and a cloud has only points */
+    double *distances;   /* room for resampling, if it has cells */
     double bounds[6];    /* of the points, after bale_find_bounds */
 } bale_figure;
 
@@ -21,6 +22,9 @@ typedef struct {
  * even if this fails. */
 bale_status bale_figure_allocate(bale_figure *figure);
 void bale_figure_free(bale_figure *figure);
+
+/* Of all its lines, unless it is 0. */
+void bale_set_radius(const bale_figure *figure, double radius);
 
 static inline const bale_cloud_kernels *bale_kernels_of(const bale_figure *figure)
 {

@@ -130,6 +130,19 @@ bale_status bale_adopt_prepass(bale_driver *driver, const bale_prepass *prepass)
     return driver->state.is_continued ? bale_allreduce(driver, prepass->bytes, prepass->size, NULL, NULL) : BALE_OK;
 }
 
+void bale_drop_prepass_of_format_1(bale_driver *driver, const char *against_data)
+{
+    bale_output *whole = &driver->whole;
+    if (!whole->is_continued || !whole->saved.is_format_1)
+        return;
+    whole->is_continued = false;
+    if (!against_data || !(whole->has_file || whole->shard_count > 1))
+        return;
+    bale_warn(bale_warner_of(driver), driver->path, "%s, so it is begun again", against_data);
+    whole->has_file = false;
+    bale_clear_shard_folder(whole);
+}
+
 bale_status bale_allreduce_prepass(bale_driver *driver, bale_status status)
 {
     bale_output *whole = &driver->whole;

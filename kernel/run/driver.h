@@ -104,6 +104,9 @@ bale_status bale_make_checkpoint(bale_driver *driver, bale_output *output, bale_
 /* The first fills a prepass from any checkpoint. The second joins the ranks' shares of it, at each pause and when a
  * rank has done its own. */
 bale_status bale_adopt_prepass(bale_driver *driver, const bale_prepass *prepass);
+
+/* Before that, for a prepass that bale 0.1 did another way. Given a reason, it drops what has been written too. */
+void bale_drop_prepass_of_format_1(bale_driver *driver, const char *against_data);
 bale_status bale_allreduce_prepass(bale_driver *driver, bale_status status);
 
 /* These do nothing without a communicator. With no reducer, it is an OR. */

@@ -7,9 +7,10 @@
 
 #include "simd/vector.h"
 
-/* What is left of ln 2 and of 2/3 after rounding them to a real. */
+/* What is left of ln 2, 2/3 and 1/3 after rounding them to a real. */
 #define LN2_TAIL BY_PRECISION(-1.9046543e-9, 2.3190468138462996e-17)
 #define TWO_THIRDS_TAIL BY_PRECISION(-1.986821493e-8, 3.7007434154171885e-17)
+#define THIRD_TAIL (TWO_THIRDS_TAIL / 2)
 
 enum { EXPONENT_BIAS = BY_PRECISION(127, 1023) };
 
@@ -153,6 +154,33 @@ BALE_INLINE vreal v_pow(vreal x, vreal y)
     const vreal signed_size = v_select(v_equal(v_floor(half), half), size, -size);
     const vreal of_negative = v_select(v_equal(v_floor(y), y), signed_size, v_splat(NAN));
     return v_select(v_is_zero(y), one, v_select(v_is_negative(x), of_negative, size));
+}
+
+/* v_pow(x, 1.0 / 3) in a third of the time, which is how a cube root is written. So it allows for the rounding of that
+ * exponent, and a negative number has none. */
+BALE_INLINE vreal v_power_third(vreal x)
+{
+    static const double inverse_root_terms[] = {1, -1.0 / 3, 2.0 / 9, -14.0 / 81, 35.0 / 243}; /* of 1 + f */
+    const vreal one = v_splat(1);
+    const vreal third = v_splat(1.0 / 3);
+    const vsplit split = v_split(x);
+    const vreal k = v_fma(split.exponent, third, v_rounder()) - v_rounder();
+    const vreal rest = v_fnma(k, v_splat(3), split.exponent);
+    const vreal reduced = (one + split.excess) * v_two_to_the(rest);
+
+    const vreal guess = v_polynomial(split.excess, inverse_root_terms, 5) *
+                        v_polynomial(rest, (const double[]){1, -0.2331, 0.0268}, 3); /* 2^(-rest / 3) */
+    const vreal inverse = guess * v_polynomial(v_fms(reduced * guess, guess * guess, one), inverse_root_terms, 4);
+    const vreal root = reduced * (inverse * inverse);
+    const vpair square = v_exact_product(root, root);
+    const vreal residual = v_fnma(root, square.tail, v_fnma(root, square.head, reduced));
+    const vreal logarithm = v_fma(split.exponent, v_splat(M_LN2), split.excess);
+    const vreal correction = v_fms(residual, inverse * inverse * third, root * logarithm * v_splat(THIRD_TAIL));
+
+    const vreal size = v_abs(x);
+    const vmask is_own_root = v_or(v_is_zero(x), v_equal(size, v_splat(INFINITY)));
+    return v_select(is_own_root, size,
+                    v_select(v_less(v_splat(0), x), (root + correction) * v_two_to_the(k), v_splat(NAN)));
 }
 
 #endif

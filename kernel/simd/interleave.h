@@ -66,6 +66,18 @@ BALE_INLINE void v_store_interleaved(real *rows, const vreal xyz[3], bool stream
 #endif
 }
 
+/* For a vector that is about to be read back as integers. Intel forwards no such load from the upper half
+ * of a 64-byte store, so each would wait for all earlier stores to reach the cache. */
+BALE_INLINE void v_store_for_scalars(void *to, vreal x)
+{
+#if defined(SIMDE_X86_AVX512F_NATIVE)
+    _mm256_storeu_pd((double *)to, _mm512_castpd512_pd256((__m512d)x));
+    _mm256_storeu_pd((double *)to + 4, _mm512_extractf64x4_pd((__m512d)x, 1));
+#else
+    __builtin_memcpy(to, &x, sizeof x);
+#endif
+}
+
 /* One half of each of two vectors, in turn. */
 #define V_ZIP(half, lane) ((half)*LANES / 2 + (lane) / 2 + (lane) % 2 * LANES)
 

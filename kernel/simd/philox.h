@@ -97,8 +97,9 @@ BALE_INLINE void v_philox_round(vbits word[4], const vbits key[2])
 }
 
 /* A real's width of bits for each value of the block, for RANDOM_VECTORS * LANES ids. If the caller knows the high word
- * of all of them, two more multiplications are the same for each call, and leave its loop. */
-BALE_INLINE void v_random_bits(const vstream *stream, const uint64_t *ids, const vbits *high,
+ * of all of them, two more multiplications are the same for each call, and leave its loop. Any `keys`
+ * are the ids' own, in place of the stream's. */
+BALE_INLINE void v_random_bits(const vstream *stream, const uint64_t *ids, const uint64_t *keys, const vbits *high,
                                vbits bits[][VALUES_PER_BLOCK])
 {
     enum { GROUPS = RANDOM_VECTORS * LANES / WORDS_PER_VECTOR };
@@ -114,8 +115,15 @@ BALE_INLINE void v_random_bits(const vstream *stream, const uint64_t *ids, const
     BALE_UNROLL
     for (size_t round = 0; round < BALE_PHILOX_ROUNDS; round++) {
         BALE_UNROLL
-        for (size_t group = 0; group < GROUPS; group++)
-            v_philox_round(blocks[group], stream->keys[round]);
+        for (size_t group = 0; group < GROUPS; group++) {
+            vbits key[] = {stream->keys[round][0], stream->keys[round][1]};
+            if (keys) {
+                const vhalves own = v_load_halves(keys + group * WORDS_PER_VECTOR);
+                key[0] = V_PREFIXED(add_epi32)(own.low, v_word_splat(round * BALE_PHILOX_KEY_STEP_0));
+                key[1] = V_PREFIXED(add_epi32)(own.high, v_word_splat(round * BALE_PHILOX_KEY_STEP_1));
+            }
+            v_philox_round(blocks[group], key);
+        }
     }
     BALE_UNROLL
     for (size_t v = 0; v < RANDOM_VECTORS; v++) {

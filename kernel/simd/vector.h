@@ -238,10 +238,16 @@ BALE_INLINE vreal v_max(vreal a, vreal b) { return v_select(v_less(b, a), a, b);
 
 BALE_INLINE vmask v_between(vreal least, vreal x, vreal most) { return v_equal(x, v_min(v_max(x, least), most)); }
 
+/* first, first + 1 and so on, for what an int32 holds. */
+BALE_INLINE vreal v_count_from(size_t first)
+{
+    static const real steps[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return v_load(steps) + v_broadcast((real)(int32_t)first);
+}
+
 BALE_INLINE vmask v_first_lanes(size_t count)
 {
-    static const real numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return v_less(v_load(numbers), v_broadcast((real)(int)(count < LANES ? count : LANES)));
+    return v_less(v_count_from(0), v_broadcast((real)(int)(count < LANES ? count : LANES)));
 }
 
 /* None may be NaN. */

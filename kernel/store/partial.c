@@ -58,8 +58,16 @@ bale_status bale_partial_open(bale_partial *partial, const char *final_path, con
                                 : "a merge or a run that did not finish;");
 }
 
+static void wait_for_syncer(bale_partial *partial)
+{
+    if (partial->has_syncer)
+        pthread_join(partial->syncer, NULL);
+    partial->has_syncer = false;
+}
+
 void bale_partial_close(bale_partial *partial)
 {
+    wait_for_syncer(partial);
     if (partial->descriptor >= 0)
         close(partial->descriptor);
     if (partial->lock_path && partial->lock >= 0) {
@@ -99,9 +107,23 @@ void bale_partial_note_written(bale_partial *partial, size_t count)
         bale_partial_start_sync(partial);
 }
 
-void bale_partial_start_sync(const bale_partial *partial)
+static void *sync_data(void *context)
+{
+    bale_partial *partial = context;
+    if (fdatasync(partial->descriptor) != 0)
+        partial->sync_error = errno;
+    return NULL;
+}
+
+/* Sending the pages is not enough, since a disk with a large cache, as in a cloud, keeps them there until a sync. */
+void bale_partial_start_sync(bale_partial *partial)
 {
     sync_file_range(partial->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); /* only advice */
+    if (__atomic_test_and_set(&partial->is_starting_sync, __ATOMIC_ACQUIRE))
+        return;
+    if (!partial->has_syncer || pthread_tryjoin_np(partial->syncer, NULL) == 0)
+        partial->has_syncer = pthread_create(&partial->syncer, NULL, sync_data, partial) == 0;
+    __atomic_clear(&partial->is_starting_sync, __ATOMIC_RELEASE);
 }
 
 uint64_t bale_partial_size(const bale_partial *partial)
@@ -115,7 +137,10 @@ bale_status bale_partial_resize(bale_partial *partial, uint64_t size)
     return ftruncate(partial->descriptor, (off_t)size) == 0 ? BALE_OK : bale_write_failure(partial->path, errno);
 }
 
-bale_status bale_partial_sync(const bale_partial *partial)
+bale_status bale_partial_sync(bale_partial *partial)
 {
-    return fsync(partial->descriptor) == 0 ? BALE_OK : bale_write_failure(partial->path, errno);
+    const int error = fsync(partial->descriptor) == 0 ? 0 : errno;
+    wait_for_syncer(partial);
+    return error || partial->sync_error ? bale_write_failure(partial->path, error ? error : partial->sync_error)
+                                        : BALE_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,6 +16,11 @@ typedef struct {
     int lock;          /* its descriptor */
     uint64_t reserved; /* the file can grow to this size without running out of room */
     uint64_t written;
+
+    bool is_starting_sync; /* a lock on the rest */
+    bool has_syncer;
+    pthread_t syncer;
+    int sync_error; /* which the system reports only once */
 } bale_partial;
 
 /* It never replaces the input, and locks out other runs. Close it even if this fails. */
@@ -29,9 +35,9 @@ bale_status bale_partial_reserve(bale_partial *partial, uint64_t size, uint64_t 
 bale_status bale_partial_write(bale_partial *partial, uint64_t offset, const void *bytes, size_t count);
 void bale_partial_note_written(bale_partial *partial, size_t count);
 
-/* Asks the system to start writing to the disk, so that little is left for the next sync. */
-void bale_partial_start_sync(const bale_partial *partial);
-bale_status bale_partial_sync(const bale_partial *partial);
+/* The first starts a sync in the background, from any thread, so that little is left for the second. */
+void bale_partial_start_sync(bale_partial *partial);
+bale_status bale_partial_sync(bale_partial *partial);
 
 uint64_t bale_partial_size(const bale_partial *partial);
 bale_status bale_partial_resize(bale_partial *partial, uint64_t size);

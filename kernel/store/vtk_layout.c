@@ -35,7 +35,7 @@ bale_h5_path bale_h5_join(const char *group, const char *name)
 bool bale_next_name(const char **rest, bale_name *name)
 {
     const size_t length = strcspn(*rest, ",");
-    snprintf(name->text, sizeof name->text, "%.*s", (int)BALE_MIN(length, BALE_MAX_STORED_NAME), *rest);
+    *(char *)mempcpy(name->text, *rest, BALE_MIN(length, BALE_MAX_STORED_NAME)) = '\0';
     *rest += length + ((*rest)[length] == ',');
     return length > 0;
 }

@@ -12,6 +12,7 @@
 
 typedef struct bale_native_state bale_native_state;
 typedef struct bale_set_cache bale_set_cache;
+typedef struct bale_ensemble bale_ensemble;
 
 struct bale_model {
     bale_syntax syntax;
@@ -24,10 +25,11 @@ struct bale_model {
 typedef struct {
     const bale_syntax *syntax;
     const bale_swarm_program *program;
-    double *values;            /* from bale_program_bind */
-    double *params;            /* by slot */
-    bale_shape **shapes;       /* by site; NULL for planes, cylinders, and shapes that differ between turtles */
-    bale_native_state *native; /* or NULL */
+    double *values;                /* from bale_program_bind */
+    double *params;                /* by slot */
+    bale_shape **shapes;           /* by site; NULL for planes, cylinders, and shapes that differ between turtles */
+    bale_native_state *native;     /* or NULL */
+    const bale_ensemble *ensemble; /* whose joint swarm this is, or NULL */
     bale_walls walls;
     bale_bound_data data;
     double grid_memory;

@@ -62,6 +62,16 @@ def test_a_samples_seed_and_parameters_draw_it_in_a_run(bale):
     assert np.array_equal(d["geometry/starts"][cells], run["/VTKHDF/Lines/Offsets"][:-1])
 
 
+def test_tracks_that_share_lanes_are_those_of_runs(bale):
+    Path("track.turtle").write_text("param p = 9; steps 20; every 1\nstep { lt uniform(-p, p); fd exponential(p) }")
+    d = make_dataset(bale, "track.turtle --turtles 2 --count 70 --vary p=5:40 --threads 1")
+    for i in (0, 1, 33, 69):
+        settings = ["--seed", d["seed"][i], "--set", f"p={d['params/p'][i].item()!r}"]
+        bale("run", "track.turtle", "--turtles", 2, *settings, "--force")
+        run = arrays_of("track.vtkhdf")["/VTKHDF/Points"].reshape(21, 2, 3)
+        assert np.array_equal(d["trajectories"][i], run.swapaxes(0, 1))
+
+
 def test_a_table_gives_parameters_and_classes_to_trajectories(bale):
     Path("rows.csv").write_text("wobble,drift_x,drift_y,drift_z,class\n5,0,0,0,0\n50,1,2,3,2\n")
     d = make_dataset(bale, "walk.turtle --turtles 4 --table rows.csv --count 5 --fields speed")

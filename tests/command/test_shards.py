@@ -136,6 +136,23 @@ def test_merge_refuses_a_wrong_set(bale, last, words):
     assert sorted(os.listdir()) == before
 
 
+def test_merge_refuses_shards_of_a_fractal_that_do_not_meet(bale):
+    for shard in range(2):
+        bale("run", "tree.l", "--shard", f"{shard}/2", "-o", f"{shard}.vtkhdf")
+    with h5py.File("1.vtkhdf", "r+") as file:
+        file["bale"].attrs.modify("first_segment", file["bale"].attrs["first_segment"] - 1)
+    assert "does not start where" in bale("merge", "0.vtkhdf", "1.vtkhdf", "-o", "m.vtkhdf", status=1).stderr
+    assert not os.path.exists("m.vtkhdf")
+
+
+def test_a_tree_with_one_long_axis_is_shared_evenly(bale):
+    Path("axis.l").write_text(
+        "derivation length: 400\naxiom: A\nA --> F[+(ran(90))B(0)]A\nB(n) : n < 15 --> F[+(ran(30))B(n+1)]B(n+1)"
+    )
+    shares = [bale.json("run", "axis.l", "--shard", f"{i}/3", "--no-output")["segments"] for i in range(3)]
+    assert max(shares) < 1.2 * min(shares)
+
+
 def test_merge_refuses_an_unfinished_shard_and_never_replaces_one(bale):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (8_000_000, 8_000_000))

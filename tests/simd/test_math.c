@@ -28,6 +28,7 @@ static long double arcsine(long double x, long double y) { return (void)y, asinl
 static long double arccosine(long double x, long double y) { return (void)y, acosl(x) / degree; }
 static long double arctangent(long double y, long double x) { return atan2l(y + 0, x + 0) / degree; }
 static long double power(long double x, long double y) { return powl(x, y); }
+static long double power_third(long double x, long double y) { return (void)y, powl(x, 1.0 / 3); }
 
 static long double decimal_log(long double x, long double y) { return (void)y, log10l(x); }
 static long double log_of_one_plus(long double x, long double y) { return (void)y, log1pl(x); }
@@ -58,6 +59,7 @@ static const function asin_f = {"asin", BALE_OP_ASIN, 1, 0, arcsine, 4};
 static const function acos_f = {"acos", BALE_OP_ACOS, 1, 0, arccosine, 4};
 static const function atan2_f = {"atan2", BALE_OP_ATAN2, 2, 0, arctangent, 4};
 static const function pow_f = {"^", BALE_OP_POWER, 2, 0, power, 1};
+static const function third_f = {"^(1/3)", BALE_OP_POWER_THIRD, 1, 0, power_third, 0.55};
 static const function mod_f = {"mod", BALE_OP_MOD, 2, 0, modulo, 0.5};
 static const function others[] = {
     {"log10", BALE_OP_LOG10, 1, 0, decimal_log, 2},  {"log1p", BALE_OP_LOG1P, 1, 0, log_of_one_plus, 3},
@@ -172,6 +174,16 @@ static void special_values_follow_c(void **state)
     }
 }
 
+/* Only rules use it, and they work in f64. */
+static void a_third_power_is_accurate(void **state)
+{
+    (void)state;
+    check_range(&third_f, BALE_F64, -1, 9, false, 0);
+    check_range(&third_f, BALE_F64, -1074, 1023, true, 0);
+    static samples in = {.x = {0, -0.0, HUGE_VAL, -HUGE_VAL, (double)NAN, -8, 8, 27, 1000}};
+    check(&third_f, BALE_F64, &in, third_f.ulps);
+}
+
 static void exact_results_are_exact(void **state)
 {
     (void)state;
@@ -191,8 +203,8 @@ static void exact_results_are_exact(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(functions_are_accurate),
-                                       cmocka_unit_test(special_values_follow_c),
-                                       cmocka_unit_test(exact_results_are_exact)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(functions_are_accurate), cmocka_unit_test(special_values_follow_c),
+        cmocka_unit_test(a_third_power_is_accurate), cmocka_unit_test(exact_results_are_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

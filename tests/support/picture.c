@@ -12,7 +12,7 @@ void *zeros(size_t count, size_t size)
 static picture blank(subject of)
 {
     picture p = {.real_size = of.options.precision == BALE_F32 ? sizeof(float) : sizeof(double)};
-    assert_ok(bale_fractal_make(of.grammar, &of.options, of.granularity, &p.fractal));
+    assert_ok(bale_fractal_make(of.grammar, NULL, &of.options, of.granularity, &p.fractal));
     p.plan = *bale_fractal_plan_of(p.fractal);
     p.cells = p.plan.lines + p.plan.polygons;
     p.arrays = (bale_drawing){zeros(p.plan.points, 3 * p.real_size), zeros(p.plan.points, p.real_size),

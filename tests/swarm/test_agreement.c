@@ -2,6 +2,8 @@
 #include "random_model.h"
 #include "support.h"
 
+#include "swarm/ensemble.h"
+
 static const char busy[] = "var a = 0; var b = uniform(1, 9); var c = 0; var v = vec(0, 0, 0)\n"
                            "step { lt uniform(-30, 30); roll b; fd 1; c = c + normal(0, 1)\n"
                            "  if uniform(0, 1) < 0.3 { face random_direction(); v = pos } else { ut 70 * c }\n"
@@ -262,6 +264,59 @@ static void a_rare_branch_is_the_same_for_a_turtle_alone(void **state)
     }
 }
 
+/* Each member has a seed of its own, and with `varies` a parameter. Returns whether they could share lanes. */
+static bool check_ensemble(const char *text, bale_swarm_options options, bool varies)
+{
+    enum { MEMBERS = 7, STEPS = 9 };
+    trial alone[MEMBERS];
+    bale_swarm *members[MEMBERS];
+    bale_parameter p = {"p", .width = 1};
+    options.keep_travelled = options.keep_unwrapped = options.has_seed = true;
+    options.parameters = &p;
+    options.parameter_count = 1;
+    for (size_t i = MEMBERS; i-- > 0;) {
+        options.seed = 40 + i;
+        p.value[0] = 0.3 + (varies ? 0.01 * (double)i : 0);
+        alone[i] = trial_run(text, options, STEPS);
+        assert_ok(bale_swarm_create(alone[MEMBERS - 1].model, &options, &members[i]));
+    }
+    const bool shares = bale_can_share_lanes(members, MEMBERS);
+    if (shares) {
+        bale_ensemble ensemble;
+        assert_ok(bale_ensemble_begin(&ensemble, alone[MEMBERS - 1].model, options, members, MEMBERS));
+        for (int64_t steps = 1; steps <= 5; steps += 2)
+            assert_ok(bale_swarm_step(ensemble.joint, steps));
+        bale_ensemble_update_members(&ensemble);
+        bale_swarm_free(ensemble.joint);
+    }
+    for (size_t i = 0; i < MEMBERS; i++) {
+        assert_ok(bale_swarm_step(members[i], shares ? 0 : STEPS));
+        assert_same_bits((trial){NULL, members[i]}, alone[i], 0, text);
+        trial_free(alone[i]);
+    }
+    return shares;
+}
+
+static void a_swarm_is_the_same_in_an_ensemble(void **state)
+{
+    (void)state;
+    static const char everywhere[] =
+        "param p = 1; var a = 0; var b = 0; var c = 0; var v = pos\nwall box(-vec(2, 2, 2), vec(2, 2, 2)) bounce\n"
+        "step { lt uniform(-90 * p, 30); fd exponential(p); c = normal(p, 2 * p) + sin(p * time) + id\n"
+        "  if uniform(0, 1) < p / 3 { roll 100 * p; repeat 2 { a += uniform(0, p * step) } }\n"
+        "  if uniform(0, 1) < p / 4 { stop } }";
+    EACH_PRECISION (precision)
+        EACH_BACKEND (backend, BALE_BACKEND_PORTABLE)
+            assert_true(check_ensemble(everywhere, options_for(backend, precision, 9), true));
+    uint64_t shared[2] = {0};
+    for (uint64_t seed = 0; seed < rounds(240); seed++) {
+        const bale_swarm_options options =
+            options_for(BALE_BACKEND_AUTO, seed % 5 % 2 ? BALE_F32 : BALE_F64, 1 + (int64_t)(seed % 9));
+        shared[seed % 3 > 0] += check_ensemble(random_model(seed), options, seed % 3);
+    }
+    assert_true(shared[false] > rounds(240) / 12 && shared[true] >= rounds(240) / 40);
+}
+
 int main(void)
 {
     for (bale_backend backend = BALE_BACKEND_PORTABLE; bale_backend_name(backend); backend++)
@@ -274,6 +329,7 @@ int main(void)
                                        cmocka_unit_test(among_walls_a_turtle_is_the_same_alone),
                                        cmocka_unit_test(threads_and_neighbours_change_no_bit),
                                        cmocka_unit_test(native_code_changes_no_bit),
+                                       cmocka_unit_test(a_swarm_is_the_same_in_an_ensemble),
                                        cmocka_unit_test(a_rare_branch_is_the_same_for_a_turtle_alone)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

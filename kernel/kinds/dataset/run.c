@@ -45,6 +45,7 @@ typedef struct {
     bale_sample_faults faults;
     bale_sample_faults *new_faults; /* by thread: since the last pause */
     uint64_t resumed_at;
+    size_t end, per_task; /* of the samples up to the next pause */
     bale_dataset_file file;
     bale_request *arrays; /* by thread, and then by array */
     size_t *capacities;   /* likewise */
@@ -75,26 +76,39 @@ static bale_status fill_arrays(bale_sample *sample, bale_request *arrays, size_t
     return bale_check_interrupt();
 }
 
-static bale_status make_sample(void *context, size_t place, int thread)
+static bale_status store_sample(shard_state *shard, bale_sample *sample, int thread)
 {
-    shard_state *shard = context;
     const size_t array_count = shard->sampler->array_count;
-    const uint64_t index = (uint64_t)shard->info.first_sample + place;
+    const uint64_t index = sample->index;
+    const size_t place = index - (uint64_t)shard->info.first_sample;
     bale_request *arrays = shard->arrays + (size_t)thread * array_count;
-    bale_sample sample;
-    bale_status status = bale_sample_make(shard->sampler, index, &shard->new_faults[thread], &sample);
-    if (status == BALE_OK)
-        status = fill_arrays(&sample, arrays, shard->capacities + (size_t)thread * array_count);
-    bale_sample_free(&sample);
-    BALE_TRY(status);
+    BALE_TRY(bale_sample_finish(sample));
+    BALE_TRY(fill_arrays(sample, arrays, shard->capacities + (size_t)thread * array_count));
     for (size_t k = 0; k < BALE_REJECTION_COUNT; k++)
-        add_atomically(&shard->sums.rejected[k], sample.rejections[k]);
-    add_atomically(&shard->sums.clipped, sample.grid.clipped);
+        add_atomically(&shard->sums.rejected[k], sample->rejections[k]);
+    add_atomically(&shard->sums.clipped, sample->grid.clipped);
     if (!shard->output && shard->options->digest)
         add_atomically(&shard->sums.digest, bale_hash_sample(index, arrays, array_count));
     if (thread == 0 && shard->options->progress)
         shard->options->progress(shard->options->context, shard->done_before + (double)place + 1, shard->planned);
     return shard->output ? bale_dataset_file_put(&shard->file, place, arrays) : BALE_OK;
+}
+
+static bale_status make_samples(void *context, size_t task, int thread)
+{
+    shard_state *shard = context;
+    const size_t first = shard->sums.samples + task * shard->per_task;
+    const size_t count = BALE_MIN(shard->per_task, shard->end - first);
+    bale_sample *samples = calloc(count, sizeof *samples);
+    bale_status status = samples ? bale_samples_begin(shard->sampler, (uint64_t)shard->info.first_sample + first, count,
+                                                      &shard->new_faults[thread], samples)
+                                 : bale_out_of_memory();
+    for (size_t i = 0; samples && i < count; i++) {
+        status = status == BALE_OK ? store_sample(shard, &samples[i], thread) : status;
+        bale_sample_free(&samples[i]);
+    }
+    free(samples);
+    return status;
 }
 
 static void serialize_shard(bale_checkpoint *checkpoint, void *context)
@@ -149,9 +163,14 @@ static bale_status make_all(shard_state *shard)
     const size_t end = (size_t)shard->info.samples;
     BALE_TRY(shard->output ? open_file(shard) : BALE_OK);
     for (size_t next = shard->sums.samples; next < end;) {
-        BALE_TRY(bale_parallel_for_from(&next, BALE_MIN(end, next + BALE_MOST_PENDING), shard->threads, make_sample,
+        shard->end = BALE_MIN(end, next + BALE_MOST_PENDING);
+        const size_t count = shard->end - next;
+        shard->per_task =
+            BALE_MIN(bale_samples_per_ensemble(shard->sampler), BALE_DIVIDE_UP(count, (size_t)shard->threads));
+        size_t tasks = 0;
+        BALE_TRY(bale_parallel_for_from(&tasks, BALE_DIVIDE_UP(count, shard->per_task), shard->threads, make_samples,
                                         shard, (bale_pause){should_flush, .context = shard}));
-        shard->sums.samples = next;
+        shard->sums.samples = next += BALE_MIN(tasks * shard->per_task, count);
         for (int i = 0; i < shard->threads; i++)
             bale_add_sample_faults(&shard->faults, &shard->new_faults[i]);
         memset(shard->new_faults, 0, (size_t)shard->threads * sizeof *shard->new_faults);

@@ -20,9 +20,17 @@ enum {
     PARENT
 };
 
+enum { BLOCK = 1024 }; /* of points */
+
 static uint64_t sum_rows(const void *array, size_t row_bytes, size_t first, size_t count, uint64_t key, uint64_t number)
 {
     return array ? bale_hash_rows((const char *)array + first * row_bytes, row_bytes, count, key, number) : 0;
+}
+
+static uint64_t sum_seeded(const void *array, size_t row_bytes, size_t first, size_t count, uint64_t key,
+                           const uint64_t *seeds)
+{
+    return array ? bale_hash_seeded_rows((const char *)array + first * row_bytes, row_bytes, count, key, seeds) : 0;
 }
 
 static void add(bale_fractal_digest *digest, size_t block, uint64_t sum)
@@ -73,6 +81,32 @@ static void sum_layout(const bale_fractal_digest *digest, const bale_piece *piec
     __atomic_fetch_add(&digest->sums[bale_fractal_checksum_count(digest->segments) - 1], sum, __ATOMIC_RELAXED);
 }
 
+/* Of the points [first, end), and the cells that start among them. Lines are short and of uneven length in a plant, so
+ * nothing branches on where one starts. */
+static uint64_t sum_lines(const bale_piece *piece, size_t real_size, size_t first, size_t end, size_t *cell)
+{
+    const bale_drawing *arrays = &piece->arrays;
+    const size_t first_cell = *cell;
+    uint64_t seeds[BLOCK];
+    uint8_t is_start[BLOCK] = {0};
+    size_t cells = 0;
+    for (size_t start = 0; (start = start_of(piece, first_cell + cells)) < end; cells++) {
+        is_start[start - first] = 1;
+        seeds[cells] = bale_seed_of_row(piece->first_segment + start - first_cell - cells);
+    }
+    *cell += cells;
+    const uint64_t sum = sum_seeded(arrays->depth, sizeof(int32_t), first_cell, cells, DEPTH, seeds) +
+                         sum_seeded(arrays->color, sizeof(int32_t), first_cell, cells, COLOR, seeds);
+    uint64_t segment = piece->first_segment + first - first_cell;
+    if (cells == 0)
+        return sum_rows(arrays->points, 3 * real_size, first, end - first, END, segment) +
+               sum_rows(arrays->radius, real_size, first, end - first, END_RADIUS, segment);
+    for (size_t i = 0; i < end - first; segment += 1U - is_start[i++])
+        seeds[i] = bale_seed_of_row(segment) + (uint64_t)is_start[i] * (START - END);
+    return sum + sum_seeded(arrays->points, 3 * real_size, first, end - first, END, seeds) +
+           sum_seeded(arrays->radius, real_size, first, end - first, END_RADIUS, seeds);
+}
+
 void bale_digest_piece(bale_fractal_digest *digest, const bale_piece *piece)
 {
     const size_t real_size = bale_real_size(digest->precision);
@@ -82,27 +116,16 @@ void bale_digest_piece(bale_fractal_digest *digest, const bale_piece *piece)
         digest_polygons(digest, piece, real_size);
         return;
     }
-    const bale_drawing *arrays = &piece->arrays;
-    uint64_t segment = piece->first_segment;
-    uint64_t sum = 0;
-    size_t cell = 0;
-    for (size_t point = 0; point < piece->point_count;) {
-        if (point == start_of(piece, cell)) {
-            if (cell > 0 || !piece->cut)
-                sum += sum_start(arrays, real_size, point, cell, segment);
-            point++;
-            cell++;
-        }
-        const uint64_t place = segment - digest->first_segment;
+    uint64_t sum = piece->cut ? -sum_start(&piece->arrays, real_size, 0, 0, piece->first_segment) : 0;
+    for (size_t point = 0, cell = 0; point < piece->point_count;) {
+        const uint64_t place = piece->first_segment + point - cell - digest->first_segment;
         const size_t room = BALE_SEGMENTS_PER_CHECKSUM - place % BALE_SEGMENTS_PER_CHECKSUM;
-        const size_t count = BALE_MIN(start_of(piece, cell) - point, room);
-        sum += sum_rows(arrays->points, 3 * real_size, point, count, END, segment) +
-               sum_rows(arrays->radius, real_size, point, count, END_RADIUS, segment);
-        point += count;
-        segment += count;
-        if (count == room || point == piece->point_count) {
+        const size_t end = BALE_MIN(piece->point_count, point + BALE_MIN(room, BLOCK));
+        sum += sum_lines(piece, real_size, point, end, &cell);
+        if (end == point + room || end == piece->point_count) {
             add(digest, place / BALE_SEGMENTS_PER_CHECKSUM, sum);
             sum = 0;
         }
+        point = end;
     }
 }

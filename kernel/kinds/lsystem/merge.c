@@ -30,6 +30,10 @@ static bale_status read_parts(merger *m)
     if (!m->all.parts || !m->spans)
         return bale_out_of_memory();
     for (const bale_shard *shard = m->shards->of; shard < m->shards->of + m->shards->count; shard++) {
+        if (shard > m->shards->of &&
+            shard[-1].info->first_segment + shard[-1].info->segments != shard->info->first_segment)
+            return bale_fail(BALE_EFILE, "%s does not start where %s ends, since different versions of bale drew them",
+                             shard->path, shard[-1].path);
         bale_h5 h5;
         bale_division own;
         bale_open_fractal(&h5, shard->path, shard->info, &own);

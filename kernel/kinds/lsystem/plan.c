@@ -176,7 +176,7 @@ bale_status bale_check_disk_for_depth(const bale_grammar *grammar, const bale_fr
     if (options->fractal.has_range || options->job.shard_count > 1)
         return BALE_OK;
     bale_rules rules;
-    bale_status status = bale_rules_bind(&rules, grammar, &options->fractal);
+    bale_status status = bale_rules_bind(&rules, grammar, NULL, &options->fractal);
     if (status == BALE_OK)
         status = check_growth(&rules, options);
     bale_rules_free(&rules);

@@ -64,6 +64,9 @@ static bale_status adopt_prepass(void *context, const bale_prepass *prepass)
 {
     run_state *run = context;
     run->planned_segments = bale_share_size(run->fractal->plan.segments, bale_share_of_rank(run->driver));
+    bale_drop_prepass_of_format_1(run->driver, run->fractal->plan.method == BALE_METHOD_BATCHES
+                                                   ? "bale 0.1 divided and rounded batches another way"
+                                                   : NULL);
     return bale_adopt_prepass(run->driver, prepass);
 }
 
@@ -278,7 +281,7 @@ static bale_status plan(void *context, bale_driver *driver, const void *model, c
         BALE_TRY(bale_check_target(options->output, grammar->view.name, true));
     if (checks_disk(run) && !options->job.resume)
         BALE_TRY(bale_check_disk_for_depth(grammar, options));
-    BALE_TRY(bale_fractal_begin(grammar, &run->settings, bale_usual_granularity, &run->fractal));
+    BALE_TRY(bale_fractal_begin(grammar, &run->settings, &run->fractal));
     return bale_describe_fractal(run->fractal, options, &run->driver->info);
 }
 

@@ -240,11 +240,11 @@ static bale_status end_frame(bale_swarm_shard *shard, int64_t index, uint64_t *a
     if (!shard->accumulators || place < 0)
         return BALE_OK;
     shard->sums.digest -= shard->checksums.plan ? bale_hash_statistics(&frame) : 0;
-    uint64_t *kept_accumulator = shard->accumulators + (size_t)place * shard->layout.words;
+    uint64_t *total = shard->accumulators + (size_t)place * shard->layout.words;
     if (index + 1 == shard->job->plan.frames)
-        move_words(kept_accumulator, accumulator, shard->layout.words);
+        move_words(total, accumulator, shard->layout.words);
     else
-        bale_accumulator_merge(&shard->layout, kept_accumulator, accumulator);
+        bale_accumulator_merge(&shard->layout, total, accumulator); // NOLINT(readability-suspicious-call-argument)
     return BALE_OK;
 }
 

@@ -1,127 +1,124 @@
-/* Fills a batch's module groups and writes their scripts, from the highest level down. */
+/* Fills a batch's groups from the highest level down, and has the kernels go through them. */
 #include "lsystem/batched/batch.h"
 
 #include "base/memory.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    ARENA_BYTES = 24 * BALE_MEBIBYTE,
-    LONGEST_SCRIPT = 1024,
-    COLUMNS_PER_STEP = 30, /* the most that one makes as it is drawn */
-    NARROW = 128,          /* lanes; with more, interleaving siblings costs more than it saves */
-    RECORDS_IN_LANES = BALE_MOST_RECORDS - BALE_LONGEST_PIECE
+    ARENA_BYTES = 16 * BALE_MEBIBYTE,
+    SCRIPT_BYTES = 4 * BALE_MEBIBYTE,
+    STACK_BYTES = BALE_DEEPEST_SCRIPT * BALE_TURTLE_NUMBERS * BALE_VECTORS_AT_ONCE * BALE_WIDEST_VECTOR,
+    RECORDS_IN_LANES = BALE_MOST_RECORDS - BALE_LONGEST_PIECE - BALE_SPARE_LANES,
+    MOST_LEVELS = 1024 /* along which the rounding of f32 may gather */
 };
 
-static size_t longest_script(const bale_rules *rules)
+static void list_columns(bale_column_list *list, bool are_needed, size_t first, size_t count)
 {
-    const bale_grammar *grammar = rules->system.grammar;
-    size_t longest = BALE_LARGEST_INLINED;
-    for (const bale_rule *rule = grammar->rules; rule < grammar->rules + grammar->rule_count; rule++) {
-        size_t steps = 0;
-        for (uint32_t i = rule->successor.first; i < rule->successor.end; i++)
-            steps += BALE_MAX(rules->signatures[grammar->modules[i].signature].inlined_size, 1);
-        longest = BALE_MAX(longest, steps);
+    for (size_t k = first; are_needed && k < first + count; k++) {
+        list->numbers[list->count++] = (uint8_t)k;
+        list->has[k] = true;
     }
-    return longest;
 }
 
-bool bale_can_batch(const bale_rules *rules) { return longest_script(rules) <= LONGEST_SCRIPT; }
-
-static size_t inputs_size(const bale_rules *rules)
+static void choose_columns(bale_subtree_batch *batch)
 {
-    return (1 + (size_t)rules->most_arity) * BALE_MODULE_STRIDE * sizeof(double);
-}
-
-/* The most that one step can take from the arena, with the module group that it may start. */
-static size_t step_size(const bale_subtree_batch *batch)
-{
-    return sizeof(bale_step) + sizeof(bale_module_group) + sizeof(bale_rule_group) + 3 * inputs_size(batch->rules) +
-           (size_t)3 * BALE_TURTLE_COLUMNS * bale_column_size(BALE_F64, BALE_TILE_MODULES);
+    const bale_rules *rules = batch->rules;
+    bale_column_list *turtle = &batch->turtle_columns;
+    list_columns(turtle, true, 0, BALE_WIDTH);
+    list_columns(turtle, rules->changes_width, BALE_WIDTH, 1);
+    list_columns(turtle, rules->changes_color, BALE_COLOR, 1);
+    list_columns(turtle, rules->bends, BALE_ELASTICITY, 1);
+    list_columns(&batch->sum_columns[false], true, BALE_NEXT_ENTRY, 1);
+    bale_column_list *sum = &batch->sum_columns[true];
+    *sum = batch->sum_columns[false];
+    list_columns(sum, true, BALE_LINK, 1);
+    list_columns(sum, true, BALE_POSITION, rules->turns_axis ? 3 : 1);
+    list_columns(sum, rules->turns_axis, 0, BALE_POSITION);
+    for (size_t k = 0; k < 2; k++) {
+        list_columns(sum, k ? rules->changes_color : rules->changes_width, BALE_WIDTH + k, 1);
+        list_columns(sum, k ? rules->changes_color : rules->changes_width, BALE_WIDTH_STEP + k, 1);
+    }
 }
 
 bale_status bale_batch_prepare(bale_subtree_batch *batch, bale_deriver *deriver, bale_backend backend,
                                bale_precision precision)
 {
     const bale_rules *rules = deriver->rules;
-    const bale_precision in_lanes = bale_sums_motions(rules) ? BALE_F64 : precision; /* sums would drift in f32 */
+    char *memory = bale_allocate_sparse((size_t)ARENA_BYTES + SCRIPT_BYTES + STACK_BYTES, 1);
     *batch = (bale_subtree_batch){rules,
                                   deriver,
-                                  in_lanes,
-                                  .operations = bale_operation_kernels_for(backend, in_lanes),
-                                  .kernels = bale_batch_kernels_for(backend, in_lanes),
-                                  .f32_kernels = bale_batch_kernels_for(backend, BALE_F32)};
-    batch->arena = (bale_arena){bale_allocate_sparse(ARENA_BYTES + step_size(batch), 1), 0, ARENA_BYTES};
-    const size_t columns = BALE_MOST_NESTED_SCRIPTS * (longest_script(rules) + 2) * COLUMNS_PER_STEP;
-    batch->scratch.base = bale_allocate_sparse(columns * bale_column_size(in_lanes, BALE_TILE_MODULES), 1);
-    batch->saved = calloc(BALE_MOST_NESTED_SCRIPTS * longest_script(rules), sizeof *batch->saved);
-    batch->filling = calloc(rules->system.grammar->signature_count + 1, 2 * sizeof(bale_module_group *));
-    return batch->arena.base && batch->scratch.base && batch->saved && batch->filling ? BALE_OK : bale_out_of_memory();
+                                  backend,
+                                  precision,
+                                  bale_sums_motions(rules) ? BALE_F64 : precision, /* motions would drift in f32 */
+                                  bale_batch_kernels_for(backend, BALE_F64),
+                                  .memory = memory};
+    if (!memory)
+        return bale_out_of_memory();
+    batch->arena = (bale_arena){memory, .size = ARENA_BYTES};
+    batch->scripts.rules = rules;
+    batch->scripts.arena = (bale_arena){memory + ARENA_BYTES, .size = SCRIPT_BYTES};
+    batch->stack = memory + ARENA_BYTES + SCRIPT_BYTES;
+    batch->lanes_at_once = BALE_VECTORS_AT_ONCE * bale_batch_kernels_for(backend, precision)->lanes;
+    choose_columns(batch);
+    return BALE_OK;
 }
 
-void bale_batch_free(bale_subtree_batch *batch)
-{
-    free(batch->arena.base);
-    free(batch->scratch.base);
-    free(batch->saved);
-    free((void *)batch->filling);
-}
+void bale_batch_free(bale_subtree_batch *batch) { free(batch->memory); }
 
 void bale_batch_begin(bale_subtree_batch *batch, bool skips_branches)
 {
-    for (const bale_module_group *group = batch->waiting; group; group = group->after)
-        batch->filling[2 * group->signature + group->needs_exit] = NULL;
-    batch->first = batch->last = batch->waiting = NULL;
-    batch->spare_inputs = NULL;
-    batch->arena.used = batch->records = 0;
-    batch->length = 0;
-    batch->overflows = false;
+    for (const bale_group *group = batch->waiting; group; group = group->after)
+        group->script->filling = NULL;
+    if (batch->scripts.arena.used > SCRIPT_BYTES / 2)
+        bale_clear_scripts(&batch->scripts);
+    batch->arena.used = 0;
+    batch->arena.overflows = false;
+    memset(&batch->skips_branches, 0, sizeof *batch - offsetof(bale_subtree_batch, skips_branches));
     batch->skips_branches = skips_branches;
+    batch->origin[0] = NAN;
 }
 
-static bool has_room(bale_subtree_batch *batch)
+/* Buffers are used again, the last first, while they are still in the cache. */
+static void *take(bale_subtree_batch *batch, void **spare, size_t bytes)
 {
-    batch->overflows |= batch->arena.used > batch->arena.size ||
-                        batch->records > BALE_MIN(batch->rules->granularity.batch_records, RECORDS_IN_LANES);
-    return !batch->overflows;
+    void *buffer = *spare;
+    if (!buffer)
+        return bale_arena_take(&batch->arena, bytes);
+    memcpy((void *)spare, buffer, sizeof *spare);
+    return buffer;
 }
 
-bale_column bale_shared_column(const bale_subtree_batch *batch, bale_arena *arena, double value)
+static void give_back(void **spare, void *buffer)
 {
-    void *vector = bale_arena_take(arena, BALE_WIDEST_VECTOR);
-    for (size_t lane = 0; batch->precision == BALE_F32 && lane < BALE_WIDEST_VECTOR / sizeof(float); lane++)
-        ((float *)vector)[lane] = (float)value;
-    for (size_t lane = 0; batch->precision == BALE_F64 && lane < BALE_WIDEST_VECTOR / sizeof(double); lane++)
-        ((double *)vector)[lane] = value;
-    return (bale_column){vector, 0};
+    memcpy(buffer, (const void *)spare, sizeof *spare);
+    *spare = buffer;
 }
 
 static double *take_inputs(bale_subtree_batch *batch)
 {
-    double *inputs = batch->spare_inputs;
-    if (!inputs)
-        return bale_arena_take(&batch->arena, inputs_size(batch->rules));
-    memcpy((void *)&batch->spare_inputs, inputs, sizeof(double *));
-    return inputs;
-}
-
-static void give_back(bale_subtree_batch *batch, double *inputs)
-{
-    memcpy(inputs, (const void *)&batch->spare_inputs, sizeof(double *));
-    batch->spare_inputs = inputs;
+    return take(batch, &batch->spare_inputs,
+                (1 + (size_t)batch->rules->most_arity) * BALE_MODULE_STRIDE * sizeof(double));
 }
 
 static double *parameter_of(double *inputs, size_t k) { return inputs + (1 + k) * BALE_MODULE_STRIDE; }
 
-/* Module groups wait in the order of their levels, so that each is as full as it can be when its turn comes. */
-static void queue(bale_subtree_batch *batch, bale_module_group *group)
+/* Modules that have yet to choose a rule come before those that have, at the same level. */
+static int64_t rank_of(const bale_group *group)
+{
+    return 2 * group->script->key.level + (group->script->key.rule == BALE_NO_RULE);
+}
+
+/* Groups wait in the order of their levels, so that each is as full as it can be when its turn comes. */
+static void queue(bale_subtree_batch *batch, bale_group *group)
 {
     group->before = batch->last;
-    while (group->before && group->before->level < group->level)
+    while (group->before && rank_of(group->before) < rank_of(group))
         group->before = group->before->before;
-    bale_module_group **link = group->before ? &group->before->after : &batch->first;
+    bale_group **link = group->before ? &group->before->after : &batch->first;
     group->after = *link;
     *link = group;
     *(group->after ? &group->after->before : &batch->last) = group;
@@ -129,345 +126,271 @@ static void queue(bale_subtree_batch *batch, bale_module_group *group)
         batch->waiting = group;
 }
 
-static bale_module_group *group_for(bale_subtree_batch *batch, uint32_t signature, int64_t level, bool needs_exit,
-                                    size_t count)
+/* Adds so many lanes to a script's group. NULL if the batch overflows. */
+static bale_group *add_lanes(bale_subtree_batch *batch, bale_script *script, uint32_t count)
 {
-    bale_module_group **filling = &batch->filling[2 * signature + needs_exit];
-    if (!*filling || (*filling)->level != level || (*filling)->count + count > BALE_TILE_MODULES) {
-        *filling = bale_arena_take(&batch->arena, sizeof(bale_module_group));
-        memset(*filling, 0, offsetof(bale_module_group, sum));
-        (*filling)->level = level;
-        (*filling)->signature = signature;
-        (*filling)->needs_exit = needs_exit;
-        (*filling)->inputs = take_inputs(batch);
-        queue(batch, *filling);
+    if (!script->filling || script->filling->count + count > BALE_TILE_MODULES) {
+        bale_group *group = bale_arena_take(&batch->arena, sizeof *group);
+        double *inputs = take_inputs(batch);
+        if (!group || !inputs)
+            return NULL;
+        *group = (bale_group){.script = script, .inputs = inputs};
+        queue(batch, script->filling = group);
     }
-    (*filling)->count += (uint32_t)count;
-    return *filling;
+    script->filling->count += count;
+    return script->filling;
 }
 
-bale_deferred_subtree bale_batch_add(bale_subtree_batch *batch, const bale_string *string, size_t at, int64_t level,
-                                     bool needs_exit)
+bale_status bale_batch_add(bale_subtree_batch *batch, const bale_string *string, size_t at, bale_batch_root *root)
 {
-    if (!has_room(batch))
-        return (bale_deferred_subtree){0};
-    const uint32_t signature = bale_signature_at(string, at);
-    bale_module_group *group =
-        group_for(batch, signature, bale_next_level(batch->rules, signature, level), needs_exit, 1);
-    const uint32_t lane = group->count - 1;
-    if (string->ids)
-        memcpy(group->inputs + lane, &string->ids[at], sizeof(double));
-    for (uint32_t k = 0; k < batch->rules->signatures[signature].arity; k++)
-        parameter_of(group->inputs, k)[lane] = string->values[string->starts[at] + k];
-    return (bale_deferred_subtree){group, lane};
+    const bale_deferral deferral = string->deferrals[at];
+    const bale_script_key key = {deferral.level, bale_signature_at(string, at), BALE_NO_RULE, deferral.needs_exit,
+                                 batch->skips_branches};
+    batch->level = key.level;
+    bale_script *script = NULL;
+    BALE_TRY(bale_find_script(&batch->scripts, key, &script));
+    if (!(root->group = add_lanes(batch, script, 1)))
+        return BALE_EMEMORY;
+    root->lane = root->group->count - 1;
+    memcpy(root->group->inputs + root->lane, string->ids ? &string->ids[at] : &(uint64_t){0}, sizeof(uint64_t));
+    for (uint32_t k = 0; k < batch->rules->signatures[key.signature].arity; k++)
+        parameter_of(root->group->inputs, k)[root->lane] = string->values[string->starts[at] + k];
+    return BALE_OK;
 }
 
-/* A module in each lane, as a rule gives them. */
-typedef struct {
-    uint32_t signature;
-    int64_t level; /* at which it is next rewritten, or 0 */
-    bool needs_exit;
-    size_t count;
-    bale_column parameters[BALE_MAX_PARAMETERS];
-    const uint64_t *parent_ids;
-    const bale_step *sibling; /* the previous sibling, whose lanes alternate with its own */
-    uint32_t siblings;
-    uint32_t place; /* in the successor; UINT32_MAX if it keeps those ids */
-} modules;
+static void give_inputs(const bale_subtree_batch *batch, const bale_step *step)
+{
+    bale_deriver_enter(batch->deriver, step->level);
+    batch->deriver->machine.ids = (const uint64_t *)step->inputs;
+    for (uint32_t k = 0; k < batch->rules->signatures[step->signature].arity; k++)
+        bale_set_formal(&batch->deriver->machine, k, parameter_of(step->inputs, k));
+}
 
-static void store_inputs(const bale_subtree_batch *batch, const modules *m, double *inputs)
+/* Of a child, once its parent's rule has run. `vector` is room for one that is a constant. */
+static bale_column parameter_column(const bale_subtree_batch *batch, const bale_step *parent, const bale_step *child,
+                                    uint32_t k, double vector[BALE_WIDEST_VECTOR / sizeof(double)])
+{
+    if (!child->module)
+        return (bale_column){parameter_of(parent->inputs, k), SIZE_MAX};
+    const uint32_t argument = child->module->arguments.first + k;
+    const uint32_t result = batch->rules->compiled.result_of[argument];
+    if (result != BALE_NO_RESULT)
+        return bale_result_column(&batch->deriver->machine, result);
+    for (size_t lane = 0; lane < BALE_WIDEST_VECTOR / sizeof(double); lane++)
+        vector[lane] = batch->rules->system.values[argument];
+    return (bale_column){vector, 0};
+}
+
+static bale_status store_inputs(bale_subtree_batch *batch, const bale_step *parent, bale_step *child, size_t count)
 {
     const bale_rule_machine *machine = &batch->deriver->machine;
-    if (batch->rules->has_chance && m->place == UINT32_MAX)
-        memcpy(inputs, m->parent_ids, m->count * sizeof(uint64_t));
-    else if (batch->rules->has_chance)
-        machine->chance->descend(m->parent_ids, machine->key, m->place, (uint64_t *)inputs, m->count);
-    for (uint32_t k = 0; k < batch->rules->signatures[m->signature].arity; k++) {
-        bale_column columns[2] = {m->parameters[k]};
+    if (!(child->inputs = take_inputs(batch)))
+        return BALE_EMEMORY;
+    if (child->needs_ids && child->module)
+        machine->chance->descend(machine->ids, machine->key, child->place, (uint64_t *)child->inputs, count);
+    else if (child->needs_ids)
+        memcpy(child->inputs, parent->inputs, count * sizeof(uint64_t));
+    for (uint32_t k = 0; k < batch->rules->signatures[child->signature].arity; k++) {
         double vector[BALE_WIDEST_VECTOR / sizeof(double)];
-        for (size_t lane = 0; !columns[0].wrap && lane < BALE_COUNT_OF(vector); lane++)
-            vector[lane] = bale_lane_of(m->parameters[k], 0);
-        bale_set_column(&columns[0], columns[0].wrap ? columns[0].data : vector, columns[0].wrap);
-        bale_set_column(&columns[1], parameter_of(inputs, k), SIZE_MAX);
-        machine->operations->run[BALE_OP_TO_F32](columns, (const uint32_t[]){0, 1}, m->count);
-    }
-}
-
-static bale_status make_command(bale_subtree_batch *batch, const modules *m, bale_step *step)
-{
-    const bale_turtle_command *command = step->command = &batch->rules->signatures[m->signature].command;
-    const bale_column given = m->parameters[command->parameter];
-    double size = 0;
-    if (command->reads && given.wrap) {
-        step->argument =
-            (bale_column){bale_arena_take(&batch->arena, bale_column_size(batch->precision, m->count)), SIZE_MAX};
-        size = batch->kernels->store(step->argument.data, given.data, command->value, m->count);
-    } else if (command->opcode != BALE_TURTLE_PUSH && command->opcode != BALE_TURTLE_POP) {
-        const double value = command->value * (command->reads ? bale_round_f32(bale_lane_of(given, 0)) : 1);
-        step->argument = bale_shared_column(batch, &batch->arena, value);
-        size = fabs(value) * (double)m->count;
-    }
-    step->first_record = (uint32_t)batch->records;
-    batch->records += command->opcode >= BALE_TURTLE_FORWARD ? bale_room_for_records(m->count) : 0;
-    batch->length += bale_draws_segment(command) ? size : 0;
-    return isfinite(size) && command->opcode != BALE_TURTLE_REFUSE
-               ? BALE_OK
-               : bale_refuse_signature(&batch->rules->system, m->signature);
-}
-
-/* Copies those lanes, or with NULL the first `count`, to every `stride`th lane. */
-static void copy_inputs(const bale_subtree_batch *batch, uint32_t signature, double *to, size_t stride,
-                        const double *from, const uint16_t *lanes, size_t count)
-{
-    for (size_t k = !batch->rules->has_chance; k <= batch->rules->signatures[signature].arity; k++)
-        for (size_t i = 0, first = k * BALE_MODULE_STRIDE; i < count; i++)
-            memcpy(to + first + i * stride, from + first + (lanes ? lanes[i] : i), sizeof *to);
-}
-
-/* Puts a step before *link, and moves that on. */
-static bale_status add_step(bale_subtree_batch *batch, const modules *m, bale_step ***link)
-{
-    if (!has_room(batch))
-        return BALE_OK;
-    bale_step *step = bale_arena_take(&batch->arena, sizeof *step);
-    *step = (bale_step){.next = **link, .needs_exit = m->needs_exit, .signature = m->signature, .level = m->level};
-    **link = step;
-    *link = &step->next;
-    if (m->level == 0)
-        return make_command(batch, m, step);
-    if (batch->rules->signatures[m->signature].inlined_size) {
-        step->inputs = take_inputs(batch);
-        store_inputs(batch, m, step->inputs);
-        return BALE_OK;
-    }
-    step->stride = m->siblings;
-    step->group = m->sibling ? m->sibling->group
-                             : group_for(batch, m->signature, m->level, m->needs_exit, m->count * m->siblings);
-    step->first_lane = m->sibling ? m->sibling->first_lane + 1 : step->group->count - (uint32_t)m->count * m->siblings;
-    if (m->siblings == 1) {
-        store_inputs(batch, m, step->group->inputs + step->first_lane);
-        return BALE_OK;
-    }
-    double *inputs = take_inputs(batch);
-    store_inputs(batch, m, inputs);
-    copy_inputs(batch, m->signature, step->group->inputs + step->first_lane, m->siblings, inputs, NULL, m->count);
-    give_back(batch, inputs);
-    return BALE_OK;
-}
-
-/* Whether a module changes anything that is drawn. If so, what comes before it in its branch does too. */
-static bool matters(const bale_rules *rules, uint32_t signature, int64_t level, bool needs_exit)
-{
-    const bale_turtle_opcode opcode = rules->signatures[signature].command.opcode;
-    return level > 0 || opcode >= BALE_TURTLE_FORWARD || (needs_exit && opcode != BALE_TURTLE_NOTHING);
-}
-
-typedef struct {
-    int64_t level;
-    bool matters, needs_exit;
-    const bale_step *step;
-} lookahead;
-
-/* Finds which modules of a successor matter, going backward. Returns the results of the rule that those need. */
-static bale_results look_ahead(const bale_subtree_batch *batch, bale_range successor, int64_t level, bool needs_exit,
-                               lookahead *ahead)
-{
-    const bale_rules *rules = batch->rules;
-    const bale_module *all = rules->system.grammar->modules + successor.first;
-    uint32_t closers[LONGEST_SCRIPT];
-    size_t depth = 0;
-    bale_results wanted = 0;
-    for (uint32_t j = bale_count_of(successor); j-- > 0;) {
-        const bale_turtle_opcode opcode = rules->signatures[all[j].signature].command.opcode;
-        lookahead *p = &ahead[j];
-        *p = (lookahead){bale_next_level(rules, all[j].signature, level), false, needs_exit, NULL};
-        if (opcode == BALE_TURTLE_POP) {
-            closers[depth++] = j;
-            needs_exit = false;
-        } else if (opcode == BALE_TURTLE_PUSH && depth > 0) {
-            lookahead *closer = &ahead[closers[--depth]];
-            p->matters = closer->matters = needs_exit;
-            needs_exit |= closer->needs_exit;
-        } else if (!(batch->skips_branches && depth > 0) && matters(rules, all[j].signature, p->level, needs_exit)) {
-            p->matters = needs_exit = true;
-            for (uint32_t i = all[j].arguments.first; i < all[j].arguments.end; i++)
-                wanted |=
-                    rules->compiled.result_of[i] == BALE_NO_RESULT ? 0 : bale_result_bit(rules->compiled.result_of[i]);
-        }
-    }
-    return wanted;
-}
-
-static bool are_siblings(const bale_module *successor, const lookahead *ahead, uint32_t one, uint32_t other)
-{
-    return ahead[other].matters && successor[one].signature == successor[other].signature &&
-           ahead[one].needs_exit == ahead[other].needs_exit;
-}
-
-/* Siblings are modules of one successor that go to the same module group. While a batch is narrow, their lanes
- * alternate. That keeps the lanes in the order of the string, and so consecutive draw records in the same cache lines.
- * A choice among rules would mix them anyway. */
-static void find_siblings(const bale_rule *rule, const bale_module *successor, const lookahead *ahead, modules *m)
-{
-    const uint32_t length = m->level > 0 && bale_always_applies(rule) ? bale_count_of(rule->successor) : 0;
-    m->siblings = 0;
-    m->sibling = NULL;
-    for (uint32_t j = 0; j < length && m->siblings * m->count <= NARROW; j++) {
-        if (!are_siblings(successor, ahead, m->place, j))
-            continue;
-        m->siblings++;
-        m->sibling = j < m->place ? ahead[j].step : m->sibling;
-    }
-    if (m->siblings == 0 || m->siblings * m->count > NARROW) {
-        m->siblings = 1;
-        m->sibling = NULL;
-    }
-}
-
-static void give_inputs(const bale_subtree_batch *batch, uint32_t signature, int64_t level, double *inputs)
-{
-    bale_deriver_enter(batch->deriver, level);
-    batch->deriver->machine.ids = (const uint64_t *)inputs;
-    for (uint32_t k = 0; k < batch->rules->signatures[signature].arity; k++)
-        bale_set_formal(&batch->deriver->machine, k, parameter_of(inputs, k));
-}
-
-/* Adds the steps of a rule's successor, for the modules whose inputs the machine has. */
-static bale_status apply(bale_subtree_batch *batch, uint32_t number, size_t count, bool needs_exit, bale_step **link)
-{
-    const bale_rules *rules = batch->rules;
-    const bale_rule_machine *machine = &batch->deriver->machine;
-    const bale_rule *rule = &rules->system.grammar->rules[number];
-    const bale_range successor = rule->successor;
-    lookahead ahead[LONGEST_SCRIPT];
-    const bale_results wanted = look_ahead(batch, successor, batch->deriver->level - 1, needs_exit, ahead);
-    bale_rule_machine_run(machine, rules->compiled.entries[number].successor, wanted, count);
-    modules m;
-    m.count = count;
-    m.parent_ids = machine->ids;
-    for (m.place = 0; m.place < bale_count_of(successor); m.place++) {
-        const bale_module *module = &rules->system.grammar->modules[successor.first + m.place];
-        if (!ahead[m.place].matters)
-            continue;
-        m.signature = module->signature;
-        m.level = ahead[m.place].level;
-        m.needs_exit = ahead[m.place].needs_exit;
-        m.parameters[0] = (bale_column){0};
-        for (uint32_t i = module->arguments.first, k = 0; i < module->arguments.end; i++, k++) {
-            const uint32_t result = rules->compiled.result_of[i];
-            m.parameters[k] = result == BALE_NO_RESULT ? (bale_column){&rules->system.values[i], 0}
-                                                       : bale_result_column(machine, result);
-        }
-        find_siblings(rule, module - m.place, ahead, &m);
-        bale_step *const *added = link;
-        BALE_TRY(add_step(batch, &m, &link));
-        ahead[m.place].step = *added;
+        bale_column columns[2] = {parameter_column(batch, parent, child, k, vector)};
+        bale_set_column(&columns[1], parameter_of(child->inputs, k), SIZE_MAX);
+        machine->operations->run[BALE_OP_TO_F32](columns, (const uint32_t[]){0, 1}, count);
     }
     return BALE_OK;
 }
 
-static bale_status leave_alone(bale_subtree_batch *batch, const bale_module_group *group, double *inputs,
-                               bale_rule_group *rule_group)
+static bale_status store_arguments(bale_subtree_batch *batch, const bale_group *group, const bale_step *parent,
+                                   const bale_step *child)
 {
-    const bale_rules *rules = batch->rules;
-    modules m = {group->signature,
-                 bale_next_level(rules, group->signature, bale_level_after_failure(rules, group->level)),
-                 group->needs_exit,
-                 rule_group->count,
-                 .parent_ids = (const uint64_t *)inputs,
-                 .siblings = 1,
-                 .place = UINT32_MAX};
-    for (uint32_t k = 0; k < rules->signatures[m.signature].arity; k++)
-        m.parameters[k] = (bale_column){parameter_of(inputs, k), SIZE_MAX};
-    return matters(rules, m.signature, m.level, m.needs_exit)
-               ? add_step(batch, &m, &(bale_step **){&rule_group->script})
-               : BALE_OK;
+    double vector[BALE_WIDEST_VECTOR / sizeof(double)];
+    const double size = batch->f64_kernels->store_arguments(
+        group->arguments + (size_t)child->column * group->stride,
+        parameter_column(batch, parent, child, child->command.parameter, vector), child->command.value, group->count);
+    batch->length += bale_draws_segment(&child->command) ? size : 0;
+    return isfinite(size) ? BALE_OK : bale_refuse_signature(&batch->rules->system, child->signature);
 }
 
-/* An inlined module needs no module group: its rules are applied in its parent's lanes. */
-static bale_status expand_inlined(bale_subtree_batch *batch, bale_rule_group *rule_group)
+static bale_status apply_rule(bale_subtree_batch *batch, const bale_group *group, const bale_step *step)
 {
-    const bale_rules *rules = batch->rules;
-    for (bale_step **link = &rule_group->script; *link && !batch->overflows;) {
-        const bale_step inlined = **link;
-        if (!inlined.inputs) {
-            link = &(*link)->next;
-            continue;
-        }
-        *link = inlined.next;
-        give_inputs(batch, inlined.signature, inlined.level, inlined.inputs);
-        const uint32_t number =
-            rules->order[rules->signatures[inlined.signature].rules[batch->deriver->pass.kind].first];
-        BALE_TRY(apply(batch, number, rule_group->count, inlined.needs_exit, link));
-        give_back(batch, inlined.inputs);
-    }
+    give_inputs(batch, step);
+    if (step->wanted)
+        bale_rule_machine_run(&batch->deriver->machine, batch->rules->compiled.entries[step->rule].successor,
+                              step->wanted, group->count);
+    for (bale_step *child = step->children; child; child = child->sibling)
+        BALE_TRY(child->level > 0 ? store_inputs(batch, step, child, group->count)
+                                  : store_arguments(batch, group, step, child));
     return BALE_OK;
 }
 
-/* `choice` is a rule's number from 1, or 0. */
-static bale_status derive_rule_group(bale_subtree_batch *batch, bale_module_group *group, uint32_t choice,
-                                     const uint16_t *lanes, size_t count)
+/* Adds those lanes of a subtree to the group of the script that they have chosen. */
+static bale_status pack_lanes(bale_subtree_batch *batch, const bale_group *group, const bale_step *step,
+                              bale_script *script, bale_group_packing *packing, uint32_t count)
 {
-    bale_rule_group *rule_group = bale_arena_take(&batch->arena, sizeof *rule_group);
-    *rule_group = (bale_rule_group){.next = group->rule_groups, .count = (uint32_t)count};
-    group->rule_groups = rule_group;
-    double *inputs = group->inputs;
-    if (count < group->count) {
-        rule_group->lanes = memcpy(bale_arena_take(&batch->arena, count * sizeof *lanes), lanes, count * sizeof *lanes);
-        inputs = take_inputs(batch);
-        copy_inputs(batch, group->signature, inputs, 1, group->inputs, lanes, count);
-    }
-    give_inputs(batch, group->signature, group->level, inputs);
-    BALE_TRY(choice ? apply(batch, choice - 1, count, group->needs_exit, &rule_group->script)
-                    : leave_alone(batch, group, inputs, rule_group));
-    if (inputs != group->inputs)
-        give_back(batch, inputs);
-    return expand_inlined(batch, rule_group);
+    if (!(packing->group = add_lanes(batch, script, count)))
+        return BALE_EMEMORY;
+    packing->end = packing->group->count;
+    packing->first = packing->end - count;
+    packing->next = group->packings[step->column];
+    group->packings[step->column] = packing;
+    const size_t columns = script->own.children ? 1 + batch->rules->signatures[step->signature].arity : 0;
+    for (size_t k = !script->own.needs_ids; k < columns; k++)
+        batch->f64_kernels->pack(packing->group->inputs + k * BALE_MODULE_STRIDE + packing->first,
+                                 step->inputs + k * BALE_MODULE_STRIDE, packing->lanes, group->count);
+    return BALE_OK;
 }
 
-static bale_status choose_rules(bale_subtree_batch *batch, bale_module_group *group)
+/* Choice `i` is one of the subtree's rules, or after them none. */
+static bale_status find_choice(bale_subtree_batch *batch, const bale_step *step, uint32_t i, uint32_t rule)
+{
+    if (step->choices[i])
+        return BALE_OK;
+    const int64_t level =
+        rule == BALE_NO_RULE ? bale_level_of_retry(batch->rules, step->signature, step->level) : step->level;
+    return bale_find_script(&batch->scripts,
+                            (bale_script_key){level, step->signature, rule, step->needs_exit, batch->skips_branches},
+                            &step->choices[i]);
+}
+
+static bale_status choose_rules(bale_subtree_batch *batch, const bale_group *group, const bale_step *step)
 {
     const bale_rules *rules = batch->rules;
-    give_inputs(batch, group->signature, group->level, group->inputs);
-    const bale_range own = rules->signatures[group->signature].rules[batch->deriver->pass.kind];
-    if (bale_always_applies(&rules->system.grammar->rules[rules->order[own.first]]))
-        return derive_rule_group(batch, group, rules->order[own.first] + 1, NULL, group->count);
+    give_inputs(batch, step);
+    const bale_range own = rules->signatures[step->signature].rules[batch->deriver->pass.kind];
+    const uint32_t *numbers = rules->order + own.first;
     bale_choices choices;
     bale_clear_choices(&choices, group->count);
-    for (uint32_t i = own.first; i < own.end; i++)
-        bale_try_rule(batch->deriver, rules->order[i], group->count, &choices);
-    for (uint32_t i = own.first, rest = group->count; i <= own.end && rest > 0 && has_room(batch); i++) {
-        const uint32_t choice = i < own.end ? rules->order[i] + 1 : 0;
-        uint16_t lanes[BALE_TILE_MODULES];
-        const uint32_t count = batch->deriver->machine.chance->list_lanes(&choices, choice, group->count, lanes);
+    /* The first rule that always applies gets the lanes that have no rule yet, and hides those after it. */
+    uint32_t last = 0;
+    for (bool has_weights = false; last < bale_count_of(own); last++) {
+        const bale_rule *rule = &rules->system.grammar->rules[numbers[last]];
+        if (bale_always_applies(rule) && !has_weights)
+            break;
+        has_weights |= rule->weight.end > 0;
+        bale_try_rule(batch->deriver, numbers[last], group->count, &choices);
+    }
+    group->packings[step->column] = NULL;
+    for (uint32_t i = 0, rest = group->count; rest > 0; i++) {
+        bale_group_packing *packing = bale_arena_take(&batch->arena, sizeof *packing);
+        if (!packing)
+            return BALE_EMEMORY;
+        const uint32_t count = batch->deriver->machine.chance->find_lanes(&choices, i < last ? numbers[i] + 1 : 0,
+                                                                          group->count, packing->lanes);
         rest -= count;
-        if (count > 0)
-            BALE_TRY(derive_rule_group(batch, group, choice, lanes, count));
+        BALE_TRY(count ? find_choice(batch, step, i, i < bale_count_of(own) ? numbers[i] : BALE_NO_RULE) : BALE_OK);
+        if (count && step->choices[i]->steps)
+            BALE_TRY(pack_lanes(batch, group, step, step->choices[i], packing, count));
+        else
+            batch->arena.used = (size_t)((char *)packing - batch->arena.base);
     }
     return BALE_OK;
 }
 
-static void make_columns(bale_subtree_batch *batch, bale_turtles *turtles, size_t first, size_t end, size_t count)
+static size_t size_of_turtles(const bale_subtree_batch *batch, const bale_group *group)
 {
-    turtles->more_records = turtles->more_depth = 0;
-    for (size_t k = first; k < end; k++)
-        turtles->of[k] =
-            (bale_column){bale_arena_take(&batch->arena, bale_column_size(batch->precision, count)), SIZE_MAX};
+    return batch->turtle_columns.count * group->stride * bale_real_size(batch->precision);
+}
+
+static void make_columns(bale_subtree_batch *batch, bale_group *group)
+{
+    const bale_script *script = group->script;
+    bale_arena *arena = &batch->arena;
+    while ((uint32_t)BALE_SPARE_LANES << group->size < group->count)
+        group->size++;
+    group->stride = ((uint32_t)BALE_SPARE_LANES << group->size) + BALE_SPARE_LANES;
+    const size_t sums = batch->sum_columns[script->key.needs_exit].count * group->stride;
+    group->arguments = bale_arena_take(arena, (size_t)script->argument_count * group->stride * sizeof(float));
+    group->packings =
+        (bale_group_packing **)bale_arena_take(arena, script->subtree_count * sizeof(bale_group_packing *));
+    group->sums = bale_arena_take(arena, sums * bale_real_size(batch->sum_precision));
+    group->rounded_sums =
+        batch->sum_precision == batch->precision ? group->sums : bale_arena_take(arena, sums * sizeof(float));
+    batch->turtle_bytes += size_of_turtles(batch, group);
+    group->first_record = (uint32_t)batch->records;
+    batch->records += (size_t)script->record_count * group->count;
+    arena->overflows |= batch->records > BALE_MIN(batch->rules->granularity.batch_records, RECORDS_IN_LANES);
+}
+
+static bale_status derive_group(bale_subtree_batch *batch, bale_group *group)
+{
+    bale_script *script = group->script;
+    make_columns(batch, group);
+    if (batch->arena.overflows)
+        return BALE_EMEMORY;
+    batch->length += script->length * group->count;
+    batch->changes_width |= script->changes_width;
+    batch->changes_color |= script->changes_color;
+    /* Kernels compute the rest of the last vector too, where stray bits could be slow numbers. */
+    for (uint32_t k = 0; k < batch->rules->signatures[script->own.signature].arity; k++)
+        memset(parameter_of(group->inputs, k) + group->count, 0, BALE_WIDEST_VECTOR);
+    script->own.inputs = group->inputs;
+    for (const bale_step *step = &script->own; step; step = step->next_rewritten) {
+        BALE_TRY(step->choices ? choose_rules(batch, group, step) : apply_rule(batch, group, step));
+        give_back(&batch->spare_inputs, step->inputs);
+    }
+    return BALE_OK;
 }
 
 bale_status bale_batch_derive(bale_subtree_batch *batch)
 {
-    while (batch->waiting && has_room(batch)) {
-        bale_module_group *group = batch->waiting;
-        bale_module_group **filling = &batch->filling[2 * group->signature + group->needs_exit];
-        *filling = *filling == group ? NULL : *filling;
+    while (batch->waiting) {
+        bale_group *group = batch->waiting;
+        const int64_t level = group->script->key.level;
+        group->script->filling = group->script->filling == group ? NULL : group->script->filling;
         batch->waiting = group->after;
-        batch->level = group->level;
-        make_columns(batch, &group->sum, group->needs_exit ? 0 : BALE_NEXT_RECORD, BALE_NEXT_RECORD + 1, group->count);
-        make_columns(batch, &group->entry, 0, BALE_TURTLE_COLUMNS, group->count);
-        BALE_TRY(choose_rules(batch, group));
-        give_back(batch, group->inputs);
+        batch->arena.overflows |= level != batch->level && ++batch->level_count > MOST_LEVELS;
+        batch->level = level;
+        BALE_TRY(derive_group(batch, group));
     }
-    has_room(batch);
+    if (batch->arena.used + batch->turtle_bytes > batch->arena.size) {
+        batch->arena.overflows = true;
+        return BALE_EMEMORY;
+    }
+    for (const bale_group *group = batch->last; group; group = group->before)
+        bale_batch_kernels_for(batch->backend, batch->sum_precision)->sum_up(batch, group);
     return BALE_OK;
+}
+
+void bale_batch_get_sum(const bale_subtree_batch *batch, bale_batch_root root, double sum[BALE_TURTLE_NUMBERS])
+{
+    const bale_column_list *columns = &batch->sum_columns[root.group->script->key.needs_exit];
+    memcpy(sum, bale_empty_sum, sizeof bale_empty_sum);
+    for (size_t k = 0; k < columns->count; k++)
+        sum[columns->numbers[k]] =
+            bale_real_get(root.group->sums, batch->sum_precision, k * root.group->stride + root.lane);
+}
+
+void *bale_turtles_of(bale_subtree_batch *batch, bale_group *group)
+{
+    if (group->turtles)
+        return group->turtles;
+    const size_t size = bale_real_size(batch->precision);
+    char *turtles = group->turtles = take(batch, &batch->spare_turtles[group->size], size_of_turtles(batch, group));
+    const size_t last_vector = (group->count - 1) * size / BALE_WIDEST_VECTOR * BALE_WIDEST_VECTOR;
+    for (size_t k = 0; k < batch->turtle_columns.count; k++)
+        memset(turtles + k * group->stride * size + last_vector, 0, BALE_WIDEST_VECTOR);
+    return turtles;
+}
+
+void bale_batch_enter(bale_subtree_batch *batch, bale_batch_root root, double turtle[BALE_TURTLE_NUMBERS])
+{
+    const bool is_first = isnan(batch->origin[0]);
+    for (size_t k = 0; k < 3; k++) {
+        double *position = &turtle[BALE_POSITION + k];
+        if (is_first)
+            batch->origin[k] =
+                batch->precision == BALE_F32 && fabs(*position) < FLT_MAX ? bale_round_f32(*position) + 0 : 0;
+        *position -= batch->origin[k];
+    }
+    void *turtles = bale_turtles_of(batch, root.group);
+    for (size_t k = 0; k < batch->turtle_columns.count; k++)
+        bale_real_set(turtles, batch->precision, k * root.group->stride + root.lane,
+                      turtle[batch->turtle_columns.numbers[k]]);
+}
+
+void bale_batch_draw(bale_subtree_batch *batch, bale_record_list *list)
+{
+    for (const bale_group *group = batch->first; group; group = group->after) {
+        bale_batch_kernels_for(batch->backend, batch->precision)->draw(batch, group, list);
+        give_back(&batch->spare_turtles[group->size], group->turtles);
+    }
 }

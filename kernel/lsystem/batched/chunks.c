@@ -55,10 +55,31 @@ static bale_status init_worker(const worker_pool *pool, int thread)
         return bale_out_of_memory();
     BALE_TRY(bale_writer_open(&worker->writer, pool->job, PIECE_SEGMENTS));
     BALE_TRY(bale_writer_open(&worker->polygon_writer, pool->job, PIECE_SEGMENTS));
-    BALE_TRY(bale_expander_prepare(&worker->expander, pool->rules, &pool->job->fractal->plan,
-                                   pool->derivation->levels.subtree_level > 0));
+    if (pool->derivation->is_small)
+        return BALE_OK;
+    BALE_TRY(bale_expander_prepare(&worker->expander, pool->job->fractal));
     worker->expander.turtle.list.writer = &worker->writer;
     worker->expander.turtle.list.polygon_writer = &worker->polygon_writer;
+    return BALE_OK;
+}
+
+static bale_status walk_chunk(const worker_pool *pool, const bale_chunk *chunk, chunk_worker *worker,
+                              bale_counts before)
+{
+    bale_turtle *turtle = &worker->expander.turtle;
+    turtle->skips_branches = false;
+    turtle->list.totals = (bale_draw_totals){.counts = before};
+    BALE_TRY(bale_turtle_start(turtle, chunk->entries, chunk->pops + 1, chunk->depth));
+    return bale_expand(&worker->expander, (bale_slice){&pool->derivation->string, chunk->first, chunk->end},
+                       pool->derivation->level);
+}
+
+static bale_status put_kept_pieces(const bale_partial_derivation *derivation, chunk_worker *worker)
+{
+    for (size_t i = 0; i < derivation->piece_count; i++)
+        BALE_TRY(bale_writer_put_piece(derivation->pieces[i].polygons ? &worker->polygon_writer : &worker->writer,
+                                       &derivation->pieces[i]));
+    worker->expander.turtle.list.totals.counts = derivation->counts;
     return BALE_OK;
 }
 
@@ -67,14 +88,11 @@ static bale_status draw_chunk(worker_pool *pool, const bale_chunk *chunk, int th
                               bale_counts before)
 {
     chunk_worker *worker = pool->by_thread[thread];
-    bale_turtle *turtle = &worker->expander.turtle;
-    turtle->skips_branches = false;
-    turtle->list.totals = (bale_draw_totals){.counts = before};
+    const bale_turtle *turtle = &worker->expander.turtle;
     bale_writer_begin(&worker->writer, pieces[0]);
     bale_writer_begin(&worker->polygon_writer, pieces[1]);
-    BALE_TRY(bale_turtle_start(turtle, chunk->entries, chunk->pops + 1, chunk->depth));
-    BALE_TRY(bale_expand(&worker->expander, (bale_slice){&pool->derivation->string, chunk->first, chunk->end},
-                         pool->derivation->levels));
+    BALE_TRY(pool->derivation->is_small ? put_kept_pieces(pool->derivation, worker)
+                                        : walk_chunk(pool, chunk, worker, before));
     BALE_TRY(bale_writer_finish(&worker->writer));
     BALE_TRY(bale_writer_finish(&worker->polygon_writer));
     pool->segments_done += turtle->list.totals.counts.segments - before.segments;
@@ -113,26 +131,25 @@ static bale_status scan_runs(const worker_pool *pool, chunk_worker *worker, cons
         bale_slice run = {&pool->derivation->string, first, ends[k]};
         if (pool->rules->has_brackets) {
             worker->unbranched.length = 0;
-            BALE_TRY(bale_string_append_unbranched(&worker->unbranched, pool->rules, run));
+            BALE_TRY(bale_string_append(&worker->unbranched, pool->rules, run));
+            bale_drop_branches(&worker->unbranched, pool->rules);
             run = bale_whole(&worker->unbranched);
         }
-        BALE_TRY(bale_expand(&worker->expander, run, pool->derivation->levels));
+        BALE_TRY(bale_expand(&worker->expander, run, pool->derivation->level));
         chunk->scanned[k] = bale_turtle_state_at(&worker->expander.turtle, 0);
     }
     return BALE_OK;
 }
 
-/* Finds the poses of the exits, relative to the first entry. Where a shape depends on which way it starts, they are
- * absolute, and the chunks must be scanned in order. */
+/* Finds the exits but for their joints, relative to the first entry. Where a shape depends on which way it starts, they
+ * are absolute, and the chunks must be scanned in order. */
 static bale_status scan(const worker_pool *pool, const bale_chunk *chunk, int thread)
 {
     BALE_TRY(init_worker(pool, thread));
     chunk_worker *worker = pool->by_thread[thread];
     worker->expander.turtle.skips_branches = true;
-    BALE_TRY(bale_turtle_start(
-        &worker->expander.turtle,
-        pool->rules->is_absolute ? chunk->entries : &(bale_turtle_state){.placement = bale_empty_summary.placement}, 1,
-        0));
+    const bale_turtle_state relative = {bale_empty_summary.placement, .width = BALE_NO_CHANGE, .color = BALE_NO_CHANGE};
+    BALE_TRY(bale_turtle_start(&worker->expander.turtle, pool->rules->is_absolute ? chunk->entries : &relative, 1, 0));
     size_t *ends = NULL;
     bale_status status = find_open_brackets(pool, chunk, &ends);
     if (status == BALE_OK)
@@ -149,9 +166,8 @@ static bale_status count_chunk(worker_pool *pool, const bale_chunk *chunk, int t
     bale_clear_bounds(worker->polygon_writer.bounds);
     for (size_t k = 0; k <= chunk->pops; k++) {
         bale_turtle_state *entry = &chunk->entries[k];
-        entry->draw_state.line_state = (bale_line_state){BALE_NO_CHANGE, BALE_NO_CHANGE,           BALE_NO_CHANGE, -1,
-                                                         (int64_t)k,     .flags = BALE_ENTRY_JOINT};
-        bale_world_point(&entry->placement, entry->draw_state.point);
+        entry->joint = (bale_joint){.segment = -1, .entry = (uint32_t)k + 1};
+        bale_world_point(&entry->placement, entry->joint.point);
     }
     BALE_TRY(draw_chunk(pool, chunk, thread, (bale_piece[]){{0}, {.polygons = true}}, (bale_counts){0}));
     const bale_turtle *turtle = &worker->expander.turtle;
@@ -198,8 +214,7 @@ static bale_status run_stage(counting_state *pass, bale_stage stage)
 static bale_turtle_state first_turtle_state(const bale_rules *rules)
 {
     const bale_subtree_summary start = bale_start_of(&rules->system);
-    return (bale_turtle_state){
-        start.placement, rules->system.elasticity, {.line_state = {start.width, start.color, .segment = -1}}};
+    return (bale_turtle_state){start.placement, rules->system.elasticity, start.width, start.color, {.segment = -1}};
 }
 
 static bale_status scan_poses(counting_state *pass)
@@ -226,30 +241,27 @@ static bale_status scan_poses(counting_state *pass)
         }
         for (size_t k = 0; k <= chunk->pushes; k++) {
             top[k] = chunk->scanned[k];
-            if (!pool->rules->is_absolute)
-                top[k].placement = bale_place(&chunk->entries->placement, &top[k].placement);
+            if (pool->rules->is_absolute)
+                continue;
+            top[k].placement = bale_place(&chunk->entries->placement, &top[k].placement);
+            top[k].width = bale_change_after(chunk->entries->width, top[k].width);
+            top[k].color = bale_change_after(chunk->entries->color, top[k].color);
         }
     }
     return BALE_OK;
 }
 
 /* Turns an exit from the counting pass, which is relative to its chunk, into one of the whole fractal. */
-static bale_draw_state rebased(const bale_chunk *chunk, bale_draw_state exit)
+static bale_joint rebased(const bale_chunk *chunk, bale_joint exit)
 {
-    const bale_line_state entry = chunk->entries->draw_state.line_state;
-    const bale_line_state own = exit.line_state;
-    bale_line_state *line_state = &exit.line_state;
-    if (own.flags & BALE_ENTRY_JOINT) {
-        exit = chunk->entries->draw_state;
-        line_state->flags |= own.flags;
-    } else if (own.segment >= 0) {
-        line_state->segment += (int64_t)chunk->before.segments;
-        line_state->line += (int64_t)chunk->before.lines - chunk->joins;
-        line_state->joint_width = bale_change_after(entry.width, own.joint_width);
+    if (exit.entry) {
+        const uint32_t is_broken = exit.is_broken;
+        exit = chunk->entries->joint;
+        exit.is_broken |= is_broken;
+    } else if (exit.segment >= 0) {
+        exit.segment += (int64_t)chunk->before.segments;
+        exit.line += (int64_t)chunk->before.lines - chunk->joins;
     }
-    line_state->width = bale_change_after(entry.width, own.width);
-    line_state->color = bale_change_after(entry.color, own.color);
-    line_state->flags &= BALE_BROKEN;
     return exit;
 }
 
@@ -257,10 +269,8 @@ static bool joins_line_before(const bale_chunk *chunk)
 {
     if (chunk->found->totals.first_entry == 0)
         return false;
-    const bale_line_state *joint = &chunk->entries[chunk->found->totals.first_entry - 1].draw_state.line_state;
-    return !(joint->flags & BALE_BROKEN) && joint->segment >= 0 &&
-           (uint64_t)joint->segment + 1 == chunk->before.segments &&
-           joint->joint_depth == chunk->found->totals.first_depth;
+    const bale_joint *joint = &chunk->entries[chunk->found->totals.first_entry - 1].joint;
+    return !joint->is_broken && joint->segment >= 0 && (uint64_t)joint->segment + 1 == chunk->before.segments;
 }
 
 static void scan_counts(const counting_state *pass, bale_fractal *fractal)
@@ -275,11 +285,11 @@ static void scan_counts(const counting_state *pass, bale_fractal *fractal)
         const bale_draw_totals *totals = &chunk->found->totals;
         bale_turtle_state *top = pass->stack + chunk->depth;
         for (size_t k = 0; k <= chunk->pops; k++)
-            chunk->entries[k].draw_state = top[k].draw_state;
+            chunk->entries[k].joint = top[k].joint;
         chunk->before = *sum;
         chunk->joins = joins_line_before(chunk);
         for (size_t k = 0; k <= chunk->pushes; k++)
-            top[k].draw_state = rebased(chunk, chunk->exits[k].draw_state);
+            top[k].joint = rebased(chunk, chunk->exits[k].joint);
         *sum = (bale_counts){sum->segments + totals->counts.segments, sum->lines + totals->counts.lines - chunk->joins,
                              sum->polygons + totals->counts.polygons, sum->vertices + totals->counts.vertices};
         plan->length += chunk->found->length;
@@ -298,30 +308,28 @@ static bale_prepass prepass_of(const bale_partial_derivation *derivation)
                                             BALE_MEMBER("has_radius", bale_chunk_counts, totals.has_radius),
                                             BALE_MEMBER("has_color", bale_chunk_counts, totals.has_color),
                                             BALE_MEMBER("first_entry", bale_chunk_counts, totals.first_entry),
-                                            BALE_MEMBER("first_depth", bale_chunk_counts, totals.first_depth),
                                             BALE_MEMBER("length", bale_chunk_counts, length),
                                             BALE_MEMBER("bounds", bale_chunk_counts, bounds),
                                             BALE_MEMBER("passes_done", bale_chunk_counts, is_done),
                                             {0}};
-    static const bale_member of_turtles[] = {
-        BALE_MEMBER("placement", bale_turtle_state, placement),
-        BALE_MEMBER("elasticity", bale_turtle_state, elasticity),
-        BALE_MEMBER("width", bale_turtle_state, draw_state.line_state.width),
-        BALE_MEMBER("color", bale_turtle_state, draw_state.line_state.color),
-        BALE_MEMBER("joint_width", bale_turtle_state, draw_state.line_state.joint_width),
-        BALE_MEMBER("segment", bale_turtle_state, draw_state.line_state.segment),
-        BALE_MEMBER("line", bale_turtle_state, draw_state.line_state.line),
-        BALE_MEMBER("joint_depth", bale_turtle_state, draw_state.line_state.joint_depth),
-        BALE_MEMBER("flags", bale_turtle_state, draw_state.line_state.flags),
-        BALE_MEMBER("point", bale_turtle_state, draw_state.point),
-        {0}};
+    static const bale_member of_turtles[] = {BALE_MEMBER("placement", bale_turtle_state, placement),
+                                             BALE_MEMBER("elasticity", bale_turtle_state, elasticity),
+                                             BALE_MEMBER("width", bale_turtle_state, width),
+                                             BALE_MEMBER("color", bale_turtle_state, color),
+                                             BALE_MEMBER("point", bale_turtle_state, joint.point),
+                                             BALE_MEMBER("radius", bale_turtle_state, joint.radius),
+                                             BALE_MEMBER("segment", bale_turtle_state, joint.segment),
+                                             BALE_MEMBER("line", bale_turtle_state, joint.line),
+                                             BALE_MEMBER("entry", bale_turtle_state, joint.entry),
+                                             BALE_MEMBER("is_broken", bale_turtle_state, joint.is_broken),
+                                             {0}};
     bale_chunk_counts *found = derivation->found;
     const size_t count = derivation->count;
     const size_t exits = derivation->exit_count;
     return (bale_prepass){found,
                           count * sizeof *found + exits * sizeof(bale_turtle_state),
-                          {{"chunks", 1, of_chunks, found, sizeof *found, count},
-                           {"turtles", 1, of_turtles, found + count, sizeof(bale_turtle_state), exits}}};
+                          {{"chunks", 2, of_chunks, found, sizeof *found, count},
+                           {"turtles", 2, of_turtles, found + count, sizeof(bale_turtle_state), exits}}};
 }
 
 static bale_status count_all(bale_fractal *fractal, const bale_counting_pass *counting)
@@ -341,6 +349,52 @@ static bale_status count_all(bale_fractal *fractal, const bale_counting_pass *co
     free_pool(&pass.pool, (double[6]){0});
     free(pass.stack);
     return status;
+}
+
+static bale_status keep_piece(void *context, const bale_piece *piece)
+{
+    const bale_fractal *fractal = context;
+    bale_partial_derivation *derivation = bale_derivation_of(fractal);
+    BALE_APPEND(derivation->pieces, derivation->piece_count, (bale_piece){0});
+    return bale_copy_piece(piece, fractal->plan.precision, &derivation->pieces[derivation->piece_count - 1]);
+}
+
+static bale_status count_if_small(bale_fractal *fractal, worker_pool *pool)
+{
+    bale_partial_derivation *derivation = bale_derivation_of(fractal);
+    BALE_TRY(init_worker(pool, 0));
+    bale_expander *expander = &pool->by_thread[0]->expander;
+    expander->most_work = fractal->rules.granularity.chunk_work / 2;
+    BALE_TRY(bale_derive_as_one_chunk(fractal, bale_deriver_of(&expander->rewriter)));
+    *derivation->chunks->entries = first_turtle_state(&fractal->rules);
+    BALE_TRY(count_chunk(pool, derivation->chunks, 0));
+    derivation->is_small = derivation->found->is_done[BALE_COUNTING] = !bale_has_given_up(expander);
+    return BALE_OK;
+}
+
+static bale_status try_as_small(bale_fractal *fractal)
+{
+    const bale_draw_job job = {fractal, .sink = &(bale_fractal_sink){.context = fractal, .take = keep_piece},
+                               .finds_bounds = true, .draws_all = true};
+    worker_pool pool;
+    bale_status status = init_pool(&pool, &job);
+    if (status == BALE_OK)
+        status = count_if_small(fractal, &pool);
+    free_pool(&pool, (double[6]){0});
+    return status;
+}
+
+static bale_status build(bale_fractal *fractal, const bale_fractal_options *options)
+{
+    (void)options;
+    if (fractal->plan.method == BALE_METHOD_BATCHES) {
+        BALE_TRY(try_as_small(fractal));
+        if (bale_derivation_of(fractal)->is_small)
+            return BALE_OK;
+        bale_partial_derivation_free(fractal->state);
+        BALE_TRY(bale_need_estimate(fractal));
+    }
+    return bale_derive_partly(fractal);
 }
 
 static uint64_t points_of(const bale_counts *counts) { return counts->segments + counts->lines + counts->vertices; }
@@ -429,7 +483,7 @@ static void recall_bounds(const bale_fractal *fractal, const bale_division *divi
 }
 
 const bale_fractal_method bale_batched_method = {sizeof(bale_partial_derivation),
-                                                 bale_derive_partly,
+                                                 build,
                                                  bale_partial_derivation_free,
                                                  divide,
                                                  draw_all,

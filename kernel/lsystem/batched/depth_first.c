@@ -1,29 +1,36 @@
-/* Walks a string that is not yet wholly derived, in memory that grows only with the depth. It rewrites a short piece at
- * a time, depth first, down to the level at which subtrees are small. Those are then deferred: left for a batch. */
-#include "lsystem/batched/chunks.h"
+#include "lsystem/batched/depth_first.h"
 
 #include "base/interrupt.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
 
-enum { REWRITTEN_AT_ONCE = 2048, FINISHED_RUN = 128 };
+enum {
+    REWRITTEN_AT_ONCE = 2048,
+    FINISHED_RUN = 128,
+    WORK_PER_ROOT = 8,
+    WORK_PER_MODULE = 4, /* that a pass reads */
+    UNKNOWN_SUBTREES = 8 /* are taken to have the work of the largest that is batched */
+};
 
 struct bale_expansion {
     bale_string own;
-    const bale_string *given; /* in its place, for the first */
+    const bale_string *given; /* in its place, for a slice that is finished */
     size_t next, end;
-    bale_derivation_levels levels;
-    bool has_deferred;
+    int64_t level;
+    /* These fall where a batch has overflowed. */
+    int64_t highest_batched;
+    double batch_work;
 };
 
-bale_status bale_expander_prepare(bale_expander *expander, const bale_rules *rules, const bale_fractal_plan *plan,
-                                  bool has_subtrees)
+bale_status bale_expander_prepare(bale_expander *expander, const bale_fractal *fractal)
 {
-    *expander = (bale_expander){0};
-    BALE_TRY(bale_rewriter_prepare(&expander->rewriter, rules, plan->backend, 1));
-    return bale_turtle_prepare(&expander->turtle, rules, has_subtrees ? bale_deriver_of(&expander->rewriter) : NULL,
-                               plan);
+    const bale_rules *rules = &fractal->rules;
+    *expander =
+        (bale_expander){fractal, .can_batch = fractal->plan.method == BALE_METHOD_BATCHES && bale_can_batch(rules)};
+    BALE_TRY(bale_rewriter_prepare(&expander->rewriter, rules, fractal->plan.backend, 1));
+    return bale_turtle_prepare(&expander->turtle, rules,
+                               expander->can_batch ? bale_deriver_of(&expander->rewriter) : NULL, &fractal->plan);
 }
 
 void bale_expander_free(bale_expander *expander)
@@ -36,35 +43,59 @@ void bale_expander_free(bale_expander *expander)
     bale_rewriter_free(&expander->rewriter);
 }
 
-static void defer_subtrees(const bale_rules *rules, bale_string *string, bale_derivation_levels *levels, bool subtrees)
+bale_deferral bale_deferral_of(const bale_fractal *fractal, const bale_string *string, size_t at, int64_t level)
 {
+    const double unknown = (double)fractal->rules.granularity.subtree_work / UNKNOWN_SUBTREES;
+    return (bale_deferral){(uint32_t)level & (2 * BALE_MOST_LEVELS - 1),
+                           .work = (float)bale_expected_work(&fractal->sizes, string, at, level, unknown)};
+}
+
+static bool is_batched(const bale_string *string, size_t at)
+{
+    return bale_is_deferred(string, at) && string->deferrals[at].is_batched;
+}
+
+static bool defer_to_batch(const bale_expander *expander, bale_string *string, size_t at, int64_t level)
+{
+    const bale_rules *rules = &expander->fractal->rules;
+    const bool needs_exit = !bale_is_at_tip(rules, string, at);
+    if (!bale_sums_motions(rules) && (needs_exit || !rules->signatures[bale_signature_at(string, at)].grows_at_tips))
+        return false;
+    bale_deferral deferral = {(uint32_t)level & (2 * BALE_MOST_LEVELS - 1), .work = 0};
+    if (!expander->most_work)
+        deferral = bale_is_deferred(string, at) ? string->deferrals[at]
+                                                : bale_deferral_of(expander->fractal, string, at, level);
+    if (deferral.work > (float)rules->granularity.subtree_work)
+        return false;
+    deferral.is_batched = true;
+    deferral.needs_exit = needs_exit;
+    bale_defer(string, at, deferral);
+    return true;
+}
+
+/* Defers what it can to batches. Sets the frame's level to the highest of the rest, and wakes those that wait for it.
+ */
+static void defer_subtrees(const bale_expander *expander, bale_expansion *frame)
+{
+    bale_string *string = &frame->own;
     int64_t highest = 0;
+    bool any_waits = false;
     for (size_t i = 0; i < string->length; i++) {
-        const uint32_t signature = string->signatures[i];
-        if (signature >= BALE_DEFERRED || !rules->signatures[signature].is_rewritten)
+        const int64_t level = bale_level_of(&expander->fractal->rules, string, i, frame->level);
+        if (level == 0 || is_batched(string, i) ||
+            (level <= frame->highest_batched && defer_to_batch(expander, string, i, level)))
             continue;
-        const int64_t level = bale_next_level(rules, signature, levels->level);
-        if (subtrees && level > 0 &&
-            (bale_sums_motions(rules) ||
-             (rules->signatures[signature].grows_at_tips && bale_is_at_tip(rules, string, i))))
-            string->signatures[i] |= BALE_DEFERRED;
-        else
-            highest = BALE_MAX(highest, level);
+        highest = BALE_MAX(highest, level);
+        any_waits |= bale_is_deferred(string, i);
     }
-    levels->subtree_level = subtrees ? levels->level : levels->subtree_level;
-    levels->level = highest;
+    frame->level = highest;
+    for (size_t i = 0; any_waits && i < string->length; i++)
+        if (bale_is_deferred(string, i) && !is_batched(string, i) && string->deferrals[i].level == highest)
+            string->signatures[i] ^= BALE_DEFERRED;
 }
 
-void bale_defer_subtrees(const bale_rules *rules, bale_string *string, bale_derivation_levels *levels)
-{
-    defer_subtrees(rules, string, levels, false);
-    if (levels->level <= levels->subtree_level && levels->level > 0)
-        defer_subtrees(rules, string, levels, true);
-}
-
-/* The new frame takes the spare string. A frame that has ended is reused. */
-static bale_status push(bale_expander *expander, const bale_string *given, bale_derivation_levels levels,
-                        bool has_deferred)
+/* A frame that has ended is reused. The new one swaps strings with the spare. */
+static bale_status push(bale_expander *expander, bale_expansion frame)
 {
     if (expander->frame_count > 0) {
         const bale_expansion *top = &expander->frames[expander->frame_count - 1];
@@ -72,11 +103,29 @@ static bale_status push(bale_expander *expander, const bale_string *given, bale_
     }
     if (expander->frame_count == expander->frames_made)
         BALE_APPEND(expander->frames, expander->frames_made, (bale_expansion){0});
-    bale_expansion *frame = &expander->frames[expander->frame_count++];
-    const bale_string old = frame->own;
-    *frame = (bale_expansion){expander->spare, given, 0, expander->spare.length, levels, has_deferred};
-    expander->spare = old;
+    bale_expansion *top = &expander->frames[expander->frame_count++];
+    frame.own = expander->spare;
+    expander->spare = top->own;
+    *top = frame;
     return BALE_OK;
+}
+
+/* For the spare string, with the levels of `like`. */
+static bale_status push_spare(bale_expander *expander, bale_expansion like)
+{
+    like.given = NULL;
+    like.next = 0;
+    like.end = expander->spare.length;
+    BALE_TRY(push(expander, like));
+    defer_subtrees(expander, &expander->frames[expander->frame_count - 1]);
+    return BALE_OK;
+}
+
+static bale_status push_copy(bale_expander *expander, bale_slice slice, bale_expansion like)
+{
+    expander->spare.length = 0;
+    BALE_TRY(bale_string_append(&expander->spare, expander->turtle.rules, slice));
+    return push_spare(expander, like);
 }
 
 static bale_slice rest_of(const bale_expansion *frame)
@@ -84,109 +133,115 @@ static bale_slice rest_of(const bale_expansion *frame)
     return (bale_slice){frame->given ? frame->given : &frame->own, frame->next, frame->end};
 }
 
-static bale_status drop_branches(bale_expander *expander)
+static bool is_unfinished(const bale_rules *rules, const bale_string *string, size_t at, int64_t level)
 {
-    bale_string unbranched = {0};
-    const bale_status status =
-        bale_string_append_unbranched(&unbranched, expander->turtle.rules, bale_whole(&expander->spare));
-    bale_string_free(&expander->spare);
-    expander->spare = unbranched;
-    return status;
+    return !is_batched(string, at) && bale_level_of(rules, string, at, level) > 0;
 }
 
-static bale_status push_derived(bale_expander *expander, bale_derivation_levels levels, bool has_deferred)
+/* The modules at the start that are finished or batched, as many as one batch takes. Returns whether they are worth
+ * walking yet, rather than going through another pass with what follows. */
+static bool find_finished(const bale_rules *rules, const bale_expansion *frame, bale_slice *piece)
 {
-    const bale_rules *rules = expander->turtle.rules;
-    if (expander->turtle.skips_branches && rules->has_brackets)
-        BALE_TRY(drop_branches(expander));
-    if (has_deferred)
-        defer_subtrees(rules, &expander->spare, &levels, false);
-    else
-        bale_defer_subtrees(rules, &expander->spare, &levels);
-    return push(expander, NULL, levels, has_deferred || levels.level <= levels.subtree_level);
+    *piece = rest_of(frame);
+    piece->end = BALE_MIN(piece->end, piece->first + BALE_LONGEST_PIECE);
+    double work = 0;
+    for (size_t i = piece->first; i < piece->end && !frame->given; i++) {
+        if (is_unfinished(rules, piece->string, i, frame->level)) {
+            piece->end = i;
+            return i - piece->first >= (work > 0 ? REWRITTEN_AT_ONCE : FINISHED_RUN);
+        }
+        const double more = is_batched(piece->string, i) ? WORK_PER_ROOT + (double)piece->string->deferrals[i].work : 0;
+        if (work > 0 && more > 0 && work + more > frame->batch_work)
+            piece->end = i;
+        work += more;
+    }
+    return true;
 }
 
-/* A piece ends just before a growing module if it can, so that each is seen with the brackets that follow it. */
-static size_t end_of_finished(const bale_rules *rules, bale_slice rest, bale_derivation_levels levels)
-{
-    const size_t end = BALE_MIN(rest.end, rest.first + BALE_LONGEST_PIECE);
-    size_t subtrees = 0;
-    for (size_t i = rest.first; i < end && (levels.level > 0 || levels.subtree_level > 0); i++)
-        if (bale_is_growing(rules, rest.string, i, levels.level) &&
-            (rest.string->signatures[i] < BALE_DEFERRED || subtrees++ == levels.subtrees_per_batch))
-            return i;
-    return end;
-}
-
-/* It leaves out any long run that is finished, which would only be copied from level to level. */
+/* It ends just before a module that is unfinished if it can, so that each is seen with the brackets that follow it. It
+ * leaves out any long run that is finished, which would only be copied from level to level. */
 static size_t end_of_unfinished(const bale_rules *rules, bale_slice rest, int64_t level)
 {
     size_t finished = 0;
+    bool has_begun = false;
     for (size_t i = rest.first; i < rest.end; i++) {
-        const bool grows = rest.string->signatures[i] < BALE_DEFERRED && bale_is_growing(rules, rest.string, i, level);
-        finished = grows ? 0 : finished + 1;
-        if (grows ? i - rest.first >= REWRITTEN_AT_ONCE : finished == (size_t)2 * FINISHED_RUN)
+        const bool grows = is_unfinished(rules, rest.string, i, level);
+        finished = bale_level_of(rules, rest.string, i, level) > 0 ? 0 : finished + 1;
+        if (has_begun && (grows ? i - rest.first >= REWRITTEN_AT_ONCE : finished == (size_t)2 * FINISHED_RUN))
             return grows ? i : i - FINISHED_RUN;
+        has_begun |= grows;
     }
     return rest.end;
 }
 
 /* A deferred subtree that overflows a batch even alone is rewritten halfway to the level that the batch reached. */
-static bale_status open_subtree(bale_expander *expander, bale_expansion *frame)
+static bale_status open_subtree(bale_expander *expander, bale_expansion *frame, bale_slice piece)
 {
-    bale_slice subtree = rest_of(frame);
-    subtree.end = ++frame->next;
-    expander->spare.length = 0;
-    BALE_TRY(bale_string_append(&expander->spare, expander->turtle.rules, subtree));
-    expander->spare.signatures[0] ^= BALE_DEFERRED;
-    const int64_t level = frame->levels.subtree_level;
-    const int64_t lower = BALE_MIN((level + expander->turtle.batch.level) / 2, level - 1);
-    return push_derived(expander, (bale_derivation_levels){level, lower, FINISHED_RUN}, false);
+    const int64_t reached = expander->turtle.batch.level;
+    for (piece.end = piece.first; !bale_is_deferred(piece.string, piece.end);)
+        piece.end++;
+    BALE_TRY(bale_turtle_walk(&expander->turtle, piece));
+    frame->next = piece.end + 1;
+    bale_deferral *deferral = &frame->own.deferrals[piece.end];
+    deferral->is_batched = false;
+    bale_expansion like = *frame;
+    like.highest_batched = BALE_MIN((deferral->level + reached) / 2, deferral->level - 1);
+    like.batch_work = (double)expander->turtle.rules->granularity.batch_work;
+    return push_copy(expander, (bale_slice){piece.string, piece.end, frame->next}, like);
 }
 
 static bale_status walk(bale_expander *expander, bale_expansion *frame, bale_slice piece)
 {
-    BALE_TRY(bale_turtle_walk(&expander->turtle, piece, frame->levels.subtree_level));
-    if (!expander->turtle.batch.overflows) {
-        frame->next = piece.end;
+    BALE_TRY(bale_turtle_walk(&expander->turtle, piece));
+    const bool overflows = bale_batch_overflows(&expander->turtle.batch);
+    expander->work += overflows ? expander->most_work : 0;
+    expander->work += piece.end - piece.first + expander->turtle.batch.records;
+    frame->next = overflows ? frame->next : piece.end;
+    if (!overflows || bale_has_given_up(expander))
         return BALE_OK;
-    }
     size_t subtrees = 0;
-    for (size_t i = piece.first; i < piece.end; i++)
-        subtrees += piece.string->signatures[i] >= BALE_DEFERRED;
-    frame->levels.subtrees_per_batch = BALE_DIVIDE_UP(subtrees, 4);
-    if (subtrees > 1)
-        return BALE_OK;
-    for (piece.end = piece.first; piece.string->signatures[piece.end] < BALE_DEFERRED;)
-        piece.end++;
-    const int64_t reached = expander->turtle.batch.level;
-    BALE_TRY(bale_turtle_walk(&expander->turtle, piece, 0));
-    expander->turtle.batch.level = reached;
-    frame->next = piece.end;
-    return open_subtree(expander, frame);
+    double work = 0;
+    for (size_t i = piece.first; i < piece.end; i++) {
+        subtrees += bale_is_deferred(piece.string, i);
+        work += bale_is_deferred(piece.string, i) ? WORK_PER_ROOT + (double)piece.string->deferrals[i].work : 0;
+    }
+    frame->batch_work = subtrees > 1 ? work / 4 : frame->batch_work;
+    return subtrees > 1 ? BALE_OK : open_subtree(expander, frame, piece);
 }
 
 static bale_status advance(bale_expander *expander, bale_expansion *frame)
 {
     BALE_TRY(bale_check_interrupt());
     const bale_rules *rules = expander->turtle.rules;
-    bale_slice piece = rest_of(frame);
-    bale_derivation_levels levels = frame->levels;
-    const size_t finished = end_of_finished(rules, piece, levels);
-    if (levels.level == 0 || finished == piece.end || finished - piece.first >= FINISHED_RUN)
-        return walk(expander, frame, (bale_slice){piece.string, piece.first, finished});
-    frame->next = piece.end = end_of_unfinished(rules, piece, levels.level);
-    BALE_TRY(bale_rewrite(&expander->rewriter, piece, &levels.level, &expander->spare));
-    return push_derived(expander, levels, frame->has_deferred);
+    bale_slice piece;
+    if (find_finished(rules, frame, &piece))
+        return walk(expander, frame, piece);
+    piece = rest_of(frame);
+    frame->next = piece.end = end_of_unfinished(rules, piece, frame->level);
+    bale_expansion like = *frame;
+    expander->rewriter.longest = expander->most_work;
+    BALE_TRY(bale_rewrite(&expander->rewriter, piece, &like.level, &expander->spare));
+    expander->work +=
+        WORK_PER_MODULE * (piece.end - piece.first) + (expander->rewriter.has_declined ? expander->most_work : 0);
+    if (bale_has_given_up(expander))
+        return BALE_OK;
+    if (expander->turtle.skips_branches)
+        bale_drop_branches(&expander->spare, rules);
+    return push_spare(expander, like);
 }
 
-bale_status bale_expand(bale_expander *expander, bale_slice slice, bale_derivation_levels levels)
+bale_status bale_expand(bale_expander *expander, bale_slice slice, int64_t level)
 {
+    const bale_expansion first = {.given = slice.string,
+                                  slice.first,
+                                  slice.end,
+                                  level,
+                                  expander->can_batch ? BALE_MOST_LEVELS : 0,
+                                  (double)expander->turtle.rules->granularity.batch_work};
     expander->frame_count = 0;
-    BALE_TRY(push(expander, slice.string, levels, levels.level <= levels.subtree_level));
-    expander->frames->next = slice.first;
-    expander->frames->end = slice.end;
-    while (expander->frame_count > 0) {
+    BALE_TRY(expander->fractal->plan.method == BALE_METHOD_STRING ? push(expander, first)
+                                                                  : push_copy(expander, slice, first));
+    while (expander->frame_count > 0 && !bale_has_given_up(expander)) {
         bale_expansion *top = &expander->frames[expander->frame_count - 1];
         if (top->next == top->end)
             expander->frame_count--;

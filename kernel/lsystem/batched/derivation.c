@@ -8,11 +8,9 @@
 
 enum {
     MOST_CHUNKS = 1 << 14,
-    WORK_PER_DERIVATION_MODULE = 1024,
-    SHORTEST_DERIVATION = 1 << 12,
+    MODULES_PER_CHUNK = 2, /* the fewest that share its work */
     LONGEST_DERIVATION = 1 << 21,
-    WORK_PER_STEM_MODULE = 16,
-    FEWEST_HEAVY = 64,
+    WORK_PER_MODULE_READ = 16, /* the least that all the passes must be worth */
     LONGEST_EXPLAINED = 1 << 20
 };
 
@@ -23,62 +21,64 @@ void bale_partial_derivation_free(void *state)
     free(derivation->chunks);
     free(derivation->entries);
     free(derivation->found);
+    for (size_t i = 0; i < derivation->piece_count; i++)
+        free(derivation->pieces[i].arrays.points);
+    free(derivation->pieces);
+    *derivation = (bale_partial_derivation){0};
 }
 
-/* Whether a module has much work left. An inlined one is as good as finished. */
-static bool is_heavy(const bale_partial_derivation *derivation, const bale_rules *rules, size_t at)
+static double work_per_chunk(const bale_fractal *fractal)
 {
-    return bale_is_growing(rules, &derivation->string, at, derivation->levels.level) &&
-           !rules->signatures[bale_signature_at(&derivation->string, at)].inlined_size;
+    const double work = fractal->plan.method == BALE_METHOD_BATCHES ? fractal->estimate.work : 0;
+    return fmax(work / MOST_CHUNKS, (double)fractal->rules.granularity.chunk_work);
 }
 
-static size_t count_heavy(const bale_partial_derivation *derivation, const bale_rules *rules)
+/* Defers the modules that have at most so much work, and lowers the level to the highest of the rest. */
+static void defer_lighter(const bale_fractal *fractal, double most)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < derivation->string.length; i++)
-        count += is_heavy(derivation, rules, i);
-    return count;
+    bale_partial_derivation *derivation = bale_derivation_of(fractal);
+    bale_string *string = &derivation->string;
+    int64_t highest = 0;
+    for (size_t i = 0; i < string->length; i++) {
+        const int64_t level =
+            bale_is_deferred(string, i) ? 0 : bale_level_of(&fractal->rules, string, i, derivation->level);
+        if (level == 0)
+            continue;
+        const bale_deferral deferral = bale_deferral_of(fractal, string, i, level);
+        if ((double)deferral.work <= most)
+            bale_defer(string, i, deferral);
+        else
+            highest = BALE_MAX(highest, level);
+    }
+    derivation->level = highest;
 }
 
-/* In a plant with a long bare stem, the budget runs out before the crown, which has all the work, can be shared. */
-static bale_status derive_to_crown(bale_partial_derivation *derivation, bale_rewriter *rewriter,
-                                   const bale_size_estimate *estimate)
+/* Only heavy modules are rewritten, so a tree with one long axis is shared as evenly as one that forks. */
+static bale_status derive_to_share(const bale_fractal *fractal, bale_rewriter *rewriter)
 {
-    int64_t *level = &derivation->levels.level;
-    const double worth = fmin(estimate->work / (double)rewriter->rules->granularity.chunk_work, FEWEST_HEAVY);
-    for (double spent = 0; *level > estimate->subtree_level && !rewriter->has_declined &&
-                           derivation->string.length > 0 && spent < estimate->work / WORK_PER_STEM_MODULE &&
-                           (double)count_heavy(derivation, rewriter->rules) < worth;) {
+    bale_partial_derivation *derivation = bale_derivation_of(fractal);
+    rewriter->longest = LONGEST_DERIVATION;
+    for (double spent = 0; !rewriter->has_declined && spent < fractal->estimate.work / WORK_PER_MODULE_READ;) {
+        defer_lighter(fractal, work_per_chunk(fractal) / MODULES_PER_CHUNK);
+        if (derivation->level == 0)
+            break;
         spent += (double)derivation->string.length;
-        BALE_TRY(bale_rewrite_down(rewriter, &derivation->string, level, *level - 1, SIZE_MAX));
+        BALE_TRY(bale_rewrite_down(rewriter, &derivation->string, &derivation->level, derivation->level - 1));
     }
+    defer_lighter(fractal, INFINITY);
     return BALE_OK;
 }
 
-/* With no estimate, the whole string is derived. */
-static bale_status derive(bale_partial_derivation *derivation, bale_rewriter *rewriter,
-                          const bale_size_estimate *estimate)
+static bale_status derive(const bale_fractal *fractal, bale_rewriter *rewriter)
 {
-    const bale_rules *rules = rewriter->rules;
-    bale_derivation_levels *levels = &derivation->levels;
-    levels->level = bale_top_level(rules);
+    const bale_rules *rules = &fractal->rules;
+    bale_partial_derivation *derivation = bale_derivation_of(fractal);
     BALE_TRY(bale_string_of_axiom(&derivation->string, bale_deriver_of(rewriter)));
-    if (!estimate) {
-        BALE_TRY(bale_rewrite_down(rewriter, &derivation->string, &levels->level, 0, SIZE_MAX));
-        return rules->has_cut && rules->system.grammar->hides_past_cut ? bale_apply_cuts(rewriter, &derivation->string)
-                                                                       : BALE_OK;
-    }
-    levels->subtree_level = bale_can_batch(rules) ? estimate->subtree_level : 0;
-    /* With a power of two, module groups stay full when each module forks in two. */
-    levels->subtrees_per_batch =
-        (size_t)1 << ilogb(1.4 + 1.4 * (double)rules->granularity.batch_work / fmax(estimate->subtree_work, 1));
-    const double budget =
-        fmin(fmax(estimate->work / WORK_PER_DERIVATION_MODULE, SHORTEST_DERIVATION), LONGEST_DERIVATION);
-    rewriter->longest = (size_t)2 * LONGEST_DERIVATION;
-    BALE_TRY(bale_rewrite_down(rewriter, &derivation->string, &levels->level, estimate->subtree_level, (size_t)budget));
-    BALE_TRY(derive_to_crown(derivation, rewriter, estimate));
-    bale_defer_subtrees(rules, &derivation->string, levels);
-    return BALE_OK;
+    if (fractal->plan.method == BALE_METHOD_BATCHES)
+        return derive_to_share(fractal, rewriter);
+    BALE_TRY(bale_rewrite_down(rewriter, &derivation->string, &derivation->level, 0));
+    return rules->has_cut && rules->system.grammar->hides_past_cut ? bale_apply_cuts(rewriter, &derivation->string)
+                                                                   : BALE_OK;
 }
 
 /* The reference keeps where each module came from, and so can say which rule is at fault. That takes far more memory
@@ -94,38 +94,72 @@ static bale_status refuse_unpaired(const bale_rules *rules, const bale_string *s
                                                 "in the derived string, the brackets or braces do not pair");
 }
 
-/* No polygon is open between two chunks. */
-static bale_status cut(bale_partial_derivation *derivation, const bale_rules *rules, double work)
+/* A chunk ends just before a deferred module if it can, so that each is seen with the brackets that follow it. No
+ * polygon is open between two chunks. */
+static bale_status cut(const bale_fractal *fractal)
 {
+    bale_partial_derivation *derivation = bale_derivation_of(fractal);
     const bale_string *string = &derivation->string;
-    const double heavy = work > 0 ? (double)count_heavy(derivation, rules) : 0;
-    const size_t share = BALE_MAX((size_t)fmin(work / MOST_CHUNKS, 0x1p60), rules->granularity.chunk_work);
-    const size_t weight = (size_t)fmin(work / fmax(heavy, 1), 0x1p62);
-    bale_chunk now = {0};
-    size_t depth = 0;
+    const bool is_finished = fractal->plan.method == BALE_METHOD_STRING;
+    const double share = work_per_chunk(fractal);
+    const size_t stride = is_finished && !fractal->rules.has_polygons ? (size_t)share : 1;
     size_t polygons = 0;
-    for (size_t i = 0, load = 0; i < string->length; i++) {
-        const bool weighs = work > 0 && is_heavy(derivation, rules, i);
-        if (load >= (weighs || work == 0 ? share : 2 * share + weight) && polygons == 0) {
-            now.end = i;
-            now.pushes = depth - now.depth;
-            BALE_APPEND(derivation->chunks, derivation->count, now);
-            now = (bale_chunk){.first = i, .after_pops = i, .depth = depth};
+    double load = 0;
+    BALE_APPEND(derivation->chunks, derivation->count, (bale_chunk){.end = string->length});
+    for (size_t i = 0, length = 0; i < string->length && polygons != SIZE_MAX; i += stride, length += stride) {
+        const bool is_deferred = bale_is_deferred(string, i);
+        if ((double)length + (is_deferred ? load : 0) >= (is_deferred || is_finished ? share : 2 * share) &&
+            polygons == 0) {
+            derivation->chunks[derivation->count - 1].end = i;
+            BALE_APPEND(derivation->chunks, derivation->count, ((bale_chunk){.first = i, .end = string->length}));
             load = 0;
+            length = 0;
         }
-        load += weighs ? 1 + weight : 1;
-        const bale_turtle_command *command = &rules->signatures[bale_signature_at(string, i)].command;
-        depth += (size_t)(command->opcode == BALE_TURTLE_PUSH) - (command->opcode == BALE_TURTLE_POP);
+        load += is_deferred ? (double)string->deferrals[i].work : 0;
+        const bale_turtle_command *command = &fractal->rules.signatures[bale_signature_at(string, i)].command;
         polygons += (size_t)(command->record == BALE_RECORD_OPEN) - (command->record == BALE_RECORD_CLOSE);
-        if (depth == SIZE_MAX || polygons == SIZE_MAX)
-            return refuse_unpaired(rules, string);
-        BALE_TRY(bale_check_nesting(rules, depth));
-        if (depth < now.depth)
-            now = (bale_chunk){now.first, .after_pops = i + 1, .pops = now.pops + 1, .depth = depth};
     }
-    now.end = string->length;
-    BALE_APPEND(derivation->chunks, derivation->count, now);
-    return depth || polygons ? refuse_unpaired(rules, string) : BALE_OK;
+    return polygons ? refuse_unpaired(&fractal->rules, string) : BALE_OK;
+}
+
+static bale_status count_brackets(void *context, size_t number, int thread)
+{
+    (void)thread;
+    const bale_fractal *fractal = context;
+    const bale_partial_derivation *derivation = bale_derivation_of(fractal);
+    bale_chunk *chunk = &derivation->chunks[number];
+    ptrdiff_t depth = 0;
+    ptrdiff_t lowest = 0;
+    ptrdiff_t highest = 0;
+    size_t after_pops = chunk->first;
+    for (size_t i = chunk->first, end = fractal->rules.has_brackets ? chunk->end : i; i < end; i++) {
+        depth += bale_nesting_at(&fractal->rules, &derivation->string, i);
+        highest = BALE_MAX(highest, depth);
+        if (depth < lowest) {
+            lowest = depth;
+            after_pops = i + 1;
+        }
+    }
+    chunk->after_pops = after_pops;
+    chunk->pops = (size_t)-lowest;
+    chunk->pushes = (size_t)(depth - lowest);
+    chunk->height = (size_t)highest;
+    return BALE_OK;
+}
+
+static bale_status find_depths(bale_fractal *fractal)
+{
+    const bale_partial_derivation *derivation = bale_derivation_of(fractal);
+    BALE_TRY(bale_parallel_for(derivation->count, fractal->plan.threads, count_brackets, fractal));
+    size_t depth = 0;
+    for (bale_chunk *chunk = derivation->chunks; chunk < derivation->chunks + derivation->count; chunk++) {
+        if (chunk->pops > depth)
+            return refuse_unpaired(&fractal->rules, &derivation->string);
+        BALE_TRY(bale_check_nesting(&fractal->rules, depth + chunk->height));
+        chunk->depth = depth - chunk->pops;
+        depth = chunk->depth + chunk->pushes;
+    }
+    return depth ? refuse_unpaired(&fractal->rules, &derivation->string) : BALE_OK;
 }
 
 static bale_status make_turtle_states(bale_partial_derivation *derivation)
@@ -155,19 +189,27 @@ static bale_status make_turtle_states(bale_partial_derivation *derivation)
     return BALE_OK;
 }
 
-bale_status bale_derive_partly(bale_fractal *fractal, const bale_fractal_options *options)
+bale_status bale_derive_as_one_chunk(bale_fractal *fractal, bale_deriver *deriver)
 {
-    (void)options;
     bale_partial_derivation *derivation = fractal->state;
-    const bale_rules *rules = &fractal->rules;
-    const bale_fractal_plan *plan = &fractal->plan;
-    const bale_size_estimate *estimate = plan->method == BALE_METHOD_BATCHES ? &fractal->estimate : NULL;
+    derivation->level = bale_top_level(&fractal->rules);
+    BALE_TRY(bale_string_of_axiom(&derivation->string, deriver));
+    BALE_APPEND(derivation->chunks, derivation->count, (bale_chunk){.end = derivation->string.length});
+    return make_turtle_states(derivation);
+}
+
+bale_status bale_derive_partly(bale_fractal *fractal)
+{
+    bale_partial_derivation *derivation = fractal->state;
+    derivation->level = bale_top_level(&fractal->rules);
     bale_rewriter rewriter;
-    bale_status status = bale_rewriter_prepare(&rewriter, rules, plan->backend, plan->threads);
+    bale_status status =
+        bale_rewriter_prepare(&rewriter, &fractal->rules, fractal->plan.backend, fractal->plan.threads);
     if (status == BALE_OK)
-        status = derive(derivation, &rewriter, estimate);
+        status = derive(fractal, &rewriter);
     bale_rewriter_free(&rewriter);
     BALE_TRY(status);
-    BALE_TRY(cut(derivation, rules, estimate ? estimate->work : 0));
+    BALE_TRY(cut(fractal));
+    BALE_TRY(find_depths(fractal));
     return make_turtle_states(derivation);
 }

@@ -7,17 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NO_RECORD = INT32_MIN, ANGLE_STRIDE = BALE_LONGEST_PIECE + BALE_WIDEST_VECTOR / sizeof(double) };
+enum {
+    NO_LINK = INT32_MIN + 1 /* which is broken already */,
+    ANGLE_STRIDE = BALE_LONGEST_PIECE + BALE_WIDEST_VECTOR / sizeof(double)
+};
 
 bale_status bale_turtle_prepare(bale_turtle *turtle, const bale_rules *rules, bale_deriver *deriver,
                                 const bale_fractal_plan *plan)
 {
     *turtle = (bale_turtle){rules, bale_operation_kernels_for(plan->backend, BALE_F64),
-                            .angles = calloc(ANGLE_STRIDE, 3 * sizeof(double)),
-                            .subtrees = calloc(BALE_LONGEST_PIECE, sizeof(bale_deferred_subtree))};
-    if (!turtle->angles || !turtle->subtrees)
+                            .angles = reallocarray(NULL, ANGLE_STRIDE, 3 * sizeof(double)),
+                            .roots = reallocarray(NULL, BALE_LONGEST_PIECE, sizeof(bale_batch_root))};
+    if (!turtle->angles || !turtle->roots)
         return bale_out_of_memory();
-    BALE_TRY(bale_record_list_init(&turtle->list, plan->backend, plan->precision, rules->only_draws));
+    BALE_TRY(bale_record_list_init(&turtle->list, plan->backend, plan->precision));
+    turtle->list.has_moves = rules->has_moves;
+    turtle->list.has_colors = rules->changes_color;
+    turtle->list.color = bale_color_of(bale_round_f32(rules->system.color));
     return deriver ? bale_batch_prepare(&turtle->batch, deriver, plan->backend, plan->precision) : BALE_OK;
 }
 
@@ -26,9 +32,9 @@ void bale_turtle_free(bale_turtle *turtle)
     bale_record_list_free(&turtle->list);
     bale_batch_free(&turtle->batch);
     free(turtle->saved);
-    free(turtle->draw_states);
+    free(turtle->joints);
     free(turtle->angles);
-    free(turtle->subtrees);
+    free(turtle->roots);
 }
 
 static bale_status make_room(bale_turtle *turtle, size_t needed)
@@ -38,9 +44,9 @@ static bale_status make_room(bale_turtle *turtle, size_t needed)
     const size_t room = 2 * needed + 1;
     bale_turtle_pose *saved = reallocarray(turtle->saved, room, sizeof *saved);
     turtle->saved = saved ? saved : turtle->saved;
-    bale_draw_state *draw_states = reallocarray(turtle->draw_states, room, sizeof *draw_states);
-    turtle->draw_states = draw_states ? draw_states : turtle->draw_states;
-    if (!saved || !draw_states)
+    bale_joint *joints = reallocarray(turtle->joints, room, sizeof *joints);
+    turtle->joints = joints ? joints : turtle->joints;
+    if (!saved || !joints)
         return bale_out_of_memory();
     turtle->room = room;
     return BALE_OK;
@@ -50,10 +56,10 @@ bale_status bale_turtle_start(bale_turtle *turtle, const bale_turtle_state *stat
 {
     BALE_TRY(make_room(turtle, count));
     for (size_t i = 0; i < count; i++) {
-        turtle->now = (bale_turtle_pose){.elasticity = states[i].elasticity, .last = NO_RECORD};
+        turtle->now = (bale_turtle_pose){.elasticity = states[i].elasticity, states[i].width, states[i].color, NO_LINK};
         memcpy(turtle->now.pose, states[i].placement.of, sizeof turtle->now.pose);
         turtle->saved[i] = turtle->now;
-        turtle->draw_states[i] = states[i].draw_state;
+        turtle->joints[i] = states[i].joint;
     }
     turtle->saved_count = count - 1;
     turtle->base_depth = depth;
@@ -64,7 +70,8 @@ bale_status bale_turtle_start(bale_turtle *turtle, const bale_turtle_state *stat
 bale_turtle_state bale_turtle_state_at(const bale_turtle *turtle, size_t index)
 {
     const bale_turtle_pose *which = index < turtle->saved_count ? &turtle->saved[index] : &turtle->now;
-    bale_turtle_state state = {bale_empty_summary.placement, which->elasticity, turtle->draw_states[index]};
+    bale_turtle_state state = {bale_empty_summary.placement, which->elasticity, which->width, which->color,
+                               turtle->joints[index]};
     memcpy(state.placement.of, which->pose, sizeof which->pose);
     return state;
 }
@@ -144,11 +151,19 @@ static void level(double *pose, int vertical_axis)
     cross(pose, pose + BALE_LEFT, pose + BALE_UP);
 }
 
-static inline void record(bale_turtle *turtle, const double numbers[3], unsigned kind)
+/* Returns a link to it. */
+static inline int32_t record(bale_turtle *turtle, const bale_turtle_command *command)
 {
-    if (!turtle->skips_branches)
-        turtle->now.last =
-            bale_put_record(&turtle->list, numbers, turtle->now.last, turtle->base_depth + turtle->saved_count, kind);
+    if (turtle->skips_branches)
+        return NO_LINK;
+    const bale_turtle_pose *now = &turtle->now;
+    const size_t depth = turtle->base_depth + turtle->saved_count;
+    const int32_t added = bale_add_record(&turtle->list, command->record, now->link, depth, now->color.value);
+    if (depth > turtle->list.totals.deepest && bale_has_depth(command))
+        turtle->list.totals.deepest = (uint32_t)depth;
+    bale_set_record_point(&turtle->list, added, now->pose + BALE_POSITION,
+                          bale_draws_segment(command) ? bale_radius_of(now->width.value) : BALE_NO_RADIUS);
+    return 2 * added;
 }
 
 static inline void forward(bale_turtle *turtle, const bale_turtle_command *command, double distance)
@@ -162,39 +177,62 @@ static inline void forward(bale_turtle *turtle, const bale_turtle_command *comma
     if (rules->bends && rules->system.grammar->bends_after)
         lean(&turtle->now, rules->system.tropism);
     turtle->length += bale_draws_segment(command) ? fabs(distance) : 0;
-    record(turtle, pose + BALE_POSITION, command->record);
+    turtle->now.link = record(turtle, command);
 }
 
-static inline void find_draw_state(bale_turtle *turtle)
+static inline void change_appearance(bale_turtle *turtle, const bale_turtle_command *command, double argument)
 {
-    if (turtle->now.last == NO_RECORD && !turtle->skips_branches)
-        turtle->now.last = bale_record_list_resume(&turtle->list, &turtle->draw_states[turtle->saved_count]);
+    const bool is_width = bale_changes(command, BALE_TURTLE_SET_WIDTH);
+    const double least = is_width ? 0 : -INFINITY;
+    bale_change *changed = is_width ? &turtle->now.width : &turtle->now.color;
+    *changed = command->reads ? bale_set_to(BALE_MAX(argument, least))
+                              : bale_change_after(*changed, (bale_change){argument, least});
+    *(is_width ? &turtle->list.totals.has_radius : &turtle->list.totals.has_color) = true;
+    turtle->now.link |= !is_width;
 }
 
-static void step_over(bale_turtle *turtle, bale_deferred_subtree subtree)
+static inline void find_link(bale_turtle *turtle)
 {
-    const bale_subtree_batch *batch = &turtle->batch;
+    if (turtle->now.link == NO_LINK && !turtle->skips_branches)
+        turtle->now.link = bale_record_list_resume(&turtle->list, &turtle->joints[turtle->saved_count]);
+}
+
+static void enter_batch(bale_turtle *turtle, bale_batch_root root)
+{
+    const bale_turtle_pose *now = &turtle->now;
+    double numbers[BALE_TURTLE_NUMBERS] = {[BALE_LINK] = now->link,
+                                           [BALE_NEXT_ENTRY] = turtle->list.count,
+                                           [BALE_WIDTH] = now->width.value,
+                                           [BALE_COLOR] = now->color.value,
+                                           [BALE_DEPTH] = (double)(turtle->base_depth + turtle->saved_count),
+                                           [BALE_ELASTICITY] = now->elasticity};
+    memcpy(numbers, now->pose, sizeof now->pose);
+    bale_batch_enter(&turtle->batch, root, numbers);
+}
+
+static void step_over(bale_turtle *turtle, bale_batch_root root)
+{
+    if (!root.group)
+        return;
     bale_turtle_pose *now = &turtle->now;
+    double sum[BALE_TURTLE_NUMBERS];
+    bale_batch_get_sum(&turtle->batch, root, sum);
     if (!turtle->skips_branches) {
-        for (size_t k = 0; k < BALE_POSE_NUMBERS; k++)
-            bale_subtree_enter(batch, subtree, k, now->pose[k]);
-        bale_subtree_enter(batch, subtree, BALE_LAST, now->last);
-        bale_subtree_enter(batch, subtree, BALE_NEXT_RECORD, turtle->list.count);
-        bale_subtree_enter(batch, subtree, BALE_DEPTH, (double)(turtle->base_depth + turtle->saved_count));
-        bale_subtree_enter(batch, subtree, BALE_ELASTICITY, now->elasticity);
-        turtle->list.count += bale_subtree_records(batch, subtree);
+        enter_batch(turtle, root);
+        const int32_t link = (int32_t)sum[BALE_LINK];
+        now->link = link < 0 ? now->link | (link & 1) : link;
+        turtle->list.count += (int32_t)sum[BALE_NEXT_ENTRY];
     }
-    if (!subtree.group->needs_exit)
+    if (!root.group->script->key.needs_exit)
         return;
     bale_placement outer = {{0}};
     bale_placement inner = {{0}};
     memcpy(outer.of, now->pose, sizeof now->pose);
-    for (size_t k = 0; k < BALE_POSE_NUMBERS; k++)
-        inner.of[k] = bale_subtree_sum(batch, subtree, k);
+    memcpy(inner.of, sum, sizeof now->pose);
     outer = bale_place(&outer, &inner);
     memcpy(now->pose, outer.of, sizeof now->pose);
-    const int32_t last = (int32_t)bale_subtree_sum(batch, subtree, BALE_LAST);
-    now->last = last < 0 || turtle->skips_branches ? now->last : last;
+    now->width = bale_change_after(now->width, (bale_change){sum[BALE_WIDTH_STEP], sum[BALE_WIDTH]});
+    now->color = bale_change_after(now->color, (bale_change){sum[BALE_COLOR_STEP], sum[BALE_COLOR]});
 }
 
 static inline double argument_at(const bale_string *string, size_t at, const bale_turtle_command *command)
@@ -208,49 +246,55 @@ static void execute_all(bale_turtle *turtle, bale_slice piece)
     const bale_string string = *piece.string;
     const bale_signature_facts *signatures = turtle->rules->signatures;
     const double *cosine = turtle->angles + ANGLE_STRIDE;
-    const bale_deferred_subtree *subtree = turtle->subtrees;
+    const bale_batch_root *root = turtle->roots;
     double *pose = turtle->now.pose;
     for (size_t i = piece.first; i < piece.end; i++) {
-        if (string.signatures[i] >= BALE_DEFERRED) {
-            step_over(turtle, *subtree++);
+        if (bale_is_deferred(&string, i)) {
+            step_over(turtle, *root++);
             continue;
         }
         const bale_turtle_command *command = &signatures[string.signatures[i]].command;
         switch (command->opcode) {
+        case BALE_TURTLE_NOTHING: break;
         case BALE_TURTLE_TURN:
             swing(pose + command->from, pose + command->to, command->reads ? *cosine : command->cosine,
                   command->reads ? cosine[ANGLE_STRIDE] : command->sine);
             cosine += command->reads;
             break;
         case BALE_TURTLE_FORWARD: forward(turtle, command, argument_at(&string, i, command)); break;
-        case BALE_TURTLE_RECORD: record(turtle, (double[3]){argument_at(&string, i, command)}, command->record); break;
-        case BALE_TURTLE_PUSH: turtle->saved[turtle->saved_count++] = turtle->now; break;
+        case BALE_TURTLE_POLYGON: record(turtle, command); break;
+        case BALE_TURTLE_PUSH:
+            turtle->saved[turtle->saved_count++] = turtle->now;
+            turtle->now.link |= 1;
+            break;
         case BALE_TURTLE_POP:
             turtle->now = turtle->saved[--turtle->saved_count];
-            find_draw_state(turtle);
+            find_link(turtle);
             break;
         case BALE_TURTLE_LEVEL: level(pose, bale_vertical_of(turtle->rules->system.grammar)); break;
         case BALE_TURTLE_ELASTICITY: turtle->now.elasticity = argument_at(&string, i, command); break;
         case BALE_TURTLE_ADD_ELASTICITY: turtle->now.elasticity += command->value; break;
-        default: break;
+        default: change_appearance(turtle, command, argument_at(&string, i, command));
         }
     }
 }
 
-/* Does in lanes what it can beforehand: the cosines and sines of the turns, and the sums of the deferred subtrees. */
-static bale_status look_ahead(bale_turtle *turtle, bale_slice piece, int64_t subtree_level, bool *has_subtrees)
+/* Does in lanes what it can beforehand: the cosines and sines of the turns, and the sums of the deferred subtrees. A
+ * pose scan has no use for a subtree that nothing follows. */
+static bale_status look_ahead(bale_turtle *turtle, bale_slice piece)
 {
     const bale_rules *rules = turtle->rules;
     const bale_string *string = piece.string;
     size_t angles = 0;
-    size_t subtrees = 0;
-    for (size_t i = piece.first; i < piece.end; i++) {
+    bale_batch_root *root = turtle->roots;
+    const bool is_needed = string->deferrals || string->starts || rules->has_unsupported;
+    for (size_t i = piece.first; is_needed && i < piece.end; i++) {
         const bale_turtle_command *command = &rules->signatures[bale_signature_at(string, i)].command;
-        if (string->signatures[i] >= BALE_DEFERRED) {
-            if (subtrees == 0)
-                bale_batch_begin(&turtle->batch, turtle->skips_branches);
-            const bool needs_exit = bale_sums_motions(rules) && !bale_is_at_tip(rules, string, i);
-            turtle->subtrees[subtrees++] = bale_batch_add(&turtle->batch, string, i, subtree_level, needs_exit);
+        if (bale_is_deferred(string, i)) {
+            *root = (bale_batch_root){0};
+            if (!turtle->skips_branches || string->deferrals[i].needs_exit)
+                BALE_TRY(bale_batch_add(&turtle->batch, string, i, root));
+            root++;
         } else if (command->reads || command->opcode == BALE_TURTLE_REFUSE) {
             turtle->angles[angles] = argument_at(string, i, command);
             if (!isfinite(turtle->angles[angles]) || command->opcode == BALE_TURTLE_REFUSE)
@@ -258,47 +302,47 @@ static bale_status look_ahead(bale_turtle *turtle, bale_slice piece, int64_t sub
             angles += command->opcode == BALE_TURTLE_TURN;
         }
     }
+    memset(turtle->angles + angles, 0, BALE_WIDEST_VECTOR);
     const bale_column columns[] = {{turtle->angles, SIZE_MAX},
                                    {turtle->angles + ANGLE_STRIDE, SIZE_MAX},
                                    {turtle->angles + (size_t)2 * ANGLE_STRIDE, SIZE_MAX}};
     turtle->operations->run[BALE_OP_SINCOS](columns, (const uint32_t[]){0, 1, 2}, angles);
-    *has_subtrees = subtrees > 0;
-    return subtrees ? bale_batch_derive(&turtle->batch) : BALE_OK;
+    return bale_batch_derive(&turtle->batch);
 }
 
-/* First keeps a draw state for each turtle that stands on one of this piece's records. Those were the last saved. */
+/* Then keeps a joint for each turtle that stands on one of this piece's records. Those were the last saved. */
 static bale_status lay_out(bale_turtle *turtle)
 {
+    BALE_TRY(bale_record_list_finish(&turtle->list));
     size_t first = turtle->saved_count;
-    while (first > 0 && turtle->saved[first - 1].last != NO_RECORD)
+    while (first > 0 && turtle->saved[first - 1].link != NO_LINK)
         first--;
     for (size_t i = first; i <= turtle->saved_count; i++) {
         bale_turtle_pose *which = i < turtle->saved_count ? &turtle->saved[i] : &turtle->now;
-        BALE_TRY(bale_record_list_reach(&turtle->list, which->last, &turtle->draw_states[i]));
-        which->last = NO_RECORD;
+        turtle->joints[i] = bale_follow_link(&turtle->list, which->link);
+        which->link = NO_LINK;
     }
-    return bale_record_list_finish(&turtle->list);
+    return BALE_OK;
 }
 
-bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece, int64_t subtree_level)
+bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece)
 {
-    bool has_subtrees = false;
-    turtle->batch.overflows = false;
+    bale_subtree_batch *batch = &turtle->batch;
+    bale_batch_begin(batch, turtle->skips_branches);
     BALE_TRY(bale_check_nesting(turtle->rules, turtle->base_depth + turtle->saved_count));
     BALE_TRY(make_room(turtle, turtle->saved_count + piece.end - piece.first));
-    BALE_TRY(look_ahead(turtle, piece, subtree_level, &has_subtrees));
-    if (turtle->batch.overflows)
-        return BALE_OK;
-    if (has_subtrees)
-        bale_batch_sum_up(&turtle->batch);
-    turtle->list.stored = has_subtrees ? (int32_t)turtle->batch.records : 0;
-    find_draw_state(turtle);
+    const bale_status status = look_ahead(turtle, piece);
+    if (status != BALE_OK)
+        return bale_batch_overflows(batch) ? BALE_OK : status;
+    turtle->list.stored = turtle->list.in_lanes = (int32_t)batch->records;
+    turtle->list.stored += BALE_SPARE_LANES; /* which the batch's last vector may overwrite */
+    find_link(turtle);
     execute_all(turtle, piece);
     if (turtle->skips_branches)
         return BALE_OK;
-    if (has_subtrees) {
-        bale_batch_draw(&turtle->batch, &turtle->list);
-        turtle->length += turtle->batch.length;
-    }
+    bale_batch_draw(batch, &turtle->list);
+    turtle->length += batch->length;
+    turtle->list.totals.has_radius |= batch->changes_width;
+    turtle->list.totals.has_color |= batch->changes_color;
     return lay_out(turtle);
 }

@@ -8,12 +8,14 @@
 typedef struct {
     bale_placement placement;
     double elasticity;
-    bale_draw_state draw_state;
+    bale_change width, color; /* in a pose scan, since the start of the chunk */
+    bale_joint joint;
 } bale_turtle_state;
 
 typedef struct {
     double pose[BALE_POSE_NUMBERS], elasticity;
-    int32_t last; /* the draw record that it stands on, or NO_RECORD if it has a draw state instead */
+    bale_change width, color;
+    int32_t link; /* to the draw record that it stands on, or NO_LINK if it has a joint instead */
 } bale_turtle_pose;
 
 typedef struct {
@@ -23,11 +25,11 @@ typedef struct {
     bale_subtree_batch batch;
     bool skips_branches; /* for the pose scan, which writes no draw records */
     bale_turtle_pose now, *saved;
-    bale_draw_state *draw_states; /* of those that are saved, and then of `now` */
+    bale_joint *joints; /* of those that are saved, and then of `now` */
     size_t saved_count, room, base_depth;
     double length;
     double *angles; /* the degrees, cosines and sines of a piece's turns */
-    bale_deferred_subtree *subtrees;
+    bale_batch_root *roots;
 } bale_turtle;
 
 /* With no deriver, it can have no deferred subtrees. Free it even if this fails. */
@@ -42,8 +44,8 @@ bale_status bale_turtle_start(bale_turtle *turtle, const bale_turtle_state *stat
 bale_turtle_state bale_turtle_state_at(const bale_turtle *turtle, size_t index);
 
 /* Of at most BALE_LONGEST_PIECE modules, in which no `]` lacks a saved turtle. If the deferred subtrees turn out to be
- * too large for one batch, it does nothing, and batch.overflows is left set. */
-bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece, int64_t subtree_level);
+ * too large for one batch, it does nothing, and the batch is left overflowing. */
+bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece);
 
 /* Whether nothing is drawn from where a module ends. */
 bool bale_is_at_tip(const bale_rules *rules, const bale_string *string, size_t at);

@@ -6,7 +6,9 @@
 
 enum {
     SEGMENT_BUDGET = 1 << 18, /* in all blocks */
-    PADDING = 32              /* what a block costs of the budget, beyond its segments */
+    VERTEX_BUDGET = 1 << 17,  /* in all groups of polygons */
+    SMALL_GROUP = 64,
+    PADDING = 32 /* what a block costs of the budget, beyond its segments */
 };
 
 /* Makes blocks of the largest nodes with at most so many segments, and returns their cost. Items precede their node. */
@@ -23,6 +25,21 @@ static uint64_t mark_blocks(bale_graph *graph, uint64_t most, bool *reached, siz
         node->block = is_block ? (uint32_t)*count : 0;
         total += is_block ? node->summary.segments + PADDING : 0;
         for (uint32_t k = 0; reached[i] && node->summary.segments > most && k < node->item_count; k++)
+            reached[graph->items[node->first_item + k]] = true;
+    }
+    return total;
+}
+
+static uint64_t cost_of_groups(const bale_graph *graph, bool *reached)
+{
+    uint64_t total = 0;
+    memset(reached, 0, graph->node_count * sizeof *reached);
+    reached[graph->root] = true;
+    for (uint32_t i = graph->node_count; i-- > 0;) {
+        const bale_graph_node *node = &graph->nodes[i];
+        const bool is_group = bale_is_polygon_group(graph, node);
+        total += reached[i] && is_group ? node->vertices + node->polygons : 0;
+        for (uint32_t k = 0; reached[i] && !is_group && k < node->item_count; k++)
             reached[graph->items[node->first_item + k]] = true;
     }
     return total;
@@ -130,6 +147,9 @@ bale_status bale_blocks_build(bale_graph *graph, bale_precision precision, bale_
         return bale_out_of_memory();
     for (uint64_t most = BALE_LARGEST_BLOCK; mark_blocks(graph, most, reached, &wanted) > SEGMENT_BUDGET && most > 1;)
         most /= 2;
+    graph->largest_group = BALE_LARGEST_BLOCK;
+    while (graph->largest_group > SMALL_GROUP && cost_of_groups(graph, reached) > VERTEX_BUDGET)
+        graph->largest_group /= 2;
     free(reached);
     *blocks = calloc(wanted + 1, sizeof **blocks);
     if (!*blocks)

@@ -192,7 +192,7 @@ static void forward(leaf *c)
 /* Returns whether it changes anything. Steps are in f32, as the values that are set are, so their sums are exact. */
 static bool change(const leaf *c, double least, bale_change *changed)
 {
-    if (c->command->opcode != BALE_TURTLE_RECORD)
+    if (c->command->opcode == BALE_TURTLE_NOTHING)
         return false;
     *changed = c->argument ? bale_set_to(fmax(*c->argument, least)) : (bale_change){c->command->value, least};
     return true;

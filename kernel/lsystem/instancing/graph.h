@@ -34,6 +34,7 @@ typedef struct {
     uint32_t *items;
     bale_placement *lows; /* by node, while building: the low halves of the double-double placements */
     uint32_t node_count, item_count, root;
+    uint64_t largest_group; /* of polygons that are placed together: how many, and how many vertices */
     bool has_radius, has_color;
 } bale_graph;
 
@@ -42,6 +43,14 @@ bale_status bale_graph_build(bale_graph *graph, const bale_rules *rules, bale_ba
 void bale_graph_free(bale_graph *graph);
 
 static inline bool bale_has_output(const bale_graph_node *node) { return node->summary.segments > 0 || node->role; }
+static inline bool bale_has_own_polygons(const bale_graph_node *node)
+{
+    return node->open_before == 0 && node->open_after == 0;
+}
+static inline bool bale_is_polygon_group(const bale_graph *graph, const bale_graph_node *node)
+{
+    return bale_has_own_polygons(node) && BALE_MAX(node->vertices, node->polygons) <= graph->largest_group;
+}
 static inline bool bale_has_points(const bale_graph_node *node)
 {
     return node->summary.segments > 0 || node->vertices > 0;
@@ -50,8 +59,6 @@ static inline bool bale_has_points(const bale_graph_node *node)
 /* A walk goes through the graph in the order of the string, and stops at the nodes that its caller wants whole within a
  * window of segments. A node's state is its parent's, with the summary of each earlier item added. That is so whether
  * the walk went into those items or skipped them, so where it starts cannot change a bit. */
-enum { BALE_LARGEST_GROUP = 1024 /* polygons, and vertices */ };
-
 typedef enum {
     BALE_WALK_BLOCKS, /* with a few from before the window, whose joints the next ones need */
     BALE_WALK_SEGMENTS,

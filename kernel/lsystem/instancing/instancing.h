@@ -32,7 +32,8 @@ typedef struct {
     void *memory;
 } bale_point_block;
 
-/* Chooses the nodes that are blocks, by the graph alone, and draws them. Free them even if this fails. */
+/* Chooses the nodes that are blocks or groups of polygons, by the graph alone, and draws the blocks. Free them even if
+ * this fails. */
 bale_status bale_blocks_build(bale_graph *graph, bale_precision precision, bale_point_block **blocks, size_t *count);
 void bale_blocks_free(bale_point_block *blocks, size_t count);
 
@@ -87,6 +88,14 @@ static inline void bale_walk_window(const bale_fractal *fractal, bale_walk *walk
 
 /* Of a range, without going through them. */
 bale_status bale_count_polygons(const bale_fractal *fractal, uint64_t *polygons, uint64_t *vertices);
+
+/* As a cursor's draw_polygons. They are numbered in the order in which they close. Free a finder even if making it
+ * fails. */
+typedef struct bale_polygon_finder bale_polygon_finder;
+bale_status bale_polygon_finder_create(const bale_fractal *fractal, bale_polygon_finder **finder);
+void bale_polygon_finder_free(bale_polygon_finder *finder);
+bale_status bale_find_polygons(bale_polygon_finder *f, bale_piece_writer *writer, uint64_t first, uint64_t end,
+                               uint64_t *vertices_before);
 
 extern const bale_cursor_type bale_instancing_cursor;
 

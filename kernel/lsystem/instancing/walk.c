@@ -26,8 +26,6 @@ void bale_walk_start(bale_walk *walk, const uint32_t *node, const bale_subtree_s
 
 typedef enum { SKIP, ENTER, VISIT } choice;
 
-static bool has_own_polygons(const bale_graph_node *node) { return node->open_before == 0 && node->open_after == 0; }
-
 static bool lies_within(const bale_walk *walk, const bale_graph_node *node)
 {
     const uint64_t first = walk->top->state.segments;
@@ -36,17 +34,16 @@ static bool lies_within(const bale_walk *walk, const bale_graph_node *node)
 
 bool bale_walk_passes(const bale_walk *walk, const bale_graph_node *node)
 {
-    return node->polygons - 1 < walk->polygons_to_pass && has_own_polygons(node) && lies_within(walk, node);
+    return node->polygons - 1 < walk->polygons_to_pass && bale_has_own_polygons(node) && lies_within(walk, node);
 }
 
 static bool takes_polygons_whole(const bale_walk *walk, const bale_graph_node *node)
 {
     if (walk->kind == BALE_WALK_POLYGON_GROUPS)
-        return bale_walk_passes(walk, node) ||
-               (has_own_polygons(node) && node->vertices <= BALE_LARGEST_GROUP && node->polygons <= BALE_LARGEST_GROUP);
+        return bale_walk_passes(walk, node) || bale_is_polygon_group(walk->graph, node);
     const bool only_vertices = node->open_before == node->open_after && node->polygons == 0;
     return walk->kind == BALE_WALK_POLYGON_COUNTS &&
-           (only_vertices || (has_own_polygons(node) && lies_within(walk, node)));
+           (only_vertices || (bale_has_own_polygons(node) && lies_within(walk, node)));
 }
 
 static choice choose(const bale_walk *walk, const bale_graph_node *node)

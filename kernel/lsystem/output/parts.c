@@ -58,6 +58,8 @@ static uint64_t first_segment_of(const bale_part *part) { return part->first_seg
 
 int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line)
 {
+    if (!division)
+        return (int64_t)line;
     const bale_part *part = bale_find_part(division->parts - division->earlier, division->earlier + division->count,
                                            first_segment_of, segment);
     return segment < part->first_segment ? -1 : (int64_t)(part->first_run_cell + line - part->first_line);

@@ -51,7 +51,7 @@ bale_piece bale_line_piece(const bale_division *division, const bale_part *part,
 bale_piece bale_polygon_piece(const bale_division *division, const bale_part *part, uint64_t polygons,
                               uint64_t vertices);
 
-/* The cell that has a segment, given its line; or -1 if that is before the range. */
+/* The cell that has a segment, given its line; or -1 if that is before the range. With no division, all is one part. */
 int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line);
 
 #endif

@@ -42,7 +42,7 @@ bale_status bale_writer_open(bale_piece_writer *writer, const bale_draw_job *job
         return BALE_OK;
     writer->capacity = BALE_MAX(job->piece_segments, least);
     for (bale_array which = 0; which <= BALE_ARRAY_LINE_OFFSETS; which++) {
-        if (!bale_draws_array(plan, job->sink, which))
+        if (!job->draws_all && !bale_draws_array(plan, job->sink, which))
             continue;
         void *array = bale_allocate_aligned((bale_is_by_cell(which) ? 1 : 2) * writer->capacity + 1,
                                             bale_array_row_size(which, plan->precision));
@@ -72,16 +72,7 @@ bale_status bale_writer_add_cell(bale_piece_writer *writer, int32_t depth, doubl
 {
     if (writer->piece.cell_count == writer->capacity || writer->piece.point_count + 2 > 2 * writer->capacity)
         BALE_TRY(bale_writer_finish(writer));
-    const bale_drawing *arrays = &writer->piece.arrays;
-    const size_t cell = writer->piece.cell_count++;
-    if (arrays->starts)
-        arrays->starts[cell] = (int64_t)(writer->piece.first_point + writer->piece.point_count);
-    if (arrays->depth)
-        arrays->depth[cell] = depth;
-    if (arrays->color)
-        arrays->color[cell] = bale_color_of(color);
-    if (arrays->parent)
-        arrays->parent[cell] = parent;
+    bale_put_cell(&writer->piece, depth, bale_color_of(color), parent);
     return BALE_OK;
 }
 
@@ -120,4 +111,39 @@ bale_status bale_writer_add_polygon(bale_piece_writer *writer, const bale_polygo
 {
     BALE_TRY(bale_writer_add_cell(writer, polygon->depth, polygon->color, -1));
     return bale_writer_add_points(writer, vertices, polygon->vertex_count, 0, polygon->segments_before);
+}
+
+static size_t bytes_in(const bale_piece *piece, bale_array which, bale_precision precision)
+{
+    return (bale_is_by_cell(which) ? piece->cell_count : piece->point_count) * bale_array_row_size(which, precision);
+}
+
+bale_status bale_copy_piece(const bale_piece *piece, bale_precision precision, bale_piece *copy)
+{
+    size_t offsets[BALE_ARRAY_LINE_OFFSETS + 2] = {0};
+    for (bale_array which = 0; which <= BALE_ARRAY_LINE_OFFSETS; which++)
+        offsets[which + 1] = offsets[which] + BALE_DIVIDE_UP(bytes_in(piece, which, precision), sizeof(int64_t));
+    int64_t *memory = reallocarray(NULL, offsets[BALE_ARRAY_LINE_OFFSETS + 1] + 1, sizeof *memory);
+    *copy = *piece;
+    copy->arrays.points = memory;
+    for (bale_array which = 0; memory && which <= BALE_ARRAY_LINE_OFFSETS; which++)
+        bale_set_array(
+            &copy->arrays, which,
+            memcpy(memory + offsets[which], bale_array_in(&piece->arrays, which), bytes_in(piece, which, precision)));
+    return memory ? BALE_OK : bale_out_of_memory();
+}
+
+bale_status bale_writer_put_piece(bale_piece_writer *writer, const bale_piece *piece)
+{
+    bale_piece *own = &writer->piece;
+    for (bale_array which = 0; which <= BALE_ARRAY_LINE_OFFSETS; which++)
+        if (bale_array_in(&own->arrays, which))
+            memcpy(bale_array_in(&own->arrays, which), bale_array_in(&piece->arrays, which),
+                   bytes_in(piece, which, writer->job->fractal->plan.precision));
+    for (size_t i = 0; own->arrays.starts && own->first_point != piece->first_point && i < piece->cell_count; i++)
+        own->arrays.starts[i] += (int64_t)(own->first_point - piece->first_point);
+    own->segments = piece->segments;
+    own->point_count = piece->point_count;
+    own->cell_count = piece->cell_count;
+    return bale_writer_finish(writer);
 }

@@ -22,6 +22,7 @@ typedef struct {
     void (*progress)(void *context, double segments_done); /* called on the calling thread */
     void *context;
     bool finds_bounds;
+    bool draws_all; /* arrays, even those that the model does not change */
     bale_pause pause;
     /* The drawing goes on from these, and leaves them for the next call. */
     uint64_t reached; /* chunks, or else segments and polygons, from the start of the division */
@@ -66,6 +67,12 @@ bale_status bale_writer_add_cell(bale_piece_writer *writer, int32_t depth, doubl
 bale_status bale_writer_add_polygon(bale_piece_writer *writer, const bale_polygon *polygon,
                                     const bale_triple *vertices);
 
+/* Keeps a piece that has all arrays. Freeing its points frees them all. */
+bale_status bale_copy_piece(const bale_piece *piece, bale_precision precision, bale_piece *copy);
+
+/* Hands such a piece over in place of the writer's own, which is empty and has room. */
+bale_status bale_writer_put_piece(bale_piece_writer *writer, const bale_piece *piece);
+
 static inline void bale_clear_bounds(double bounds[6])
 {
     for (size_t k = 0; k < 6; k++)
@@ -89,6 +96,21 @@ static inline double bale_radius_of(double width) { return width > 0 ? width / 2
 static inline int32_t bale_color_of(double color)
 {
     return color >= INT32_MAX ? INT32_MAX : color > INT32_MIN ? (int32_t)color : INT32_MIN;
+}
+
+/* For a piece that has room. The cell starts at its next point. */
+static inline void bale_put_cell(bale_piece *piece, int32_t depth, int32_t color, int64_t parent)
+{
+    const bale_drawing *arrays = &piece->arrays;
+    const size_t cell = piece->cell_count++;
+    if (arrays->starts)
+        arrays->starts[cell] = (int64_t)(piece->first_point + piece->point_count);
+    if (arrays->depth)
+        arrays->depth[cell] = depth;
+    if (arrays->color)
+        arrays->color[cell] = color;
+    if (arrays->parent)
+        arrays->parent[cell] = parent;
 }
 
 #endif

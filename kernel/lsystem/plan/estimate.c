@@ -2,8 +2,8 @@
  * signature, level by level.
  *
  * Otherwise a weighted sample of the modules is rewritten. Without chance, equal modules are merged, so the estimate is
- * exact until they are too many. Past that, each signature keeps a random share of its modules, and their weights are
- * raised to the signature's whole weight. */
+ * exact until they are too many. Past that, each stratum (subtree_sizes.h) keeps a random share of its modules, and
+ * their weights are raised to the stratum's whole weight. */
 #include "lsystem/plan/estimate.h"
 
 #include "base/interrupt.h"
@@ -18,15 +18,12 @@
 #include <string.h>
 
 enum { MOST_MERGED = 1 << 15, MOST_DIFFERENT = 1 << 20, LONGEST_SAMPLE = 1 << 20, MOST_VISITS = 1 << 27 };
+enum { MOST_STRATA = 512, FEWEST_BY_CHANCE = 4 /* in a stratum */ };
 
 #define TOO_MANY 1e30
 
 typedef struct {
-    int64_t level;
-    double growing, work_before;
-} snapshot;
-
-typedef struct {
+    uint32_t number, first; /* the first module that is in it, which has its sums */
     double weight, kept_weight, count;
 } stratum;
 
@@ -39,12 +36,12 @@ typedef struct {
     double *kept_weights, *weights; /* the second, of `next`: 0 for a module that is not to be kept */
     /* Modules that only the homomorphism rewrites come first in `kept`, and skip the passes until they are many. */
     size_t waiting, most_waiting;
-    double waiting_growth;
     uint32_t *table;
     size_t room;
-    stratum *strata; /* by signature */
-    snapshot *snapshots;
-    size_t snapshot_count;
+    stratum *strata; /* by module of `next` */
+    bale_subtree_sizes *sizes;
+    bool learns_sizes;
+    bool by_parameters, has_too_many_strata;
     uint64_t draws;
 } estimator;
 
@@ -57,33 +54,31 @@ static bale_status make_room(estimator *e)
     e->kept_weights = kept ? kept : e->kept_weights;
     free(e->weights);
     free(e->table);
+    free(e->strata);
+    e->strata = reallocarray(NULL, e->room, sizeof *e->strata);
     e->weights = calloc(e->room, sizeof *e->weights);
     e->table = calloc(e->room, 2 * sizeof *e->table);
-    return kept && e->weights && e->table ? BALE_OK : bale_out_of_memory();
+    return kept && e->weights && e->table && e->strata ? BALE_OK : bale_out_of_memory();
 }
 
 static void count_command(bale_size_estimate *estimate, const bale_turtle_command *command, double weight)
 {
     estimate->breaks += command->opcode == BALE_TURTLE_PUSH ? weight : 0;
-    if (command->opcode != BALE_TURTLE_FORWARD && command->opcode != BALE_TURTLE_RECORD)
+    if (command->opcode < BALE_TURTLE_FORWARD)
         return;
     const bale_record_kind record = command->record;
     estimate->work += weight;
     estimate->segments += bale_draws_segment(command) ? weight : 0;
     estimate->polygons += record == BALE_RECORD_OPEN ? weight : 0;
     estimate->vertices += record == BALE_RECORD_VERTEX || record == BALE_RECORD_MOVE_TO_VERTEX ? weight : 0;
-    estimate->breaks += bale_changes(command, BALE_RECORD_SET_COLOR) || record == BALE_RECORD_MOVE ? weight : 0;
+    estimate->breaks += bale_changes(command, BALE_TURTLE_SET_COLOR) || record == BALE_RECORD_MOVE ? weight : 0;
 }
 
-static void count_finished(const estimator *e, int64_t level)
+static void finish_module(const estimator *e, size_t i)
 {
-    for (size_t i = 0; i < e->next.length; i++) {
-        if (bale_next_level(e->rules, e->next.signatures[i], level) > 0)
-            continue;
-        count_command(e->estimate, &e->rules->signatures[e->next.signatures[i]].command, e->weights[i]);
-        bale_count_length(&e->estimate->lengths, e->rules, &e->next, i, e->weights[i]);
-        e->weights[i] = 0;
-    }
+    count_command(e->estimate, &e->rules->signatures[e->next.signatures[i]].command, e->weights[i]);
+    bale_count_length(&e->estimate->lengths, e->rules, &e->next, i, e->weights[i]);
+    e->weights[i] = 0;
 }
 
 static void merge_equals(const estimator *e)
@@ -114,50 +109,64 @@ static void merge_equals(const estimator *e)
     }
 }
 
+/* Returns how many there are. */
+static size_t find_strata(const estimator *e)
+{
+    const size_t slots = 2 * e->next.length + 1;
+    size_t count = 0;
+    memset(e->table, UINT8_MAX, slots * sizeof *e->table);
+    for (uint32_t i = 0; i < e->next.length; i++) {
+        if (e->weights[i] == 0)
+            continue;
+        const uint32_t number = bale_stratum_of(e->sizes, &e->next, i);
+        uint32_t *slot = &e->table[number % slots];
+        while (*slot != UINT32_MAX && e->strata[*slot].number != number)
+            slot = slot + 1 == e->table + slots ? e->table : slot + 1;
+        count += *slot == UINT32_MAX;
+        *slot = BALE_MIN(*slot, i);
+        e->strata[i] = (stratum){.number = number, .first = *slot};
+        e->strata[*slot].count++;
+        e->strata[*slot].weight += e->weights[i];
+    }
+    return count;
+}
+
 static void thin_out(estimator *e)
 {
-    const bale_string *s = &e->next;
+    const size_t length = e->next.length;
     double count = 0;
-    double signatures = 0;
-    for (size_t i = 0; i < s->length; i++)
-        e->strata[s->signatures[i]] = (stratum){0};
-    for (size_t i = 0; i < s->length; i++) {
-        stratum *group = &e->strata[s->signatures[i]];
-        signatures += group->count == 0 && e->weights[i] > 0;
+    for (size_t i = 0; i < length; i++)
         count += e->weights[i] > 0;
-        group->count += e->weights[i] > 0;
-        group->weight += e->weights[i];
-    }
     const double room = (double)LONGEST_SAMPLE / (e->rules->longest + 1);
     if (count > fmin(MOST_MERGED, room) || e->estimate->different > MOST_DIFFERENT)
         e->estimate->different = INFINITY;
-    const double share = fmax(fmin((double)e->sample, room) / signatures, 1);
-    if (isfinite(e->estimate->different) || count <= share * signatures)
+    if (isfinite(e->estimate->different) || count <= fmin((double)e->sample, room))
         return;
-    for (size_t i = 0; i < s->length; i++) {
-        stratum *group = &e->strata[s->signatures[i]];
+    const double strata = (double)find_strata(e);
+    const double fewest = e->by_parameters && e->rules->has_chance ? FEWEST_BY_CHANCE : 1;
+    const double share = fmax(fmin((double)e->sample, room) / strata, fewest);
+    e->has_too_many_strata |= e->by_parameters && strata > fmin(MOST_STRATA, room / fewest);
+    for (size_t i = 0; i < length; i++) {
         if (e->weights[i] == 0)
             continue;
+        stratum *group = &e->strata[e->strata[i].first];
         const double least = group->weight / share;
         const bool must_stay = --group->count == 0 && group->kept_weight == 0;
         const bool stays = bale_fine_unit(bale_branch_key(0, e->draws++)) * least < e->weights[i] || must_stay;
         e->weights[i] = stays ? fmax(e->weights[i], least) : 0;
         group->kept_weight += e->weights[i];
     }
-    for (size_t i = 0; i < s->length; i++)
+    for (size_t i = 0; i < length; i++)
         if (e->weights[i] > 0)
-            e->weights[i] *= e->strata[s->signatures[i]].weight / e->strata[s->signatures[i]].kept_weight;
+            e->weights[i] *= e->strata[e->strata[i].first].weight / e->strata[e->strata[i].first].kept_weight;
 }
 
-/* Adds the weight of those that are not inlined to *growth. */
-static bale_status keep(estimator *e, int64_t level, bool waiting, double *growth)
+static bale_status keep(estimator *e, int64_t level, bool waiting)
 {
     const int64_t drawing_level = e->rules->system.depths[BALE_HOMOMORPHISM];
     for (size_t i = 0; i < e->next.length; i++) {
-        const uint32_t signature = e->next.signatures[i];
-        if (e->weights[i] == 0 || waiting != (bale_next_level(e->rules, signature, level) <= drawing_level))
+        if (e->weights[i] == 0 || waiting != (bale_next_level(e->rules, e->next.signatures[i], level) <= drawing_level))
             continue;
-        *growth += e->rules->signatures[signature].inlined_size ? 0 : e->weights[i];
         e->kept_weights[e->kept.length] = e->weights[i];
         BALE_TRY(bale_string_append(&e->kept, e->rules, (bale_slice){&e->next, i, i + 1}));
     }
@@ -167,85 +176,114 @@ static bale_status keep(estimator *e, int64_t level, bool waiting, double *growt
 /* From `next`, chooses what is to be rewritten at that level. */
 static bale_status keep_sample(estimator *e, int64_t level)
 {
-    count_finished(e, level);
     if (!e->rules->has_chance)
         merge_equals(e);
     thin_out(e);
     e->kept.length = e->waiting;
-    BALE_TRY(keep(e, level, true, &e->waiting_growth));
+    BALE_TRY(keep(e, level, true));
     e->most_waiting = e->waiting ? e->most_waiting : 2 * e->kept.length + e->sample;
     e->waiting = e->kept.length;
-    snapshot here = {level, e->waiting_growth, e->estimate->work};
-    BALE_TRY(keep(e, level, false, &here.growing));
-    BALE_APPEND(e->snapshots, e->snapshot_count, here);
-    if (e->waiting > e->most_waiting || level <= e->rules->system.depths[BALE_HOMOMORPHISM]) {
+    BALE_TRY(keep(e, level, false));
+    if (e->waiting > e->most_waiting || level <= e->rules->system.depths[BALE_HOMOMORPHISM])
         e->waiting = 0;
-        e->waiting_growth = 0;
+    return BALE_OK;
+}
+
+/* Gives modules of `next` their parent's weight, and counts those that are finished by that level. `parent` is its
+ * entry in the sizes, or 0. */
+static bale_status weigh(const estimator *e, bale_range modules, double weight, int64_t level, uint32_t parent)
+{
+    for (size_t i = modules.first; i < modules.end; i++) {
+        const bale_signature_facts *facts = &e->rules->signatures[e->next.signatures[i]];
+        const int64_t own_level = facts->is_rewritten ? bale_next_level(e->rules, e->next.signatures[i], level) : 0;
+        bale_size_edge edge = {parent, 0, e->weights[i] = weight};
+        if (own_level == 0) {
+            e->sizes->entries[parent].work += facts->command.opcode >= BALE_TURTLE_FORWARD ? weight : 0;
+            finish_module(e, i);
+        } else if (parent) {
+            BALE_TRY(bale_sizes_entry(e->sizes, bale_stratum_of(e->sizes, &e->next, i), own_level, &edge.child));
+            BALE_TRY(bale_sizes_add_edge(e->sizes, edge));
+        }
     }
     return BALE_OK;
 }
 
-static void pass_weights_on(const estimator *e)
+/* After a pass at one level, which has left the next. */
+static bale_status pass_weights_on(const estimator *e, int64_t level, int64_t next_level)
 {
-    double *weight = e->weights;
+    bale_range children = {0, 0};
     for (size_t i = e->waiting; i < e->kept.length; i++) {
         const uint32_t action = e->rewriter.actions[i - e->waiting];
+        const uint32_t signature = e->kept.signatures[i];
+        const bool was_tried = bale_next_level(e->rules, signature, level) == level;
+        const bool is_final = action == BALE_KEPT && was_tried && bale_level_of_retry(e->rules, signature, level) == 0;
+        const double work = action == BALE_KEPT ? 0 : e->kept_weights[i];
         const uint32_t count =
             action == BALE_KEPT ? 1 : bale_count_of(e->rules->system.grammar->rules[action - 1].successor);
-        e->estimate->work += action == BALE_KEPT ? 0 : e->kept_weights[i];
+        e->estimate->work += work;
         e->estimate->different += action == BALE_KEPT ? 0 : count;
-        for (uint32_t j = 0; j < count; j++)
-            *weight++ = e->kept_weights[i];
+        uint32_t entry = 0;
+        if (was_tried && e->learns_sizes)
+            BALE_TRY(bale_sizes_entry(e->sizes, bale_stratum_of(e->sizes, &e->kept, i), level, &entry));
+        e->sizes->entries[entry].weight += e->kept_weights[i];
+        e->sizes->entries[entry].work += work;
+        children = (bale_range){children.end, children.end + count};
+        BALE_TRY(weigh(e, children, e->kept_weights[i], is_final ? 0 : next_level, entry));
     }
-}
-
-static void choose_subtree_level(const estimator *e)
-{
-    for (const snapshot *at = e->snapshots; at < e->snapshots + e->snapshot_count; at++) {
-        e->estimate->subtree_level = at->level;
-        e->estimate->subtree_work = (e->estimate->work - at->work_before) / fmax(at->growing, 1);
-        if (e->estimate->subtree_work <= (double)e->rules->granularity.subtree_work || at->growing == 0)
-            return;
-    }
+    return BALE_OK;
 }
 
 static bale_status follow(estimator *e)
 {
+    int64_t level = bale_top_level(e->rules);
     BALE_TRY(bale_string_of_axiom(&e->next, bale_deriver_of(&e->rewriter)));
     BALE_TRY(make_room(e));
-    for (size_t i = 0; i < e->next.length; i++)
-        e->weights[i] = 1;
-    int64_t level = bale_top_level(e->rules);
+    BALE_TRY(weigh(e, (bale_range){0, (uint32_t)e->next.length}, 1, level, 0));
     BALE_TRY(keep_sample(e, level));
-    while (e->kept.length > 0 && e->estimate->work < TOO_MANY) {
+    while (e->kept.length > 0 && e->estimate->work < TOO_MANY && !e->has_too_many_strata) {
+        const int64_t passed = level;
         BALE_TRY(bale_rewrite(&e->rewriter, (bale_slice){&e->kept, e->waiting, e->kept.length}, &level, &e->next));
         BALE_TRY(make_room(e));
-        pass_weights_on(e);
+        BALE_TRY(pass_weights_on(e, passed, level));
         BALE_TRY(keep_sample(e, level));
     }
     e->estimate->complete = e->kept.length == 0;
     e->estimate->vertices = e->estimate->polygons > 0 ? e->estimate->vertices : 0;
-    choose_subtree_level(e);
+    bale_sizes_finish(e->sizes);
     return BALE_OK;
 }
 
-bale_status bale_estimate_size(const bale_rules *rules, bale_backend backend, size_t sample,
-                               bale_size_estimate *estimate)
+static bale_status estimate_with(estimator *e, bale_backend backend)
 {
-    *estimate = (bale_size_estimate){.different = rules->has_chance ? INFINITY : 0};
-    estimator e = {rules, estimate, sample,
-                   .strata = calloc(rules->system.grammar->signature_count + 1, sizeof(stratum))};
-    bale_status status = bale_rewriter_prepare(&e.rewriter, rules, backend, 1);
+    const bale_rules *rules = e->rules;
+    *e->estimate = (bale_size_estimate){.different = rules->has_chance || rules->is_absolute ? INFINITY : 0};
+    bale_sizes_free(e->sizes);
+    bale_status status = bale_rewriter_prepare(&e->rewriter, rules, backend, 1);
     if (status == BALE_OK)
-        status = e.strata ? follow(&e) : bale_out_of_memory();
-    bale_rewriter_free(&e.rewriter);
-    bale_string_free(&e.kept);
-    bale_string_free(&e.next);
-    free(e.kept_weights);
-    free(e.weights);
-    free(e.table);
-    free(e.strata);
-    free(e.snapshots);
+        status = bale_sizes_prepare(e->sizes, rules, e->by_parameters);
+    if (status == BALE_OK)
+        status = follow(e);
+    bale_rewriter_free(&e->rewriter);
+    bale_string_free(&e->kept);
+    bale_string_free(&e->next);
+    free(e->kept_weights);
+    free(e->weights);
+    free(e->table);
+    free(e->strata);
+    return status;
+}
+
+bale_status bale_estimate_size(const bale_rules *rules, bale_backend backend, size_t sample,
+                               bale_size_estimate *estimate, bale_subtree_sizes *sizes)
+{
+    bale_subtree_sizes own = {0};
+    estimator by_signatures = {rules, estimate, sample, .sizes = sizes ? sizes : &own, .learns_sizes = sizes};
+    estimator by_parameters = by_signatures;
+    by_parameters.by_parameters = true;
+    bale_status status = estimate_with(&by_parameters, backend);
+    if (status == BALE_OK && by_parameters.has_too_many_strata)
+        status = estimate_with(&by_signatures, backend);
+    bale_sizes_free(&own);
     return status;
 }
 
@@ -295,7 +333,7 @@ static bale_status count_by_estimates(const bale_rules *rules, double limit, bal
     *depth = BALE_MIN(*depth, bale_greatest_depth(&rules->system));
     for (int64_t too_deep = *depth + 1, tries = 0; too_deep - growth->largest_depth > 1; tries++) {
         bale_size_estimate estimate;
-        BALE_TRY(bale_estimate_size(&shallower, BALE_BACKEND_PORTABLE, BALE_QUICK_SAMPLE, &estimate));
+        BALE_TRY(bale_estimate_size(&shallower, BALE_BACKEND_PORTABLE, BALE_QUICK_SAMPLE, &estimate, NULL));
         if (tries == 0) {
             growth->segments = estimate.complete ? estimate.segments : estimate.work;
             growth->complete = estimate.complete && *depth == rules->system.depths[BALE_PRODUCTION];

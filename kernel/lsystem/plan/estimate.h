@@ -3,7 +3,7 @@
 #define BALE_LSYSTEM_PLAN_ESTIMATE_H
 
 #include "base/text.h"
-#include "lsystem/string/module_string.h"
+#include "lsystem/plan/subtree_sizes.h"
 
 #include <math.h>
 
@@ -32,18 +32,15 @@ enum { BALE_QUICK_SAMPLE = 256, BALE_CAREFUL_SAMPLE = 16384 };
 typedef struct {
     double segments, polygons, vertices;
     double breaks;    /* commands after which a segment starts a line */
-    double work;      /* rules applied and draw records made */
+    double work;      /* rules applied, and commands that show in a drawing */
     double different; /* modules in the successors of all different (module, level); infinite if there are very many */
     bool complete;    /* or else it stopped, at counts that are too large */
-    /* The highest level at which a subtree is small enough to share a batch with many others, and its mean work. */
-    int64_t subtree_level;
-    double subtree_work;
     bale_lengths lengths;
 } bale_size_estimate;
 
-/* It is the same on every back end. */
+/* It is the same on every back end. `sizes` may be NULL; free them even if this fails. */
 bale_status bale_estimate_size(const bale_rules *rules, bale_backend backend, size_t sample,
-                               bale_size_estimate *estimate);
+                               bale_size_estimate *estimate, bale_subtree_sizes *sizes);
 
 typedef struct {
     double segments; /* at the system's depth, or at the last that was tried */

@@ -50,10 +50,10 @@ BALE_INLINE void draw_with(bale_variate variate, const uint64_t *ids, uint64_t k
         vreal standard = fraction(words, 24, 0);
         if (variate == BALE_EXPONENTIAL)
             standard = -v_log(fraction(finished(words), FRACTION_BITS, -0x1p-53));
-        if (variate == BALE_CHANCE)
-            standard = v_select(v_or(v_less(standard, v_splat(BALE_RARE_CHANCE)),
-                                     v_less_equal(v_splat(1 - BALE_RARE_CHANCE), standard)),
-                                fraction(finished(words), FRACTION_BITS, 0), standard);
+        const vmask is_rare =
+            v_or(v_less(standard, v_splat(BALE_RARE_CHANCE)), v_less_equal(v_splat(1 - BALE_RARE_CHANCE), standard));
+        if (variate == BALE_CHANCE && __builtin_expect(v_lanes(is_rare) != 0, false))
+            standard = v_select(is_rare, fraction(finished(words), FRACTION_BITS, 0), standard);
         v_store(values + i, standard * v_load(scales + (i & scale_wrap)) + v_load(offsets + (i & offset_wrap)));
     }
 }
@@ -88,29 +88,27 @@ static void offer(uint32_t rule, bale_column scores, const double *draws, bale_c
         if (draws) {
             const vreal weights = v_load(choices->weights + i);
             const vreal weight = v_select(v_or(takes, v_and(v_less(zero, weights), v_less(zero, score))), score, zero);
-            v_store(choices->weights + i, weights + weight);
             takes = v_less(v_load(draws + i) * (weights + weight), weight);
+            v_store(choices->weights + i, weights + weight);
         }
         v_store(choices->rules + i, v_select(takes, v_splat(rule), so_far));
     }
 }
 
-static uint32_t list_lanes(const bale_choices *choices, uint32_t rule, size_t count, uint16_t *lanes)
+static uint32_t find_lanes(const bale_choices *choices, uint32_t rule, size_t count, uint64_t *lanes)
 {
-    uint32_t length = 0;
+    uint32_t found = 0;
     for (size_t first = 0; first < count; first += WORD_LANES) {
         uint64_t bits = 0;
-        for (size_t i = first; i < BALE_MIN(count, first + WORD_LANES); i += LANES) {
-            const unsigned takers = v_lanes(v_equal(v_load(choices->rules + i), v_splat(rule)));
-            bits |= (uint64_t)(takers & lanes_present(i, count)) << (i - first);
-        }
-        for (; bits; bits &= bits - 1)
-            lanes[length++] = (uint16_t)(first + (size_t)__builtin_ctzll(bits));
+        for (size_t i = first; i < BALE_MIN(count, first + WORD_LANES); i += LANES)
+            bits |= (uint64_t)v_lanes(v_equal(v_load(choices->rules + i), v_splat(rule))) << (i - first);
+        *lanes = count - first < WORD_LANES ? bits & ((UINT64_C(1) << (count - first)) - 1) : bits;
+        found += (uint32_t)__builtin_popcountll(*lanes++);
     }
-    return length;
+    return found;
 }
 
-const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {draw, descend, offer, list_lanes};
+const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {draw, descend, offer, find_lanes};
 #else
 const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {0};
 #endif

@@ -35,10 +35,19 @@ void bale_try_rule(const bale_deriver *deriver, uint32_t number, size_t count, b
     const bale_rule_machine *machine = &deriver->machine;
     const bale_rule *rule = &deriver->rules->system.grammar->rules[number];
     double ones[BALE_WIDEST_VECTOR / sizeof(double)] = {1, 1, 1, 1, 1, 1, 1, 1};
-    bale_rule_machine_run(machine, machine->compiled->entries[number].test, BALE_ALL_RESULTS, count);
+    /* The first rule has no other to compete with, so any draw will do, such as the weights so far. */
+    const bale_range own =
+        deriver->rules->signatures[deriver->rules->system.grammar->modules[rule->predecessor.first].signature]
+            .rules[rule->kind];
+    const bool draws = rule->weight.end && number != deriver->rules->order[own.first];
+    bale_rule_machine_run(machine, machine->compiled->entries[number].test,
+                          draws ? BALE_ALL_RESULTS : bale_result_bit(BALE_RESULT_SCORE), count);
     machine->chance->offer(
         number + 1, bale_always_applies(rule) ? (bale_column){ones, 0} : bale_result_column(machine, BALE_RESULT_SCORE),
-        rule->weight.end ? bale_result_column(machine, BALE_RESULT_DRAW).data : NULL, choices, count);
+        draws              ? bale_result_column(machine, BALE_RESULT_DRAW).data
+        : rule->weight.end ? choices->weights
+                           : NULL,
+        choices, count);
 }
 
 static void evaluate_successor(const bale_deriver *deriver, uint32_t number, double *arguments)
@@ -66,7 +75,7 @@ const bale_rule *bale_rewrite_module(bale_deriver *deriver, bale_single_module s
     bale_clear_choices(&choices, 1);
     uint32_t choice = 0;
     for (*level = bale_next_level(rules, single.signature, *level); *level > 0;
-         *level = bale_next_level(rules, single.signature, bale_level_after_failure(rules, *level))) {
+         *level = bale_level_of_retry(rules, single.signature, *level)) {
         bale_deriver_enter(deriver, *level);
         for (uint32_t k = 0; k < facts->arity; k++)
             *bale_own_formal(&deriver->machine, k) = single.values[k];

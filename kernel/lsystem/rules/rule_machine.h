@@ -20,8 +20,8 @@ typedef struct {
     void (*descend)(const uint64_t *ids, uint64_t key, uint64_t place, uint64_t *children, size_t count);
     /* Offers a rule where its score is positive. Without draws, it has no weight. */
     void (*offer)(uint32_t rule, bale_column scores, const double *draws, bale_choices *choices, size_t count);
-    /* Lists the lanes that have a rule, and returns how many there are. */
-    uint32_t (*list_lanes)(const bale_choices *choices, uint32_t rule, size_t count, uint16_t *lanes);
+    /* Sets a bit for each lane that has a rule, and returns how many do. */
+    uint32_t (*find_lanes)(const bale_choices *choices, uint32_t rule, size_t count, uint64_t *lanes);
 } bale_chance_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_chance_kernels)

@@ -24,23 +24,26 @@ static void analyze_signatures(bale_rules *rules)
 {
     const bale_system *system = &rules->system;
     const bale_grammar *grammar = system->grammar;
-    const bool has_polygons = uses(grammar, BALE_OPEN_POLYGON);
+    rules->has_polygons = uses(grammar, BALE_OPEN_POLYGON);
     rules->has_cut = uses(grammar, BALE_CUT);
     rules->has_brackets = uses(grammar, BALE_PUSH) || uses(grammar, BALE_POP);
     rules->bends = bale_has_tropism(system) && (system->elasticity != 0 || uses(grammar, BALE_SET_ELASTICITY));
     rules->is_absolute = rules->bends || uses(grammar, BALE_LEVEL);
-    rules->only_draws = true;
     for (uint32_t signature = 0; signature < grammar->signature_count; signature++) {
         bale_signature_facts *facts = &rules->signatures[signature];
-        facts->command = bale_turtle_command_of(system, signature, has_polygons);
+        facts->command = bale_turtle_command_of(system, signature, rules->has_polygons);
+        facts->nesting =
+            (int8_t)((facts->command.opcode == BALE_TURTLE_PUSH) - (facts->command.opcode == BALE_TURTLE_POP));
         facts->arity = grammar->signatures[signature].arity;
         facts->is_ignored = grammar->letters[grammar->signatures[signature].letter].is_ignored;
         for (bale_rule_kind kind = 0; kind < BALE_RULE_KINDS; kind++)
             facts->is_rewritten |= bale_count_of(facts->rules[kind]) > 0;
         rules->most_arity = BALE_MAX(rules->most_arity, facts->is_rewritten ? facts->arity : 0);
-        rules->changes_width |= bale_changes(&facts->command, BALE_RECORD_SET_WIDTH);
-        rules->changes_color |= bale_changes(&facts->command, BALE_RECORD_SET_COLOR);
-        rules->only_draws &= facts->command.opcode < BALE_TURTLE_FORWARD || facts->command.record == BALE_RECORD_DRAW;
+        rules->has_unsupported |= facts->command.opcode == BALE_TURTLE_REFUSE;
+        rules->changes_width |= bale_changes(&facts->command, BALE_TURTLE_SET_WIDTH);
+        rules->changes_color |= bale_changes(&facts->command, BALE_TURTLE_SET_COLOR);
+        rules->has_moves |= bale_leaves_record(&facts->command) && !bale_draws_segment(&facts->command);
+        facts->failure_is_final = !rules->changes_globals;
     }
 }
 
@@ -59,6 +62,18 @@ static bool pairs_up(const bale_rules *rules, bale_range modules, bale_meaning o
     return open == 0;
 }
 
+static bool turns_outside_branches(const bale_rules *rules, bale_range modules)
+{
+    const bale_module *all = rules->system.grammar->modules;
+    for (uint32_t i = modules.first, depth = 0; i < modules.end; i++) {
+        const bale_turtle_opcode opcode = rules->signatures[all[i].signature].command.opcode;
+        depth += (uint32_t)(opcode == BALE_TURTLE_PUSH) - (opcode == BALE_TURTLE_POP);
+        if (opcode == BALE_TURTLE_TURN && depth == 0)
+            return true;
+    }
+    return false;
+}
+
 /* `by_chance` gets, for each node, whether it depends on a draw. */
 static void analyze_rule(bale_rules *rules, const bale_rule *rule, bool *by_chance)
 {
@@ -75,8 +90,12 @@ static void analyze_rule(bale_rules *rules, const bale_rule *rule, bool *by_chan
     }
     rules->has_chance |= rule->weight.end > 0;
     rules->has_parameters |= !bale_always_applies(rule);
-    rules->failure_is_final &= !(rule->condition.end && by_chance[rule->condition.end - 1]) &&
-                               !(rule->weight.end && by_chance[rule->weight.end - 1]);
+    if ((rule->condition.end && by_chance[rule->condition.end - 1]) ||
+        (rule->weight.end && by_chance[rule->weight.end - 1]))
+        rules->failure_is_final =
+            rules->signatures[grammar->modules[rule->predecessor.first].signature].failure_is_final = false;
+    rules->turns_axis |= !is_axiom && (turns_outside_branches(rules, rule->predecessor) ||
+                                       turns_outside_branches(rules, rule->successor));
     rules->has_context |= bale_count_of(rule->left) || bale_count_of(rule->right);
     rules->has_long_predecessors |= bale_count_of(rule->predecessor) > 1;
     rules->is_paired &=
@@ -88,7 +107,7 @@ static void analyze_rule(bale_rules *rules, const bale_rule *rule, bool *by_chan
 /* The module of a context that is nearest to the predecessor, if a search for it finds whichever module counts. */
 static uint16_t nearest_signature(const bale_rules *rules, bale_range context, uint32_t nearest)
 {
-    if (!bale_count_of(context))
+    if (!bale_count_of(context) || rules->system.grammar->is_ring)
         return BALE_ANY_SIGNATURE;
     const uint32_t signature = rules->system.grammar->modules[nearest].signature;
     const bale_turtle_opcode opcode = rules->signatures[signature].command.opcode;
@@ -106,6 +125,17 @@ static bale_rule_filter filter_at(const bale_rules *rules, uint32_t number)
     return (bale_rule_filter){(uint16_t)number, left, right, bale_always_applies(rule),
                               is_short && bale_count_of(rule->left) == (left != BALE_ANY_SIGNATURE) &&
                                   bale_count_of(rule->right) == (right != BALE_ANY_SIGNATURE)};
+}
+
+static void add_filter(bale_rules *rules, uint32_t place)
+{
+    const bale_rule_filter filter = rules->filters[place] = filter_at(rules, rules->order[place]);
+    const bale_rule *rule = &rules->system.grammar->rules[filter.number];
+    rules->filters_by[0] |= filter.left != BALE_ANY_SIGNATURE;
+    rules->filters_by[1] |= filter.right != BALE_ANY_SIGNATURE;
+    rules->searches_contexts |=
+        (bale_count_of(rule->left) || bale_count_of(rule->right)) &&
+        (!filter.is_plain || !filter.always_applies || rules->compiled.entries[filter.number].result_count);
 }
 
 /* A bound on how many modules a signature can become, from those of its successors' signatures. */
@@ -189,7 +219,7 @@ static bale_status analyze_rules(bale_rules *rules)
         for (uint32_t number = 0; number <= grammar->rule_count; number++)
             analyze_rule(rules, bale_rule_numbered(grammar, number), flags);
         for (uint32_t i = 0; i < grammar->rule_count; i++)
-            rules->filters[i] = filter_at(rules, rules->order[i]);
+            add_filter(rules, i);
     }
     if (status == BALE_OK && rules->is_paired) {
         find_inlined_signatures(rules, sizes);
@@ -274,11 +304,15 @@ static bale_status bind_globals(bale_rules *rules)
     return count > 0 ? run_blocks(rules, steps) : BALE_OK;
 }
 
-bale_status bale_rules_bind(bale_rules *rules, const bale_grammar *grammar, const bale_fractal_options *options)
+bale_status bale_rules_bind(bale_rules *rules, const bale_grammar *grammar, const bale_rule_program *compiled,
+                            const bale_fractal_options *options)
 {
-    *rules = (bale_rules){.granularity = bale_usual_granularity};
+    *rules = (bale_rules){.granularity = bale_usual_granularity, .shares_program = compiled};
     BALE_TRY(bale_system_bind(&rules->system, grammar, options));
-    BALE_TRY(bale_rule_program_compile(&rules->compiled, grammar));
+    if (compiled)
+        rules->compiled = *compiled;
+    else
+        BALE_TRY(bale_rule_program_compile(&rules->compiled, grammar));
     rules->bound = calloc(rules->compiled.program.value_count + 1, sizeof *rules->bound);
     rules->signatures = calloc(grammar->signature_count + 1, sizeof *rules->signatures);
     rules->order = calloc(grammar->rule_count + 1, sizeof *rules->order);
@@ -298,7 +332,8 @@ void bale_rules_free(bale_rules *rules)
     free(rules->order);
     free(rules->filters);
     free(rules->globals);
-    bale_rule_program_free(&rules->compiled);
+    if (!rules->shares_program)
+        bale_rule_program_free(&rules->compiled);
     bale_system_free(&rules->system);
 }
 
@@ -347,4 +382,17 @@ int64_t bale_level_after_failure(const bale_rules *rules, int64_t level)
         return depths[BALE_HOMOMORPHISM];
     const int64_t decompositions_left = (level - depths[BALE_HOMOMORPHISM]) % (1 + depths[BALE_DECOMPOSITION]);
     return level - BALE_MAX(decompositions_left, 1);
+}
+
+int64_t bale_level_of_retry(const bale_rules *rules, uint32_t signature, int64_t level)
+{
+    const bale_signature_facts *facts = &rules->signatures[signature];
+    const int64_t drawing_level = rules->system.depths[BALE_HOMOMORPHISM];
+    const bool has_both_kinds =
+        bale_count_of(facts->rules[BALE_PRODUCTION]) && bale_count_of(facts->rules[BALE_DECOMPOSITION]);
+    if (facts->failure_is_final && level <= drawing_level)
+        return 0;
+    return bale_next_level(rules, signature,
+                           facts->failure_is_final && !has_both_kinds ? drawing_level
+                                                                      : bale_level_after_failure(rules, level));
 }

@@ -15,7 +15,9 @@ typedef struct {
     uint32_t arity;
     bale_range rules[BALE_RULE_KINDS]; /* in `order`: those whose predecessor starts with it */
     bool is_rewritten, is_ignored;
+    bool failure_is_final; /* a module that one pass leaves alone is left alone by all others of its kind */
     uint32_t inlined_size; /* a bound on its subtree if it is inlined, or else 0 */
+    int8_t nesting;        /* 1 for a `[`, and -1 for a `]` */
     bool grows_at_tips;    /* in its subtree, nothing is drawn from where a module ends, unless that is inlined */
 } bale_signature_facts;
 
@@ -31,17 +33,18 @@ typedef struct {
 
 /* How finely the work is divided. It decides the rounding, so only tests change it. */
 typedef struct {
-    size_t chunk_work, subtree_work, batch_work; /* rules applied and draw records made */
+    size_t chunk_work, subtree_work, batch_work; /* rules applied, and commands that show in a drawing */
     size_t batch_records;                        /* at which a batch overflows, if that is sooner than it must */
 } bale_granularity;
 
-static const bale_granularity bale_usual_granularity = {1 << 18, 2000, 1 << 14, SIZE_MAX};
+static const bale_granularity bale_usual_granularity = {1 << 18, 1 << 13, 1 << 15, SIZE_MAX};
 
 typedef struct {
     bale_system system;
     bale_granularity granularity;
     bale_rule_program compiled;
-    double *bound; /* by value of the program */
+    bool shares_program; /* so it does not free it */
+    double *bound;       /* by value of the program */
     bale_signature_facts *signatures;
     bale_rule_filter *filters; /* of the rules in `order` */
     uint32_t *order;           /* numbers of rules, by signature and then by kind */
@@ -49,19 +52,23 @@ typedef struct {
     uint32_t most_arity;       /* of a signature that is rewritten */
     uint32_t longest;          /* successor, in modules */
     uint32_t most_arguments;   /* of a successor */
-    bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets;
-    bool has_parameters; /* or tests: what a module derives depends on more than its signature */
+    bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets, has_unsupported;
+    bool filters_by[2];     /* some rule, by its neighbour on the left, and on the right */
+    bool searches_contexts; /* for some rule, the neighbours' signatures are not enough */
+    bool has_parameters;    /* or tests: what a module derives depends on more than its signature */
     bool changes_globals;
-    bool failure_is_final;   /* a module that one pass leaves alone is left alone by all others of its kind */
+    bool failure_is_final;   /* for every signature */
     bool is_paired;          /* brackets and braces pair within each successor, and no rule rewrites them */
     bool bends, is_absolute; /* by tropism; and whether a subtree's shape depends on which way it starts */
-    bool changes_width, changes_color;
-    bool only_draws;    /* no draw record is of another kind */
+    bool turns_axis;         /* some subtree may end with another heading or roll than it starts with */
+    bool changes_width, changes_color, has_polygons;
+    bool has_moves;     /* or any other record that draws no segment */
     bool grows_at_tips; /* every signature does */
 } bale_rules;
 
-/* Free the rules even if this fails. */
-bale_status bale_rules_bind(bale_rules *rules, const bale_grammar *grammar, const bale_fractal_options *options);
+/* `compiled` is the grammar's program, or NULL to compile it. Free the rules even if this fails. */
+bale_status bale_rules_bind(bale_rules *rules, const bale_grammar *grammar, const bale_rule_program *compiled,
+                            const bale_fractal_options *options);
 void bale_rules_free(bale_rules *rules);
 
 typedef struct {
@@ -86,8 +93,10 @@ static inline int64_t bale_greatest_depth(const bale_system *system)
 /* The highest level, up to that one, at which a signature has rules; or 0. */
 int64_t bale_next_level(const bale_rules *rules, uint32_t signature, int64_t level);
 
-/* The next level at which a rule may apply to a module that no rule took at this one. */
+/* The next level at which a rule may apply to a module that no rule took at this one: for any, and for one with that
+ * signature. */
 int64_t bale_level_after_failure(const bale_rules *rules, int64_t level);
+int64_t bale_level_of_retry(const bale_rules *rules, uint32_t signature, int64_t level);
 
 /* Refuses branches that are nested more deeply than a draw record can tell. */
 static inline bale_status bale_check_nesting(const bale_rules *rules, size_t depth)

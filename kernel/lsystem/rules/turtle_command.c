@@ -12,6 +12,8 @@ static bale_turtle_command turn(const bale_system *system, bale_meaning meaning,
                                    .to = meaning >= BALE_TURN_UP && !around ? BALE_UP : BALE_LEFT,
                                    .reads = has_parameter && !around,
                                    .value = backward ? -1 : 1};
+    if (command.reads)
+        return command;
     bale_double_double cosine;
     bale_double_double sine;
     bale_double_double_sincos(around ? 180 : command.value * system->angle, around ? 1 : system->angle_divisor, &cosine,
@@ -31,12 +33,11 @@ static bale_turtle_command forward(bale_meaning meaning, bool has_parameter, boo
         .value = meaning == BALE_DRAW_BACK ? -1 : 1};
 }
 
-static bale_turtle_command change(bale_record_kind sets, double step, bool has_parameter)
+static bale_turtle_command change(bale_turtle_opcode sets, double step, bool has_parameter)
 {
     if (has_parameter)
-        return (bale_turtle_command){.opcode = BALE_TURTLE_RECORD, .record = (uint8_t)sets, .reads = true, .value = 1};
-    return (bale_turtle_command){.opcode = step != 0 ? BALE_TURTLE_RECORD : BALE_TURTLE_NOTHING,
-                                 .record = (uint8_t)(sets + 1),
+        return (bale_turtle_command){.opcode = (uint8_t)sets, .reads = true, .value = 1};
+    return (bale_turtle_command){.opcode = (uint8_t)(step != 0 ? sets + 1 : BALE_TURTLE_NOTHING),
                                  .value = bale_round_f32(step)};
 }
 
@@ -51,15 +52,15 @@ bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t s
     switch (meaning) {
     case BALE_PUSH: return (bale_turtle_command){.opcode = BALE_TURTLE_PUSH};
     case BALE_POP: return (bale_turtle_command){.opcode = BALE_TURTLE_POP};
-    case BALE_OPEN_POLYGON: return (bale_turtle_command){.opcode = BALE_TURTLE_RECORD, .record = BALE_RECORD_OPEN};
-    case BALE_CLOSE_POLYGON: return (bale_turtle_command){.opcode = BALE_TURTLE_RECORD, .record = BALE_RECORD_CLOSE};
+    case BALE_OPEN_POLYGON: return (bale_turtle_command){.opcode = BALE_TURTLE_POLYGON, .record = BALE_RECORD_OPEN};
+    case BALE_CLOSE_POLYGON: return (bale_turtle_command){.opcode = BALE_TURTLE_POLYGON, .record = BALE_RECORD_CLOSE};
     case BALE_VERTEX:
-        return (bale_turtle_command){.opcode = has_polygons ? BALE_TURTLE_RECORD : BALE_TURTLE_NOTHING,
+        return (bale_turtle_command){.opcode = has_polygons ? BALE_TURTLE_POLYGON : BALE_TURTLE_NOTHING,
                                      .record = BALE_RECORD_VERTEX};
-    case BALE_WIDER: return change(BALE_RECORD_SET_WIDTH, system->width_step, arity);
-    case BALE_THINNER: return change(BALE_RECORD_SET_WIDTH, -system->width_step, arity);
-    case BALE_NEXT_COLOR: return change(BALE_RECORD_SET_COLOR, system->color_step, arity);
-    case BALE_PREVIOUS_COLOR: return change(BALE_RECORD_SET_COLOR, -system->color_step, arity);
+    case BALE_WIDER: return change(BALE_TURTLE_SET_WIDTH, system->width_step, arity);
+    case BALE_THINNER: return change(BALE_TURTLE_SET_WIDTH, -system->width_step, arity);
+    case BALE_NEXT_COLOR: return change(BALE_TURTLE_SET_COLOR, system->color_step, arity);
+    case BALE_PREVIOUS_COLOR: return change(BALE_TURTLE_SET_COLOR, -system->color_step, arity);
     case BALE_LEVEL: return (bale_turtle_command){.opcode = BALE_TURTLE_LEVEL};
     case BALE_SET_ELASTICITY:
         if (arity == 0)

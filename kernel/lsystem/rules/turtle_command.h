@@ -12,13 +12,18 @@ typedef enum {
     BALE_TURTLE_ADD_ELASTICITY,
     BALE_TURTLE_PUSH,
     BALE_TURTLE_POP,
-    /* The next two leave a draw record. */
+    /* The rest show in a drawing even if nothing follows them. The first two leave a draw record. */
     BALE_TURTLE_FORWARD,
-    BALE_TURTLE_RECORD,
-    BALE_TURTLE_REFUSE
+    BALE_TURTLE_POLYGON,
+    BALE_TURTLE_SET_WIDTH,
+    BALE_TURTLE_ADD_WIDTH,
+    BALE_TURTLE_SET_COLOR,
+    BALE_TURTLE_ADD_COLOR,
+    BALE_TURTLE_REFUSE,
+    BALE_TURTLE_SUBTREE /* only in a batch's script */
 } bale_turtle_opcode;
 
-/* The first four have a point, and the last four a number. */
+/* The first four have a point. */
 typedef enum {
     BALE_RECORD_DRAW,
     BALE_RECORD_DRAW_TO_VERTEX,
@@ -26,11 +31,7 @@ typedef enum {
     BALE_RECORD_MOVE_TO_VERTEX,
     BALE_RECORD_VERTEX,
     BALE_RECORD_OPEN,
-    BALE_RECORD_CLOSE,
-    BALE_RECORD_SET_WIDTH,
-    BALE_RECORD_ADD_WIDTH,
-    BALE_RECORD_SET_COLOR,
-    BALE_RECORD_ADD_COLOR
+    BALE_RECORD_CLOSE
 } bale_record_kind;
 
 /* A pose is its heading, left and up, and then its position, as in a placement. */
@@ -51,10 +52,21 @@ bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t s
 bale_status bale_refuse_module(const bale_system *system, const bale_module *module);
 bale_status bale_refuse_signature(const bale_system *system, uint32_t signature);
 
-/* Whether it sets, or adds to, what a kind of draw record sets. */
-static inline bool bale_changes(const bale_turtle_command *command, bale_record_kind sets)
+/* Whether it sets, or adds to, what that opcode sets. */
+static inline bool bale_changes(const bale_turtle_command *command, bale_turtle_opcode sets)
 {
-    return command->opcode == BALE_TURTLE_RECORD && (command->record == sets || command->record == sets + 1);
+    return command->opcode == sets || command->opcode == sets + 1;
+}
+
+static inline bool bale_leaves_record(const bale_turtle_command *command)
+{
+    return command->opcode == BALE_TURTLE_FORWARD || command->opcode == BALE_TURTLE_POLYGON;
+}
+
+/* A vertex, which may be outside any polygon, is not known to have a depth until it is laid out. */
+static inline bool bale_has_depth(const bale_turtle_command *command)
+{
+    return bale_leaves_record(command) && (command->record < BALE_RECORD_MOVE || command->record == BALE_RECORD_OPEN);
 }
 
 static inline bool bale_draws_segment(const bale_turtle_command *command)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_ROOM = 256, SMALL_STRING = 1 << 22 };
+enum { SMALL_STRING = 1 << 22 };
 
 static bool has_values(const bale_grammar *grammar) { return grammar->argument_count > 0; }
 
@@ -54,11 +54,13 @@ bale_status bale_string_reserve(bale_string *string, const bale_rules *rules, si
         return BALE_OK;
     BALE_TRY(check_size(rules, length, values));
     const size_t kept_values = string->length ? bale_start_at(string, string->length) : 0;
-    const size_t room = BALE_MIN(BALE_MAX(length + length / 2, LEAST_ROOM), BALE_LONGEST_STRING);
-    const size_t value_room = BALE_MIN(BALE_MAX(values + values / 2, LEAST_ROOM), BALE_MOST_STRING_VALUES);
+    const size_t room = BALE_MIN(bale_room_to_grow(length), BALE_LONGEST_STRING);
+    const size_t value_room = BALE_MIN(bale_room_to_grow(values), BALE_MOST_STRING_VALUES);
     MOVE(string->signatures, string->length, room);
     if (rules->has_chance)
         MOVE(string->ids, string->length, room);
+    if (!bale_needs_string(rules))
+        MOVE(string->deferrals, string->length, room);
     if (has_values(rules->system.grammar)) {
         MOVE(string->starts, string->length + 1, room);
         MOVE(string->values, kept_values, value_room);
@@ -75,6 +77,7 @@ void bale_string_free(bale_string *string)
     free(string->starts);
     free(string->values);
     free(string->ids);
+    free(string->deferrals);
     *string = (bale_string){0};
 }
 
@@ -115,6 +118,8 @@ bale_status bale_string_append(bale_string *string, const bale_rules *rules, bal
     memcpy(string->signatures + string->length, from->signatures + slice.first, count * sizeof *from->signatures);
     if (string->ids)
         memcpy(string->ids + string->length, from->ids + slice.first, count * sizeof *from->ids);
+    if (string->deferrals)
+        memcpy(string->deferrals + string->length, from->deferrals + slice.first, count * sizeof *from->deferrals);
     if (string->starts) {
         memcpy(string->values + values_before, from->values + first_value, value_count * sizeof *from->values);
         for (size_t i = 1; i <= count; i++)
@@ -125,15 +130,19 @@ bale_status bale_string_append(bale_string *string, const bale_rules *rules, bal
     return BALE_OK;
 }
 
-bale_status bale_string_append_unbranched(bale_string *string, const bale_rules *rules, bale_slice slice)
+void bale_drop_branches(bale_string *string, const bale_rules *rules)
 {
-    size_t run = slice.first;
-    for (size_t i = slice.first, depth = 0; i < slice.end; i++) {
-        const int change = bale_nesting_at(rules, slice.string, i);
-        if (change > 0 && depth == 0)
-            BALE_TRY(bale_string_append(string, rules, (bale_slice){slice.string, run, i}));
+    if (!rules->has_brackets)
+        return;
+    size_t modules = 0;
+    size_t values = 0;
+    for (size_t i = 0, depth = 0; i < string->length; i++) {
+        const int change = bale_nesting_at(rules, string, i);
+        if (depth == 0 && change == 0)
+            bale_copy_module(string, i, string, &modules, &values);
         depth += (size_t)change;
-        run = change < 0 ? i + 1 : run;
     }
-    return bale_string_append(string, rules, (bale_slice){slice.string, run, slice.end});
+    string->length = modules;
+    if (string->starts)
+        string->starts[modules] = (uint32_t)values;
 }

@@ -1,7 +1,5 @@
 /* A pass goes over blocks of the string twice: to choose each module's action, and once it knows where each block goes,
- * to write. Within a block, the modules that one rule is tried on or applied to are gathered into lanes.
- *
- * If there are contexts or cuts, brackets are paired first, so that a search skips a branch in one jump. */
+ * to write. Within a block, the modules that one rule is tried on or applied to are gathered into lanes. */
 #include "lsystem/string/rewrite.h"
 
 #include "base/interrupt.h"
@@ -12,186 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK = 4096, SHORTEST_SHARED = 8 * BLOCK, PAIRING_BLOCK = 1 << 16, END_OF_LIST = UINT16_MAX };
-
-#define NO_PARTNER UINT32_MAX
-#define NOWHERE SIZE_MAX
-
-/* The nearest module in one direction that is not ignored, if it has that signature or any will do. It skips whole
- * branches, and to the left it climbs out of its own. */
-static inline size_t find_next(const bale_string_view *view, size_t at, int direction, uint32_t signature)
-{
-    const bale_string *string = view->string;
-    for (size_t steps = 0; steps < string->length; steps++) {
-        at += (size_t)direction;
-        if (at >= string->length && !view->rules->system.grammar->is_ring)
-            break;
-        if (at >= string->length)
-            at = direction > 0 ? 0 : string->length - 1;
-        if (string->signatures[at] == signature)
-            return at;
-        const int nesting = bale_nesting_at(view->rules, string, at);
-        if (nesting == direction) {
-            if ((at = view->partners[at]) == NO_PARTNER)
-                break;
-        } else if (nesting < 0) {
-            break;
-        } else if (nesting == 0 && !view->rules->signatures[string->signatures[at]].is_ignored) {
-            return signature == BALE_ANY_SIGNATURE ? at : NOWHERE;
-        }
-    }
-    return NOWHERE;
-}
-
-/* The `]` that closes the branch that a module is in, or the string's length. */
-static size_t branch_end(const bale_string_view *view, size_t at)
-{
-    const bale_string *string = view->string;
-    for (; at < string->length; at++) {
-        const int nesting = bale_nesting_at(view->rules, string, at);
-        if (nesting < 0)
-            return at;
-        if (nesting > 0 && (at = view->partners[at]) == NO_PARTNER)
-            break;
-    }
-    return string->length;
-}
-
-typedef struct {
-    const bale_string *string;
-    double *const *formals;
-    size_t lane;
-    uint32_t first_argument;
-} binding;
-
-static inline void bind(const binding *b, const bale_module *wanted, size_t at)
-{
-    for (uint32_t k = 0; b->formals && k < bale_count_of(wanted->arguments); k++)
-        b->formals[wanted->arguments.first + k - b->first_argument][b->lane] =
-            b->string->values[b->string->starts[at] + k];
-}
-
-static bool matches_right(const bale_string_view *view, const binding *b, bale_range pattern, size_t at)
-{
-    const bale_module *modules = view->rules->system.grammar->modules;
-    for (const bale_module *wanted = modules + pattern.first; wanted < modules + pattern.end; wanted++) {
-        if (view->rules->signatures[wanted->signature].command.opcode == BALE_TURTLE_POP)
-            at = branch_end(view, at + 1);
-        else
-            at = find_next(view, at, 1, wanted->signature);
-        if (at >= view->string->length || view->string->signatures[at] != wanted->signature)
-            return false;
-        bind(b, wanted, at);
-    }
-    return true;
-}
-
-/* Whether a rule's pattern has its predecessor at `at`. If so, any `formals` get their values, in [k][lane]. */
-static bool matches(const bale_string_view *view, const bale_rule *rule, size_t at, double *const *formals, size_t lane)
-{
-    const bale_string *string = view->string;
-    const bale_module *modules = view->rules->system.grammar->modules;
-    const uint32_t first = bale_count_of(rule->left) ? rule->left.first : rule->predecessor.first;
-    const binding b = {string, formals, lane, modules[first].arguments.first};
-    size_t end = at;
-    for (uint32_t i = rule->predecessor.first; i < rule->predecessor.end; i++, end++) {
-        if (end == string->length || string->signatures[end] != modules[i].signature)
-            return false;
-        bind(&b, &modules[i], end);
-    }
-    for (uint32_t i = rule->left.end; i-- > rule->left.first;) {
-        if ((at = find_next(view, at, -1, modules[i].signature)) == NOWHERE)
-            return false;
-        bind(&b, &modules[i], at);
-    }
-    return matches_right(view, &b, rule->right, end - 1);
-}
-
-/* The brackets that are still unpaired are lists through partners[], from the last back. */
-typedef struct {
-    uint32_t opens, closes;
-} unpaired_brackets;
-
-static unpaired_brackets pair_within(const bale_rules *rules, bale_slice part, uint32_t *partners)
-{
-    unpaired_brackets unpaired = {NO_PARTNER, NO_PARTNER};
-    for (uint32_t i = (uint32_t)part.first; i < part.end; i++) {
-        const int nesting = bale_nesting_at(rules, part.string, i);
-        if (nesting == 0)
-            continue;
-        uint32_t *list = nesting < 0 && unpaired.opens == NO_PARTNER ? &unpaired.closes : &unpaired.opens;
-        const uint32_t last = partners[i] = *list;
-        *list = i;
-        if (nesting < 0 && list == &unpaired.opens) {
-            unpaired.opens = partners[last];
-            partners[last] = i;
-        }
-    }
-    return unpaired;
-}
-
-/* Puts a list in front of another, in reverse. */
-static uint32_t reversed_onto(uint32_t *partners, uint32_t list, uint32_t rest)
-{
-    while (list != NO_PARTNER) {
-        const uint32_t next = partners[list];
-        partners[list] = rest;
-        rest = list;
-        list = next;
-    }
-    return rest;
-}
-
-static void pair_across(const unpaired_brackets *blocks, size_t count, uint32_t *partners)
-{
-    uint32_t open = NO_PARTNER;
-    for (const unpaired_brackets *part = blocks; part < blocks + count; part++) {
-        for (uint32_t close = reversed_onto(partners, part->closes, NO_PARTNER); close != NO_PARTNER;) {
-            const uint32_t next = partners[close];
-            const uint32_t partner = partners[close] = open;
-            if (partner != NO_PARTNER) {
-                open = partners[partner];
-                partners[partner] = close;
-            }
-            close = next;
-        }
-        open = reversed_onto(partners, reversed_onto(partners, part->opens, NO_PARTNER), open);
-    }
-    while (open != NO_PARTNER) {
-        const uint32_t next = partners[open];
-        partners[open] = NO_PARTNER;
-        open = next;
-    }
-}
-
-typedef struct {
-    const bale_rules *rules;
-    const bale_string *string;
-    uint32_t *partners;
-    unpaired_brackets *blocks;
-} pairing;
-
-static bale_status pair_block(void *context, size_t part, int thread)
-{
-    (void)thread;
-    const pairing *p = context;
-    const size_t first = part * PAIRING_BLOCK;
-    p->blocks[part] = pair_within(
-        p->rules, (bale_slice){p->string, first, BALE_MIN(first + PAIRING_BLOCK, p->string->length)}, p->partners);
-    return BALE_OK;
-}
-
-static bale_status pair_brackets(const bale_rules *rules, const bale_string *string, int threads, uint32_t *partners)
-{
-    const size_t count = BALE_DIVIDE_UP(string->length, PAIRING_BLOCK);
-    pairing p = {rules, string, partners, calloc(count + 1, sizeof(unpaired_brackets))};
-    if (!p.blocks)
-        return bale_out_of_memory();
-    const bale_status status = bale_parallel_for(count, threads, pair_block, &p);
-    pair_across(p.blocks, count, partners);
-    free(p.blocks);
-    return status;
-}
+enum { BLOCK = 4096, SHORTEST_SHARED = 8 * BLOCK, END_OF_LIST = UINT16_MAX, VERDICT_BITS = 9 };
 
 /* The modules of a block, as a list for each signature or rule that any has. */
 typedef struct {
@@ -206,8 +25,26 @@ typedef struct {
     double weights;
 } choice;
 
+/* What follows from a module's signature, those of its neighbours and the kind of pass. */
+typedef struct {
+    uint64_t key; /* never 0 */
+    uint32_t modules;
+    uint16_t action;
+} verdict;
+
+#define OPEN (UINT64_C(1) << 63) /* in a key: the action depends on more than that */
+
+/* What a module becomes. */
+enum { SHORT_SUCCESSOR = 14 };
+typedef struct {
+    uint16_t signatures[SHORT_SUCCESSOR]; /* the first, if there are more */
+    uint32_t count;
+} short_successor;
+
 struct bale_rewrite_scratch {
     bale_deriver deriver;
+    verdict verdicts[1 << VERDICT_BITS]; /* the last with each hash */
+    short_successor *successors;         /* by action, and then for each signature that is kept */
     lists by;
     double *formals[BALE_MAX_FORMALS];
     uint64_t ids[BALE_MODULE_STRIDE];
@@ -225,17 +62,33 @@ static void enlist(lists *by, uint32_t key, size_t place)
     by->heads[key] = (uint16_t)place;
 }
 
+static void list_successors(const bale_grammar *grammar, short_successor *successors)
+{
+    for (const bale_rule *rule = grammar->rules; rule < grammar->rules + grammar->rule_count; rule++) {
+        *++successors = (short_successor){.count = bale_count_of(rule->successor)};
+        for (uint32_t i = 0; i < BALE_MIN(successors->count, SHORT_SUCCESSOR); i++)
+            successors->signatures[i] = (uint16_t)grammar->modules[rule->successor.first + i].signature;
+    }
+    for (uint32_t signature = 0; signature < grammar->signature_count; signature++)
+        *++successors = (short_successor){{(uint16_t)signature}, 1};
+}
+
 static bale_status make_scratch(const bale_rewriter *rewriter, int thread)
 {
     const bale_grammar *grammar = rewriter->rules->system.grammar;
-    const size_t keys = BALE_MAX(grammar->signature_count, grammar->rule_count) + 1;
+    const size_t keys = (size_t)grammar->signature_count + grammar->rule_count + 1;
     if (rewriter->scratch[thread])
         return BALE_OK;
     bale_rewrite_scratch *scratch = rewriter->scratch[thread] =
-        calloc(1, sizeof *scratch + 2 * keys * sizeof(uint16_t));
+        malloc(sizeof *scratch + keys * (sizeof(short_successor) + 2 * sizeof(uint16_t)));
     if (!scratch)
         return bale_out_of_memory();
-    scratch->by.heads = memset(scratch + 1, UINT8_MAX, keys * sizeof(uint16_t));
+    memset(scratch->verdicts, 0, sizeof scratch->verdicts);
+    memset(&scratch->lane_choices, 0, sizeof scratch->lane_choices); /* kernels work in whole vectors */
+    scratch->successors = (short_successor *)(void *)(scratch + 1);
+    list_successors(grammar, scratch->successors);
+    scratch->by.key_count = 0;
+    scratch->by.heads = memset(scratch->successors + keys, UINT8_MAX, keys * sizeof(uint16_t));
     scratch->by.keys = scratch->by.heads + keys;
     return bale_deriver_prepare(&scratch->deriver, rewriter->rules, rewriter->backend);
 }
@@ -256,7 +109,7 @@ void bale_rewriter_free(bale_rewriter *rewriter)
     }
     free((void *)rewriter->scratch);
     free(rewriter->actions);
-    free(rewriter->partners);
+    bale_contexts_free(&rewriter->contexts);
     free(rewriter->blocks);
     bale_string_free(&rewriter->spare);
 }
@@ -307,7 +160,7 @@ static size_t gather(const block *b, const bale_rule *rule, const choice *choice
             scratch->formals[k][count] = string->values[string->starts[at] + k];
         scratch->ids[count] = string->ids ? string->ids[at] : 0;
         scratch->places[count] = (uint16_t)*place;
-        count += is_alone || matches(&b->rewriter->view, rule, at, formals ? scratch->formals : NULL, count);
+        count += is_alone || bale_matches(&b->rewriter->contexts, rule, at, formals ? scratch->formals : NULL, count);
     }
     return count;
 }
@@ -340,34 +193,55 @@ static void choose_for_signature(const block *b, uint32_t signature)
     scratch->by.heads[signature] = END_OF_LIST;
 }
 
-/* *found caches the neighbour, and starts as BALE_ANY_SIGNATURE. */
-static inline bool has_neighbour(const block *b, size_t at, int direction, uint16_t wanted, uint16_t *found)
+static uint16_t neighbour_of(const block *b, int side, size_t place)
 {
-    if (wanted != BALE_ANY_SIGNATURE && *found == BALE_ANY_SIGNATURE) {
-        at = find_next(&b->rewriter->view, at, direction, BALE_ANY_SIGNATURE);
-        *found = at == NOWHERE ? BALE_NO_SIGNATURE : b->string->signatures[at];
-    }
-    return wanted == BALE_ANY_SIGNATURE || wanted == *found;
+    const uint16_t *neighbours = b->rewriter->contexts.neighbours[side];
+    return neighbours ? neighbours[b->first + place] : 0;
 }
 
-/* Takes the first of a module's rules to match. Returns false if it meets one with a condition or a weight. */
-static inline bool choose_at_once(const block *b, bale_range candidates, size_t place)
+/* The first of a module's rules, from one on, that its neighbours allow; or NULL. */
+static const bale_rule_filter *next_allowed(const block *b, size_t place, const bale_rule_filter *after)
 {
-    const size_t at = b->first + place;
-    uint16_t left = BALE_ANY_SIGNATURE;
-    uint16_t right = BALE_ANY_SIGNATURE;
-    for (const bale_rule_filter *rule = b->rules->filters + candidates.first; rule < b->rules->filters + candidates.end;
-         rule++) {
-        if (!has_neighbour(b, at, -1, rule->left, &left) || !has_neighbour(b, at, 1, rule->right, &right))
-            continue;
-        if (!rule->always_applies)
-            return false;
-        if (rule->is_plain || matches(&b->rewriter->view, &b->grammar->rules[rule->number], at, NULL, 0)) {
+    const uint32_t signature = b->string->signatures[b->first + place];
+    if (signature >= BALE_DEFERRED)
+        return NULL;
+    const bale_range own = b->rules->signatures[signature].rules[b->scratch->deriver.pass.kind];
+    for (const bale_rule_filter *rule = after ? after + 1 : b->rules->filters + own.first;
+         rule < b->rules->filters + own.end; rule++)
+        if ((rule->left == BALE_ANY_SIGNATURE || rule->left == neighbour_of(b, BALE_LEFT_SIDE, place)) &&
+            (rule->right == BALE_ANY_SIGNATURE || rule->right == neighbour_of(b, BALE_RIGHT_SIDE, place)))
+            return rule;
+    return NULL;
+}
+
+static size_t slot_of(uint64_t key) { return key * BALE_SPLITMIX_STEP >> (64 - VERDICT_BITS); }
+
+static verdict judge(const block *b, size_t place, uint64_t key)
+{
+    const bale_rule_filter *rule = next_allowed(b, place, NULL);
+    if (rule && !(rule->always_applies && rule->is_plain))
+        return (verdict){key | OPEN, 0, BALE_KEPT};
+    return rule ? (verdict){key, bale_count_of(b->grammar->rules[rule->number].successor), (uint16_t)(rule->number + 1)}
+                : (verdict){key, 1, BALE_KEPT};
+}
+
+/* Takes the first of a module's rules to match. If it meets one with a condition or a weight, it leaves that to lanes.
+ */
+static void choose_slowly(const block *b, size_t place)
+{
+    b->actions[place] = BALE_KEPT;
+    for (const bale_rule_filter *rule = NULL; (rule = next_allowed(b, place, rule));) {
+        if (!rule->always_applies) {
+            b->scratch->choices[place] = (choice){0};
+            enlist(&b->scratch->by, b->string->signatures[b->first + place], place);
+            return;
+        }
+        if (rule->is_plain ||
+            bale_matches(&b->rewriter->contexts, &b->grammar->rules[rule->number], b->first + place, NULL, 0)) {
             b->actions[place] = (uint16_t)(rule->number + 1);
-            break;
+            return;
         }
     }
-    return true;
 }
 
 static bale_status measure(void *context, size_t number, int thread)
@@ -390,24 +264,57 @@ static bale_status measure(void *context, size_t number, int thread)
     return BALE_OK;
 }
 
+/* Settles modules from one on, for as long as their verdicts are known. Returns the place that it has reached. */
+static __attribute__((noinline)) size_t recall_verdicts(const block *b, size_t place, uint64_t *key,
+                                                        bale_string_size *size)
+{
+    static const uint16_t none[BLOCK];
+    uint16_t *const *neighbours = b->rewriter->contexts.neighbours;
+    const uint16_t *signatures = b->string->signatures + b->first;
+    const uint16_t *lefts = neighbours[BALE_LEFT_SIDE] ? neighbours[BALE_LEFT_SIDE] + b->first : none;
+    const uint16_t *rights = neighbours[BALE_RIGHT_SIDE] ? neighbours[BALE_RIGHT_SIDE] + b->first : none;
+    const uint64_t kind = (uint64_t)(b->scratch->deriver.pass.kind + 1) << 48;
+    const verdict *verdicts = b->scratch->verdicts;
+    uint16_t *actions = b->actions;
+    size_t modules = 0;
+    unsigned any_action = 0;
+    for (const size_t count = b->count; place < count; place++) {
+        const uint64_t own = kind | (uint64_t)rights[place] << 32 | (uint64_t)lefts[place] << 16 | signatures[place];
+        const verdict *known = &verdicts[slot_of(own)];
+        if (known->key != own) {
+            *key = own;
+            break;
+        }
+        any_action |= actions[place] = known->action;
+        modules += known->modules;
+    }
+    size->modules += modules;
+    size->changed |= any_action != BALE_KEPT;
+    return place;
+}
+
 static bale_status choose(void *context, size_t number, int thread)
 {
     BALE_TRY(make_scratch(context, thread));
     const block b = block_of(context, number, thread);
     bale_rewrite_scratch *scratch = b.scratch;
     bale_deriver_enter(&scratch->deriver, b.rewriter->level);
-    const bale_rule_kind kind = scratch->deriver.pass.kind;
-    memset(b.actions, BALE_KEPT, b.count * sizeof *b.actions);
-    for (size_t place = 0; place < b.count; place++) {
-        const uint32_t signature = b.string->signatures[b.first + place];
-        if (signature >= BALE_DEFERRED || choose_at_once(&b, b.rules->signatures[signature].rules[kind], place))
-            continue;
-        scratch->choices[place] = (choice){0};
-        enlist(&scratch->by, signature, place);
+    bale_string_size size = {0};
+    bool is_measured = !b.string->starts;
+    uint64_t key = 0;
+    for (size_t place = 0; (place = recall_verdicts(&b, place, &key, &size)) < b.count;) {
+        verdict *known = &scratch->verdicts[slot_of(key)];
+        if (known->key != (key | OPEN))
+            *known = judge(&b, place, key);
+        if (known->key & OPEN) {
+            choose_slowly(&b, place++);
+            is_measured = false;
+        }
     }
     while (scratch->by.key_count > 0)
         choose_for_signature(&b, scratch->by.keys[--scratch->by.key_count]);
-    return measure(context, number, thread);
+    b.rewriter->blocks[number] = size;
+    return is_measured ? BALE_OK : measure(context, number, thread);
 }
 
 /* What a cut or a long predecessor removes depends on those before it, so one thread goes through the actions. */
@@ -418,7 +325,7 @@ static void drop_taken(const bale_rewriter *rewriter, bool cuts)
     for (size_t i = 0; i < string->length;) {
         size_t end = i + 1;
         if (cuts && bale_meaning_of(grammar, string->signatures[i]) == BALE_CUT) {
-            end = branch_end(&rewriter->view, i);
+            end = bale_branch_end(&rewriter->contexts, i);
             rewriter->actions[i] = BALE_DROPPED;
         } else if (rewriter->actions[i] != BALE_KEPT) {
             end = i + bale_count_of(grammar->rules[rewriter->actions[i] - 1].predecessor);
@@ -474,17 +381,43 @@ static void write_arguments(const block *b, uint32_t number)
     scratch->by.heads[number] = END_OF_LIST;
 }
 
-static inline void copy_module(const bale_string *from, size_t at, const bale_string *to, bale_string_size *next)
+/* For a string that has only signatures, and none dropped. It copies too much for each module, which has no branch to
+ * mispredict, and so stops short of the block's end. Loads go ahead of stores, or they would wait to see where those
+ * are. Returns the place that it has reached. */
+static size_t write_signatures(const block *b, size_t *next, size_t end)
 {
-    to->signatures[next->modules] = from->signatures[at];
-    if (to->ids)
-        to->ids[next->modules] = from->ids[at];
-    if (to->starts) {
-        to->starts[next->modules] = (uint32_t)next->values;
-        for (size_t i = from->starts[at], end = from->starts[at + 1]; i < end; i++)
-            to->values[next->values++] = from->values[i];
+    enum { AT_ONCE = 4 };
+    const uint16_t *from = b->string->signatures + b->first;
+    const uint16_t *actions = b->actions;
+    const short_successor *successors = b->scratch->successors;
+    const size_t first_kept = (size_t)b->grammar->rule_count + 1;
+    uint16_t *to = b->rewriter->to->signatures;
+    size_t at = *next;
+    size_t place = 0;
+    for (; place + AT_ONCE <= b->count; place += AT_ONCE) {
+        const short_successor *found[AT_ONCE];
+        size_t starts[AT_ONCE + 1] = {at};
+#pragma GCC unroll 4
+        for (size_t k = 0; k < AT_ONCE; k++) {
+            const size_t action = actions[place + k];
+            found[k] = &successors[action + ((first_kept + from[place + k]) & -(size_t)(action == BALE_KEPT))];
+            starts[k + 1] = starts[k] + found[k]->count;
+        }
+        if (starts[AT_ONCE] + sizeof(short_successor) > end)
+            break;
+#pragma GCC unroll 4
+        for (size_t k = 0; k < AT_ONCE; k++) {
+            memcpy(to + starts[k], found[k], sizeof *found[k] / 2);
+            if (__builtin_expect(starts[k + 1] - starts[k] <= SHORT_SUCCESSOR / 2, true))
+                continue;
+            memcpy(to + starts[k], found[k], sizeof *found[k]);
+            if (found[k]->count > SHORT_SUCCESSOR)
+                write_successor(b, place + k, &(bale_string_size){.modules = starts[k]});
+        }
+        at = starts[AT_ONCE];
     }
-    next->modules++;
+    *next = at;
+    return place;
 }
 
 static bale_status write_block(void *context, size_t number, int thread)
@@ -495,9 +428,11 @@ static bale_status write_block(void *context, size_t number, int thread)
     const bale_string to = *b.rewriter->to;
     bale_deriver_enter(&b.scratch->deriver, b.rewriter->level);
     bale_string_size next = b.rewriter->blocks[number];
-    for (size_t place = 0; place < b.count; place++) {
+    const bool is_bare = !to.ids && !to.starts && !to.deferrals && !b.rules->has_cut && !b.rules->has_long_predecessors;
+    for (size_t place = is_bare ? write_signatures(&b, &next.modules, b.rewriter->blocks[number + 1].modules) : 0;
+         place < b.count; place++) {
         if (b.actions[place] == BALE_KEPT)
-            copy_module(&from, b.first + place, &to, &next);
+            bale_copy_module(&from, b.first + place, &to, &next.modules, &next.values);
         else if (b.actions[place] != BALE_DROPPED && write_successor(&b, place, &next))
             enlist(&b.scratch->by, b.actions[place] - 1U, place);
     }
@@ -517,34 +452,32 @@ static bale_status begin_pass(bale_rewriter *rewriter, bale_slice from, bale_str
 {
     const bale_rules *rules = rewriter->rules;
     const size_t length = from.end - from.first;
-    const bool pairs = rules->has_brackets && (rules->has_context || rules->has_cut);
     if (length >= rewriter->room) {
-        const size_t room = length + length / 2 + BLOCK;
+        const size_t room = bale_room_to_grow(length);
         free(rewriter->actions);
-        free(rewriter->partners);
         free(rewriter->blocks);
         rewriter->actions = bale_allocate_aligned(room, sizeof *rewriter->actions);
-        rewriter->partners = bale_allocate_aligned(pairs ? room : 0, sizeof *rewriter->partners);
-        rewriter->blocks = calloc(room / BLOCK + 1, sizeof *rewriter->blocks);
-        rewriter->room = rewriter->actions && rewriter->partners && rewriter->blocks ? room : 0;
+        rewriter->blocks = calloc(room / BLOCK + 2, sizeof *rewriter->blocks);
+        rewriter->room = rewriter->actions && rewriter->blocks ? room : 0;
         if (rewriter->room == 0)
             return bale_out_of_memory();
     }
-    rewriter->view = (bale_string_view){rules, from.string, rewriter->partners};
     rewriter->from = from;
     rewriter->to = to;
-    return pairs ? pair_brackets(rules, from.string, rewriter->threads, rewriter->partners) : BALE_OK;
+    return bale_find_contexts(&rewriter->contexts, rules, from.string, rewriter->threads);
 }
 
 static bale_status end_pass(bale_rewriter *rewriter, bool *changed)
 {
     bale_string *to = rewriter->to;
     bale_string_size sum = {0};
-    for (size_t i = 0; i < BALE_DIVIDE_UP(rewriter->from.end - rewriter->from.first, BLOCK); i++) {
+    const size_t count = BALE_DIVIDE_UP(rewriter->from.end - rewriter->from.first, BLOCK);
+    for (size_t i = 0; i < count; i++) {
         const bale_string_size size = rewriter->blocks[i];
         rewriter->blocks[i] = sum;
         sum = (bale_string_size){sum.modules + size.modules, sum.values + size.values, sum.changed || size.changed};
     }
+    rewriter->blocks[count] = sum;
     *changed = sum.changed;
     rewriter->has_declined = rewriter->longest && sum.modules > rewriter->longest;
     if (rewriter->has_declined)
@@ -583,10 +516,9 @@ static void swap(bale_string *a, bale_string *b)
     *b = first;
 }
 
-bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int64_t *level, int64_t lowest,
-                              size_t budget)
+bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int64_t *level, int64_t lowest)
 {
-    for (size_t spent = 0; *level > lowest && (spent += string->length) <= budget;) {
+    while (*level > lowest) {
         BALE_TRY(bale_rewrite(rewriter, bale_whole(string), level, &rewriter->spare));
         if (rewriter->has_declined)
             break;

@@ -2,16 +2,10 @@
 #ifndef BALE_LSYSTEM_STRING_REWRITE_H
 #define BALE_LSYSTEM_STRING_REWRITE_H
 
-#include "lsystem/string/module_string.h"
+#include "lsystem/string/context.h"
 
 /* A module's action in a pass is one of these, or else the number of a rule, from 1. */
 enum { BALE_KEPT = 0, BALE_DROPPED = UINT16_MAX };
-
-typedef struct {
-    const bale_rules *rules;
-    const bale_string *string;
-    const uint32_t *partners; /* of each bracket, by module */
-} bale_string_view;
 
 typedef struct bale_rewrite_scratch bale_rewrite_scratch;
 
@@ -26,14 +20,13 @@ typedef struct {
     int threads;
     bale_rewrite_scratch **scratch; /* by thread, once it has needed them */
     uint16_t *actions;              /* by module of the last slice */
-    uint32_t *partners;
+    bale_contexts contexts;
     bale_string_size *blocks;
     size_t room;
     bale_string spare;
     size_t longest; /* unless 0, a pass that would make more modules is declined, and changes nothing */
     bool has_declined;
     /* During a pass. */
-    bale_string_view view;
     bale_slice from;
     bale_string *to;
     int64_t level;
@@ -50,10 +43,8 @@ bale_deriver *bale_deriver_of(const bale_rewriter *rewriter);
  * slice must be whole. */
 bale_status bale_rewrite(bale_rewriter *rewriter, bale_slice from, int64_t *level, bale_string *to);
 
-/* Rewrites a string in place, until it reaches the lowest level, a pass is declined, or the next pass would bring the
- * count of modules read above the budget. */
-bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int64_t *level, int64_t lowest,
-                              size_t budget);
+/* Rewrites a string in place, until it reaches the lowest level or a pass is declined. */
+bale_status bale_rewrite_down(bale_rewriter *rewriter, bale_string *string, int64_t *level, int64_t lowest);
 
 /* Removes what the next step would cut. */
 bale_status bale_apply_cuts(bale_rewriter *rewriter, bale_string *string);

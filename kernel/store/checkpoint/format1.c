@@ -11,11 +11,10 @@
 #include "base/memory.h"
 
 #include <fnmatch.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUN_RECORDS_AT = 40, IDENTITY_AT = 64, FLAGS_IN_TURTLE = 180 };
+enum { RUN_RECORDS_AT = 40, IDENTITY_AT = 64 };
 
 static const char present[] = "@(run/@(shard_count|force|has_file)|file/@(end|extent_count|extents)|open_chunks "
                               "*/@(count|number *|filled *|rows *)"
@@ -23,24 +22,6 @@ static const char present[] = "@(run/@(shard_count|force|has_file)|file/@(end|ex
                               "|faults/@(poses_not_finite|vars_not_finite|capped_moves|var|left_out)"
                               "|drawing/@(reached|segments_done|bounds|digest|checksums)|ifs/@(next_round|checksums)"
                               "|dataset/@(samples|digest|clipped|rejected|rows|stored_digest))";
-
-/* The members of the prepass's structs. A turtle's widths and colour were one number each, with a flag if that was a
- * step from the start of its chunk. */
-static const struct {
-    const char *group, *name;
-    size_t struct_size, offset;
-    unsigned step_flag;
-} members[] = {{"classes", "is_found", 40, 0, 0},       {"classes", "rejections", 40, 8, 0},
-               {"chunks", "counts", 120, 0, 0},         {"chunks", "deepest", 120, 32, 0},
-               {"chunks", "has_radius", 120, 36, 0},    {"chunks", "has_color", 120, 37, 0},
-               {"chunks", "first_entry", 120, 40, 0},   {"chunks", "first_depth", 120, 48, 0},
-               {"chunks", "length", 120, 56, 0},        {"chunks", "bounds", 120, 64, 0},
-               {"chunks", "passes_done", 120, 112, 0},  {"turtles", "placement", 208, 0, 0},
-               {"turtles", "elasticity", 208, 128, 0},  {"turtles", "width", 208, 136, 4},
-               {"turtles", "color", 208, 144, 16},      {"turtles", "joint_width", 208, 152, 8},
-               {"turtles", "segment", 208, 160, 0},     {"turtles", "line", 208, 168, 0},
-               {"turtles", "joint_depth", 208, 176, 0}, {"turtles", "flags", 208, FLAGS_IN_TURTLE, 0},
-               {"turtles", "point", 208, 184, 0}};
 
 void bale_open_format_1(bale_checkpoint *checkpoint)
 {
@@ -62,36 +43,12 @@ bool bale_seek_in_format_1(bale_checkpoint *checkpoint, const char *name)
     return fnmatch(present, name, FNM_EXTMATCH) == 0;
 }
 
-static void load_member(const char *old, size_t row, char *to, size_t size)
-{
-    unsigned flags = 0;
-    double number = 0;
-    if (members[row].step_flag) {
-        memcpy(&flags, old + FLAGS_IN_TURTLE, sizeof flags);
-        memcpy(&number, old + members[row].offset, sizeof number);
-    }
-    const double change[2][2] = {{-INFINITY, number}, {number, -INFINITY}};
-    memcpy(to,
-           members[row].step_flag ? (const char *)change[(flags & members[row].step_flag) != 0]
-                                  : old + members[row].offset,
-           size);
-}
-
-/* The turtles come after the chunks. */
+/* Only a search's classes are ever loaded. They had the same members, with no gaps. */
 void bale_load_structs_of_format_1(bale_checkpoint *checkpoint, const bale_struct_array *array)
 {
-    for (const bale_member *member = array->members; member->name; member++) {
-        for (size_t row = 0; row < BALE_COUNT_OF(members); row++) {
-            const size_t size = array->count * members[row].struct_size;
-            if (strcmp(members[row].group, array->name) != 0 || strcmp(members[row].name, member->name) != 0 ||
-                !bale_checkpoint_require(checkpoint, size <= checkpoint->prepass_end - checkpoint->prepass_at))
-                continue;
-            const char *old = checkpoint->bytes + (strcmp(array->name, "turtles") == 0 ? checkpoint->prepass_end - size
-                                                                                       : checkpoint->prepass_at);
-            for (size_t i = 0; i < array->count; i++, old += members[row].struct_size)
-                load_member(old, row, (char *)array->first + i * array->size + member->offset, member->size);
-        }
-    }
+    const size_t size = array->count * array->size;
+    if (bale_checkpoint_require(checkpoint, size == checkpoint->prepass_end - checkpoint->prepass_at))
+        memcpy(array->first, checkpoint->bytes + checkpoint->prepass_at, size);
 }
 
 /* A document was quoted a line at a time, as  'TEXT' in line 3 of the model.  Returns the end of what it writes. */

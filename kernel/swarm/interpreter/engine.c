@@ -15,6 +15,16 @@ static size_t register_bytes(bale_register_kind kind)
     return kind == BALE_REGISTER_TILE ? BALE_REGISTER_STRIDE : BALE_WIDEST_VECTOR;
 }
 
+static bool differs_by_turtle(const bale_machine *machine, const bale_register *r)
+{
+    const bale_binding *binding = machine->binding;
+    for (size_t i = 0; machine->values_differ && r->kind == BALE_REGISTER_BOUND && i < binding->end_turtle; i++)
+        if (memcmp(&binding->ensemble->values[i][r->value], &binding->values[r->value], sizeof(double)) !=
+            0) // NOLINT(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): the sign of 0 counts
+            return true;
+    return machine->values_differ && r->kind == BALE_REGISTER_SHARED;
+}
+
 /* Whole cache lines, so that no two threads write to one. */
 static void *carve(char *memory, size_t *used, size_t bytes)
 {
@@ -56,7 +66,8 @@ static size_t lay_out(bale_machine *machine)
     machine->second.ids = carve(machine->memory, &used, ID_BYTES);
     machine->one.data = carve(machine->memory, &used, BALE_WIDEST_VECTOR);
     for (uint32_t i = 0; i < program->register_count; i++) {
-        const bale_register_kind kind = program->registers[i].kind;
+        const bale_register_kind kind =
+            differs_by_turtle(machine, &program->registers[i]) ? BALE_REGISTER_TILE : program->registers[i].kind;
         char *data = carve(machine->memory, &used, register_bytes(kind));
         if (!data)
             continue;
@@ -88,7 +99,7 @@ static void bound_uniform_draws(const bale_machine *machine)
 {
     const bale_program *program = machine->program;
     for (const bale_instruction *draw = program->code; draw < program->code + program->code_count; draw++) {
-        if (draw->opcode != BALE_OP_DRAW || draw->variate != BALE_UNIFORM)
+        if (draw->opcode != BALE_OP_DRAW || draw->variate != BALE_UNIFORM || machine->values_differ)
             continue;
         const double lo = machine->binding->values[program->registers[draw->operands[0]].value];
         const double hi = machine->binding->values[program->registers[draw->operands[1]].value];
@@ -139,6 +150,7 @@ static bale_status init(void *engine, const bale_binding *binding, const bale_ce
                               .precision = binding->precision,
                               .cell_writer = cell_writer,
                               .scene = scene_of(binding),
+                              .values_differ = binding->ensemble && binding->ensemble->values_differ,
                               .ids_are_near = binding->first_id >> 32 ==
                                               (binding->first_id + (uint64_t)binding->turtles - 1) >> 32};
     machine->operations = bale_operation_kernels_for(binding->backend, binding->precision);
@@ -165,9 +177,18 @@ static void release(void *engine) { free(((bale_machine *)engine)->memory); }
 
 static void take_tile(bale_machine *machine, const uint64_t *ids, size_t count)
 {
+    if (machine->binding->ensemble && count == machine->view.count &&
+        memcmp(machine->view.ids, ids, count * sizeof *ids) == 0)
+        return; /* and its draws are still good. Its one tile comes back for every frame. */
     memcpy(machine->view.ids, ids, count * sizeof *ids);
     machine->view.count = count;
     machine->view.visit = ++machine->visits;
+    for (uint32_t r = 0; machine->values_differ && r < machine->program->register_count; r++) {
+        const bale_register *own = &machine->program->registers[r];
+        for (size_t i = 0; own->kind == BALE_REGISTER_BOUND && i < (count & machine->view.registers[r].wrap); i++)
+            bale_real_set(machine->view.registers[r].data, machine->precision, i,
+                          machine->binding->ensemble->values[ids[i]][own->value]);
+    }
 }
 
 /* A swept move changes the sides, which no instruction names. */

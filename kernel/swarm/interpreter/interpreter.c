@@ -14,7 +14,7 @@ enum { ITERATIONS_BETWEEN_POLLS = 128 };
 static void convert_ids(const bale_machine *machine, void *reals)
 {
     for (size_t i = 0; i < machine->view.count; i++)
-        bale_real_set(reals, machine->precision, i, (double)machine->view.ids[i]);
+        bale_real_set(reals, machine->precision, i, (double)bale_id_in(machine, i));
 }
 
 /* Rounded up, so that comparing it with a count that f32 holds gives the exact answer. */
@@ -25,9 +25,25 @@ static double iteration_number(const bale_machine *machine, const bale_loop *loo
     return machine->precision == BALE_F32 && (double)near < exact ? (double)nextafterf(near, INFINITY) : exact;
 }
 
-/* One block serves several iterations, so most draws only move a pointer. */
-static void draw(const bale_machine *machine, const bale_instruction *instruction, const bale_loop *loop)
+static void draw_for_ensemble(const bale_execution *e, const bale_instruction *instruction, bale_draw request)
 {
+    const bale_machine *machine = e->machine;
+    uint64_t keys[BALE_MOST_ENSEMBLE_TURTLES] = {0};
+    uint64_t ids[BALE_MOST_ENSEMBLE_TURTLES] = {0};
+    for (size_t i = 0; i < machine->view.count; i++) {
+        keys[i] = bale_branch_key(bale_key_in(e, i), instruction->immediate);
+        ids[i] = bale_id_in(machine, i);
+    }
+    request.keys = keys;
+    request.ids = ids;
+    machine->kernels->draw[instruction->variate](&request, machine->view.count);
+}
+
+/* One block serves several iterations, so most draws only move a pointer. */
+static void draw(const bale_execution *e, const bale_instruction *instruction)
+{
+    const bale_machine *machine = e->machine;
+    const bale_loop *loop = e->loop;
     const unsigned log_values_per_block = machine->precision == BALE_F32 ? 2 : 1;
     const uint64_t block = loop->index >> log_values_per_block;
     const uint32_t output = instruction->operands[2];
@@ -40,12 +56,15 @@ static void draw(const bale_machine *machine, const bale_instruction *instructio
                                    .block = block,
                                    .ids = machine->view.ids,
                                    .ids_are_near = machine->ids_are_near,
-                                   .first = machine->view.registers[instruction->operands[0]].data,
-                                   .second = machine->view.registers[instruction->operands[1]].data,
+                                   .first = machine->view.registers[instruction->operands[0]],
+                                   .second = machine->view.registers[instruction->operands[1]],
                                    .values = cache->values,
                                    .first_value = is_used_once ? place : 0,
                                    .end_value = is_used_once ? place + 1 : 1U << log_values_per_block};
-        machine->kernels->draw[instruction->variate](&request, machine->view.count);
+        if (machine->binding->ensemble)
+            draw_for_ensemble(e, instruction, request);
+        else
+            machine->kernels->draw[instruction->variate](&request, machine->view.count);
     }
     machine->view.registers[output].data = cache->values + place * BALE_REGISTER_STRIDE;
 }
@@ -73,15 +92,18 @@ static uint64_t repeat_count(const bale_machine *machine, const bale_instruction
 
 static void fill(const bale_machine *machine, const bale_instruction *instruction, double value)
 {
-    machine->kernels->fill(machine->view.registers[instruction->operands[0]].data, value);
+    const bale_column column = bale_operand(machine, instruction, 0);
+    if (column.wrap)
+        machine->kernels->set(column.data, machine->one, machine->view.count, value);
+    else
+        machine->kernels->fill(column.data, value);
 }
 
 static bale_loop inner_loop(const bale_execution *e, const bale_instruction *at)
 {
-    const uint64_t key = bale_branch_key(e->loop->key, e->loop->index);
-    if (at->opcode == BALE_OP_REPEAT)
-        return (bale_loop){key, 0, repeat_count(e->machine, at)};
-    return (bale_loop){bale_hit_key(key, at->immediate), 0, e->waiting ? UINT64_MAX : 0};
+    const uint64_t move = at->opcode == BALE_OP_HITS ? at->immediate + 1 : 0;
+    const uint64_t key = bale_inner_key(e->loop->key, e->loop->index, move);
+    return (bale_loop){key, 0, move ? (e->waiting ? UINT64_MAX : 0) : repeat_count(e->machine, at), move};
 }
 
 static void take_native_code(bale_machine *machine)
@@ -159,14 +181,14 @@ static uint32_t execute_control(bale_execution *e, const bale_instruction *at, u
     bale_loop *const loop = e->loop;
     switch (at->opcode) {
     case BALE_OP_IF:
-        if (!at->immediate || e->machine->second.loop)
+        if (!at->immediate || e->machine->second.loop || e->machine->values_differ)
             return any_true(e->machine, at) ? index : at->partner;
         run_branch(e, at, index + 1);
         return at->partner;
     case BALE_OP_IF_EVERY: return (loop->index + 1) & (at->immediate - 1) ? at->partner : index;
     case BALE_OP_STEPS:
         e->steps = ++e->loop;
-        *e->loop = (bale_loop){loop->key, e->from, e->to};
+        *e->loop = (bale_loop){loop->key, e->from, e->to, 0};
         return index;
     case BALE_OP_HITS:
     case BALE_OP_REPEAT:
@@ -195,8 +217,7 @@ static void run(bale_execution *e, uint32_t first, uint32_t end)
     for (uint32_t i = first; i < end && !machine->is_abandoned; i++) {
         const bale_instruction *at = machine->code + i;
         if (at->opcode < BALE_OPERATION_COUNT) {
-            machine->operations->run[at->opcode](machine->view.registers, at->operands,
-                                                 at->shared ? 1 : machine->view.count);
+            machine->operations->run[at->opcode](machine->view.registers, at->operands, bale_lanes_for(machine, at));
             continue;
         }
         switch (at->opcode) {
@@ -209,7 +230,7 @@ static void run(bale_execution *e, uint32_t first, uint32_t end)
         case BALE_OP_STEP: fill(machine, at, (double)bale_step_of(e)); break;
         case BALE_OP_TIME: fill(machine, at, bale_time_at((int64_t)bale_step_of(e), machine->binding->timestep)); break;
         case BALE_OP_ITERATION: fill(machine, at, iteration_number(machine, e->loop)); break;
-        case BALE_OP_DRAW: draw(machine, at, e->loop); break;
+        case BALE_OP_DRAW: draw(e, at); break;
         case BALE_OP_HULL_SUPPORT:
             bale_hull_query(machine->binding->shapes[at->immediate], machine->binding->backend, machine->precision,
                             machine->view.registers, at->operands, machine->view.count, NULL);

@@ -4,13 +4,14 @@
 #define BALE_SWARM_INTERPRETER_MACHINE_H
 
 #include "swarm/data/sample.h"
-#include "swarm/model.h"
+#include "swarm/ensemble.h"
 #include "swarm/native.h"
 #include "swarm/stats/record.h"
 #include "swarm/walls/swept_move.h"
 
 typedef struct {
     uint64_t key, index, end;
+    uint64_t move; /* for the hits of one, its number from 1 */
 } bale_loop;
 
 /* Which block of random values a draw's register holds. */
@@ -66,6 +67,7 @@ typedef struct {
     bale_loop *loops;
     char *memory;
     uint64_t visits;
+    bool values_differ;  /* among an ensemble's turtles, so that every register but an equal bound one has lanes */
     bool ids_are_near;   /* as in bale_draw */
     uint64_t iterations; /* of all loops so far */
 } bale_machine;

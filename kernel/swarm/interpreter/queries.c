@@ -32,7 +32,8 @@ static bale_status draw_points(const bale_execution *e, const bale_instruction *
         double point[3] = {0};
         if (bale_real_get(mask.data, machine->precision, i & mask.wrap) != 0)
             BALE_TRY(bale_draw_point(
-                binding, node, bale_point_key(e->loop->key, node->site, e->loop->index, machine->view.ids[i]), point));
+                binding, node, bale_point_key(bale_key_in(e, i), node->site, e->loop->index, bale_id_in(machine, i)),
+                point));
         for (size_t k = 0; k < 3; k++)
             bale_real_set(bale_operand(machine, instruction, 1 + k).data, machine->precision, i, point[k]);
     }
@@ -45,7 +46,7 @@ void bale_execute_query(const bale_execution *e, const bale_instruction *instruc
     const bale_tile_view *view = &machine->view;
     switch (instruction->opcode) {
     case BALE_OP_LOOK_UP:
-        machine->data_kernels->look_up(view->registers, instruction->operands, instruction->shared ? 1 : view->count);
+        machine->data_kernels->look_up(view->registers, instruction->operands, bale_lanes_for(machine, instruction));
         break;
     case BALE_OP_SAMPLE: {
         bale_grid_reader *grid =

@@ -10,10 +10,11 @@ enum { BALE_REGISTER_STRIDE = BALE_TILE_BYTES + BALE_WIDEST_VECTOR };
 enum { BALE_MOST_LANES = BALE_TILE_BYTES / sizeof(float) };
 
 typedef struct {
-    uint64_t key, block; /* as in simd/stream.h */
+    uint64_t key, block;  /* as in simd/stream.h */
+    const uint64_t *keys; /* for each lane, in place of that one; or NULL */
     const uint64_t *ids;
     bool ids_are_near;             /* their high words are the same */
-    const void *first, *second;    /* the draw's inputs: one vector each */
+    bale_column first, second;     /* the draw's inputs, which have lanes only if the keys do */
     void *values;                  /* a register for each value of the block */
     size_t first_value, end_value; /* those that are needed */
 } bale_draw;

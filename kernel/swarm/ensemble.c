@@ -1,0 +1,112 @@
+#include "swarm/ensemble.h"
+
+#include "simd/stream.h"
+
+#include <string.h>
+
+static bool have_same_values(const bale_binding *a, const bale_binding *b)
+{
+    return memcmp(a->values, b->values, a->program->program.value_count * sizeof *a->values) == 0;
+}
+
+static bool are_equal(const double *a, const double *b, size_t count)
+{
+    return count == 0 || memcmp(a, b, count * sizeof *a) == 0;
+}
+
+static bool have_same_walls(const bale_walls *a, const bale_walls *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        const bale_wall *x = &a->of[i];
+        const bale_wall *y = &b->of[i];
+        same = x->set == y->set && x->face_count == y->face_count && x->outer_radius == y->outer_radius &&
+               are_equal((const double *)x->faces, (const double *)y->faces, 4 * x->face_count) &&
+               are_equal(x->centre, y->centre, 3) && are_equal(x->axis, y->axis, 3);
+    }
+    return same;
+}
+
+/* A tally cannot tell the members apart. The others take shapes, tables or counts from the binding, of which there is
+ * one, or run a wall's block on lanes that have been packed without their values. */
+static bool can_be_shared(const bale_instruction *at, const bale_binding *a, const bale_binding *b, bool values_differ)
+{
+    switch (at->opcode) {
+    case BALE_OP_RECORD: return false;
+    case BALE_OP_HULL_SUPPORT:
+    case BALE_OP_LOOK_UP:
+    case BALE_OP_LOCATE:
+    case BALE_OP_RANDOM_POINT:
+    case BALE_OP_HITS:
+    case BALE_OP_RESUME: return !values_differ;
+    case BALE_OP_REPEAT: return at->input_count > 0 || a->values[at->immediate] == b->values[at->immediate];
+    default: return true;
+    }
+}
+
+bool bale_can_share_lanes(bale_swarm *const *members, size_t count)
+{
+    const bale_binding *first = &members[0]->binding;
+    const bale_program *program = &first->program->program;
+    bool can = members[0]->engine->holds_tiles && !first->streams_grids &&
+               count * members[0]->size <= BALE_MOST_ENSEMBLE_TURTLES;
+    for (size_t i = 1; can && i < count; i++) {
+        const bale_binding *other = &members[i]->binding;
+        const bool values_differ = !have_same_values(first, other);
+        can = other->turtles == first->turtles && other->steps == first->steps && other->every == first->every &&
+              other->timestep == first->timestep && (!values_differ || have_same_walls(&first->walls, &other->walls));
+        for (uint32_t k = program->entries[BALE_SECTION_STEPS]; k < program->entries[BALE_SECTION_STEPS + 1]; k++)
+            can = can && can_be_shared(&program->code[k], first, other, values_differ);
+    }
+    return can;
+}
+
+/* Into the order of its turtles, from which the swarm that is written must then be reindexed. */
+static void copy_turtles(const bale_swarm *to, size_t to_first, const bale_swarm *from, size_t from_first, size_t count)
+{
+    for (uint32_t column = 0; column < to->column_count; column++)
+        for (size_t i = 0; to->columns[column] && i < count; i++)
+            memcpy(bale_swarm_cell(to, column, to_first + i),
+                   bale_swarm_cell(from, column, bale_swarm_slot(from, from_first + i)), bale_real_size(to->storage));
+}
+
+bale_status bale_ensemble_begin(bale_ensemble *ensemble, const bale_model *model, bale_swarm_options options,
+                                bale_swarm *const *members, size_t count)
+{
+    const size_t size = members[0]->size;
+    *ensemble = (bale_ensemble){.members = members, .count = count};
+    for (size_t i = 0; i < count * size; i++) {
+        const bale_binding *own = &members[i / size]->binding;
+        ensemble->ids[i] = own->first_id + i % size;
+        ensemble->keys[i] = bale_branch_key(0, own->seed);
+        ensemble->values[i] = own->values;
+        ensemble->values_differ |= !have_same_values(own, &members[0]->binding);
+    }
+    options.first_id = 0;
+    bale_binding binding;
+    bale_status status = bale_bind(model, &options, &binding);
+    if (status == BALE_OK) {
+        binding.ensemble = ensemble;
+        binding.native = ensemble->values_differ ? NULL : binding.native; /* which takes a bound value for one number */
+        binding.end_turtle = count * size;
+        bale_divide_swarm(&binding, 0, false);
+        status = bale_swarm_allocate(&binding, &ensemble->joint);
+    }
+    bale_binding_free(&binding);
+    BALE_TRY(status);
+    for (size_t i = 0; i < count; i++)
+        copy_turtles(ensemble->joint, i * size, members[i], 0, size);
+    ensemble->joint->step = members[0]->step;
+    bale_swarm_reindex(ensemble->joint);
+    return BALE_OK;
+}
+
+void bale_ensemble_update_members(const bale_ensemble *ensemble)
+{
+    for (size_t i = 0; i < ensemble->count; i++) {
+        bale_swarm *member = ensemble->members[i];
+        copy_turtles(member, 0, ensemble->joint, i * member->size, member->size);
+        member->step = ensemble->joint->step;
+        bale_swarm_reindex(member);
+    }
+}
