@@ -113,7 +113,7 @@ static bale_status keep_frame(const follower *f, size_t frame, bool is_last)
 {
     const bale_sampler *sampler = f->samples->sampler;
     const bale_field_source path = {"", 3, f->stepped->binding.keeps_wraps ? BALE_COLUMN_WRAPS : BALE_COLUMN_POSITION};
-    store_frame(f, &path, NULL, frame % f->frames);
+    store_frame(f, &path, NULL, f->frames > 1 ? frame : 0);
     for (size_t i = 0; i < sampler->recipe.run.field_count; i++)
         store_frame(f, &sampler->fields[i], &(size_t){bale_width_of_fields(sampler, i)}, frame);
     if (!is_last && frame + 1 >= sampler->statistic_frames)

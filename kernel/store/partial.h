@@ -17,7 +17,7 @@ typedef struct {
     uint64_t reserved; /* the file can grow to this size without running out of room */
     uint64_t written;
 
-    bool is_starting_sync; /* a lock on the rest */
+    bool is_starting_sync; /* so that only one thread does */
     bool has_syncer;
     pthread_t syncer;
     int sync_error; /* which the system reports only once */
@@ -35,7 +35,8 @@ bale_status bale_partial_reserve(bale_partial *partial, uint64_t size, uint64_t 
 bale_status bale_partial_write(bale_partial *partial, uint64_t offset, const void *bytes, size_t count);
 void bale_partial_note_written(bale_partial *partial, size_t count);
 
-/* The first starts a sync in the background, from any thread, so that little is left for the second. */
+/* The first starts a sync in the background, from any thread, so that little is left for the second. That must
+ * come after every write has returned. */
 void bale_partial_start_sync(bale_partial *partial);
 bale_status bale_partial_sync(bale_partial *partial);
 

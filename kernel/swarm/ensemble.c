@@ -2,6 +2,7 @@
 
 #include "simd/stream.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool have_same_values(const bale_binding *a, const bale_binding *b)
@@ -28,8 +29,9 @@ static bool have_same_walls(const bale_walls *a, const bale_walls *b)
 }
 
 /* A tally cannot tell the members apart. The others take shapes, tables or counts from the binding, of which there is
- * one, or run a wall's block on lanes that have been packed without their values. */
-static bool can_be_shared(const bale_instruction *at, const bale_binding *a, const bale_binding *b, bool values_differ)
+ * one, or run a wall's block on lanes that have been packed without their values. A branch or a loop has no mask unless
+ * it depends on the turtle. `differs` marks the registers that do not, and yet may differ between the two. */
+static bool can_be_shared(const bale_instruction *at, const bale_binding *a, const bale_binding *b, const bool *differs)
 {
     switch (at->opcode) {
     case BALE_OP_RECORD: return false;
@@ -38,26 +40,48 @@ static bool can_be_shared(const bale_instruction *at, const bale_binding *a, con
     case BALE_OP_LOCATE:
     case BALE_OP_RANDOM_POINT:
     case BALE_OP_HITS:
-    case BALE_OP_RESUME: return !values_differ;
-    case BALE_OP_REPEAT: return at->input_count > 0 || a->values[at->immediate] == b->values[at->immediate];
+    case BALE_OP_RESUME: return have_same_values(a, b);
+    case BALE_OP_IF: return !differs[at->operands[0]];
+    case BALE_OP_REPEAT:
+        return at->input_count > 0 ? !differs[at->operands[0]] : a->values[at->immediate] == b->values[at->immediate];
     default: return true;
     }
+}
+
+static bool can_share_steps(const bale_binding *a, const bale_binding *b, bool *differs)
+{
+    const bale_program *program = &a->program->program;
+    for (uint32_t i = 0; i < program->register_count; i++) {
+        const bale_register own = program->registers[i];
+        differs[i] = own.kind == BALE_REGISTER_BOUND && !are_equal(&a->values[own.value], &b->values[own.value], 1);
+    }
+    for (uint32_t i = program->entries[BALE_SECTION_STEPS]; i < program->entries[BALE_SECTION_STEPS + 1]; i++) {
+        const bale_instruction *at = &program->code[i];
+        if (!can_be_shared(at, a, b, differs))
+            return false;
+        bool any = false;
+        for (size_t k = 0; k < at->input_count; k++)
+            any |= differs[at->operands[k]];
+        for (size_t k = 0; k < at->output_count; k++)
+            differs[bale_outputs(at)[k]] = any && !bale_has_lanes(&program->registers[bale_outputs(at)[k]]);
+    }
+    return true;
 }
 
 bool bale_can_share_lanes(bale_swarm *const *members, size_t count)
 {
     const bale_binding *first = &members[0]->binding;
-    const bale_program *program = &first->program->program;
-    bool can = members[0]->engine->holds_tiles && !first->streams_grids &&
+    bool *differs = calloc(first->program->program.register_count, sizeof *differs);
+    bool can = differs && members[0]->engine->holds_tiles && !first->streams_grids &&
                count * members[0]->size <= BALE_MOST_ENSEMBLE_TURTLES;
     for (size_t i = 1; can && i < count; i++) {
         const bale_binding *other = &members[i]->binding;
-        const bool values_differ = !have_same_values(first, other);
         can = other->turtles == first->turtles && other->steps == first->steps && other->every == first->every &&
-              other->timestep == first->timestep && (!values_differ || have_same_walls(&first->walls, &other->walls));
-        for (uint32_t k = program->entries[BALE_SECTION_STEPS]; k < program->entries[BALE_SECTION_STEPS + 1]; k++)
-            can = can && can_be_shared(&program->code[k], first, other, values_differ);
+              other->timestep == first->timestep &&
+              (have_same_values(first, other) || have_same_walls(&first->walls, &other->walls)) &&
+              can_share_steps(first, other, differs);
     }
+    free(differs);
     return can;
 }
 

@@ -106,6 +106,15 @@ def test_the_digest_does_not_depend_on_how_the_work_is_done(bale, name, depth, p
     assert bale.json(*run, depth - 1, "--no-output")["digest"] not in digests
 
 
+def test_rules_too_many_to_keep_ready_change_no_bit(bale):
+    random = np.random.default_rng(1)
+    roots = "".join(f"F(0.37)[&({random.integers(1, 80)}){s}]+" for s in "AB" * 6 for _ in range(150))
+    rules = [f"{s} --> {''.join(random.choice(list('+-&^FFFF'), 300))}F(0.3){s} : 1" for s in "A" * 8 + "B" * 14]
+    Path("m.l").write_text("\n".join(["angle: 7", "derivation length: 4", f"axiom: {roots}", *rules]))
+    run = ["run", "m.l", "--no-output", "--digest", "--precision", "f32", "--threads"]
+    assert len({bale.json(*run, threads)["digest"] for threads in (1, 2, 3)}) == 1
+
+
 def test_the_reference_draws_the_same_bush(bale, bush):
     fast, plain = (draw(bale, bush, "-n", 6, "--precision", "f64", "--backend", b) for b in ("auto", "reference"))
     assert np.abs(fast.points - plain.points).max() < 1e-10 and np.array_equal(fast.ends, plain.ends)

@@ -191,6 +191,8 @@ static void contexts_follow_the_axis(void **state)
         {STEPS(1) "Axiom: A[BA[B]\nA > [B] --> X\n", "A[BX[B]"},
         {STEPS(1) "Axiom: A]B[C\nA < B --> X\nB > C --> Y\n", "A]B[C"},
         {STEPS(1) "Axiom: A\n* < A > * --> X\n", "X"},
+        {STEPS(1) "Axiom: A[F]B(1)\nB(x) : x > 5 --> Y\nA < B(x) --> X\n", "A[F]X"},
+        {STEPS(1) "Axiom: C[F]B(6)\nA < B(x) --> X\nB(x) : x > 5 --> Y\n", "C[F]Y"},
         {STEPS(1) "Axiom: A(1)BAB\nA < B --> X\n", "A(1)BAX"},
         {STEPS(1) "Axiom: A(1)B(2,3)C(4)[D(5)]E(6)\nA(a)B(b,c) < C(d) > [D(e)]E(f) : a < f --> X(f,e,d,c,b,a)\n",
          "A(1)B(2,3)X(6,5,4,3,2,1)[D(5)]E(6)"},

@@ -308,6 +308,15 @@ static void a_swarm_is_the_same_in_an_ensemble(void **state)
     EACH_PRECISION (precision)
         EACH_BACKEND (backend, BALE_BACKEND_PORTABLE)
             assert_true(check_ensemble(everywhere, options_for(backend, precision, 9), true));
+    static const char *const decided_by_a_parameter[] = {
+        "if p > 0.325 { fd 1 }", "if step > 15 * p { stop }", "repeat 10 * step * p { fd 1 }",
+        "repeat 5 { if step > 15 * p { break }; fd 1 }", "while c < 20 * p { c += 1; fd 1 }"};
+    for (size_t i = 0; i < BALE_COUNT_OF(decided_by_a_parameter); i++) {
+        char text[200];
+        snprintf(text, sizeof text, "param p = 1; var a = 0; var b = 0; var c = 0; var v = pos\nstep { %s }",
+                 decided_by_a_parameter[i]);
+        check_ensemble(text, options_for(BALE_BACKEND_AUTO, BALE_F64, 2), true);
+    }
     uint64_t shared[2] = {0};
     for (uint64_t seed = 0; seed < rounds(240); seed++) {
         const bale_swarm_options options =

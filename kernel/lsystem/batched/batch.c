@@ -73,7 +73,7 @@ void bale_batch_begin(bale_subtree_batch *batch, bool skips_branches)
 {
     for (const bale_group *group = batch->waiting; group; group = group->after)
         group->script->filling = NULL;
-    if (batch->scripts.arena.used > SCRIPT_BYTES / 2)
+    if (batch->scripts.arena.overflows)
         bale_clear_scripts(&batch->scripts);
     batch->arena.used = 0;
     batch->arena.overflows = false;
@@ -359,6 +359,7 @@ void bale_batch_get_sum(const bale_subtree_batch *batch, bale_batch_root root, d
             bale_real_get(root.group->sums, batch->sum_precision, k * root.group->stride + root.lane);
 }
 
+/* The arena has room, since deriving has allowed for them. */
 void *bale_turtles_of(bale_subtree_batch *batch, bale_group *group)
 {
     if (group->turtles)
@@ -366,7 +367,7 @@ void *bale_turtles_of(bale_subtree_batch *batch, bale_group *group)
     const size_t size = bale_real_size(batch->precision);
     char *turtles = group->turtles = take(batch, &batch->spare_turtles[group->size], size_of_turtles(batch, group));
     const size_t last_vector = (group->count - 1) * size / BALE_WIDEST_VECTOR * BALE_WIDEST_VECTOR;
-    for (size_t k = 0; k < batch->turtle_columns.count; k++)
+    for (size_t k = 0; turtles && k < batch->turtle_columns.count; k++)
         memset(turtles + k * group->stride * size + last_vector, 0, BALE_WIDEST_VECTOR);
     return turtles;
 }

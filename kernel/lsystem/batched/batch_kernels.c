@@ -420,14 +420,14 @@ static void sum_up(const bale_subtree_batch *batch, const bale_group *group)
                 r.turtles[0][columns->numbers[k]][v] = v_splat(bale_empty_sum[columns->numbers[k]]);
         sum_vectors(r);
         for (size_t k = 0; k < columns->count; k++) {
-            real *sums = (real *)group->sums + k * group->stride + r.lane;
-            float *rounded = (float *)group->rounded_sums + k * group->stride + r.lane;
+            const size_t first = k * group->stride + r.lane;
             const bool rounds = BALE_REAL_BITS == 64 && group->rounded_sums != group->sums;
             const vreal *found = r.turtles[0][columns->numbers[k]];
             EACH_VECTOR (r, v) {
-                v_store(sums + v * LANES, found[v]);
+                v_store((real *)group->sums + first + v * LANES, found[v]);
                 if (rounds)
-                    *(vnarrow *)(rounded + v * LANES) = __builtin_convertvector((vwide)found[v], vnarrow);
+                    *(vnarrow *)((float *)group->rounded_sums + first + v * LANES) =
+                        __builtin_convertvector((vwide)found[v], vnarrow);
             }
         }
     }

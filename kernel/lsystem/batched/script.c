@@ -11,7 +11,7 @@ enum {
 };
 
 _Static_assert((int)LONGEST_SUCCESSOR < (int)BALE_DEEPEST_SCRIPT,
-               "a script has at most twice as many steps, and brackets pair");
+               "a script has at most 2 * LONGEST_SUCCESSOR steps, and each level of brackets takes two");
 
 /* Lanes of f32 would not add up a fractional step of colour as the turtle does. */
 bool bale_can_batch(const bale_rules *rules)

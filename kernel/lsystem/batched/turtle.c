@@ -287,7 +287,7 @@ static bale_status look_ahead(bale_turtle *turtle, bale_slice piece)
     const bale_string *string = piece.string;
     size_t angles = 0;
     bale_batch_root *root = turtle->roots;
-    const bool is_needed = string->deferrals || string->starts || rules->has_unsupported;
+    const bool is_needed = turtle->batch.rules || rules->checks_commands;
     for (size_t i = piece.first; is_needed && i < piece.end; i++) {
         const bale_turtle_command *command = &rules->signatures[bale_signature_at(string, i)].command;
         if (bale_is_deferred(string, i)) {
@@ -331,7 +331,12 @@ bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece)
     bale_batch_begin(batch, turtle->skips_branches);
     BALE_TRY(bale_check_nesting(turtle->rules, turtle->base_depth + turtle->saved_count));
     BALE_TRY(make_room(turtle, turtle->saved_count + piece.end - piece.first));
-    const bale_status status = look_ahead(turtle, piece);
+    const bool has_old_scripts = batch->scripts.arena.used > 0;
+    bale_status status = look_ahead(turtle, piece);
+    if (batch->scripts.arena.overflows && has_old_scripts) { /* which depend on the thread, and so must not count */
+        bale_batch_begin(batch, turtle->skips_branches);
+        status = look_ahead(turtle, piece);
+    }
     if (status != BALE_OK)
         return bale_batch_overflows(batch) ? BALE_OK : status;
     turtle->list.stored = turtle->list.in_lanes = (int32_t)batch->records;

@@ -241,10 +241,11 @@ static bale_status follow(estimator *e)
     BALE_TRY(weigh(e, (bale_range){0, (uint32_t)e->next.length}, 1, level, 0));
     BALE_TRY(keep_sample(e, level));
     while (e->kept.length > 0 && e->estimate->work < TOO_MANY && !e->has_too_many_strata) {
-        const int64_t passed = level;
-        BALE_TRY(bale_rewrite(&e->rewriter, (bale_slice){&e->kept, e->waiting, e->kept.length}, &level, &e->next));
+        int64_t next_level = level;
+        BALE_TRY(bale_rewrite(&e->rewriter, (bale_slice){&e->kept, e->waiting, e->kept.length}, &next_level, &e->next));
         BALE_TRY(make_room(e));
-        BALE_TRY(pass_weights_on(e, passed, level));
+        BALE_TRY(pass_weights_on(e, level, next_level));
+        level = next_level;
         BALE_TRY(keep_sample(e, level));
     }
     e->estimate->complete = e->kept.length == 0;

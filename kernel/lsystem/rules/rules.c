@@ -39,7 +39,7 @@ static void analyze_signatures(bale_rules *rules)
         for (bale_rule_kind kind = 0; kind < BALE_RULE_KINDS; kind++)
             facts->is_rewritten |= bale_count_of(facts->rules[kind]) > 0;
         rules->most_arity = BALE_MAX(rules->most_arity, facts->is_rewritten ? facts->arity : 0);
-        rules->has_unsupported |= facts->command.opcode == BALE_TURTLE_REFUSE;
+        rules->checks_commands |= facts->command.reads || facts->command.opcode == BALE_TURTLE_REFUSE;
         rules->changes_width |= bale_changes(&facts->command, BALE_TURTLE_SET_WIDTH);
         rules->changes_color |= bale_changes(&facts->command, BALE_TURTLE_SET_COLOR);
         rules->has_moves |= bale_leaves_record(&facts->command) && !bale_draws_segment(&facts->command);
@@ -127,15 +127,23 @@ static bale_rule_filter filter_at(const bale_rules *rules, uint32_t number)
                                   bale_count_of(rule->right) == (right != BALE_ANY_SIGNATURE)};
 }
 
-static void add_filter(bale_rules *rules, uint32_t place)
+/* For the rules of one signature and kind. If any has a test, all are tried in lanes, and there by a search. */
+static void add_filters(bale_rules *rules, bale_range own)
 {
-    const bale_rule_filter filter = rules->filters[place] = filter_at(rules, rules->order[place]);
-    const bale_rule *rule = &rules->system.grammar->rules[filter.number];
-    rules->filters_by[0] |= filter.left != BALE_ANY_SIGNATURE;
-    rules->filters_by[1] |= filter.right != BALE_ANY_SIGNATURE;
-    rules->searches_contexts |=
-        (bale_count_of(rule->left) || bale_count_of(rule->right)) &&
-        (!filter.is_plain || !filter.always_applies || rules->compiled.entries[filter.number].result_count);
+    bool has_context = false;
+    bool has_test = false;
+    for (uint32_t place = own.first; place < own.end; place++) {
+        const bale_rule_filter filter = rules->filters[place] = filter_at(rules, rules->order[place]);
+        const bale_rule *rule = &rules->system.grammar->rules[filter.number];
+        const bool own_context = bale_count_of(rule->left) || bale_count_of(rule->right);
+        rules->filters_by[0] |= filter.left != BALE_ANY_SIGNATURE;
+        rules->filters_by[1] |= filter.right != BALE_ANY_SIGNATURE;
+        rules->searches_contexts |=
+            own_context && (!filter.is_plain || rules->compiled.entries[filter.number].result_count);
+        has_context |= own_context;
+        has_test |= !filter.always_applies;
+    }
+    rules->searches_contexts |= has_context && has_test;
 }
 
 /* A bound on how many modules a signature can become, from those of its successors' signatures. */
@@ -218,8 +226,9 @@ static bale_status analyze_rules(bale_rules *rules)
         rules->failure_is_final = !rules->changes_globals;
         for (uint32_t number = 0; number <= grammar->rule_count; number++)
             analyze_rule(rules, bale_rule_numbered(grammar, number), flags);
-        for (uint32_t i = 0; i < grammar->rule_count; i++)
-            add_filter(rules, i);
+        for (uint32_t signature = 0; signature < grammar->signature_count; signature++)
+            for (bale_rule_kind kind = 0; kind < BALE_RULE_KINDS; kind++)
+                add_filters(rules, rules->signatures[signature].rules[kind]);
     }
     if (status == BALE_OK && rules->is_paired) {
         find_inlined_signatures(rules, sizes);

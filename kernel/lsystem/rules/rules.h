@@ -52,7 +52,8 @@ typedef struct {
     uint32_t most_arity;       /* of a signature that is rewritten */
     uint32_t longest;          /* successor, in modules */
     uint32_t most_arguments;   /* of a successor */
-    bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets, has_unsupported;
+    bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets;
+    bool checks_commands;   /* some read a parameter, or are refused */
     bool filters_by[2];     /* some rule, by its neighbour on the left, and on the right */
     bool searches_contexts; /* for some rule, the neighbours' signatures are not enough */
     bool has_parameters;    /* or tests: what a module derives depends on more than its signature */

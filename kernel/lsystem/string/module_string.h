@@ -69,7 +69,7 @@ static inline size_t bale_start_at(const bale_string *string, size_t i)
 static inline void bale_copy_module(const bale_string *from, size_t at, const bale_string *to, size_t *modules,
                                     size_t *values)
 {
-    if (bale_is_deferred(from, at))
+    if (to->deferrals && bale_is_deferred(from, at))
         to->deferrals[*modules] = from->deferrals[at];
     to->signatures[*modules] = from->signatures[at];
     if (to->ids)

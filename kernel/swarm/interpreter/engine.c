@@ -18,10 +18,11 @@ static size_t register_bytes(bale_register_kind kind)
 static bool differs_by_turtle(const bale_machine *machine, const bale_register *r)
 {
     const bale_binding *binding = machine->binding;
-    for (size_t i = 0; machine->values_differ && r->kind == BALE_REGISTER_BOUND && i < binding->end_turtle; i++)
-        if (memcmp(&binding->ensemble->values[i][r->value], &binding->values[r->value], sizeof(double)) !=
-            0) // NOLINT(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): the sign of 0 counts
+    for (size_t i = 0; machine->values_differ && r->kind == BALE_REGISTER_BOUND && i < binding->end_turtle; i++) {
+        const double values[] = {binding->ensemble->values[i][r->value], binding->values[r->value]};
+        if (values[0] != values[1] || signbit(values[0]) != signbit(values[1]))
             return true;
+    }
     return machine->values_differ && r->kind == BALE_REGISTER_SHARED;
 }
 
