@@ -9,13 +9,14 @@
 
 enum {
     TURTLE_STEPS_PER_POINT = 16,
+    FEWEST_SHARED_STEPS = 16,          /* below that, it is faster to keep one swarm in the cache */
     SAMPLES_MEASURED = 16,             /* for the rounding of their moves */
     ENSEMBLE_BYTES = 8 * BALE_MEBIBYTE /* that its samples may hold */
 };
 
 size_t bale_samples_per_ensemble(const bale_sampler *sampler)
 {
-    if (!sampler->model)
+    if (!sampler->model || sampler->binding.steps < FEWEST_SHARED_STEPS)
         return 1;
     const double frames = sampler->recipe.run.no_frames ? 1 : (double)sampler->frames;
     const double width = 4 + (double)bale_width_of_fields(sampler, sampler->recipe.run.field_count);

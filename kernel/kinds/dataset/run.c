@@ -275,7 +275,7 @@ static void warn_of_recipe(const bale_sampler *sampler, uint64_t all_samples, ba
         bale_warn(warner, name,
                   "the same samples can recur, and equal ones share a split, so the splits have their percentages only "
                   "roughly; %s",
-                  bale_spell_options("chance, or a --vary of LO:HI, can make all of them differ"));
+                  bale_spell_options("all differ if chance, or a --vary of LO:HI, changes even the smallest"));
 }
 
 static void warn_of_samples(const bale_sampler *sampler, const bale_sample_faults *faults, uint64_t clipped,

@@ -8,6 +8,7 @@
 enum {
     REWRITTEN_AT_ONCE = 2048,
     FINISHED_RUN = 128,
+    MOST_COPIED = 1 << 14, /* modules, while a batch waits to fill: they take about as long as a thin batch does */
     WORK_PER_ROOT = 8,
     WORK_PER_MODULE = 4, /* that a pass reads */
     UNKNOWN_SUBTREES = 8 /* are taken to have the work of the largest that is batched */
@@ -21,6 +22,7 @@ struct bale_expansion {
     /* These fall where a batch has overflowed. */
     int64_t highest_batched;
     double batch_work;
+    size_t copied; /* modules that were ready at its start, by all the passes that led to it */
 };
 
 bale_status bale_expander_prepare(bale_expander *expander, const bale_fractal *fractal)
@@ -148,7 +150,7 @@ static bool find_finished(const bale_rules *rules, const bale_expansion *frame, 
     for (size_t i = piece->first; i < piece->end && !frame->given; i++) {
         if (is_unfinished(rules, piece->string, i, frame->level)) {
             piece->end = i;
-            return i - piece->first >= (work > 0 ? REWRITTEN_AT_ONCE : FINISHED_RUN);
+            return i - piece->first >= (work > 0 && frame->copied < MOST_COPIED ? REWRITTEN_AT_ONCE : FINISHED_RUN);
         }
         const double more = is_batched(piece->string, i) ? WORK_PER_ROOT + (double)piece->string->deferrals[i].work : 0;
         if (work > 0 && more > 0 && work + more > frame->batch_work)
@@ -197,6 +199,7 @@ static bale_status walk(bale_expander *expander, bale_expansion *frame, bale_sli
     expander->work += overflows ? expander->most_work : 0;
     expander->work += piece.end - piece.first + expander->turtle.batch.records;
     frame->next = overflows ? frame->next : piece.end;
+    frame->copied = 0;
     if (!overflows || bale_has_given_up(expander))
         return BALE_OK;
     size_t subtrees = 0;
@@ -216,9 +219,11 @@ static bale_status advance(bale_expander *expander, bale_expansion *frame)
     bale_slice piece;
     if (find_finished(rules, frame, &piece))
         return walk(expander, frame, piece);
+    bale_expansion like = *frame;
+    like.copied += piece.end - piece.first;
     piece = rest_of(frame);
     frame->next = piece.end = end_of_unfinished(rules, piece, frame->level);
-    bale_expansion like = *frame;
+    frame->copied = 0;
     expander->rewriter.longest = expander->most_work;
     BALE_TRY(bale_rewrite(&expander->rewriter, piece, &like.level, &expander->spare));
     expander->work +=
