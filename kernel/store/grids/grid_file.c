@@ -110,7 +110,7 @@ static bale_status read_part(const bale_grid_source *source, int component, size
     return bale_h5_leave(&library);
 }
 
-#if !BALE_NETCDF
+#ifndef BALE_NETCDF
 static bale_status refuse_netcdf(const char *path, const char *name, bale_grid_variable *variable)
 {
     (void)name, (void)variable;

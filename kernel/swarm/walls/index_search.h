@@ -36,7 +36,8 @@ BALE_INLINE void find_cells(const bale_index *index, const vsegment *segment, vr
     const vec3 point = vec3_fma(distance, segment->direction, segment->start);
     vreal cell = v_splat(0);
     BALE_UNROLL
-    for (size_t k = 3; k-- > 0;) {
+    for (size_t done = 0; done < 3; done++) {
+        const size_t k = 2 - done;
         if (list->size[k] == 1)
             continue;
         const double *row = index->frame[k];
