@@ -66,9 +66,4 @@ static inline uint32_t bale_formal_count(const bale_grammar *grammar, const bale
            bale_count_of(bale_arguments_of(grammar, rule->right));
 }
 
-static inline bool bale_varies(const bale_grammar *grammar, bale_expression expression)
-{
-    return grammar->nodes[expression.end - 1].varies;
-}
-
 #endif

@@ -145,8 +145,36 @@ static void conditions_and_locals_choose(void **state)
         {STEPS(1) "Axiom: A(1)A(3)\nA(x) : {y = x*x;} y > 4 {z = y+1; y = 0;} --> B(y,z)\n", "A(1)B(0,10)"},
         {STEPS(1) "Axiom: A(1)A(3)\nA(x) : 1 {if (x > 2) {y = 5;} else {y = 6;}} --> B(y)\n", "B(6)B(5)"},
         {STEPS(1) "Axiom: A(1)A(3)\nA(x) : 1 {y = 1; if (x > 2) {y = y+x;}} --> B(y)\n", "B(1)B(4)"},
+        {STEPS(1) "Axiom: A(0)A(3)\nA(x) : * {c = (x>0)?3:4;} --> B(c, x ? 2 : 0 ? 4 : 5, x || 0 ? 1 : 2 + 5)\n",
+         "B(4,5,7)B(3,2,1)"},
+        {STEPS(1) "Axiom: A(0)A(3)\nA(x) : x ? 0 : 1 --> B : x > 0 ? 0 : 1\n", "BA(3)"},
+        {"#define TWICE(x) \\\\\n  (2*(x))\n" STEPS(0) "Axiom: A(TWICE(4))\n", "A(8)"},
     };
     check_strings(cases, BALE_COUNT_OF(cases));
+}
+
+static void arrays_are_read(void **state)
+{
+    (void)state;
+#define ARRAYS \
+    "#define N 3\nDefine: {\n array a[N] = {5, 2*N, 7}, // a comment\n b[2][3] = {1, 2, 3, 4}; array none[4]; }\n"
+    static const char *const cases[][2] = {
+        {ARRAYS STEPS(1) "Axiom: A(0)A(1.9)A(2)A(7)A(-3)\nA(i) --> B(a[i])\n", "B(5)B(6)B(7)B(7)B(5)"},
+        {ARRAYS STEPS(1) "Axiom: A(0,2)A(1,0)A(1,1)A(0,9)\nA(i,j) --> B(b[i][j])\n", "B(3)B(4)B(0)B(3)"},
+        {STEPS(1) "Axiom: A(a[b[0][0]], none[1])\n" ARRAYS, "A(6,0)"},
+        {ARRAYS "derivation length: b[0][1]\nAxiom: A(1)\nA(N) : a[N] > 5 --> A(N-1)F(a[N])\n", "A(0)F(6)"},
+    };
+    check_strings(cases, BALE_COUNT_OF(cases));
+}
+
+static void srand_sets_the_seed_at_the_start(void **state)
+{
+    (void)state;
+#define DRAWS STEPS(1) "Axiom: A\nA : 1 {srand(9);} --> B(ran(1))\n"
+    char seeded[256];
+    snprintf(seeded, sizeof seeded, "%s", expanded("seed: 5\n" DRAWS, bale_fractal_defaults()));
+    assert_string_equal(seeded, expanded("Start: {srand(2 + 3);}\n" DRAWS, bale_fractal_defaults()));
+    assert_string_not_equal(seeded, expanded("Start: {if (0) srand(5);}\n" DRAWS, bale_fractal_defaults()));
 }
 
 static void globals_change_between_steps(void **state)
@@ -464,6 +492,8 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(parameters_are_computed),
                                        cmocka_unit_test(conditions_and_locals_choose),
                                        cmocka_unit_test(globals_change_between_steps),
+                                       cmocka_unit_test(arrays_are_read),
+                                       cmocka_unit_test(srand_sets_the_seed_at_the_start),
                                        cmocka_unit_test(contexts_follow_the_axis),
                                        cmocka_unit_test(a_ring_joins_the_ends),
                                        cmocka_unit_test(a_predecessor_may_span_modules),

@@ -188,6 +188,11 @@ static inline bale_rule_kind bale_kind_at(const bale_system *system, int64_t lev
 
 static inline uint32_t bale_count_of(bale_range range) { return range.end - range.first; }
 
+static inline bool bale_varies(const bale_grammar *grammar, bale_expression expression)
+{
+    return grammar->nodes[expression.end - 1].varies;
+}
+
 /* `$` does nothing while the heading's part across the vertical is shorter than this. */
 #define BALE_NEARLY_VERTICAL 1e-5
 

@@ -107,6 +107,11 @@ static bool starts_rule(const char *line)
     return arrow_of(&head) || head.unclosed || equals_arrow(skip_rule_label(line));
 }
 
+static bool has_block(const bale_directive *directive)
+{
+    return directive->kind == BALE_DIRECTIVE_BLOCK || directive->kind == BALE_DIRECTIVE_ARRAYS;
+}
+
 /* A word of the logo dialect, such as `seed`, may also name a directive. */
 static const bale_directive *directive_of(const bale_reader *r, const char *line)
 {
@@ -114,7 +119,7 @@ static const bale_directive *directive_of(const bale_reader *r, const char *line
     if (!directive || !bale_scanner_is_logo(&r->scanner) || directive->kind == BALE_DIRECTIVE_AXIOM)
         return directive;
     rule_head head = {0};
-    if (directive->kind == BALE_DIRECTIVE_BLOCK)
+    if (has_block(directive))
         pass_line(line, &head);
     else
         head.arrow = memmem(line, strcspn(line, "\n"), "->", 2);
@@ -284,13 +289,13 @@ static bale_status read_statement(bale_reader *r, const char *start, const char 
     }
     if (directive->kind == BALE_DIRECTIVE_AXIOM)
         *end = statement_end(r, line, indent, NULL);
-    if (directive->kind == BALE_DIRECTIVE_BLOCK)
+    if (has_block(directive))
         BALE_TRY(find_block_end(s, line, end));
     s->end = *end;
-    return bale_read_directive(r, directive);
+    return directive->kind == BALE_DIRECTIVE_ARRAYS ? BALE_OK : bale_read_directive(r, directive);
 }
 
-/* A rule may read a global whose block comes after it. */
+/* A rule may read a global or an array whose block comes after it. */
 static bale_status find_globals(bale_reader *r)
 {
     bale_scanner *s = &r->scanner;
@@ -298,9 +303,10 @@ static bale_status find_globals(bale_reader *r)
         s->at = bale_skip_blanks(line);
         s->end = bale_line_end(line);
         const bale_directive *directive = directive_of(r, s->at);
-        if (directive && directive->kind == BALE_DIRECTIVE_BLOCK) {
+        if (directive && has_block(directive)) {
             BALE_TRY(find_block_end(s, s->at, &s->end));
-            BALE_TRY(bale_scan_for_globals(s));
+            BALE_TRY(directive->kind == BALE_DIRECTIVE_ARRAYS ? bale_read_directive(r, directive)
+                                                              : bale_scan_for_globals(s));
         }
     }
     return BALE_OK;
@@ -343,6 +349,8 @@ static bale_status read_files(reading *all, const bale_grammar_options *options)
     bale_reader *r = &all->reader;
     bale_grammar *grammar = r->scanner.grammar;
     BALE_TRY(read_source(r, &grammar->source, options, &all->model));
+    if (r->scanner.seed.end)
+        grammar->keys[BALE_KEY_SEED] = (bale_keyed_value){r->scanner.seed, &grammar->source};
     if (grammar->view.name)
         BALE_TRY(read_source(r, &grammar->view, options, &all->view));
     for (uint32_t i = 0; i < grammar->letter_count; i++) {
@@ -372,6 +380,8 @@ bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *op
     const bale_status status = read_files(all, options);
     bale_traced_free(&all->model.traced);
     bale_traced_free(&all->view.traced);
+    free(all->reader.scanner.arrays);
+    free(all->reader.scanner.array_entries);
     free(all);
     return status;
 }

@@ -38,6 +38,7 @@ static const bale_directive directives[] = {
     {"endeach", BALE_DIRECTIVE_BLOCK, BALE_END_EACH},
     {"end each", BALE_DIRECTIVE_BLOCK, BALE_END_EACH},
     {"end", BALE_DIRECTIVE_BLOCK, BALE_END},
+    {"define", BALE_DIRECTIVE_ARRAYS, 0},
     {"lsystem", BALE_DIRECTIVE_LABEL, 0},
     {"ring lsystem", BALE_DIRECTIVE_RING, 0},
     {"ring l-system", BALE_DIRECTIVE_RING, 0},
@@ -55,7 +56,7 @@ static const char *const without_effect[] = {
     "ambient light", "surface ambient", "surface diffuse", "box",       "surface",
     "line",          "texture",         "contour",         "font",      "background",
     "tapered lines", "concave polygons"};
-static const char *const refused[] = {"define", "torque", "initial scale", "interpretation step"};
+static const char *const refused[] = {"torque", "initial scale", "interpretation step"};
 
 bale_excerpt bale_key_of(const char *line)
 {
@@ -303,8 +304,9 @@ static bale_status read_global_block(bale_reader *r, bale_block_kind kind)
         return bale_scanner_expect(s, "{");
     bale_global_block block = {.nodes.first = grammar->node_count, .assignments.first = grammar->assignment_count};
     s->assigns_globals = true;
+    s->in_start = kind == BALE_START;
     BALE_TRY(bale_scan_block(s));
-    s->assigns_globals = false;
+    s->assigns_globals = s->in_start = false;
     for (uint32_t i = 0; i < s->variable_count; i++)
         BALE_APPEND(grammar->assignments, grammar->assignment_count,
                     ((bale_assignment){bale_find_global(s, s->variables[i].name), s->variables[i].node}));
@@ -473,6 +475,7 @@ bale_status bale_read_directive(bale_reader *r, const bale_directive *directive)
     case BALE_DIRECTIVE_AXIOM: return read_axiom(r);
     case BALE_DIRECTIVE_LIST: return read_list(r, (bale_list_kind)directive->which);
     case BALE_DIRECTIVE_BLOCK: return read_global_block(r, (bale_block_kind)directive->which);
+    case BALE_DIRECTIVE_ARRAYS: return bale_scan_arrays(s);
     case BALE_DIRECTIVE_LABEL: return read_label(r);
     case BALE_DIRECTIVE_RING:
         s->grammar->is_ring = true;
@@ -480,8 +483,7 @@ bale_status bale_read_directive(bale_reader *r, const bale_directive *directive)
     case BALE_DIRECTIVE_SECTION: r->section = (bale_rule_kind)directive->which; return BALE_OK;
     case BALE_DIRECTIVE_END: r->ended = true; return BALE_OK;
     case BALE_DIRECTIVE_UNSUPPORTED:
-        return bale_scanner_refuse(s, r->key, "'%.*s' is not supported%s", BALE_EXCERPT_TEXT(r->key),
-                                   bale_same_word(r->key.text, r->key.length, "define") ? ", nor are arrays" : "");
+        return bale_scanner_refuse(s, r->key, "'%.*s' is not supported", BALE_EXCERPT_TEXT(r->key));
     default: return BALE_OK;
     }
 }

@@ -3,7 +3,7 @@
  *
  * The functions are the swarm's words for numbers, and cpfg's, which are composed of those. In cpfg, ^ groups to the
  * left and binds less tightly than a sign. In logo it does as in a swarm. */
-#include "lang/lsystem/scanner.h"
+#include "lang/lsystem/composer.h"
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -11,60 +11,40 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Adds nodes at one place in the text. It keeps the first failure, so that a formula can be written as one. */
-typedef struct {
-    bale_scanner *s;
-    bale_span at;
-    bale_status status;
-} composer;
-
-static uint32_t add(composer *c, bale_node node)
+static void give_sign_of(bale_composer *c, uint32_t x, uint32_t magnitude)
 {
-    node.at = c->at;
-    node.site = bale_word_draws(node.word) ? bale_scanner_take_sites(c->s) : 0;
-    if (c->status == BALE_OK)
-        c->status = bale_grammar_add_node(c->s->grammar, node);
-    return bale_scanner_last_node(c->s);
-}
-
-#define WORD(c, NAME, ...) add((c), (bale_node){.word = BALE_WORD_##NAME, .arguments = {__VA_ARGS__}})
-
-static uint32_t zero(composer *c) { return WORD(c, LITERAL, 0); }
-
-static void give_sign_of(composer *c, uint32_t x, uint32_t magnitude)
-{
-    const uint32_t is_negative = WORD(c, LESS, x, zero(c));
-    WORD(c, SELECT, is_negative, WORD(c, NEGATE, magnitude), magnitude);
+    const uint32_t is_negative = BALE_COMPOSE(c, LESS, x, bale_compose_number(c, 0));
+    BALE_COMPOSE(c, SELECT, is_negative, BALE_COMPOSE(c, NEGATE, magnitude), magnitude);
 }
 
 /* cpfg's %, which has the sign of the dividend. */
 static bale_status add_remainder(bale_scanner *s, bale_span at, uint32_t dividend, uint32_t divisor)
 {
-    composer c = {s, at, BALE_OK};
-    uint32_t size = WORD(&c, ABS, dividend);
-    divisor = WORD(&c, ABS, divisor);
+    bale_composer c = {s, at, BALE_OK};
+    uint32_t size = BALE_COMPOSE(&c, ABS, dividend);
+    divisor = BALE_COMPOSE(&c, ABS, divisor);
     if (!bale_scanner_is_logo(s)) {
-        size = WORD(&c, FLOOR, size);
-        divisor = WORD(&c, FLOOR, divisor);
+        size = BALE_COMPOSE(&c, FLOOR, size);
+        divisor = BALE_COMPOSE(&c, FLOOR, divisor);
     }
-    give_sign_of(&c, dividend, WORD(&c, MOD, size, divisor));
+    give_sign_of(&c, dividend, BALE_COMPOSE(&c, MOD, size, divisor));
     return c.status;
 }
 
-static void compose_ran(composer *c, uint32_t x) { WORD(c, UNIFORM, zero(c), x); }
+static void compose_ran(bale_composer *c, uint32_t x) { BALE_COMPOSE(c, UNIFORM, bale_compose_number(c, 0), x); }
 
-static void compose_trunc(composer *c, uint32_t x)
+static void compose_trunc(bale_composer *c, uint32_t x)
 {
     if (c->status == BALE_OK && c->s->grammar->is_labelled && c->s->source == &c->s->grammar->source)
         c->status =
             bale_source_warn(&c->s->grammar->source, c->at, "bale's trunc drops the fraction, whereas cpfg's rounds");
-    give_sign_of(c, x, WORD(c, FLOOR, WORD(c, ABS, x)));
+    give_sign_of(c, x, BALE_COMPOSE(c, FLOOR, BALE_COMPOSE(c, ABS, x)));
 }
 
 typedef struct {
     const char *name;
     bale_word word;
-    void (*compose)(composer *c, uint32_t x); /* in place of a word */
+    void (*compose)(bale_composer *c, uint32_t x); /* in place of a word */
 } function;
 
 static const function cpfg_functions[] = {{"fabs", .word = BALE_WORD_ABS},
@@ -93,16 +73,33 @@ static function find_function(bale_excerpt name)
 static bale_status refuse_function(const bale_scanner *s, bale_excerpt name)
 {
     static const char *const input_output[] = {"printf", "fprintf", "fopen", "fclose", "fflush", "fscanf"};
-    static const char *const others[] = {
-        "srand",  "bran",    "biran",  "func",   "inblob", "stop",     "setderivationlength",
-        "play",   "display", "curvex", "curvey", "curvez", "curvegal", "getderivationlength",
-        "vvxmin", "vvxmax",  "vvymin", "vvymax", "vvzmin", "vvzmax",   "vvscale"};
+    static const char *const others[] = {"bran",
+                                         "biran",
+                                         "func",
+                                         "inblob",
+                                         "stop",
+                                         "setderivationlength",
+                                         "play",
+                                         "display",
+                                         "curvex",
+                                         "curvey",
+                                         "curvez",
+                                         "curvegal",
+                                         "getderivationlength",
+                                         "vvxmin",
+                                         "vvxmax",
+                                         "vvymin",
+                                         "vvymax",
+                                         "vvzmin",
+                                         "vvzmax",
+                                         "vvscale"};
     if (bale_excerpt_is_among(name, input_output, BALE_COUNT_OF(input_output)))
         return bale_scanner_refuse(s, name, "'%.*s' is not supported: a model cannot read, write or print",
                                    BALE_EXCERPT_TEXT(name));
     if (bale_excerpt_is_among(name, others, BALE_COUNT_OF(others)))
-        return bale_scanner_refuse(s, name, "'%.*s' is not supported%s", BALE_EXCERPT_TEXT(name),
-                                   bale_same_word(name.text, name.length, "srand") ? "; use 'seed:'" : "");
+        return bale_scanner_refuse(s, name, "'%.*s' is not supported", BALE_EXCERPT_TEXT(name));
+    if (bale_same_word(name.text, name.length, "srand"))
+        return bale_scanner_refuse(s, name, "'srand' has no value; it is a statement, as in  Start: {srand(1);}");
     bale_spelling spelling = bale_spelling_of(name.text, name.length);
     for (size_t i = 0; i < BALE_COUNT_OF(cpfg_functions); i++)
         bale_offer_function(&spelling, cpfg_functions[i].name);
@@ -134,15 +131,15 @@ static bale_status scan_call(bale_scanner *s, bale_excerpt name)
     if (count != arity)
         return bale_scanner_refuse(s, name, "%s takes %zu argument%s, not %zu", called.name, arity,
                                    arity == 1 ? "" : "s", count);
-    composer c = {s, bale_scanner_span(s, name.text, bale_excerpt_end(name)), BALE_OK};
+    bale_composer c = {s, bale_scanner_span(s, name.text, bale_excerpt_end(name)), BALE_OK};
     if (called.compose)
         called.compose(&c, node.arguments[0]);
     else
-        add(&c, node);
+        bale_compose_node(&c, node);
     return c.status;
 }
 
-typedef enum { OR = 1, AND, NOT, EQUALITY, ORDER, SUM, PRODUCT, SIGN, POWER, OPERAND } precedence;
+typedef enum { CHOICE, OR, AND, NOT, EQUALITY, ORDER, SUM, PRODUCT, SIGN, POWER, OPERAND } precedence;
 
 typedef struct {
     const char *sign;
@@ -182,19 +179,13 @@ static bale_status scan_nested(bale_scanner *s, precedence least)
     return BALE_OK;
 }
 
-static bale_status refuse_array(const bale_scanner *s, bale_excerpt name)
-{
-    return bale_scanner_refuse(s, name, "'%.*s' is used as an array, and arrays are not supported",
-                               BALE_EXCERPT_TEXT(name));
-}
-
 static bale_status scan_name(bale_scanner *s, bale_excerpt name)
 {
     s->at += name.length;
     if (bale_scanner_accept(s, "("))
         return scan_call(s, name);
     if (bale_scanner_peek(s) == '[')
-        return refuse_array(s, name);
+        return bale_scan_element(s, name);
     s->at = bale_excerpt_end(name);
     bale_node node;
     return bale_resolve_name(s, name, &node) ? bale_grammar_add_node(s->grammar, node)
@@ -229,7 +220,7 @@ static bale_status scan_operand(bale_scanner *s)
 {
     const precedence after_sign = bale_scanner_is_logo(s) ? SIGN : OPERAND;
     if (bale_scanner_accept(s, "(")) {
-        BALE_TRY(scan_nested(s, OR));
+        BALE_TRY(scan_nested(s, CHOICE));
         return bale_scanner_expect(s, ")");
     }
     if (bale_scanner_accept(s, "+"))
@@ -279,6 +270,20 @@ static bale_status round_alike(bale_scanner *s, bale_node *operation)
     return BALE_OK;
 }
 
+/* From just after the `?` of a ? b : c. */
+static bale_status scan_choice(bale_scanner *s)
+{
+    bale_node node = {.word = BALE_WORD_SELECT,
+                      .at = bale_scanner_span(s, s->at - 1, s->at),
+                      .arguments = {bale_scanner_last_node(s)}};
+    BALE_TRY(scan_nested(s, CHOICE));
+    node.arguments[1] = bale_scanner_last_node(s);
+    BALE_TRY(bale_scanner_expect(s, ":"));
+    BALE_TRY(scan_nested(s, CHOICE));
+    node.arguments[2] = bale_scanner_last_node(s);
+    return bale_grammar_add_node(s->grammar, node);
+}
+
 /* An expression whose operators all bind at least so tightly. */
 static bale_status scan_binding(bale_scanner *s, precedence least)
 {
@@ -294,7 +299,7 @@ static bale_status scan_binding(bale_scanner *s, precedence least)
         BALE_TRY(node.word == BALE_WORD_MOD ? add_remainder(s, node.at, node.arguments[0], node.arguments[1])
                                             : bale_grammar_add_node(s->grammar, node));
     }
-    return BALE_OK;
+    return least == CHOICE && bale_scanner_accept(s, "?") ? scan_choice(s) : BALE_OK;
 }
 
 bale_status bale_scan_expression(bale_scanner *s, bale_expression *expression)
@@ -302,7 +307,7 @@ bale_status bale_scan_expression(bale_scanner *s, bale_expression *expression)
     bale_scanner_peek(s);
     const char *start = s->at;
     expression->first = s->grammar->node_count;
-    BALE_TRY(scan_nested(s, OR));
+    BALE_TRY(scan_nested(s, CHOICE));
     expression->end = s->grammar->node_count;
     expression->at = bale_scanner_span(s, start, s->at);
     return BALE_OK;
@@ -377,16 +382,32 @@ static bale_status refuse_statement(bale_scanner *s, bale_excerpt name)
     }
     const char next = bale_scanner_peek(s);
     if (next == '[')
-        return refuse_array(s, name);
+        return bale_scanner_refuse(s, name, "an array can only be read; give its values in 'Define'");
     if (bale_is_one_of(next, "+-*/") && (s->at[1] == '=' || s->at[1] == next))
         return bale_scanner_fail(s, s->at, s->at + 2, "there is no '%.2s'; write the whole, as in a = a + 1", s->at);
     return bale_scanner_fail(s, s->at, s->at, "expected '=' and a value");
+}
+
+/* From just after its opening parenthesis. A draw depends only on the seed and on its module's descent. */
+static bale_status scan_srand(bale_scanner *s, bale_excerpt name)
+{
+    bale_expression seed;
+    BALE_TRY(bale_scan_expression(s, &seed));
+    BALE_TRY(bale_scanner_expect(s, ")"));
+    if (s->in_start && s->nesting == 1 && !bale_varies(s->grammar, seed))
+        s->seed = seed;
+    else
+        BALE_TRY(bale_source_warn(&s->grammar->source, bale_scanner_span(s, name.text, bale_excerpt_end(name)),
+                                  "this 'srand' has no effect: a run has one seed, which 'seed:' sets"));
+    return bale_scanner_peek(s) == '}' ? BALE_OK : bale_scanner_expect(s, ";");
 }
 
 static bale_status scan_assignment(bale_scanner *s, bale_excerpt name)
 {
     static const char *const refused[] = {"while", "do", "for", "array", "external"};
     s->at += name.length;
+    if (bale_same_word(name.text, name.length, "srand") && bale_scanner_accept(s, "("))
+        return scan_srand(s, name);
     const bool assigns = accept_assignment(s);
     if (!assigns && bale_excerpt_is_among(name, refused, BALE_COUNT_OF(refused)))
         return bale_scanner_refuse(s, name, "'%.*s' is not supported", BALE_EXCERPT_TEXT(name));

@@ -8,7 +8,8 @@
 char bale_scanner_peek(bale_scanner *s)
 {
     while (s->at < s->end) {
-        if (bale_is_one_of(*s->at, BALE_BLANKS "\n"))
+        /* cpfg's models continue a #define with two backslashes, and an expression has no use for the first. */
+        if (bale_is_one_of(*s->at, BALE_BLANKS "\n") || (s->nesting > 0 && bale_starts_with(s->at, "\\\f")))
             s->at++;
         else if (s->in_block && bale_starts_with(s->at, "//"))
             s->at = bale_line_end(s->at);

@@ -24,6 +24,12 @@ typedef struct {
     uint32_t node; /* that was last assigned to it on the present path, or BALE_UNASSIGNED */
 } bale_variable;
 
+/* Its entries are its sizes, and then the values that it is given. */
+typedef struct {
+    bale_excerpt name;
+    uint32_t first_entry, dimensions, value_count;
+} bale_constant_array;
+
 /* A place in the text, up to `end`, and the names that are known there. A variable hides a formal, a formal a global,
  * and all of them a define. */
 typedef struct {
@@ -34,13 +40,17 @@ typedef struct {
     bale_variable variables[BALE_MAX_VARIABLES];
     bale_excerpt formals[BALE_MAX_FORMALS];
     bale_excerpt globals[BALE_MAX_GLOBALS]; /* the grammar counts them */
-    uint32_t variable_count, formal_count;
-    uint32_t sites; /* that draws have taken */
+    bale_constant_array *arrays;            /* the owner frees these two */
+    bale_expression *array_entries;
+    uint32_t variable_count, formal_count, array_count, array_entry_count;
+    bale_expression seed; /* from srand */
+    uint32_t sites;       /* that draws have taken */
     int nesting;
     bool in_block;      /* where // starts a comment */
     bool in_assignment; /* where = does not compare */
     bool in_condition;
     bool assigns_globals;
+    bool in_start;
 } bale_scanner;
 
 static inline bale_span bale_scanner_span(const bale_scanner *s, const char *from, const char *to)
@@ -89,6 +99,10 @@ bale_status bale_refuse_unknown_name(const bale_scanner *s, bale_excerpt name);
 /* Each leaves its result as the last node. */
 bale_status bale_scan_expression(bale_scanner *s, bale_expression *expression);
 bale_status bale_scan_condition(bale_scanner *s, bale_expression *expression);
+
+/* The first reads a `Define` from its opening brace, and the second an element from just after its name. */
+bale_status bale_scan_arrays(bale_scanner *s);
+bale_status bale_scan_element(bale_scanner *s, bale_excerpt name);
 
 /* Whether it is that very number, as opposed to something that may be set to another. */
 bool bale_is_literal(const bale_grammar *grammar, bale_expression expression, double value);
