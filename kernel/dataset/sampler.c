@@ -163,9 +163,11 @@ static bale_status load_grammar(bale_sampler *sampler, const char *path)
     BALE_TRY(bale_grammar_load(path, &recipe->reading, &sampler->grammar));
     BALE_TRY(keep_source(sampler, path, sampler->grammar->source.text));
     BALE_TRY(bale_rule_program_compile(&sampler->compiled, sampler->grammar));
-    const bale_source *view = &sampler->grammar->view;
-    if (view->name)
-        bale_list_input(&sampler->input_hashes, bale_hash_bytes(view->text, strlen(view->text), 0), view->name);
+    const bale_grammar *grammar = sampler->grammar;
+    const char *view = bale_view_text(grammar);
+    if (grammar->view.name || *view)
+        bale_list_input(&sampler->input_hashes, bale_hash_bytes(view, strlen(view), 0),
+                        grammar->view.name ? grammar->view.name : "functions");
     bale_fractal_options any_depth = recipe->fractal;
     any_depth.depth = 0; /* which may be left to the samples */
     bale_system system;

@@ -69,6 +69,7 @@ static bale_value lower_node(lowering *l, const bale_node *node)
     const bale_value x[] = {l->nodes[node->arguments[0]], l->nodes[node->arguments[1]], l->nodes[node->arguments[2]]};
     switch (node->word) {
     case BALE_WORD_NAME: return lower_name(l, node, x[0]);
+    case BALE_WORD_TABULATED: return bale_build_lookup(b, 0, x[0]);
     case BALE_WORD_ADD: return lower_sum(b, x[0], x[1]);
     case BALE_WORD_POWER: return lower_power(b, node, x);
     case BALE_WORD_EXPONENTIAL: return draw(b, BALE_EXPONENTIAL, node->site, x[0]);
@@ -224,6 +225,7 @@ bale_status bale_rule_program_compile(bale_rule_program *compiled, const bale_gr
                                     .result_of = calloc(grammar->argument_count + 1, sizeof(uint32_t))};
     if (!compiled->entries || !compiled->result_of)
         return bale_out_of_memory();
+    compiled->table = (bale_column){grammar->table, grammar->table_size};
     lowering l = {grammar, compiled, .nodes = calloc(grammar->node_count + 1, sizeof(bale_value))};
     bale_builder_start(&l.builder, number_columns(compiled, grammar));
     const bale_status status = l.nodes ? lower_rules(&l) : bale_out_of_memory();
@@ -248,6 +250,18 @@ bool bale_section_draws(const bale_rule_program *compiled, uint32_t entry, bale_
     return false;
 }
 
+static double read_table(const void *table, size_t input, size_t cell)
+{
+    (void)input;
+    return ((const double *)table)[cell];
+}
+
+void bale_rule_program_bind(const bale_program *program, const bale_grammar *grammar, const double *defines,
+                            double *values)
+{
+    bale_program_bind(program, defines, &(bale_table_reader){read_table, grammar->table}, values);
+}
+
 static bale_status fold(lowering *l, bale_expression expression, const double *defines, double *value)
 {
     lower_nodes(l, (bale_range){expression.first, expression.end});
@@ -256,7 +270,8 @@ static bale_status fold(lowering *l, bale_expression expression, const double *d
     double *values = calloc(ir->value_count, sizeof *values);
     if (!values)
         return bale_out_of_memory();
-    bale_program_bind(&(bale_program){.setup = ir->code + 1, .setup_count = ir->code_count - 1}, defines, NULL, values);
+    bale_rule_program_bind(&(bale_program){.setup = ir->code + 1, .setup_count = ir->code_count - 1}, l->grammar,
+                           defines, values);
     *value = values[l->nodes[expression.end - 1]];
     free(values);
     return BALE_OK;

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     bale_program program;
+    bale_column table;                                 /* the grammar's, with its size in place of a wrap */
     bale_rule_entries *entries;                        /* by rule, and then for the axiom */
     uint32_t *result_of;                               /* by argument */
     bale_results *feeds;                               /* by instruction: the results that need it */
@@ -36,6 +37,10 @@ typedef struct {
 /* Its inputs are the grammar's defines. Free it even if this fails. */
 bale_status bale_rule_program_compile(bale_rule_program *compiled, const bale_grammar *grammar);
 void bale_rule_program_free(bale_rule_program *compiled);
+
+/* Computes its constant and bound values. */
+void bale_rule_program_bind(const bale_program *program, const bale_grammar *grammar, const double *defines,
+                            double *values);
 
 /* Of an expression that does not vary, by the same arithmetic. `nodes` has room for all of the grammar's. */
 bale_status bale_evaluate_constant(const bale_grammar *grammar, bale_expression expression, const double *defines,

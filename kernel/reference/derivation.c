@@ -167,6 +167,7 @@ static double value(const deriver *d, const bale_node *node, uint64_t stream)
     switch (node->word) {
     case BALE_WORD_LITERAL: return node->literal;
     case BALE_WORD_NAME: return named(d, node);
+    case BALE_WORD_TABULATED: return isnan(x[0]) ? x[0] : d->grammar->table[(size_t)x[0]];
     case BALE_WORD_UNIFORM: return x[0] + (node->is_compared ? chance : uniform)(stream, node->site) * (x[1] - x[0]);
     case BALE_WORD_HENYEY_GREENSTEIN:
         return bale_scalar_henyey_greenstein((node->is_compared ? chance : uniform)(stream, node->site), x[0]);

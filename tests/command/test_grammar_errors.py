@@ -60,7 +60,7 @@ def check_one_message(bale, marked, kind, words):
         ('Start: {»printf("a");}', "'printf'"),
         ("A --> F(»srand(1))", "'srand' has no value"),
         ("A --> F(»bran(1, 2))", "'bran'"),
-        ("A --> F(»func(1, 2))", "'func'"),
+        ("A --> F(»func(1, 2))", "'func' needs a line"),
         ("A --> F(»size)", "unknown name 'size'"),
         ("A --> F(»1/0)", "not finite"),
         ("ignore: +\n»consider: A", "not both"),
@@ -96,6 +96,18 @@ def test_logo_refuses_a_swarms_other_moves(bale, word):
 )
 def test_a_rule_that_never_applies_is_warned_of(bale, text, words):
     check_one_message(bale, HEAD + text, "warning", words)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("A --> F»@ Tx(1)F", "skips @Tx"),
+        ("A : 1 {a = 1; »a - 2;} --> F(a)", "not used"),
+        ("A : 1 {»srand(1);} --> F", "no effect"),
+    ],
+)
+def test_what_cpfg_lets_pass_is_warned_of(bale, text, words):
+    check_one_message(bale, "Lsystem: 1\n" + HEAD + text, "warning", words)
 
 
 def test_decorations_are_skipped_with_one_warning_that_lists_them(bale):

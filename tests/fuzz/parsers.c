@@ -76,6 +76,14 @@ static void read_cpfg(char *text, size_t size)
         text, (bale_grammar_options){.view = length < size ? save("m.v", text + length + 1, size - length - 1) : NULL});
 }
 
+static void read_functions(char *text, size_t size)
+{
+    char model[] =
+        "function set: m.fset\nderivation length: 3\naxiom: A(0.5)\nA(x) --> F(func(1, x))A(func(2 * x, x))\n";
+    save("m.fset", text, size);
+    read_grammar(model, (bale_grammar_options){0});
+}
+
 static void read_logo(char *text, size_t size)
 {
     (void)size;
@@ -176,10 +184,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     static const struct {
         const char *name;
         void (*read)(char *text, size_t size);
-    } parsers[] = {
-        {"swarm", read_swarm},    {"cpfg", read_cpfg},   {"logo", read_logo},       {"fractint", read_fractint},
-        {"ifs", read_collection}, {"table", read_table}, {"command", read_command}, {"checkpoint", read_checkpoint},
-        {"mesh", read_mesh}};
+    } parsers[] = {{"swarm", read_swarm},     {"cpfg", read_cpfg},
+                   {"logo", read_logo},       {"fractint", read_fractint},
+                   {"ifs", read_collection},  {"table", read_table},
+                   {"command", read_command}, {"checkpoint", read_checkpoint},
+                   {"mesh", read_mesh},       {"functions", read_functions}};
     const char *name = getenv("BALE_PARSER");
     char *text = calloc(size + 1, 1);
     if (!name || !text)

@@ -48,7 +48,7 @@ bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fracta
     for (bale_array which = 0; info->fields && which < BALE_ARRAY_LINE_OFFSETS; which++)
         if (has[which] || bale_draws_array(plan, NULL, which))
             bale_extend_list(&info->fields, which ? "," : "", bale_array_types[which].name, "");
-    info->view_text = strdup(grammar->view.name ? grammar->view.text : "");
+    info->view_text = strdup(bale_view_text(grammar));
     info->dialect = strdup(bale_dialect_name(grammar->dialect));
     info->entry = strdup(grammar->entry ? grammar->entry : "");
     info->method = strdup(bale_method_name(plan->method));

@@ -25,10 +25,11 @@ typedef enum {
  * signatures of one word take the same number of arguments. */
 #define BALE_WORDS(X) \
     X(LITERAL, "", OPERATOR, ":n") \
-    X(NAME, "", OPERATOR, ":n")      /* the user's: it has its symbol's type */ \
-    X(CALL, "", OPERATOR, ":n")      /* runs an inlined function, whose nodes follow it */ \
-    X(ARGUMENT, "", OPERATOR, "*:n") /* a value of the caller's, within the function */ \
-    X(RESULT, "", OPERATOR, "*:n")   /* of a CALL */ \
+    X(NAME, "", OPERATOR, ":n")       /* the user's: it has its symbol's type */ \
+    X(CALL, "", OPERATOR, ":n")       /* runs an inlined function, whose nodes follow it */ \
+    X(ARGUMENT, "", OPERATOR, "*:n")  /* a value of the caller's, within the function */ \
+    X(RESULT, "", OPERATOR, "*:n")    /* of a CALL */ \
+    X(TABULATED, "", OPERATOR, "n:n") /* that number of a grammar's table */ \
     X(NEGATE, "-", OPERATOR, "n:n v:v") \
     X(ADD, "+", OPERATOR, "nn:n vv:v") \
     X(SUBTRACT, "-", OPERATOR, "nn:n vv:v") \

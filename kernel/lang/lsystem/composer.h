@@ -28,4 +28,7 @@ static inline uint32_t bale_compose_number(bale_composer *c, double value)
     return bale_compose_node(c, (bale_node){.word = BALE_WORD_LITERAL, .literal = value});
 }
 
+/* func(number, x) */
+void bale_compose_function(bale_composer *c, uint32_t number, uint32_t x);
+
 #endif

@@ -97,6 +97,8 @@ void bale_grammar_free(bale_grammar *grammar)
         free(grammar->defines[i].name);
     free(grammar->defines);
     free(grammar->assignments);
+    free(grammar->table);
+    free(grammar->view_with_functions);
     free(grammar->rules);
     free(grammar->nodes);
     free(grammar->arguments);

@@ -147,6 +147,9 @@ struct bale_grammar {
     bale_rule *rules;
     bale_define *defines;
     bale_assignment *assignments;
+    double *table; /* of its functions */
+    uint32_t table_size;
+    char *view_with_functions; /* their files follow the view's text as comments; NULL if it has none */
     uint32_t letter_count, signature_count, module_count, argument_count, node_count, rule_count, define_count;
     uint32_t assignment_count, global_count; /* globals start at 0 */
     bale_rule axiom;                         /* it has only a successor, and nodes */
@@ -187,6 +190,14 @@ static inline bale_rule_kind bale_kind_at(const bale_system *system, int64_t lev
 }
 
 static inline uint32_t bale_count_of(bale_range range) { return range.end - range.first; }
+
+/* All that it has read but its own text. */
+static inline const char *bale_view_text(const bale_grammar *grammar)
+{
+    if (grammar->view_with_functions)
+        return grammar->view_with_functions;
+    return grammar->view.name ? grammar->view.text : "";
+}
 
 static inline bool bale_varies(const bale_grammar *grammar, bale_expression expression)
 {

@@ -344,10 +344,22 @@ typedef struct {
     bale_preprocessed model, view;
 } reading;
 
+/* It may be within a comment, which only makes a message less helpful. */
+static bool has_function_set(const char *text)
+{
+    for (const char *line = text; *line; line = bale_next_line(line)) {
+        const bale_directive *directive = bale_find_directive(bale_skip_blanks(line));
+        if (directive && directive->kind == BALE_DIRECTIVE_FUNCTION && directive->which)
+            return true;
+    }
+    return false;
+}
+
 static bale_status read_files(reading *all, const bale_grammar_options *options)
 {
     bale_reader *r = &all->reader;
     bale_grammar *grammar = r->scanner.grammar;
+    r->scanner.has_function_set = has_function_set(grammar->source.text) || has_function_set(bale_view_text(grammar));
     BALE_TRY(read_source(r, &grammar->source, options, &all->model));
     if (r->scanner.seed.end)
         grammar->keys[BALE_KEY_SEED] = (bale_keyed_value){r->scanner.seed, &grammar->source};
@@ -358,6 +370,7 @@ static bale_status read_files(reading *all, const bale_grammar_options *options)
         letter->is_ignored = letter->is_ignored != r->has_list[BALE_CONSIDER] && letter->meaning != BALE_PUSH &&
                              letter->meaning != BALE_POP;
     }
+    BALE_TRY(bale_load_functions(r));
     BALE_TRY(bale_choose_tropism(r));
     grammar->in_pixels |= grammar->view.name && !r->line_style; /* as in cpfg, whose model it then is */
     for (uint32_t i = 0; i < grammar->letter_count; i++) {
@@ -382,6 +395,8 @@ bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *op
     bale_traced_free(&all->view.traced);
     free(all->reader.scanner.arrays);
     free(all->reader.scanner.array_entries);
+    free(all->reader.scanner.function_names);
+    free(all->reader.functions);
     free(all);
     return status;
 }

@@ -24,6 +24,8 @@ static const bale_directive directives[] = {
     {"initial elasticity", BALE_DIRECTIVE_TROPISM, BALE_OLDER_ELASTICITY},
     {"interpretation past %", BALE_DIRECTIVE_PAST_CUT, 0},
     {"line style", BALE_DIRECTIVE_LINE_STYLE, 0},
+    {"function", BALE_DIRECTIVE_FUNCTION, false},
+    {"function set", BALE_DIRECTIVE_FUNCTION, true},
     {"maximum depth", BALE_DIRECTIVE_MAXIMUM_DEPTH, 0},
     {"axiom", BALE_DIRECTIVE_AXIOM, 0},
     {"\xCF\x89", BALE_DIRECTIVE_AXIOM, 0}, /* the book's omega */
@@ -470,6 +472,7 @@ bale_status bale_read_directive(bale_reader *r, const bale_directive *directive)
     case BALE_DIRECTIVE_NUMBER: return read_number(r, (bale_key)directive->which);
     case BALE_DIRECTIVE_TROPISM: return read_tropism(r, (bale_tropism_key)directive->which);
     case BALE_DIRECTIVE_LINE_STYLE: return read_line_style(r);
+    case BALE_DIRECTIVE_FUNCTION: return bale_note_function(r, directive->which);
     case BALE_DIRECTIVE_PAST_CUT: return read_past_cut(r);
     case BALE_DIRECTIVE_MAXIMUM_DEPTH: return read_maximum_depth(r);
     case BALE_DIRECTIVE_AXIOM: return read_axiom(r);

@@ -9,6 +9,7 @@ typedef enum {
     BALE_DIRECTIVE_NUMBER,
     BALE_DIRECTIVE_TROPISM,
     BALE_DIRECTIVE_LINE_STYLE,
+    BALE_DIRECTIVE_FUNCTION,
     BALE_DIRECTIVE_PAST_CUT,
     BALE_DIRECTIVE_MAXIMUM_DEPTH,
     BALE_DIRECTIVE_AXIOM,
@@ -43,11 +44,21 @@ typedef struct {
 } bale_directive;
 
 typedef struct {
+    const bale_source *source;
+    bale_span at;
+    bale_excerpt path;
+    int samples; /* or 0 */
+    bool is_set;
+} bale_function_line;
+
+typedef struct {
     bale_scanner scanner;
     bale_excerpt key; /* of the directive that is being read */
     bale_rule_kind section;
     bale_keyed_value tropisms[BALE_TROPISM_KEYS][3];         /* an elasticity has only the first */
     const bale_source *tropism_line, *past_cut, *line_style; /* the last that had each */
+    bale_function_line *functions;
+    uint32_t function_count;
     bool has_list[BALE_LIST_KINDS], has_block[BALE_BLOCK_KINDS];
     bool has_axiom, ended;
     bool lists_rules; /* so a comma after a rule is no symbol */
@@ -72,6 +83,10 @@ bale_status bale_refuse_statement(const bale_reader *r, const char *line);
 /* These read the statement that the scanner holds. */
 bale_status bale_read_directive(bale_reader *r, const bale_directive *directive);
 bale_status bale_read_header(bale_reader *r);
+
+/* The first keeps the rest of a `function:` line. Once both files are read, the second loads them, if any is used. */
+bale_status bale_note_function(bale_reader *r, bool is_set);
+bale_status bale_load_functions(bale_reader *r);
 
 /* Fills the grammar's keys, once both files are read. */
 bale_status bale_choose_tropism(bale_reader *r);

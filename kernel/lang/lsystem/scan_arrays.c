@@ -9,7 +9,7 @@ enum { MOST_VALUES = 1000 };
 static const bale_constant_array *find_array(const bale_scanner *s, bale_excerpt name)
 {
     for (const bale_constant_array *array = s->arrays; array && array < s->arrays + s->array_count; array++)
-        if (array->name.length == name.length && memcmp(array->name.text, name.text, name.length) == 0)
+        if (bale_same_excerpt(array->name, name))
             return array;
     return NULL;
 }

@@ -31,26 +31,39 @@ static bale_status add_remainder(bale_scanner *s, bale_span at, uint32_t dividen
     return c.status;
 }
 
-static void compose_ran(bale_composer *c, uint32_t x) { BALE_COMPOSE(c, UNIFORM, bale_compose_number(c, 0), x); }
+static void compose_ran(bale_composer *c, const uint32_t *x)
+{
+    BALE_COMPOSE(c, UNIFORM, bale_compose_number(c, 0), *x);
+}
 
-static void compose_trunc(bale_composer *c, uint32_t x)
+static void compose_func(bale_composer *c, const uint32_t *x)
+{
+    if (c->status == BALE_OK && c->s->source != &c->s->grammar->source)
+        c->status = bale_source_fail(c->s->source, c->at, "'func' belongs in the model, and not in its view file");
+    c->s->first_call = c->s->first_call.length ? c->s->first_call : c->at;
+    bale_compose_function(c, x[0], x[1]);
+}
+
+static void compose_trunc(bale_composer *c, const uint32_t *x)
 {
     if (c->status == BALE_OK && c->s->grammar->is_labelled && c->s->source == &c->s->grammar->source)
         c->status =
             bale_source_warn(&c->s->grammar->source, c->at, "bale's trunc drops the fraction, whereas cpfg's rounds");
-    give_sign_of(c, x, BALE_COMPOSE(c, FLOOR, BALE_COMPOSE(c, ABS, x)));
+    give_sign_of(c, *x, BALE_COMPOSE(c, FLOOR, BALE_COMPOSE(c, ABS, *x)));
 }
 
 typedef struct {
     const char *name;
     bale_word word;
-    void (*compose)(bale_composer *c, uint32_t x); /* in place of a word */
+    void (*compose)(bale_composer *c, const uint32_t *x); /* in place of a word */
+    size_t arity;                                         /* of that */
 } function;
 
 static const function cpfg_functions[] = {{"fabs", .word = BALE_WORD_ABS},
                                           {"nran", .word = BALE_WORD_NORMAL},
-                                          {"ran", .compose = compose_ran},
-                                          {"trunc", .compose = compose_trunc}};
+                                          {"ran", .compose = compose_ran, 1},
+                                          {"func", .compose = compose_func, 2},
+                                          {"trunc", .compose = compose_trunc, 1}};
 
 static bool takes_only_numbers(bale_word word)
 {
@@ -75,7 +88,7 @@ static bale_status refuse_function(const bale_scanner *s, bale_excerpt name)
     static const char *const input_output[] = {"printf", "fprintf", "fopen", "fclose", "fflush", "fscanf"};
     static const char *const others[] = {"bran",
                                          "biran",
-                                         "func",
+
                                          "inblob",
                                          "stop",
                                          "setderivationlength",
@@ -127,13 +140,13 @@ static bale_status scan_call(bale_scanner *s, bale_excerpt name)
         count++;
     }
     BALE_TRY(bale_scanner_expect(s, ")"));
-    const size_t arity = called.compose ? 1 : bale_word_arity(called.word);
+    const size_t arity = called.compose ? called.arity : bale_word_arity(called.word);
     if (count != arity)
         return bale_scanner_refuse(s, name, "%s takes %zu argument%s, not %zu", called.name, arity,
                                    arity == 1 ? "" : "s", count);
     bale_composer c = {s, bale_scanner_span(s, name.text, bale_excerpt_end(name)), BALE_OK};
     if (called.compose)
-        called.compose(&c, node.arguments[0]);
+        called.compose(&c, node.arguments);
     else
         bale_compose_node(&c, node);
     return c.status;
@@ -188,8 +201,14 @@ static bale_status scan_name(bale_scanner *s, bale_excerpt name)
         return bale_scan_element(s, name);
     s->at = bale_excerpt_end(name);
     bale_node node;
-    return bale_resolve_name(s, name, &node) ? bale_grammar_add_node(s->grammar, node)
-                                             : bale_refuse_unknown_name(s, name);
+    if (bale_resolve_name(s, name, &node))
+        return bale_grammar_add_node(s->grammar, node);
+    if (!s->has_function_set || s->source != &s->grammar->source)
+        return bale_refuse_unknown_name(s, name);
+    BALE_APPEND(s->function_names, s->function_name_count, name);
+    return bale_grammar_add_node(
+        s->grammar,
+        (bale_node){.word = BALE_WORD_LITERAL, .at = node.at, .literal = NAN, .symbol = s->function_name_count - 1});
 }
 
 static bale_status scan_number(bale_scanner *s)
@@ -374,7 +393,7 @@ static bale_status assign(bale_scanner *s, bale_excerpt name, uint32_t node)
     return BALE_OK;
 }
 
-static bale_status refuse_statement(bale_scanner *s, bale_excerpt name)
+static bale_status scan_unused(bale_scanner *s, bale_excerpt name)
 {
     if (bale_scanner_accept(s, "(")) {
         BALE_TRY(scan_call(s, name));
@@ -385,7 +404,13 @@ static bale_status refuse_statement(bale_scanner *s, bale_excerpt name)
         return bale_scanner_refuse(s, name, "an array can only be read; give its values in 'Define'");
     if (bale_is_one_of(next, "+-*/") && (s->at[1] == '=' || s->at[1] == next))
         return bale_scanner_fail(s, s->at, s->at + 2, "there is no '%.2s'; write the whole, as in a = a + 1", s->at);
-    return bale_scanner_fail(s, s->at, s->at, "expected '=' and a value");
+    if (!s->grammar->is_labelled || !bale_is_one_of(next, "+-*/"))
+        return bale_scanner_fail(s, s->at, s->at, "expected '=' and a value");
+    s->at = name.text; /* cpfg runs such a slip as  a - b;  and published models have them */
+    bale_expression unused;
+    BALE_TRY(bale_scan_expression(s, &unused));
+    BALE_TRY(bale_source_warn(&s->grammar->source, unused.at, "this value is not used; is an '=' missing?"));
+    return bale_scanner_peek(s) == '}' ? BALE_OK : bale_scanner_expect(s, ";");
 }
 
 /* From just after its opening parenthesis. A draw depends only on the seed and on its module's descent. */
@@ -412,7 +437,7 @@ static bale_status scan_assignment(bale_scanner *s, bale_excerpt name)
     if (!assigns && bale_excerpt_is_among(name, refused, BALE_COUNT_OF(refused)))
         return bale_scanner_refuse(s, name, "'%.*s' is not supported", BALE_EXCERPT_TEXT(name));
     if (!assigns)
-        return refuse_statement(s, name);
+        return scan_unused(s, name);
     s->in_assignment = true;
     BALE_TRY(bale_scan_expression(s, &(bale_expression){0}));
     s->in_assignment = false;

@@ -67,18 +67,28 @@ static bale_meaning symbol_meaning(bale_dialect dialect, char *name)
     return *name == '@' ? meaning_after_at(name + 1) : meaning_of_sign(*name);
 }
 
-/* In bytes, or 0 if it is not text. */
+/* cpfg passes over blanks between an @ and the rest of its name. */
+static size_t gap_in_name(const bale_scanner *s)
+{
+    const char *rest = bale_skip_blanks(s->at + 1);
+    const bool has_gap =
+        *s->at == '@' && s->grammar->is_labelled && rest < s->end && bale_is_one_of(*rest, BALE_LETTERS);
+    return has_gap ? (size_t)(rest - s->at) - 1 : 0;
+}
+
+/* In bytes, without any gap; or 0 if it is not text. */
 static size_t name_length(const bale_scanner *s)
 {
-    const char *at = s->at;
+    const char prefix = *s->at;
+    const char *at = s->at + gap_in_name(s);
     const size_t room = (size_t)(s->end - at);
-    const bool has_prefix = strchr("@~?", *at);
+    const bool has_prefix = strchr("@~?", prefix);
     const size_t word = bale_scanner_is_logo(s) ? bale_name_at(at + has_prefix).length : 0;
     if (word > 0)
         return has_prefix + word;
-    if (!has_prefix || room < 2 || !strchr(*at == '@' ? BALE_LETTERS "#!" : BALE_LETTERS BALE_DIGITS, at[1]))
+    if (!has_prefix || room < 2 || !strchr(prefix == '@' ? BALE_LETTERS "#!" : BALE_LETTERS BALE_DIGITS, at[1]))
         return (unsigned char)*at < ' ' ? 0 : bale_utf8_length(at);
-    const bool has_third = *at == '@' && room > 2 && (strchr("GPT", at[1]) || strncmp(at, "@Di", 3) == 0);
+    const bool has_third = prefix == '@' && room > 2 && (strchr("GPT", at[1]) || bale_starts_with(at + 1, "Di"));
     return has_third && strchr(BALE_LETTERS "#", at[2]) ? 3 : 2;
 }
 
@@ -185,7 +195,8 @@ static bale_status scan_module(bale_scanner *s, bale_module_place place)
     bale_grammar *grammar = s->grammar;
     char name[sizeof grammar->letters->name] = "";
     const size_t length = name_length(s);
-    const bale_span at = bale_scanner_span(s, s->at, s->at + length);
+    const size_t gap = gap_in_name(s);
+    const bale_span at = bale_scanner_span(s, s->at, s->at + gap + length);
     if (length == 0)
         return bale_source_fail(s->source, at, "unexpected byte 0x%02X", (unsigned char)*s->at);
     if (length >= sizeof name)
@@ -194,8 +205,9 @@ static bale_status scan_module(bale_scanner *s, bale_module_place place)
         return bale_source_fail(s->source, at, "this '%c' belongs to no module", *s->at);
     if (looks_like_comment(s))
         BALE_TRY(bale_source_warn(&grammar->source, at, "in a rule, // is two rolls; a comment is /* ... */"));
-    memcpy(name, s->at, length);
-    s->at += length;
+    memcpy(name, s->at + gap, length);
+    *name = *s->at;
+    s->at += gap + length;
     if (*name == '*' || strcmp(name, EPSILON) == 0) /* these stand for nothing */
         return BALE_OK;
     /* A pattern's ] skips the rest of the branch by itself. */

@@ -5,6 +5,8 @@
 #include "lang/lsystem/grammar.h"
 #include "lang/traced.h"
 
+#include <math.h>
+
 enum { BALE_MAX_MACROS = 1000, BALE_MAX_VARIABLES = BALE_MAX_GLOBALS };
 
 typedef struct {
@@ -40,9 +42,12 @@ typedef struct {
     bale_variable variables[BALE_MAX_VARIABLES];
     bale_excerpt formals[BALE_MAX_FORMALS];
     bale_excerpt globals[BALE_MAX_GLOBALS]; /* the grammar counts them */
-    bale_constant_array *arrays;            /* the owner frees these two */
+    bale_constant_array *arrays;            /* the owner frees these three */
     bale_expression *array_entries;
-    uint32_t variable_count, formal_count, array_count, array_entry_count;
+    bale_excerpt *function_names; /* that are unknown, and may turn out to be those of a function set */
+    uint32_t variable_count, formal_count, array_count, array_entry_count, function_name_count;
+    bale_span first_call; /* of func */
+    bool has_function_set;
     bale_expression seed; /* from srand */
     uint32_t sites;       /* that draws have taken */
     int nesting;
@@ -66,6 +71,12 @@ static inline bale_span bale_scanner_span(const bale_scanner *s, const char *fro
 
 static inline bool bale_scanner_is_logo(const bale_scanner *s) { return s->grammar->dialect == BALE_DIALECT_LOGO; }
 static inline uint32_t bale_scanner_last_node(const bale_scanner *s) { return s->grammar->node_count - 1; }
+
+/* Whether it stands for the function name that its `symbol` numbers. */
+static inline bool bale_awaits_function(const bale_node *node)
+{
+    return node->word == BALE_WORD_LITERAL && isnan(node->literal);
+}
 
 /* The next byte that is not blank, which it moves up to; or NUL at the end. */
 char bale_scanner_peek(bale_scanner *s);

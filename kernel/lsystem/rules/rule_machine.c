@@ -9,7 +9,8 @@ enum { VECTOR = BALE_WIDEST_VECTOR / sizeof(double) };
 
 static bool has_tile(const bale_rule_program *compiled, uint32_t index)
 {
-    return index >= compiled->first_formal && compiled->program.registers[index].kind != BALE_REGISTER_BOUND;
+    return index >= compiled->first_formal && compiled->program.registers[index].kind != BALE_REGISTER_BOUND &&
+           compiled->program.registers[index].kind != BALE_REGISTER_TABLE;
 }
 
 bale_status bale_rule_machine_prepare(bale_rule_machine *machine, const bale_rule_program *compiled,
@@ -88,6 +89,8 @@ void bale_rule_machine_run(const bale_rule_machine *machine, uint32_t entry, bal
         }
         if (at->opcode == BALE_OP_DRAW)
             machine->chance->draw(at->variate, machine->ids, machine->key, at->immediate, columns, count);
+        else if (at->opcode == BALE_OP_LOOK_UP) /* the table's own register is left empty */
+            machine->chance->look_up(compiled->table, columns[1], columns[2].data, wrap ? count : 1);
         else
             machine->operations->run[at->opcode](columns, in_order, wrap ? count : 1);
     }

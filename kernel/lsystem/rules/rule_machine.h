@@ -18,6 +18,7 @@ typedef struct {
     void (*draw)(bale_variate variate, const uint64_t *ids, uint64_t key, uint64_t site, const bale_column *operands,
                  size_t count); /* a scale, an offset, and the values */
     void (*descend)(const uint64_t *ids, uint64_t key, uint64_t place, uint64_t *children, size_t count);
+    void (*look_up)(bale_column table, bale_column places, double *values, size_t count);
     /* Offers a rule where its score is positive. Without draws, it has no weight. */
     void (*offer)(uint32_t rule, bale_column scores, const double *draws, bale_choices *choices, size_t count);
     /* Sets a bit for each lane that has a rule, and returns how many do. */

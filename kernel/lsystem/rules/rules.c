@@ -328,7 +328,7 @@ bale_status bale_rules_bind(bale_rules *rules, const bale_grammar *grammar, cons
     rules->filters = calloc(grammar->rule_count + 1, sizeof *rules->filters);
     if (!rules->bound || !rules->filters || !rules->signatures || !rules->order)
         return bale_out_of_memory();
-    bale_program_bind(&rules->compiled.program, rules->system.defines, NULL, rules->bound);
+    bale_rule_program_bind(&rules->compiled.program, grammar, rules->system.defines, rules->bound);
     put_in_order(rules);
     BALE_TRY(bind_globals(rules));
     return analyze_rules(rules);
