@@ -24,6 +24,11 @@ char *bale_folder_of(const char *path)
     return length ? strndup(path, length) : strdup("./");
 }
 
+char *bale_path_named_in(const char *file, const char *path, size_t length)
+{
+    return bale_format("%.*s%.*s", *path == '/' ? 0 : (int)(bale_name_of(file) - file), file, (int)length, path);
+}
+
 bool bale_ends_with(const char *path, const char *ending)
 {
     return strlen(path) >= strlen(ending) && strcmp(path + strlen(path) - strlen(ending), ending) == 0;

@@ -15,6 +15,9 @@ char *bale_folder_of(const char *path);
 const char *bale_name_of(const char *path);
 bool bale_ends_with(const char *path, const char *ending);
 
+/* A path that a file names, which unless it is absolute starts from that file's folder. */
+char *bale_path_named_in(const char *file, const char *path, size_t length);
+
 bool bale_exists(const char *path);
 bool bale_is_folder(const char *path);
 

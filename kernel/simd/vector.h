@@ -267,15 +267,8 @@ BALE_INLINE real v_largest_lane(vreal x)
 /* Adding this rounds a number under 2^(FRACTION_BITS - 1) to a whole one, and leaves that in the sum's low bits. */
 BALE_INLINE vreal v_rounder(void) { return v_splat(1.5 / REAL_EPSILON); }
 
-/* Such numbers as integers of a real's width, and those stored as int32. */
+/* Such numbers as integers of a real's width. */
 BALE_INLINE vbits v_whole(vreal x) { return v_bits_subtract(v_bits(x + v_rounder()), v_bits(v_rounder())); }
-
-BALE_INLINE void v_store_int32(int32_t *to, vbits whole)
-{
-    typedef BY_PRECISION(int32_t, int64_t) wide __attribute__((vector_size(sizeof(vreal))));
-    typedef int32_t narrow __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(sizeof(int32_t)), may_alias));
-    *(narrow *)to = __builtin_convertvector((wide)whole, narrow);
-}
 
 /* For numbers that an int32 holds, which every processor converts alike. */
 BALE_INLINE void v_store_truncated(int32_t *to, vreal x)

@@ -72,6 +72,19 @@ bale_statistic trial_statistic(trial t, size_t index)
     return statistics[index];
 }
 
+double trial_bounce(trial t, bale_swarm_options options, double wanted, const char *text)
+{
+    double bounces = 0;
+    while (bounces < wanted) {
+        assert_ok(bale_swarm_step(t.swarm, 8));
+        bounces = (double)options.turtles * trial_statistic(t, 0).mean[0];
+    }
+    const double lost = (double)options.turtles * trial_statistic(t, 1).mean[0];
+    if (lost > 0)
+        fail_msg("%g turtles were lost in %s from\n%s", lost, bale_precision_name(options.precision), text);
+    return bounces;
+}
+
 bool same_statistics(trial a, trial b)
 {
     const bale_statistic *x = NULL;

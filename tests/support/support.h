@@ -54,6 +54,10 @@ double *trial_read(trial t, const char *field);
 /* What it points to lasts until the next call. */
 bale_statistic trial_statistic(trial t, size_t index);
 
+/* For a model whose first two means are of its bounces and of being lost. Steps it until it has bounced so often in
+ * all, fails if any turtle is lost, and returns the bounces. */
+double trial_bounce(trial t, bale_swarm_options options, double wanted, const char *text);
+
 /* Whether all their counts and exact sums are equal. */
 bool same_statistics(trial a, trial b);
 

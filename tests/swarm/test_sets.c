@@ -204,16 +204,11 @@ static double soak(size_t room, const char *response, bale_precision precision, 
         options_for(BALE_BACKEND_AUTO, precision, (int64_t)rounds(bounces_wanted > 1e7 ? 4096 : 512));
     options.threads = 0;
     const trial t = start_soak(text, rooms[room].shape, centre, options);
-    double bounces = 0;
-    while (bounces < wanted) {
-        assert_ok(bale_swarm_step(t.swarm, 8));
-        bounces = (double)options.turtles * trial_statistic(t, 0).mean[0];
-    }
-    const double lost = (double)options.turtles * trial_statistic(t, 1).mean[0];
+    const double bounces = trial_bounce(t, options, wanted, text);
     /* One that runs exactly into the point where two members touch may get no further. */
-    if (lost > 0 || (rooms[room].shape <= SLIVERS && bale_swarm_capped_moves(t.swarm) > 0))
-        fail_msg("%g turtles were lost, and %g moves cut short, in %s from\n%s", lost,
-                 (double)bale_swarm_capped_moves(t.swarm), bale_precision_name(precision), text);
+    if (rooms[room].shape <= SLIVERS && bale_swarm_capped_moves(t.swarm) > 0)
+        fail_msg("%g moves were cut short in %s from\n%s", (double)bale_swarm_capped_moves(t.swarm),
+                 bale_precision_name(precision), text);
     trial_free(t);
     free(text);
     return bounces;

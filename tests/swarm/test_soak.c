@@ -71,19 +71,11 @@ static double soak(size_t room, size_t response, bale_precision precision, doubl
              "  let p = pos - c\n  worst = max(%s, worst) + 0 * p.x\n}\n",
              offset, walls, (precision == BALE_F32 ? 1e-6 : 2e-15) * (2 + offset),
              response ? rooms[room].within : rooms[room].rim, responses[response].other_move, rooms[room].excess);
-    enum { STEPS = 8 };
     bale_swarm_options options =
         options_for(BALE_BACKEND_AUTO, precision, (int64_t)rounds(bounces_wanted > 1e7 ? 4096 : 512));
     options.threads = 0;
     const trial t = trial_run(text, options, 0);
-    double bounces = 0;
-    while (bounces < wanted) {
-        assert_ok(bale_swarm_step(t.swarm, STEPS));
-        bounces = (double)options.turtles * trial_statistic(t, 0).mean[0];
-    }
-    const double lost = (double)options.turtles * trial_statistic(t, 1).mean[0];
-    if (lost > 0)
-        fail_msg("%g turtles were lost in %s from\n%s", lost, bale_precision_name(precision), text);
+    const double bounces = trial_bounce(t, options, wanted, text);
     assert_int_equal(bale_swarm_capped_moves(t.swarm), 0);
     trial_free(t);
     return bounces;

@@ -316,8 +316,7 @@ static bale_status read_global_block(bale_reader *r, bale_block_kind kind)
     block.assignments.end = grammar->assignment_count;
     grammar->blocks[kind] = block;
     s->formal_count = s->variable_count = 0;
-    bale_scanner_accept(s, ";");
-    return bale_scanner_accept(s, "//") ? BALE_OK : bale_scanner_expect_end(s);
+    return bale_scanner_end_block(s);
 }
 
 /* The next label such as `E:`, or the end. */

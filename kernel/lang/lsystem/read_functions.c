@@ -190,12 +190,8 @@ static bale_status read_function(function_file *file, const bale_function_line *
 static bale_status read_file(function_file *file, const bale_function_line *line, const char *path)
 {
     bale_grammar *grammar = file->reader->scanner.grammar;
-    if (bale_source_from_file(&file->source, path) != BALE_OK) {
-        char *cause = strdup(bale_message());
-        const bale_status status = cause ? bale_source_fail(line->source, line->at, "%s", cause) : bale_out_of_memory();
-        free(cause);
-        return status;
-    }
+    if (bale_source_from_file(&file->source, path) != BALE_OK)
+        return bale_source_fail(line->source, line->at, "%s", bale_message());
     file->at = file->source.text;
     do
         BALE_TRY(read_function(file, line));
@@ -210,9 +206,7 @@ static bale_status read_file(function_file *file, const bale_function_line *line
 
 static bale_status load(bale_reader *r, const bale_function_line *line)
 {
-    const char *owner = line->source->name;
-    char *path = bale_format("%.*s%.*s", *line->path.text == '/' ? 0 : (int)(bale_name_of(owner) - owner), owner,
-                             (int)line->path.length, line->path.text);
+    char *path = bale_path_named_in(line->source->name, line->path.text, line->path.length);
     function_file *file = calloc(1, sizeof *file);
     bale_status status = path && file ? BALE_OK : bale_out_of_memory();
     if (status == BALE_OK) {

@@ -75,11 +75,10 @@ bale_status bale_scan_arrays(bale_scanner *s)
         do
             BALE_TRY(declare(s));
         while (bale_scanner_accept(s, ","));
-        BALE_TRY(bale_scanner_peek(s) == '}' ? BALE_OK : bale_scanner_expect(s, ";"));
+        BALE_TRY(bale_scanner_end_statement(s));
     }
     s->in_block = false;
-    bale_scanner_accept(s, ";");
-    return bale_scanner_accept(s, "//") ? BALE_OK : bale_scanner_expect_end(s);
+    return bale_scanner_end_block(s);
 }
 
 static uint32_t copy_entry(bale_composer *c, uint32_t number)

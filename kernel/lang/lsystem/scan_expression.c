@@ -410,7 +410,7 @@ static bale_status scan_unused(bale_scanner *s, bale_excerpt name)
     bale_expression unused;
     BALE_TRY(bale_scan_expression(s, &unused));
     BALE_TRY(bale_source_warn(&s->grammar->source, unused.at, "this value is not used; is an '=' missing?"));
-    return bale_scanner_peek(s) == '}' ? BALE_OK : bale_scanner_expect(s, ";");
+    return bale_scanner_end_statement(s);
 }
 
 /* From just after its opening parenthesis. A draw depends only on the seed and on its module's descent. */
@@ -424,7 +424,7 @@ static bale_status scan_srand(bale_scanner *s, bale_excerpt name)
     else
         BALE_TRY(bale_source_warn(&s->grammar->source, bale_scanner_span(s, name.text, bale_excerpt_end(name)),
                                   "this 'srand' has no effect: a run has one seed, which 'seed:' sets"));
-    return bale_scanner_peek(s) == '}' ? BALE_OK : bale_scanner_expect(s, ";");
+    return bale_scanner_end_statement(s);
 }
 
 static bale_status scan_assignment(bale_scanner *s, bale_excerpt name)
@@ -442,7 +442,7 @@ static bale_status scan_assignment(bale_scanner *s, bale_excerpt name)
     BALE_TRY(bale_scan_expression(s, &(bale_expression){0}));
     s->in_assignment = false;
     BALE_TRY(assign(s, name, bale_scanner_last_node(s)));
-    return bale_scanner_peek(s) == '}' ? BALE_OK : bale_scanner_expect(s, ";");
+    return bale_scanner_end_statement(s);
 }
 
 /* On a path that has not assigned it, a name keeps the meaning that it has outside the block, or else is 0. */

@@ -45,6 +45,17 @@ bale_status bale_scanner_expect_end(bale_scanner *s)
     return bale_scanner_peek(s) ? bale_scanner_fail(s, s->at, s->at, "expected the end of the line") : BALE_OK;
 }
 
+bale_status bale_scanner_end_statement(bale_scanner *s)
+{
+    return bale_scanner_peek(s) == '}' ? BALE_OK : bale_scanner_expect(s, ";");
+}
+
+bale_status bale_scanner_end_block(bale_scanner *s)
+{
+    bale_scanner_accept(s, ";");
+    return bale_scanner_accept(s, "//") ? BALE_OK : bale_scanner_expect_end(s);
+}
+
 bale_status bale_scanner_descend(bale_scanner *s)
 {
     if (++s->nesting > BALE_MAX_NESTING)

@@ -90,6 +90,10 @@ bool bale_scanner_accept(bale_scanner *s, const char *sign);
 bale_status bale_scanner_expect(bale_scanner *s, const char *sign);
 bale_status bale_scanner_expect_end(bale_scanner *s);
 
+/* The last statement of a block needs no semicolon. A directive's block may have one after it, and a comment. */
+bale_status bale_scanner_end_statement(bale_scanner *s);
+bale_status bale_scanner_end_block(bale_scanner *s);
+
 /* Goes one level deeper. The caller lowers `nesting` again. */
 bale_status bale_scanner_descend(bale_scanner *s);
 

@@ -29,9 +29,7 @@ static bale_status load(const bale_parser *parser, bale_model_input *input, bale
     const bale_model_data *given = NULL;
     for (size_t i = 0; i < parser->data_count; i++)
         given = strcmp(parser->data[i].name, input->name) == 0 ? &parser->data[i] : given;
-    const char *model = parser->source->name;
-    const int folder_length = *input->name == '/' ? 0 : (int)(bale_name_of(model) - model);
-    input->path = given ? NULL : bale_format("%.*s%s", folder_length, model, input->name);
+    input->path = given ? NULL : bale_path_named_in(parser->source->name, input->name, strlen(input->name));
     const bale_status status = given || input->path ? bale_model_input_load(input, given) : bale_out_of_memory();
     return status == BALE_EFILE || status == BALE_EARGUMENT ? bale_source_fail(parser->source, at, "%s", bale_message())
                                                             : status;
