@@ -17,6 +17,12 @@ void add_kernel_jobs(void);
 void add_function_jobs(void);
 void add_support_jobs(void);
 void add_output_jobs(void);
+void add_sample_jobs(void);
+
+#define OUTPUT_FOLDER "bale_bench_output"
+
+/* What a job has written in the current folder. */
+void remove_outputs(void);
 
 typedef struct {
     const void *job;

@@ -16,5 +16,6 @@ int main(int argc, char **argv)
     add_function_jobs();
     add_support_jobs();
     add_output_jobs();
+    add_sample_jobs();
     return bench_run_all(argc, argv);
 }

@@ -18,7 +18,6 @@ enum { TRACKS = 10000, TRACK_STEPS = 1000 };
 enum { CLOUDS = 100000, CLOUD_BYTES = 10000 * 12 };
 
 static const char path[] = "bale_bench_output.vtkhdf";
-static const char folder[] = "bale_bench_output";
 
 static double size_of_file(void)
 {
@@ -32,10 +31,10 @@ static int remove_entry(const char *name, const struct stat *facts, int kind, st
     return remove(name);
 }
 
-static void remove_file(void)
+void remove_outputs(void)
 {
     unlink(path);
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    nftw(OUTPUT_FOLDER, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     sync();
 }
 
@@ -105,7 +104,7 @@ static double write_tree(const void *threads)
 
 static double write_dataset(const char *model, const char *const *settings, int64_t count, int threads)
 {
-    const bale_dataset_options options = {model, settings, count, .folder = folder, .threads = threads};
+    const bale_dataset_options options = {model, settings, count, .folder = OUTPUT_FOLDER, .threads = threads};
     bale_dataset_result result;
     if (bale_dataset_run(&options, &result) == BALE_OK)
         return result.file_size;
@@ -148,9 +147,9 @@ static void add_output_job(const char *job, double (*write_file)(const void *thr
 {
     static const int all = 0;
     static const int one = 1;
-    bench_add(job, "plain_write", (bench_work){.run = write_plainly, .tidy = remove_file, .context = megabytes});
-    bench_add(job, "all_threads", (bench_work){.run = write_file, .tidy = remove_file, .context = &all});
-    bench_add(job, "one_thread", (bench_work){.run = write_file, .tidy = remove_file, .context = &one});
+    bench_add(job, "plain_write", (bench_work){.run = write_plainly, .tidy = remove_outputs, .context = megabytes});
+    bench_add(job, "all_threads", (bench_work){.run = write_file, .tidy = remove_outputs, .context = &all});
+    bench_add(job, "one_thread", (bench_work){.run = write_file, .tidy = remove_outputs, .context = &one});
 }
 
 void add_output_jobs(void)
@@ -162,9 +161,9 @@ void add_output_jobs(void)
     add_output_job("output", write_swarm, &swarm);
     add_output_job("dragon_file", write_dragon, &curve);
     add_output_job("tree_file", write_tree, &tree);
-    bench_add("tracks_file", "one_swarm", (bench_work){.run = write_tracks_as_swarm, .tidy = remove_file});
-    bench_add("tracks_file", "dataset", (bench_work){.run = write_tracks, .tidy = remove_file});
+    bench_add("tracks_file", "one_swarm", (bench_work){.run = write_tracks_as_swarm, .tidy = remove_outputs});
+    bench_add("tracks_file", "dataset", (bench_work){.run = write_tracks, .tidy = remove_outputs});
     bench_add("tracks_file", "dataset_varied",
-              (bench_work){.run = write_tracks, .tidy = remove_file, .context = "vary=wobble=5:40"});
+              (bench_work){.run = write_tracks, .tidy = remove_outputs, .context = "vary=wobble=5:40"});
     add_output_job("clouds_file", write_clouds, &clouds);
 }

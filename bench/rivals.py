@@ -1,6 +1,6 @@
-"""rivals.py BALE NAMES: times the swarms in Dr.Jit, Numba, NumPy and JAX on one core, and prints the rates as JSON.
+"""rivals.py BALE NAMES: times the rivals that are in Python on one core, and prints their rates as JSON.
 
-It takes the jobs that have a benchmark among NAMES. Each is run once before it is timed, so that compiling does not
+It takes the jobs that have a benchmark among NAMES. A swarm is run once before it is timed, so that compiling does not
 count, and must then have the spread that BALE gives for the model.
 """
 
@@ -23,6 +23,7 @@ import jax  # type: ignore  # noqa: E402
 import numpy as np  # noqa: E402
 from rival_models import HOME, Library, models_in  # noqa: E402
 from rival_numba import in_numba  # noqa: E402
+from rival_pillow import rates_of_pillow  # noqa: E402
 
 TURTLES, STEPS, REPETITIONS = 1 << 14, 500, 5
 JOBS = ("walk", "helix", "tumble", "trap", "lorenz", "gyre")
@@ -120,6 +121,8 @@ def main(bale: str, names: str) -> None:
         for rival, real in product((in_drjit, in_numba, in_numpy, in_jax), (np.float32, np.float64)):
             name = f"{job}/{rival.__name__.removeprefix('in_')}/f{8 * real().itemsize}"
             rates[name] = rates_of(name, rival(job, real, TURTLES, STEPS), wanted)
+    if "export_png/" in names:
+        rates["export_png/pillow"] = rates_of_pillow(bale, REPETITIONS)
     print(json.dumps(rates))
 
 

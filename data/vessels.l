@@ -1,12 +1,15 @@
-/* An arterial tree that takes the least work to fill and to pump through. A vessel V of radius r divides its flow at
-   random. By Murray's law flow goes as r^3, so r^3 = a^3 + b^3, and the best angles follow from the three radii.
-   A vessel ends where a branch would be thinner than LEAST, so past some depth the tree is finished. */
-#define LEAST 0.035 /* as a fraction of the first radius */
-#define SKEW 0.25   /* the most by which a branch's share of the flow differs from a half */
-#define SLENDER 16  /* length over radius */
-#define TURN(r, a, b) acos((r^4 + a^4 - b^4) / (2 * r^2 * a^2))
+/* An arterial tree that fills a round organ. A vessel V of radius r divides its flow at random. By Murray's law flow
+   goes as r^3, so r^3 = a^3 + b^3, and the angles that take the least work to pump through follow from the three radii.
+   A vessel ends at the organ's wall, or where a branch would be thinner than LEAST. The first has a radius of 1. */
+#define ORGAN 20   /* the radius of the organ */
+#define LEAST 0.12 /* the least radius of a vessel */
+#define SKEW 0.1   /* the most by which a branch's share of the flow differs from a half */
+#define SLENDER 11 /* length over radius */
+#define SPREAD 2   /* times the angles of least work, with which the tree would only cover the far side */
+#define TURN(r, a, b) SPREAD * acos((r^4 + a^4 - b^4) / (2 * r^2 * a^2))
+wall: sphere(vec(0, 0, 0), ORGAN)
 derivation length: 40
-axiom: V(1)
+axiom: @M(0, -ORGAN, 0) !(2) F(ORGAN - SLENDER - 2) V(1)
 V(r) : {share = 0.5 + ran(SKEW); a = r * share^(1/3); b = r * (1 - share)^(1/3);} b >= LEAST
-	--> !(2*r) F(SLENDER * r) /(nran(90, 20)) [+(TURN(r, a, b)) V(a)] [-(TURN(r, b, a)) V(b)]
+	--> !(2*r) F(SLENDER * r) /(nran(90, 10)) [+(TURN(r, a, b)) V(a)] [-(TURN(r, b, a)) V(b)]
 V(r) --> !(2*r) F(SLENDER * r)

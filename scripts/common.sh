@@ -64,3 +64,12 @@ conda_tools() {
     fi
     quietly micromamba create --yes --prefix "$root/build/tools/$1" --override-channels -c conda-forge "${@:2}"
 }
+
+# pypi_tools NAME PACKAGE...: a virtual environment in build/tools.
+pypi_tools() {
+    local folder=$root/build/tools/$1
+    [[ -f $folder/packages && $(<"$folder/packages") == "${*:2}" ]] && return
+    need_packages python3-venv || return $tool_missing
+    quietly /usr/bin/python3 -m venv --clear "$folder" && quietly "$folder/bin/pip" install "${@:2}" &&
+        echo "${*:2}" >"$folder/packages"
+}

@@ -19,6 +19,19 @@ USUAL_COLORS = ["color", "depth", "index", "time", "sum"]
 DECADES_SHOWN = 4
 WALL_OPACITY = 0.2
 BUILT_IN = ["id", "heading"]
+# A sphere is stored as a polygon of one vertex, which no filter of ParaView's picks out.
+FIND_CENTRES = """
+import numpy
+from vtkmodules.util.numpy_support import vtk_to_numpy
+source = inputs[0]
+cells = source.VTKObject.GetPolys() if source.IsA("vtkPolyData") else source.VTKObject.GetCells()
+offsets = vtk_to_numpy(cells.GetOffsetsArray())
+lone = numpy.flatnonzero(numpy.diff(offsets) == 1)
+points = vtk_to_numpy(cells.GetConnectivityArray())[offsets[lone]]
+output.Points = source.Points[points]
+for name in source.PointData.keys():
+    output.PointData.append(source.PointData[name][points], name)
+"""
 
 
 def run_bale(*arguments: str | Path, **options: Any) -> subprocess.CompletedProcess[str]:
@@ -86,6 +99,19 @@ def tubes(surface: Any, is_swarm: bool) -> Any:
     return tube
 
 
+def spheres(surface: Any) -> Any:
+    if "radius" not in names_of(surface.PointData) or surface.GetDataInformation().GetNumberOfPoints() > MOST_TUBED:
+        return None
+    centres = simple.ProgrammableFilter(Input=surface, OutputDataSetType="vtkPolyData", Script=FIND_CENTRES)
+    centres.UpdatePipeline()
+    if centres.GetDataInformation().GetNumberOfPoints() == 0:
+        return None
+    glyph = simple.Glyph(Input=centres, GlyphType="Sphere", GlyphMode="All Points", ScaleFactor=2)
+    glyph.ScaleArray = ["POINTS", "radius"]
+    glyph.GlyphType.ThetaResolution = glyph.GlyphType.PhiResolution = 16
+    return glyph
+
+
 def arrows(surface: Any) -> Any:
     count = surface.GetDataInformation().GetNumberOfPoints()
     if count > MOST_GLYPHS or "heading" not in names_of(surface.PointData):
@@ -112,15 +138,17 @@ def is_volume(source: Any) -> bool:
 
 def layers_of(source: Any, time: float) -> list[Any]:
     if "mask" in names_of(source.PointData):
-        return [simple.Contour(Input=source, ContourBy=["POINTS", "mask"], Isosurfaces=[0.5], ComputeScalars=0)]
+        half = max(source.PointData["mask"].GetRange()[1], 1) / 2
+        return [simple.Contour(Input=source, ContourBy=["POINTS", "mask"], Isosurfaces=[half], ComputeScalars=0)]
     if is_volume(source):
         return [source]
     surface = simple.ExtractSurface(Input=source)
     surface.UpdatePipeline(time)
     names = names_of(surface.PointData)
-    if "wall" in names or ("id" in names and "time" not in names) or not has_lines(surface, time):
+    if "wall" in names or ("id" in names and "time" not in names):
         return [arrows(surface) or surface]
-    return [layer for layer in (surface, tubes(surface, "id" in names)) if layer]  # Tube drops polygons
+    lines = has_lines(surface, time) and tubes(surface, "id" in names)
+    return [layer for layer in (surface, lines, "id" not in names and spheres(source)) if layer]  # Tube drops polygons
 
 
 def choose_color(source: Any, wanted: str | None) -> tuple[str, str] | None:
@@ -158,7 +186,8 @@ def show_data(path: Path, view: Any, wanted_color: str | None) -> None:
     color = choose_color(source, wanted_color)
     for layer in layers_of(source, view.ViewTime):
         display = simple.Show(layer, view)
-        if color:
+        display.ColorArrayName = ["POINTS", ""]
+        if color and color[1] in names_of(layer.PointData) + names_of(layer.CellData):
             simple.ColorBy(display, color)
             simple.GetColorTransferFunction(color[1]).ApplyPreset("Viridis (matplotlib)", True)
             display.RescaleTransferFunctionToDataRange(False, True)

@@ -51,6 +51,8 @@ MODELS = {
     "leaves.l": f"derivation length: 12\nangle: 25\naxiom: A\nA --> F!F[+A]{LEAF};/F[-A]F\n",
     "tree.l": f"derivation length: 16\naxiom: A(1)\nA(s) --> !(s)F(s)[+(ran(40))A(s*0.8)]{LEAF}/(ran(360))A(s*0.9)\n",
     "bent.l": "derivation length: 17\ntropism: 0,-1,0\nelasticity: 0.1\naxiom: A\nA --> F[+(20)A]/(70)&(9)A\n",
+    "organ.l": "wall: sphere(vec(0, 9, 0), 12)\ntorque: T: 0 -1 0 E: 0.1\nderivation length: 14\naxiom: A(1)\n"
+    f"A(r) --> !(r)F(5*r)/(ran(360))[+(70)A(r*0.86)@O(0.4)]{LEAF}[-(60)A(r*0.8)]\n",
     "context.l": "derivation length: 17\nignore: +-\naxiom: FA\nF < A --> F[+FA]-FA\n",
 }
 TEXT_DATA = {
@@ -62,10 +64,12 @@ TEXT_DATA = {
 # Between them they have every form and every kind of model.
 DATASETS = [
     "tree.l -n 6 --vary angle=20:40 --geometry --points 70 --image 24x16 --views 3 --voxels 12x10x8 --normalize sphere",
+    "organ.l -n 7 --clearance 0.1 --geometry --points 60 --surface --voxels 12 --partial-volume --centerlines",
     "leaves.l --vary depth=2..6 --precision f64 --compress",
     "swarm.turtle --turtles 20 --trajectories --fields speed,heading --geometry --image 16 --radius 0.5",
     "world.turtle --turtles 30 --vary pace=0.1:0.5 --no-frames",
     "--search 3d --classes 5 --min-variance 0.02 --points 700 --mix 0.2 --normalize range",
+    "maps.csv --jitter 0.1 --iterations 500 --image 30 --patch 3 --flips --window -1,-1,-1:2,2,1",
     "maps.csv --jitter 0.3 --iterations 3000 --points 50 --image 20 --voxels 9 --normalize axes",
 ]
 

@@ -1,5 +1,8 @@
 #include "base/hash.h"
 
+#include "base/memory.h"
+#include "base/text.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -40,4 +43,10 @@ __attribute__((flatten, nonnull)) uint64_t bale_hash_seeded_rows(const void *row
                                                                  uint64_t key, const uint64_t *seeds)
 {
     return sum_any_rows(rows, row_bytes, count, key, seeds);
+}
+
+void bale_list_input(char **list, uint64_t hash, const char *name)
+{
+    bale_extend_list(list, "", bale_digest_text(hash).text, " ");
+    bale_extend_list(list, "", name, "\n");
 }

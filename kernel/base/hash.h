@@ -16,4 +16,7 @@ uint64_t bale_hash_seeded_rows(const void *rows, size_t row_bytes, size_t count,
 
 static inline uint64_t bale_seed_of_row(uint64_t number) { return number * 0x9E3779B97F4A7C15U; }
 
+/* Adds a line to the hashes of a run's inputs, as bale_extend_list does. */
+void bale_list_input(char **list, uint64_t hash, const char *name);
+
 #endif

@@ -122,9 +122,7 @@ static bale_status export_file(const bale_options *options, const char *path, ba
 {
     if (options->reading.entry)
         return bale_fail(BALE_EARGUMENT, "--entry is only for a Fractint collection");
-    if (bale_picture_option(options) && !bale_ends_with(options->run.output, ".png"))
-        return bale_fail(BALE_EARGUMENT, "--%s is only for a picture, whose name ends with .png",
-                         bale_picture_option(options));
+    BALE_TRY(bale_check_export_options(options));
     bale_file_info *info = NULL;
     BALE_TRY(bale_file_read_info(path, &info));
     const bale_status status = bale_kind_of_file(info->kind)->export(options, path, info, console);

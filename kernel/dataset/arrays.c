@@ -3,19 +3,30 @@
 
 #include "base/memory.h"
 #include "dataset/layout.h"
+#include "render/crossings.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#define KEY_OF_SURFACE (UINT64_MAX - 1)
+#define KEY_OF_PATCHES (UINT64_MAX - 2)
 
 typedef enum {
     CLASS,
     MIXED_CLASS,
     SPLIT,
+    FLIP,
     SEED,
     REJECTIONS,
     PARAMETER,
     SHIFT,
     SCALE,
+    CROSSINGS,
     POINTS,
+    SURFACE_POINTS,
+    NORMALS,
+    POINT_PART,
+    POINT_CELL,
     ALL_POINTS,
     FIELD,
     RADIUS,
@@ -28,6 +39,8 @@ typedef enum {
     IMAGE_CENTRE,
     PIXEL_SIZE,
     VOXELS,
+    PARTIAL_VOLUME,
+    CENTERLINES,
     ORIGIN,
     SPACING,
     CLIPPED,
@@ -64,6 +77,7 @@ bale_status bale_list_arrays(bale_sampler *sampler)
     const bale_options *recipe = &sampler->recipe;
     const size_t real = bale_real_size(sampler->store);
     const size_t *grid = recipe->grid.size;
+    const size_t points = (size_t)recipe->points;
     const bale_image_spec *image = &recipe->image;
     const bool has_cells = recipe->geometry && !bale_plays_chaos(recipe);
     const struct {
@@ -73,11 +87,16 @@ bale_status bale_list_arrays(bale_sampler *sampler)
     } all[] = {{true, CLASS, {"class", 'i', .item_size = 8}},
                {recipe->mix > 0, MIXED_CLASS, {"mixed_class", 'i', .item_size = 8}},
                {true, SPLIT, {"split", 'u', .item_size = 1}},
+               {recipe->flips, FLIP, {"flip", 'u', .item_size = 1}},
                {true, SEED, {"seed", 'u', .item_size = 8}},
                {true, REJECTIONS, {"rejections", 'u', 2, BALE_FIXED, 1, {BALE_REJECTION_COUNT}}},
                {recipe->normalization, SHIFT, {"shift", 'f', 8, BALE_FIXED, 1, {3}}},
                {recipe->normalization, SCALE, {"scale", 'f', 8, BALE_FIXED, 1, {3}}},
-               {recipe->points, POINTS, {"points", 'f', real, BALE_FIXED, 2, {(size_t)recipe->points, 3}}},
+               {sampler->counts_crossings, CROSSINGS, {"crossings", 'u', .item_size = 8}},
+               {points, recipe->surface ? SURFACE_POINTS : POINTS, {"points", 'f', real, BALE_FIXED, 2, {points, 3}}},
+               {recipe->surface, NORMALS, {"normals", 'f', real, BALE_FIXED, 2, {points, 3}}},
+               {recipe->surface, POINT_PART, {"point_part", 'u', 1, BALE_FIXED, 1, {points}}},
+               {recipe->surface, POINT_CELL, {"point_cell", 'i', 4, BALE_FIXED, 1, {points}}},
                {recipe->trajectories,
                 ALL_POINTS,
                 {"trajectories", 'f', real, BALE_FIXED, 3, {sampler->turtles, sampler->frames, 3}}},
@@ -91,7 +110,10 @@ bale_status bale_list_arrays(bale_sampler *sampler)
                {image->width, IMAGES, {"images", 'u', 1, BALE_FIXED, 3, {image->views, image->height, image->width}}},
                {image->width, IMAGE_CENTRE, {"image_centre", 'f', 8, BALE_FIXED, 1, {3}}},
                {image->width, PIXEL_SIZE, {"pixel_size", 'f', .item_size = 8}},
-               {grid[0], VOXELS, {"voxels", 'u', 1, BALE_FIXED, 3, {grid[2], grid[1], grid[0]}}},
+               {grid[0],
+                recipe->partial_volume ? PARTIAL_VOLUME : VOXELS,
+                {"voxels", 'u', 1, BALE_FIXED, 3, {grid[2], grid[1], grid[0]}}},
+               {recipe->centerlines, CENTERLINES, {"centerlines", 'u', 1, BALE_FIXED, 3, {grid[2], grid[1], grid[0]}}},
                {grid[0], ORIGIN, {"origin", 'f', 8, BALE_FIXED, 1, {3}}},
                {grid[0], SPACING, {"spacing", 'f', 8, BALE_FIXED, 1, {3}}},
                {grid[0], CLIPPED, {"clipped", 'u', .item_size = 8}}};
@@ -148,6 +170,7 @@ static const void *ready_bytes(bale_sample *sample, bale_array_source source)
     case CLASS: return &sample->own_class;
     case MIXED_CLASS: return &sample->mixed_class;
     case SPLIT: return &sample->split;
+    case FLIP: return &sample->flip;
     case SEED: return &sample->seed;
     case PARAMETER: return sample->values[source.which];
     case STATISTIC: return sample->statistics + source.which;
@@ -181,7 +204,35 @@ static void narrow(const int64_t *numbers, size_t count, int32_t *out)
         out[i] = (int32_t)numbers[i];
 }
 
-void bale_fill_array(bale_sample *sample, size_t array, void *out)
+static bale_status put_surface(bale_sample *sample, content which, void *out)
+{
+    const size_t count = (size_t)sample->sampler->recipe.points;
+    if (!sample->surface) {
+        if (!(sample->surface = reallocarray(NULL, count, sizeof *sample->surface)))
+            return bale_out_of_memory();
+        const bale_status status =
+            bale_sample_surface(&sample->figure, bale_branch_key(sample->seed, KEY_OF_SURFACE), count, sample->surface);
+        if (status != BALE_OK) {
+            free(sample->surface);
+            sample->surface = NULL;
+            return status;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        const bale_surface_point *found = &sample->surface[i];
+        if (which == POINT_PART)
+            ((uint8_t *)out)[i] = found->part;
+        else if (which == POINT_CELL)
+            ((int32_t *)out)[i] = found->cell;
+        else
+            for (size_t k = 0; k < 3; k++)
+                bale_real_set(out, sample->sampler->store, 3 * i + k,
+                              (which == NORMALS ? found->normal : found->point)[k] + 0);
+    }
+    return BALE_OK;
+}
+
+bale_status bale_fill_array(bale_sample *sample, size_t array, void *out)
 {
     const bale_options *recipe = &sample->sampler->recipe;
     const bale_figure *figure = &sample->figure;
@@ -190,7 +241,7 @@ void bale_fill_array(bale_sample *sample, size_t array, void *out)
     const size_t bytes = bale_array_size(sample, array);
     if (ready) {
         memcpy(out, ready, bytes);
-        return;
+        return BALE_OK;
     }
     switch ((content)source.content) {
     case POINTS:
@@ -198,14 +249,24 @@ void bale_fill_array(bale_sample *sample, size_t array, void *out)
         if (sample->resampled)
             put_reals(sample, sample->resampled, bytes, out);
         break;
+    case SURFACE_POINTS:
+    case NORMALS:
+    case POINT_PART:
+    case POINT_CELL: return put_surface(sample, (content)source.content, out);
+    case CROSSINGS: *(uint64_t *)out = 0; return sample->sampler->prunes ? BALE_OK : bale_count_crossings(figure, out);
     case ALL_POINTS: put_reals(sample, figure->arrays.points, bytes, out); break;
     case FIELD: put_reals(sample, field_of(sample, source.which), bytes, out); break;
     case RADIUS: put_reals(sample, figure->arrays.radius, bytes, out); break;
     case STARTS: narrow(figure->arrays.starts, figure->cell_count, out); break;
     case PARENT: narrow(figure->arrays.parent, figure->cell_count, out); break;
-    case IMAGES: bale_draw_images(figure, &recipe->image, out); break;
+    case IMAGES:
+        bale_draw_images(figure, &recipe->image, bale_branch_key(sample->seed, KEY_OF_PATCHES), out);
+        bale_flip_images(&recipe->image, sample->flip, out);
+        break;
     case PIXEL_SIZE: *(double *)out = bale_pixel_size_for(figure, &recipe->image); break;
     case VOXELS: bale_voxelize(figure, grid_of(sample), out); break;
+    case PARTIAL_VOLUME: return bale_voxelize_partial_volume(figure, grid_of(sample), out);
+    case CENTERLINES: bale_voxelize_centerlines(figure, grid_of(sample), out); break;
     case REJECTIONS:
         for (size_t i = 0; i < BALE_REJECTION_COUNT; i++)
             ((uint16_t *)out)[i] = (uint16_t)sample->rejections[i];
@@ -216,10 +277,11 @@ void bale_fill_array(bale_sample *sample, size_t array, void *out)
         break;
     case IMAGE_CENTRE:
         for (size_t k = 0; k < 3; k++)
-            ((double *)out)[k] = bale_middle(figure->bounds, k);
+            ((double *)out)[k] = bale_image_centre(figure, &recipe->image, k);
         break;
     default: break;
     }
+    return BALE_OK;
 }
 
 static bale_status find_array(const bale_sampler *sampler, const char *name, size_t *array)
@@ -248,7 +310,7 @@ static bale_status answer(bale_sample *sample, bale_request *requests, size_t co
             status = bale_fail(BALE_EARGUMENT, "'%s' has %zu bytes, but the array for it has %zu", request->name,
                                request->size, room);
         else if (request->array)
-            bale_fill_array(sample, array, request->array);
+            BALE_TRY(bale_fill_array(sample, array, request->array));
     }
     return status;
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "lsystem/fractal.h"
+#include "render/crossings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,7 +19,6 @@ bale_figure bale_empty_figure(const bale_sampler *sampler)
 static bale_status copy_drawing(bale_sample *sample, const bale_fractal *fractal)
 {
     const bale_fractal_plan *plan = &fractal->plan;
-    const bale_system *system = &fractal->rules.system;
     const double radius = sample->sampler->recipe.radius;
     bale_figure *figure = &sample->figure;
     if (plan->points > BALE_MOST_SAMPLE_POINTS)
@@ -27,11 +27,14 @@ static bale_status copy_drawing(bale_sample *sample, const bale_fractal *fractal
     figure->line_count = plan->lines;
     figure->cell_count = plan->lines + plan->polygons;
     BALE_TRY(bale_figure_allocate(figure));
+    if (sample->sampler->prunes && plan->polygons > 0 &&
+        !(figure->arrays.index = calloc(plan->points + 1, sizeof(int64_t))))
+        return bale_out_of_memory();
     bale_drawing wanted = figure->arrays;
-    if (radius > 0 || (!plan->has_radius && !system->grammar->keys[BALE_KEY_WIDTH].source))
-        wanted.radius = NULL;
+    wanted.radius = plan->has_radius ? wanted.radius : NULL;
+    BALE_TRY(bale_fractal_fill(fractal, &wanted));
     bale_set_radius(figure, radius);
-    return bale_fractal_fill(fractal, &wanted);
+    return BALE_OK;
 }
 
 static bale_status create_fractal(const bale_sample *sample, bale_fractal_options options, bale_parameter *parameters,
@@ -129,6 +132,19 @@ static bale_status make_figure(bale_sample *sample, double *mean_length, bale_re
     return status;
 }
 
+/* For one that is finite. */
+static bale_status refine_figure(bale_sample *sample)
+{
+    const bale_options *recipe = &sample->sampler->recipe;
+    bale_figure *figure = &sample->figure;
+    if (sample->sampler->prunes) {
+        BALE_TRY(bale_prune_crossings(figure, recipe->clearance));
+        bale_find_bounds(figure);
+    }
+    const bool fills = recipe->image.width || *recipe->grid.size || recipe->surface || recipe->least_fill > 0;
+    return fills ? bale_triangulate_figure(figure) : BALE_OK;
+}
+
 bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict)
 {
     const bale_sampler *sampler = sample->sampler;
@@ -137,12 +153,14 @@ bale_status bale_make_figure(bale_sample *sample, bale_rejection *verdict)
     sample->is_followed = false;
     if (status != BALE_OK || bale_plays_chaos(&sampler->recipe))
         return status;
-    sample->own = sample->figure;
     sample->work += sample->figure.point_count;
-    if (sample->own.point_count == 0)
+    if (sample->figure.point_count == 0)
         *verdict = BALE_EMPTY;
-    else if (!bale_find_bounds(&sample->own) && !sampler->recipe.run.no_frames) /* a sweep must keep its range */
+    else if (!bale_find_bounds(&sample->figure) && !sampler->recipe.run.no_frames) /* a sweep must keep its range */
         *verdict = BALE_DIVERGED;
+    else
+        BALE_TRY(refine_figure(sample));
+    sample->own = sample->figure;
     if (sampler->grammar && sample->faults && *verdict != BALE_EMPTY)
         sample->faults->coarse_samples +=
             *verdict == BALE_DIVERGED || bale_is_coarse(sampler->precision, sample->own.bounds, mean_length);

@@ -3,7 +3,6 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "dataset/input_hashes.h"
 #include "lang/lsystem/grammar.h"
 #include "table/table.h"
 

@@ -23,6 +23,11 @@ bool bale_is_of_statistics(const char *name);
 /* Images and masks are mostly empty, so they are always compressed. */
 static inline bool bale_is_picture(const bale_array_info *array) { return array->item_size == 1 && array->rank > 0; }
 
+static inline bool bale_is_mask(const bale_array_info *array)
+{
+    return bale_has_name("voxels,centerlines", array->name);
+}
+
 bale_dims bale_shape_with(const bale_array_info *array, uint64_t rows);
 hid_t bale_type_of(const bale_array_info *array);
 

@@ -67,14 +67,17 @@ void bale_draw_inputs(bale_sample *sample, uint64_t draw)
 {
     const bale_sampler *sampler = sample->sampler;
     const uint64_t per_row = bale_samples_per_row(sampler);
+    const uint64_t classes = per_row / bale_samples_per_draw(sampler);
     const uint64_t instance = sample->index / per_row;
     const size_t rows = BALE_MAX(sampler->table.rows, 1);
     /* Weights that make one class diverge would do so at every draw. */
     const uint64_t skipped = bale_plays_chaos(&sampler->recipe) && !sampler->class_column ? draw : 0;
     const size_t row = (instance % rows + skipped) % rows;
-    sample->seed = bale_branch_key(bale_key_for(sampler, BALE_KEY_OF_SAMPLES, sample->index), draw);
+    sample->seed =
+        bale_branch_key(bale_key_for(sampler, BALE_KEY_OF_SAMPLES, instance * classes + sample->index % classes), draw);
+    sample->flip = (uint8_t)(sample->index % per_row / classes);
     sample->own_class =
-        sampler->class_column ? (int64_t)sampler->class_column[row] : (int64_t)(sample->index % per_row);
+        sampler->class_column ? (int64_t)sampler->class_column[row] : (int64_t)(sample->index % classes);
     sample->split = sampler->split_column ? (uint8_t)sampler->split_column[instance % rows]
                                           : split_of(sampler, (uint64_t)sample->own_class, instance);
     for (size_t i = 0; i < sampler->input_count; i++) {
@@ -242,4 +245,5 @@ void bale_sample_free(bale_sample *sample)
     free(sample->fields);
     free(sample->statistics);
     free(sample->resampled);
+    free(sample->surface);
 }

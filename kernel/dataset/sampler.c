@@ -3,8 +3,9 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "dataset/input_hashes.h"
 #include "lsystem/rules/system.h"
+#include "lsystem/rules/wall.h"
+#include "swarm/input_hashes.h"
 #include "table/table.h"
 
 #include <inttypes.h>
@@ -56,10 +57,39 @@ static char *recipe_text(const bale_options *recipe)
 static bale_status check_needs(const bale_options *recipe)
 {
     static const char *const needs[][2] = {
-        {"views", "image"}, {"pixel-size", "image"}, {"voxel-size", "voxels"}, {"search", "classes"}};
+        {"views", "image"},           {"pixel-size", "image"}, {"voxel-size", "voxels"},
+        {"search", "classes"},        {"surface", "points"},   {"centerlines", "voxels"},
+        {"partial-volume", "voxels"}, {"patch", "image"},      {"flips", "image"}};
     for (size_t i = 0; i < BALE_COUNT_OF(needs); i++)
         if (bale_is_given(recipe, needs[i][0]) && !bale_is_given(recipe, needs[i][1]))
             return bale_fail(BALE_EARGUMENT, "--%s needs --%s", needs[i][0], needs[i][1]);
+    return BALE_OK;
+}
+
+/* Masks span it exactly. Images have square pixels, and show all of it in every view. */
+static bale_status fix_window(bale_options *recipe)
+{
+    bale_image_spec *image = &recipe->image;
+    bale_voxel_grid *grid = &recipe->grid;
+    if (!image->width && !*grid->size)
+        return bale_fail(BALE_EARGUMENT, "--window needs --image or --voxels");
+    if (image->pixel_size > 0 || *grid->spacing > 0)
+        return bale_fail(
+            BALE_EARGUMENT,
+            "--window sets the size of pixels and voxels, so --pixel-size and --voxel-size cannot go with it");
+    double sides[3];
+    bale_subtract3(recipe->window.high, recipe->window.low, sides);
+    for (size_t k = 0; k < 3; k++) {
+        if (!(sides[k] <= 1e30 && (sides[k] >= 1e-30 || (k == 2 && !*grid->size))))
+            return bale_fail(BALE_EARGUMENT, "--window's side along %c must be from 1e-30 to 1e30, but is %g", "xyz"[k],
+                             sides[k]);
+        image->centre[k] = recipe->window.low[k] + sides[k] / 2;
+        grid->spacing[k] = sides[k] / (double)BALE_MAX(grid->size[k], 1);
+        grid->origin[k] = recipe->window.low[k] + grid->spacing[k] / 2;
+    }
+    const double across = image->views > 1 ? sqrt(sides[0] * sides[0] + sides[2] * sides[2]) : sides[0];
+    image->pixel_size = image->width ? fmax(across / (double)image->width, sides[1] / (double)image->height) : 0;
+    image->is_fixed = grid->is_fixed = true;
     return BALE_OK;
 }
 
@@ -67,6 +97,7 @@ static bale_status check_needs(const bale_options *recipe)
 static bale_status complete_recipe(bale_options *recipe)
 {
     BALE_TRY(check_needs(recipe));
+    BALE_TRY(bale_is_given(recipe, "window") ? fix_window(recipe) : BALE_OK);
     if (recipe->points > MOST_ARRAY_ITEMS)
         return bale_fail(BALE_EARGUMENT, "--points %" PRId64 " is too large; the most is %d", recipe->points,
                          MOST_ARRAY_ITEMS);
@@ -173,8 +204,12 @@ static bale_status load_grammar(bale_sampler *sampler, const char *path)
     bale_system system;
     const bale_status status = bale_system_bind(&system, sampler->grammar, &any_depth);
     sampler->seed = recipe->run.swarm.has_seed ? recipe->run.swarm.seed : system.seed;
+    char *inputs = status == BALE_OK ? bale_list_grammar_inputs(&system) : strdup("");
+    if (inputs)
+        bale_extend_list(&sampler->input_hashes, "", inputs, "");
+    free(inputs);
     bale_system_free(&system);
-    return status;
+    return inputs ? status : bale_out_of_memory();
 }
 
 static bale_status load_ifs(bale_sampler *sampler, const char *path)
@@ -202,6 +237,14 @@ static bale_status prepare_search(bale_sampler *sampler, const char *unused)
     return sampler->searches ? keep_source(sampler, "the search", "") : bale_out_of_memory();
 }
 
+/* Points along the lines are the same whether they cross or not. */
+static bool shows_widths(const bale_sampler *sampler)
+{
+    const bale_options *recipe = &sampler->recipe;
+    return sampler->grammar && (sampler->grammar->has_width || recipe->radius > 0) &&
+           (recipe->geometry || recipe->image.width || *recipe->grid.size || recipe->surface);
+}
+
 static bale_status set_up(bale_sampler *sampler, const bale_options *options, bale_earlier_run earlier)
 {
     const bale_precision precision = bale_precision_in_format_1(earlier);
@@ -223,6 +266,8 @@ static bale_status set_up(bale_sampler *sampler, const bale_options *options, ba
     BALE_TRY(loaders[recipe->kind](sampler, recipe->input));
     if (earlier.format && !earlier.has_sample_statistics && !recipe->run.no_frames)
         sampler->statistic_frames = 0;
+    sampler->prunes = bale_is_given(recipe, "clearance");
+    sampler->counts_crossings = sampler->prunes || (shows_widths(sampler) && earlier.format != 1);
     if (recipe->mix > 0 && sampler->class_count < 2)
         return bale_fail(BALE_EARGUMENT, "--mix needs at least two classes");
     BALE_TRY(bale_bind_inputs(sampler));

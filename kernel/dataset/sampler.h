@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "ir/rule_program.h"
 #include "lang/ifs/ifs.h"
+#include "render/surface.h"
 #include "run/options.h"
 #include "simd/stream.h"
 #include "store/output.h"
@@ -76,6 +77,7 @@ struct bale_sampler {
     bool are_all_alike;      /* as far as has been seen */
     bale_input *inputs;
     size_t input_count;
+    bool prunes, counts_crossings;
     bool sets_class; /* the model has a parameter of that name */
     uint64_t class_count;
     bale_class_search *searches; /* by class, for a search */
@@ -110,16 +112,17 @@ typedef struct {
     const bale_sampler *sampler;
     uint64_t index, seed;
     int64_t own_class, mixed_class;
-    uint8_t split;
+    uint8_t split, flip;
     uint64_t rejections[BALE_REJECTION_COUNT];
     double (*values)[3]; /* by input */
     bale_figure figure;
-    bale_figure own, mixed;     /* its parts; only a cloud may have points of another class, which are its last */
-    char *fields;               /* each in turn, as [turtle][frame][width] */
-    char *statistics;           /* each array in turn */
-    void *resampled;            /* room for --points, if they are stored in another precision */
-    bale_sample_faults *faults; /* which it adds to, or NULL */
-    uint64_t work;              /* points, and a share of the turtle-steps */
+    bale_figure own, mixed;      /* its parts; only a cloud may have points of another class, which are its last */
+    char *fields;                /* each in turn, as [turtle][frame][width] */
+    char *statistics;            /* each array in turn */
+    void *resampled;             /* room for --points, if they are stored in another precision */
+    bale_surface_point *surface; /* once they have been needed */
+    bale_sample_faults *faults;  /* which it adds to, or NULL */
+    uint64_t work;               /* points, and a share of the turtle-steps */
     bale_transform transform;
     bale_voxel_grid grid;
     bool is_followed; /* its swarm, for the present draw */
@@ -131,10 +134,18 @@ static inline uint64_t bale_key_for(const bale_sampler *sampler, bale_key_use us
     return bale_branch_key(bale_branch_key(bale_branch_key(0, sampler->seed), use), number);
 }
 
+enum { BALE_FLIPS = 4 };
+
+/* How many samples are made of one draw. They are of one class, and follow each other in it. */
+static inline uint64_t bale_samples_per_draw(const bale_sampler *sampler)
+{
+    return sampler->recipe.flips ? BALE_FLIPS : 1;
+}
+
 /* The classes take turns at each row of a table, unless it has a column of them. */
 static inline uint64_t bale_samples_per_row(const bale_sampler *sampler)
 {
-    return sampler->class_column ? 1 : sampler->class_count;
+    return (sampler->class_column ? 1 : sampler->class_count) * bale_samples_per_draw(sampler);
 }
 
 static inline bool bale_plays_chaos(const bale_options *recipe) { return recipe->kind >= BALE_OF_IFS; }
@@ -147,6 +158,9 @@ bale_status bale_sampler_begin(const bale_options *options, const char *model_pa
 /* These try a few samples, which do not depend on the count. The first is for a sampler with no precision yet. */
 bale_status bale_choose_precision(bale_sampler *sampler);
 bale_status bale_choose_splitting(bale_sampler *sampler);
+
+/* As a run of the first sample would, if its widths show. */
+void bale_warn_of_sample_widths(const bale_sampler *sampler, bale_warner warner);
 
 /* Of its figure and its fields. */
 uint64_t bale_hash_figure(const bale_sample *sample);
@@ -224,7 +238,7 @@ bale_status bale_add_statistic_array(bale_sampler *sampler, bale_array_info info
 /* For a swarm that stands at that frame of its statistics, or at its end. */
 bale_status bale_keep_statistics(bale_sample *sample, bale_swarm *swarm, size_t frame);
 size_t bale_array_size(const bale_sample *sample, size_t array);
-void bale_fill_array(bale_sample *sample, size_t array, void *out);
+bale_status bale_fill_array(bale_sample *sample, size_t array, void *out);
 
 #define BALE_ACCEPTED BALE_REJECTION_COUNT
 

@@ -88,6 +88,22 @@ bale_status bale_choose_precision(bale_sampler *sampler)
     return status;
 }
 
+void bale_warn_of_sample_widths(const bale_sampler *sampler, bale_warner warner)
+{
+    if (!sampler->counts_crossings || sampler->recipe.radius > 0)
+        return;
+    bale_sample sample = {sampler, .values = calloc(sampler->input_count + 1, sizeof *sample.values)};
+    bale_fractal *fractal = NULL;
+    double bounds[6];
+    if (sample.values)
+        bale_draw_inputs(&sample, 0);
+    if (sample.values && bale_make_fractal(&sample, sampler->precision, true, &fractal) == BALE_OK &&
+        !fractal->plan.is_estimate && bale_fractal_bounds(fractal, bounds) == BALE_OK)
+        bale_warn_of_widths(fractal, bounds, warner);
+    bale_fractal_free(fractal);
+    bale_sample_free(&sample);
+}
+
 /* With `only_real`, a random number that is only compared does not count, nor does a choice among rules. */
 static bool has_chance(const bale_sampler *sampler, bool only_real)
 {
@@ -115,10 +131,14 @@ static uint64_t index_of_trial(const bale_sampler *sampler, uint64_t trial, uint
 {
     const uint64_t per_row = bale_samples_per_row(sampler);
     const uint64_t pass = sampler->table.rows * per_row;
-    if (!sampler->first_equal_row)
-        return pass ? trial / 2 % pass + (trial / 2 / pass * 2 + trial % 2) * pass : trial;
+    const uint64_t classes = per_row / bale_samples_per_draw(sampler); /* the rest of a row are flips */
+    if (!sampler->first_equal_row) {
+        const uint64_t draws = sampler->table.rows * classes;
+        const uint64_t draw = draws ? trial / 2 % draws + (trial / 2 / draws * 2 + trial % 2) * draws : trial;
+        return draw / classes * per_row + draw % classes;
+    }
     uint64_t index = trial ? last_index + 1 : 0;
-    while (index < pass && sampler->first_equal_row[index / per_row] != index / per_row)
+    while (index < pass && (sampler->first_equal_row[index / per_row] != index / per_row || index % per_row >= classes))
         index++;
     return index < pass ? index : UINT64_MAX;
 }

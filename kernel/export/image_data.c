@@ -48,6 +48,8 @@ static void put_image(bale_h5 *h5, const char *unused, const void *context)
     bale_h5_set(h5, "/VTKHDF", "Direction", H5T_NATIVE_DOUBLE, 9, (const double[]){1, 0, 0, 0, 1, 0, 0, 0, 1});
     for (size_t i = 0; i < BALE_COUNT_OF(image->arrays) && image->arrays[i].name; i++)
         put_array(h5, w, &image->arrays[i]);
+    if (image->put_more)
+        image->put_more(h5, image->context);
 }
 
 /* VTK misreads a side of 1 that comes before a longer one, and ParaView 5.11 crashes on any. */

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     size_t size[3]; /* along x, y and z */
     double origin[3], spacing[3];
-    bale_image_array arrays[2]; /* the second may have no name */
+    bale_image_array arrays[2];                         /* the second may have no name */
+    void (*put_more)(bale_h5 *h5, const void *context); /* into the same file; may be NULL */
     const void *context;
 } bale_image_data;
 

@@ -1,68 +1,43 @@
 /* A scene as a PNG, in two passes. The first frames it: it finds the scale and offset at which the scene fills the
- * canvas, and the range of its tones. A tone is the value that colours a point. The second pass draws. */
+ * canvas, and the range of its tones. The second pass draws. */
 #include "export/scene.h"
 
 #include "base/host.h"
 #include "base/tasks.h"
+#include "export/forks.h"
+#include "export/png.h"
+#include "export/tones.h"
 #include "export/walls.h"
 #include "geom/operations.h"
 #include "render/canvas.h"
 #include "render/figure.h"
 #include "simd/backend.h"
-#include "store/temporary_file.h"
 
 #include <math.h>
-#include <png.h>
 #include <stdlib.h>
-
-static bale_status encode(FILE *out, void *context)
-{
-    const bale_bitmap *bitmap = context;
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)bitmap->width,
-                       .height = (png_uint_32)bitmap->height,
-                       .format = bitmap->has_color ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY};
-    if (png_image_write_to_stdio(&image, out, false, bitmap->pixels, 0, NULL) || ferror(out))
-        return BALE_OK; /* the stream's own error says more */
-    return bale_fail(BALE_EFILE, "cannot make a PNG: %s", image.message);
-}
-
-bale_status bale_write_png(const char *path, const bale_bitmap *bitmap)
-{
-    return bale_write_stream(NULL, path, encode, (void *)bitmap);
-}
 
 typedef struct {
     double axes[3][3]; /* right, down, and toward the eye */
     double corner[3];  /* along those, of the canvas's first sample at the farthest depth */
     double scale;      /* samples to a unit */
-    size_t radius_at;  /* in a row; or 0, to use `radius` */
+    size_t radius_at;  /* in a row, or 0 */
+    bool has_widths;   /* its lines have radii of their own, and do not use the next */
     double radius;     /* in samples */
-    int tone_at;       /* in a row, or one of the two below */
-    double least_tone, tone_scale;
+    bale_tones tones;
     bale_shading shading;
 } scene_framing;
 
-enum { BY_DISTANCE = -1, UNCOLORED = -2 };
-
 #define SHARE_FILLED 0.94
 #define MOST_OVERLAP 30.0 /* about 3,000 layers, which take a minute to draw */
-#define TONE_OF_A_CONSTANT 0.6
-#define THINNEST 0.72 /* a ball of that radius always covers a sample */
+#define THINNEST 0.72     /* a ball of that radius always covers a sample */
 
 typedef struct {
     const bale_scene *scene;
     const scene_framing *framing;
-    double world[6], seen[6], tones[2];
-    double points, segments, length, widest;
+    bale_tones tones;
+    double world[6], seen[6];
+    double points, segments, length, widest, widest_line;
 } scene_extent;
-
-static double tone_of(const scene_framing *framing, const double *row)
-{
-    if (framing->tone_at == BY_DISTANCE)
-        return sqrt(bale_dot3(row, row));
-    return framing->tone_at == UNCOLORED ? NAN : row[framing->tone_at];
-}
 
 static bool is_finite(const double *row) { return isfinite(row[0]) && isfinite(row[1]) && isfinite(row[2]); }
 
@@ -80,14 +55,15 @@ static bale_status measure(void *context, const bale_rows *rows)
         const double *row = rows->numbers + i * s->scene->width;
         if (!is_finite(row))
             continue;
-        const double radius = framing->radius_at && rows->kind == BALE_LINES ? fabs(row[framing->radius_at]) : 0;
+        const bool is_round = rows->kind == BALE_LINES ? framing->has_widths : bale_is_sphere(s->scene, rows, i);
+        const double radius = framing->radius_at && is_round ? fabs(row[framing->radius_at]) : 0;
         for (size_t k = 0; k < 3; k++) {
             widen(s->world + 2 * k, row[k]);
             widen(s->seen + 2 * k, bale_dot3(row, framing->axes[k]));
         }
         s->widest = isfinite(radius) ? BALE_MAX(s->widest, radius) : s->widest;
-        if (isfinite(tone_of(framing, row)))
-            widen(s->tones, tone_of(framing, row));
+        s->widest_line = rows->kind == BALE_LINES ? BALE_MAX(radius, s->widest_line) : s->widest_line;
+        bale_include_tone(&s->tones, row);
         s->points++;
         const double *before = rows->kind == BALE_LINES ? row - s->scene->width : NULL;
         if (before && !bale_starts_cell(s->scene, rows, i) && is_finite(before)) {
@@ -97,61 +73,6 @@ static bale_status measure(void *context, const bale_rows *rows)
         }
     }
     return BALE_OK;
-}
-
-static const char *default_color(const bale_scene *scene)
-{
-    static const char *const of_lines[] = {"color", "depth", "index"};
-    for (size_t i = 0; i < BALE_COUNT_OF(of_lines) && scene->is_fractal; i++)
-        if (bale_scene_field_named(scene, of_lines[i]))
-            return of_lines[i];
-    if (scene->has_cells)
-        return "time";
-    for (size_t i = 1; i < scene->field_count; i++)
-        if (scene->fields[i].width == 1 && strcmp(scene->fields[i].name, "stopped") != 0 &&
-            strcmp(bale_part_name(scene, &scene->fields[i], 0).text, scene->fields[i].name) == 0)
-            return scene->fields[i].name;
-    return "distance";
-}
-
-static bale_status choose_color(const bale_scene *scene, const char *name, scene_framing *framing)
-{
-    static const char *const built_in[] = {"none", "distance", "x", "y", "z"};
-    framing->shading.is_plant = scene->is_fractal && bale_has_name("color,depth", name);
-    for (size_t i = scene->field_count; i-- > 0;) {
-        for (size_t k = 0; k < scene->fields[i].width; k++) {
-            framing->tone_at = (int)(scene->fields[i].at + k);
-            if (strcmp(bale_part_name(scene, &scene->fields[i], k).text, name) == 0)
-                return BALE_OK;
-        }
-    }
-    for (size_t i = 0; i < BALE_COUNT_OF(built_in); i++) {
-        framing->tone_at = UNCOLORED + (int)i;
-        if (strcmp(built_in[i], name) == 0)
-            return BALE_OK;
-    }
-    bale_set_message("--color: %s has no '%s'; it has none, distance, x, y, z", scene->name, name);
-    for (const bale_scene_field *field = scene->fields; field < scene->fields + scene->field_count; field++)
-        for (size_t k = 0; k < field->width; k++)
-            bale_set_message("%s, %s", bale_message(), bale_part_name(scene, field, k).text);
-    return bale_fail(BALE_EARGUMENT, "%s%s", bale_message(),
-                     scene->stands_on_z ? bale_spell_options("; a run's --fields stores more") : "");
-}
-
-bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_options *options)
-{
-    bale_scene scene = {.name = "the run"};
-    bale_add_swarm_fields(&scene, plan, options->trails > 0);
-    BALE_TRY(bale_choose_frame(options, plan->frames, &(int64_t){0}));
-    return options->color ? choose_color(&scene, options->color, &(scene_framing){.radius = 0}) : BALE_OK;
-}
-
-bale_status bale_check_fractal_color(const char *color, bool is_ifs)
-{
-    const char *names = is_ifs ? "none,distance,x,y,z,id" : "none,distance,x,y,z,index,radius,depth,color,parent";
-    return !color || bale_has_name(names, color)
-               ? BALE_OK
-               : bale_fail(BALE_EARGUMENT, "--color takes one of %s here, not '%s'", names, color);
 }
 
 static void aim_camera(scene_framing *framing, bool stands_on_z, const double degrees[2])
@@ -215,18 +136,16 @@ static void fit(const scene_extent *s, const bale_canvas *canvas, double given_r
     const double depth = bale_side(s->seen, 2) * framing->scale;
     framing->shading.depth = fmax(depth, fmin(sides[0], sides[1]) / 2); /* so that what is shallow does not fade */
     framing->corner[2] = s->seen[5] - framing->shading.depth / framing->scale;
-    framing->least_tone = s->tones[0];
-    framing->tone_scale = 1 / (s->tones[1] - s->tones[0]);
+    framing->tones = s->tones;
+    framing->has_widths = s->widest_line > 0;
 }
 
 /* Walls widen the view, but have no tones. */
 static bale_status measure_walls(const bale_scene *walls, scene_extent *s)
 {
-    scene_framing plain = *s->framing;
-    plain.tone_at = UNCOLORED;
     scene_extent own = *s;
     own.scene = walls;
-    own.framing = &plain;
+    own.tones = bale_no_tones;
     BALE_TRY(walls->play(walls, (bale_row_reader){measure, &own}));
     memcpy(s->world, own.world, sizeof own.world);
     memcpy(s->seen, own.seen, sizeof own.seen);
@@ -238,13 +157,14 @@ static bale_status measure_walls(const bale_scene *walls, scene_extent *s)
 static bale_status frame_scene(const bale_scene *scene, const bale_export_options *options, const bale_canvas *canvas,
                                scene_framing *framing, bale_scene *walls, bale_wall_source *wall_source)
 {
-    const bale_scene_field *radius =
-        scene->is_fractal && options->radius == 0 ? bale_scene_field_named(scene, "radius") : NULL;
-    *framing = (scene_framing){.radius_at = radius ? radius->at : 0, .shading.is_light = options->light};
-    BALE_TRY(choose_color(scene, options->color ? options->color : default_color(scene), framing));
+    bale_tones tones;
+    BALE_TRY(bale_choose_tones(scene, options->color, &tones));
+    *framing = (scene_framing){.radius_at = bale_radius_in_row(scene),
+                               .has_widths = options->radius == 0,
+                               .shading = {.is_plant = tones.is_plant, .is_light = options->light}};
     aim_camera(framing, scene->stands_on_z,
                options->has_camera ? options->camera : (double[]){25, scene->stands_on_z ? 28 : 12});
-    scene_extent s = {scene, framing, .tones = {INFINITY, -INFINITY}};
+    scene_extent s = {scene, framing, .tones = tones};
     for (size_t k = 0; k < 6; k++)
         s.world[k] = s.seen[k] = k % 2 ? -INFINITY : INFINITY;
     BALE_TRY(scene->play(scene, (bale_row_reader){measure, &s}));
@@ -272,12 +192,9 @@ static bool project_row(const scene_framing *framing, const double *row, bale_ve
     double place[3];
     for (size_t k = 0; k < 3; k++)
         place[k] = (bale_dot3(row, framing->axes[k]) - framing->corner[k]) * framing->scale;
-    const double radius = framing->radius_at ? fabs(row[framing->radius_at]) * framing->scale : framing->radius;
-    const double value = tone_of(framing, row);
-    const double tone = (value - framing->least_tone) * framing->tone_scale;
-    const double shown = tone >= 0 ? BALE_MIN(tone, 1) : TONE_OF_A_CONSTANT;
+    const double radius = framing->has_widths ? fabs(row[framing->radius_at]) * framing->scale : framing->radius;
     *vertex = (bale_vertex){place[0], place[1], place[2], isfinite(radius) && radius > THINNEST ? radius : THINNEST,
-                            isfinite(value) ? shown : NAN};
+                            bale_tone_of(&framing->tones, row)};
     return is_finite(place);
 }
 
@@ -289,6 +206,8 @@ typedef struct {
     scene_framing framing;
     int threads;
     const bale_rows *rows;
+    bale_forks forks;
+    bool *bends; /* by row, for lines with widths: whether the segment that ends there bends from the one before */
 } painter;
 
 /* In a huge curve, nearly every segment stays within a box that is too small to see. */
@@ -308,10 +227,16 @@ static void paint_lines(const painter *p, size_t first, size_t end)
     for (size_t i = first; i < end; i++) {
         bale_vertex to;
         const bool has_to = project_row(&p->framing, p->rows->numbers + i * width, &to);
-        if (has_to && (!has_from || bale_starts_cell(p->scene, p->rows, i)))
-            bale_draw_tube(&p->canvas, &to, &to);
-        else if (has_to && (!is_unseen(&from, &to) || to.radius > from.radius))
-            bale_draw_tube(&p->canvas, &from, &to);
+        const bool starts = !has_from || bale_starts_cell(p->scene, p->rows, i);
+        if (has_to && p->framing.has_widths &&
+            BALE_MAX(starts ? 0 : from.radius, to.radius) >= BALE_LEAST_ROUND_RADIUS) {
+            if (!starts)
+                bale_draw_cone(&p->canvas, &from, &to);
+            if (!starts && p->bends[i])
+                bale_draw_tube(&p->canvas, &from, &from);
+        } else if (has_to && (starts || !is_unseen(&from, &to) || to.radius > from.radius)) {
+            bale_draw_tube(&p->canvas, starts ? &to : &from, &to);
+        }
         from = to;
         has_from = has_to;
     }
@@ -321,19 +246,21 @@ static void paint_lines(const painter *p, size_t first, size_t end)
 static bale_status paint_polygons(const painter *p, size_t first, size_t end)
 {
     scene_framing thin = p->framing;
-    thin.radius_at = 0;
     thin.radius = 0;
     for (size_t start = first; start < end; start++) {
         if (!bale_starts_cell(p->scene, p->rows, start))
             continue;
         const size_t count = bale_count_vertices(p->scene, p->rows, start);
+        thin.has_widths = count == 1 && thin.radius_at;
         bale_vertex *vertices = calloc(count, sizeof *vertices);
         if (!vertices)
             return bale_out_of_memory();
         bool all_finite = true;
         for (size_t i = 0; i < count; i++)
             all_finite &= project_row(&thin, p->rows->numbers + (start + i) * p->scene->width, &vertices[i]);
-        const bale_status status = all_finite ? bale_fill_polygon(&p->canvas, vertices, count) : BALE_OK;
+        if (all_finite && count == 1)
+            bale_draw_tube(&p->canvas, vertices, vertices);
+        const bale_status status = all_finite && count > 1 ? bale_fill_polygon(&p->canvas, vertices, count) : BALE_OK;
         free(vertices);
         BALE_TRY(status);
     }
@@ -358,10 +285,24 @@ static bale_status paint_some(void *context, size_t task, int thread)
     return BALE_OK;
 }
 
+static bale_status find_bends(painter *p)
+{
+    free(p->bends);
+    if (!(p->bends = calloc(p->rows->count, sizeof *p->bends)))
+        return bale_out_of_memory();
+    for (size_t i = 0; i < p->rows->count; i++) {
+        BALE_TRY(bale_follow_lines(&p->forks, p->scene, p->rows, i));
+        const double *before = p->forks.before.direction;
+        p->bends[i] = bale_largest3(before) > 0 && bale_dot3(before, p->forks.now.direction) < BALE_STRAIGHT;
+    }
+    return BALE_OK;
+}
+
 static bale_status paint(void *context, const bale_rows *rows)
 {
     painter *p = context;
     p->rows = rows;
+    BALE_TRY(p->framing.has_widths && rows->kind == BALE_LINES ? find_bends(p) : BALE_OK);
     return bale_parallel_for(BALE_DIVIDE_UP(rows->count, ROWS_PER_TASK), p->threads, paint_some, p);
 }
 
@@ -375,7 +316,7 @@ static bale_status draw(painter *p, const bale_export_options *options, const ba
         painter sheer = *p;
         sheer.scene = &walls;
         sheer.canvas.is_sheer = true;
-        sheer.framing.tone_at = UNCOLORED;
+        sheer.framing.tones = bale_no_tones;
         BALE_TRY(walls.play(&walls, (bale_row_reader){paint, &sheer}));
     }
     BALE_TRY(bale_shade(&p->canvas, &p->framing.shading, bitmap->pixels));
@@ -396,6 +337,8 @@ bale_status bale_write_picture(const bale_scene *scene, const char *output, cons
     const bale_bitmap bitmap = {width, height, true, calloc(width * height, 3)};
     const bale_status status =
         p.canvas.samples && bitmap.pixels ? draw(&p, options, &bitmap, output) : bale_out_of_memory();
+    bale_forks_free(&p.forks);
+    free(p.bends);
     free(p.canvas.samples);
     free(bitmap.pixels);
     return status;

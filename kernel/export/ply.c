@@ -2,9 +2,10 @@
  * once to count and once for each kind that it has. */
 #include "export/scene.h"
 
-#include "store/temporary_file.h"
+#include "export/forks.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef enum { COUNTS, VERTICES, FACES, EDGES, STAGES } stage;
 
@@ -13,7 +14,8 @@ typedef struct {
     FILE *out;
     stage now;
     uint64_t counts[STAGES];
-    uint64_t vertex, last_of_lines;
+    bale_forks forks; /* it counts the vertices */
+    bale_polygon_cutter cutter;
 } ply_writer;
 
 static bale_number_type stored_type(const bale_scene *scene, bale_number_type type)
@@ -32,37 +34,58 @@ static void put_numbers(const ply_writer *w, bale_number_type type, const double
     }
 }
 
-static void put_face(const ply_writer *w, const bale_rows *rows, size_t start)
+static void put_face(const ply_writer *w, const uint32_t *corners, size_t count)
+{
+    fputc_unlocked((int)count, w->out);
+    for (size_t i = 0; i < count; i++)
+        put_numbers(w, BALE_AS_INT32, &(double){(double)(w->forks.vertex_count + (corners ? corners[i] : i))}, 1);
+}
+
+/* Readers take a face's count as one byte, so a larger polygon becomes triangles. */
+static bale_status add_polygon(ply_writer *w, const bale_rows *rows, size_t start)
 {
     const size_t count = bale_count_vertices(w->scene, rows, start);
-    put_numbers(w, BALE_AS_INT32, &(double){(double)count}, 1);
-    for (size_t i = 0; i < count; i++)
-        put_numbers(w, BALE_AS_INT32, &(double){(double)(w->vertex + i)}, 1);
+    if (w->now == COUNTS)
+        w->counts[FACES] += count > UINT8_MAX ? count - 2 : (size_t)(count >= 3);
+    if (w->now != FACES || count < 3)
+        return BALE_OK;
+    if (count <= UINT8_MAX) {
+        put_face(w, NULL, count);
+        return BALE_OK;
+    }
+    BALE_TRY(bale_cut_polygon(&w->cutter, w->scene, rows->numbers + start * w->scene->width, count));
+    for (size_t i = 0; i < count - 2; i++)
+        put_face(w, w->cutter.triangles[i], 3);
+    return BALE_OK;
+}
+
+/* It has only its two ends, since trimesh refuses an edge with more. */
+static void add_edge(ply_writer *w)
+{
+    w->counts[EDGES] += w->now == COUNTS;
+    if (w->now == EDGES)
+        put_numbers(w, BALE_AS_INT32, (double[]){(double)w->forks.before.vertex, (double)w->forks.now.vertex}, 2);
 }
 
 static bale_status take_rows(void *context, const bale_rows *rows)
 {
     ply_writer *w = context;
     const bale_scene *scene = w->scene;
-    for (size_t i = 0; i < rows->count; i++, w->vertex++) {
+    for (size_t i = 0; i < rows->count; i++) {
         const double *row = rows->numbers + i * scene->width;
-        const bool ends_edge = rows->kind == BALE_LINES && !bale_starts_cell(scene, rows, i);
-        const bool starts_face = rows->kind == BALE_POLYGONS && bale_starts_cell(scene, rows, i);
-        if (w->now == COUNTS) {
-            w->counts[EDGES] += ends_edge;
-            w->counts[FACES] += starts_face;
-        } else if (w->now == VERTICES) {
-            put_numbers(w, BALE_AS_REAL, row, 3);
-            for (const bale_scene_field *field = scene->fields; field < scene->fields + scene->field_count; field++)
-                put_numbers(w, field->type, row + field->at, field->width);
-        } else if (w->now == EDGES && ends_edge) {
-            put_numbers(w, BALE_AS_INT32, (double[]){(double)w->last_of_lines, (double)w->vertex}, 2);
-        } else if (w->now == FACES && starts_face) {
-            put_face(w, rows, i);
-        }
-        w->last_of_lines = rows->kind == BALE_LINES ? w->vertex : w->last_of_lines;
+        const bool starts_cell = bale_starts_cell(scene, rows, i);
+        BALE_TRY(rows->kind == BALE_POLYGONS && starts_cell ? add_polygon(w, rows, i) : BALE_OK);
+        BALE_TRY(rows->kind == BALE_LINES ? bale_follow_lines(&w->forks, scene, rows, i) : BALE_OK);
+        w->forks.vertex_count += rows->kind != BALE_LINES;
+        if (rows->kind == BALE_LINES && !starts_cell)
+            add_edge(w);
+        if (w->now != VERTICES || (rows->kind == BALE_LINES && !w->forks.is_new))
+            continue;
+        put_numbers(w, BALE_AS_REAL, row, 3);
+        for (const bale_scene_field *field = scene->fields; field < scene->fields + scene->field_count; field++)
+            put_numbers(w, field->type, row + field->at, field->width);
     }
-    return w->vertex <= INT32_MAX
+    return w->forks.vertex_count <= INT32_MAX
                ? BALE_OK
                : bale_fail(BALE_EFILE, "%s has over 2^31 points, which is too many for PLY", scene->name);
 }
@@ -78,29 +101,33 @@ static void put_header(const ply_writer *w)
         for (size_t k = 0; k < field->width; k++)
             fprintf(w->out, "property %s %s\n", types[stored_type(scene, field->type)],
                     bale_part_name(scene, field, k).text);
-    fprintf(w->out, "element face %" PRIu64 "\nproperty list int int vertex_indices\n", w->counts[FACES]);
+    fprintf(w->out, "element face %" PRIu64 "\nproperty list uchar int vertex_indices\n", w->counts[FACES]);
     if (w->counts[EDGES] > 0)
         fprintf(w->out, "element edge %" PRIu64 "\nproperty int vertex1\nproperty int vertex2\n", w->counts[EDGES]);
     fputs("end_header\n", w->out);
 }
 
-static bale_status write_elements(FILE *out, void *context)
+static bale_status write_elements(ply_writer *w)
 {
-    ply_writer *w = context;
     const bale_row_reader reader = {take_rows, w};
-    w->out = out;
     BALE_TRY(w->scene->play(w->scene, reader));
-    w->counts[VERTICES] = w->vertex;
+    w->counts[VERTICES] = w->forks.vertex_count;
     put_header(w);
-    for (w->now = VERTICES; w->now < STAGES && !ferror(out); w->now++) {
-        w->vertex = 0;
+    for (w->now = VERTICES; w->now < STAGES && !ferror(w->out); w->now++) {
+        bale_forks_free(&w->forks);
         BALE_TRY(w->counts[w->now] > 0 ? w->scene->play(w->scene, reader) : BALE_OK);
     }
     return BALE_OK;
 }
 
-bale_status bale_write_ply(const bale_scene *scene, const char *output, const bale_export_options *options)
+bale_status bale_print_ply(FILE *out, const bale_scene *scene, const bale_export_options *options)
 {
-    (void)options;
-    return bale_write_stream(NULL, output, write_elements, &(ply_writer){.scene = scene});
+    if (options->tubes)
+        return bale_print_ply_mesh(out, scene, options);
+    ply_writer w = {.scene = scene, .out = out};
+    const bale_status status = write_elements(&w);
+    bale_forks_free(&w.forks);
+    free(w.cutter.corners);
+    free(w.cutter.triangles);
+    return status;
 }

@@ -1,7 +1,12 @@
 #include "export/scene.h"
 
+#include "base/text.h"
+#include "mesh/triangulate.h"
+#include "store/temporary_file.h"
+
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bale_number_type type)
 {
@@ -90,3 +95,52 @@ bale_status bale_choose_frame(const bale_export_options *options, int64_t frames
                          frames - 1);
     return BALE_OK;
 }
+
+bale_status bale_cut_polygon(bale_polygon_cutter *cutter, const bale_scene *scene, const double *first_row,
+                             size_t count)
+{
+    if (count > cutter->room) {
+        free(cutter->corners);
+        free(cutter->triangles);
+        cutter->corners = reallocarray(NULL, count, sizeof *cutter->corners);
+        cutter->triangles = reallocarray(NULL, count, sizeof *cutter->triangles);
+        cutter->room = cutter->corners && cutter->triangles ? count : 0;
+        if (cutter->room == 0)
+            return bale_out_of_memory();
+    }
+    for (size_t i = 0; i < count; i++)
+        memcpy(cutter->corners[i], first_row + i * scene->width, sizeof *cutter->corners);
+    return bale_triangulate((const double(*)[3])cutter->corners, NULL, count, cutter->triangles);
+}
+
+bale_status bale_print_scene(FILE *out, const bale_scene *scene, const bale_export_options *options,
+                             bale_scene_printer *print)
+{
+    const locale_t callers = uselocale(bale_c_locale());
+    const bale_status status = print(out, scene, options);
+    uselocale(callers);
+    return status;
+}
+
+typedef struct {
+    const bale_scene *scene;
+    const bale_export_options *options;
+    bale_scene_printer *print;
+} print_job;
+
+static bale_status run_print_job(FILE *out, void *context)
+{
+    const print_job *job = context;
+    return bale_print_scene(out, job->scene, job->options, job->print);
+}
+
+#define DEFINE_WRITER(format) \
+    bale_status bale_write_##format(const bale_scene *scene, const char *output, const bale_export_options *options) \
+    { \
+        return bale_write_stream(NULL, output, run_print_job, &(print_job){scene, options, bale_print_##format}); \
+    }
+
+DEFINE_WRITER(ply)
+DEFINE_WRITER(glb)
+DEFINE_WRITER(obj)
+DEFINE_WRITER(swc)

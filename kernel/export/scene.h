@@ -8,6 +8,7 @@
 
 #include <bale/export.h>
 #include <bale/file.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A row starts with its position, and the number of its cell: the line or polygon that it is a point of. */
@@ -75,9 +76,45 @@ static inline size_t bale_count_vertices(const bale_scene *scene, const bale_row
     return count;
 }
 
+/* Where a fractal's rows have their radius, or 0. */
+static inline size_t bale_radius_in_row(const bale_scene *scene)
+{
+    const bale_scene_field *field = scene->is_fractal ? bale_scene_field_named(scene, "radius") : NULL;
+    return field ? field->at : 0;
+}
+
+/* A polygon of one vertex is a sphere, if it has a radius. */
+static inline bool bale_is_sphere(const bale_scene *scene, const bale_rows *rows, size_t index)
+{
+    return rows->kind == BALE_POLYGONS && bale_starts_cell(scene, rows, index) &&
+           (index + 1 == rows->count || bale_starts_cell(scene, rows, index + 1));
+}
+
+/* Cuts the polygons among some rows into triangles, one polygon after another. Start with zeros, and free both arrays.
+ */
+typedef struct {
+    double (*corners)[3];
+    uint32_t (*triangles)[3];
+    size_t room;
+} bale_polygon_cutter;
+
+bale_status bale_cut_polygon(bale_polygon_cutter *cutter, const bale_scene *scene, const double *first_row,
+                             size_t count);
+
+/* The caller checks the stream. */
+typedef bale_status bale_scene_printer(FILE *out, const bale_scene *scene, const bale_export_options *options);
+
+/* The first has lines as edges, unless the options ask for tubes. */
+bale_scene_printer bale_print_ply, bale_print_ply_mesh, bale_print_glb, bale_print_obj, bale_print_swc;
+
+/* With numbers as in the C locale. */
+bale_status bale_print_scene(FILE *out, const bale_scene *scene, const bale_export_options *options,
+                             bale_scene_printer *print);
+
 typedef bale_status bale_scene_writer(const bale_scene *scene, const char *output, const bale_export_options *options);
 
-bale_scene_writer bale_write_picture, bale_write_ply, bale_write_rows, bale_write_trails;
+bale_scene_writer bale_write_picture, bale_write_ply, bale_write_glb, bale_write_obj, bale_write_swc, bale_write_rows,
+    bale_write_trails;
 
 /* Gives a scene the fields of a swarm's plan. It has an `id`, and for trails a `time`. */
 void bale_add_swarm_fields(bale_scene *scene, const bale_plan *plan, bool has_trails);
@@ -95,13 +132,5 @@ bale_status bale_choose_frame(const bale_export_options *options, int64_t frames
 bale_status bale_check_export(const bale_export_options *options);
 bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_options *options);
 bale_status bale_check_fractal_color(const char *color, bool is_ifs);
-
-typedef struct {
-    size_t width, height;
-    bool has_color;  /* red, green and blue; or else grey */
-    uint8_t *pixels; /* by rows, from the top */
-} bale_bitmap;
-
-bale_status bale_write_png(const char *path, const bale_bitmap *bitmap);
 
 #endif

@@ -51,7 +51,7 @@ void bale_put_grid(bale_h5 *h5, const bale_figure *figure)
     for (size_t i = 0; offsets && types && i < cells; i++) {
         offsets[i + 1] = (int64_t)bale_cell_end(figure, i);
         types[i] = i < figure->line_count ? VTK_POLY_LINE : VTK_POLYGON;
-        types[i] = figure->cell_count > 0 ? types[i] : VTK_POLY_VERTEX;
+        types[i] = figure->cell_count > 0 && offsets[i + 1] - offsets[i] != 1 ? types[i] : VTK_POLY_VERTEX;
     }
     bale_put_vtk_root(h5, "UnstructuredGrid", 1);
     bale_h5_put_group(h5, "/VTKHDF/CellData");

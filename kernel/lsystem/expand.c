@@ -1,5 +1,5 @@
 /* Prints the derived string: depth first, without storing it, unless the rules need the whole string. */
-#include "lsystem/string/rewrite.h"
+#include "lsystem/string/queries.h"
 
 #include "base/json.h"
 #include "base/memory.h"
@@ -111,7 +111,7 @@ static bale_status put_whole(writer *w)
     int64_t level = bale_top_level(rules);
     BALE_TRY(bale_check_levels(rules));
     BALE_TRY(bale_string_of_axiom(&w->string, bale_deriver_of(&w->rewriter)));
-    BALE_TRY(bale_rewrite_down(&w->rewriter, &w->string, &level, 0));
+    BALE_TRY(bale_derive_string(&w->rewriter, &w->string, &level, rules->system.depths[BALE_HOMOMORPHISM]));
     for (size_t i = 0; i < w->string.length && !ferror_unlocked(w->out); i++) {
         double values[BALE_MAX_PARAMETERS] = {0};
         for (uint32_t k = 0; k < rules->signatures[w->string.signatures[i]].arity; k++)
@@ -126,7 +126,8 @@ static bale_status put_string(writer *w, bale_rules *rules, const bale_fractal_o
     bale_fractal_plan plan = {0};
     BALE_TRY(bale_resolve_options(&plan, options));
     BALE_TRY(bale_rules_bind(rules, w->grammar, NULL, options));
-    rules->system.depths[BALE_HOMOMORPHISM] = 0; /* it only feeds the turtle */
+    if (!rules->has_queries) /* it only feeds the turtle */
+        rules->system.depths[BALE_HOMOMORPHISM] = 0;
     BALE_TRY(bale_rewriter_prepare(&w->rewriter, rules, plan.backend, plan.threads));
     BALE_TRY(bale_needs_string(rules) || options->method == BALE_METHOD_STRING ? put_whole(w) : put_as_found(w));
     fputc('\n', w->out);

@@ -106,6 +106,12 @@ static bale_status plan_estimate(bale_fractal *fractal)
     return BALE_OK;
 }
 
+static bool has_initial_width(const bale_fractal *fractal)
+{
+    const bale_grammar *grammar = fractal->rules.system.grammar;
+    return grammar->has_width && grammar->keys[BALE_KEY_WIDTH].source;
+}
+
 static bale_status configure(bale_fractal *fractal, const bale_grammar *grammar, const bale_rule_program *compiled,
                              const bale_fractal_options *options, bale_granularity granularity)
 {
@@ -118,7 +124,7 @@ static bale_status configure(bale_fractal *fractal, const bale_grammar *grammar,
     plan->angle = system->angle / system->angle_divisor;
     plan->seed = system->seed;
     /* Until it is known whether the final string has any. */
-    plan->has_radius = fractal->rules.changes_width;
+    plan->has_radius = fractal->rules.changes_width || has_initial_width(fractal);
     plan->has_color = fractal->rules.changes_color;
     plan->deepest = fractal->rules.has_brackets;
     BALE_TRY(bale_choose_method(fractal, options));
@@ -139,14 +145,18 @@ static bale_status build(bale_fractal *fractal, const bale_fractal_options *opti
     const bale_fractal_method *method =
         plan->method == BALE_METHOD_INSTANCING ? &bale_instancing_method : &bale_batched_method;
     fractal->method = method = plan->backend == BALE_BACKEND_REFERENCE ? &bale_reference_method : method;
-    if (plan->method == BALE_METHOD_BATCHES && options->may_estimate && fractal->estimate.work > QUICK_WORK)
+    if (plan->method == BALE_METHOD_BATCHES && options->may_estimate && fractal->estimate.work > QUICK_WORK &&
+        !fractal->rules.system.wall)
         return plan_estimate(fractal);
     fractal->state = calloc(1, method->size);
     BALE_TRY(fractal->state ? method->build(fractal, options) : bale_out_of_memory());
-    if (!method->count)
-        return BALE_OK;
-    plan->segments = rounded(fractal->estimate.segments); /* for the progress */
-    return method->count(fractal, counting);
+    if (method->count) {
+        plan->segments = rounded(fractal->estimate.segments); /* for the progress */
+        BALE_TRY(method->count(fractal, counting));
+    }
+    fractal->has_one_radius = !plan->has_radius && has_initial_width(fractal);
+    plan->has_radius |= fractal->has_one_radius;
+    return BALE_OK;
 }
 
 static void clear(bale_fractal *fractal)

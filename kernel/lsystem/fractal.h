@@ -17,8 +17,9 @@ struct bale_fractal {
     bale_size_estimate estimate; /* these two, once they have been needed */
     bale_subtree_sizes sizes;
     uint64_t polygon_points;
-    uint64_t seek_cost; /* steps that it takes a cursor to get to a segment */
-    bool took_f64;      /* because f32 was too coarse, with no precision asked for */
+    uint64_t seek_cost;  /* steps that it takes a cursor to get to a segment */
+    bool has_one_radius; /* which is the initial one, since no symbol changes it */
+    bool took_f64;       /* because f32 was too coarse, with no precision asked for */
     const bale_fractal_method *method;
     void *state; /* the method's, or NULL if the fractal has only been estimated */
 };
@@ -114,6 +115,10 @@ static inline bool bale_is_coarse(bale_precision precision, const double bounds[
 {
     return !bale_resolves(precision, bounds, mean_length / 4);
 }
+
+/* The book's trees give widths in pixels and lengths near 1, so as tubes they are one lump. The widest radius is judged
+ * by that of the first lines, which have the trunk. */
+void bale_warn_of_widths(const bale_fractal *fractal, const double bounds[6], bale_warner warner);
 
 /* The precision, the threads and the back end. */
 bale_status bale_resolve_options(bale_fractal_plan *plan, const bale_fractal_options *options);

@@ -52,6 +52,8 @@ static const char *against_context_free(const bale_rules *rules)
         return "a rule has a context";
     if (rules->has_long_predecessors)
         return "a rule rewrites several modules at once";
+    if (rules->has_queries)
+        return "it has queries";
     return rules->has_cut ? "it has a cut" : NULL;
 }
 
@@ -66,6 +68,8 @@ static const char *against_instancing(const bale_rules *rules)
 {
     if (bale_needs_string(rules))
         return against_context_free(rules);
+    if (rules->scalar_reason)
+        return rules->scalar_reason;
     if (rules->has_chance)
         return "chance makes each subtree different";
     if (rules->is_absolute)

@@ -1,5 +1,6 @@
 /* Reads a mesh in whichever format its bytes have. */
 #include "mesh/polygons.h"
+#include "mesh/triangulate.h"
 
 #include "base/text.h"
 
@@ -133,7 +134,12 @@ static bale_status make_mesh(bale_polygons *file, bale_triangle_mesh *mesh)
     mesh->triangles = calloc(file->corner_count - 2 * file->polygon_count, sizeof *mesh->triangles);
     if (!mesh->triangles)
         return bale_out_of_memory();
-    bale_triangulate(file, mesh);
+    const uint32_t *corners = file->corners;
+    for (size_t i = 0; i < file->polygon_count; corners += file->sizes[i++]) {
+        BALE_TRY(bale_triangulate((const double(*)[3])file->vertices, corners, file->sizes[i],
+                                  mesh->triangles + mesh->triangle_count));
+        mesh->triangle_count += file->sizes[i] - 2;
+    }
     mesh->vertices = file->vertices;
     mesh->vertex_count = file->vertex_count;
     file->vertices = NULL;

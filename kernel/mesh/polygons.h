@@ -38,7 +38,4 @@ bale_mesh_word bale_next_mesh_word(bale_polygons *file, bool crosses_lines);
 bale_status bale_next_mesh_number(bale_polygons *file, bool crosses_lines, double *number);
 void bale_skip_mesh_line(bale_polygons *file);
 
-/* Cuts the polygons into the mesh's triangles, for which it has room. It uses up the corners. */
-void bale_triangulate(const bale_polygons *file, bale_triangle_mesh *mesh);
-
 #endif

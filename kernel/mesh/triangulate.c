@@ -1,79 +1,138 @@
-/* Cuts polygons into triangles by clipping ears, so that one that is not convex keeps its shape. A convex one becomes
- * a fan about its first corner. */
-#include "mesh/polygons.h"
+/* By clipping ears. Only a reflex corner can lie in an ear, so those are sorted along one axis, and an ear is tested
+ * against the few that lie beside it. */
+#include "mesh/triangulate.h"
 
-#include <math.h>
-#include <string.h>
+#include "base/interrupt.h"
+#include "spatial/bounds.h"
 
-/* As seen along the axis that is nearest its normal, from the side where it goes anticlockwise. */
+#include <stdlib.h>
+
+enum { MOST_ON_STACK = 64 };
+
+#define SAME_PLACE 1e-6 /* of the polygon's size: a turtle that returns to a corner misses it by less */
+
+/* As seen along the axis that is nearest the normal, from the side where the polygon goes anticlockwise. */
+typedef struct corner {
+    double u, v;
+    struct corner *before, *after;
+    uint32_t number;
+    bool is_clipped;
+} corner;
+
 typedef struct {
-    const double (*vertices)[3];
-    uint32_t *corners;
-    size_t count;
-    size_t u, v;
+    corner *corners, **reflex;
+    size_t count, reflex_count;
+    double tolerance;
 } outline;
 
-static double turn(const outline *o, uint32_t a, uint32_t b, uint32_t c)
+static double turn(const corner *p, const corner *q, const corner *r)
 {
-    const double *p = o->vertices[a];
-    const double *q = o->vertices[b];
-    const double *r = o->vertices[c];
-    return (q[o->u] - p[o->u]) * (r[o->v] - p[o->v]) - (q[o->v] - p[o->v]) * (r[o->u] - p[o->u]);
+    return (q->u - p->u) * (r->v - p->v) - (q->v - p->v) * (r->u - p->u);
 }
 
-static void choose_axes(outline *o)
+static void project(outline *o, const double (*vertices)[3], const uint32_t *numbers)
 {
-    outline best = *o;
-    double most = -1;
-    for (size_t k = 0; k < 3; k++) {
-        o->u = k;
-        o->v = (k + 1) % 3;
-        double area = 0;
-        for (size_t i = 2; i < o->count; i++)
-            area += turn(o, o->corners[0], o->corners[i - 1], o->corners[i]);
-        if (fabs(area) > most) {
-            most = fabs(area);
-            best.u = area < 0 ? o->v : o->u;
-            best.v = area < 0 ? o->u : o->v;
-        }
+    double area[3] = {0};
+    double edges[2][3] = {{0}};
+    for (size_t i = 0; i < o->count; i++) {
+        o->corners[i] = (corner){.before = &o->corners[(i ? i : o->count) - 1],
+                                 .after = &o->corners[i + 1 < o->count ? i + 1 : 0],
+                                 .number = numbers ? numbers[i] : (uint32_t)i};
+        bale_subtract3(vertices[o->corners[i].number], vertices[o->corners->number], edges[i % 2]);
+        for (size_t k = 0; k < 3; k++)
+            area[k] +=
+                edges[1 - i % 2][k] * edges[i % 2][(k + 1) % 3] - edges[1 - i % 2][(k + 1) % 3] * edges[i % 2][k];
+        o->tolerance = BALE_MAX(o->tolerance, SAME_PLACE * bale_largest3(edges[i % 2]));
     }
-    *o = best;
+    size_t best = 0;
+    for (size_t k = 1; k < 3; k++)
+        best = fabs(area[k]) > fabs(area[best]) ? k : best;
+    for (corner *c = o->corners; c < o->corners + o->count; c++) {
+        c->u = vertices[c->number][(best + (area[best] < 0)) % 3];
+        c->v = vertices[c->number][(best + (area[best] >= 0)) % 3];
+    }
 }
 
-static bool is_ear(const outline *o, const uint32_t ear[3])
+static int by_u(const void *a, const void *b)
 {
-    if (!(turn(o, ear[0], ear[1], ear[2]) > 0))
+    const double first = (*(corner *const *)a)->u;
+    const double second = (*(corner *const *)b)->u;
+    return (first > second) - (first < second);
+}
+
+static bool coincide(const outline *o, const corner *a, const corner *b)
+{
+    return fabs(a->u - b->u) <= o->tolerance && fabs(a->v - b->v) <= o->tolerance;
+}
+
+static bool is_ear(const outline *o, const corner *tip)
+{
+    const corner *a = tip->before;
+    const corner *b = tip->after;
+    if (coincide(o, a, tip) || coincide(o, tip, b))
+        return true;
+    if (!(turn(a, tip, b) > 0))
         return false;
-    for (const uint32_t *other = o->corners; other < o->corners + o->count; other++)
-        if (*other != ear[0] && *other != ear[1] && *other != ear[2] && turn(o, ear[2], ear[0], *other) >= 0 &&
-            turn(o, ear[0], ear[1], *other) >= 0 && turn(o, ear[1], ear[2], *other) >= 0)
+    const double least = BALE_MIN(BALE_MIN(a->u, b->u), tip->u);
+    const double most = BALE_MAX(BALE_MAX(a->u, b->u), tip->u);
+    size_t first = 0;
+    for (size_t end = o->reflex_count; first < end;) {
+        const size_t middle = (first + end) / 2;
+        if (o->reflex[middle]->u < least)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (size_t i = first; i < o->reflex_count && o->reflex[i]->u <= most; i++) {
+        const corner *other = o->reflex[i];
+        if (!other->is_clipped && turn(b, a, other) >= 0 && turn(a, tip, other) >= 0 && turn(tip, b, other) >= 0 &&
+            !coincide(o, other, a) && !coincide(o, other, tip) && !coincide(o, other, b))
             return false;
+    }
     return true;
 }
 
-/* One that has no ear left crosses itself or is flat, and the rest of it becomes a fan. */
-static void clip_ears(outline *o, bale_triangle_mesh *mesh)
+/* One that has no ear left crosses itself or is flat, and the rest of it becomes a fan. Where there are many reflex
+ * corners it goes round after each ear, which keeps the ears small. */
+static bale_status clip_ears(outline *o, uint32_t (*triangles)[3])
 {
-    if (o->count > 3)
-        choose_axes(o);
-    for (size_t at = 1, misses = 0; o->count >= 3;) {
-        at %= o->count;
-        const uint32_t ear[] = {o->corners[(at + o->count - 1) % o->count], o->corners[at],
-                                o->corners[(at + 1) % o->count]};
-        if (o->count > 3 && misses < o->count && !is_ear(o, ear)) {
-            at++;
+    for (corner *c = o->corners; c < o->corners + o->count; c++)
+        if (!(turn(c->before, c, c->after) > 0) || coincide(o, c->before, c) || coincide(o, c, c->after))
+            o->reflex[o->reflex_count++] = c;
+    qsort((void *)o->reflex, o->reflex_count, sizeof(corner *), by_u);
+    corner *tip = o->corners + 1;
+    for (size_t left = o->count, misses = 0, tries = 1; left >= 3; tip = tip->after) {
+        BALE_TRY(bale_check_interrupt_at(tries++));
+        if (left > 3 && misses < left && !is_ear(o, tip)) {
             misses++;
             continue;
         }
-        misses = misses < o->count ? 0 : misses;
-        memcpy(mesh->triangles[mesh->triangle_count++], ear, sizeof ear);
-        memmove(o->corners + at, o->corners + at + 1, (--o->count - at) * sizeof *o->corners);
+        misses = misses < left ? 0 : misses;
+        uint32_t *triangle = triangles[o->count - left--];
+        triangle[0] = tip->before->number;
+        triangle[1] = tip->number;
+        triangle[2] = tip->after->number;
+        tip->is_clipped = true;
+        tip->before->after = tip->after;
+        tip->after->before = tip->before;
+        tip = o->reflex_count > MOST_ON_STACK ? tip->after : tip;
     }
+    return BALE_OK;
 }
 
-void bale_triangulate(const bale_polygons *file, bale_triangle_mesh *mesh)
+bale_status bale_triangulate(const double (*vertices)[3], const uint32_t *numbers, size_t count,
+                             uint32_t (*triangles)[3])
 {
-    uint32_t *corners = file->corners;
-    for (size_t i = 0; i < file->polygon_count; corners += file->sizes[i++])
-        clip_ears(&(outline){(const double(*)[3])file->vertices, corners, .count = file->sizes[i]}, mesh);
+    corner corners[MOST_ON_STACK];
+    corner *reflex[MOST_ON_STACK];
+    if (count < 3)
+        return BALE_OK;
+    corner *many = count > MOST_ON_STACK ? reallocarray(NULL, count, sizeof(corner) + sizeof(corner *)) : NULL;
+    if (count > MOST_ON_STACK && !many)
+        return bale_out_of_memory();
+    outline o = {many ? many : corners, many ? (corner **)(many + count) : reflex, .count = count};
+    project(&o, vertices, numbers);
+    const bale_status status = clip_ears(&o, triangles);
+    free(many);
+    return status;
 }

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "reference/expression.h"
 #include "reference/geometry.h"
+#include "reference/lsystem.h"
 #include "simd/stream.h"
 
 #include <math.h>
@@ -56,7 +57,7 @@ static bool find_left(const bale_derived_string *s, const bale_module *wanted, s
         *place = at;
         if (has_signature(s, at, wanted))
             return true;
-        if (meaning_at(s, at) == BALE_POP)
+        if (meaning_at(s, at) == BALE_POP && !bale_derived_letter(s, at)->is_ignored)
             *place = branch_start(s, at);
         else if (meaning_at(s, at) != BALE_PUSH && !bale_derived_letter(s, at)->is_ignored)
             return false;
@@ -76,7 +77,7 @@ static bool find_right(const bale_derived_string *s, const bale_module *wanted, 
         *place = at + 1;
         if (has_signature(s, at, wanted))
             return true;
-        if (meaning_at(s, at) == BALE_PUSH)
+        if (meaning_at(s, at) == BALE_PUSH && !bale_derived_letter(s, at)->is_ignored)
             *place = branch_end(s, at + 1) + 1;
         else if (!bale_derived_letter(s, at)->is_ignored)
             return false;
@@ -295,6 +296,32 @@ static void remove_cuts(bale_derived_string *s)
     s->length = kept;
 }
 
+static bale_status apply_homomorphism(deriver *d, bale_derived_string *s)
+{
+    for (uint64_t pass = 1; pass <= (uint64_t)d->system->depths[BALE_HOMOMORPHISM]; pass++)
+        BALE_TRY(rewrite(d, BALE_HOMOMORPHISM, 0, pass, s));
+    return BALE_OK;
+}
+
+static bale_status fill_queries(deriver *d, const bale_derived_string *s)
+{
+    bool has_queries = false;
+    for (size_t at = 0; at < s->length; at++)
+        has_queries |= bale_is_query(meaning_at(s, at));
+    if (!has_queries)
+        return BALE_OK;
+    bale_derived_string image = {.grammar = s->grammar};
+    bale_status status = BALE_OK;
+    for (size_t at = 0; at < s->length && status == BALE_OK; at++)
+        status = keep(s, at, &image);
+    if (status == BALE_OK)
+        status = apply_homomorphism(d, &image);
+    if (status == BALE_OK)
+        status = bale_reference_answer(d->system, &image, s);
+    bale_derived_free(&image);
+    return status;
+}
+
 static bale_status derive(deriver *d, bale_derived_string *s)
 {
     const int64_t *depths = d->system->depths;
@@ -304,14 +331,15 @@ static bale_status derive(deriver *d, bale_derived_string *s)
     BALE_TRY(add_successor(d, &d->grammar->axiom, axiom_stream, s));
     for (uint64_t step = 1; step <= (uint64_t)depths[BALE_PRODUCTION]; step++) {
         run_block(d, BALE_START_EACH, step);
+        BALE_TRY(step > 1 || !d->grammar->answers_late ? fill_queries(d, s) : BALE_OK);
         BALE_TRY(rewrite(d, BALE_PRODUCTION, step, 0, s));
         for (uint64_t pass = 1; pass <= (uint64_t)depths[BALE_DECOMPOSITION]; pass++)
             BALE_TRY(rewrite(d, BALE_DECOMPOSITION, step, pass, s));
         run_block(d, BALE_END_EACH, step);
     }
     run_block(d, BALE_END, 0);
-    for (uint64_t pass = 1; pass <= (uint64_t)depths[BALE_HOMOMORPHISM]; pass++)
-        BALE_TRY(rewrite(d, BALE_HOMOMORPHISM, 0, pass, s));
+    BALE_TRY(depths[BALE_HOMOMORPHISM] ? fill_queries(d, s) : BALE_OK);
+    BALE_TRY(apply_homomorphism(d, s));
     if (d->grammar->hides_past_cut)
         remove_cuts(s);
     return BALE_OK;

@@ -3,6 +3,7 @@
 #define BALE_REFERENCE_LSYSTEM_H
 
 #include "lang/lsystem/grammar.h"
+#include "reference/derivation.h"
 #include "reference/reference.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     uint64_t segments_before;
     double color;
     int32_t depth;
+    double radius; /* of a disc; or of a sphere, whose one vertex is its centre */
 } bale_polygon;
 
 typedef struct {
@@ -29,6 +31,10 @@ typedef struct {
     uint32_t deepest;           /* of the segments and of the commands that make polygons */
     bool has_radius, has_color; /* whether any command changes them */
 } bale_reference_drawing;
+
+/* Walks the image of a string under the homomorphism, and fills in the string's queries that are still there. */
+bale_status bale_reference_answer(const bale_system *system, const bale_derived_string *image,
+                                  const bale_derived_string *string);
 
 /* Free the picture even if this fails. */
 bale_status bale_reference_draw(const bale_system *system, bale_reference_drawing *drawing);

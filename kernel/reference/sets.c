@@ -86,6 +86,51 @@ bool bale_reference_is_past_set(const bale_wall *wall, bale_triple point, double
     return bale_has_inside(set) && bale_reference_locate(set, point, &(size_t){0}) != wall->rule.keeps_in;
 }
 
+static double way_in_mesh(const bale_set *set, bale_triple point, bale_triple direction, double length, double margin)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        const double(*corners)[3] = (const double(*)[3])set->corners[i];
+        const bale_triple normal = normal_of(corners);
+        const double rate = bale_triple_dot(normal, direction);
+        const double depth = bale_triple_dot(normal, minus(bale_triple_of(*corners), point));
+        bool leaves = depth >= -margin && rate * length > fmax(depth, 0) + margin;
+        for (size_t k = 0; k < 3 && leaves; k++) {
+            const bale_triple edge =
+                bale_triple_normalize(minus(bale_triple_of(corners[(k + 1) % 3]), bale_triple_of(corners[k])));
+            const bale_triple hit = bale_triple_mix(1, point, depth / rate, direction);
+            leaves =
+                bale_triple_dot(bale_triple_cross(edge, minus(hit, bale_triple_of(corners[k]))), normal) >= -margin;
+        }
+        length = leaves ? fmax(depth / rate, 0) : length;
+    }
+    return length;
+}
+
+double bale_reference_way_within(const bale_wall *wall, bale_triple point, bale_triple direction, double length,
+                                 double margin)
+{
+    if (wall->kind == BALE_WALL_MESH)
+        return way_in_mesh(wall->set, point, direction, length, margin);
+    const bale_triple end = bale_triple_mix(1, point, length, direction);
+    double reached = 0;
+    for (double before = -1; reached > before + margin;) {
+        before = reached;
+        const bale_triple here = bale_triple_mix(1, point, before, direction);
+        for (size_t i = 0; i < (wall->set ? wall->set->count : 1); i++) {
+            const bale_wall part = wall->set ? bale_reference_member(wall, i) : *wall;
+            if (wall->set && bale_reference_depth(&part, here) < -margin)
+                continue;
+            if (bale_reference_depth(&part, end) >= -margin)
+                return length;
+            bale_triple along = direction;
+            for (size_t k = 0; k < 3; k++) /* so that it can run along a face */
+                along.part[k] = fabs(along.part[k]) * length > margin ? along.part[k] : 0;
+            reached = fmax(reached, fmin(before + bale_reference_hit_wall(&part, here, along, true).distance, length));
+        }
+    }
+    return reached;
+}
+
 static double rounding_at(const bale_reference *reference, const bale_wall *wall)
 {
     return BALE_WALL_TOLERANCE(reference->precision == BALE_F32) * bale_reference_scale(wall, reference->pose.position);

@@ -25,6 +25,9 @@ bale_wall bale_reference_member(const bale_wall *wall, size_t member);
 /* Whether a set holds a point. *first is the first member that does, or of a mesh the first body whose bounds do. */
 bool bale_reference_locate(const bale_set *set, bale_triple point, size_t *first);
 bool bale_reference_is_past_set(const bale_wall *wall, bale_triple point, double margin);
+/* How far an L-system's turtle goes before it first leaves a wall of any kind, if that is less than `length`. */
+double bale_reference_way_within(const bale_wall *wall, bale_triple point, bale_triple direction, double length,
+                                 double margin);
 /* The rest are for the turtle's present move. */
 bale_reference_hit bale_reference_hit_set(const bale_reference *reference, const bale_wall *wall);
 double bale_reference_thickness(const bale_reference *reference, const bale_wall *wall);

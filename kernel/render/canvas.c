@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define LEAST_ROUND_RADIUS 1.5 /* the facets of a thinner tube would only be noise */
-
 /* The light is above the eye and to its left. */
 static const double to_light[] = {-0.42, -0.58, 0.698};
 
@@ -37,12 +35,53 @@ static double nearest_ball(const double step[3], double squared, double radius, 
     return clamp((along + step[2] * sqrt(height)) / squared, 0, 1);
 }
 
+typedef struct {
+    double axis[3], length, radius, slope;
+} cone;
+
+typedef struct {
+    double z, along, light; /* from its start, and as a share of its length */
+} cone_hit;
+
+static cone cone_between(const bale_vertex *from, const bale_vertex *to, const double step[3])
+{
+    cone c = {{step[0], step[1], step[2]}, .radius = from->radius};
+    c.length = bale_normalize3(c.axis);
+    c.slope = (to->radius - from->radius) / c.length;
+    return c;
+}
+
+/* Where the ray from the eye through a sample first meets it: on the end that faces the eye, or else on its side. */
+static cone_hit hit_cone(const cone *c, const double offset[2])
+{
+    const double tilt = c->axis[2];
+    const double squared = offset[0] * offset[0] + offset[1] * offset[1];
+    const double level = offset[0] * c->axis[0] + offset[1] * c->axis[1]; /* how far along it the ray is at z = 0 */
+    const double end = tilt > 0 ? c->length : 0;
+    const double end_z = (end - level) / tilt;
+    const double end_radius = c->radius + c->slope * end;
+    if (squared + end_z * end_z - end * end <= end_radius * end_radius)
+        return (cone_hit){end_z, tilt > 0, (tilt > 0 ? 1 : -1) * bale_dot3(c->axis, to_light)};
+    const double radius = c->radius + c->slope * level;
+    const double a = 1 - tilt * tilt * (1 + c->slope * c->slope);
+    const double b = tilt * (level + radius * c->slope);
+    const double z = (b + sqrt(b * b - a * (squared - level * level - radius * radius))) / a;
+    const double along = level + z * tilt;
+    if (!(along >= 0 && along <= c->length))
+        return (cone_hit){.z = -INFINITY};
+    const double back = along + c->slope * (c->radius + c->slope * along);
+    const double normal[] = {offset[0] - back * c->axis[0], offset[1] - back * c->axis[1], z - back * tilt};
+    return (cone_hit){z, along / c->length, bale_dot3(normal, to_light) / sqrt(bale_dot3(normal, normal))};
+}
+
 /* A `light` above 0 is used in place of the tube's own. */
-static void draw_tube(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to, double light)
+static void draw_tube(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to, double light,
+                      bool is_cone)
 {
     const double step[] = {to->x - from->x, to->y - from->y, to->z - from->z};
     const double squared = step[0] * step[0] + step[1] * step[1];
-    const double radius = to->radius;
+    const double radius = is_cone ? BALE_MAX(from->radius, to->radius) : to->radius;
+    const cone solid = is_cone ? cone_between(from, to, step) : (cone){.length = 0};
     const double nearest = BALE_MAX(from->z, to->z) + radius;
     const bale_index_range rows = bale_indices_near((double[]){0, 1}, from->y, step[1], radius, canvas->height);
     for (size_t row = rows.first; row < rows.end; row++) {
@@ -55,13 +94,20 @@ static void draw_tube(const bale_canvas *canvas, const bale_vertex *from, const 
                 nearest + 1)
                 continue;
             const double offset[] = {(double)column - from->x, (double)row - from->y};
+            if (is_cone) {
+                const cone_hit hit = hit_cone(&solid, offset);
+                if (hit.z > -INFINITY)
+                    put(canvas, column, row, from->z + hit.z, from->tone + hit.along * (to->tone - from->tone),
+                        hit.light);
+                continue;
+            }
             const double along = nearest_ball(step, squared, radius, offset);
             double normal[] = {offset[0] - along * step[0], offset[1] - along * step[1], 0};
             const double left = radius * radius - bale_dot3(normal, normal);
             if (left < 0)
                 continue;
             normal[2] = sqrt(left);
-            const double own = radius < LEAST_ROUND_RADIUS ? to_light[2] : bale_dot3(normal, to_light) / radius;
+            const double own = radius < BALE_LEAST_ROUND_RADIUS ? to_light[2] : bale_dot3(normal, to_light) / radius;
             put(canvas, column, row, from->z + along * step[2] + normal[2],
                 from->tone + along * (to->tone - from->tone), light > 0 ? light : own);
         }
@@ -70,7 +116,12 @@ static void draw_tube(const bale_canvas *canvas, const bale_vertex *from, const 
 
 void bale_draw_tube(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to)
 {
-    draw_tube(canvas, from, to, 0);
+    draw_tube(canvas, from, to, 0, false);
+}
+
+void bale_draw_cone(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to)
+{
+    draw_tube(canvas, from, to, 0, true);
 }
 
 typedef struct {
@@ -126,7 +177,7 @@ bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_vertex *vert
     crossings found = {0};
     bale_status status = BALE_OK;
     for (size_t i = 0; i < count && status == BALE_OK; i++) {
-        draw_tube(canvas, &vertices[i], &vertices[(i + 1) % count], light);
+        draw_tube(canvas, &vertices[i], &vertices[(i + 1) % count], light, false);
         status = cross_rows(canvas, &vertices[i], &vertices[(i + 1) % count], &found);
     }
     if (found.count > 0)
@@ -194,22 +245,29 @@ static void blur_depths(const bale_canvas *canvas, size_t reach, depth_sum *arou
     }
 }
 
-static void add_surface(const bale_shading *shading, uint64_t sample, double shadow, double sum[3])
+void bale_color_of_tone(const bale_shading *shading, double tone, double color[3])
 {
-    const double place = (double)bale_tone_in(sample) / BALE_NO_TONE * (STOPS - 1);
+    const double place = isnan(tone) ? 0 : tone * (STOPS - 1);
     const size_t stop = BALE_MIN((size_t)place, STOPS - 2);
     const double(*ramp)[3] = shading->is_plant ? plant : sunset;
+    for (size_t k = 0; k < 3; k++)
+        color[k] = isnan(tone) ? greys[shading->is_light]
+                               : ramp[stop][k] + (place - (double)stop) * (ramp[stop + 1][k] - ramp[stop][k]);
+}
+
+static void add_surface(const bale_shading *shading, uint64_t sample, double shadow, double sum[3])
+{
+    double own[3];
+    bale_color_of_tone(shading,
+                       bale_tone_in(sample) == BALE_NO_TONE ? NAN : (double)bale_tone_in(sample) / BALE_NO_TONE, own);
     const double light = bale_light_in(sample);
     double specular = light;
     for (int i = 0; i < 5; i++)
         specular *= specular;
     const double fog = 0.4 * BALE_MAX(1 - bale_depth_in(sample) / shading->depth, 0);
     for (size_t k = 0; k < 3; k++) {
-        const double own = bale_tone_in(sample) == BALE_NO_TONE
-                               ? greys[shading->is_light]
-                               : ramp[stop][k] + (place - (double)stop) * (ramp[stop + 1][k] - ramp[stop][k]);
         const double lit =
-            (own * sqrt(0.2 + (shading->is_light ? 0.8 : 1.1) * light) + 50 * specular) * (1 - 0.6 * shadow);
+            (own[k] * sqrt(0.2 + (shading->is_light ? 0.8 : 1.1) * light) + 50 * specular) * (1 - 0.6 * shadow);
         const double seen = BALE_MIN(lit + fog * (backgrounds[shading->is_light][k] - lit), UINT8_MAX);
         sum[k] += seen * seen;
     }

@@ -29,8 +29,13 @@ enum { BALE_NO_TONE = UINT16_MAX };
 static inline unsigned bale_tone_in(uint64_t sample) { return sample >> 16 & UINT16_MAX; }
 static inline double bale_light_in(uint64_t sample) { return (double)(sample & UINT16_MAX) / UINT16_MAX; }
 
+#define BALE_LEAST_ROUND_RADIUS 1.5 /* the facets of a thinner tube would only be noise */
+
 /* A tube with round ends and the radius of `to`. If the two are the same, it is a ball. */
 void bale_draw_tube(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to);
+
+/* A truncated cone with flat ends. */
+void bale_draw_cone(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to);
 
 /* By the even-odd rule, and with its outline, so that it shows when it is seen edge on. */
 bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_vertex *vertices, size_t count);
@@ -40,6 +45,9 @@ typedef struct {
     bool is_light; /* the background */
     double depth;  /* of the nearest thing, where the farthest is at 0 */
 } bale_shading;
+
+/* Red, green and blue, from 0 to 255, of a tone that may be NaN. */
+void bale_color_of_tone(const bale_shading *shading, double tone, double color[3]);
 
 /* Into pixels[row][column][3]. What is far fades, and what lies behind its neighbours is in their shadow. */
 bale_status bale_shade(const bale_canvas *canvas, const bale_shading *shading, uint8_t *pixels);

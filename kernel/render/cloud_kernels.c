@@ -107,7 +107,8 @@ static void transform_points(void *points, size_t count, const bale_transform *t
 }
 
 /* The compiler makes vectors of this loop, which has no branch. A point that is out of view gets -1. */
-BALE_INLINE void find_pixels(const real *points, size_t count, const bale_camera *camera, int32_t *places)
+BALE_INLINE void find_pixels(const real *points, size_t count, const bale_camera *camera, int32_t stride,
+                             int32_t *places)
 {
     real centre[3];
     real right[3];
@@ -119,7 +120,6 @@ BALE_INLINE void find_pixels(const real *points, size_t count, const bale_camera
     }
     const real width = (real)camera->width;
     const real height = (real)camera->height;
-    const int32_t stride = (int32_t)camera->width;
     for (size_t i = 0; i < count; i++) {
         const real p[] = {points[3 * i] - centre[0], points[3 * i + 1] - centre[1], points[3 * i + 2] - centre[2]};
         const real column = width / 2 + p[0] * right[0] + p[1] * right[1] + p[2] * right[2];
@@ -134,11 +134,16 @@ static void plot(const void *points, size_t count, const bale_camera *camera, ui
     for (size_t first = 0; first < count; first += POINTS_PER_PLOT) {
         const size_t batch = BALE_MIN(count - first, POINTS_PER_PLOT);
         int32_t places[POINTS_PER_PLOT];
-        find_pixels((const real *)points + 3 * first, batch, camera, places);
+        find_pixels((const real *)points + 3 * first, batch, camera, (int32_t)camera->width, places);
         for (size_t i = 0; i < batch; i++)
             if (places[i] >= 0)
                 pixels[places[i]] = UINT8_MAX;
     }
+}
+
+static void locate(const void *points, size_t count, const bale_camera *camera, int32_t *places)
+{
+    find_pixels(points, count, camera, BALE_ROW_STRIDE, places);
 }
 
 static void measure(const void *points, size_t count, double *restrict distances)
@@ -153,4 +158,5 @@ static void measure(const void *points, size_t count, double *restrict distances
     }
 }
 
-const bale_cloud_kernels BALE_BUILD_NAME(bale_cloud_kernels) = {enclose, average, transform_points, measure, plot};
+const bale_cloud_kernels BALE_BUILD_NAME(bale_cloud_kernels) = {enclose, average, transform_points,
+                                                                measure, plot,    locate};

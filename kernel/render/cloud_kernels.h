@@ -18,6 +18,8 @@ typedef struct {
     double scale; /* pixels to a unit of radius */
 } bale_camera;
 
+enum { BALE_ROW_STRIDE = 1 << 16 };
+
 typedef struct {
     /* False if a number is not finite. */
     bool (*enclose)(const void *points, size_t count, double bounds[6]);
@@ -29,6 +31,8 @@ typedef struct {
     void (*measure)(const void *points, size_t count, double *distances);
     /* Sets the pixel of each to 255. */
     void (*plot)(const void *points, size_t count, const bale_camera *camera, uint8_t *pixels);
+    /* Each one's row times BALE_ROW_STRIDE, plus its column; or -1 if it is out of view. */
+    void (*locate)(const void *points, size_t count, const bale_camera *camera, int32_t *places);
 } bale_cloud_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_cloud_kernels)

@@ -1,6 +1,7 @@
 #include "render/figure.h"
 
 #include "base/memory.h"
+#include "mesh/triangulate.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,14 +37,52 @@ void bale_figure_free(bale_figure *figure)
     free(arrays->depth);
     free(arrays->color);
     free(arrays->parent);
+    free(arrays->index);
+    free(figure->triangles);
     free(figure->distances);
     figure->arrays = (bale_drawing){0};
     figure->distances = NULL;
+    figure->triangles = NULL;
+    figure->triangle_count = 0;
+}
+
+static size_t points_of_lines(const bale_figure *figure)
+{
+    return figure->line_count ? bale_cell_end(figure, figure->line_count - 1) : 0;
+}
+
+static bale_status add_triangles(bale_figure *figure, size_t cell, double (*corners)[3])
+{
+    const size_t first = (size_t)figure->arrays.starts[cell];
+    const size_t count = bale_cell_end(figure, cell) - first;
+    for (size_t i = 0; i < count; i++)
+        bale_figure_point(figure, first + i, corners[i]);
+    BALE_TRY(bale_triangulate((const double(*)[3])corners, NULL, count, figure->triangles + figure->triangle_count));
+    for (size_t i = 2; i < count; i++, figure->triangle_count++)
+        for (size_t k = 0; k < 3; k++)
+            figure->triangles[figure->triangle_count][k] += (uint32_t)first;
+    return BALE_OK;
+}
+
+bale_status bale_triangulate_figure(bale_figure *figure)
+{
+    size_t most = 0;
+    for (size_t cell = figure->line_count; cell < figure->cell_count; cell++)
+        most = BALE_MAX(most, bale_cell_end(figure, cell) - (size_t)figure->arrays.starts[cell]);
+    if (most < 3)
+        return BALE_OK;
+    double(*corners)[3] = reallocarray(NULL, most, sizeof *corners);
+    figure->triangles = reallocarray(NULL, figure->point_count - points_of_lines(figure), sizeof *figure->triangles);
+    bale_status status = corners && figure->triangles ? BALE_OK : bale_out_of_memory();
+    for (size_t cell = figure->line_count; cell < figure->cell_count && status == BALE_OK; cell++)
+        status = add_triangles(figure, cell, corners);
+    free(corners);
+    return status;
 }
 
 void bale_set_radius(const bale_figure *figure, double radius)
 {
-    for (size_t i = 0; figure->arrays.radius && radius > 0 && i < figure->point_count; i++)
+    for (size_t i = 0; radius > 0 && i < points_of_lines(figure); i++)
         bale_real_set(figure->arrays.radius, figure->precision, i, radius);
 }
 
@@ -95,8 +134,40 @@ bool bale_next_stroke(bale_stroke *stroke)
     const bool closes = stroke->left == 0 && stroke->cell >= figure->line_count;
     const size_t end = closes ? (size_t)figure->arrays.starts[stroke->cell] : stroke->point;
     bale_figure_point(figure, end, stroke->to);
-    stroke->radius = bale_real_get(figure->arrays.radius, figure->precision, end);
+    stroke->is_sphere = closes && end + 1 == stroke->point;
+    const bool has_radius = stroke->cell < figure->line_count || stroke->is_sphere;
+    stroke->radii[0] = has_radius ? bale_figure_radius(figure, stroke->point - 1) : 0;
+    stroke->radii[1] = has_radius ? bale_figure_radius(figure, end) : 0;
     return true;
+}
+
+bale_cone bale_cone_of(const bale_stroke *stroke)
+{
+    bale_cone cone = {
+        .radius = stroke->radii[0], .growth = stroke->radii[1] - stroke->radii[0], .is_sphere = stroke->is_sphere};
+    memcpy(cone.from, stroke->from, sizeof cone.from);
+    bale_subtract3(stroke->to, stroke->from, cone.step);
+    cone.squared_length = bale_dot3(cone.step, cone.step);
+    const double lengths = sqrt(cone.squared_length) * sqrt(bale_dot3(stroke->incoming, stroke->incoming));
+    cone.bends = bale_dot3(cone.step, stroke->incoming) < BALE_STRAIGHT * lengths;
+    if (cone.bends)
+        memcpy(cone.incoming, stroke->incoming, sizeof cone.incoming);
+    return cone;
+}
+
+bale_bounds bale_bounds_of_cone(const bale_cone *cone)
+{
+    bale_bounds bounds;
+    for (size_t k = 0; k < 3; k++) {
+        const double across = cone->squared_length > 0 ? 1 - cone->step[k] * cone->step[k] / cone->squared_length : 0;
+        const double rim = sqrt(BALE_MAX(across, 0));
+        const double reach[] = {cone->radius * (cone->bends || cone->is_sphere ? 1 : rim),
+                                (cone->radius + cone->growth) * rim};
+        const double end = cone->from[k] + cone->step[k];
+        bounds.low[k] = BALE_MIN(cone->from[k] - reach[0], end - reach[1]);
+        bounds.high[k] = BALE_MAX(cone->from[k] + reach[0], end + reach[1]);
+    }
+    return bounds;
 }
 
 static inline double find_step(const bale_figure *figure, size_t from, size_t to, double start[3], double step[3])

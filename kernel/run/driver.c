@@ -222,8 +222,8 @@ static bale_status claim(bale_driver *driver)
         return BALE_OK;
     if (driver->asked.count == 1 && driver->fewest_shards > ranks)
         driver->state.shard_count = BALE_MIN(BALE_DIVIDE_UP(driver->fewest_shards, ranks) * ranks, BALE_MAX_SHARDS);
-    *whole = (bale_output){driver->path, driver->info->model_name, driver->identity, driver->force,
-                           .resume = driver->options->resume};
+    *whole = (bale_output){driver->path,  driver->info->model_name, driver->identity,
+                           driver->force, driver->options->resume,  .changed_keys = driver->changed_keys};
     BALE_TRY(bale_output_claim(whole));
     driver->state.is_finished = whole->is_finished;
     driver->state.is_continued = whole->is_continued;

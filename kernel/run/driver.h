@@ -45,9 +45,10 @@ typedef struct {
     bool force, digest;
     void *context;
     void (*warn)(void *context, const char *warning);
-    uint64_t fewest_shards; /* for work that is better in several files, even from one process; or 0 */
-    const char *init;       /* a file of starts, which may be one of the output's shards; or NULL */
-    bale_file_info *info;   /* of the whole run, which the driver frees */
+    uint64_t fewest_shards;   /* for work that is better in several files, even from one process; or 0 */
+    const char *init;         /* a file of starts, which may be one of the output's shards; or NULL */
+    const char *changed_keys; /* as in bale_output */
+    bale_file_info *info;     /* of the whole run, which the driver frees */
 
     bale_share asked;
     char *identity;

@@ -38,6 +38,21 @@ bale_status bale_file_export_ply(const char *path, const char *output, const bal
     return export_file(path, output, options, bale_write_ply);
 }
 
+bale_status bale_file_export_glb(const char *path, const char *output, const bale_export_options *options)
+{
+    return export_file(path, output, options, bale_write_glb);
+}
+
+bale_status bale_file_export_obj(const char *path, const char *output, const bale_export_options *options)
+{
+    return export_file(path, output, options, bale_write_obj);
+}
+
+bale_status bale_file_export_swc(const char *path, const char *output, const bale_export_options *options)
+{
+    return export_file(path, output, options, bale_write_swc);
+}
+
 bale_status bale_file_export_csv(const char *path, const char *output, const bale_export_options *options)
 {
     return export_file(path, output, options, bale_write_rows);
@@ -69,8 +84,8 @@ bale_status bale_export_scene(const bale_options *options, const char *source, c
 {
     const char *output = options->run.output;
     const bale_export_options *export = &options->export;
-    if (options->count || options->samples.has_first || options->samples.form)
-        return bale_fail(BALE_EARGUMENT, "--count, --sample and --form are only for a dataset");
+    if (options->count || options->samples.has_first || options->samples.form || options->format)
+        return bale_fail(BALE_EARGUMENT, "--count, --sample, --form and --as are only for a dataset");
     if (options->statistic || (export->walls && info->kind != BALE_SWARM_FILE))
         return bale_fail(BALE_EARGUMENT, "--stat and --walls are only for a swarm");
     if (bale_ends_with(output, ".hdf") && !export->has_frame && !export->trails && !export->walls) {
@@ -81,20 +96,25 @@ bale_status bale_export_scene(const bale_options *options, const char *source, c
             bale_log(console, "wrote %s; it needs %s", output, source);
         return BALE_OK;
     }
-    if (bale_ends_with(output, ".png"))
-        BALE_TRY(bale_file_export_png(source, output, export));
-    else if (bale_ends_with(output, ".ply"))
-        BALE_TRY(bale_file_export_ply(source, output, export));
-    else if (bale_ends_with(output, ".csv"))
-        BALE_TRY(bale_file_export_csv(source, output, export));
+    static const struct {
+        const char *ending;
+        bale_scene_writer *write;
+    } formats[] = {{".png", bale_write_picture}, {".ply", bale_write_ply}, {".glb", bale_write_glb},
+                   {".obj", bale_write_obj},     {".swc", bale_write_swc}, {".csv", bale_write_rows}};
+    size_t format = 0;
+    while (format < BALE_COUNT_OF(formats) && !bale_ends_with(output, formats[format].ending))
+        format++;
+    if (format < BALE_COUNT_OF(formats))
+        BALE_TRY(export_file(source, output, export, formats[format].write));
     else if ((export->trails || export->walls) && (bale_ends_with(output, ".hdf") || bale_ends_with(output, ".vtkhdf")))
         BALE_TRY(bale_file_export_trails(source, output, export));
     else if (export->has_frame)
-        return bale_fail(BALE_EARGUMENT, "--frame is for a name that ends with .png, .ply or .csv");
+        return bale_fail(BALE_EARGUMENT, "--frame is for a name that ends with .png, .ply, .glb, .obj or .csv");
     else
-        return bale_fail(BALE_EARGUMENT,
-                         "the output's name must end with .png, .ply or .csv; with .hdf, for a ParaView 5.11 view "
-                         "of every frame; or with .vtkhdf, for --trails, --walls or --stat");
+        return bale_fail(
+            BALE_EARGUMENT,
+            "the output's name must end with .png, .ply, .glb, .obj, .swc or .csv; with .hdf, for a ParaView 5.11 view "
+            "of every frame; or with .vtkhdf, for --trails, --walls or --stat");
     bale_show_written(console, output);
     return BALE_OK;
 }

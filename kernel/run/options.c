@@ -168,6 +168,30 @@ static bale_status read_sizes(const bale_option *option, char *text, void *value
                                 count > 1 ? ", or three such as 1,1,2.5" : "", text);
 }
 
+static bale_status read_distance(const bale_option *option, char *text, void *value)
+{
+    double *distance = value;
+    if (parse_numbers(option->name, text, 1, distance) != BALE_OK || *distance < 0 || *distance > 1e30)
+        return bale_fail(BALE_EARGUMENT, "--%s takes a distance from 0 to 1e30, not '%s'", option->name, text);
+    return BALE_OK;
+}
+
+static bale_status read_window(const bale_option *option, char *text, void *value)
+{
+    bale_bounds *window = value;
+    char *colon = strchr(text, ':');
+    if (!colon)
+        return bale_fail(BALE_EARGUMENT, "--window takes two corners such as -1,0,-1:1,2,1, not '%s'", text);
+    *colon = '\0';
+    BALE_TRY(parse_numbers(option->name, text, 3, window->low));
+    BALE_TRY(parse_numbers(option->name, colon + 1, 3, window->high));
+    for (size_t k = 0; k < 3; k++)
+        if (window->high[k] < window->low[k])
+            return bale_fail(BALE_EARGUMENT, "--window is reversed: its %c goes from %g down to %g", "xyz"[k],
+                             window -> low[k], window -> high[k]);
+    return BALE_OK;
+}
+
 static bale_status read_share(const bale_option *option, char *text, void *value)
 {
     double *share = value;
@@ -384,7 +408,7 @@ enum {
     SEARCH = BALE_OF_SEARCH,
     ANY = 2 * SEARCH - 1
 };
-enum { UNLISTED = BALE_NOT_IN_RECIPE, DRAWING = BALE_OF_PICTURES };
+enum { UNLISTED = BALE_NOT_IN_RECIPE, DRAWING = BALE_OF_PICTURES, MESHES = BALE_OF_MESHES };
 
 #define LIST(reader, member, count) read_##reader, offsetof(bale_options, member), 0, count
 #define AS(reader, member) LIST(reader, member, 0)
@@ -433,6 +457,8 @@ const bale_option bale_option_table[] = {
     {"min-variance", "V", 0, DATASET, 0, ANY, 0, AS(share, least_variance),
      "reject what varies no more than V along some axis, once scaled"},
     {"min-fill", "F", 0, DATASET, 0, ANY, 0, AS(share, least_fill), "reject what lights less of a 512 x 512 image"},
+    {"clearance", "D", 0, DATASET, 0, GRAMMAR, 0, AS(distance, clearance),
+     "of two branches that come within D, prune the thinner"},
     {"search", "2d|3d", 0, DATASET, 0, SEARCH, 0, AS(search, dimensions),
      "in place of a model, find classes of random affine maps"},
     {"maps", "LO:HI", 0, DATASET, 0, SEARCH, 0, AS(maps, maps), "how many maps such a class has (2:7)"},
@@ -450,25 +476,38 @@ const bale_option bale_option_table[] = {
      "also store vars, up, stopped, ...; or index, parent"},
     {"points", "K", 0, WRITING, IFS, ANY, 0, COUNT(points, 1, INT64_MAX),
      "store K points: of an IFS, or evenly by length"},
+    {"surface", NULL, 0, DATASET, 0, SWARM | GRAMMAR, 0, AS(flag, surface),
+     "spread them by area over tubes and leaves, with normals"},
     {"image", "SIZE", 0, PICTURE | DATASET, 0, ANY, DRAWING, AS(image, image),
      "the size of a picture, or of a sample's projections: 224 or 320x240"},
     {"views", "N", 0, DATASET, 0, ANY, 0, AS(views, image), "from so many sides"},
     {"pixel-size", "S", 0, DATASET, 0, ANY, 0, LIST(sizes, image.pixel_size, 1),
      "at that scale, and not fitted to each sample"},
+    {"patch", "SIDE", 0, DATASET, 0, IFS | SEARCH, 0, COUNT(image.patch, 1, BALE_LARGEST_PATCH),
+     "each point pastes a random pattern, as in FractalDB with 3"},
+    {"flips", NULL, 0, DATASET, 0, ANY, 0, AS(flag, flips), "use each draw four times, with its images flipped"},
     {"voxels", "XxYxZ", 0, DATASET, 0, ANY, 0, AS(voxels, grid.size), "store masks, such as 64 or 512x512x140"},
     {"voxel-size", "S", 0, DATASET, 0, ANY, 0, LIST(sizes, grid.spacing, 3),
      "at that scale, or X,Y,Z, and not fitted to each sample"},
-    {"radius", "R", 0, PICTURE | DATASET, 0, SWARM | GRAMMAR, DRAWING, LIST(sizes, radius, 1),
-     "of every line or turtle, in a picture or a sample"},
+    {"centerlines", NULL, 0, DATASET, 0, SWARM | GRAMMAR, 0, AS(flag, centerlines),
+     "also store masks of the lines' axes alone"},
+    {"partial-volume", NULL, 0, DATASET, 0, SWARM | GRAMMAR, 0, AS(flag, partial_volume),
+     "give each voxel its covered share, from 0 to 255"},
+    {"window", "X,Y,Z:X,Y,Z", 0, DATASET, 0, ANY, 0, AS(window, window), "one fixed box for every image and mask"},
+    {"radius", "R", 0, PICTURE | DATASET, 0, SWARM | GRAMMAR, DRAWING | MESHES, LIST(sizes, radius, 1),
+     "of every line or turtle, in a picture, a mesh or a sample"},
     {"normalize", "HOW", 0, DATASET, 0, ANY, 0, AS(normalization, normalization), "centre, box, sphere, axes or range"},
     {"sample", "I", 0, EXPORT, 0, 0, 0, COUNT(samples.first, 0, INT64_MAX),
      "which of a dataset, or the first on a sheet"},
     {"form", "NAME", 0, EXPORT, 0, 0, 0, AS(text, samples.form),
-     "its geometry, trajectories, points, images or voxels"},
+     "its geometry, trajectories, points, images, voxels or centerlines"},
+    {"as", "FORMAT", 0, EXPORT, 0, 0, 0, AS(text, format),
+     "every sample, into a folder: png, tar, nifti, swc, ply, glb or obj"},
+    {"tubes", NULL, 0, EXPORT, 0, 0, 0, AS(flag, export.tubes), "a PLY has a mesh of tubes, in place of lines"},
     {"png", "FILE", 0, BALE_COMMAND_RUN, 0, 0, 0, AS(text, png), "also draw a picture, with --no-output too"},
     {"camera", "A,E", 0, PICTURE, 0, 0, DRAWING, AS(camera, export),
      "see it from so many degrees round and above, or front, side or top"},
-    {"color", "NAME", 0, PICTURE, 0, 0, DRAWING, AS(text, export.color),
+    {"color", "NAME", 0, PICTURE, 0, 0, DRAWING | MESHES, AS(text, export.color),
      "colour it by a field, or by x, y, z, distance or none"},
     {"light", NULL, 0, PICTURE, 0, 0, DRAWING, AS(flag, export.light), "on white"},
     {"frame", "I", 0, PICTURE, SWARM, 0, 0, AS(frame, export),
@@ -562,6 +601,30 @@ const char *bale_picture_option(const bale_options *options)
         if (options->given[i].option->traits & DRAWING)
             return options->given[i].option->name;
     return NULL;
+}
+
+static bool writes(const bale_options *options, const char *format)
+{
+    const char *dot = strrchr(options->run.output, '.');
+    const char *name = options->format ? options->format : dot ? dot + 1 : "";
+    return bale_same_word(name, strlen(name), format);
+}
+
+bale_status bale_check_export_options(const bale_options *options)
+{
+    const bool is_always_mesh = writes(options, "glb") || writes(options, "obj");
+    if (options->export.tubes && !is_always_mesh && !writes(options, "ply"))
+        return bale_fail(BALE_EARGUMENT, "--tubes is only for PLY, whose name ends with .ply");
+    const bool is_mesh = options->export.tubes || is_always_mesh;
+    for (const bale_given_option *given = options->given; given < options->given + options->given_count; given++) {
+        const unsigned traits = given->option->traits;
+        const bool is_taken = (writes(options, "png") && !options->format) || (traits & MESHES && is_mesh) ||
+                              (strcmp(given->option->name, "radius") == 0 && writes(options, "swc"));
+        if (traits & DRAWING && !is_taken)
+            return bale_fail(BALE_EARGUMENT, "--%s is only for a picture, whose name ends with .png%s",
+                             given->option->name, traits & MESHES ? ", or for a mesh" : "");
+    }
+    return BALE_OK;
 }
 
 static unsigned kinds_taking(const bale_options *options, size_t given)

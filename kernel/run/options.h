@@ -40,7 +40,8 @@ typedef bale_status bale_option_reader(const bale_option *option, char *text, vo
 
 enum {
     BALE_NOT_IN_RECIPE = 1, /* it does not shape a dataset's samples, or has an attribute of its own */
-    BALE_OF_PICTURES = 2
+    BALE_OF_PICTURES = 2,
+    BALE_OF_MESHES = 4 /* too */
 };
 
 struct bale_option {
@@ -94,14 +95,15 @@ typedef struct {
     int64_t maps[2], iterations, candidate_points;
     double jitter, mix;
 
-    const char *statistic; /* to export */
+    const char *statistic, *format; /* to export */
 
     /* What is stored of each. */
-    bool geometry, trajectories;
+    bool geometry, trajectories, surface, centerlines, partial_volume, flips;
     int64_t points;
     bale_image_spec image; /* with no width, if there is none */
     bale_voxel_grid grid;  /* likewise */
-    double radius;
+    bale_bounds window;
+    double radius, clearance;
     bale_normalization normalization;
 } bale_options;
 
@@ -124,5 +126,8 @@ static inline bool bale_is_picture_only(const bale_options *options) { return op
 
 /* One that is given and only shapes a picture, or NULL. */
 const char *bale_picture_option(const bale_options *options);
+
+/* Refuses the options that shape what the output, by its format or its name, is not. */
+bale_status bale_check_export_options(const bale_options *options);
 
 #endif

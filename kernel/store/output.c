@@ -132,7 +132,9 @@ static bale_status load_header(bale_output *output)
     char *identity = open_checkpoint(saved, output->checkpoint, &head);
     if (!identity)
         return saved->status;
-    const bool is_same_run = bale_identities_match(identity, "it", output->identity, "this run");
+    const bool is_same_run = (head.format == 1 && output->changed_keys &&
+                              bale_identities_match_but_for(identity, output->identity, output->changed_keys)) ||
+                             bale_identities_match(identity, "it", output->identity, "this run");
     free(identity);
     if (!is_same_run)
         return bale_fail(BALE_ECHECKPOINT, "cannot resume %s: %s; --force in place of --resume starts afresh",

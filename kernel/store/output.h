@@ -21,7 +21,8 @@ typedef struct {
     const char *input;    /* which the output must never replace */
     const char *identity; /* or NULL, for no checkpoints */
     bool force, resume;
-    int compression_threads; /* for a writer that runs on one thread; or 0 */
+    const char *changed_keys; /* of the identity, in which this run differs from the same one in format 1; or NULL */
+    int compression_threads;  /* for a writer that runs on one thread; or 0 */
     bale_prepass prepass;
     uint64_t shard_count; /* if the work goes into shards, over which this file will be made */
 

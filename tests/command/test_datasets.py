@@ -36,7 +36,9 @@ def test_no_division_of_the_work_changes_a_sample(bale, words):
         assert np.array_equal(array, larger[f"/{name}"][: len(array)] if array.ndim else larger[f"/{name}"]), name
 
 
-@pytest.mark.parametrize("words", [words for words in DATASETS if "--no-frames" not in words])
+@pytest.mark.parametrize(
+    "words", [words for words in DATASETS if "--no-frames" not in words and "--flips" not in words]
+)
 def test_every_dataset_has_a_sheet_a_sample_and_labels(bale, words):
     stored = make_dataset(bale, f"{words} --count 7")
     for name in ("sheet.png", "labels.csv"):
@@ -140,7 +142,7 @@ def test_a_lines_image_has_its_area_in_each_view(bale):
     model = "derivation length: 0\naxiom: -(90) !(2) F(10)\n"
     images = make_dataset(bale, "m.l --count 1 --image 160x40 --views 4 --pixel-size 0.1", model)["images"][0]
     areas = images.sum(axis=(1, 2)) / 255 * 0.1**2
-    assert np.allclose(areas, [20 + np.pi, np.pi, 20 + np.pi, np.pi], rtol=0.01)
+    assert np.allclose(areas, [20, np.pi, 20, np.pi], rtol=0.01)
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def read_ply(path):
     for element in heading.decode().split("element ")[1:]:
         (name, count), *properties = map(str.split, element.splitlines())
         if name == "face":  # those of the models here all have as many corners
-            record = np.dtype([("count", "<i4"), ("corners", "<i4", body[0] if body else 3)])
+            record = np.dtype([("count", "u1"), ("corners", "<i4", body[0] if body else 3)])
         else:
             record = np.dtype([(field, types[kind]) for _, kind, field in properties])
         found[name] = np.frombuffer(body, record, int(count))
@@ -93,16 +93,29 @@ def positions(table):
     return np.stack([table[axis] for axis in "xyz"], axis=-1)
 
 
+def test_a_ply_has_no_face_of_over_255_corners(bale):
+    Path("m.l").write_text("angle: 60\nderivation length: 5\naxiom: {.f--f--f}\nf --> f+f--f+f\n")
+    bale("run", "m.l", "--precision", "f64")
+    bale("export", "m.vtkhdf", "-o", "m.ply")
+    ply = read_ply("m.ply")
+    a, b, c = positions(ply["vertex"])[ply["face"]["corners"]].transpose(1, 0, 2)
+    snowflake = np.sqrt(3) / 4 * 243**2 * (8 - 3 * (4 / 9) ** 5) / 5
+    assert np.abs(np.cross(b - a, c - a)[:, 2]).sum() / 2 == pytest.approx(snowflake, rel=1e-9)
+
+
 def test_a_fractals_ply_and_csv_have_its_segments_and_polygons(bale):
     bale("run", "leaves.l", "-n", 13, "--fields", "index,parent")
     stored = {name.removeprefix("/VTKHDF/"): array for name, array in arrays_of("leaves.vtkhdf").items()}
     bale("export", "leaves.vtkhdf", "-o", "m.ply")
     ply = read_ply("m.ply")
-    assert np.array_equal(positions(ply["vertex"]), stored["Points"])
-    assert np.array_equal(ply["vertex"]["index"], stored["PointData/index"])
+    points, vertices = stored["Points"], positions(ply["vertex"])
     ends = np.setdiff1d(stored["Lines/Connectivity"], stored["Lines/Offsets"])
-    assert np.array_equal(ply["edge"]["vertex2"], ends) and np.array_equal(ply["edge"]["vertex1"], ends - 1)
-    assert np.array_equal(ply["face"]["corners"].ravel(), stored["Polygons/Connectivity"])
+    assert np.array_equal(vertices[ply["edge"]["vertex1"]], points[ends - 1])
+    assert np.array_equal(vertices[ply["edge"]["vertex2"]], points[ends])
+    assert np.array_equal(ply["vertex"]["index"][ply["edge"]["vertex2"]], stored["PointData/index"][ends])
+    assert np.array_equal(vertices[ply["face"]["corners"].ravel()], points[stored["Polygons/Connectivity"]])
+    forks = (stored["CellData/parent"] >= 0).sum()
+    assert forks > 1000 and len(vertices) == len(points) - forks
     bale("export", "leaves.vtkhdf", "-o", "m.csv")
     table = np.genfromtxt("m.csv", delimiter=",", names=True)
     assert np.array_equal(positions(table).astype("f4"), stored["Points"])
@@ -139,7 +152,9 @@ def test_trails_are_broken_at_wraps(bale, turtles, fields):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("export walk.vtkhdf -o m.obj", "must end with .png, .ply or .csv"),
+        ("export walk.vtkhdf -o m.stl", "must end with .png, .ply, .glb, .obj, .swc or .csv"),
+        ("export walk.vtkhdf -o m.swc", "SWC holds only lines"),
+        ("export walk.vtkhdf -o m.csv --tubes", "--tubes is only for PLY"),
         ("export walk.vtkhdf -o m.vtkhdf", "--trails"),
         ("export walk.vtkhdf -o m.png --color sped", "it has none, distance, x, y, z, id, heading_x"),
         ("export walk.vtkhdf -o m.png --frame 4", "they go from 0 to 3"),

@@ -29,20 +29,22 @@ def check_one_message(bale, marked, kind, words):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("A --> F»?P(0, 0, 0)", "'?P'"),
-        ("A --> F»?H(0, 0, 0)", "'?H'"),
+        ("A --> F»?P", "a query needs parameters"),
         ("A --> F»?E(0)", "'?E'"),
         ("A --> F»$(1)", "sub-L-system"),
         ("»axiom: B", "already an axiom"),
-        ("A --> F»@M(1, 2, 3)", "'@M'"),
-        ("A --> F»@R(1, 0, 0)", "'@R'"),
+        ("A --> F»@M(1)", "'@M' takes a vector"),
         ("A --> F»@D(2)", "'@D'"),
-        ("A --> F»{(1)f}", "'{' with a parameter"),
         ("A --> F»%(1)", "'%' with a parameter"),
-        ("»torque: T: 0 1 0 E: 0.1", "'torque'"),
-        ("tropism: 0, 1, 0\n»tropism: 1, 0, 0", "a second 'tropism'"),
-        ("tropism: T: 0 1 0 »A: 30 E: 0.1", "'A:'"),
-        ("tropism: T: 0 1 0 »I: 2 E: 0.1", "'I:'"),
+        ("torque: T: 0 1 0\n" * 8 + "»tropism: 1, 0, 0", "at most 8 tropisms"),
+        ("tropism: 0, 1, 0\nA --> @Ts(»2, 0.1)F", "the number of a tropism, from 1 to 1"),
+        ("A --> »@Ti(1)F", "'@Ti' needs a tropism"),
+        ("wall: »sphere(vec(0, 5, 0), 2)", "starts at 0, 0, 0, which is outside this wall"),
+        ("wall: »sphere(vec(0, 0, 0), SIZE)", "SIZE"),
+        ('wall: »mesh("liver.stl")', "liver.stl"),
+        ("wall: sphere(vec(0, 0, 0), 2)\n»wall: sphere(vec(0, 0, 0), 3)", "only one wall"),
+        ("surface: »l leaf.s 2\nA --> F~l", "leaf.s"),
+        ("surface: »l leaf.s big\nA --> F~l", "a number for its size"),
         ("»initial scale: 2", "'initial scale'"),
         ("»interpretation step: 2", "'interpretation step'"),
         ("Define: {»external g;}", "'Define' holds only arrays"),
@@ -110,8 +112,16 @@ def test_what_cpfg_lets_pass_is_warned_of(bale, text, words):
     check_one_message(bale, "Lsystem: 1\n" + HEAD + text, "warning", words)
 
 
-def test_decorations_are_skipped_with_one_warning_that_lists_them(bale):
-    check_one_message(bale, HEAD + 'A --> F»~l@O(1)+(45)@c(2)F@L("bud")@O(2)F', "warning", "skips ~l @O @c @L")
+@pytest.mark.parametrize(
+    ("successor", "warning"),
+    [
+        ('F»@L("bud")+(45)@B(2)F@L("tip")F', "skips @L @B"),
+        ("F»~l+(45)F~pF", "declares these, so bale skips ~l ~p"),
+        ("»{(1)F+(45)F@Gc(3)F}(1)", "as round tubes, and skips { @Gc }"),
+    ],
+)
+def test_decorations_are_skipped_with_one_warning_that_lists_them(bale, successor, warning):
+    check_one_message(bale, HEAD + "A --> " + successor, "warning", warning)
     plain = bale.json("run", write(HEAD + "A --> F+FF"), "--no-output", "--digest")
     assert bale.json("info", "m.vtkhdf")["digest"] == plain["digest"]
 

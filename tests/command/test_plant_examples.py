@@ -5,6 +5,7 @@ import pytest
 from drawing import draw
 
 UP = np.array([0, 1, 0])
+UNCONFINED = ["--set", "ORGAN=1000", "--set", "SPREAD=1", "--set", "SKEW=0.25"]
 
 
 def grow(bale, name, *options):
@@ -38,12 +39,12 @@ def forks(drawing):
 
 @pytest.mark.parametrize("seed", [0, 5])
 def test_the_vessels_obey_murrays_law_at_every_fork(bale, seed):
-    tree = grow(bale, "vessels", "--seed", seed, "--set", "LEAST=0.06")
+    tree = grow(bale, "vessels", "--seed", seed, "--set", "LEAST=0.06", *UNCONFINED)
     parent, first, second = forks(tree)
-    radii, step = end_radii(tree), steps(tree)
+    radii, step = end_radii(tree), steps(tree)[1:]  # the first line has two segments
     r, a, b = radii[parent], radii[first], radii[second]
     assert np.allclose(a**3 + b**3, r**3, rtol=1e-6, atol=0)
-    assert np.allclose(lengths(step), 16 * radii, rtol=1e-6, atol=0)
+    assert np.allclose(lengths(step)[1:], 11 * radii[1:], rtol=1e-6, atol=0)
     # At the angles of least work, pulls of r^2 along the three vessels are in balance.
     pull = step * (radii**2 / lengths(step))[:, None]
     assert (lengths(pull[first] + pull[second] - pull[parent]) < 1e-5 * r**2).all()
@@ -52,8 +53,15 @@ def test_the_vessels_obey_murrays_law_at_every_fork(bale, seed):
     assert np.quantile(shares, [0, 0.25, 0.5, 0.75, 1]) == pytest.approx(np.linspace(0.5, 0.75, 5), abs=0.02)
 
 
+def test_the_vessels_fill_their_organ(bale):
+    points = grow(bale, "vessels").points
+    places = np.random.default_rng(0).uniform(-20, 20, (2000, 3))
+    distances = lengths(places[lengths(places) < 20, None] - points).min(axis=1)
+    assert lengths(points).max() == pytest.approx(20) and np.quantile(distances, 0.9) < 6
+
+
 def test_the_vessels_are_finished_at_the_least_radius(bale):
-    tree, later = (grow(bale, "vessels", "--set", "LEAST=0.1", "-n", depth) for depth in (40, 400))
+    tree, later = (grow(bale, "vessels", "--set", "LEAST=0.1", *UNCONFINED, "-n", depth) for depth in (40, 400))
     assert np.array_equal(tree.points, later.points)
     tips = np.delete(end_radii(tree), tree.line_data["parent"][1:])
     assert tips.min() >= 0.1 and tips.max() < 0.1 / 0.25 ** (1 / 3)

@@ -65,6 +65,8 @@ def test_an_output_opens_whole(bale, folder, digest, words):
             assert array.shape == fresh[name].shape, name
             if folder.name == "format1" and "tree.l" in words and name == "/geometry/points":  # batches round anew
                 assert np.allclose(array, fresh[name], rtol=0, atol=1e-6)
+            elif name == "/geometry/radius" and "tree.l" in words:  # a branch now starts with its own
+                assert ((array == fresh[name]) | (np.roll(array, -1) == fresh[name])).all()
             elif folder.name != "format1" or "tree.l" not in words or name != "/bale/checksums":
                 assert array.tobytes() == np.asarray(fresh[name]).tobytes(), name
 

@@ -84,6 +84,12 @@ static void read_functions(char *text, size_t size)
     read_grammar(model, (bale_grammar_options){0});
 }
 
+static void read_surface(char *text, size_t size)
+{
+    save("m.s", text, size);
+    read_grammar("surface: s m.s 2\naxiom: ~sF~s(2)\n", (bale_grammar_options){0});
+}
+
 static void read_logo(char *text, size_t size)
 {
     (void)size;
@@ -188,7 +194,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
                    {"logo", read_logo},       {"fractint", read_fractint},
                    {"ifs", read_collection},  {"table", read_table},
                    {"command", read_command}, {"checkpoint", read_checkpoint},
-                   {"mesh", read_mesh},       {"functions", read_functions}};
+                   {"mesh", read_mesh},       {"functions", read_functions},
+                   {"surface", read_surface}};
     const char *name = getenv("BALE_PARSER");
     char *text = calloc(size + 1, 1);
     if (!name || !text)

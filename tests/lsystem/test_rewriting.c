@@ -438,7 +438,7 @@ static void widths_and_colors_come_from_parameters(void **state)
         assert_true(s.plan.has_radius && s.plan.has_color);
         assert_int_equal(s.plan.lines, 4);
         assert_int_equal(s.plan.deepest, 1);
-        assert_memory_equal(s.radius, ((double[]){2, 2, 2, 2.25, 2, 1, 1, 1.25}), 8 * sizeof(double));
+        assert_memory_equal(s.radius, ((double[]){2, 2, 2.25, 2.25, 2, 1, 1.25, 1.25}), 8 * sizeof(double));
         assert_memory_equal(s.color, ((int32_t[]){4, 3, 2, 1}), 4 * sizeof(int32_t));
 
         const bale_fractal_plan plain = plan_of(STEPS(1) "Axiom: !A(0)F(-2)\nA(x) : x > 0 --> !(x);[F]\n", backends[b]);
@@ -473,7 +473,7 @@ static void faults_are_shown_at_the_rule_that_made_them(void **state)
         {MAKING("F["), "g:4:11: error: in the derived string, this '[' is never closed"},
         {MAKING("F}"), "g:4:11: error: in the derived string, this '}' closes no '{'"},
         {MAKING("F{"), "g:4:11: error: in the derived string, a '{' such as this is never closed"},
-        {MAKING("F@M(n)\n@M(x) : x > 0 --> F"), "g:4:11: error: '@M' would change the drawing, and is not supported"},
+        {MAKING("F@D(n)\n@D(x) : x > 0 --> F"), "g:4:11: error: '@D' would change the drawing, and is not supported"},
         {MAKING("FF(1/n)"), "g:4:11: error: in the derived string, a 'F' such as this has a parameter that is not"},
         {MAKING("F+(n/n)"), "g:4:11: error: in the derived string, a '+' such as this has a parameter that is not"},
     };

@@ -34,12 +34,14 @@ def read(script_name, path):
         (["run data/dumbbell.turtle --turtles 500 --steps 300"], "dumbbell.vtkhdf"),
         (["run data/skin.turtle --turtles 3000 --no-frames"], "skin.vtkhdf"),
         (["run data/pgse.turtle --turtles 9 --no-frames"], "pgse.vtkhdf"),
-        (["dataset data/vessels.l -n 4 --count 2 --voxels 40 -o d"], "d"),
+        (["dataset data/vessels.l -n 4 --count 2 --voxels 40 --partial-volume -o d"], "d"),
+        (["run ball.l"], "ball.vtkhdf"),
     ],
 )
 def test_the_script_shows_each_kind_of_output(bale, monkeypatch, commands, shown):
     monkeypatch.setenv("BALE", str(bale.program))
     os.symlink(bale.root / "data", "data")
+    Path("ball.l").write_text("axiom: f@O(2)\n")
     for command in commands:
         bale(*command.split())
     pvpython(bale.root / "scripts/show.py", shown, "--png", "shown.png")

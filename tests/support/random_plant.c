@@ -22,6 +22,7 @@ enum {
     POLYGONS = 1 << 5,
     LEVEL = 1 << 6,
     TROPISM = 1 << 7,
+    SHAPES = 1 << 8, /* and the other commands of the scalar turtle */
     /* What any plant may have. The others amplify rounding along a curve, or rule out instancing. */
     DRESS = EIGHTHS | PRODUCTS | COLORS | MOVES | POLYGONS,
     UPRIGHT = LEVEL | TROPISM
@@ -98,6 +99,13 @@ static const piece pieces[] = {
     {'c', LEVEL, "`t@v"},
     {'c', TROPISM, "@Ts(1,0.3)"},
     {'c', TROPISM, "_"},
+    {'c', SHAPES, "@O"},
+    {'c', SHAPES, "@c(0.5)`c"},
+    {'c', SHAPES, "[@o(0.25)]"},
+    {'c', SHAPES, "[@M(0.5,1,-0.25)`tf@O(1)]"},
+    {'c', SHAPES, "@R(1,2,0.5)"},
+    {'c', SHAPES, "@R(0,3,0,4,0,0)`t"},
+    {'c', SHAPES, "@Tf"},
     {'C', 0, ""},
     {'C', 0, "`c"},
     {'C', 0, "`c`C"},
@@ -124,6 +132,18 @@ static const piece pieces[] = {
     {'e', 0, "0.08"},
     {'e', 0, "-0.15"},
     {'e', 0, "1.2"},
+    /* Tropisms as cpfg has them, and walls. */
+    {'G', 0, "tropism: T: 0.1 -1 0 E: 0.2 S: 0.05\ntropism: T: 1 0.5 2 A: 70 E: 0.1 I: 2\ntorque: T: 0 1 1 E: `e\n"},
+    {'G', 0, "tropism: T: 0.3 1 0 A: 40 E: 0.3\ntorque: T: 1 0 3 E: 0.1 S: 0.1\ntorque: T: 3 1 0 I: 9 E: 0.4\n`h"},
+    {'h', 0, "tropism direction: 0.3,-1,0.2\ninitial elasticity: 0.1\n"},
+    {'E', 0, "`C"},
+    {'E', 0, "@Ti(1)`C"},
+    {'E', 0, "@Td(2,0.0625)"},
+    {'E', 0, "@Ts(3,l/4)"},
+    {'W', 0, "wall: sphere(vec(0.1, 0.7, 0), 3*RATIO)\n"},
+    {'W', 0, "wall: box(vec(-1.53, -0.31, -2.17), vec(1.11, 3.07, 0.93))\n"},
+    {'W', 0, "wall: cylinder(vec(0.1, 0, 0), vec(1, 2, 0.5), 1.37)\n"},
+    {'W', 0, "wall: plane(vec(0, 2.71, 0), vec(0.3, -1, 0.1))\n"},
     /* Logo's turns, and its factors near 1. */
     {'u', 0, "LT(`a`k)"},
     {'u', 0, "RT(20+30*l)"},
@@ -267,6 +287,24 @@ static const family families[] = {
     {1, 2, 0, DRESS | UPRIGHT | CHANCE,
      "derivation length: `n\nAxiom: A(1)\nA(l) --> `FO(l)A(l*`r`j)P(l)`TA(l*`r)\n"
      "homomorphism\nO(l) --> [`T\nP(l) --> `C]\n"},
+    /* What only the scalar turtle draws. */
+    {1, 2, SHAPES, DRESS | UPRIGHT | CHANCE,
+     "derivation length: `n\nAxiom: `cA(1)\nA(l) --> `F[`T`cA(l*`r)]@O(l)`C`TA(l*`r)`c\n"},
+    {1, 2, 0, DRESS | SHAPES | CHANCE,
+     "`Gderivation length: `n\nAxiom: &(20)A(1)\nA(l) --> `F[`T`EA(l*`r)]`E/(`a)A(l*`r)`c\n"},
+    {1, 2, 0, DRESS | SHAPES | UPRIGHT | CHANCE,
+     "`Wderivation length: `n\nAxiom: &(20)A(1)\nA(l) --> `F[`TA(l*`r)`c]`C`TA(l*`r)`c\n"},
+    {1, 2, 0, DRESS | CHANCE, "`Wderivation length: `n\nAxiom: {.A(1)}\nA(l) --> `F[{.`TA(l*`r).}]`TA(l*`r`j)\n"},
+    /* Queries. Each reads only which eighth of a unit its number is in, away from round ones. */
+    {1, 2, 0, DRESS | SHAPES | UPRIGHT | CHANCE,
+     "derivation length: `n\nAxiom: &(20)A(1)?P(0,0,0)?U(0,0)\n"
+     "A(l)?P(x,y,z)?U(u,v) : x+y+z < 4.037 --> "
+     "`FS(l)[`TA(l*`r)?P(0,0,0)?U(0,0)]&(floor(8*u+0.37))`TA(l*`r)?P(0,0,0)?U(0,0)\n"
+     "homomorphism\nS(l) --> `C`T?H(0)\n"},
+    {1, 2, 0, DRESS | CHANCE,
+     "Lsystem: 1\nconsider: ?H?L\nderivation length: `n\nAxiom: &(20)A(1)?H(0,0)\n"
+     "A(l) > ?H(x,y) --> `F[`TA(l*`r)]+(floor(8*y+0.37))?L(0,0,0)`TA(l*`r)\n"
+     "A(l) > ?L(x,y,z) --> `F[`TA(l*`r)?H(0,0)]^(floor(8*z+0.37))A(l*`r)\n"},
     /* Logo. */
     {1, 2, 0, CHANCE,
      "dialect: logo\nderivation length: `n\nAxiom: twig(1)\n"

@@ -2,6 +2,7 @@
 #ifndef BALE_DATASET_H
 #define BALE_DATASET_H
 
+#include <bale/export.h>
 #include <bale/file.h>
 #include <bale/job.h>
 
@@ -46,22 +47,29 @@ BALE_API bale_status bale_dataset_merge(const char *folder, const char *output, 
 /** All zeros are the defaults. */
 typedef struct bale_dataset_export {
     bool has_first;
-    uint64_t first;   /**< the index of a sample; by default the file's first */
-    uint64_t count;   /**< for a sheet; 0 for 64 */
-    const char *form; /**< "geometry", "trajectories", "points", "images" or "voxels"; NULL for the best there is */
+    uint64_t first; /**< the index of a sample; by default the file's first */
+    uint64_t count; /**< for a sheet, or 0 for 64; for a folder, or 0 for all, unless `first` is given */
+    /** "geometry", "trajectories", "points", "images", "voxels" or "centerlines"; NULL for the best there is. */
+    const char *form;
     bool force;
     void *context; /**< passed to the next, which may be NULL and is given each thing that is written */
     void (*wrote)(void *context, const char *path);
+    const bale_export_options *drawing; /**< for a mesh or a picture, and a folder's threads and warnings; or NULL */
 } bale_dataset_export;
 
 /** In all three, `path` is a dataset's file and options may be NULL. The first writes a contact sheet as PNG. The
- *  second writes one sample as VTKHDF, for ParaView 5.11 or later. The third writes the labels as NAME.csv, with a row
- *  for each sample, and the maps of any classes as tables in the folder NAME.classes. */
+ *  second writes one sample in the format that the output's extension names, or else as VTKHDF for ParaView 5.11 or
+ *  later. The third writes the labels as NAME.csv, with a row for each sample, and the maps of any classes as tables in
+ *  the folder NAME.classes. */
 BALE_API bale_status bale_dataset_export_sheet(const char *path, const char *output,
                                                const bale_dataset_export *options);
 BALE_API bale_status bale_dataset_export_sample(const char *path, const char *output,
                                                 const bale_dataset_export *options);
 BALE_API bale_status bale_dataset_export_tables(const char *path, const char *output,
+                                                const bale_dataset_export *options);
+
+/** Every sample into a new folder. The format is "png", "tar", "nifti", "swc", "ply", "glb" or "obj". */
+BALE_API bale_status bale_dataset_export_folder(const char *path, const char *folder, const char *format,
                                                 const bale_dataset_export *options);
 
 #endif

@@ -28,6 +28,7 @@ typedef struct bale_export_options {
     void *context;         /**< passed to the next, which may be NULL */
     void (*warn)(void *context, const char *warning);
     bool walls; /**< a swarm's: a picture has them too, and any other export has them in place of the turtles */
+    bool tubes; /**< PLY has a mesh, as the two below do. A mesh takes `color` and `radius` too. */
 } bale_export_options;
 
 /** From the file of a swarm, a fractal or an IFS; options may be NULL. They write a PNG; binary PLY, with the lines as
@@ -36,6 +37,11 @@ BALE_API bale_status bale_file_export_png(const char *path, const char *output, 
 BALE_API bale_status bale_file_export_ply(const char *path, const char *output, const bale_export_options *options);
 BALE_API bale_status bale_file_export_csv(const char *path, const char *output, const bale_export_options *options);
 BALE_API bale_status bale_file_export_trails(const char *path, const char *output, const bale_export_options *options);
+
+/** A coloured mesh of tubes, polygons and spheres, as binary glTF and as OBJ; and the lines alone as SWC. */
+BALE_API bale_status bale_file_export_glb(const char *path, const char *output, const bale_export_options *options);
+BALE_API bale_status bale_file_export_obj(const char *path, const char *output, const bale_export_options *options);
+BALE_API bale_status bale_file_export_swc(const char *path, const char *output, const bale_export_options *options);
 
 /** One frame of a swarm's volume, as VTKHDF ImageData. */
 BALE_API bale_status bale_file_export_volume(const char *path, const char *name, const char *output,

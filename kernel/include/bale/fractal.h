@@ -41,7 +41,7 @@ typedef struct bale_fractal_plan {
     uint64_t lines, polygons;
     uint64_t points;            /**< of both */
     uint32_t deepest;           /**< the greatest branch depth in the whole fractal */
-    bool has_radius, has_color; /**< whether the model changes them */
+    bool has_radius, has_color; /**< whether the model sets a width or has a sphere or a disc; and changes the colour */
     double length, end[3];      /**< of the whole fractal: all its segments together, and where the turtle ends */
     bale_precision precision;
     bale_backend backend;

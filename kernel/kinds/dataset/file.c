@@ -34,7 +34,7 @@ static void open_array(bale_dataset_file *file, size_t i)
                                   .rows = rows,
                                   .chunk_rows = row_size > LARGEST_LABEL ? 1 : BALE_MAX(BALE_MIN(rows, SHARED_ROWS), 1),
                                   .is_plain = !file->info->compressed && !bale_is_picture(array),
-                                  .is_mask = strcmp(array->name, "voxels") == 0};
+                                  .is_mask = bale_is_mask(array)};
     bale_put_group_for(h5, array->name);
     writer->dataset = bale_h5_large_array(
         h5, array->name, bale_type_of(array), bale_shape_with(array, array->length == BALE_FIXED ? rows : 0),

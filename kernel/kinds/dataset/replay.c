@@ -1,5 +1,7 @@
 #include "kinds/dataset/replay.h"
 
+#include "base/interrupt.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,13 +98,20 @@ static char *read_rows(bale_stored_dataset *stored, const bale_array_info *array
     if (!bale_h5_require(h5, first <= end && end <= reader->rows && end - first <= INT32_MAX, array->name))
         return NULL;
     if (!reader->bytes || first < reader->first || end > reader->first + reader->count) {
+        const bool is_chunk = bale_is_picture(array);
         reader->first = first;
-        reader->count = BALE_MIN(BALE_MAX(end - first, BYTES_PER_READ / row_size), reader->rows - first);
+        reader->count = BALE_MIN(BALE_MAX(end - first, is_chunk ? 0 : BYTES_PER_READ / row_size), reader->rows - first);
+        h5->status = bale_check_interrupt();
         free(reader->bytes);
         reader->bytes = bale_h5_allocate(h5, reader->count, row_size);
-        if (reader->count > 0)
+        if (reader->bytes && reader->count > 0 &&
+            !(is_chunk && reader->count == 1 &&
+              bale_h5_inflate_row(h5, reader->dataset, first, row_size, reader->bytes))) {
+            bale_h5_enter(h5);
             bale_h5_read(h5, reader->dataset, bale_type_of(array),
                          (bale_slab){{first}, bale_shape_with(array, reader->count)}, reader->bytes);
+            bale_h5_leave(h5);
+        }
     }
     return h5->status == BALE_OK ? reader->bytes + (first - reader->first) * row_size : NULL;
 }

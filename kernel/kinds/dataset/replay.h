@@ -1,4 +1,5 @@
-/* A dataset's file, read back a sample at a time. It reads ahead, so samples are best taken in order. */
+/* A dataset's file, read back a sample at a time. It reads ahead, so samples are best taken in order.
+ * Threads may read at once, each from its own, if one thread opens and closes them all. */
 #ifndef BALE_KINDS_DATASET_REPLAY_H
 #define BALE_KINDS_DATASET_REPLAY_H
 

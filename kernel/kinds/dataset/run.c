@@ -71,7 +71,7 @@ static bale_status fill_arrays(bale_sample *sample, bale_request *arrays, size_t
         }
         if (!array->array)
             return bale_out_of_memory();
-        bale_fill_array(sample, i, array->array);
+        BALE_TRY(bale_fill_array(sample, i, array->array));
     }
     return bale_check_interrupt();
 }
@@ -236,7 +236,7 @@ static bale_status estimate_sample_bytes(const bale_sampler *sampler, bool compr
     for (size_t i = 0; i < sampler->array_count; i++) {
         const bale_array_info *array = &sampler->arrays[i];
         const double size = (double)bale_array_size(&sample, i);
-        const double shrinks = strcmp(array->name, "voxels") == 0 ? MASK_SHRINKS : IMAGE_SHRINKS;
+        const double shrinks = bale_is_mask(array) ? MASK_SHRINKS : IMAGE_SHRINKS;
         *likely += bale_is_picture(array) ? size / shrinks : size;
         *least += bale_is_picture(array) || array->length != BALE_FIXED || compress ? 0 : size;
     }
@@ -266,6 +266,7 @@ static void warn_of_recipe(const bale_sampler *sampler, uint64_t all_samples, ba
     if (!warner.warn)
         return;
     warn_of_model(sampler, warner);
+    bale_warn_of_sample_widths(sampler, warner);
     if (all_samples < sampler->class_count)
         bale_warn(warner, name, "%s", bale_spell_options("--count is the total, so some of the classes get no sample"));
     if (all_samples > 1 && sampler->are_all_alike)
@@ -290,9 +291,10 @@ static void warn_of_samples(const bale_sampler *sampler, const bale_sample_fault
                   sampler->precision == BALE_F32 ? bale_spell_options("; use --precision f64") : "");
     if (clipped)
         bale_warn(warner, name,
-                  "%" PRIu64 " %s reach outside their masks; /clipped has each sample's count, and a larger "
-                  "--voxel-size or --voxels takes in more",
-                  clipped, bale_plays_chaos(&sampler->recipe) ? "points" : "branches");
+                  "%" PRIu64
+                  " %s reach outside their masks; /clipped has each sample's count, and a larger %s takes in more",
+                  clipped, bale_plays_chaos(&sampler->recipe) ? "points" : "branches",
+                  bale_spell_options(sampler->recipe.grid.is_fixed ? "--window" : "--voxel-size or --voxels"));
 }
 
 #define BYTES_PER_SHARD 8e9

@@ -1,6 +1,8 @@
 /* run, plan and expand, of an L-system. */
 #include "kinds/lsystem/kind.h"
 
+#include "lsystem/fractal.h"
+
 #include <bale/fractal_run.h>
 #include <inttypes.h>
 
@@ -71,12 +73,13 @@ static bale_status plan(const bale_grammar *grammar, const bale_fractal_run_opti
     return status;
 }
 
-static bale_status draw_picture(const bale_grammar *grammar, bale_fractal_options options,
+static bale_status draw_picture(const bale_grammar *grammar, bale_fractal_options options, const double bounds[6],
                                 const bale_options *arguments)
 {
     bale_fractal *fractal = NULL;
     options.may_estimate = false;
     BALE_TRY(bale_fractal_create(grammar, &options, &fractal));
+    bale_warn_of_widths(fractal, bounds, arguments->radius > 0 ? (bale_warner){0} : bale_warner_of(&arguments->run));
     const bale_status status = bale_fractal_export_png(fractal, arguments->png, &arguments->export);
     bale_fractal_free(fractal);
     return status;
@@ -103,7 +106,8 @@ static bale_status run(const bale_grammar *grammar, const bale_fractal_run_optio
         bale_report_numbers(&console->report, "bounds", result.bounds, 6);
     }
     bale_end_run(console, &arguments->run, result.digest);
-    return bale_is_picture_only(arguments) ? draw_picture(grammar, options->fractal, arguments) : BALE_OK;
+    return bale_is_picture_only(arguments) ? draw_picture(grammar, options->fractal, result.bounds, arguments)
+                                           : BALE_OK;
 }
 
 bale_status bale_fractal_command(const bale_options *arguments, bale_console *console)

@@ -17,7 +17,8 @@ enum {
     POLYGON_COLOR,
     CELL_START,
     INDEX,
-    PARENT
+    PARENT,
+    VERTEX_RADIUS
 };
 
 enum { BLOCK = 1024 }; /* of points */
@@ -53,6 +54,9 @@ static void digest_polygons(bale_fractal_digest *digest, const bale_piece *piece
     uint64_t sum = 0;
     for (size_t i = 0; i < piece->point_count; i++)
         sum += sum_rows(arrays->points, 3 * real_size, i, 1, VERTEX, 0);
+    for (size_t i = 0; arrays->radius && i < piece->point_count; i++)
+        if (bale_real_get(arrays->radius, digest->precision, i) > 0)
+            sum += sum_rows(arrays->radius, real_size, i, 1, VERTEX_RADIUS, 0);
     for (size_t cell = 0; cell < piece->cell_count; cell++)
         sum += sum_rows(arrays->depth, sizeof(int32_t), cell, 1, POLYGON_DEPTH, 0) +
                sum_rows(arrays->color, sizeof(int32_t), cell, 1, POLYGON_COLOR, 0);

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "kinds/lsystem/file.h"
 #include "lsystem/plan/estimate.h"
+#include "lsystem/rules/wall.h"
 #include "run/describe.h"
 #include "run/driver.h"
 #include "store/provenance.h"
@@ -48,6 +49,8 @@ bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fracta
     for (bale_array which = 0; info->fields && which < BALE_ARRAY_LINE_OFFSETS; which++)
         if (has[which] || bale_draws_array(plan, NULL, which))
             bale_extend_list(&info->fields, which ? "," : "", bale_array_types[which].name, "");
+    free(info->inputs);
+    info->inputs = bale_list_grammar_inputs(&fractal->rules.system);
     info->view_text = strdup(bale_view_text(grammar));
     info->dialect = strdup(bale_dialect_name(grammar->dialect));
     info->entry = strdup(grammar->entry ? grammar->entry : "");
@@ -166,14 +169,15 @@ static bale_status check_growth(const bale_rules *rules, const bale_fractal_run_
                      system->depths[BALE_PRODUCTION], system->grammar->source.name, bale_segments_text(&growth).text,
                      bale_bytes_text(fmin(growth.segments * bytes, 1e308)).text, bale_bytes_text(disk_free).text,
                      bale_depth_hint(&growth).text,
-                     growth.complete && growth.segments < 0x1p63 && !growth.is_estimate && !rules->is_absolute
+                     growth.complete && growth.segments < 0x1p63 && !growth.is_estimate && !rules->is_absolute &&
+                             !rules->scalar_reason
                          ? bale_spell_options("; --range draws a part")
                          : "");
 }
 
 bale_status bale_check_disk_for_depth(const bale_grammar *grammar, const bale_fractal_run_options *options)
 {
-    if (options->fractal.has_range || options->job.shard_count > 1)
+    if (options->fractal.has_range || options->job.shard_count > 1 || grammar->wall)
         return BALE_OK;
     bale_rules rules;
     bale_status status = bale_rules_bind(&rules, grammar, NULL, &options->fractal);

@@ -19,6 +19,7 @@ typedef struct {
     bale_fractal_options settings;
     bale_driver *driver;
     bale_fractal *fractal;
+    bale_earlier_run earlier;
     uint64_t planned_segments; /* for the progress */
     drawing_sums sums;
     bale_fractal_result result;
@@ -60,13 +61,18 @@ static bale_status allreduce_prepass(void *context, bale_status status)
     return bale_allreduce_prepass(((run_state *)context)->driver, status);
 }
 
+static const char *against_data_of_format_1(const bale_fractal *fractal)
+{
+    if (fractal->rules.has_shapes)
+        return "bale 0.1 left out spheres, discs and surfaces";
+    return fractal->plan.method == BALE_METHOD_BATCHES ? "bale 0.1 divided and rounded batches another way" : NULL;
+}
+
 static bale_status adopt_prepass(void *context, const bale_prepass *prepass)
 {
     run_state *run = context;
     run->planned_segments = bale_share_size(run->fractal->plan.segments, bale_share_of_rank(run->driver));
-    bale_drop_prepass_of_format_1(run->driver, run->fractal->plan.method == BALE_METHOD_BATCHES
-                                                   ? "bale 0.1 divided and rounded batches another way"
-                                                   : NULL);
+    bale_drop_prepass_of_format_1(run->driver, against_data_of_format_1(run->fractal));
     return bale_adopt_prepass(run->driver, prepass);
 }
 
@@ -105,7 +111,9 @@ static bale_status prepare(void *context)
                                          restart_in_f64,
                                          run};
     BALE_TRY(bale_fractal_build(run->fractal, &run->settings, &counting));
-    const bale_fractal *fractal = run->fractal;
+    bale_fractal *fractal = run->fractal;
+    if (run->earlier.format == 1 && fractal->has_one_radius) /* the file that it goes on with has none */
+        fractal->plan.has_radius = false;
     BALE_TRY(bale_fractal_run_cost(fractal, run->options, &run->result.cost));
     BALE_TRY(checks_disk(run) ? bale_check_disk(fractal, run->options, &run->result.cost) : BALE_OK);
     bale_warn_of_fields(fractal, run->options);
@@ -260,6 +268,8 @@ static bale_status conclude(void *context, const bale_file_info *written)
     result->plan.reason = run->fractal->plan.reason;
     if (!result->was_finished)
         bale_warn_of_drawing(run->fractal, run->options, result->bounds);
+    if (!result->was_finished && run->options->output && run->options->job.shard_count <= 1)
+        bale_warn_of_widths(run->fractal, result->bounds, bale_warner_of(run->options));
     return BALE_OK;
 }
 
@@ -274,7 +284,8 @@ static bale_status plan(void *context, bale_driver *driver, const void *model, c
     run->settings = options->fractal;
     run->settings.threads = bale_threads_for(driver, run->settings.threads);
     run->settings.may_estimate = false;
-    const bale_earlier_run earlier = bale_find_earlier_run(options->output, &options->job, options->force);
+    const bale_earlier_run earlier = run->earlier =
+        bale_find_earlier_run(options->output, &options->job, options->force);
     if (!run->settings.precision && (earlier.has_data || earlier.format == 1 || earlier.precision == BALE_F64))
         run->settings.precision = earlier.precision; /* the choice has been made */
     if (options->output && grammar->view.name)
@@ -282,6 +293,7 @@ static bale_status plan(void *context, bale_driver *driver, const void *model, c
     if (checks_disk(run) && !options->job.resume)
         BALE_TRY(bale_check_disk_for_depth(grammar, options));
     BALE_TRY(bale_fractal_begin(grammar, &run->settings, &run->fractal));
+    driver->changed_keys = run->fractal->rules.has_shapes ? "method,inputs" : NULL;
     return bale_describe_fractal(run->fractal, options, &run->driver->info);
 }
 

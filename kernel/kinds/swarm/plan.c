@@ -3,13 +3,13 @@
 
 #include "base/host.h"
 #include "base/paths.h"
-#include "dataset/input_hashes.h"
 #include "kinds/swarm/file.h"
 #include "kinds/swarm/walls.h"
 #include "run/describe.h"
 #include "store/provenance.h"
 #include "store/shards.h"
 #include "store/vtk_layout.h"
+#include "swarm/input_hashes.h"
 #include "swarm/native.h"
 #include "swarm/schedule.h"
 

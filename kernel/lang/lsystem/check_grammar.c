@@ -57,15 +57,34 @@ static void find_uses(bale_grammar *grammar, signature_use *uses)
 static bale_status check_elasticity(const bale_grammar *grammar, const bale_module *module)
 {
     const bale_source *source = &grammar->source;
+    const bale_letter *letter = &grammar->letters[module->letter];
     const uint32_t count = bale_count_of(module->arguments);
-    if (count != 1 && count != 2)
+    const bool sets = strcmp(letter->name, "@Ts") == 0;
+    if (sets && count != 1 && count != 2)
         return bale_source_fail(source, module->at, "'@Ts' takes an elasticity, as in @Ts(0.2) or @Ts(1, 0.2)");
+    if (!grammar->tropism_count && !(sets && grammar->keys[BALE_KEY_TROPISM_X].source))
+        return bale_source_fail(source, module->at, "'%s' needs a tropism, such as  tropism: 0, -1, 0", letter->name);
+    if (count <= sets)
+        return BALE_OK;
     const bale_expression first = grammar->arguments[module->arguments.first];
-    if (count == 2 && !bale_is_literal(grammar, first, 1))
-        return bale_source_fail(source, first.at,
-                                "only one tropism is supported, so '@Ts' must have the number 1 here");
-    if (!grammar->keys[BALE_KEY_TROPISM_X].source)
-        return bale_source_fail(source, module->at, "'@Ts' needs a tropism, such as  tropism: 0, -1, 0");
+    const uint32_t most = BALE_MAX(grammar->tropism_count, 1);
+    bool is_known = grammar->tropism_count && grammar->nodes[first.end - 1].word != BALE_WORD_LITERAL;
+    for (uint32_t number = 1; number <= most; number++)
+        is_known |= bale_is_literal(grammar, first, number);
+    return is_known ? BALE_OK
+                    : bale_source_fail(source, first.at, "this must be the number of a tropism, from 1 to %u", most);
+}
+
+static bale_status check_arity(const bale_grammar *grammar, const bale_module *module)
+{
+    const bale_letter *letter = &grammar->letters[module->letter];
+    const uint32_t count = bale_count_of(module->arguments);
+    if (bale_is_query(letter->meaning) && (count < 1 || count > 3))
+        return bale_source_fail(&grammar->source, module->at, "a query needs parameters to fill, as in %s(0, 0, 0)",
+                                letter->name);
+    if ((letter->meaning == BALE_JUMP || letter->meaning == BALE_ORIENT) && count < 2)
+        return bale_source_fail(&grammar->source, module->at, "'%s' takes a vector, as in %s(0, 1, 0)", letter->name,
+                                letter->name);
     return BALE_OK;
 }
 
@@ -77,8 +96,11 @@ static bale_status check_successor(const bale_grammar *grammar, const signature_
         if (letter->meaning == BALE_UNSUPPORTED && !uses[module->signature].is_rewritten)
             return bale_source_fail(&grammar->source, module->at, "'%s' would change the drawing, and is not supported",
                                     letter->name);
-        if (letter->meaning == BALE_SET_ELASTICITY && *letter->name == '@')
+        if (bale_starts_with(letter->name, "@T") && bale_is_one_of(letter->name[2], "sid"))
             BALE_TRY(check_elasticity(grammar, module));
+        BALE_TRY(uses[module->signature].is_rewritten && !bale_is_query(letter->meaning)
+                     ? BALE_OK
+                     : check_arity(grammar, module));
     }
     return BALE_OK;
 }
@@ -121,19 +143,40 @@ static bale_status warn_if_shadowed(bale_grammar *grammar, signature_use *uses, 
     return BALE_OK;
 }
 
+static bool is_of_tube(const bale_letter *letter)
+{
+    return letter->meaning == BALE_DECORATION &&
+           (bale_starts_with(letter->name, "@G") || bale_is_one_of(*letter->name, "{}"));
+}
+
+/* Why a decoration is skipped, as a number for each reason. */
+static size_t reason_to_skip(const bale_letter *letter)
+{
+    return is_of_tube(letter) ? 0 : *letter->name == '~' ? 1 : bale_is_one_of(*letter->name, "#!") ? 2 : 3;
+}
+
 static bale_status warn_of_decorations(bale_grammar *grammar, const bale_signature **made)
 {
-    char text[200] = "bale draws only lines and polygons, so it skips";
-    if (grammar->in_pixels)
-        snprintf(text, sizeof text,
-                 "bale draws only lines and polygons, and widths in pixels are no lengths, so it skips");
-    for (uint32_t letter = 0; letter < grammar->letter_count; letter++)
-        if (made[letter] && grammar->letters[letter].meaning == BALE_DECORATION)
-            snprintf(text + strlen(text), sizeof text - strlen(text), " %s", grammar->letters[letter].name);
-    for (uint32_t i = 0; i < grammar->module_count; i++) {
-        const bale_module *module = &grammar->modules[i];
-        if (made[module->letter] && grammar->letters[module->letter].meaning == BALE_DECORATION)
-            return bale_source_warn(&grammar->source, module->at, text);
+    static const char *const reasons[] = {"bale draws the F and G of a generalised cylinder as round tubes, and skips",
+                                          "no line such as  surface: l leaf.s 2  declares these, so bale skips",
+                                          "widths in pixels are no lengths, so bale skips",
+                                          "bale does not draw these, and skips"};
+    for (size_t reason = 0; reason < BALE_COUNT_OF(reasons); reason++) {
+        char text[200];
+        snprintf(text, sizeof text, "%s", reasons[reason]);
+        uint32_t first = grammar->letter_count;
+        for (uint32_t i = 0; i < grammar->letter_count; i++) {
+            const bale_letter *letter = &grammar->letters[i];
+            if (!made[i] || letter->meaning != BALE_DECORATION || reason_to_skip(letter) != reason)
+                continue;
+            snprintf(text + strlen(text), sizeof text - strlen(text), " %s", letter->name);
+            first = BALE_MIN(first, i);
+        }
+        uint32_t module = 0;
+        while (module < grammar->module_count && grammar->modules[module].letter != first)
+            module++;
+        if (module < grammar->module_count)
+            BALE_TRY(bale_source_warn(&grammar->source, grammar->modules[module].at, text));
     }
     return BALE_OK;
 }

@@ -14,7 +14,8 @@ bale_status bale_grammar_add_module(bale_grammar *grammar, const char *name, bal
 {
     enum { MOST_LETTERS = 1000 };
     uint32_t letter = 0;
-    while (letter < grammar->letter_count && strcmp(grammar->letters[letter].name, name) != 0)
+    while (letter < grammar->letter_count &&
+           (strcmp(grammar->letters[letter].name, name) != 0 || grammar->letters[letter].meaning != meaning))
         letter++;
     if (letter == MOST_LETTERS)
         return bale_source_fail(&grammar->source, at, "a model may have at most %d different symbols", MOST_LETTERS);
@@ -95,6 +96,10 @@ void bale_grammar_free(bale_grammar *grammar)
         return;
     for (uint32_t i = 0; i < grammar->define_count; i++)
         free(grammar->defines[i].name);
+    for (uint32_t i = 0; i < grammar->letter_count; i++)
+        free(grammar->letters[i].surface.vertices);
+    bale_model_free(grammar->wall);
+    free(grammar->inputs);
     free(grammar->defines);
     free(grammar->assignments);
     free(grammar->table);
@@ -195,7 +200,8 @@ static bale_status read_grammar(bale_grammar *grammar, const char *text, const c
 {
     bale_source *source = &grammar->source;
     grammar->rules = bale_grow(NULL, 0, sizeof *grammar->rules); /* C gives a null array no end to walk to */
-    if (!grammar->rules)
+    grammar->inputs = strdup("");
+    if (!grammar->rules || !grammar->inputs)
         return bale_out_of_memory();
     BALE_TRY(text ? bale_source_from_text(source, name, text, strlen(text)) : bale_source_from_file(source, name));
     if (bale_ends_with(name, ".lpy"))

@@ -47,15 +47,45 @@ typedef enum {
     BALE_PALETTE_SET,
     BALE_PALETTE_UP,
     BALE_PALETTE_DOWN,
+    /* cpfg's that only the scalar turtle follows. */
+    BALE_SPHERE,
+    BALE_DISC,      /* in the plane of the heading and left */
+    BALE_FLAT_DISC, /* in the plane z = 0 */
+    BALE_SURFACE,
+    BALE_JUMP,
+    BALE_ORIENT,
+    BALE_SAVE_FRAME,  /* for untwisting */
+    BALE_SET_TROPISM, /* these three change the elasticity of one of the grammar's `tropisms` */
+    BALE_RAISE_TROPISM,
+    BALE_LOWER_TROPISM,
+    BALE_QUERY_HEADING, /* in the order of a pose */
+    BALE_QUERY_LEFT,
+    BALE_QUERY_UP,
+    BALE_QUERY_POSITION,
     /* cpfg's that bale does not draw, and those that it cannot follow. */
     BALE_DECORATION,
     BALE_UNSUPPORTED
 } bale_meaning;
 
+static inline bool bale_is_query(bale_meaning meaning)
+{
+    return meaning >= BALE_QUERY_HEADING && meaning <= BALE_QUERY_POSITION;
+}
+
+/* Polygons that all have as many corners. A vertex is along the turtle's heading, left and up. */
+typedef struct {
+    double (*vertices)[3];
+    size_t vertex_count, corners;
+    double end[3]; /* to which it moves the turtle */
+} bale_surface;
+
+enum { BALE_DISC_CORNERS = 32 };
+
 typedef struct {
     char name[32];
     bale_meaning meaning;
-    bool is_ignored; /* in contexts; never a bracket */
+    bool is_ignored; /* in contexts */
+    bale_surface surface;
 } bale_letter;
 
 enum { BALE_MAX_PARAMETERS = 20, BALE_MAX_RULES = 30000, BALE_MAX_FORMALS = 200, BALE_MAX_GLOBALS = 200 };
@@ -135,6 +165,14 @@ typedef struct {
     const bale_source *source;
 } bale_keyed_value;
 
+enum { BALE_MAX_TROPISMS = 8 };
+
+/* A `tropism:` or a `torque:`. */
+typedef struct {
+    bale_keyed_value direction[3], elasticity, angle, intensity, step;
+    bool is_torque;
+} bale_tropism_line;
+
 struct bale_grammar {
     bale_source source, view; /* the view has no name if there is none */
     bale_dialect dialect;
@@ -155,13 +193,26 @@ struct bale_grammar {
     bale_rule axiom;                         /* it has only a successor, and nodes */
     bale_global_block blocks[BALE_BLOCK_KINDS];
     bale_keyed_value keys[BALE_KEY_COUNT];
+    /* Those that act as in cpfg. One plain tropism of a model that was not written for cpfg is in the keys instead. */
+    bale_tropism_line tropisms[BALE_MAX_TROPISMS];
+    uint32_t tropism_count;
+    bale_model *wall; /* a swarm's, which has only that wall, and a param for each define that it reads */
+    bale_span wall_at;
+    char *inputs;        /* the hashes of its surfaces, as /bale has them */
     bale_span bare_turn; /* the first that takes the default angle, or empty */
     bool is_ring;
     bool is_labelled;    /* by `Lsystem:`, so it was written for cpfg */
     bool in_pixels;      /* its widths are, so they are no lengths */
+    bool has_width;      /* a setting or a symbol gives one that is a length */
+    bool answers_late;   /* queries are filled after each step, and not before it */
     bool bends_after;    /* the tropism is cpfg's older one, which acts after each move */
     bool hides_past_cut; /* the turtle skips what a cut is about to remove */
 };
+
+typedef struct {
+    double direction[3], cosine, sine; /* of its angle */
+    double elasticity, step;
+} bale_tropism;
 
 /* A grammar with its numbers worked out. Every method starts from this, and so does the reference. */
 typedef struct {
@@ -172,8 +223,14 @@ typedef struct {
     double angle, angle_divisor; /* a turn is their quotient, which is kept apart so that 7 sevenths make a circle */
     double width, width_step, color, color_step;
     double tropism[3], elasticity, elasticity_step; /* a unit vector, or zero */
+    bale_tropism tropisms[BALE_MAX_TROPISMS];
+    const bale_wall *wall; /* or NULL */
+    void *wall_binding;    /* which holds it */
     uint64_t seed;
 } bale_system;
+
+/* A turtle that is no further past the wall than this share of the size of the numbers is still on it. */
+#define BALE_ON_WALL 0x1p-36
 
 /* Every pass of rules over the string is a level. They count down to 1, and 0 is what the turtle reads. */
 static inline int64_t bale_level_at(const bale_system *system, int64_t depth)
@@ -213,11 +270,20 @@ static inline int bale_vertical_of(const bale_grammar *grammar)
     return grammar->dialect == BALE_DIALECT_LOGO ? 2 : 1;
 }
 
+/* cpfg's U points the other way from `up`. */
+static inline double bale_sign_of_up(const bale_grammar *grammar)
+{
+    return grammar->dialect == BALE_DIALECT_LOGO ? 1 : -1;
+}
+
 /* By the name of the file. One that is neither .l nor .turtle is a swarm's, unless the options imply a grammar. */
 bool bale_is_grammar_path(const char *path, bool options_imply_it);
 
 /* For a run whose options give no angle either. */
 void bale_warn_of_default_angle(const bale_grammar *grammar, bale_warner warner);
+
+/* Moves a failure of the wall's own model to the wall's place in the grammar. */
+bale_status bale_refuse_wall(const bale_grammar *grammar, bale_status status);
 
 /* For the readers. */
 bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *options); /* or logo */

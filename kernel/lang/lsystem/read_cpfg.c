@@ -355,6 +355,26 @@ static bool has_function_set(const char *text)
     return false;
 }
 
+static bool is_bracket(const bale_letter *letter)
+{
+    return letter->meaning == BALE_PUSH || letter->meaning == BALE_POP;
+}
+
+/* So far is_ignored marks what a list has. Brackets count, but cpfg passes over them too if `consider` lacks them. */
+static void settle_ignored(bale_grammar *grammar, bool considers)
+{
+    bool brackets_count = !considers || !grammar->is_labelled;
+    for (const bale_rule *rule = grammar->rules; rule < grammar->rules + grammar->rule_count; rule++)
+        for (uint32_t i = rule->predecessor.first - bale_count_of(rule->left); i < rule->successor.first; i++)
+            brackets_count |= is_bracket(&grammar->letters[grammar->modules[i].letter]);
+    for (uint32_t i = 0; i < grammar->letter_count; i++)
+        brackets_count |= is_bracket(&grammar->letters[i]) && grammar->letters[i].is_ignored;
+    for (uint32_t i = 0; i < grammar->letter_count; i++) {
+        bale_letter *letter = &grammar->letters[i];
+        letter->is_ignored = letter->is_ignored != considers && !(brackets_count && is_bracket(letter));
+    }
+}
+
 static bale_status read_files(reading *all, const bale_grammar_options *options)
 {
     bale_reader *r = &all->reader;
@@ -365,20 +385,19 @@ static bale_status read_files(reading *all, const bale_grammar_options *options)
         grammar->keys[BALE_KEY_SEED] = (bale_keyed_value){r->scanner.seed, &grammar->source};
     if (grammar->view.name)
         BALE_TRY(read_source(r, &grammar->view, options, &all->view));
-    for (uint32_t i = 0; i < grammar->letter_count; i++) {
-        bale_letter *letter = &grammar->letters[i];
-        letter->is_ignored = letter->is_ignored != r->has_list[BALE_CONSIDER] && letter->meaning != BALE_PUSH &&
-                             letter->meaning != BALE_POP;
-    }
+    settle_ignored(grammar, r->has_list[BALE_CONSIDER]);
     BALE_TRY(bale_load_functions(r));
+    BALE_TRY(bale_load_surfaces(r));
     BALE_TRY(bale_choose_tropism(r));
     grammar->in_pixels |= grammar->view.name && !r->line_style; /* as in cpfg, whose model it then is */
+    grammar->has_width = grammar->keys[BALE_KEY_WIDTH].source && !grammar->in_pixels;
     for (uint32_t i = 0; i < grammar->letter_count; i++) {
         bale_letter *letter = &grammar->letters[i];
         if (grammar->bends_after && grammar->dialect == BALE_DIALECT_CPFG && strcmp(letter->name, "_") == 0)
             letter->meaning = BALE_SET_ELASTICITY;
         if (grammar->in_pixels && (letter->meaning == BALE_WIDER || letter->meaning == BALE_THINNER))
             letter->meaning = BALE_DECORATION;
+        grammar->has_width |= letter->meaning == BALE_WIDER || letter->meaning == BALE_THINNER;
     }
     BALE_TRY(bale_grammar_find_signatures(grammar));
     return bale_grammar_check(grammar);
@@ -397,6 +416,7 @@ bale_status bale_read_cpfg(bale_grammar *grammar, const bale_grammar_options *op
     free(all->reader.scanner.array_entries);
     free(all->reader.scanner.function_names);
     free(all->reader.functions);
+    free(all->reader.surfaces);
     free(all);
     return status;
 }

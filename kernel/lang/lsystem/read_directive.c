@@ -22,6 +22,10 @@ static const bale_directive directives[] = {
     {"elasticity", BALE_DIRECTIVE_TROPISM, BALE_ELASTICITY},
     {"tropism direction", BALE_DIRECTIVE_TROPISM, BALE_OLDER_TROPISM},
     {"initial elasticity", BALE_DIRECTIVE_TROPISM, BALE_OLDER_ELASTICITY},
+    {"torque", BALE_DIRECTIVE_TROPISM, BALE_TORQUE},
+    {"surface", BALE_DIRECTIVE_SURFACE, 0},
+    {"environment display", BALE_DIRECTIVE_QUERY_TIME, 0},
+    {"wall", BALE_DIRECTIVE_WALL, 0},
     {"interpretation past %", BALE_DIRECTIVE_PAST_CUT, 0},
     {"line style", BALE_DIRECTIVE_LINE_STYLE, 0},
     {"function", BALE_DIRECTIVE_FUNCTION, false},
@@ -50,15 +54,38 @@ static const bale_directive directives[] = {
 };
 
 /* The first only list the symbols or set up cpfg's window. The second would change the drawing. */
-static const char *const without_effect[] = {
-    "dialect",       "variables",       "constants",       "alphabet",  "scale factor",
-    "render mode",   "shade mode",      "contour sides",   "z buffer",  "front distance",
-    "back distance", "light",           "light direction", "viewpoint", "view reference point",
-    "twist",         "projection",      "viewing angle",   "cue range", "diffuse reflection",
-    "ambient light", "surface ambient", "surface diffuse", "box",       "surface",
-    "line",          "texture",         "contour",         "font",      "background",
-    "tapered lines", "concave polygons"};
-static const char *const refused[] = {"torque", "initial scale", "interpretation step"};
+static const char *const without_effect[] = {"dialect",
+                                             "variables",
+                                             "constants",
+                                             "alphabet",
+                                             "scale factor",
+                                             "render mode",
+                                             "shade mode",
+                                             "contour sides",
+                                             "z buffer",
+                                             "front distance",
+                                             "back distance",
+                                             "light",
+                                             "light direction",
+                                             "viewpoint",
+                                             "view reference point",
+                                             "twist",
+                                             "projection",
+                                             "viewing angle",
+                                             "cue range",
+                                             "diffuse reflection",
+                                             "ambient light",
+                                             "surface ambient",
+                                             "surface diffuse",
+                                             "box",
+                                             "line",
+                                             "texture",
+                                             "contour",
+                                             "font",
+                                             "background",
+                                             "tapered lines",
+                                             "concave polygons"};
+static const char *const refused[] = {"initial scale", "interpretation step"};
 
 bale_excerpt bale_key_of(const char *line)
 {
@@ -143,14 +170,13 @@ bale_status bale_refuse_statement(const bale_reader *r, const char *line)
                                    : bale_spelling_hint(&spelling).text);
 }
 
-/* Whether to read a key that `earlier` has set, if it is not NULL. The model is read first, and wins over the view. */
-static bale_status claim_key(const bale_reader *r, const bale_source *earlier, bool *is_free)
+bale_status bale_claim_key(const bale_reader *r, const bale_source *earlier, bool *is_free)
 {
     *is_free = !earlier || earlier == r->scanner.source;
     return earlier && !bale_reads_view(r) ? bale_scanner_refuse(&r->scanner, r->key, "this is set twice") : BALE_OK;
 }
 
-static bale_status scan_key_value(bale_scanner *s, bale_keyed_value *key)
+bale_status bale_scan_key_value(bale_scanner *s, bale_keyed_value *key)
 {
     key->source = s->source;
     BALE_TRY(bale_scan_expression(s, &key->value));
@@ -176,14 +202,14 @@ static bale_status set_key(bale_reader *r, bale_key key)
     const bale_source *earlier =
         is_angle && !keys[key].source ? keys[BALE_KEY_ANGLE + BALE_KEY_ANGLE_FACTOR - key].source : keys[key].source;
     bool is_free = false;
-    BALE_TRY(claim_key(r, earlier, &is_free));
+    BALE_TRY(bale_claim_key(r, earlier, &is_free));
     if (!is_free) {
         s->at = s->end;
         return BALE_OK;
     }
     if (is_angle)
         keys[BALE_KEY_ANGLE] = keys[BALE_KEY_ANGLE_FACTOR] = (bale_keyed_value){0};
-    return scan_key_value(s, &keys[key]);
+    return bale_scan_key_value(s, &keys[key]);
 }
 
 /* The later line wins, and the model over its view. */
@@ -247,7 +273,7 @@ static bale_status read_past_cut(bale_reader *r)
 {
     bool is_free = false;
     bool is_on = false;
-    BALE_TRY(claim_key(r, r->past_cut, &is_free));
+    BALE_TRY(bale_claim_key(r, r->past_cut, &is_free));
     if (!is_free)
         return BALE_OK;
     BALE_TRY(read_switch(&r->scanner, &is_on));
@@ -319,135 +345,6 @@ static bale_status read_global_block(bale_reader *r, bale_block_kind kind)
     return bale_scanner_end_block(s);
 }
 
-/* The next label such as `E:`, or the end. */
-static const char *next_label(const bale_scanner *s)
-{
-    const char *colon = memchr(s->at, ':', (size_t)(s->end - s->at));
-    return colon && colon > s->at ? colon - 1 : s->end;
-}
-
-/* The first of the signs that is outside parentheses, or the end. */
-static const char *find_outside(const bale_scanner *s, const char *signs)
-{
-    const char *at = s->at;
-    for (int depth = 0; at < s->end && (depth > 0 || !strchr(signs, *at)); at++)
-        depth += (*at == '(') - (*at == ')');
-    return at;
-}
-
-/* Where there are no commas a blank ends each part, so that 0 -1 0 is not a difference. */
-static bale_status scan_vector(bale_scanner *s, bale_keyed_value *parts)
-{
-    const char *end = s->end;
-    const bool has_commas = find_outside(s, ",") < end;
-    for (int i = 0; i < 3; i++) {
-        if (!bale_scanner_peek(s))
-            return bale_scanner_fail(s, s->at, s->at, "a direction has three numbers, as in  0, -1, 0");
-        s->end = find_outside(s, has_commas ? "," : BALE_BLANKS);
-        BALE_TRY(scan_key_value(s, &parts[i]));
-        BALE_TRY(bale_scanner_peek(s) ? bale_scanner_expect(s, ",") : BALE_OK);
-        s->end = end;
-        if (i < 2)
-            bale_scanner_accept(s, ",");
-    }
-    return BALE_OK;
-}
-
-static bale_status read_tropism_key(bale_reader *r, bale_tropism_key key)
-{
-    bale_scanner *s = &r->scanner;
-    bool is_free = false;
-    BALE_TRY(claim_key(r, r->tropisms[key]->source, &is_free));
-    if (!is_free)
-        return BALE_OK;
-    BALE_TRY(key == BALE_TROPISM || key == BALE_OLDER_TROPISM ? scan_vector(s, r->tropisms[key])
-                                                              : scan_key_value(s, r->tropisms[key]));
-    return bale_scanner_expect_end(s);
-}
-
-static bale_status expect_value(bale_scanner *s, const char *label, const char *meaning, double value)
-{
-    bale_keyed_value given;
-    BALE_TRY(scan_key_value(s, &given));
-    if (!bale_is_literal(s->grammar, given.value, value))
-        return bale_scanner_fail(s, label, label + 2, "a tropism's %s '%.2s' is not supported, unless it is %g",
-                                 meaning, label, value);
-    return bale_scanner_expect_end(s);
-}
-
-static bale_status read_labelled(bale_reader *r, const char *label)
-{
-    switch (label[1] == ':' ? *label : '\0') {
-    case 'T': return read_tropism_key(r, BALE_TROPISM);
-    case 'E': return read_tropism_key(r, BALE_ELASTICITY);
-    case 'A': return expect_value(&r->scanner, label, "angle", 0);
-    case 'I': return expect_value(&r->scanner, label, "intensity", 1);
-    case 'S': return BALE_OK; /* the step of symbols that are refused */
-    default: return bale_scanner_fail(&r->scanner, label, label, "expected one of T: E: A: I: and S:");
-    }
-}
-
-/* `tropism: T: x y z E: e`, or a direction and an elasticity on lines of their own. */
-static bale_status read_tropism(bale_reader *r, bale_tropism_key key)
-{
-    bale_scanner *s = &r->scanner;
-    if (key != BALE_TROPISM)
-        return read_tropism_key(r, key);
-    if (r->tropism_line == s->source)
-        return bale_scanner_refuse(s, r->key, "a second 'tropism' is not supported");
-    r->tropism_line = s->source;
-    const char *end = s->end;
-    bale_scanner_peek(s);
-    s->end = next_label(s);
-    if (s->end > s->at || s->end == end)
-        BALE_TRY(read_tropism_key(r, BALE_TROPISM));
-    while (s->end < end) {
-        const char *label = s->end;
-        s->at = label + 2;
-        s->end = end;
-        s->end = next_label(s);
-        BALE_TRY(read_labelled(r, label));
-    }
-    return r->tropisms[BALE_TROPISM]->source ? BALE_OK : bale_scanner_refuse(s, r->key, "this has no direction 'T:'");
-}
-
-static bool bends(const bale_grammar *grammar, const bale_keyed_value *elasticity)
-{
-    return elasticity->source && !bale_is_literal(grammar, elasticity->value, 0);
-}
-
-/* Of two elasticities the model's wins, and within one file the one that is not 0. */
-static int rank(const bale_grammar *grammar, const bale_keyed_value *elasticity)
-{
-    return 2 * (elasticity->source == &grammar->source) + bends(grammar, elasticity);
-}
-
-bale_status bale_choose_tropism(bale_reader *r)
-{
-    bale_grammar *grammar = r->scanner.grammar;
-    const bale_keyed_value *newer = r->tropisms[BALE_TROPISM];
-    const bale_keyed_value *older = r->tropisms[BALE_OLDER_TROPISM];
-    const bale_keyed_value *elasticity = r->tropisms[BALE_ELASTICITY];
-    const bale_keyed_value *initial = r->tropisms[BALE_OLDER_ELASTICITY];
-    const bool older_acts = older->source && bends(grammar, initial);
-    if (older_acts && newer->source == older->source)
-        return bale_source_fail(initial->source, initial->value.at,
-                                "this makes 'tropism direction' a second tropism, which is not supported");
-    grammar->bends_after = older->source && (!newer->source || (older_acts && older->source == &grammar->source));
-    /* Either elasticity serves either direction, unless it goes with the one that has lost. */
-    const bale_keyed_value *own = grammar->bends_after ? initial : elasticity;
-    const bale_keyed_value *spare = grammar->bends_after ? elasticity : initial;
-    if (!(older->source && newer->source) && rank(grammar, spare) > rank(grammar, own))
-        own = spare;
-    if (!older->source && !newer->source && bends(grammar, own))
-        return bale_source_fail(own->source, own->value.at,
-                                "an elasticity needs a direction, such as  tropism: 0, -1, 0");
-    grammar->keys[BALE_KEY_ELASTICITY] = *own;
-    for (int i = 0; i < 3; i++)
-        grammar->keys[BALE_KEY_TROPISM_X + i] = grammar->bends_after ? older[i] : newer[i];
-    return BALE_OK;
-}
-
 static bale_status read_label(bale_reader *r)
 {
     if (r->scanner.grammar->is_labelled || r->ended)
@@ -469,9 +366,12 @@ bale_status bale_read_directive(bale_reader *r, const bale_directive *directive)
         cut_comment(s);
     switch (directive->kind) {
     case BALE_DIRECTIVE_NUMBER: return read_number(r, (bale_key)directive->which);
-    case BALE_DIRECTIVE_TROPISM: return read_tropism(r, (bale_tropism_key)directive->which);
+    case BALE_DIRECTIVE_TROPISM: return bale_read_tropism(r, (bale_tropism_key)directive->which);
     case BALE_DIRECTIVE_LINE_STYLE: return read_line_style(r);
     case BALE_DIRECTIVE_FUNCTION: return bale_note_function(r, directive->which);
+    case BALE_DIRECTIVE_SURFACE: return bale_note_surface(r);
+    case BALE_DIRECTIVE_WALL: return bale_read_wall(r);
+    case BALE_DIRECTIVE_QUERY_TIME: s->grammar->answers_late |= bale_scanner_accept(s, "before"); return BALE_OK;
     case BALE_DIRECTIVE_PAST_CUT: return read_past_cut(r);
     case BALE_DIRECTIVE_MAXIMUM_DEPTH: return read_maximum_depth(r);
     case BALE_DIRECTIVE_AXIOM: return read_axiom(r);

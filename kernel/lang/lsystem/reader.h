@@ -10,8 +10,11 @@ typedef enum {
     BALE_DIRECTIVE_TROPISM,
     BALE_DIRECTIVE_LINE_STYLE,
     BALE_DIRECTIVE_FUNCTION,
+    BALE_DIRECTIVE_SURFACE,
+    BALE_DIRECTIVE_QUERY_TIME,
     BALE_DIRECTIVE_PAST_CUT,
     BALE_DIRECTIVE_MAXIMUM_DEPTH,
+    BALE_DIRECTIVE_WALL,
     BALE_DIRECTIVE_AXIOM,
     BALE_DIRECTIVE_RULES,
     BALE_DIRECTIVE_LIST,
@@ -34,7 +37,8 @@ typedef enum {
     BALE_ELASTICITY,
     BALE_OLDER_TROPISM,
     BALE_OLDER_ELASTICITY,
-    BALE_TROPISM_KEYS
+    BALE_TROPISM_KEYS,
+    BALE_TORQUE = BALE_TROPISM_KEYS
 } bale_tropism_key;
 
 typedef struct {
@@ -52,13 +56,20 @@ typedef struct {
 } bale_function_line;
 
 typedef struct {
+    const bale_source *source;
+    bale_span at;
+    bale_excerpt text; /* after the colon */
+} bale_surface_line;
+
+typedef struct {
     bale_scanner scanner;
     bale_excerpt key; /* of the directive that is being read */
     bale_rule_kind section;
     bale_keyed_value tropisms[BALE_TROPISM_KEYS][3];         /* an elasticity has only the first */
     const bale_source *tropism_line, *past_cut, *line_style; /* the last that had each */
     bale_function_line *functions;
-    uint32_t function_count;
+    bale_surface_line *surfaces;
+    uint32_t function_count, surface_count;
     bool has_list[BALE_LIST_KINDS], has_block[BALE_BLOCK_KINDS];
     bool has_axiom, ended;
     bool lists_rules; /* so a comma after a rule is no symbol */
@@ -84,11 +95,22 @@ bale_status bale_refuse_statement(const bale_reader *r, const char *line);
 bale_status bale_read_directive(bale_reader *r, const bale_directive *directive);
 bale_status bale_read_header(bale_reader *r);
 
+/* Whether to read a key that `earlier` has set, if it is not NULL. The model is read first, and wins over the view. */
+bale_status bale_claim_key(const bale_reader *r, const bale_source *earlier, bool *is_free);
+bale_status bale_scan_key_value(bale_scanner *s, bale_keyed_value *key);
+
 /* The first keeps the rest of a `function:` line. Once both files are read, the second loads them, if any is used. */
 bale_status bale_note_function(bale_reader *r, bool is_set);
 bale_status bale_load_functions(bale_reader *r);
 
-/* Fills the grammar's keys, once both files are read. */
+/* The same for a `surface:` line. Only those whose symbols are used are loaded. */
+bale_status bale_note_surface(bale_reader *r);
+bale_status bale_load_surfaces(bale_reader *r);
+
+bale_status bale_read_wall(bale_reader *r);
+
+/* The second settles which tropisms act, once both files are read. */
+bale_status bale_read_tropism(bale_reader *r, bale_tropism_key key);
 bale_status bale_choose_tropism(bale_reader *r);
 
 #endif

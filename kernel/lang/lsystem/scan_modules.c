@@ -19,21 +19,30 @@ static bale_meaning meaning_of_sign(char sign)
                  {']', BALE_POP},        {'{', BALE_OPEN_POLYGON}, {'}', BALE_CLOSE_POLYGON},
                  {'.', BALE_VERTEX},     {'#', BALE_WIDER},        {'!', BALE_THINNER},
                  {';', BALE_NEXT_COLOR}, {'\'', BALE_NEXT_COLOR},  {',', BALE_PREVIOUS_COLOR},
-                 {'~', BALE_DECORATION}, {'$', BALE_LEVEL},        {'%', BALE_CUT},
-                 {'?', BALE_UNSUPPORTED}};
+                 {'~', BALE_DECORATION}, {'$', BALE_LEVEL},        {'%', BALE_CUT}};
     for (size_t i = 0; i < BALE_COUNT_OF(signs); i++)
         if (sign == signs[i].sign)
             return signs[i].meaning;
     return BALE_INERT;
 }
 
-static bale_meaning meaning_after_at(const char *rest)
+static bale_meaning meaning_of_name(const char *name)
 {
-    if (strcmp(rest, "v") == 0)
-        return BALE_LEVEL;
-    if (strcmp(rest, "Ts") == 0)
-        return BALE_SET_ELASTICITY;
-    return bale_is_one_of(*rest, "OoCcBbLGPHI#!") || strcmp(rest, "Tx") == 0 ? BALE_DECORATION : BALE_UNSUPPORTED;
+    static const struct {
+        const char *name;
+        bale_meaning meaning;
+    } names[] = {{"@v", BALE_LEVEL},          {"@O", BALE_SPHERE},
+                 {"@c", BALE_DISC},           {"@o", BALE_FLAT_DISC},
+                 {"@M", BALE_JUMP},           {"@R", BALE_ORIENT},
+                 {"@Tf", BALE_SAVE_FRAME},    {"@Ts", BALE_SET_ELASTICITY},
+                 {"@Ti", BALE_RAISE_TROPISM}, {"@Td", BALE_LOWER_TROPISM},
+                 {"@Tx", BALE_DECORATION},    {"?P", BALE_QUERY_POSITION},
+                 {"?H", BALE_QUERY_HEADING},  {"?L", BALE_QUERY_LEFT},
+                 {"?U", BALE_QUERY_UP}};
+    for (size_t i = 0; i < BALE_COUNT_OF(names); i++)
+        if (strcmp(name, names[i].name) == 0)
+            return names[i].meaning;
+    return *name == '@' && bale_is_one_of(name[1], "OoCcBbLGPHI#!") ? BALE_DECORATION : BALE_UNSUPPORTED;
 }
 
 static bale_meaning meaning_of_word(char *name)
@@ -64,7 +73,7 @@ static bale_meaning symbol_meaning(bale_dialect dialect, char *name)
 {
     if (dialect == BALE_DIALECT_LOGO && bale_is_one_of(*name, BALE_LETTERS))
         return meaning_of_word(name);
-    return *name == '@' ? meaning_after_at(name + 1) : meaning_of_sign(*name);
+    return bale_is_one_of(*name, "@?") ? meaning_of_name(name) : meaning_of_sign(*name);
 }
 
 /* cpfg passes over blanks between an @ and the rest of its name. */
@@ -132,19 +141,27 @@ static bale_status scan_arguments(bale_scanner *s, bale_meaning meaning, bale_mo
 }
 
 /* These are refused before their arguments are read, since those need not make sense to bale. */
-static bale_status refuse_by_name(bale_scanner *s, const char *name, bale_span at, bale_module_place place)
+static bale_status refuse_by_name(bale_scanner *s, const char *name, bale_span at)
 {
     const bool has_arguments = bale_scanner_peek(s) == '(';
-    if (name[0] == '?' && bale_is_one_of(name[1], "PHLUE") && !name[2])
-        return bale_source_fail(s->source, at, "'%s' asks about the %s, and queries are not supported", name,
-                                name[1] == 'E' ? "environment" : "turtle");
+    if (strcmp(name, "?E") == 0)
+        return bale_source_fail(s->source, at, "'?E' asks an outside program, and those are not supported");
     if (has_arguments && *name == '$')
         return bale_source_fail(s->source, at, "'$(...)' starts a sub-L-system, and those are not supported");
     if (has_arguments && *name == '%')
         return bale_source_fail(s->source, at, "a '%%' with a parameter splits the string, which is not supported");
-    if (has_arguments && *name == '{' && place == BALE_IN_SUCCESSOR)
-        return bale_source_fail(s->source, at, "a '{' with a parameter starts a tube, which is not supported");
     return BALE_OK;
+}
+
+/* In cpfg, a brace with a number other than 0 is an end of a generalised cylinder. */
+static bool is_end_of_tube(bale_scanner *s, const char *name)
+{
+    if (!bale_is_one_of(*name, "{}") || bale_scanner_peek(s) != '(')
+        return false;
+    const char *number = bale_skip_blanks(s->at + 1);
+    const bool is_polygon = *number == '0' && *bale_skip_blanks(number + 1) == ')';
+    s->has_tubes |= *name == '{' && !is_polygon;
+    return s->has_tubes && !is_polygon;
 }
 
 static bool is_command(const char *name, bale_meaning meaning, const bale_scanner *s)
@@ -217,8 +234,8 @@ static bale_status scan_module(bale_scanner *s, bale_module_place place)
                    : bale_source_fail(s->source, at,
                                       "'=' matches the rest of a branch, so it must come before ']' or last");
     if (place != BALE_IN_LIST)
-        BALE_TRY(refuse_by_name(s, name, at, place));
-    const bale_meaning meaning = symbol_meaning(grammar->dialect, name);
+        BALE_TRY(refuse_by_name(s, name, at));
+    const bale_meaning meaning = is_end_of_tube(s, name) ? BALE_DECORATION : symbol_meaning(grammar->dialect, name);
     BALE_TRY(bale_grammar_add_module(grammar, name, meaning, at));
     if (bale_scanner_accept(s, "("))
         BALE_TRY(scan_arguments(s, meaning, place));

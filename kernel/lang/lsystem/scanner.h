@@ -47,7 +47,7 @@ typedef struct {
     bale_excerpt *function_names; /* that are unknown, and may turn out to be those of a function set */
     uint32_t variable_count, formal_count, array_count, array_entry_count, function_name_count;
     bale_span first_call; /* of func */
-    bool has_function_set;
+    bool has_function_set, has_tubes;
     bale_expression seed; /* from srand */
     uint32_t sites;       /* that draws have taken */
     int nesting;

@@ -214,7 +214,8 @@ static bale_status run_stage(counting_state *pass, bale_stage stage)
 static bale_turtle_state first_turtle_state(const bale_rules *rules)
 {
     const bale_subtree_summary start = bale_start_of(&rules->system);
-    return (bale_turtle_state){start.placement, rules->system.elasticity, start.width, start.color, {.segment = -1}};
+    return (bale_turtle_state){start.placement, rules->system.elasticity, start.width,
+                               start.color,     {.segment = -1},          bale_first_extra_state(&rules->system)};
 }
 
 static bale_status scan_poses(counting_state *pass)
@@ -301,8 +302,9 @@ static void scan_counts(const counting_state *pass, bale_fractal *fractal)
     bale_plan_counts(fractal, *sum);
 }
 
-static bale_prepass prepass_of(const bale_partial_derivation *derivation)
+static bale_prepass prepass_of(const bale_fractal *fractal)
 {
+    const bale_partial_derivation *derivation = bale_derivation_of(fractal);
     static const bale_member of_chunks[] = {BALE_MEMBER("counts", bale_chunk_counts, totals.counts),
                                             BALE_MEMBER("deepest", bale_chunk_counts, totals.deepest),
                                             BALE_MEMBER("has_radius", bale_chunk_counts, totals.has_radius),
@@ -312,7 +314,8 @@ static bale_prepass prepass_of(const bale_partial_derivation *derivation)
                                             BALE_MEMBER("bounds", bale_chunk_counts, bounds),
                                             BALE_MEMBER("passes_done", bale_chunk_counts, is_done),
                                             {0}};
-    static const bale_member of_turtles[] = {BALE_MEMBER("placement", bale_turtle_state, placement),
+    static const bale_member of_turtles[] = {BALE_MEMBER("extra", bale_turtle_state, extra), /* only where it is used */
+                                             BALE_MEMBER("placement", bale_turtle_state, placement),
                                              BALE_MEMBER("elasticity", bale_turtle_state, elasticity),
                                              BALE_MEMBER("width", bale_turtle_state, width),
                                              BALE_MEMBER("color", bale_turtle_state, color),
@@ -326,17 +329,18 @@ static bale_prepass prepass_of(const bale_partial_derivation *derivation)
     bale_chunk_counts *found = derivation->found;
     const size_t count = derivation->count;
     const size_t exits = derivation->exit_count;
-    return (bale_prepass){found,
-                          count * sizeof *found + exits * sizeof(bale_turtle_state),
-                          {{"chunks", 2, of_chunks, found, sizeof *found, count},
-                           {"turtles", 2, of_turtles, found + count, sizeof(bale_turtle_state), exits}}};
+    return (bale_prepass){
+        found,
+        count * sizeof *found + exits * sizeof(bale_turtle_state),
+        {{"chunks", 2, of_chunks, found, sizeof *found, count},
+         {"turtles", 2, of_turtles + !fractal->rules.scalar_reason, found + count, sizeof(bale_turtle_state), exits}}};
 }
 
 static bale_status count_all(bale_fractal *fractal, const bale_counting_pass *counting)
 {
     const bale_draw_job job = {fractal, .progress = counting->progress, .context = counting->context,
                                .finds_bounds = true};
-    const bale_prepass prepass = prepass_of(bale_derivation_of(fractal));
+    const bale_prepass prepass = prepass_of(fractal);
     BALE_TRY(counting->adopt ? counting->adopt(counting->context, &prepass) : BALE_OK);
     counting_state pass = {.counting = counting};
     bale_status status = init_pool(&pass.pool, &job);

@@ -150,6 +150,8 @@ static bool find_finished(const bale_rules *rules, const bale_expansion *frame, 
     for (size_t i = piece->first; i < piece->end && !frame->given; i++) {
         if (is_unfinished(rules, piece->string, i, frame->level)) {
             piece->end = i;
+            if (rules->system.wall) /* the sooner a branch meets that, the less is derived */
+                return i > piece->first;
             return i - piece->first >= (work > 0 && frame->copied < MOST_COPIED ? REWRITTEN_AT_ONCE : FINISHED_RUN);
         }
         const double more = is_batched(piece->string, i) ? WORK_PER_ROOT + (double)piece->string->deferrals[i].work : 0;
@@ -212,10 +214,28 @@ static bale_status walk(bale_expander *expander, bale_expansion *frame, bale_sli
     return subtrees > 1 ? BALE_OK : open_subtree(expander, frame, piece);
 }
 
+/* What the wall has dropped need not be derived. This passes as much of it as has its brackets and braces paired. */
+static void skip_dropped(const bale_rules *rules, bale_expansion *frame)
+{
+    const bale_slice rest = rest_of(frame);
+    ptrdiff_t branches = 0;
+    ptrdiff_t polygons = 0;
+    for (size_t i = rest.first; i < rest.end && branches >= 0 && polygons >= 0; i++) {
+        const bale_signature_facts *facts = &rules->signatures[bale_signature_at(rest.string, i)];
+        branches += facts->nesting;
+        polygons += (facts->command.record == BALE_RECORD_OPEN) - (facts->command.record == BALE_RECORD_CLOSE);
+        frame->next = branches == 0 && polygons == 0 ? i + 1 : frame->next;
+    }
+}
+
 static bale_status advance(bale_expander *expander, bale_expansion *frame)
 {
     BALE_TRY(bale_check_interrupt());
     const bale_rules *rules = expander->turtle.rules;
+    if (bale_is_dropped(&expander->turtle))
+        skip_dropped(rules, frame);
+    if (frame->next == frame->end)
+        return BALE_OK;
     bale_slice piece;
     if (find_finished(rules, frame, &piece))
         return walk(expander, frame, piece);

@@ -2,6 +2,7 @@
 #include "lsystem/batched/chunks.h"
 
 #include "base/memory.h"
+#include "lsystem/string/queries.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -76,7 +77,7 @@ static bale_status derive(const bale_fractal *fractal, bale_rewriter *rewriter)
     BALE_TRY(bale_string_of_axiom(&derivation->string, bale_deriver_of(rewriter)));
     if (fractal->plan.method == BALE_METHOD_BATCHES)
         return derive_to_share(fractal, rewriter);
-    BALE_TRY(bale_rewrite_down(rewriter, &derivation->string, &derivation->level, 0));
+    BALE_TRY(bale_derive_string(rewriter, &derivation->string, &derivation->level, 0));
     return rules->has_cut && rules->system.grammar->hides_past_cut ? bale_apply_cuts(rewriter, &derivation->string)
                                                                    : BALE_OK;
 }

@@ -20,7 +20,7 @@ typedef struct {
     bool is_cut;             /* its first line goes on from an earlier part */
     bool only_counts;
 
-    /* By entry; and the entries that open polygons. */
+    /* By entry; and the entries that open polygons or are shapes. */
     int32_t tags[BLOCK + LANES], opened[BLOCK + LANES];
     size_t opened_count;
     /* By segment. The records start with that of the segment before. */
@@ -54,7 +54,7 @@ static void find_segments(block *b)
         const vreal link = v_floor(tag * v_splat(1.0 / KINDS));
         const vreal kind = tag - link * v_splat(KINDS);
         const unsigned draws = v_lanes(v_less(kind, v_splat(BALE_RECORD_MOVE))) & lanes_present(i, count);
-        const unsigned opens = v_lanes(v_equal(kind, v_splat(BALE_RECORD_OPEN)));
+        const unsigned opens = v_lanes(v_less(v_splat(BALE_RECORD_CLOSE), kind));
         const vpacking how = v_packing(draws);
         const vreal records = v_pack(V_SHUFFLE(pair[0], pair[1], V_EVERY_OTHER, 1), how);
         v_store(b->records + 1 + found, records);
@@ -125,8 +125,8 @@ BALE_INLINE void find_lines(block *b, bool only_counts)
         line_segments[i] = (int32_t)before + b->first_segments[i];
 }
 
-/* Each row is written with the radius after it, which the next row replaces. A line that starts at no segment's end
- * starts with its own radius. */
+/* Each row is written with the radius after it, which the next row replaces. A line that starts a branch, or at no
+ * segment's end, starts with its own radius. */
 static void put_points(const block *b, const bale_piece *piece)
 {
     const real *points = point_of(b->list, 0);
@@ -139,16 +139,15 @@ static void put_points(const block *b, const bale_piece *piece)
     memcpy(rows + 3 * last, points + 4 * (ptrdiff_t)sources[last], 3 * sizeof *rows);
     if (!piece->arrays.radius)
         return;
-    real found[2 * BLOCK];
+    real *radii = (real *)piece->arrays.radius + piece->point_count;
 #pragma GCC unroll 8
     for (size_t i = 0; i <= last; i++)
-        found[i] = points[4 * (ptrdiff_t)sources[i] + 3];
-    real *radii = (real *)piece->arrays.radius + piece->point_count;
-    for (size_t i = 0; i < last; i++) {
-        const real pair[] = {found[i], found[i + 1]};
-        radii[i] = pair[0] < 0 ? pair[1] : pair[0];
+        radii[i] = points[4 * (ptrdiff_t)sources[i] + 3];
+    const int32_t *depths = b->list->depths;
+    for (size_t cell = 0; cell < b->cell_count; cell++) {
+        const size_t i = (size_t)b->first_segments[cell] + cell;
+        radii[i] = radii[i + ((radii[i] < 0) | (depths[sources[i]] < depths[sources[i + 1]]))];
     }
-    radii[last] = found[last];
 }
 
 static void put_cells(const block *b, const bale_piece *piece)
@@ -273,7 +272,7 @@ BALE_INLINE int32_t put_simple_polygon(const block *b, int32_t open, const bale_
     real *const rows = (real *)arrays->points + 3 * piece->point_count;
     int32_t close = open + 1;
     size_t count = 0;
-    for (; close < b->count && kind_of(b, close) < BALE_RECORD_OPEN; close++) {
+    for (; close < b->count && kind_of(b, close) < BALE_RECORD_CLOSE; close++) {
         if (kind_of(b, close) != BALE_RECORD_DRAW && kind_of(b, close) != BALE_RECORD_MOVE) {
             memcpy(rows + 3 * count++, vertex_of(b, close), 3 * sizeof *rows);
             note_depth(b, close);
@@ -307,19 +306,21 @@ static bale_status put_polygons(const block *b)
             continue;
         for (; writer->piece.arrays.index && counted < entry; counted++)
             segments += kind_of(b, counted) < BALE_RECORD_MOVE;
-        const bale_polygon polygon = {0, 0, segments, color_of(list, record_of(b, entry)),
-                                      list->depths[record_of(b, entry)]};
+        const bale_polygon polygon = {.segments_before = segments,
+                                      .color = color_of(list, record_of(b, entry)),
+                                      .depth = list->depths[record_of(b, entry)]};
+        next_opened += kind >= BALE_RECORD_OPEN;
         if (kind == BALE_RECORD_OPEN) {
             if (writer->piece.cell_count == writer->capacity ||
                 writer->piece.point_count + BLOCK > 2 * writer->capacity)
                 BALE_TRY(bale_writer_finish(writer));
-            next_opened++;
             const int32_t open = entry;
             if ((entry = put_simple_polygon(b, open, &polygon)) != open)
                 continue;
         }
         note_depth(b, entry);
-        BALE_TRY(bale_shape_polygon(list, kind, vertex_of(b, entry), polygon));
+        BALE_TRY(kind == BALE_RECORD_SHAPE ? bale_put_shape(list, polygon)
+                                           : bale_shape_polygon(list, kind, vertex_of(b, entry), polygon));
     }
     return BALE_OK;
 }

@@ -18,12 +18,14 @@ enum {
     BALE_NO_RADIUS = -1 /* that of a point at which no segment ends */
 };
 
+enum { BALE_BROKEN = 1, BALE_BRANCHED = 2 };
+
 /* Where a turtle stands in the drawing. */
 typedef struct {
     double point[3], radius; /* exactly as they were drawn */
     int64_t segment, line;   /* at whose end it stands, or -1 */
-    uint32_t entry; /* in a counting pass, it still stands at this entry, from 1, whose joint is not yet known */
-    uint32_t is_broken;
+    uint32_t entry;     /* in a counting pass, it still stands at this entry, from 1, whose joint is not yet known */
+    uint32_t is_broken; /* by what, as these bits */
 } bale_joint;
 
 typedef struct {
@@ -33,11 +35,18 @@ typedef struct {
     bool has_radius, has_color;
 } bale_draw_totals;
 
+/* A sphere, a disc or a surface, with the axes along which its own numbers are laid out. */
+typedef struct {
+    const bale_letter *letter;
+    double pose[BALE_POSE_NUMBERS];
+    double radius; /* or 0, for a surface */
+} bale_placed_shape;
+
 typedef struct {
     bale_precision precision;
     const struct bale_layout_kernels *kernels;
     void *memory;
-    /* By record. Those below 0 are resumed from earlier lists, and have only a point and a joint. */
+    /* By record. Those below 0 are resumed from earlier lists, and have only a point, a depth and a joint. */
     void *points;             /* [4], in the list's precision: the radius comes last */
     int32_t *depths, *colors; /* the second only if the model changes them */
     bale_joint *joints;
@@ -60,20 +69,22 @@ typedef struct {
 
     bale_polygon *open;
     bale_triple *corners;
-    size_t open_count, corner_count;
+    bale_placed_shape *shapes; /* one for each record of that kind, in order */
+    size_t open_count, corner_count, shape_count, shapes_put;
 } bale_record_list;
 
 /* Free it even if this fails. */
 bale_status bale_record_list_init(bale_record_list *list, bale_backend backend, bale_precision precision);
 void bale_record_list_free(bale_record_list *list);
 
-/* Adds a record for a turtle that stood on one of an earlier list, and returns a link to it. */
-int32_t bale_record_list_resume(bale_record_list *list, const bale_joint *joint);
+/* Adds a record for a turtle that stood on one of an earlier list, and returns a link to it. `depth` is the turtle's,
+ * here and below. */
+int32_t bale_record_list_resume(bale_record_list *list, const bale_joint *joint, size_t depth);
 
 /* Lays out the records, and empties the list. Until it is filled again, links can still be followed,
  * in the order of the string. */
 bale_status bale_record_list_finish(bale_record_list *list);
-bale_joint bale_follow_link(bale_record_list *list, int32_t link);
+bale_joint bale_follow_link(bale_record_list *list, int32_t link, size_t depth);
 
 static inline void *bale_point_of_record(const bale_record_list *list, ptrdiff_t record)
 {
@@ -103,6 +114,9 @@ static inline int32_t bale_add_record(bale_record_list *list, bale_record_kind k
 /* For the kernels: the general way with a record that is part of a polygon. `point` is a record's, and `opened` has
  * its depth, its colour and the segments before it. */
 bale_status bale_shape_polygon(bale_record_list *list, bale_record_kind kind, const void *point, bale_polygon opened);
+
+/* The same for the next shape. */
+bale_status bale_put_shape(bale_record_list *list, bale_polygon opened);
 
 typedef struct bale_layout_kernels {
     bale_status (*lay_out)(bale_record_list *list);

@@ -24,7 +24,7 @@ bool bale_can_batch(const bale_rules *rules)
         if (steps > LONGEST_SUCCESSOR)
             return false;
     }
-    return rules->system.color_step == floor(rules->system.color_step);
+    return !rules->scalar_reason && rules->system.color_step == floor(rules->system.color_step);
 }
 
 typedef struct {

@@ -1,7 +1,6 @@
 #include "lsystem/batched/turtle.h"
 
 #include "base/memory.h"
-#include "geom/bend.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,6 +32,7 @@ void bale_turtle_free(bale_turtle *turtle)
     bale_batch_free(&turtle->batch);
     free(turtle->saved);
     free(turtle->joints);
+    free(turtle->extras);
     free(turtle->angles);
     free(turtle->roots);
 }
@@ -46,7 +46,9 @@ static bale_status make_room(bale_turtle *turtle, size_t needed)
     turtle->saved = saved ? saved : turtle->saved;
     bale_joint *joints = reallocarray(turtle->joints, room, sizeof *joints);
     turtle->joints = joints ? joints : turtle->joints;
-    if (!saved || !joints)
+    bale_extra_state *extras = reallocarray(turtle->extras, turtle->rules->scalar_reason ? room : 1, sizeof *extras);
+    turtle->extras = extras ? extras : turtle->extras;
+    if (!saved || !joints || !extras)
         return bale_out_of_memory();
     turtle->room = room;
     return BALE_OK;
@@ -60,18 +62,26 @@ bale_status bale_turtle_start(bale_turtle *turtle, const bale_turtle_state *stat
         memcpy(turtle->now.pose, states[i].placement.of, sizeof turtle->now.pose);
         turtle->saved[i] = turtle->now;
         turtle->joints[i] = states[i].joint;
+        if (turtle->rules->scalar_reason)
+            turtle->extras[i] = states[i].extra;
     }
     turtle->saved_count = count - 1;
     turtle->base_depth = depth;
     turtle->length = 0;
+    turtle->dropped_polygons = 0;
     return BALE_OK;
 }
 
 bale_turtle_state bale_turtle_state_at(const bale_turtle *turtle, size_t index)
 {
     const bale_turtle_pose *which = index < turtle->saved_count ? &turtle->saved[index] : &turtle->now;
-    bale_turtle_state state = {bale_empty_summary.placement, which->elasticity, which->width, which->color,
-                               turtle->joints[index]};
+    bale_turtle_state state = {bale_empty_summary.placement,
+                               which->elasticity,
+                               which->width,
+                               which->color,
+                               turtle->joints[index],
+                               turtle->rules->scalar_reason ? turtle->extras[index]
+                                                            : (bale_extra_state){.is_dropped = false}};
     memcpy(state.placement.of, which->pose, sizeof which->pose);
     return state;
 }
@@ -84,72 +94,7 @@ bool bale_is_at_tip(const bale_rules *rules, const bale_string *string, size_t a
     return at < string->length && bale_opcode_at(rules, string, at) == BALE_TURTLE_POP;
 }
 
-static inline double dot(const double *a, const double *b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
-static inline void cross(const double *a, const double *b, double *product)
-{
-    for (int k = 0; k < 3; k++)
-        product[k] = a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3];
-}
-
-static inline void swing(double *restrict from, double *restrict to, double cosine, double sine)
-{
-    for (int k = 0; k < 3; k++) {
-        const double swung = cosine * from[k] + sine * to[k];
-        to[k] = cosine * to[k] - sine * from[k];
-        from[k] = swung;
-    }
-}
-
-/* As frame_lean does in lanes, toward up and then toward left. */
-static void lean(bale_turtle_pose *now, const double tropism[3])
-{
-    for (int side = BALE_UP; side >= BALE_LEFT; side -= BALE_UP - BALE_LEFT) {
-        const double sine = fmax(fmin(now->elasticity * dot(tropism, now->pose + side), 1), -1);
-        swing(now->pose, now->pose + side, sqrt(1 - sine * sine), sine);
-    }
-}
-
-/* As frame_bend does in lanes. */
-static void bend(bale_turtle_pose *now, const double tropism[3])
-{
-    double *pose = now->pose;
-    double leftward = now->elasticity * dot(tropism, pose + BALE_LEFT);
-    double upward = now->elasticity * dot(tropism, pose + BALE_UP);
-    double square = leftward * leftward + upward * upward;
-    if (square > 1) {
-        leftward /= sqrt(square);
-        upward /= sqrt(square);
-        square = 1;
-    }
-    double sine = 0;
-    double versine = 0;
-    for (size_t i = BALE_BEND_TERMS; i-- > 0;) {
-        sine = sine * square + bale_sine_over_angle[i];
-        versine = versine * square + bale_versine_over_square[i];
-    }
-    for (int k = 0; k < 3; k++) {
-        const double side = leftward * pose[BALE_LEFT + k] + upward * pose[BALE_UP + k];
-        const double lost = sine * pose[k] + versine * side;
-        pose[k] += sine * side - versine * square * pose[k];
-        pose[BALE_LEFT + k] -= leftward * lost;
-        pose[BALE_UP + k] -= upward * lost;
-    }
-}
-
-static void level(double *pose, int vertical_axis)
-{
-    double vertical[3] = {0};
-    double across[3];
-    vertical[vertical_axis] = 1;
-    cross(vertical, pose, across);
-    const double sine = sqrt(dot(across, across));
-    if (sine < BALE_NEARLY_VERTICAL)
-        return;
-    for (int k = 0; k < 3; k++)
-        pose[BALE_LEFT + k] = across[k] / sine;
-    cross(pose, pose + BALE_LEFT, pose + BALE_UP);
-}
+static inline size_t depth_of(const bale_turtle *turtle) { return turtle->base_depth + turtle->saved_count; }
 
 /* Returns a link to it. */
 static inline int32_t record(bale_turtle *turtle, const bale_turtle_command *command)
@@ -157,7 +102,7 @@ static inline int32_t record(bale_turtle *turtle, const bale_turtle_command *com
     if (turtle->skips_branches)
         return NO_LINK;
     const bale_turtle_pose *now = &turtle->now;
-    const size_t depth = turtle->base_depth + turtle->saved_count;
+    const size_t depth = depth_of(turtle);
     const int32_t added = bale_add_record(&turtle->list, command->record, now->link, depth, now->color.value);
     if (depth > turtle->list.totals.deepest && bale_has_depth(command))
         turtle->list.totals.deepest = (uint32_t)depth;
@@ -171,11 +116,11 @@ static inline void forward(bale_turtle *turtle, const bale_turtle_command *comma
     const bale_rules *rules = turtle->rules;
     double *pose = turtle->now.pose;
     if (rules->bends && !rules->system.grammar->bends_after)
-        bend(&turtle->now, rules->system.tropism);
+        bale_bend(pose, turtle->now.elasticity, rules->system.tropism);
     for (int k = 0; k < 3; k++)
         pose[BALE_POSITION + k] += distance * pose[k];
     if (rules->bends && rules->system.grammar->bends_after)
-        lean(&turtle->now, rules->system.tropism);
+        bale_lean(pose, turtle->now.elasticity, rules->system.tropism);
     turtle->length += bale_draws_segment(command) ? fabs(distance) : 0;
     turtle->now.link = record(turtle, command);
 }
@@ -194,18 +139,16 @@ static inline void change_appearance(bale_turtle *turtle, const bale_turtle_comm
 static inline void find_link(bale_turtle *turtle)
 {
     if (turtle->now.link == NO_LINK && !turtle->skips_branches)
-        turtle->now.link = bale_record_list_resume(&turtle->list, &turtle->joints[turtle->saved_count]);
+        turtle->now.link =
+            bale_record_list_resume(&turtle->list, &turtle->joints[turtle->saved_count], depth_of(turtle));
 }
 
 static void enter_batch(bale_turtle *turtle, bale_batch_root root)
 {
     const bale_turtle_pose *now = &turtle->now;
-    double numbers[BALE_TURTLE_NUMBERS] = {[BALE_LINK] = now->link,
-                                           [BALE_NEXT_ENTRY] = turtle->list.count,
-                                           [BALE_WIDTH] = now->width.value,
-                                           [BALE_COLOR] = now->color.value,
-                                           [BALE_DEPTH] = (double)(turtle->base_depth + turtle->saved_count),
-                                           [BALE_ELASTICITY] = now->elasticity};
+    double numbers[BALE_TURTLE_NUMBERS] = {
+        [BALE_LINK] = now->link,         [BALE_NEXT_ENTRY] = turtle->list.count,  [BALE_WIDTH] = now->width.value,
+        [BALE_COLOR] = now->color.value, [BALE_DEPTH] = (double)depth_of(turtle), [BALE_ELASTICITY] = now->elasticity};
     memcpy(numbers, now->pose, sizeof now->pose);
     bale_batch_enter(&turtle->batch, root, numbers);
 }
@@ -241,7 +184,80 @@ static inline double argument_at(const bale_string *string, size_t at, const bal
                           : command->value;
 }
 
-static void execute_all(bale_turtle *turtle, bale_slice piece)
+static bale_status place_shape(bale_turtle *turtle, uint32_t signature, const float *values)
+{
+    const bale_rules *rules = turtle->rules;
+    const uint32_t arity = rules->signatures[signature].arity;
+    bale_placed_shape shape = {.letter = bale_letter_of(rules->system.grammar, signature)};
+    memcpy(shape.pose, turtle->now.pose, sizeof shape.pose);
+    if (shape.letter->meaning == BALE_FLAT_DISC) {
+        memcpy(shape.pose, bale_empty_summary.placement.of, BALE_POSITION * sizeof *shape.pose);
+        shape.pose[BALE_POSITION + 2] = 0;
+    }
+    const bool is_round = shape.letter->meaning != BALE_SURFACE;
+    double scale = arity ? *values : 1;
+    if (is_round)
+        scale = shape.radius =
+            bale_radius_of(arity || !rules->system.grammar->has_width ? scale : turtle->now.width.value);
+    if (scale == 0)
+        return BALE_OK;
+    static const size_t parameter_of_axis[] = {1, 0, 2};
+    for (size_t k = 0; k < BALE_POSITION; k++)
+        shape.pose[k] *= !is_round && arity >= 3 ? values[parameter_of_axis[k / 3]] : scale;
+    BALE_APPEND(turtle->list.shapes, turtle->list.shape_count, shape);
+    turtle->list.totals.has_radius |= is_round;
+    record(turtle, &rules->signatures[signature].command);
+    return BALE_OK;
+}
+
+static void shape_polygon(bale_turtle *turtle, const bale_turtle_command *command)
+{
+    if (command->record == BALE_RECORD_OPEN && (bale_is_dropped(turtle) || turtle->dropped_polygons))
+        turtle->dropped_polygons++;
+    else if (command->record == BALE_RECORD_CLOSE && turtle->dropped_polygons)
+        turtle->dropped_polygons--;
+    else if (command->record != BALE_RECORD_VERTEX || !bale_is_dropped(turtle))
+        record(turtle, command);
+}
+
+/* For rules that have a scalar_reason. It sets *is_done, unless the module is left to execute_all. */
+static bale_status execute_scalar(bale_turtle *turtle, const bale_string *string, size_t at, bool *is_done)
+{
+    static const bale_turtle_command move = {.opcode = BALE_TURTLE_JUMP, .record = BALE_RECORD_MOVE};
+    const bale_rules *rules = turtle->rules;
+    const uint32_t signature = string->signatures[at];
+    const bale_turtle_command *command = &rules->signatures[signature].command;
+    const float *values = bale_values_at(string, at);
+    bale_turtle_pose *now = &turtle->now;
+    bale_extra_state *extra = &turtle->extras[turtle->saved_count];
+    *is_done = true;
+    if (command->opcode == BALE_TURTLE_POLYGON) {
+        shape_polygon(turtle, command);
+    } else if (extra->is_dropped && (command->opcode >= BALE_TURTLE_FORWARD || bale_reads_all(command))) {
+        return BALE_OK;
+    } else if (command->opcode == BALE_TURTLE_FORWARD) {
+        const bool draws = bale_draws_segment(command);
+        const double distance =
+            bale_move_forward(rules, now->pose, now->elasticity, extra, draws, argument_at(string, at, command));
+        turtle->length += draws && !isnan(distance) ? fabs(distance) : 0;
+        now->link = isnan(distance) ? now->link : record(turtle, command);
+    } else if (command->opcode == BALE_TURTLE_SHAPE) {
+        BALE_TRY(turtle->skips_branches ? BALE_OK : place_shape(turtle, signature, values));
+        now->link =
+            bale_move_past_surface(rules, signature, values, now->pose, extra) ? record(turtle, &move) : now->link;
+    } else if (bale_reads_all(command)) {
+        bale_steer(rules, signature, values, now->pose, extra);
+        now->link = command->opcode == BALE_TURTLE_JUMP ? record(turtle, command) : now->link;
+    } else {
+        if (command->opcode == BALE_TURTLE_PUSH)
+            extra[1] = *extra;
+        *is_done = false;
+    }
+    return BALE_OK;
+}
+
+static inline __attribute__((always_inline)) bale_status execute_all(bale_turtle *turtle, bale_slice piece,
+                                                                     bool is_scalar)
 {
     const bale_string string = *piece.string;
     const bale_signature_facts *signatures = turtle->rules->signatures;
@@ -253,12 +269,14 @@ static void execute_all(bale_turtle *turtle, bale_slice piece)
             step_over(turtle, *root++);
             continue;
         }
+        bool is_done = false;
+        BALE_TRY(is_scalar ? execute_scalar(turtle, &string, i, &is_done) : BALE_OK);
         const bale_turtle_command *command = &signatures[string.signatures[i]].command;
-        switch (command->opcode) {
+        switch (is_done ? BALE_TURTLE_NOTHING : command->opcode) {
         case BALE_TURTLE_NOTHING: break;
         case BALE_TURTLE_TURN:
-            swing(pose + command->from, pose + command->to, command->reads ? *cosine : command->cosine,
-                  command->reads ? cosine[ANGLE_STRIDE] : command->sine);
+            bale_swing(pose + command->from, pose + command->to, command->reads ? *cosine : command->cosine,
+                       command->reads ? cosine[ANGLE_STRIDE] : command->sine);
             cosine += command->reads;
             break;
         case BALE_TURTLE_FORWARD: forward(turtle, command, argument_at(&string, i, command)); break;
@@ -271,12 +289,13 @@ static void execute_all(bale_turtle *turtle, bale_slice piece)
             turtle->now = turtle->saved[--turtle->saved_count];
             find_link(turtle);
             break;
-        case BALE_TURTLE_LEVEL: level(pose, bale_vertical_of(turtle->rules->system.grammar)); break;
+        case BALE_TURTLE_LEVEL: bale_level(pose, bale_vertical_of(turtle->rules->system.grammar)); break;
         case BALE_TURTLE_ELASTICITY: turtle->now.elasticity = argument_at(&string, i, command); break;
         case BALE_TURTLE_ADD_ELASTICITY: turtle->now.elasticity += command->value; break;
         default: change_appearance(turtle, command, argument_at(&string, i, command));
         }
     }
+    return BALE_OK;
 }
 
 /* Does in lanes what it can beforehand: the cosines and sines of the turns, and the sums of the deferred subtrees. A
@@ -295,6 +314,8 @@ static bale_status look_ahead(bale_turtle *turtle, bale_slice piece)
             if (!turtle->skips_branches || string->deferrals[i].needs_exit)
                 BALE_TRY(bale_batch_add(&turtle->batch, string, i, root));
             root++;
+        } else if (bale_reads_all(command)) {
+            BALE_TRY(bale_check_parameters(rules, string, i));
         } else if (command->reads || command->opcode == BALE_TURTLE_REFUSE) {
             turtle->angles[angles] = argument_at(string, i, command);
             if (!isfinite(turtle->angles[angles]) || command->opcode == BALE_TURTLE_REFUSE)
@@ -319,7 +340,7 @@ static bale_status lay_out(bale_turtle *turtle)
         first--;
     for (size_t i = first; i <= turtle->saved_count; i++) {
         bale_turtle_pose *which = i < turtle->saved_count ? &turtle->saved[i] : &turtle->now;
-        turtle->joints[i] = bale_follow_link(&turtle->list, which->link);
+        turtle->joints[i] = bale_follow_link(&turtle->list, which->link, turtle->base_depth + i);
         which->link = NO_LINK;
     }
     return BALE_OK;
@@ -329,7 +350,7 @@ bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece)
 {
     bale_subtree_batch *batch = &turtle->batch;
     bale_batch_begin(batch, turtle->skips_branches);
-    BALE_TRY(bale_check_nesting(turtle->rules, turtle->base_depth + turtle->saved_count));
+    BALE_TRY(bale_check_nesting(turtle->rules, depth_of(turtle)));
     BALE_TRY(make_room(turtle, turtle->saved_count + piece.end - piece.first));
     const bool has_old_scripts = batch->scripts.arena.used > 0;
     bale_status status = look_ahead(turtle, piece);
@@ -342,7 +363,7 @@ bale_status bale_turtle_walk(bale_turtle *turtle, bale_slice piece)
     turtle->list.stored = turtle->list.in_lanes = (int32_t)batch->records;
     turtle->list.stored += BALE_SPARE_LANES; /* which the batch's last vector may overwrite */
     find_link(turtle);
-    execute_all(turtle, piece);
+    BALE_TRY(turtle->rules->scalar_reason ? execute_all(turtle, piece, true) : execute_all(turtle, piece, false));
     if (turtle->skips_branches)
         return BALE_OK;
     bale_batch_draw(batch, &turtle->list);

@@ -61,8 +61,8 @@ static void start_line(bale_point_block *block, const bale_walk_frame *at, local
     const size_t start = state->segments + line;
     block->starts[line] = (int32_t)start;
     block->depths[line] = (int32_t)at->depth;
-    block->details[line] = (bale_block_line){BALE_NO_PARENT, 0, state->color};
-    block->widths[start] = state->joint == BALE_AT_SEGMENT ? state->joint_width : state->width;
+    block->details[line] = (bale_block_line){BALE_NO_PARENT, 0, state->color, state->branched};
+    block->widths[start] = state->joint == BALE_AT_SEGMENT && !state->branched ? state->joint_width : state->width;
     take_point(&state->placement, points[start]);
     if (state->joint == BALE_AT_SEGMENT) {
         block->details[line].parent_segment = (int32_t)state->joint_segment;

@@ -14,6 +14,7 @@ enum { BALE_LARGEST_BLOCK = BALE_LEAST_PIECE /* segments */, BALE_NO_PARENT = -1
 typedef struct {
     int32_t parent_segment, parent_line;
     bale_change color;
+    bool starts_branch;
 } bale_block_line;
 
 /* A block's points include the start of every line. Segment s of line l thus ends at point s + l + 1. */

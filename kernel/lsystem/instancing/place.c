@@ -108,14 +108,15 @@ static void put_joints(placer_state *placer, const copy *c)
     const bale_precision precision = writer->job->fractal->plan.precision;
     const bale_drawing *arrays = &writer->piece.arrays;
     for (uint32_t i = 0; i < c->block->entry_line_count; i++) {
-        const uint32_t point = (uint32_t)c->block->starts[c->block->entry_lines[i]];
+        const uint32_t line = c->block->entry_lines[i];
+        const uint32_t point = (uint32_t)c->block->starts[line];
         if (point < c->first_point || point >= c->end_point)
             continue;
         const size_t row = writer->piece.point_count + point - c->first_point;
         const double *joint = joint_of(placer);
         for (size_t k = 0; k < 3; k++)
             bale_real_set(arrays->points, precision, 3 * row + k, joint[k]);
-        if (arrays->radius)
+        if (arrays->radius && !c->at->state.branched && !c->block->details[line].starts_branch)
             bale_real_set(arrays->radius, precision, row, bale_radius_of(c->at->state.joint_width.value));
     }
 }

@@ -51,7 +51,7 @@ static bale_status execute(outline_list *open, const bale_graph_node *command, c
 {
     *closed = NULL;
     if (command->role == BALE_OPENS_POLYGON) {
-        const bale_polygon polygon = {open->vertex_count, 0, at->state.segments, at->state.color.value,
+        const bale_polygon polygon = {open->vertex_count, 0, at->state.segments, .color = at->state.color.value,
                                       (int32_t)at->depth};
         BALE_APPEND(open->outlines, open->count, ((outline){polygon, at->state.color}));
     } else if (open->count > 0 && command->role == BALE_MARKS_VERTEX) {

@@ -93,6 +93,7 @@ static void enter(bale_walk *walk, const bale_graph_node *node)
     frame->end = frame->next + node->item_count;
     frame->depth += node->is_branch;
     frame->state.broken |= node->is_branch;
+    frame->state.branched |= node->is_branch;
 }
 
 static void leave(bale_walk *walk)

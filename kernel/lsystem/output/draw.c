@@ -23,6 +23,35 @@ bale_status bale_draw_in_order(const bale_fractal *fractal, const bale_fractal_s
     return draw_whole((bale_draw_job){.fractal = &alone, .sink = sink});
 }
 
+typedef struct {
+    bale_precision precision;
+    double radius;
+} widest_line;
+
+static bale_status take_first_lines(void *context, const bale_piece *piece)
+{
+    enum { POINTS = 256 }; /* which any first piece has, if there are so many */
+    widest_line *widest = context;
+    for (size_t i = 0; !piece->polygons && i < BALE_MIN(piece->point_count, POINTS); i++)
+        widest->radius = fmax(widest->radius, bale_real_get(piece->arrays.radius, widest->precision, i));
+    return piece->polygons ? BALE_OK : BALE_STOPPED;
+}
+
+void bale_warn_of_widths(const bale_fractal *fractal, const double bounds[6], bale_warner warner)
+{
+    enum { FEWEST_SEGMENTS = 16 };
+    widest_line widest = {fractal->plan.precision, 0};
+    if (!warner.warn || !fractal->plan.has_radius || fractal->plan.segments < FEWEST_SEGMENTS)
+        return;
+    bale_draw_in_order(fractal, &(bale_fractal_sink){.context = &widest, .take = take_first_lines});
+    const double size = fmax(fmax(bounds[1] - bounds[0], bounds[3] - bounds[2]), bounds[5] - bounds[4]);
+    if (widest.radius > size / 2)
+        bale_warn(warner, fractal->rules.system.grammar->source.name,
+                  "a line is %.3g wide, and the whole drawing only %.3g across, so its tubes hide its shape; scale the "
+                  "widths down, or write  line style: pixel  if they are no lengths",
+                  2 * widest.radius, size);
+}
+
 static bale_status take_for_caller(void *context, const bale_piece *piece)
 {
     const bale_fractal_sink *sink = context;

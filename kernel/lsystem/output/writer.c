@@ -110,7 +110,8 @@ bale_status bale_writer_add_points(bale_piece_writer *writer, const bale_triple 
 bale_status bale_writer_add_polygon(bale_piece_writer *writer, const bale_polygon *polygon, const bale_triple *vertices)
 {
     BALE_TRY(bale_writer_add_cell(writer, polygon->depth, polygon->color, -1));
-    return bale_writer_add_points(writer, vertices, polygon->vertex_count, 0, polygon->segments_before);
+    return bale_writer_add_points(writer, vertices, polygon->vertex_count, 2 * polygon->radius,
+                                  polygon->segments_before);
 }
 
 static size_t bytes_in(const bale_piece *piece, bale_array which, bale_precision precision)

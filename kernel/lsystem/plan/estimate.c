@@ -61,12 +61,18 @@ static bale_status make_room(estimator *e)
     return kept && e->weights && e->table && e->strata ? BALE_OK : bale_out_of_memory();
 }
 
-static void count_command(bale_size_estimate *estimate, const bale_turtle_command *command, double weight)
+static void count_command(bale_size_estimate *estimate, const bale_rules *rules, uint32_t signature, double weight)
 {
+    const bale_turtle_command *command = &rules->signatures[signature].command;
     estimate->breaks += command->opcode == BALE_TURTLE_PUSH ? weight : 0;
     if (command->opcode < BALE_TURTLE_FORWARD)
         return;
     const bale_record_kind record = command->record;
+    if (record == BALE_RECORD_SHAPE) {
+        const bale_surface *surface = &bale_letter_of(rules->system.grammar, signature)->surface;
+        estimate->polygons += weight * (double)surface->vertex_count / (double)surface->corners;
+        estimate->vertices += weight * (double)surface->vertex_count;
+    }
     estimate->work += weight;
     estimate->segments += bale_draws_segment(command) ? weight : 0;
     estimate->polygons += record == BALE_RECORD_OPEN ? weight : 0;
@@ -76,7 +82,7 @@ static void count_command(bale_size_estimate *estimate, const bale_turtle_comman
 
 static void finish_module(const estimator *e, size_t i)
 {
-    count_command(e->estimate, &e->rules->signatures[e->next.signatures[i]].command, e->weights[i]);
+    count_command(e->estimate, e->rules, e->next.signatures[i], e->weights[i]);
     bale_count_length(&e->estimate->lengths, e->rules, &e->next, i, e->weights[i]);
     e->weights[i] = 0;
 }

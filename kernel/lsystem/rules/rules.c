@@ -9,15 +9,39 @@
 
 enum { MOST_GLOBAL_VALUES = 1 << 24, AXIOM_ROW = 0, HOMOMORPHISM_ROW, FIRST_STEP_ROW };
 
-static bool uses(const bale_grammar *grammar, bale_meaning meaning)
+static bool uses_any(const bale_grammar *grammar, bale_meaning first, bale_meaning last)
 {
     for (uint32_t number = 0; number <= grammar->rule_count; number++) {
         const bale_range successor = bale_rule_numbered(grammar, number)->successor;
-        for (uint32_t i = successor.first; i < successor.end; i++)
-            if (grammar->letters[grammar->modules[i].letter].meaning == meaning)
+        for (uint32_t i = successor.first; i < successor.end; i++) {
+            const bale_meaning meaning = grammar->letters[grammar->modules[i].letter].meaning;
+            if (meaning >= first && meaning <= last)
                 return true;
+        }
     }
     return false;
+}
+
+static bool uses(const bale_grammar *grammar, bale_meaning meaning) { return uses_any(grammar, meaning, meaning); }
+
+static void analyze_scalar_commands(bale_rules *rules)
+{
+    const bale_system *system = &rules->system;
+    const bale_grammar *grammar = system->grammar;
+    for (uint32_t i = 0; i < grammar->tropism_count; i++)
+        rules->has_tropisms |=
+            system->tropisms[i].elasticity != 0 || uses_any(grammar, BALE_SET_TROPISM, BALE_LOWER_TROPISM);
+    if (grammar->wall)
+        rules->scalar_reason = "it has a wall";
+    else if (rules->has_tropisms)
+        rules->scalar_reason = "its tropisms act as in cpfg";
+    else if (uses_any(grammar, BALE_JUMP, BALE_SAVE_FRAME))
+        rules->scalar_reason = "it has @M, @R or @Tf";
+    rules->is_absolute |= rules->scalar_reason != NULL;
+    rules->has_shapes = uses_any(grammar, BALE_SPHERE, BALE_SURFACE);
+    if (!rules->scalar_reason && rules->has_shapes)
+        rules->scalar_reason = "it has spheres, discs or surfaces";
+    rules->has_queries = uses_any(grammar, BALE_QUERY_HEADING, BALE_QUERY_POSITION);
 }
 
 static void analyze_signatures(bale_rules *rules)
@@ -29,6 +53,7 @@ static void analyze_signatures(bale_rules *rules)
     rules->has_brackets = uses(grammar, BALE_PUSH) || uses(grammar, BALE_POP);
     rules->bends = bale_has_tropism(system) && (system->elasticity != 0 || uses(grammar, BALE_SET_ELASTICITY));
     rules->is_absolute = rules->bends || uses(grammar, BALE_LEVEL);
+    analyze_scalar_commands(rules);
     for (uint32_t signature = 0; signature < grammar->signature_count; signature++) {
         bale_signature_facts *facts = &rules->signatures[signature];
         facts->command = bale_turtle_command_of(system, signature, rules->has_polygons);
@@ -39,7 +64,8 @@ static void analyze_signatures(bale_rules *rules)
         for (bale_rule_kind kind = 0; kind < BALE_RULE_KINDS; kind++)
             facts->is_rewritten |= bale_count_of(facts->rules[kind]) > 0;
         rules->most_arity = BALE_MAX(rules->most_arity, facts->is_rewritten ? facts->arity : 0);
-        rules->checks_commands |= facts->command.reads || facts->command.opcode == BALE_TURTLE_REFUSE;
+        rules->checks_commands |=
+            facts->command.reads || facts->command.opcode == BALE_TURTLE_REFUSE || bale_reads_all(&facts->command);
         rules->changes_width |= bale_changes(&facts->command, BALE_TURTLE_SET_WIDTH);
         rules->changes_color |= bale_changes(&facts->command, BALE_TURTLE_SET_COLOR);
         rules->has_moves |= bale_leaves_record(&facts->command) && !bale_draws_segment(&facts->command);

@@ -52,11 +52,14 @@ typedef struct {
     uint32_t most_arity;       /* of a signature that is rewritten */
     uint32_t longest;          /* successor, in modules */
     uint32_t most_arguments;   /* of a successor */
-    bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets;
-    bool checks_commands;   /* some read a parameter, or are refused */
-    bool filters_by[2];     /* some rule, by its neighbour on the left, and on the right */
-    bool searches_contexts; /* for some rule, the neighbours' signatures are not enough */
-    bool has_parameters;    /* or tests: what a module derives depends on more than its signature */
+    bool has_chance, has_context, has_long_predecessors, has_cut, has_brackets, has_queries;
+    bool has_shapes;           /* spheres, discs or surfaces */
+    bool has_tropisms;         /* that act as in cpfg */
+    const char *scalar_reason; /* why only the scalar turtle can draw it, or NULL */
+    bool checks_commands;      /* some read a parameter, or are refused */
+    bool filters_by[2];        /* some rule, by its neighbour on the left, and on the right */
+    bool searches_contexts;    /* for some rule, the neighbours' signatures are not enough */
+    bool has_parameters;       /* or tests: what a module derives depends on more than its signature */
     bool changes_globals;
     bool failure_is_final;   /* for every signature */
     bool is_paired;          /* brackets and braces pair within each successor, and no rule rewrites them */
@@ -111,7 +114,7 @@ static inline bool bale_always_applies(const bale_rule *rule) { return !rule->co
 
 static inline bool bale_needs_string(const bale_rules *rules)
 {
-    return rules->has_context || rules->has_long_predecessors || rules->has_cut;
+    return rules->has_context || rules->has_long_predecessors || rules->has_cut || rules->has_queries;
 }
 
 #endif

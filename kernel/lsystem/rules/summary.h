@@ -44,6 +44,7 @@ typedef struct {
     bale_change joint_width;
     uint8_t joint;
     bool broken;      /* by a branch or a colour since that joint, so the next segment starts a line */
+    bool branched;    /* by a branch, so it also starts with its own width */
     bool first_joins; /* its first segment can go on with a line that ends at the entry */
 } bale_subtree_summary;
 
@@ -116,7 +117,7 @@ static inline void bale_add_counts(bale_subtree_summary *sum, const bale_subtree
         sum->joint_segment = sum->segments + then->joint_segment;
         sum->joint_line = lines + then->joint_line;
         sum->joint_width = bale_change_after(sum->width, then->joint_width);
-        sum->broken = false;
+        sum->broken = sum->branched = false;
     }
     sum->broken |= then->broken;
     sum->segments += then->segments;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "ir/rule_program.h"
+#include "lsystem/rules/wall.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -123,6 +124,7 @@ static bale_status bind_turtle(const binder *b, const bale_fractal_options *opti
                               system->tropism, system->tropism + 1,    system->tropism + 2};
     for (bale_key key = BALE_KEY_ANGLE; key <= BALE_KEY_TROPISM_Z; key++)
         BALE_TRY(bind_key(b, key, values[key - BALE_KEY_ANGLE]));
+    system->width = system->grammar->has_width ? system->width : 0;
     if (system->angle_divisor == 0)
         return bale_source_fail(keys[BALE_KEY_ANGLE_FACTOR].source, keys[BALE_KEY_ANGLE_FACTOR].value.at,
                                 "an angle factor cannot be 0");
@@ -145,6 +147,27 @@ static bale_status bind_tropism(bale_system *system)
     return BALE_OK;
 }
 
+static bale_status bind_tropism_line(const binder *b, const bale_tropism_line *line, bale_tropism *tropism)
+{
+    double angle[3] = {0};
+    double intensity = 1;
+    const bale_keyed_value *given[] = {line->direction, line->direction + 1, line->direction + 2, &line->elasticity,
+                                       &line->step,     &line->angle,        &line->intensity};
+    double *const values[] = {
+        tropism->direction, tropism->direction + 1, tropism->direction + 2, &tropism->elasticity, &tropism->step, angle,
+        &intensity};
+    for (size_t i = 0; i < BALE_COUNT_OF(given); i++)
+        BALE_TRY(given[i]->source ? evaluate(b, given[i]->source, given[i]->value, values[i]) : BALE_OK);
+    const double length = bale_normalize3(tropism->direction);
+    for (size_t k = 0; line->intensity.source && k < 3; k++)
+        tropism->direction[k] *= fmin(intensity, length);
+    *angle = line->is_torque ? 0 : *angle;
+    bale_operation_evaluate(BALE_OP_SINCOS, angle);
+    tropism->cosine = angle[1];
+    tropism->sine = angle[2];
+    return BALE_OK;
+}
+
 static bale_status bind_seed(const binder *b, const bale_fractal_options *options)
 {
     const bale_keyed_value *given = &b->system->grammar->keys[BALE_KEY_SEED];
@@ -164,7 +187,10 @@ static bale_status bind_all(const binder *b, const bale_fractal_options *options
     BALE_TRY(bind_depths(b, options->depth));
     BALE_TRY(bind_seed(b, options));
     BALE_TRY(bind_turtle(b, options));
-    return bind_tropism(b->system);
+    for (uint32_t i = 0; i < b->system->grammar->tropism_count; i++)
+        BALE_TRY(bind_tropism_line(b, &b->system->grammar->tropisms[i], &b->system->tropisms[i]));
+    BALE_TRY(bind_tropism(b->system));
+    return bale_bind_wall(b->system);
 }
 
 bale_status bale_system_bind(bale_system *system, const bale_grammar *grammar, const bale_fractal_options *options)
@@ -181,6 +207,7 @@ bale_status bale_system_bind(bale_system *system, const bale_grammar *grammar, c
 
 void bale_system_free(bale_system *system)
 {
+    bale_free_wall(system);
     free(system->values);
     free(system->defines);
 }

@@ -18,9 +18,14 @@ static inline double bale_round_f32(double value)
     return stored;
 }
 
+static inline const bale_letter *bale_letter_of(const bale_grammar *grammar, uint32_t signature)
+{
+    return &grammar->letters[grammar->signatures[signature].letter];
+}
+
 static inline bale_meaning bale_meaning_of(const bale_grammar *grammar, uint32_t signature)
 {
-    return grammar->letters[grammar->signatures[signature].letter].meaning;
+    return bale_letter_of(grammar, signature)->meaning;
 }
 
 static inline bool bale_has_tropism(const bale_system *system)

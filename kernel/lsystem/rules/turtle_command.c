@@ -49,7 +49,12 @@ bale_turtle_command bale_turtle_command_of(const bale_system *system, uint32_t s
         return forward(meaning, arity, has_polygons);
     if (meaning >= BALE_TURN_LEFT && meaning <= BALE_TURN_AROUND)
         return turn(system, meaning, arity);
+    if (meaning >= BALE_SPHERE && meaning <= BALE_SURFACE)
+        return (bale_turtle_command){.opcode = BALE_TURTLE_SHAPE, .record = BALE_RECORD_SHAPE};
+    if (meaning >= BALE_ORIENT && meaning <= BALE_LOWER_TROPISM)
+        return (bale_turtle_command){.opcode = BALE_TURTLE_STEER};
     switch (meaning) {
+    case BALE_JUMP: return (bale_turtle_command){.opcode = BALE_TURTLE_JUMP, .record = BALE_RECORD_MOVE};
     case BALE_PUSH: return (bale_turtle_command){.opcode = BALE_TURTLE_PUSH};
     case BALE_POP: return (bale_turtle_command){.opcode = BALE_TURTLE_POP};
     case BALE_OPEN_POLYGON: return (bale_turtle_command){.opcode = BALE_TURTLE_POLYGON, .record = BALE_RECORD_OPEN};
@@ -90,13 +95,14 @@ bale_status bale_refuse_signature(const bale_system *system, uint32_t signature)
 {
     const bale_grammar *grammar = system->grammar;
     const bool unsupported = bale_meaning_of(grammar, signature) == BALE_UNSUPPORTED;
-    const uint32_t read = bale_turtle_command_of(system, signature, false).parameter;
+    const bale_turtle_command command = bale_turtle_command_of(system, signature, false);
     const bale_module *first = NULL;
     for (uint32_t number = 0; number <= grammar->rule_count; number++) {
         const bale_range successor = bale_rule_numbered(grammar, number)->successor;
         for (const bale_module *m = grammar->modules + successor.first; m < grammar->modules + successor.end; m++)
             if (m->signature == signature && (!first || m < first) &&
-                (unsupported || bale_varies(grammar, grammar->arguments[m->arguments.first + read])))
+                (unsupported || bale_reads_all(&command) ||
+                 bale_varies(grammar, grammar->arguments[m->arguments.first + command.parameter])))
                 first = m;
     }
     return bale_refuse_module(system, first ? first : grammar->modules);

@@ -11,6 +11,13 @@ enum { PAIRING_BLOCK = 1 << 16, NEIGHBOUR_BLOCK = 1 << 14 };
 #define NO_PARTNER UINT32_MAX
 #define NOWHERE SIZE_MAX
 
+/* Brackets that are ignored do not nest. */
+static int nesting_at(const bale_rules *rules, const bale_string *string, size_t at)
+{
+    const bale_signature_facts *facts = &rules->signatures[bale_signature_at(string, at)];
+    return facts->is_ignored ? 0 : facts->nesting;
+}
+
 /* The nearest module in one direction that is not ignored, if it has that signature. It skips whole
  * branches, and to the left it climbs out of its own. */
 static inline size_t find_next(const bale_contexts *view, size_t at, int direction, uint32_t signature)
@@ -24,7 +31,7 @@ static inline size_t find_next(const bale_contexts *view, size_t at, int directi
             at = direction > 0 ? 0 : string->length - 1;
         if (string->signatures[at] == signature)
             return at;
-        const int nesting = bale_nesting_at(view->rules, string, at);
+        const int nesting = nesting_at(view->rules, string, at);
         if (nesting == direction) {
             if ((at = view->partners[at]) == NO_PARTNER)
                 break;
@@ -39,7 +46,7 @@ size_t bale_branch_end(const bale_contexts *view, size_t at)
 {
     const bale_string *string = view->string;
     for (; at < string->length; at++) {
-        const int nesting = bale_nesting_at(view->rules, string, at);
+        const int nesting = nesting_at(view->rules, string, at);
         if (nesting < 0)
             return at;
         if (nesting > 0 && (at = view->partners[at]) == NO_PARTNER)
@@ -106,7 +113,7 @@ static unpaired_brackets pair_within(const bale_rules *rules, bale_slice part, u
 {
     unpaired_brackets unpaired = {NO_PARTNER, NO_PARTNER};
     for (uint32_t i = (uint32_t)part.first; i < part.end; i++) {
-        const int nesting = bale_nesting_at(rules, part.string, i);
+        const int nesting = nesting_at(rules, part.string, i);
         if (nesting == 0)
             continue;
         uint32_t *list = nesting < 0 && unpaired.opens == NO_PARTNER ? &unpaired.closes : &unpaired.opens;
@@ -304,7 +311,8 @@ static bale_status find_neighbours(const bale_contexts *contexts, int side, int 
     bale_status status = search.effects && search.blocks ? BALE_OK : bale_out_of_memory();
     for (uint32_t i = 0; status == BALE_OK && i < rules->system.grammar->signature_count; i++) {
         const bale_signature_facts *facts = &rules->signatures[i];
-        search.effects[i] = (stack_effect){(int8_t)(search.goes_back ? -facts->nesting : facts->nesting),
+        const int nesting = facts->is_ignored ? 0 : facts->nesting;
+        search.effects[i] = (stack_effect){(int8_t)(search.goes_back ? -nesting : nesting),
                                            facts->nesting || facts->is_ignored ? 2 : 0};
     }
     if (status == BALE_OK)

@@ -65,6 +65,20 @@ static inline size_t bale_start_at(const bale_string *string, size_t i)
     return string->starts ? string->starts[i] : 0;
 }
 
+static inline float *bale_values_at(const bale_string *string, size_t i)
+{
+    return string->values ? string->values + bale_start_at(string, i) : NULL;
+}
+
+/* Of a module whose command reads them all. */
+static inline bale_status bale_check_parameters(const bale_rules *rules, const bale_string *string, size_t at)
+{
+    for (uint32_t k = 0; k < BALE_MIN(rules->signatures[string->signatures[at]].arity, BALE_MOST_READ); k++)
+        if (!isfinite(bale_values_at(string, at)[k]))
+            return bale_refuse_signature(&rules->system, string->signatures[at]);
+    return BALE_OK;
+}
+
 /* To the place after so many modules and values, which it adds to. That may be an earlier one in the same string. */
 static inline void bale_copy_module(const bale_string *from, size_t at, const bale_string *to, size_t *modules,
                                     size_t *values)

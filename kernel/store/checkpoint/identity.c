@@ -170,6 +170,16 @@ bool bale_identities_match(const char *first, const char *first_name, const char
     return !*first && !*second;
 }
 
+bool bale_identities_match_but_for(const char *first, const char *second, const char *keys)
+{
+    while (*first && strcmp(first, second) == 0 &&
+           (bale_has_name(keys, first) || strcmp(after(first), after(second)) == 0)) {
+        first = after(after(first));
+        second = after(after(second));
+    }
+    return !*first && !*second;
+}
+
 bale_status bale_check_same_run(const bale_file_info *info, const char *identity)
 {
     char *own = bale_identity_of(info, bale_share_in(info));

@@ -25,6 +25,9 @@ bale_precision bale_precision_in_identity(const char *identity);
 /* If they differ, bale_message() has the first difference, as "FIRST_NAME has ..., and SECOND_NAME has ...". */
 bool bale_identities_match(const char *first, const char *first_name, const char *second, const char *second_name);
 
+/* The same, with no message. The values of those keys, which are joined by commas, may differ. */
+bool bale_identities_match_but_for(const char *first, const char *second, const char *keys);
+
 /* The same for a file, as "it", and an identity, as "this run". It is BALE_EFILE if they differ. */
 bale_status bale_check_same_run(const bale_file_info *info, const char *identity);
 

@@ -162,6 +162,9 @@ char *bale_h5_get_text(bale_h5 *h5, const char *object, const char *name);
 /* All of a dataset that has exactly `count` values. */
 void bale_h5_get_array(bale_h5 *h5, const char *path, hid_t type, size_t count, void *values);
 void bale_h5_read(bale_h5 *h5, hid_t dataset, hid_t type, bale_slab slab, void *values);
+/* Reads a row of bytes that is a deflated chunk of its own, and returns true; or else does nothing. Any thread may call
+ * it without bale_h5_enter, and it inflates outside the lock. */
+bool bale_h5_inflate_row(bale_h5 *h5, hid_t dataset, uint64_t row, size_t size, void *bytes);
 void bale_h5_get_slab(bale_h5 *h5, const char *path, hid_t type, bale_slab slab, void *values);
 bool bale_h5_has(bale_h5 *h5, const char *path);
 bale_dims bale_h5_get_shape(bale_h5 *h5, const char *path);

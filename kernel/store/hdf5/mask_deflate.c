@@ -76,6 +76,11 @@ static size_t run_length(const uint8_t *bytes, size_t size)
 
 size_t bale_deflate_mask(const uint8_t *mask, size_t size, uint8_t *out, size_t room)
 {
+    uint8_t bits = 0;
+    for (size_t i = 0; i < size; i++)
+        bits |= mask[i];
+    if (bits > 1)
+        return 0;
     bit_stream s = {.next = out, .end = out + room};
     put_header(&s);
     for (size_t at = 0, length = 0; at < size; at += length) {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Every byte is 0 or 1. Returns the stream's size, or 0 if it needs more room. */
+/* Returns the stream's size, or 0 if it needs more room or a byte is neither 0 nor 1. */
 size_t bale_deflate_mask(const uint8_t *mask, size_t size, uint8_t *out, size_t room);
 
 #endif

@@ -1,14 +1,6 @@
-#include "dataset/input_hashes.h"
+#include "swarm/input_hashes.h"
 
 #include "base/hash.h"
-#include "base/memory.h"
-#include "base/text.h"
-
-void bale_list_input(char **list, uint64_t hash, const char *name)
-{
-    bale_extend_list(list, "", bale_digest_text(hash).text, " ");
-    bale_extend_list(list, "", name, "\n");
-}
 
 void bale_list_swarm_inputs(const bale_binding *binding, char **list)
 {
