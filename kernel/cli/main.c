@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -138,6 +139,7 @@ int main(int argc, char **argv)
         return EXIT_BAD_USAGE;
     }
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
+    mallopt(M_MXFAST, 0);     /* the scraps of aligned blocks would never be joined, and a long run would creep up */
 
     bale_use_command_line_spelling();
     bale_options options;

@@ -1,29 +1,42 @@
 #include "export/array_files.h"
 
+#include "store/hdf5/mask_deflate.h"
+
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* A gzip file of two blocks: the header as it is, and then the block that a zlib stream holds. */
+static bale_status put_gzip(FILE *out, const void *header, size_t header_size, const void *data, size_t size)
+{
+    enum { ZLIB_HEADER = 2, ZLIB_TRAILER = 4 };
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
+    const size_t room = libdeflate_zlib_compress_bound(compressor, size);
+    uint8_t *stream = compressor ? malloc(room) : NULL;
+    const bale_status status = stream ? BALE_OK : bale_out_of_memory();
+    if (stream) {
+        size_t length = bale_deflate_mask(data, size, stream, room);
+        length = length ? length : libdeflate_zlib_compress(compressor, data, size, stream, room);
+        const uint32_t crc = libdeflate_crc32(libdeflate_crc32(0, header, header_size), data, size);
+        fwrite((const uint8_t[]){0x1f, 0x8b, 8, [9] = 0xff, 0}, 11, 1, out);
+        fwrite((const uint16_t[]){(uint16_t)header_size, (uint16_t)~header_size}, 4, 1, out);
+        fwrite(header, header_size, 1, out);
+        fwrite(stream + ZLIB_HEADER, length - ZLIB_HEADER - ZLIB_TRAILER, 1, out);
+        fwrite((const uint32_t[]){crc, (uint32_t)(header_size + size)}, 8, 1, out);
+    }
+    libdeflate_free_compressor(compressor);
+    free(stream);
+    return status;
+}
+
 static bale_status put_file(FILE *out, const void *header, size_t header_size, const void *data, size_t size,
                             bool gzips)
 {
-    if (!gzips) {
-        fwrite(header, header_size, 1, out);
-        fwrite(data, size, 1, out);
-        return BALE_OK;
-    }
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
-    const size_t whole = header_size + size;
-    const size_t room = libdeflate_gzip_compress_bound(compressor, whole);
-    char *bytes = compressor ? malloc(whole + room) : NULL;
-    const bale_status status = bytes ? BALE_OK : bale_out_of_memory();
-    if (bytes) {
-        memcpy(mempcpy(bytes, header, header_size), data, size);
-        fwrite(bytes + whole, libdeflate_gzip_compress(compressor, bytes, whole, bytes + whole, room), 1, out);
-    }
-    libdeflate_free_compressor(compressor);
-    free(bytes);
-    return status;
+    if (gzips)
+        return put_gzip(out, header, header_size, data, size);
+    fwrite(header, header_size, 1, out);
+    fwrite(data, size, 1, out);
+    return BALE_OK;
 }
 
 /* The members that bale sets, with the standard's names, and the four bytes that say that no extension follows. */
