@@ -215,7 +215,7 @@ static bale_status put_surface(bale_sample *sample, content which, void *out)
         if (status != BALE_OK) {
             free(sample->surface);
             sample->surface = NULL;
-            return status;
+            return bale_name_sample(sample, status);
         }
     }
     for (size_t i = 0; i < count; i++) {

@@ -153,10 +153,10 @@ static bale_status finish_figure(bale_sample *sample, bale_rejection *verdict)
     BALE_TRY(recipe->kind == BALE_OF_SEARCH ? BALE_OK : bale_filter(recipe, &sample->own, verdict));
     if (*verdict != BALE_ACCEPTED)
         return BALE_OK;
-    sample->transform = bale_normalize_figure(&sample->own, recipe->normalization);
+    sample->transform = bale_normalize_figure(&sample->own, recipe->normalization, recipe->surface);
     memcpy(sample->figure.bounds, sample->own.bounds, sizeof sample->own.bounds);
     if (sample->mixed.point_count > 0) {
-        bale_normalize_figure(&sample->mixed, recipe->normalization);
+        bale_normalize_figure(&sample->mixed, recipe->normalization, false);
         bale_widen_bounds(sample->figure.bounds, sample->mixed.bounds);
     }
     if (sample->sampler->has_duplicates)
@@ -164,8 +164,7 @@ static bale_status finish_figure(bale_sample *sample, bale_rejection *verdict)
     return BALE_OK;
 }
 
-/* After the model's own message, which may start with a place in its text. */
-static bale_status name_sample(const bale_sample *sample, bale_status status)
+bale_status bale_name_sample(const bale_sample *sample, bale_status status)
 {
     const bale_sampler *sampler = sample->sampler;
     bale_set_message("%s\nthat was in sample %" PRIu64 ", with the seed %" PRIu64, bale_message(), sample->index,
@@ -223,7 +222,7 @@ bale_status bale_sample_finish(bale_sample *sample)
             status = finish_figure(sample, &verdict);
         BALE_TRY(bale_check_interrupt());
         if (status != BALE_OK)
-            return name_sample(sample, status);
+            return bale_name_sample(sample, status);
         if (verdict == BALE_ACCEPTED)
             return BALE_OK;
         sample->rejections[verdict]++;

@@ -230,6 +230,9 @@ bale_status bale_sample_make(const bale_sampler *sampler, uint64_t index, bale_s
 bale_status bale_samples_begin(const bale_sampler *sampler, uint64_t first, size_t count, bale_sample_faults *faults,
                                bale_sample *samples);
 bale_status bale_sample_finish(bale_sample *sample);
+
+/* Adds its number, seed and parameters to a failure's message. */
+bale_status bale_name_sample(const bale_sample *sample, bale_status status);
 void bale_sample_free(bale_sample *sample);
 
 bale_status bale_list_arrays(bale_sampler *sampler);

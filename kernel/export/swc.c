@@ -35,7 +35,7 @@ bale_status bale_print_swc(FILE *out, const bale_scene *scene, const bale_export
     swc_writer w = {scene, out, .radius = options->radius};
     fputs("# id type x y z radius parent\n", out);
     const bale_status status = scene->play(scene, (bale_row_reader){print_nodes, &w});
-    const bool is_empty = w.forks.vertex_count == 0;
+    const bool is_empty = w.forks.vertex_count == 0 && !(scene->is_fractal && scene->has_cells);
     bale_forks_free(&w.forks);
     return status == BALE_OK && is_empty
                ? bale_fail(BALE_EARGUMENT, "SWC holds only lines, and %s has none", scene->name)

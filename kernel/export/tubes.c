@@ -224,6 +224,9 @@ static bale_status add_polygon(mesher *m, const double *rows, size_t count)
 static void add_dot(mesher *m, const double *row, double radius)
 {
     bale_mesh_vertex vertex = {{row[0], row[1], row[2]}, .normal = {0, 0, 1}};
+    const bale_scene_field *normal = bale_scene_field_named(m->mesh->scene, "nx");
+    if (normal && bale_scene_field_named(m->mesh->scene, "nz") == normal + 2)
+        memcpy(vertex.normal, row + normal->at, sizeof vertex.normal);
     find_color(m->mesh, row, vertex.color);
     if (isfinite(row[0] + row[1] + row[2] + radius) && radius > 0)
         add_sphere(m, row, radius);

@@ -86,8 +86,8 @@ static bale_status build_skeleton(const bale_figure *figure, skeleton *k)
 
 static double share_of(double part, double whole) { return part <= 0 ? 0 : part >= whole ? 1 : part / whole; }
 
-/* Returns the square of the distance between the nearest points of their axes, which lie at those shares. */
-static double find_nearest(const segment *a, const segment *b, double shares[2])
+/* The nearest points of their axes, as shares of their lengths. */
+static void find_nearest(const segment *a, const segment *b, double shares[2])
 {
     double apart[3];
     bale_subtract3(b->from, a->from, apart);
@@ -99,38 +99,74 @@ static double find_nearest(const segment *a, const segment *b, double shares[2])
     shares[0] = share_of(along_a * bb - along_b * ab, aa * bb - ab * ab);
     shares[1] = share_of(shares[0] * ab - along_b, bb);
     shares[0] = share_of(shares[1] * ab + along_a, aa);
-    for (size_t k = 0; k < 3; k++)
-        apart[k] += shares[1] * b->step[k] - shares[0] * a->step[k];
-    return bale_dot3(apart, apart);
 }
 
-/* Between points that are so far along two branches. It is infinite unless those are the same, or have a joint. */
-static double way_between(const segment *all, const int32_t branches[2], const double along[2])
+/* Between points that are so far along two segments, by way of the branches. It is infinite if it passes more than one
+ * fork, unless it is no longer than `short_way`. */
+static double way_between(const segment *all, const int32_t segments[2], const double shares[2], double short_way)
 {
-    if (branches[0] == branches[1])
-        return fabs(along[0] - along[1]);
-    if (is_same_point(all[branches[0]].from, all[branches[1]].from))
-        return along[0] + along[1];
+    int32_t branches[2];
+    double along[2];
     for (size_t i = 0; i < 2; i++) {
-        const int32_t base = all[branches[i]].before;
-        if (base != NONE && all[base].first == branches[1 - i])
-            return along[i] + fabs(along[1 - i] - all[base].along - all[base].length);
+        branches[i] = all[segments[i]].first;
+        along[i] = all[segments[i]].along + shares[i] * all[segments[i]].length;
+    }
+    double way = 0;
+    for (int forks = 0; way <= short_way || forks == 1; forks++) {
+        if (branches[0] == branches[1])
+            return way + fabs(along[0] - along[1]);
+        if (is_same_point(all[branches[0]].from, all[branches[1]].from) &&
+            (forks == 0 || way + along[0] + along[1] <= short_way))
+            return way + along[0] + along[1];
+        const size_t later = branches[1] > branches[0];
+        const int32_t base = all[branches[later]].before;
+        if (base == NONE)
+            break;
+        way += along[later];
+        branches[later] = all[base].first;
+        along[later] = all[base].along + all[base].length;
+        if (forks > 0 && branches[0] == branches[1] && way + fabs(along[0] - along[1]) > short_way)
+            break;
     }
     return INFINITY;
 }
 
+static bool cross_at(const skeleton *k, const int32_t pair[2], const double shares[2])
+{
+    const segment *a = &k->segments[pair[0]];
+    const segment *b = &k->segments[pair[1]];
+    double apart[3];
+    for (size_t i = 0; i < 3; i++)
+        apart[i] = (b->from[i] - a->from[i]) + (shares[1] * b->step[i] - shares[0] * a->step[i]);
+    const double squared = bale_dot3(apart, apart);
+    const double radii = a->radius + b->radius;
+    const double reach =
+        squared < radii * radii ? radii : radii + k->clearance; /* so no clearance excuses an overlap */
+    return squared < reach * reach && way_between(k->segments, pair, shares, radii + k->clearance) > NEAR_JOINT * reach;
+}
+
+/* Of the point on `to` that is nearest to one end of `from`. */
+static double share_nearest_to(const segment *from, double end, const segment *to)
+{
+    double offset[3];
+    for (size_t i = 0; i < 3; i++)
+        offset[i] = from->from[i] + end * from->step[i] - to->from[i];
+    return share_of(bale_dot3(offset, to->step), to->length * to->length);
+}
+
+/* Two that share a joint are nearest there, so they are judged at their other ends. */
 static bool cross(const skeleton *k, int32_t first, int32_t second)
 {
     const segment *a = &k->segments[first];
     const segment *b = &k->segments[second];
+    const int32_t pair[] = {first, second};
+    const double ends[] = {b->before != first, a->before != second};
     if (a->before == second || b->before == first || (a->before == b->before && is_same_point(a->from, b->from)))
-        return false;
+        return cross_at(k, pair, (double[]){ends[0], share_nearest_to(a, ends[0], b)}) ||
+               cross_at(k, pair, (double[]){share_nearest_to(b, ends[1], a), ends[1]});
     double shares[2];
-    const double reach = a->radius + b->radius + k->clearance;
-    return find_nearest(a, b, shares) < reach * reach &&
-           way_between(k->segments, (int32_t[]){a->first, b->first},
-                       (double[]){a->along + shares[0] * a->length, b->along + shares[1] * b->length}) >
-               NEAR_JOINT * reach;
+    find_nearest(a, b, shares);
+    return cross_at(k, pair, shares);
 }
 
 static bool crosses_kept(const skeleton *k, int32_t number)

@@ -1,8 +1,8 @@
 /* Branches of a figure that run into each other.
  *
  * Two segments cross if their surfaces come within a clearance, each being taken with round ends and the larger of its
- * radii. That does not count near a joint: between a segment and the next, or close along one branch, or close to where
- * two branches meet. */
+ * radii. That does not count near a joint: close along one branch, or close to where two branches meet, or where the
+ * way along the branches is itself so short. */
 #ifndef BALE_RENDER_CROSSINGS_H
 #define BALE_RENDER_CROSSINGS_H
 

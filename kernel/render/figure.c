@@ -296,7 +296,20 @@ double bale_least_variance(const bale_figure *figure)
     return fmin(fmin(variances[0], variances[1]), bale_side(figure->bounds, 2) > 0 ? variances[2] : INFINITY);
 }
 
-static double diameter_about_middle(const bale_figure *figure)
+bale_bounds bale_bounds_of_solids(const bale_figure *figure)
+{
+    const double *own = figure->bounds;
+    bale_bounds all = {{own[0], own[2], own[4]}, {own[1], own[3], own[5]}};
+    for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke);) {
+        const bale_cone cone = bale_cone_of(&stroke);
+        const bale_bounds bounds = bale_bounds_of_cone(&cone);
+        if (bale_widest_radius(&cone) > 0)
+            bale_bounds_include(&all, bounds.low, bounds.high);
+    }
+    return all;
+}
+
+static double diameter_about_middle(const bale_figure *figure, bool by_solids)
 {
     double most = 0;
     for (size_t i = 0; i < figure->point_count; i++) {
@@ -304,19 +317,20 @@ static double diameter_about_middle(const bale_figure *figure)
         bale_figure_point(figure, i, point);
         for (size_t k = 0; k < 3; k++)
             point[k] -= bale_middle(figure->bounds, k);
-        most = BALE_MAX(most, bale_dot3(point, point));
+        const double distance = sqrt(bale_dot3(point, point)) + (by_solids ? bale_figure_radius(figure, i) : 0);
+        most = BALE_MAX(most, distance);
     }
-    return 2 * sqrt(most);
+    return 2 * most;
 }
 
-static bale_transform transform_for(const bale_figure *figure, bale_normalization how)
+static bale_transform transform_for(const bale_figure *figure, bale_normalization how, bool by_solids)
 {
     const double *bounds = figure->bounds;
     const double longest = fmax(fmax(bale_side(bounds, 0), bale_side(bounds, 1)), bale_side(bounds, 2));
     if (how == BALE_BY_RANGE)
         return by_range(figure, (double[3]){0});
     if (how == BALE_IN_SPHERE)
-        return about_middle(figure, diameter_about_middle(figure));
+        return about_middle(figure, diameter_about_middle(figure, by_solids));
     bale_transform transform = about_middle(figure, how == BALE_CENTRED ? 0 : longest);
     for (size_t k = 0; how == BALE_BY_AXES && k < 3; k++)
         if (bale_side(bounds, k) > 0)
@@ -324,11 +338,14 @@ static bale_transform transform_for(const bale_figure *figure, bale_normalizatio
     return transform;
 }
 
-bale_transform bale_normalize_figure(bale_figure *figure, bale_normalization how)
+bale_transform bale_normalize_figure(bale_figure *figure, bale_normalization how, bool by_solids)
 {
     if (how == BALE_AS_DRAWN)
         return (bale_transform){.scale = {1, 1, 1}};
-    const bale_transform transform = transform_for(figure, how);
+    const bale_bounds solids = by_solids ? bale_bounds_of_solids(figure) : BALE_NO_BOUNDS;
+    for (size_t k = 0; k < 6 && by_solids; k++)
+        figure->bounds[k] = (k % 2 ? solids.high : solids.low)[k / 2];
+    const bale_transform transform = transform_for(figure, how, by_solids);
     const bale_cloud_kernels *kernels = bale_kernels_of(figure);
     kernels->transform(figure->arrays.points, figure->point_count, &transform);
 

@@ -180,7 +180,10 @@ bool bale_find_bounds(bale_figure *figure);
 double bale_least_variance(const bale_figure *figure);
 
 /* It transforms the bounds too. A radius takes the least of the scales. */
-bale_transform bale_normalize_figure(bale_figure *figure, bale_normalization how);
+bale_transform bale_normalize_figure(bale_figure *figure, bale_normalization how, bool by_solids);
+
+/* Its box, widened to hold its tubes and spheres. */
+bale_bounds bale_bounds_of_solids(const bale_figure *figure);
 
 static inline double bale_middle(const double bounds[6], size_t axis)
 {

@@ -190,6 +190,12 @@ bale_status bale_sample_surface(const bale_figure *figure, uint64_t key, size_t 
             place(&s, draw_unit(&s), &points[i]);
         status = i % 64 == 0 ? bale_check_interrupt() : BALE_OK;
     }
+    for (size_t i = count; i > 1 && status == BALE_OK; i--) { /* so that the first few are a fair sample too */
+        const size_t other = (size_t)(draw_unit(&s) * (double)i);
+        const bale_surface_point last = points[i - 1];
+        points[i - 1] = points[other];
+        points[other] = last;
+    }
     free(s.cones);
     free(s.boxes);
     free(s.pieces);

@@ -37,14 +37,7 @@ static uint64_t count_clipped(const bale_figure *figure, const bale_voxel_grid *
 
 void bale_place_grid(const bale_figure *figure, bale_voxel_grid *grid)
 {
-    const double *own = figure->bounds;
-    bale_bounds all = {{own[0], own[2], own[4]}, {own[1], own[3], own[5]}};
-    for (bale_stroke stroke = {.figure = figure}; bale_next_stroke(&stroke);) {
-        const bale_cone cone = bale_cone_of(&stroke);
-        const bale_bounds bounds = bale_bounds_of_cone(&cone);
-        if (bale_widest_radius(&cone) > 0)
-            bale_bounds_include(&all, bounds.low, bounds.high);
-    }
+    const bale_bounds all = bale_bounds_of_solids(figure);
     double fitting = 0;
     for (size_t k = 0; k < 3; k++)
         fitting = fmax(fitting, (all.high[k] - all.low[k]) / fmax((double)grid->size[k] - 1, 0.5));

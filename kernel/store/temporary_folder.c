@@ -1,5 +1,6 @@
 #include "store/temporary_folder.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/paths.h"
 
@@ -22,7 +23,16 @@ static void remove_tree(char *path)
         fts_close(tree);
 }
 
-static bale_status check_contents(FTS *tree, const char *path, bool force, bool (*is_own)(const char *name))
+/* A folder's marker has a hash of the paths and sizes of all its other files. So only what an export wrote is ever
+ * replaced. */
+#define MARKER ".bale-export"
+
+typedef struct {
+    bool has_entries, has_marker;
+    uint64_t hash, marked;
+} listing;
+
+static bale_status list_tree(FTS *tree, const char *path, listing *found)
 {
     for (const FTSENT *entry; (entry = fts_read(tree));) {
         const bool is_folder = entry->fts_info == FTS_D || entry->fts_info == FTS_DP;
@@ -30,17 +40,58 @@ static bale_status check_contents(FTS *tree, const char *path, bool force, bool 
             return entry->fts_errno == ENOENT ? BALE_OK : bale_write_failure(path, entry->fts_errno);
         if (entry->fts_level == 0 && !is_folder)
             return bale_fail(BALE_EFILE, "cannot write %s: it is a file or a link, and a folder is needed", path);
-        if (entry->fts_level > 0 && !force)
-            return bale_fail(BALE_EFILE, "%s exists already; --force replaces it", path);
-        if (!is_folder && (entry->fts_info != FTS_F || !is_own(entry->fts_name)))
-            return bale_fail(BALE_EFILE, "cannot replace %s: it holds %s, which no export has written", path,
-                             entry->fts_path);
+        found->has_entries |= entry->fts_level > 0;
+        const char *within = entry->fts_path + strlen(path);
+        FILE *marker =
+            entry->fts_info == FTS_F && strcmp(within, "/" MARKER) == 0 ? fopen(entry->fts_path, "re") : NULL;
+        if (marker) {
+            found->has_marker = fread(&found->marked, sizeof found->marked, 1, marker) == 1;
+            fclose(marker);
+        } else if (!is_folder) {
+            found->hash += bale_hash_bytes(within, strlen(within), (uint64_t)entry->fts_statp->st_size);
+        }
     }
     return BALE_OK;
 }
 
-bale_status bale_begin_folder(bale_temporary_folder *folder, const char *path, bool force,
-                              bool (*is_own)(const char *name))
+static bale_status list_folder(char *path, listing *found)
+{
+    *found = (listing){0};
+    FTS *tree = open_tree(path);
+    if (!tree)
+        return bale_out_of_memory();
+    const bale_status status = list_tree(tree, path, found);
+    fts_close(tree);
+    return status;
+}
+
+static bale_status check_replaceable(char *path, bool force)
+{
+    listing found;
+    BALE_TRY(list_folder(path, &found));
+    if (!found.has_entries)
+        return BALE_OK;
+    if (!found.has_marker || found.marked != found.hash)
+        return bale_fail(BALE_EFILE, "cannot replace %s: %s; choose another folder", path,
+                         found.has_marker ? "its files have changed since it was exported"
+                                          : "it holds files that no export has written");
+    return force ? BALE_OK : bale_fail(BALE_EFILE, "%s exists already; --force replaces it", path);
+}
+
+static bale_status put_marker(const bale_temporary_folder *folder)
+{
+    listing found;
+    BALE_TRY(list_folder(folder->temporary, &found));
+    char *path = bale_format("%s/" MARKER, folder->temporary);
+    FILE *out = path ? fopen(path, "we") : NULL;
+    if (out)
+        fwrite(&found.hash, sizeof found.hash, 1, out);
+    const bale_status status = out && bale_close_stream(out) ? BALE_OK : bale_write_failure(folder->path, errno);
+    free(path);
+    return status;
+}
+
+bale_status bale_begin_folder(bale_temporary_folder *folder, const char *path, bool force)
 {
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
@@ -48,12 +99,7 @@ bale_status bale_begin_folder(bale_temporary_folder *folder, const char *path, b
     *folder = (bale_temporary_folder){strndup(path, length), NULL};
     if (folder->path && strspn(bale_name_of(folder->path), ".") == strlen(bale_name_of(folder->path)))
         return bale_fail(BALE_EARGUMENT, "the output '%s' names no folder of its own", path);
-    FTS *tree = folder->path ? open_tree(folder->path) : NULL;
-    if (!tree)
-        return bale_out_of_memory();
-    const bale_status status = check_contents(tree, path, force, is_own);
-    fts_close(tree);
-    BALE_TRY(status);
+    BALE_TRY(folder->path ? check_replaceable(folder->path, force) : bale_out_of_memory());
     char *temporary = bale_format("%s.%d.partial", folder->path, (int)getpid());
     if (temporary && mkdir(temporary, 0777) == 0) {
         folder->temporary = temporary;
@@ -67,6 +113,8 @@ bale_status bale_begin_folder(bale_temporary_folder *folder, const char *path, b
 /* One sync of the file system costs far less than one of each file. */
 static bale_status publish(const bale_temporary_folder *folder, char *older)
 {
+    BALE_TRY(put_marker(folder));
+    BALE_TRY(check_replaceable(folder->path, true)); /* which may have changed meanwhile */
     const int descriptor = open(folder->temporary, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     const int error = descriptor < 0 || syncfs(descriptor) != 0 ? errno : 0;
     if (descriptor >= 0)

@@ -10,10 +10,9 @@ typedef struct {
     char *path, *temporary;
 } bale_temporary_folder;
 
-/* It refuses a path that is taken, unless by an empty folder. With force, it may also be taken by a folder in which
- * `is_own` accepts the name of every file. End it even if this fails. */
-bale_status bale_begin_folder(bale_temporary_folder *folder, const char *path, bool force,
-                              bool (*is_own)(const char *name));
+/* It refuses a path that is taken, unless by an empty folder, or with force by an export that is as it was written. End
+ * it even if this fails. */
+bale_status bale_begin_folder(bale_temporary_folder *folder, const char *path, bool force);
 
 /* Gives it its name if the status is good, and otherwise removes it. */
 bale_status bale_end_folder(bale_temporary_folder *folder, bale_status status);

@@ -22,7 +22,7 @@ def make(bale, words=FORMS, folder="d"):
 
 
 def files_in(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+    return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("[!.]*") if path.is_file()}
 
 
 @pytest.mark.parametrize("kind", ["png", "tar", "nifti", "swc", "ply", "glb", "obj"])
@@ -38,7 +38,7 @@ def test_a_range_of_samples_can_be_exported(bale):
     make(bale, "--image 8 --views 2 --parts 4")
     warning = bale("export", "d", "--as", "png", "--sample", 10, "--count", 2, "-o", "out").stderr
     assert sorted(Path(name).name for name in files_in("out")) == ["10_0.png", "10_1.png", "11_0.png", "11_1.png"]
-    assert "allow_empty" in warning and all(len(list(split.iterdir())) == 3 for split in Path("out").iterdir())
+    assert "allow_empty" in warning and all(len(list(split.iterdir())) == 3 for split in Path("out").glob("[!.]*"))
 
 
 def test_a_stored_image_comes_out_at_full_size(bale):
@@ -75,9 +75,16 @@ def test_only_an_earlier_export_is_replaced(bale):
     assert "--force" in bale("export", "d", "--as", "tar", "-o", "out", status=1).stderr
     bale("export", "d", "--as", "tar", "-o", "out", "--force")
     assert sorted(files_in("out")) == ["test-000000.tar", "train-000000.tar", "val-000000.tar"]
-    Path("out/notes.txt").write_text("mine")
+    Path("out/train-000001.tar").write_text("mine")
+    os.makedirs("scans/train/0")
+    Path("scans/train/0/00.png").write_text("mine")
     before = files_in(".")
-    for folder, message in [("out", "notes.txt"), ("d", "dataset.h5"), ("m.l", "a folder is needed")]:
+    for folder, message in [
+        ("out", "have changed"),
+        ("d", "no export"),
+        ("scans", "no export"),
+        ("m.l", "a folder is needed"),
+    ]:
         assert message in bale("export", "d", "--as", "png", "-o", folder, "--force", status=1).stderr
     assert files_in(".") == before
 

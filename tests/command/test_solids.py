@@ -153,6 +153,27 @@ def test_short_segments_and_narrow_forks_are_no_crossings(bale):
     assert len(make_dataset(bale, "m.l --count 1 --clearance 0.3", model)["geometry/points"]) == 183
 
 
+@pytest.mark.parametrize(
+    ("axiom", "clearance", "crossings", "segments"),
+    [
+        ("!(1.2)F[F[F[F[F]]]]", 1, 0, 5),
+        ("!(2)F(5)[+(0.5)F(100)][-(0.5)F(100)]", 0.5, 1, 2),
+        ("!(0.4)F(3)[+(90)F(2)-(90)F(2)-(90)!(0.3)F(4)]F(6)", 2, 1, 4),
+    ],
+)
+def test_crossings_follow_the_shape_and_not_how_it_is_written(bale, axiom, clearance, crossings, segments):
+    assert make_dataset(bale, "m.l --count 1", f"axiom: {axiom}\n")["crossings"] == crossings
+    pruned = make_dataset(bale, f"m.l --count 1 --clearance {clearance}")
+    assert len(pruned["geometry/points"]) - len(pruned["geometry/starts"]) == segments
+
+
+@pytest.mark.parametrize(("how", "norm"), [("box", np.inf), ("sphere", 2)])
+def test_surface_points_are_normalised_and_in_no_order(bale, how, norm):
+    d = make_dataset(bale, f"m.l --count 1 --points 9000 --surface --normalize {how}", "axiom: !(2)F(9)@O(6)\n")
+    assert 0.85 < np.linalg.norm(d["points"][0], norm, axis=1).max() < 1.000001
+    assert d["point_part"][0, :1000].mean() == pytest.approx(d["point_part"].mean(), abs=0.1)
+
+
 def test_a_window_is_the_same_for_every_sample(bale):
     d = make_dataset(bale, "m.l --count 4 --voxels 10x20x5 --image 30x10 --window -1,0,-1:1,2,4", TANGLE)
     assert (d["spacing"] == [0.2, 0.1, 1]).all() and np.allclose(d["origin"], [-0.9, 0.05, -0.5])

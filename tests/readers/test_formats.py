@@ -105,6 +105,9 @@ def test_a_trees_mesh_mask_and_points_agree(bale):
     on_leaf = (d["point_part"][0] == 1).mean()
     assert mesh.area_faces[leaf].sum() == pytest.approx(25)
     assert 25 * (1 - on_leaf) / on_leaf == pytest.approx(wood.area - caps_and_hidden, rel=0.01)
+    bale("export", "d", "--sample", 0, "--form", "points", "-o", "points.obj")
+    normals = [line.split()[1:] for line in Path("points.obj").read_text().splitlines() if line.startswith("vn")]
+    assert np.allclose(np.array(normals, float), d["normals"][0], atol=1e-4)
     cloud = trimesh.load("points.ply")
     assert np.array_equal(cloud.vertices, d["points"][0])
     assert np.array_equal(cloud.metadata["_ply_raw"]["vertex"]["data"]["ny"], d["normals"][0, :, 1])

@@ -57,6 +57,8 @@ static bool is_valid(const bale_array_info *form, bool is_picture)
 bale_status bale_choose_form(bale_export_job *e, const char *names, const bale_array_info **form)
 {
     const char *asked = e->options.form;
+    if (!names)
+        return asked ? bale_fail(BALE_EARGUMENT, "a tar has every form of a sample, so it takes no --form") : BALE_OK;
     bale_name name;
     for (const char *rest = names; bale_next_name(&rest, &name);) {
         *form = bale_stored_array(&e->stored, strcmp(name.text, "geometry") == 0 ? "geometry/points" : name.text);
@@ -104,6 +106,11 @@ static bale_status write_picture(bale_export_job *e)
     sample_file file = {bale_sample_formats, {&e->stored, NULL, e->first, &e->drawing}};
     const bale_export_options *given = &e->drawing;
     const bool is_drawn = given->width || given->has_camera || given->color || given->radius > 0 || given->light;
+    if (is_drawn && e->options.form && bale_has_name("images,voxels,centerlines", e->options.form))
+        return bale_fail(
+            BALE_EARGUMENT,
+            "a sample's %s come out as they are stored, so they take no options of a picture, such as --image",
+            e->options.form);
     BALE_TRY(bale_choose_form(
         e, is_drawn ? "geometry,trajectories,points" : "images,geometry,trajectories,points,voxels,centerlines",
         &file.sample.form));
@@ -128,7 +135,7 @@ static bale_status write_sample(bale_export_job *e)
     sample_file file = {format_of(e->output), {&e->stored, NULL, e->first, &e->drawing}};
     if (!file.format || file.format == bale_sample_formats)
         return file.format ? write_picture(e) : bale_write_sample_for_paraview(e);
-    BALE_TRY(file.format->forms ? bale_choose_form(e, file.format->forms, &file.sample.form) : BALE_OK);
+    BALE_TRY(bale_choose_form(e, file.format->forms, &file.sample.form));
     return bale_write_stream(NULL, e->output, print_sample, &file);
 }
 
@@ -156,8 +163,9 @@ bale_status bale_export_samples(const bale_options *options, const char *path, c
                    : bale_dataset_export_sheet(path, output, &samples);
     if (samples.count && !bale_ends_with(output, ".png"))
         return bale_fail(BALE_EARGUMENT, "--count is only for a sheet, whose name ends with .png, or with --as");
-    if (bale_ends_with(output, ".tar") && !is_one)
-        return bale_fail(BALE_EARGUMENT, "a .tar is of one --sample; --as tar writes them all, as shards in a folder");
+    if (format_of(output) && !is_one)
+        return bale_fail(BALE_EARGUMENT, "a %s is of one --sample; --as %s writes them all, into a folder",
+                         format_of(output)->extension, format_of(output)->name ? format_of(output)->name : "nifti");
     if (bale_ends_with(output, ".vtkhdf") || bale_ends_with(output, ".hdf") || format_of(output))
         return bale_dataset_export_sample(path, output, &samples);
     if (bale_ends_with(output, ".csv") && !samples.has_first && !samples.form)

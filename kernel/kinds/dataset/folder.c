@@ -133,7 +133,11 @@ static bale_status export_some(void *context, size_t task, int thread)
         BALE_TRY(read_labels(stored, sample.place, &split, &own_class));
         if (w->printed)
             w->printed[i].split = split;
-        BALE_TRY(w->printed ? print_to_memory(w, &sample, &w->printed[i]) : write_files(w, &sample, split, own_class));
+        const bale_status status =
+            w->printed ? print_to_memory(w, &sample, &w->printed[i]) : write_files(w, &sample, split, own_class);
+        if (status != BALE_OK)
+            return bale_fail(status, "%s\nthat was in sample %" PRIu64, bale_message(),
+                             (uint64_t)stored->info->first_sample + sample.place);
     }
     return BALE_OK;
 }
@@ -235,19 +239,6 @@ static bale_status export_all(folder_writer *w)
     return status == BALE_OK ? add_empty_classes(w) : status;
 }
 
-static bool is_exported_name(const char *name)
-{
-    for (size_t split = 0; split < BALE_SPLITS; split++)
-        if (strncmp(name, split_names[split], strlen(split_names[split])) == 0 &&
-            name[strlen(split_names[split])] == '-' && bale_ends_with(name, ".tar"))
-            name += strlen(split_names[split]) + 1;
-    const size_t digits = strspn(name, "0123456789_");
-    for (const bale_sample_format *format = bale_sample_formats; digits > 0 && format->extension; format++)
-        if (format->name && strcmp(name + digits, format->extension) == 0)
-            return true;
-    return false;
-}
-
 static int digits_below(int64_t count) { return snprintf(NULL, 0, "%" PRId64, BALE_MAX(count, 1) - 1); }
 
 static bale_status find_format(const char *name, const bale_sample_format **format)
@@ -279,9 +270,7 @@ static bale_status write_folder(bale_export_job *e)
                        .first = (uint64_t)info->first_sample + e->first};
     const bale_array_info *form = NULL;
     BALE_TRY(find_format(e->format, &w.format));
-    if (!w.format->forms && e->options.form)
-        return bale_fail(BALE_EARGUMENT, "--as tar has every form of a sample, so it takes no --form");
-    BALE_TRY(w.format->forms ? bale_choose_form(e, w.format->forms, &form) : BALE_OK);
+    BALE_TRY(bale_choose_form(e, w.format->forms, &form));
     w.form = form ? form->name : NULL;
     w.end = w.first + BALE_MIN(e->options.count ? e->options.count : e->options.has_first ? 1 : left, left);
     w.threads = e->drawing.threads ? e->drawing.threads : bale_default_threads();
@@ -292,7 +281,7 @@ static bale_status write_folder(bale_export_job *e)
     w.has_samples = calloc((size_t)info->classes, BALE_SPLITS * sizeof *w.has_samples);
     w.printed = form ? NULL : calloc(longest_round(&w), sizeof *w.printed);
     bale_status status = w.readers && w.has_samples && (form || w.printed)
-                             ? bale_begin_folder(&w.folder, e->output, e->options.force, is_exported_name)
+                             ? bale_begin_folder(&w.folder, e->output, e->options.force)
                              : bale_out_of_memory();
     status = bale_end_folder(&w.folder, status == BALE_OK ? export_all(&w) : status);
     free(w.readers);

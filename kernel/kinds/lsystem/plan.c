@@ -199,7 +199,9 @@ void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_op
     const bool coarse = bale_is_coarse(plan->precision, bounds, typical);
     if (plan->points == 0)
         bale_set_message("%s: warning: at depth %" PRId64 " it draws nothing%s", name, plan->depth,
-                         plan->all_segments ? " in this range" : "; only F and G draw, or F and D in Fractint");
+                         plan->all_segments           ? " in this range"
+                         : fractal->rules.system.wall ? " within its wall"
+                                                      : "; only F and G draw, or F and D in Fractint");
     else if (isinf(farthest))
         bale_set_message("%s: warning: some points are too far out for f32, and are infinite; use --precision f64",
                          name);

@@ -268,6 +268,9 @@ bale_status bale_load_surfaces(bale_reader *r)
     for (uint32_t i = 0; i < r->surface_count; i++) {
         bale_excerpt rest = r->surfaces[i].text;
         const bale_excerpt name = next_word(&rest);
+        if (name.length > 1 && strspn(name.text, BALE_LETTERS BALE_DIGITS) > 1 && grammar->dialect != BALE_DIALECT_LOGO)
+            return bale_source_fail(r->surfaces[i].source, r->surfaces[i].at,
+                                    "a surface's name is one character, as in  surface: l leaf.s 2,  which ~l draws");
         for (bale_letter *letter = grammar->letters; letter < grammar->letters + grammar->letter_count; letter++)
             if (*letter->name == '~' && letter->meaning == BALE_DECORATION && bale_excerpt_is(name, letter->name + 1))
                 BALE_TRY(load(grammar, &r->surfaces[i], rest, letter));

@@ -25,12 +25,14 @@ static bale_status bind_shape(bale_system *system, bale_binding *binding, bale_p
 static bool find_start(const bale_system *system, double start[3])
 {
     const bale_grammar *grammar = system->grammar;
+    bool is_in_branch = false;
     for (uint32_t i = grammar->axiom.successor.first; i < grammar->axiom.successor.end; i++) {
         const bale_module *module = &grammar->modules[i];
         const bale_meaning meaning = grammar->letters[module->letter].meaning;
         if (meaning >= BALE_DRAW && meaning <= BALE_DRAW_BACK)
             break;
-        if (meaning != BALE_JUMP)
+        is_in_branch |= meaning == BALE_PUSH;
+        if (meaning != BALE_JUMP || is_in_branch)
             continue;
         for (uint32_t k = 0; k < BALE_MIN(bale_count_of(module->arguments), 3); k++) {
             if (bale_varies(grammar, grammar->arguments[module->arguments.first + k]))

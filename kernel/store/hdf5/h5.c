@@ -84,6 +84,11 @@ static hid_t begin(bale_h5 *h5, const char *path, bale_file_store *store)
     const hid_t access = bale_h5_check(h5, H5Pcreate(H5P_FILE_ACCESS));
     h5->driver = bale_h5_check(h5, bale_register_driver());
     bale_h5_check(h5, H5Pset_driver(access, h5->driver, &store));
+    /* The index of chunks takes many times more memory than HDF5 counts, and its cache would grow with the file. */
+    H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    bale_h5_check(h5, H5Pget_mdc_config(access, &cache));
+    cache.min_size = cache.initial_size = cache.max_size = 1 << 19;
+    bale_h5_check(h5, H5Pset_mdc_config(access, &cache));
     return access;
 }
 
@@ -96,11 +101,6 @@ bale_status bale_h5_write_to(bale_h5 *h5, const char *path, bale_file_store *sto
     bale_h5_check(h5, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110));
     /* With no chunk cache, rows go straight to the file. */
     bale_h5_check(h5, H5Pset_cache(access, 0, 0, 0, 0));
-    /* The index of chunks takes many times more memory than HDF5 counts, and its cache would grow with the file. */
-    H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
-    bale_h5_check(h5, H5Pget_mdc_config(access, &cache));
-    cache.min_size = cache.initial_size = cache.max_size = 1 << 19;
-    bale_h5_check(h5, H5Pset_mdc_config(access, &cache));
     const hid_t creation = bale_h5_check(h5, H5Pcreate(H5P_FILE_CREATE));
     bale_h5_check(h5, H5Pset_obj_track_times(creation, false));
     if (h5->status == BALE_OK)
