@@ -6,7 +6,7 @@ find_package(embree 3 REQUIRED)
 add_executable(bale_bench
   chaos.c plain_chaos.c columns_baseline.c engines.c fractals.c functions.c harness.cpp kernels.c limits.c main.c output.c plain.c
   plain_lsystem.c plain_plants.c plants.c samples.c structs_baseline.c support.c swarms.c variations.c worlds.c
-  embree_diffusion.c ../tests/support/batch_functions.c ../tests/support/sample_data.c)
+  embree_diffusion.c large_fractals.c ../tests/support/batch_functions.c ../tests/support/sample_data.c)
 target_include_directories(bale_bench PRIVATE ../kernel ../tests/support)
 target_include_directories(bale_bench SYSTEM PRIVATE ${CGLM_INCLUDE_DIR})
 target_compile_definitions(bale_bench PRIVATE MODEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/models"

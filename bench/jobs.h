@@ -18,7 +18,9 @@ void add_function_jobs(void);
 void add_support_jobs(void);
 void add_output_jobs(void);
 void add_sample_jobs(void);
+void add_large_fractal_jobs(void);
 
+#define DATA_FOLDER MODEL_FOLDER "/../../data"
 #define OUTPUT_FOLDER "bale_bench_output"
 
 /* What a job has written in the current folder. */

@@ -17,5 +17,6 @@ int main(int argc, char **argv)
     add_support_jobs();
     add_output_jobs();
     add_sample_jobs();
+    add_large_fractal_jobs();
     return bench_run_all(argc, argv);
 }

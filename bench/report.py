@@ -15,9 +15,9 @@ from pathlib import Path
 
 UNITS = """\
 Rates are medians, in millions of items a second, and the spread is the range of the repetitions as a share of that.
-An item is a turtle-step, a segment, a module, a point, a row, a query or a sample, unless the job says bytes. A
-variant is a rival, or bale's back end, precision and threads. Its baseline is the fastest rival in the same precision,
-or else the job's first variant. docs/performance.md says what each job and rival is.
+An item is a turtle-step, a segment, a module, a point, a row, a query, a pixel or a sample, unless the job says
+bytes. A variant is a rival, or bale's back end, precision and threads. Its baseline is the fastest rival in the same
+precision, or else the job's first variant. docs/performance.md says what each job and rival is.
 
 `FMAs` is how many of one core's f32 multiply-adds fit into the time that one thread takes for an item, and `Bytes` is
 how many its memcpy reads and writes in that time. A cell is empty if what it needs was not measured."""

@@ -12,7 +12,7 @@ typedef struct {
     const char *settings[9];
 } job;
 
-static const char vessels[] = MODEL_FOLDER "/../../data/vessels.l";
+static const char vessels[] = DATA_FOLDER "/vessels.l";
 
 static const job jobs[] = {
     {"sample_geometry", NULL, vessels, 2000, {"geometry"}},

@@ -14,8 +14,10 @@ from typing import Any
 from paraview import servermanager, simple  # type: ignore
 
 MOST_TUBED = 2_000_000  # points; more are shown as plain lines
+BYTES_PER_POINT = 1200  # that ParaView takes, with room to spare
+POINTS_PER_BOX = 12  # that a detail of the box's size gives
 MOST_GLYPHS = 20_000
-USUAL_COLORS = ["color", "depth", "index", "time", "sum"]
+USUAL_COLORS = ["color", "depth", "index", "time", "sum", "length", "count"]
 DECADES_SHOWN = 4
 WALL_OPACITY = 0.2
 BUILT_IN = ["id", "heading"]
@@ -56,6 +58,32 @@ def volume_of(path: Path, folder: Path, statistics: list[str]) -> Path | None:
     return next(filter(None, (export_if_there(path, folder / "volume.hdf", "--stat", s) for s in statistics)), None)
 
 
+def report_of(*arguments: str | Path) -> Any:
+    done = run_bale(*arguments, "--json", stdout=subprocess.PIPE)
+    return json.loads(done.stdout) if done.returncode == 0 else sys.exit(1)
+
+
+def detail_for(most_points: float, *fractal: str | Path) -> list[str]:
+    """From its box counts, which go on growing at the rate of its dimension."""
+    boxes = report_of("measure", *fractal)
+    room = most_points / POINTS_PER_BOX
+    size, count = [box for box in zip(boxes["box_sizes"], boxes["box_counts"], strict=True) if box[1] <= max(room, 1)][
+        -1
+    ]
+    detail = f"{size * (count / room) ** (1 / max(boxes['dimension_range'][1], 1)):.3g}"
+    print(f"it has over {most_points:.2g} points, so it is shown with --detail {detail}", file=sys.stderr)
+    return ["--detail", detail]
+
+
+def run_model(model: Path, output: Path, options: list[str], most_points: float) -> Path:
+    shapes = [word for word in options if word != "--growth"]
+    takes_detail = model.suffix == ".l" and not any(word.startswith(("--detail", "--density")) for word in options)
+    if takes_detail and report_of("plan", model, *shapes)["points"] > most_points:
+        options = options + detail_for(most_points, model, *shapes)
+    report_of("run", model, *options, "-o", output)
+    return output
+
+
 def readable(path: Path, folder: Path, arguments: argparse.Namespace) -> tuple[Path | None, Path | None]:
     """What ParaView can open of the data, and of the walls."""
     if path.is_dir() or path.suffix == ".h5":
@@ -68,6 +96,8 @@ def readable(path: Path, folder: Path, arguments: argparse.Namespace) -> tuple[P
         (folder / "link.hdf").symlink_to(path)  # an export, which lacks only the older extension
         return path if is_recent else folder / "link.hdf", None
     info = json.loads(described.stdout)
+    if info["kind"] == "fractal" and not info["growth"] and info["points"] > arguments.most_points:
+        return export(path, folder / "coarse.hdf", *detail_for(arguments.most_points, path)), None
     walls = None if arguments.no_walls else export_if_there(path, folder / "walls.hdf", "--walls")
     if arguments.stat:
         return export(path, folder / "volume.hdf", "--stat", arguments.stat), walls
@@ -133,7 +163,7 @@ def has_lines(surface: Any, time: float) -> bool:
 
 
 def is_volume(source: Any) -> bool:
-    return {"sum", "counts"} == set(names_of(source.PointData))
+    return set(names_of(source.PointData)) in ({"sum", "counts"}, {"length"}, {"count"})
 
 
 def layers_of(source: Any, time: float) -> list[Any]:
@@ -167,7 +197,9 @@ def choose_color(source: Any, wanted: str | None) -> tuple[str, str] | None:
 def show_volume(display: Any, source: Any, name: str) -> None:
     """On a logarithmic scale, since a few cells usually hold most of it."""
     low, high = source.PointData[name].GetRange()
-    display.SetRepresentationType("Volume")
+    extent = source.GetDataInformation().GetExtent()
+    is_flat = min(high - low for low, high in zip(extent[0::2], extent[1::2], strict=True)) <= 1
+    display.SetRepresentationType("Surface" if is_flat and name != "sum" else "Volume")
     if low >= 0 and high > 0:
         colors, opacity = simple.GetColorTransferFunction(name), simple.GetOpacityTransferFunction(name)
         least = high / 10**DECADES_SHOWN
@@ -210,18 +242,34 @@ def show(data: Path | None, walls: Path | None, wanted_color: str | None) -> Any
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, help="of a run or an export, or a dataset's folder")
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument(
+        "file", type=Path, help="of a run or an export, a dataset's folder, or a model with bale's options"
+    )
     parser.add_argument("--color", help="a stored field")
     parser.add_argument("--sample", type=int, default=0, help="of a dataset")
     parser.add_argument("--stat", help="a volume, in place of the turtles")
     parser.add_argument("--no-walls", action="store_true")
     parser.add_argument("--png", help="save a picture, and open no window")
-    arguments = parser.parse_args()
+    parser.add_argument("--movie", help="save every frame, as NAME.0000.png and so on for NAME.png")
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    parser.add_argument(
+        "--most-points",
+        type=float,
+        default=memory / BYTES_PER_POINT,
+        help="of a fractal, past which it has less detail",
+    )
+    arguments, options = parser.parse_known_args()
+    is_model = arguments.file.suffix in (".l", ".ifs", ".turtle")
+    if options and not is_model:
+        parser.error(f"unrecognized arguments: {' '.join(options)}")
     if not arguments.file.exists():
         sys.exit(f"there is no {arguments.file}")
     with tempfile.TemporaryDirectory() as folder:
-        data, walls = readable(arguments.file.resolve(), Path(folder), arguments)
+        path = arguments.file.resolve()
+        if is_model:
+            path = run_model(path, Path(folder, "run.vtkhdf"), options, arguments.most_points)
+        data, walls = readable(path, Path(folder), arguments)
         if not data and not walls:
             sys.exit(
                 f"{arguments.file} has no frames, volumes or walls to show; bale export writes its statistics as CSV"
@@ -229,7 +277,9 @@ def main() -> None:
         view = show(data, walls, arguments.color)
         if arguments.png:
             simple.SaveScreenshot(arguments.png, view)
-        else:
+        if arguments.movie:
+            simple.SaveAnimation(arguments.movie, view)
+        if not arguments.png and not arguments.movie:
             simple.Interact(view)
 
 

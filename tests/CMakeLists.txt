@@ -31,7 +31,7 @@ endif()
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-add_library(test_support STATIC support/batch_functions.c support/picture.c support/support.c)
+add_library(test_support STATIC support/batch_functions.c support/picture.c support/selections.c support/support.c)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC random_model bale OpenMP::OpenMP_C ${CMOCKA_LIBRARY} m)
 

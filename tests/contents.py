@@ -61,6 +61,15 @@ TEXT_DATA = {
     "room.obj": "v 2 0 0\nv 0 2 0\nv -2 0 0\nv 0 -2 0\nv 0 0 2\nv 0 0 -2\n"
     + "".join(f"f {1 + k} {1 + (k + 1) % 4} {tip}\n" for k in range(4) for tip in (5, 6)),
 }
+SELECTIONS = [
+    "curve.l -n 40 --window -400,-300,0:500,600,0",
+    "curve.l -n 40 --detail 4000 --fields index",
+    "leaves.l -n 18 --window -9,4,-1:12,30,1 --detail 1.5",
+    "tree.l -n 18 --window -1,3,-2:9,9,9 --detail 0.05",
+    "curve.l -n 23 --density 150",
+    "tree.l -n 18 --density 30 --window -1,3,-2:9,9,9",
+    "maps.csv --points 5e5 --density 60",
+]
 # Between them they have every form and every kind of model.
 DATASETS = [
     "tree.l -n 6 --vary angle=20:40 --geometry --points 70 --image 24x16 --views 3 --voxels 12x10x8 --normalize sphere",

@@ -28,6 +28,9 @@ RUNS = [
     ("maps.csv --compress --points", 3_000_000, 400_000),
     ("dataset leaves.l --vary depth=3..7 --geometry --image 16 --parts 2 --count", 2000, 200),
     ("dataset --search 3d --classes 150 --min-variance 0.05 --points 2000 --count", 5000, 500),
+    ("curve.l --detail 6 -n", 26, 22),
+    ("tree.l --growth -n", 19, 16),
+    ("bent.l --density 40 -n", 23, 19),
 ]
 RUNS = [f"{words} {small if os.environ.get('BALE_SANITIZED') else usual}" for words, usual, small in RUNS]
 

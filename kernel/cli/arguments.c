@@ -90,8 +90,9 @@ bale_status cli_parse(int argc, char **argv, bale_options *options)
     if (options->help || options->version)
         return BALE_OK;
     if (!options->command)
-        return bale_fail(BALE_EARGUMENT,
-                         "a command is missing: run, plan, expand, dataset, info, verify, merge, export or angles");
+        return bale_fail(
+            BALE_EARGUMENT,
+            "a command is missing: run, plan, expand, dataset, measure, info, verify, merge, export or angles");
     for (size_t i = 0; i < options->given_count; i++) {
         const bale_option *option = options->given[i].option;
         if (!(option->commands & options->command))
@@ -100,7 +101,8 @@ bale_status cli_parse(int argc, char **argv, bale_options *options)
                                  ? "; give the name to -o"
                                  : "");
     }
-    const bool takes_model = options->command & (BALE_COMMAND_RUN | BALE_COMMAND_PLAN | BALE_COMMAND_EXPAND);
+    const bool takes_model =
+        options->command & (BALE_COMMAND_RUN | BALE_COMMAND_PLAN | BALE_COMMAND_EXPAND | BALE_COMMAND_MEASURE);
     if (!options->input && options->command != BALE_COMMAND_DATASET)
         return bale_fail(BALE_EARGUMENT, "the %s is missing", takes_model ? "model" : "file");
     BALE_TRY(bale_complete_options(options));

@@ -105,6 +105,14 @@ bale_status cli_merge(const bale_options *options, bale_console *console)
     return status;
 }
 
+static bale_status measure(const bale_options *options, const char *path, bale_console *console)
+{
+    bale_measurement measurement;
+    BALE_TRY(bale_file_measure(path, &options->export, &measurement));
+    bale_report_measurement(console, &measurement);
+    return BALE_OK;
+}
+
 static bale_status export_maps(const bale_options *options, const char *path, bale_console *console)
 {
     if (!bale_ends_with(options->run.output, ".csv"))
@@ -153,6 +161,8 @@ bale_status cli_file_command(const bale_options *options, bale_console *console)
             "%s is a folder with no dataset.h5; bale merge makes that from shards, and --resume finishes a run", input);
     else if (options->command == BALE_COMMAND_EXPORT)
         status = export(options, path, console);
+    else if (options->command == BALE_COMMAND_MEASURE)
+        status = measure(options, path, console);
     else
         status = (options->command == BALE_COMMAND_INFO ? show_info : verify)(console, path);
     free(path);

@@ -7,6 +7,8 @@ const cli_command_row cli_commands[] = {
     {BALE_COMMAND_PLAN, "plan", "MODEL", "show a run's counts, file size and memory, without running"},
     {BALE_COMMAND_EXPAND, "expand", "MODEL.l", "print an L-system's string"},
     {BALE_COMMAND_DATASET, "dataset", "MODEL -o DIR", "make --count labelled samples of a model, in DIR/dataset.h5"},
+    {BALE_COMMAND_MEASURE, "measure", "MODEL|FILE",
+     "count the boxes that it touches at each scale, and fit its dimension"},
     {BALE_COMMAND_INFO, "info", "FILE", "show what a file holds and how it was made"},
     {BALE_COMMAND_VERIFY, "verify", "FILE", "check that it and its shards are whole, and print its digest"},
     {BALE_COMMAND_MERGE, "merge", "-o OUT SHARD...", "make one file over the shards of a run, or over those in a DIR"},

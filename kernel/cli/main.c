@@ -84,13 +84,19 @@ static void catch_crashes(const char *path)
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2, EXIT_RUN_AGAIN = 75 };
 
+static bool reads_file(const bale_options *options)
+{
+    return options->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_EXPORT) ||
+           (options->command == BALE_COMMAND_MEASURE && !options->kind);
+}
+
 static bale_status dispatch(const bale_options *options, bale_console *console)
 {
     if (options->help)
         cli_print_help(stdout, options->command);
     else if (options->version)
         printf("bale %s\n", bale_version());
-    else if (options->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_EXPORT))
+    else if (reads_file(options))
         BALE_TRY(cli_file_command(options, console));
     else if (options->command == BALE_COMMAND_MERGE)
         BALE_TRY(cli_merge(options, console));
@@ -112,8 +118,7 @@ static bool can_resume(const bale_options *options)
 static bale_status start(const bale_options *options, bale_console *console, bale_status parsed)
 {
     const bale_outcome outcome = bale_keep_outcome(parsed);
-    if (options->input &&
-        (options->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
+    if (options->input && (reads_file(options) || options->command == BALE_COMMAND_MERGE))
         catch_crashes(options->input);
     if (can_resume(options) || options->png || (options->command & (BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
         catch_signals();

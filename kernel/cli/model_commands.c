@@ -38,8 +38,14 @@ static bool is_redrawn(const bale_options *options, const char *output)
 static bale_status check_png(const bale_options *options, const char *output, int ranks)
 {
     const bale_export_options *picture = &options->export;
+    if (picture->has_window && options->kind != BALE_OF_GRAMMAR && options->command != BALE_COMMAND_MEASURE &&
+        !options->png && !options->density)
+        return bale_fail(BALE_EARGUMENT,
+                         "--window selects from an L-system; for other models it needs --png, or --density");
     if (options->command != BALE_COMMAND_RUN)
         return BALE_OK;
+    if (options->kind == BALE_OF_GRAMMAR && !options->growth && (picture->has_frame || picture->all_frames))
+        return bale_fail(BALE_EARGUMENT, "an L-system has frames only with --growth");
     static const char *const of_exports[] = {".png", ".ply"};
     for (size_t i = 0; i < BALE_COUNT_OF(of_exports) && output; i++)
         if (bale_ends_with(output, of_exports[i]))
@@ -56,13 +62,15 @@ static bale_status check_png(const bale_options *options, const char *output, in
         return bale_fail(BALE_EARGUMENT, "the name after --png must end with .png");
     if (options->run.no_frames)
         return bale_fail(BALE_EARGUMENT, "--png has nothing to draw with --no-frames");
-    if (!output && (picture->trails || options->run.job.shard_count || ranks > 1))
-        return bale_fail(
-            BALE_EARGUMENT,
-            "with --trails, --shard or several ranks, --png draws from the file, so it takes no --no-output");
+    if (!output && (picture->trails || picture->all_frames || options->growth || options->density ||
+                    options->run.job.shard_count || ranks > 1))
+        return bale_fail(BALE_EARGUMENT, "with --trails, --all-frames, --growth, --density, --shard or several ranks, "
+                                         "--png draws from the file, so it takes no --no-output");
     BALE_TRY(bale_check_export(picture));
     BALE_TRY(bale_free_disk(options->png, &(double){0}));
-    return is_redrawn(options, output) ? BALE_OK : bale_check_target(options->png, options->input, picture->force);
+    return is_redrawn(options, output) || picture->all_frames
+               ? BALE_OK
+               : bale_check_target(options->png, options->input, picture->force);
 }
 
 /* With an output, the picture is made from that, so it serves ranks and resumed runs too. */
@@ -71,13 +79,14 @@ static bale_status finish_png(const bale_options *options, const char *output, b
     if (!options->png || console->rank > 0)
         return BALE_OK;
     bale_export_options picture = options->export;
+    picture.detail = 0;                       /* which the file has already */
     picture.force |= options->run.job.resume; /* the check has seen to that */
     const bale_status status = output ? bale_file_export_png(output, options->png, &picture) : BALE_OK;
     if (status == BALE_STOPPED)
         return bale_fail(BALE_STOPPED, "the run is whole, and the same command with --resume draws its picture");
     if (status != BALE_OK)
         return bale_fail(status, "%s\nthere is no picture, but %s is whole", bale_message(), output);
-    bale_show_written(console, options->png);
+    bale_show_pictures(console, options->png, picture.all_frames);
     return BALE_OK;
 }
 
@@ -91,6 +100,7 @@ bale_status cli_model_command(const bale_options *given, bale_console *console)
     console->done = INFINITY;
     bale_options options = *given;
     bale_run_options *run = &options.run;
+    options.no_output |= options.command == BALE_COMMAND_MEASURE;
     run->context = console;
     run->warn = bale_show_warning;
     run->progress = console->shows_progress && console->rank == 0 ? bale_show_progress : NULL;

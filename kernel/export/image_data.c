@@ -12,14 +12,19 @@ typedef struct {
     bale_image_data written;
 } image_writer;
 
+bale_dims bale_image_shape(const size_t size[3])
+{
+    bale_dims shape = {.rank = 3 - (size[2] == 1) - (size[1] == 1)};
+    for (int k = 0; k < shape.rank; k++)
+        shape.size[k] = size[shape.rank - 1 - k];
+    return shape;
+}
+
 static void put_array(bale_h5 *h5, const image_writer *w, const bale_image_array *array)
 {
     const size_t *given = w->given->size;
     const size_t *size = w->written.size;
-    /* VTK expects the array of a flat image to lack z, and that of a row to lack y too. */
-    bale_slab slab = {.shape.rank = 3 - (size[2] == 1) - (size[1] == 1)};
-    for (int k = 0; k < slab.shape.rank; k++)
-        slab.shape.size[k] = size[slab.shape.rank - 1 - k];
+    bale_slab slab = {.shape = bale_image_shape(size)};
     const hid_t dataset = bale_h5_large_array(h5, bale_h5_join("/VTKHDF/PointData", array->name).text, array->type,
                                               slab.shape, NULL, (bale_h5_storage){0});
     const size_t item = array->item_size;
@@ -35,17 +40,22 @@ static void put_array(bale_h5 *h5, const image_writer *w, const bale_image_array
     free(plane);
 }
 
-static void put_image(bale_h5 *h5, const char *unused, const void *context)
+void bale_put_image_layout(bale_h5 *h5, const bale_image_data *image)
 {
-    (void)unused;
-    const image_writer *w = context;
-    const bale_image_data *image = &w->written;
     bale_put_vtk_root(h5, "ImageData", 1);
     bale_h5_set(h5, "/VTKHDF", "WholeExtent", H5T_NATIVE_INT64, 6,
                 (const size_t[]){0, image->size[0] - 1, 0, image->size[1] - 1, 0, image->size[2] - 1});
     bale_h5_set(h5, "/VTKHDF", "Origin", H5T_NATIVE_DOUBLE, 3, image->origin);
     bale_h5_set(h5, "/VTKHDF", "Spacing", H5T_NATIVE_DOUBLE, 3, image->spacing);
     bale_h5_set(h5, "/VTKHDF", "Direction", H5T_NATIVE_DOUBLE, 9, (const double[]){1, 0, 0, 0, 1, 0, 0, 0, 1});
+}
+
+static void put_image(bale_h5 *h5, const char *unused, const void *context)
+{
+    (void)unused;
+    const image_writer *w = context;
+    const bale_image_data *image = &w->written;
+    bale_put_image_layout(h5, image);
     for (size_t i = 0; i < BALE_COUNT_OF(image->arrays) && image->arrays[i].name; i++)
         put_array(h5, w, &image->arrays[i]);
     if (image->put_more)

@@ -20,6 +20,12 @@ typedef struct {
     const void *context;
 } bale_image_data;
 
+/* The attributes of /VTKHDF. */
+void bale_put_image_layout(bale_h5 *h5, const bale_image_data *image);
+
+/* VTK expects the array of a flat image to lack z, and that of a row to lack y too. */
+bale_dims bale_image_shape(const size_t size[3]);
+
 /* In a file that stands alone, a plane at a time. */
 bale_status bale_write_image_data(const bale_image_data *image, const char *source, const char *output);
 

@@ -1,6 +1,7 @@
 #include "export/scene.h"
 
 #include "base/text.h"
+#include "lsystem/selection/tasks.h"
 #include "mesh/triangulate.h"
 #include "store/temporary_file.h"
 
@@ -12,6 +13,14 @@ void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bal
 {
     scene->fields[scene->field_count++] = (bale_scene_field){name, width, scene->width, type};
     scene->width += width;
+}
+
+bale_bounds bale_window_of(const bale_scene *scene, const bale_export_options *options)
+{
+    bale_bounds window = options->has_window ? bale_bounds_from(options->window) : BALE_ALL_SPACE;
+    bale_subtract3(window.low, scene->origin, window.low);
+    bale_subtract3(window.high, scene->origin, window.high);
+    return window;
 }
 
 typedef struct {
@@ -70,7 +79,16 @@ bale_status bale_check_export(const bale_export_options *options)
         return bale_fail(BALE_EARGUMENT, "a picture's camera and radius must be finite, and the radius not negative");
     if (options->trails < 0 || (options->has_frame && options->trails))
         return bale_fail(BALE_EARGUMENT, "--trails takes a count of turtles, and no --frame");
-    return BALE_OK;
+    if (options->all_frames && (options->has_frame || options->trails))
+        return bale_fail(BALE_EARGUMENT, "--all-frames takes no --frame or --trails");
+    const double *range = options->color_range;
+    if ((range[0] != 0 || range[1] != 0) &&
+        !(range[0] < range[1] && isfinite(range[1] - range[0]) && (range[0] > 0 || !options->log)))
+        return bale_fail(BALE_EARGUMENT, "--color-range must rise, and with --log it must start above 0");
+    if (!bale_colormap_name(options->colormap))
+        return bale_fail(BALE_EARGUMENT, "there is no colour map number %d", (int)options->colormap);
+    return bale_make_selection(options->has_window ? options->window : NULL, options->detail,
+                               &(bale_selection){.detail = 0});
 }
 
 void bale_add_swarm_fields(bale_scene *scene, const bale_plan *plan, bool has_trails)
@@ -144,3 +162,4 @@ DEFINE_WRITER(ply)
 DEFINE_WRITER(glb)
 DEFINE_WRITER(obj)
 DEFINE_WRITER(swc)
+DEFINE_WRITER(svg)

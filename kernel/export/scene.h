@@ -39,16 +39,39 @@ typedef struct {
     void *context;
 } bale_row_reader;
 
-typedef struct bale_scene {
+typedef struct bale_scene bale_scene;
+
+/* For a scene that is drawn on demand, and may be huge. */
+typedef struct {
+    /* Plays a few rows that have the extent of the whole, or fall short of it by no more than a length. */
+    bale_status (*outline)(const bale_scene *scene, bale_row_reader reader, double *shortfall);
+    /* Into parts. It may leave out what is smaller than the detail, and more if it would have over `most` points. It
+     * sets the detail that it has taken, or 0. */
+    bale_status (*divide)(const bale_scene *scene, double *detail, double most, size_t *count);
+    bale_status (*play)(const bale_scene *scene, size_t part, bale_row_reader reader); /* on any thread */
+} bale_scene_parts;
+
+struct bale_scene {
     const char *name;
     bale_precision precision;
     bool is_fractal, has_cells, stands_on_z;
     size_t width, field_count;
     bale_scene_field fields[BALE_MAX_FIELDS + 2];
-    bale_status (*play)(const struct bale_scene *scene, bale_row_reader reader);
+    bale_status (*play)(const bale_scene *scene, bale_row_reader reader);
     void *source;
     const bale_wall_shapes *walls; /* to draw with it, or NULL */
-} bale_scene;
+
+    /* The rest may be left out. */
+    const bale_scene_parts *parts;
+    double origin[3]; /* from which its rows give their positions */
+    bool has_bounds;
+    bale_bounds bounds;
+    double mean_length;          /* of a segment, if it has bounds */
+    int64_t frame_count, *frame; /* the one that it plays */
+};
+
+/* From the scene's origin; or all of space. */
+bale_bounds bale_window_of(const bale_scene *scene, const bale_export_options *options);
 
 void bale_add_scene_field(bale_scene *scene, const char *name, size_t width, bale_number_type type);
 
@@ -105,7 +128,7 @@ bale_status bale_cut_polygon(bale_polygon_cutter *cutter, const bale_scene *scen
 typedef bale_status bale_scene_printer(FILE *out, const bale_scene *scene, const bale_export_options *options);
 
 /* The first has lines as edges, unless the options ask for tubes. */
-bale_scene_printer bale_print_ply, bale_print_ply_mesh, bale_print_glb, bale_print_obj, bale_print_swc;
+bale_scene_printer bale_print_ply, bale_print_ply_mesh, bale_print_glb, bale_print_obj, bale_print_swc, bale_print_svg;
 
 /* With numbers as in the C locale. */
 bale_status bale_print_scene(FILE *out, const bale_scene *scene, const bale_export_options *options,
@@ -114,7 +137,19 @@ bale_status bale_print_scene(FILE *out, const bale_scene *scene, const bale_expo
 typedef bale_status bale_scene_writer(const bale_scene *scene, const char *output, const bale_export_options *options);
 
 bale_scene_writer bale_write_picture, bale_write_ply, bale_write_glb, bale_write_obj, bale_write_swc, bale_write_rows,
-    bale_write_trails;
+    bale_write_trails, bale_write_svg;
+
+/* It writes no file, but fills the bale_measurement that is the options' context. */
+bale_scene_writer bale_measure_scene;
+
+static inline bale_export_options bale_options_to_measure(const bale_export_options *options,
+                                                          bale_measurement *measurement)
+{
+    bale_export_options own = options ? *options : (bale_export_options){0};
+    own.context = measurement;
+    own.warn = NULL;
+    return own;
+}
 
 /* Gives a scene the fields of a swarm's plan. It has an `id`, and for trails a `time`. */
 void bale_add_swarm_fields(bale_scene *scene, const bale_plan *plan, bool has_trails);
@@ -126,7 +161,8 @@ void bale_fill_swarm_row(const bale_scene *scene, const bale_plan *plan, const v
 /* The frame that the options ask for. */
 bale_status bale_choose_frame(const bale_export_options *options, int64_t frames, int64_t *frame);
 
-#define bale_refuse_frames() bale_fail(BALE_EARGUMENT, "--frame and --trails are only for a swarm")
+#define bale_refuse_frames() \
+    bale_fail(BALE_EARGUMENT, "--frame and --trails are only for a swarm, and --frame for a run with --growth")
 
 /* These find the mistakes that show before there are any points. */
 bale_status bale_check_export(const bale_export_options *options);

@@ -15,11 +15,32 @@ static const char *default_color(const bale_scene *scene)
     return "distance";
 }
 
-bale_status bale_choose_tones(const bale_scene *scene, const char *name, bale_tones *tones)
+double bale_rough_log(double value)
+{
+    int exponent = 0;
+    const double fraction = frexp(value, &exponent);
+    const double x = (fraction - M_SQRT1_2) / (fraction + M_SQRT1_2);
+    return value > 0 ? exponent * M_LN2 + 2 * x * (1 + x * x * (1.0 / 3 + x * x / 5)) : -DBL_MAX;
+}
+
+bale_status bale_choose_tones(const bale_scene *scene, const bale_export_options *options, bale_tones *tones)
 {
     static const char *const built_in[] = {"none", "distance", "x", "y", "z"};
-    name = name ? name : default_color(scene);
-    *tones = (bale_tones){.is_plant = scene->is_fractal && bale_has_name("color,depth", name), INFINITY, -INFINITY};
+    const char *name = options->color ? options->color : default_color(scene);
+    const double *range = options->color_range;
+    const bool is_plant = scene->is_fractal && bale_has_name("color,depth", name);
+    *tones = (bale_tones){.colormap = options->colormap ? options->colormap
+                                      : is_plant        ? BALE_COLORMAP_PLANT
+                                                        : BALE_COLORMAP_SUNSET,
+                          INFINITY,
+                          -INFINITY,
+                          range[0] < range[1],
+                          options->log,
+                          {scene->origin[0], scene->origin[1], scene->origin[2]}};
+    if (tones->is_fixed) {
+        tones->least = options->log ? bale_rough_log(range[0]) : range[0];
+        tones->most = options->log ? bale_rough_log(range[1]) : range[1];
+    }
     for (size_t i = scene->field_count; i-- > 0;) {
         for (size_t k = 0; k < scene->fields[i].width; k++) {
             tones->at = (int)(scene->fields[i].at + k);
@@ -45,7 +66,7 @@ bale_status bale_check_swarm_picture(const bale_plan *plan, const bale_export_op
     bale_scene scene = {.name = "the run"};
     bale_add_swarm_fields(&scene, plan, options->trails > 0);
     BALE_TRY(bale_choose_frame(options, plan->frames, &(int64_t){0}));
-    return options->color ? bale_choose_tones(&scene, options->color, &(bale_tones){.at = 0}) : BALE_OK;
+    return options->color ? bale_choose_tones(&scene, options, &(bale_tones){.at = 0}) : BALE_OK;
 }
 
 bale_status bale_check_fractal_color(const char *color, bool is_ifs)

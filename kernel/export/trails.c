@@ -1,4 +1,4 @@
-/* A scene of lines, or else of polygons, as VTKHDF. It is held whole, as ParaView will have to hold it. */
+/* A scene of lines and polygons as VTKHDF. It is held whole, as ParaView will have to hold it. */
 #include "export/scene.h"
 
 #include "base/host.h"
@@ -10,37 +10,42 @@ typedef struct {
     const bale_scene *scene;
     bale_figure figure;
     double *rows;
-    size_t done;
-    double room; /* in bytes */
+    size_t points[2], cells[2]; /* so far, of lines and of polygons */
+    double room;                /* in bytes */
 } trails;
 
 static bale_status count_rows(void *context, const bale_rows *rows)
 {
     trails *t = context;
-    t->figure.point_count += rows->count;
-    t->figure.cell_count = (size_t)rows->numbers[(rows->count - 1) * t->scene->width + BALE_CELL_IN_ROW] + 1;
-    t->figure.line_count = rows->kind == BALE_LINES ? t->figure.cell_count : 0;
-    if ((double)t->figure.point_count * (double)(t->scene->width + 8) * sizeof(double) > t->room)
-        return bale_fail(BALE_EMEMORY, "%s",
-                         rows->kind == BALE_LINES
-                             ? bale_spell_options("so many trails do not fit in memory; give --trails a smaller number")
-                             : "so many walls do not fit in memory; a .ply file needs little");
-    return BALE_OK;
+    t->points[rows->kind == BALE_POLYGONS] += rows->count;
+    for (size_t i = 0; i < rows->count; i++)
+        t->cells[rows->kind == BALE_POLYGONS] += bale_starts_cell(t->scene, rows, i);
+    if ((double)(t->points[0] + t->points[1]) * (double)(t->scene->width + 8) * sizeof(double) <= t->room)
+        return BALE_OK;
+    return bale_fail(BALE_EMEMORY, "%s",
+                     bale_spell_options(t->scene->is_fractal
+                                            ? "so many points do not fit in memory; give a larger --detail"
+                                        : rows->kind == BALE_LINES
+                                            ? "so many trails do not fit in memory; give --trails a smaller number"
+                                            : "so many walls do not fit in memory; a .ply file needs little"));
 }
 
 static bale_status keep_rows(void *context, const bale_rows *rows)
 {
     trails *t = context;
     const size_t width = t->scene->width;
-    for (size_t i = 0; i < rows->count; i++, t->done++) {
+    size_t *point = &t->points[rows->kind == BALE_POLYGONS];
+    size_t *cell = &t->cells[rows->kind == BALE_POLYGONS];
+    for (size_t i = 0; i < rows->count; i++, ++*point) {
         const double *row = rows->numbers + i * width;
-        if (t->done >= t->figure.point_count || row[BALE_CELL_IN_ROW] >= (double)t->figure.cell_count)
+        const bool starts_cell = bale_starts_cell(t->scene, rows, i);
+        if (*point >= t->figure.point_count || *cell + starts_cell > t->figure.cell_count)
             return bale_fail(BALE_EFILE, "%s changed while it was read", t->scene->name);
-        memcpy(t->rows + t->done * width, row, width * sizeof *row);
+        memcpy(t->rows + *point * width, row, width * sizeof *row);
         for (size_t k = 0; k < 3; k++)
-            bale_real_set(t->figure.arrays.points, t->figure.precision, 3 * t->done + k, row[k]);
-        if (bale_starts_cell(t->scene, rows, i))
-            t->figure.arrays.starts[(size_t)row[BALE_CELL_IN_ROW]] = (int64_t)t->done;
+            bale_real_set(t->figure.arrays.points, t->figure.precision, 3 * *point + k, row[k]);
+        if (starts_cell)
+            t->figure.arrays.starts[(*cell)++] = (int64_t)*point;
     }
     return BALE_OK;
 }
@@ -70,19 +75,30 @@ static void put_trails(bale_h5 *h5, const char *unused, const void *context)
 static bale_status gather(trails *t)
 {
     BALE_TRY(t->scene->play(t->scene, (bale_row_reader){count_rows, t}));
+    t->figure.point_count = t->points[0] + t->points[1];
+    t->figure.cell_count = t->cells[0] + t->cells[1];
+    t->figure.line_count = t->cells[0];
+    t->points[1] = t->points[0];
+    t->cells[1] = t->cells[0];
+    t->points[0] = t->cells[0] = 0;
     BALE_TRY(bale_figure_allocate(&t->figure));
     t->rows = calloc(t->figure.point_count + 1, t->scene->width * sizeof *t->rows);
     return t->rows ? t->scene->play(t->scene, (bale_row_reader){keep_rows, t}) : bale_out_of_memory();
 }
 
-bale_status bale_write_trails(const bale_scene *scene, const char *output, const bale_export_options *options)
+bale_status bale_write_grid(bale_temporaries *temporaries, const bale_scene *scene, const char *output)
 {
-    (void)options;
     trails t = {scene, .figure.precision = scene->precision, .room = bale_free_memory()};
     bale_status status = gather(&t);
     if (status == BALE_OK)
-        status = bale_write_view_file(NULL, scene->name, output, put_trails, &t);
+        status = bale_write_view_file(temporaries, scene->name, output, put_trails, &t);
     bale_figure_free(&t.figure);
     free(t.rows);
     return status;
+}
+
+bale_status bale_write_trails(const bale_scene *scene, const char *output, const bale_export_options *options)
+{
+    (void)options;
+    return bale_write_grid(NULL, scene, output);
 }

@@ -49,7 +49,7 @@ typedef struct {
 static void find_color(const bale_tube_mesh *mesh, const double *row, uint8_t color[3])
 {
     double exact[3];
-    bale_color_of_tone(&(bale_shading){.is_plant = mesh->tones.is_plant}, bale_tone_of(&mesh->tones, row), exact);
+    bale_color_of_tone(&(bale_shading){.colormap = mesh->tones.colormap}, bale_tone_of(&mesh->tones, row), exact);
     for (size_t k = 0; k < 3; k++)
         color[k] = (uint8_t)(exact[k] + 0.5);
 }
@@ -308,7 +308,7 @@ bale_status bale_measure_tubes(bale_tube_mesh *mesh, const bale_scene *scene, co
 {
     *mesh = (bale_tube_mesh){scene, .radius = options->radius, .bounds = BALE_NO_BOUNDS};
     line_sizes sizes = {.mesh = mesh};
-    BALE_TRY(bale_choose_tones(scene, options->color, &mesh->tones));
+    BALE_TRY(bale_choose_tones(scene, options, &mesh->tones));
     BALE_TRY(scene->play(scene, (bale_row_reader){measure_rows, &sizes}));
     if (mesh->radius == 0 && !sizes.has_widths && sizes.segments > 0)
         mesh->radius = RADIUS_PER_LENGTH * sizes.length / sizes.segments;

@@ -1,6 +1,7 @@
 #include "kinds/kinds.h"
 
-const bale_kind *const bale_kinds[] = {&bale_ifs_kind, &bale_lsystem_kind, &bale_swarm_kind, &bale_dataset_kind, NULL};
+const bale_kind *const bale_kinds[] = {&bale_ifs_kind,     &bale_lsystem_kind, &bale_swarm_kind,
+                                       &bale_dataset_kind, &bale_density_kind, NULL};
 
 const bale_kind *bale_kind_of_file(bale_file_kind file)
 {

@@ -24,3 +24,8 @@ bale_status bale_mpi_dataset_run(MPI_Comm ranks, const bale_dataset_options *opt
 {
     return options ? bale_mpi_drive(ranks, &bale_dataset_kind, NULL, options, result) : bale_null_argument();
 }
+
+bale_status bale_mpi_density_run(MPI_Comm ranks, const bale_density_options *options, bale_density_result *result)
+{
+    return options ? bale_mpi_drive(ranks, &bale_density_kind, NULL, options, result) : bale_null_argument();
+}

@@ -118,6 +118,8 @@ static bale_status configure(bale_fractal *fractal, const bale_grammar *grammar,
     bale_fractal_plan *plan = &fractal->plan;
     const bale_system *system = &fractal->rules.system;
     BALE_TRY(bale_resolve_options(plan, options));
+    BALE_TRY(bale_make_selection(options->has_window ? options->window : NULL, options->detail,
+                                 &(bale_selection){.detail = 0}));
     BALE_TRY(bale_rules_bind(&fractal->rules, grammar, compiled, options));
     fractal->rules.granularity = granularity;
     plan->depth = system->depths[BALE_PRODUCTION];
@@ -146,7 +148,7 @@ static bale_status build(bale_fractal *fractal, const bale_fractal_options *opti
         plan->method == BALE_METHOD_INSTANCING ? &bale_instancing_method : &bale_batched_method;
     fractal->method = method = plan->backend == BALE_BACKEND_REFERENCE ? &bale_reference_method : method;
     if (plan->method == BALE_METHOD_BATCHES && options->may_estimate && fractal->estimate.work > QUICK_WORK &&
-        !fractal->rules.system.wall)
+        !fractal->rules.system.wall && !bale_selects(options))
         return plan_estimate(fractal);
     fractal->state = calloc(1, method->size);
     BALE_TRY(fractal->state ? method->build(fractal, options) : bale_out_of_memory());
@@ -159,17 +161,22 @@ static bale_status build(bale_fractal *fractal, const bale_fractal_options *opti
     return BALE_OK;
 }
 
-static void clear(bale_fractal *fractal)
+void bale_free_method(const bale_fractal *fractal)
 {
     if (fractal->state)
         fractal->method->free(fractal->state);
     free(fractal->state);
+}
+
+static void clear(bale_fractal *fractal)
+{
+    bale_free_method(fractal);
     bale_sizes_free(&fractal->sizes);
     bale_rules_free(&fractal->rules);
 }
 
 /* Every rank has the same plan of the whole, and so comes to the same precision. */
-bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options *options,
+static bale_status build_whole(bale_fractal *fractal, const bale_fractal_options *options,
                                const bale_counting_pass *counting)
 {
     bool needs_f64 = false;
@@ -186,6 +193,13 @@ bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options
     *fractal = (bale_fractal){.took_f64 = true};
     BALE_TRY(configure(fractal, grammar, NULL, &in_f64, granularity));
     return build(fractal, &in_f64, counting);
+}
+
+bale_status bale_fractal_build(bale_fractal *fractal, const bale_fractal_options *options,
+                               const bale_counting_pass *counting)
+{
+    BALE_TRY(build_whole(fractal, options, counting));
+    return bale_selects(options) ? bale_select(fractal, options, counting->room) : BALE_OK;
 }
 
 bale_status bale_fractal_make(const bale_grammar *grammar, const bale_rule_program *compiled,

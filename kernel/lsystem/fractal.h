@@ -8,6 +8,7 @@
 #include "base/share.h"
 #include "lsystem/output/writer.h"
 #include "lsystem/plan/estimate.h"
+#include "lsystem/selection/tasks.h"
 
 typedef struct bale_fractal_method bale_fractal_method;
 
@@ -33,6 +34,7 @@ typedef struct {
     void (*progress)(void *context, double segments_done);
     bale_status (*restart_in_f64)(void *context); /* before the prepass is freed, and all is done again */
     void *context;
+    double room; /* for so many points of a selection; or 0 */
 } bale_counting_pass;
 
 typedef struct {
@@ -79,9 +81,29 @@ struct bale_fractal_method {
     bale_status (*search_supports)(const bale_fractal *fractal, const double (*directions)[3], size_t count,
                                    double (*points)[3]);
     bale_status (*bound_coordinates)(const bale_fractal *fractal, double *largest);
+
+    /* For a method that can skip what is not selected. The tasks come with their fractal and their selection. */
+    bale_status (*plan_pruning)(bale_drawing_tasks *tasks, double most);
+    bale_status (*prune)(const bale_drawing_tasks *tasks, size_t task, const bale_drawing_reader *reader);
 };
 
+void bale_free_method(const bale_fractal *fractal);
+
+static inline bool bale_selects(const bale_fractal_options *options)
+{
+    return options->has_window || options->detail != 0;
+}
+
+/* These put another method in front of that of a fractal that has been built. It then draws only what the options
+ * select, if that has room; or every depth up to its own. */
+bale_status bale_select(bale_fractal *fractal, const bale_fractal_options *options, double room);
+bale_status bale_add_growth(bale_fractal *fractal, const bale_fractal_options *options);
+
 extern const bale_fractal_method bale_instancing_method, bale_batched_method, bale_reference_method;
+
+/* Close it even if this fails. */
+bale_status bale_open_cursor(const bale_fractal *fractal, void **cursor);
+void bale_close_cursor(const bale_fractal *fractal, void *cursor);
 
 bale_status bale_divide_evenly(const bale_fractal *fractal, bale_share share, bale_part *parts, size_t count);
 bale_status bale_draw_ranges(bale_draw_job *job);
@@ -161,6 +183,15 @@ static inline void bale_plan_counts(bale_fractal *fractal, bale_counts counts)
     plan->polygons = counts.polygons;
     plan->points = bale_saturated_sum(counts.segments + counts.lines, counts.vertices);
     fractal->polygon_points = counts.vertices;
+}
+
+/* Of what such a method draws, which is numbered from 0. */
+static inline void bale_plan_selected_counts(bale_fractal *fractal, bale_counts counts)
+{
+    const uint64_t all = fractal->plan.all_segments;
+    bale_plan_counts(fractal, counts);
+    fractal->plan.all_segments = all;
+    fractal->plan.first_segment = 0;
 }
 
 /* A polygon belongs to the range in which it opens. Those after the last segment go with that. */

@@ -1,6 +1,7 @@
 #include "render/canvas.h"
 
 #include "base/memory.h"
+#include "base/tasks.h"
 #include "render/figure.h"
 
 #include <math.h>
@@ -74,6 +75,13 @@ static cone_hit hit_cone(const cone *c, const double offset[2])
     return (cone_hit){z, along / c->length, bale_dot3(normal, to_light) / sqrt(bale_dot3(normal, normal))};
 }
 
+static void put_hit(const bale_canvas *canvas, size_t column, size_t row, const bale_vertex *from,
+                    const bale_vertex *to, cone_hit hit)
+{
+    if (hit.z > -INFINITY)
+        put(canvas, column, row, from->z + hit.z, from->tone + hit.along * (to->tone - from->tone), hit.light);
+}
+
 /* A `light` above 0 is used in place of the tube's own. */
 static void draw_tube(const bale_canvas *canvas, const bale_vertex *from, const bale_vertex *to, double light,
                       bool is_cone)
@@ -95,10 +103,7 @@ static void draw_tube(const bale_canvas *canvas, const bale_vertex *from, const 
                 continue;
             const double offset[] = {(double)column - from->x, (double)row - from->y};
             if (is_cone) {
-                const cone_hit hit = hit_cone(&solid, offset);
-                if (hit.z > -INFINITY)
-                    put(canvas, column, row, from->z + hit.z, from->tone + hit.along * (to->tone - from->tone),
-                        hit.light);
+                put_hit(canvas, column, row, from, to, hit_cone(&solid, offset));
                 continue;
             }
             const double along = nearest_ball(step, squared, radius, offset);
@@ -198,11 +203,25 @@ bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_vertex *vert
  * and needs only exact operations. Shadows come from comparing each depth with a blurred copy of the depths. */
 enum { STOPS = 5, SHADOWS_ACROSS = 90 /* how many times a shadow's reach goes into the picture */ };
 
-static const double sunset[STOPS][3] = {
-    {56, 110, 235}, {142, 92, 230}, {232, 84, 160}, {252, 146, 84}, {255, 222, 110}};
-static const double plant[STOPS][3] = {{150, 104, 66}, {140, 128, 62}, {84, 150, 62}, {112, 190, 74}, {186, 226, 108}};
+static const struct {
+    const char *name;
+    double stops[STOPS][3];
+} colormaps[] = {{"auto", {{0}}},
+                 {"sunset", {{56, 110, 235}, {142, 92, 230}, {232, 84, 160}, {252, 146, 84}, {255, 222, 110}}},
+                 {"plant", {{150, 104, 66}, {140, 128, 62}, {84, 150, 62}, {112, 190, 74}, {186, 226, 108}}},
+                 {"viridis", {{68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {253, 231, 37}}},
+                 {"inferno", {{0, 0, 4}, {87, 16, 110}, {188, 55, 84}, {249, 142, 9}, {252, 255, 164}}},
+                 {"coolwarm", {{59, 76, 192}, {141, 176, 254}, {221, 221, 221}, {244, 152, 122}, {180, 4, 38}}},
+                 {"gray", {{0, 0, 0}, {64, 64, 64}, {128, 128, 128}, {191, 191, 191}, {255, 255, 255}}}};
 static const double backgrounds[2][3] = {{16, 18, 27}, {255, 255, 255}};
 static const double greys[2] = {215, 70};
+
+const char *bale_colormap_name(bale_colormap colormap)
+{
+    return (size_t)colormap < BALE_COUNT_OF(colormaps) ? colormaps[colormap].name : NULL;
+}
+
+const double *bale_background_of(const bale_shading *shading) { return backgrounds[shading->is_light]; }
 
 /* The depths in each pixel, and how many of its samples have one. */
 typedef struct {
@@ -249,7 +268,7 @@ void bale_color_of_tone(const bale_shading *shading, double tone, double color[3
 {
     const double place = isnan(tone) ? 0 : tone * (STOPS - 1);
     const size_t stop = BALE_MIN((size_t)place, STOPS - 2);
-    const double(*ramp)[3] = shading->is_plant ? plant : sunset;
+    const double(*ramp)[3] = colormaps[shading->colormap].stops;
     for (size_t k = 0; k < 3; k++)
         color[k] = isnan(tone) ? greys[shading->is_light]
                                : ramp[stop][k] + (place - (double)stop) * (ramp[stop + 1][k] - ramp[stop][k]);
@@ -291,7 +310,28 @@ static void shade_pixel(const bale_canvas *canvas, const bale_shading *shading, 
         pixel[k] = (uint8_t)(sqrt(sum[k] / (double)count) + 0.5);
 }
 
-bale_status bale_shade(const bale_canvas *canvas, const bale_shading *shading, uint8_t *pixels)
+typedef struct {
+    const bale_canvas *canvas;
+    const bale_shading *shading;
+    const depth_sum *around;
+    double reach;
+    uint8_t *pixels;
+} shading_job;
+
+static bale_status shade_row(void *context, size_t row, int thread)
+{
+    (void)thread;
+    const shading_job *job = context;
+    const bale_canvas *canvas = job->canvas;
+    const size_t width = canvas->width / canvas->supersampling;
+    for (size_t column = 0; column < width; column++)
+        shade_pixel(canvas, job->shading, canvas->samples + (row * canvas->width + column) * canvas->supersampling,
+                    job->around[row * width + column], job->reach, job->pixels + 3 * (row * width + column));
+    return BALE_OK;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the job writes them
+bale_status bale_shade(const bale_canvas *canvas, const bale_shading *shading, int threads, uint8_t *pixels)
 {
     const size_t supersampling = canvas->supersampling;
     const size_t width = canvas->width / supersampling;
@@ -301,11 +341,9 @@ bale_status bale_shade(const bale_canvas *canvas, const bale_shading *shading, u
     if (!around)
         return bale_out_of_memory();
     blur_depths(canvas, reach, around);
-    for (size_t row = 0; row < height; row++)
-        for (size_t column = 0; column < width; column++)
-            shade_pixel(canvas, shading, canvas->samples + (row * canvas->width + column) * supersampling,
-                        around[row * width + column], 2.5 * (double)(reach * supersampling),
-                        pixels + 3 * (row * width + column));
+    const bale_status status =
+        bale_parallel_for(height, threads, shade_row,
+                          &(shading_job){canvas, shading, around, 2.5 * (double)(reach * supersampling), pixels});
     free(around);
-    return BALE_OK;
+    return status;
 }

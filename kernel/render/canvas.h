@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 
+#include <bale/export.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -41,7 +42,7 @@ void bale_draw_cone(const bale_canvas *canvas, const bale_vertex *from, const ba
 bale_status bale_fill_polygon(const bale_canvas *canvas, const bale_vertex *vertices, size_t count);
 
 typedef struct {
-    bool is_plant; /* its tones go from bark to leaf, and not from blue to gold */
+    bale_colormap colormap;
     bool is_light; /* the background */
     double depth;  /* of the nearest thing, where the farthest is at 0 */
 } bale_shading;
@@ -49,7 +50,9 @@ typedef struct {
 /* Red, green and blue, from 0 to 255, of a tone that may be NaN. */
 void bale_color_of_tone(const bale_shading *shading, double tone, double color[3]);
 
+const double *bale_background_of(const bale_shading *shading);
+
 /* Into pixels[row][column][3]. What is far fades, and what lies behind its neighbours is in their shadow. */
-bale_status bale_shade(const bale_canvas *canvas, const bale_shading *shading, uint8_t *pixels);
+bale_status bale_shade(const bale_canvas *canvas, const bale_shading *shading, int threads, uint8_t *pixels);
 
 #endif

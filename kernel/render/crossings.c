@@ -29,8 +29,6 @@ typedef struct {
     bale_bvh tree;
 } skeleton;
 
-static bool is_same_point(const double a[3], const double b[3]) { return a[0] == b[0] && a[1] == b[1] && a[2] == b[2]; }
-
 static void describe(const bale_figure *figure, size_t line, size_t point, segment *all)
 {
     segment *s = &all[point - line];
@@ -115,7 +113,7 @@ static double way_between(const segment *all, const int32_t segments[2], const d
     for (int forks = 0; way <= short_way || forks == 1; forks++) {
         if (branches[0] == branches[1])
             return way + fabs(along[0] - along[1]);
-        if (is_same_point(all[branches[0]].from, all[branches[1]].from) &&
+        if (bale_is_same_point(all[branches[0]].from, all[branches[1]].from) &&
             (forks == 0 || way + along[0] + along[1] <= short_way))
             return way + along[0] + along[1];
         const size_t later = branches[1] > branches[0];
@@ -161,7 +159,7 @@ static bool cross(const skeleton *k, int32_t first, int32_t second)
     const segment *b = &k->segments[second];
     const int32_t pair[] = {first, second};
     const double ends[] = {b->before != first, a->before != second};
-    if (a->before == second || b->before == first || (a->before == b->before && is_same_point(a->from, b->from)))
+    if (a->before == second || b->before == first || (a->before == b->before && bale_is_same_point(a->from, b->from)))
         return cross_at(k, pair, (double[]){ends[0], share_nearest_to(a, ends[0], b)}) ||
                cross_at(k, pair, (double[]){share_nearest_to(b, ends[1], a), ends[1]});
     double shares[2];

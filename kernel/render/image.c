@@ -114,7 +114,7 @@ static void draw_stroke(const bale_camera *camera, const bale_stroke *stroke, ui
     const double inverse = squared > 0x1p-100 ? 1 / squared : 0;
     const double reach = BALE_MAX(BALE_MAX(stroke->radii[0], stroke->radii[1]) * camera->scale, 0.5) + 0.5;
     const bool is_cone = reach > 1 && !stroke->is_sphere;
-    if (is_cone && memcmp(stroke->from, stroke->to, sizeof stroke->from) == 0)
+    if (is_cone && bale_is_same_point(stroke->from, stroke->to))
         return;
     const cone_shadow shadow = is_cone ? shadow_of(camera, stroke, step) : (cone_shadow){.length = 0};
     const bale_index_range rows = bale_indices_near((double[]){0, 1}, from[1], step[1], reach, camera->height);

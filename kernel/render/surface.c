@@ -81,7 +81,7 @@ static bale_status list_pieces(surface *s)
         BALE_TRY(
             add_piece(s, TRIANGLE, i, cell, bale_normal_of_triangle((const double(*)[3])corners, (double[3]){0}) / 2));
     }
-    if (!isnormal(s->area))
+    if (!isnormal(s->area) || !s->pieces)
         return bale_fail(
             BALE_EARGUMENT,
             "--surface needs an area, but there is no polygon, and the lines have no width; --radius gives them one");

@@ -140,7 +140,8 @@ enum { BAR_WIDTH = 24 };
 /* "1.2 billion" */
 static bale_phrase amount_text(double amount)
 {
-    static const char *const units[] = {"", " thousand", " million", " billion", " trillion"};
+    static const char *const units[] = {"",          " thousand",    " million",    " billion",
+                                        " trillion", " quadrillion", " quintillion"};
     size_t unit = 0;
     for (; amount >= 999.5 && unit + 1 < BALE_COUNT_OF(units); unit++)
         amount /= 1000;
@@ -240,6 +241,34 @@ void bale_report_start(bale_console *console, bale_run_setup setup, const bale_j
     }
     if (console->ranks > 1)
         bale_report_count(report, "ranks", (uint64_t)console->ranks);
+}
+
+void bale_report_measurement(bale_console *console, const bale_measurement *measurement)
+{
+    bale_report *report = &console->report;
+    double counts[BALE_MOST_BOX_SIZES];
+    if (!report->json)
+        fprintf(report->out, "%-*s%s\n", KEY_WIDTH, "box size", "boxes");
+    for (size_t i = 0; i < measurement->count; i++) {
+        counts[i] = (double)measurement->box_counts[i];
+        if (!report->json)
+            fprintf(report->out, "%-*.6g%.0f\n", KEY_WIDTH, measurement->box_sizes[i], counts[i]);
+    }
+    if (report->json) {
+        bale_report_text(report, "version", bale_version());
+        bale_report_numbers(report, "box_sizes", measurement->box_sizes, measurement->count);
+        bale_report_numbers(report, "box_counts", counts, measurement->count);
+    }
+    bale_report_number(report, "dimension", measurement->dimension);
+    bale_report_numbers(report, "dimension_range", measurement->dimension_range, 2);
+    bale_report_numbers(report, "fitted_sizes", measurement->fitted_sizes, 2);
+    bale_report_end(report);
+}
+
+void bale_show_pictures(const bale_console *console, const char *path, bool are_frames)
+{
+    bale_log(console, "wrote %.*s%s", (int)(strlen(path) - (are_frames ? strlen(".png") : 0)), path,
+             are_frames ? ".0000.png and the frames after it" : "");
 }
 
 void bale_end_run(bale_console *console, const bale_run_options *options, uint64_t digest)

@@ -78,6 +78,11 @@ bool bale_log_speed(const bale_console *console, bale_run_setup setup, bool is_n
 /* The entries that every run and plan starts with. */
 void bale_report_start(bale_console *console, bale_run_setup setup, const bale_job_options *job);
 
+void bale_report_measurement(bale_console *console, const bale_measurement *measurement);
+
+/* Of a picture, or its frames. */
+void bale_show_pictures(const bale_console *console, const char *path, bool are_frames);
+
 /* Ends the JSON, with any digest; or else prints a digest that was asked for. */
 void bale_end_run(bale_console *console, const bale_run_options *options, uint64_t digest);
 

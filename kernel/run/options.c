@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "lang/ifs/ifs.h"
 #include "run/kind.h"
+#include "store/hdf5/h5.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -118,6 +119,7 @@ READ_CHOICE(backend, 0)
 READ_CHOICE(native, 0)
 READ_CHOICE(dialect, 0)
 READ_CHOICE(method, 0)
+READ_CHOICE(colormap, 1)
 
 // NOLINTBEGIN(readability-non-const-parameter): they share one type with those that cut up their text
 
@@ -190,6 +192,19 @@ static bale_status read_window(const bale_option *option, char *text, void *valu
             return bale_fail(BALE_EARGUMENT, "--window is reversed: its %c goes from %g down to %g", "xyz"[k],
                              window -> low[k], window -> high[k]);
     return BALE_OK;
+}
+
+static bale_status read_limits(const bale_option *option, char *text, void *value)
+{
+    double *limits = value;
+    char *colon = strchr(text, ':');
+    if (!colon)
+        return bale_fail(BALE_EARGUMENT, "--%s takes two numbers such as 0:10, not '%s'", option->name, text);
+    *colon = '\0';
+    BALE_TRY(parse_numbers(option->name, text, 1, &limits[0]));
+    BALE_TRY(parse_numbers(option->name, colon + 1, 1, &limits[1]));
+    return limits[0] < limits[1] ? BALE_OK
+                                 : bale_fail(BALE_EARGUMENT, "--%s %s:%s must rise", option->name, text, colon + 1);
 }
 
 static bale_status read_share(const bale_option *option, char *text, void *value)
@@ -396,10 +411,12 @@ enum {
     EXPAND = BALE_COMMAND_EXPAND,
     EXPORT = BALE_COMMAND_EXPORT,
     MERGE = BALE_COMMAND_MERGE,
+    MEASURE = BALE_COMMAND_MEASURE,
     WRITING = RUN | DATASET,
-    MODELS = WRITING | EXPAND,
+    RUNNING = WRITING | MEASURE,
+    MODELS = RUNNING | EXPAND,
     PICTURE = BALE_COMMAND_RUN | EXPORT,
-    ALL = 2 * DATASET - 1
+    ALL = 2 * MEASURE - 1
 };
 enum {
     SWARM = BALE_OF_SWARM,
@@ -424,15 +441,15 @@ const bale_option bale_option_table[] = {
     {"init", "FILE", 0, RUN, SWARM, 0, 0, AS(text, run.init), "start from CSV, HDF5 columns, or an earlier output"},
     {"set", "NAME=VALUE", 0, MODELS, SWARM | GRAMMAR, ANY, 0, AS(parameter, run.swarm),
      "set a param or a #define; NAME=1,2,3 for a vector"},
-    {"turtles", "N", 0, WRITING, SWARM, SWARM, 0, COUNT(run.swarm.turtles, 1, INT64_MAX),
+    {"turtles", "N", 0, RUNNING, SWARM, SWARM, 0, COUNT(run.swarm.turtles, 1, INT64_MAX),
      "how many turtles; counts may be written as 1e6"},
-    {"steps", "N", 0, WRITING, SWARM, SWARM, 0, COUNT(run.swarm.steps, 0, INT64_MAX), "how many steps"},
+    {"steps", "N", 0, RUNNING, SWARM, SWARM, 0, COUNT(run.swarm.steps, 0, INT64_MAX), "how many steps"},
     {"every", "K", 0, WRITING, SWARM, SWARM, 0, COUNT(run.swarm.every, 1, INT64_MAX),
      "store a frame every K steps, and the last"},
     {"keep", "N", 0, RUN, SWARM, 0, 0, COUNT(run.keep, 1, INT64_MAX), "store only the first N turtles"},
     {"depth", "N", 'n', MODELS, GRAMMAR, GRAMMAR, 0, COUNT(fractal.depth, 0, INT64_MAX),
      "how often an L-system is rewritten"},
-    {"angle", "DEGREES", 0, WRITING, GRAMMAR, GRAMMAR, 0, LIST(numbers, fractal.angle, 1),
+    {"angle", "DEGREES", 0, RUNNING, GRAMMAR, GRAMMAR, 0, LIST(numbers, fractal.angle, 1),
      "the angle of + and -, in place of the model's"},
     {"entry", "NAME", 0, MODELS | EXPORT, GRAMMAR | IFS, GRAMMAR | IFS, 0, AS(text, reading.entry),
      "which of a Fractint collection; without it a run lists them"},
@@ -443,6 +460,11 @@ const bale_option bale_option_table[] = {
     {"method", "NAME", 0, MODELS, GRAMMAR, GRAMMAR, 0, AS(method, fractal.method),
      "instancing, batches or string, in place of the fastest"},
     {"range", "A:B", 0, RUN, GRAMMAR, 0, 0, AS(range, fractal), "draw only segments A to B - 1"},
+    {"detail", "SIZE", 0, RUN | EXPORT, GRAMMAR, 0, 0, LIST(sizes, export.detail, 1),
+     "draw each subtree that fits within SIZE as one segment"},
+    {"density", "N", 0, BALE_COMMAND_RUN, GRAMMAR | IFS, 0, 0, COUNT(density, 1, BALE_MOST_DENSITY),
+     "store a volume in place of lines or points, N voxels along its longest side"},
+    {"growth", NULL, 0, RUN, GRAMMAR, 0, 0, AS(flag, growth), "store every depth from 0, as time steps"},
     {"support", "X,Y,Z", 0, BALE_COMMAND_PLAN, GRAMMAR, 0, 0, LIST(numbers, support, 3),
      "show a fractal's farthest point in that direction"},
     {"count", "N", 0, DATASET | EXPORT, 0, 0, 0, COUNT(count, 1, INT64_MAX),
@@ -474,7 +496,7 @@ const bale_option bale_option_table[] = {
     {"trajectories", NULL, 0, DATASET, 0, SWARM, 0, AS(flag, trajectories), "store every turtle's path"},
     {"fields", "A,B", 0, WRITING, SWARM | GRAMMAR, SWARM, 0, AS(fields, run),
      "also store vars, up, stopped, ...; or index, parent"},
-    {"points", "K", 0, WRITING, IFS, ANY, 0, COUNT(points, 1, INT64_MAX),
+    {"points", "K", 0, RUNNING, IFS, ANY, 0, COUNT(points, 1, INT64_MAX),
      "store K points: of an IFS, or evenly by length"},
     {"surface", NULL, 0, DATASET, 0, SWARM | GRAMMAR, 0, AS(flag, surface),
      "spread them by area over tubes and leaves, with normals"},
@@ -493,7 +515,8 @@ const bale_option bale_option_table[] = {
      "also store masks of the lines' axes alone"},
     {"partial-volume", NULL, 0, DATASET, 0, SWARM | GRAMMAR, 0, AS(flag, partial_volume),
      "give each voxel its covered share, from 0 to 255"},
-    {"window", "X,Y,Z:X,Y,Z", 0, DATASET, 0, ANY, 0, AS(window, window), "one fixed box for every image and mask"},
+    {"window", "X,Y,Z:X,Y,Z", 0, RUNNING | EXPORT, 0, ANY, 0, AS(window, window),
+     "take only this box, which is also the view of a picture, an image or a mask"},
     {"radius", "R", 0, PICTURE | DATASET, 0, SWARM | GRAMMAR, DRAWING | MESHES, LIST(sizes, radius, 1),
      "of every line or turtle, in a picture, a mesh or a sample"},
     {"normalize", "HOW", 0, DATASET, 0, ANY, 0, AS(normalization, normalization), "centre, box, sphere, axes or range"},
@@ -509,25 +532,32 @@ const bale_option bale_option_table[] = {
      "see it from so many degrees round and above, or front, side or top"},
     {"color", "NAME", 0, PICTURE, 0, 0, DRAWING | MESHES, AS(text, export.color),
      "colour it by a field, or by x, y, z, distance or none"},
+    {"colormap", "NAME", 0, PICTURE, 0, 0, DRAWING | MESHES, AS(colormap, export.colormap),
+     "sunset, plant, viridis, inferno, coolwarm or gray"},
+    {"color-range", "LO:HI", 0, PICTURE, 0, 0, DRAWING | MESHES, AS(limits, export.color_range),
+     "the values at the two ends of the colour map"},
+    {"log", NULL, 0, PICTURE, 0, 0, DRAWING | MESHES, AS(flag, export.log), "colour it by the logarithm of the values"},
     {"light", NULL, 0, PICTURE, 0, 0, DRAWING, AS(flag, export.light), "on white"},
-    {"frame", "I", 0, PICTURE, SWARM, 0, 0, AS(frame, export),
-     "which of a swarm's frames to draw or export; -1 is the last"},
+    {"frame", "I", 0, PICTURE | MEASURE, SWARM | GRAMMAR, 0, 0, AS(frame, export),
+     "which frame of a swarm or a growth; -1 is the last"},
+    {"all-frames", NULL, 0, PICTURE, SWARM | GRAMMAR, 0, DRAWING, AS(flag, export.all_frames),
+     "draw each of them with one camera, as NAME.0000.png and so on"},
     {"trails", "N", 0, PICTURE, SWARM, 0, 0, COUNT(export.trails, 1, INT64_MAX),
      "in place of a frame, the paths of the first N turtles"},
     {"walls", NULL, 0, PICTURE, SWARM, 0, 0, AS(flag, export.walls), "draw the walls too, or export them as surfaces"},
     {"stat", "NAME", 0, EXPORT, 0, 0, 0, AS(text, statistic), "export that volume as ImageData"},
     {"seed", "S", 0, MODELS, 0, ANY, UNLISTED, AS(seed, run.swarm), "the seed of all random draws"},
-    {"precision", "P", 0, WRITING, 0, ANY, UNLISTED, AS(precision, run.swarm.precision),
+    {"precision", "P", 0, RUNNING, 0, ANY, UNLISTED, AS(precision, run.swarm.precision),
      "f32 or f64, in place of the model's or the default"},
     {"store", "P", 0, WRITING, SWARM, SWARM, UNLISTED, AS(precision, run.swarm.store),
      "f32, to round only what a swarm writes"},
     {"parts", "P", 0, WRITING, 0, 0, 0, COUNT(run.parts, 1, INT64_MAX),
      "divide the output for a parallel ParaView, or a dataset into files"},
-    {"backend", "NAME", 0, WRITING, 0, ANY, UNLISTED, AS(backend, run.swarm.backend),
+    {"backend", "NAME", 0, RUNNING, 0, ANY, UNLISTED, AS(backend, run.swarm.backend),
      "auto, portable, avx2, avx512, neon or reference"},
-    {"native", "WHEN", 0, WRITING, SWARM, SWARM, UNLISTED, AS(native, run.swarm.native),
+    {"native", "WHEN", 0, RUNNING, SWARM, SWARM, UNLISTED, AS(native, run.swarm.native),
      "auto, on or off: whether a swarm's arithmetic is compiled, by cc or $BALE_CC"},
-    {"threads", "N", 0, WRITING | EXPORT, 0, ANY, UNLISTED, COUNT(threads, 1, INT32_MAX),
+    {"threads", "N", 0, RUNNING | EXPORT, 0, ANY, UNLISTED, COUNT(threads, 1, INT32_MAX),
      "how many threads (OMP_NUM_THREADS, or every core)"},
     {"digest", NULL, 0, WRITING, 0, 0, 0, AS(flag, run.digest), "print a digest of the numbers, with --no-output too"},
     {"shard", "I/N", 0, WRITING, 0, 0, 0, AS(shard, run.job), "do share I of N, from 0, for bale merge"},
@@ -618,7 +648,8 @@ bale_status bale_check_export_options(const bale_options *options)
     const bool is_mesh = options->export.tubes || is_always_mesh;
     for (const bale_given_option *given = options->given; given < options->given + options->given_count; given++) {
         const unsigned traits = given->option->traits;
-        const bool is_taken = (writes(options, "png") && !options->format) || (traits & MESHES && is_mesh) ||
+        const bool is_taken = (writes(options, "png") && !options->format) ||
+                              (writes(options, "svg") && !options->export.all_frames) || (traits & MESHES && is_mesh) ||
                               (strcmp(given->option->name, "radius") == 0 && writes(options, "swc"));
         if (traits & DRAWING && !is_taken)
             return bale_fail(BALE_EARGUMENT, "--%s is only for a picture, whose name ends with .png%s",
@@ -656,6 +687,15 @@ static bale_status choose_kind(bale_options *options)
     return BALE_OK;
 }
 
+static bale_status refuse_model_options(const bale_options *options)
+{
+    for (size_t i = 0; i < options->given_count; i++)
+        if (!(options->given[i].option->commands & EXPORT) || options->reading.entry)
+            return bale_fail(BALE_EARGUMENT, "--%s is for a model, and %s has been drawn already",
+                             options->reading.entry ? "entry" : options->given[i].option->name, options->input);
+    return BALE_OK;
+}
+
 bale_status bale_complete_options(bale_options *options)
 {
     options->fractal.has_angle = bale_is_given(options, "angle");
@@ -666,6 +706,11 @@ bale_status bale_complete_options(bale_options *options)
     options->export.width = (int64_t)options->image.width;
     options->export.height = (int64_t)options->image.height;
     options->export.radius = options->radius;
+    options->export.has_window = options->command != BALE_COMMAND_DATASET && bale_is_given(options, "window");
+    for (size_t k = 0; k < BALE_COUNT_OF(options->export.window); k++)
+        options->export.window[k] = (k % 2 ? options->window.high : options->window.low)[k / 2];
+    if (options->command == BALE_COMMAND_MEASURE && (bale_is_hdf5(options->input) || bale_is_folder(options->input)))
+        return refuse_model_options(options);
     if (options->command == BALE_COMMAND_DATASET && !options->input != bale_is_given(options, "search"))
         return options->input
                    ? bale_fail(BALE_EARGUMENT, "--search makes its own classes, so it takes no model")

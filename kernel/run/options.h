@@ -20,10 +20,12 @@ typedef enum {
     BALE_COMMAND_EXPAND = 32,
     BALE_COMMAND_VERIFY = 64,
     BALE_COMMAND_MERGE = 128,
-    BALE_COMMAND_DATASET = 256
+    BALE_COMMAND_DATASET = 256,
+    BALE_COMMAND_MEASURE = 512
 } bale_command;
 typedef enum { BALE_OF_SWARM = 1, BALE_OF_GRAMMAR = 2, BALE_OF_IFS = 4, BALE_OF_SEARCH = 8 } bale_model_kind;
 
+enum { BALE_MOST_DENSITY = 1 << 20 };
 enum { BALE_MAX_CLASSES = 1 << 24, BALE_MOST_SAMPLE_POINTS = 1 << 30, BALE_SPLITS = 3, BALE_SPLIT_PERIOD = 100 };
 
 /* A parameter that is drawn from [low, high), or as a whole number from low to high. */
@@ -81,8 +83,8 @@ typedef struct {
     bale_dataset_export samples;
     const char *png;
     double support[3];
-    int64_t count, threads;
-    bool no_output, copy, quiet, json, help, version;
+    int64_t count, threads, density;
+    bool growth, no_output, copy, quiet, json, help, version;
 
     /* How a dataset's samples are drawn. */
     bale_variation *variations;

@@ -37,6 +37,39 @@ static inline bool bale_bounds_hold(const bale_bounds *bounds, const double p[3]
     return holds;
 }
 
+static inline bool bale_bounds_touch(const bale_bounds *a, const bale_bounds *b)
+{
+    bool touches = true;
+    for (size_t k = 0; k < 3; k++)
+        touches &= a->low[k] <= b->high[k] && a->high[k] >= b->low[k];
+    return touches;
+}
+
+/* From xmin, xmax, ymin and so on. */
+static inline bale_bounds bale_bounds_from(const double ranges[6])
+{
+    return (bale_bounds){{ranges[0], ranges[2], ranges[4]}, {ranges[1], ranges[3], ranges[5]}};
+}
+
+/* Whether a segment touches a box. If so, it is within it between those two shares of its length. */
+static inline bool bale_clip_segment(const bale_bounds *box, const double from[3], const double to[3], double shares[2])
+{
+    shares[0] = 0;
+    shares[1] = 1;
+    for (size_t k = 0; k < 3; k++) {
+        if (!(BALE_MAX(from[k], to[k]) >= box->low[k] && BALE_MIN(from[k], to[k]) <= box->high[k]))
+            return false;
+        for (size_t end = 0; end < 2; end++) {
+            const double place = (end ? to : from)[k];
+            if (place >= box->low[k] && place <= box->high[k])
+                continue;
+            const double share = ((place < box->low[k] ? box->low : box->high)[k] - from[k]) / (to[k] - from[k]);
+            shares[end] = end ? BALE_MIN(shares[1], share) : BALE_MAX(shares[0], share);
+        }
+    }
+    return shares[0] <= shares[1];
+}
+
 static inline double bale_longest_side(const bale_bounds *b)
 {
     return fmax(fmax(b->high[0] - b->low[0], b->high[1] - b->low[1]), b->high[2] - b->low[2]);
@@ -51,6 +84,11 @@ static inline bale_bounds bale_bounds_of_triangle(const double corners[3][3])
 }
 
 static inline double bale_dot3(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+static inline bool bale_is_same_point(const double a[3], const double b[3])
+{
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
 
 static inline double bale_largest3(const double a[3]) { return BALE_MAX(BALE_MAX(fabs(a[0]), fabs(a[1])), fabs(a[2])); }
 

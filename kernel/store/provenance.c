@@ -52,6 +52,12 @@ static hid_t number_type(const bale_attribute *attribute)
     return types[attribute->type];
 }
 
+bool bale_is_left_out(const bale_file_info *info, const bale_attribute *attribute)
+{
+    const char *bytes = bale_attribute_in(info, attribute);
+    return attribute->traits & BALE_UNLESS_ZERO && *bytes == 0 && memcmp(bytes, bytes + 1, attribute->size - 1) == 0;
+}
+
 bale_status bale_check_info(const bale_file_info *info)
 {
     for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));)
@@ -75,7 +81,7 @@ static int64_t get_count(bale_h5 *h5, const char *name)
 static void put_attribute(bale_h5 *h5, const bale_file_info *info, const bale_attribute *attribute)
 {
     const void *value = bale_attribute_in(info, attribute);
-    if (attribute->traits & BALE_UNLESS_ZERO && *(const uint64_t *)value == 0)
+    if (bale_is_left_out(info, attribute))
         return;
     switch (attribute->type) {
     case BALE_ATTRIBUTE_DOCUMENT:

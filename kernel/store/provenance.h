@@ -18,7 +18,7 @@ typedef enum {
 enum {
     BALE_AT_THE_END = 1, /* only the end of a run gives its value */
     BALE_SINCE_FORMAT_2 = 2,
-    BALE_UNLESS_ZERO = 4 /* a word that is stored only then */
+    BALE_UNLESS_ZERO = 4 /* numbers that are stored, and are in the identity, only then */
 };
 
 /* A member of bale_file_info. A count is an int64_t and a word a uint64_t. A document is a text in a dataset. */
@@ -56,6 +56,9 @@ static inline void *bale_attribute_in(const bale_file_info *info, const bale_att
 {
     return (char *)info + attribute->offset;
 }
+
+/* Whether it is one that is left out, since it is all zeros. */
+bool bale_is_left_out(const bale_file_info *info, const bale_attribute *attribute);
 
 /* For an info that has been put together: it fails if memory ran out for any of its texts. */
 bale_status bale_check_info(const bale_file_info *info);

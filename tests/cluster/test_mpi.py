@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from contents import DATASETS, MODELS, assert_same, verified, write_models
+from contents import DATASETS, MODELS, SELECTIONS, assert_same, verified, write_models
 from faults import RUNS, session_members, survive_kills
 from ranks import MPIRUN, launch, on_ranks, program
 
@@ -40,6 +40,7 @@ def run_json(count, *arguments):
         "world.turtle",
         "world.turtle --no-frames --compress",
         "maps.csv --points 3e5",
+        *SELECTIONS[1:],
         *(f"{name} --fields parent" for name in MODELS if name.endswith(".l")),
     ],
 )

@@ -24,7 +24,7 @@ class Drawing:
             self.polygon_data = {name: array[~is_line] for name, array in cell_data.items()}
 
     def cells(self, group):
-        offsets = np.split(group["Offsets"][()], np.cumsum(group["NumberOfCells"][()] + 1))
+        offsets = np.split(group["Offsets"][int("Steps" in group.parent) :], np.cumsum(group["NumberOfCells"][()] + 1))
         ids = np.split(group["Connectivity"][()], np.cumsum(group["NumberOfConnectivityIds"]))
         first_points = np.cumsum(self.part_sizes) - self.part_sizes
         return [

@@ -152,7 +152,7 @@ def test_trails_are_broken_at_wraps(bale, turtles, fields):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("export walk.vtkhdf -o m.stl", "must end with .png, .ply, .glb, .obj, .swc or .csv"),
+        ("export walk.vtkhdf -o m.stl", "must end with .png, .svg, .ply, .glb, .obj, .swc or .csv"),
         ("export walk.vtkhdf -o m.swc", "SWC holds only lines"),
         ("export walk.vtkhdf -o m.csv --tubes", "--tubes is only for PLY"),
         ("export walk.vtkhdf -o m.vtkhdf", "--trails"),

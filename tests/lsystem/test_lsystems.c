@@ -100,6 +100,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         EVERY_GRAMMAR(agrees_with_the_reference), EVERY_GRAMMAR(has_the_same_bits_everywhere),
         EVERY_GRAMMAR(streams_what_it_fills),     EVERY_GRAMMAR(shares_its_joints),
-        EVERY_GRAMMAR(draws_ranges_as_slices),    EVERY_GRAMMAR(knows_its_extent)};
+        EVERY_GRAMMAR(draws_ranges_as_slices),    EVERY_GRAMMAR(knows_its_extent),
+        EVERY_GRAMMAR(is_filtered_by_a_window),   EVERY_GRAMMAR(stays_near_with_less_detail)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

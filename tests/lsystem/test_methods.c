@@ -102,8 +102,9 @@ static void every_plant_has_every_property(void **state)
 {
     (void)state;
     static property *const properties[] = {
-        agrees_with_the_reference, has_the_same_bits_everywhere, streams_what_it_fills, fills_points_alone,
-        shares_its_joints,         is_the_same_in_parts,         knows_its_extent};
+        agrees_with_the_reference,  has_the_same_bits_everywhere, streams_what_it_fills, fills_points_alone,
+        shares_its_joints,          is_the_same_in_parts,         knows_its_extent,      is_filtered_by_a_window,
+        stays_near_with_less_detail};
     size_t drawn[BALE_METHOD_STRING + 1] = {0};
     size_t most_chunks = 0;
     for (current_seed = first_seed; current_seed < end_seed; current_seed++) {

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from contents import DATASETS, MODELS, write_models
+from contents import DATASETS, MODELS, SELECTIONS, write_models
 
 RUNS = [
     "swarm.turtle --turtles 20000 --steps 9 --fields speed",
@@ -15,6 +15,9 @@ RUNS = [
     *(f"{name} --fields parent --parts 2" for name in MODELS if name.endswith(".l")),
     "leaves.l --compress --png m.png --image 40",
     "maps.csv --points 3e5",
+    *SELECTIONS,
+    "curve.l -n 30 --no-output --png m.png --image 400",
+    "tree.l -n 9 --growth",
 ]
 
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from contents import DATASETS, assert_same, verified, write_models
+from contents import DATASETS, SELECTIONS, assert_same, verified, write_models
 
 DATA = Path(__file__).resolve().parents[2] / "data"
 
@@ -32,6 +32,13 @@ def test_every_example_has_the_same_digest(bale, path, precision):
 def test_every_form_of_sample_has_the_same_digest(bale, words):
     write_models()
     run = ["dataset", *words.split(), "--count", 5, "--no-output", "--digest", "--threads", 1]
+    assert other(*run)["digest"] == bale.json(*run)["digest"]
+
+
+@pytest.mark.parametrize("words", SELECTIONS[1::2])
+def test_every_selection_and_density_has_the_same_digest(bale, words):
+    write_models()
+    run = ["run", *words.split(), "-n", 14 if "tree" in words else 26, "--no-output", "--digest", "--threads", 1]
     assert other(*run)["digest"] == bale.json(*run)["digest"]
 
 

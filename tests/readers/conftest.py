@@ -74,3 +74,24 @@ def check_volume(request, bale):
             assert any(np.array_equal(seen["values"], volume[array][-1][z, y, x]) for array in ("counts", "sum"))
 
     return check
+
+
+@pytest.fixture(params=["F-(90)F(2)&(90)F(3)", "F-(90)F(2)", "F&(90)F(2)", "F", "-(90)F"])
+def check_density(request, bale):
+    """The same for a density. Its centre of mass is that of its lines."""
+
+    def check(name, read):
+        Path("m.l").write_text(f"axiom: {request.param}\n")
+        bale("run", "m.l")
+        bale("run", "m.l", "--density", 30, "-o", "d.vtkhdf")
+        if name != "d.vtkhdf":
+            bale("export", "d.vtkhdf", "-o", name)
+        seen = read(name)
+        with h5py.File("m.vtkhdf") as file:
+            points = file["VTKHDF/Points"][()]
+        centre = np.average(
+            (points[1:] + points[:-1]) / 2, axis=0, weights=np.linalg.norm(np.diff(points, axis=0), axis=1)
+        )
+        assert np.average(seen["places"], axis=0, weights=seen["values"]) == pytest.approx(centre, abs=0.06)
+
+    return check

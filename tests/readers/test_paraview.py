@@ -36,6 +36,9 @@ def read(script_name, path):
         (["run data/pgse.turtle --turtles 9 --no-frames"], "pgse.vtkhdf"),
         (["dataset data/vessels.l -n 4 --count 2 --voxels 40 --partial-volume -o d"], "d"),
         (["run ball.l"], "ball.vtkhdf"),
+        (["run data/dragon3d.l -n 20 --density 40"], "dragon3d.vtkhdf"),
+        (["run data/dragon.l -n 20 --density 90"], "dragon.vtkhdf"),
+        (["run data/dragon.l -n 24"], "dragon.vtkhdf"),
     ],
 )
 def test_the_script_shows_each_kind_of_output(bale, monkeypatch, commands, shown):
@@ -94,6 +97,21 @@ def test_a_mask_opens(check_mask):
 
 def test_a_volume_opens(check_volume):
     check_volume("m.hdf", read_whole)
+
+
+def test_a_density_opens(check_density):
+    check_density("m.hdf", read_whole)
+
+
+def test_the_script_shows_a_huge_model_and_writes_a_growths_frames(bale, monkeypatch):
+    monkeypatch.setenv("BALE", str(bale.program))
+    script = bale.root / "scripts/show.py"
+    pvpython(script, bale.root / "data/dragon.l", "--png", "huge.png", "--most-points", "1e5", "-n", "50")
+    bale("run", bale.root / "data/bush.l", "-n", 4, "--growth")
+    pvpython(script, "bush.vtkhdf", "--movie", "bush.png")
+    middles = [imread(name)[100:-100, 200:-200] for name in ["huge.png", *(f"bush.000{i}.png" for i in range(5))]]
+    areas = [(middle != middle[0, 0]).any(axis=2).mean() for middle in middles]
+    assert areas[0] > 0.1 and areas[2] < areas[3] < areas[4] < areas[5]
 
 
 def test_the_script_says_when_there_is_nothing_to_show(bale, monkeypatch):

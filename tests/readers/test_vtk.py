@@ -67,6 +67,8 @@ def read_fractal(path, pieces=1):
     [
         ("dragon", "-n 21", 1),
         ("dragon", "-n 40 --range 1e12:1000000001000 --precision f64 --fields index", 1),
+        ("dragon", "-n 50 --detail 1e5 --fields index", 1),
+        ("bush", "--window -9,9,-9:9,99,9 --detail 0.5", 1),
         ("hilbert3d", "--parts 3", 3),
         ("sierpinski", "--fields parent", 1),
         ("bush", "--fields index,parent", 1),
@@ -120,6 +122,22 @@ def test_tubes_are_connected_and_tapered(bale):
 
 def test_a_volume_opens(check_volume):
     check_volume("v.vtkhdf", lambda name: read(name, script_name="read_whole_with_vtk.py"))
+
+
+def test_a_density_opens(check_density):
+    check_density("d.vtkhdf", lambda name: read(name, script_name="read_whole_with_vtk.py"))
+
+
+@pytest.mark.parametrize("rules", ["A --> !(2)F[+A]{.f+f};A", "A --> FB\nB --> {.f+f}C\nC --> F[+F]A\nF -->"])
+def test_each_step_of_a_growth_opens(bale, rules):
+    Path("bush.l").write_text(f"axiom: A\n{rules}\n")
+    command = ["run", "bush.l", "--fields", "index,parent", "--force", "-n"]
+    bale(*command, 5, "--growth", "--compress", "-o", "m.vtkhdf")
+    seen = read("m.vtkhdf", script_name="read_growth_with_vtk.py")
+    for depth in range(1, 6):
+        bale(*command, depth)
+        step = {name[2:]: seen[name] for name in seen if name.startswith(f"{depth}/")}
+        assert_saw_fractal("bush.vtkhdf", step | {"NumberOfPoints": [len(step["Points"])]})
 
 
 def test_walls_open(bale):

@@ -103,6 +103,31 @@ static bale_status store_fractal(const void *text, uint64_t *digest)
     return run_grammar(text, "m.vtkhdf", (bale_job_options){0}, digest);
 }
 
+/* A growth in a window with less detail, its frames and its box counts, and a density. */
+static bale_status store_selections(const void *text, uint64_t *digest)
+{
+    bale_fractal_run_options options = bale_fractal_run_defaults();
+    options.fractal = (bale_fractal_options){2, .threads = 1, .has_window = true, {-9, 9, 0, 9, -9, 9}, 0.5};
+    options.output = "m.vtkhdf";
+    options.force = options.growth = true;
+    const bale_export_options picture = {true, .width = 8, .threads = 1, .all_frames = true};
+    bale_grammar *grammar = NULL;
+    bale_density_result result = {.digest = 0};
+    bale_status status = bale_grammar_compile(text, "m", NULL, &grammar);
+    status = status ? status : bale_fractal_run(grammar, &options, NULL);
+    status = status ? status : bale_file_export_png("m.vtkhdf", "m.png", &picture);
+    status = status ? status : bale_file_measure("m.vtkhdf", &picture, &(bale_measurement){0});
+    status = status
+                 ? status
+                 : bale_density_run(
+                       &(bale_density_options){grammar, NULL, options.fractal, .voxels = 4, "d.vtkhdf", true}, &result);
+    status = status ? status
+                    : bale_file_export_png("d.vtkhdf", "d.png", &(bale_export_options){true, .width = 8, .threads = 1});
+    bale_grammar_free(grammar);
+    *digest = result.digest;
+    return status;
+}
+
 static bale_status store_dataset(const void *settings, uint64_t *digest)
 {
     const char *const *words = settings;
@@ -150,6 +175,7 @@ static void runs_survive(void **state)
     (void)state;
     starve(store_swarm, &(bale_backend){BALE_BACKEND_AUTO});
     starve(store_swarm, &(bale_backend){BALE_BACKEND_REFERENCE});
+    starve(store_selections, "axiom: FA\nA --> F[+A]{.f+f}-A\n");
     starve(store_world, NULL);
     for (size_t i = 0; i < BALE_COUNT_OF(grammars); i++)
         starve(store_fractal, grammars[i]);

@@ -32,4 +32,7 @@ typedef void property(subject of, const picture *whole);
 property agrees_with_the_reference, has_the_same_bits_everywhere, streams_what_it_fills, shares_its_joints,
     knows_its_extent;
 
+/* selections.c has these. */
+property is_filtered_by_a_window, stays_near_with_less_detail;
+
 #endif

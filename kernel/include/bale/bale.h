@@ -6,6 +6,7 @@
 #include <bale/batch.h>
 #include <bale/data.h>
 #include <bale/dataset.h>
+#include <bale/density.h>
 #include <bale/export.h>
 #include <bale/file.h>
 #include <bale/fractal.h>

@@ -6,9 +6,9 @@
 #include <bale/swarm.h>
 
 /** The points of an IFS are stored as a swarm. */
-typedef enum bale_file_kind { BALE_SWARM_FILE, BALE_FRACTAL_FILE, BALE_DATASET_FILE } bale_file_kind;
+typedef enum bale_file_kind { BALE_SWARM_FILE, BALE_FRACTAL_FILE, BALE_DATASET_FILE, BALE_DENSITY_FILE } bale_file_kind;
 
-/** "swarm", "fractal" or "dataset", or NULL past the last. */
+/** "swarm", "fractal", "dataset" or "density", or NULL past the last. */
 BALE_API const char *bale_file_kind_name(bale_file_kind kind);
 
 /** What a file holds and how it was made. It owns all that it points to. */
@@ -51,6 +51,13 @@ typedef struct bale_file_info {
     uint64_t rejected_samples[BALE_REJECTION_COUNT], rejected_classes[BALE_REJECTION_COUNT];
     uint64_t clipped;   /**< branches that reach outside their masks */
     uint64_t left_flow; /**< of a swarm, as in bale_result */
+    /* Of a fractal or a density. */
+    uint64_t has_window, growth; /**< 0 or 1 */
+    double window[6], detail;
+    /* Of a density. Its `points` are those of an IFS, and its `length` the total in this file. */
+    int64_t density, voxels[3]; /**< along the longest side, as was asked for; and along x, y and z */
+    double corner[3], voxel_size, unit;
+    uint64_t outside;
 } bale_file_info;
 
 /** The caller frees *info. It fails if a merged file lacks a shard, as do all the calls below. */

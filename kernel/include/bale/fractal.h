@@ -31,9 +31,12 @@ typedef struct bale_fractal_options {
     uint64_t seed; /**< in place of the model's */
     bale_method method;
     bool may_estimate; /**< rather than take long to count. A fractal with an estimated plan cannot be drawn. */
+    bool has_window;
+    double window[6]; /**< xmin, xmax, ymin and so on: only what touches this box is drawn */
+    double detail;    /**< a subtree that fits within this length is drawn as one segment; or 0 */
 } bale_fractal_options;
 
-/** What a fractal holds, within its range. */
+/** What a fractal holds, within its range, its window and its detail. */
 typedef struct bale_fractal_plan {
     int64_t depth;
     double angle;

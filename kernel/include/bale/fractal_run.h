@@ -18,6 +18,7 @@ typedef struct bale_fractal_run_options {
     void (*warn)(void *context, const char *warning);
     void (*progress)(void *context, double segments_done, double segments_planned);
     bale_job_options job;
+    bool growth; /**< store every depth from 0, as the time steps of the file */
 } bale_fractal_run_options;
 
 /** Sizes are in bytes. */

@@ -8,6 +8,7 @@
 #define BALE_MPI_H
 
 #include <bale/dataset.h>
+#include <bale/density.h>
 #include <bale/fractal_run.h>
 #include <bale/ifs.h>
 #include <bale/run.h>
@@ -22,6 +23,8 @@ BALE_API bale_status bale_mpi_ifs_run(MPI_Comm ranks, const bale_ifs *ifs, const
                                       bale_result *result);
 BALE_API bale_status bale_mpi_dataset_run(MPI_Comm ranks, const bale_dataset_options *options,
                                           bale_dataset_result *result);
+BALE_API bale_status bale_mpi_density_run(MPI_Comm ranks, const bale_density_options *options,
+                                          bale_density_result *result);
 
 /** Gives every rank the status and message of the lowest that failed, as after each has loaded a model. */
 BALE_API bale_status bale_mpi_agree(MPI_Comm ranks, bale_status status);

@@ -36,7 +36,7 @@ bale_status bale_run_export(const char *path, const char *output, const char *fo
     BALE_TRY(bale_file_read_info(path, &info));
     bale_status status = check(&e, info);
     if (status == BALE_OK && !format)
-        status = bale_check_output(output, path, e.options.force, NULL);
+        status = bale_check_output(e.output, e.path, e.options.force, NULL);
     if (status == BALE_OK) {
         status = bale_stored_dataset_open(&e.stored, path, info);
         status = bale_stored_dataset_close(&e.stored, status == BALE_OK ? write(&e) : status);
@@ -149,8 +149,10 @@ bale_status bale_export_samples(const bale_options *options, const char *path, c
 {
     (void)console;
     const char *output = options->run.output;
-    if (options->export.has_frame || options->export.trails || options->export.walls || options->statistic)
-        return bale_fail(BALE_EARGUMENT, "the export of a dataset takes no --frame, --trails, --walls or --stat");
+    if (options->export.has_frame || options->export.trails || options->export.walls || options->statistic ||
+        options->export.all_frames || options->export.has_window || options->export.detail > 0)
+        return bale_fail(BALE_EARGUMENT,
+                         "the export of a dataset takes no --frame, --trails, --walls, --stat, --window or --detail");
     bale_dataset_export samples = options->samples;
     samples.drawing = &options->export;
     if (options->format)

@@ -94,7 +94,7 @@ static bale_status write_files(folder_writer *w, const bale_stored_sample *sampl
     _Atomic bool *has_samples = &w->has_samples[own_class * BALE_SPLITS + split];
     BALE_TRY(*has_samples ? BALE_OK : make_class_folder(w, split, own_class));
     *has_samples = true;
-    const size_t views = w->format == bale_sample_formats ? sample->form->shape[0] : 1;
+    const size_t views = sample->form && w->format == bale_sample_formats ? sample->form->shape[0] : 1;
     for (size_t view = 0; view < views; view++) {
         char suffix[32] = "";
         if (views > 1)

@@ -106,6 +106,7 @@ static char *read_rows(bale_stored_dataset *stored, const bale_array_info *array
         reader->bytes = bale_h5_allocate(h5, reader->count, row_size);
         if (reader->bytes && reader->count > 0 &&
             !(is_chunk && reader->count == 1 &&
+              // NOLINTNEXTLINE(readability-suspicious-call-argument): the size is that of a row
               bale_h5_inflate_row(h5, reader->dataset, first, row_size, reader->bytes))) {
             bale_h5_enter(h5);
             bale_h5_read(h5, reader->dataset, bale_type_of(array),

@@ -1,4 +1,4 @@
-/* bale run and bale plan, for an iterated function system. */
+/* run, plan and measure, of an iterated function system. */
 #include "kinds/kinds.h"
 
 static void report_plan(bale_console *console, const bale_plan *plan, const bale_run_options *options, uint64_t points)
@@ -53,7 +53,11 @@ bale_status bale_ifs_command(const bale_options *options, bale_console *console)
     own.swarm.turtles = options->points ? options->points : own.swarm.turtles;
     bale_ifs *ifs = NULL;
     bale_status status = console->agree(bale_ifs_load(options->input, &options->reading, &ifs));
-    if (status == BALE_OK)
+    if (status == BALE_OK && options->command == BALE_COMMAND_MEASURE)
+        status = bale_measure_run(NULL, ifs, &own, &options->export, console);
+    else if (status == BALE_OK && options->density)
+        status = bale_density_command(NULL, ifs, options, console);
+    else if (status == BALE_OK)
         status = options->command == BALE_COMMAND_RUN ? run(ifs, &own, options, console) : plan(ifs, &own, console);
     bale_ifs_free(ifs);
     return status;

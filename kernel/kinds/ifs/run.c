@@ -200,16 +200,17 @@ static bale_status conclude(void *context, const bale_file_info *written)
     return bale_broadcast(run->driver, &result->digest, sizeof result->digest);
 }
 
-static bale_status print_source(run_state *run)
+char *bale_text_of_maps(const bale_ifs *ifs)
 {
-    const bale_ifs *ifs = run->ifs;
-    run->source.name = ifs->path;
-    FILE *out = open_memstream(&run->source.text, &(size_t){0});
-    if (!out)
-        return bale_out_of_memory();
-    bale_print_maps(out, ifs->sets->maps, ifs->sets->count, ifs->dimensions);
-    const bool failed = ferror(out);
-    return fclose(out) == 0 && !failed ? BALE_OK : bale_out_of_memory();
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (out)
+        bale_print_maps(out, ifs->sets->maps, ifs->sets->count, ifs->dimensions);
+    if (out && bale_close_stream(out))
+        return text;
+    free(text);
+    return NULL;
 }
 
 static bale_status plan_run(run_state *run, int threads, bale_file_info **info)
@@ -228,7 +229,9 @@ static bale_status plan_run(run_state *run, int threads, bale_file_info **info)
         swarm.precision =
             bale_precision_in_format_1(bale_find_earlier_run(options->output, &options->job, options->force));
     BALE_TRY(bale_ifs_bind(run->ifs, &swarm, &run->binding));
-    BALE_TRY(print_source(run));
+    run->source.name = run->ifs->path;
+    if (!(run->source.text = bale_text_of_maps(run->ifs)))
+        return bale_out_of_memory();
     BALE_TRY(plan_share(run, share, &run->result.plan));
     return describe(run, &run->result.plan, share, info);
 }

@@ -64,6 +64,45 @@ static uint64_t entry_of(const bale_part *part, list which)
     return all[which];
 }
 
+/* Each part is a time step. VTK takes the offsets of cells for vertices, lines, polygons and strips. */
+static void put_steps(bale_h5 *h5, const bale_file_info *info, const bale_division *division)
+{
+    const size_t count = division->count;
+    const bale_dims by_step = {1, {count}};
+    uint64_t *entries = bale_h5_allocate(h5, count, 4 * sizeof *entries);
+    if (!entries)
+        return;
+    bale_h5_put_group(h5, "/VTKHDF/Steps");
+    bale_h5_set(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &count);
+    bale_h5_put_constant(h5, "/VTKHDF/Steps/NumberOfParts", H5T_NATIVE_INT64, by_step, &(int64_t){1});
+    bale_put_ids(h5, "/VTKHDF/Steps/PartOffsets", (int64_t)count, 0);
+    for (int of_points = 0; of_points < 2; of_points++) {
+        entries[1] = entries[2] = of_points ? 0 : bale_offset_padding(info);
+        for (size_t i = 4; i < 4 * count; i++)
+            entries[i] = entries[i - 4] + (i % 4 % 3 ? entry_of(&division->parts[i / 4 - 1],
+                                                                (i % 4 == 1 ? LINES : POLYGONS) + (list)of_points)
+                                                     : 0);
+        bale_h5_put_array(h5, of_points ? "/VTKHDF/Steps/ConnectivityIdOffsets" : "/VTKHDF/Steps/CellOffsets",
+                          H5T_NATIVE_INT64, (bale_dims){2, {count, 4}}, entries);
+    }
+    static const char *const groups[] = {"/VTKHDF/Steps/PointDataOffsets", "/VTKHDF/Steps/CellDataOffsets"};
+    bale_h5_put_group(h5, groups[0]);
+    bale_h5_put_group(h5, groups[1]);
+    for (bale_array which = 0; which < BALE_ARRAY_LINE_OFFSETS; which++) {
+        for (size_t i = 0; i < count; i++)
+            entries[i] = bale_is_by_cell(which) ? division->parts[i].first_cell : division->parts[i].first_point;
+        if (bale_layout_of(info, which).is_stored)
+            bale_h5_put_array(h5,
+                              which ? bale_h5_join(groups[bale_is_by_cell(which)], bale_array_types[which].name).text
+                                    : "/VTKHDF/Steps/PointOffsets",
+                              H5T_NATIVE_INT64, by_step, entries);
+    }
+    for (size_t i = 0; i < count; i++)
+        memcpy(&entries[i], &(double){(double)i}, sizeof(double));
+    bale_h5_put_array(h5, "/VTKHDF/Steps/Values", H5T_NATIVE_DOUBLE, by_step, entries);
+    free(entries);
+}
+
 void bale_put_fractal_layout(bale_h5 *h5, const bale_file_info *info, const bale_division *division)
 {
     bale_put_provenance(h5, info);
@@ -80,6 +119,8 @@ void bale_put_fractal_layout(bale_h5 *h5, const bale_file_info *info, const bale
         bale_h5_put_array(h5, list_paths[which], H5T_NATIVE_INT64, (bale_dims){1, {division->count}}, entries);
     }
     free(entries);
+    if (info->growth)
+        put_steps(h5, info, division);
 }
 
 /* Each part's ids are a span of the ramp. */
@@ -144,7 +185,8 @@ static void open_array(bale_fractal_file *file, bale_array which)
     const bale_array_layout layout = bale_layout_of(file->info, which);
     if (!layout.is_stored)
         return;
-    const uint64_t rows = bale_rows_of(file->division, which);
+    const uint64_t rows =
+        bale_rows_of(file->division, which) + (which >= BALE_ARRAY_LINE_OFFSETS ? bale_offset_padding(file->info) : 0);
     const uint64_t chunk_rows = file->info->compressed ? BALE_MIN(rows, COMPRESSED_ROWS) : 0;
     const bale_h5_storage storage = {chunk_rows ? bale_array_shape(&layout, chunk_rows) : (bale_dims){0},
                                      chunk_rows > 0, .is_reserved = chunk_rows == 0};
@@ -171,7 +213,7 @@ static bale_status write_rows(bale_fractal_file *file, bale_array which, uint64_
 /* Where a part's offsets begin: it has one more than its cells. */
 static uint64_t first_offset(const bale_fractal_file *file, size_t part, bool polygons)
 {
-    return part +
+    return bale_offset_padding(file->info) + part +
            (polygons ? file->division->parts[part].first_cell - file->lines_before[part] : file->lines_before[part]);
 }
 
@@ -204,6 +246,8 @@ bale_status bale_fractal_file_open(bale_fractal_file *file)
     for (bale_array which = 0; which < BALE_ARRAY_COUNT; which++)
         open_array(file, which);
     BALE_TRY(bale_h5_flush(h5));
+    for (size_t i = 0; !h5->is_reopened && i < 2 * bale_offset_padding(info); i++)
+        BALE_TRY(write_rows(file, BALE_ARRAY_LINE_OFFSETS + (bale_array)i, 0, 1, &(int32_t){0}));
     for (size_t i = 0; !h5->is_reopened && i < 2 * division->count; i++)
         if (bale_cells_in(&division->parts[i / 2], i % 2) == 0)
             BALE_TRY(write_last_offset(file, i / 2, i % 2));

@@ -3,6 +3,7 @@
 #ifndef BALE_KINDS_LSYSTEM_FILE_H
 #define BALE_KINDS_LSYSTEM_FILE_H
 
+#include "base/share.h"
 #include "kinds/lsystem/digest.h"
 #include "lsystem/output/writer.h"
 #include "store/hdf5/chunk_writer.h"
@@ -35,6 +36,10 @@ static inline uint64_t bale_points_in(const bale_part *part, bool polygons)
 
 /* Each part has one more offset than it has cells. */
 uint64_t bale_rows_of(const bale_division *division, bale_array which);
+
+/* Zeros that come before those of the first part. VTK 9.4 and 9.5 find a step's offsets by counting the steps before it
+ * until they have enough cells, and so miss any that have none. Given one cell too many, they count them all. */
+static inline uint64_t bale_offset_padding(const bale_file_info *info) { return info->growth != 0; }
 
 /* An estimate, in bytes, without compression. */
 double bale_fractal_file_size(const bale_file_info *info);
@@ -71,7 +76,13 @@ void bale_fractal_file_serialize(bale_checkpoint *checkpoint, bale_fractal_file 
 bale_status bale_fractal_file_close(bale_fractal_file *file, bale_status status);
 
 /* Reads a file back as the pieces that made it, in order, on the calling thread. The sink gets every stored field. */
-bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const bale_division *division,
-                                const bale_fractal_sink *sink);
+bale_status bale_replay_parts(bale_h5 *h5, const bale_file_info *info, const bale_division *division, bale_share parts,
+                              const bale_fractal_sink *sink);
+
+static inline bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const bale_division *division,
+                                              const bale_fractal_sink *sink)
+{
+    return bale_replay_parts(h5, info, division, bale_sole_share, sink);
+}
 
 #endif

@@ -13,8 +13,25 @@ enum { BALE_SEGMENTS_PER_WRITE = 1 << 15 };
 bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fractal_run_options *options,
                                   bale_file_info **result);
 
+void bale_describe_selection(const bale_fractal_options *options, bale_file_info *info);
+void bale_report_grammar(bale_report *report, const bale_file_info *info);
+
+/* Of the command line, but for any window and detail. */
+bale_fractal_options bale_fractal_options_of(const bale_options *arguments);
+
+static inline void bale_take_selection(bale_fractal_options *options, const bale_options *arguments)
+{
+    options->has_window = arguments->export.has_window;
+    memcpy(options->window, arguments->export.window, sizeof options->window);
+    options->detail = arguments->export.detail;
+}
+
 /* In each of so many shards. */
 size_t bale_parts_per_shard(const bale_fractal *fractal, const bale_fractal_run_options *options, uint64_t shards);
+
+/* Refuses options that cannot go together. */
+bale_status bale_check_fractal_run(const bale_fractal *fractal, const bale_fractal_run_options *options,
+                                   bool is_divided);
 
 /* From the rules alone, since a depth that is far too great may not allow a graph to be built. */
 bale_status bale_check_disk_for_depth(const bale_grammar *grammar, const bale_fractal_run_options *options);

@@ -35,6 +35,14 @@ static bale_status choose_fields(const bale_fractal_run_options *options, bool h
     return BALE_OK;
 }
 
+void bale_describe_selection(const bale_fractal_options *options, bale_file_info *info)
+{
+    info->has_window = options->has_window;
+    for (size_t k = 0; k < BALE_COUNT_OF(info->window) && info->has_window; k++)
+        info->window[k] = options->window[k] + 0;
+    info->detail = options->detail;
+}
+
 bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fractal_run_options *options,
                                   bale_file_info **result)
 {
@@ -62,6 +70,8 @@ bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fracta
     info->asked_parts = options->parts;
     info->range[0] = options->fractal.has_range ? (int64_t)options->fractal.first_segment : -1;
     info->range[1] = options->fractal.has_range ? (int64_t)options->fractal.end_segment : -1;
+    bale_describe_selection(&options->fractal, info);
+    info->growth = options->growth;
     info->first_segment = (int64_t)plan->first_segment;
     info->segments = (int64_t)plan->segments;
     info->all_segments = (int64_t)plan->all_segments;
@@ -78,9 +88,27 @@ bale_status bale_describe_fractal(const bale_fractal *fractal, const bale_fracta
 
 size_t bale_parts_per_shard(const bale_fractal *fractal, const bale_fractal_run_options *options, uint64_t shards)
 {
+    if (options->growth)
+        return (size_t)fractal->plan.depth + 1;
     const uint64_t all =
         options->parts ? (uint64_t)options->parts : BALE_DIVIDE_UP(fractal->plan.points, BALE_POINTS_PER_PART);
     return BALE_MIN(BALE_MAX(BALE_DIVIDE_UP(all, shards), 1), BALE_MAX_PARTS);
+}
+
+bale_status bale_check_fractal_run(const bale_fractal *fractal, const bale_fractal_run_options *options,
+                                   bool is_divided)
+{
+    bool has[BALE_ARRAY_COUNT] = {false};
+    BALE_TRY(choose_fields(options, has));
+    if (has[BALE_ARRAY_PARENT] && bale_selects(&options->fractal))
+        return bale_fail(BALE_EARGUMENT,
+                         "--window and --detail leave out lines, so they cannot store each one's parent");
+    if (options->growth && (is_divided || options->job.shard_count > 1 || options->parts || options->fractal.has_range))
+        return bale_fail(BALE_EARGUMENT,
+                         "--growth has one part for each depth, so it takes no --parts, --range, --shard or ranks");
+    if (options->growth && fractal->plan.depth >= BALE_MAX_PARTS)
+        return bale_fail(BALE_EARGUMENT, "--growth may have a depth of at most %d", BALE_MAX_PARTS - 1);
+    return BALE_OK;
 }
 
 bale_status bale_fractal_run_cost(const bale_fractal *fractal, const bale_fractal_run_options *options,
@@ -136,7 +164,9 @@ bale_status bale_check_disk(const bale_fractal *fractal, const bale_fractal_run_
         return bale_fail(BALE_EFILE, "each shard needs %s of disk space, but only %s is free",
                          bale_bytes_text(cost->file_size).text, bale_bytes_text(cost->disk_free).text);
     bale_growth growth = {.largest_depth = -1};
-    for (int64_t too_deep = options->fractal.has_range ? 0 : plan->depth; too_deep - growth.largest_depth > 1;) {
+    for (int64_t too_deep =
+             options->fractal.has_range || options->growth || bale_selects(&options->fractal) ? 0 : plan->depth;
+         too_deep - growth.largest_depth > 1;) {
         const int64_t depth = (growth.largest_depth + too_deep) / 2;
         double bytes = INFINITY;
         const bool fits =
@@ -164,20 +194,20 @@ static bale_status check_growth(const bale_rules *rules, const bale_fractal_run_
         BALE_TRY(bale_count_segments(rules, disk_free / bytes, &growth));
     if (growth.segments * bytes < disk_free)
         return BALE_OK;
-    return bale_fail(BALE_EFILE,
-                     "at depth %" PRId64 ", %s has %s segments, which need %s of disk space, but only %s is free%s%s",
-                     system->depths[BALE_PRODUCTION], system->grammar->source.name, bale_segments_text(&growth).text,
-                     bale_bytes_text(fmin(growth.segments * bytes, 1e308)).text, bale_bytes_text(disk_free).text,
-                     bale_depth_hint(&growth).text,
-                     growth.complete && growth.segments < 0x1p63 && !growth.is_estimate && !rules->is_absolute &&
-                             !rules->scalar_reason
-                         ? bale_spell_options("; --range draws a part")
-                         : "");
+    return bale_fail(
+        BALE_EFILE, "at depth %" PRId64 ", %s has %s segments, which need %s of disk space, but only %s is free%s%s",
+        system->depths[BALE_PRODUCTION], system->grammar->source.name, bale_segments_text(&growth).text,
+        bale_bytes_text(fmin(growth.segments * bytes, 1e308)).text, bale_bytes_text(disk_free).text,
+        bale_depth_hint(&growth).text,
+        growth.complete && growth.segments < 0x1p63 && !growth.is_estimate && !rules->is_absolute &&
+                !rules->scalar_reason
+            ? bale_spell_options("; --detail, --window and --range draw less of it, and --no-output --png a picture")
+            : "");
 }
 
 bale_status bale_check_disk_for_depth(const bale_grammar *grammar, const bale_fractal_run_options *options)
 {
-    if (options->fractal.has_range || options->job.shard_count > 1 || grammar->wall)
+    if (options->fractal.has_range || bale_selects(&options->fractal) || options->job.shard_count > 1 || grammar->wall)
         return BALE_OK;
     bale_rules rules;
     bale_status status = bale_rules_bind(&rules, grammar, NULL, &options->fractal);
@@ -194,14 +224,15 @@ void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_op
     double farthest = 0;
     for (size_t k = 0; k < 6; k++)
         farthest = fmax(farthest, fabs(bounds[k]));
-    const double typical = bale_mean_length(plan);
+    const double typical = fmax(bale_mean_length(plan), options->fractal.detail);
     const bool is_f32 = plan->precision == BALE_F32;
     const bool coarse = bale_is_coarse(plan->precision, bounds, typical);
+    const char *where = fractal->rules.system.wall ? " within its wall" : "; only F and G draw, or F and D in Fractint";
     if (plan->points == 0)
         bale_set_message("%s: warning: at depth %" PRId64 " it draws nothing%s", name, plan->depth,
-                         plan->all_segments           ? " in this range"
-                         : fractal->rules.system.wall ? " within its wall"
-                                                      : "; only F and G draw, or F and D in Fractint");
+                         options->fractal.has_window ? " in this window"
+                         : plan->all_segments        ? " in this range"
+                                                     : where);
     else if (isinf(farthest))
         bale_set_message("%s: warning: some points are too far out for f32, and are infinite; use --precision f64",
                          name);

@@ -73,10 +73,10 @@ static bale_status replay_cells(replay *r, const bale_part *part, size_t index, 
     return BALE_OK;
 }
 
-bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const bale_division *division,
-                                const bale_fractal_sink *sink)
+bale_status bale_replay_parts(bale_h5 *h5, const bale_file_info *info, const bale_division *division, bale_share parts,
+                              const bale_fractal_sink *sink)
 {
-    replay r = {h5, .sink = sink};
+    replay r = {h5, sink, .offsets_read = {bale_offset_padding(info), bale_offset_padding(info)}};
     for (bale_array which = 0; which < BALE_ARRAY_COUNT; which++) {
         r.layouts[which] = bale_layout_of(info, which);
         if (which < BALE_ARRAY_LINE_OFFSETS && r.layouts[which].is_stored)
@@ -85,7 +85,11 @@ bale_status bale_replay_fractal(bale_h5 *h5, const bale_file_info *info, const b
     }
     r.arrays.starts = bale_h5_allocate(h5, ROWS_PER_READ + 1, sizeof *r.arrays.starts);
     bale_status status = h5->status;
-    for (size_t i = 0; r.arrays.starts && i < 2 * division->count && status == BALE_OK; i++)
+    const size_t first = bale_share_start(division->count, parts);
+    const size_t end = first + bale_share_size(division->count, parts);
+    for (size_t i = 0; i < 2 * first; i++)
+        r.offsets_read[i % 2] += bale_cells_in(&division->parts[i / 2], i % 2) + 1;
+    for (size_t i = 2 * first; r.arrays.starts && i < 2 * end && status == BALE_OK; i++)
         status = replay_cells(&r, &division->parts[i / 2], i / 2, i % 2);
     for (bale_array which = 0; which < BALE_ARRAY_LINE_OFFSETS; which++)
         free(bale_array_in(&r.arrays, which));

@@ -7,6 +7,8 @@
 #include "store/provenance.h"
 #include "store/vtk_layout.h"
 
+enum { BYTES_PER_SELECTED_POINT = 64 }; /* of a line of one segment, in f64 */
+
 /* What a rank has drawn in all its shards. The counts come first, to be added as an array. */
 typedef struct {
     uint64_t segments_drawn;
@@ -103,14 +105,19 @@ static bale_status prepare(void *context)
     if (checks_disk(run) && run->options->job.resume)
         BALE_TRY(bale_check_disk_for_depth(run->fractal->rules.system.grammar, run->options));
     warn_of_repeated_work(run);
+    double disk_free = 0;
+    BALE_TRY(checks_disk(run) ? bale_free_disk(run->options->output, &disk_free) : BALE_OK);
+    const double shards = (double)BALE_MAX(run->options->job.shard_count, 1);
     const bale_counting_pass counting = {bale_share_of_rank(run->driver),
                                          bale_pause_of(run->driver),
                                          adopt_prepass,
                                          allreduce_prepass,
                                          report_progress,
                                          restart_in_f64,
-                                         run};
+                                         run,
+                                         shards * disk_free / BYTES_PER_SELECTED_POINT};
     BALE_TRY(bale_fractal_build(run->fractal, &run->settings, &counting));
+    BALE_TRY(run->options->growth ? bale_add_growth(run->fractal, &run->settings) : BALE_OK);
     bale_fractal *fractal = run->fractal;
     if (run->earlier.format == 1 && fractal->has_one_radius) /* the file that it goes on with has none */
         fractal->plan.has_radius = false;
@@ -268,7 +275,8 @@ static bale_status conclude(void *context, const bale_file_info *written)
     result->plan.reason = run->fractal->plan.reason;
     if (!result->was_finished)
         bale_warn_of_drawing(run->fractal, run->options, result->bounds);
-    if (!result->was_finished && run->options->output && run->options->job.shard_count <= 1)
+    if (!result->was_finished && run->options->output && run->options->job.shard_count <= 1 && !run->options->growth &&
+        !run->settings.has_window)
         bale_warn_of_widths(run->fractal, result->bounds, bale_warner_of(run->options));
     return BALE_OK;
 }
@@ -293,6 +301,7 @@ static bale_status plan(void *context, bale_driver *driver, const void *model, c
     if (checks_disk(run) && !options->job.resume)
         BALE_TRY(bale_check_disk_for_depth(grammar, options));
     BALE_TRY(bale_fractal_begin(grammar, &run->settings, &run->fractal));
+    BALE_TRY(bale_check_fractal_run(run->fractal, options, driver->communicator && driver->communicator->size > 1));
     driver->changed_keys = run->fractal->rules.has_shapes ? "method,inputs" : NULL;
     return bale_describe_fractal(run->fractal, options, &run->driver->info);
 }

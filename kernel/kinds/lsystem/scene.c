@@ -4,16 +4,25 @@
 #include "base/paths.h"
 #include "kinds/lsystem/file.h"
 #include "kinds/lsystem/kind.h"
-#include "lsystem/fractal.h"
+#include "lsystem/selection/selector.h"
+#include "render/figure.h"
+#include "store/provenance.h"
 
+#include <float.h>
 #include <stdlib.h>
 
+enum { FEW_POINTS = 1 << 22, FEW_TASKS = 8 }; /* which are quick to draw twice, on one thread */
+
 typedef struct {
-    const bale_fractal *fractal; /* or else the next three */
-    bale_h5 h5;
-    const bale_file_info *info;
-    bale_division division;
+    const bale_fractal *fractal; /* for a file, it has only a plan */
     bool has[BALE_ARRAY_COUNT];
+    bale_selection selection;
+    bale_drawing_tasks tasks;
+    /* Of a file. */
+    const bale_file_info *info;
+    bale_h5 h5;
+    bale_division division;
+    int64_t frame;
 } source;
 
 typedef struct {
@@ -101,52 +110,204 @@ static bale_status take_piece(void *context, const bale_piece *piece)
     return BALE_OK;
 }
 
-static bale_status play(const bale_scene *scene, bale_row_reader reader)
+static bool selects(const bale_selection *selection) { return bale_has_window(selection) || selection->detail > 0; }
+
+static bale_status replay(source *s, const bale_fractal_sink *sink)
 {
-    source *s = scene->source;
+    const bale_share parts = s->info->growth ? (bale_share){(uint64_t)s->frame, s->division.count} : bale_sole_share;
+    return bale_replay_parts(&s->h5, s->info, &s->division, parts, sink);
+}
+
+/* Of a task, or else of the file. */
+static bale_status select_into(source *s, const bale_drawing_tasks *tasks, size_t task, const bale_fractal_sink *sink)
+{
+    bale_selector selector;
+    const bale_draw_job job = {s->fractal, .sink = sink};
+    bale_status status = bale_selector_open(&selector, tasks ? &tasks->selection : &s->selection, &job, (bale_piece){0},
+                                            (bale_piece){.polygons = true});
+    if (status == BALE_OK)
+        status = tasks ? bale_select_task(&selector, tasks, task)
+                       : replay(s, &(bale_fractal_sink){&selector, .take = bale_select_piece});
+    return bale_selector_close(&selector, status, (double[6]){0});
+}
+
+static bale_status draw_into(source *s, const bale_drawing_tasks *tasks, size_t task, bale_fractal_sink sink)
+{
+    sink.index = tasks && selects(&tasks->selection);
+    if (tasks)
+        return sink.index ? select_into(s, tasks, task, &sink)
+                          : bale_draw_task(tasks, task, &(bale_drawing_reader){.sink = sink});
+    if (!s->info)
+        return bale_draw_in_order(s->fractal, &sink);
+    sink.index = selects(&s->selection);
+    return sink.index ? select_into(s, NULL, 0, &sink) : replay(s, &sink);
+}
+
+/* One task, or with none the whole. */
+static bale_status gather(const bale_scene *scene, const bale_drawing_tasks *tasks, size_t task, bale_row_reader reader)
+{
     gatherer g = {scene, reader, BALE_LINES, calloc(2, scene->width * sizeof(double)), .room = 2};
     if (!g.numbers)
         return bale_out_of_memory();
     g.numbers[BALE_CELL_IN_ROW] = -1;
-    const bale_fractal_sink sink = {&g, .take = take_piece};
-    bale_status status =
-        s->fractal ? bale_draw_in_order(s->fractal, &sink) : bale_replay_fractal(&s->h5, s->info, &s->division, &sink);
+    bale_status status = draw_into(scene->source, tasks, task, (bale_fractal_sink){&g, .take = take_piece});
     if (status == BALE_OK)
         status = flush_rows(&g);
     free(g.numbers);
     return status;
 }
 
-static bale_scene scene_of(const char *name, bale_precision precision, source *s)
+static bale_status play(const bale_scene *scene, bale_row_reader reader) { return gather(scene, NULL, 0, reader); }
+
+static bale_status play_part(const bale_scene *scene, size_t part, bale_row_reader reader)
 {
-    bale_scene scene = {
-        name,         precision,  .is_fractal = true, .has_cells = true, .width = BALE_FIRST_FIELD_IN_ROW,
-        .play = play, .source = s};
-    bale_add_scene_field(&scene, "index", 1, BALE_AS_DOUBLE);
+    return gather(scene, &((const source *)scene->source)->tasks, part, reader);
+}
+
+static bale_status plan_tasks(source *s, double detail, double most)
+{
+    bale_selection selection = s->selection;
+    selection.detail = detail;
+    bale_tasks_free(&s->tasks);
+    return bale_plan_tasks(s->fractal, &selection, most, &s->tasks);
+}
+
+static bale_status plan_no_more_than(source *s, double detail, double most)
+{
+    BALE_TRY(plan_tasks(s, detail, most));
+    return s->tasks.points > most ? plan_tasks(s, s->tasks.fitting_detail, most) : BALE_OK;
+}
+
+/* Only instancing gains by leaving out detail. One that is asked for is taken as it is. */
+static bale_status divide(const bale_scene *scene, double *detail, double most, size_t *count)
+{
+    const double hours_of_work = 1e11;
+    source *s = scene->source;
+    BALE_TRY(plan_tasks(s, s->selection.detail, hours_of_work));
+    if (s->selection.detail == 0 && s->tasks.is_pruned && (double)s->fractal->plan.points > most)
+        BALE_TRY(plan_no_more_than(s, *detail, most));
+    if (s->tasks.points > hours_of_work)
+        return bale_fail(BALE_EARGUMENT,
+                         "with this --detail, %s has about %.2g points to go through; --detail %.3g would fit",
+                         scene->name, s->tasks.points, s->tasks.fitting_detail);
+    *detail = s->tasks.selection.detail;
+    *count = s->tasks.count;
+    return BALE_OK;
+}
+
+/* They have the first and the last of its indices and depths, and no other field. */
+static bale_status play_corners(const bale_scene *scene, const bale_bounds *box, bale_row_reader reader)
+{
+    const bale_fractal_plan *plan = &((const source *)scene->source)->fractal->plan;
+    const bale_scene_field *depth = bale_scene_field_named(scene, "depth");
+    double rows[8 * (BALE_FIRST_FIELD_IN_ROW + BALE_ARRAY_COUNT)];
+    for (size_t i = 0; i < 8; i++) {
+        double *row = rows + i * scene->width;
+        for (size_t k = 0; k < scene->width; k++)
+            row[k] = k < 3 ? (i >> k & 1 ? box->high : box->low)[k] : NAN;
+        row[BALE_FIRST_FIELD_IN_ROW] = (double)(plan->first_segment + i % 2 * plan->segments);
+        if (depth)
+            row[depth->at] = (double)(i % 2 * plan->deepest);
+    }
+    return reader.take(reader.context, &(bale_rows){BALE_DOTS, 8, rows});
+}
+
+/* A coarse drawing; or the boxes of the tasks, which the counting pass has found. */
+static bale_status outline(const bale_scene *scene, bale_row_reader reader, double *shortfall)
+{
+    enum { DETAILS_ACROSS = 256, MOST_POINTS = 1 << 17 };
+    source *s = scene->source;
+    BALE_TRY(plan_tasks(s, DBL_MAX, INFINITY));
+    if (s->tasks.is_pruned) {
+        *shortfall = fmax(bale_longest_side(&s->tasks.bounds) / DETAILS_ACROSS, fmax(s->selection.detail, DBL_MIN));
+        BALE_TRY(plan_no_more_than(s, *shortfall, MOST_POINTS));
+        *shortfall = s->tasks.selection.detail > s->selection.detail ? s->tasks.selection.detail : 0;
+    } else {
+        BALE_TRY(plan_tasks(s, s->selection.detail, INFINITY));
+    }
+    const bool has_boxes = s->fractal->method->recall_bounds && s->tasks.count > FEW_TASKS;
+    for (size_t task = 0; task < s->tasks.count; task++) {
+        const bale_bounds box = has_boxes ? bale_bounds_of_task(&s->tasks, task) : BALE_NO_BOUNDS;
+        BALE_TRY(has_boxes ? play_corners(scene, &box, reader) : play_part(scene, task, reader));
+    }
+    return BALE_OK;
+}
+
+static const bale_scene_parts drawn_parts = {outline, divide, play_part};
+
+static bale_status begin_scene(source *s, const char *name, const bale_export_options *options, bale_scene *scene)
+{
+    *scene = (bale_scene){name,
+                          s->fractal->plan.precision,
+                          .is_fractal = true,
+                          .has_cells = true,
+                          .width = BALE_FIRST_FIELD_IN_ROW,
+                          .play = play,
+                          .source = s};
+    BALE_TRY(bale_make_selection(options->has_window ? options->window : NULL, options->detail, &s->selection));
+    bale_add_scene_field(scene, "index", 1, BALE_AS_DOUBLE);
     static const bale_number_type by_size[] = {BALE_AS_REAL, [sizeof(int32_t)] = BALE_AS_INT32,
                                                [sizeof(int64_t)] = BALE_AS_DOUBLE};
+    const bale_fractal_sink sink = {.parent =
+                                        s->info && bale_has_name(s->info->fields, "parent") && !selects(&s->selection)};
     for (bale_array which = BALE_ARRAY_RADIUS; which < BALE_ARRAY_LINE_OFFSETS; which++) {
         const bale_array_type *type = &bale_array_types[which];
-        s->has[which] = which != BALE_ARRAY_INDEX && (s->fractal ? bale_draws_array(&s->fractal->plan, NULL, which)
-                                                                 : bale_has_name(s->info->fields, type->name));
-        if (s->has[which])
-            bale_add_scene_field(&scene, type->name, 1, by_size[type->item_size]);
+        if ((s->has[which] = bale_draws_array(&s->fractal->plan, &sink, which)))
+            bale_add_scene_field(scene, type->name, 1, by_size[type->item_size]);
     }
-    return scene;
+    return BALE_OK;
 }
 
 bale_status bale_export_stored_fractal(const char *path, const bale_file_info *info, const char *output,
                                        const bale_export_options *options, bale_scene_writer *write)
 {
-    if (options->has_frame || options->trails)
+    if ((options->has_frame && !info->growth) || options->trails)
         return bale_refuse_frames();
     BALE_TRY(bale_check_finished(path, info));
-    source s = {.info = info};
-    const bale_scene scene = scene_of(path, info->precision, &s);
+    bale_fractal stored = {.plan = {.deepest = bale_has_name(info->fields, "depth"),
+                                    bale_has_name(info->fields, "radius"),
+                                    bale_has_name(info->fields, "color"),
+                                    .precision = info->precision,
+                                    BALE_BACKEND_PORTABLE}};
+    source s = {&stored, .info = info};
+    bale_scene scene;
+    BALE_TRY(begin_scene(&s, path, options, &scene));
+    BALE_TRY(info->growth ? bale_choose_frame(options, info->parts, &s.frame) : BALE_OK);
+    scene.frame = info->growth ? &s.frame : NULL;
+    scene.frame_count = info->parts;
     bale_open_fractal(&s.h5, path, info, &s.division);
+    for (size_t i = 0; info->growth && i < s.division.count; i++)
+        s.division.parts[i].first_segment = 0; /* each step has indices of its own */
     const bale_status status = s.h5.status == BALE_OK ? write(&scene, output, options) : s.h5.status;
     bale_division_free(&s.division);
     return bale_h5_close_after(&s.h5, status);
+}
+
+/* Its positions are from the middle of any window, so that they keep their digits in a deep zoom. */
+static bale_status export_drawn(const bale_fractal *fractal, const char *output, const bale_export_options *options,
+                                bale_scene_writer *write)
+{
+    if (options->has_frame || options->trails)
+        return bale_refuse_frames();
+    source s = {.fractal = fractal};
+    bale_scene scene;
+    BALE_TRY(begin_scene(&s, fractal->rules.system.grammar->source.name, options, &scene));
+    for (size_t k = 0; k < 3 && options->has_window; k++)
+        scene.origin[k] = s.selection.origin[k] = bale_middle(options->window, k);
+    s.selection.window = bale_window_of(&scene, options);
+    scene.has_bounds = write == bale_measure_scene;
+    scene.parts = scene.has_bounds || selects(&s.selection) || fractal->plan.points > FEW_POINTS ? &drawn_parts : NULL;
+    if (scene.has_bounds) {
+        double bounds[6];
+        BALE_TRY(bale_fractal_bounds(fractal, bounds));
+        for (size_t k = 0; k < 6; k++)
+            bounds[k] -= scene.origin[k / 2];
+        scene.bounds = fractal->plan.points ? bale_bounds_from(bounds) : BALE_NO_BOUNDS;
+        scene.mean_length = bale_mean_length(&fractal->plan);
+    }
+    const bale_status status = write(&scene, output, options);
+    bale_tasks_free(&s.tasks);
+    return status;
 }
 
 bale_status bale_fractal_export_png(const bale_fractal *fractal, const char *output, const bale_export_options *options)
@@ -154,12 +315,13 @@ bale_status bale_fractal_export_png(const bale_fractal *fractal, const char *out
     if (!fractal || !output)
         return bale_null_argument();
     const bale_export_options chosen = options ? *options : (bale_export_options){0};
-    const bale_fractal_plan *plan = &fractal->plan;
-    const char *name = fractal->rules.system.grammar->source.name;
-    if (chosen.has_frame || chosen.trails)
-        return bale_refuse_frames();
-    BALE_TRY(bale_check_target(output, name, chosen.force));
-    source s = {.fractal = fractal};
-    const bale_scene scene = scene_of(name, plan->precision, &s);
-    return bale_write_picture(&scene, output, &chosen);
+    BALE_TRY(bale_check_target(output, fractal->rules.system.grammar->source.name, chosen.force));
+    return export_drawn(fractal, output, &chosen, bale_write_picture);
+}
+
+bale_status bale_fractal_measure(const bale_fractal *fractal, const bale_export_options *options,
+                                 bale_measurement *measurement)
+{
+    const bale_export_options measuring = bale_options_to_measure(options, measurement);
+    return fractal && measurement ? export_drawn(fractal, NULL, &measuring, bale_measure_scene) : bale_null_argument();
 }

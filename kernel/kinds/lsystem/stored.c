@@ -20,6 +20,10 @@ static const bale_attribute attributes[] = {
     BALE_ATTRIBUTE(angle, REAL, 0, "angle"),
     BALE_ATTRIBUTE(range, COUNT, 0, "range"),
     BALE_ATTRIBUTE(method, TEXT, 0, "method"),
+    BALE_ATTRIBUTE(has_window, WORD, BALE_UNLESS_ZERO, "has_window"),
+    BALE_ATTRIBUTE(window, REAL, BALE_UNLESS_ZERO, "window"),
+    BALE_ATTRIBUTE(detail, REAL, BALE_UNLESS_ZERO, "detail"),
+    BALE_ATTRIBUTE(growth, WORD, BALE_UNLESS_ZERO, "growth"),
     BALE_ATTRIBUTE(first_segment, COUNT, 0, NULL),
     BALE_ATTRIBUTE(segments, COUNT, 0, NULL),
     BALE_ATTRIBUTE(all_segments, COUNT, 0, NULL),
@@ -44,6 +48,16 @@ void bale_report_fractal_file(bale_report *report, const bale_file_info *info)
     bale_report_count(report, "points", (uint64_t)info->points);
     bale_report_count(report, "parts", (uint64_t)info->parts);
     bale_report_list(report, "fields", info->fields);
+    bale_report_flag(report, "growth", info->growth);
+    bale_report_grammar(report, info);
+}
+
+void bale_report_grammar(bale_report *report, const bale_file_info *info)
+{
+    if (info->has_window)
+        bale_report_numbers(report, "window", info->window, 6);
+    if (info->detail > 0)
+        bale_report_number(report, "detail", info->detail);
     bale_report_count(report, "depth", (uint64_t)info->depth);
     bale_report_number(report, "angle", info->angle);
     bale_report_count(report, "seed", info->seed);
@@ -106,13 +120,7 @@ typedef struct {
 static bale_status put_shifted(void *context, const bale_piece *piece)
 {
     const shard_copy *copy = context;
-    const bale_part *first = &copy->file->division->parts[copy->first_part];
-    bale_piece shifted = *piece;
-    shifted.part += copy->first_part;
-    shifted.first_point += first->first_point;
-    shifted.first_cell += first->first_cell;
-    for (size_t i = 0; i < piece->cell_count; i++)
-        shifted.arrays.starts[i] += (int64_t)first->first_point;
+    const bale_piece shifted = bale_shift_piece(piece, copy->file->division, copy->first_part);
     return bale_fractal_file_put(copy->file, &shifted);
 }
 

@@ -83,14 +83,29 @@ static bale_status read_counts(const fractal_view *view, const char *source)
     return bale_h5_close(&h5);
 }
 
+static bale_status write_step(const void *context, bale_temporaries *temporaries, const char *path, int64_t step)
+{
+    const bale_scene *scene = context;
+    *scene->frame = step;
+    return bale_write_grid(temporaries, scene, path);
+}
+
+/* Those of a growth are copied. */
+static bale_status write_steps(const bale_scene *scene, const char *output, const bale_export_options *options)
+{
+    return bale_write_series(&(bale_series){scene->name, scene->frame_count, NULL, write_step, scene}, output,
+                             options->force);
+}
+
 bale_status bale_write_fractal_view(const char *source, bale_file_info *info, const char *path, bool force)
 {
-    (void)force; /* it is one file, which the caller has checked */
     if (!info->complete || info->points == 0)
         return bale_fail(BALE_EFILE, "%s has nothing to view: %s", source,
                          info->complete ? "it draws nothing" : "its run did not finish");
     if (info->parts < 1 || info->parts > BALE_MAX_MERGED_PARTS)
         return bale_fail(BALE_EFILE, "%s is damaged: it cannot have so many parts", source);
+    if (info->growth)
+        return bale_export_stored_fractal(source, info, path, &(bale_export_options){.force = force}, write_steps);
     const size_t parts = (size_t)info->parts;
     const fractal_view view = {info, calloc(4 * parts + 1, sizeof(int64_t)), calloc(4 * parts + 1, sizeof(int64_t)),
                                calloc(2 * parts + 1, sizeof(bale_h5_span))};

@@ -232,7 +232,9 @@ bale_status bale_swarm_command(const bale_options *options, bale_console *consol
         bale_show_warning(console, bale_model_warning(model, i));
     if (status == BALE_OK)
         status = console->agree(check_picture(model, options));
-    if (status == BALE_OK)
+    if (status == BALE_OK && options->command == BALE_COMMAND_MEASURE)
+        status = bale_measure_run(model, NULL, &options->run, &options->export, console);
+    else if (status == BALE_OK)
         status = (options->command == BALE_COMMAND_RUN ? run : plan)(model, options, console);
     bale_model_free(model);
     return status;

@@ -1,15 +1,18 @@
-/* The scene of a swarm or an IFS that is not stored. Each pass through it runs the model again. */
+/* The scene of a swarm or an IFS that is not stored. The first pass keeps its rows if they are few enough. Otherwise
+ * each pass runs the model again. */
 #include "export/scene.h"
 
 #include "base/paths.h"
+#include "kinds/kinds.h"
 #include "kinds/swarm/plan.h"
 #include "kinds/swarm/walls.h"
 #include "lang/ifs/ifs.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
-enum { NUMBERS_AT_ONCE = 1 << 12 };
+enum { NUMBERS_AT_ONCE = 1 << 12, MOST_NUMBERS_KEPT = 1 << 25 };
 
 typedef struct {
     const bale_model *model; /* or else the next */
@@ -21,6 +24,8 @@ typedef struct {
     const bale_scene *scene;
     bale_row_reader reader;
     pthread_mutex_t lock;
+    double *kept;
+    bool has_run;
 } source;
 
 static bale_status take_block(void *context, const bale_block *block)
@@ -36,6 +41,8 @@ static bale_status take_block(void *context, const bale_block *block)
             bale_fill_swarm_row(s->scene, &s->plan, block->rows, first, numbers + i * width);
             numbers[i * width + BALE_FIRST_FIELD_IN_ROW] = (double)(first_id + first);
         }
+        if (s->kept)
+            memcpy(s->kept + (block->first + first - count) * width, numbers, count * width * sizeof *numbers);
         pthread_mutex_lock(&s->lock);
         status = s->reader.take(s->reader.context, &(bale_rows){BALE_DOTS, count, numbers});
         pthread_mutex_unlock(&s->lock);
@@ -46,6 +53,9 @@ static bale_status take_block(void *context, const bale_block *block)
 static bale_status play(const bale_scene *scene, bale_row_reader reader)
 {
     source *s = scene->source;
+    if (s->kept && s->has_run)
+        return reader.take(reader.context, &(bale_rows){BALE_DOTS, (size_t)s->plan.kept, s->kept});
+    s->has_run = true;
     bale_run_options options = s->options;
     options.sink = &(bale_sink){s, .take = take_block};
     s->scene = scene;
@@ -67,12 +77,13 @@ static bale_status list_walls(const bale_model *model, const bale_run_options *o
     return status;
 }
 
-static bale_status draw(source *s, const char *name, const char *output, const bale_export_options *options)
+static bale_status draw(source *s, const char *name, const char *output, const bale_export_options *options,
+                        bale_scene_writer *write)
 {
     const bale_export_options chosen = options ? *options : (bale_export_options){0};
     if (s->options.output || s->options.sink || s->options.no_frames || chosen.trails)
         return bale_fail(BALE_EARGUMENT, "a picture with no file takes no output, sink, --no-frames or --trails");
-    BALE_TRY(bale_check_target(output, name, chosen.force));
+    BALE_TRY(output ? bale_check_target(output, name, chosen.force) : BALE_OK);
     struct stat init;
     if (s->options.init && stat(s->options.init, &init) == 0 && !S_ISREG(init.st_mode))
         return bale_fail(BALE_EARGUMENT, "a picture with no file reads --init again, so that must be a plain file");
@@ -85,8 +96,12 @@ static bale_status draw(source *s, const char *name, const char *output, const b
     bale_wall_shapes walls = {0};
     scene.walls = chosen.walls ? &walls : NULL;
     bale_status status = chosen.walls ? list_walls(s->model, &quiet, &walls) : BALE_OK;
+    if (status == BALE_OK && (size_t)s->plan.kept <= MOST_NUMBERS_KEPT / scene.width &&
+        !(s->kept = calloc((size_t)s->plan.kept + 1, scene.width * sizeof *s->kept)))
+        status = bale_out_of_memory();
     if (status == BALE_OK)
-        status = bale_write_picture(&scene, output, &chosen);
+        status = write(&scene, output, &chosen);
+    free(s->kept);
     bale_wall_shapes_free(&walls);
     return status;
 }
@@ -97,7 +112,7 @@ bale_status bale_run_to_png(const bale_model *model, const bale_run_options *run
     if (!model || !run || !output)
         return bale_null_argument();
     return draw(&(source){model, NULL, *run, .result = result, .lock = PTHREAD_MUTEX_INITIALIZER},
-                model->syntax.source.name, output, options);
+                model->syntax.source.name, output, options, bale_write_picture);
 }
 
 bale_status bale_ifs_run_to_png(const bale_ifs *ifs, const bale_run_options *run, const char *output,
@@ -106,5 +121,18 @@ bale_status bale_ifs_run_to_png(const bale_ifs *ifs, const bale_run_options *run
     if (!ifs || !run || !output)
         return bale_null_argument();
     return draw(&(source){NULL, ifs, *run, .result = result, .lock = PTHREAD_MUTEX_INITIALIZER}, ifs->path, output,
-                options);
+                options, bale_write_picture);
+}
+
+bale_status bale_measure_run(const bale_model *model, const bale_ifs *ifs, const bale_run_options *run,
+                             const bale_export_options *options, bale_console *console)
+{
+    bale_measurement measurement;
+    const bale_export_options measuring = bale_options_to_measure(options, &measurement);
+    const bale_status status =
+        draw(&(source){model, ifs, *run, .lock = PTHREAD_MUTEX_INITIALIZER},
+             model ? model->syntax.source.name : ifs->path, NULL, &measuring, bale_measure_scene);
+    if (bale_end_progress(console, status))
+        bale_report_measurement(console, &measurement);
+    return status;
 }

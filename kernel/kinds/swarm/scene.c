@@ -109,6 +109,8 @@ static bale_status prepare(source *s, const bale_export_options *options, bale_s
     BALE_TRY(h5->status);
     BALE_TRY(options->trails ? BALE_OK : bale_choose_frame(options, plan->frames, &s->first_frame));
     bale_add_swarm_fields(scene, plan, options->trails > 0);
+    scene->frame = &s->first_frame;
+    scene->frame_count = plan->frames;
     s->frames = options->trails ? (size_t)plan->frames : 1;
     s->turtles = (size_t)(options->trails ? BALE_MIN(options->trails, plan->kept) : plan->kept);
     s->turtles_per_read = BALE_MIN(s->turtles, NUMBERS_PER_READ / scene->width / s->frames + 1);
@@ -138,6 +140,9 @@ bale_status bale_export_stored_swarm(const char *path, const bale_file_info *inf
                                      const bale_export_options *options, bale_scene_writer *write)
 {
     const bool has_only_walls = options->walls && info->kept == 0;
+    const bool is_view = write == bale_write_picture || write == bale_write_svg || write == bale_measure_scene;
+    if (options->detail > 0 || (options->has_window && !is_view))
+        return bale_fail(BALE_EARGUMENT, "--detail is only for an L-system, and so is --window, but in a picture");
     BALE_TRY(has_only_walls ? BALE_OK : bale_check_has_frames(path, info));
     if (options->trails && options->warn && !has_only_walls)
         warn_of_trails(path, info, options);

@@ -1,32 +1,21 @@
-/* A swarm's view: one for each frame, and a .series file that lists them with their times. */
+/* A swarm's view: one for each frame. */
 #include "export/view.h"
 
-#include "base/json.h"
 #include "base/memory.h"
-#include "base/paths.h"
 #include "kinds/swarm/kind.h"
 #include "store/vtk_layout.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define FRAME_VIEW "%s/%06" PRId64 ".hdf"
 
 typedef struct {
     const char *source;
-    const char *folder; /* of the frames */
     bale_file_info *info;
     size_t field_count;
     const char *names[BALE_MAX_FIELDS];
     bale_dims shapes[BALE_MAX_FIELDS];
     double *times;
     int64_t *part_sizes;
-    bale_temporaries temporaries;
     int64_t parts; /* that are not empty: ParaView 5.11 would give an empty one a cell */
 } swarm_view;
 
@@ -101,69 +90,19 @@ static void put_frame(bale_h5 *h5, const char *source, const void *context)
     }
 }
 
-static bale_status write_frame(swarm_view *view, const char *path, int64_t frame)
-{
-    return bale_write_view_file(&view->temporaries, view->source, path, put_frame, &(frame_view){view, frame});
-}
-
-static bale_status write_series(FILE *list, void *context)
+static bale_status write_frame(const void *context, bale_temporaries *temporaries, const char *path, int64_t frame)
 {
     const swarm_view *view = context;
-    fputs("{\"file-series-version\": \"1.0\", \"files\": [", list);
-    for (int64_t frame = 0; frame < view->info->frames; frame++) {
-        char *path = bale_format(FRAME_VIEW, bale_name_of(view->folder), frame);
-        if (!path)
-            return bale_out_of_memory();
-        fputs(frame ? ",\n  {\"name\": " : "\n  {\"name\": ", list);
-        bale_json_string(list, path);
-        fputs(", \"time\": ", list);
-        bale_json_number(list, fabs(view->times[frame])); /* which must rise */
-        fputs("}", list);
-        free(path);
-    }
-    fputs("\n]}\n", list);
-    return BALE_OK;
-}
-
-static bale_status write_temporaries(swarm_view *view, const char *path, const char *series)
-{
-    for (int64_t frame = 0; frame < view->info->frames; frame++) {
-        char *frame_path = bale_format(FRAME_VIEW, view->folder, frame);
-        const bale_status status = frame_path ? write_frame(view, frame_path, frame) : bale_out_of_memory();
-        free(frame_path);
-        BALE_TRY(status);
-    }
-    BALE_TRY(write_frame(view, path, view->info->frames - 1));
-    BALE_TRY(bale_write_stream(&view->temporaries, series, write_series, view));
-    bale_remove_numbered(FRAME_VIEW, view->folder, view->info->frames);
-    return BALE_OK;
-}
-
-static bale_status write_view(swarm_view *view, const char *path, const char *series, bool force)
-{
-    const char *folder = view->folder;
-    BALE_TRY(bale_check_target(series, view->source, force));
-    const bool is_new = mkdir(folder, 0777) == 0;
-    if (!is_new && !(errno == EEXIST && force))
-        return bale_fail(BALE_EFILE, "cannot make %s: %s%s", folder, strerror(errno),
-                         errno == EEXIST ? bale_spell_options("; --force replaces the frames in it") : "");
-    const bale_status status = bale_publish_temporaries(&view->temporaries, write_temporaries(view, path, series));
-    if (status != BALE_OK && is_new)
-        rmdir(folder);
-    return status;
+    return bale_write_view_file(temporaries, view->source, path, put_frame, &(frame_view){view, frame});
 }
 
 bale_status bale_write_swarm_view(const char *source, bale_file_info *info, const char *path, bool force)
 {
-    char *series = bale_format("%s.series", path);
-    char *folder = bale_format("%s.frames", path);
-    swarm_view view = {.source = source, .info = info, .folder = folder};
-    bale_status status = series && folder ? read_source(&view) : bale_out_of_memory();
+    swarm_view view = {.source = source, .info = info};
+    bale_status status = read_source(&view);
     if (status == BALE_OK)
-        status = write_view(&view, path, series, force);
+        status = bale_write_series(&(bale_series){source, info->frames, view.times, write_frame, &view}, path, force);
     free(view.times);
     free(view.part_sizes);
-    free(series);
-    free(folder);
     return status;
 }

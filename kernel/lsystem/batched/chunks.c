@@ -432,14 +432,12 @@ static bale_status divide(const bale_fractal *fractal, bale_share first_part, ba
     return BALE_OK;
 }
 
-static uint64_t first_chunk_of(const bale_part *part) { return part->first_chunk; }
-
 static bale_status draw(void *context, size_t number, int thread)
 {
     worker_pool *pool = context;
     const bale_chunk *chunk = &pool->derivation->chunks[number];
     const bale_division *division = pool->job->division;
-    const bale_part *part = bale_find_part(division->parts, division->count, first_chunk_of, number);
+    const bale_part *part = bale_part_of_chunk(division, number);
     const bale_counts now = chunk->before;
     const bale_counts first = pool->derivation->chunks[part->first_chunk].before;
     const uint64_t lines = now.segments == first.segments ? 0 : now.lines - part->first_line;

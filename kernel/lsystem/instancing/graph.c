@@ -32,6 +32,7 @@ void bale_graph_free(bale_graph *graph)
 {
     free(graph->nodes);
     free(graph->items);
+    free(graph->lows);
 }
 
 static void sum_up(const bale_graph *graph, bale_graph_node *run, bale_double_double_placement *placement)
@@ -628,7 +629,5 @@ bale_status bale_graph_build(bale_graph *graph, const bale_rules *rules, bale_ba
     free(b.pending);
     free(b.kept);
     free(b.table);
-    free(graph->lows);
-    graph->lows = NULL;
     return status;
 }

@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     bale_graph_node *nodes; /* the first is empty */
     uint32_t *items;
-    bale_placement *lows; /* by node, while building: the low halves of the double-double placements */
+    bale_placement *lows; /* by node: the low halves of the double-double placements */
     uint32_t node_count, item_count, root;
     uint64_t largest_group; /* of polygons that are placed together: how many, and how many vertices */
     bool has_radius, has_color;

@@ -63,4 +63,6 @@ const bale_fractal_method bale_instancing_method = {sizeof(bale_instances),
                                                     &bale_instancing_cursor,
                                                     memory,
                                                     .search_supports = bale_search_supports,
-                                                    .bound_coordinates = bale_bound_coordinates};
+                                                    .bound_coordinates = bale_bound_coordinates,
+                                                    .plan_pruning = bale_plan_pruning,
+                                                    .prune = bale_prune};

@@ -103,5 +103,7 @@ extern const bale_cursor_type bale_instancing_cursor;
 bale_status bale_search_supports(const bale_fractal *fractal, const double (*directions)[3], size_t count,
                                  double (*points)[3]);
 bale_status bale_bound_coordinates(const bale_fractal *fractal, double *largest);
+bale_status bale_plan_pruning(bale_drawing_tasks *tasks, double most);
+bale_status bale_prune(const bale_drawing_tasks *tasks, size_t task, const bale_drawing_reader *reader);
 
 #endif

@@ -3,7 +3,7 @@
  *
  * The search takes the most promising item first, and skips those whose box or ball cannot beat the best so far. Where
  * many tie, as along a flat side, directions recur, so answers are cached by node and direction. */
-#include "lsystem/instancing/instancing.h"
+#include "lsystem/instancing/volumes.h"
 
 #include "base/memory.h"
 #include "simd/stream.h"
@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum { CELLS = 32, MOST_ITEMS = 1 << 12, STEPS_WITHOUT_GRIDS = 1 << 18, MOST_STEPS = 1 << 27 };
-enum { PARTS = BALE_LOCAL_PARTS, CACHE_SLOTS = 1 << 16 };
+enum { CACHE_SLOTS = 1 << 16 };
 
 /* A node's support in a grid of directions on each face of a cube. It is convex, so to interpolate gives a bound. */
 typedef struct {
@@ -93,19 +93,9 @@ static bale_status build_grids(const bale_graph *graph, support_grid **grids)
 }
 
 typedef struct {
-    double of[PARTS];
-} vector;
-
-/* A bounding box, and a ball with the same centre. */
-typedef struct {
-    vector centre, reach;
-    double radius;
-} volume;
-
-typedef struct {
     bool exact; /* otherwise the height is only a bound, and there is no point */
     double height;
-    vector point;
+    bale_local_vector point;
 } answer;
 
 typedef struct {
@@ -115,13 +105,13 @@ typedef struct {
 
 typedef struct {
     double bound, base;
-    vector direction;
+    bale_local_vector direction;
     uint32_t item;
 } candidate;
 
 typedef struct {
     const bale_graph_node *node;
-    vector direction;
+    bale_local_vector direction;
     double wanted; /* only a greater height is of use */
     answer best;
     double skipped_bound; /* the greatest among the items that were skipped */
@@ -131,7 +121,7 @@ typedef struct {
 
 typedef struct {
     const bale_graph *graph;
-    volume *volumes;
+    bale_node_volume *volumes;
     support_grid *grids; /* only once the search has proved long */
     cache_entry *cache;
     frame *frames;
@@ -140,131 +130,40 @@ typedef struct {
     double tolerance;
 } search;
 
-static double dot(const vector *a, const vector *b)
+static bale_local_vector inward(const bale_placement *placement, const bale_local_vector *direction)
 {
-    double sum = 0;
-    for (int k = 0; k < PARTS; k++)
-        sum += a->of[k] * b->of[k];
-    return sum;
-}
-
-static vector offset_of(const bale_placement *placement)
-{
-    vector offset;
-    for (int k = 0; k < PARTS; k++)
-        offset.of[k] = placement->of[bale_local_part(k)];
-    return offset;
-}
-
-/* Entry (j, k) of the matrix that takes a local point outward. */
-static double entry(const bale_placement *placement, int j, int k)
-{
-    if (j < 3 || k < 3)
-        return j < 3 && k < 3 ? placement->of[3 * k + j] : 0;
-    return j == k ? placement->of[BALE_SECOND_HEADING] : (j - k) * placement->of[BALE_SECOND_HEADING + 1];
-}
-
-static vector outward(const bale_placement *placement, const vector *point)
-{
-    vector placed = offset_of(placement);
-    for (int j = 0; j < PARTS; j++)
-        for (int k = 0; k < PARTS; k++)
-            placed.of[j] += entry(placement, j, k) * point->of[k];
-    return placed;
-}
-
-static vector inward(const bale_placement *placement, const vector *direction)
-{
-    vector turned = {{0}};
-    for (int k = 0; k < PARTS; k++)
-        for (int j = 0; j < PARTS; j++)
-            turned.of[k] += entry(placement, j, k) * direction->of[j];
+    bale_local_vector turned = {{0}};
+    for (int k = 0; k < BALE_LOCAL_PARTS; k++)
+        for (int j = 0; j < BALE_LOCAL_PARTS; j++)
+            turned.of[k] += bale_local_entry(placement, j, k) * direction->of[j];
     return turned;
 }
 
-static const bale_graph_node *item_of(const bale_graph *graph, const bale_graph_node *node, uint32_t i)
-{
-    return &graph->nodes[graph->items[node->first_item + i]];
-}
-
-static volume placed_volume(const bale_placement *placement, const volume *inner)
-{
-    const double *axis = placement->of;
-    volume placed = {outward(placement, &inner->centre),
-                     {{0}},
-                     inner->radius * sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2])};
-    for (int j = 0; j < PARTS; j++) {
-        for (int k = 0; k < PARTS; k++)
-            placed.reach.of[j] += fabs(entry(placement, j, k)) * inner->reach.of[k];
-        placed.reach.of[j] = BALE_MIN(placed.reach.of[j], placed.radius);
-    }
-    return placed;
-}
-
-/* Widens a box, as its two corners, to hold a node's items; or once it does, finds the radius of its ball. */
-static void enclose_items(const search *s, const bale_graph_node *node, vector corners[2], volume *whole)
-{
-    bale_placement placement = bale_empty_summary.placement;
-    for (uint32_t i = 0; i < node->item_count; i++) {
-        const bale_graph_node *item = item_of(s->graph, node, i);
-        if (bale_has_points(item)) {
-            volume e = placed_volume(&placement, &s->volumes[item - s->graph->nodes]);
-            for (int k = 0; k < PARTS; k++) {
-                corners[0].of[k] = BALE_MIN(corners[0].of[k], e.centre.of[k] - e.reach.of[k]);
-                corners[1].of[k] = BALE_MAX(corners[1].of[k], e.centre.of[k] + e.reach.of[k]);
-                e.centre.of[k] -= whole->centre.of[k];
-            }
-            whole->radius = fmax(whole->radius, sqrt(dot(&e.centre, &e.centre)) + e.radius);
-        }
-        if (!item->is_branch && i + 1 < node->item_count)
-            placement = bale_place(&placement, &item->summary.placement);
-    }
-}
-
-static void find_volume(const search *s, const bale_graph_node *node, volume *whole)
-{
-    const vector end = offset_of(&node->summary.placement);
-    vector corners[2];
-    for (int k = 0; k < PARTS; k++) {
-        const double start = node->summary.segments ? 0 : end.of[k];
-        corners[0].of[k] = node->item_count ? INFINITY : fmin(start, end.of[k]);
-        corners[1].of[k] = node->item_count ? -INFINITY : fmax(start, end.of[k]);
-    }
-    enclose_items(s, node, corners, whole);
-    for (int k = 0; k < PARTS; k++) {
-        whole->centre.of[k] = (corners[0].of[k] + corners[1].of[k]) / 2;
-        whole->reach.of[k] = (corners[1].of[k] - corners[0].of[k]) / 2;
-    }
-    whole->radius = node->item_count ? 0 : INFINITY;
-    enclose_items(s, node, corners, whole);
-    whole->radius = fmin(whole->radius, sqrt(dot(&whole->reach, &whole->reach)));
-}
-
-static double bound_of(const volume *e, const vector *direction)
+static double bound_of(const bale_node_volume *e, const bale_local_vector *direction)
 {
     double by_box = 0;
-    for (int k = 0; k < PARTS; k++)
+    for (int k = 0; k < BALE_LOCAL_PARTS; k++)
         by_box += fabs(direction->of[k]) * e->reach.of[k];
-    return dot(direction, &e->centre) + fmin(by_box, e->radius * sqrt(dot(direction, direction)));
+    return bale_local_dot(direction, &e->centre) + fmin(by_box, e->radius * sqrt(bale_local_dot(direction, direction)));
 }
 
 /* Directions that agree to 36 bits count as one. */
-static uint64_t key_of(const search *s, const bale_graph_node *node, const vector *direction, double *length)
+static uint64_t key_of(const search *s, const bale_graph_node *node, const bale_local_vector *direction, double *length)
 {
     uint64_t key = (uint64_t)(node - s->graph->nodes);
-    *length = sqrt(dot(direction, direction));
-    for (int k = 0; k < PARTS && isnormal(*length); k++)
+    *length = sqrt(bale_local_dot(direction, direction));
+    for (int k = 0; k < BALE_LOCAL_PARTS && isnormal(*length); k++)
         key = bale_branch_key(key, (uint64_t)(int64_t)(direction->of[k] / *length * 0x1p36 + 0x1p37 + 0.3));
     return isnormal(*length) ? key : 0;
 }
 
-static bool answer_at_once(const search *s, const bale_graph_node *node, const vector *direction, double wanted,
-                           answer *found)
+static bool answer_at_once(const search *s, const bale_graph_node *node, const bale_local_vector *direction,
+                           double wanted, answer *found)
 {
     if (node->item_count == 0) {
-        *found = (answer){true, 0, offset_of(&node->summary.placement)};
-        if (node->summary.segments && dot(direction, &found->point) <= 0)
-            found->point = (vector){{0}};
+        *found = (answer){true, 0, bale_local_offset(&node->summary.placement)};
+        if (node->summary.segments && bale_local_dot(direction, &found->point) <= 0)
+            found->point = (bale_local_vector){{0}};
     } else {
         double length = 0;
         const uint64_t key = key_of(s, node, direction, &length);
@@ -274,7 +173,7 @@ static bool answer_at_once(const search *s, const bale_graph_node *node, const v
         *found = m->per_unit;
         found->height *= length;
     }
-    found->height = found->exact ? dot(direction, &found->point) : found->height;
+    found->height = found->exact ? bale_local_dot(direction, &found->point) : found->height;
     return true;
 }
 
@@ -287,14 +186,14 @@ static int by_bound(const void *a, const void *b)
     return first->item < second->item ? 1 : -1;
 }
 
-static bale_status open_frame(search *s, const bale_graph_node *node, vector direction, double wanted)
+static bale_status open_frame(search *s, const bale_graph_node *node, bale_local_vector direction, double wanted)
 {
     const size_t first = s->candidate_count;
     BALE_APPEND(s->frames, s->frame_count,
                 ((frame){node, direction, wanted, {.height = -INFINITY}, -INFINITY, 0, first}));
     double base = 0;
     for (uint32_t i = 0; i < node->item_count; i++) {
-        const bale_graph_node *item = item_of(s->graph, node, i);
+        const bale_graph_node *item = bale_item_of(s->graph, node, i);
         if (bale_has_points(item)) {
             const ptrdiff_t index = item - s->graph->nodes;
             const double reach = fmin(bound_of(&s->volumes[index], &direction),
@@ -303,8 +202,8 @@ static bale_status open_frame(search *s, const bale_graph_node *node, vector dir
         }
         if (item->is_branch)
             continue;
-        const vector offset = offset_of(&item->summary.placement);
-        base += dot(&direction, &offset);
+        const bale_local_vector offset = bale_local_offset(&item->summary.placement);
+        base += bale_local_dot(&direction, &offset);
         direction = inward(&item->summary.placement, &direction);
     }
     if (s->candidate_count > first + 1)
@@ -326,7 +225,7 @@ static answer close_frame(search *s)
     found.exact = found.exact && (found.height > f->wanted || found.height + s->tolerance >= f->skipped_bound);
     found.height = found.exact ? found.height : fmax(found.height, f->skipped_bound);
     for (uint32_t i = f->best_item; found.exact && i-- > 0;)
-        found.point = outward(&item_of(s->graph, f->node, i)->summary.placement, &found.point);
+        found.point = bale_local_outward(&bale_item_of(s->graph, f->node, i)->summary.placement, &found.point);
     double length = 0;
     const uint64_t key = key_of(s, f->node, &f->direction, &length);
     if (key)
@@ -348,7 +247,8 @@ static void take_answer(search *s, answer found)
     }
 }
 
-static bale_status search_node(search *s, const bale_graph_node *node, vector direction, double wanted, answer *found)
+static bale_status search_node(search *s, const bale_graph_node *node, bale_local_vector direction, double wanted,
+                               answer *found)
 {
     if (answer_at_once(s, node, &direction, wanted, found))
         return BALE_OK;
@@ -363,10 +263,11 @@ static bale_status search_node(search *s, const bale_graph_node *node, vector di
             if (s->frame_count == 0)
                 return BALE_OK;
             take_answer(s, *found);
-        } else if (answer_at_once(s, item_of(s->graph, f->node, c->item), &c->direction, to_beat - c->base, found)) {
+        } else if (answer_at_once(s, bale_item_of(s->graph, f->node, c->item), &c->direction, to_beat - c->base,
+                                  found)) {
             take_answer(s, *found);
         } else {
-            BALE_TRY(open_frame(s, item_of(s->graph, f->node, c->item), c->direction, to_beat - c->base));
+            BALE_TRY(open_frame(s, bale_item_of(s->graph, f->node, c->item), c->direction, to_beat - c->base));
         }
     }
 }
@@ -375,50 +276,26 @@ static bale_status search_range(search *s, const bale_fractal *fractal, bale_wal
                                 double point[3])
 {
     const double size = fmax(fmax(fabs(world[0]), fabs(world[1])), fabs(world[2]));
-    const vector direction = {{world[0] / size, world[1] / size, world[2] / size, world[0] / size, world[1] / size}};
+    const bale_local_vector direction = {
+        {world[0] / size, world[1] / size, world[2] / size, world[0] / size, world[1] / size}};
     const bool whole = fractal->plan.segments == fractal->plan.all_segments;
     double best = -INFINITY;
     point[0] = point[1] = point[2] = NAN;
     bale_walk_window(fractal, walk, fractal->plan.first_segment, whole ? UINT64_MAX : bale_end_segment(fractal));
     for (const bale_graph_node *node; (node = bale_walk_next(walk));) {
         const bale_placement *placement = &walk->top->state.placement;
-        const vector offset = offset_of(placement);
-        const double base = dot(&direction, &offset);
+        const bale_local_vector offset = bale_local_offset(placement);
+        const double base = bale_local_dot(&direction, &offset);
         answer found = {0};
         if (bale_has_points(node))
             BALE_TRY(search_node(s, node, inward(placement, &direction), best - base, &found));
         if (!found.exact || !(base + found.height > best))
             continue;
         best = base + found.height;
-        const vector placed = outward(placement, &found.point);
+        const bale_local_vector placed = bale_local_outward(placement, &found.point);
         for (int j = 0; j < 3; j++)
             point[j] = placed.of[j] + (j < 2 ? placed.of[3 + j] : 0) + 0;
     }
-    return BALE_OK;
-}
-
-static bale_status find_volumes(search *s)
-{
-    const bale_graph *graph = s->graph;
-    s->volumes = calloc(graph->node_count, sizeof *s->volumes);
-    if (!s->volumes)
-        return bale_out_of_memory();
-    for (uint32_t i = 0; i < graph->node_count; i++)
-        if (bale_has_points(&graph->nodes[i]))
-            find_volume(s, &graph->nodes[i], &s->volumes[i]);
-    return BALE_OK;
-}
-
-bale_status bale_bound_coordinates(const bale_fractal *fractal, double *largest)
-{
-    const bale_graph *graph = &bale_instances_of(fractal)->graph;
-    search s = {.graph = graph};
-    BALE_TRY(find_volumes(&s));
-    const volume *whole = &s.volumes[graph->root];
-    *largest = 0;
-    for (int k = 0; k < PARTS; k++)
-        *largest = fmax(*largest, fabs(whole->centre.of[k]) + whole->reach.of[k]);
-    free(s.volumes);
     return BALE_OK;
 }
 
@@ -430,7 +307,7 @@ bale_status bale_search_supports(const bale_fractal *fractal, const double (*dir
     bale_walk walk;
     bale_status status = bale_walk_prepare(&walk, graph, BALE_WALK_COVER);
     if (status == BALE_OK)
-        status = s.cache ? find_volumes(&s) : bale_out_of_memory();
+        status = s.cache ? bale_find_volumes(graph, &s.volumes) : bale_out_of_memory();
     s.tolerance = status == BALE_OK ? 0x1p-50 * s.volumes[graph->root].radius : 0;
     for (size_t i = 0; status == BALE_OK && i < count; i++)
         status = search_range(&s, fractal, &walk, directions[i], points[i]);

@@ -147,7 +147,9 @@ bale_status bale_fractal_bounds(const bale_fractal *fractal, double bounds[6])
 {
     if (!fractal || !bounds)
         return bale_null_argument();
-    if (fractal->state && fractal->method->recall_bounds) {
+    if (fractal->plan.is_estimate)
+        return bale_fail(BALE_EUNSUPPORTED, "the fractal has only been estimated");
+    if (fractal->method->recall_bounds) {
         fractal->method->recall_bounds(fractal, NULL, bounds);
         for (size_t i = 0; i < 6; i++)
             bounds[i] = fractal->plan.points ? bounds[i] + 0 : NAN;

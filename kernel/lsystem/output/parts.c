@@ -54,6 +54,25 @@ bale_piece bale_polygon_piece(const bale_division *division, const bale_part *pa
                         .first_cell = part->first_cell + part->lines + polygons};
 }
 
+static uint64_t first_chunk_of(const bale_part *part) { return part->first_chunk; }
+
+const bale_part *bale_part_of_chunk(const bale_division *division, size_t chunk)
+{
+    return bale_find_part(division->parts, division->count, first_chunk_of, chunk);
+}
+
+bale_piece bale_shift_piece(const bale_piece *piece, const bale_division *division, size_t first_part)
+{
+    const bale_part *first = &division->parts[first_part];
+    bale_piece shifted = *piece;
+    shifted.part += first_part;
+    shifted.first_point += first->first_point;
+    shifted.first_cell += first->first_cell;
+    for (size_t i = 0; i < piece->cell_count; i++)
+        shifted.arrays.starts[i] += (int64_t)first->first_point;
+    return shifted;
+}
+
 static uint64_t first_segment_of(const bale_part *part) { return part->first_segment; }
 
 int64_t bale_cell_of(const bale_division *division, uint64_t segment, uint64_t line)

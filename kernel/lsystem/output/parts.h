@@ -9,6 +9,11 @@ typedef struct {
     uint64_t segments, lines, polygons, vertices;
 } bale_counts;
 
+static inline bale_counts bale_sum_of_counts(bale_counts a, bale_counts b)
+{
+    return (bale_counts){a.segments + b.segments, a.lines + b.lines, a.polygons + b.polygons, a.vertices + b.vertices};
+}
+
 /* Its points are those of its lines and then those of its polygons, and so are its cells. */
 typedef struct {
     uint64_t first_segment, segments;
@@ -18,7 +23,7 @@ typedef struct {
     uint64_t first_point, first_cell;     /* in its shard */
     uint64_t first_run_cell;              /* counting the cells of earlier shards */
     uint64_t first_polygon, first_vertex; /* in the whole range, for a method with a cursor */
-    size_t first_chunk, end_chunk;        /* for the batched method */
+    size_t first_chunk, end_chunk;        /* for the batched method, or the tasks of a selection */
 } bale_part;
 
 /* The parts of one shard. */
@@ -44,6 +49,11 @@ static inline const bale_part *bale_find_part(const bale_part *parts, size_t cou
     }
     return &parts[low];
 }
+
+const bale_part *bale_part_of_chunk(const bale_division *division, size_t chunk);
+
+/* Numbers a piece of a smaller drawing, whose first part is that one of the division. It changes the piece's starts. */
+bale_piece bale_shift_piece(const bale_piece *piece, const bale_division *division, size_t first_part);
 
 /* An empty piece of a part, which comes after so many of its lines, or of its polygons and their vertices. */
 bale_piece bale_line_piece(const bale_division *division, const bale_part *part, uint64_t first_segment,

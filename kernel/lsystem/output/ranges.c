@@ -8,15 +8,14 @@
 
 enum { RANGES_PER_THREAD = 16, SEGMENTS_PER_LEVEL = 1 << 10, SHORTEST_RANGE = 1 << 14, LONGEST_RANGE = 1 << 21 };
 
-/* Close it even if this fails. */
-static bale_status open_cursor(const bale_fractal *fractal, void **cursor)
+bale_status bale_open_cursor(const bale_fractal *fractal, void **cursor)
 {
     const bale_cursor_type *type = fractal->method->cursor;
     *cursor = bale_allocate_aligned(type->size + BALE_CACHE_LINE, 1);
     return *cursor ? type->open(memset(*cursor, 0, type->size), fractal) : bale_out_of_memory();
 }
 
-static void close_cursor(const bale_fractal *fractal, void *cursor)
+void bale_close_cursor(const bale_fractal *fractal, void *cursor)
 {
     if (cursor && fractal->method->cursor->close)
         fractal->method->cursor->close(cursor);
@@ -59,12 +58,12 @@ static bale_status find_polygons(const bale_fractal *fractal, void *cursor, bale
 bale_status bale_divide_evenly(const bale_fractal *fractal, bale_share share, bale_part *parts, size_t count)
 {
     void *cursor = NULL;
-    bale_status status = open_cursor(fractal, &cursor);
+    bale_status status = bale_open_cursor(fractal, &cursor);
     for (bale_part *part = parts; part < parts + count && status == BALE_OK; part++, share.index++) {
         find_lines(fractal, cursor, share, part);
         status = find_polygons(fractal, cursor, share, part);
     }
-    close_cursor(fractal, cursor);
+    bale_close_cursor(fractal, cursor);
     return status;
 }
 
@@ -135,7 +134,7 @@ static bale_status prepare(const shared_work *shared, int thread)
         return bale_out_of_memory();
     *own = (worker){0};
     BALE_TRY(bale_writer_open(&own->writer, shared->job, BALE_LEAST_PIECE));
-    return open_cursor(fractal, &own->cursor);
+    return bale_open_cursor(fractal, &own->cursor);
 }
 
 static bale_status draw_range(void *context, size_t number, int thread)
@@ -193,7 +192,7 @@ bale_status bale_draw_ranges(bale_draw_job *job)
         if (!shared.workers[thread])
             continue;
         bale_writer_close(&shared.workers[thread]->writer, job->bounds);
-        close_cursor(job->fractal, shared.workers[thread]->cursor);
+        bale_close_cursor(job->fractal, shared.workers[thread]->cursor);
         free(shared.workers[thread]);
     }
     free((void *)shared.workers);

@@ -37,7 +37,7 @@ static void put_attribute(FILE *out, const bale_file_info *info, const bale_attr
         fprintf(out, "%s%s", text,
                 attribute->type == BALE_ATTRIBUTE_DOCUMENT && *text && !bale_ends_with(text, "\n") ? "\n" : "");
     else if (attribute->type == BALE_ATTRIBUTE_REAL)
-        put_numbers(out, value, 1);
+        put_numbers(out, value, attribute->size / sizeof(double));
     else if (attribute->type == BALE_ATTRIBUTE_WORD)
         fprintf(out, "%" PRIu64, *(const uint64_t *)value);
     for (size_t i = 0; attribute->type == BALE_ATTRIBUTE_COUNT && i < attribute->size / sizeof(int64_t); i++)
@@ -75,7 +75,7 @@ char *bale_identity_of(const bale_file_info *info, bale_share share)
     if (!out)
         return NULL;
     for (const bale_attribute *attribute = NULL; (attribute = bale_next_attribute(info, attribute));)
-        if (attribute->setting)
+        if (attribute->setting && !bale_is_left_out(info, attribute))
             put_attribute(out, info, attribute);
     for (size_t i = 0; i < info->parameter_count; i++) { /* which are in the order of their names */
         put_key(out, info->parameters[i].name);
