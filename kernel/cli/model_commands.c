@@ -46,7 +46,7 @@ static bale_status check_png(const bale_options *options, const char *output, in
         return BALE_OK;
     if (options->kind == BALE_OF_GRAMMAR && !options->growth && (picture->has_frame || picture->all_frames))
         return bale_fail(BALE_EARGUMENT, "an L-system has frames only with --growth");
-    static const char *const of_exports[] = {".png", ".ply"};
+    static const char *const of_exports[] = {".png", ".svg", ".ply", ".glb", ".obj", ".swc", ".csv"};
     for (size_t i = 0; i < BALE_COUNT_OF(of_exports) && output; i++)
         if (bale_ends_with(output, of_exports[i]))
             return bale_fail(BALE_EARGUMENT,
@@ -59,7 +59,9 @@ static bale_status check_png(const bale_options *options, const char *output, in
         return picture->walls ? bale_fail(BALE_EARGUMENT, "--walls needs --png; a run's file always has them")
                               : BALE_OK;
     if (!bale_ends_with(options->png, ".png"))
-        return bale_fail(BALE_EARGUMENT, "the name after --png must end with .png");
+        return bale_fail(
+            BALE_EARGUMENT,
+            "the name after --png must end with .png; bale export makes the other formats from a run's file");
     if (options->run.no_frames)
         return bale_fail(BALE_EARGUMENT, "--png has nothing to draw with --no-frames");
     if (!output && (picture->trails || picture->all_frames || options->growth || options->density ||

@@ -91,6 +91,19 @@ static bale_status size_rows(void *context, const bale_rows *rows)
     return BALE_OK;
 }
 
+/* Random points fall just short of their set's bounds. If those are round, as is usual for an IFS, so are the edges of
+ * its parts, and a grid that just missed them would count the boxes on both sides. */
+static void widen_to_round_numbers(bale_bounds *bounds)
+{
+    const double unit = ldexp(1, ilogb(bale_longest_side(bounds)) - 3);
+    for (size_t k = 0; k < 3; k++) {
+        const double low = floor(bounds->low[k] / unit) * unit;
+        const double high = ceil(bounds->high[k] / unit) * unit;
+        bounds->low[k] = bounds->low[k] - low < unit / 8 ? low : bounds->low[k];
+        bounds->high[k] = high - bounds->high[k] < unit / 8 ? high : bounds->high[k];
+    }
+}
+
 static bale_cube_grid grid_at(const bale_bounds *bounds, size_t level)
 {
     bale_cube_grid grid = {{bounds->low[0], bounds->low[1], bounds->low[2]},
@@ -193,6 +206,8 @@ bale_status bale_measure_scene(const bale_scene *scene, const char *unused, cons
         !isnormal(ldexp(bale_longest_side(&size.bounds), -BALE_MOST_BOX_SIZES)))
         return bale_fail(BALE_EFILE, "%s has nothing to measure%s: it takes two points that differ", scene->name,
                          options->has_window ? " in this window" : "");
+    if (!scene->has_cells)
+        widen_to_round_numbers(&size.bounds);
     const bale_status status =
         count_boxes(&c, &size.bounds, size.segments > 0 ? size.length / size.segments : scene->mean_length,
                     options->threads ? options->threads : bale_default_threads(), options->context);

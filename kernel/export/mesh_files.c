@@ -9,6 +9,7 @@
 typedef struct {
     FILE *out;
     bale_precision precision;
+    double origin[3]; /* for glTF */
 } mesh_file;
 
 static void put_floats(FILE *out, const double numbers[3])
@@ -58,7 +59,8 @@ bale_status bale_print_ply_mesh(FILE *out, const bale_scene *scene, const bale_e
             "property uchar red\nproperty uchar green\nproperty uchar blue\n"
             "element face %" PRIu64 "\nproperty list uchar int vertex_indices\nend_header\n",
             mesh.vertex_count, real, real, real, mesh.triangle_count);
-    return put_in_turn(&mesh, (bale_mesh_sink){put_ply_vertex, put_ply_face, &(mesh_file){out, scene->precision}});
+    return put_in_turn(
+        &mesh, (bale_mesh_sink){put_ply_vertex, put_ply_face, &(mesh_file){out, .precision = scene->precision}});
 }
 
 static void print_obj_vertex(void *context, const bale_mesh_vertex *vertex)
@@ -83,7 +85,8 @@ bale_status bale_print_obj(FILE *out, const bale_scene *scene, const bale_export
 {
     bale_tube_mesh mesh;
     BALE_TRY(bale_measure_tubes(&mesh, scene, options));
-    return put_in_turn(&mesh, (bale_mesh_sink){print_obj_vertex, print_obj_face, &(mesh_file){out, scene->precision}});
+    return put_in_turn(
+        &mesh, (bale_mesh_sink){print_obj_vertex, print_obj_face, &(mesh_file){out, .precision = scene->precision}});
 }
 
 enum { GLB_VERTEX_BYTES = 28, GLB_HEADER_BYTES = 28 };
@@ -91,8 +94,10 @@ enum { GLB_VERTEX_BYTES = 28, GLB_HEADER_BYTES = 28 };
 /* glTF's colours are linear, and a square is near enough to sRGB's curve. */
 static void put_glb_vertex(void *context, const bale_mesh_vertex *vertex)
 {
-    FILE *out = ((mesh_file *)context)->out;
-    put_floats(out, vertex->position);
+    const mesh_file *file = context;
+    FILE *out = file->out;
+    const double *p = vertex->position;
+    put_floats(out, (double[]){p[0] - file->origin[0], p[1] - file->origin[1], p[2] - file->origin[2]});
     put_floats(out, vertex->normal);
     for (size_t k = 0; k < 3; k++)
         fputc_unlocked((vertex->color[k] * vertex->color[k] + UINT8_MAX / 2) / UINT8_MAX, out);
@@ -101,16 +106,17 @@ static void put_glb_vertex(void *context, const bale_mesh_vertex *vertex)
 
 /* glTF has y up, so a scene that stands on z is turned by its node. The numbers are glTF's codes for arrays of vertices
  * and of indices, and for float, unsigned byte and unsigned int. */
-static char *glb_json(const bale_tube_mesh *mesh)
+static char *glb_json(const bale_tube_mesh *mesh, const double origin[3])
 {
     const uint64_t vertices = mesh->vertex_count;
     const uint64_t vertex_bytes = GLB_VERTEX_BYTES * vertices;
     const uint64_t indices = 3 * mesh->triangle_count;
     double box[6];
     for (size_t k = 0; k < 6; k++) {
-        const volatile float rounded = (float)(k < 3 ? mesh->bounds.low : mesh->bounds.high)[k % 3];
+        const volatile float rounded = (float)((k < 3 ? mesh->bounds.low : mesh->bounds.high)[k % 3] - origin[k % 3]);
         box[k] = rounded;
     }
+    const bool is_turned = mesh->scene->stands_on_z;
     char view[128] = "";
     char accessor[128] = "";
     if (indices > 0) {
@@ -122,7 +128,7 @@ static char *glb_json(const bale_tube_mesh *mesh)
     }
     return bale_format(
         "{\"asset\":{\"version\":\"2.0\",\"generator\":\"bale\"},\"scene\":0,\"scenes\":[{\"nodes\":[0]}],"
-        "\"nodes\":[{\"mesh\":0%s}],"
+        "\"nodes\":[{\"mesh\":0,\"translation\":[%.17g,%.17g,%.17g]%s}],"
         "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0,\"NORMAL\":1,\"COLOR_0\":2},%s,\"material\":0}]}]"
         ","
         "\"materials\":[{\"pbrMetallicRoughness\":{\"metallicFactor\":0,\"roughnessFactor\":0.7},\"doubleSided\":true}]"
@@ -134,19 +140,25 @@ static char *glb_json(const bale_tube_mesh *mesh)
         "{\"bufferView\":0,\"byteOffset\":12,\"componentType\":5126,\"count\":%" PRIu64 ",\"type\":\"VEC3\"},"
         "{\"bufferView\":0,\"byteOffset\":24,\"componentType\":5121,\"normalized\":true,\"count\":%" PRIu64
         ",\"type\":\"VEC4\"}%s]}",
-        mesh->scene->stands_on_z ? ",\"rotation\":[-0.70710678,0,0,0.70710678]" : "",
-        indices > 0 ? "\"indices\":3" : "\"mode\":0", vertex_bytes + 4 * indices, vertex_bytes, GLB_VERTEX_BYTES, view,
-        vertices, box[0], box[1], box[2], box[3], box[4], box[5], vertices, vertices, accessor);
+        origin[0], origin[is_turned ? 2 : 1], is_turned ? 0 - origin[1] : origin[2],
+        is_turned ? ",\"rotation\":[-0.70710678,0,0,0.70710678]" : "", indices > 0 ? "\"indices\":3" : "\"mode\":0",
+        vertex_bytes + 4 * indices, vertex_bytes, GLB_VERTEX_BYTES, view, vertices, box[0], box[1], box[2], box[3],
+        box[4], box[5], vertices, vertices, accessor);
 }
 
 bale_status bale_print_glb(FILE *out, const bale_scene *scene, const bale_export_options *options)
 {
     bale_tube_mesh mesh;
     BALE_TRY(bale_measure_tubes(&mesh, scene, options));
-    if (fmax(bale_largest3(mesh.bounds.low), bale_largest3(mesh.bounds.high)) > 1e38)
+    const double reach = fmax(bale_largest3(mesh.bounds.low), bale_largest3(mesh.bounds.high));
+    if (reach > 1e38)
         return bale_fail(BALE_EFILE, "%s is too far out for glTF, which has only f32; a .ply with --tubes can hold it",
                          scene->name);
-    char *json = glb_json(&mesh);
+    /* f32 would blur a mesh that is far out for its size, so its node takes it there. */
+    mesh_file file = {out, .precision = BALE_F32};
+    for (size_t k = 0; k < 3 && reach > 16 * bale_longest_side(&mesh.bounds); k++)
+        file.origin[k] = (mesh.bounds.low[k] + mesh.bounds.high[k]) / 2;
+    char *json = glb_json(&mesh, file.origin);
     if (!json)
         return bale_out_of_memory();
     const uint64_t text = BALE_DIVIDE_UP(strlen(json), 4) * 4;
@@ -162,5 +174,5 @@ bale_status bale_print_glb(FILE *out, const bale_scene *scene, const bale_export
         return bale_fail(BALE_EFILE,
                          "the mesh of %s takes %s, and a .glb holds at most 4 GB; a .ply with --tubes holds more",
                          scene->name, bale_bytes_text((double)all).text);
-    return put_in_turn(&mesh, (bale_mesh_sink){put_glb_vertex, put_indices, &(mesh_file){out, BALE_F32}});
+    return put_in_turn(&mesh, (bale_mesh_sink){put_glb_vertex, put_indices, &file});
 }

@@ -182,11 +182,13 @@ static bale_status read_window(const bale_option *option, char *text, void *valu
 {
     bale_bounds *window = value;
     char *colon = strchr(text, ':');
-    if (!colon)
-        return bale_fail(BALE_EARGUMENT, "--window takes two corners such as -1,0,-1:1,2,1, not '%s'", text);
-    *colon = '\0';
-    BALE_TRY(parse_numbers(option->name, text, 3, window->low));
-    BALE_TRY(parse_numbers(option->name, colon + 1, 3, window->high));
+    if (colon)
+        *colon = '\0';
+    if (!colon || parse_numbers(option->name, text, 3, window->low) != BALE_OK ||
+        parse_numbers(option->name, colon + 1, 3, window->high) != BALE_OK)
+        return bale_fail(BALE_EARGUMENT,
+                         "--window takes two corners, each with x, y and z, such as -1,0,-1:1,2,1, not '%s%s%s'", text,
+                         colon ? ":" : "", colon ? colon + 1 : "");
     for (size_t k = 0; k < 3; k++)
         if (window->high[k] < window->low[k])
             return bale_fail(BALE_EARGUMENT, "--window is reversed: its %c goes from %g down to %g", "xyz"[k],

@@ -1,5 +1,6 @@
 """Windows, levels of detail, growth and box counts, and pictures of fractals that could never be stored."""
 
+import json
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -47,6 +48,44 @@ def test_a_window_of_a_huge_curve_is_that_of_its_start(bale):
     huge, small = (draw(bale, DRAGON, "-n", n, "--precision", "f64", *window) for n in (60, 20))
     assert len(small.segments) > 1000 and np.array_equal(huge.segments, small.segments)
     assert np.array_equal(huge.point_data["index"], small.point_data["index"])
+
+
+@pytest.mark.parametrize(
+    "rules, depth", [("axiom: F--F--F\nF --> F+F--F+F", 30), ("axiom: F+F+F+F+F+F+\nF --> +F-F-F+", 37)]
+)
+def test_a_huge_closed_curve_closes(bale, rules, depth):
+    Path("closed.l").write_text(f"angle: 60\n{rules}\n")
+    assert np.abs(bale.json("plan", "closed.l", "-n", depth)["end"]).max() < 1e-4
+
+
+def test_a_mesh_far_from_the_origin_keeps_its_shape_in_gltf(bale):
+    Path("far.l").write_text("angle: 90\naxiom: f(1e12)F+F\n")
+    bale("run", "far.l", "--precision", "f64")
+    bale("export", "far.vtkhdf", "-o", "far.glb")
+    data = Path("far.glb").read_bytes()
+    header = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    box = np.array([header["accessors"][0]["min"], header["accessors"][0]["max"]])
+    assert np.allclose(box[:, :2], [[-0.5, -0.5], [0.5, 0.5]], atol=0.1)
+    assert header["nodes"][0]["translation"][1] == pytest.approx(float(np.float32(1e12)) + 0.5, abs=0.1)
+
+
+def test_a_run_does_not_write_over_what_an_export_made(bale):
+    Path("poster.svg").write_text("<svg/>")
+    assert "bale export makes .svg" in bale("run", "dragon.l", "-o", "poster.svg", "--force", status=2).stderr
+    assert Path("poster.svg").read_text() == "<svg/>"
+
+
+def test_a_shorter_series_leaves_no_frame_of_the_longer(bale):
+    for depth in (5, 2):
+        bale("run", "dragon.l", "-n", depth, "--growth", "--all-frames", "--image", 32, "--png", "f.png", "--force")
+    assert len(list(Path().glob("f.*.png"))) == 3
+
+
+@pytest.mark.parametrize("corners", ["0,0,0 1,1,0 1,0,1 0,1,1", "0,0,0 1,0,0 0,1,0 0,0,1"])
+def test_the_boxes_of_an_ifs_line_up_with_its_parts(bale, corners):
+    maps = "".join(f".5 0 0 0 .5 0 0 0 .5 {c.replace(',', ' ')} .25\n" for c in corners.split())
+    Path("tetrahedron.ifs").write_text(f"t (3D) {{\n{maps}}}")
+    assert bale.json("measure", "tetrahedron.ifs")["dimension"] == pytest.approx(2, abs=0.01)
 
 
 def test_less_detail_is_one_line_through_points_of_the_curve(bale):

@@ -173,6 +173,8 @@ static bale_status draw_frames(painter *p, const bale_bitmap *bitmap, const char
         free(path);
         BALE_TRY(status);
     }
+    if (force) /* those of a longer series would end up in the movie */
+        bale_remove_numbered(FRAME_NAME, stem, count);
     return BALE_OK;
 }
 

@@ -1,14 +1,17 @@
 /* A flat scene as SVG, framed as a picture is. A line is one path for as long as its colour and width stay the same. */
 #include "export/picture/framing.h"
 
-enum { TONES = 63 }; /* steps of colour */
+enum {
+    TONES = 63,               /* steps of colour */
+    SEGMENTS_PER_PATH = 10000 /* libxml2 refuses a very long attribute */
+};
 
 typedef struct {
     const bale_scene *scene;
     FILE *out;
     bale_framing framing;
     bale_vertex last; /* of the open path */
-    unsigned color;
+    unsigned color, segments;
     bool has_path;
 } svg_writer;
 
@@ -33,7 +36,8 @@ static void end_path(svg_writer *w)
 static void put_segment(svg_writer *w, const bale_vertex ends[2])
 {
     const unsigned color = color_of(w, &ends[1]);
-    const bool is_alike = w->has_path && color == w->color && ends[1].radius == w->last.radius;
+    const bool is_alike =
+        w->has_path && color == w->color && ends[1].radius == w->last.radius && w->segments < SEGMENTS_PER_PATH;
     if (!is_alike) {
         end_path(w);
         fprintf(w->out, "<path stroke=\"#%06x\" stroke-width=\"%.4g\" d=\"", color, 2 * ends[1].radius);
@@ -43,6 +47,7 @@ static void put_segment(svg_writer *w, const bale_vertex ends[2])
     fprintf(w->out, "L%.2f %.2f", ends[1].x, ends[1].y);
     w->last = ends[1];
     w->color = color;
+    w->segments = is_alike ? w->segments + 1 : 1;
     w->has_path = true;
 }
 

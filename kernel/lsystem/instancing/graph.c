@@ -55,6 +55,8 @@ static void sum_up(const bale_graph *graph, bale_graph_node *run, bale_double_do
         else if (!item->is_branch)
             bale_double_double_place(placement, &item->summary.placement, &graph->lows[index]);
     }
+    if (run->summary.segments > UINT64_C(1) << 36)
+        bale_double_double_round_turn(placement);
     run->summary.placement = placement->high;
 }
 

@@ -85,3 +85,21 @@ void bale_double_double_place(bale_double_double_placement *outer, const bale_pl
         outer->low.of[i] = sum.low;
     }
 }
+
+void bale_double_double_round_turn(bale_double_double_placement *placement)
+{
+    enum { STEPS_PER_DEGREE = 4 };
+    for (int i = 0; i < BALE_SECOND_OFFSET; i = i + 1 == BALE_OFFSET ? BALE_SECOND_HEADING : i + 1) {
+        const bale_double_double entry = {placement->high.of[i], placement->low.of[i]};
+        if (!(fabs(entry.high) <= 1))
+            continue;
+        bale_double_double cosine;
+        bale_double_double sine;
+        bale_double_double_sincos(round(acos(entry.high) * STEPS_PER_DEGREE * 180 / M_PI), STEPS_PER_DEGREE, &cosine,
+                                  &sine);
+        if (fabs(add(entry, negate(cosine)).high) < 0x1p-62) {
+            placement->high.of[i] = cosine.high;
+            placement->low.of[i] = cosine.low;
+        }
+    }
+}

@@ -20,4 +20,8 @@ void bale_double_double_sincos(double numerator, double denominator, bale_double
 void bale_double_double_place(bale_double_double_placement *outer, const bale_placement *inner_high,
                               const bale_placement *inner_low);
 
+/* Takes out the error of a turn that is a round angle but for it. Past 2^50 segments it would move a curve's far end.
+ */
+void bale_double_double_round_turn(bale_double_double_placement *placement);
+
 #endif
