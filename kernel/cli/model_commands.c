@@ -70,9 +70,14 @@ static bale_status check_png(const bale_options *options, const char *output, in
                                          "--png draws from the file, so it takes no --no-output");
     BALE_TRY(bale_check_export(picture));
     BALE_TRY(bale_free_disk(options->png, &(double){0}));
-    return is_redrawn(options, output) || picture->all_frames
-               ? BALE_OK
-               : bale_check_target(options->png, options->input, picture->force);
+    if (is_redrawn(options, output))
+        return BALE_OK;
+    char *first = picture->all_frames
+                      ? bale_format("%.*s.0000.png", (int)(strlen(options->png) - strlen(".png")), options->png)
+                      : strdup(options->png);
+    const bale_status status = first ? bale_check_target(first, options->input, picture->force) : bale_out_of_memory();
+    free(first);
+    return status;
 }
 
 /* With an output, the picture is made from that, so it serves ranks and resumed runs too. */
@@ -81,8 +86,7 @@ static bale_status finish_png(const bale_options *options, const char *output, b
     if (!options->png || console->rank > 0)
         return BALE_OK;
     bale_export_options picture = options->export;
-    picture.detail = 0;                       /* which the file has already */
-    picture.force |= options->run.job.resume; /* the check has seen to that */
+    picture.detail = 0; /* which the file has already */
     const bale_status status = output ? bale_file_export_png(output, options->png, &picture) : BALE_OK;
     if (status == BALE_STOPPED)
         return bale_fail(BALE_STOPPED, "the run is whole, and the same command with --resume draws its picture");
@@ -112,6 +116,7 @@ bale_status cli_model_command(const bale_options *given, bale_console *console)
     run->output = options.no_output ? NULL : run->output;
     bale_status status =
         console->agree(output ? check_png(&options, run->output, console->ranks) : bale_out_of_memory());
+    options.export.force |= is_redrawn(&options, run->output);
     if (status == BALE_OK)
         status = (*kind)->command(&options, console);
     if (status == BALE_OK)

@@ -11,6 +11,7 @@
 enum {
     MOST_BOXES = 1 << 27,
     MOST_POINTS = 1 << 25, /* of a scene that can leave out detail */
+    MOST_POINTS_IF_NEEDED = 1 << 30,
     DETAILS_PER_BOX = 4,
     /* The fit leaves out boxes so large that their count follows the outline, or so small that they have few points. */
     COARSEST_FITTED = 3,
@@ -166,7 +167,7 @@ static size_t finest_level(const bale_bounds *bounds, double least_side)
     size_t level = FEWEST_FITTED - 1;
     for (; level + 1 < BALE_MOST_BOX_SIZES; level++) {
         const bale_cube_grid finer = grid_at(bounds, level + 1);
-        if (bale_cube_count(&finer) > MOST_BOXES || finer.side < least_side)
+        if (bale_cube_count(&finer) > MOST_BOXES || finer.side < 0.999 * least_side) /* which has been rounded */
             break;
     }
     return level;
@@ -177,8 +178,16 @@ static bale_status count_boxes(box_counter *c, const bale_bounds *bounds, double
 {
     const bale_scene *scene = c->scene;
     size_t parts = 0;
-    double detail = scene->parts ? grid_at(bounds, finest_level(bounds, mean_length)).side / DETAILS_PER_BOX : 0;
-    BALE_TRY(scene->parts ? scene->parts->divide(scene, &detail, MOST_POINTS, &parts) : BALE_OK);
+    double detail = 0;
+    const double coarsest = grid_at(bounds, FEWEST_FITTED).side / DETAILS_PER_BOX;
+    for (int attempt = 0; scene->parts && attempt < 2 && (attempt == 0 || detail > coarsest); attempt++) {
+        detail = grid_at(bounds, finest_level(bounds, mean_length)).side / DETAILS_PER_BOX;
+        BALE_TRY(scene->parts->divide(scene, &detail, attempt ? MOST_POINTS_IF_NEEDED : MOST_POINTS, &parts));
+    }
+    if (detail > coarsest)
+        return bale_fail(BALE_EARGUMENT,
+                         "%s has too many lines that lie close together to be measured; try a smaller depth",
+                         scene->name);
     *m = (bale_measurement){.count = finest_level(bounds, fmax(mean_length, DETAILS_PER_BOX * detail)) + 1};
     c->grid = grid_at(bounds, m->count - 1);
     if (!(c->bits = calloc(BALE_DIVIDE_UP(bale_cube_count(&c->grid), 64), sizeof *c->bits)))

@@ -86,29 +86,19 @@ static bale_status gather(trails *t)
     return t->rows ? t->scene->play(t->scene, (bale_row_reader){keep_rows, t}) : bale_out_of_memory();
 }
 
-static bale_status write_grid(bale_temporaries *temporaries, const bale_scene *scene, const char *output,
-                              size_t *points)
+bale_status bale_write_grid(bale_temporaries *temporaries, const bale_scene *scene, const char *output)
 {
     trails t = {scene, .figure.precision = scene->precision, .room = bale_free_memory()};
     bale_status status = gather(&t);
     if (status == BALE_OK)
         status = bale_write_view_file(temporaries, scene->name, output, put_trails, &t);
-    *points = t.figure.point_count;
     bale_figure_free(&t.figure);
     free(t.rows);
     return status;
 }
 
-bale_status bale_write_grid(bale_temporaries *temporaries, const bale_scene *scene, const char *output)
-{
-    return write_grid(temporaries, scene, output, &(size_t){0});
-}
-
 bale_status bale_write_trails(const bale_scene *scene, const char *output, const bale_export_options *options)
 {
-    size_t points = 0;
-    BALE_TRY(write_grid(NULL, scene, output, &points));
-    if (points == 0 && options->has_window)
-        bale_warn(bale_warner_of(options), scene->name, "nothing lies in the %s", "window");
-    return BALE_OK;
+    (void)options;
+    return bale_write_grid(NULL, scene, output);
 }

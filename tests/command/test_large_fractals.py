@@ -88,6 +88,31 @@ def test_the_boxes_of_an_ifs_line_up_with_its_parts(bale, corners):
     assert bale.json("measure", "tetrahedron.ifs")["dimension"] == pytest.approx(2, abs=0.01)
 
 
+def test_resuming_replaces_no_frame_that_the_run_did_not_draw(bale):
+    Path("f.0002.png").write_text("precious")
+    bale("run", "dragon.l", "-n", 3, "--growth", "--all-frames", "--png", "f.png", "--resume", status=1)
+    assert Path("f.0002.png").read_text() == "precious"
+
+
+def test_what_has_no_detail_left_is_not_given_a_dimension(bale):
+    Path("tree.l").write_text("angle: 25\naxiom: A\nA --> F[+A][-A]\n")
+    assert "try a smaller depth" in bale("measure", "tree.l", "-n", 45, status=2).stderr
+
+
+def test_polygons_are_measured_only_down_to_their_size(bale):
+    corners = "[A(s/2)][f(s/2)A(s/2)][+f(s/2)-A(s/2)]"
+    Path("gasket.l").write_text(
+        f"angle: 90\naxiom: A(1)\nA(s) --> {corners}\nhomomorphism\nA(s) --> {{.f(s).+f(s).+f(s).}}\n"
+    )
+    assert bale.json("measure", "gasket.l", "-n", 7)["box_sizes"][-1] == 2**-7
+
+
+@pytest.mark.parametrize("name", ["none.vtkhdf", "none.csv", "none.png"])
+def test_an_export_of_an_empty_window_says_so_once(bale, name):
+    bale("run", "dragon.l", "-n", 6)
+    assert bale("export", "dragon.vtkhdf", "--window", "90,90,0:99,99,0", "-o", name).stderr.count("nothing lies") == 1
+
+
 def test_less_detail_is_one_line_through_points_of_the_curve(bale):
     whole, coarse = draw(bale, DRAGON, "-n", 16), draw(bale, DRAGON, "-n", 16, "--detail", 20, "--fields", "index")
     assert len(coarse.lines) == 1 and 200 < len(coarse.points) < 3000

@@ -241,7 +241,8 @@ bale_status bale_export_density(const char *path, const bale_file_info *info, co
 {
     if (write != bale_write_picture)
         return bale_fail(BALE_EARGUMENT,
-                         "%s holds a density, which has no points or lines; it is exported as .png or .hdf", path);
+                         "%s holds a density, which has no points or lines; it is exported as .png, or whole as .hdf",
+                         path);
     if (options->has_frame || options->all_frames || options->trails || options->color || options->radius > 0 ||
         options->detail > 0)
         return bale_fail(

@@ -23,6 +23,7 @@ typedef struct {
     bale_h5 h5;
     bale_division division;
     int64_t frame;
+    bool has_rows;
 } source;
 
 typedef struct {
@@ -41,6 +42,9 @@ typedef struct {
 static bale_status flush_rows(gatherer *g)
 {
     const size_t width = g->scene->width;
+    source *s = g->scene->source;
+    if (s->info) /* which only one thread plays */
+        s->has_rows |= g->count > 0;
     const bale_rows rows = {g->kind, g->count, g->numbers + width};
     BALE_TRY(g->count > 0 ? g->reader.take(g->reader.context, &rows) : BALE_OK);
     if (g->kind == BALE_LINES)
@@ -279,6 +283,9 @@ bale_status bale_export_stored_fractal(const char *path, const bale_file_info *i
     for (size_t i = 0; info->growth && i < s.division.count; i++)
         s.division.parts[i].first_segment = 0; /* each step has indices of its own */
     const bale_status status = s.h5.status == BALE_OK ? write(&scene, output, options) : s.h5.status;
+    const bool has_warned = write == bale_write_picture || write == bale_write_svg;
+    if (status == BALE_OK && options->has_window && !s.has_rows && !has_warned)
+        bale_warn(bale_warner_of(options), path, "nothing lies in the %s", "window");
     bale_division_free(&s.division);
     return bale_h5_close_after(&s.h5, status);
 }
@@ -292,10 +299,13 @@ static bale_status export_drawn(const bale_fractal *fractal, const char *output,
     source s = {.fractal = fractal};
     bale_scene scene;
     BALE_TRY(begin_scene(&s, fractal->rules.system.grammar->source.name, options, &scene));
-    for (size_t k = 0; k < 3 && options->has_window; k++)
+    /* A plan does not know how long the edges of polygons are, so a pass over them finds where to stop measuring. */
+    const bool needs_pass =
+        write == bale_measure_scene && fractal->plan.polygons && fractal->plan.points <= 8 * FEW_POINTS;
+    for (size_t k = 0; k < 3 && options->has_window && !needs_pass; k++)
         scene.origin[k] = s.selection.origin[k] = bale_middle(options->window, k);
     s.selection.window = bale_window_of(&scene, options);
-    scene.has_bounds = write == bale_measure_scene;
+    scene.has_bounds = write == bale_measure_scene && !needs_pass;
     scene.parts = scene.has_bounds || selects(&s.selection) || fractal->plan.points > FEW_POINTS ? &drawn_parts : NULL;
     if (scene.has_bounds) {
         double bounds[6];
