@@ -4,6 +4,7 @@ project(bale VERSION 0.2.0 DESCRIPTION "Batch geometry for millions of independe
 string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} is_top_level)
 
 option(BALE_MPI "Build with MPI, so that ranks share a run" OFF)
+option(BALE_PYTHON "Build the Python package, which needs Python's headers" OFF)
 option(BALE_TESTS "Build the tests, which need cmocka and Random123" OFF)
 option(BALE_BENCH "Build the benchmarks, which need Google Benchmark and cglm" OFF)
 option(BALE_WERROR "Treat compiler warnings as errors" OFF)

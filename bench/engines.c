@@ -5,6 +5,10 @@
 
 enum { MOST_ENGINES = 4096 };
 
+const char *const vector_rival_names[] = {"vector_c/f32", "vector_c/f64", "vector_c_512/f32", "vector_c_512/f64"};
+
+size_t count_vector_rivals(void) { return bale_backend_available(BALE_BACKEND_AVX512) ? 4 : 2; }
+
 static void add_engine(const char *job_name, bench_work work, engine e)
 {
     static engine engines[MOST_ENGINES];

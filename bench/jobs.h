@@ -16,6 +16,8 @@ void add_variation_jobs(void);
 void add_kernel_jobs(void);
 void add_function_jobs(void);
 void add_support_jobs(void);
+void add_fused_jobs(void);
+void add_convex_jobs(void);
 void add_output_jobs(void);
 void add_sample_jobs(void);
 void add_large_fractal_jobs(void);
@@ -50,6 +52,14 @@ double plain_slab(int turtles, int steps);
 typedef enum { JOB_WALK, JOB_HELIX, JOB_TUMBLE, JOB_TRAP, JOB_LORENZ, JOB_GYRE, VECTOR_JOBS } vector_job;
 typedef double vector_swarm(vector_job job, int turtles, int steps);
 vector_swarm vector_swarm_32_256, vector_swarm_64_256, vector_swarm_32_512, vector_swarm_64_512;
+
+/* In that order. The last two count only where there is AVX-512. */
+extern const char *const vector_rival_names[4];
+size_t count_vector_rivals(void);
+
+/* The rival of fused.c. The arrays are x, v and B, each as three columns of that length, or with 0 interleaved. */
+typedef void vector_push(void *const arrays[3], double dt, size_t count, size_t column_length);
+vector_push vector_push_32_256, vector_push_64_256, vector_push_32_512, vector_push_64_512;
 
 /* The rivals of worlds.c, which return the same. */
 enum { FLOW_SIDE = 256 };

@@ -15,6 +15,8 @@ int main(int argc, char **argv)
     add_kernel_jobs();
     add_function_jobs();
     add_support_jobs();
+    add_fused_jobs();
+    add_convex_jobs();
     add_output_jobs();
     add_sample_jobs();
     add_large_fractal_jobs();

@@ -15,7 +15,7 @@ from pathlib import Path
 
 UNITS = """\
 Rates are medians, in millions of items a second, and the spread is the range of the repetitions as a share of that.
-An item is a turtle-step, a segment, a module, a point, a row, a query, a pixel or a sample, unless the job says
+An item is a turtle-step, a segment, a module, a point, a row, a query, a pair, a pixel or a sample, unless the job says
 bytes. A variant is a rival, or bale's back end, precision and threads. Its baseline is the fastest rival in the same
 precision, or else the job's first variant. docs/performance.md says what each job and rival is.
 
@@ -27,7 +27,7 @@ that a core which is taken away for a moment spoils a figure for several threads
 The reference here is the function's definition in long double, which is made to be exact and not to be fast."""
 FUNCTION = "function_"
 ENGINE = re.compile(r"(portable|avx\d+|neon)/")
-RIVAL = re.compile(r"(plain_c|vector_c\w*|embree|drjit|numba|numpy|jax)/|pillow")
+RIVAL = re.compile(r"(plain_c|vector_c\w*|embree|libccd\w*|drjit|numba|numpy|jax)/|pillow")
 REFERENCE = "reference/f64/threads:1"
 
 

@@ -99,13 +99,12 @@ static double run_bale(const void *context)
 
 static void add_rivals(vector_job which)
 {
-    static const char *const names[] = {"vector_c/f32", "vector_c/f64", "vector_c_512/f32", "vector_c_512/f64"};
     static vector_swarm *const builds[] = {vector_swarm_32_256, vector_swarm_64_256, vector_swarm_32_512,
                                            vector_swarm_64_512};
     static rival rivals[VECTOR_JOBS][4];
-    for (size_t i = 0; i < (bale_backend_available(BALE_BACKEND_AVX512) ? 4U : 2U); i++) {
+    for (size_t i = 0; i < count_vector_rivals(); i++) {
         rivals[which][i] = (rival){which, builds[i]};
-        bench_add(jobs[which].name, names[i],
+        bench_add(jobs[which].name, vector_rival_names[i],
                   (bench_work){.run = run_rival, .context = &rivals[which][i], .prepare = find_spread});
     }
 }

@@ -132,14 +132,13 @@ static double run_rival(const void *context)
 
 void add_world_jobs(void)
 {
-    static const char *const names[] = {"vector_c/f32", "vector_c/f64", "vector_c_512/f32", "vector_c_512/f64"};
     static const rival tracers[] = {{worlds, vector_tracers_32_256},
                                     {worlds, vector_tracers_64_256},
                                     {worlds, vector_tracers_32_512},
                                     {worlds, vector_tracers_64_512}};
     static const rival in_meshes[] = {{worlds + 1, NULL}, {worlds + 2, NULL}};
-    for (size_t i = 0; i < (bale_backend_available(BALE_BACKEND_AVX512) ? 4U : 2U); i++)
-        bench_add(worlds->name, names[i],
+    for (size_t i = 0; i < count_vector_rivals(); i++)
+        bench_add(worlds->name, vector_rival_names[i],
                   (bench_work){.run = run_rival, .context = &tracers[i], .prepare = prepare_rival});
     for (size_t i = 0; i < sizeof worlds / sizeof *worlds; i++) {
         if (i > 0)

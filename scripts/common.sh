@@ -8,7 +8,7 @@ build_packages=(gcc libc6-dev make cmake libsimde-dev libhdf5-dev libxxhash-dev 
     libnetcdf-dev)
 # shellcheck disable=SC2034 # likewise
 test_packages=("${build_packages[@]}" g++ libbenchmark-dev libcglm-dev libembree-dev libcmocka-dev librandom123-dev locales
-    python3-h5py python3-matplotlib python3-netcdf4 python3-pytest python3-pytest-xdist python3-scipy)
+    libccd-dev python3-dev python3-h5py python3-matplotlib python3-netcdf4 python3-pytest python3-pytest-xdist python3-scipy)
 
 tool_missing=77
 

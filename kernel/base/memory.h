@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 #define BALE_COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define BALE_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -49,6 +50,11 @@ char *bale_format(const char *format, ...) BALE_PRINTF(1);
 void bale_extend_list(char **list, const char *before, const char *name, const char *after);
 
 static inline uint64_t bale_saturated_sum(uint64_t a, uint64_t b) { return a > UINT64_MAX - b ? UINT64_MAX : a + b; }
+
+static inline bool bale_have_same_bits(const double *a, const double *b, size_t count)
+{
+    return count == 0 || memcmp(a, b, count * sizeof *a) == 0;
+}
 
 /* Returns whether all that was written has arrived. */
 static inline bool bale_close_stream(FILE *stream)

@@ -18,6 +18,14 @@ void cli_print_help(FILE *out, bale_command command);
 /* Keeps pointers into argv. Free the options even if this fails. */
 bale_status cli_parse(int argc, char **argv, bale_options *options);
 
+/* For a process that has no other ranks. It also aims the options' callbacks at the console. */
+void cli_open_console(bale_console *console, bale_options *options, FILE *out, FILE *log);
+
+bool cli_reads_file(const bale_options *options);
+
+/* Any command but angles. */
+bale_status cli_run_command(const bale_options *options, bale_console *console);
+
 /* run, plan, expand and dataset. */
 bale_status cli_model_command(const bale_options *given, bale_console *console);
 

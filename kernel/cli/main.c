@@ -84,26 +84,14 @@ static void catch_crashes(const char *path)
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2, EXIT_RUN_AGAIN = 75 };
 
-static bool reads_file(const bale_options *options)
-{
-    return options->command & (BALE_COMMAND_INFO | BALE_COMMAND_VERIFY | BALE_COMMAND_EXPORT) ||
-           (options->command == BALE_COMMAND_MEASURE && !options->kind);
-}
-
 static bale_status dispatch(const bale_options *options, bale_console *console)
 {
     if (options->help)
         cli_print_help(stdout, options->command);
     else if (options->version)
         printf("bale %s\n", bale_version());
-    else if (reads_file(options))
-        BALE_TRY(cli_file_command(options, console));
-    else if (options->command == BALE_COMMAND_MERGE)
-        BALE_TRY(cli_merge(options, console));
-    else if (options->command == BALE_COMMAND_ANGLES)
-        BALE_TRY(cli_angles(options));
     else
-        BALE_TRY(cli_model_command(options, console));
+        BALE_TRY(options->command == BALE_COMMAND_ANGLES ? cli_angles(options) : cli_run_command(options, console));
     if (fflush(stdout) != 0 || ferror(stdout))
         return bale_fail(BALE_EFILE, "cannot write to standard output: %s", strerror(errno));
     return BALE_OK;
@@ -118,7 +106,7 @@ static bool can_resume(const bale_options *options)
 static bale_status start(const bale_options *options, bale_console *console, bale_status parsed)
 {
     const bale_outcome outcome = bale_keep_outcome(parsed);
-    if (options->input && (reads_file(options) || options->command == BALE_COMMAND_MERGE))
+    if (options->input && (cli_reads_file(options) || options->command == BALE_COMMAND_MERGE))
         catch_crashes(options->input);
     if (can_resume(options) || options->png || (options->command & (BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
         catch_signals();
@@ -128,13 +116,6 @@ static bale_status start(const bale_options *options, bale_console *console, bal
         options->run.job.shard_count > 0 || cli_is_in_slurm_shell() || (parsed != BALE_OK && cli_launched_count() <= 1);
     BALE_TRY(is_alone ? BALE_OK : cli_join_ranks(console));
     return console->agree(bale_recall_outcome(&outcome));
-}
-
-static bale_status agree_alone(bale_status status) { return status; }
-
-static bale_status drive_alone(const bale_kind *kind, const void *model, const void *options, void *result)
-{
-    return bale_drive(NULL, kind, model, options, result);
 }
 
 int main(int argc, char **argv)
@@ -149,19 +130,10 @@ int main(int argc, char **argv)
     bale_use_command_line_spelling();
     bale_options options;
     bale_status status = cli_parse(argc, argv, &options);
-    bale_console console = {{stdout, .json = options.json},
-                            stderr,
-                            options.quiet,
-                            !options.quiet && isatty(STDERR_FILENO),
-                            0,
-                            1,
-                            drive_alone,
-                            agree_alone,
-                            .should_stop = was_signalled};
-    options.export.warn = bale_show_warning;
-    options.samples.wrote = bale_show_written;
-    options.reading.list_entry = bale_show_warning;
-    options.export.context = options.samples.context = options.reading.context = &console;
+    bale_console console;
+    cli_open_console(&console, &options, stdout, stderr);
+    console.shows_progress = !options.quiet && isatty(STDERR_FILENO);
+    console.should_stop = was_signalled;
     const bool understood = status == BALE_OK;
     status = start(&options, &console, status);
     if (status == BALE_OK)

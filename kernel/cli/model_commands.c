@@ -96,6 +96,12 @@ static bale_status finish_png(const bale_options *options, const char *output, b
     return BALE_OK;
 }
 
+static void pass_on_progress(void *context, double done, double planned)
+{
+    const bale_console *console = context;
+    console->progress(console->owner, done, planned);
+}
+
 bale_status cli_model_command(const bale_options *given, bale_console *console)
 {
     const bale_kind *const *kind = bale_kinds;
@@ -109,8 +115,10 @@ bale_status cli_model_command(const bale_options *given, bale_console *console)
     options.no_output |= options.command == BALE_COMMAND_MEASURE;
     run->context = console;
     run->warn = bale_show_warning;
-    run->progress = console->shows_progress && console->rank == 0 ? bale_show_progress : NULL;
-    run->job.should_stop = options.no_output && !options.png ? NULL : console->should_stop;
+    run->progress = console->progress                               ? pass_on_progress
+                    : console->shows_progress && console->rank == 0 ? bale_show_progress
+                                                                    : NULL;
+    run->job.should_stop = bale_current_interrupt() ? console->should_stop : NULL;
     char *output = default_output(&options);
     run->output = run->output ? run->output : output;
     run->output = options.no_output ? NULL : run->output;

@@ -157,7 +157,7 @@ static bale_status find_fields(bale_sampler *sampler)
 static bale_status load_swarm(bale_sampler *sampler, const char *path)
 {
     bale_swarm_options *options = &sampler->recipe.run.swarm;
-    BALE_TRY(bale_model_load(path, &sampler->model));
+    BALE_TRY(bale_load_model(&sampler->recipe, &sampler->model));
     BALE_TRY(keep_source(sampler, path, sampler->model->syntax.source.text));
     BALE_TRY(find_fields(sampler));
     options->keep_unwrapped = true;
@@ -189,9 +189,9 @@ static bale_status load_swarm(bale_sampler *sampler, const char *path)
 static bale_status load_grammar(bale_sampler *sampler, const char *path)
 {
     bale_options *recipe = &sampler->recipe;
-    recipe->reading.parameters = recipe->fractal.parameters = recipe->run.swarm.parameters;
-    recipe->reading.parameter_count = recipe->fractal.parameter_count = recipe->run.swarm.parameter_count;
-    BALE_TRY(bale_grammar_load(path, &recipe->reading, &sampler->grammar));
+    recipe->fractal.parameters = recipe->run.swarm.parameters;
+    recipe->fractal.parameter_count = recipe->run.swarm.parameter_count;
+    BALE_TRY(bale_load_grammar(recipe, &sampler->grammar));
     BALE_TRY(keep_source(sampler, path, sampler->grammar->source.text));
     BALE_TRY(bale_rule_program_compile(&sampler->compiled, sampler->grammar));
     const bale_grammar *grammar = sampler->grammar;
@@ -293,11 +293,10 @@ bale_status bale_sampler_begin(const bale_options *options, const char *model_pa
     return set_up(*sampler, options ? options : &(*sampler)->settings, earlier);
 }
 
-bale_status bale_sampler_create(const char *model_path, const char *const *settings, bale_sampler **sampler)
+bale_status bale_sampler_make(const bale_options *options, const char *model_path, const char *const *settings,
+                              bale_sampler **sampler)
 {
-    if (!sampler)
-        return bale_null_argument();
-    bale_status status = bale_sampler_begin(NULL, model_path, settings, (bale_earlier_run){0}, sampler);
+    bale_status status = bale_sampler_begin(options, model_path, settings, (bale_earlier_run){0}, sampler);
     _Atomic uint64_t found = 0;
     if (status == BALE_OK && (*sampler)->searches)
         status = bale_search_classes(*sampler, bale_sole_share, BALE_MAX((*sampler)->recipe.run.swarm.threads, 1),
@@ -307,6 +306,11 @@ bale_status bale_sampler_create(const char *model_path, const char *const *setti
         *sampler = NULL;
     }
     return status;
+}
+
+bale_status bale_sampler_create(const char *model_path, const char *const *settings, bale_sampler **sampler)
+{
+    return sampler ? bale_sampler_make(NULL, model_path, settings, sampler) : bale_null_argument();
 }
 
 void bale_sampler_free(bale_sampler *sampler)

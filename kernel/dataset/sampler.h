@@ -155,6 +155,10 @@ static inline bool bale_plays_chaos(const bale_options *recipe) { return recipe-
 bale_status bale_sampler_begin(const bale_options *options, const char *model_path, const char *const *settings,
                                bale_earlier_run earlier, bale_sampler **sampler);
 
+/* bale_sampler_create, from either. Any options must outlast the sampler. */
+bale_status bale_sampler_make(const bale_options *options, const char *model_path, const char *const *settings,
+                              bale_sampler **sampler);
+
 /* These try a few samples, which do not depend on the count. The first is for a sampler with no precision yet. */
 bale_status bale_choose_precision(bale_sampler *sampler);
 bale_status bale_choose_splitting(bale_sampler *sampler);

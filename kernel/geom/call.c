@@ -15,14 +15,12 @@ enum {
 
 static const uint32_t in_order[BALE_SCRATCH] = {BALE_NINE(0), BALE_NINE(9), BALE_NINE(18)};
 
-static bool is_column(bale_numbers numbers) { return numbers.kind == BALE_FLOATS || numbers.kind == BALE_DOUBLES; }
-
 static __attribute__((cold)) bale_status refuse_operand(const bale_call *call, size_t index)
 {
     const bale_numbers operand = call->operands[index];
     const bool is_output = index >= call->input_count;
     const char *fault = operand.kind == BALE_SAME_NUMBER ? "is one number, not a column" : "is a null pointer";
-    if (is_column(operand) && operand.of.column)
+    if (bale_is_column(&operand) && operand.column)
         fault = "is not of the same precision as the columns before it";
     return bale_fail(BALE_EARGUMENT, "%s: %s %zu %s", call->function, is_output ? "output" : "input",
                      1 + index - (is_output ? call->input_count : 0), fault);
@@ -31,8 +29,8 @@ static __attribute__((cold)) bale_status refuse_operand(const bale_call *call, s
 static bool may_be_other(const bale_call *call, size_t index)
 {
     const bale_numbers operand = call->operands[index];
-    if (is_column(operand))
-        return !operand.of.column && call->batch.count == 0;
+    if (bale_is_column(&operand))
+        return !operand.column && call->batch.count == 0;
     if (index < call->input_count)
         return operand.kind == BALE_SAME_NUMBER && !call->columns_only;
     return operand.kind == BALE_NO_NUMBERS && call->outputs_optional;
@@ -42,12 +40,18 @@ static inline bale_status resolve_settings(const bale_call *call, bale_call_sett
 {
     const bale_batch *batch = &call->batch;
     size_t first = 0;
-    while (first + 1 < call->operand_count && !is_column(call->operands[first]))
+    while (first + 1 < call->operand_count && !bale_is_column(&call->operands[first]))
         first++;
     const bale_numbers_kind kind = call->operands[first].kind == BALE_FLOATS ? BALE_FLOATS : BALE_DOUBLES;
-    for (size_t i = 0; i < call->operand_count; i++)
-        if ((call->operands[i].kind != kind || !call->operands[i].of.column) && !may_be_other(call, i))
+    int32_t any_stride = 0;
+    for (size_t i = 0; i < call->operand_count; i++) {
+        if ((call->operands[i].kind != kind || !call->operands[i].column) && !may_be_other(call, i))
             return refuse_operand(call, i);
+        any_stride |= call->operands[i].stride;
+    }
+    settings->is_strided = false;
+    for (size_t i = 0; any_stride && i < call->operand_count; i++)
+        settings->is_strided |= bale_is_strided(&call->operands[i]);
     if (batch->threads < 0 || batch->threads > MOST_THREADS)
         return bale_fail(BALE_EARGUMENT, "%s: threads must be from 0 to %d", call->function, MOST_THREADS);
     if (batch->count > PTRDIFF_MAX / sizeof(double))
@@ -56,9 +60,9 @@ static inline bale_status resolve_settings(const bale_call *call, bale_call_sett
         return bale_fail(BALE_EUNSUPPORTED, "%s: the reference back end runs only models", call->function);
     settings->precision = kind == BALE_FLOATS ? BALE_F32 : BALE_F64;
     settings->threads = 1;
-    if (batch->count / ROWS_PER_THREAD > 1 && batch->threads != 1 && !omp_in_parallel())
-        settings->threads = (int)BALE_MIN(batch->count / ROWS_PER_THREAD,
-                                          (size_t)(batch->threads ? batch->threads : bale_default_threads()));
+    const size_t shares = call->rows_per_thread ? batch->count / call->rows_per_thread : batch->count / ROWS_PER_THREAD;
+    if (shares > 1 && batch->threads != 1 && !omp_in_parallel())
+        settings->threads = (int)BALE_MIN(shares, (size_t)(batch->threads ? batch->threads : bale_default_threads()));
     return bale_backend_choose(batch->backend, &settings->backend);
 }
 
@@ -84,6 +88,7 @@ typedef struct {
     const bale_call *call;
     unsigned shift;  /* from rows to bytes */
     bool needs_room; /* so that rows must go a chunk at a time */
+    bool is_strided; /* so that every column goes through its room */
     bool diverted;   /* some of the chunk's columns are not the caller's */
     bale_chunk chunk;
     _Alignas(BALE_WIDEST_VECTOR) char same[BALE_SCRATCH][BALE_WIDEST_VECTOR];
@@ -107,6 +112,7 @@ static inline void prepare(runner *r, const bale_call *call, const bale_call_set
     r->call = call;
     r->shift = settings->precision == BALE_F32 ? 2 : 3;
     r->needs_room = call->work && !call->no_row_scratch;
+    r->is_strided = settings->is_strided;
     r->diverted = false;
     chunk->first = 0;
     chunk->repeated = false;
@@ -115,11 +121,11 @@ static inline void prepare(runner *r, const bale_call *call, const bale_call_set
     chunk->context = call->context;
     const bale_numbers *operands = call->operands;
     for (size_t k = 0, count = call->operand_count; k < count; k++) {
-        if (is_column(operands[k])) {
-            chunk->columns[k] = (bale_column){(void *)operands[k].of.column, SIZE_MAX};
+        if (bale_is_column(&operands[k])) {
+            chunk->columns[k] = (bale_column){(void *)operands[k].column, SIZE_MAX};
         } else if (operands[k].kind == BALE_SAME_NUMBER) {
             chunk->columns[k] = (bale_column){r->same[k], 0};
-            fill(r->same[k], operands[k].of.number, settings->precision);
+            fill(r->same[k], operands[k].number, settings->precision);
         } else {
             chunk->columns[k] = (bale_column){r->room[k], SIZE_MAX};
             r->needs_room = true;
@@ -131,14 +137,14 @@ static inline void prepare(runner *r, const bale_call *call, const bale_call_set
 
 static inline char *cell_of(const runner *r, size_t operand, size_t row)
 {
-    return (char *)r->call->operands[operand].of.column + (row << r->shift);
+    return (char *)r->call->operands[operand].column + (row << r->shift);
 }
 
 static inline void seek(runner *r, size_t first, size_t count)
 {
     if (first != r->chunk.first || r->diverted)
         for (size_t k = 0; k < r->call->operand_count; k++)
-            if (is_column(r->call->operands[k]))
+            if (bale_is_column(&r->call->operands[k]))
                 r->chunk.columns[k].data = cell_of(r, k, first);
     r->diverted = false;
     r->chunk.first = first;
@@ -151,9 +157,21 @@ static void seek_few(runner *r, size_t first, size_t count)
     seek(r, first, count);
     r->diverted = true;
     for (size_t k = 0; k < r->call->input_count; k++)
-        if (is_column(r->call->operands[k]))
+        if (bale_is_column(&r->call->operands[k]))
             r->chunk.columns[k].data =
                 memcpy(memset(r->same[k], 0, BALE_WIDEST_VECTOR), cell_of(r, k, first), count << r->shift);
+}
+
+/* As seek, for at most a chunk of rows at any stride. It lists where it has put the columns. */
+static void seek_strided(runner *r, size_t first, size_t count, void *packed[BALE_SCRATCH])
+{
+    const bale_call *call = r->call;
+    for (size_t k = 0; k < call->operand_count; k++)
+        packed[k] = bale_is_column(&call->operands[k]) ? r->chunk.columns[k].data = r->room[k] : NULL;
+    r->chunk.first = first;
+    r->chunk.count = count;
+    bale_column_kernels_for(r->chunk.backend, r->chunk.precision)
+        ->gather(call->operands, call->input_count, first, count, packed);
 }
 
 static inline void work(runner *r)
@@ -171,7 +189,7 @@ static inline void work(runner *r)
 static void work_aside(runner *r, char (*aside)[BALE_WIDEST_VECTOR])
 {
     for (size_t k = r->call->input_count; k < r->call->operand_count; k++)
-        if (is_column(r->call->operands[k]))
+        if (bale_is_column(&r->call->operands[k]))
             r->chunk.columns[k].data = aside[k];
     r->diverted = true;
     work(r);
@@ -180,13 +198,30 @@ static void work_aside(runner *r, char (*aside)[BALE_WIDEST_VECTOR])
 static inline void deliver(const runner *r, char (*aside)[BALE_WIDEST_VECTOR], size_t first, size_t bytes)
 {
     for (size_t k = r->call->input_count; k < r->call->operand_count; k++)
-        if (is_column(r->call->operands[k]))
+        if (bale_is_column(&r->call->operands[k]))
             memcpy(cell_of(r, k, first), aside[k], bytes);
+}
+
+static void run_strided(runner *r, size_t first, size_t end)
+{
+    const bale_call *call = r->call;
+    for (; first < end; first += r->chunk.count) {
+        void *packed[BALE_SCRATCH];
+        seek_strided(r, first, BALE_MIN((size_t)CHUNK_BYTES >> r->shift, end - first), packed);
+        work(r);
+        bale_column_kernels_for(r->chunk.backend, r->chunk.precision)
+            ->scatter(call->operands + call->input_count, call->operand_count - call->input_count, first,
+                      r->chunk.count, packed + call->input_count);
+    }
 }
 
 static inline void run_rows(runner *r, size_t first, size_t end)
 {
     const size_t lanes = (size_t)BALE_WIDEST_VECTOR >> r->shift;
+    if (r->is_strided) {
+        run_strided(r, first, end);
+        return;
+    }
     if (end - first < lanes) {
         seek_few(r, first, end - first);
         work_aside(r, r->ends[0]);
@@ -195,7 +230,7 @@ static inline void run_rows(runner *r, size_t first, size_t end)
     }
     /* A vector that straddles two cache lines costs twice as much. Columns from one allocator tend to align alike. */
     const size_t last = r->call->operand_count - 1;
-    const bool align = end - first >= ROWS_TO_ALIGN && is_column(r->call->operands[last]);
+    const bool align = end - first >= ROWS_TO_ALIGN && bale_is_column(&r->call->operands[last]);
     const size_t middle = first + (align ? (-(uintptr_t)cell_of(r, last, first) % BALE_WIDEST_VECTOR) >> r->shift : 0);
     const size_t middle_end = end - ((end - middle) & (lanes - 1));
     if (first < middle) {
@@ -242,7 +277,9 @@ static size_t first_bad_row(runner *r, size_t first, size_t end)
     const size_t lanes = (size_t)BALE_WIDEST_VECTOR >> r->shift;
     size_t bad = SIZE_MAX;
     for (size_t row = first; row < end && bad == SIZE_MAX; row += r->chunk.count) {
-        if (end - row < lanes)
+        if (r->is_strided)
+            seek_strided(r, row, BALE_MIN((size_t)CHUNK_BYTES >> r->shift, end - row), (void *[BALE_SCRATCH]){0});
+        else if (end - row < lanes)
             seek_few(r, row, end - row);
         else
             seek(r, row, BALE_MIN((size_t)CHUNK_BYTES >> r->shift, (end - row) & ~(lanes - 1)));

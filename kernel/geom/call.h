@@ -6,9 +6,8 @@
 #define BALE_GEOM_CALL_H
 
 #include "base/memory.h"
+#include "geom/columns.h"
 #include "geom/operations.h"
-
-#include <bale/batch.h>
 
 /* A call's columns are its inputs, its outputs, and from BALE_SCRATCH on, room for what lies between. */
 enum { BALE_SCRATCH = 27, BALE_CALL_COLUMNS = BALE_SCRATCH + 12 };
@@ -17,6 +16,7 @@ typedef struct {
     bale_backend backend;
     bale_precision precision;
     int threads;
+    bool is_strided; /* any column */
 } bale_call_settings;
 
 /* Some of a call's rows. */
@@ -42,6 +42,7 @@ typedef struct {
     const bale_numbers *operands;
     size_t operand_count, input_count;
     bool outputs_optional, columns_only;
+    size_t rows_per_thread; /* if they are slow */
     bale_row_test test;
     /* One operation from all the inputs to all the outputs, or else a function that applies several. */
     bale_operation operation;
@@ -75,13 +76,6 @@ void bale_chunk_apply(bale_chunk *chunk, bale_operation operation, const uint32_
                                  .input_count = bale_operation_types[BALE_OP_##OPERATION].inputs
 
 #define BALE_RUN_CALL(...) bale_call_run(&(const bale_call){__VA_ARGS__})
-
-static inline double bale_numbers_get(bale_numbers numbers, size_t row)
-{
-    if (numbers.kind == BALE_SAME_NUMBER)
-        return numbers.of.number;
-    return bale_real_get(numbers.of.column, numbers.kind == BALE_FLOATS ? BALE_F32 : BALE_F64, row);
-}
 
 /* Thread `part` of `parts` takes the rows from here to where the next one starts. */
 static inline size_t bale_part_start(size_t count, int part, int parts)

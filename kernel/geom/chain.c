@@ -5,12 +5,12 @@
 typedef struct {
     const bale_chain_kernels *kernels;
     const bale_numbers *points;
-    void *outputs[3];
+    const bale_numbers *outputs;
 } chain;
 
 static const bale_chain_turtle at_start = {.heading = {1, 0, 0}, .up = {0, 0, 1}};
 
-static void follow(const chain *c, size_t first, size_t end, bale_chain_turtle *turtle, void *const *outputs)
+static void follow(const chain *c, size_t first, size_t end, bale_chain_turtle *turtle, const bale_numbers *outputs)
 {
     for (; first < end; first += BALE_CHAIN_CHUNK)
         c->kernels->follow(c->points, first, BALE_MIN(end - first, BALE_CHAIN_CHUNK), turtle, outputs);
@@ -37,13 +37,11 @@ bale_status bale_chain_angles(bale_batch batch, bale_vectors points, bale_number
     BALE_TRY(bale_call_check(&call, &settings));
     if (batch.count == 0)
         return bale_fail(BALE_EARGUMENT, "%s: a chain needs at least one point", __func__);
-    chain c = {bale_chain_kernels_for(settings.backend, settings.precision), call.operands, {NULL}};
-    for (size_t k = 0; k < 3; k++) {
-        c.outputs[k] = call.operands[3 + k].kind ? (void *)call.operands[3 + k].of.column : NULL;
-        for (size_t part = 0; part < 3 && c.outputs[k]; part++)
-            if (c.points[part].kind != BALE_SAME_NUMBER && c.points[part].of.column == c.outputs[k])
-                return bale_fail(BALE_EARGUMENT, "%s: an output cannot be one of the points' columns", __func__);
-    }
+    const chain c = {bale_chain_kernels_for(settings.backend, settings.precision), call.operands, call.operands + 3};
+    for (size_t k = 0; k < 9; k++)
+        if (bale_is_column(&c.points[k % 3]) && bale_is_column(&c.outputs[k / 3]) &&
+            c.points[k % 3].column == c.outputs[k / 3].column)
+            return bale_fail(BALE_EARGUMENT, "%s: an output cannot be one of the points' columns", __func__);
 
     const size_t links = batch.count - 1;
     if (settings.threads == 1) {

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     /* Up to a chunk of links, from link `first`. The outputs are roll, bend and length, or NULL to write nothing. */
     void (*follow)(const bale_numbers points[3], size_t first, size_t count, bale_chain_turtle *turtle,
-                   void *const *outputs);
+                   const bale_numbers *outputs);
 } bale_chain_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_chain_kernels)

@@ -2,8 +2,6 @@
 
 #include "geom/vector_operations.h"
 
-#include <string.h>
-
 enum { ROOM = 1 + BALE_CHAIN_CHUNK + LANES };
 
 /* Entry 0 is the turtle's, and entry i + 1 is for link i. */
@@ -80,13 +78,14 @@ static void measure_rolls(link_chunk *c, size_t count)
 }
 
 static void follow(const bale_numbers points[3], size_t first, size_t count, bale_chain_turtle *turtle,
-                   void *const *outputs)
+                   const bale_numbers *outputs)
 {
     link_chunk c = {0};
-    for (size_t k = 0; k < 3; k++) {
-        if (points[k].kind != BALE_SAME_NUMBER) /* one that is adds nothing to any link */
-            memcpy(c.points[k], (const real *)points[k].of.column + first, (count + 1) * sizeof(real));
-    }
+    const bale_column_kernels *columns = &BALE_BUILD_NAME(bale_column_kernels);
+    void *packed[3];
+    for (size_t k = 0; k < 3; k++) /* a part that is the same in every row adds nothing to any link */
+        packed[k] = bale_is_column(&points[k]) ? c.points[k] : NULL;
+    columns->gather(points, 3, first, count + 1, packed);
     measure_links(&c, count);
     fill_forward(c.headings, c.results[LENGTH], count, turtle->heading);
     measure_bends(&c, count);
@@ -98,9 +97,7 @@ static void follow(const bale_numbers points[3], size_t first, size_t count, bal
     if (!outputs)
         return;
     measure_rolls(&c, count);
-    for (size_t k = 0; k < 3; k++)
-        if (outputs[k])
-            memcpy((real *)outputs[k] + first, c.results[k], count * sizeof(real));
+    columns->scatter(outputs, 3, first, count, (void *[]){c.results[ROLL], c.results[BEND], c.results[LENGTH]});
 }
 
 const bale_chain_kernels BALE_BUILD_NAME(bale_chain_kernels) = {follow};

@@ -180,8 +180,12 @@ bale_status bale_shape_from_rows(const double (*vertices)[3], size_t count, bale
             return bale_fail(BALE_EARGUMENT, "vertex %zu of a hull is not finite", i);
     bale_shape *made = NULL;
     BALE_TRY(create((bale_shape){.kind = BALE_SHAPE_HULL}, &made));
-    for (size_t i = 0; i < 3 * count; i++)
+    for (size_t i = 0; i < 3 * count; i++) {
         made->largest = fmax(made->largest, fabs(vertices[i / 3][i % 3]));
+        made->middle[i % 3] += vertices[i / 3][i % 3] / (double)count - vertices[0][i % 3] / (double)count;
+    }
+    for (size_t k = 0; k < 3; k++) /* from a vertex, so that rounding keeps it within a hull that is flat or far out */
+        made->middle[k] += vertices[0][k];
     const bale_status status = prepare_hulls(made->hulls, vertices, count);
     if (status == BALE_OK)
         *shape = made;

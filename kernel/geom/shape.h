@@ -50,6 +50,7 @@ struct bale_shape {
     bale_shape_kind kind;
     double numbers[6];  /* a box's corners, or a sphere's centre and radius */
     double largest;     /* of its numbers or vertices, in size */
+    double middle[3];   /* the mean of a hull's vertices */
     bale_hull hulls[2]; /* in f32 and in f64 */
 };
 

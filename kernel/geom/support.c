@@ -88,19 +88,44 @@ bale_status bale_support_carried(bale_batch batch, const bale_shape *shape, bale
                                         .context = &(query){shape, found.index, true}});
 }
 
-static bale_highest scan_points(bale_call_settings settings, const void *const columns[3], size_t count,
+static bool is_higher(bale_highest a, bale_highest b)
+{
+    return a.height > b.height || (a.height == b.height && a.row < b.row);
+}
+
+static bale_highest scan_rows(bale_call_settings settings, const bale_numbers points[3], size_t first, size_t end,
+                              const double direction[3])
+{
+    enum { CHUNK = 512 };
+    const bale_support_kernels *kernels = bale_support_kernels_for(settings.backend, settings.precision);
+    if (!settings.is_strided)
+        return kernels->scan((const void *[]){points[0].column, points[1].column, points[2].column}, first, end,
+                             direction);
+    bale_highest best = {SIZE_MAX, -INFINITY};
+    double room[3][CHUNK];
+    void *const packed[] = {room[0], room[1], room[2]};
+    for (; first < end; first += CHUNK) {
+        const size_t count = BALE_MIN(end - first, CHUNK);
+        bale_column_kernels_for(settings.backend, settings.precision)->gather(points, 3, first, count, packed);
+        bale_highest own = kernels->scan((const void *const *)packed, 0, count, direction);
+        own.row += own.row == SIZE_MAX ? 0 : first;
+        best = is_higher(own, best) ? own : best;
+    }
+    return best;
+}
+
+static bale_highest scan_points(bale_call_settings settings, const bale_numbers points[3], size_t count,
                                 const double direction[3])
 {
-    const bale_support_kernels *kernels = bale_support_kernels_for(settings.backend, settings.precision);
     if (settings.threads == 1)
-        return kernels->scan(columns, 0, count, direction);
+        return scan_rows(settings, points, 0, count, direction);
     bale_highest best = {SIZE_MAX, -INFINITY};
 #pragma omp parallel for num_threads(settings.threads)
     for (int part = 0; part < settings.threads; part++) {
-        const bale_highest own = kernels->scan(columns, bale_part_start(count, part, settings.threads),
-                                               bale_part_start(count, part + 1, settings.threads), direction);
+        const bale_highest own = scan_rows(settings, points, bale_part_start(count, part, settings.threads),
+                                           bale_part_start(count, part + 1, settings.threads), direction);
 #pragma omp critical(bale_scan_points)
-        if (own.height > best.height || (own.height == best.height && own.row < best.row))
+        if (is_higher(own, best))
             best = own;
     }
     return best;
@@ -116,14 +141,13 @@ bale_status bale_support_of_points(bale_batch batch, bale_vectors points, const 
     BALE_TRY(bale_call_check(&call, &settings));
     if (batch.count == 0)
         return bale_fail(BALE_EARGUMENT, "%s: there are no points", __func__);
-    const void *const columns[] = {points.x.of.column, points.y.of.column, points.z.of.column};
     if (!bale_all_finite(direction, 3))
         return bale_fail(BALE_EARGUMENT, "%s: the direction is not finite", __func__);
     int exponent = 0; /* taken out here, as the direction may be too long or short for f32 */
     frexp(fmax(fabs(direction[0]), fmax(fabs(direction[1]), fabs(direction[2]))), &exponent);
     const double along[] = {ldexp(direction[0], -exponent), ldexp(direction[1], -exponent),
                             ldexp(direction[2], -exponent)};
-    const size_t row = scan_points(settings, columns, batch.count, along).row;
+    const size_t row = scan_points(settings, call.operands, batch.count, along).row;
     if (row == SIZE_MAX)
         return bale_fail(BALE_EARGUMENT, "%s: every point has a NaN", __func__);
 

@@ -1,8 +1,7 @@
 /* Every height here is vec3_dot of a point and the rescaled direction, so all the ways of searching agree. */
-#include "geom/shape.h"
+#include "geom/hull_lanes.h"
 
 #include "base/memory.h"
-#include "geom/vec3.h"
 
 enum {
     FAN = BALE_HULL_FAN,
@@ -30,8 +29,7 @@ static void scan_for_each(const bale_hull *hull, vec3 direction, uint32_t *winne
     const vreal odd = pair[1] + v_splat(1);
     const vreal tied = v_select(v_equal(best[0], best[1]), v_min(pair[0], odd), pair[0]);
     const vreal winner = v_select(v_less(best[0], best[1]), odd, tied);
-    for (int lane = 0; lane < LANES; lane++)
-        winners[lane] = (uint32_t)(int32_t)winner[lane];
+    v_store_truncated((int32_t *)winners, winner);
 }
 
 typedef struct {
@@ -118,6 +116,28 @@ static uint32_t search_for_one(const bale_hull *hull, const real direction[3])
     return s.winner;
 }
 
+vec3 bale_hull_support(const bale_hull *hull, vec3 direction, size_t lanes, uint32_t winners[LANES])
+{
+    direction = vec3_rescale(direction);
+    const vmask finite = v_is_zero(vec3_dot(direction, vec3_splat(0, 0, 0)));
+    const vec3 safe = vec3_select(finite, direction, vec3_splat(0, 0, 0));
+    if (hull->count <= MOST_TO_SCAN)
+        scan_for_each(hull, safe, winners);
+    for (size_t lane = 0; hull->count > MOST_TO_SCAN && lane < LANES; lane++)
+        winners[lane] =
+            lane < lanes ? search_for_one(hull, (const real[]){safe.x[lane], safe.y[lane], safe.z[lane]}) : 0;
+    vreal parts[3];
+    BALE_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        vreal part = v_splat(0);
+        BALE_UNROLL
+        for (size_t lane = 0; lane < LANES; lane++)
+            part[lane] = ((const real *)hull->vertices)[3 * (size_t)winners[lane] + k];
+        parts[k] = part;
+    }
+    return vec3_from(parts);
+}
+
 static void query(const bale_hull *hull, const bale_column *columns, const uint32_t *operands, size_t count,
                   int64_t *indices)
 {
@@ -125,21 +145,12 @@ static void query(const bale_hull *hull, const bale_column *columns, const uint3
         vreal parts[3];
         for (size_t k = 0; k < 3; k++)
             parts[k] = v_load((const real *)columns[operands[k]].data + (i & columns[operands[k]].wrap));
-        const vec3 direction = vec3_rescale(vec3_from(parts));
-        const vmask finite = v_is_zero(vec3_dot(direction, vec3_splat(0, 0, 0)));
-        const vec3 safe = vec3_select(finite, direction, vec3_splat(0, 0, 0));
         uint32_t winners[LANES];
-        if (hull->count <= MOST_TO_SCAN)
-            scan_for_each(hull, safe, winners);
-        for (size_t lane = 0; lane < BALE_MIN(count - i, LANES); lane++) {
-            if (hull->count > MOST_TO_SCAN)
-                winners[lane] = search_for_one(hull, (const real[]){safe.x[lane], safe.y[lane], safe.z[lane]});
-            for (size_t k = 0; k < 3; k++)
-                ((real *)columns[operands[3 + k]].data)[i + lane] =
-                    ((const real *)hull->vertices)[3 * (size_t)winners[lane] + k];
-            if (indices)
-                indices[i + lane] = winners[lane];
-        }
+        vec3_to(parts, bale_hull_support(hull, vec3_from(parts), count - i, winners));
+        for (size_t k = 0; k < 3; k++)
+            v_store((real *)columns[operands[3 + k]].data + i, parts[k]);
+        for (size_t lane = 0; indices && lane < BALE_MIN(count - i, LANES); lane++)
+            indices[i + lane] = winners[lane];
     }
 }
 

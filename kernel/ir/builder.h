@@ -40,7 +40,7 @@ bale_value bale_build_first(bale_builder *builder, bale_operation operation, con
 bale_value bale_build_source(bale_builder *builder, bale_opcode opcode, uint64_t immediate);
 bale_value bale_build_draw(bale_builder *builder, bale_variate variate, uint32_t site, bale_value a, bale_value b);
 bale_value bale_build_lookup(bale_builder *builder, uint32_t table, bale_value cell);
-/* HULL_SUPPORT, SAMPLE, LOCATE or RANDOM_POINT. */
+/* HULL_SUPPORT, CONVEX_DISTANCE, SAMPLE, LOCATE or RANDOM_POINT. */
 void bale_build_query(bale_builder *builder, bale_opcode opcode, uint64_t immediate, const bale_value *inputs,
                       uint8_t input_count, bale_value *outputs, uint8_t output_count);
 bale_value bale_build_load(bale_builder *builder, uint32_t column);

@@ -30,6 +30,8 @@ typedef struct {
     const bale_program *program;
     bale_emitted_code *emitted;
     FILE *out, *loop; /* the file, and the body of the region's loop */
+    char *loop_text;
+    size_t loop_length;
     register_state *registers;
     uint32_t regions, variables;
     uint32_t at, end;    /* the instruction that is being written, and the end of its region */
@@ -98,9 +100,28 @@ static bool find_region(emitter *e, uint32_t first)
     return count > 1;
 }
 
+/* For a whole kernel. */
+static void load_array(emitter *e, uint32_t column)
+{
+    const bale_column_layout layout = e->program->layouts[column];
+    const uint32_t number = ++e->variables;
+    const uint32_t first = layout > BALE_PACKED ? column - (layout - BALE_INTERLEAVED_X) : column;
+    fprintf(e->out, "ADDRESS(p%u, %u)\n", number, first);
+    fprintf(e->loop, "%s(v%u, p%u)\n",
+            layout == BALE_NO_ARRAY ? "LOAD_NOTHING"
+            : layout == BALE_PACKED ? "LOAD_PACKED"
+                                    : "LOAD_INTERLEAVED",
+            number, number);
+    for (uint32_t k = 0; k < (layout > BALE_PACKED ? 3 : 1); k++)
+        if (!e->registers[first + k].held.number)
+            e->registers[first + k].held = (variable){number, k};
+}
+
 static variable read_register(emitter *e, uint32_t r)
 {
     variable *held = &e->registers[r].held;
+    if (!held->number && e->emitted->is_whole && r < e->program->column_count)
+        load_array(e, r);
     if (held->number)
         return *held;
     *held = (variable){++e->variables, 0};
@@ -113,7 +134,7 @@ static variable read_register(emitter *e, uint32_t r)
 static void write_register(emitter *e, uint32_t r, variable value, bool is_read_later)
 {
     e->registers[r].held = value;
-    if (!is_read_later || e->registers[r].last_write != e->at)
+    if (e->emitted->is_whole || !is_read_later || e->registers[r].last_write != e->at)
         return;
     const uint32_t address = ++e->variables;
     fprintf(e->out, "ADDRESS(p%u, %u)\n", address, r);
@@ -175,16 +196,28 @@ static void put_motion(emitter *e, const bale_instruction *at)
     }
 }
 
+static bale_status begin_function(emitter *e)
+{
+    e->loop = open_memstream(&e->loop_text, &e->loop_length);
+    fprintf(e->out, "\nstatic void region%zu(const bale_column *registers, size_t count)\n{\n",
+            e->emitted->region_count++);
+    return e->loop ? BALE_OK : bale_out_of_memory();
+}
+
+static bale_status end_function(emitter *e, const char *before_loop, const char *after_loop)
+{
+    const bool is_whole = bale_close_stream(e->loop);
+    if (is_whole)
+        fprintf(e->out, "%s\n%s%s\n}\n", before_loop, e->loop_text, after_loop);
+    free(e->loop_text);
+    return is_whole ? BALE_OK : bale_out_of_memory();
+}
+
 /* In the code, what the interpreter keeps comes first, and then one instruction that skips the rest. */
 static bale_status put_region(emitter *e, uint32_t first)
 {
-    char *loop = NULL;
-    size_t length = 0;
-    e->loop = open_memstream(&loop, &length);
-    if (!e->loop)
-        return bale_out_of_memory();
-    fprintf(e->out, "\nstatic void region%zu(const bale_column *registers, size_t count)\n{\nenum { VECTORS = %u };\n",
-            e->emitted->region_count, e->vectors);
+    BALE_TRY(begin_function(e));
+    fprintf(e->out, "enum { VECTORS = %u };\n", e->vectors);
     bale_instruction *next = e->emitted->code + first;
     for (e->at = first; e->at < e->end; e->at++) {
         const bale_instruction *at = &e->program->code[e->at];
@@ -195,19 +228,76 @@ static bale_status put_region(emitter *e, uint32_t first)
         else
             (at->opcode == BALE_OP_MOTION ? put_motion : put_operation)(e, at);
     }
-    *next = (bale_instruction){BALE_OP_NATIVE, .partner = e->end - 1, .immediate = e->emitted->region_count++};
-    const bool is_whole = bale_close_stream(e->loop);
-    if (is_whole)
-        fprintf(e->out, "FOR_EACH_GROUP {\n%s}\n}\n", loop);
-    free(loop);
-    return is_whole ? BALE_OK : bale_out_of_memory();
+    *next = (bale_instruction){BALE_OP_NATIVE, .partner = e->end - 1, .immediate = e->emitted->region_count - 1};
+    return end_function(e, "FOR_EACH_GROUP {", "}");
+}
+
+/* A branch that depends on the row is also a mask on its stores, so it need not be skipped. */
+static bool can_be_whole(const bale_program *program)
+{
+    unsigned cost = 0;
+    for (uint32_t i = program->entries[BALE_SECTION_STEPS]; i < program->entries[BALE_SECTION_STEPS + 1]; i++) {
+        const bale_instruction *at = &program->code[i];
+        const bool is_idle = at->opcode == BALE_OP_NOTHING || at->opcode == BALE_OP_STEPS ||
+                             at->opcode == BALE_OP_END_LOOP || at->opcode == BALE_OP_RETURN ||
+                             at->opcode == BALE_OP_END_IF ||
+                             (at->opcode == BALE_OP_IF && bale_has_lanes(&program->registers[*at->operands]));
+        if (!is_idle && (at->opcode >= BALE_OPERATION_COUNT || at->shared))
+            return false;
+        cost += is_idle ? 0 : bale_cost_of(at);
+    }
+    return program->layouts && cost < LARGEST_PROGRAM;
+}
+
+/* The loop aligns itself to the array of `address`, which becomes that of the last. */
+static void store_arrays(emitter *e, char address[32])
+{
+    const bale_program *program = e->program;
+    const bale_column_use *use = program->use[BALE_SECTION_STEPS];
+    for (uint32_t column = 0; column < program->column_count; column++) {
+        const bool is_packed = program->layouts[column] == BALE_PACKED;
+        if (is_packed ? !use[column].written
+                      : program->layouts[column] != BALE_INTERLEAVED_X ||
+                            !(use[column].written || use[column + 1].written || use[column + 2].written))
+            continue;
+        variable parts[3];
+        for (uint32_t k = 0; k < (is_packed ? 1 : 3); k++)
+            parts[k] = read_register(e, column + k);
+        fprintf(e->out, "ADDRESS(p%u, %u)\n", ++e->variables, column);
+        snprintf(address, 32, "p%u, %d", e->variables, is_packed ? 1 : 3);
+        fprintf(e->loop, "%s(p%u", is_packed ? "STORE_PACKED" : "STORE_INTERLEAVED", e->variables);
+        for (uint32_t k = 0; k < (is_packed ? 1 : 3); k++)
+            fprintf(e->loop, ", v%u[u][%u]", parts[k].number, parts[k].output);
+        fputs(")\n", e->loop);
+    }
+}
+
+static bale_status put_whole(emitter *e)
+{
+    const bale_program *program = e->program;
+    BALE_TRY(begin_function(e));
+    unsigned cost = 0;
+    for (uint32_t i = program->entries[BALE_SECTION_STEPS]; i < program->entries[BALE_SECTION_STEPS + 1]; i++) {
+        if (program->code[i].opcode < BALE_OPERATION_COUNT) {
+            put_operation(e, &program->code[i]);
+            cost += bale_cost_of(&program->code[i]);
+        }
+    }
+    char aligned[32] = "0, 1";
+    store_arrays(e, aligned);
+    char head[64];
+    snprintf(head, sizeof head, "FOR_ALL_ROWS(%u, %s,", cost < 2 * SHORT_REGION ? 1 : 2, aligned);
+    return end_function(e, head, ")");
 }
 
 static bale_status put_regions(emitter *e)
 {
     const bale_program *program = e->program;
     uint32_t first = program->entries[BALE_SECTION_STEPS];
-    for (; first < program->code_count && e->cost < LARGEST_PROGRAM; first = BALE_MAX(e->end, first + 1)) {
+    e->emitted->is_whole = can_be_whole(program);
+    BALE_TRY(e->emitted->is_whole ? put_whole(e) : BALE_OK);
+    for (; !e->emitted->is_whole && first < program->code_count && e->cost < LARGEST_PROGRAM;
+         first = BALE_MAX(e->end, first + 1)) {
         const bale_instruction *at = &program->code[first];
         if ((at->opcode == BALE_OP_IF && at->immediate) || at->opcode == BALE_OP_HITS)
             e->sparse_end = BALE_MAX(e->sparse_end, at->partner);

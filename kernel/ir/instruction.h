@@ -12,11 +12,12 @@ typedef enum {
     BALE_OP_ID,
     BALE_OP_STEP,
     BALE_OP_TIME,
-    BALE_OP_ITERATION,    /* of the innermost loop, from 1 */
-    BALE_OP_DRAW,         /* a `variate` from site `immediate`, shaped by two inputs: see bale_variate */
-    BALE_OP_HULL_SUPPORT, /* of shape `immediate` */
-    BALE_OP_TABLE,        /* the model's input number `immediate` */
-    BALE_OP_LOOK_UP,      /* a TABLE, and the number of a cell */
+    BALE_OP_ITERATION,       /* of the innermost loop, from 1 */
+    BALE_OP_DRAW,            /* a `variate` from site `immediate`, shaped by two inputs: see bale_variate */
+    BALE_OP_HULL_SUPPORT,    /* of shape `immediate` */
+    BALE_OP_CONVEX_DISTANCE, /* as in geom/convex.h. Each half of `immediate` is a hull's shape from 1, or 0. */
+    BALE_OP_TABLE,           /* the model's input number `immediate` */
+    BALE_OP_LOOK_UP,         /* a TABLE, and the number of a cell */
     BALE_OP_SAMPLE,       /* a point and a time, in a grid: `immediate` is twice its input, plus 1 if the time counts */
     BALE_OP_LOCATE,       /* the row of solid `immediate` that a point is in, or -1 */
     BALE_OP_RANDOM_POINT, /* for the lanes of a mask, in the solid of node `immediate` */

@@ -111,6 +111,7 @@ bale_status bale_program_assemble(bale_program *program, bale_ir *ir)
 void bale_program_free(bale_program *program)
 {
     free(program->hit_use);
+    free(program->layouts);
     free(program->ranges);
     free(program->range_registers);
     free(program->setup);

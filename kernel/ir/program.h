@@ -30,12 +30,22 @@ typedef struct {
     bool used, written;
 } bale_column_use;
 
+/* Where a kernel finds a column: nowhere, since it is a let; in an array of its own; or in one of x, y, z, x, y, z. */
+typedef enum {
+    BALE_NO_ARRAY,
+    BALE_PACKED,
+    BALE_INTERLEAVED_X,
+    BALE_INTERLEAVED_Y,
+    BALE_INTERLEAVED_Z
+} bale_column_layout;
+
 typedef struct {
     bale_instruction *setup;  /* computes the constant and bound values; its operands are values */
     bale_instruction *code;   /* step 0, the later steps and the statistics, each up to a RETURN; over registers */
     bale_register *registers; /* the columns come first */
     bale_column_use *use[BALE_SECTION_COUNT]; /* by column */
     bale_column_use *hit_use;                 /* the same, by the walls' blocks */
+    bale_column_layout *layouts;              /* by column, if it is a kernel's */
     bale_packed_range *ranges;
     uint32_t *range_registers;
     uint32_t range_count, range_register_count;

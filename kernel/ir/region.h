@@ -9,6 +9,7 @@
 #include "geom/number_operations.h"
 #include "geom/optics_operations.h"
 #include "ir/motion.h"
+#include "simd/interleave.h"
 #include "simd/lookup.h"
 
 /* Past the last turtle's vector a group repeats it, since what lies there could send operations down their slow paths.
@@ -51,5 +52,34 @@ BALE_INLINE void apply_motion(motion_order order, const vreal *in, vreal *row)
 #define LOOK_UP(v, p, index) VARIABLE(v, 1) v[u][0] = v_gather((p).data, (p).wrap, index);
 #define MOVE_ROW(v, first, second, forward, ...) \
     VARIABLE(v, POSE_VECTORS) apply_motion((motion_order){first, second, forward}, (vreal[]){__VA_ARGS__}, v[u]);
+
+/* A whole kernel touches nothing past the caller's rows. So the few before an aligned start, and those after the last
+ * whole group, go through a copy of the loop that has only so many `lanes`. */
+BALE_INLINE size_t rows_to_align(const real *rows, size_t width, size_t count)
+{
+    return count < 16 * LANES ? 0 : -((uintptr_t)rows / sizeof(real)) * (width == 3 ? V_THIRD : 1) % LANES;
+}
+
+#define FOR_ALL_ROWS(group, rows, width, ...) \
+    for (size_t i = 0, end = rows_to_align(rows, width, count);; end = count) { \
+        for (; i < end; i = end - i < LANES ? end : i + LANES) { \
+            enum { VECTORS = 1 }; \
+            const size_t lanes = end - i < LANES ? end - i : LANES; \
+            __VA_ARGS__ \
+        } \
+        if (i == count) \
+            break; \
+        for (const size_t last = count - (count - i) % ((group)*LANES); i < last; i += (group)*LANES) { \
+            enum { VECTORS = (group), lanes = LANES }; \
+            __VA_ARGS__ \
+        } \
+    }
+
+#define LOAD_NOTHING(v, p) VARIABLE(v, 1) v[u][0] = v_splat(0);
+#define LOAD_PACKED(v, p) VARIABLE(v, 1) v[u][0] = v_in_register(v_load_first((p) + i + u * LANES, lanes));
+#define LOAD_INTERLEAVED(v, p) VARIABLE(v, 3) v_load_interleaved((p) + 3 * (i + u * LANES), lanes, v[u]);
+#define STORE_PACKED(p, v) EACH v_store_first((p) + i + u * LANES, lanes, v);
+#define STORE_INTERLEAVED(p, ...) \
+    EACH v_store_first_interleaved((p) + 3 * (i + u * LANES), lanes, (vreal[]){__VA_ARGS__});
 
 #endif

@@ -1,6 +1,7 @@
 /* The reference's value of each word. */
 #include "reference/expression.h"
 
+#include "reference/convex.h"
 #include "reference/draws.h"
 #include "reference/geometry.h"
 
@@ -92,6 +93,47 @@ static bale_triple support(const bale_reference *reference, const bale_node *sha
     for (int k = 0; k < 3; k++)
         point.part[k] = direction.part[k] < 0 ? point.part[k] : second.part[k];
     return point;
+}
+
+/* The differences between the points of a shape that the turtle carries and those of one in the world. */
+typedef struct {
+    const bale_reference *reference;
+    const bale_node *shapes[2];
+} shape_pair;
+
+/* A sphere is its centre here. */
+static bale_triple farthest_difference(const void *set, bale_triple direction)
+{
+    const shape_pair *pair = set;
+    const bale_pose *pose = &pair->reference->pose;
+    const bale_triple directions[] = {{{bale_triple_dot(direction, pose->heading),
+                                        bale_triple_dot(direction, pose->left), bale_triple_dot(direction, pose->up)}},
+                                      bale_triple_mix(-1, direction, 0, direction)};
+    bale_triple points[2];
+    for (size_t i = 0; i < 2; i++) {
+        const bale_node *shape = pair->shapes[i];
+        points[i] = shape->word == BALE_WORD_HULL ? support(pair->reference, shape, directions[i])
+                                                  : pair->reference->results[shape->arguments[0]];
+        for (size_t k = 0; k < 3 && shape->word == BALE_WORD_BOX; k++) /* whose corners may be reversed */
+            points[i].part[k] = (directions[i].part[k] < 0 ? fmin : fmax)(
+                points[i].part[k], pair->reference->results[shape->arguments[1]].part[k]);
+    }
+    const bale_triple turned = bale_triple_mix(
+        1, bale_triple_mix(points->part[0], pose->heading, points->part[1], pose->left), points->part[2], pose->up);
+    return bale_triple_mix(1, minus(pose->position, points[1]), 1, turned);
+}
+
+static double convex_distance(const bale_reference *reference, const bale_node *node)
+{
+    shape_pair pair = {.reference = reference};
+    double radii = 0;
+    for (size_t i = 0; i < 2; i++) {
+        const bale_node *shape = pair.shapes[i] =
+            bale_shape_behind(reference->syntax, &reference->syntax->nodes[node->arguments[i]]);
+        radii += shape->word == BALE_WORD_SPHERE ? fabs(*reference->results[shape->arguments[1]].part) : 0;
+    }
+    const double distance = bale_distance_to_convex(farthest_difference, &pair) - radii;
+    return distance < 0 ? 0 : distance;
 }
 
 static double signed_distance(const bale_reference *reference, const bale_node *plane, bale_triple point)
@@ -227,6 +269,7 @@ static double number(const bale_reference *reference, const bale_node *node, con
     case BALE_WORD_ANGLE: return bale_triple_angle(in[0], in[1]);
     case BALE_WORD_SIGNED_ANGLE:
         return bale_triple_angle(in[0], in[1]) * (bale_triple_dot(bale_triple_cross(in[0], in[1]), in[2]) < 0 ? -1 : 1);
+    case BALE_WORD_CONVEX_DISTANCE: return convex_distance(reference, node);
     case BALE_WORD_SEES: return sees(&reference->pose, in[0], in[1].part[0]);
     case BALE_WORD_SIGNED_DISTANCE: return signed_distance(reference, bale_shape_of(reference->syntax, node), in[1]);
     case BALE_WORD_UNIFORM: return uniform(reference, node->site, x[0], x[1]);

@@ -193,8 +193,11 @@ void bale_log(const bale_console *console, const char *format, ...)
 
 void bale_show_warning(void *console, const char *warning)
 {
-    if (bale_end_progress(console, BALE_OK))
-        fprintf(((bale_console *)console)->log, "%s\n", warning);
+    const bale_console *own = console;
+    if (own->warn)
+        own->warn(own->owner, warning);
+    else if (bale_end_progress(console, BALE_OK))
+        fprintf(own->log, "%s\n", warning);
 }
 
 void bale_show_written(void *console, const char *path) { bale_log(console, "wrote %s", path); }

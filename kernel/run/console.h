@@ -41,7 +41,11 @@ typedef struct {
     int rank, ranks; /* only rank 0 writes */
     bale_status (*drive)(const bale_kind *kind, const void *model, const void *options, void *result);
     bale_status (*agree)(bale_status status); /* as bale_mpi_agree */
-    bool (*should_stop)(void *unused);
+    bool (*should_stop)(void *console);
+    /* In place of the log and the bar, or NULL. */
+    void (*warn)(void *owner, const char *warning);
+    void (*progress)(void *owner, double done, double planned);
+    void *owner;
 
     /* The progress bar. It times a new stage whenever the count falls, and from where a run is resumed. */
     const char *unit;

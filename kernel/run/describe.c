@@ -60,6 +60,7 @@ void bale_describe_frames(const bale_plan *plan, const bale_run_options *options
     info->kept = plan->kept;
     info->all_kept = plan->all_kept;
     info->first_id = options->swarm.first_id + (uint64_t)plan->first_turtle;
+    info->first_step = (uint64_t)plan->first_step;
     info->steps = plan->steps;
     info->every = plan->every;
     info->timestep = plan->timestep;

@@ -70,6 +70,10 @@ typedef struct {
 typedef struct {
     bale_command command;
     const char *input; /* the first operand */
+    /* From Python: a model's text, for which `input` is only a name, and arrays in place of the files that it names. */
+    const char *text;
+    const bale_model_data *data;
+    size_t data_count;
     const char **operands;
     size_t operand_count;
     bale_model_kind kind;
@@ -121,6 +125,10 @@ bale_status bale_set_option(bale_options *options, const bale_option *option, co
 
 /* After the last option. It finds any model's kind, and refuses options that do not apply to that. */
 bale_status bale_complete_options(bale_options *options);
+
+/* The options' model, from its file or its text. */
+bale_status bale_load_model(const bale_options *options, bale_model **model);
+bale_status bale_load_grammar(const bale_options *options, bale_grammar **grammar);
 
 bool bale_is_given(const bale_options *options, const char *name);
 

@@ -1,4 +1,4 @@
-/* From vectors of x, y and z to three vectors of x, y, z, x, y, z; and the same for four. */
+/* From vectors of x, y and z to three vectors of x, y, z, x, y, z, and back; and the same for four. */
 #ifndef BALE_SIMD_INTERLEAVE_H
 #define BALE_SIMD_INTERLEAVE_H
 
@@ -43,6 +43,16 @@ enum { V_THIRD = 11 };
 #define V_WITH_Y(v, lane) (V_FROM(v, lane) + (V_PART(v, lane) == 1) * LANES)
 #define V_WITH_Z(v, lane) (V_PART(v, lane) == 2 ? V_FROM(v, lane) + LANES : (lane))
 
+BALE_INLINE void v_interleave(const vreal xyz[3], vreal rows[3])
+{
+    const vreal x = V_PREPARED(xyz[0], 0);
+    const vreal y = V_PREPARED(xyz[1], 1);
+    const vreal z = V_PREPARED(xyz[2], 2);
+    rows[0] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 0), z, V_WITH_Z, 0);
+    rows[1] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 1), z, V_WITH_Z, 1);
+    rows[2] = V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 2), z, V_WITH_Z, 2);
+}
+
 /* With `streaming`, the stores bypass the caches, and `rows` is aligned. */
 BALE_INLINE void v_store_interleaved(real *rows, const vreal xyz[3], bool streaming)
 {
@@ -50,12 +60,8 @@ BALE_INLINE void v_store_interleaved(real *rows, const vreal xyz[3], bool stream
     (void)streaming;
     BY_PRECISION(vst3q_f32, vst3q_f64)(rows, (BY_PRECISION(float32x4x3_t, float64x2x3_t)){{xyz[0], xyz[1], xyz[2]}});
 #else
-    const vreal x = V_PREPARED(xyz[0], 0);
-    const vreal y = V_PREPARED(xyz[1], 1);
-    const vreal z = V_PREPARED(xyz[2], 2);
-    const vreal vectors[] = {V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 0), z, V_WITH_Z, 0),
-                             V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 1), z, V_WITH_Z, 1),
-                             V_SHUFFLE(V_SHUFFLE(x, y, V_WITH_Y, 2), z, V_WITH_Z, 2)};
+    vreal vectors[3];
+    v_interleave(xyz, vectors);
     BALE_UNROLL
     for (size_t v = 0; v < 3; v++) {
         if (streaming)
@@ -64,6 +70,51 @@ BALE_INLINE void v_store_interleaved(real *rows, const vreal xyz[3], bool stream
             v_store(rows + v * LANES, vectors[v]);
     }
 #endif
+}
+
+/* Only so many points, which are at most a vector's. */
+BALE_INLINE void v_store_first_interleaved(real *rows, size_t count, const vreal xyz[3])
+{
+    if (__builtin_constant_p(count) && count == LANES) {
+        v_store_interleaved(rows, xyz, false);
+        return;
+    }
+    vreal vectors[3];
+    v_interleave(xyz, vectors);
+    BALE_UNROLL
+    for (size_t v = 0; v < 3; v++)
+        if (3 * count > v * LANES)
+            v_store_first(rows + v * LANES, 3 * count - v * LANES, vectors[v]);
+}
+
+/* Each lane has a coordinate in just one of the three vectors. So two blends collect it, and a shuffle sorts it. */
+#define V_FROM_SECOND(part, lane) ((lane) + (V_PART(1, lane) == (part)) * LANES)
+#define V_FROM_THIRD(part, lane) ((lane) + (V_PART(2, lane) == (part)) * LANES)
+#define V_SORTED(part, lane) ((3 * (lane) + (part)) % LANES)
+#define V_COLLECTED(rows, part) \
+    V_SHUFFLE(V_SHUFFLE((rows)[0], (rows)[1], V_FROM_SECOND, part), (rows)[2], V_FROM_THIRD, part)
+
+/* Likewise. The other lanes are zeros. */
+BALE_INLINE void v_load_interleaved(const real *rows, size_t count, vreal xyz[3])
+{
+#if defined(BALE_BUILD_NEON)
+    if (count == LANES) {
+        const BY_PRECISION(float32x4x3_t, float64x2x3_t) parts = BY_PRECISION(vld3q_f32, vld3q_f64)(rows);
+        __builtin_memcpy(xyz, parts.val, sizeof parts.val);
+        return;
+    }
+#endif
+    vreal vectors[3];
+    BALE_UNROLL
+    for (size_t v = 0; v < 3; v++)
+        vectors[v] =
+            v_in_register(3 * count > v * LANES ? v_load_first(rows + v * LANES, 3 * count - v * LANES) : v_splat(0));
+    const vreal x = V_COLLECTED(vectors, 0);
+    const vreal y = V_COLLECTED(vectors, 1);
+    const vreal z = V_COLLECTED(vectors, 2);
+    xyz[0] = V_SHUFFLE(x, x, V_SORTED, 0);
+    xyz[1] = V_SHUFFLE(y, y, V_SORTED, 1);
+    xyz[2] = V_SHUFFLE(z, z, V_SORTED, 2);
 }
 
 /* For a vector that is about to be read back as integers. Intel forwards no such load from the upper half

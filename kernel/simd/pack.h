@@ -83,20 +83,20 @@ BALE_INLINE vpacking v_unpacking(unsigned lanes) { return v_shuffle_from(unpacki
 BALE_INLINE vreal v_unpack(vreal x, vpacking how) { return v_pack(x, how); }
 #endif
 
-/* Stores so many lanes. The rest must be there to read, and keep their values. */
 #if defined(SIMDE_X86_AVX512F_NATIVE)
 #define V_HAS_MASKED_STORE true
-BALE_INLINE void v_store_first(real *to, vreal x, size_t count)
-{
-    BY_PRECISION(_mm512_mask_storeu_ps, _mm512_mask_storeu_pd)(to, (vmask)((1U << count) - 1), x);
-}
 #else
 #define V_HAS_MASKED_STORE false
-BALE_INLINE void v_store_first(real *to, vreal x, size_t count)
-{
-    v_store(to, __builtin_constant_p(count) && count == LANES ? x : v_select(v_first_lanes(count), x, v_load(to)));
-}
 #endif
+
+/* As v_store_first, but quicker on some processors. The other lanes must be there to read. */
+BALE_INLINE void v_replace_first(real *to, size_t count, vreal x)
+{
+    if (V_HAS_MASKED_STORE || (__builtin_constant_p(count) && count == LANES))
+        v_store_first(to, count, x);
+    else
+        v_store(to, v_select(v_first_lanes(count), x, v_load(to)));
+}
 
 /* The bits for the vector that starts at lane i, from a bit for each lane. */
 BALE_INLINE unsigned v_lanes_at(const uint64_t *bits, size_t i)

@@ -250,6 +250,39 @@ BALE_INLINE vmask v_first_lanes(size_t count)
     return v_less(v_count_from(0), v_broadcast((real)(int)(count < LANES ? count : LANES)));
 }
 
+/* These touch only the first `count` reals, or a vector's if that is fewer. The other lanes are loaded as zeros. */
+BALE_INLINE vreal v_load_first(const real *from, size_t count)
+{
+    if (__builtin_constant_p(count) && count >= LANES)
+        return v_load(from);
+#if defined(SIMDE_X86_AVX512F_NATIVE)
+    return BY_PRECISION(_mm512_maskz_loadu_ps,
+                        _mm512_maskz_loadu_pd)(count < LANES ? (vmask)((1U << count) - 1) : ALL_LANES, from);
+#elif defined(BALE_BUILD_AVX2)
+    return BY_PRECISION(_mm256_maskload_ps, _mm256_maskload_pd)(from, v_bits(v_first_lanes(count)));
+#else
+    vreal x = v_splat(0);
+    __builtin_memcpy(&x, from, (count < LANES ? count : LANES) * sizeof(real));
+    return x;
+#endif
+}
+
+BALE_INLINE void v_store_first(real *to, size_t count, vreal x)
+{
+    if (__builtin_constant_p(count) && count >= LANES) {
+        v_store(to, x);
+        return;
+    }
+#if defined(SIMDE_X86_AVX512F_NATIVE)
+    BY_PRECISION(_mm512_mask_storeu_ps, _mm512_mask_storeu_pd)
+    (to, count < LANES ? (vmask)((1U << count) - 1) : ALL_LANES, x);
+#elif defined(BALE_BUILD_AVX2)
+    BY_PRECISION(_mm256_maskstore_ps, _mm256_maskstore_pd)(to, v_bits(v_first_lanes(count)), x);
+#else
+    __builtin_memcpy(to, &x, (count < LANES ? count : LANES) * sizeof(real));
+#endif
+}
+
 /* None may be NaN. */
 BALE_INLINE real v_largest_lane(vreal x)
 {

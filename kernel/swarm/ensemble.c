@@ -1,6 +1,7 @@
 #include "swarm/ensemble.h"
 
 #include "simd/stream.h"
+#include "swarm/walls/walls.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,24 +9,6 @@
 static bool have_same_values(const bale_binding *a, const bale_binding *b)
 {
     return memcmp(a->values, b->values, a->program->program.value_count * sizeof *a->values) == 0;
-}
-
-static bool are_equal(const double *a, const double *b, size_t count)
-{
-    return count == 0 || memcmp(a, b, count * sizeof *a) == 0;
-}
-
-static bool have_same_walls(const bale_walls *a, const bale_walls *b)
-{
-    bool same = a->count == b->count;
-    for (size_t i = 0; same && i < a->count; i++) {
-        const bale_wall *x = &a->of[i];
-        const bale_wall *y = &b->of[i];
-        same = x->set == y->set && x->face_count == y->face_count && x->outer_radius == y->outer_radius &&
-               are_equal((const double *)x->faces, (const double *)y->faces, 4 * x->face_count) &&
-               are_equal(x->centre, y->centre, 3) && are_equal(x->axis, y->axis, 3);
-    }
-    return same;
 }
 
 /* A tally cannot tell the members apart. The others take shapes, tables or counts from the binding, of which there is
@@ -36,6 +19,7 @@ static bool can_be_shared(const bale_instruction *at, const bale_binding *a, con
     switch (at->opcode) {
     case BALE_OP_RECORD: return false;
     case BALE_OP_HULL_SUPPORT:
+    case BALE_OP_CONVEX_DISTANCE:
     case BALE_OP_LOOK_UP:
     case BALE_OP_LOCATE:
     case BALE_OP_RANDOM_POINT:
@@ -53,7 +37,8 @@ static bool can_share_steps(const bale_binding *a, const bale_binding *b, bool *
     const bale_program *program = &a->program->program;
     for (uint32_t i = 0; i < program->register_count; i++) {
         const bale_register own = program->registers[i];
-        differs[i] = own.kind == BALE_REGISTER_BOUND && !are_equal(&a->values[own.value], &b->values[own.value], 1);
+        differs[i] =
+            own.kind == BALE_REGISTER_BOUND && !bale_have_same_bits(&a->values[own.value], &b->values[own.value], 1);
     }
     for (uint32_t i = program->entries[BALE_SECTION_STEPS]; i < program->entries[BALE_SECTION_STEPS + 1]; i++) {
         const bale_instruction *at = &program->code[i];
@@ -78,7 +63,7 @@ bool bale_can_share_lanes(bale_swarm *const *members, size_t count)
         const bale_binding *other = &members[i]->binding;
         can = other->turtles == first->turtles && other->steps == first->steps && other->every == first->every &&
               other->timestep == first->timestep &&
-              (have_same_values(first, other) || have_same_walls(&first->walls, &other->walls)) &&
+              (have_same_values(first, other) || bale_have_same_walls(&first->walls, &other->walls)) &&
               can_share_steps(first, other, differs);
     }
     free(differs);

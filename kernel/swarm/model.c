@@ -22,14 +22,14 @@ static bale_status compile(bale_model *model, const bale_model_data *data, size_
     return bale_swarm_program_compile(&model->programs[true], &model->syntax, true);
 }
 
-/* From the text, or from the file `name` if there is no text. */
-static bale_status create(const char *text, const char *name, const bale_model_data *data, size_t data_count,
-                          bale_model **result)
+bale_status bale_create_model(const char *text, const char *name, const bale_model_data *data, size_t data_count,
+                              uint32_t kernel_length, bale_model **result)
 {
     *result = NULL;
     bale_model *model = calloc(1, sizeof *model);
     if (!model)
         return bale_out_of_memory();
+    model->syntax.kernel_length = kernel_length;
     bale_source *source = &model->syntax.source;
     bale_status status =
         text ? bale_source_from_text(source, name, text, strlen(text)) : bale_source_from_file(source, name);
@@ -53,12 +53,12 @@ bale_status bale_model_compile_with(const char *text, const char *name, const ba
     bool is_given = text && name && model;
     for (size_t i = 0; is_given && i < data_count; i++)
         is_given = data && data[i].name;
-    return is_given ? create(text, name, data, data_count, model) : bale_null_argument();
+    return is_given ? bale_create_model(text, name, data, data_count, 0, model) : bale_null_argument();
 }
 
 bale_status bale_model_load(const char *path, bale_model **model)
 {
-    return path && model ? create(NULL, path, NULL, 0, model) : bale_null_argument();
+    return path && model ? bale_create_model(NULL, path, NULL, 0, 0, model) : bale_null_argument();
 }
 
 void bale_model_free(bale_model *model)
@@ -78,25 +78,36 @@ const char *bale_model_warning(const bale_model *model, size_t index)
     return model && index < model->syntax.source.warning_count ? model->syntax.source.warnings[index] : NULL;
 }
 
+bale_field bale_model_parameter(const bale_model *model, size_t index)
+{
+    const bale_symbol *symbol = model ? bale_syntax_nth_symbol(&model->syntax, BALE_DO_PARAM, index) : NULL;
+    return symbol ? (bale_field){symbol->name, symbol->width} : (bale_field){0};
+}
+
 bale_swarm_options bale_swarm_defaults(void)
 {
     return (bale_swarm_options){.turtles = BALE_FROM_MODEL, .steps = BALE_FROM_MODEL, .every = BALE_FROM_MODEL};
 }
 
+bale_status bale_find_parameter(const bale_syntax *syntax, const char *name, const bale_symbol **symbol)
+{
+    if (!name)
+        return bale_fail(BALE_EARGUMENT, "a parameter has no name");
+    if ((*symbol = bale_syntax_find_symbol(syntax, BALE_DO_PARAM, name)))
+        return BALE_OK;
+    if (bale_syntax_find_symbol(syntax, BALE_DO_VAR, name))
+        return bale_fail(BALE_EARGUMENT, "'%s' is a var; only a param can be set", name);
+    bale_spelling spelling = bale_spelling_of(name, strlen(name));
+    bale_syntax_offer_symbols(syntax, BALE_DO_PARAM, &spelling);
+    return bale_fail(BALE_EARGUMENT, "%s has no param '%s'%s", syntax->source.name, name,
+                     bale_spelling_hint(&spelling).text);
+}
+
 static bale_status give_parameter(const bale_syntax *syntax, const bale_parameter *parameter, double *inputs)
 {
     const char *name = parameter->name;
-    if (!name)
-        return bale_fail(BALE_EARGUMENT, "a parameter has no name");
-    const bale_symbol *symbol = bale_syntax_find_symbol(syntax, BALE_DO_PARAM, name);
-    if (!symbol && bale_syntax_find_symbol(syntax, BALE_DO_VAR, name))
-        return bale_fail(BALE_EARGUMENT, "'%s' is a var; only a param can be set", name);
-    if (!symbol) {
-        bale_spelling spelling = bale_spelling_of(name, strlen(name));
-        bale_syntax_offer_symbols(syntax, BALE_DO_PARAM, &spelling);
-        return bale_fail(BALE_EARGUMENT, "%s has no param '%s'%s", syntax->source.name, name,
-                         bale_spelling_hint(&spelling).text);
-    }
+    const bale_symbol *symbol = NULL;
+    BALE_TRY(bale_find_parameter(syntax, name, &symbol));
     if (parameter->width != symbol->width)
         return bale_fail(BALE_EARGUMENT, "param '%s' is %s, but was given %d number%s", name,
                          bale_type_name(syntax->nodes[symbol->node].type), parameter->width,
@@ -109,27 +120,32 @@ static bale_status give_parameter(const bale_syntax *syntax, const bale_paramete
     return BALE_OK;
 }
 
+bale_status bale_change_values(bale_binding *binding, const bale_parameter *parameters, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        BALE_TRY(give_parameter(binding->syntax, &parameters[i], binding->inputs));
+    bale_program_bind(&binding->program->program, binding->inputs, &(bale_table_reader){bale_bound_cell, binding},
+                      binding->values);
+    for (size_t slot = 0; slot < binding->syntax->param_slots; slot++)
+        binding->params[slot] = binding->values[binding->program->params[slot]];
+    return bale_check_bound_indices(binding);
+}
+
+static bale_status allocate_values(bale_binding *binding)
+{
+    binding->values = calloc(binding->program->program.value_count, sizeof(double));
+    binding->params = calloc(binding->syntax->param_slots + 1, sizeof(double));
+    binding->inputs = calloc(bale_input_of_tolerance(binding->syntax) + 1, sizeof(double));
+    return binding->values && binding->params && binding->inputs ? BALE_OK : bale_out_of_memory();
+}
+
 static bale_status bind_parameters(bale_binding *binding, const bale_swarm_options *options)
 {
-    const size_t slots = binding->syntax->param_slots;
-    const uint32_t columns = BALE_COLUMN_VARS + binding->syntax->var_slots;
-    binding->values = calloc(binding->program->program.value_count, sizeof(double));
-    binding->params = calloc(slots + 1, sizeof(double));
-    double *inputs = calloc(bale_input_of_tolerance(binding->syntax) + 1, sizeof(double));
-    bale_status status = binding->values && binding->params && inputs ? BALE_OK : bale_out_of_memory();
-    for (size_t i = 0; i < options->parameter_count && status == BALE_OK; i++)
-        status = give_parameter(binding->syntax, &options->parameters[i], inputs);
-    if (status == BALE_OK) {
-        for (uint32_t column = 0; column < columns; column++)
-            inputs[bale_input_of_column(binding->syntax, column)] = binding->starts.given[column];
-        inputs[bale_input_of_tolerance(binding->syntax)] = BALE_QUOTIENT_TOLERANCE(binding->precision == BALE_F32);
-        bale_program_bind(&binding->program->program, inputs, &(bale_table_reader){bale_bound_cell, binding},
-                          binding->values);
-        for (size_t slot = 0; slot < slots; slot++)
-            binding->params[slot] = binding->values[binding->program->params[slot]];
-    }
-    free(inputs);
-    return status;
+    BALE_TRY(allocate_values(binding));
+    for (uint32_t column = 0; column < BALE_COLUMN_VARS + binding->syntax->var_slots; column++)
+        binding->inputs[bale_input_of_column(binding->syntax, column)] = binding->starts.given[column];
+    binding->inputs[bale_input_of_tolerance(binding->syntax)] = BALE_QUOTIENT_TOLERANCE(binding->precision == BALE_F32);
+    return bale_change_values(binding, options->parameters, options->parameter_count);
 }
 
 /* The caller's count, or the model's; with neither, *count stays as it is. */
@@ -193,6 +209,7 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
     *binding = (bale_binding){
         .syntax = &model->syntax,
         .program = &model->programs[travelled],
+        .sets = model->sets,
         .keeps_wraps = model->syntax.wraps &&
                        (options->keep_unwrapped || bale_syntax_find_use(&model->syntax, BALE_WORD_UNWRAPPED)),
         .first_id = options->first_id,
@@ -212,13 +229,29 @@ bale_status bale_bind(const bale_model *model, const bale_swarm_options *options
     BALE_TRY(bale_starts_prepare(&binding->starts, binding->syntax, options->starts,
                                  bale_kernel_backend(binding->backend), binding->precision));
     BALE_TRY(bind_parameters(binding, options));
-    BALE_TRY(bale_check_bound_indices(binding));
     BALE_TRY(bind_settings(binding, options));
     binding->end_turtle = (size_t)binding->turtles;
     BALE_TRY(bale_bind_data(binding));
-    BALE_TRY(bale_bind_shapes(binding, model->sets));
+    BALE_TRY(bale_bind_shapes(binding));
     BALE_TRY(bale_bind_stat_slots(binding));
     return bale_bind_native(binding, model, options->native);
+}
+
+bale_status bale_rebind(const bale_binding *old, const bale_parameter *parameters, size_t count, bale_binding *binding)
+{
+    *binding = *old;
+    binding->shapes = NULL;
+    binding->walls = (bale_walls){0};
+    binding->data = (bale_bound_data){0};
+    binding->grid_memory = 0;
+    binding->layout = (bale_accumulator_layout){0};
+    binding->starts = (bale_starts){.table = old->starts.table};
+    BALE_TRY(allocate_values(binding));
+    memcpy(binding->inputs, old->inputs, (bale_input_of_tolerance(old->syntax) + 1) * sizeof *old->inputs);
+    BALE_TRY(bale_change_values(binding, parameters, count));
+    BALE_TRY(bale_bind_data(binding));
+    BALE_TRY(bale_bind_shapes(binding));
+    return bale_bind_stat_slots(binding);
 }
 
 void bale_binding_free(bale_binding *binding)
@@ -229,6 +262,7 @@ void bale_binding_free(bale_binding *binding)
         free(binding->layout.stat_slots[i].edges);
     free(binding->layout.stat_slots);
     bale_starts_free(&binding->starts);
+    free(binding->inputs);
     free(binding->values);
     free(binding->params);
 }

@@ -25,6 +25,8 @@ struct bale_model {
 typedef struct {
     const bale_syntax *syntax;
     const bale_swarm_program *program;
+    bale_set_cache *sets;
+    double *inputs;                /* to bale_program_bind */
     double *values;                /* from bale_program_bind */
     double *params;                /* by slot */
     bale_shape **shapes;           /* by site; NULL for planes, cylinders, and shapes that differ between turtles */
@@ -52,11 +54,24 @@ typedef struct {
 bale_status bale_bind(const bale_model *model, const bale_swarm_options *options, bale_binding *binding);
 void bale_binding_free(bale_binding *binding);
 
-/* Its stages. */
+/* The same binding with some params changed. Its counts, seed and timestep stay, and it cannot start turtles.
+ * Free it even if this fails. */
+bale_status bale_rebind(const bale_binding *old, const bale_parameter *parameters, size_t count, bale_binding *binding);
+
+/* Changes only the values, which is quick. It is enough unless the params also shape something else. */
+bale_status bale_change_values(bale_binding *binding, const bale_parameter *parameters, size_t count);
+
+/* From the text, or from the file `name` if there is no text. kernel_length is as in bale_syntax. */
+bale_status bale_create_model(const char *text, const char *name, const bale_model_data *data, size_t data_count,
+                              uint32_t kernel_length, bale_model **result);
+
+bale_status bale_find_parameter(const bale_syntax *syntax, const char *name, const bale_symbol **symbol);
+
+/* The stages of binding. */
 double bale_bound_cell(const void *context, size_t number, size_t cell);
 bale_status bale_check_bound_indices(const bale_binding *binding);
 bale_status bale_bind_data(bale_binding *binding);
-bale_status bale_bind_shapes(bale_binding *binding, bale_set_cache *sets);
+bale_status bale_bind_shapes(bale_binding *binding);
 bale_status bale_bind_stat_slots(bale_binding *binding);
 void bale_free_bound_data(bale_binding *binding);
 void bale_free_bound_shapes(bale_binding *binding);

@@ -92,7 +92,8 @@ static bool load(bale_native_state *state)
 {
     if (state->is_ready)
         return true;
-    state->program = (bale_native_program){state->emitted.code, bale_compilation_load(&state->compilation)};
+    state->program =
+        (bale_native_program){state->emitted.code, bale_compilation_load(&state->compilation), state->emitted.is_whole};
     state->is_ready = state->program.regions != NULL;
     return state->is_ready;
 }

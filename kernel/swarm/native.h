@@ -8,6 +8,7 @@
 typedef struct {
     const bale_instruction *code; /* with each instruction of control where the program has it */
     bale_region *const *regions;
+    bool is_whole; /* as in bale_emitted_code */
 } bale_native_program;
 
 /* Sets binding->native, which the model owns, unless there is to be none. With BALE_NATIVE_ON it builds the code now,

@@ -1,10 +1,18 @@
 /* A swarm as a C caller steps it. */
 #include "swarm/swarm.h"
 
+#include "base/host.h"
+#include "base/interrupt.h"
 #include "swarm/sweep.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+
+#define SECONDS_PER_SLICE 0.1
+#define SECONDS_OF_GRACE 3.0
+
+enum { SLICE_GROWTH = 8, LONGEST_SLICE = 1 << 14 };
 
 bale_status bale_swarm_create(const bale_model *model, const bale_swarm_options *options, bale_swarm **swarm)
 {
@@ -28,18 +36,63 @@ bale_status bale_swarm_create(const bale_model *model, const bale_swarm_options 
     return status;
 }
 
-bale_status bale_swarm_step(bale_swarm *swarm, int64_t steps)
+static bale_status sweep_whole(bale_swarm *swarm, bale_sweep *sweep)
 {
-    if (!swarm)
-        return bale_null_argument();
+    if (swarm->has_failed)
+        return bale_fail(BALE_EARGUMENT, "this swarm cannot go on, since an earlier step failed or was given up");
+    const bale_status status = bale_sweep_run(swarm, sweep);
+    swarm->has_failed = status != BALE_OK;
+    return status;
+}
+
+/* A step that is getting on is worth waiting for. */
+static void renew_grace(void *context, double done)
+{
+    (void)done;
+    bale_interrupt *interrupt = context;
+    interrupt->deadline = isinf(interrupt->deadline) ? interrupt->deadline : bale_now() + interrupt->grace;
+}
+
+/* With an interrupt, it goes in slices, and stops between two. */
+static bale_status take_steps(bale_swarm *swarm, int64_t steps, bale_interrupt *interrupt)
+{
     if (steps < 0 || steps > INT64_MAX - swarm->step)
         return bale_fail(BALE_EARGUMENT, "cannot run %" PRId64 " steps from step %" PRId64, steps, swarm->step);
     const int64_t last = swarm->step + steps;
     do {
-        const int64_t next = swarm->step + BALE_MIN(last - swarm->step, swarm->step_limit);
-        BALE_TRY(bale_sweep_run(swarm, &(bale_sweep){.steps = {next}, .frame_count = 1}));
+        if (interrupt && (bale_is_interrupted() || isfinite(interrupt->deadline)))
+            return bale_stopped();
+        const int64_t count = BALE_MIN(BALE_MIN(last - swarm->step, swarm->step_limit),
+                                       interrupt ? BALE_MAX(swarm->slice, 1) : INT64_MAX);
+        const double began = interrupt ? bale_now() : 0;
+        BALE_TRY(sweep_whole(swarm, &(bale_sweep){.steps = {swarm->step + count},
+                                                  .frame_count = 1,
+                                                  .progress = interrupt ? renew_grace : NULL,
+                                                  .context = interrupt}));
+        if (interrupt && count > 0)
+            swarm->slice = (int64_t)fmin((double)count * fmin(SECONDS_PER_SLICE / (bale_now() - began), SLICE_GROWTH),
+                                         LONGEST_SLICE);
     } while (swarm->step < last);
     return BALE_OK;
+}
+
+bale_status bale_swarm_step(bale_swarm *swarm, int64_t steps)
+{
+    return swarm ? take_steps(swarm, steps, NULL) : bale_null_argument();
+}
+
+bale_status bale_swarm_step_until(bale_swarm *swarm, int64_t steps, bool (*should_stop)(void *context), void *context)
+{
+    if (!swarm)
+        return bale_null_argument();
+    if (!should_stop)
+        return take_steps(swarm, steps, NULL);
+    bale_interrupt interrupt;
+    bale_interrupt_init(&interrupt, should_stop, context, SECONDS_OF_GRACE);
+    bale_interrupt *outer = bale_swap_interrupt(&interrupt);
+    const bale_status status = take_steps(swarm, steps, &interrupt);
+    bale_swap_interrupt(outer);
+    return status;
 }
 
 void bale_swarm_clear_frame(const bale_swarm *swarm)
@@ -70,7 +123,7 @@ bale_status bale_swarm_statistics(bale_swarm *swarm, const bale_statistic **stat
     const bale_accumulator_layout *layout = &swarm->binding.layout;
     bale_swarm_clear_frame(swarm);
     BALE_TRY(
-        bale_sweep_run(swarm, &(bale_sweep){.steps = {swarm->step}, .frame_count = 1, .measuring = BALE_MEASURE_ALL}));
+        sweep_whole(swarm, &(bale_sweep){.steps = {swarm->step}, .frame_count = 1, .measuring = BALE_MEASURE_ALL}));
     bale_swarm_collect(swarm, 0, swarm->accumulator);
     BALE_TRY(bale_check_volumes(layout, swarm->accumulator));
     bale_accumulator_read(layout, swarm->accumulator, swarm->statistics, swarm->bin_sums);
@@ -81,7 +134,7 @@ bale_status bale_swarm_statistics(bale_swarm *swarm, const bale_statistic **stat
 
 bale_engine_report bale_swarm_report(const bale_swarm *swarm)
 {
-    bale_engine_report total = {0};
+    bale_engine_report total = swarm ? swarm->earlier : (bale_engine_report){0};
     for (int i = 0; swarm && i < swarm->binding.threads; i++) {
         const bale_engine_report own = swarm->engine->report(swarm->workers[i].engine);
         total.capped_moves += own.capped_moves;

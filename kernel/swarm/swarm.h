@@ -32,7 +32,11 @@ struct bale_swarm {
     bale_precision storage; /* of the columns: the reference keeps doubles in either precision */
     size_t first, size;     /* the turtles that it holds, which may be one batch of the binding's */
     int64_t step;
-    int64_t step_limit; /* for a sweep, so that it needs few slices of a grid */
+    int64_t step_limit;         /* for a sweep, so that it needs few slices of a grid */
+    int64_t slice;              /* steps that take about a tenth of a second, or 0 until that is known */
+    bool keeps_order;           /* so that it is never compacted */
+    bool has_failed;            /* within a step */
+    bale_engine_report earlier; /* of the engines that it has replaced */
     uint32_t column_count;
     char **columns; /* NULL where one is not needed */
     uint64_t *ids;
@@ -65,6 +69,9 @@ void bale_swarm_free_keeping_binding(bale_swarm *swarm, bale_binding *binding);
 /* Forgets its turtles, and makes it the batch that starts with that one. */
 void bale_swarm_restart(bale_swarm *swarm, size_t first);
 
+/* After its binding has been replaced. */
+bale_status bale_swarm_restart_engines(bale_swarm *swarm);
+
 /* Readies its own accumulator for a frame. */
 void bale_swarm_clear_frame(const bale_swarm *swarm);
 
@@ -77,6 +84,9 @@ void bale_swarm_collect(const bale_swarm *swarm, size_t frame, uint64_t *accumul
 /* Rebuilds the ids and blocks of a swarm whose columns have been loaded in the order of its turtles. Those that have
  * stopped are in no accumulator yet. */
 void bale_swarm_reindex(const bale_swarm *swarm);
+
+/* Puts its turtles back in their order, and keeps them so. */
+void bale_swarm_keep_order(bale_swarm *swarm);
 
 /* For the block that starts at `first`, in a swarm whose turtles can stop. */
 void bale_block_begin(const bale_swarm *swarm, size_t first, size_t count);

@@ -127,6 +127,15 @@ static size_t count_strays(const bale_swarm *swarm, bale_worker *worker, size_t 
     return strays;
 }
 
+size_t bale_count_strays(const bale_swarm *swarm)
+{
+    const size_t tile = bale_tile_lanes(swarm->storage);
+    size_t strays = 0;
+    for (size_t first = 0; first < swarm->size; first += tile)
+        strays += count_strays(swarm, swarm->workers, first, BALE_MIN(swarm->size - first, tile));
+    return strays;
+}
+
 typedef struct {
     const bale_swarm *swarm;
     bale_sweep *sweep;

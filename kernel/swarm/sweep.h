@@ -55,4 +55,7 @@ size_t bale_recorder_size(const bale_recorder *recorder, const bale_binding *bin
  * interrupt. The swarm is then of no further use. */
 bale_status bale_sweep_run(bale_swarm *swarm, bale_sweep *sweep);
 
+/* Its live turtles that are on the wrong side of a wall. */
+size_t bale_count_strays(const bale_swarm *swarm);
+
 #endif

@@ -37,7 +37,7 @@ def test_includes_point_one_way():
 def test_what_lies_behind_an_interface_stays_there():
     for path, own, text in sources():
         assert own == "store" or not re.search(r"\bH5[A-Z]+[a-z]\w*\(", text), f"{path} calls HDF5"
-        assert own == "kinds" or '#include "kinds/' not in text, path
+        assert own in ("kinds", "python") or '#include "kinds/' not in text, path
         for method in ("lsystem/instancing", "lsystem/batched"):
             assert path.parent == KERNEL / method or f'#include "{method}/' not in text, path
 

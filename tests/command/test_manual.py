@@ -36,13 +36,12 @@ def examples_on(page):
 def test_a_pages_examples_run_in_order(bale, page):
     os.mkdir("build")
     os.symlink(bale.root / "data", "data")
-    os.symlink(bale.program.with_name("libbale.so"), "build/libbale.so")
     Path("build/bale").write_text(SMALLER.format(bale.program))
     Path("build/bale").chmod(0o755)
     Path("tree.l").write_text(re.search(r"```lsystem\n(.*?)```", (bale.root / "docs/lsystems.md").read_text(), re.S)[1])
     commands, python = examples_on(page)
     subprocess.run(["bash", "-ec", commands], check=True)
-    environment = dict(os.environ)
+    environment = os.environ | {"PYTHONPATH": str(bale.program.with_name("python"))}
     if "BALE_SANITIZED" in os.environ:  # Python has no sanitizer's runtime, and frees little at its end
         runtime = subprocess.check_output(["cc", "-print-file-name=libasan.so"], text=True).strip()
         environment |= {"LD_PRELOAD": runtime, "ASAN_OPTIONS": "detect_leaks=0"}

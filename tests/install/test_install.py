@@ -69,6 +69,20 @@ def test_pkg_config_finds_it(bale, prefix, static):
     assert_it_runs(bale, "./a.out", env={"LD_LIBRARY_PATH": description.parents[1]})
 
 
+def test_fortran_calls_it(prefix):
+    (library,) = prefix.rglob("libbale.so")
+    run("gfortran", "-std=f2008", USER / "push.f90", library, f"-Wl,-rpath,{library.parent}")
+    assert run("./a.out").split() == ["10.0", "26.0"]
+
+
+def test_no_header_has_a_union_or_a_function_that_is_not_exported(prefix):
+    assert [
+        header
+        for header in (prefix / "include/bale").iterdir()
+        if re.search(r"\bunion\b|static inline", header.read_text())
+    ] == []
+
+
 def test_native_code_needs_no_file_of_the_source(bale, prefix):
     options = ["run", "walk.turtle", "--no-output", "--digest", "--quiet"]
     cache = os.environ | {"XDG_CACHE_HOME": str(Path.cwd())}

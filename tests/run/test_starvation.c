@@ -187,6 +187,47 @@ static void save(const char *path, const char *text)
     assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
+static bale_status steer_swarm(const void *unused, uint64_t *digest)
+{
+    (void)unused;
+    bale_swarm_options options = bale_swarm_defaults();
+    options.threads = 1;
+    bale_model *model = NULL;
+    bale_swarm *turtles = NULL;
+    bale_status status = bale_model_compile(swarm, "m", &model);
+    status = status == BALE_OK ? bale_swarm_create(model, &options, &turtles) : status;
+    status = status == BALE_OK ? bale_swarm_set(turtles, &(bale_parameter){"rate", 1, {3}}, 1) : status;
+    status = status == BALE_OK ? bale_swarm_step(turtles, 2) : status;
+    status = status == BALE_OK ? bale_swarm_save(turtles, "m.vtkhdf", NULL, 0, true) : status;
+    bale_swarm_free(turtles);
+    bale_model_free(model);
+    return status == BALE_OK ? bale_file_verify("m.vtkhdf", digest) : status;
+}
+
+static bale_status run_kernel(const void *unused, uint64_t *digest)
+{
+    (void)unused;
+    double x[] = {1, 2};
+    bale_kernel *kernel = NULL;
+    bale_status status = bale_kernel_create("table t = [k]\nx += t[0]", "k", BALE_NATIVE_OFF, &kernel);
+    for (int k = 1; status == BALE_OK && k < 3; k++) {
+        const bale_argument arguments[] = {bale_number_argument("x", bale_f64(x)),
+                                           bale_number_argument("k", bale_same(k))};
+        status = bale_kernel_bind(kernel, (bale_batch){.count = 2}, arguments, 2);
+        status = status == BALE_OK ? bale_kernel_run(kernel) : status;
+    }
+    bale_kernel_free(kernel);
+    *digest = (uint64_t)x[1];
+    return status;
+}
+
+static void callers_loops_survive(void **state)
+{
+    (void)state;
+    starve(steer_swarm, NULL);
+    starve(run_kernel, NULL);
+}
+
 static void datasets_survive(void **state)
 {
     (void)state;
@@ -216,6 +257,7 @@ static void merging_and_exporting_survive(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(runs_survive), cmocka_unit_test(datasets_survive),
+                                       cmocka_unit_test(callers_loops_survive),
                                        cmocka_unit_test(merging_and_exporting_survive)};
     return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
 }

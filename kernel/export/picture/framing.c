@@ -207,7 +207,7 @@ bale_status bale_frame_scene(const bale_scene *scene, const bale_export_options 
     *framing = (bale_framing){.radius_at = bale_radius_in_row(scene),
                               .has_window = options->has_window,
                               bale_window_of(scene, options),
-                              .shading = {tones.colormap, options->light}};
+                              .shading = {tones.colormap, .is_light = options->light}};
     aim_camera(framing, scene->stands_on_z,
                options->has_camera ? options->camera : (double[]){25, scene->stands_on_z ? 28 : 12});
     scene_extent s = {scene, framing, options->radius == 0, .tones = tones};

@@ -164,7 +164,7 @@ static bale_status draw_frames(painter *p, const bale_bitmap *bitmap, const char
 {
     const int64_t count = p->scene->frame_count;
     for (int64_t i = 0; i < 2 * count; i++) {
-        char *path = bale_format(FRAME_NAME, stem, *p->scene->frame = i % count);
+        char *path = bale_format(FRAME_NAME, stem, *p->scene->frame = i < count ? i : i - count);
         if (!path)
             return bale_out_of_memory();
         if (i > count)

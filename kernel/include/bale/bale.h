@@ -4,6 +4,7 @@
 
 #include <bale/backend.h>
 #include <bale/batch.h>
+#include <bale/convex.h>
 #include <bale/data.h>
 #include <bale/dataset.h>
 #include <bale/density.h>
@@ -15,6 +16,7 @@
 #include <bale/grammar.h>
 #include <bale/ifs.h>
 #include <bale/job.h>
+#include <bale/kernel.h>
 #include <bale/model.h>
 #include <bale/planes.h>
 #include <bale/run.h>

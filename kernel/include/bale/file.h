@@ -58,6 +58,7 @@ typedef struct bale_file_info {
     int64_t density, voxels[3]; /**< along the longest side, as was asked for; and along x, y and z */
     double corner[3], voxel_size, unit;
     uint64_t outside;
+    uint64_t first_step; /**< of a swarm, as in bale_plan */
 } bale_file_info;
 
 /** The caller frees *info. It fails if a merged file lacks a shard, as do all the calls below. */

@@ -24,4 +24,13 @@ BALE_API void bale_model_free(bale_model *model);
 /** A warning about the model's text, or NULL past the last one. The model owns it. */
 BALE_API const char *bale_model_warning(const bale_model *model, size_t index);
 
+typedef struct bale_field {
+    const char *name; /**< valid as long as the model is */
+    int width;        /**< how many numbers it has */
+} bale_field;
+
+/** The model's `param`s, and the fields of its turtles. Past the last, the name is NULL. */
+BALE_API bale_field bale_model_parameter(const bale_model *model, size_t index);
+BALE_API bale_field bale_model_field(const bale_model *model, size_t index);
+
 #endif

@@ -30,11 +30,6 @@ typedef struct bale_run_options {
     bale_job_options job;
 } bale_run_options;
 
-typedef struct bale_field {
-    const char *name; /**< valid as long as the model is */
-    int width;
-} bale_field;
-
 /** What a run will do. Sizes are in bytes, and are double because a plan may ask for more than 2^64. */
 typedef struct bale_plan {
     int64_t turtles, steps, every, frames, kept, parts; /**< `every` is -N for `every log N` */
@@ -48,6 +43,7 @@ typedef struct bale_plan {
     bale_field fields[BALE_MAX_FIELDS];
     double memory_needed, memory_free;
     double file_size, disk_free; /**< disk_free is for the output's folder, or the current one */
+    int64_t first_step;          /**< of frame 0, which is 0 except in a file from bale_swarm_save */
 } bale_plan;
 
 typedef struct bale_result {
@@ -72,5 +68,10 @@ BALE_API bale_status bale_run_plan(const bale_model *model, const bale_run_optio
  *  failure or a kill, that file holds the frames committed so far, and job.resume goes on with it. HDF5 may not be
  *  thread-safe, so keep other threads out of it during a run that writes. */
 BALE_API bale_status bale_run(const bale_model *model, const bale_run_options *options, bale_result *result);
+
+/** Writes the swarm as it is now, with its statistics, as a file of one frame. It has position, heading and those
+ * fields. */
+BALE_API bale_status bale_swarm_save(bale_swarm *swarm, const char *path, const char *const *fields, size_t field_count,
+                                     bool force);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef BALE_SWARM_H
 #define BALE_SWARM_H
 
-#include <bale/backend.h>
+#include <bale/batch.h>
 #include <bale/model.h>
 #include <bale/statistics.h>
 #include <bale/table.h>
@@ -59,6 +59,20 @@ BALE_API void bale_swarm_free(bale_swarm *swarm);
 /** Runs that many more steps. How the steps are divided among calls changes no bit. */
 BALE_API bale_status bale_swarm_step(bale_swarm *swarm, int64_t steps);
 
+/** The same, but it asks `should_stop` about ten times a second, on the calling thread. Once that returns true, it ends
+ * the step in hand and returns BALE_STOPPED, and the swarm can go on later. Only a step that gets no further for three
+ *  seconds, as in an endless loop, is given up. After that, or any other failure, the swarm takes no more steps. */
+BALE_API bale_status bale_swarm_step_until(bale_swarm *swarm, int64_t steps, bool (*should_stop)(void *context),
+                                           void *context);
+
+/** Changes `param`s for the steps to come. Those that are worked out from them follow, and so do walls, shapes and
+ * tables. The number of turtles and the seed stay. It refuses, and changes nothing, if that would change the timestep
+ * or the bins of a statistic, or move a wall past a turtle. */
+BALE_API bale_status bale_swarm_set(bale_swarm *swarm, const bale_parameter *parameters, size_t count);
+
+/** The present value of a `param`. */
+BALE_API bale_status bale_swarm_get(const bale_swarm *swarm, const char *name, bale_parameter *parameter);
+
 /** The model's statistics now, in the order written. They last until the next such call, or the swarm is freed.
  *  The cells of a volume last only until the next step. */
 BALE_API bale_status bale_swarm_statistics(bale_swarm *swarm, const bale_statistic **statistics, size_t *count);
@@ -79,6 +93,12 @@ BALE_API int bale_swarm_field_width(const bale_swarm *swarm, const char *field);
 /** Copies a field of turtles [first, first + count) into rows[count][width]. */
 BALE_API bale_status bale_swarm_read(const bale_swarm *swarm, const char *field, size_t first, size_t count,
                                      double *rows);
+
+/** The swarm's own columns for a field, to read with no copy. A number has only `x`. They show every later step, and
+ * last until the swarm is freed. A field that is worked out when it is read, such as `quaternion`, gives
+ * BALE_EUNSUPPORTED. A swarm whose turtles can stop keeps them in order from then on, and so no longer gains from those
+ * that have. */
+BALE_API bale_status bale_swarm_view(bale_swarm *swarm, const char *field, bale_vectors *columns);
 
 /** Sets a field of turtles [first, first + count) from rows[count][width]. On failure nothing has changed.
  *  Frames stay orthonormal: `heading` acts as `face` does, `left` and `up` roll the turtle as near to the direction

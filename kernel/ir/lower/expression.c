@@ -1,6 +1,7 @@
 /* Lowers a swarm's expressions. */
 #include "ir/lower/lowering.h"
 
+#include "geom/convex.h"
 #include "ir/lower/arithmetic.h"
 
 #include <string.h>
@@ -147,6 +148,52 @@ static bale_parts lower_shape_query(bale_swarm_lowering *s, const bale_node *nod
     return apply(s, BALE_OP_SIGNED_DISTANCE, node, 1, plane, 4);
 }
 
+/* As geom/convex.h has a shape. Returns a hull's number from 1, or 0. */
+static uint32_t describe_shape(bale_swarm_lowering *s, const bale_node *shape, bale_value centre[3],
+                               bale_value half_sides[3])
+{
+    bale_builder *b = s->builder;
+    const bale_value zero = bale_build_constant(b, 0);
+    const bale_value half = bale_build_constant(b, 0.5);
+    for (size_t k = 0; k < 3; k++) {
+        const bale_value first = s->nodes[shape->arguments[0]].part[k];
+        const bale_value second = s->nodes[shape->arguments[1]].part[k];
+        centre[k] = shape->word == BALE_WORD_HULL ? zero : first;
+        half_sides[k] =
+            shape->word == BALE_WORD_SPHERE && k == 0 ? bale_build(b, NEGATE, bale_build(b, ABS, second)) : zero;
+        if (shape->word == BALE_WORD_BOX) {
+            const bale_value halves[] = {bale_build(b, MULTIPLY, first, half), bale_build(b, MULTIPLY, second, half)};
+            centre[k] = bale_build(b, ADD, halves[0], halves[1]);
+            half_sides[k] = bale_build(b, ABS, bale_build(b, SUBTRACT, halves[1], halves[0]));
+        }
+    }
+    return shape->word == BALE_WORD_HULL ? shape->site + 1 : 0;
+}
+
+static bale_parts lower_convex_distance(bale_swarm_lowering *s, const bale_node *node)
+{
+    bale_builder *b = s->builder;
+    bale_value inputs[BALE_GJK_INPUTS];
+    bale_value centres[2][3];
+    uint64_t hulls = 0;
+    for (size_t i = 0; i < 2; i++)
+        hulls |= (uint64_t)describe_shape(s, bale_shape_behind(s->syntax, &s->syntax->nodes[node->arguments[i]]),
+                                          centres[i], inputs + BALE_GJK_HALF_SIDES + 3 * i)
+                 << 32 * i;
+    bale_value placing[BALE_MAX_INPUTS];
+    for (uint32_t k = 0; k < BALE_GJK_POSITION; k++)
+        placing[k] = inputs[k] = bale_build_load(b, BALE_COLUMN_HEADING + k);
+    for (uint32_t k = 0; k < 3; k++) {
+        placing[BALE_GJK_POSITION + k] =
+            bale_build(b, SUBTRACT, bale_build_load(b, BALE_COLUMN_POSITION + k), centres[1][k]);
+        placing[BALE_GJK_POSITION + 3 + k] = centres[0][k];
+    }
+    bale_build_apply(b, BALE_OP_TO_WORLD, placing, inputs + BALE_GJK_POSITION);
+    bale_value distance = 0;
+    bale_build_query(b, BALE_OP_CONVEX_DISTANCE, hulls, inputs, BALE_GJK_INPUTS, &distance, 1);
+    return spread(distance);
+}
+
 static bale_parts lower_sees(bale_swarm_lowering *s, const bale_node *node)
 {
     bale_value inputs[BALE_MAX_INPUTS];
@@ -213,6 +260,7 @@ static bale_parts lower_node(bale_swarm_lowering *s, const bale_node *node)
 #undef SAME_NAME
     case BALE_WORD_SUPPORT:
     case BALE_WORD_SIGNED_DISTANCE: return lower_shape_query(s, node);
+    case BALE_WORD_CONVEX_DISTANCE: return lower_convex_distance(s, node);
     case BALE_WORD_SEES: return lower_sees(s, node);
     case BALE_WORD_RANDOM_POINT: return (node->solid ? bale_lower_data : random_point)(s, node);
     case BALE_WORD_RANDOM_DIRECTION: return random_direction(b, node->site);

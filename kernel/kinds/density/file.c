@@ -43,6 +43,7 @@ void bale_report_density_file(bale_report *report, const bale_file_info *info)
     bale_report_list(report, "fields", info->fields);
     bale_report_numbers(report, "voxels",
                         (double[]){(double)info->voxels[0], (double)info->voxels[1], (double)info->voxels[2]}, 3);
+    bale_report_numbers(report, "corner", info->corner, 3);
     bale_report_number(report, "voxel_size", info->voxel_size);
     bale_report_number(report, "total", info->length);
     if (!info->points) {

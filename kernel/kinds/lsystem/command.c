@@ -182,12 +182,9 @@ bale_status bale_fractal_command(const bale_options *arguments, bale_console *co
                                         .growth = arguments->growth};
     bale_take_selection(&options.fractal, arguments);
     options.fractal.may_estimate = !bale_is_given(arguments, "support") && !arguments->growth;
-    bale_grammar_options reading = arguments->reading;
-    reading.parameters = common->swarm.parameters;
-    reading.parameter_count = common->swarm.parameter_count;
 
     bale_grammar *grammar = NULL;
-    bale_status status = console->agree(bale_grammar_load(arguments->input, &reading, &grammar));
+    bale_status status = console->agree(bale_load_grammar(arguments, &grammar));
     for (size_t i = 0; status == BALE_OK && bale_grammar_warning(grammar, i); i++)
         options.warn(options.context, bale_grammar_warning(grammar, i));
     if (status == BALE_OK)

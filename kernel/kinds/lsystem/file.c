@@ -64,7 +64,19 @@ static uint64_t entry_of(const bale_part *part, list which)
     return all[which];
 }
 
-/* Each part is a time step. VTK takes the offsets of cells for vertices, lines, polygons and strips. */
+/* VTK takes them for vertices, lines, polygons and strips. */
+static void put_cell_offsets(bale_h5 *h5, const bale_division *division, const char *path, list of_lines,
+                             list of_polygons, uint64_t first, uint64_t *entries)
+{
+    entries[1] = entries[2] = first;
+    for (size_t i = 1; i < division->count; i++) {
+        entries[4 * i + 1] = entries[4 * i - 3] + entry_of(&division->parts[i - 1], of_lines);
+        entries[4 * i + 2] = entries[4 * i - 2] + entry_of(&division->parts[i - 1], of_polygons);
+    }
+    bale_h5_put_array(h5, path, H5T_NATIVE_INT64, (bale_dims){2, {division->count, 4}}, entries);
+}
+
+/* Each part is a time step. */
 static void put_steps(bale_h5 *h5, const bale_file_info *info, const bale_division *division)
 {
     const size_t count = division->count;
@@ -76,15 +88,8 @@ static void put_steps(bale_h5 *h5, const bale_file_info *info, const bale_divisi
     bale_h5_set(h5, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 1, &count);
     bale_h5_put_constant(h5, "/VTKHDF/Steps/NumberOfParts", H5T_NATIVE_INT64, by_step, &(int64_t){1});
     bale_put_ids(h5, "/VTKHDF/Steps/PartOffsets", (int64_t)count, 0);
-    for (int of_points = 0; of_points < 2; of_points++) {
-        entries[1] = entries[2] = of_points ? 0 : bale_offset_padding(info);
-        for (size_t i = 4; i < 4 * count; i++)
-            entries[i] = entries[i - 4] + (i % 4 % 3 ? entry_of(&division->parts[i / 4 - 1],
-                                                                (i % 4 == 1 ? LINES : POLYGONS) + (list)of_points)
-                                                     : 0);
-        bale_h5_put_array(h5, of_points ? "/VTKHDF/Steps/ConnectivityIdOffsets" : "/VTKHDF/Steps/CellOffsets",
-                          H5T_NATIVE_INT64, (bale_dims){2, {count, 4}}, entries);
-    }
+    put_cell_offsets(h5, division, "/VTKHDF/Steps/CellOffsets", LINES, POLYGONS, bale_offset_padding(info), entries);
+    put_cell_offsets(h5, division, "/VTKHDF/Steps/ConnectivityIdOffsets", LINES + 1, POLYGONS + 1, 0, entries);
     static const char *const groups[] = {"/VTKHDF/Steps/PointDataOffsets", "/VTKHDF/Steps/CellDataOffsets"};
     bale_h5_put_group(h5, groups[0]);
     bale_h5_put_group(h5, groups[1]);

@@ -51,6 +51,6 @@ bale_status bale_copy_fractal(bale_output *output, const char *path, const bale_
 bale_status bale_merge_fractal(bale_output *output, const bale_shards *shards, bale_file_info *whole);
 bale_status bale_export_stored_fractal(const char *path, const bale_file_info *info, const char *output,
                                        const bale_export_options *options, bale_scene_writer *write);
-bale_status bale_write_fractal_view(const char *source, bale_file_info *info, const char *path, bool force);
+bale_status bale_write_fractal_view(const char *source, bale_file_info *info, const char *output, bool force);
 
 #endif

@@ -135,10 +135,11 @@ static bale_status select_into(source *s, const bale_drawing_tasks *tasks, size_
     return bale_selector_close(&selector, status, (double[6]){0});
 }
 
-static bale_status draw_into(source *s, const bale_drawing_tasks *tasks, size_t task, bale_fractal_sink sink)
+static bale_status draw_into(source *s, bool is_task, size_t task, bale_fractal_sink sink)
 {
-    sink.index = tasks && selects(&tasks->selection);
-    if (tasks)
+    const bale_drawing_tasks *tasks = &s->tasks;
+    sink.index = is_task && selects(&tasks->selection);
+    if (is_task)
         return sink.index ? select_into(s, tasks, task, &sink)
                           : bale_draw_task(tasks, task, &(bale_drawing_reader){.sink = sink});
     if (!s->info)
@@ -147,25 +148,25 @@ static bale_status draw_into(source *s, const bale_drawing_tasks *tasks, size_t 
     return sink.index ? select_into(s, NULL, 0, &sink) : replay(s, &sink);
 }
 
-/* One task, or with none the whole. */
-static bale_status gather(const bale_scene *scene, const bale_drawing_tasks *tasks, size_t task, bale_row_reader reader)
+/* One task, or the whole. */
+static bale_status gather(const bale_scene *scene, bool is_task, size_t task, bale_row_reader reader)
 {
     gatherer g = {scene, reader, BALE_LINES, calloc(2, scene->width * sizeof(double)), .room = 2};
     if (!g.numbers)
         return bale_out_of_memory();
     g.numbers[BALE_CELL_IN_ROW] = -1;
-    bale_status status = draw_into(scene->source, tasks, task, (bale_fractal_sink){&g, .take = take_piece});
+    bale_status status = draw_into(scene->source, is_task, task, (bale_fractal_sink){&g, .take = take_piece});
     if (status == BALE_OK)
         status = flush_rows(&g);
     free(g.numbers);
     return status;
 }
 
-static bale_status play(const bale_scene *scene, bale_row_reader reader) { return gather(scene, NULL, 0, reader); }
+static bale_status play(const bale_scene *scene, bale_row_reader reader) { return gather(scene, false, 0, reader); }
 
 static bale_status play_part(const bale_scene *scene, size_t part, bale_row_reader reader)
 {
-    return gather(scene, &((const source *)scene->source)->tasks, part, reader);
+    return gather(scene, true, part, reader);
 }
 
 static bale_status plan_tasks(source *s, double detail, double most)

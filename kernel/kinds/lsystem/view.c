@@ -97,7 +97,7 @@ static bale_status write_steps(const bale_scene *scene, const char *output, cons
                              options->force);
 }
 
-bale_status bale_write_fractal_view(const char *source, bale_file_info *info, const char *path, bool force)
+bale_status bale_write_fractal_view(const char *source, bale_file_info *info, const char *output, bool force)
 {
     if (!info->complete || info->points == 0)
         return bale_fail(BALE_EFILE, "%s has nothing to view: %s", source,
@@ -105,13 +105,13 @@ bale_status bale_write_fractal_view(const char *source, bale_file_info *info, co
     if (info->parts < 1 || info->parts > BALE_MAX_MERGED_PARTS)
         return bale_fail(BALE_EFILE, "%s is damaged: it cannot have so many parts", source);
     if (info->growth)
-        return bale_export_stored_fractal(source, info, path, &(bale_export_options){.force = force}, write_steps);
+        return bale_export_stored_fractal(source, info, output, &(bale_export_options){.force = force}, write_steps);
     const size_t parts = (size_t)info->parts;
     const fractal_view view = {info, calloc(4 * parts + 1, sizeof(int64_t)), calloc(4 * parts + 1, sizeof(int64_t)),
                                calloc(2 * parts + 1, sizeof(bale_h5_span))};
     bale_status status = view.cells && view.points && view.spans ? read_counts(&view, source) : bale_out_of_memory();
     if (status == BALE_OK)
-        status = bale_write_view_file(NULL, source, path, put_view, &view);
+        status = bale_write_view_file(NULL, source, output, put_view, &view);
     free(view.cells);
     free(view.points);
     free(view.spans);

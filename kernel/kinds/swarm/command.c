@@ -227,7 +227,7 @@ static bale_status check_picture(const bale_model *model, const bale_options *op
 bale_status bale_swarm_command(const bale_options *options, bale_console *console)
 {
     bale_model *model = NULL;
-    bale_status status = console->agree(bale_model_load(options->input, &model));
+    bale_status status = console->agree(bale_load_model(options, &model));
     for (size_t i = 0; status == BALE_OK && bale_model_warning(model, i); i++)
         bale_show_warning(console, bale_model_warning(model, i));
     if (status == BALE_OK)

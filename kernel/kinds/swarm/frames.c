@@ -25,7 +25,7 @@ void bale_finalizer_free(bale_finalizer *finalizer)
 
 bale_frame bale_frame_at(const bale_plan *plan, int64_t index)
 {
-    const int64_t step = bale_step_of_frame(plan->steps, plan->every, index);
+    const int64_t step = plan->first_step + bale_step_of_frame(plan->steps, plan->every, index);
     return (bale_frame){.index = index, .step = step, .time = bale_time_at(step, plan->timestep)};
 }
 

@@ -289,6 +289,21 @@ bale_status bale_job_plan(bale_swarm_job *job, const bale_model *model, const ba
     return BALE_OK;
 }
 
+bale_status bale_job_plan_frame(bale_swarm_job *job, const bale_swarm *swarm, const bale_run_options *options)
+{
+    *job = (bale_swarm_job){options, swarm->binding.syntax, .binding = swarm->binding, .plan.first_step = swarm->step};
+    job->binding.steps = 0;
+    job->binding.every = 1;
+    job->binding.starts.table = NULL; /* which was the caller's */
+    BALE_TRY(plan_fields(job, job->syntax, &(bale_swarm_options){0}));
+    for (size_t i = DEFAULT_FIELDS; i < job->plan.field_count; i++) /* that the swarm keeps it */
+        BALE_TRY(bale_swarm_read(swarm, job->plan.fields[i].name, 0, 0, &(double){0}));
+    BALE_TRY(plan_counts(job));
+    BALE_TRY(check_inputs(job));
+    BALE_TRY(bale_job_take_share(job, bale_sole_share));
+    return bale_job_check_room(job, false, true);
+}
+
 void bale_job_free(bale_swarm_job *job)
 {
     bale_binding_free(&job->binding);

@@ -29,6 +29,9 @@ typedef struct {
 bale_status bale_job_plan(bale_swarm_job *job, const bale_model *model, const bale_run_options *options);
 void bale_job_free(bale_swarm_job *job);
 
+/* For one frame of a swarm, whose binding the job only borrows. So it is not to be freed. */
+bale_status bale_job_plan_frame(bale_swarm_job *job, const bale_swarm *swarm, const bale_run_options *options);
+
 /* Plans another shard of the same run. */
 bale_status bale_job_take_share(bale_swarm_job *job, bale_share share);
 

@@ -27,10 +27,10 @@ static void read_fields(bale_stored_swarm *stored)
 
 bale_status bale_stored_swarm_open(bale_stored_swarm *stored, const char *path, const bale_file_info *info)
 {
-    *stored =
-        (bale_stored_swarm){.info = info,
-                            .plan = {info->turtles, info->steps, info->every, info->frames, info->kept, info->parts,
-                                     .timestep = info->timestep, .precision = info->precision, .store = info->store}};
+    *stored = (bale_stored_swarm){.info = info,
+                                  .plan = {info->turtles, info->steps, info->every, info->frames, info->kept,
+                                           info->parts, .timestep = info->timestep, .precision = info->precision,
+                                           .store = info->store, .first_step = (int64_t)info->first_step}};
     bale_h5 *h5 = &stored->h5;
     BALE_TRY(bale_h5_open(h5, path));
     bale_h5_require(
@@ -39,6 +39,7 @@ bale_status bale_stored_swarm_open(bale_stored_swarm *stored, const char *path, 
             (info->complete ? info->frames == info->planned_frames : info->frames <= info->planned_frames) &&
             info->planned_frames - 1 == bale_last_frame(info->steps, info->every),
         "planned_frames");
+    bale_h5_require(h5, info->first_step <= (uint64_t)INT64_MAX - (uint64_t)BALE_MAX(info->steps, 0), "first_step");
     bale_h5_require(h5, info->kept >= 0 && info->kept <= info->turtles && (info->kept > 0) == (info->parts > 0),
                     "kept");
     stored->names = bale_h5_allocate(h5, BALE_MAX_FIELDS + BALE_MAX_STATISTICS, sizeof *stored->names);

@@ -29,6 +29,7 @@ static const bale_attribute attributes[] = {
     BALE_ATTRIBUTE(running, WORD, BALE_AT_THE_END | BALE_SINCE_FORMAT_2, NULL),
     BALE_ATTRIBUTE(strays, WORD, BALE_AT_THE_END | BALE_SINCE_FORMAT_2, NULL),
     BALE_ATTRIBUTE(left_flow, WORD, BALE_AT_THE_END | BALE_UNLESS_ZERO, NULL),
+    BALE_ATTRIBUTE(first_step, WORD, BALE_UNLESS_ZERO, NULL),
     {0},
 };
 
@@ -59,6 +60,8 @@ void bale_report_swarm_file(bale_report *report, const bale_file_info *info)
     bale_report_count(report, "parts", (uint64_t)info->parts);
     bale_report_list(report, "fields", info->fields);
     bale_report_list(report, "statistics", info->statistics);
+    if (info->first_step)
+        bale_report_count(report, "first_step", info->first_step);
     bale_report_count(report, "steps", (uint64_t)info->steps);
     bale_report_every(report, info->every);
     bale_report_number(report, "timestep", info->timestep);

@@ -124,6 +124,7 @@ typedef enum {
     X(SUPPORT, "support", FUNCTION, "bv:v sv:v hv:v") \
     X(SIGNED_DISTANCE, "signed_distance", FUNCTION, "pv:n") \
     X(SEES, "sees", SENSE, "vd:n") \
+    X(CONVEX_DISTANCE, "convex_distance", SENSE, "bb:n bs:n bh:n sb:n ss:n sh:n hb:n hs:n hh:n") \
     X(PLANE, "plane", SHAPE, "vv:p") \
     X(BOX, "box", SHAPE, "vv:b") \
     X(SPHERE, "sphere", SHAPE, "vn:s") \

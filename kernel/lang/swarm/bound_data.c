@@ -45,7 +45,7 @@ bale_status bale_refuse_index(const bale_syntax *syntax, const bale_node *node, 
     const char *what = is_column ? "column" : "row";
     bale_phrase who = {"this"};
     if (id)
-        snprintf(who.text, sizeof who.text, "turtle %" PRIu64, *id);
+        snprintf(who.text, sizeof who.text, "%s %" PRIu64, syntax->kernel_length ? "the kernel's row" : "turtle", *id);
     return bale_source_fail(&syntax->source, node->at, "%s reads %s %.9g of '%.*s', whose %ss go from 0 to %zu",
                             who.text, what, index, BALE_SPAN_TEXT(&syntax->source, node->at), what,
                             (is_column ? table->columns : table->rows) - 1);

@@ -146,13 +146,16 @@ static bale_status check_assignment(bale_checker *checker, bale_statement *state
     const bale_source *source = checker->source;
     const bale_span at = statement->at;
     bale_symbol *symbol = bale_look_up(checker, at);
-    if (!symbol && bale_find_word(source, at, false) != BALE_WORD_COUNT)
+    const bool in_kernel = checker->syntax->kernel_length > 0;
+    if (!symbol && !in_kernel && bale_find_word(source, at, false) != BALE_WORD_COUNT)
         return bale_source_fail(source, at, "'%.*s' cannot be assigned; commands such as goto and face move a turtle",
                                 BALE_SPAN_TEXT(source, at));
     if (!symbol)
         return bale_unknown_name(checker, at);
     if (symbol->kind == BALE_DO_PARAM)
-        return bale_source_fail(source, at, "'%s' is a param, which cannot change; make it a var", symbol->name);
+        return bale_source_fail(source, at, "'%s' is %s", symbol->name,
+                                in_kernel ? "given as one value, but only an array can be assigned to"
+                                          : "a param, which cannot change; make it a var");
     const char type = checker->syntax->nodes[symbol->node].type;
     if (!bale_is_value_type(type))
         return bale_source_fail(source, at, "'%s' is %s, which cannot change", symbol->name,

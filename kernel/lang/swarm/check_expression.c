@@ -42,13 +42,17 @@ bale_status bale_unknown_name(const bale_checker *checker, bale_span name)
 {
     const bale_source *source = checker->source;
     const char *reason = why_out_of_scope(checker, name);
-    if (!reason && bale_find_word(source, name, true) != BALE_WORD_COUNT)
+    const bool in_kernel = checker->syntax->kernel_length > 0;
+    if (!reason && !in_kernel && bale_find_word(source, name, true) != BALE_WORD_COUNT)
         reason = "is a function, and needs parentheses";
     if (reason)
         return bale_source_fail(source, name, "'%.*s' %s", BALE_SPAN_TEXT(source, name), reason);
     bale_spelling spelling = bale_spelling_of(source->text + name.offset, name.length);
     for (uint32_t i = checker->visible_count; i-- > 0;)
         bale_spelling_offer(&spelling, checker->syntax->symbols[checker->visible[i]].name);
+    if (in_kernel)
+        return bale_source_fail(source, name, "no argument is called '%.*s'%s", BALE_SPAN_TEXT(source, name),
+                                bale_spelling_hint(&spelling).text);
     bale_offer_words(&spelling, false);
     return bale_source_fail(source, name, "unknown name '%.*s'%s", BALE_SPAN_TEXT(source, name),
                             bale_word_hint(source, name, BALE_AS_NAME, &spelling).text);
@@ -136,6 +140,10 @@ static bale_status wrong_types(const bale_checker *checker, const bale_node *nod
         return bale_source_fail(checker->source, node->at,
                                 "'inside' takes a shape and a vector, but was given %s and %s",
                                 bale_type_name(given[0]), bale_type_name(given[1]));
+    if (node->word == BALE_WORD_CONVEX_DISTANCE)
+        return bale_source_fail(checker->source, node->at,
+                                "'convex_distance' takes two boxes, spheres or hulls, but was given %s and %s",
+                                bale_type_name(given[0]), bale_type_name(given[1]));
     if (bale_shape_type(node->word) == 'l')
         return bale_source_fail(checker->source, node->at, "a hull's vertex must be a vector, but this is %s",
                                 bale_type_name(*given));
@@ -167,6 +175,11 @@ static bale_status check_timing(const bale_checker *checker, bale_node *node, co
     const bale_word_info *info = &bale_words[node->word];
     if (node->word == BALE_WORD_HULL && node->varies)
         return bale_source_fail(checker->source, node->at, "a hull's vertices may use only numbers and params");
+    if (checker->syntax->kernel_length && info->kind == BALE_STATE && node->word != BALE_WORD_ID)
+        return bale_unknown_name(checker, node->at);
+    if (checker->syntax->kernel_length && info->kind == BALE_SENSE)
+        return bale_source_fail(checker->source, node->at, "'%s' needs a turtle, and a kernel has none",
+                                info->spelling);
     const bool asks_data = bale_is_one_of(*given, "hSCmfg") && node->word != BALE_WORD_ROWS;
     if (info->kind != BALE_STATE && info->kind != BALE_RANDOM && info->kind != BALE_SENSE && !asks_data)
         return BALE_OK;

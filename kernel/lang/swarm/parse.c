@@ -345,16 +345,37 @@ static bale_status apply_setting(bale_parser *parser, const bale_statement *stat
     return BALE_OK;
 }
 
+static bool is_at_assignment(const bale_parser *parser)
+{
+    const bale_token *first = parser->token;
+    return first->kind == BALE_TOKEN_NAME &&
+           (bale_token_is(parser, first + 1, "=") || compound_operator(first + 1) != BALE_WORD_COUNT);
+}
+
+static bale_status refuse_in_kernel(const bale_parser *parser, const keyword *word)
+{
+    const bale_span at = parser->token->at;
+    const bale_statement_kind kind = word->kind;
+    const bool is_allowed = kind == BALE_DO_SHAPE || kind == BALE_DO_DATA ||
+                            (kind >= BALE_DO_DEF && kind <= BALE_DO_CALL) ||
+                            bale_spells(parser->source, at, "angles") || bale_spells(parser->source, at, "seed");
+    if (is_allowed || at.offset >= parser->syntax->kernel_length)
+        return BALE_OK;
+    return bale_source_fail(parser->source, at,
+                            "'%.*s' is for a swarm; a kernel has no turtles, only its arguments and what 'let' names",
+                            BALE_SPAN_TEXT(parser->source, at));
+}
+
 /* Everything of a statement up to its block. */
 static bale_status parse_head(bale_parser *parser, const keyword *keywords, bale_statement *statement)
 {
     const bale_token *first = parser->token;
     *statement = (bale_statement){.kind = BALE_DO_ASSIGN, .signature = "*", .at = first->at};
     const keyword *word = find_keyword(parser, keywords);
-    if (first->kind != BALE_TOKEN_NAME ||
-        (!bale_token_is(parser, first + 1, "=") && compound_operator(first + 1) == BALE_WORD_COUNT)) {
+    if (!is_at_assignment(parser)) {
         if (!word)
             return unknown_keyword(parser, keywords);
+        BALE_TRY(refuse_in_kernel(parser, word));
         statement->kind = word->kind;
         statement->signature = word->signature;
         statement->reversed = word->reversed;
@@ -422,14 +443,43 @@ static bale_status look_ahead(bale_parser *parser)
     return BALE_OK;
 }
 
+static bool is_in_kernel(const bale_parser *parser)
+{
+    return parser->token->at.offset < parser->syntax->kernel_length && parser->token->kind != BALE_TOKEN_END;
+}
+
+static bool is_at_kernel_statement(const bale_parser *parser)
+{
+    return is_in_kernel(parser) && (is_at_assignment(parser) || !find_keyword(parser, outer_keywords));
+}
+
+/* Those up to the next declaration make a step block. */
+static bale_status parse_kernel_statements(bale_parser *parser)
+{
+    uint32_t index = 0;
+    BALE_TRY(bale_open_statement(parser, (bale_statement){BALE_DO_STEP, parser->token->at, .signature = ""}, &index));
+    for (; is_at_kernel_statement(parser); skip_separators(parser))
+        BALE_TRY(parse_statement(parser, inner_keywords));
+    bale_close_statement(parser, index);
+    return BALE_OK;
+}
+
 static bale_status parse_model(bale_parser *parser)
 {
     BALE_TRY(look_ahead(parser));
     skip_separators(parser);
     if (parser->token->kind == BALE_TOKEN_END)
-        return bale_source_fail(parser->source, (bale_span){0}, "the model is empty; try  step { fd 1; lt 10 }");
-    for (; parser->token->kind != BALE_TOKEN_END; skip_separators(parser))
+        return bale_source_fail(parser->source, (bale_span){0}, "%s",
+                                parser->syntax->kernel_length ? "the kernel is empty; try  x += dt * v"
+                                                              : "the model is empty; try  step { fd 1; lt 10 }");
+    const bale_token *first = parser->token;
+    while (is_in_kernel(parser))
+        parser->token++;
+    for (skip_separators(parser); parser->token->kind != BALE_TOKEN_END; skip_separators(parser))
         BALE_TRY(parse_statement(parser, outer_keywords));
+    for (parser->token = first; is_in_kernel(parser); skip_separators(parser)) /* after its arguments' declarations */
+        BALE_TRY(is_at_kernel_statement(parser) ? parse_kernel_statements(parser)
+                                                : parse_statement(parser, outer_keywords));
     for (uint32_t i = 0; i < parser->syntax->node_count; i++) {
         bale_node *node = &parser->syntax->nodes[i];
         if (node->site >= BALE_SITE_OF_STATISTIC)
@@ -438,7 +488,7 @@ static bale_status parse_model(bale_parser *parser)
     return BALE_OK;
 }
 
-bale_status bale_syntax_parse(bale_syntax *syntax, const bale_model_data *data, size_t data_count)
+bale_status bale_parse_swarm(bale_syntax *syntax, const bale_model_data *data, size_t data_count)
 {
     bale_token *tokens = NULL;
     bale_status status = bale_tokenize(&syntax->source, &tokens);
@@ -450,5 +500,11 @@ bale_status bale_syntax_parse(bale_syntax *syntax, const bale_model_data *data, 
     free((void *)parser.wall_blocks);
     free(parser.definitions);
     free(tokens);
-    return status == BALE_OK ? bale_check_swarm(syntax) : status;
+    return status;
+}
+
+bale_status bale_syntax_parse(bale_syntax *syntax, const bale_model_data *data, size_t data_count)
+{
+    BALE_TRY(bale_parse_swarm(syntax, data, data_count));
+    return bale_check_swarm(syntax);
 }

@@ -57,6 +57,14 @@ const bale_symbol *bale_syntax_find_symbol(const bale_syntax *syntax, bale_state
     return NULL;
 }
 
+const bale_symbol *bale_syntax_nth_symbol(const bale_syntax *syntax, bale_statement_kind kind, size_t index)
+{
+    for (uint32_t i = 0; i < syntax->symbol_count; i++)
+        if (syntax->symbols[i].kind == kind && index-- == 0)
+            return &syntax->symbols[i];
+    return NULL;
+}
+
 void bale_syntax_offer_symbols(const bale_syntax *syntax, bale_statement_kind kind, bale_spelling *spelling)
 {
     for (uint32_t i = 0; i < syntax->symbol_count; i++)

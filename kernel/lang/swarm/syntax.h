@@ -185,13 +185,16 @@ typedef struct {
     bool advects, says_stop; /* either can stop turtles */
     bool stops, wraps;
     bool may_skip_walls; /* whether a goto or a wrap can put a turtle on the wrong side of a wall */
+    /* Of a kernel, where its own text ends; or 0. Its statements stand outside any block. */
+    uint32_t kernel_length;
 } bale_syntax;
 
-/* Parses and checks syntax->source. The rest must be zero. */
+/* Parses and checks syntax->source. The rest must be zero, but for kernel_length. */
 bale_status bale_syntax_parse(bale_syntax *syntax, const bale_model_data *data, size_t data_count);
 void bale_syntax_free(bale_syntax *syntax);
 
-/* The second half of bale_syntax_parse. */
+/* The two halves of bale_syntax_parse. */
+bale_status bale_parse_swarm(bale_syntax *syntax, const bale_model_data *data, size_t data_count);
 bale_status bale_check_swarm(bale_syntax *syntax);
 
 /* Whether a value is a whole number from `least` on, give or take rounding. */
@@ -213,6 +216,7 @@ bool bale_expression_uses(const bale_syntax *syntax, bale_expression expression,
 
 /* The symbol of that kind and name, or NULL. */
 const bale_symbol *bale_syntax_find_symbol(const bale_syntax *syntax, bale_statement_kind kind, const char *name);
+const bale_symbol *bale_syntax_nth_symbol(const bale_syntax *syntax, bale_statement_kind kind, size_t index);
 void bale_syntax_offer_symbols(const bale_syntax *syntax, bale_statement_kind kind, bale_spelling *spelling);
 
 /* The statistic that a span names, or NULL. Statistics have names of their own, which hide no others. */

@@ -439,11 +439,11 @@ BALE_INLINE void pack_turtles(run r, const vreal *turtle, unsigned lanes, real *
     const vpacking how = v_packing(lanes);
     BALE_UNROLL
     for (size_t k = 0; k < BALE_WIDTH; k++, to += stride)
-        v_store_first(to, v_pack(turtle[k], how), room);
+        v_replace_first(to, room, v_pack(turtle[k], how));
     BALE_UNROLL
     for (size_t k = BALE_WIDTH; k <= BALE_ELASTICITY; k++) {
         if (columns->has[k]) {
-            v_store_first(to, v_pack(turtle[k], how), room);
+            v_replace_first(to, room, v_pack(turtle[k], how));
             to += stride;
         }
     }

@@ -209,11 +209,12 @@ static bale_status cut_tasks(const estimate *e)
     if (e->finished_count > 0)
         qsort(e->finished, e->finished_count, sizeof *e->finished, by_unit);
     double weight = 0;
-    for (size_t i = 0; i < e->finished_count; weight += e->finished[i++].weight) {
+    for (size_t i = 0; i < e->finished_count; i++) {
         if (weight >= POINTS_PER_TASK && e->finished[i].unit > tasks->cuts[tasks->count]) {
             tasks->cuts[++tasks->count] = e->finished[i].unit;
             weight = 0;
         }
+        weight += e->finished[i].weight;
     }
     tasks->cuts[++tasks->count] = UINT64_MAX;
     return BALE_OK;
@@ -356,6 +357,20 @@ static bale_status take_as_segment(pruner *p, const frame *at, const bale_graph_
     return p->reader->take_segment(p->reader->sink.context, &segment);
 }
 
+/* Without a detail, the next item's lines and its polygons are each placed whole if they are a block. */
+static bale_status take_blocks(pruner *p, const frame *at, const bool wants[2], bool is_ours, bool inner[2])
+{
+    const bale_graph_node *node = &p->graph->nodes[*at->next];
+    const bool is_small[] = {node->block > 0, bale_is_polygon_group(p->graph, node)};
+    for (size_t polygons = 0; polygons < 2; polygons++) {
+        inner[polygons] = wants[polygons] && (p->reader->take_segment || !is_small[polygons]);
+        if (wants[polygons] && !inner[polygons] && is_ours)
+            BALE_TRY(polygons ? add_pending(p, true, at->polygons, node->polygons)
+                              : add_pending(p, false, at->state.segments, node->summary.segments));
+    }
+    return BALE_OK;
+}
+
 /* Takes what it can of the next item, and leaves in `inner` what is still wanted of it. */
 static bale_status visit(pruner *p, const frame *at, bool inner[2], bool *is_in_view)
 {
@@ -385,14 +400,7 @@ static bale_status visit(pruner *p, const frame *at, bool inner[2], bool *is_in_
         *is_in_view = bale_bounds_hold(&selection->window, subtree.box.low, 0) &&
                       bale_bounds_hold(&selection->window, subtree.box.high, 0);
     }
-    const bool is_small[] = {node->block > 0, bale_is_polygon_group(p->graph, node)};
-    for (size_t polygons = 0; polygons < 2; polygons++) {
-        inner[polygons] = wants[polygons] && (reader->take_segment || !is_small[polygons]);
-        if (wants[polygons] && !inner[polygons] && is_ours)
-            BALE_TRY(polygons ? add_pending(p, true, at->polygons, node->polygons)
-                              : add_pending(p, false, at->state.segments, node->summary.segments));
-    }
-    return BALE_OK;
+    return take_blocks(p, at, wants, is_ours, inner);
 }
 
 static void pass(const pruner *p, frame *at, uint32_t item)

@@ -77,8 +77,6 @@ static size_t lay_out(bale_machine *machine)
         if (kind == BALE_REGISTER_TABLE)
             machine->view.registers[i] =
                 table_of(machine->binding, (size_t)machine->binding->values[program->registers[i].value]);
-        if (kind == BALE_REGISTER_BOUND)
-            machine->kernels->fill(data, machine->binding->values[program->registers[i].value]);
     }
     for (uint32_t i = 0; i < second_count; i++) {
         const bool has_lanes = bale_has_lanes(&program->registers[i]);
@@ -96,9 +94,14 @@ static double memory_needed(const bale_binding *binding)
     return (double)lay_out(&(bale_machine){.binding = binding, .program = &binding->program->program});
 }
 
-static void bound_uniform_draws(const bale_machine *machine)
+/* It also bounds the uniform draws. */
+void bale_machine_take_values(const bale_machine *machine)
 {
     const bale_program *program = machine->program;
+    for (uint32_t i = program->column_count; i < program->register_count; i++)
+        if (program->registers[i].kind == BALE_REGISTER_BOUND && !machine->view.registers[i].wrap)
+            machine->kernels->fill(machine->view.registers[i].data,
+                                   machine->binding->values[program->registers[i].value]);
     for (const bale_instruction *draw = program->code; draw < program->code + program->code_count; draw++) {
         if (draw->opcode != BALE_OP_DRAW || draw->variate != BALE_UNIFORM || machine->values_differ)
             continue;
@@ -169,7 +172,7 @@ static bale_status init(void *engine, const bale_binding *binding, const bale_ce
     for (uint32_t column = BALE_COLUMN_VARS; column < machine->program->column_count; column++)
         if (machine->program->hit_use[column].used)
             machine->packing->vars[machine->packing->var_count++] = column;
-    bound_uniform_draws(machine);
+    bale_machine_take_values(machine);
     list_changing_columns(machine);
     return BALE_OK;
 }

@@ -77,6 +77,9 @@ typedef struct {
 uint64_t bale_machine_run(bale_machine *machine, bale_section section, uint64_t from, uint64_t to,
                           uint64_t *accumulator);
 
+/* After the binding's values have changed. */
+void bale_machine_take_values(const bale_machine *machine);
+
 /* As in bale_engine. */
 bale_wrong_side bale_machine_check_sides(void *engine, double tolerance);
 

@@ -1,6 +1,7 @@
-/* The instructions that read tables, grids and solids. Those about solids go a turtle at a time. */
+/* The instructions that read tables, grids, hulls and solids. Those about solids go a turtle at a time. */
 #include "swarm/interpreter/execution.h"
 
+#include "geom/convex.h"
 #include "simd/stream.h"
 #include "swarm/sets/solids.h"
 
@@ -40,6 +41,17 @@ static bale_status draw_points(const bale_execution *e, const bale_instruction *
     return BALE_OK;
 }
 
+static void measure_distance(const bale_machine *machine, const bale_instruction *instruction)
+{
+    const bale_shape *hulls[2];
+    for (size_t i = 0; i < 2; i++) {
+        const uint32_t number = (uint32_t)(instruction->immediate >> 32 * i);
+        hulls[i] = number ? machine->binding->shapes[number - 1] : NULL;
+    }
+    bale_convex_kernels_for(machine->binding->backend, machine->precision)
+        ->separate(hulls, BALE_FIND_DISTANCE, machine->view.registers, instruction->operands, machine->view.count);
+}
+
 void bale_execute_query(const bale_execution *e, const bale_instruction *instruction)
 {
     bale_machine *machine = e->machine;
@@ -55,6 +67,7 @@ void bale_execute_query(const bale_execution *e, const bale_instruction *instruc
                           machine->data_kernels->sample(grid, view->registers, instruction->operands, view->count));
         break;
     }
+    case BALE_OP_CONVEX_DISTANCE: measure_distance(machine, instruction); break;
     case BALE_OP_LOCATE: locate(machine, instruction); break;
     default: bale_machine_fail(machine, draw_points(e, instruction)); break;
     }

@@ -26,7 +26,8 @@ static uint32_t next_round(const bale_swarm *swarm, const bale_block_state *bloc
 void bale_block_compact(const bale_swarm *swarm, size_t first, int64_t steps_run)
 {
     bale_block_state *block = bale_block_at(swarm, first);
-    if (block->live == 0)
+    block->round = swarm->keeps_order ? LONGEST_ROUND : block->round;
+    if (block->live == 0 || swarm->keeps_order)
         return;
     const bale_row_kernels *kernels = bale_row_kernels_of(swarm);
     uint16_t holes[BALE_LARGEST_COMPACTED_BLOCK];
@@ -60,4 +61,26 @@ void bale_swarm_reindex(const bale_swarm *swarm)
         bale_block_begin(swarm, first, BALE_MIN(swarm->size - first, swarm->binding.block_size));
         bale_block_compact(swarm, first, 0);
     }
+}
+
+/* Each swap puts one turtle in its place. */
+void bale_swarm_keep_order(bale_swarm *swarm)
+{
+    const uint64_t first_id = swarm->binding.first_id + swarm->first;
+    if (swarm->keeps_order)
+        return;
+    for (size_t slot = 0; swarm->blocks && slot < swarm->size; slot++) {
+        const size_t first = slot - slot % swarm->binding.block_size;
+        for (size_t home; (home = swarm->ids[slot] - first_id) != slot;) {
+            for (uint32_t column = 0; column < swarm->column_count; column++)
+                if (swarm->columns[column])
+                    bale_row_kernels_of(swarm)->swap(bale_swarm_cell(swarm, column, first),
+                                                     &(uint16_t){(uint16_t)(slot - first)},
+                                                     &(uint16_t){(uint16_t)(home - first)}, 1);
+            swarm->ids[slot] = swarm->ids[home];
+            swarm->ids[home] = first_id + home;
+        }
+    }
+    swarm->keeps_order = true;
+    bale_swarm_reindex(swarm);
 }

@@ -42,6 +42,15 @@ bale_status bale_find_field(const bale_syntax *syntax, const char *name, bale_fi
                                         "stopped, travelled and unwrapped");
 }
 
+bale_field bale_model_field(const bale_model *model, size_t index)
+{
+    for (size_t i = 0; model && i < BALE_COUNT_OF(built_in); i++)
+        if (!bale_syntax_find_symbol(&model->syntax, BALE_DO_VAR, built_in[i].name) && index-- == 0)
+            return (bale_field){built_in[i].name, built_in[i].width};
+    const bale_symbol *var = model ? bale_syntax_nth_symbol(&model->syntax, BALE_DO_VAR, index) : NULL;
+    return var ? (bale_field){var->name, var->width} : (bale_field){0};
+}
+
 enum { FRAME = 9, CHUNK = 256 };
 
 /* The columns of a field for up to a chunk of turtles, in their order. */
@@ -125,7 +134,7 @@ void bale_field_read(const bale_swarm *swarm, const bale_field_source *field, si
 
 /* Finds a field for a C caller, and checks the rest of the call. */
 static bale_status field_for_caller(const bale_swarm *swarm, const char *name, size_t first, size_t count,
-                                    const double *rows, bale_field_source *field)
+                                    const void *rows, bale_field_source *field)
 {
     if (!swarm || !name || !rows)
         return bale_fail(BALE_EARGUMENT, "a swarm, a field's name or its rows is a null pointer");
@@ -150,6 +159,21 @@ bale_status bale_swarm_read(const bale_swarm *swarm, const char *field, size_t f
     bale_field_source source;
     BALE_TRY(field_for_caller(swarm, field, first, count, rows, &source));
     bale_field_read(swarm, &source, first, count, BALE_F64, rows);
+    return BALE_OK;
+}
+
+bale_status bale_swarm_view(bale_swarm *swarm, const char *field, bale_vectors *columns)
+{
+    bale_field_source source;
+    BALE_TRY(field_for_caller(swarm, field, 0, 0, columns, &source));
+    if (source.width == BALE_QUATERNION_WIDTH || source.column == BALE_COLUMN_WRAPS || !swarm->columns[source.column])
+        return bale_fail(BALE_EUNSUPPORTED, "this swarm has no columns for '%s'; bale_swarm_read works it out", field);
+    bale_swarm_keep_order(swarm);
+    bale_numbers parts[3] = {{0}};
+    for (int k = 0; k < source.width; k++)
+        parts[k] = (bale_numbers){swarm->storage == BALE_F32 ? BALE_FLOATS : BALE_DOUBLES,
+                                  .column = swarm->columns[source.column + (uint32_t)k]};
+    *columns = (bale_vectors){parts[0], parts[1], parts[2]};
     return BALE_OK;
 }
 

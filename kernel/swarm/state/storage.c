@@ -197,6 +197,17 @@ bale_status bale_swarm_allocate(bale_binding *binding, bale_swarm **result)
     return status;
 }
 
+bale_status bale_swarm_restart_engines(bale_swarm *swarm)
+{
+    swarm->earlier = bale_swarm_report(swarm);
+    for (bale_worker *worker = swarm->workers; worker < swarm->workers + swarm->binding.threads; worker++) {
+        swarm->engine->free(worker->engine);
+        BALE_TRY(
+            swarm->engine->init(memset(worker->engine, 0, swarm->engine->size), &swarm->binding, &worker->cell_writer));
+    }
+    return BALE_OK;
+}
+
 void bale_swarm_restart(bale_swarm *swarm, size_t first)
 {
     const bale_binding *binding = &swarm->binding;

@@ -163,29 +163,28 @@ static bale_status add_wall(const bale_binding *binding, const bale_node *node, 
 }
 
 /* `need` says what must have its inside, or is NULL. */
-static bale_status find_set(const bale_binding *binding, bale_set_cache *cache, const bale_node *node, const char *need,
-                            const bale_set **set)
+static bale_status find_set(const bale_binding *binding, const bale_node *node, const char *need, const bale_set **set)
 {
     const bale_model_input *input = &binding->syntax->inputs[node->symbol];
     const bale_set **held = &binding->data.inputs[node->symbol].set;
     const bale_set_key key = {input, binding->precision, binding->walls.box, bale_bounds_within_walls(&binding->walls)};
-    BALE_TRY(*held ? BALE_OK : bale_take_set(cache, &key, held));
+    BALE_TRY(*held ? BALE_OK : bale_take_set(binding->sets, &key, held));
     *set = *held;
     if (need && !bale_has_inside(*set))
         return bale_fail(BALE_EARGUMENT, "%s needs a mesh with an inside, but %s %s", need, input->name, (*set)->flaw);
     return BALE_OK;
 }
 
-static bale_status give_set(const bale_binding *binding, bale_set_cache *cache, bale_wall *wall)
+static bale_status give_set(const bale_binding *binding, bale_wall *wall)
 {
     const bool holds = wall->rule.keeps_in && wall->rule.action != BALE_PASS;
-    BALE_TRY(find_set(binding, cache, bale_shape_of_wall(binding->syntax, &wall->rule),
+    BALE_TRY(find_set(binding, bale_shape_of_wall(binding->syntax, &wall->rule),
                       holds ? "a wall that keeps turtles in" : NULL, &wall->set));
     wall->size = wall->set->size;
     return bale_round_wall(wall, binding->precision);
 }
 
-static bale_status bind_walls(bale_binding *binding, bale_set_cache *sets)
+static bale_status bind_walls(bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
     bale_walls *walls = &binding->walls;
@@ -196,7 +195,7 @@ static bale_status bind_walls(bale_binding *binding, bale_set_cache *sets)
         bale_find_periodic_box(walls, binding->precision);
     for (uint32_t i = 0; i < syntax->wall_count; i++)
         BALE_TRY(at_wall(syntax, i,
-                         bale_is_set(&walls->of[i]) ? give_set(binding, sets, &walls->of[i])
+                         bale_is_set(&walls->of[i]) ? give_set(binding, &walls->of[i])
                                                     : bale_add_images(walls, i, binding->precision)));
     BALE_TRY(bale_seal_walls(walls->of, walls->count, binding->precision));
     for (uint32_t i = 0; i < syntax->wall_count; i++)
@@ -206,7 +205,7 @@ static bale_status bind_walls(bale_binding *binding, bale_set_cache *sets)
 }
 
 /* An open mesh takes no room from it, but of one that crosses itself that cannot be told. */
-static bale_status make_free_space(const bale_binding *binding, bale_set_cache *sets, bale_solid *solid)
+static bale_status make_free_space(const bale_binding *binding, bale_solid *solid)
 {
     solid->is_free = true;
     for (const bale_wall *wall = binding->walls.of; wall && wall < binding->walls.of + binding->walls.count; wall++) {
@@ -214,28 +213,27 @@ static bale_status make_free_space(const bale_binding *binding, bale_set_cache *
             continue;
         const bale_node *node = bale_shape_of_wall(binding->syntax, &wall->rule);
         const bale_set *set = NULL;
-        BALE_TRY(find_set(binding, sets, node,
-                          binding->syntax->inputs[node->symbol].mesh.is_closed ? "the free space" : NULL, &set));
+        BALE_TRY(find_set(binding, node, binding->syntax->inputs[node->symbol].mesh.is_closed ? "the free space" : NULL,
+                          &set));
         solid->set = !solid->set && wall->rule.keeps_in ? set : solid->set;
     }
     return BALE_OK;
 }
 
 /* A single shape has the images that it would as a surface to be passed. */
-static bale_status make_solid(const bale_binding *binding, bale_set_cache *sets, const bale_node *query,
-                              bale_solid *solid)
+static bale_status make_solid(const bale_binding *binding, const bale_node *query, bale_solid *solid)
 {
     const bale_node *shape = bale_shape_of(binding->syntax, query);
     if (shape->word == BALE_WORD_FREE)
-        return make_free_space(binding, sets, solid);
+        return make_free_space(binding, solid);
     if (!shape_types[shape->word].make_wall)
-        return find_set(binding, sets, shape, bale_words[query->word].spelling, &solid->set);
+        return find_set(binding, shape, bale_words[query->word].spelling, &solid->set);
     solid->walls.box = binding->walls.box;
     BALE_TRY(add_wall(binding, shape, (bale_wall_rule){.action = BALE_PASS}, &solid->walls));
     return bale_add_images(&solid->walls, 0, binding->precision);
 }
 
-static bale_status bind_solids(bale_binding *binding, bale_set_cache *sets)
+static bale_status bind_solids(bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
     binding->data.solids = calloc(syntax->solid_count + 1, sizeof *binding->data.solids);
@@ -247,14 +245,14 @@ static bale_status bind_solids(bale_binding *binding, bale_set_cache *sets)
             continue;
         bale_solid *solid = &binding->data.solids[query->solid - 1];
         if (!solid->is_free && !solid->set && solid->walls.count == 0)
-            BALE_TRY(placed(syntax, query->at, make_solid(binding, sets, query, solid)));
+            BALE_TRY(placed(syntax, query->at, make_solid(binding, query, solid)));
         if (query->word == BALE_WORD_RANDOM_POINT && !solid->volumes)
             BALE_TRY(bale_bound_solid(binding, query, solid));
     }
     return BALE_OK;
 }
 
-bale_status bale_bind_shapes(bale_binding *binding, bale_set_cache *sets)
+bale_status bale_bind_shapes(bale_binding *binding)
 {
     const bale_syntax *syntax = binding->syntax;
     binding->shapes = calloc(syntax->shape_count + 1, sizeof(bale_shape *));
@@ -271,8 +269,8 @@ bale_status bale_bind_shapes(bale_binding *binding, bale_set_cache *sets)
             status = bale_shape_check_range(*shape.for_queries, binding->precision);
         BALE_TRY(placed(syntax, node->at, status));
     }
-    BALE_TRY(bind_walls(binding, sets));
-    return bind_solids(binding, sets);
+    BALE_TRY(bind_walls(binding));
+    return bind_solids(binding);
 }
 
 void bale_free_bound_shapes(bale_binding *binding)

@@ -203,3 +203,16 @@ bale_status bale_index_obstacles(bale_walls *walls, const bale_bounds *domain)
     free(bounds);
     return status;
 }
+
+bool bale_have_same_walls(const bale_walls *a, const bale_walls *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        const bale_wall *x = &a->of[i];
+        const bale_wall *y = &b->of[i];
+        same = x->set == y->set && x->face_count == y->face_count && x->outer_radius == y->outer_radius &&
+               bale_have_same_bits((const double *)x->faces, (const double *)y->faces, 4 * x->face_count) &&
+               bale_have_same_bits(x->centre, y->centre, 3) && bale_have_same_bits(x->axis, y->axis, 3);
+    }
+    return same;
+}

@@ -22,6 +22,8 @@ bale_status bale_wall_shifted(bale_wall *wall, const bale_wall *from, const doub
 void bale_wall_free(bale_wall *wall);
 void bale_walls_free(bale_walls *walls);
 
+bool bale_have_same_walls(const bale_walls *a, const bale_walls *b);
+
 /* For other walls: the balls are about the mean of the points, and rounding comes last. */
 void bale_fit_balls(bale_wall *wall, const double (*points)[3], size_t count, bale_precision precision);
 bale_status bale_round_wall(bale_wall *wall, bale_precision precision);
