@@ -6,7 +6,7 @@
 #ifndef BALE_GEOM_CHAIN_H
 #define BALE_GEOM_CHAIN_H
 
-#include "geom/call.h"
+#include "geom/batch/call.h"
 
 enum { BALE_CHAIN_CHUNK = 256 /* links */ };
 

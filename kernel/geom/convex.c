@@ -2,7 +2,7 @@
 #include "geom/convex.h"
 
 #include "base/tasks.h"
-#include "geom/call.h"
+#include "geom/batch/call.h"
 
 #include <bale/convex.h>
 

@@ -1,7 +1,7 @@
 /* Makes and checks shapes, and builds the tree of boxes over a hull's vertices. */
 #include "geom/shape.h"
 
-#include "geom/call.h"
+#include "geom/batch/call.h"
 #include "simd/stream.h"
 
 #include <float.h>

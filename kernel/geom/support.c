@@ -1,6 +1,6 @@
 #include "geom/shape.h"
 
-#include "geom/call.h"
+#include "geom/batch/call.h"
 
 #include <math.h>
 

@@ -158,10 +158,10 @@ def test_bad_hdf5_columns_are_refused(bale, datasets, words):
 
 
 def test_the_table_sets_the_count_and_is_never_replaced(bale):
-    Path("t.csv").write_text("x\n1\n2\n")
-    assert bale.json("plan", "walk.turtle", "--init", "t.csv")["turtles"] == 2
-    assert "2 rows of t.csv" in bale("run", "walk.turtle", "--init", "t.csv", "--turtles", 3, status=2).stderr
-    assert "it is the input" in bale("run", "walk.turtle", "--init", "t.csv", "-o", "t.csv", "--force", status=1).stderr
+    Path("t.txt").write_text("x\n1\n2\n")
+    assert bale.json("plan", "walk.turtle", "--init", "t.txt")["turtles"] == 2
+    assert "2 rows of t.txt" in bale("run", "walk.turtle", "--init", "t.txt", "--turtles", 3, status=2).stderr
+    assert "it is the input" in bale("run", "walk.turtle", "--init", "t.txt", "-o", "t.txt", "--force", status=1).stderr
 
 
 def test_what_undoes_the_table_is_warned_of(bale):

@@ -180,4 +180,5 @@ def test_a_hulls_table_lies_beside_its_model(bale):
         bale("run", "models/m.turtle", "--fields", "far", "--force", "--backend", backend)
         with h5py.File("m.vtkhdf") as file:
             assert np.array_equal(file["turtles/far"][-1], POINTS)
-    assert "it is the input" in bale("run", "models/m.turtle", "-o", "models/rock.csv", "--force", status=1).stderr
+    os.link("models/rock.csv", "rock")
+    assert "it is the input" in bale("run", "models/m.turtle", "-o", "rock", "--force", status=1).stderr

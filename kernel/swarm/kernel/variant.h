@@ -5,7 +5,7 @@
 #ifndef BALE_SWARM_KERNEL_VARIANT_H
 #define BALE_SWARM_KERNEL_VARIANT_H
 
-#include "geom/call.h"
+#include "geom/batch/call.h"
 #include "swarm/interpreter/machine.h"
 
 #include <bale/kernel.h>

@@ -1,6 +1,6 @@
 #include "swarm/state/field.h"
 
-#include "geom/call.h"
+#include "geom/batch/call.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "geom/call.h"
+#include "geom/batch/call.h"
 #include "ir/instruction.h"
 
 #include <float.h>

@@ -1,5 +1,5 @@
 /* Rotations in any form. Each goes by way of its matrix, whose parts lie as a frame's do: column after column. */
-#include "geom/call.h"
+#include "geom/batch/call.h"
 
 #include <bale/frames.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "geom/call.h"
+#include "geom/batch/call.h"
 
 #include <bale/planes.h>
 

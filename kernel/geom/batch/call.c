@@ -1,5 +1,5 @@
 /* A kernel does a thousand rows in the time that a careless setup would take, so the common path here is kept short. */
-#include "geom/call.h"
+#include "geom/batch/call.h"
 
 #include "base/host.h"
 
