@@ -96,6 +96,18 @@ static bale_frames frame_of(bale_poses poses)
     return poses.frame.heading.x.kind ? poses.frame : unturned;
 }
 
+static bale_status check_frames(bale_batch batch, bale_frames frames, const char *fault)
+{
+    const bale_numbers axes[] = {BALE_AXES(frames)};
+    bool varies = false;
+    for (size_t k = 0; k < BALE_COUNT_OF(axes); k++)
+        varies |= bale_is_column(&axes[k]);
+    batch.count = varies ? batch.count : 1;
+    return bale_call_check(&(bale_call){"bale_convex_distance", batch, axes, BALE_COUNT_OF(axes), BALE_COUNT_OF(axes),
+                                        .test = {BALE_OP_NO_ROTATION, 0, fault}},
+                           &(bale_call_settings){0});
+}
+
 bale_status bale_convex_distance(bale_batch batch, const bale_shape *a, bale_poses a_poses, const bale_shape *b,
                                  bale_poses b_poses, bale_separations found)
 {
@@ -110,6 +122,8 @@ bale_status bale_convex_distance(bale_batch batch, const bale_shape *a, bale_pos
     BALE_TRY(bale_call_check(&(bale_call){__func__, batch, q.numbers, OPERANDS, DISTANCE, .outputs_optional = true,
                                           .rows_per_thread = ROWS_PER_THREAD},
                              &q.settings));
+    BALE_TRY(check_frames(batch, frames[0], "the rotation of a is not orthonormal, or it mirrors"));
+    BALE_TRY(check_frames(batch, frames[1], "the rotation of b is not orthonormal, or it mirrors"));
     for (size_t i = 0; i < 2; i++) {
         BALE_TRY(bale_shape_check_range(q.shapes[i], q.settings.precision));
         describe_shape(q.shapes[i], q.numbers + CENTRES + 3 * i, q.numbers + HALF_SIDES + 3 * i);

@@ -3,15 +3,16 @@
 
 #include "geom/columns.h"
 
-static PyObject *numpy_empty, *numpy_asarray;
+static PyObject *numpy_empty, *numpy_asarray, *numpy_array_type;
 
 bool py_import_numpy(void)
 {
     PyObject *numpy = PyImport_ImportModule("numpy");
     numpy_empty = numpy ? PyObject_GetAttrString(numpy, "empty") : NULL;
     numpy_asarray = numpy_empty ? PyObject_GetAttrString(numpy, "asarray") : NULL;
+    numpy_array_type = numpy_asarray ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
     Py_XDECREF(numpy);
-    return numpy_asarray != NULL;
+    return numpy_array_type != NULL;
 }
 
 static bool refuse(PyObject *type, const py_array *array, const char *wanted, PyObject *object, const char *attribute)
@@ -47,7 +48,6 @@ static bool read_vector(PyObject *object, py_array *array)
     return true;
 }
 
-/* NumPy's stride of 0 repeats one row. */
 static void read_columns(py_array *array, bale_numbers_kind kind)
 {
     const Py_buffer *view = &array->view;
@@ -56,8 +56,6 @@ static void read_columns(py_array *array, bale_numbers_kind kind)
     for (Py_ssize_t k = 0; k < (view->ndim == 1 ? 1 : 3); k++) {
         const char *first = (const char *)view->buf + (k ? k * view->strides[1] : 0);
         *parts[k] = (bale_numbers){kind, (int32_t)*view->strides, .column = first};
-        if (*view->strides == 0 && array->rows > 1)
-            *parts[k] = bale_same(bale_numbers_get(*parts[k], 0));
     }
 }
 
@@ -69,8 +67,9 @@ static bool read_buffer(PyObject *object, int width, py_array *array)
     array->is_read_only |= view->readonly;
     const char *format = view->format + strspn(view->format, "@=<");
     const bool is_real = strcmp(format, "f") == 0 || strcmp(format, "d") == 0;
+    const bool is_number = *format && !format[1] && strchr("fde?bBhHiIlLqQ", *format);
     const bool is_one_value = width == 3 ? view->ndim == 1 && *view->shape == 3 : view->ndim == 0;
-    if (is_one_value && *format != 'Z')
+    if (is_one_value && is_number)
         return width == 3 ? read_vector(object, array)
                           : read_number(object, &array->value.x) || refuse_type(array, object);
     if (!is_real)
@@ -87,21 +86,44 @@ static bool read_buffer(PyObject *object, int width, py_array *array)
     return true;
 }
 
-/* Anything else may have been copied on the way, so it cannot be an output. */
+/* Whole numbers in a list become doubles. */
+static PyObject *convert(PyObject *object)
+{
+    PyObject *array = PyObject_CallOneArg(numpy_asarray, object);
+    if (array && (PyList_Check(object) || PyTuple_Check(object) || PyLong_Check(object)))
+        Py_SETREF(array, PyObject_CallMethod(array, "astype", "sss", "f8", "K", "same_kind"));
+    return array;
+}
+
+static bool is_broadcast(const py_array *array) { return array->rows > 1 && *array->view.strides == 0; }
+
+/* Takes the reference. */
+static bool read_converted(PyObject *converted, PyObject *object, int width, py_array *array)
+{
+    const bool is_read = converted ? read_buffer(converted, width, array) : refuse_type(array, object);
+    Py_XDECREF(converted);
+    return is_read;
+}
+
 bool py_read_array(PyObject *object, const char *name, int width, py_array *array)
 {
     *array = (py_array){name, .rows = -1};
     if ((PyFloat_Check(object) || PyLong_Check(object)) && width != 3)
-        return read_number(object, &array->value.x);
-    if (PyObject_CheckBuffer(object))
-        return read_buffer(object, width, array);
+        return read_number(object, &array->value.x) || refuse_type(array, object);
+    const bool is_plain = (PyObject *)Py_TYPE(object) == numpy_array_type;
+    const bool is_buffer = PyObject_CheckBuffer(object);
+    if (!is_plain && is_buffer && PyObject_HasAttrString(object, "mask"))
+        return refuse(PyExc_TypeError, array, "have no mask", object, "");
+    array->is_read_only = !is_buffer; /* anything else may be copied on the way */
+    if (!read_converted(is_plain ? Py_NewRef(object) : convert(object), object, width, array))
+        return false;
+    if (!is_broadcast(array))
+        return true;
+    /* A column cannot have a stride of 0, and one value for all rows would lose the array's precision. */
+    PyObject *copy = PyObject_CallMethod(array->view.obj, "copy", NULL);
+    py_release_array(array);
     array->is_read_only = true;
-    const bool is_list = PyList_Check(object) || PyTuple_Check(object) || PyLong_Check(object);
-    PyObject *converted =
-        is_list ? PyObject_CallFunction(numpy_asarray, "Os", object, "f8") : PyObject_CallOneArg(numpy_asarray, object);
-    const bool is_read = converted ? read_buffer(converted, width, array) : refuse_type(array, object);
-    Py_XDECREF(converted);
-    return is_read;
+    return copy && read_converted(copy, object, width, array);
 }
 
 void py_release_array(py_array *array) { PyBuffer_Release(&array->view); }

@@ -71,7 +71,7 @@ static bool check_output(const py_array *arrays, size_t input_count, size_t rows
     const py_array *out = &arrays[input_count];
     if (out->is_read_only || !bale_is_column(&out->value.x) || bale_overlaps_itself(&out->value, rows))
         return py_check(
-            bale_fail(BALE_EARGUMENT, "'out' is read-only, or does not have a place of its own for each number"));
+            bale_fail(BALE_EARGUMENT, "'out' must be a NumPy array that can be written, with a row for each result"));
     for (const py_array *in = arrays; in < out; in++) {
         const bool is_same = is_same_column(&in->value.x, &out->value.x) &&
                              is_same_column(&in->value.y, &out->value.y) && is_same_column(&in->value.z, &out->value.z);
@@ -170,6 +170,8 @@ PyObject *py_shape(PyObject *module, PyObject *arguments)
         PyArg_ParseTuple(arguments, "CO", &kind, &array) ? py_items(array, sizeof(double), &count) : NULL;
     if (!numbers)
         return NULL;
+    if (kind == 'b' ? count != 6 : kind == 's' && count != 4)
+        return PyErr_Format(PyExc_ValueError, "a box has 6 numbers and a sphere 4, not %zu", count);
     bale_shape *shape = NULL;
     py_call call;
     py_begin(&call, Py_None);

@@ -164,16 +164,21 @@ static bale_status load_and_run(collector *c, const py_request *request, bale_re
     return status;
 }
 
-static PyObject *end_collecting(collector *c, bool is_done, uint64_t digest)
+#define ENTRY(member) #member, (unsigned long long)ended->member
+
+static PyObject *end_collecting(collector *c, bool is_done, const bale_result *ended)
 {
-    PyObject *result = is_done ? Py_BuildValue("OOK", c->arrays, c->statistics, (unsigned long long)digest) : NULL;
+    PyObject *result =
+        is_done ? Py_BuildValue("OO{sKsKsKsKsKsK}", c->arrays, c->statistics, ENTRY(digest), ENTRY(not_finite),
+                                ENTRY(capped_moves), ENTRY(running), ENTRY(strays), ENTRY(left_flow))
+                : NULL;
     Py_XDECREF(c->arrays);
     Py_XDECREF(c->statistics);
     free(c->data);
     return result;
 }
 
-/* (request, progress) gives the arrays, the statistics and any digest. */
+/* (request, progress) gives the arrays, the statistics, and the digest with the counts of faults. */
 PyObject *py_run(PyObject *module, PyObject *arguments)
 {
     (void)module;
@@ -191,7 +196,7 @@ PyObject *py_run(PyObject *module, PyObject *arguments)
         is_done = py_end(&call, load_and_run(&c, &request, &result));
     }
     py_free_request(&request);
-    return end_collecting(&c, is_done, result.digest);
+    return end_collecting(&c, is_done, &result);
 }
 
 typedef struct {
@@ -249,6 +254,7 @@ PyObject *py_read_frames(PyObject *module, PyObject *arguments)
         return NULL;
     collector c = {&call, .arrays = PyDict_New(), PyDict_New()};
     wanted.collector = &c;
-    return end_collecting(
-        &c, c.arrays && c.statistics && py_read_file(&call, file, BALE_SWARM_FILE, read_stored, &wanted), 0);
+    return end_collecting(&c,
+                          c.arrays && c.statistics && py_read_file(&call, file, BALE_SWARM_FILE, read_stored, &wanted),
+                          &(bale_result){0});
 }

@@ -10,6 +10,8 @@ bale_status bale_load_model(const bale_options *options, bale_model **model)
 
 bale_status bale_load_grammar(const bale_options *options, bale_grammar **grammar)
 {
+    if (options->data_count > 0)
+        return bale_fail(BALE_EARGUMENT, "only a swarm takes arrays in place of its files");
     bale_grammar_options reading = options->reading;
     reading.parameters = options->run.swarm.parameters;
     reading.parameter_count = options->run.swarm.parameter_count;

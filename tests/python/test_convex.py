@@ -129,3 +129,10 @@ def test_the_word_is_the_same_on_every_back_end_and_in_the_reference(bale):
         swarm["hh"], abs=1e-12
     )
     assert 0 < np.mean(swarm["bb"] == 0) < 1 or 0 < np.mean(swarm["ss"] == 0) < 1
+
+
+@pytest.mark.parametrize("matrix", [2 * np.eye(3), -np.eye(3), [np.eye(3), np.zeros((3, 3))]])
+def test_a_matrix_that_is_no_rotation_is_refused(matrix):
+    ball = bl.sphere((0, 0, 0), 1)
+    with pytest.raises(bl.ArgumentError, match="the rotation of b"):
+        bl.overlap(ball, ball, b_rotation=matrix)

@@ -1,5 +1,6 @@
 """Fused kernels and batch functions on NumPy's arrays."""
 
+import ctypes
 import pickle
 import threading
 
@@ -197,7 +198,7 @@ def test_a_bad_output_or_row_changes_nothing():
     a = np.ones((10, 3))
     for out, message in [
         (a[1:], "'out' overlaps 'a'"),
-        (read_only(a[1:].copy()), "'out' is read-only"),
+        (read_only(a[1:].copy()), "'out' must be a NumPy array that can be written"),
         (a[1:, 0], "'out' must have"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -213,3 +214,19 @@ def test_support_is_the_farthest_vertex(count):
     wanted = vertices[np.argmax(directions @ vertices.T, axis=1)]
     assert np.array_equal(bl.support(vertices, directions), wanted)
     assert np.array_equal(bl.support(pickle.loads(pickle.dumps(bl.hull(vertices))), directions), wanted)
+
+
+def test_other_buffers_and_broadcast_arrays_act_as_plain_arrays():
+    x = (ctypes.c_double * 5)()
+    bl.Kernel("x += 1", native="off")(x=x)
+    assert list(x) == [1] * 5
+    big, one, y = np.broadcast_to(np.float32(1e8), 5), np.broadcast_to(np.float32(1), 5), np.ones(5, np.float32)
+    bl.Kernel("y = (a + b) - a", native="off")(y=y, a=big, b=one)
+    assert not y.any()
+    assert bl.length(np.broadcast_to(np.float32([1, 2, 3]), (5, 3))).dtype == np.float32
+
+
+@pytest.mark.parametrize("wrong", [(None, 0, 1), b"abc", "abc", ("1", "2", "3"), np.ma.ones((2, 3)), (10**400, 0, 0)])
+def test_what_is_not_plain_numbers_is_refused(wrong):
+    with pytest.raises(TypeError, match="'a' must"):
+        bl.cross(wrong, (1, 0, 0))

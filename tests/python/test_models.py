@@ -290,3 +290,54 @@ def test_samples_are_the_stored_ones_in_any_process(bale, method):
     with h5py.File("vessels.dataset/dataset.h5") as file:
         assert np.array_equal([sample["points"] for sample in samples], file["points"])
     assert len(samples) == 9 and np.array_equal(samples[-2]["images"], made["images"])
+
+
+def test_data_that_the_model_does_not_name_is_refused(bale):
+    with pytest.raises(bl.ArgumentError, match='names no file "flow"'):
+        bl.Swarm(bale.root / "data/tracers.turtle", grids={"flow": bl.Grid(np.ones((2, 2)))})
+    swarm = bl.Swarm('# a --> b\ngrid g = "g"\nvar a = g(vec(1, 1, 1))', grids={"g": bl.Grid(np.full((3, 3, 3), 7))})
+    assert swarm["a"][0] == 7
+
+
+def test_a_copy_of_a_dataset_has_its_samples_or_is_refused(bale):
+    Path("m.turtle").write_text('param p = 0\ntable t = "t"\nstep { fd t[0] }')
+    lengths = np.ones(1)
+    samples = bl.Dataset("m.turtle", count=2, tables={"t": lengths})
+    lengths[0] = 9
+    assert pickle.loads(pickle.dumps(samples))[0]["trajectories"][0, -1, 0] == 1
+    assert not any(isinstance(value, np.uint64) for value in samples[0].values())
+    for span in (range(0, 10, 5), [1, 2, 3]):
+        with pytest.raises(bl.ArgumentError, match="'vary' takes"):
+            bl.Dataset("m.turtle", count=2, vary={"p": span})
+    Path("m.turtle").write_text('table t = "t"\nstep { bk t[0] }')
+    with pytest.raises(bl.FileError, match="has changed"):
+        pickle.loads(pickle.dumps(samples))
+
+
+def test_a_fork_waits_for_a_thread_that_has_a_file_open(bale):
+    bale("run", "walk.turtle")
+    done = threading.Event()
+
+    def read():
+        while not done.is_set():
+            bl.open("walk.vtkhdf").frame(0)
+
+    reader = threading.Thread(target=read)
+    reader.start()
+    try:
+        for _ in range(10):
+            child = multiprocessing.get_context("fork").Process(target=bl.open, args=["walk.vtkhdf"], daemon=True)
+            child.start()
+            child.join(30)
+            assert child.exitcode == 0
+    finally:
+        done.set()
+        reader.join()
+
+
+def test_a_fractal_is_saved_in_the_format_of_its_name(bale):
+    bale("run", bale.root / "data/koch.l", "-n", 2)
+    bale("export", "koch.vtkhdf", "-o", "a.svg")
+    bl.Fractal(bale.root / "data/koch.l", depth=2).save("b.svg")
+    assert Path("a.svg").read_text() == Path("b.svg").read_text()
+    assert sorted(os.listdir()) == ["a.svg", "b.svg", "koch.vtkhdf", "walk.turtle"]

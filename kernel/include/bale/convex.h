@@ -5,7 +5,7 @@
 #include <bale/support.h>
 
 /** Where a shape lies in each row: its origin is at the position, with its x along the heading, y left and z up.
- *  Leave the frame out, as zero, for a shape that is not turned. Frames are not checked. */
+ *  Leave the frame out, as zero, for a shape that is not turned. One that is no rotation is refused. */
 typedef struct bale_poses {
     bale_vectors position;
     bale_frames frame;
@@ -19,7 +19,7 @@ typedef struct bale_separations {
     bale_numbers overlap; /**< 1 where they overlap or touch, and otherwise 0 */
 } bale_separations;
 
-/** A pose that is not finite gives NaN, and no overlap. */
+/** A position that is not finite gives NaN, and no overlap. */
 BALE_API bale_status bale_convex_distance(bale_batch batch, const bale_shape *a, bale_poses a_poses,
                                           const bale_shape *b, bale_poses b_poses, bale_separations found);
 

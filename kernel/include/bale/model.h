@@ -11,7 +11,8 @@ typedef struct bale_model bale_model;
 /** Compiles a swarm model. name stands for the file in messages. The caller frees *model. */
 BALE_API bale_status bale_model_compile(const char *text, const char *name, bale_model **model);
 
-/** The same, with arrays in place of the files of those names. It copies them. */
+/** The same, with arrays in place of the files of those names, each of which the text must have in quotes. It copies
+ * them. */
 BALE_API bale_status bale_model_compile_with(const char *text, const char *name, const bale_model_data *data,
                                              size_t data_count, bale_model **model);
 

@@ -302,7 +302,7 @@ static bale_status export_drawn(const bale_fractal *fractal, const char *output,
     BALE_TRY(begin_scene(&s, fractal->rules.system.grammar->source.name, options, &scene));
     /* A plan does not know how long the edges of polygons are, so a pass over them finds where to stop measuring. */
     const bool needs_pass =
-        write == bale_measure_scene && fractal->plan.polygons && fractal->plan.points <= 8 * FEW_POINTS;
+        write == bale_measure_scene && fractal->plan.polygons && fractal->plan.points <= (uint64_t)8 * FEW_POINTS;
     for (size_t k = 0; k < 3 && options->has_window && !needs_pass; k++)
         scene.origin[k] = s.selection.origin[k] = bale_middle(options->window, k);
     s.selection.window = bale_window_of(&scene, options);

@@ -488,11 +488,29 @@ static bale_status parse_model(bale_parser *parser)
     return BALE_OK;
 }
 
+/* Otherwise a misspelt name would leave the model to read its file. */
+static bale_status check_data_is_named(const bale_parser *parser)
+{
+    for (const bale_model_data *data = parser->data; data && data < parser->data + parser->data_count; data++) {
+        bool is_named = false;
+        for (const bale_token *token = parser->token; token->kind != BALE_TOKEN_END; token++)
+            is_named |= token->kind == BALE_TOKEN_TEXT && token->at.length == strlen(data->name) + 2 &&
+                        memcmp(parser->source->text + token->at.offset + 1, data->name, token->at.length - 2) == 0;
+        if (!is_named)
+            return bale_fail(BALE_EARGUMENT,
+                             "%s names no file \"%s\"; data goes by the name that the model has in quotes",
+                             parser->source->name, data->name);
+    }
+    return BALE_OK;
+}
+
 bale_status bale_parse_swarm(bale_syntax *syntax, const bale_model_data *data, size_t data_count)
 {
     bale_token *tokens = NULL;
     bale_status status = bale_tokenize(&syntax->source, &tokens);
     bale_parser parser = {syntax, &syntax->source, tokens, data, .data_count = data_count};
+    if (status == BALE_OK)
+        status = check_data_is_named(&parser);
     if (status == BALE_OK)
         status = parse_model(&parser);
     for (size_t i = 0; i < parser.definition_count; i++)

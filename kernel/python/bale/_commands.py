@@ -55,16 +55,17 @@ def run(model: Path, /, *, output: Path | None = None, progress: Progress = None
             for name in ("step", *result.fields):  # so that it outlasts its file
                 result[name]
         return result
-    check_names(options, [*DATA, *_IN_MEMORY.split()], ", which needs an 'output'")
+    check_names(options, [*DATA, *_IN_MEMORY.split()], ", which needs an 'output', or bale.Fractal")
     with showing(progress) as show:
-        arrays, statistics, digest = _core.run(request("run", [model], options), show)
+        arrays, statistics, counts = _core.run(request("run", [model], options), show)
     fields = [name for name in arrays if name not in ("step", "time")]
     return Run(
         arrays,
         statistics,
         {
+            **counts,
             "frames": len(arrays["step"]),
             "fields": fields,
-            "digest": f"{digest:016x}" if options.get("digest") else None,
+            "digest": f"{counts['digest']:016x}" if options.get("digest") else None,
         },
     )

@@ -1,16 +1,24 @@
 """A dataset's samples, made on demand or read from its folder."""
 
+import copy
+import hashlib
 import operator
 import os
+import pathlib
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from . import _core
-from ._messages import ArgumentError, BaleWarning, Progress
+from ._messages import ArgumentError, BaleWarning, FileError, Progress
 from ._requests import DATA, OPTIONS, Path, check_names, files_lock, is_text, report, request, stored
 
 _SETTINGS = [*DATA[:3], *(name.replace("-", "_") for name, (_, shapes_samples) in OPTIONS.items() if shapes_samples)]
+_PATHS = ("table", "view")
+
+
+def _hash_of(path: Path) -> bytes:
+    return hashlib.sha256(pathlib.Path(path).read_bytes()).digest()
 
 
 class Dataset:
@@ -28,10 +36,18 @@ class Dataset:
         self._info: dict[str, Any] | None = None
         self._operands = [] if model is None else [model if is_text(model) else os.path.abspath(model)]
         self._options = {
-            name: os.path.abspath(value) if name in ("table", "view") and value else value
+            name: os.path.abspath(value) if name in _PATHS and value is not None else copy.deepcopy(value)
             for name, value in options.items()
         }
         self._sampler = _core.new_sampler(request("dataset", self._operands, self._options))
+        paths = [*self._operands, *(self._options.get(name) for name in _PATHS)]
+        self._files = {path: _hash_of(path) for path in paths if path and os.path.isfile(path)}
+
+    def _check_files(self) -> None:
+        """Another process reads them again, and must make the same samples."""
+        for path, known in self._files.items():
+            if _hash_of(path) != known:
+                raise FileError(f"{path} has changed since this dataset was made")
 
     @classmethod
     def _of_file(cls, info: dict[str, Any]) -> "Dataset":
@@ -51,7 +67,8 @@ class Dataset:
         else:
             with files_lock():
                 arrays = _core.read_sample(stored(self._info), index)
-        return {name: array if array.ndim else array[()] for name, array in arrays.items()}
+        # torch can batch a uint64 as an array, but not as a scalar.
+        return {name: array if array.ndim or array.dtype == "uint64" else array[()] for name, array in arrays.items()}
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (self[index] for index in range(self._count))
@@ -60,6 +77,7 @@ class Dataset:
         """Stores all the samples, as `bale dataset` does."""
         if self._info is not None:
             raise ArgumentError(f"this dataset is stored already, as {self._info['file']}")
+        self._check_files()
         report(
             "dataset", self._operands, {**self._options, "count": self._count, "output": folder, **options}, progress
         )
@@ -70,6 +88,7 @@ class Dataset:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if self._info is None:
+            self._check_files()
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", BaleWarning)  # the original has given them
                 self._sampler = _core.new_sampler(request("dataset", self._operands, self._options))

@@ -110,7 +110,13 @@ class Fractal(Drawing):
         return _core.draw(request("plan", [self._model], self._options))
 
     def save(self, path: Path, /, *, progress: Progress = None, **options: Any) -> None:
-        """Stores it as `bale run` does, or draws it if the name ends with .png. It need not fit in memory."""
+        """Stores it as `bale run` does, or by the extension as `bale export` does. It need not fit in memory."""
+        if os.fspath(path).endswith((".svg", ".ply", ".glb", ".obj", ".swc", ".csv")):
+            with tempfile.TemporaryDirectory(dir=pathlib.Path(path).parent) as folder:
+                whole = pathlib.Path(folder, "fractal.vtkhdf")
+                self.save(whole, progress=progress)
+                report("export", [whole], {**options, "output": path}, progress)
+            return
         target = {"png": path, "no_output": True} if os.fspath(path).endswith(".png") else {"output": path}
         report("run", [self._model], {**self._options, **target, **options}, progress)
 

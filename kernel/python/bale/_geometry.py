@@ -4,6 +4,8 @@ Vectors have the shape (n, 3), or (3,) for one that is the same in every row. Ar
 with any strides. `out` may be one of the inputs. Angles are in degrees.
 """
 
+from __future__ import annotations  # which keeps help() short
+
 from typing import NamedTuple
 
 import numpy as np
@@ -140,7 +142,7 @@ def convex_distance(
     a_rotation: ArrayLike | None = None,
     b_rotation: ArrayLike | None = None,
 ) -> Separation:
-    """For each row's poses, in which a shape's point p lies at `rotation @ p + position`. Rotations are not checked."""
+    """For each row's poses, in which a shape's point p lies at `rotation @ p + position`."""
     poses = _pose("a_rotation", a_position, a_rotation) + _pose("b_rotation", b_position, b_rotation)
     gap, on_a, on_b, overlaps = _core.batch("convex_distance", poses, None, _prepared(a), _prepared(b))
     return Separation(gap, on_a, on_b, overlaps != 0)

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import numbers
 import os
 import re
 import threading
@@ -32,14 +33,38 @@ def files_lock() -> threading.RLock:
     return _Files.lock
 
 
-os.register_at_fork(after_in_child=lambda: setattr(_Files, "lock", threading.RLock()))
+# A child of a fork within HDF5 would find that library locked for good.
+os.register_at_fork(
+    before=lambda: _Files.lock.acquire(),
+    after_in_parent=lambda: _Files.lock.release(),
+    after_in_child=lambda: setattr(_Files, "lock", threading.RLock()),
+)
+
+
+class Guard:
+    """Lets threads take turns with an object, and refuses a turn that would never come."""
+
+    def __init__(self, what: str) -> None:
+        self._what, self._lock = what, threading.Lock()
+        self._user: tuple[int, int] | None = None
+
+    def __enter__(self) -> None:
+        own, user = (os.getpid(), threading.get_ident()), self._user
+        if user and (user == own or user[0] != own[0]):
+            raise RuntimeError(f"{self._what} cannot be used within its own call, or after a fork during one")
+        self._lock.acquire()
+        self._user = own
+
+    def __exit__(self, *_: object) -> None:
+        self._user = None
+        self._lock.release()
 
 
 @dataclass(frozen=True)
 class Grid:
-    """One to three components of one shape, [t, z, y, x] or fewer. The coordinates are 0, 1, 2, ... unless given."""
+    """An array [t, z, y, x] or fewer, or a list of two or three for a vector. The coordinates default to 0, 1, 2..."""
 
-    components: Sequence[ArrayLike]
+    components: Array | Sequence[ArrayLike]
     coordinates: Sequence[ArrayLike] | None = None
     starts_with_time: bool = False
 
@@ -53,8 +78,10 @@ def doubles(name: str, values: ArrayLike) -> Array:
 
 
 def _columns(name: str, table: Any) -> list[tuple[str, Any]]:
-    if hasattr(table, "items"):
+    if isinstance(table, Mapping):
         return [(str(key), values) for key, values in table.items()]
+    if any(isinstance(key, str) for key in getattr(table, "columns", ())):  # a DataFrame, read as its CSV would be
+        return [(str(key), values) for key, values in table.items() if values.dtype.kind in "biuf"]
     if getattr(getattr(table, "dtype", None), "names", None):
         return [(key, table[key]) for key in table.dtype.names]
     array = doubles(name, table)
@@ -80,7 +107,8 @@ def _table(name: str, table: Any) -> tuple[Any, ...]:
 
 def _grid(name: str, grid: Grid | ArrayLike) -> tuple[Any, ...]:
     grid = grid if isinstance(grid, Grid) else Grid(grid if isinstance(grid, tuple) else [grid])
-    components = tuple(doubles(name, values) for values in grid.components)
+    parts = grid.components if isinstance(grid.components, list | tuple) else [grid.components]
+    components = tuple(doubles(name, values) for values in parts)
     if not 1 <= len(components) <= 3 or len({array.shape for array in components}) > 1:
         raise ArgumentError(f"'{name}' must have one to three components, of one shape")
     shape = components[0].shape
@@ -110,7 +138,17 @@ def _text_of(value: Any, separators: str) -> str:
         return _text_of(value.tolist(), separators)
     if isinstance(value, Sequence):
         return separators[0].join(_text_of(part, separators[1:] or ",") for part in value)
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"an option takes numbers, text or a path, not a {type(value).__name__}")
     return str(int(value) if isinstance(value, bool) else value)
+
+
+def _span_of(span: Any) -> str:
+    if isinstance(span, range) and span.step == 1:
+        return f"{span.start}..{span.stop - 1}"
+    if isinstance(span, range) or not isinstance(span, str) and np.shape(span)[:1] != (2,):
+        raise ArgumentError(f"'vary' takes (low, high) or a range with a step of 1, not {span}; 'table' takes a list")
+    return _text_of(span, ":,")
 
 
 def _words(keyword: str, value: Any) -> list[str]:
@@ -121,12 +159,9 @@ def _words(keyword: str, value: Any) -> list[str]:
     separators = ":," if ":" in form else "/" if "/" in form else "x" if form in ("SIZE", "XxYxZ") else ","
     if not isinstance(value, Mapping):
         return [f"--{name}={_text_of(value, separators)}"]
-    whole = {
-        key: f"{part.start}..{part.stop - 1}"
-        for key, part in value.items()
-        if isinstance(part, range) and part.step == 1
-    }
-    return [f"--{name}={key}={whole.get(key) or _text_of(part, separators)}" for key, part in value.items()]
+    return [
+        f"--{name}={key}={_span_of(part) if name == 'vary' else _text_of(part, ',')}" for key, part in value.items()
+    ]
 
 
 def is_text(model: Path | None) -> bool:
@@ -148,11 +183,13 @@ def check_names(options: Mapping[str, Any], allowed: Collection[str], why: str =
 
 def request(command: str, operands: Sequence[Path], options: Mapping[str, Any]) -> tuple[Any, ...]:
     given = {name: value for name, value in options.items() if value is not None}
-    check_names(given, [*DATA, *(name.replace("-", "_") for name in OPTIONS if name not in ("help", "version"))])
+    check_names(
+        given, [*DATA, *(name.replace("-", "_") for name in OPTIONS if name not in ("help", "version", "completion"))]
+    )
     names, text = [os.fspath(operand) for operand in operands], None
-    if operands and is_text(operands[0]):
+    if operands and command in ("run", "plan", "dataset", "measure") and is_text(operands[0]):
         text = names[0]
-        names[0] = "<text>.l" if re.search(r"(?im)^\s*axiom\b|-->", text) else "<text>.turtle"
+        names[0] = "<text>.l" if re.search(r"(?im)^\s*axiom\b|-->", re.sub("#.*", "", text)) else "<text>.turtle"
     words = [word for name, value in given.items() if name not in DATA for word in _words(name, value)]
     return (
         tuple(map(os.fsencode, ["bale", command, *words, "--", *names])),

@@ -55,7 +55,7 @@ class Run:
         if name in ("step", "time"):
             self._read_statistics()
         elif name not in self.fields:
-            raise KeyError(f"this run has no field '{name}', only {self.fields}; 'fields' stores others")
+            raise KeyError(f"this run has no field '{name}', only {self.fields}; see 'fields' and 'no_frames'")
         elif name not in self._arrays:
             self._arrays[name] = self._read(name, 0, self.info["frames"])
         return self._arrays[name]
