@@ -87,7 +87,7 @@ bale_status cli_parse(int argc, char **argv, bale_options *options)
             BALE_TRY(has_options && **word == '-' && (*word)[1] ? take_option(options, &word)
                                                                 : take_operand(options, *word));
     }
-    if (options->help || options->version)
+    if (cli_only_asks(options))
         return BALE_OK;
     if (!options->command)
         return bale_fail(

@@ -6,14 +6,30 @@
 
 typedef struct {
     bale_command command;
-    const char *name, *operands, *help;
+    const char *name, *operands, *summary, *details;
+    const char *examples; /* whole lines */
 } cli_command_row;
 
 /* Up to one with no name. */
 extern const cli_command_row cli_commands[];
 
-/* For one command, or for all. */
+/* The one with no name, for no command. */
+const cli_command_row *cli_row_of(bale_command command);
+
+/* For one command, or the list of them. */
 void cli_print_help(FILE *out, bale_command command);
+
+/* Goes through a command's options as its help does. One for two kinds of model comes twice. */
+void cli_list_options(FILE *out, bale_command command, void (*put_heading)(FILE *, const char *title),
+                      void (*put_option)(FILE *, const bale_option *, const char *help));
+
+void cli_print_completion(FILE *out);
+
+/* Whether the options ask only for a text about bale itself, and so have not been checked. */
+static inline bool cli_only_asks(const bale_options *options)
+{
+    return options->help || options->version || options->completion;
+}
 
 /* Keeps pointers into argv. Free the options even if this fails. */
 bale_status cli_parse(int argc, char **argv, bale_options *options);

@@ -90,6 +90,8 @@ static bale_status dispatch(const bale_options *options, bale_console *console)
         cli_print_help(stdout, options->command);
     else if (options->version)
         printf("bale %s\n", bale_version());
+    else if (options->completion)
+        cli_print_completion(stdout);
     else
         BALE_TRY(options->command == BALE_COMMAND_ANGLES ? cli_angles(options) : cli_run_command(options, console));
     if (fflush(stdout) != 0 || ferror(stdout))
@@ -110,7 +112,7 @@ static bale_status start(const bale_options *options, bale_console *console, bal
         catch_crashes(options->input);
     if (can_resume(options) || options->png || (options->command & (BALE_COMMAND_MERGE | BALE_COMMAND_EXPORT)))
         catch_signals();
-    if (!(options->command & (BALE_COMMAND_RUN | BALE_COMMAND_DATASET)) || options->help || options->version)
+    if (!(options->command & (BALE_COMMAND_RUN | BALE_COMMAND_DATASET)) || cli_only_asks(options))
         return parsed;
     const bool is_alone =
         options->run.job.shard_count > 0 || cli_is_in_slurm_shell() || (parsed != BALE_OK && cli_launched_count() <= 1);
@@ -141,9 +143,12 @@ int main(int argc, char **argv)
     bale_options_free(&options);
     if (status == BALE_STOPPED && !can_resume(&options))
         raise_signal();
-    if (status != BALE_OK && (console.rank == 0 || status == BALE_EMPI))
-        fprintf(stderr, "%s%s\n%s", status == BALE_EMODEL ? "" : "bale: ", bale_message(),
-                understood ? "" : "Try 'bale --help'.\n");
+    if (status != BALE_OK && (console.rank == 0 || status == BALE_EMPI)) {
+        const char *command = cli_row_of(options.command)->name;
+        fprintf(stderr, "%s%s\n", status == BALE_EMODEL ? "" : "bale: ", bale_message());
+        if (!understood)
+            fprintf(stderr, "Try 'bale %s%s--help'.\n", command ? command : "", command ? " " : "");
+    }
     cli_leave_ranks(status);
     switch (status) {
     case BALE_OK: return EXIT_DONE;

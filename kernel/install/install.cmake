@@ -42,6 +42,9 @@ if(NOT CMAKE_CROSSCOMPILING)
   target_compile_definitions(bale_man_page PRIVATE BALE_VERSION="${PROJECT_VERSION}")
   add_custom_command(TARGET bale_man_page POST_BUILD COMMAND bale_man_page > bale.1 BYPRODUCTS bale.1)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/bale.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  add_custom_command(TARGET bale_man_page POST_BUILD COMMAND bale_command --completion > bale.bash BYPRODUCTS bale.bash)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/bale.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+          RENAME bale)
 endif()
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/data/ DESTINATION ${CMAKE_INSTALL_DATADIR}/bale/examples)

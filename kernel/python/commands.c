@@ -103,6 +103,8 @@ bool py_read_request(PyObject *source, py_request *request)
             return false;
     if (!argv || !py_check(cli_parse((int)PyTuple_GET_SIZE(words), argv, &request->options)))
         return false;
+    if (cli_only_asks(&request->options))
+        return py_check(bale_fail(BALE_EARGUMENT, "help, version and completion are only for the command line"));
     request->options.text = text;
     request->options.run.swarm.starts = starts == Py_None ? NULL : &request->starts;
     return read_data(request, lists) && (starts == Py_None || read_table(request, starts, &request->starts));

@@ -1,5 +1,6 @@
-/* Every option, as text and as a value. One table serves the command line, its help and man page, and the settings
- * that a C caller gives a dataset. To add an option, give it a member here and a row in options.c. */
+/* Every option, as text and as a value. One table serves the command line, its help, man page and completion, Python,
+ * and the settings that a C caller gives a dataset. To add an option, give it a member here and a row in
+ * option_table.c. */
 #ifndef BALE_RUN_OPTIONS_H
 #define BALE_RUN_OPTIONS_H
 
@@ -25,6 +26,12 @@ typedef enum {
 } bale_command;
 typedef enum { BALE_OF_SWARM = 1, BALE_OF_GRAMMAR = 2, BALE_OF_IFS = 4, BALE_OF_SEARCH = 8 } bale_model_kind;
 
+enum {
+    BALE_MODEL_COMMANDS =
+        BALE_COMMAND_RUN | BALE_COMMAND_PLAN | BALE_COMMAND_EXPAND | BALE_COMMAND_DATASET | BALE_COMMAND_MEASURE,
+    BALE_OF_ANY = 2 * BALE_OF_SEARCH - 1
+};
+
 enum { BALE_MOST_DENSITY = 1 << 20 };
 enum { BALE_MAX_CLASSES = 1 << 24, BALE_MOST_SAMPLE_POINTS = 1 << 30, BALE_SPLITS = 3, BALE_SPLIT_PERIOD = 100 };
 
@@ -43,11 +50,15 @@ typedef bale_status bale_option_reader(const bale_option *option, char *text, vo
 enum {
     BALE_NOT_IN_RECIPE = 1, /* it does not shape a dataset's samples, or has an attribute of its own */
     BALE_OF_PICTURES = 2,
-    BALE_OF_MESHES = 4 /* too */
+    BALE_OF_MESHES = 4, /* too */
+    /* These only choose its heading in the help. */
+    BALE_OF_SAMPLES = 8,
+    BALE_OF_FORMS = 16,
+    BALE_OF_MACHINES = 32
 };
 
 struct bale_option {
-    const char *name, *value; /* as the help shows it; NULL for a flag */
+    const char *name, *value; /* as the help shows it, with | between choices; NULL for a flag */
     char letter;
     unsigned commands;
     unsigned runs;    /* the kinds of model whose run or plan takes it, or 0 for all */
@@ -88,7 +99,7 @@ typedef struct {
     const char *png;
     double support[3];
     int64_t count, threads, density;
-    bool growth, no_output, copy, quiet, json, help, version;
+    bool growth, no_output, copy, quiet, json, help, version, completion;
 
     /* How a dataset's samples are drawn. */
     bale_variation *variations;
@@ -119,6 +130,9 @@ void bale_options_free(bale_options *options);
 /* Looks among all options, or only among a dataset's settings. If it returns NULL, *nearest is a name that may have
  * been meant, or NULL. */
 const bale_option *bale_find_option(const char *name, size_t length, bool is_setting, const char **nearest);
+
+/* The kinds of model, or of file, for which a command takes the option. */
+unsigned bale_kinds_taking(const bale_option *option, bale_command command);
 
 /* The text is NULL for a flag. */
 bale_status bale_set_option(bale_options *options, const bale_option *option, const char *text);

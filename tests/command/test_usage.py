@@ -12,7 +12,7 @@ import pytest
 
 def test_help_and_version(bale):
     assert re.fullmatch(r"bale \d+\.\d+\.\d+\n", bale("--version").stdout)
-    assert "--turtles N" in bale("--help").stdout
+    assert "--turtles N" in bale("run", "--help").stdout
     assert "--turtles" not in bale("info", "-h").stdout
     assert "Usage" in bale(status=2).stderr
 
