@@ -228,9 +228,9 @@ def show_data(path: Path, view: Any, wanted_color: str | None) -> None:
             show_volume(display, source, color[1])
 
 
-def show(data: Path | None, walls: Path | None, wanted_color: str | None) -> Any:
+def show(data: Path | None, walls: Path | None, wanted_color: str | None, size: int) -> Any:
     view = simple.GetActiveViewOrCreate("RenderView")
-    view.ViewSize = [1024, 1024]
+    view.ViewSize = [size, size]
     if data:
         show_data(data, view, wanted_color)
     if walls:
@@ -251,6 +251,7 @@ def main() -> None:
     parser.add_argument("--stat", help="a volume, in place of the turtles")
     parser.add_argument("--no-walls", action="store_true")
     parser.add_argument("--png", help="save a picture, and open no window")
+    parser.add_argument("--size", type=int, default=1024, help="of the window or the picture, in pixels")
     parser.add_argument("--movie", help="save every frame, as NAME.0000.png and so on for NAME.png")
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     parser.add_argument(
@@ -274,7 +275,7 @@ def main() -> None:
             sys.exit(
                 f"{arguments.file} has no frames, volumes or walls to show; bale export writes its statistics as CSV"
             )
-        view = show(data, walls, arguments.color)
+        view = show(data, walls, arguments.color, arguments.size)
         if arguments.png:
             simple.SaveScreenshot(arguments.png, view)
         if arguments.movie:

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     py_call *call;
-    const bale_plan *plan;
+    bale_plan plan;
     PyObject *arrays, *statistics;
     char *fields[BALE_MAX_FIELDS];
     int64_t *steps;
@@ -37,25 +37,25 @@ static void add_volume(PyObject *dict, const bale_statistic *s, size_t frames, s
 
 static bool add_statistic(PyObject *all, const bale_statistic *s, size_t frames, statistic_data *data)
 {
-    PyObject *dict = PyDict_New();
+    PyObject *arrays = PyDict_New();
     bale_statistic_arrays list;
     bale_list_arrays_of_statistic(s, &list);
     for (size_t i = 0; i < list.count; i++) {
         const bale_statistic_array *array = &list.of[i];
         if (!array->is_for_merging)
-            data->of[i] = py_add_array(dict, array->name, array->kind, sizeof(double),
+            data->of[i] = py_add_array(arrays, array->name, array->kind, sizeof(double),
                                        (size_t[]){frames, array->shape[0], array->shape[1]}, 1 + array->rank);
     }
     double *edges = s->kind != BALE_MEAN && s->bins
-                        ? py_add_array(dict, "edges", 'f', sizeof(double), &(size_t){s->bins + 1}, 1)
+                        ? py_add_array(arrays, "edges", 'f', sizeof(double), &(size_t){s->bins + 1}, 1)
                         : NULL;
     if (edges)
         memcpy(edges, s->edges, (s->bins + 1) * sizeof *edges);
     if (cell_count(s) > 0)
-        add_volume(dict, s, frames, data);
+        add_volume(arrays, s, frames, data);
     if (PyErr_Occurred())
-        Py_CLEAR(dict);
-    return py_put(all, s->name, dict);
+        Py_CLEAR(arrays);
+    return py_put(all, s->name, arrays);
 }
 
 static bale_status copy_statistic(const bale_statistic *s, size_t frame, const statistic_data *data)
@@ -87,10 +87,10 @@ PyObject *py_statistics(const bale_statistic *statistics, size_t count)
 static bale_status take_block(void *context, const bale_block *block)
 {
     const collector *c = context;
-    for (size_t i = 0; i < c->plan->field_count; i++) {
-        const size_t size = (size_t)c->plan->fields[i].width * bale_real_size(c->plan->store);
-        memcpy(c->fields[i] + ((size_t)block->frame.index * (size_t)c->plan->kept + block->first) * size,
-               block->rows[i], block->count * size);
+    for (size_t i = 0; i < c->plan.field_count; i++) {
+        const size_t size = (size_t)c->plan.fields[i].width * bale_real_size(c->plan.store);
+        memcpy(c->fields[i] + ((size_t)block->frame.index * (size_t)c->plan.kept + block->first) * size, block->rows[i],
+               block->count * size);
     }
     return BALE_OK;
 }
@@ -105,7 +105,7 @@ static bale_status end_frame(void *context, const bale_frame *frame)
             return bale_out_of_memory();
         py_enter(c->call);
         for (size_t i = 0; i < frame->statistic_count && !PyErr_Occurred(); i++)
-            add_statistic(c->statistics, &frame->statistics[i], (size_t)c->plan->frames, &c->data[i]);
+            add_statistic(c->statistics, &frame->statistics[i], (size_t)c->plan.frames, &c->data[i]);
         BALE_TRY(py_leave(c->call));
     }
     for (size_t i = 0; i < frame->statistic_count; i++)
@@ -120,9 +120,9 @@ static void *add_field(PyObject *dict, const bale_plan *plan, size_t field, int6
                         (size_t[]){(size_t)frames, (size_t)plan->kept, (size_t)own.width}, own.width > 1 ? 3 : 2);
 }
 
-static bale_status begin_collecting(collector *c, const bale_plan *plan)
+static bale_status begin_collecting(collector *c)
 {
-    c->plan = plan;
+    const bale_plan *plan = &c->plan;
     py_enter(c->call);
     c->steps = py_add_array(c->arrays, "step", 'i', sizeof *c->steps, &(size_t){(size_t)plan->frames}, 1);
     c->times = py_add_array(c->arrays, "time", 'f', sizeof *c->times, &(size_t){(size_t)plan->frames}, 1);
@@ -136,11 +136,10 @@ static bale_status run_into(collector *c, bale_run_options options, const bale_m
 {
     bale_run_options quiet = options;
     quiet.swarm.native = BALE_NATIVE_OFF;
-    bale_plan plan;
-    BALE_TRY(model ? bale_run_plan(model, &quiet, &plan) : bale_ifs_run_plan(ifs, &quiet, &plan));
-    BALE_TRY(py_check_room(plan.file_size + plan.memory_needed,
+    BALE_TRY(model ? bale_run_plan(model, &quiet, &c->plan) : bale_ifs_run_plan(ifs, &quiet, &c->plan));
+    BALE_TRY(py_check_room(c->plan.file_size + c->plan.memory_needed,
                            "give it an output, or store less with 'every', 'keep' or 'no_frames'"));
-    BALE_TRY(begin_collecting(c, &plan));
+    BALE_TRY(begin_collecting(c));
     options.sink = &(bale_sink){c, NULL, take_block, end_frame};
     options.context = c->call;
     options.warn = py_warn;
@@ -229,7 +228,8 @@ static bale_status read_statistics(bale_stored_swarm *stored, collector *c)
     stored->plan.field_count = 0;
     BALE_TRY(py_check_room(bale_statistics_size(&stored->layout, stored->plan.frames, false),
                            "h5py can read a part of them"));
-    BALE_TRY(begin_collecting(c, &stored->plan));
+    c->plan = stored->plan;
+    BALE_TRY(begin_collecting(c));
     return bale_replay_swarm(stored, &(bale_sinks){{{c, .end_frame = end_frame}}, .count = 1});
 }
 

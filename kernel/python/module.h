@@ -24,7 +24,7 @@ bool py_end(py_call *call, bale_status status);
 bool py_check(bale_status status);
 bool py_should_stop(void *call);
 void py_warn(void *call, const char *warning);
-void py_show_progress(void *call, double done, double planned);
+void py_show_progress(void *context, double done, double planned);
 
 /* Around Python's own functions within a call. The second gives BALE_STOPPED if they have raised an exception. */
 void py_enter(const py_call *call);

@@ -34,7 +34,7 @@ VALUES = {
     "A,B": "up", "A,B,C": "50,25,25", "A,E": "30,20", "A:B": "0:2", "I": "1", "I/N": "0/2", "LO:HI": "2:3",
     "NAME=LO:HI": "a=0.9:1", "NAME=VALUE": "a=1", "X,Y,Z": "1,0,0", "X,Y,Z:X,Y,Z": "-9,-9,-9:9,9,9", "color": "x",
     "entry": "one", "init": "points.csv", "jitter": "0.1", "min-fill": "0", "min-variance": "0", "mix": "0.2",
-    "output": "other.hdf", "png": "p.png", "stat": "cloud", "table": "rows.csv", "view": "m.v", "depth": "4",
+    "output": "other", "png": "p.png", "stat": "cloud", "table": "rows.csv", "view": "m.v", "depth": "4",
     "iterations": "999",
 }  # fmt: skip
 
@@ -72,6 +72,7 @@ def test_a_command_takes_each_option_that_its_help_offers(bale, command):
         given = [] if not value else [value.split("|")[0] if "|" in value else VALUES.get(name, VALUES.get(value, "2"))]
         given = ["index"] if name == "fields" and "L-system" in heading else given
         beside = {"png": "--png p.png", "copy": "--copy"}
+        given = ["other.png"] if (command, name) == ("export", "output") else given
         more = " ".join(beside.get(partner, f"--{partner} 9") for partner in partners[:1]).split()
         more += ["--growth", "--png", "p.png"] * ((command, heading) == ("run", "For an L-system") and "frame" in name)
         more += ["--radius", "0.1"] * (name == "surface")

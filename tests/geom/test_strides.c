@@ -76,13 +76,12 @@ static void a_kernel_is_the_same_on_every_back_end(void **state)
         const bale_argument arguments[] = {
             bale_vector_argument("p", bale_vectors_f64(columns[0], columns[1], columns[2])),
             bale_vector_argument("r", members_from(offsetof(particle, results))),
-            bale_vector_argument("q", bale_xyz_f64(*rows)), bale_number_argument("k", bale_same(backend))};
+            bale_vector_argument("q", bale_xyz_f64(*rows)), bale_number_argument("k", bale_same(2))};
         assert_ok(bale_kernel_bind(kernel, (bale_batch){999, backend, 1}, arguments, 4));
         assert_ok(bale_kernel_run(kernel));
         for (size_t i = 0; i < 1000; i++)
             assert_true(i == 999 ? rows[i][0] == 0
-                                 : rows[i][1] == -columns[0][i] * backend &&
-                                       particles[i].results[0] == columns[1][i] * backend);
+                                 : rows[i][1] == -columns[0][i] * 2 && particles[i].results[0] == columns[1][i] * 2);
         bale_kernel_free(kernel);
     }
 }

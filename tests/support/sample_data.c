@@ -4,6 +4,7 @@
 #include "simd/stream.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -139,7 +140,15 @@ bale_status compile_with_sample_data(const char *text, const char *name, bale_mo
         {"sheet", .mesh = &sheet},
         {"flow", .grid = &flow},
         {"numbers", .table = &(bale_table){NULL, ROWS, own, .column_count = BALE_COUNT_OF(own)}}};
-    const bale_status status = bale_model_compile_with(text, name, data, BALE_COUNT_OF(data), model);
+    bale_model_data named[BALE_COUNT_OF(data)];
+    size_t count = 0;
+    for (size_t i = 0; i < BALE_COUNT_OF(data); i++) {
+        char quoted[16];
+        snprintf(quoted, sizeof quoted, "\"%s\"", data[i].name);
+        if (strstr(text, quoted))
+            named[count++] = data[i];
+    }
+    const bale_status status = bale_model_compile_with(text, name, named, count, model);
     for (size_t i = 0; i < BALE_COUNT_OF(meshes); i++)
         free_mesh(meshes[i]);
     return status;

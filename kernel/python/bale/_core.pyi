@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 _Arrays: TypeAlias = dict[str, NDArray[Any]]
-_Frames: TypeAlias = tuple[_Arrays, dict[str, _Arrays], int]
+_Frames: TypeAlias = tuple[_Arrays, dict[str, _Arrays], dict[str, int]]
 _Request: TypeAlias = tuple[Any, ...]
 _File: TypeAlias = tuple[bytes, str]
 _Progress: TypeAlias = Callable[[float, float], object] | None
