@@ -9,6 +9,8 @@ build_packages=(gcc libc6-dev make cmake libsimde-dev libhdf5-dev libxxhash-dev 
 # shellcheck disable=SC2034 # likewise
 test_packages=("${build_packages[@]}" g++ libbenchmark-dev libcglm-dev libembree-dev libcmocka-dev librandom123-dev locales
     libccd-dev python3-dev python3-h5py python3-matplotlib python3-netcdf4 python3-pytest python3-pytest-xdist python3-scipy)
+# shellcheck disable=SC2034 # likewise
+paraview_packages=(paraview python3-paraview xvfb xauth libgl1-mesa-dri)
 
 tool_missing=77
 

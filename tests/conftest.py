@@ -2,14 +2,12 @@
 
 import json
 import os
-import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 os.environ["XDG_CACHE_HOME"] = str(ROOT / "build/cache")
 
@@ -39,9 +37,6 @@ class Bale:
 
     def json(self, *arguments):
         return json.loads(self(*arguments, "--json").stdout)
-
-    def models_in_docs(self, language):
-        return [model for page in PAGES for model in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)]
 
     def backends(self):
         """Those that this processor runs. Any other failure is the test's."""

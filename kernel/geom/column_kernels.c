@@ -36,9 +36,11 @@ static void gather_one(const bale_numbers *from, size_t first, size_t count, rea
         v_store(packed + count - count % LANES, v_splat(0));
     if (stride == sizeof(real))
         memcpy(packed, row, count * sizeof(real));
-    else
+    else {
+#pragma GCC unroll 8
         for (size_t i = 0; i < count; i++)
             memcpy(packed + i, row + (ptrdiff_t)i * stride, sizeof(real));
+    }
 }
 
 static void gather(const bale_numbers *from, size_t width, size_t first, size_t count, void *const *packed)

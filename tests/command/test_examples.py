@@ -4,6 +4,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from manual import PAGES, blocks_of
 
 
 def last_frame(bale, name, *options):
@@ -29,7 +30,7 @@ def test_the_fountains_drops_land_at_the_range_of_a_projectile(bale):
 
 
 def test_the_docs_models_run(bale):
-    models = bale.models_in_docs("turtle")
+    models = [block.text for page in PAGES for block in blocks_of(page) if block.language == "turtle"]
     assert models
     Path("data").symlink_to(bale.root / "data")
     for model in models:

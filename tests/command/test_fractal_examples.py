@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from manual import PAGES, blocks_of
 from drawing import draw
 
 # The segment count at depth n, and a depth at which it passes 1e12.
@@ -150,7 +151,7 @@ def test_the_3d_dragon_leaves_the_plane_and_keeps_its_ends(bale, twist):
 
 
 def test_the_docs_lsystems_run(bale):
-    models = bale.models_in_docs("lsystem")
+    models = [block.text for page in PAGES for block in blocks_of(page) if block.language == "lsystem"]
     assert models
     for model in models:
         Path("m.l").write_text(model)

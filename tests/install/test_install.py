@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from test_help import COMMANDS
 
 USER = Path(__file__).with_name("user")
 
@@ -92,7 +93,8 @@ def test_native_code_needs_no_file_of_the_source(bale, prefix):
 
 def test_the_man_page_has_every_option(bale, prefix):
     page = subprocess.run(["man", "--warnings", prefix / "share/man/man1/bale.1"], capture_output=True, text=True)
-    assert page.stderr == "" and all(option in page.stdout for option in re.findall("--[a-z-]+", bale("-h").stdout))
+    shown = "".join(bale(command, "--help").stdout for command in COMMANDS)
+    assert page.stderr == "" and all(option in page.stdout for option in re.findall("--[a-z-]+", shown))
 
 
 def test_the_deb_installs_and_runs(bale):
