@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from manual import PAGES, blocks_of
 from drawing import draw
+from manual import PAGES, blocks_of
 
 # The segment count at depth n, and a depth at which it passes 1e12.
 EXAMPLES = {

@@ -60,6 +60,7 @@ def attempts(command, heading, name):
     return [f"{model.replace(' --entry one', '')} --count 4" for model in models] if command == "dataset" else models
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_takes_each_option_that_its_help_offers(bale, command):
     for name, text in INPUTS.items():

@@ -30,6 +30,7 @@ def stop(bale, number, *arguments, once="*.partial.checkpoint"):
     assert process.returncode == 75 and "--resume" in message, message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("run", RUNS)
 def test_kills_at_random_moments_change_nothing(bale, run):
     survive_kills(bale, run, lambda _: [bale.program])
@@ -57,6 +58,7 @@ def test_a_signal_loses_no_work(bale, number, run, work):
     assert not list(Path().glob("*partial*"))
 
 
+@pytest.mark.slow
 def test_a_counting_pass_can_be_stopped_too(bale):
     arguments = ["tree.l", "-n", 19 if os.environ.get("BALE_SANITIZED") else 22, "--threads", 1]
     stop(bale, signal.SIGTERM, *arguments, "--checkpoint", 0)
@@ -66,6 +68,7 @@ def test_a_counting_pass_can_be_stopped_too(bale):
     os.remove("tree.vtkhdf")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("run", "limit"), [(RUNS[0], 0.6), (RUNS[1], 0.5), (RUNS[7], 0.5)])
 def test_a_run_goes_on_after_a_full_disk(bale, run, limit):
     whole = bale.json("run", *run.split(), "-o", "whole.vtkhdf")

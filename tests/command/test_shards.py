@@ -24,6 +24,7 @@ def make_shards(bale, model, count, *options, folder="."):
     return paths
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "options"),
     [

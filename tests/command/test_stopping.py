@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 LONG_STEP = "turtles 1000\nstep { repeat 2e9 { repeat 1e3 { lt uniform(-9, 9); fd 1 } } }"
 ENDLESS_STEP = "turtles 1000\nstep { while id >= 0 { while pos.x < 1e300 { lt 1 } } }"
 

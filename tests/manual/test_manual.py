@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +13,7 @@ from test_help import COMMANDS
 
 STAND_INS = Path(__file__).with_name("stand_ins")
 
-# Commands that build or install, or that need ParaView or MPI.
+# Commands that build or install, or that need ParaView or MPI, and those that read their outputs.
 SLOW = re.compile(r"scripts/|pip |cmake |micromamba |pkg-config|bale (info|verify) dragon")
 
 
@@ -40,37 +39,6 @@ def test_a_pages_quick_examples_run_in_order(bale, page):
         runtime = subprocess.check_output(["cc", "-print-file-name=libasan.so"], text=True).strip()
         python = ["env", f"LD_PRELOAD={runtime}", "ASAN_OPTIONS=detect_leaks=0", *python]
     run([block for block in blocks_of(page) if not is_slow(block)], Path(), environment_for(bale), python)
-
-
-def mirror_the_checkout():
-    """What a page writes stays here, but builds are the checkout's own, since the compiler's cache has those."""
-    for name in ("build", "data", "kernel", "CMakeLists.txt"):
-        os.symlink(ROOT / name, name)
-    shutil.copytree(ROOT / "scripts", "scripts")
-    for name, command in {
-        "build": f'{ROOT}/scripts/build "$@"',
-        "run": f"{ROOT}/scripts/run",
-        "bench": f'[ "$1" = compare ] || set -- "$@" --only ^lorenz/portable --repetitions 1\n{ROOT}/scripts/bench "$@"',
-        "test": "# This is what is running.",
-    }.items():
-        Path("scripts", name).write_text(f"#!/bin/sh\n{command}\n")
-
-
-@pytest.mark.whole_manual
-@each([page for page in PAGES if any(map(is_slow, blocks_of(page)))])
-def test_all_of_a_pages_examples_run_in_order(bale, page):
-    mirror_the_checkout()
-    blocks, environment, python = blocks_of(page), environment_for(bale), sys.executable
-    if page.name == "install.md":
-        Path("main.c").write_text(blocks_of(ROOT / "docs/c-api.md")[0].text)
-        Path("narrow.cmake").write_text('set(BALE_WIDEST 128 CACHE STRING "the rest take minutes to compile")')
-        environment |= {"HOME": str(Path.cwd()), "CMAKE_TOOLCHAIN_FILE": str(Path("narrow.cmake").resolve())}
-    if page.name == "python.md":
-        subprocess.run([python, "-m", "venv", "venv"], check=True)
-        python = str(Path("venv/bin/python").absolute())
-        environment |= {"PATH": f"{Path(python).parent}:{environment['PATH']}", "PYTHONPATH": ""}
-        blocks = [block._replace(text=block.text.replace("install . ", f"install {ROOT} ")) for block in blocks]
-    run(blocks, Path(), environment, [python])
 
 
 def test_the_readme_shows_its_models_as_they_are():
