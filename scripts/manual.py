@@ -37,7 +37,9 @@ def run(blocks: Sequence[Block], folder: Path, environment: Mapping[str, str], p
     """The commands go in order through one shell, and then the Python through one interpreter."""
     commands = "".join(block.as_shell() for block in blocks)
     program = "\n".join(block.text for block in blocks if block.language == "python")
-    subprocess.run(["bash", "-ec", commands], check=True, cwd=folder, env=environment, stdin=subprocess.DEVNULL)
+    subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", commands], check=True, cwd=folder, env=environment, stdin=subprocess.DEVNULL
+    )
     subprocess.run([*python, "-W", "error:::__main__", "-c", program], check=True, cwd=folder, env=environment)
 
 
@@ -56,6 +58,8 @@ def remake_pictures(page: Path) -> None:
 
 
 if __name__ == "__main__":
-    for page in [Path(name) for name in sys.argv[1:]] or PAGES:
-        if pictures_on(page):
-            remake_pictures(page)
+    illustrated = [page for page in PAGES if pictures_on(page)]
+    for page in [Path(name).resolve() for name in sys.argv[1:]] or illustrated:
+        if page not in illustrated:
+            sys.exit(f"{page} is not a page of the manual that has pictures")
+        remake_pictures(page)

@@ -76,6 +76,16 @@ static bale_status take_option(bale_options *options, char ***word)
     return BALE_OK;
 }
 
+static bale_status refuse_for_command(const bale_option *option, bale_command command)
+{
+    if (strcmp(option->name, "png") == 0 && command == BALE_COMMAND_EXPORT)
+        return bale_fail(BALE_EARGUMENT, "--png does not apply to this command; give the name to -o");
+    const cli_command_row *taker = cli_commands;
+    while (!(option->commands & taker->command))
+        taker++;
+    return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command; bale %s has it", option->name, taker->name);
+}
+
 bale_status cli_parse(int argc, char **argv, bale_options *options)
 {
     *options = bale_default_options(BALE_NO_COMMAND);
@@ -96,10 +106,7 @@ bale_status cli_parse(int argc, char **argv, bale_options *options)
     for (size_t i = 0; i < options->given_count; i++) {
         const bale_option *option = options->given[i].option;
         if (!(option->commands & options->command))
-            return bale_fail(BALE_EARGUMENT, "--%s does not apply to this command%s", option->name,
-                             strcmp(option->name, "png") == 0 && options->command == BALE_COMMAND_EXPORT
-                                 ? "; give the name to -o"
-                                 : "");
+            return refuse_for_command(option, options->command);
     }
     const bool takes_model =
         options->command & (BALE_COMMAND_RUN | BALE_COMMAND_PLAN | BALE_COMMAND_EXPAND | BALE_COMMAND_MEASURE);

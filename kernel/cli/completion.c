@@ -37,13 +37,15 @@ void cli_print_completion(FILE *out)
 {
     fputs("# With no reply, the shell completes a path.\n"
           "_bale() {\n"
-          "    local word=${COMP_WORDS[COMP_CWORD]} words\n"
-          "    case ${COMP_WORDS[COMP_CWORD - 1]} in\n",
+          "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} words\n"
+          "    [[ $before != = ]] || before=${COMP_WORDS[COMP_CWORD - 2]}\n"
+          "    [[ $word != = ]] || word=\n"
+          "    case $before in\n",
           out);
     for (const bale_option *option = bale_option_table; option->name; option++)
         if (option->value)
             put_values(out, option);
-    fputs("    \"${COMP_WORDS[0]}\") words='--help --version", out);
+    fputs("    \"${COMP_WORDS[0]}\") words='--help --version --completion", out);
     for (const cli_command_row *row = cli_commands; row->name; row++)
         fprintf(out, " %s", row->name);
     fputs("' ;;\n"
@@ -60,7 +62,10 @@ void cli_print_completion(FILE *out)
           "    # shellcheck disable=SC2207 # zsh has no mapfile\n"
           "    COMPREPLY=($(compgen -W \"$words\" -- \"$word\"))\n"
           "}\n"
-          "[[ -z ${ZSH_VERSION-} ]] || { autoload -U bashcompinit && bashcompinit; }\n"
+          "if [[ -n ${ZSH_VERSION-} ]]; then\n"
+          "    type compdef >/dev/null || { autoload -U compinit && compinit; }\n"
+          "    autoload -U bashcompinit && bashcompinit\n"
+          "fi\n"
           "complete -o default -F _bale bale\n",
           out);
 }

@@ -228,8 +228,10 @@ bale_status bale_sample_finish(bale_sample *sample)
         sample->rejections[verdict]++;
         points += sample->figure.point_count;
     }
-    bale_set_message("none of the %" PRIu64 " draws for sample %" PRIu64 " can be used: %s", draw, sample->index,
+    bale_set_message("none of the %" PRIu64 " tries for sample %" PRIu64 " can be used: %s", draw, sample->index,
                      bale_rejections_text(sample->rejections).text);
+    if (sampler->grammar && sampler->grammar->wall && sample->rejections[BALE_EMPTY] > 0)
+        bale_set_message("%s; " BALE_HEADING_HINT, bale_message());
     if (sampler->ifs)
         bale_set_message("%s; its class is '%s'", bale_message(), sampler->ifs->sets[sample->own_class].name);
     else if (sampler->searches)

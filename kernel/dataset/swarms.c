@@ -105,6 +105,7 @@ static bale_status note_faults(const bale_sample *sample, bale_swarm *swarm)
     last.counts.running *= sample->sampler->statistic_frames > 0;
     bale_note_last_sweep(faults, swarm, &last);
     faults->capped_moves += bale_swarm_capped_moves(swarm);
+    faults->left_flow += bale_swarm_left_flow(swarm);
     sample->faults->turtles += swarm->size;
     const bool is_measured = swarm->binding.precision == BALE_F32 && sample->index < SAMPLES_MEASURED;
     return is_measured ? bale_measure_rounding(swarm, &faults->rounding) : BALE_OK;
@@ -139,8 +140,10 @@ static bale_status follow(follower *f)
         BALE_TRY(keep_frame(f, frame, frame == last));
         BALE_TRY(bale_check_interrupt_at(frame));
     }
-    if (f->samples->faults)
+    if (f->samples->faults) {
         f->samples->faults->of_swarms.capped_moves += bale_swarm_capped_moves(f->ensemble.joint);
+        f->samples->faults->of_swarms.left_flow += bale_swarm_left_flow(f->ensemble.joint);
+    }
     for (size_t i = 0; i < f->count; i++) {
         bale_sample *sample = &f->samples[i];
         sample->work += (uint64_t)binding->steps * (f->members[i]->size / TURTLE_STEPS_PER_POINT + 1);

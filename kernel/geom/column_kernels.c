@@ -1,6 +1,8 @@
 #include "geom/columns.h"
 
+#include "geom/column_lanes.h"
 #include "simd/interleave.h"
+#include "simd/lookup.h"
 
 BALE_INLINE bool are_whole_rows(const bale_numbers *columns, size_t width, void *const *packed)
 {
@@ -90,4 +92,10 @@ static void scatter(const bale_numbers *to, size_t width, size_t first, size_t c
     }
 }
 
-const bale_column_kernels BALE_BUILD_NAME(bale_column_kernels) = {gather, scatter};
+static void look_up(bale_column table, bale_column places, void *values, size_t count)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        v_store((real *)values + i, v_gather(table.data, table.wrap, load_lanes(places, i)));
+}
+
+const bale_column_kernels BALE_BUILD_NAME(bale_column_kernels) = {gather, scatter, look_up};

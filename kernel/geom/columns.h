@@ -3,7 +3,7 @@
 #ifndef BALE_GEOM_COLUMNS_H
 #define BALE_GEOM_COLUMNS_H
 
-#include "simd/backend.h"
+#include "geom/operations.h"
 
 #include <bale/batch.h>
 #include <string.h>
@@ -56,6 +56,8 @@ typedef struct {
     /* It also takes numbers that are the same in every row. It fills the last vector with zeros. */
     void (*gather)(const bale_numbers *from, size_t width, size_t first, size_t count, void *const *packed);
     void (*scatter)(const bale_numbers *to, size_t width, size_t first, size_t count, void *const *packed);
+    /* As BALE_OP_LOOK_UP, on packed columns: a table, the places in it, and the values. */
+    void (*look_up)(bale_column table, bale_column places, void *values, size_t count);
 } bale_column_kernels;
 
 BALE_DEFINE_KERNEL_LOOKUP(bale_column_kernels)

@@ -119,6 +119,7 @@ def test_completion_has_the_commands_their_options_and_the_choices(bale):
     assert completions(bale, "bale ex") == ["export", "expand"]
     assert completions(bale, "bale run m.l --precision ") == ["f32", "f64"]
     assert completions(bale, "bale export --colormap v") == ["viridis"]
+    assert completions(bale, "bale export --as = n") == ["nifti"]  # as bash splits --as=n
     assert completions(bale, "bale run m") == completions(bale, "bale run -o ") == []
     for command in COMMANDS:
         assert set(completions(bale, f"bale {command} -")) == {f"--{name}" for _, name, *_ in offers(bale, command)}

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 from contents import make_dataset, write_models
 
 CLOUD = """\
@@ -62,3 +63,15 @@ def test_a_sweep_keeps_samples_whose_turtles_are_lost(bale):
     assert np.array_equal(arrays["stats/x/n"][:, -1], arrays["params/s"] <= 0.5) and arrays["params/s"].max() > 0.5
     bale("export", "d", "-o", "sweep.csv")
     assert "x_n" in Path("sweep.csv").read_text() and "null" not in Path("sweep.csv").read_text()
+
+
+@pytest.mark.parametrize("turtles", [3, 3000])
+def test_a_sweep_counts_turtles_that_ran_out_of_steps_or_of_their_flow(bale, turtles):
+    Path("m.turtle").write_text(
+        "steps 2\nmean x = pos.x\ndef f(p, t) = vec(sqrt(p.y), 0, 0)\n"
+        "start { goto vec(0, mod(id, 3) - 1, 0) }\nstep { advect f; if id < 0 { stop } }"
+    )
+    sweep = ["dataset", "m.turtle", "--count", 5, "--turtles", turtles, "--no-frames", "--no-output"]
+    done = bale.json(*sweep)
+    assert (done["running"], done["left_flow"]) == (5 * turtles * 2 // 3, 5 * turtles // 3)
+    assert "still running" in bale(*sweep).stderr

@@ -3,30 +3,12 @@
 
 static const char dragon[] = "angle: 90\nAxiom: FX\nX --> X+YF+\nY --> -FX-Y\n";
 
-typedef struct {
-    bale_grammar *grammar;
-    bale_fractal *fractal;
-} drawn;
-
 static bale_fractal_options at_depth(int64_t depth)
 {
     bale_fractal_options options = bale_fractal_defaults();
     options.depth = depth;
     options.precision = BALE_F64;
     return options;
-}
-
-static bale_status create(const char *text, bale_fractal_options options, drawn *d)
-{
-    *d = (drawn){0};
-    const bale_status status = bale_grammar_compile(text, "g", NULL, &d->grammar);
-    return status == BALE_OK ? bale_fractal_create(d->grammar, &options, &d->fractal) : status;
-}
-
-static void discard(drawn d)
-{
-    bale_fractal_free(d.fractal);
-    bale_grammar_free(d.grammar);
 }
 
 static void strings_are_as_the_rules_say(void **state)
@@ -81,9 +63,9 @@ static void faults_are_shown_where_they_are(void **state)
         {"e {\nAngle 2\nAxiom F\n}\n", "g:2:7:"},
     };
     for (size_t i = 0; i < BALE_COUNT_OF(cases); i++) {
-        drawn d;
-        assert_fails(create(cases[i][0], at_depth(2), &d), BALE_EMODEL, cases[i][1]);
-        discard(d);
+        derived d;
+        assert_fails(try_grammar(cases[i][0], at_depth(2), &d), BALE_EMODEL, cases[i][1]);
+        derived_free(d);
     }
 }
 
@@ -95,13 +77,13 @@ static void error_does_not_grow_along_a_curve(void **state)
     options.has_range = true;
     options.end_segment = UINT64_C(1) << 40;
     options.first_segment = options.end_segment - 1;
-    drawn d;
-    assert_ok(create(dragon, options, &d));
+    derived d;
+    assert_ok(try_grammar(dragon, options, &d));
     double points[2][3];
     assert_int_equal(bale_fractal_plan_of(d.fractal)->points, 2);
     assert_ok(bale_fractal_fill(d.fractal, &(bale_drawing){.points = points}));
     assert_true(points[1][0] == 0 && points[1][1] == 0x1p20 && points[1][2] == 0);
-    discard(d);
+    derived_free(d);
 }
 
 static bale_status count_segments(void *context, const bale_piece *piece)
@@ -114,24 +96,24 @@ static void deep_branches_need_no_stack(void **state)
 {
     (void)state;
     enum { DEPTH = 100000 };
-    drawn d;
-    assert_ok(create("Axiom: A\nA --> F[+A]\n", at_depth(DEPTH), &d));
+    derived d;
+    assert_ok(try_grammar("Axiom: A\nA --> F[+A]\n", at_depth(DEPTH), &d));
     _Atomic uint64_t segments = 0;
     assert_ok(bale_fractal_draw(d.fractal, &(bale_fractal_sink){.context = (void *)&segments, .take = count_segments}));
     assert_true(segments == DEPTH);
     assert_int_equal(bale_fractal_plan_of(d.fractal)->deepest, DEPTH - 1);
-    discard(d);
+    derived_free(d);
 }
 
 static void long_lists_of_unpaired_brackets_are_cheap(void **state)
 {
     (void)state;
     enum { DEPTH = 50000 };
-    drawn d;
-    assert_ok(create("Axiom: AB\nA --> [FA\nB --> B]\n", at_depth(DEPTH), &d));
+    derived d;
+    assert_ok(try_grammar("Axiom: AB\nA --> [FA\nB --> B]\n", at_depth(DEPTH), &d));
     assert_int_equal(bale_fractal_plan_of(d.fractal)->segments, DEPTH);
     assert_int_equal(bale_fractal_plan_of(d.fractal)->deepest, DEPTH);
-    discard(d);
+    derived_free(d);
 }
 
 static void a_huge_ranges_polygons_are_counted(void **state)
@@ -140,11 +122,11 @@ static void a_huge_ranges_polygons_are_counted(void **state)
     bale_fractal_options options = at_depth(40);
     options.has_range = true;
     options.end_segment = 500000000000;
-    drawn d;
-    assert_ok(create("Axiom: F\nF --> F{.f+f+f}F\n", options, &d));
+    derived d;
+    assert_ok(try_grammar("Axiom: F\nF --> F{.f+f+f}F\n", options, &d));
     assert_int_equal(bale_fractal_plan_of(d.fractal)->polygons, options.end_segment - 1);
     assert_int_equal(bale_fractal_plan_of(d.fractal)->points, 6 * options.end_segment - 4);
-    discard(d);
+    derived_free(d);
 }
 
 static bale_status find_highest(void *context, const bale_piece *piece)
@@ -161,14 +143,14 @@ static void a_round_crown_has_the_support_that_is_drawn(void **state)
     (void)state;
     bale_fractal_options options = at_depth(22);
     options.threads = 1;
-    drawn d;
-    assert_ok(create("angle: 137.5\nAxiom: A\nA --> [&(40)FA]/[&(40)FA]\n", options, &d));
+    derived d;
+    assert_ok(try_grammar("angle: 137.5\nAxiom: A\nA --> [&(40)FA]/[&(40)FA]\n", options, &d));
     double highest = -INFINITY;
     double point[3];
     assert_ok(bale_fractal_draw(d.fractal, &(bale_fractal_sink){.context = &highest, .take = find_highest}));
     assert_ok(bale_fractal_support(d.fractal, (double[]){1, 0, 1}, point));
     assert_true(fabs(point[0] + point[2] - highest) < 1e-10);
-    discard(d);
+    derived_free(d);
 }
 
 static bale_status refuse(void *context, const bale_piece *piece)
@@ -181,24 +163,24 @@ static bale_status refuse(void *context, const bale_piece *piece)
 static void a_sink_can_end_the_drawing(void **state)
 {
     (void)state;
-    drawn d;
-    assert_ok(create(dragon, at_depth(50), &d));
+    derived d;
+    assert_ok(try_grammar(dragon, at_depth(50), &d));
     assert_fails(bale_fractal_draw(d.fractal, &(bale_fractal_sink){.take = refuse}), BALE_EFILE, "sink");
-    discard(d);
+    derived_free(d);
 }
 
 static void missing_arguments_are_refused(void **state)
 {
     (void)state;
-    drawn d;
+    derived d;
     double point[3];
-    assert_ok(create(dragon, at_depth(3), &d));
+    assert_ok(try_grammar(dragon, at_depth(3), &d));
     assert_fails(bale_grammar_compile(NULL, "g", NULL, &(bale_grammar *){0}), BALE_EARGUMENT, "null pointer");
     assert_fails(bale_fractal_create(NULL, NULL, &(bale_fractal *){0}), BALE_EARGUMENT, "null pointer");
     assert_fails(bale_fractal_draw(d.fractal, &(bale_fractal_sink){0}), BALE_EARGUMENT, "null pointer");
     assert_fails(bale_fractal_fill(d.fractal, &(bale_drawing){0}), BALE_EARGUMENT, "null pointer");
     assert_fails(bale_fractal_support(d.fractal, (double[]){NAN, 0, 0}, point), BALE_EARGUMENT, "direction");
-    discard(d);
+    derived_free(d);
 }
 
 int main(void)

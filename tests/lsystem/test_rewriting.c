@@ -41,30 +41,12 @@ static void check_strings(const char *const cases[][2], size_t count)
     }
 }
 
-typedef struct {
-    bale_grammar *grammar;
-    bale_fractal *fractal;
-} drawn;
-
-static bale_status create(const char *text, bale_fractal_options options, drawn *d)
-{
-    *d = (drawn){0};
-    const bale_status status = bale_grammar_compile(text, "g", NULL, &d->grammar);
-    return status == BALE_OK ? bale_fractal_create(d->grammar, &options, &d->fractal) : status;
-}
-
-static void discard(drawn d)
-{
-    bale_fractal_free(d.fractal);
-    bale_grammar_free(d.grammar);
-}
-
 static bale_fractal_plan plan_of(const char *text, bale_backend backend)
 {
-    drawn d;
-    assert_ok(create(text, options_on(backend), &d));
+    derived d;
+    assert_ok(try_grammar(text, options_on(backend), &d));
     const bale_fractal_plan plan = *bale_fractal_plan_of(d.fractal);
-    discard(d);
+    derived_free(d);
     return plan;
 }
 
@@ -79,13 +61,13 @@ typedef struct {
 
 static sketch draw(const char *text, bale_backend backend)
 {
-    drawn d;
-    assert_ok(create(text, options_on(backend), &d));
+    derived d;
+    assert_ok(try_grammar(text, options_on(backend), &d));
     sketch s = {.plan = *bale_fractal_plan_of(d.fractal)};
     assert_true(s.plan.points <= MOST_POINTS);
     const bale_drawing arrays = {.points = s.points, .radius = s.radius, .starts = s.starts, .color = s.color};
     assert_ok(bale_fractal_fill(d.fractal, &arrays));
-    discard(d);
+    derived_free(d);
     return s;
 }
 
@@ -353,11 +335,11 @@ static void a_draw_follows_from_its_descent(void **state)
             options.seed = 8;
             const uint64_t parent = bale_child_id(bale_pass_key(seed, 0, 0), 1);
             const uint64_t id = bale_child_id(parent + bale_pass_key(seed, 1, 0), 1);
-            drawn d;
-            assert_ok(create(text, options, &d));
+            derived d;
+            assert_ok(try_grammar(text, options, &d));
             assert_true(bale_fractal_plan_of(d.fractal)->length ==
                         bale_coarse_unit(bale_draw_bits(id + bale_pass_key(seed, 3, 0), site_of_draw(d.grammar))));
-            discard(d);
+            derived_free(d);
         }
 }
 
@@ -479,9 +461,9 @@ static void faults_are_shown_at_the_rule_that_made_them(void **state)
     };
     for (size_t b = 0; b < BALE_COUNT_OF(backends); b++) {
         for (size_t i = 0; i < BALE_COUNT_OF(cases); i++) {
-            drawn d;
-            assert_fails(create(cases[i][0], options_on(backends[b]), &d), BALE_EMODEL, cases[i][1]);
-            discard(d);
+            derived d;
+            assert_fails(try_grammar(cases[i][0], options_on(backends[b]), &d), BALE_EMODEL, cases[i][1]);
+            derived_free(d);
         }
         assert_int_equal(plan_of(MAKING("B(1/n)F(1,1/n)\nB(x) --> ]"), backends[b]).segments, 3);
     }

@@ -65,5 +65,5 @@ def test_a_pages_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
-            titles = re.findall("^#+ (.*)", target.read_text(), re.M)
+            titles = re.findall("^#+ (.*)", re.sub("```.*?```", "", target.read_text(), flags=re.S), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]

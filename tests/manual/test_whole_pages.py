@@ -10,13 +10,17 @@ from manual import PAGES, blocks_of, run
 from test_manual import each, environment_for, is_slow
 
 BENCH = f"""#!/bin/sh
-[ "$1" = compare ] || set -- "$@" --only ^lorenz/portable --repetitions 1
+case $* in
+compare*) ;;
+*--only*) {ROOT}/scripts/bench "$@" --list && set -- "$@" --only ^lorenz/portable --repetitions 1 || exit ;;
+*) set -- "$@" --only ^lorenz/portable --repetitions 1 ;;
+esac
 exec {ROOT}/scripts/bench "$@"
 """
 
 
 def mirror_the_checkout():
-    """Outputs stay here, but builds are the checkout's own, which the compiler's cache has."""
+    """The scripts build in the real checkout, since the compiler's cache knows its paths."""
     os.mkdir("scripts")
     for name in ["CMakeLists.txt", "README.md", "build", "data", "docs", "kernel", "scripts/show.py", "scripts/slurm"]:
         os.symlink(ROOT / name, name)

@@ -110,6 +110,19 @@ bale_status try_model(const char *text, bale_swarm_options options)
     return status;
 }
 
+bale_status try_grammar(const char *text, bale_fractal_options options, derived *d)
+{
+    *d = (derived){0};
+    const bale_status status = bale_grammar_compile(text, "g", NULL, &d->grammar);
+    return status == BALE_OK ? bale_fractal_create(d->grammar, &options, &d->fractal) : status;
+}
+
+void derived_free(derived d)
+{
+    bale_fractal_free(d.fractal);
+    bale_grammar_free(d.grammar);
+}
+
 static void check_known_answer(const known_answer *answer, bale_backend backend, bale_precision precision)
 {
     bale_swarm_options options = options_for(backend, precision, answer->turtles);

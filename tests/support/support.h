@@ -64,6 +64,16 @@ bool same_statistics(trial a, trial b);
 /* Compiles a model called "m", and makes a swarm of it. */
 bale_status try_model(const char *text, bale_swarm_options options);
 
+/* A fractal with its grammar. */
+typedef struct {
+    bale_grammar *grammar;
+    bale_fractal *fractal;
+} derived;
+
+/* Compiles a grammar called "g", and makes its fractal. The caller frees *d, even if that fails. */
+bale_status try_grammar(const char *text, bale_fractal_options options, derived *d);
+void derived_free(derived d);
+
 /* What a model must give after some steps: the numbers of a field, turtle after turtle. */
 typedef struct {
     const char *model;

@@ -221,7 +221,8 @@ bale_status bale_frame_scene(const bale_scene *scene, const bale_export_options 
         BALE_TRY(measure_walls(&framing->walls, &s));
     }
     if (s.points == 0 && !options->has_window)
-        return bale_fail(BALE_EFILE, "%s has nothing to draw: it has no point, or none that is finite", scene->name);
+        return bale_fail(BALE_EFILE, "%s has nothing to draw: it has no finite point, or none within its wall",
+                         scene->name);
     if (s.points == 0) {
         bale_warn(bale_warner_of(options), scene->name, "nothing lies in the %s", "window");
         include_point(&s, framing->window.low);

@@ -28,6 +28,7 @@ typedef struct bale_dataset_result {
     uint64_t first_sample, samples, all_samples, classes;
     uint64_t rejected_samples[BALE_REJECTION_COUNT], rejected_classes[BALE_REJECTION_COUNT];
     uint64_t clipped;
+    uint64_t running, left_flow; /**< as in bale_result, over the samples; the first only if they have statistics */
     uint64_t seed;
     bale_precision precision;
     bale_backend backend;

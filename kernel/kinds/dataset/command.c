@@ -27,6 +27,11 @@ static void tell_summary(const bale_console *console, const bale_dataset_result 
                  bale_rejections_text(result->rejected_classes).text);
     if (bale_rejections_in_all(result->rejected_samples) > 0)
         bale_log(console, "drew samples again: %s", bale_rejections_text(result->rejected_samples).text);
+    if (result->running)
+        bale_log(console, "%" PRIu64 " of the samples' turtles were still running at the end", result->running);
+    if (result->left_flow)
+        bale_log(console, "%" PRIu64 " of the samples' turtles stopped where their flow has no value",
+                 result->left_flow);
     if (path)
         bale_log(console, "wrote %s: %" PRIu64 " sample%s, %s", path, result->samples, bale_plural(result->samples),
                  bale_bytes_text(result->file_size).text);
@@ -46,6 +51,8 @@ static void report_result(bale_console *console, const bale_dataset_result *resu
     bale_report_rejections(report, "rejected_classes", result->rejected_classes);
     bale_report_rejections(report, "rejected_samples", result->rejected_samples);
     bale_report_count(report, "clipped", result->clipped);
+    bale_report_count(report, "running", result->running);
+    bale_report_count(report, "left_flow", result->left_flow);
     bale_report_flag(report, "native", result->native);
     bale_report_bytes(report, "file_size", result->file_size);
     if (path)

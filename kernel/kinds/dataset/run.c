@@ -121,8 +121,8 @@ static void serialize_shard(bale_checkpoint *checkpoint, void *context)
     BALE_RECORD(checkpoint, "rejected", shard->sums.rejected);
     BALE_RECORD(checkpoint, "turtles", shard->faults.turtles);
     BALE_RECORD(checkpoint, "coarse_samples", shard->faults.coarse_samples);
-    bale_serialize_faults(checkpoint, "sample_faults", &shard->faults.of_swarms);
     const bale_model *model = shard->sampler->model;
+    bale_serialize_faults(checkpoint, "sample_faults", model && model->syntax.advects, &shard->faults.of_swarms);
     bale_checkpoint_require(checkpoint, !model || bale_faults_fit(&shard->faults.of_swarms, &model->syntax));
     bale_dataset_file_serialize(checkpoint, &shard->file);
     bale_checkpoint_require(checkpoint, shard->sums.samples == shard->file.rows[BALE_FIXED]);
@@ -403,6 +403,8 @@ static bale_status conclude(void *context, const bale_file_info *written)
            sizeof result->rejected_samples);
     memcpy(result->rejected_classes, (written ? written : run->driver->info)->rejected_classes,
            sizeof result->rejected_classes);
+    result->running = run->faults.of_swarms.running;
+    result->left_flow = run->faults.of_swarms.left_flow;
     result->file_size = run->driver->file_size;
     result->native = run->sampler->model && bale_has_native_code(run->sampler->model);
     result->was_finished = run->driver->state.is_finished;

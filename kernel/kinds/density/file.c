@@ -55,7 +55,7 @@ void bale_report_density_file(bale_report *report, const bale_file_info *info)
     bale_report_count(report, "seed", info->seed);
 }
 
-bale_cube_grid bale_grid_of_density(const bale_file_info *info)
+static bale_cube_grid grid_of(const bale_file_info *info)
 {
     return (bale_cube_grid){{info->corner[0], info->corner[1], info->corner[2]},
                             info->voxel_size,
@@ -97,7 +97,7 @@ static bale_dims chunk_of(bale_dims shape, size_t count)
 
 bale_status bale_density_file_open(bale_output *output, const bale_file_info *info, hid_t *dataset)
 {
-    const bale_cube_grid grid = bale_grid_of_density(info);
+    const bale_cube_grid grid = grid_of(info);
     const bale_image_data image = image_of(info);
     const bale_dims shape = bale_image_shape(grid.size);
     BALE_TRY(bale_output_begin(output, (info->compressed ? 0 : bale_cube_count(&grid) * sizeof(double)) + SPARE_BYTES));
@@ -125,7 +125,7 @@ bale_status bale_density_file_close(bale_output *output, bale_file_info *info, h
 {
     if (status != BALE_OK)
         return bale_output_close(output, status);
-    const bale_cube_grid grid = bale_grid_of_density(info);
+    const bale_cube_grid grid = grid_of(info);
     const size_t count = bale_cube_count(&grid);
     const uint64_t digest = bale_digest_density(sums, count);
     uint64_t total = 0;
@@ -155,7 +155,7 @@ static bale_status allocate_sums(const char *path, const bale_file_info *info, u
 
 static bale_status add_file(const char *path, const bale_file_info *info, uint64_t *sums)
 {
-    const bale_cube_grid grid = bale_grid_of_density(info);
+    const bale_cube_grid grid = grid_of(info);
     const bale_dims shape = bale_image_shape(grid.size);
     const size_t row = bale_cube_count(&grid) / shape.size[0];
     bale_slab slab = {.shape = chunk_of(shape, bale_cube_count(&grid))};
@@ -187,7 +187,7 @@ static bale_status read_sums(const char *path, const bale_file_info *info, uint6
 
 bale_status bale_verify_density(const char *path, const bale_file_info *info, uint64_t *digest)
 {
-    const bale_cube_grid grid = bale_grid_of_density(info);
+    const bale_cube_grid grid = grid_of(info);
     uint64_t *sums = NULL;
     const bale_status status = read_sums(path, info, &sums);
     *digest = status == BALE_OK ? bale_digest_density(sums, bale_cube_count(&grid)) : 0;
@@ -249,7 +249,7 @@ bale_status bale_export_density(const char *path, const bale_file_info *info, co
         return bale_fail(
             BALE_EARGUMENT,
             "the picture of a density takes no --frame, --all-frames, --trails, --color, --radius or --detail");
-    const bale_cube_grid grid = bale_grid_of_density(info);
+    const bale_cube_grid grid = grid_of(info);
     uint64_t *sums = NULL;
     bale_status status = read_sums(path, info, &sums);
     if (status == BALE_OK) {

@@ -6,8 +6,6 @@
 #include "kinds/kinds.h"
 #include "render/traversal.h"
 
-bale_cube_grid bale_grid_of_density(const bale_file_info *info);
-
 uint64_t bale_digest_density(const uint64_t *sums, size_t count);
 
 /* Begins the output, or reopens it. The second writes the sums if the status is good, which uses them up, and closes

@@ -227,7 +227,8 @@ void bale_warn_of_drawing(const bale_fractal *fractal, const bale_fractal_run_op
     const double typical = fmax(bale_mean_length(plan), options->fractal.detail);
     const bool is_f32 = plan->precision == BALE_F32;
     const bool coarse = bale_is_coarse(plan->precision, bounds, typical);
-    const char *where = fractal->rules.system.wall ? " within its wall" : "; only F and G draw, or F and D in Fractint";
+    const char *where = fractal->rules.system.wall ? " within its wall; " BALE_HEADING_HINT
+                                                   : "; only F and G draw, or F and D in Fractint";
     if (plan->points == 0)
         bale_set_message("%s: warning: at depth %" PRId64 " it draws nothing%s", name, plan->depth,
                          options->fractal.has_window ? " in this window"

@@ -76,7 +76,8 @@ bale_status bale_export_swarm(const bale_options *options, const char *path, con
     if (options->statistic) {
         if (picks_samples || options->export.trails || options->export.walls ||
             !(bale_ends_with(output, ".vtkhdf") || bale_ends_with(output, ".hdf")))
-            return bale_fail(BALE_EARGUMENT, "--stat takes only --frame, and a name that ends with .vtkhdf or .hdf");
+            return bale_fail(BALE_EARGUMENT, "--stat writes a volume for ParaView, so -o must end with .vtkhdf or "
+                                             ".hdf, and of the other options only --frame goes with it");
         BALE_TRY(bale_file_export_volume(path, options->statistic, output, &options->export));
         bale_show_written(console, output);
         return BALE_OK;

@@ -19,7 +19,7 @@ typedef struct {
     bale_faults faults;
 } progress;
 
-void bale_serialize_faults(bale_checkpoint *checkpoint, const char *group, bale_faults *faults)
+void bale_serialize_faults(bale_checkpoint *checkpoint, const char *group, bool advects, bale_faults *faults)
 {
     bale_begin_group(checkpoint, group, 1);
     BALE_RECORD(checkpoint, "poses_not_finite", faults->poses_not_finite);
@@ -31,6 +31,8 @@ void bale_serialize_faults(bale_checkpoint *checkpoint, const char *group, bale_
     BALE_RECORD(checkpoint, "strays", faults->strays);
     BALE_RECORD(checkpoint, "rounding_error", faults->rounding.error);
     BALE_RECORD(checkpoint, "rounding_statement", faults->rounding.statement);
+    if (advects)
+        BALE_RECORD(checkpoint, "left_flow", faults->left_flow);
 }
 
 /* In the order of the ids, so that a checkpoint does not depend on the threads. */
@@ -119,9 +121,7 @@ static void serialize_swarm_shard(bale_checkpoint *checkpoint, void *shard)
     BALE_RECORD(checkpoint, "step", at.step);
     BALE_RECORD(checkpoint, "next_frame", at.next_frame);
     BALE_RECORD(checkpoint, "digest", at.digest);
-    bale_serialize_faults(checkpoint, "faults", &at.faults);
-    if (own->job->syntax->advects)
-        BALE_RECORD(checkpoint, "left_flow", at.faults.left_flow);
+    bale_serialize_faults(checkpoint, "faults", own->job->syntax->advects, &at.faults);
     bale_begin_group(checkpoint, "swarm", 1);
     if (bale_is_loading(checkpoint))
         make_swarm(checkpoint, own, &at);

@@ -37,6 +37,6 @@ typedef struct {
 
 bale_status bale_run_swarm_shard(bale_swarm_shard *shard);
 
-void bale_serialize_faults(bale_checkpoint *checkpoint, const char *group, bale_faults *faults);
+void bale_serialize_faults(bale_checkpoint *checkpoint, const char *group, bool advects, bale_faults *faults);
 
 #endif

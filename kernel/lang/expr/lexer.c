@@ -64,6 +64,8 @@ static bale_status read_sign(const bale_source *source, bale_token *token)
         hint = "; write and, or, not";
     else if (*text == '%')
         hint = "; write mod(a, b)";
+    else if (*text == '?')
+        hint = "; write select(condition, a, b)";
     return bale_source_fail(source, token->at, "unexpected character '%.*s'%s", BALE_SPAN_TEXT(source, token->at),
                             hint);
 }

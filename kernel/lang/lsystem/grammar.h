@@ -302,4 +302,7 @@ bale_status bale_grammar_find_signatures(bale_grammar *grammar);
 /* Refuses the modules that bale cannot follow, and warns of those that it skips and of rules that are never used. */
 bale_status bale_grammar_check(bale_grammar *grammar);
 
+/* For a plant that draws nothing within its wall. */
+#define BALE_HEADING_HINT "if it starts on the wall, it must head inward, which @R(x, y, z) sets"
+
 #endif

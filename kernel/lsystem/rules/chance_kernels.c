@@ -3,7 +3,6 @@
 
 #include "geom/column_lanes.h"
 #include "simd/exponential.h"
-#include "simd/lookup.h"
 #include "simd/stream.h"
 
 #if BALE_REAL_BITS == 64
@@ -78,12 +77,6 @@ static void descend(const uint64_t *ids, uint64_t key, uint64_t place, uint64_t 
         v_store((double *)(children + i), v_from_bits((vbits)finished(mixed(ids + i, key, 2 * place + 1))));
 }
 
-static void look_up(bale_column table, bale_column places, double *values, size_t count)
-{
-    for (size_t i = 0; i < count; i += LANES)
-        v_store(values + i, v_gather(table.data, table.wrap, load_lanes(places, i)));
-}
-
 /* Each weighted rule that applies takes over by its share of the weights so far, which leaves each its share of all. */
 static void offer(uint32_t rule, bale_column scores, const double *draws, bale_choices *choices, size_t count)
 {
@@ -115,7 +108,7 @@ static uint32_t find_lanes(const bale_choices *choices, uint32_t rule, size_t co
     return found;
 }
 
-const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {draw, descend, look_up, offer, find_lanes};
+const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {draw, descend, offer, find_lanes};
 #else
 const bale_chance_kernels BALE_BUILD_NAME(bale_chance_kernels) = {0};
 #endif

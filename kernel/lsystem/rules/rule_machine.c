@@ -24,6 +24,7 @@ bale_status bale_rule_machine_prepare(bale_rule_machine *machine, const bale_rul
     *machine = (bale_rule_machine){.compiled = compiled,
                                    .operations = bale_operation_kernels_for(backend, BALE_F64),
                                    .chance = bale_chance_kernels_for(backend, BALE_F64),
+                                   .tables = bale_column_kernels_for(backend, BALE_F64),
                                    .registers = calloc(count + 1, sizeof(bale_column)),
                                    .tiles = calloc(count + 1, sizeof(double *)),
                                    .memory = bale_allocate_aligned(numbers, sizeof(double))};
@@ -90,7 +91,7 @@ void bale_rule_machine_run(const bale_rule_machine *machine, uint32_t entry, bal
         if (at->opcode == BALE_OP_DRAW)
             machine->chance->draw(at->variate, machine->ids, machine->key, at->immediate, columns, count);
         else if (at->opcode == BALE_OP_LOOK_UP) /* the table's own register is left empty */
-            machine->chance->look_up(compiled->table, columns[1], columns[2].data, wrap ? count : 1);
+            machine->tables->look_up(compiled->table, columns[1], columns[2].data, wrap ? count : 1);
         else
             machine->operations->run[at->opcode](columns, in_order, wrap ? count : 1);
     }

@@ -2,6 +2,7 @@
 #ifndef BALE_LSYSTEM_RULES_RULE_MACHINE_H
 #define BALE_LSYSTEM_RULES_RULE_MACHINE_H
 
+#include "geom/columns.h"
 #include "ir/rule_program.h"
 
 /* A column of modules has spare vectors at its end, so that a kernel may start at any lane. */
@@ -18,7 +19,6 @@ typedef struct {
     void (*draw)(bale_variate variate, const uint64_t *ids, uint64_t key, uint64_t site, const bale_column *operands,
                  size_t count); /* a scale, an offset, and the values */
     void (*descend)(const uint64_t *ids, uint64_t key, uint64_t place, uint64_t *children, size_t count);
-    void (*look_up)(bale_column table, bale_column places, double *values, size_t count);
     /* Offers a rule where its score is positive. Without draws, it has no weight. */
     void (*offer)(uint32_t rule, bale_column scores, const double *draws, bale_choices *choices, size_t count);
     /* Sets a bit for each lane that has a rule, and returns how many do. */
@@ -31,6 +31,7 @@ typedef struct {
     const bale_rule_program *compiled;
     const bale_operation_kernels *operations;
     const bale_chance_kernels *chance;
+    const bale_column_kernels *tables;
     bale_column *registers;
     double **tiles; /* by register: its own column */
     double *shared; /* by register: one vector, for a value that all lanes have */

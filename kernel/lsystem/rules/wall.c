@@ -57,11 +57,10 @@ bale_status bale_bind_wall(bale_system *system)
     BALE_TRY(status);
     double start[3] = {0};
     if (find_start(system, start) && !bale_is_within(system->wall, start))
-        return bale_source_fail(
-            &grammar->source, grammar->wall_at,
-            "the turtle starts at %g, %g, %g, which is outside this wall; an axiom that begins with "
-            "@M(x, y, z) starts there instead",
-            start[0], start[1], start[2]);
+        return bale_source_fail(&grammar->source, grammar->wall_at,
+                                "the turtle starts at %g, %g, %g, which is outside this wall; begin the axiom with an "
+                                "@M(x, y, z) to a point that is inside it",
+                                start[0], start[1], start[2]);
     return BALE_OK;
 }
 

@@ -148,14 +148,12 @@ bale_status bale_h5_flush(bale_h5 *h5)
     return h5->status;
 }
 
+/* HDF5 may not be thread-safe, and one thread may read a grid while another writes a frame. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
-
-void bale_lock_hdf5(void) { pthread_mutex_lock(&library_lock); }
-void bale_unlock_hdf5(void) { pthread_mutex_unlock(&library_lock); }
 
 void bale_h5_enter(bale_h5 *h5)
 {
-    bale_lock_hdf5();
+    pthread_mutex_lock(&library_lock);
     silence(h5, &h5->thread_printer);
 }
 
@@ -165,7 +163,7 @@ bale_status bale_h5_leave(bale_h5 *h5)
     const bale_status status = h5->status;
     if (status != BALE_OK && !*h5->failure)
         snprintf(h5->failure, sizeof h5->failure, "%s", bale_message());
-    bale_unlock_hdf5();
+    pthread_mutex_unlock(&library_lock);
     return status == BALE_OK ? BALE_OK : bale_fail(status, "%s", h5->failure);
 }
 

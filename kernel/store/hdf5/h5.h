@@ -57,10 +57,6 @@ bool bale_is_hdf5(const char *path);
 
 bale_status bale_h5_flush(bale_h5 *h5);
 
-/* HDF5 may not be thread-safe, and one thread may read a grid while another writes a frame. */
-void bale_lock_hdf5(void);
-void bale_unlock_hdf5(void);
-
 /* Around the calls of one thread among several. The second gives it the file's failure, whichever thread met that. */
 void bale_h5_enter(bale_h5 *h5);
 bale_status bale_h5_leave(bale_h5 *h5);

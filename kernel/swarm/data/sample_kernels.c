@@ -168,13 +168,4 @@ static bale_status sample(bale_grid_reader *reader, const bale_column *columns, 
     return BALE_OK;
 }
 
-static void look_up(const bale_column *columns, const uint32_t *operands, size_t count)
-{
-    const bale_column table = columns[operands[0]];
-    const bale_column cells = columns[operands[1]];
-    real *out = columns[operands[2]].data;
-    for (size_t i = 0; i < count; i += LANES)
-        v_store(out + i, v_gather(table.data, table.wrap, load_lanes(cells, i)));
-}
-
-const bale_sample_kernels BALE_BUILD_NAME(bale_sample_kernels) = {sample, look_up};
+const bale_sample_kernels BALE_BUILD_NAME(bale_sample_kernels) = {sample};

@@ -1,6 +1,7 @@
 /* The instructions that read tables, grids, hulls and solids. Those about solids go a turtle at a time. */
 #include "swarm/interpreter/execution.h"
 
+#include "geom/columns.h"
 #include "geom/convex.h"
 #include "simd/stream.h"
 #include "swarm/sets/solids.h"
@@ -58,7 +59,9 @@ void bale_execute_query(const bale_execution *e, const bale_instruction *instruc
     const bale_tile_view *view = &machine->view;
     switch (instruction->opcode) {
     case BALE_OP_LOOK_UP:
-        machine->data_kernels->look_up(view->registers, instruction->operands, bale_lanes_for(machine, instruction));
+        bale_column_kernels_for(machine->binding->backend, machine->precision)
+            ->look_up(view->registers[instruction->operands[0]], view->registers[instruction->operands[1]],
+                      view->registers[instruction->operands[2]].data, bale_lanes_for(machine, instruction));
         break;
     case BALE_OP_SAMPLE: {
         bale_grid_reader *grid =
