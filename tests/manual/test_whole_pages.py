@@ -42,5 +42,6 @@ def test_all_of_a_pages_examples_run_in_order(bale, page):
         subprocess.run([python, "-m", "venv", "venv"], check=True)
         python = str(Path("venv/bin/python").absolute())
         environment |= {"PATH": f"{Path(python).parent}:{environment['PATH']}", "PYTHONPATH": ""}
+        environment["CC"] = "cc"  # which the cache knows, unlike the name that Python has for it
         blocks = [block._replace(text=block.text.replace("install . ", f"install {ROOT} ")) for block in blocks]
     run(blocks, Path(), environment, [python])

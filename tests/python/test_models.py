@@ -112,6 +112,7 @@ def test_progress_reaches_the_end_and_may_stop_a_run():
 
 def press_ctrl_c_during(work):
     """The timer's thread can send it only if the work has released the GIL."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         work()
