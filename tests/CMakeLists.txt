@@ -56,8 +56,7 @@ foreach(source ${sources})
 endforeach()
 
 # The longest go first, so that no core is left with one at the end.
-set_tests_properties(methods agreement soak sets PROPERTIES COST 100)
-set_tests_properties(methods soak sets PROPERTIES LABELS slow)
+set_tests_properties(methods agreement soak sets PROPERTIES COST 100 LABELS slow)
 
 # The manual's C examples are built from the manual itself.
 function(add_manual_example page number output)
