@@ -90,24 +90,32 @@ PyObject *py_step_swarm(PyObject *module, PyObject *arguments)
     return py_end(&s.call, status) ? Py_NewRef(Py_None) : NULL;
 }
 
-/* (swarm, a request with its params) */
-PyObject *py_set_swarm(PyObject *module, PyObject *arguments)
+/* (swarm, request) */
+static PyObject *apply_request(PyObject *arguments, bale_status (*apply)(bale_swarm *, const bale_run_options *))
 {
-    (void)module;
     swarm_handle handle;
     PyObject *source = NULL;
     if (!PyArg_ParseTuple(arguments, "O&O", to_handle, &handle, &source))
         return NULL;
     py_request request;
-    bool is_set = py_read_request(source, &request);
-    if (is_set) {
-        const bale_swarm_options *options = &request.options.run.swarm;
+    bool is_done = py_read_request(source, &request);
+    if (is_done) {
         py_call call;
         py_begin(&call, Py_None);
-        is_set = py_end(&call, bale_swarm_set(handle.swarm, options->parameters, options->parameter_count));
+        is_done = py_end(&call, apply(handle.swarm, &request.options.run));
     }
     py_free_request(&request);
-    return is_set ? Py_NewRef(Py_None) : NULL;
+    return is_done ? Py_NewRef(Py_None) : NULL;
+}
+
+static bale_status set_params(bale_swarm *swarm, const bale_run_options *run)
+{
+    return bale_swarm_set(swarm, run->swarm.parameters, run->swarm.parameter_count);
+}
+
+PyObject *py_set_swarm(PyObject *module, PyObject *arguments)
+{
+    return (void)module, apply_request(arguments, set_params);
 }
 
 /* Gives its size, its steps so far, its params' values and its fields' widths. */
@@ -195,23 +203,13 @@ PyObject *py_swarm_statistics(PyObject *module, PyObject *arguments)
                                                                                    : NULL;
 }
 
-/* (swarm, a request with the output, the fields and the force) */
+static bale_status save_frame(bale_swarm *swarm, const bale_run_options *run)
+{
+    bale_swap_interrupt(NULL); /* likewise */
+    return bale_swarm_save(swarm, run->output, run->fields, run->field_count, run->force);
+}
+
 PyObject *py_save_swarm(PyObject *module, PyObject *arguments)
 {
-    (void)module;
-    swarm_handle handle;
-    PyObject *source = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O", to_handle, &handle, &source))
-        return NULL;
-    py_request request;
-    bool is_saved = py_read_request(source, &request);
-    if (is_saved) {
-        const bale_run_options *run = &request.options.run;
-        py_call call;
-        py_begin(&call, Py_None);
-        bale_swap_interrupt(NULL); /* likewise */
-        is_saved = py_end(&call, bale_swarm_save(handle.swarm, run->output, run->fields, run->field_count, run->force));
-    }
-    py_free_request(&request);
-    return is_saved ? Py_NewRef(Py_None) : NULL;
+    return (void)module, apply_request(arguments, save_frame);
 }

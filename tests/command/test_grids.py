@@ -1,13 +1,13 @@
 """Grids in netCDF and HDF5 files, and in bale's own."""
 
 import os
-import re
 import subprocess
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
+from manual import blocks_of
 from netCDF4 import Dataset
 from scipy.interpolate import RegularGridInterpolator
 
@@ -117,7 +117,7 @@ def test_tracers_run_to_the_last_time_and_no_further(bale, precision):
 def test_the_manuals_winds_carry_a_tracer_round_the_equator(bale):
     axes = {"time": [1086960, 1096960], "lat": [9, -9], "lon": range(360)}
     write_netcdf(axes=axes, values=[111195 / 3600, 0])
-    text = re.search(r"```text\n(.*?)```", (bale.root / "docs/jobs/tracers.md").read_text(), re.S)[1]
+    (text,) = [block.text for block in blocks_of(bale.root / "docs/jobs/tracers.md") if block.language == "text"]
     Path("m.turtle").write_text(text.replace("era5", "g").replace('10"', '"') + "steps 800\nmean x = pos.x")
     assert bale.json("run", "m.turtle")["means"]["x"]["mean"] == pytest.approx(400)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT
+from manual import blocks_of
 from test_install import run
 
 # The kernels that take longest to compile are left out. The bits must be the same without them.
@@ -63,7 +64,7 @@ def assert_the_manuals_examples_run(bale):
     bale("run", "data/walk.turtle", "--turtles", "1e5", "--set", "wobble=20", "-o", "by_command_walk.vtkhdf")
     bale("run", "data/shrub.l", "--seed", 2, "-o", "by_command_shrub.vtkhdf")
     bale("dataset", "data/vessels.l", "--count", 8, "--points", 2048, "--vary", "SKEW=0.1:0.3", "-o", "by_command")
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    examples = [block.text for block in blocks_of(ROOT / "docs/python.md") if block.language == "python"]
     run("venv/bin/python", "-W", "error", "-c", "\n".join([*examples, CHECKS]))
     assert run("venv/bin/bale", "verify", "by_command") == bale("verify", "by_command").stdout
 
