@@ -40,7 +40,15 @@ def run(blocks: Sequence[Block], folder: Path, environment: Mapping[str, str], p
     subprocess.run(
         ["bash", "-euo", "pipefail", "-c", commands], check=True, cwd=folder, env=environment, stdin=subprocess.DEVNULL
     )
-    subprocess.run([*python, "-W", "error:::__main__", "-c", program], check=True, cwd=folder, env=environment)
+    strict = [
+        "-W",
+        "error",
+        "-W",
+        "ignore:::pyparsing.core",
+        "-W",
+        "ignore:Forward defined",
+    ]  # matplotlib sets those off
+    subprocess.run([*python, *strict, "-c", program], check=True, cwd=folder, env=environment)
 
 
 def remake_pictures(page: Path) -> None:
